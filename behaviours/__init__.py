@@ -1,0 +1,1 @@
+"""The leaves of the tree, and the commands that they act through."""

@@ -1,0 +1,1 @@
+"""What a leaf can ask of the world, by port, and what comes back."""

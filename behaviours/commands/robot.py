@@ -1,0 +1,144 @@
+"""What any robot can be asked, and what it reports."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import ClassVar, Literal
+
+from behaviours.commands.base import Command
+from perception.percepts.base import Input, Point
+
+BODY = frozenset({"head", "torso", "left_arm", "right_arm"})
+
+
+class Ability(StrEnum):
+    LOOK = "look"
+    SPEAK = "speak"
+    GESTURE = "gesture"
+    POINT = "point"
+    TOUCH = "touch"
+    """Motions that make contact with a person. A real robot has it only where the site allows."""
+    PUSH = "push"
+    HAND_OVER = "hand over"
+    LISTEN = "listen"
+    LIGHT = "light"
+    SHOW_PAGE = "show a page"
+
+
+@dataclass(frozen=True)
+class RobotState(Input):
+    """Sent at the start, and whenever it changes."""
+
+    linked: bool = False
+    abilities: tuple[Ability, ...] = ()
+    head_touched: bool = False
+    battery: float | None = None
+    """Percent; None for a robot on mains."""
+    hot: bool = False
+    detail: str = ""
+    """Why the link is down, or which joints are hot, in words for staff."""
+
+
+@dataclass(frozen=True)
+class Posture(Input):
+    """The measured joint angles in radians, sent at most ten times a second and only after a change."""
+
+    joints: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RobotCommand(Command):
+    port: ClassVar[str] = "robot"
+    uses: ClassVar[frozenset[str]] = frozenset()
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return self.uses
+
+
+@dataclass(frozen=True)
+class Say(RobotCommand):
+    """Ends when the words have been spoken. Cancelling cuts them short where the robot can."""
+
+    uses = frozenset({"voice"})
+    text: str
+
+
+@dataclass(frozen=True)
+class LookAt(RobotCommand):
+    """Ends when the head is as near to facing `target` as it can get. The next one carries on smoothly."""
+
+    uses = frozenset({"head"})
+    target: Point
+
+
+@dataclass(frozen=True)
+class Perform(RobotCommand):
+    """A stock gesture, which ends back in the neutral posture."""
+
+    gesture: Literal["wave", "bow", "offer hand"]
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset({"torso" if self.gesture == "bow" else "right_arm"})
+
+
+@dataclass(frozen=True)
+class PointAt(RobotCommand):
+    """Point with the arm on that side. Ends on arrival; the arm stays there until the handle is let go."""
+
+    target: Point
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset({"left_arm" if self.target[1] > 0 else "right_arm"})
+
+
+@dataclass(frozen=True)
+class Reach(RobotCommand):
+    """Bring a palm to `target` and open or close the hand. Fails without moving if that is out of reach."""
+
+    side: Literal["left", "right"]
+    target: Point
+    hand_open: bool = True
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset({f"{self.side}_arm"})
+
+
+@dataclass(frozen=True)
+class Freeze(RobotCommand):
+    """Keep every joint where it is until cancelled, also across a lost link."""
+
+    uses = BODY
+
+
+@dataclass(frozen=True)
+class Rest(RobotCommand):
+    """Take the safe pose and switch the motors off until cancelled. The next motion wakes the robot."""
+
+    uses = BODY
+
+
+@dataclass(frozen=True)
+class Light(RobotCommand):
+    """Colour the eyes (0xRRGGBB) until cancelled."""
+
+    uses = frozenset({"eyes"})
+    colour: int
+
+
+@dataclass(frozen=True)
+class ShowPage(RobotCommand):
+    """Keep this page on the robot's screen until cancelled, restoring it when something displaces it."""
+
+    uses = frozenset({"screen"})
+    url: str
+
+
+@dataclass(frozen=True)
+class Listen(RobotCommand):
+    """Have the robot's own recogniser listen for these phrases until cancelled."""
+
+    uses = frozenset({"ears"})
+    phrases: tuple[str, ...]

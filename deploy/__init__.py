@@ -1,0 +1,1 @@
+"""The ways to run Usher: command line, sites, robots, console, scenarios and studies."""

@@ -1,0 +1,33 @@
+"""The `usher` command. Each module of `commands` holds a Typer `app`, and imports its work only when run."""
+
+import importlib
+import logging
+import pkgutil
+import sys
+
+import typer
+
+from deploy.cli import commands
+from perception.errors import InputError
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        help="Run a reception desk on a Pepper, an iCub or the simulator.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        app.add_typer(importlib.import_module(module.name).app)
+    return app
+
+
+def main() -> None:
+    logging.basicConfig(format="usher: %(message)s")
+    try:
+        build()()
+    except (InputError, OSError) as error:
+        print(f"usher: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,66 @@
+"""`usher study` and `usher bench`."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated
+
+import typer
+
+from deploy import bench as benchmarks
+from deploy import studies
+from deploy.cli.output import JsonFlag, Output
+from deploy.figures import Figure
+from perception.errors import InputError
+
+app = typer.Typer()
+Data = Annotated[Path | None, typer.Option(envvar="USHER_DATA", exists=True, file_okay=False, help="Real recordings.")]
+
+
+def _names(package: ModuleType) -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(package.__path__) if not module.name.startswith("_")]
+
+
+def _choose(package: ModuleType, name: str) -> ModuleType:
+    if name not in _names(package):
+        raise InputError(f'there is no "{name}"; choose from {", ".join(_names(package))}.')
+    return importlib.import_module(f"{package.__name__}.{name}")
+
+
+def _report(figures: Iterable[Figure], output: Output) -> None:
+    for figure in figures:
+        extra = figure.beside | ({} if figure.trials is None else {"trials": figure.trials})
+        others = "  ".join(f"{name} {value:.6g}" for name, value in extra.items())
+        sentence = f"{figure.name:<36}{figure.ours:>10.4g} {figure.unit:<7}{others}".rstrip()
+        output.line("figure", sentence, name=figure.name, ours=figure.ours, unit=figure.unit, **extra)
+
+
+@app.command()
+def study(
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(_names(studies))}.")],
+    data: Data = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    plot: Annotated[Path | None, typer.Option(file_okay=False, help="Draw plots into this folder.")] = None,
+    model: Annotated[Path | None, typer.Option(help="Study this model file instead of the built-in one.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Few trials, to see that it runs.")] = False,
+    sweep: Annotated[bool, typer.Option("--sweep", help="Also repeat the paper's sweep of settings.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Repeat a paper's experiment, with the paper's model beside ours."""
+    module = _choose(studies, name)
+    if plot:
+        plot.mkdir(parents=True, exist_ok=True)
+    _report(module.figures(studies.Study(seed, data, plot, model, quick, sweep)), Output(json))
+
+
+@app.command()
+def bench(
+    names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(_names(benchmarks))}.")] = None,
+    data: Data = None,
+    json: JsonFlag = False,
+) -> None:
+    """Time each feature beside its peer."""
+    for module in [_choose(benchmarks, name) for name in names or _names(benchmarks)]:
+        _report(module.figures(data), Output(json))

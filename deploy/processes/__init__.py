@@ -1,0 +1,1 @@
+"""Separate processes, and the ways they talk without ever making a tick wait."""

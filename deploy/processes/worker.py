@@ -1,0 +1,69 @@
+"""A function run in a process of its own."""
+
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deploy.processes.link import Link
+from deploy.processes.slot import Slot
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The worker ended on an `InputError`, so restarting it would not help."""
+
+    message: str
+
+
+class Worker:
+    """Runs `target(link, *args)`, which should return soon after `link.closed` is set.
+
+    `target` is spelt "package.module:function", so that only the child pays for importing it. `prefix` is a command
+    to launch it through, such as `unshare`. Ctrl-C does not reach it, and what it prints goes to standard error.
+    """
+
+    def __init__(self, target: str, *args: object, prefix: Sequence[str] = ()) -> None:
+        self.target, self._args, self._prefix = target, args, prefix
+        self._start()
+
+    def _start(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [
+                    *self._prefix,
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "deploy.processes.child",
+                    str(theirs.fileno()),
+                    self.target,
+                ],
+                pass_fds=[theirs.fileno(), *(arg.fd for arg in self._args if isinstance(arg, Slot))],
+                stdin=subprocess.DEVNULL,
+                stdout=2,
+                start_new_session=True,
+            )
+        self.link = Link(ours.detach())
+        self.link.send(self._args)
+
+    @property
+    def alive(self) -> bool:
+        return not self.link.closed.is_set()
+
+    def restart(self) -> None:
+        self.stop(grace_s=0.0)
+        self._start()
+
+    def stop(self, grace_s: float = 5.0) -> None:
+        """Ask it to finish, and kill it if it has not within `grace_s`."""
+        if not grace_s:
+            self.process.kill()
+        self.link.close()
+        try:
+            self.process.wait(grace_s or None)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()

@@ -1,0 +1,66 @@
+"""The little that differs between robots. The pilot builds every command out of these calls."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from behaviours.commands.robot import Ability
+from perception.percepts.frames import Image
+from perception.percepts.speech import Heard
+
+
+class LinkError(Exception):
+    """The robot did not answer in time, or is not ready. The pilot closes the driver and connects again."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    joints: Mapping[str, float]
+    """Fresh encoder values, by the body's joint names: radians, or 0 (closed) to 1 (open) for a hand."""
+    awake: bool = True
+    speaking: bool = False
+    head_touched: bool = False
+    battery: float | None = None
+    hot: tuple[str, ...] = ()
+    heard: tuple[Heard, ...] = ()
+
+
+class Driver(Protocol):
+    """Every call has a deadline, and raises `LinkError` past it. `picture` is called from a thread of its own.
+
+    `light`, `show` and `listen` are called only on a driver that declares the matching ability.
+    """
+
+    abilities: frozenset[Ability]
+
+    def connect(self) -> None:
+        """Take control without moving anything. Raises `InputError` for what waiting cannot mend."""
+
+    def close(self, *, hand_back: bool) -> None:
+        """Release every handle; never raises. With `hand_back` the desk is ending, so restore what was taken over."""
+
+    def read(self) -> Reading: ...
+
+    def picture(self) -> Image | None:
+        """The newest picture, or None if there is no new one."""
+
+    def move(self, joints: Mapping[str, float]) -> None:
+        """Head for this set-point, which the gate has passed and which is never far from the last."""
+
+    def wake(self) -> None:
+        """Start switching the motors on; `Reading.awake` tells when they are."""
+
+    def rest(self) -> None:
+        """Start taking the safe pose and switching the motors off."""
+
+    def say(self, text: str) -> None:
+        """Start speaking; `Reading.speaking` is true from now until the end. `text` is never markup."""
+
+    def hush(self) -> None: ...
+
+    def light(self, colour: int | None) -> None: ...
+
+    def show(self, url: str | None) -> None: ...
+
+    def listen(self, phrases: Sequence[str]) -> None:
+        """Recognise these phrases from now on; none means stop listening."""

@@ -1,0 +1,1 @@
+"""The icub driver and its stand-in."""

@@ -1,0 +1,1 @@
+"""The pepper driver and its stand-in."""

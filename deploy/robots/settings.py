@@ -1,0 +1,21 @@
+"""The `[robot]` table of `site.toml`."""
+
+from typing import Literal
+
+from deploy.robots.icub.settings import IcubSettings
+from deploy.robots.pepper.settings import PepperSettings
+from knowledge.settings import Section
+
+Kind = Literal["sim", "pepper", "icub"]
+
+
+class RobotSettings(Section):
+    kind: Kind = "sim"
+    body: Literal["pepper", "icub"] = "pepper"
+    """Which robot the simulator plays."""
+    allow_contact: bool = False
+    """Let a real robot make motions that touch something, such as a handshake."""
+    dry_run: bool = False
+    """Show motions in the console without sending them."""
+    pepper: PepperSettings = PepperSettings()
+    icub: IcubSettings = IcubSettings()

@@ -1,0 +1,1 @@
+"""The simulator: a MuJoCo lobby with a robot and mannequin visitors."""

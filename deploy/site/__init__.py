@@ -1,0 +1,1 @@
+"""A site is a folder: its settings, its phrases and its memory."""

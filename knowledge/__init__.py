@@ -1,0 +1,1 @@
+"""What the robot knows, learns and can account for. No py_trees here."""

@@ -1,0 +1,1 @@
+"""What was measured and what was decided: the only material of explanations."""

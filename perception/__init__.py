@@ -1,0 +1,1 @@
+"""Sensors in, percepts out. Knows nothing of robots or trees."""

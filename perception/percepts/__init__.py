@@ -1,0 +1,1 @@
+"""The value types that perception hands to everything above it."""

@@ -1,0 +1,65 @@
+"""People, as the tree knows them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perception.percepts.base import Input, Point
+
+JOINTS = (
+    "head",
+    *(
+        f"{side}_{joint}"
+        for side in ("left", "right")
+        for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+    ),
+)
+"""The order of every skeleton. Left and right are the person's own."""
+
+Joints = NDArray[np.float64]
+"""(..., 13, 3) positions in the lobby frame, in the order of `JOINTS`; NaN where a joint was not seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """One tracked person at one instant, whether from pixels, a motion file or the simulator."""
+
+    id: int
+    joints: Joints
+    hand_openness: tuple[float | None, float | None] = (None, None)
+    """Left and right, from 0 (a fist) to 1 (flat); None where the hand was not seen."""
+    head_yaw: float | None = None
+    """The lobby direction in which the face points, in radians from x; None if unknown."""
+    flat: bool = False
+    """True for a 2D recording, whose joints all have the same x."""
+
+
+class Engagement(StrEnum):
+    PASSING = "passing by"
+    APPROACHING = "approaching"
+    ENGAGED = "engaged"
+    LEAVING = "leaving"
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    """Lasts while they are tracked, and is never used again in the same run."""
+    head: Point
+    distance_m: float
+    """Along the floor, from the robot."""
+    bearing_rad: float
+    """From straight ahead; positive to the robot's left."""
+    engagement: Engagement
+    skeleton: tuple[Point | None, ...] = ()
+    hand_openness: tuple[float | None, float | None] = (None, None)
+
+
+@dataclass(frozen=True)
+class People(Input):
+    """Everyone in view in one frame, nearest first."""
+
+    t: float
+    people: tuple[Person, ...]

@@ -1,0 +1,19 @@
+"""Words from a visitor, however they were given."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from perception.percepts.base import Input
+
+LONGEST_UTTERANCE = 500
+"""Characters. Each source refuses more."""
+
+
+@dataclass(frozen=True)
+class Heard(Input):
+    text: str
+    """Empty when someone spoke and nothing could be made out."""
+    source: Literal["robot", "microphone", "kiosk", "console", "scripted"]
+    confidence: float = 1.0
+    person: int | None = None
+    """Who spoke, where the source knows. Otherwise it is taken to be whoever is being served."""

@@ -1,0 +1,30 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real recordings, which is not part of the project."""
+    folder = os.environ.get("USHER_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("USHER_DATA does not name the folder of real recordings")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def usher():
+    """Run the real command."""
+
+    def run(*args, **options):
+        command = [Path(sys.executable).with_name("usher"), *map(str, args)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    return run
