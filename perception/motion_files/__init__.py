@@ -1,0 +1,22 @@
+"""Recorded skeletons, read as if they were being seen."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from perception.errors import InputError
+from perception.motion_files import bvh, skeleton_csv
+from perception.percepts.people import Sighting
+
+_READERS = {".bvh": bvh.read, ".csv": skeleton_csv.read, ".tsv": skeleton_csv.read}
+SUFFIXES = tuple(_READERS)
+LARGEST_FILE_MB = 100
+
+
+def read(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
+    """Each instant in seconds, in order, with everyone seen then. A fault is raised before the first instant."""
+    reader = _READERS.get(path.suffix.lower())
+    if reader is None:
+        raise InputError(f"{path}: a motion file must end in one of {', '.join(SUFFIXES)}.")
+    if path.stat().st_size > LARGEST_FILE_MB * 1_000_000:
+        raise InputError(f"{path}: larger than the limit of {LARGEST_FILE_MB} MB; cut it into shorter recordings.")
+    return reader(path)
