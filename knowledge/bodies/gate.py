@@ -1,0 +1,70 @@
+"""The one gate through which every motion of every robot passes."""
+
+import numpy as np
+
+from knowledge.bodies.anatomy import Array
+from knowledge.bodies.kinematics import Body
+
+TOP_SPEED = {"head": 2.0, "torso": 0.7, "left_arm": 2.2, "right_arm": 2.2}
+"""Radians a second near people, where the joint could do more."""
+LONGEST_STEP_S = 0.1
+"""A late step makes up for no more time than this, so no set-point is far from the last."""
+
+
+class Gate:
+    """Works on vectors in the order of `body.names`.
+
+    The workspace is judged on the body's balls: no arm in the trunk, the head or the other arm, and nothing in the
+    desk. The head's ball is fixed to the torso and covers its sweep, so the head may always turn.
+    """
+
+    def __init__(self, body: Body) -> None:
+        self.body = body
+        self.speed = np.array([min(joint.speed, TOP_SPEED[joint.part]) for joint in body.joints])
+        self._not_head = np.array([joint.part != "head" for joint in body.joints])
+        self._links = np.array([body.index[ball.link] for ball in body.balls])
+        self._centres = np.array([(*ball.centre, 1.0) for ball in body.balls])[:, :, None]
+        self._radii = np.array([ball.radius for ball in body.balls])
+        owner = {name: part for part in ("left_arm", "right_arm") for name in body.parts[part]}
+        groups = np.array([owner.get(ball.link, "trunk") for ball in body.balls])
+        self._first, self._second = np.nonzero(np.triu(groups[:, None] != groups))
+        self._apart = self._radii[self._first] + self._radii[self._second]
+        desk = body.desk
+        self._desk_centre = np.array([(desk.near + desk.far) / 2, 0.0, desk.height / 2])
+        self._desk_size = np.array([(desk.far - desk.near) / 2, desk.half_width, desk.height / 2])
+
+    def gaps(self, vector: Array) -> Array:
+        """Metres between each pair of things that must not touch; negative where they overlap."""
+        centres = (self.body.frames(vector)[self._links, :3] @ self._centres)[:, :, 0]
+        between = centres[self._first] - centres[self._second]
+        outside = np.abs(centres - self._desk_centre) - self._desk_size
+        to_desk = np.sqrt((np.maximum(outside, 0) ** 2).sum(1)) + np.minimum(outside.max(1), 0)
+        return np.concatenate([np.sqrt((between**2).sum(1)) - self._apart, to_desk - self._radii])
+
+    def is_clear(self, vector: Array) -> bool:
+        return bool(self.gaps(vector).min() >= 0)
+
+    def step(self, current: Array, wanted: Array, dt: float) -> Array:
+        """The set-point that may follow `current` after `dt` seconds on the way to `wanted`.
+
+        A body found outside its limits or workspace is let back in at the same speeds, and never further out.
+        """
+        if not np.isfinite(current.sum() + wanted.sum() + dt):
+            raise ValueError("A motion must be made of finite numbers.")
+        most = self.speed * min(max(dt, 0.0), LONGEST_STEP_S)
+        low, high = current - most, current + most
+        ahead: Array = self.body.limit(self.body.limit(wanted).clip(low, high)).clip(low, high)
+        if not (ahead != current)[self._not_head].any() or self.is_clear(ahead):
+            return ahead
+        # Blocked: keep whichever joints can still go, so that an arm slides along what is in its way.
+        allowed = np.where(self._not_head, current, ahead)
+        floor = np.minimum(self.gaps(current), 0)
+        for i in np.flatnonzero(ahead != allowed):
+            trial = allowed.copy()
+            trial[i] = ahead[i]
+            if (self.gaps(trial) >= floor).all() and self._excess(trial) <= self._excess(allowed):
+                allowed = trial
+        return allowed
+
+    def _excess(self, vector: Array) -> float:
+        return float(np.abs(self.body.limit(vector) - vector).sum())

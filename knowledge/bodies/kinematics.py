@@ -1,0 +1,118 @@
+"""A body, and where its links are for given joint angles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from knowledge.bodies.anatomy import BASE, Angles, Arm, Array, Ball, Coupling, Desk, Eye, Joint, Keyframe, Shape, point
+from perception.percepts.base import Point
+from perception.percepts.frames import Camera
+
+CURL = 1.6
+"""Radians through which fingers turn from an open hand to a closed one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """Wherever a method takes joint angles, a joint left out is taken to be in its neutral posture."""
+
+    name: str
+    joints: tuple[Joint, ...]
+    """Parents come before their children."""
+    couplings: tuple[Coupling, ...]
+    neutral: Angles
+    eye: Eye
+    arms: Mapping[str, Arm]
+    shapes: tuple[Shape, ...]
+    balls: tuple[Ball, ...]
+    desk: Desk
+    gestures: Mapping[str, tuple[Keyframe, ...]]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(joint.name for joint in self.joints)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each joint's place in a vector, and each link's in `frames`, where the base comes last."""
+        return {name: i for i, name in enumerate((*self.names, BASE))}
+
+    @cached_property
+    def parts(self) -> dict[str, tuple[str, ...]]:
+        """The joints of head, torso, left_arm and right_arm."""
+        return {j.part: tuple(other.name for other in self.joints if other.part == j.part) for j in self.joints}
+
+    @cached_property
+    def is_hand(self) -> Array:
+        return np.array([joint.is_hand for joint in self.joints])
+
+    def joint(self, name: str) -> Joint:
+        return self.joints[self.index[name]]
+
+    def vector(self, joints: Angles) -> Array:
+        return np.array([joints.get(name, self.neutral[name]) for name in self.names], float)
+
+    def named(self, vector: Array) -> dict[str, float]:
+        return dict(zip(self.names, vector.tolist(), strict=True))
+
+    def limit(self, vector: Array) -> Array:
+        """The nearest angles within the joint limits and the coupled limits."""
+        limited: Array = np.minimum(np.maximum(vector, self._range[0]), self._range[1])
+        for i, on, (at, low, high) in self._couplings:
+            limited[i] = min(max(limited[i], np.interp(limited[on], at, low)), np.interp(limited[on], at, high))
+        return limited
+
+    def hinges(self, vector: Array) -> Array:
+        """The turn of each link, which for a hand is the curl of its fingers."""
+        return np.where(self.is_hand, (1 - vector) * CURL, vector)
+
+    def frames(self, vector: Array) -> Array:
+        """For each link, the 4x4 transform from where it is with all joints at zero to where it is now."""
+        angle = self.hinges(vector)[:, None, None]
+        twist, squared = self._twists
+        local = _IDENTITY + np.sin(angle) * twist + (1 - np.cos(angle)) * squared
+        frames = np.empty((len(local) + 1, 4, 4))
+        frames[-1] = _IDENTITY
+        for i, parent in enumerate(self._parents):
+            np.dot(frames[parent], local[i], out=frames[i])
+        return frames
+
+    def placed(self, joints: Angles) -> list[tuple[Shape, Array, Array]]:
+        """Each shape with its centre and its 3x3 rotation in the lobby, always in the same order."""
+        frames = self.frames(self.vector(joints))
+        poses = ((shape, frames[self.index[shape.link]]) for shape in self.shapes)
+        return [(shape, pose[:3] @ (*shape.centre, 1), pose[:3, :3] @ shape.rotation) for shape, pose in poses]
+
+    def camera(self, joints: Angles) -> Camera:
+        pose = self.frames(self.vector(joints))[self.index[self.eye.link]]
+        x, y, z = map(point, pose[:3, :3])
+        return Camera(point(pose[:3] @ (*self.eye.position, 1)), (x, y, z), self.eye.field_of_view_deg)
+
+    def palm(self, side: str, joints: Angles) -> Point:
+        arm = self.arms[side]
+        return point(self.frames(self.vector(joints))[self.index[arm.wrist], :3] @ (*arm.palm, 1))
+
+    @cached_property
+    def _range(self) -> Array:
+        return np.array([[joint.low for joint in self.joints], [joint.high for joint in self.joints]])
+
+    @cached_property
+    def _couplings(self) -> list[tuple[int, int, Array]]:
+        return [(self.index[c.joint], self.index[c.on], np.radians(c.rows).T.copy()) for c in self.couplings]
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        return [self.index[joint.parent] for joint in self.joints]
+
+    @cached_property
+    def _twists(self) -> tuple[Array, Array]:
+        twists = np.zeros((len(self.joints), 4, 4))
+        for twist, joint in zip(twists, self.joints, strict=True):
+            twist[:3, :3] = np.cross(np.eye(3), joint.axis / np.linalg.norm(joint.axis))
+            twist[:3, 3] = -twist[:3, :3] @ joint.anchor
+        return twists, twists @ twists
+
+
+_IDENTITY = np.eye(4)
