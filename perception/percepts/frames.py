@@ -1,5 +1,6 @@
 """A picture, and where it was taken from."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from perception.percepts.base import Point
 
 Image = NDArray[np.uint8]
 """Rows x columns x RGB."""
+
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,23 @@ class Camera:
     """Rows of the matrix that turns the camera's axes (x along the view, y left, z up) into the lobby's."""
     field_of_view_deg: float = 60.0
     """Across the picture's longer side."""
+
+    def focal_px(self, shape: tuple[int, ...]) -> float:
+        """The focal length for a picture of this shape."""
+        return max(shape[:2]) / 2 / math.tan(math.radians(self.field_of_view_deg) / 2)
+
+    def rays(self, pixels: Floats, shape: tuple[int, ...]) -> Floats:
+        """Lobby directions through (..., 2) columns and rows, each reaching 1 m along the view."""
+        rays = np.ones((*pixels.shape[:-1], 3))
+        rays[..., 1:] = ((shape[1] / 2, shape[0] / 2) - pixels) / self.focal_px(shape)
+        return rays @ np.transpose(self.rotation)
+
+    def project(self, points: Floats, shape: tuple[int, ...]) -> Floats:
+        """Columns and rows of (..., 3) lobby points. Those behind the camera land far outside the picture."""
+        local = (points - self.position) @ np.asarray(self.rotation)
+        slopes = local[..., 1:] / np.maximum(local[..., :1], 1e-6)
+        pixels: Floats = (shape[1] / 2, shape[0] / 2) - slopes * self.focal_px(shape)
+        return pixels
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,26 @@
+"""`usher analyse`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deploy.cli.output import JsonFlag, Output
+
+app = typer.Typer()
+
+
+@app.command()
+def analyse(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Videos, BVH or skeleton CSV files.")],
+    overlay: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Write a video of what was seen; for several, name a folder.")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Run the desk's own perception on every frame of some files, as fast as it can."""
+    from deploy.analysis import analyse_files
+    from perception.people.settings import VisionSettings
+
+    if not analyse_files(files, overlay, VisionSettings(), Output(json)):
+        raise typer.Exit(2)

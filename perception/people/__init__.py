@@ -1,0 +1,1 @@
+"""Finding and following people with MediaPipe's models, and judging whether they want the desk."""

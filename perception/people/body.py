@@ -1,0 +1,80 @@
+"""One body's landmarks in one picture, from MediaPipe's pose model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from perception.people.crops import Crop, length
+from perception.people.networks import Network, network, sigmoid
+from perception.percepts.frames import Floats, Image
+
+NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
+"""Indices of landmarks; pairs are left, then right."""
+WRISTS, LITTLE_KNUCKLES, INDEX_KNUCKLES = (15, 16), (17, 18), (19, 20)
+LIMBS = [11, 13, 15, 23, 25, 27, 12, 14, 16, 24, 26, 28]
+"""The landmarks of `JOINTS` after the head."""
+
+_SEGMENTATION = 2
+_WINDOW = np.arange(-3, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    score: float
+    pixels: Floats
+    """(33, 2)."""
+    visibility: Floats
+    shape: Floats
+    """(33, 3) metres from the middle of the hips, for an adult: right, down and away, as the picture shows them."""
+    frame_points: Floats
+    """The middle of the hips and a point above the head, which frame the next crop."""
+
+    @cached_property
+    def head(self) -> Floats:
+        middle: Floats = (self.pixels[7] + self.pixels[8] + self.pixels[NOSE]) / 3
+        return middle
+
+    @cached_property
+    def px_per_m(self) -> float:
+        """The scale that best lays the shape over the pixels, judged by the head and trunk."""
+        rigid = [NOSE, *EARS, *SHOULDERS, *HIPS]
+        weights = self.visibility[rigid] * (1, 1, 1, 3, 3, 2, 2) + 1e-3
+        pixels, metres = (p - weights @ p / weights.sum() for p in (self.pixels[rigid], self.shape[rigid, :2]))
+        return float(np.sqrt((weights @ pixels**2).sum() / (weights @ metres**2).sum()))
+
+    def apart_m(self, other: "Body", landmarks: list[int]) -> float:
+        """The mean gap in the picture between these landmarks of two bodies, whichever side each calls left."""
+        gap = self.pixels[landmarks].mean(axis=0) - other.pixels[landmarks].mean(axis=0)
+        return length(gap) / max(self.px_per_m, other.px_per_m)
+
+
+def pose_network() -> Network:
+    """Without its segmentation mask, which is half of its work."""
+    return network("pose_landmark/pose_landmark_full", _SEGMENTATION)
+
+
+def body_crop(hips: Floats, top: Floats) -> Crop:
+    return Crop(hips, 1.25 * (top - hips))
+
+
+def read_body(image: Image, crop: Crop) -> Body:
+    model = pose_network()
+    landmarks, score, heat, shape = model(image, crop)
+    landmarks = landmarks.reshape(-1, 5)[:35]
+    pixels = crop.to_picture(_refined(landmarks[:, :2] / model.side, heat))
+    shape = shape.reshape(-1, 3)[:33].astype(float)
+    shape[:, :2] = shape[:, :2] @ crop.axes / crop.side
+    return Body(float(score[0]), pixels[:33], sigmoid(landmarks[:33, 3]), shape, pixels[33:])
+
+
+def _refined(points: Floats, heat: Floats) -> Floats:
+    """Each point moved to the centre of the heat around it, where there is any."""
+    cells = len(heat)
+    columns, rows = ((points[:, axis, None] * cells).astype(int) + _WINDOW for axis in (0, 1))
+    layers = np.arange(len(points))[:, None, None]
+    weights = sigmoid(heat[rows[:, :, None] % cells, columns[:, None] % cells, layers])
+    weights *= (rows // cells == 0)[:, :, None] & (columns // cells == 0)[:, None]
+    sums = np.column_stack([(weights.sum(axis=1) * columns).sum(axis=1), (weights.sum(axis=2) * rows).sum(axis=1)])
+    centres = sums / (cells * weights.sum(axis=(1, 2))[:, None] + 1e-9)
+    return np.where(weights.max(axis=(1, 2))[:, None] >= 0.5, centres, points)

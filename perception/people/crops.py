@@ -1,0 +1,63 @@
+"""The turned squares of a picture that the models look at."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from perception.percepts.frames import Floats, Image
+
+
+def length(vector: Floats) -> float:
+    return math.hypot(*vector)
+
+
+def inside(pixels: Floats, shape: tuple[int, ...]) -> Floats:
+    """Whether each of (..., 2) pixels is in a picture of this shape."""
+    within: Floats = ((pixels >= 0) & (pixels < (shape[1], shape[0]))).all(axis=-1)
+    return within
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    centre: Floats
+    up: Floats
+    """From the centre to the middle of the top edge, in pixels."""
+
+    @classmethod
+    def upright(cls, x: float, y: float, side: float) -> Self:
+        return cls(np.array([x, y]), np.array([0.0, -side / 2]))
+
+    @classmethod
+    def around(cls, points: Floats, up: Floats, scale: float, lift: float = 0.0) -> Self:
+        """`scale` times the points' box, turned towards `up`, and moved that way by `lift` of the box's height."""
+        up = up / max(length(up), 1e-6)
+        axes = np.array([[-up[1], up[0]], up])
+        turned = axes @ points.T
+        low, high = turned.min(axis=1), turned.max(axis=1)
+        centre = (low + high) / 2 @ axes + up * lift * (high - low)[1]
+        return cls(centre, up * (high - low).max() * scale / 2)
+
+    @property
+    def side(self) -> float:
+        return 2 * length(self.up)
+
+    @property
+    def axes(self) -> Floats:
+        """Rows: the crop's top edge from left to right, and its left edge downwards."""
+        x, y = 2 * self.up
+        return np.array([[-y, x], [-x, -y]])
+
+    def cut(self, image: Image, side: int, border: int = cv2.BORDER_REPLICATE) -> Image:
+        axes = self.axes
+        matrix = np.column_stack([axes.T / side, self.centre - axes.sum(axis=0) / 2])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(cv2.warpAffine(image, matrix, (side, side), flags=flags, borderMode=border))
+
+    def to_picture(self, points: Floats) -> Floats:
+        """Pixels for points that run from 0 to 1 across the crop. A third column, depth, is scaled alike."""
+        pixels = points.astype(float) * self.side
+        pixels[..., :2] = (points[..., :2] - 0.5) @ self.axes + self.centre
+        return pixels

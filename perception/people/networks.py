@@ -1,0 +1,76 @@
+"""MediaPipe's model files, run by LiteRT. Importing `mediapipe` itself would take seconds."""
+
+import struct
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.schema_py_generated import Model
+
+from perception.people.crops import Crop
+from perception.percepts.frames import Floats, Image
+from perception.quiet import native_logs_hidden
+
+_OUTPUTS_FIELD, _OPERATORS_FIELD = 8, 10
+
+
+class Network:
+    """A model that looks at one square crop."""
+
+    def __init__(self, name: str, without_output: int | None = None) -> None:
+        package = find_spec("mediapipe")
+        assert package and package.origin
+        content = (Path(package.origin).parent / "modules" / f"{name}.tflite").read_bytes()
+        if without_output is not None:
+            content = _pruned(content, without_output)
+        with native_logs_hidden():
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter.allocate_tensors()
+        (entry,) = self._interpreter.get_input_details()
+        self.side = int(entry["shape"][1])
+        self._input = self._interpreter.tensor(entry["index"])
+        self._outputs = [self._interpreter.tensor(output["index"]) for output in self._interpreter.get_output_details()]
+
+    def __call__(self, image: Image, crop: Crop, *, detector: bool = False) -> list[Floats]:
+        """Detectors take values from -1 to 1 and a black border; the others 0 to 1 and a smeared one."""
+        patch = crop.cut(image, self.side, cv2.BORDER_CONSTANT if detector else cv2.BORDER_REPLICATE)
+        tensor = self._input()[0]
+        np.multiply(patch, np.float32((2 if detector else 1) / 255), out=tensor)
+        if detector:
+            tensor -= 1
+        del tensor  # LiteRT refuses to run while a view of its memory is alive.
+        self._interpreter.invoke()
+        return [output()[0].copy() for output in self._outputs]
+
+
+@cache
+def network(name: str, without_output: int | None = None) -> Network:
+    """The process's one copy of a model."""
+    return Network(name, without_output)
+
+
+def _pruned(content: bytes, output: int) -> bytes:
+    """The model without one output and the operators that only it needs.
+
+    Two vectors of the flatbuffer are shortened in place, which is ten times quicker than unpacking and repacking it.
+    """
+    graph = Model.GetRootAs(content).Subgraphs(0)
+    outputs = np.delete(graph.OutputsAsNumpy(), output).tolist()
+    needed, kept = set(outputs), list[int]()
+    for operator in map(graph.Operators, reversed(range(graph.OperatorsLength()))):
+        if needed.intersection(operator.OutputsAsNumpy().tolist()):
+            needed.update(operator.InputsAsNumpy().tolist())
+            kept.insert(0, operator._tab.Pos)
+    outputs_at, operators_at = (graph._tab.Vector(graph._tab.Offset(f)) for f in (_OUTPUTS_FIELD, _OPERATORS_FIELD))
+    offsets = [position - (operators_at + 4 * slot) for slot, position in enumerate(kept)]
+    patched = bytearray(content)
+    for start, values in (outputs_at, outputs), (operators_at, offsets):
+        struct.pack_into(f"<{len(values) + 1}i", patched, start - 4, len(values), *values)
+    return bytes(patched)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)

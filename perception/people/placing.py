@@ -1,0 +1,50 @@
+"""From a body in a picture to joints in the lobby."""
+
+import math
+
+import numpy as np
+
+from perception.people.body import EARS, LIMBS, NOSE, SHOULDERS, Body
+from perception.people.crops import inside
+from perception.people.face import face_direction
+from perception.percepts.frames import Floats, Frame
+from perception.percepts.people import Joints
+
+_LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.5] * 10)
+"""Lower for arms: from the side the model doubts the far arm even while it follows it well."""
+
+
+def seen_pixels(body: Body, frame: Frame) -> Floats:
+    """The landmarks, with NaN for those that the model only guesses: hidden, out of the picture or behind the robot."""
+    seen = np.logical_and(body.visibility > _LEAST_VISIBILITY, inside(body.pixels, frame.image.shape))
+    if frame.own_arms is not None:
+        columns, rows = body.pixels[seen].astype(int).T
+        seen[seen] = ~frame.own_arms[rows, columns]
+    return np.where(seen[:, None], body.pixels, np.nan)
+
+
+def depth_m(body: Body, frame: Frame) -> float:
+    """How far along the view the shoulders are, if the body is an adult's."""
+    return frame.camera.focal_px(frame.image.shape) / body.px_per_m
+
+
+def head_position(body: Body, frame: Frame, depth: float) -> Floats:
+    return frame.camera.position + depth * frame.camera.rays(body.head, frame.image.shape)
+
+
+def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
+    """Each joint on the ray through its pixel, as far behind or before the shoulders as the model says."""
+    pixels = np.vstack([seen[EARS].mean(axis=0), seen[LIMBS]])
+    if np.isnan(pixels[0, 0]):
+        pixels[0] = seen[NOSE]
+    away = body.shape[:, 2]
+    relief = np.append(away[EARS].mean(), away[LIMBS]) - away[SHOULDERS].mean()
+    depths = np.maximum(depth + relief * depth / depth_m(body, frame), 0.1)
+    return frame.camera.position + depths[:, None] * frame.camera.rays(pixels, frame.image.shape)
+
+
+def head_yaw(body: Body, face: Floats | None, frame: Frame) -> float:
+    """The lobby direction of the face. The models see a crop as if the camera pointed straight at it."""
+    right, _, away = body.shape[NOSE] - body.shape[EARS].mean(axis=0) if face is None else face_direction(face)
+    x, y, _ = frame.camera.rays(body.head, frame.image.shape)
+    return math.remainder(math.atan2(y, x) + math.atan2(-right, away), math.tau)

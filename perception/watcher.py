@@ -1,0 +1,56 @@
+"""All that the desk makes of people: the same code for a camera, a file and the simulator."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from perception.people.engagement import EngagementJudge
+from perception.people.landmarks import Landmarked
+from perception.people.settings import VisionSettings
+from perception.percepts.base import Input
+from perception.percepts.frames import Frame, Image
+from perception.percepts.people import People, Sighting
+
+if TYPE_CHECKING:
+    from perception.people.finder import PeopleFinder
+
+
+class Watcher:
+    """Give it one stream, in order of time. It answers each instant with a `People`, then any `Gesture`s."""
+
+    def __init__(self, settings: VisionSettings) -> None:
+        self._settings = settings
+        self._judge = EngagementJudge(settings)
+        self._people = People(0.0, ())
+        self._under_way: dict[int, str] = {}
+        self.landmarks: list[Landmarked] = []
+        """Of the last frame."""
+
+    @cached_property
+    def _finder(self) -> "PeopleFinder":
+        # Imported late, so that watching skeletons never pays for OpenCV and the models.
+        from perception.people.finder import PeopleFinder
+
+        return PeopleFinder(self._settings)
+
+    def warm_up(self) -> None:
+        """Load the models now, and not on the first frame."""
+        _ = self._finder
+
+    def see(self, frame: Frame) -> list[Input]:
+        self.landmarks = self._finder.find(frame)
+        return self.observe(frame.t, list(self.landmarks))
+
+    def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
+        """The second half of `see`, for skeletons that come without pixels."""
+        self._people = self._judge.update(t, sightings)
+        return [self._people]
+
+    def finish(self) -> list[Input]:
+        """The gestures still under way when the stream ends."""
+        return []
+
+    def overlay(self, frame: Frame) -> Image:
+        """The frame last given to `see`, with what was seen in it."""
+        from perception.people.overlay import draw
+
+        return draw(frame.image, self.landmarks, self._people.people, self._under_way)
