@@ -1,10 +1,12 @@
 """The little that differs between robots. The pilot builds every command out of these calls."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from behaviours.commands.robot import Ability
+from perception.percepts.base import Point
 from perception.percepts.frames import Image
 from perception.percepts.speech import Heard
 
@@ -45,7 +47,10 @@ class Driver(Protocol):
         """The newest picture, or None if there is no new one."""
 
     def move(self, joints: Mapping[str, float]) -> None:
-        """Head for this set-point, which the gate has passed and which is never far from the last."""
+        """Head for this set-point, which the gate has passed and which is never far from the last.
+
+        It names only the joints that are to move.
+        """
 
     def wake(self) -> None:
         """Start switching the motors on; `Reading.awake` tells when they are."""
@@ -64,3 +69,11 @@ class Driver(Protocol):
 
     def listen(self, phrases: Sequence[str]) -> None:
         """Recognise these phrases from now on; none means stop listening."""
+
+
+@runtime_checkable
+class Solver(Protocol):
+    """A driver whose robot has inverse kinematics of its own, which the pilot then prefers."""
+
+    def solve(self, side: Literal["left", "right"], target: Point) -> Future[Mapping[str, float] | None]:
+        """Arm angles that bring the palm to `target`, or None if it is out of reach. Never waits."""

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from perception.percepts.people import Joints
+from perception.errors import InputError
+from perception.percepts.people import Joints, Sighting
+
+MOST_MANNEQUINS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +18,10 @@ class Mannequin:
     skin: str = "#c68863"
     shirt: str = "#3a6ea5"
 
+    def sighting(self) -> Sighting:
+        """What faultless perception would make of it."""
+        return Sighting(self.id, self.joints, self.hand_openness, self.head_yaw)
+
 
 @dataclass(frozen=True, eq=False)
 class Stage:
@@ -22,3 +29,7 @@ class Stage:
     head_touched: bool = False
     battery: float = 100.0
     hot: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.mannequins) > MOST_MANNEQUINS:
+            raise InputError(f"The lobby holds {MOST_MANNEQUINS} visitors at once, not {len(self.mannequins)}.")

@@ -1,0 +1,179 @@
+"""A clothed figure with a face and fingers, drawn round any 13-joint skeleton."""
+
+import math
+from functools import cache
+
+import mujoco
+import numpy as np
+
+from deploy.robots.sim.scenery import rgba
+from deploy.robots.sim.stage import Mannequin
+from knowledge.bodies.anatomy import Array
+from perception.percepts.frames import Camera
+
+TROUSERS, SHOES, HAIR = "#2f3542", "#1d1a19", "#2e2019"
+FINGERS_WITHIN_M = 3.5
+_BONES = ((1, 2, 0.3), (2, 3, 0.26), (1, 4, 0.5), (4, 5, 0.43), (5, 6, 0.42))
+"""Those of the left side, with their lengths in an adult of 1.75 m. The right side's joints are six places on."""
+_SIDES = ((0, 1), (6, -1))
+_UP = np.array([0.0, 0.0, 1.0])
+Blob = tuple[tuple[float, float, float], tuple[float, float, float], Array]
+
+
+def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
+    """Add the mannequin to a scene, unless it is out of the camera's view or has no shoulders."""
+    ahead, left, _ = ((mannequin.joints - camera.position) @ np.array(camera.rotation)).T
+    in_view = np.abs(left) < (ahead + 0.1) * math.tan(math.radians(camera.field_of_view_deg) / 2) + 0.4
+    if not in_view.any() or np.isnan(mannequin.joints[[1, 7]]).any():
+        return
+    joints, scale = _completed(mannequin.joints)
+    pen, skin, shirt = _Pen(scene, scale), rgba(mannequin.skin), rgba(mannequin.shirt)
+    neck, pelvis = (joints[1] + joints[7]) / 2, (joints[4] + joints[10]) / 2
+    chest, hips = _frame(neck - pelvis, joints[1] - joints[7]), _frame(neck - pelvis, joints[4] - joints[10])
+    _trunk(pen, joints, chest, hips, shirt)
+    for (first, sign), openness in zip(_SIDES, mannequin.hand_openness, strict=True):
+        shoulder, elbow, wrist, hip, knee, ankle = joints[first + 1 : first + 7]
+        pen.limb(shoulder, elbow, 0.047, shirt)
+        pen.limb(elbow, elbow + (wrist - elbow) * 0.5, 0.037, skin)
+        pen.limb(elbow, wrist, 0.028, skin)
+        pen.limb(hip, knee, 0.074, rgba(TROUSERS))
+        pen.limb(knee, ankle + (knee - ankle) * 0.1, 0.055, rgba(TROUSERS))
+        pen.blobs(ankle, _frame(knee - ankle, hips[:, 1]), [((0.05, 0, -0.035), (0.13, 0.048, 0.042), rgba(SHOES))])
+        along = _unit(wrist - elbow)
+        # A skeleton has no wrist roll. A raised hand shows its palm, and any other turns it inwards.
+        raised = min(max(2.5 * (along @ chest[:, 2] - 0.45), 0.0), 1.0)
+        palm = raised * chest[:, 0] - (1.001 - raised) * sign * chest[:, 1]
+        near = math.dist(wrist, camera.position) < FINGERS_WITHIN_M
+        _hand(pen, wrist, _frame(along, _cross(along, palm)), sign, openness if near else None, skin)
+    _head(pen, neck, joints[0], chest, mannequin)
+
+
+class _Pen:
+    """Draws into a scene. Sizes are an adult's, and are multiplied by `scale`."""
+
+    def __init__(self, scene: mujoco.MjvScene, scale: float) -> None:
+        self.scene, self.scale = scene, scale
+
+    def blobs(self, origin: Array, frame: Array, blobs: list[Blob]) -> None:
+        for centre, size, colour in blobs:
+            self._geom(np.multiply(size, self.scale), origin + frame @ centre * self.scale, frame, colour)
+
+    def limb(self, start: Array, end: Array, radius: float, colour: Array) -> None:
+        geom = self._geom(_UP, start, np.eye(3), colour)
+        mujoco.mjv_connector(geom, mujoco.mjtGeom.mjGEOM_CAPSULE, radius * self.scale, start, end)
+
+    def _geom(self, size: Array, centre: Array, frame: Array, colour: Array) -> mujoco.MjvGeom:
+        geom = self.scene.geoms[self.scene.ngeom]
+        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_ELLIPSOID, size, centre, frame.ravel(), colour)
+        self.scene.ngeom += 1
+        return geom
+
+
+def _completed(seen: Array) -> tuple[Array, float]:
+    """The skeleton with unseen joints hanging straight down, and its size relative to an adult's."""
+    joints = np.array(seen, float)
+    ratios = [math.dist(joints[a + side], joints[b + side]) / length for a, b, length in _BONES for side in (0, 6)]
+    known = [ratio for ratio in ratios if ratio > 0] or [max(math.dist(joints[1], joints[7]) / 0.37, 0.1)]
+    scale = sum(known) / len(known)
+    for a, b, length in _BONES:
+        for side in (0, 6):
+            if np.isnan(joints[b + side]).any():
+                joints[b + side] = joints[a + side] - _UP * length * scale
+    if np.isnan(joints[0]).any():
+        joints[0] = (joints[1] + joints[7]) / 2 + _UP * 0.2 * scale
+    return joints, scale
+
+
+def _trunk(pen: _Pen, joints: Array, chest: Array, hips: Array, shirt: Array) -> None:
+    neck, pelvis = (joints[1] + joints[7]) / 2, (joints[4] + joints[10]) / 2
+    long = math.dist(neck, pelvis) / pen.scale
+    wide = min(max(math.dist(joints[1], joints[7]) / pen.scale / 2 - 0.015, 0.14), 0.19)
+    pen.blobs(neck, chest, [((0, 0, -0.3 * long), (0.112, wide, 0.42 * long), shirt)])
+    pen.blobs(pelvis, hips, [((0, 0, 0.36 * long), (0.105, 0.152, 0.45 * long), shirt)])
+    pen.blobs(pelvis, hips, [((0, 0, 0.01), (0.108, 0.168, 0.115), rgba(TROUSERS))])
+    for first, sign in _SIDES:
+        flank = chest[:, 1] * sign * pen.scale
+        pen.limb(neck + chest[:, 2] * 0.025 * pen.scale, joints[first + 1], 0.05, shirt)
+        top = neck + flank * (wide - 0.09) - chest[:, 2] * 0.07 * pen.scale
+        pen.limb(top, pelvis + flank * 0.068 + chest[:, 2] * 0.11 * pen.scale, 0.088, shirt)
+
+
+def _head(pen: _Pen, neck: Array, head: Array, chest: Array, mannequin: Mannequin) -> None:
+    up = _unit(_unit(head - neck) + 0.3 * chest[:, 2])
+    # Recordings put the head joint anywhere from the nape to the crown, and a child's head is large for its body.
+    scale = pen.scale**0.45
+    height = min(max(math.dist(head, neck), 0.1 * scale + 0.08 * pen.scale), 0.11 * scale + 0.12 * pen.scale)
+    centre = neck + _unit(head - neck) * height
+    pen.limb(neck, centre - up * 0.04, 0.047, rgba(mannequin.skin) * (0.9, 0.88, 0.88, 1))
+    frame = _frame(up, np.array([-math.sin(mannequin.head_yaw), math.cos(mannequin.head_yaw), 0.0]))
+    _Pen(pen.scene, scale).blobs(centre, frame, _face(mannequin.skin))
+
+
+@cache
+def _face(colour: str) -> list[Blob]:
+    skin, hair, white, dark = rgba(colour), rgba(HAIR), rgba("#f5f2ee"), rgba("#20140e")
+    lips, shade = skin * (0.88, 0.6, 0.66, 1), skin * (0.55, 0.45, 0.45, 1)
+    blobs: list[Blob] = [
+        ((0, 0, 0.008), (0.094, 0.076, 0.104), skin),
+        ((0.022, 0, -0.042), (0.069, 0.062, 0.074), skin),
+        ((-0.017, 0, 0.036), (0.098, 0.083, 0.09), hair),
+        ((0.089, 0, -0.008), (0.014, 0.009, 0.028), skin),
+        ((0.095, 0, -0.026), (0.015, 0.016, 0.011), skin * (1, 0.95, 0.95, 1)),
+        ((0.082, 0, -0.057), (0.011, 0.025, 0.006), lips),
+        ((0.08, 0, -0.066), (0.011, 0.021, 0.0065), lips),
+        ((0.082, 0, -0.0615), (0.0105, 0.026, 0.0018), shade),
+    ]
+    for sign in (1, -1):
+        blobs += [
+            ((0.078, sign * 0.031, 0.012), (0.011, 0.016, 0.0075), white),
+            ((0.0855, sign * 0.031, 0.012), (0.0045, 0.0068, 0.0068), dark),
+            ((0.078, sign * 0.031, 0.0175), (0.011, 0.018, 0.004), shade),
+            ((0.076, sign * 0.033, 0.033), (0.011, 0.021, 0.0042), hair),
+            ((0.098, sign * 0.008, -0.033), (0.006, 0.0045, 0.003), shade),
+            ((-0.004, sign * 0.077, -0.004), (0.014, 0.009, 0.027), skin),
+        ]
+    return blobs
+
+
+def _hand(pen: _Pen, wrist: Array, frame: Array, sign: int, openness: float | None, skin: Array) -> None:
+    """`frame` has x out of the palm and z along the fingers. With no `openness` the hand is a mitten."""
+    if openness is None:
+        pen.blobs(wrist, frame, [((0, 0, 0.075), (0.022, 0.043, 0.085), skin)])
+        return
+    pen.blobs(wrist, frame, [((0, 0, 0.052), (0.019, 0.045, 0.06), skin)])
+    for i, digit in enumerate(_digits(round(min(max(openness, 0.0), 1.0), 1))):
+        points = wrist + (digit * (1, -sign, 1) * pen.scale) @ frame.T
+        for bone in range(3):
+            tint = 1 - 0.05 * (i % 2)
+            pen.limb(points[bone], points[bone + 1], 0.0112 - 0.001 * bone, skin * (tint, tint, tint, 1))
+
+
+@cache
+def _digits(openness: float) -> list[Array]:
+    """The four joints of each digit of a right hand, whose thumb is towards y."""
+    flat = np.array([(0.004, 0.02, 0.02), (0.012, 0.052, 0.048), (0.016, 0.072, 0.073), (0.016, 0.088, 0.094)])
+    fist = np.array([(0.004, 0.02, 0.02), (0.025, 0.042, 0.045), (0.047, 0.03, 0.068), (0.052, 0.004, 0.074)])
+    digits = [fist + (flat - fist) * openness]
+    bends = np.cumsum([1.45, 1.65, 1.0]) * (1.04 - openness) / 1.04
+    for y, z, length in ((0.031, 0.093, 0.08), (0.01, 0.098, 0.088), (-0.011, 0.094, 0.082), (-0.031, 0.085, 0.066)):
+        directions = np.column_stack([np.sin(bends), np.full(3, 7 * y * openness), np.cos(bends)])
+        digits.append(np.cumsum([(0, y, z), *(directions * length * np.array([[0.47], [0.3], [0.23]]))], axis=0))
+    return digits
+
+
+def _frame(up: Array, left: Array) -> Array:
+    """Columns ahead, left and up, with `left` made square to `up`."""
+    up = _unit(up)
+    ahead = _unit(_cross(left, up))
+    return np.array([ahead, _cross(up, ahead), up]).T
+
+
+def _unit(vector: Array) -> Array:
+    length = math.hypot(*vector)
+    return vector / length if length > 1e-9 else _UP
+
+
+def _cross(a: Array, b: Array) -> Array:
+    product = np.empty(3)
+    mujoco.mju_cross(product, np.ascontiguousarray(a), np.ascontiguousarray(b))
+    return product
