@@ -4,7 +4,7 @@ from typing import Literal
 
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.pepper.settings import PepperSettings
-from knowledge.settings import Section
+from perception.settings import Section
 
 Kind = Literal["sim", "pepper", "icub"]
 
@@ -19,3 +19,7 @@ class RobotSettings(Section):
     """Show motions in the console without sending them."""
     pepper: PepperSettings = PepperSettings()
     icub: IcubSettings = IcubSettings()
+
+    @property
+    def body_name(self) -> str:
+        return self.body if self.kind == "sim" else self.kind

@@ -131,7 +131,7 @@ PEPPER = Body(
     gestures={
         "wave": (
             Keyframe(_posture("R", 0.3, 0.6, 1.2, 1.2, -0.8, 0.98)),
-            *(Keyframe(_posture("R", -0.5, 0.75, 0.9, bend, -0.9, 0.98)) for bend in (1.3, 0.7, 1.3, 0.7)),
+            *(Keyframe(_posture("R", -0.4, 0.95, 0.9, bend, -0.9, 0.98)) for bend in (1.25, 0.6, 1.25, 0.6)),
         ),
         "bow": (Keyframe({"HipPitch": -0.45, "KneePitch": 0.08}, 0.4),),
         "offer hand": (Keyframe(_posture("R", 0.55, 0.05, 1.4, 0.65, 0.15, 0.9), 3.0),),

@@ -10,7 +10,9 @@ from knowledge.bodies.anatomy import Angles, Array
 from knowledge.bodies.kinematics import Body
 from perception.percepts.frames import Camera
 
-MARGIN_M = 0.015
+CELL = 4
+"""Pixels across each square of the mask."""
+MARGIN_M = 0.012
 """For covers, cables and encoder error."""
 
 
@@ -19,20 +21,23 @@ def own_arms(body: Body, joints: Angles, camera: Camera, width: int, height: int
     links, centres, radii = _beads(body)
     lobby = (body.frames(body.vector(joints))[links, :3] @ centres[:, :, None])[:, :, 0]
     seen = (lobby - camera.position) @ np.array(camera.rotation)
-    focal = max(width, height) / 2 / math.tan(math.radians(camera.field_of_view_deg) / 2)
-    mask = None
-    for (ahead, left, up), radius in zip(seen.tolist(), radii.tolist(), strict=True):
-        if ahead <= radius:
-            continue
-        u, v = width / 2 - focal * left / ahead, height / 2 - focal * up / ahead
-        # Away from the centre of the picture a ball is stretched.
-        size = focal * radius * math.hypot(ahead, left, up) / ahead**2
-        columns = np.arange(max(0, int(u - size)), min(width, int(u + size) + 1))
-        rows = np.arange(max(0, int(v - size)), min(height, int(v + size) + 1))
-        if len(rows) and len(columns) and (disc := (columns - u) ** 2 < size**2 - (rows[:, None] - v) ** 2).any():
-            mask = np.zeros((height, width), bool) if mask is None else mask
-            mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] |= disc
-    return mask
+    rays = _rays(camera.field_of_view_deg, width, height)
+    distances = np.linalg.norm(seen, axis=1)
+    # A ray meets a ball if it lies within the cone that the ball fills.
+    cones = np.arcsin(np.minimum(radii / distances, 1.0))
+    near = np.arccos(seen[:, 0] / distances) - cones < math.acos(rays[0, 0, 0])
+    towards = (seen[near] / distances[near, None]).astype(np.float32)
+    cells = (towards @ rays.reshape(-1, 3).T > np.cos(cones[near, None])).any(0).reshape(rays.shape[:2])
+    return cells.repeat(CELL, 1).repeat(CELL, 0)[:height, :width] if cells.any() else None
+
+
+@cache
+def _rays(field_of_view_deg: float, width: int, height: int) -> NDArray[np.float32]:
+    """The unit direction through each cell of the picture, in the camera's axes."""
+    focal = max(width, height) / 2 / math.tan(math.radians(field_of_view_deg) / 2)
+    left, up = np.meshgrid(*((size - CELL) / 2 - np.arange(0, size, CELL) for size in (width, height)))
+    rays = np.stack([np.full_like(left, focal), left, up], -1)
+    return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True), np.float32)
 
 
 @cache

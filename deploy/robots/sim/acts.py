@@ -38,11 +38,11 @@ def _hands(outwards: float) -> Pose:
     return Pose((0.3, outwards, -0.14), (0.3, outwards, -0.14), left_open=1.0, right_open=1.0)
 
 
-_WAVE = (_open((0.17, 0.34, 0.14)), _open((0.19, 0.08, 0.2)))
+_WAVE = (_open((0.19, 0.27, 0.02)), _open((0.21, 0.04, 0.07)))
 _SHAKE = tuple(Pose((0.42, -0.09, up), lean=0.1, twist=0.12, right_open=0.8) for up in (-0.2, -0.29))
 _BOW = Pose((0.17, 0.0, -0.51), (0.17, 0.0, -0.51), lean=0.8, nod=0.25, lunge=-0.1)
 _GUARD = Pose((0.17, -0.03, -0.04), (0.24, -0.06, -0.02), lean=0.06, twist=-0.2, left_open=0.0, right_open=0.0)
-_PUNCH = _GUARD._replace(right=(0.5, 0.16, 0.1), left=(0.16, -0.05, -0.04), lean=0.18, twist=0.5, lunge=0.08)
+_PUNCH = _GUARD._replace(right=(0.52, 0.16, 0.03), left=(0.16, -0.05, -0.04), lean=0.18, twist=0.5, lunge=0.08)
 _BALANCE = Pose((-0.08, 0.16, -0.44), (0.22, 0.08, -0.28), (0.3, 0.02, -0.42), lean=-0.1)
 _KICK = _BALANCE._replace(foot=(0.81, 0.0, -0.08), lean=-0.25)
 _POINT = REST._replace(right=(0.46, 0.3, 0.03), right_open=0.4)

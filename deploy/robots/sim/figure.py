@@ -34,7 +34,7 @@ def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
     for (first, sign), openness in zip(_SIDES, mannequin.hand_openness, strict=True):
         shoulder, elbow, wrist, hip, knee, ankle = joints[first + 1 : first + 7]
         pen.limb(shoulder, elbow, 0.047, shirt)
-        pen.limb(elbow, elbow + (wrist - elbow) * 0.5, 0.037, skin)
+        pen.limb(elbow, elbow + (wrist - elbow) * 0.45, 0.034, skin)
         pen.limb(elbow, wrist, 0.028, skin)
         pen.limb(hip, knee, 0.074, rgba(TROUSERS))
         pen.limb(knee, ankle + (knee - ankle) * 0.1, 0.055, rgba(TROUSERS))
@@ -116,7 +116,8 @@ def _face(colour: str) -> list[Blob]:
     blobs: list[Blob] = [
         ((0, 0, 0.008), (0.094, 0.076, 0.104), skin),
         ((0.022, 0, -0.042), (0.069, 0.062, 0.074), skin),
-        ((-0.017, 0, 0.036), (0.098, 0.083, 0.09), hair),
+        ((-0.024, 0, 0.024), (0.09, 0.082, 0.095), hair),
+        ((0.002, 0, 0.077), (0.09, 0.072, 0.046), hair),
         ((0.089, 0, -0.008), (0.014, 0.009, 0.028), skin),
         ((0.095, 0, -0.026), (0.015, 0.016, 0.011), skin * (1, 0.95, 0.95, 1)),
         ((0.082, 0, -0.057), (0.011, 0.025, 0.006), lips),

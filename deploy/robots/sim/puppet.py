@@ -140,7 +140,7 @@ def _skeleton(pose: list[float], sway: list[float], seated: float, pace: float, 
         swing, hanging = sign * pace * math.sin(stride), min(max(-up / 0.5, 0), 1) ** 2
         ahead += hanging * (0.24 * seated - 0.14 * swing) + 0.008 * sway[3 + (sign > 0)]
         shoulder, wrist = (0.0, sign * 0.185, 0.5), (ahead, sign * (0.185 + out), 0.5 + up + 0.14 * seated * hanging)
-        arm = _bend(shoulder, wrist, 0.3, 0.26, (-0.35, sign * 0.3, -1.0 + 0.9 * hanging))
+        arm = _bend(shoulder, wrist, 0.3, 0.26, (-0.35 * hanging, sign * 0.15, -1.0 + 0.9 * hanging))
         hip = (pelvis[0], pelvis[1] + sign * 0.09, pelvis[2])
         lift = 0.09 * pace * max(sign * math.cos(stride), 0)
         ankle = (foot[0] + 0.3 * swing + 0.42 * seated, sign * (0.09 + foot[1]), 0.92 + foot[2] + lift)

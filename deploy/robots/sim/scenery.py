@@ -34,7 +34,7 @@ def scene(body: Body) -> mujoco.MjSpec:
     spec.visual.quality.numslices, spec.visual.quality.numstacks, spec.visual.quality.numquads = 14, 8, 1
     spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, 0.03, 40.0
     light = spec.visual.headlight
-    light.ambient, light.diffuse, light.specular = (0.5, 0.5, 0.5), (0.25, 0.25, 0.25), (0, 0, 0)
+    light.ambient, light.diffuse, light.specular = (0.55, 0.55, 0.55), (0.25, 0.25, 0.25), (0, 0, 0)
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=(0.55, -0.3, -0.78),
@@ -45,6 +45,8 @@ def scene(body: Body) -> mujoco.MjSpec:
     spec.worldbody.add_camera(name="view")
     for shape in _room(body.desk):
         _add(spec, shape)
+    spec.add_material(name="glow", emission=0.35)
+    _add(spec, _block((-2, 7), 5, (3.2, 3.3), "#f7f8fa")).material = "glow"
     desk = body.desk
     top = _add(spec, _block((desk.near, desk.far), desk.half_width, (desk.height - 0.04, desk.height), "#e6e1d8"))
     top.name, top.contype, top.conaffinity = "desk", 1, 1
@@ -94,6 +96,7 @@ def _add_icub_meshes(spec: mujoco.MjSpec) -> set[str]:
         vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]] @ geom.xmat.reshape(3, 3).T + geom.xpos
         spec.add_mesh(
             name=name,
+            inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
             uservert=(vertices * (-1, -1, 1) + (0, 0, icub.WAIST)).ravel(),
             userface=model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]].ravel(),
         )
@@ -119,11 +122,10 @@ def _block(x: Span, y: Span | float, z: Span, colour: str) -> Shape:
 def _room(desk: Desk) -> Iterator[Shape]:
     yield _block((desk.far - 0.05, desk.far - 0.02), desk.half_width - 0.02, (0, desk.height - 0.04), "#7d5f44")
     yield _block((-2, 7), 5, (-0.1, 0), "#b9b4aa")
-    yield _block((1.6, 6.9), 0.9, (0, 0.005), "#5d7280")
-    yield _block((-2, 7), 5, (3.2, 3.3), "#ffffff")
+    yield _block((1.6, 6.9), 0.9, (0, 0.005), "#8fa5b3")
     yield _block((7, 7.1), 5, (0, 3.2), "#dfe3e0")
     yield _block((-2.1, -2), 5, (0, 3.2), "#6f9aa3")
-    yield _block((6.96, 7), 1.05, (0, 2.4), "#4a5058")
+    yield _block((6.96, 7), 1.05, (0, 2.4), "#b4bcc4")
     for sign in (1, -1):
         yield _block((-2, 7), (sign * 5 - 0.05, sign * 5 + 0.05), (0, 3.2), "#e4e6e2")
         yield _block((desk.near + 0.02, desk.far - 0.02), _around(sign * 0.66, 0.02), (0, 0.71), "#7d5f44")

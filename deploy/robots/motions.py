@@ -1,0 +1,105 @@
+"""A motion command, from its plan to its arrival."""
+
+import math
+from concurrent.futures import Future
+
+import numpy as np
+
+from behaviours.commands.robot import LookAt, Perform, PointAt, Reach
+from deploy.robots.driver import Driver, Solver
+from deploy.robots.mover import Mover
+from knowledge.bodies.aiming import look_at, point_at
+from knowledge.bodies.anatomy import Angles, Array, Keyframe
+from knowledge.bodies.gate import Gate
+
+MotionCommand = LookAt | Perform | PointAt | Reach
+ARRIVED_RAD, ARRIVED_HAND = 0.05, 0.2
+PASSED_RAD = 0.08
+"""A keyframe on the way is left this early, so that the motion flows through it."""
+WORST_MISS_M = 0.04
+SLACK_S = 2.0
+"""A keyframe may take this long, and twice its time at top speed."""
+
+
+class MotionError(Exception):
+    """Why a motion cannot be made or finished, in words for staff."""
+
+
+class Motion:
+    """Raises `MotionError`, on being made or later. `others` is where the rest of the body is heading."""
+
+    def __init__(self, command: MotionCommand, gate: Gate, driver: Driver, others: Angles) -> None:
+        self.command, self._gate, self._body = command, gate, gate.body
+        (self.part,) = command.parts
+        self.done = False
+        # The torso only ever leaves its neutral posture for a moment, so aiming allows for no lean.
+        self._others = {name: angle for name, angle in others.items() if name not in self._body.parts["torso"]}
+        self._solving: Future[Angles | None] | None = None
+        self._deadline: float | None = None
+        self._reached: float | None = None
+        self._keyframes = self._plan(driver)
+
+    def advance(self, t: float, mover: Mover, measured: Array) -> None:
+        """Call only while the robot is awake, with fresh encoder values."""
+        if self._solving and not self._solved(t, self._solving):
+            return
+        keyframe, last = self._keyframes[0], len(self._keyframes) == 1
+        joints = [self._body.index[name] for name in keyframe.joints]
+        if self._deadline is None:
+            mover.aim(keyframe.joints, measured)
+            seconds = mover.seconds_to_go(measured)[joints].max()
+            self._deadline, self._reached = t + SLACK_S + 2 * seconds, None
+        if self._reached is None:
+            near = np.where(self._body.is_hand, ARRIVED_HAND, ARRIVED_RAD if last else PASSED_RAD)
+            excess = (np.abs(mover.goal - measured) - near)[joints]
+            if excess.max() > 0:
+                if t > self._deadline:
+                    raise MotionError(f"{self._body.names[joints[excess.argmax()]]} did not arrive in time")
+                return
+            self._reached = t
+        if t >= self._reached + keyframe.hold_s:
+            self.done, self._deadline = last, None
+            del self._keyframes[0]
+
+    def _plan(self, driver: Driver) -> list[Keyframe]:
+        body, command = self._body, self.command
+        if isinstance(command, Perform):
+            if command.gesture not in body.gestures:
+                raise MotionError(f'there is no gesture called "{command.gesture}"')
+            return [*body.gestures[command.gesture], Keyframe({n: body.neutral[n] for n in body.parts[self.part]})]
+        if not all(map(math.isfinite, command.target)):
+            raise MotionError("the target is not a finite point")
+        if isinstance(command, LookAt):
+            return [Keyframe(look_at(body, command.target, {}))]
+        if isinstance(command, PointAt):
+            posture = point_at(self._gate, "left" if self.part == "left_arm" else "right", command.target, self._others)
+            if posture is None:
+                raise MotionError("the arm cannot point that way")
+            return [Keyframe(posture)]
+        if isinstance(driver, Solver):
+            self._solving = driver.solve(command.side, command.target)
+            return []
+        from knowledge.bodies.reaching import reach
+
+        return self._reaching(command, reach(self._gate, command.side, command.target, self._others))
+
+    def _solved(self, t: float, solving: Future[Angles | None]) -> bool:
+        if solving.done() and isinstance(self.command, Reach):
+            self._keyframes = self._reaching(self.command, solving.result())
+            self._solving = self._deadline = None
+        elif self._deadline is None:
+            self._deadline = t + SLACK_S
+        elif t > self._deadline:
+            raise MotionError("the robot's solver did not answer in time")
+        return self._solving is None
+
+    def _reaching(self, command: Reach, arm: Angles | None) -> list[Keyframe]:
+        body = self._body
+        if arm is not None:
+            posture = {**arm, body.arms[command.side].hand: float(command.hand_open)}
+            # A robot's own solver knows neither the desk nor our limits.
+            vector = body.limit(body.vector({**self._others, **posture}))
+            miss = math.dist(body.palm(command.side, body.named(vector)), command.target)
+            if miss < WORST_MISS_M and self._gate.is_clear(vector):
+                return [Keyframe(posture)]
+        raise MotionError("that is out of reach")

@@ -1,0 +1,142 @@
+"""Who may move which joints, and when the motors are on."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from behaviours.commands.robot import LookAt, Perform
+from deploy.robots.driver import Driver, LinkError, Reading
+from deploy.robots.motions import Motion, MotionCommand, MotionError
+from deploy.robots.mover import Mover
+from knowledge.bodies.gate import Gate
+from knowledge.bodies.kinematics import Body
+
+WAKING_S = 15.0
+PARKING_S = 2.5
+"""The most time given to folding the arms before the motors go off."""
+Finish = Callable[[int, bool, str], None]
+
+
+class Motors:
+    """The moving half of the pilot. In a dry run a shadow of the robot takes the set-points instead."""
+
+    def __init__(self, driver: Driver, body: Body, finish: Finish, *, dry_run: bool) -> None:
+        self._driver, self._body, self._finish, self._dry_run = driver, body, finish, dry_run
+        self._gate = Gate(body)
+        self._mover = Mover(self._gate)
+        self._motions: dict[int, Motion] = {}
+        self._encoders: object = None
+        self.measured = body.vector({})
+        self.engaged = False
+        """Whether a motion has been asked for since the last rest. Until then nothing is touched."""
+        self._awake = self._resting = False
+        self._waking_until: float | None = None
+        self._parking_until: float | None = None
+
+    def start(self, t: float, handle: int, command: MotionCommand) -> None:
+        try:
+            motion = Motion(command, self._gate, self._driver, self._body.named(self._mover.goal))
+        except MotionError as error:
+            self._finish(handle, False, str(error))
+            return
+        for other in [other for other, rival in self._motions.items() if rival.part == motion.part]:
+            self.release(other, "another command took over")
+        self._motions[handle] = motion
+        if (self._resting or not self._awake) and self._waking_until is None and not self._dry_run:
+            self._awake, self._waking_until = False, t + WAKING_S
+            self._driver.wake()
+        self._resting, self._parking_until = False, None
+        if not self.engaged:
+            self.engaged = True
+            self.relax()
+
+    def release(self, handle: int, why: str) -> None:
+        if motion := self._motions.pop(handle, None):
+            self._finish(handle, False, why)
+            if motion.part == "head":
+                self._mover.brake(self._body.parts["head"])
+            else:
+                self.relax()
+
+    def relax(self) -> None:
+        """Send the arms and torso that no motion owns back to the neutral posture."""
+        owned = {"head", *(motion.part for motion in self._motions.values())}
+        if self.engaged:
+            free = {j.name: self._body.neutral[j.name] for j in self._body.joints if j.part not in owned}
+            self._mover.aim(free, self.measured)
+
+    def halt(self, why: str, *, linked: bool) -> None:
+        """Fail every motion, and hold the joints that were moving where they were last seen."""
+        self._abandon(why)
+        under_way = np.flatnonzero(self._mover.setpoint != self.measured) if self._mover.moving else []
+        self._mover.reset(self.measured)
+        self._parking_until = None
+        if not linked:
+            self._awake, self._resting, self._waking_until = False, False, None
+        elif len(under_way) and self._awake and not self._dry_run:
+            held = self._gate.step(self.measured, self.measured, 0.02)
+            self._driver.move({self._body.names[i]: float(held[i]) for i in under_way})
+
+    def sense(self, reading: Reading) -> None:
+        if reading.joints != self._encoders and not (self._dry_run and self._awake):
+            measured = self._body.vector(reading.joints)
+            if not np.isfinite(measured).all():
+                raise LinkError("the encoders gave no number")
+            self.measured, self._encoders = measured, dict(reading.joints)
+        awake = reading.awake or self._dry_run
+        if awake != self._awake:
+            self._awake, self._waking_until = awake, None
+            if not awake:
+                self._abandon("the motors were switched off")
+            self._mover.reset(self.measured)
+            self.relax()
+
+    def drive(self, t: float, dt: float) -> None:
+        if not self._awake:
+            if self._waking_until is not None and t > self._waking_until:
+                self._waking_until = None
+                self._abandon("the robot did not wake up")
+            return
+        for handle, motion in list(self._motions.items()):
+            if not motion.done:
+                self._advance(t, handle, motion)
+        if self._mover.moving and self.engaged and dt > 0 and (changed := self._mover.step(dt, self.measured)):
+            if self._dry_run:
+                self.measured = self._mover.setpoint.copy()
+            else:
+                self._driver.move(changed)
+
+    def rest(self, t: float, dt: float) -> bool:
+        """Fold the arms, then switch off. Call at every poll; true once that has been sent."""
+        if not self._resting:
+            if self._parking_until is None:
+                self._parking_until = t + PARKING_S
+                self._abandon("the robot is resting")
+                self.relax()
+            if self._awake and self._mover.moving and t < self._parking_until:
+                self.drive(t, dt)
+                return False
+            if not self._dry_run:
+                self._driver.rest()
+            self._mover.reset(self.measured)
+            self._resting, self.engaged, self._waking_until = True, False, None
+        return True
+
+    def _advance(self, t: float, handle: int, motion: Motion) -> None:
+        try:
+            motion.advance(t, self._mover, self.measured)
+        except MotionError as error:
+            self.release(handle, str(error))
+            if motion.part == "head":
+                # Stop pressing against whatever is in the way.
+                head = self._body.named(self.measured)
+                self._mover.aim({name: head[name] for name in self._body.parts["head"]}, self.measured)
+        if motion.done:
+            self._finish(handle, True, "")
+            if isinstance(motion.command, LookAt | Perform):
+                del self._motions[handle]
+
+    def _abandon(self, why: str) -> None:
+        for handle in self._motions:
+            self._finish(handle, False, why)
+        self._motions.clear()

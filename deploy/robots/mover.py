@@ -1,0 +1,85 @@
+"""Smooth, small set-points from wherever the joints are to wherever they should be."""
+
+import numpy as np
+
+from knowledge.bodies.anatomy import Angles, Array
+from knowledge.bodies.gate import LONGEST_STEP_S, Gate
+from knowledge.bodies.routing import detour
+
+RAMP_S = 0.25
+"""The time from standstill to top speed."""
+SETTLE_S = 0.1
+LEAD_RAD = 0.3
+"""No set-point runs further ahead of the encoders, so a robot that thaws has no large stale move to make."""
+
+
+class Mover:
+    """The joints of one part arrive together, and a new goal takes over at the speed that they have."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._gate, self._body = gate, gate.body
+        parts = [joint.part for joint in self._body.joints]
+        self._same_part = np.equal.outer(parts, parts)
+        self._arms = {side: np.array(parts) == f"{side}_arm" for side in self._body.arms}
+        self._lead = np.where(self._body.is_hand, 1.0, LEAD_RAD)
+        self.reset(self._body.vector({}))
+
+    def reset(self, measured: Array) -> None:
+        """Stand still where the encoders are."""
+        self.setpoint, self.goal, self._sent = measured.copy(), measured.copy(), measured.copy()
+        self._detours: dict[str, list[Array]] = {}
+        self._velocity = np.zeros_like(measured)
+        self.moving = False
+
+    def aim(self, joints: Angles, measured: Array) -> None:
+        before = self.goal.copy()
+        for name, angle in joints.items():
+            i = self._body.index[name]
+            self.goal[i] = angle
+            if not self._velocity[i] and abs(self.setpoint[i] - measured[i]) > self._lead[i] / 3:
+                self.setpoint[i] = measured[i]
+        self.goal = self._body.limit(self.goal)
+        self.moving = True
+        for side, arm in self._arms.items():
+            if (self.goal != before)[arm].any():
+                self._detours[side] = detour(self._gate, side, self.setpoint, self.goal)
+
+    def seconds_to_go(self, measured: Array) -> Array:
+        """For each joint, at top speed and by way of any detour."""
+        way = [measured, *(posture for postures in self._detours.values() for posture in postures), self.goal]
+        seconds: Array = np.abs(np.diff(way, axis=0)).sum(0) / self._gate.speed
+        return seconds
+
+    def brake(self, names: tuple[str, ...]) -> None:
+        """Bring these joints smoothly to a halt."""
+        coast = np.abs(self._velocity) ** 2 / self._gate.speed * RAMP_S / 2
+        for i in map(self._body.index.__getitem__, names):
+            self.goal[i] = min(max(self.goal[i], self.setpoint[i] - coast[i]), self.setpoint[i] + coast[i])
+
+    def step(self, dt: float, measured: Array) -> dict[str, float]:
+        """Advance, and return the set-points that changed."""
+        dt, speed, here = min(dt, LONGEST_STEP_S), self._gate.speed, self.setpoint
+        goal = self._next_goal()
+        left = goal - here
+        seconds = (self._same_part * (np.abs(left) / speed)).max(1) + 1e-9
+        pace = np.minimum(np.minimum(np.sqrt(1.6 * seconds / RAMP_S), seconds / SETTLE_S), 1.0)
+        most = speed * (dt / RAMP_S)
+        change = (self._velocity + (left * pace / seconds - self._velocity).clip(-most, most)) * dt
+        arrives = ((change * left > 0) & (np.abs(change) > np.abs(left))) | (np.abs(left) + np.abs(change) < 0.004)
+        wanted = np.where(arrives, goal, here + change)
+        wanted = wanted.clip(np.minimum(measured - self._lead, here), np.maximum(measured + self._lead, here))
+        self.setpoint = self._gate.step(here, wanted, dt)
+        self._velocity = (self.setpoint - here) / dt
+        changed = np.flatnonzero(self.setpoint != self._sent).tolist()
+        self._sent = self.setpoint.copy()
+        self.moving = bool(changed) or bool(np.abs(self._body.limit(self.goal) - here).max() > 0.004)
+        return {self._body.names[i]: float(self.setpoint[i]) for i in changed}
+
+    def _next_goal(self) -> Array:
+        goal = self.goal
+        for side, way in self._detours.items():
+            if way and np.abs(way[0] - self.setpoint)[self._arms[side]].max() < 0.03:
+                del way[0]
+            if way:
+                goal = np.where(self._arms[side], way[0], goal)
+        return goal
