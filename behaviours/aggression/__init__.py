@@ -1,0 +1,1 @@
+"""Leaves that notice aggression and calm it."""

@@ -1,0 +1,61 @@
+"""The blackboard: one for each tree, with typed keys and values that are replaced, never altered."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+class Key(Generic[T]):
+    """A place on the blackboard. Its type must survive a round trip through JSON.
+
+    A `personal` key says something about a visitor, and must go back to its default once they have gone: only then
+    can the recording start a new segment. A `kept` key is stored in the site's memory, and survives restarts.
+    """
+
+    named: ClassVar[dict[str, "Key[Any]"]] = {}
+
+    def __init__(self, name: str, type_: Any, default: T, *, personal: bool = False, kept: bool = False) -> None:
+        if name in Key.named:
+            raise ValueError(f'there is already a blackboard key called "{name}"')
+        self.name, self.type, self.default, self.personal, self.kept = name, type_, default, personal, kept
+        Key.named[name] = self
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.type)
+
+    def dump(self, value: T) -> Any:
+        return self._adapter.dump_python(value, mode="json")
+
+    def load(self, plain: Any) -> T:
+        return self._adapter.validate_python(plain)
+
+
+class Board:
+    def __init__(self) -> None:
+        self.values: dict[str, Any] = {}
+        """Only the keys that differ from their defaults."""
+        self.user = 0
+        """The node being ticked, to which reads and writes are credited."""
+        self.reads: defaultdict[int, set[str]] = defaultdict(set)
+        self.writes: defaultdict[int, set[str]] = defaultdict(set)
+
+    def __getitem__(self, key: Key[T]) -> T:
+        self.reads[self.user].add(key.name)
+        value: T = self.values.get(key.name, key.default)
+        return value
+
+    def __setitem__(self, key: Key[T], value: T) -> None:
+        self.writes[self.user].add(key.name)
+        if value == key.default:
+            self.values.pop(key.name, None)
+        else:
+            self.values[key.name] = value
+
+    def clear(self, *keys: Key[Any]) -> None:
+        for key in keys:
+            self[key] = key.default

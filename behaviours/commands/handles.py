@@ -1,0 +1,47 @@
+"""Which leaf holds which command, and so who owns which part of the robot."""
+
+from dataclasses import dataclass, replace
+
+from behaviours.commands.base import Cancel, Command, Order, Outcome, Start
+
+
+@dataclass(frozen=True)
+class Hold:
+    handle: int
+    port: str
+    parts: tuple[str, ...]
+    since: float
+    outcome: Outcome | None = None
+
+
+class Handles:
+    """A leaf holds one command at a time. Of two that want the same part, the one higher in the tree gets it."""
+
+    def __init__(self) -> None:
+        self.held: dict[int, Hold] = {}
+        self.issued = 0
+        self.orders: list[Order] = []
+
+    def start(self, node: int, command: Command, t: float) -> bool:
+        """Replace this node's command. False, with nothing sent, while a part belongs to a higher node."""
+        rivals = [other for other, hold in self.held.items() if not command.parts.isdisjoint(hold.parts)]
+        if any(rival < node for rival in rivals):
+            return False
+        for loser in (node, *rivals):
+            self.release(loser)
+        self.issued += 1
+        self.held[node] = Hold(self.issued, command.port, tuple(sorted(command.parts)), t)
+        self.orders.append(Start(self.issued, command))
+        return True
+
+    def release(self, node: int) -> None:
+        if hold := self.held.pop(node, None):
+            self.orders.append(Cancel(hold.handle, hold.port))
+
+    def settle(self, outcome: Outcome) -> None:
+        for node, hold in self.held.items():
+            if hold.handle == outcome.handle:
+                self.held[node] = replace(hold, outcome=outcome)
+
+    def owner(self, part: str) -> int | None:
+        return next((node for node, hold in self.held.items() if part in hold.parts), None)

@@ -1,0 +1,1 @@
+"""Leaves that answer questions about what the robot did."""

@@ -1,0 +1,86 @@
+"""Leaves that do something: start a command, poll it, and let go of it when they end."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+from py_trees.composites import Sequence
+
+from behaviours.commands.base import Command
+from behaviours.commands.handles import Hold
+from behaviours.leaves.leaf import Leaf
+from knowledge.reasons.records import Check, Decision
+
+RETRY_S = 1.0
+
+
+class Action(Leaf):
+    decision: str | None = None
+    """If set, starting this action is a decision of that name, recorded with the checks that led to it."""
+
+    def begin(self) -> None:
+        """Called once each time the action starts, before its decision is recorded."""
+
+    @abstractmethod
+    def act(self) -> Status: ...
+
+    def end(self) -> None:
+        """Called once when it succeeds, fails or is pre-empted."""
+
+    def whom(self) -> int | None:
+        """The person whom the decision concerns."""
+        return None
+
+    @property
+    def elapsed_s(self) -> float:
+        return self.desk.t - self.desk.started[self.index]
+
+    @property
+    def hold(self) -> Hold | None:
+        return self.desk.handles.held.get(self.index)
+
+    def send(self, command: Command) -> bool:
+        """Start a command in place of the last. False while a higher leaf owns a part that it needs."""
+        return self.desk.handles.start(self.index, command, self.desk.t)
+
+    def run(self, command: Command) -> Status:
+        """Start the command as soon as its parts are free, and report how it is going."""
+        if self.hold is None:
+            self.send(command)
+        elif self.hold.outcome:
+            return Status.SUCCESS if self.hold.outcome.ok else Status.FAILURE
+        return Status.RUNNING
+
+    def keep(self, command: Command) -> Status:
+        """Run the command, again if it fails, and hold on to it until pre-empted."""
+        if self.run(command) is Status.FAILURE and self.hold and self.desk.t - self.hold.since >= RETRY_S:
+            self.send(command)
+        return Status.RUNNING
+
+    def step(self) -> Status:
+        if self.index not in self.desk.started:
+            self.desk.started[self.index] = self.desk.t
+            self.begin()
+            if self.decision:
+                self.desk.decisions.append(Decision(self.decision, self.whom(), self.index, self._grounds()))
+        return self.act()
+
+    def terminate(self, new_status: Status) -> None:
+        self.desk.handles.release(self.index)
+        if self.desk.started.pop(self.index, None) is not None:
+            self.board.user = self.index
+            self.end()
+
+    def _grounds(self) -> tuple[Check, ...]:
+        checks = (self.desk.grounds.get(guard.index) for guard in _guards(self) if isinstance(guard, Leaf))
+        return tuple(check for check in checks if check)
+
+
+def _guards(node: Behaviour) -> Iterator[Behaviour]:
+    """The nodes that had to succeed for this one to be ticked, from the root down."""
+    if parent := node.parent:
+        yield from _guards(parent)
+        if isinstance(parent, Sequence):
+            for sibling in parent.children[: parent.children.index(node)]:
+                yield from (guard for guard in sibling.iterate() if guard.status is Status.SUCCESS)

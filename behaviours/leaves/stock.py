@@ -1,0 +1,67 @@
+"""Leaves that many branches use."""
+
+from abc import abstractmethod
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.commands.notifier import Alert
+from behaviours.commands.robot import Ability, Say
+from behaviours.desk import Desk
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.perceiving.people import SERVING
+from behaviours.perceiving.robot import ROBOT
+from knowledge.reasons.facts import Fact
+
+HALTED_BY: Key[int | None] = Key("halted by", int | None, None)
+"""The leaf of Stay safe that has taken the robot out of service."""
+
+
+class Can(Condition):
+    """The robot declares this ability."""
+
+    def __init__(self, desk: Desk, ability: Ability) -> None:
+        super().__init__(desk, f"Can {ability}")
+        self.ability = ability
+
+    def check(self) -> bool:
+        return self.holds(Fact(f"able to {self.ability}", self.ability in self.board[ROBOT].abilities))
+
+
+class Speak(Action):
+    """Say something to the visitor. With the robot out of service, the words go only to the transcript."""
+
+    @abstractmethod
+    def words(self) -> str: ...
+
+    def whom(self) -> int | None:
+        return self.board[SERVING]
+
+    def act(self) -> Status:
+        if self.hold:
+            return Status.SUCCESS if self.hold.outcome else Status.RUNNING
+        words = self.words()
+        silent = self.board[HALTED_BY] is not None or Ability.SPEAK not in self.board[ROBOT].abilities
+        if silent or self.send(Say(words)):
+            self.desk.said.append(words)
+        return Status.SUCCESS if silent else Status.RUNNING
+
+
+class TellStaff(Action):
+    """Raise one alert, then keep running so that it is not raised again until its cause has gone."""
+
+    decision = "tell staff"
+
+    @abstractmethod
+    def alert(self) -> Alert: ...
+
+    def act(self) -> Status:
+        return self.keep(self.alert())
+
+
+class Wait(Action):
+    """Do nothing, until something else has to be done."""
+
+    def act(self) -> Status:
+        return Status.RUNNING

@@ -1,0 +1,1 @@
+"""Leaves that move whatever joints the Act branch leaves free."""

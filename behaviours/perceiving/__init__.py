@@ -1,0 +1,1 @@
+"""Leaves that bring percepts from the inbox to the blackboard."""

@@ -1,0 +1,46 @@
+"""The robot's own state, and the stop button."""
+
+from dataclasses import dataclass
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.commands.robot import Posture, RobotState
+from behaviours.leaves.action import Action
+from perception.percepts.base import Input
+
+
+@dataclass(frozen=True)
+class StaffStop(Input):
+    """The console's stop button was pressed or, with `held` false, lifted."""
+
+    held: bool = True
+
+
+ROBOT = Key("robot", RobotState, RobotState())
+POSTURE = Key("posture", Posture, Posture())
+STOPPED = Key("stopped by staff", bool, False, kept=True)
+LINK_LOST_AT: Key[float | None] = Key("link lost at", float | None, None)
+TOUCH_ENDED_AT: Key[float | None] = Key("touch ended at", float | None, None)
+COOLED_AT: Key[float | None] = Key("cooled at", float | None, None)
+
+
+class FeelRobot(Action):
+    """Note the robot's link, posture, touch, heat and battery, and the stop button."""
+
+    def act(self) -> Status:
+        for state in self.desk.received(RobotState):
+            before = self.board[ROBOT]
+            for key, ended in (
+                (LINK_LOST_AT, before.linked and not state.linked),
+                (TOUCH_ENDED_AT, before.head_touched and not state.head_touched),
+                (COOLED_AT, before.hot and not state.hot),
+            ):
+                if ended:
+                    self.board[key] = self.desk.t
+            self.board[ROBOT] = state
+        for posture in self.desk.received(Posture):
+            self.board[POSTURE] = posture
+        for stop in self.desk.received(StaffStop):
+            self.board[STOPPED] = stop.held
+        return Status.RUNNING

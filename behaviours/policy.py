@@ -1,0 +1,20 @@
+"""The part of a site's settings that the tree decides by. It heads every recording, so it holds no secret."""
+
+from pydantic import Field
+
+from behaviours.aggression.settings import AggressionSettings
+from behaviours.phrasebook import default_phrases
+from behaviours.receiving.settings import ReceptionSettings
+from behaviours.safety.settings import SafetySettings
+from perception.settings import Section
+
+
+class Policy(Section):
+    name: str = "Example House"
+    """What the robot calls this place."""
+    seed: int = 0
+    reception: ReceptionSettings = ReceptionSettings()
+    safety: SafetySettings = SafetySettings()
+    aggression: AggressionSettings = AggressionSettings()
+    phrases: dict[str, str] = Field(default_factory=default_phrases)
+    """From `phrases.toml`."""

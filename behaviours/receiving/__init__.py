@@ -1,0 +1,1 @@
+"""Leaves that greet a visitor and see them through their visit."""

@@ -1,0 +1,1 @@
+"""Leaves that stop or rest the robot, and report on its health."""

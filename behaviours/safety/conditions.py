@@ -1,0 +1,70 @@
+"""The reasons to take the robot out of service."""
+
+from typing import get_args
+
+from behaviours.board import Key
+from behaviours.leaves.condition import Condition
+from behaviours.perceiving.robot import COOLED_AT, ROBOT, STOPPED, TOUCH_ENDED_AT
+from behaviours.safety.settings import Day
+from knowledge.reasons.facts import Fact
+
+CHARGING = Key("resting to charge", bool, False)
+
+
+class IsStoppedByStaff(Condition):
+    """The console's stop button is down. It stays down, across restarts, until staff lift it."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("stopped by staff", self.board[STOPPED]))
+
+
+class IsHeadTouched(Condition):
+    """Someone is touching the robot's head, or just was."""
+
+    def check(self) -> bool:
+        ended_at = self.board[TOUCH_ENDED_AT]
+        if self.board[ROBOT].head_touched or ended_at is None:
+            return self.holds(Fact("head touched", self.board[ROBOT].head_touched))
+        since = round(self.desk.t - ended_at, 2)
+        return self.holds(Fact("time since head touch", since, "at most", self.desk.policy.safety.touch_stop_s, "s"))
+
+
+class IsRobotAway(Condition):
+    """The robot has not answered yet, or has stopped answering."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("robot linked", self.board[ROBOT].linked, "is", False))
+
+
+class IsTooHot(Condition):
+    """A joint reports heat, or has not had long to cool."""
+
+    def check(self) -> bool:
+        cooled_at = self.board[COOLED_AT]
+        if self.board[ROBOT].hot or cooled_at is None:
+            return self.holds(Fact("joints hot", self.board[ROBOT].hot))
+        since = round(self.desk.t - cooled_at, 2)
+        return self.holds(Fact("time since overheating", since, "at most", self.desk.policy.safety.cool_down_s, "s"))
+
+
+class IsBatteryLow(Condition):
+    """The battery is low. Once it has been, it counts as low until it has charged a good way."""
+
+    def check(self) -> bool:
+        safety, battery = self.desk.policy.safety, self.board[ROBOT].battery
+        limit = safety.battery_resume_percent if self.board[CHARGING] else safety.battery_rest_percent
+        low = self.holds(Fact("battery", battery, "at most", limit, "%"))
+        if battery is not None:
+            self.board[CHARGING] = low
+        return low
+
+
+class IsClosed(Condition):
+    """It is outside the site's opening hours."""
+
+    def check(self) -> bool:
+        safety, now = self.desk.policy.safety, self.desk.now
+        opened, not_closed = now.time() >= safety.opens, now.time() < safety.closes
+        in_hours = (opened and not_closed) if safety.opens < safety.closes else (opened or not_closed)
+        is_open = in_hours and get_args(Day)[now.weekday()] not in safety.closed_days
+        return self.holds(Fact("desk open", is_open, "is", False))

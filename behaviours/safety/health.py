@@ -1,0 +1,43 @@
+"""Telling staff about the robot's troubles."""
+
+from behaviours.commands.notifier import Alert
+from behaviours.desk import Desk
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import TellStaff
+from behaviours.perceiving.people import PICTURE_AT
+from behaviours.perceiving.robot import LINK_LOST_AT, ROBOT
+from knowledge.reasons.facts import Fact
+
+
+class IsOutageLasting(Condition):
+    """The robot has been away for longer than poor Wi-Fi would explain."""
+
+    def check(self) -> bool:
+        away = 0.0 if self.board[ROBOT].linked else self.desk.t - (self.board[LINK_LOST_AT] or 0.0)
+        limit = self.desk.policy.safety.report_outage_s
+        return self.holds(Fact("time without the robot", round(away, 1), "at least", limit, "s"))
+
+
+class IsCameraLost(Condition):
+    """The robot is there, but no picture has come for some time."""
+
+    def check(self) -> bool:
+        blind, limit = round(self.desk.t - self.board[PICTURE_AT], 1), self.desk.policy.safety.report_outage_s
+        return self.holds(
+            Fact("time without a picture", blind, "at least", limit, "s"),
+            Fact("robot linked", self.board[ROBOT].linked),
+        )
+
+
+class ReportTrouble(TellStaff):
+    """Tell staff once what is wrong with the robot."""
+
+    decision = "report trouble"
+
+    def __init__(self, desk: Desk, trouble: str) -> None:
+        super().__init__(desk)
+        self.trouble = trouble
+
+    def alert(self) -> Alert:
+        advice = self.desk.phrase(f"trouble.{self.trouble}_advice")
+        return Alert(self.desk.phrase(f"trouble.{self.trouble}"), f"{advice} {self.board[ROBOT].detail}".strip())

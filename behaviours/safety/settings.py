@@ -1,0 +1,32 @@
+"""The `[safety]` table of `site.toml`."""
+
+from datetime import time
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from perception.settings import Section
+
+Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+
+class SafetySettings(Section):
+    touch_stop_s: float = Field(10.0, ge=1)
+    """A touch on the head stops the robot until this long after the hand is taken away."""
+    cool_down_s: float = Field(300.0, ge=0)
+    """The robot rests until this long after its joints stop reporting heat."""
+    battery_rest_percent: float = Field(15.0, ge=0, le=100)
+    battery_resume_percent: float = Field(30.0, ge=0, le=100)
+    report_outage_s: float = Field(20.0, ge=0)
+    """Staff are told when the robot or its camera has been away this long."""
+    opens: time = time(0)
+    """The robot rests outside these hours. When both are the same it works round the clock."""
+    closes: time = time(0)
+    closed_days: tuple[Day, ...] = ()
+    """Such as ["sat", "sun"]."""
+
+    @model_validator(mode="after")
+    def _resumes_above_resting(self) -> Self:
+        if self.battery_resume_percent <= self.battery_rest_percent:
+            raise ValueError("battery_resume_percent must be above battery_rest_percent")
+        return self

@@ -1,0 +1,8 @@
+"""Courtesy."""
+
+from behaviours.desk import Desk
+from trees.branches import Branches
+
+
+def courtesy(desk: Desk) -> Branches:
+    return Branches()

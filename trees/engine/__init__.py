@@ -1,0 +1,1 @@
+"""Ticks, records, replays and draws a tree."""

@@ -1,0 +1,109 @@
+"""The tick: inputs in, a moment out, and nothing else touched."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+from py_trees.composites import Composite
+
+from behaviours.commands.base import Outcome
+from behaviours.desk import Desk
+from behaviours.leaves.leaf import Leaf, describe_fault
+from behaviours.perceiving.people import PEOPLE, SERVING
+from behaviours.policy import Policy
+from perception.percepts.base import Input
+from trees.engine.moment import Moment, State
+from trees.engine.outline import STATUSES, depth_first, outline_of, statuses_of
+from trees.root import usher
+
+TICK_S = 0.05
+Builder = Callable[[Desk], Behaviour]
+
+
+class Engine:
+    """Given the same state, times and inputs, it always produces the same moments."""
+
+    def __init__(self, policy: Policy, build: Builder = usher) -> None:
+        self.desk = Desk(policy)
+        self.root = build(self.desk)
+        self.nodes = list(depth_first(self.root))
+        for index, node in enumerate(self.nodes):
+            if isinstance(node, Leaf):
+                node.index = index
+        self.outline = outline_of(self.nodes)
+        self.state = State()
+        self._pattern: object = None
+
+    def tick(self, t: float, now: datetime, inputs: Iterable[Input] = ()) -> Moment:
+        desk, before = self.desk, self.state
+        desk.open(before.tick, t, now, tuple(inputs))
+        for outcome in desk.received(Outcome):
+            desk.handles.settle(outcome)
+        statuses = statuses_of(self.nodes, self._tick_root())
+        self._save(before.tick + 1, statuses)
+        people = desk.board.values.get(PEOPLE.name, ())
+        pattern = (
+            statuses,
+            [(check.node, [fact.holds for fact in check.facts]) for check in desk.checks],
+            {(person.id, person.engagement) for person in people},
+        )
+        notable, self._pattern = bool(desk.decisions or desk.said) or pattern != self._pattern, pattern
+        return Moment(
+            tick=before.tick,
+            t=t,
+            now=now,
+            before=before,
+            inputs=desk.inbox,
+            statuses=statuses,
+            decisions=tuple(desk.decisions),
+            said=tuple(desk.said),
+            checks=tuple(desk.checks),
+            people=people,
+            serving=desk.board.values.get(SERVING.name),
+            orders=tuple(desk.handles.orders),
+            faults=tuple(desk.faults),
+            notable=notable,
+        )
+
+    def restore(self, state: State) -> None:
+        desk, self.state, self._pattern = self.desk, state, None
+        desk.board.values, desk.started, desk.grounds = dict(state.board), dict(state.started), dict(state.grounds)
+        desk.handles.held, desk.handles.issued = dict(state.held), state.issued
+        for node, letter in zip(self.nodes, state.statuses or "-" * len(self.nodes), strict=True):
+            node.status = STATUSES[letter.upper()]
+        for node in self.nodes:
+            if isinstance(node, Composite):
+                node.current_child = next((child for child in node.children if child.status is Status.RUNNING), None)
+
+    def _tick_root(self) -> set[Behaviour]:
+        try:
+            return set(self.root.tick())
+        except Exception as error:
+            # Usher's leaves catch their own, so this is a plain py_trees node that a site has added.
+            self.desk.faults.append(describe_fault(self.root.name, error))
+            for node in list(self.desk.handles.held):
+                self.desk.handles.release(node)
+            self.desk.started.clear()
+            self.root.stop(Status.INVALID)
+            return set()
+
+    def _save(self, tick: int, statuses: str) -> None:
+        desk = self.desk
+        desk.grounds = {node: check for node, check in desk.grounds.items() if self._still_guards(node, statuses)}
+        self.state = State(
+            tick,
+            statuses,
+            dict(desk.board.values),
+            dict(desk.handles.held),
+            desk.handles.issued,
+            dict(desk.started),
+            dict(desk.grounds),
+        )
+
+    def _still_guards(self, condition: int, statuses: str) -> bool:
+        """Whether a sequence that remembers this condition's success is still running."""
+        node = self.outline[condition].parent
+        while node is not None and statuses[node] in "Ss":
+            node = self.outline[node].parent
+        return node is not None and statuses[node] == "R" and self.outline[node].memory

@@ -1,0 +1,42 @@
+"""One tick, whole: the state before it, what came in, and what came of it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from behaviours.board import Key
+from behaviours.commands.base import Order
+from behaviours.commands.handles import Hold
+from knowledge.reasons.records import Check, Trace
+from perception.percepts.base import Input
+
+
+@dataclass(frozen=True)
+class State:
+    """All that an engine needs in order to go on from between two ticks."""
+
+    tick: int = 0
+    """The number of the next tick."""
+    statuses: str = ""
+    board: dict[str, Any] = field(default_factory=dict)
+    held: dict[int, Hold] = field(default_factory=dict)
+    issued: int = 0
+    started: dict[int, float] = field(default_factory=dict)
+    grounds: dict[int, Check] = field(default_factory=dict)
+
+    @property
+    def personal(self) -> bool:
+        return any(Key.named[name].personal for name in self.board) or any(
+            fact.person is not None for check in self.grounds.values() for fact in check.facts
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moment(Trace):
+    now: datetime
+    before: State
+    inputs: tuple[Input, ...] = ()
+    orders: tuple[Order, ...] = ()
+    faults: tuple[str, ...] = ()
+    notable: bool = False
+    """Something was decided, or some status or check came out differently from the tick before."""

@@ -1,0 +1,85 @@
+"""What a recording holds. Every message is JSON, under a JSON schema.
+
+For each tick, in this order and all with the same time: `/checkpoint` if it opens a segment, an `/input/KIND` for each
+input, `/reasons` if it is notable or `/keyframe` every few seconds, and `/tick`.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from behaviours.board import Key
+from behaviours.commands.base import Order, Start
+from behaviours.policy import Policy
+from knowledge.reasons.records import Check, Decision, Outline
+from perception.percepts.people import Person
+from trees.engine.moment import Moment, State
+
+FORMAT = 1
+METADATA = "usher"
+CHECKPOINT, INPUT, REASONS, KEYFRAME, TICK = "/checkpoint", "/input/", "/reasons", "/keyframe", "/tick"
+
+
+@dataclass(frozen=True)
+class Header:
+    policy: Policy
+    outline: Outline
+    began: datetime
+    """The date and time when the desk's clock read zero."""
+
+    def nanoseconds(self, t: float) -> int:
+        return int(self.began.timestamp()) * 10**9 + round(t * 1e9)
+
+
+@dataclass(frozen=True)
+class Tick:
+    """What a replay has to reproduce."""
+
+    tick: int
+    t: float
+    now: datetime
+    statuses: str
+    decisions: tuple[Decision, ...]
+    said: tuple[str, ...]
+    orders: tuple[dict[str, Any], ...]
+    faults: tuple[str, ...]
+
+    @classmethod
+    def of(cls, m: Moment) -> "Tick":
+        return cls(m.tick, m.t, m.now, m.statuses, m.decisions, m.said, tuple(map(_plain, m.orders)), m.faults)
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """The rest of a moment: enough to explain it, and to go on from it."""
+
+    before: State
+    checks: tuple[Check, ...]
+    people: tuple[Person, ...]
+    serving: int | None
+
+
+@cache
+def adapter(kind: type[Any]) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def packed(state: State) -> State:
+    """With plain JSON on its blackboard."""
+    return replace(state, board={name: Key.named[name].dump(value) for name, value in state.board.items()})
+
+
+def unpacked(state: State) -> State:
+    known = {name: plain for name, plain in state.board.items() if name in Key.named}
+    return replace(state, board={name: Key.named[name].load(plain) for name, plain in known.items()})
+
+
+def _plain(order: Order) -> dict[str, Any]:
+    if isinstance(order, Start):
+        kind = type(order.command)
+        fields = adapter(kind).dump_python(order.command, mode="json")
+        return {"start": order.handle, "command": kind.__name__, "fields": fields}
+    return {"cancel": order.handle}

@@ -1,0 +1,137 @@
+"""Reading a recording back."""
+
+import contextlib
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from mcap.reader import SeekingReader
+from pydantic import ValidationError
+
+from perception.errors import InputError
+from perception.percepts.base import Input
+from trees.engine.moment import Moment, State
+from trees.engine.recording import format as fmt
+from trees.engine.recording.rewriting import DAMAGE, rewrite
+
+
+@dataclass
+class Entry:
+    """One recorded tick. `checkpoint` is set if it opens a segment, and `reasons` if it can be gone on from."""
+
+    tick: fmt.Tick
+    inputs: list[Input] = field(default_factory=list)
+    checkpoint: State | None = None
+    reasons: fmt.Reasons | None = None
+    notable: bool = False
+
+    def moment(self) -> Moment:
+        """Without its orders. An entry that has no reasons gives only its times, inputs and results."""
+        tick, reasons = self.tick, self.reasons or fmt.Reasons(State(), (), (), None)
+        return Moment(
+            tick=tick.tick,
+            t=tick.t,
+            now=tick.now,
+            statuses=tick.statuses,
+            decisions=tick.decisions,
+            said=tick.said,
+            faults=tick.faults,
+            inputs=tuple(self.inputs),
+            before=fmt.unpacked(reasons.before),
+            checks=reasons.checks,
+            people=reasons.people,
+            serving=reasons.serving,
+            notable=self.notable,
+        )
+
+
+class Recording:
+    """One MCAP file. One that a kill cut short opens as far as it goes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise InputError(f"{path}: there is no such recording file.")
+        self._file = _indexed(path)
+        with self._reading():
+            self._reader = SeekingReader(self._file, validate_crcs=True)
+            found = next((item.metadata for item in self._reader.iter_metadata() if item.name == fmt.METADATA), None)
+            if found is None:
+                raise InputError(f"{path}: not an Usher recording; make one with --record.")
+            if found["format"] != str(fmt.FORMAT):
+                raise InputError(f"{path}: written in format {found['format']} by a newer Usher; upgrade to open it.")
+            self.header: fmt.Header = fmt.adapter(fmt.Header).validate_json(found["header"])
+
+    def close(self) -> None:
+        self._file.close()
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The desk's time at the first and the last tick."""
+        summary = self._reader.get_summary()
+        assert summary and summary.statistics
+        times = summary.statistics.message_start_time, summary.statistics.message_end_time
+        first, last = (max(0.0, (time - self.header.nanoseconds(0)) / 1e9) for time in times)
+        return first, last
+
+    def times(self, *topics: str, since: float | None = None, until: float | None = None) -> list[float]:
+        """The desk's time at each message on these topics, such as the start of each segment."""
+        zero = self.header.nanoseconds(0)
+        return [(time - zero) / 1e9 for _, time, _ in self._messages(topics, since, until)]
+
+    def entries(self, since: float | None = None, until: float | None = None) -> Iterator[Entry]:
+        """Every tick from `since` to `until`, both included."""
+        return self._entries(self._messages(None, since, until))
+
+    def notable(self, until: float | None = None, most: int = 2000) -> list[Moment]:
+        """The latest notable moments, oldest first: what explanations are made of."""
+        wanted = self.times(fmt.REASONS, until=until)[-most:]
+        stamps = set(map(self.header.nanoseconds, wanted))
+        messages = self._messages(None, wanted[0], wanted[-1]) if wanted else ()
+        with self._reading():
+            return [entry.moment() for entry in self._entries(item for item in messages if item[1] in stamps)]
+
+    def _messages(
+        self, topics: Iterable[str] | None, since: float | None, until: float | None
+    ) -> Iterator[tuple[str, int, bytes]]:
+        start = None if since is None else self.header.nanoseconds(since)
+        end = None if until is None else self.header.nanoseconds(until) + 1
+        with self._reading():
+            for _, channel, message in self._reader.iter_messages(topics, start, end):
+                yield channel.topic, message.log_time, message.data
+
+    def _entries(self, messages: Iterable[tuple[str, int, bytes]]) -> Iterator[Entry]:
+        parts: dict[str, Any] = {"inputs": []}
+        with self._reading():
+            for topic, _, data in messages:
+                if topic == fmt.TICK:
+                    yield Entry(fmt.adapter(fmt.Tick).validate_json(data), **parts)
+                    parts = {"inputs": []}
+                elif topic == fmt.CHECKPOINT:
+                    parts["checkpoint"] = fmt.unpacked(fmt.adapter(State).validate_json(data))
+                elif topic in (fmt.REASONS, fmt.KEYFRAME):
+                    parts.update(reasons=fmt.adapter(fmt.Reasons).validate_json(data), notable=topic == fmt.REASONS)
+                elif kind := Input.kinds.get(topic.removeprefix(fmt.INPUT)):
+                    parts["inputs"].append(fmt.adapter(kind).validate_json(data))
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (*DAMAGE, ValidationError, KeyError) as error:
+            raise InputError(f"{self.path}: the recording is damaged ({str(error).splitlines()[0]}).") from error
+
+
+def _indexed(path: Path) -> IO[bytes]:
+    file = path.open("rb")
+    with contextlib.suppress(*DAMAGE, OSError):
+        if SeekingReader(file).get_summary():
+            file.seek(0)
+            return file
+    with file:
+        file.seek(0)
+        rewrite(file, mended := io.BytesIO())
+    mended.seek(0)
+    return mended

@@ -1,0 +1,36 @@
+"""The whole receptionist."""
+
+from py_trees.behaviour import Behaviour
+from py_trees.composites import Selector, Sequence
+
+from behaviours.desk import Desk
+from behaviours.leaves.stock import Wait
+from behaviours.moving.gaze import IsInService
+from behaviours.perceiving.people import SeePeople
+from behaviours.perceiving.robot import FeelRobot
+from behaviours.perceiving.speech import HearSpeech
+from trees.calming import calming
+from trees.composites import Always
+from trees.courtesy import courtesy
+from trees.explaining import explaining
+from trees.gaze import gaze
+from trees.receiving import receiving
+from trees.safety import safety
+
+FACULTIES = (safety, calming, explaining, receiving, courtesy, gaze)
+"""By priority: of two that want to act, or want the same joint, the earlier wins."""
+
+
+def usher(desk: Desk) -> Behaviour:
+    faculties = [faculty(desk) for faculty in FACULTIES]
+
+    def branches(part: str) -> list[Behaviour]:
+        return [branch for faculty in faculties for branch in getattr(faculty, part)]
+
+    return Always("Usher", [
+        Always("Perceive", [FeelRobot(desk), SeePeople(desk), HearSpeech(desk), *branches("perceive")]),
+        *([Always("Predict", predict)] if (predict := branches("predict")) else []),
+        Always("Monitor", branches("monitor")),
+        Selector("Act", memory=False, children=[*branches("act"), Wait(desk)]),
+        Sequence("Gesture", memory=False, children=[IsInService(desk), Always("Free joints", branches("gesture"))]),
+    ])  # fmt: skip
