@@ -4,11 +4,15 @@ import contextlib
 import itertools
 import queue
 import threading
+import time
 from multiprocessing.connection import Connection
 from typing import Any
 
 BACKLOG = 5000
 """Messages kept for a peer that has stopped reading. Past this, the link counts as closed."""
+
+# Built-in singletons, which are still themselves after pickling.
+_END, _PULSE = Ellipsis, NotImplemented
 
 
 class Link:
@@ -21,6 +25,8 @@ class Link:
         self._serial = itertools.count()
         self._changed = threading.Condition()
         self.closed = threading.Event()
+        self.heard_at = time.monotonic()
+        """When the peer last showed that it is not frozen. An idle one does so every second."""
         self._writer = threading.Thread(target=self._write, daemon=True)
         self._writer.start()
         threading.Thread(target=self._read, daemon=True).start()
@@ -54,8 +60,8 @@ class Link:
         with contextlib.suppress(OSError):
             while True:
                 with self._changed:
-                    self._changed.wait_for(lambda: self._unsent)
-                    message = self._unsent.pop(next(iter(self._unsent)))
+                    waiting = self._changed.wait_for(lambda: self._unsent, 1.0)
+                    message = self._unsent.pop(next(iter(self._unsent))) if waiting else _PULSE
                 self._connection.send(message)
                 if message is _END:
                     return
@@ -63,9 +69,8 @@ class Link:
     def _read(self) -> None:
         with contextlib.suppress(OSError, EOFError):
             while (message := self._connection.recv()) is not _END:
-                self._received.put(message)
+                self.heard_at = time.monotonic()
+                if message is not _PULSE:
+                    self._received.put(message)
         self.closed.set()
         self._received.put(_END)
-
-
-_END = ...

@@ -5,7 +5,7 @@ import os
 import pickle
 import struct
 import tempfile
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 T = TypeVar("T")
 _HEADER = struct.Struct("QQ")
@@ -13,11 +13,13 @@ _CAPACITY = 48 << 20
 
 
 class Slot(Generic[T]):
-    """Shared memory with one writer. Pass it among a `Worker`'s arguments.
+    """Shared memory with one writer. It can be anywhere in a `Worker`'s arguments.
 
     There is no lock for a frozen or killed process to hold: the serial number is odd during a write, and a
     reader discards what it copied if the number has moved.
     """
+
+    open_fds: ClassVar[set[int]] = set()
 
     def __init__(self, fd: int | None = None) -> None:
         if fd is None:
@@ -25,6 +27,7 @@ class Slot(Generic[T]):
                 file.truncate(_CAPACITY)
                 fd = os.dup(file.fileno())
         self.fd = fd
+        Slot.open_fds.add(fd)
         self._memory = mmap.mmap(fd, _CAPACITY)
         self._seen = 0
 
@@ -52,4 +55,5 @@ class Slot(Generic[T]):
 
     def close(self) -> None:
         self._memory.close()
+        Slot.open_fds.discard(self.fd)
         os.close(self.fd)

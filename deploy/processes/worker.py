@@ -41,7 +41,7 @@ class Worker:
                     str(theirs.fileno()),
                     self.target,
                 ],
-                pass_fds=[theirs.fileno(), *(arg.fd for arg in self._args if isinstance(arg, Slot))],
+                pass_fds=[theirs.fileno(), *Slot.open_fds],
                 stdin=subprocess.DEVNULL,
                 stdout=2,
                 start_new_session=True,

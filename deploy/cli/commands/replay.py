@@ -1,0 +1,28 @@
+"""`usher replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deploy.cli.output import JsonFlag, Output
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    recording: Path,
+    check: Annotated[bool, typer.Option("--check", help="Run the tree again; exit 1 at the first difference.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Open a recording in the console, or check that it replays the same."""
+    from trees.engine.engine import Engine
+    from trees.engine.recording.reader import Recording
+    from trees.engine.replay import first_difference
+
+    opened = Recording(recording)
+    ticks, difference = first_difference(opened, Engine(opened.header.policy))
+    sentence = f"{recording} differs: {difference}." if difference else f"All {ticks} ticks replay the same."
+    Output(json).line("summary", sentence, passed=not difference, ticks=ticks, difference=difference)
+    raise typer.Exit(1 if difference else 0)

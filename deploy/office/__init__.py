@@ -1,0 +1,1 @@
+"""The back office: the files, visits and messages behind the desk."""

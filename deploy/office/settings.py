@@ -1,0 +1,7 @@
+"""The `[office]` table of `site.toml`."""
+
+from perception.settings import Section
+
+
+class OfficeSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""A running desk: the tick loop, and the services around it."""

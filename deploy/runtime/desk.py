@@ -1,0 +1,103 @@
+"""Putting a desk together, and taking it apart in the right order."""
+
+import importlib
+import pkgutil
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from behaviours.perceiving.robot import STOPPED
+from deploy import services
+from deploy.cli.output import Output
+from deploy.processes.clock import Clock
+from deploy.processes.slot import Slot
+from deploy.runtime.loop import Loop
+from deploy.runtime.robot import RemoteRobot, VirtualRobot
+from deploy.runtime.seeing import Eyes, Source
+from deploy.runtime.service import Preview, Service, Setup
+from deploy.runtime.storing import Memory, Recording
+from deploy.runtime.transcript import Transcript
+from deploy.site.folder import EXAMPLE, Site
+from perception.percepts.frames import Frame
+from trees.engine.engine import Engine
+from trees.engine.recording.format import Header
+
+S = TypeVar("S", bound=Service)
+
+
+class RunningDesk(ExitStack):
+    """A context manager that starts the robot, the camera and the services, and ends them all.
+
+    With `rehearsal`, the date and time at which a scenario starts, its visits and all that it learns are thrown away.
+    `camera` is None where people come from elsewhere than pixels.
+    """
+
+    def __init__(
+        self,
+        site: Site,
+        *,
+        camera: Source | None,
+        output: Output | None = None,
+        record: Path | None = None,
+        headless: bool = True,
+        virtual: bool = False,
+        rehearsal: datetime | None = None,
+    ) -> None:
+        super().__init__()
+        self.services: list[Service] = []
+        with ExitStack() as undo:
+            undo.push(self)
+            self.engine = Engine(site.policy)
+            site = self._open_state(site, rehearsal is not None)
+            began = rehearsal or datetime.now(site.zone)
+            preview = None if headless else Preview(self._slot(), self._slot())
+            self.setup = Setup(site, self.engine.outline, Clock(), began, preview, virtual, rehearsal is not None)
+            self._start_recording(record)
+            if output:
+                self.add(Transcript(output))
+            self._start_senses(camera)
+            for module in pkgutil.iter_modules(services.__path__, f"{services.__name__}."):
+                if service := importlib.import_module(module.name).start(self.setup):
+                    self.add(service)
+            # Whatever else is slow to end, the robot comes to rest first.
+            self.callback(self.robot.close)
+            self.loop = Loop(self.engine, self.setup, self.services)
+            undo.pop_all()
+
+    @property
+    def ready(self) -> bool:
+        """Whether every process has started: the robot answers, the camera sees and the pages are served."""
+        return all(service.ready for service in self.services)
+
+    def add(self, service: S) -> S:
+        self.services.append(self.enter_context(closing(service)))
+        return service
+
+    def _slot(self) -> Slot[Any]:
+        return self.enter_context(closing(Slot()))
+
+    def _open_state(self, site: Site, rehearsal: bool) -> Site:
+        scratch = replace(site, state=Path(self.enter_context(TemporaryDirectory(prefix="usher-"))))
+        if site.folder == EXAMPLE.resolve():
+            return scratch
+        self.enter_context(site.occupied())
+        self.add(Memory(site.database, self.engine, [STOPPED] if rehearsal else None))
+        return scratch if rehearsal else site
+
+    def _start_recording(self, record: Path | None) -> None:
+        site = self.setup.site
+        header = Header(site.policy, self.engine.outline, self.setup.began)
+        if site.settings.running.record and not self.setup.virtual:
+            site.recordings.mkdir(mode=0o700, exist_ok=True)
+            self.add(Recording(site.recordings, header))
+        if record:
+            self.add(Recording(record, header))
+
+    def _start_senses(self, camera: Source | None) -> None:
+        frames: Slot[Frame] | None = self._slot() if camera == "robot" else None
+        robot = VirtualRobot(self.setup) if self.setup.virtual else RemoteRobot(self.setup, frames)
+        self.robot: VirtualRobot | RemoteRobot = self.add(robot)
+        self.eyes = None if camera is None else self.add(Eyes(self.setup, camera, frames))

@@ -1,0 +1,44 @@
+"""The desk's eyes, as the tick's process knows them."""
+
+from pathlib import Path
+from typing import Literal
+
+from behaviours.perceiving.robot import ROBOT
+from deploy.processes.slot import Slot
+from deploy.processes.worker import Worker
+from deploy.runtime.remote import Remote
+from deploy.runtime.service import Setup
+from perception.percepts.frames import Frame
+from trees.engine.moment import Moment
+
+Source = Literal["robot"] | int | Path
+PLAY, ENDED = "play", "ended"
+LINGER_S = 0.5
+"""How long the tree has to act on a file's last frames."""
+
+
+def camera_source(text: str | int, folder: Path = Path()) -> Source:
+    if text == "robot":
+        return "robot"
+    return int(text) if str(text).isdecimal() else folder / str(text)
+
+
+class Eyes(Remote):
+    def __init__(self, setup: Setup, source: Source, frames: Slot[Frame] | None) -> None:
+        super().__init__(Worker("deploy.runtime.watching:serve", setup, source, frames))
+        self._playing = False
+        self._ended = False
+        self._ends_at: float | None = None
+
+    def notice(self, message: object) -> None:
+        super().notice(message)
+        self._ended |= message == ENDED
+
+    def follow(self, moment: Moment) -> None:
+        if not self._playing and self.worker.alive and moment.before.board.get(ROBOT.name, ROBOT.default).linked:
+            self._playing = True
+            self.worker.link.send(PLAY)
+        self._playing &= self.worker.alive
+        if self._ended:
+            self._ends_at = self._ends_at or moment.t + LINGER_S
+            self.finished = moment.t >= self._ends_at

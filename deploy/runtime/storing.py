@@ -1,0 +1,89 @@
+"""Writing the recording and the site's memory, off the tick's thread."""
+
+import contextlib
+import logging
+import sqlite3
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from behaviours.board import Key
+from deploy.runtime.service import Service
+from knowledge.memory.kept import keep, recall
+from perception.errors import InputError
+from trees.engine.engine import Engine
+from trees.engine.moment import Moment, State
+from trees.engine.recording.format import Header
+from trees.engine.recording.writer import Recorder
+
+log = logging.getLogger(__name__)
+RETRY_S = 30.0
+
+
+class Background(Service):
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+
+    def later(self, job: Callable[[], None]) -> None:
+        self._thread.submit(job).add_done_callback(lambda done: done.result())
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
+class Recording(Background):
+    """A full disk stops the recording and not the desk. In a folder, recording resumes when there is room."""
+
+    def __init__(self, path: Path, header: Header) -> None:
+        super().__init__()
+        try:
+            self._recorder = Recorder(path, header)
+        except OSError as error:
+            raise InputError(f"{path}: cannot record there: {error.strerror}.") from error
+        self._path, self._resume_at = path, 0.0
+
+    def follow(self, moment: Moment) -> None:
+        self.later(lambda: self._write(moment))
+
+    def _write(self, moment: Moment) -> None:
+        if moment.t < self._resume_at:
+            return
+        try:
+            self._recorder.write(moment)
+        except OSError as error:
+            log.error("%s: recording has stopped: %s.", self._path, error.strerror)
+            self._resume_at = moment.t + (RETRY_S if self._path.is_dir() else float("inf"))
+            with contextlib.suppress(OSError):
+                self._recorder.close()
+
+    def close(self) -> None:
+        super().close()
+        self._recorder.close()
+
+
+class Memory(Background):
+    """Puts the site's kept values on the engine's blackboard, and stores the `stored` ones whenever they change."""
+
+    def __init__(self, database: Path, engine: Engine, stored: Collection[Key[object]] | None = None) -> None:
+        super().__init__()
+        kept = {name: key for name, key in Key.named.items() if key.kept}
+        board = {name: kept[name].load(plain) for name, plain in recall(database).items() if name in kept}
+        engine.restore(State(board={name: value for name, value in board.items() if value != kept[name].default}))
+        self._database, self._engine, self._keys = database, engine, kept.values() if stored is None else stored
+        self._unsaved: dict[str, object] = {}
+
+    def follow(self, moment: Moment) -> None:
+        before, after = moment.before.board, self._engine.state.board
+        changed = {
+            key: after.get(key.name, key.default) for key in self._keys if before.get(key.name) != after.get(key.name)
+        }
+        if changed:
+            self.later(lambda: self._store(changed))
+
+    def _store(self, changed: dict[Key[object], object]) -> None:
+        self._unsaved |= {key.name: key.dump(value) for key, value in changed.items()}
+        try:
+            keep(self._database, self._unsaved)
+            self._unsaved = {}
+        except (sqlite3.Error, OSError, InputError) as error:
+            log.error("%s: could not store %s: %s", self._database, ", ".join(self._unsaved), error)

@@ -1,0 +1,31 @@
+"""What happened, on standard output."""
+
+from behaviours.commands.base import Start
+from behaviours.commands.notifier import Alert
+from deploy.cli.output import Output
+from deploy.runtime.service import Service
+from perception.percepts.speech import Heard
+from trees.engine.moment import Moment
+
+
+class Transcript(Service):
+    def __init__(self, output: Output) -> None:
+        self._output = output
+
+    def follow(self, moment: Moment) -> None:
+        for heard in moment.inputs:
+            if isinstance(heard, Heard):
+                self._line(moment, "heard", f"Visitor: {heard.text}", text=heard.text, source=heard.source)
+        for decision in moment.decisions:
+            whom = "" if decision.person is None else f" (person {decision.person})"
+            self._line(moment, "decision", f"[{decision.action}{whom}]", action=decision.action, person=decision.person)
+        for text in moment.said:
+            self._line(moment, "said", f"Robot: {text}", text=text)
+        for order in moment.orders:
+            if isinstance(order, Start) and isinstance(alert := order.command, Alert):
+                self._line(
+                    moment, "alert", f"To staff: {alert.title}. {alert.text}", title=alert.title, text=alert.text
+                )
+
+    def _line(self, moment: Moment, type_: str, sentence: str, **fields: object) -> None:
+        self._output.line(type_, f"{moment.t:7.1f} s  {sentence}", t=round(moment.t, 2), **fields)

@@ -1,0 +1,101 @@
+"""The perception process: the newest frame in, percepts out."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+
+from deploy.processes.clock import Clock
+from deploy.processes.link import Link
+from deploy.processes.slot import Slot
+from deploy.runtime.remote import READY
+from deploy.runtime.seeing import ENDED, PLAY, Source
+from deploy.runtime.service import Preview, Setup
+from perception.percepts.frames import Frame
+from perception.percepts.people import People
+from perception.sources.video import Video
+from perception.sources.webcam import Webcam
+from perception.watcher import Watcher
+
+EMPTY_EVERY_S = 0.5
+"""How often an empty lobby is reported."""
+PREVIEW_EVERY_S = 0.1
+PREVIEW_WIDTH = 640
+
+
+def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) -> None:
+    if isinstance(source, Path):
+        frames = _played(Video(source), link, setup.clock)
+    elif isinstance(source, int):
+        frames = _filmed(Webcam(source, setup.clock))
+    else:
+        assert slot
+        frames = _taken(slot, link)
+    watcher = Watcher(setup.site.settings.vision)
+    watcher.warm_up()
+    painter = setup.preview and _Painter(setup.preview, watcher)
+    empty_at, ready = -math.inf, False
+    for frame in frames:
+        if link.closed.is_set():
+            return
+        for percept in watcher.see(frame):
+            if isinstance(percept, People):
+                if not percept.people and frame.t - empty_at < EMPTY_EVERY_S:
+                    continue
+                empty_at = -math.inf if percept.people else frame.t
+            link.send(percept)
+        if not ready:
+            ready = True
+            link.send(READY)
+        if painter:
+            painter.paint(frame)
+    for percept in watcher.finish():
+        link.send(percept)
+    link.send(ENDED)
+    link.closed.wait()
+
+
+def _played(video: Video, link: Link, clock: Clock) -> Iterator[Frame]:
+    """At the file's own pace, skipping what there is no time for, once the robot can act on it."""
+    while PLAY not in link.receive(0.5):
+        if link.closed.is_set():
+            return
+    start = clock()
+    for frame in video:
+        early = start + frame.t - clock()
+        if early > -1.5 / video.fps or frame.t == 0:
+            time.sleep(max(0.0, early))
+            yield replace(frame, t=start + frame.t)
+
+
+def _filmed(webcam: Webcam) -> Iterator[Frame]:
+    with closing(webcam):
+        while True:
+            yield webcam.take()
+
+
+def _taken(slot: Slot[Frame], link: Link) -> Iterator[Frame]:
+    while not link.closed.is_set():
+        if frame := slot.take():
+            yield frame
+        else:
+            time.sleep(0.005)
+
+
+class _Painter:
+    def __init__(self, preview: Preview, watcher: Watcher) -> None:
+        self._preview, self._watcher = preview, watcher
+        self._due = self._wanted_until = 0.0
+
+    def paint(self, frame: Frame) -> None:
+        self._wanted_until = self._preview.wanted_until.take() or self._wanted_until
+        if self._due <= frame.t < self._wanted_until:
+            self._due = frame.t + PREVIEW_EVERY_S
+            image = cv2.cvtColor(self._watcher.overlay(frame), cv2.COLOR_RGB2BGR)
+            scale = min(1.0, PREVIEW_WIDTH / max(image.shape))
+            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            self._preview.jpeg.put(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())

@@ -1,0 +1,154 @@
+"""The scenario file."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from deploy.robots.sim.acts import ACTS
+from deploy.robots.sim.stage import Mannequin
+from deploy.scenarios import BUILT_IN, built_in_names
+from deploy.site.toml import choices, read_toml, refusal, validate
+from knowledge.reasons.records import Outline
+from perception.errors import InputError
+from perception.percepts.base import Input
+from perception.percepts.speech import LONGEST_UTTERANCE
+from perception.settings import Section
+from trees.engine.recording.format import adapter
+
+Metres = Annotated[float, Field(ge=-20, le=20)]
+Place = tuple[Metres, Metres]
+Seconds = Annotated[float, Field(ge=0, le=86_400)]
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+BODILY = {"walk_to", "face", "sit", "do", "leave"}
+MODIFIERS = {"speed", "within", "interrupt", "caption"}
+
+
+class Step(Section):
+    """One thing to do or to wait for. The next step starts when it is over."""
+
+    walk_to: Place | None = None
+    face: Place | None = None
+    sit: Literal[True] | None = None
+    do: str | None = None
+    leave: Literal[True] | None = None
+    say: str | None = Field(None, max_length=LONGEST_UTTERANCE)
+    wait: Seconds | None = None
+    expect: str | None = None
+    hear: str | None = None
+    touch_head: bool | None = None
+    battery: float | None = Field(None, ge=0, le=100)
+    hot: bool | None = None
+    stop: bool | None = None
+    send: dict[str, Any] | None = None
+    speed: float = Field(1.0, ge=0.1, le=4)
+    within: Seconds = 20.0
+    interrupt: bool = False
+    caption: str = ""
+
+    @property
+    def verb(self) -> str:
+        return next(iter(self.model_fields_set - MODIFIERS))
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if len(self.model_fields_set - MODIFIERS) != 1:
+            verbs = ", ".join(name for name in type(self).model_fields if name not in MODIFIERS)
+            raise ValueError(f"a step has exactly one of {verbs}")
+        return self
+
+    @field_validator("do")
+    @classmethod
+    def _is_a_gesture(cls, name: str) -> str:
+        if name not in ACTS:
+            raise ValueError(choices(name, list(ACTS)))
+        return name
+
+    @field_validator("send")
+    @classmethod
+    def _is_an_input(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        input_from(fields)
+        return fields
+
+
+class Visitor(Section):
+    name: str = ""
+    arrives: Seconds = 0.0
+    enters_at: Place = (4.5, 0.6)
+    height: float = Field(1.72, ge=0.9, le=2.2)
+    skin: Colour = Mannequin.skin
+    shirt: Colour = Mannequin.shirt
+    steps: tuple[Step, ...]
+
+
+class Staff(Section):
+    steps: tuple[Step, ...] = ()
+
+
+class Expectation(Section):
+    """Counted over the whole scenario: at least once, unless `times` says exactly how often."""
+
+    action: str | None = None
+    said: str | None = None
+    visitor: str | None = None
+    times: int | None = Field(None, ge=0)
+
+    @model_validator(mode="after")
+    def _counts_one_thing(self) -> Self:
+        if (self.action is None) == (self.said is None):
+            raise ValueError("give either action or said")
+        return self
+
+
+class Scenario(Section):
+    description: str = ""
+    starts: datetime = datetime(2027, 1, 4, 9, 20)
+    linger: Seconds = 1.0
+    settings: dict[str, Any] = Field(default_factory=dict)
+    visitor: tuple[Visitor, ...] = Field((), max_length=500)
+    staff: Staff = Staff()
+    expect: tuple[Expectation, ...] = ()
+
+
+def input_from(fields: dict[str, Any]) -> Input:
+    kind = str(fields.get("type"))
+    if kind not in Input.kinds:
+        raise ValueError(f'its type "{kind}" is not known; {choices(kind, sorted(Input.kinds))}')
+    try:
+        message: Input = adapter(Input.kinds[kind]).validate_python(fields)
+    except ValidationError as errors:
+        raise ValueError("; ".join(f"{error['loc'][0]}: {error['msg']}" for error in errors.errors())) from None
+    return message
+
+
+def find_scenario(name: str) -> Path:
+    if name in built_in_names() and not Path(name).is_file():
+        return BUILT_IN / f"{name}.toml"
+    if not Path(name).exists() and not Path(name).suffix:
+        raise InputError(f'there is no scenario "{name}"; {choices(name, built_in_names())}, or name a file.')
+    return Path(name)
+
+
+def read_scenario(path: Path, outline: Outline) -> Scenario:
+    scenario = validate(Scenario, read_toml(path), path)
+    actions = sorted({node.decision for node in outline if node.decision})
+    names = [visitor.name for visitor in scenario.visitor]
+
+    def need(word: str | None, known: list[str], *place: str | int) -> None:
+        if word is not None and word not in known:
+            raise refusal(path, place, f'is "{word}"; {choices(word, known)}')
+
+    for number, visitor in enumerate(scenario.visitor):
+        for count, step in enumerate(visitor.steps):
+            need(step.expect, actions, "visitor", number, "steps", count, "expect")
+    for count, step in enumerate(scenario.staff.steps):
+        need(step.expect, actions, "staff", "steps", count, "expect")
+        if step.verb in BODILY:
+            raise refusal(path, ("staff", "steps", count, step.verb), "needs a body, and only a visitor has one")
+    for number, expectation in enumerate(scenario.expect):
+        need(expectation.action, actions, "expect", number, "action")
+        need(expectation.visitor, names, "expect", number, "visitor")
+    if not scenario.visitor and not scenario.staff.steps:
+        raise InputError(f"{path}: nothing happens in this scenario; add a [[visitor]].")
+    return scenario

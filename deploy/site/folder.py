@@ -1,0 +1,101 @@
+"""Opening a site's folder."""
+
+import contextlib
+import fcntl
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from pathlib import Path
+from typing import Any
+
+from tzlocal import get_localzone
+
+from behaviours.phrasebook import BLANK, default_phrases, flatten
+from behaviours.policy import Policy
+from deploy.site.settings import SiteSettings
+from deploy.site.toml import choices, read_toml, refusal, validate
+from perception.errors import InputError
+
+EXAMPLE = Path(__file__).with_name("example")
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path
+    settings: SiteSettings
+    phrases: dict[str, str]
+    state: Path
+    """Where the database and recordings go: the folder itself, except in a demo or at the example site."""
+
+    @property
+    def database(self) -> Path:
+        return self.state / "usher.sqlite"
+
+    @property
+    def recordings(self) -> Path:
+        return self.state / "recordings"
+
+    @property
+    def zone(self) -> tzinfo:
+        return self.settings.timezone or get_localzone()
+
+    @property
+    def policy(self) -> Policy:
+        shared = {name: getattr(self.settings, name) for name in Policy.model_fields}
+        return Policy(**shared | {"phrases": self.phrases})
+
+    def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
+        """With some settings replaced by those that `path` gives."""
+        merged = _merged(self.settings.model_dump(exclude_unset=True), tables)
+        return replace(self, settings=validate(SiteSettings, merged, path, within))
+
+    def on(self, robot: str | None) -> "Site":
+        """With another kind of robot, as `--robot` asks."""
+        return self.overridden({"robot": {"kind": robot}}, self.folder / "site.toml") if robot else self
+
+    @contextlib.contextmanager
+    def occupied(self) -> Iterator[None]:
+        """Refuse a second desk on this site."""
+        with (self.state / ".lock").open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"{self.folder}: a desk is already running on this site; stop it first.") from None
+            yield
+
+
+def open_site(folder: Path | None) -> Site:
+    """The built-in example if no folder is given."""
+    folder = folder or EXAMPLE
+    folder = folder.parent if folder.name == "site.toml" else folder
+    path = folder / "site.toml"
+    if not path.is_file():
+        raise InputError(f"{folder}: there is no site.toml here; `usher init {folder}` writes one.")
+    tables = read_toml(path)
+    if "phrases" in tables:
+        raise refusal(path, ["phrases"], "belongs in phrases.toml")
+    return Site(
+        folder.resolve(), validate(SiteSettings, tables, path), _phrases(folder / "phrases.toml"), folder.resolve()
+    )
+
+
+def _phrases(path: Path) -> dict[str, str]:
+    defaults, tables = default_phrases(), read_toml(path) if path.exists() else {}
+    for table, phrases in tables.items():
+        if not isinstance(phrases, dict):
+            raise refusal(path, [table], "must stand under a heading such as [greeting]")
+        for name, text in phrases.items():
+            if (default := defaults.get(f"{table}.{name}")) is None:
+                known = [key for key in defaults if key.startswith(f"{table}.")] or list(defaults)
+                raise refusal(path, [table, name], f"is not known; {choices(f'{table}.{name}', known)}")
+            if not isinstance(text, str):
+                raise refusal(path, [table, name], "must be text in quotes")
+            allowed = sorted({"site", *BLANK.findall(default)})
+            if wrong := [blank for blank in BLANK.findall(text) if blank not in allowed]:
+                raise refusal(path, [table, name], f"has no blank {{{wrong[0]}}}; {choices(wrong[0], allowed)}")
+    return defaults | flatten(tables)
+
+
+def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    both = {key for key in base.keys() & over.keys() if isinstance(base[key], dict) and isinstance(over[key], dict)}
+    return {**base, **over, **{key: _merged(base[key], over[key]) for key in both}}

@@ -1,0 +1,84 @@
+"""Reading a TOML file that a person wrote, with errors that name the line and the choices."""
+
+import contextlib
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from perception.errors import InputError
+
+LARGEST_BYTES = 256 << 10
+Model = TypeVar("Model", bound=BaseModel)
+Place = Sequence[str | int]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file.")
+    if path.stat().st_size > LARGEST_BYTES:
+        raise InputError(f"{path}: larger than the limit of {LARGEST_BYTES >> 10} KB.")
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}.") from error
+
+
+def validate(model: type[Model], tables: Mapping[str, Any], path: Path, within: Place = ()) -> Model:
+    """`tables` came from `path`, at the place `within`."""
+    try:
+        return model.model_validate(tables)
+    except ValidationError as errors:
+        error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        place, said = error["loc"], error["msg"].removeprefix("Value error, ").rstrip(".")
+        if error["type"] == "extra_forbidden":
+            problem = f"is not known; {choices(str(place[-1]), _keys(model, place[:-1]))}"
+        elif error["type"] == "missing":
+            problem = "is missing"
+        elif isinstance(error["input"], dict):
+            problem = f"is wrong: {said}"
+        else:
+            advice = said.replace("Input should be '", "choose '").replace("Input should", "it should")
+            problem = f"is {json.dumps(error['input'], default=str, ensure_ascii=False)[:80]}; {advice}"
+        raise refusal(path, (*within, *place), problem) from None
+
+
+def refusal(path: Path, place: Place, problem: str) -> InputError:
+    name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+    line = _line(path, place) or _line(path, place[:-1])
+    return InputError(f"{path}{f', line {line}' if line else ''}: {name or 'the file'} {problem}.")
+
+
+def choices(word: str, known: Sequence[str]) -> str:
+    close = get_close_matches(word.lower(), known, n=1)
+    return (f'did you mean "{close[0]}"? C' if close else "c") + f"hoose from {', '.join(known)}"
+
+
+def _keys(model: Any, place: Place) -> list[str]:
+    for part in place:
+        if part in model.model_fields:
+            inside = [model.model_fields[part].annotation]
+            while not hasattr(inside[0], "model_fields"):
+                inside += get_args(inside.pop(0))
+            model = inside[0]
+    return [name for name, field in model.model_fields.items() if not field.exclude]
+
+
+def _line(path: Path, place: Place) -> int | None:
+    """The first line by which the file has defined that place. tomllib keeps no positions."""
+    lines = path.read_text("utf-8-sig").splitlines()[:1000] if place else []
+    for number, line in enumerate(lines, 1):
+        if isinstance(place[-1], int) or place[-1] in line:
+            for closing in ("", "\n]"):
+                with contextlib.suppress(tomllib.TOMLDecodeError, LookupError, TypeError):
+                    found: Any = tomllib.loads("\n".join(lines[:number]) + closing)
+                    for part in place:
+                        found = found[part]
+                    return number
+    return None
