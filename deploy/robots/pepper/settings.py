@@ -1,7 +1,31 @@
 """The `[robot.pepper]` table of `site.toml`."""
 
-from knowledge.settings import Section
+from pydantic import Field, SecretStr, field_validator
+
+from perception.settings import Section
 
 
 class PepperSettings(Section):
-    pass
+    host: str = Field(default="", examples=["pepper.local"])
+    """The robot's name or IPv4 address, which it says when its chest button is pressed."""
+    port: int | None = Field(default=None, ge=1, le=65535, examples=[9559])
+    """9559 unless given, or 9503 with a password."""
+    user: str = "nao"
+    """For NAOqi 2.9's login."""
+    password: SecretStr | None = Field(default=None, examples=["the robot's password"])
+    """Only for NAOqi 2.9, whose encrypted login is experimental."""
+    language: str = "English"
+    """One that is installed on the robot, by its English name."""
+    least_confidence: float = Field(default=0.45, ge=0.0, le=1.0)
+    """The robot's recogniser matches any noise to some phrase, so weaker matches are dropped."""
+
+    @field_validator("host")
+    @classmethod
+    def _bare(cls, host: str) -> str:
+        if not all(c.isascii() and (c.isalnum() or c in ".-_") for c in host.strip()):
+            raise ValueError('give only the name or address, such as "pepper.local"; the port has its own setting')
+        return host.strip()
+
+    @property
+    def url(self) -> str:
+        return f"tcps://{self.host}:{self.port or 9503}" if self.password else f"tcp://{self.host}:{self.port or 9559}"

@@ -1,0 +1,162 @@
+"""Pepper, over qi."""
+
+import contextlib
+import time
+from collections.abc import Mapping, Sequence
+
+from behaviours.commands.robot import Ability
+from deploy.robots.driver import LinkError, Reading
+from deploy.robots.pepper import life
+from deploy.robots.pepper.camera import Camera, Quality, purge
+from deploy.robots.pepper.connection import Connection
+from deploy.robots.pepper.ears import NAME, Ears
+from deploy.robots.pepper.motors import Motors
+from deploy.robots.pepper.senses import Senses
+from deploy.robots.pepper.tablet import Tablet
+from deploy.robots.pepper.voice import Voice, plain
+from deploy.robots.settings import RobotSettings
+from perception.errors import InputError
+from perception.percepts.frames import Image
+from perception.percepts.speech import Heard
+
+NEEDED = ("ALMemory", "ALMotion", "ALAutonomousLife", "ALTextToSpeech", "ALLeds", "ALVideoDevice")
+_ALWAYS = frozenset({Ability.LOOK, Ability.SPEAK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.LIGHT})
+_ECHO_S = 1.0
+"""Pepper hears its own voice, and reports the match a little after it has finished."""
+
+
+def greet(connection: Connection, language: str) -> None:
+    """Open the connection and see that the robot is ready. Changes nothing on it."""
+    connection.open()
+    present = connection.services()
+    if missing := [name for name in NEEDED if name not in present]:
+        raise LinkError(f"Pepper is still starting (waiting for {', '.join(missing)})")
+    connection.fetch(*NEEDED)
+    installed = connection.call("ALTextToSpeech.getAvailableLanguages")
+    if not installed:
+        raise LinkError("Pepper is still starting (waiting for its voices)")
+    if language not in installed:
+        raise InputError(f'site.toml: robot.pepper.language is "{language}"; this Pepper has {", ".join(installed)}.')
+
+
+class PepperDriver:
+    """Only `connect`, `close` and `picture` ever wait for the network."""
+
+    def __init__(self, settings: RobotSettings) -> None:
+        self._settings, self._dry_run = settings.pepper, settings.dry_run
+        self.abilities = _ALWAYS
+        self._quality = Quality()
+        self._connections: list[Connection] = []
+        self._keepers: list[Ears | Tablet] = []
+        self._camera: Camera | None = None
+        # A stall of the network should not reload the page under a visitor's fingers.
+        self._page: list[str | None] = []
+        self._vocabulary: list[tuple[str, ...]] = []
+        self._phrases: dict[str, str] = {}
+        self._spoke = 0.0
+
+    def connect(self) -> None:
+        self._connections = [Connection(self._settings), Connection(self._settings)]
+        self._robot, video = self._connections
+        greet(self._robot, self._settings.language)
+        # Ending Autonomous Life changes the posture, which a dry run must not.
+        self._found_as, undisturbed = ("", False) if self._dry_run else life.take_over(self._robot)
+        if not undisturbed:
+            self._page, self._vocabulary = [], []
+        self._voice, self._motors = Voice(self._robot, self._settings.language), Motors(self._robot)
+        # What was asked for before the link was lost may be stale by now.
+        self._voice.hush()
+        self._robot.call("ALLeds.reset", "FaceLeds")
+        self._keepers.append(ears := Ears(self._robot, self._vocabulary, self._settings.language))
+        self._keepers.append(tablet := Tablet(self._robot, self._page))
+        self._ears, self._tablet = ears, tablet
+        self._note_abilities()
+        video.open()
+        camera = Camera(video, self._quality)
+        self._senses = Senses(self._robot)
+        self._camera = camera
+
+    def close(self, *, hand_back: bool) -> None:
+        camera, self._camera = self._camera, None
+        for keeper in self._keepers:
+            keeper.end()
+        # A frozen robot would tidy up late, undoing the next connection's work. That one purges instead.
+        if camera and self._senses.answering:
+            with contextlib.suppress(LinkError):
+                self._tidy(hand_back=hand_back)
+        for connection in self._connections:
+            connection.close()
+        for keeper in self._keepers:
+            keeper.join()
+        self._connections, self._keepers = [], []
+
+    def read(self) -> Reading:
+        senses, motors = self._senses, self._motors
+        if not all(connection.is_open for connection in self._connections):
+            raise LinkError("the connection to Pepper has dropped")
+        senses.update()
+        motors.tend()
+        if not self._dry_run and senses.life != "disabled":
+            raise LinkError("Autonomous Life was switched on again")
+        if speaking := self._voice.speaking():
+            self._spoke = time.monotonic()
+        self._note_abilities()
+        awake = senses.awake and not motors.change and senses.checked > motors.settled
+        return Reading(senses.joints, awake, speaking, senses.touched, senses.battery, senses.hot, self._heard())
+
+    def picture(self) -> Image | None:
+        camera = self._camera
+        return camera.picture() if camera else None
+
+    def move(self, joints: Mapping[str, float]) -> None:
+        self._motors.move(joints)
+
+    def wake(self) -> None:
+        self._motors.take_posture("ALMotion.wakeUp")
+
+    def rest(self) -> None:
+        self._motors.take_posture("ALMotion.rest")
+
+    def say(self, text: str) -> None:
+        self._voice.say(text)
+
+    def hush(self) -> None:
+        self._voice.hush()
+
+    def light(self, colour: int | None) -> None:
+        self._robot.start("ALLeds.fadeRGB", "FaceLeds", 0xFFFFFF if colour is None else int(colour), 0.0)
+
+    def show(self, url: str | None) -> None:
+        self._tablet.want(url)
+
+    def listen(self, phrases: Sequence[str]) -> None:
+        self._phrases = {plain(phrase): phrase for phrase in phrases if plain(phrase)}
+        self._ears.want(tuple(self._phrases))
+
+    def _heard(self) -> tuple[Heard, ...]:
+        if self._senses.word and time.monotonic() - self._spoke > _ECHO_S:
+            phrase, confidence = self._senses.word
+            if phrase in self._phrases and confidence >= self._settings.least_confidence:
+                return (Heard(self._phrases[phrase], "robot", round(confidence, 3)),)
+        return ()
+
+    def _note_abilities(self) -> None:
+        optional = {Ability.LISTEN: self._ears.present, Ability.SHOW_PAGE: self._tablet.present}
+        self.abilities = _ALWAYS | {ability for ability, present in optional.items() if present}
+
+    def _tidy(self, *, hand_back: bool) -> None:
+        robot, self._page, self._vocabulary = self._robot, [], []
+        calls = [robot.start("ALTextToSpeech.stopAll"), robot.start("ALLeds.reset", "FaceLeds")]
+        if robot.has(Ears.service):
+            calls.append(robot.start("ALSpeechRecognition.unsubscribe", NAME))
+        if robot.has(Tablet.service):
+            calls.append(robot.start("ALTabletService.hideWebview"))
+        with contextlib.suppress(LinkError):
+            purge(robot, within_s=0.5)
+        if hand_back and not self._dry_run:
+            if self._motors.change:
+                self._motors.change.done(3.0)
+            calls += life.hand_back(robot, self._found_as)
+        until = time.monotonic() + 0.5
+        for call in calls:
+            call.done(until - time.monotonic())

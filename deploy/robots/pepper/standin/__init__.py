@@ -1,0 +1,81 @@
+"""A Pepper to rehearse on: NAOqi's services over real qi on loopback, in a process of their own."""
+
+import signal
+import time
+from typing import TypeVar
+
+from deploy.processes.worker import Refusal, Worker
+from deploy.robots.pepper.settings import PepperSettings
+from deploy.robots.pepper.standin.messages import Inspect, Quirks, Report, Serving, Utterance
+from deploy.robots.settings import RobotSettings
+from deploy.robots.sim.stage import Stage
+from perception.errors import InputError
+
+T = TypeVar("T")
+_STARTING_S = 120.0
+
+
+class PepperStandIn:
+    """It starts as a real one does: awake, with Autonomous Life running.
+
+    Without `pixels` its camera shows a plain colour, which spares loading the simulator.
+    """
+
+    def __init__(self, *, pixels: bool = True, quirks: Quirks | None = None) -> None:
+        self._pixels, self._quirks, self._stage = pixels, quirks or Quirks(), Stage()
+        self._port = 0
+        self._start()
+        self.settings = RobotSettings(kind="pepper", pepper=PepperSettings(host="127.0.0.1", port=self._port))
+
+    def stage(self, stage: Stage) -> None:
+        self._stage = stage
+        self._worker.link.send(stage, newest_only=True)
+
+    def misbehave(self, quirks: Quirks) -> None:
+        self._quirks = quirks
+        self._worker.link.send(quirks)
+
+    def hear(self, phrase: str, confidence: float = 0.8) -> None:
+        """Say something near its microphones."""
+        self._worker.link.send(Utterance(phrase, confidence))
+
+    def report(self) -> Report:
+        self._worker.link.send(Inspect())
+        return self._answer(Report)
+
+    def kill(self) -> None:
+        self._worker.stop(grace_s=0.0)
+
+    def freeze(self) -> None:
+        self._worker.process.send_signal(signal.SIGSTOP)
+
+    def revive(self) -> None:
+        if self._worker.process.poll() is None:
+            self._worker.process.send_signal(signal.SIGCONT)
+        else:
+            self._start()
+
+    def close(self) -> None:
+        self._worker.process.send_signal(signal.SIGCONT)
+        self._worker.stop()
+
+    def _start(self) -> None:
+        self._worker = Worker(f"{__name__}.server:serve", self._port, self._pixels, self._quirks, self._stage)
+        try:
+            self._port = self._answer(Serving).port
+        except BaseException:
+            self.kill()
+            raise
+
+    def _answer(self, kind: type[T]) -> T:
+        until = time.monotonic() + _STARTING_S
+        while time.monotonic() < until:
+            alive = self._worker.alive
+            for message in self._worker.link.receive(0.1):
+                if isinstance(message, Refusal):
+                    raise InputError(message.message)
+                if isinstance(message, kind):
+                    return message
+            if not alive:
+                break
+        raise InputError("The Pepper stand-in does not answer; see the messages above.")
