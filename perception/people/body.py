@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from perception.people.crops import Crop, length
+from perception.people.crops import Crop
 from perception.people.networks import Network, network, sigmoid
 from perception.percepts.frames import Floats, Image
 
@@ -15,6 +15,10 @@ WRISTS, LITTLE_KNUCKLES, INDEX_KNUCKLES = (15, 16), (17, 18), (19, 20)
 LIMBS = [11, 13, 15, 23, 25, 27, 12, 14, 16, 24, 26, 28]
 """The landmarks of `JOINTS` after the head."""
 
+CROP_M = 1.95
+"""The usual side of a body's crop."""
+
+_TELLING = [NOSE, *EARS, *LIMBS]
 _SEGMENTATION = 2
 _WINDOW = np.arange(-3, 4)
 
@@ -22,6 +26,8 @@ _WINDOW = np.arange(-3, 4)
 @dataclass(frozen=True, eq=False)
 class Body:
     score: float
+    clarity: float
+    """How sharply the clearest joints stand out in the heat map. Unlike `score`, it is low for a hand or a coat."""
     pixels: Floats
     """(33, 2)."""
     visibility: Floats
@@ -43,10 +49,15 @@ class Body:
         pixels, metres = (p - weights @ p / weights.sum() for p in (self.pixels[rigid], self.shape[rigid, :2]))
         return float(np.sqrt((weights @ pixels**2).sum() / (weights @ metres**2).sum()))
 
-    def apart_m(self, other: "Body", landmarks: list[int]) -> float:
-        """The mean gap in the picture between these landmarks of two bodies, whichever side each calls left."""
-        gap = self.pixels[landmarks].mean(axis=0) - other.pixels[landmarks].mean(axis=0)
-        return length(gap) / max(self.px_per_m, other.px_per_m)
+    @cached_property
+    def trunk(self) -> Floats:
+        """The head, the middle of the shoulders and the middle of the hips."""
+        return np.array([self.head, (self.pixels[11] + self.pixels[12]) / 2, (self.pixels[23] + self.pixels[24]) / 2])
+
+    def apart_m(self, other: "Body") -> float:
+        """The gap in the picture between two trunks. Hips count for less, being so often guessed."""
+        gaps = np.hypot(*(self.trunk - other.trunk).T)
+        return float(gaps @ (0.4, 0.4, 0.2)) / max(self.px_per_m, other.px_per_m)
 
 
 def pose_network() -> Network:
@@ -58,18 +69,25 @@ def body_crop(hips: Floats, top: Floats) -> Crop:
     return Crop(hips, 1.25 * (top - hips))
 
 
-def read_body(image: Image, crop: Crop) -> Body:
+def crop_under(head: Floats, px_per_m: float) -> Crop:
+    """Where an upright body with this head would be."""
+    return Crop.upright(head[0], head[1] + 0.6 * px_per_m, CROP_M * px_per_m)
+
+
+def read_body(image: Image, crop: Crop, columns: slice = slice(0, None)) -> Body:
+    """The body in the crop. The model is shown only those columns of the picture."""
     model = pose_network()
-    landmarks, score, heat, shape = model(image, crop)
+    landmarks, score, heat, shape = model(image[:, columns], Crop(crop.centre - (columns.start, 0), crop.up))
     landmarks = landmarks.reshape(-1, 5)[:35]
-    pixels = crop.to_picture(_refined(landmarks[:, :2] / model.side, heat))
+    points, peaks = _refined(landmarks[:, :2] / model.side, heat)
+    pixels, clarity = crop.to_picture(points), float(np.sort(peaks[_TELLING])[-6:].mean())
     shape = shape.reshape(-1, 3)[:33].astype(float)
     shape[:, :2] = shape[:, :2] @ crop.axes / crop.side
-    return Body(float(score[0]), pixels[:33], sigmoid(landmarks[:33, 3]), shape, pixels[33:])
+    return Body(float(score[0]), clarity, pixels[:33], sigmoid(landmarks[:33, 3]), shape, pixels[33:])
 
 
-def _refined(points: Floats, heat: Floats) -> Floats:
-    """Each point moved to the centre of the heat around it, where there is any."""
+def _refined(points: Floats, heat: Floats) -> tuple[Floats, Floats]:
+    """Each point moved to the centre of the heat around it, where there is any; and the peak of that heat."""
     cells = len(heat)
     columns, rows = ((points[:, axis, None] * cells).astype(int) + _WINDOW for axis in (0, 1))
     layers = np.arange(len(points))[:, None, None]
@@ -77,4 +95,5 @@ def _refined(points: Floats, heat: Floats) -> Floats:
     weights *= (rows // cells == 0)[:, :, None] & (columns // cells == 0)[:, None]
     sums = np.column_stack([(weights.sum(axis=1) * columns).sum(axis=1), (weights.sum(axis=2) * rows).sum(axis=1)])
     centres = sums / (cells * weights.sum(axis=(1, 2))[:, None] + 1e-9)
-    return np.where(weights.max(axis=(1, 2))[:, None] >= 0.5, centres, points)
+    peaks = weights.max(axis=(1, 2))
+    return np.where(peaks[:, None] >= 0.5, centres, points), peaks

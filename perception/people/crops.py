@@ -6,6 +6,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from perception.percepts.frames import Floats, Image
 
@@ -14,9 +15,9 @@ def length(vector: Floats) -> float:
     return math.hypot(*vector)
 
 
-def inside(pixels: Floats, shape: tuple[int, ...]) -> Floats:
+def inside(pixels: Floats, shape: tuple[int, ...]) -> NDArray[np.bool_]:
     """Whether each of (..., 2) pixels is in a picture of this shape."""
-    within: Floats = ((pixels >= 0) & (pixels < (shape[1], shape[0]))).all(axis=-1)
+    within: NDArray[np.bool_] = ((pixels >= 0) & (pixels < (shape[1], shape[0]))).all(axis=-1)
     return within
 
 

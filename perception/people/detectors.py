@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from perception.people.body import body_crop
+from perception.people.body import CROP_M, body_crop, crop_under
 from perception.people.crops import Crop
 from perception.people.networks import network, sigmoid
 from perception.percepts.frames import Floats, Image
@@ -17,27 +17,29 @@ _GRIDS = {PEOPLE: ((28, 2), (14, 2), (7, 6)), FACES: ((48, 1),)}
 """Cells across each layer of anchors, and anchors in a cell."""
 
 
+_FACE_M = 0.16
+"""The usual side of a face's box."""
+
+
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    score: float
     head: Floats
-    head_px: float
+    px_per_m: float
     crop: Crop
     """Where the body should be."""
-    is_face: bool = False
+    face_score: float = 0.0
+    """0 if it was the person detector that saw them."""
 
 
 def detect_people(image: Image, view: Crop) -> list[Candidate]:
-    return [
-        Candidate(score, points[0], size, body_crop(points[1], points[2]))
-        for score, size, points in _detect(PEOPLE, image, view, 0.2)
-    ]
+    crops = [body_crop(points[1], points[2]) for _, _, points in _detect(PEOPLE, image, view)]
+    return [Candidate(crop.centre + 0.65 * crop.up, crop.side / CROP_M, crop) for crop in crops if crop.side > 20]
 
 
 def detect_faces(image: Image, view: Crop) -> list[Candidate]:
     return [
-        Candidate(score, points[0], size, body_crop(points[0] + (0, 3.6 * size), points[0] - (0, size)), is_face=True)
-        for score, size, points in _detect(FACES, image, view, 0.5)
+        Candidate(points[0], size / _FACE_M, crop_under(points[0], size / _FACE_M), score)
+        for score, size, points in _detect(FACES, image, view)
     ]
 
 
@@ -47,12 +49,12 @@ def _anchors(name: str) -> Floats:
     return np.concatenate(layers)
 
 
-def _detect(name: str, image: Image, view: Crop, least_score: float) -> Iterator[tuple[float, float, Floats]]:
+def _detect(name: str, image: Image, view: Crop) -> Iterator[tuple[float, float, Floats]]:
     """Each head's score, its size, and its centre followed by the model's key points. Overlapping boxes are blended."""
     model = network(name)
     boxes, logits = model(image, view, detector=True)
     scores = sigmoid(logits[:, 0])
-    chosen = np.flatnonzero(scores > least_score)
+    chosen = np.flatnonzero(scores > 0.5)
     boxes, scores = boxes[chosen].reshape(len(chosen), boxes.shape[1] // 2, 2) / model.side, scores[chosen]
     sizes = boxes[:, 1].mean(axis=1) * view.side
     points = view.to_picture(np.delete(boxes, 1, axis=1) + _anchors(name)[chosen, None])

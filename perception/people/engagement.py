@@ -8,7 +8,7 @@ from perception.people.settings import VisionSettings
 from perception.percepts.base import Point
 from perception.percepts.people import JOINTS, Engagement, People, Person, Sighting
 
-FORGET_AFTER_S = 30.0
+FORGET_AFTER_S = 60.0
 _SPEED_OVER_S = 0.6
 _LEAST_HISTORY_S = 0.2
 _STANDING_M_S, _WALKING_M_S = 0.3, 0.4

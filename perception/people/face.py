@@ -1,8 +1,10 @@
 """A face's 468 landmarks, from MediaPipe's face mesh."""
 
+import math
+
 import numpy as np
 
-from perception.people.body import EYES, Body
+from perception.people.body import EYES, NOSE, Body
 from perception.people.crops import Crop, length
 from perception.people.networks import network
 from perception.percepts.frames import Floats, Image
@@ -10,32 +12,61 @@ from perception.percepts.frames import Floats, Image
 MESH = "face_landmark/face_landmark"
 RIGHT_EYE, LEFT_EYE, NOSE_TIP, BROW, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 33, 263, 1, 10, 152, 234, 454
 """Indices of landmarks. The eyes are their outer corners."""
+_EYES_M = 0.092
+_MISSING_EVERY_S = 0.19
 
 
-def read_face(image: Image, body: Body, before: Floats | None) -> Floats | None:
-    """(468, 3) pixels, the third being depth; None if the face is not to be seen. `before` is the last frame's."""
-    if before is not None and (face := _mesh(image, _crop(before), body)) is not None:
-        return face
+class Face:
+    """One person's face."""
+
+    def __init__(self) -> None:
+        self.pixels: Floats | None = None
+        """(468, 3), the third being depth; None while the face is not to be seen."""
+        self._sought_at = -math.inf
+
+    @property
+    def direction(self) -> Floats | None:
+        """Where it points: right, down and away, as the picture shows it."""
+        if (face := self.pixels) is None:
+            return None
+        return np.cross(face[CHIN] - face[BROW], face[LEFT_CHEEK] - face[RIGHT_CHEEK])
+
+    def body_size(self, body: Body) -> float | None:
+        """The size of this body beside an adult's, since faces differ far less than bodies do."""
+        if self.pixels is None:
+            return None
+        eyes_px = length(self.pixels[LEFT_EYE] - self.pixels[RIGHT_EYE])
+        return min(max(_EYES_M * body.px_per_m / eyes_px, 0.65), 1.15)
+
+    def shift(self, offset: Floats) -> None:
+        if self.pixels is not None:
+            self.pixels = self.pixels + np.append(offset, 0)
+
+    def update(self, t: float, image: Image, body: Body | None) -> None:
+        """Follow the face, or seek it on the body's head. Without a body it is given up."""
+        if body is None:
+            self.pixels = None
+            return
+        if self.pixels is None and t - self._sought_at >= _MISSING_EVERY_S:
+            self._sought_at = t
+            self._read(image, _crop_from_body(body))
+        if (face := self.pixels) is not None:
+            across = face[LEFT_EYE] - face[RIGHT_EYE]
+            self._read(image, Crop.around(face[:, :2], np.array([across[1], -across[0]]), 1.5))
+
+    def keep_on(self, body: Body) -> None:
+        """Give the face up if it has strayed from this body."""
+        if self.pixels is not None and length(self.pixels[NOSE_TIP, :2] - body.pixels[NOSE]) > 0.1 * body.px_per_m:
+            self.pixels = None
+
+    def _read(self, image: Image, crop: Crop) -> None:
+        model = network(MESH)
+        landmarks, logit = model(image, crop)
+        self.pixels = crop.to_picture(landmarks.reshape(-1, 3) / model.side) if logit.item() > 0 else None
+
+
+def _crop_from_body(body: Body) -> Crop:
     across = body.pixels[EYES[0]] - body.pixels[EYES[1]]
     up = np.array([across[1], -across[0]]) if across[0] > 0.02 * body.px_per_m else np.array([0.0, -1.0])
     side = max(1.9 * np.ptp(body.pixels[:11], axis=0).max(), 0.28 * body.px_per_m)
-    rough = _mesh(image, Crop(body.pixels[:11].mean(axis=0), up / length(up) * side / 2), body)
-    return None if rough is None else _mesh(image, _crop(rough), body)
-
-
-def face_direction(face: Floats) -> Floats:
-    """Where the face points: right, down and away, as the picture shows it."""
-    return np.cross(face[CHIN] - face[BROW], face[LEFT_CHEEK] - face[RIGHT_CHEEK])
-
-
-def _crop(face: Floats) -> Crop:
-    across = face[LEFT_EYE] - face[RIGHT_EYE]
-    return Crop.around(face[:, :2], np.array([across[1], -across[0]]), 1.5)
-
-
-def _mesh(image: Image, crop: Crop, body: Body) -> Floats | None:
-    model = network(MESH)
-    landmarks, logit = model(image, crop)
-    face = crop.to_picture(landmarks.reshape(-1, 3) / model.side)
-    is_theirs = length(face[NOSE_TIP, :2] - body.pixels[0]) < 0.3 * crop.side
-    return face if logit.item() > 0 and is_theirs else None
+    return Crop(body.pixels[:11].mean(axis=0), up / length(up) * side / 2)

@@ -1,53 +1,142 @@
-"""People in a stream of frames."""
+"""People in a stream of frames: follow those already known, and look for others now and then."""
 
-import itertools
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
-from perception.people import detectors, face, hands
-from perception.people.body import SHOULDERS, Body, pose_network, read_body
+import cv2
+
+from perception.people import detectors, face, hands, placing
+from perception.people.body import Body, pose_network, read_body
 from perception.people.crops import length
+from perception.people.detectors import Candidate
+from perception.people.fixtures import Fixtures
+from perception.people.identities import Identities
 from perception.people.landmarks import Landmarked
+from perception.people.neighbours import Head, own_columns
 from perception.people.networks import network
 from perception.people.search import Search
 from perception.people.settings import VisionSettings
 from perception.people.track import LEAST_SCORE, Track
-from perception.percepts.frames import Frame
+from perception.percepts.frames import Floats, Frame
+
+HANDS_OF = 2
+"""Hands cost the most, so only the nearest people's are read."""
+_RETRY_FOR_S = 0.25
+"""How long someone who has vanished is looked for where they were."""
+_PROVE_WITHIN_S = 0.5
+_SAME_M = 0.16
+_CLEAR_FACE = 0.7
+_NEARER = 0.8
+"""In a crowd a newcomer takes the farthest person's track when within this share of their distance."""
+
+
+@cache
+def _second_thread() -> ThreadPoolExecutor:
+    """Loads the models, and returns the thread that works on faces, hands and searches while bodies are read."""
+    cv2.setNumThreads(1)  # Its pool spins for longer than these small pictures take.
+    pose_network()
+    for name in detectors.PEOPLE, detectors.FACES, face.MESH, hands.LANDMARKS, hands.RECROP:
+        network(name)
+    return ThreadPoolExecutor(1, "vision")
 
 
 class PeopleFinder:
+    """Finders share one copy of the models, so call them all from one thread."""
+
     def __init__(self, settings: VisionSettings) -> None:
-        self._settings = settings
+        self._most = settings.most_people
         self._tracks: list[Track] = []
-        self._search = Search()
-        self._ids = itertools.count(1)
-        pose_network()
-        for name in detectors.PEOPLE, detectors.FACES, face.MESH, hands.LANDMARKS, hands.RECROP:
-            network(name)
+        self._bystanders: list[Head] = []
+        """Faces that the last search saw, and that have no track."""
+        self._search, self._identities, self._fixtures = Search(), Identities(), Fixtures(settings)
+        self._thread = _second_thread()
 
     def find(self, frame: Frame) -> list[Landmarked]:
-        kept = []
+        """Everyone seen in this frame, nearest first."""
         for track in self._tracks:
             track.turn_with(frame)
-            body = track.look(frame)
-            if body.score > LEAST_SCORE and not any(_same(body, o.body) for o in kept):
+        beside = self._thread.submit(self._read_details_and_search, frame)
+        heads = [track.head_px for track in self._tracks] + self._bystanders
+        looks = [(track, *track.look(frame, heads)) for track in self._tracks]
+        candidates = beside.result()
+        seen = self._follow(frame, looks)
+        if candidates is not None:
+            self._admit(frame, candidates, seen)
+        return [track.sighting(frame) for track in self._settle(frame, seen)]
+
+    def _read_details_and_search(self, frame: Frame) -> list[Candidate] | None:
+        for rank, track in enumerate(self._tracks):
+            if track.id:
+                track.read_details(frame, hands=rank < HANDS_OF)
+        return self._search.candidates(frame, [track.body for track in self._tracks])
+
+    def _follow(self, frame: Frame, looks: list[tuple[Track, float, Body]]) -> list[Track]:
+        """The tracks that found their person. Of two that found the same one, the likelier keeps them."""
+        seen: list[Track] = []
+        for track, doubt, body in sorted(looks, key=lambda look: (not look[0].id, look[1])):
+            if doubt <= 1 and not _is_taken(body, seen):
                 track.accept(body, frame)
-                kept.append(track)
-            else:
+                seen.append(track)
+            elif track.id:
                 self._search.hurry(frame.t)
-        for c in self._search.candidates(frame, [t.body for t in kept]):
-            if c.score < 0.5 or len(kept) >= 4 or any(length(c.head - t.body.head) < c.head_px for t in kept):
-                continue
-            body = read_body(frame.image, c.crop)
-            if body.score > LEAST_SCORE and not any(_same(body, o.body) for o in kept):
-                kept.append(Track(body, frame))
-                kept[-1].id = next(self._ids)
-        self._tracks = kept
-        for track in kept:
-            track.read_face(frame)
-            for hand in track.carry_hands(frame):
-                if hand.overdue(frame.t) >= 1:
-                    hand.read(frame.t, frame.image, track.body)
-        return [track.sighting(frame) for track in kept]
+        return seen
+
+    def _admit(self, frame: Frame, candidates: list[Candidate], seen: list[Track]) -> None:
+        """Add a track to `seen` for each candidate who is new, near enough, and has a body."""
+        faces = [Head(c.head, c.px_per_m) for c in candidates if c.face_score > _CLEAR_FACE]
+        # The person detector frames a body best, but blurs a row of people into one.
+        in_a_row = len(faces) > 1
+        for candidate in sorted(candidates, key=lambda c: ((c.face_score > _CLEAR_FACE) != in_a_row, -c.px_per_m)):
+            if self._is_worth_a_look(frame, candidate, seen) and (newcomer := self._try(frame, candidate, faces, seen)):
+                seen.append(newcomer)
+        self._bystanders = [face for face in faces if not any(_is_head_of(face.pixel, track.body) for track in seen)]
+
+    def _is_worth_a_look(self, frame: Frame, candidate: Candidate, seen: list[Track]) -> bool:
+        if any(_is_head_of(candidate.head, track.body, 0.15 if candidate.face_score else 0.28) for track in seen):
+            return False
+        depth = frame.camera.focal_px(frame.image.shape) / candidate.px_per_m
+        return self._has_room_for(frame, placing.lobby_point(candidate.head, depth, frame), seen)
+
+    def _has_room_for(self, frame: Frame, head: Floats, seen: list[Track]) -> bool:
+        nearer = sum(_NEARER * track.distance_m < length(head[:2]) for track in seen)
+        return nearer < self._most and not self._fixtures.hides(frame, head)
+
+    def _try(self, frame: Frame, candidate: Candidate, faces: list[Head], seen: list[Track]) -> Track | None:
+        others = faces + [track.head_px for track in seen] if candidate.face_score else []
+        columns = own_columns(Head(candidate.head, candidate.px_per_m), others, frame.image.shape[1])
+        body = read_body(frame.image, candidate.crop, columns)
+        if body.score < LEAST_SCORE or not placing.shows(body, frame) or _is_taken(body, seen):
+            return None
+        track = Track(body, frame)
+        track.evidence += any(_is_head_of(face.pixel, body) for face in faces)
+        if track.evidence < -1 or not self._has_room_for(frame, track.head, seen):
+            return None
+        return track if track.evidence > 2 or not hands.is_lone_hand(frame.image, body) else None
+
+    def _settle(self, frame: Frame, seen: list[Track]) -> list[Track]:
+        """Name the tracks that have proved themselves and end the failed ones. Returns those to report."""
+        missing = [track for track in self._tracks if track.id and track not in seen]
+        proven = [track for track in seen if track.id or track.evidence >= 1]
+        on_trial = [t for t in seen if t not in proven and t.evidence > -1 and frame.t - t.born < _PROVE_WITHIN_S]
+        proven = sorted((t for t in proven if not self._fixtures.claims(frame, t)), key=lambda t: t.distance_m)
+        present, crowded_out = proven[: self._most], proven[self._most :]
+        newcomers = [track for track in present if not track.id]
+        # A newcomer may be one of the missing, found again by the detectors.
+        awaited = [] if newcomers else [track for track in missing if frame.t - track.seen_at < _RETRY_FOR_S]
+        for track in missing + crowded_out:
+            if track.id and track not in awaited:
+                self._identities.lose(track)
+        self._identities.age(frame, present)
+        for track in newcomers:
+            if self._identities.name(track):
+                self._fixtures.appeared(frame, track)
+        self._tracks = present + awaited + on_trial
+        return present
 
 
-def _same(a: Body, b: Body) -> bool:
-    return a.apart_m(b, SHOULDERS) < 0.15
+def _is_taken(body: Body, tracks: list[Track]) -> bool:
+    return any(body.apart_m(track.body) < _SAME_M for track in tracks)
+
+
+def _is_head_of(pixel: Floats, body: Body, within_m: float = 0.15) -> bool:
+    return length(pixel - body.head) < within_m * body.px_per_m

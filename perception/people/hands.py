@@ -1,11 +1,13 @@
 """A hand's 21 landmarks: read by MediaPipe's model when they are due, and carried by optical flow in between."""
 
 import math
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, Body
+from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, Body, body_crop
 from perception.people.crops import Crop, length
 from perception.people.networks import network
 from perception.percepts.frames import Floats, Image
@@ -13,13 +15,26 @@ from perception.percepts.frames import Floats, Image
 LANDMARKS = "hand_landmark/hand_landmark_full"
 RECROP = "holistic_landmark/hand_recrop"
 
-MOVING_EVERY_S, RESTING_EVERY_S, MISSING_EVERY_S = 0.06, 0.25, 0.19
-"""How often the model reads a hand."""
-_RESTING_DRIFT = 0.015
-"""A hand rests while its landmarks have drifted less than this share of its crop since it was read."""
+_MOVING_EVERY_S, _RESTING_EVERY_S = 0.06, 0.25
+"""How often the model reads a hand that is being followed."""
+_RETRY_S = (0.06,) * 4 + (0.12,) * 6 + (0.25,)
+"""The wait after each failure in a row to find it."""
+_RESTING_DRIFT, _WILD_DRIFT = 0.012, 0.08
+"""Shares of its patch. Under the first a hand rests; over the second, flow is not to be trusted."""
 _PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-_FINGERS = np.arange(5, 21).reshape(4, 4)
+_FINGERS = np.array([[0, *range(first, first + 4)] for first in (5, 9, 13, 17)])
 _FLOW_SIDE = 80
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    """What the model last saw, which flow starts from."""
+
+    t: float
+    view: Crop
+    patch: Image
+    points: NDArray[np.float32]
+    openness: float
 
 
 class Hand:
@@ -28,58 +43,61 @@ class Hand:
     def __init__(self, side: int) -> None:
         self._side = side
         self.pixels: Floats | None = None
-        self.openness: float | None = None
-        self._read_at = -math.inf
-        self._drift = 0.0
-        self._patch: tuple[Crop, Image] | None = None
+        self._reading: _Reading | None = None
+        self._tries, self._retry_at = 0, -math.inf
 
-    def forget(self) -> None:
-        self.pixels = self.openness = self._patch = None
+    @property
+    def openness(self) -> float | None:
+        return self._reading.openness if self._reading else None
 
-    def overdue(self, t: float) -> float:
-        """The time since the model last looked, over the time allowed: 1 or more means that it is due."""
-        if self.pixels is None:
-            return min((t - self._read_at) / MISSING_EVERY_S, 2.0)
-        return (t - self._read_at) / (RESTING_EVERY_S if self._drift < _RESTING_DRIFT else MOVING_EVERY_S)
+    def shift(self, offset: Floats) -> None:
+        if reading := self._reading:
+            self._reading = replace(reading, view=Crop(reading.view.centre + offset, reading.view.up))
 
-    def carry(self, image: Image, body: Body) -> None:
-        """Move the landmarks as their pixels have moved since the hand was read."""
-        if self._patch is None or self.pixels is None:
-            return
-        crop, before = self._patch
-        start = self._in_patch
+    def update(self, t: float, image: Image, body: Body | None) -> None:
+        """Follow the hand, or seek it at the body's wrist. Without a body it is given up."""
+        if body is None:
+            self.pixels = self._reading = None
+        elif self._reading:
+            self._follow(t, image, self._reading)
+        elif t >= self._retry_at:
+            self._retry_at = t + _RETRY_S[min(self._tries, len(_RETRY_S) - 1)]
+            self._tries += 1
+            self._read(t, image, self._crop_from_body(image, body))
+
+    def keep_on(self, body: Body) -> None:
+        """Give the hand up if it has strayed from this body's wrist."""
+        if self.pixels is not None:
+            ours, other = (length(self.pixels[0] - body.pixels[WRISTS[i]]) for i in (self._side, 1 - self._side))
+            if ours > min(0.15 * body.px_per_m, other + 0.08 * body.px_per_m):
+                self.pixels = self._reading = None
+
+    def _follow(self, t: float, image: Image, reading: _Reading) -> None:
+        self._tries = 0
+        start, patch = reading.points, _grey(image, reading.view)
         end, found, _ = cv2.calcOpticalFlowPyrLK(
-            before, _grey(image, crop), start, start.copy(), winSize=(11, 11), maxLevel=2
+            reading.patch, patch, start, start.copy(), winSize=(11, 11), maxLevel=2
         )
         moves = (end - start) / _FLOW_SIDE
-        common = np.median(moves, axis=0)
-        moves[(found[:, 0] == 0) | (np.abs(moves - common).max(axis=1) > 0.08)] = common
-        self._drift = float(np.linalg.norm(moves, axis=1).mean())
-        self.pixels = crop.to_picture(start / _FLOW_SIDE + moves)
-        if not self._is_at_wrist(self.pixels, body):
-            self.forget()
-            self._read_at = -math.inf
+        usual = np.sort(moves, axis=0)[len(moves) // 2]
+        strays = (found[:, 0] == 0) | (np.abs(moves - usual).max(axis=1) > _WILD_DRIFT)
+        moves[strays] = usual
+        self.pixels = reading.view.to_picture(start / _FLOW_SIDE + moves)
+        drift = np.hypot(*moves.T).mean()
+        every_s = _RESTING_EVERY_S if drift < _RESTING_DRIFT else _MOVING_EVERY_S
+        if t - reading.t >= every_s or drift > _WILD_DRIFT or strays.mean() > 0.25:
+            self._read(t, image, _crop(self.pixels))
 
-    def read(self, t: float, image: Image, body: Body) -> None:
-        self._read_at, self._drift = t, 0.0
-        was_followed = self.pixels is not None
-        crop = self._crop_from_body(image, body) if self.pixels is None else _crop(self.pixels)
+    def _read(self, t: float, image: Image, crop: Crop) -> None:
         model = network(LANDMARKS)
         landmarks, score, _, shape = model(image, crop)
-        pixels = crop.to_picture(landmarks.reshape(-1, 3)[:, :2] / model.side)
-        if score.item() < 0.5 or not self._is_at_wrist(pixels, body):
-            self.forget()
-            if was_followed:
-                self._read_at = -math.inf
+        if score.item() < 0.5:
+            self.pixels = self._reading = None
             return
-        self.pixels, self.openness = pixels, openness(shape.reshape(-1, 3))
-        view = Crop.upright(*pixels.mean(axis=0), 1.3 * _crop(pixels).side)
-        self._patch = view, _grey(image, view)
-        self._in_patch = (((pixels - view.centre) / view.side + 0.5) * _FLOW_SIDE).astype(np.float32)
-
-    def _is_at_wrist(self, pixels: Floats, body: Body) -> bool:
-        ours, other = (length(pixels[0] - body.pixels[WRISTS[side]]) for side in (self._side, 1 - self._side))
-        return ours < 0.15 * body.px_per_m and ours < other + 0.04 * body.px_per_m
+        self.pixels = crop.to_picture(landmarks.reshape(-1, 3)[:, :2] / model.side)
+        view = Crop.upright(*self.pixels.mean(axis=0), 1.3 * _crop(self.pixels).side)
+        points = (((self.pixels - view.centre) / view.side + 0.5) * _FLOW_SIDE).astype(np.float32)
+        self._reading = _Reading(t, view, _grey(image, view), points, openness(shape.reshape(-1, 3)))
 
     def _crop_from_body(self, image: Image, body: Body) -> Crop:
         wrist, little, index = (body.pixels[pair[self._side]] for pair in (WRISTS, LITTLE_KNUCKLES, INDEX_KNUCKLES))
@@ -90,9 +108,15 @@ class Hand:
         return Crop(centre + 0.2 * (centre - below), centre - below)
 
 
+def is_lone_hand(image: Image, body: Body) -> bool:
+    """Whether this body is really a hand, which the pose model readily takes for one."""
+    crop = Crop(body.trunk[:2].mean(axis=0), 0.6 * body_crop(*body.frame_points).up)
+    return bool(network(LANDMARKS)(image, crop)[1].item() > 0.8)
+
+
 def openness(shape: Floats) -> float:
     """From 0 for a fist to 1 for a flat hand: how far the fingertips reach, as a share of the most they could."""
-    chains = np.concatenate([np.broadcast_to(shape[0], (4, 1, 3)), shape[_FINGERS]], axis=1)
+    chains = shape[_FINGERS]
     reach = (
         np.linalg.norm(chains[:, -1] - shape[0], axis=1).sum() / np.linalg.norm(np.diff(chains, axis=1), axis=2).sum()
     )

@@ -6,7 +6,6 @@ import numpy as np
 
 from perception.people.body import EARS, LIMBS, NOSE, SHOULDERS, Body
 from perception.people.crops import inside
-from perception.people.face import face_direction
 from perception.percepts.frames import Floats, Frame
 from perception.percepts.people import Joints
 
@@ -23,13 +22,19 @@ def seen_pixels(body: Body, frame: Frame) -> Floats:
     return np.where(seen[:, None], body.pixels, np.nan)
 
 
+def shows(body: Body, frame: Frame) -> bool:
+    """Whether the head or the neck is in the picture, and is not the robot's own arm."""
+    in_view = body.trunk[:2][inside(body.trunk[:2], frame.image.shape)]
+    return any(frame.own_arms is None or not frame.own_arms[int(y), int(x)] for x, y in in_view)
+
+
 def depth_m(body: Body, frame: Frame) -> float:
     """How far along the view the shoulders are, if the body is an adult's."""
     return frame.camera.focal_px(frame.image.shape) / body.px_per_m
 
 
-def head_position(body: Body, frame: Frame, depth: float) -> Floats:
-    return frame.camera.position + depth * frame.camera.rays(body.head, frame.image.shape)
+def lobby_point(pixel: Floats, depth: float, frame: Frame) -> Floats:
+    return frame.camera.position + depth * frame.camera.rays(pixel, frame.image.shape)
 
 
 def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
@@ -43,8 +48,8 @@ def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
     return frame.camera.position + depths[:, None] * frame.camera.rays(pixels, frame.image.shape)
 
 
-def head_yaw(body: Body, face: Floats | None, frame: Frame) -> float:
+def head_yaw(body: Body, facing: Floats | None, frame: Frame) -> float:
     """The lobby direction of the face. The models see a crop as if the camera pointed straight at it."""
-    right, _, away = body.shape[NOSE] - body.shape[EARS].mean(axis=0) if face is None else face_direction(face)
+    right, _, away = body.shape[NOSE] - body.shape[EARS].mean(axis=0) if facing is None else facing
     x, y, _ = frame.camera.rays(body.head, frame.image.shape)
     return math.remainder(math.atan2(y, x) + math.atan2(-right, away), math.tau)

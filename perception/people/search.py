@@ -30,13 +30,13 @@ class Search:
     def hurry(self, t: float) -> None:
         self._keen_until = t + _KEEN_S
 
-    def candidates(self, frame: Frame, known: list[Body]) -> list[Candidate]:
-        """Those whom the detectors see, or none if no search is due."""
+    def candidates(self, frame: Frame, known: list[Body]) -> list[Candidate] | None:
+        """Those whom the detectors see, or None if no search is due."""
         if self._keen_until is None:
             self._keen_until = frame.t + 0.1
         keen, waited = frame.t < self._keen_until, frame.t - self._searched_at
         if not keen and waited < STIRRED_EVERY_S:
-            return []
+            return None
         coarse = cv2.resize(frame.image, (4 * _CELLS, 4 * _CELLS), interpolation=cv2.INTER_NEAREST)
         cells = np.asarray(
             cv2.resize(cv2.cvtColor(coarse, cv2.COLOR_RGB2GRAY), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
@@ -50,7 +50,7 @@ class Search:
             (left, top), (right, bottom) = np.clip(corners * to_cells, 0, _CELLS).astype(int)
             stirred[top : bottom + 1, left : right + 1] = False
         if not keen and waited < QUIET_EVERY_S and stirred.sum() < 6:
-            return []
+            return None
         self._searched_at, self._before = frame.t, cells
         views = _views(columns, rows)
         view = views[next(self._turn) % len(views)]

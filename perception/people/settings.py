@@ -38,6 +38,6 @@ class VisionSettings(Section):
     """Someone who stands facing the robot this near wants the desk."""
     poster_after_s: Annotated[float, Field(gt=0)] = 20.0
     """A figure that never walked, and whose picture has not changed at all for this long, is a poster."""
-    screen_after_s: Annotated[float, Field(gt=0)] = 180.0
+    screen_after_s: Annotated[float, Field(gt=0)] = 300.0
     """A place where figures show for this long, without ever walking to or from it, is a screen."""
     ignore: tuple[Region, ...] = ()

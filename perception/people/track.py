@@ -3,96 +3,134 @@
 import math
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from perception.people import placing
-from perception.people.body import HIPS, SHOULDERS, WRISTS, Body, body_crop, read_body
-from perception.people.crops import length
-from perception.people.face import read_face
+from perception.people.body import WRISTS, Body, body_crop, crop_under, read_body
+from perception.people.crops import Crop, length
+from perception.people.face import Face
 from perception.people.hands import Hand
 from perception.people.landmarks import Landmarked
+from perception.people.neighbours import Head, own_columns
 from perception.people.smoothing import OneEuro
-from perception.percepts.frames import Floats, Frame
+from perception.percepts.frames import Floats, Frame, Image
 
 LEAST_SCORE = 0.5
-_FACE_PX_PER_M, _HAND_PX_PER_M = 130, 150
+_FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
 """Smaller than this, a face or a hand has too few pixels to read."""
-_FACE_RETRY_S = 0.2
+_CLEAR, _UNCLEAR = 0.62, 0.45
+"""Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
+_WALK_M = 0.5
+_SQUARE_ON_M = 0.24
+"""Shoulders that look this wide face the camera, or face away."""
 
 
 class Track:
     def __init__(self, body: Body, frame: Frame) -> None:
         self.id = 0
         """Given once the track is believed."""
-        self.born = frame.t
-        self.hands = Hand(0), Hand(1)
-        self.face: Floats | None = None
-        self._face_sought_at = -math.inf
-        # MediaPipe's own settings, but for depth.
+        self.born = self.seen_at = frame.t
+        self.evidence = 0.0
+        """That this is a person; 1 is enough."""
+        self.has_walked = False
+        self.size = 1.0
+        """Their height over that of the adult whom the pose model assumes."""
+        self.hands, self.face = (Hand(0), Hand(1)), Face()
+        self.colours = colours(frame.image, body)
+        # MediaPipe's own settings, but for depth, which it lacks.
         self._smooth_pixels, self._smooth_shape = OneEuro(0.05, 80), OneEuro(0.1, 40)
         self._smooth_frame_points, self._smooth_depth = OneEuro(0.01, 10), OneEuro(0.6, 2)
-        self.body, self._camera = body, frame.camera
+        self.body, self._camera, self._clarity = body, frame.camera, body.clarity
+        self._first_head: Floats | None = None
         self.accept(body, frame)
-
-    def turn_with(self, frame: Frame) -> None:
-        """Move what is known to where it now shows, if the camera has moved."""
-        if frame.camera == self._camera:
-            return
-        shape = frame.image.shape
-
-        def moved(pixels: Floats) -> Floats:
-            return frame.camera.project(self._camera.position + self.depth * self._camera.rays(pixels, shape), shape)
-
-        before = self.body
-        self.body = replace(before, pixels=moved(before.pixels), frame_points=moved(before.frame_points))
-        self._smooth_pixels.shift(self.body.pixels - before.pixels)
-        self._smooth_frame_points.shift(self.body.frame_points - before.frame_points)
-        if self.face is not None:
-            self.face = np.column_stack([moved(self.face[:, :2]), self.face[:, 2]])
-        self._camera = frame.camera
-
-    def look(self, frame: Frame) -> Body:
-        """What the model finds where they last were."""
-        return read_body(frame.image, body_crop(*self.body.frame_points))
-
-    def jump_m(self, body: Body) -> float:
-        """How far the trunk would have moved, were this body theirs."""
-        return (self.body.apart_m(body, SHOULDERS) + self.body.apart_m(body, HIPS)) / 2
-
-    def accept(self, body: Body, frame: Frame) -> None:
-        t, size = frame.t, 2 * length(body.frame_points[1] - body.frame_points[0])
-        self.body = Body(
-            body.score,
-            self._smooth_pixels(t, body.pixels, size),
-            (body.visibility + self.body.visibility) / 2,
-            self._smooth_shape(t, body.shape),
-            self._smooth_frame_points(t, body.frame_points, size),
-        )
-        self.seen_at = t
-        self.depth = math.exp(self._smooth_depth(t, np.log([placing.depth_m(self.body, frame)]))[0])
-        self.head = placing.head_position(self.body, frame, self.depth)
-        self._seen = placing.seen_pixels(self.body, frame)
 
     @property
     def distance_m(self) -> float:
         return length(self.head[:2])
 
-    def read_face(self, frame: Frame) -> None:
-        if self.body.px_per_m < _FACE_PX_PER_M:
-            self.face = None
-        elif self.face is not None or frame.t - self._face_sought_at >= _FACE_RETRY_S:
-            self.face, self._face_sought_at = read_face(frame.image, self.body, self.face), frame.t
+    def offset_m(self, point: Floats) -> tuple[float, float]:
+        """How far a point of the lobby is from their head: across the line of sight, and along it."""
+        ours, theirs = self.head - self._camera.position, point - self._camera.position
+        return length(ours - theirs * length(ours) / length(theirs)), abs(length(ours) - length(theirs))
 
-    def carry_hands(self, frame: Frame) -> list[Hand]:
-        """Follow the hands that can be seen, and return them."""
-        in_view = []
+    def turn_with(self, frame: Frame) -> None:
+        """Move what is known to where it now shows, if the camera has moved."""
+        if frame.camera == self._camera:
+            return
+        shape, before = frame.image.shape, self.body
+
+        def moved(pixels: Floats) -> Floats:
+            return frame.camera.project(self._camera.position + self.depth * self._camera.rays(pixels, shape), shape)
+
+        self.body = replace(before, pixels=moved(before.pixels), frame_points=moved(before.frame_points))
+        self._smooth_pixels.shift(self.body.pixels - before.pixels)
+        self._smooth_frame_points.shift(self.body.frame_points - before.frame_points)
+        self.face.shift(self.body.head - before.head)
         for hand, wrist in zip(self.hands, WRISTS, strict=True):
-            if self.body.px_per_m < _HAND_PX_PER_M or np.isnan(self._seen[wrist, 0]):
-                hand.forget()
-            else:
-                hand.carry(frame.image, self.body)
-                in_view.append(hand)
-        return in_view
+            hand.shift(self.body.pixels[wrist] - before.pixels[wrist])
+        self._camera = frame.camera
+
+    @property
+    def head_px(self) -> Head:
+        return Head(self.body.head, self.body.px_per_m)
+
+    def look(self, frame: Frame, others: list[Head]) -> tuple[float, Body]:
+        """The body where they last were, after how doubtful it is that it is theirs: over 1, it is not."""
+        before = self.body
+        # Two who face each other are told apart well enough, and their arms cross between them.
+        side_on = abs(before.pixels[11, 0] - before.pixels[12, 0]) < _SQUARE_ON_M * before.px_per_m
+        arms = before.pixels[13:17][before.visibility[13:17] > 0.8]
+        columns = own_columns(
+            self.head_px, [] if side_on else others, frame.image.shape[1], arms if arms.size else None
+        )
+        body = read_body(frame.image, body_crop(*before.frame_points), columns)
+        found = self._doubt(body, frame), body
+        if found[0] > 1:
+            # A crop that has crept towards a neighbour is set upright again.
+            body = read_body(frame.image, crop_under(*self.head_px), columns)
+            return min(found, (self._doubt(body, frame), body), key=lambda pair: pair[0])
+        return found
+
+    def _doubt(self, body: Body, frame: Frame) -> float:
+        if body.score < LEAST_SCORE or max(body.clarity, self._clarity) < _UNCLEAR or not placing.shows(body, frame):
+            return math.inf
+        jump = self.body.apart_m(body) / (0.2 + 2.0 * (frame.t - self.seen_at))
+        return math.hypot(jump, unlikeness(self.colours, colours(frame.image, body)) / 0.45)
+
+    def accept(self, body: Body, frame: Frame) -> None:
+        t, span = frame.t, 2 * length(body.frame_points[1] - body.frame_points[0])
+        self.body = replace(
+            body,
+            pixels=self._smooth_pixels(t, body.pixels, span),
+            visibility=(body.visibility + self.body.visibility) / 2,
+            shape=self._smooth_shape(t, body.shape),
+            frame_points=self._smooth_frame_points(t, body.frame_points, span),
+        )
+        share, self.seen_at = -math.expm1(self.seen_at - t), t
+        self.evidence += (body.clarity - _CLEAR) / 0.12
+        self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
+        self.colours += share * (colours(frame.image, body) - self.colours)
+        if (size := self.face.body_size(self.body)) is not None:
+            # Slowly, so that it is never taken for a step.
+            self.size += share / 2 * (size - self.size)
+        self.depth = self.size * math.exp(self._smooth_depth(t, np.log([placing.depth_m(self.body, frame)]))[0])
+        self.head = placing.lobby_point(self.body.head, self.depth, frame)
+        self._seen = placing.seen_pixels(self.body, frame)
+        for detail in self.face, *self.hands:
+            detail.keep_on(self.body)
+        if self._first_head is None or t - self.born < 0.15:
+            self._first_head = self.head
+        elif not self.has_walked:
+            aside, along = self.offset_m(self._first_head)
+            self.has_walked = aside > _WALK_M or along > max(_WALK_M, 0.4 * self.depth)
+
+    def read_details(self, frame: Frame, *, hands: bool) -> None:
+        """Read the face and hands. They are sought by the last frame's body, so as not to wait for this one's."""
+        self.face.update(frame.t, frame.image, self.body if self.body.px_per_m >= _FACE_PX_PER_M else None)
+        for hand, wrist in zip(self.hands, WRISTS, strict=True):
+            readable = hands and self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
+            hand.update(frame.t, frame.image, self.body if readable else None)
 
     def sighting(self, frame: Frame) -> Landmarked:
         left, right = self.hands
@@ -100,8 +138,21 @@ class Track:
             self.id,
             placing.place(self.body, self._seen, frame, self.depth),
             (left.openness, right.openness),
-            placing.head_yaw(self.body, self.face, frame),
+            placing.head_yaw(self.body, self.face.direction, frame),
             body=self._seen,
             hands=(left.pixels, right.pixels),
-            face=self.face,
+            face=self.face.pixels,
         )
+
+
+def colours(image: Image, body: Body) -> Floats:
+    """The mean colour of the chest."""
+    _, neck, hips = body.trunk
+    chest = Crop.upright(*(neck + 0.3 * (hips - neck)), 0.2 * body.px_per_m)
+    return np.array(cv2.mean(chest.cut(image, 12))[:3])
+
+
+def unlikeness(a: Floats, b: Floats) -> float:
+    """From 0 for the same colour to about 1 for black and white. Hue counts for more than shade."""
+    shade = (a - b).mean()
+    return math.hypot(shade, 2 * length(a - b - shade)) / 255

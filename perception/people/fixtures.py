@@ -1,0 +1,139 @@
+"""Figures that are not visitors: posters, screens, and whatever is in the regions that the site ignores."""
+
+import math
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+
+from perception.people.crops import Crop, length
+from perception.people.settings import VisionSettings
+from perception.people.track import Track
+from perception.percepts.frames import Camera, Floats, Frame, Image
+
+_CHECK_EVERY_S = 0.25
+_PATCH_PX, _PATCH_M = 64, 0.5
+_CHANGE, _CHANGED_SHARE = 12, 0.004
+"""A sign of life: this share of the head's patch has changed by this many grey levels. Slight sway is enough."""
+_WALKED_FACTOR = 6
+"""Someone seen to walk must freeze for this many times longer than a poster."""
+_APPEARANCE_SHARE = 0.2
+"""Each new figure that shows up in the same place, from nowhere, counts for this share of a screen's time."""
+_KEEP_S = 600.0
+
+
+@dataclass
+class _Likeness:
+    """A head's picture, and the place in the lobby that it was cut from."""
+
+    head: Floats
+    patch: Image
+    camera: Camera
+    t: float
+    frozen_s: float = 0.0
+
+
+@dataclass
+class _Place:
+    head: Floats
+    t: float
+    occupied_s: float = 0.0
+
+
+class Fixtures:
+    def __init__(self, settings: VisionSettings) -> None:
+        self._settings = settings
+        self._watched: WeakKeyDictionary[Track, _Likeness] = WeakKeyDictionary()
+        self._posters: list[_Likeness] = []
+        self._places: list[_Place] = []
+
+    def hides(self, frame: Frame, head: Floats) -> bool:
+        """Whether a head found at this point of the lobby is known not to be a visitor's."""
+        for poster in self._posters:
+            if _is_near(frame, poster.head, head, depth_ratio=2.5) and _still_shows(frame, poster):
+                poster.t = frame.t
+                return True
+        place = self._place(frame, head)
+        if place and place.occupied_s >= self._settings.screen_after_s:
+            place.t = frame.t
+            return True
+        return self._is_ignored(frame, head)
+
+    def appeared(self, frame: Frame, track: Track) -> None:
+        if place := self._place(frame, track.head):
+            place.occupied_s += _APPEARANCE_SHARE * self._settings.screen_after_s
+
+    def claims(self, frame: Frame, track: Track) -> bool:
+        """Whether this track has turned out to be no visitor, and should be given up."""
+        likeness = self._watched.get(track)
+        if likeness is None or frame.t - likeness.t >= _CHECK_EVERY_S:
+            elapsed = min(frame.t - likeness.t, 1.0) if likeness else 0.0
+            self._posters = [poster for poster in self._posters if frame.t - poster.t < _KEEP_S]
+            self._places = [place for place in self._places if frame.t - place.t < _KEEP_S]
+            if self._is_poster(frame, track, elapsed) or self._is_screen(frame, track, elapsed):
+                return True
+        return self._is_ignored(frame, track.head)
+
+    def _is_poster(self, frame: Frame, track: Track, elapsed: float) -> bool:
+        likeness = self._watched.get(track)
+        comparable = likeness is not None and _has_not_moved(likeness.camera, frame.camera)
+        if likeness and comparable and not _differs(likeness.patch, _patch(frame, likeness.head, likeness.camera)):
+            likeness.t, likeness.frozen_s = frame.t, likeness.frozen_s + elapsed
+            if likeness.frozen_s < self._settings.poster_after_s * (_WALKED_FACTOR if track.has_walked else 1):
+                return False
+            self._posters.append(likeness)
+            return True
+        # A turn of the robot's head is no evidence either way.
+        frozen_s = likeness.frozen_s if likeness and not comparable else 0.0
+        self._watched[track] = _Likeness(
+            track.head, _patch(frame, track.head, frame.camera), frame.camera, frame.t, frozen_s
+        )
+        return False
+
+    def _is_screen(self, frame: Frame, track: Track, elapsed: float) -> bool:
+        if track.has_walked:
+            # Where someone has walked is floor.
+            self._places = [place for place in self._places if not _is_near(frame, place.head, track.head, 1.3)]
+            return False
+        place = self._place(frame, track.head)
+        if place is None:
+            self._places.append(place := _Place(track.head, frame.t))
+        place.t, place.occupied_s = frame.t, place.occupied_s + elapsed
+        return place.occupied_s >= self._settings.screen_after_s
+
+    def _place(self, frame: Frame, head: Floats) -> _Place | None:
+        return next((place for place in self._places if _is_near(frame, place.head, head, 1.5)), None)
+
+    def _is_ignored(self, frame: Frame, head: Floats) -> bool:
+        x, y, z = head - frame.camera.position
+        where = math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, math.hypot(x, y))), math.hypot(x, y)
+        return any(region.holds(*where) for region in self._settings.ignore)
+
+
+def _is_near(frame: Frame, known: Floats, head: Floats, depth_ratio: float) -> bool:
+    a, b = known - frame.camera.position, head - frame.camera.position
+    ratio = length(a) / length(b)
+    return 1 / depth_ratio < ratio < depth_ratio and length(a - b * ratio) < 0.35
+
+
+def _has_not_moved(before: Camera, now: Camera) -> bool:
+    return bool(np.abs(np.subtract(before.rotation, now.rotation)).max() < 3e-4)
+
+
+def _patch(frame: Frame, head: Floats, camera: Camera, margin: float = 1.0) -> Image:
+    shape = frame.image.shape
+    side = margin * _PATCH_M * camera.focal_px(shape) / length(head - camera.position)
+    crop, px = Crop.upright(*camera.project(head, shape), side), round(_PATCH_PX * margin)
+    # Cut large and shrunk, which averages the sensor's noise away.
+    return np.asarray(cv2.pyrDown(cv2.cvtColor(crop.cut(frame.image, 2 * px), cv2.COLOR_RGB2GRAY)))
+
+
+def _differs(before: Image, now: Image) -> bool:
+    exposure = (before.mean() + 1) / (now.mean() + 1)
+    return bool((np.abs(now * exposure - before) > _CHANGE).mean() > _CHANGED_SHARE)
+
+
+def _still_shows(frame: Frame, poster: _Likeness) -> bool:
+    around = _patch(frame, poster.head, frame.camera, margin=1.5)
+    return bool(cv2.matchTemplate(around, poster.patch, cv2.TM_CCOEFF_NORMED).max() > 0.85)

@@ -1,0 +1,59 @@
+"""Giving people back their ids after they were hidden, or the robot looked away. No face is recognised."""
+
+import itertools
+from dataclasses import dataclass
+
+from perception.people.crops import inside
+from perception.people.engagement import FORGET_AFTER_S
+from perception.people.track import Track, unlikeness
+from perception.percepts.frames import Frame
+
+HIDDEN_FOR_S = 4.0
+"""How long an id is kept while the place where it was lost is in plain view."""
+
+
+@dataclass
+class _Lost:
+    track: Track
+    missed_s: float = 0.0
+
+
+class Identities:
+    def __init__(self) -> None:
+        self._lost: list[_Lost] = []
+        self._ids = itertools.count(1)
+        self._t = 0.0
+
+    def lose(self, track: Track) -> None:
+        self._lost.append(_Lost(track))
+
+    def age(self, frame: Frame, present: list[Track]) -> None:
+        """Forget those who should have shown by now: not those out of view, nor those behind someone."""
+        elapsed, self._t, shape = frame.t - self._t, frame.t, frame.image.shape
+        for lost in self._lost:
+            behind = any(lost.track.depth - t.depth > 0.2 and t.offset_m(lost.track.head)[0] < 0.4 for t in present)
+            if inside(frame.camera.project(lost.track.head, shape), shape) and not behind:
+                lost.missed_s += elapsed
+        self._lost = [
+            lost
+            for lost in self._lost
+            if lost.missed_s < HIDDEN_FOR_S and frame.t - lost.track.seen_at < FORGET_AFTER_S
+        ]
+
+    def name(self, track: Track) -> bool:
+        """Give the track the id of whoever was lost about here in those colours, or a new one. True if it is new."""
+        best = min(self._lost, key=lambda lost: _mismatch(lost.track, track), default=None)
+        if best is None or _mismatch(best.track, track) > 1:
+            track.id = next(self._ids)
+            return True
+        self._lost.remove(best)
+        track.id, track.has_walked, track.size = best.track.id, best.track.has_walked, best.track.size
+        return False
+
+
+def _mismatch(before: Track, now: Track) -> float:
+    """Under 1 for the same person. The longer they were gone, the further they may be, and the more colours count."""
+    gone_s = min(now.seen_at - before.seen_at, 1.5)
+    aside, along = now.offset_m(before.head)
+    moved = max(aside / (0.6 + 1.2 * gone_s), along / (0.4 * now.depth + 0.6 * gone_s))
+    return moved**2 + (unlikeness(before.colours, now.colours) / (0.3 - 0.08 * gone_s)) ** 2
