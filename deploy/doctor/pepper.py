@@ -11,7 +11,6 @@ from deploy.robots.pepper.camera import Camera, Quality, purge
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.driver import greet
 from deploy.robots.pepper.ears import Ears
-from deploy.robots.pepper.senses import Senses
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.robots.pepper.tablet import Tablet
 from deploy.site.folder import Site
@@ -32,7 +31,7 @@ def examine(settings: PepperSettings) -> Iterator[Finding]:
             greet(robot, settings.language)
             yield Finding("Pepper", True, f"answers at {settings.url}, and speaks {settings.language}.")
             yield _network(robot)
-            yield _health(Senses(robot))
+            yield _life(robot)
             yield _camera(robot)
             yield _recogniser(robot, settings.language)
             yield _tablet(robot)
@@ -51,14 +50,13 @@ def _network(robot: Connection) -> Finding:
     return Finding("Pepper's network", not advice, f"a round trip takes {usual_ms:.0f} ms.{advice}")
 
 
-def _health(senses: Senses) -> Finding:
-    faults = {
-        "it is in safeguard after a push, a fall or a fault; press its chest button": senses.life == "safeguard",
-        f"{', '.join(senses.hot)} too hot; let it rest": senses.hot,
-    }
-    text = "; ".join(fault for fault, found in faults.items() if found)
-    charge = "unknown" if senses.battery is None else f"{senses.battery:.0f}%"
-    return Finding("Pepper's health", not text, f"{text or 'no joint is hot'}. The battery's charge is {charge}.")
+def _life(robot: Connection) -> Finding:
+    state = robot.call("ALAutonomousLife.getState")
+    if state == "safeguard":
+        return Finding(
+            "Pepper's life", False, "is in safeguard after a push, a fall or a fault; press its chest button."
+        )
+    return Finding("Pepper's life", True, f"is {state}.")
 
 
 def _camera(robot: Connection) -> Finding:

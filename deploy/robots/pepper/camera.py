@@ -70,7 +70,8 @@ class Camera:
         self._connection, self._quality, self._name = connection, quality, name
         connection.fetch("ALVideoDevice")
         self._stamp: object = None
-        self._due = 0.0
+        self._handle, self._resolution = "", quality.resolution
+        self._due = self._alive = 0.0
         self._complained = False
         self._subscribe()
 

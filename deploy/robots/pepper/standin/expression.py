@@ -27,7 +27,6 @@ class ALTextToSpeech(Service):
             self._queue.pop()[1].setValue(None)
         self.state.speaking = False
 
-    @qi.nobind
     def _begin(self) -> None:
         self.state.speaking = bool(self._queue)
         if not self._queue:
@@ -87,8 +86,7 @@ class ALSpeechRecognition(Service):
         require(name in self.state.listeners, f"{name} is not subscribed")
         self.state.listeners.remove(name)
 
-    @qi.nobind
-    def _hear(self, phrase: str, confidence: float) -> None:
+    def hear_phrase(self, phrase: str, confidence: float) -> None:
         if self.state.listeners and not self._paused:
             known = phrase in self.state.vocabulary
             self.machine.raise_event("WordRecognized", [phrase, confidence] if known else ["", -3.0])

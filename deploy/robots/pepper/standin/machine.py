@@ -81,7 +81,7 @@ class Machine:
 
 
 class Service:
-    """Only a subclass's methods exist for clients, and they refuse arguments of another type or number."""
+    """Clients see only a subclass's methods with no underscore, which refuse arguments of another type or number."""
 
     __qi_threading__ = "multi"
 
@@ -90,8 +90,8 @@ class Service:
 
     def __init_subclass__(cls) -> None:
         for name, method in list(vars(cls).items()):
-            if inspect.isfunction(method) and not name.startswith("_"):
-                setattr(cls, name, _served(method))
+            if inspect.isfunction(method):
+                setattr(cls, name, qi.nobind(method) if "_" in name else _served(method))
 
 
 def _served(method: Callable[..., object]) -> Callable[..., object]:

@@ -51,7 +51,7 @@ def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> 
                         case Quirks():
                             machine.quirks = message
                         case Utterance(phrase, confidence):
-                            ears._hear(phrase, confidence)
+                            ears.hear_phrase(phrase, confidence)
                         case Inspect():
                             machine.joints()
                             link.send(copy.deepcopy(machine.state))
@@ -61,5 +61,5 @@ def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> 
     link.send(Serving(int(session.endpoints()[0].rpartition(":")[2])))
     threading.Thread(target=obey, daemon=True).start()
     while not link.closed.is_set():
-        video._expose(render)
+        video.take_picture(render)
     session.close()

@@ -55,8 +55,7 @@ class ALVideoDevice(Service):
         stamp = divmod(taken_ns // 1000, 1_000_000)
         return *size, pixels.shape[2], colours, *stamp, pixels.tobytes(), 0, 0.491, 0.381, -0.491, -0.381
 
-    @qi.nobind
-    def _expose(self, render: Callable[[], Image]) -> None:
+    def take_picture(self, render: Callable[[], Image]) -> None:
         """Take the next picture, once the last has been asked for."""
         if self._wanted.wait(0.1):
             self._wanted.clear()

@@ -1,7 +1,6 @@
 from deploy.doctor.pepper import examine
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.robots.pepper.standin.messages import Quirks
-from deploy.robots.sim.stage import Stage
 
 
 def faults(settings):
@@ -12,17 +11,16 @@ def test_an_examination_leaves_the_robot_and_a_running_desk_as_they_were(driver,
     before = pepper.report()
     found = {finding.subject: finding for finding in examine(pepper.settings.pepper)}
     assert "pictures a second" in found["Pepper's camera"].text
-    assert all(found[f"Pepper's {part}"].ok for part in ("health", "recogniser", "tablet"))
+    assert all(found[f"Pepper's {part}"].ok for part in ("life", "recogniser", "tablet"))
     assert pepper.report() == before
 
 
 def test_each_fault_is_named_with_its_cure(pepper):
-    pepper.misbehave(Quirks(dead_camera=True))
-    pepper.stage(Stage(hot=True))
+    pepper.misbehave(Quirks(dead_camera=True, safeguard=True))
     pepper.report()
     found = faults(pepper.settings.pepper)
     assert "restart the robot" in found["Pepper's camera"]
-    assert "HipPitch too hot" in found["Pepper's health"]
+    assert "chest button" in found["Pepper's life"]
     pepper.kill()
     assert "Is Pepper on" in faults(pepper.settings.pepper)["Pepper"]
     assert "host is not set" in faults(PepperSettings())["Pepper"]
