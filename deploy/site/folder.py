@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tzlocal import get_localzone
@@ -52,6 +53,12 @@ class Site:
     def on(self, robot: str | None) -> "Site":
         """With another kind of robot, as `--robot` asks."""
         return self.overridden({"robot": {"kind": robot}}, self.folder / "site.toml") if robot else self
+
+    @contextlib.contextmanager
+    def borrowed(self) -> Iterator["Site"]:
+        """This site, except that the built-in example gets a place for its state that is thrown away."""
+        with TemporaryDirectory(prefix="usher-") as scratch:
+            yield replace(self, state=Path(scratch)) if self.state == EXAMPLE.resolve() else self
 
     @contextlib.contextmanager
     def occupied(self) -> Iterator[None]:

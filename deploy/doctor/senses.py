@@ -1,0 +1,81 @@
+"""The robot's link and the camera, tried as the desk uses them. Nothing is moved."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from behaviours.commands.robot import RobotState
+from deploy.doctor import Finding
+from deploy.processes.clock import Clock
+from deploy.processes.slot import Slot
+from deploy.processes.worker import Refusal, Worker
+from deploy.runtime.seeing import camera_source
+from deploy.site.folder import Site
+from perception.errors import InputError
+from perception.percepts.frames import Frame
+from perception.sources.video import Video
+from perception.sources.webcam import Webcam
+
+PATIENCE_S = 12.0
+DARKEST = 20
+"""Mean brightness, of 255."""
+
+
+def findings(site: Site) -> Iterator[Finding]:
+    source, clock = camera_source(site.settings.running.camera, site.folder), Clock()
+    with site.occupied(), closing(Slot[Frame]()) as frames:
+        robot = Worker("deploy.robots.process:serve", site.settings.robot, clock, frames if source == "robot" else None)
+        try:
+            state = _state(robot, clock)
+            yield from _robot(site, state)
+            if source == "robot" and state.linked:
+                yield _picture(_first(frames, clock))
+        finally:
+            robot.stop(PATIENCE_S)
+    try:
+        if isinstance(source, Path):
+            yield _picture(next(iter(Video(source))))
+        elif isinstance(source, int):
+            with closing(Webcam(source, clock)) as webcam:
+                yield _picture([webcam.take() for _ in range(15)][-1])
+    except InputError as error:
+        yield Finding("camera", False, str(error))
+
+
+def _state(robot: Worker, clock: Clock) -> RobotState:
+    state = RobotState()
+    while not state.linked and clock() < PATIENCE_S:
+        for message in robot.link.receive(0.2):
+            if isinstance(message, Refusal):
+                return RobotState(detail=message.message)
+            state = message if isinstance(message, RobotState) else state
+    return state
+
+
+def _robot(site: Site, state: RobotState) -> Iterator[Finding]:
+    if not state.linked:
+        advice = "Check that it is on and has finished booting, and the [robot] tables of site.toml."
+        yield Finding("robot", False, f"{state.detail.rstrip('.') or 'It does not answer'}. {advice}")
+        return
+    yield Finding("robot", True, f"{site.settings.robot.kind} answers. Its abilities: {', '.join(state.abilities)}.")
+    if state.hot:
+        yield Finding("joints", False, f"{state.detail} Let the robot rest.")
+    if state.battery is not None:
+        charged = state.battery > site.settings.safety.battery_rest_percent
+        yield Finding("battery", charged, f"{state.battery:.0f}%." + ("" if charged else " Plug the robot in."))
+
+
+def _first(frames: Slot[Frame], clock: Clock) -> Frame | None:
+    until = clock() + PATIENCE_S
+    while (frame := frames.take()) is None and clock() < until:
+        time.sleep(0.05)
+    return frame
+
+
+def _picture(frame: Frame | None) -> Finding:
+    if frame is None:
+        return Finding("camera", False, "The robot sends no picture. Restart it, or set running.camera to a webcam.")
+    if frame.image.mean() < DARKEST:
+        return Finding("camera", False, "The picture is nearly black. Uncover the lens, or light the lobby.")
+    return Finding("camera", True, f"Pictures of {frame.image.shape[1]}x{frame.image.shape[0]}.")

@@ -1,0 +1,88 @@
+"""The folder that `usher init` writes."""
+
+import ast
+import inspect
+import json
+import re
+import shutil
+import sys
+import textwrap
+import tomllib
+from collections.abc import Iterator
+from importlib import resources
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from behaviours.phrasebook import phrase_files
+from deploy.site.folder import EXAMPLE
+from deploy.site.settings import SiteSettings
+from perception.errors import InputError
+
+PHRASES_HEADING = "# All that the robot says. Reword or translate any line; a line that you delete keeps its default.\n"
+
+
+def write_site(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: this exists and is not an empty folder; choose another name.")
+    shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    (folder / "site.toml").write_text(annotated((EXAMPLE / "site.toml").read_text("utf-8")), "utf-8")
+    (folder / "site.toml").chmod(0o600)
+    phrases = [PHRASES_HEADING, *(path.read_text("utf-8") for path in phrase_files())]
+    (folder / "phrases.toml").write_text("\n".join(phrases), "utf-8")
+    unit = resources.files(__package__).joinpath("usher.service").read_text("utf-8")
+    places = {"python": Path(sys.executable).parent, "site": folder.resolve()}
+    quoted = {name: json.dumps(str(path), ensure_ascii=False)[1:-1].replace("%", "%%") for name, path in places.items()}
+    (folder / "usher.service").write_text(unit.format(**quoted), "utf-8")
+
+
+def annotated(example: str) -> str:
+    """The example's text, with every setting that it leaves out added as a comment under the right heading."""
+    given, text = tomllib.loads(example), example.rstrip() + "\n"
+    for table, comments in _tables(SiteSettings, given, ""):
+        heading = re.search(rf"^\[{re.escape(table)}\].*\n" if table else r"\A", text, re.MULTILINE)
+        if heading is None:
+            text += f"\n[{table}]\n{comments}" if comments else ""
+        else:
+            after = re.compile(r"\n*(^#.*\n)*^\[|\n*\Z", re.MULTILINE).search(text, heading.end())
+            assert after
+            text = f"{text[: after.start()].rstrip()}\n{comments}\n{text[after.start() :].lstrip()}"
+    return text
+
+
+def _tables(model: type[BaseModel], given: dict[str, Any], table: str) -> Iterator[tuple[str, str]]:
+    notes, lines, inner = _notes(model), [], []
+    for name, field in model.model_fields.items():
+        default = field.get_default(call_default_factory=True)
+        if isinstance(default, BaseModel):
+            inner += _tables(type(default), given.get(name, {}), f"{table}.{name}".lstrip("."))
+        elif name not in given and name != "phrases" and not field.exclude:
+            value = field.examples[0] if field.examples else default
+            note = textwrap.wrap(" ".join(notes.get(name, "").split()), 116)
+            lines += [] if value is None else [*(f"## {line}" for line in note), f"# {name} = {_toml(value)}"]
+    yield table, "".join(f"{line}\n" for line in lines)
+    yield from inner
+
+
+def _notes(model: type[BaseModel]) -> dict[str, str]:
+    """The docstring under each field. Pydantic can collect these, but would then do so at every start."""
+    notes = {}
+    for base in (base for base in model.__mro__ if issubclass(base, BaseModel) and base is not BaseModel):
+        for statement, following in pairwise(ast.parse(inspect.getsource(base)).body[0].body):  # type: ignore[attr-defined]
+            match statement, following:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(note))):
+                    notes[name] = note
+    return notes
+
+
+def _toml(value: object) -> str:
+    match to_jsonable_python(value):
+        case dict(table):
+            return "{ " + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in table.items()) + " }"
+        case list(items):
+            return f"[{', '.join(map(_toml, items))}]"
+        case plain:
+            return json.dumps(plain, ensure_ascii=False)
