@@ -1,0 +1,65 @@
+"""A tree ticked by hand, with a robot that finishes each command after a second."""
+
+from datetime import UTC, datetime, timedelta
+
+from behaviours.commands.base import Cancel, Outcome, Start
+from behaviours.commands.robot import Ability, Freeze, Rest, RobotState
+from behaviours.policy import Policy
+from perception.percepts.people import Engagement, People, Person
+from trees.engine.engine import TICK_S, Engine
+from trees.engine.recording.format import Header
+from trees.engine.recording.writer import Recorder
+from trees.root import usher
+
+MONDAY = datetime(2027, 1, 4, 9, 0, tzinfo=UTC)
+HEALTHY = RobotState(linked=True, abilities=tuple(Ability), battery=90.0)
+
+
+def person(id_=1, distance=1.2, engagement=Engagement.ENGAGED):
+    return Person(id_, (distance, 0.0, 1.6), distance, 0.0, engagement)
+
+
+class Rig:
+    def __init__(self, build=usher, began=MONDAY, **settings):
+        self.engine, self.began = Engine(Policy(**settings), build), began
+        self.moments, self.live, self._due = [], {}, {}
+        self._first = [HEALTHY]
+
+    @property
+    def t(self):
+        return round(len(self.moments) * TICK_S, 3)
+
+    def tick(self, *inputs):
+        t, first, self._first = self.t, self._first, []
+        done = [Outcome(handle) for handle in list(self._due) if self._due[handle] <= t and self._due.pop(handle)]
+        moment = self.engine.tick(t, self.began + timedelta(seconds=t), [*first, *done, *inputs])
+        for order in moment.orders:
+            if isinstance(order, Cancel):
+                del self.live[order.handle]
+            else:
+                self.live[order.handle] = order.command
+                if not isinstance(order.command, Freeze | Rest):
+                    self._due[order.handle] = t + 1.0
+        self.moments.append(moment)
+        return moment
+
+    def run(self, seconds, *people):
+        for _ in range(round(seconds / TICK_S)):
+            self.tick(People(self.t, people))
+
+    def decided(self, action):
+        return [decision for moment in self.moments for decision in moment.decisions if decision.action == action]
+
+    def sent(self, kind):
+        orders = [order for moment in self.moments for order in moment.orders]
+        return [order.command for order in orders if isinstance(order, Start) and isinstance(order.command, kind)]
+
+    def holding(self, kind):
+        return any(isinstance(command, kind) for command in self.live.values())
+
+    def record(self, path):
+        recorder = Recorder(path, Header(self.engine.desk.policy, self.engine.outline, self.began))
+        for moment in self.moments:
+            recorder.write(moment)
+        recorder.close()
+        return path

@@ -1,0 +1,109 @@
+import json
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from mcap.reader import make_reader
+
+from behaviours.policy import Policy
+from perception.errors import InputError
+from perception.percepts.people import Engagement
+from tests.rig import MONDAY, Rig, person
+from trees.engine.engine import Engine
+from trees.engine.recording import format as fmt
+from trees.engine.recording.erasing import erase
+from trees.engine.recording.reader import Recording
+from trees.engine.replay import first_difference
+
+
+@pytest.fixture(scope="module")
+def two_visits():
+    """Person 1 comes in the first minute and a half, and person 2 in the next."""
+    rig = Rig()
+    for id_ in (1, 2):
+        rig.run(1)
+        rig.run(4, person(id_))
+        rig.run(1, person(id_, 3.0, Engagement.LEAVING))
+        rig.run(84)
+    return rig
+
+
+def greeted(recording):
+    return [d.person for entry in recording.entries() for d in entry.tick.decisions if d.action == "greet"]
+
+
+def test_a_recording_replays_to_the_same_ticks(two_visits, tmp_path):
+    recording = Recording(two_visits.record(tmp_path / "run.mcap"))
+    assert first_difference(recording, Engine(recording.header.policy)) == (len(two_visits.moments), None)
+
+
+def test_a_replay_names_the_first_difference(two_visits, tmp_path):
+    recording = Recording(two_visits.record(tmp_path / "run.mcap"))
+    same, difference = first_difference(recording, Engine(Policy(reception={"greet_within_m": 1.0})))
+    assert same == 20
+    assert "at 1.00 s" in difference
+
+
+def test_going_on_from_any_saved_state_gives_the_same_moment(two_visits):
+    spare = Engine(Policy())
+    for moment in two_visits.moments[:200]:
+        spare.restore(moment.before)
+        again = spare.tick(moment.t, moment.now, moment.inputs)
+        assert replace(again, notable=moment.notable) == moment
+
+
+def test_a_segment_opens_when_the_lobby_empties_and_its_checkpoint_is_impersonal(two_visits, tmp_path):
+    entries = Recording(two_visits.record(tmp_path / "run.mcap")).entries()
+    checkpoints = [entry.checkpoint for entry in entries if entry.checkpoint]
+    assert len(checkpoints) == 3
+    assert not any(checkpoint.personal for checkpoint in checkpoints)
+
+
+def test_erasing_a_visit_leaves_the_other_whole_and_replayable(two_visits, tmp_path):
+    path = two_visits.record(tmp_path / "run.mcap")
+    assert erase(path, MONDAY + timedelta(seconds=2), MONDAY + timedelta(seconds=3)) == 1
+    recording = Recording(path)
+    assert greeted(recording) == [2]
+    assert first_difference(recording, Engine(Policy()))[1] is None
+
+
+def test_a_folder_gets_a_file_for_each_segment_and_erasing_deletes_it(two_visits, tmp_path):
+    files = sorted(two_visits.record(tmp_path).iterdir())
+    assert [greeted(Recording(file)) for file in files] == [[1], [2], []]
+    assert first_difference(Recording(files[1]), Engine(Policy()))[1] is None
+    assert [erase(file, MONDAY, MONDAY + timedelta(seconds=3)) for file in files] == [1, 0, 0]
+    assert sorted(tmp_path.iterdir()) == files[1:]
+
+
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.999])
+def test_a_recording_cut_short_opens_as_far_as_it_goes(two_visits, tmp_path, share):
+    path = two_visits.record(tmp_path / "run.mcap")
+    whole = path.read_bytes()
+    path.write_bytes(whole[: int(share * len(whole))])
+    ticks, difference = first_difference(Recording(path), Engine(Policy()))
+    assert difference is None
+    assert ticks > 0.5 * share * len(two_visits.moments)
+
+
+def test_other_mcap_tools_find_json_under_a_schema(two_visits, tmp_path):
+    with two_visits.record(tmp_path / "run.mcap").open("rb") as file:
+        for schema, channel, message in make_reader(file).iter_messages(
+            ending_before=int(MONDAY.timestamp() + 2) * 10**9
+        ):
+            assert (schema.encoding, channel.message_encoding) == ("jsonschema", "json")
+            assert json.loads(message.data).keys() <= json.loads(schema.data)["properties"].keys()
+
+
+@pytest.mark.parametrize("content", [b"", b"hello", b"\x89MCAP0\r\n" + b"\xff" * 100])
+def test_a_file_that_is_no_recording_is_refused(tmp_path, content):
+    (tmp_path / "x.mcap").write_bytes(content)
+    with pytest.raises(InputError, match="not an Usher recording"):
+        Recording(tmp_path / "x.mcap")
+
+
+def test_a_newer_format_is_refused(two_visits, tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(fmt, "FORMAT", 2)
+        path = two_visits.record(tmp_path / "run.mcap")
+    with pytest.raises(InputError, match="newer Usher"):
+        Recording(path)
