@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint setup setup-pepper setup-icub
+
+demo: setup
+	$(BIN)/usher demo morning
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) deploy/bootstrap.py
+	@touch $@
+
+setup-pepper: setup
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[pepper]'
+
+setup-icub: setup
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[icub]'
+	$(BIN)/python -m deploy.robots.icub.install

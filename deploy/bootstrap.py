@@ -1,0 +1,56 @@
+"""Creates `.venv` for the Makefile. It runs before anything is installed, on whichever Python 3 is at hand."""
+
+from __future__ import annotations
+
+import ctypes.util
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PYTHON = ".venv/bin/python"
+PIP = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", "constraints.txt"]
+CPU_TORCH = "torch==2.13.0+cpu"
+CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+LIBRARIES = {"GL": "libgl1", "glib-2.0": "libglib2.0-0", "EGL": "libegl1 libegl-mesa0 libgl1-mesa-dri"}
+
+
+def succeeds(*command: str) -> bool:
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def supported_python() -> str:
+    probe = "import sys; assert (3, 11) <= sys.version_info < (3, 13)"
+    for name in (sys.executable, "python3.12", "python3.11"):
+        if shutil.which(name) and succeeds(name, "-c", probe):
+            return name
+    found = sys.version.split()[0]
+    sys.exit(f"Usher needs Python 3.11 or 3.12, and this is {found}. Install one, then: make PYTHON=/path/to/it")
+
+
+def check_libraries() -> None:
+    missing = [package for library, package in LIBRARIES.items() if not ctypes.util.find_library(library)]
+    if missing:
+        sys.exit(f"Usher needs system libraries. On Debian or Ubuntu: sudo apt-get install {' '.join(missing)}")
+
+
+def install_cpu_torch() -> None:
+    """On Linux, plain `torch` is a CUDA build that Usher has no use for."""
+    if not any(succeeds(*PIP, "--no-deps", CPU_TORCH, *source) for source in ([], ["--index-url", CPU_TORCH_INDEX])):
+        print("No CPU build of torch can be had here. The usual build adds about 3 GB to the download.", flush=True)
+
+
+def main() -> None:
+    python = supported_python()
+    if sys.platform == "linux":
+        check_libraries()
+    if not Path(".venv/bin/pip").exists() and not succeeds(python, "-m", "venv", ".venv"):
+        sys.exit(f"{python} cannot make a virtual environment. On Debian or Ubuntu: sudo apt-get install python3-venv")
+    print("Installing Usher into .venv: about 700 MB to download, and 2.5 GB on disk.", flush=True)
+    if sys.platform == "linux":
+        install_cpu_torch()
+    sys.exit(subprocess.run([*PIP, "--editable", ".[dev]"], check=False).returncode)
+
+
+if __name__ == "__main__":
+    main()
