@@ -1,0 +1,1 @@
+"""What gestures are, by their measured qualities, and when one is cause for alarm."""

@@ -1,0 +1,1 @@
+"""Recognising gestures in skeletons, and measuring how they were made."""

@@ -1,0 +1,77 @@
+"""The trained LSTM, stepped in NumPy: importing torch would cost the desk 2.6 s and 200 MB."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from perception.errors import InputError
+from perception.gestures.skeleton import Array
+
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("gestures.safetensors")
+LABELS = ("none", "bowing", "clapping", "handshaking", "waving", "punching", "slapping", "frontkicking")
+"""The shipped model's outputs. A site's own gestures follow them."""
+
+State = list[tuple[Array, Array]]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    labels: tuple[str, ...]
+    weights: dict[str, Array]
+    """By their names in torch."""
+    calibration: tuple[float, float] = (1.0, 0.0)
+    """The slope and intercept that turn a gesture's highest log-odds into the log-odds that it is right."""
+
+    def at_rest(self, tracks: int) -> State:
+        zeros = np.zeros((tracks, self.weights["output.weight"].shape[1]), np.float32)
+        return [(zeros, zeros) for name in self.weights if name.startswith("lstm.weight_hh")]
+
+    def step(self, features: Array, state: State) -> Array:
+        """The (tracks, labels) log-probabilities after one more step. `state` is advanced in place."""
+        w = self.weights
+        signal = np.maximum(features @ w["input.weight"].T + w["input.bias"], 0)
+        for n, (hidden, cell) in enumerate(state):
+            gates = signal @ w[f"lstm.weight_ih_l{n}"].T + hidden @ w[f"lstm.weight_hh_l{n}"].T
+            gates = (gates + w[f"lstm.bias_ih_l{n}"] + w[f"lstm.bias_hh_l{n}"]).reshape(len(cell), 4, -1)
+            admit, keep, _, emit = (0.5 + 0.5 * np.tanh(0.5 * gates)).swapaxes(0, 1)
+            cell = keep * cell + admit * np.tanh(gates[:, 2])
+            signal = emit * np.tanh(cell)
+            state[n] = signal, cell
+        scores = signal @ w["output.weight"].T + w["output.bias"]
+        log_probabilities: Array = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
+        return log_probabilities
+
+    def save(self, path: Path) -> None:
+        about = {"format": FORMAT, "labels": self.labels, "calibration": self.calibration}
+        halves = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        unfinished = path.with_name(f"{path.name}.part")
+        unfinished.write_bytes(save(halves, {"usher gestures": json.dumps(about)}))
+        unfinished.replace(path)
+
+
+def load(path: Path | None = None) -> Network:
+    path = path or SHIPPED
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such gesture model.")
+    return _load(path, path.stat().st_mtime_ns)
+
+
+@cache
+def _load(path: Path, _version: int) -> Network:
+    try:
+        with safe_open(path, "np") as file:
+            about = json.loads((file.metadata() or {})["usher gestures"])
+            if about["format"] > FORMAT:
+                raise InputError(
+                    f"{path}: made by a newer Usher (format {about['format']}); upgrade, or train it again."
+                )
+            weights = {name: np.asfortranarray(file.get_tensor(name), np.float32) for name in file.keys()}  # noqa: SIM118
+        return Network(tuple(about["labels"]), weights, tuple(about["calibration"]))
+    except (SafetensorError, KeyError, ValueError):
+        raise InputError(f"{path}: not a gesture model; make one with `usher train gestures`.") from None

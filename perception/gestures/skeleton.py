@@ -1,0 +1,47 @@
+"""Where each joint stands in a skeleton's array, and the body that sizes are measured against."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from perception.percepts.people import JOINTS
+
+Array = NDArray[np.floating]
+
+RATE_HZ = 15
+"""Every skeleton is resampled to this rate, whatever the camera's."""
+
+HEAD = JOINTS.index("head")
+SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = (
+    slice(JOINTS.index(f"left_{joint}"), None, 6) for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+)
+"""Each selects the left joint and the right."""
+MIRRORED = np.array([0, *range(7, 13), *range(1, 7)])
+"""The order that exchanges left and right."""
+
+UPPER_ARM_M, FOREARM_M, TRUNK_M, THIGH_M, SHIN_M = 0.28, 0.26, 0.50, 0.42, 0.41
+"""An adult's."""
+BONE_ENDS = np.array([[1, 2, 1, 4, 5, 7, 8, 7, 10, 11], [2, 3, 4, 5, 6, 8, 9, 10, 11, 12]])
+BONE_M = np.array([UPPER_ARM_M, FOREARM_M, TRUNK_M, THIGH_M, SHIN_M] * 2, np.float32)
+
+
+def length(vectors: Array) -> Array:
+    lengths: Array = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return lengths
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (length(vectors)[..., None] + 1e-6)
+
+
+def middle(joints: Array, pair: slice) -> Array:
+    both = joints[..., pair, :]
+    return (both[..., 0, :] + both[..., 1, :]) / 2
+
+
+def resample(times: Array, values: Array, rate_hz: float = RATE_HZ) -> Array:
+    """Interpolate along the first axis, at even steps from the first time."""
+    steps = np.arange(int((times[-1] - times[0]) * rate_hz + 1e-3) + 1) / rate_hz + times[0]
+    position = np.interp(steps, times, np.arange(len(times)))
+    before = position.astype(int)
+    share = (position - before).reshape(-1, *[1] * (values.ndim - 1))
+    return values[before] + share * (values[np.minimum(before + 1, len(times) - 1)] - values[before])
