@@ -49,6 +49,7 @@ class PepperDriver:
         self._connections: list[Connection] = []
         self._keepers: list[Ears | Tablet] = []
         self._camera: Camera | None = None
+        self._senses: Senses | None = None
         # A stall of the network should not reload the page under a visitor's fingers.
         self._page: list[str | None] = []
         self._vocabulary: list[tuple[str, ...]] = []
@@ -67,13 +68,13 @@ class PepperDriver:
         # What was asked for before the link was lost may be stale by now.
         self._voice.hush()
         self._robot.call("ALLeds.reset", "FaceLeds")
+        video.open()
+        camera = Camera(video, self._quality)
         self._keepers.append(ears := Ears(self._robot, self._vocabulary, self._settings.language))
         self._keepers.append(tablet := Tablet(self._robot, self._page))
         self._ears, self._tablet = ears, tablet
         self._note_abilities()
-        video.open()
-        camera = Camera(video, self._quality)
-        self._senses = Senses(self._robot)
+        self._senses = Senses(self._robot, self._senses)
         self._camera = camera
 
     def close(self, *, hand_back: bool) -> None:
@@ -81,7 +82,7 @@ class PepperDriver:
         for keeper in self._keepers:
             keeper.end()
         # A frozen robot would tidy up late, undoing the next connection's work. That one purges instead.
-        if camera and self._senses.answering:
+        if camera and self._senses and self._senses.answering:
             with contextlib.suppress(LinkError):
                 self._tidy(hand_back=hand_back)
         for connection in self._connections:
@@ -92,6 +93,7 @@ class PepperDriver:
 
     def read(self) -> Reading:
         senses, motors = self._senses, self._motors
+        assert senses
         if not all(connection.is_open for connection in self._connections):
             raise LinkError("the connection to Pepper has dropped")
         senses.update()
@@ -102,7 +104,8 @@ class PepperDriver:
             self._spoke = time.monotonic()
         self._note_abilities()
         awake = senses.awake and not motors.change and senses.checked > motors.settled
-        return Reading(senses.joints, awake, speaking, senses.touched, senses.battery, senses.hot, self._heard())
+        heard = self._heard(*senses.word) if senses.word else ()
+        return Reading(senses.joints, awake, speaking, senses.touched, senses.battery, senses.hot, heard)
 
     def picture(self) -> Image | None:
         camera = self._camera
@@ -133,12 +136,11 @@ class PepperDriver:
         self._phrases = {plain(phrase): phrase for phrase in phrases if plain(phrase)}
         self._ears.want(tuple(self._phrases))
 
-    def _heard(self) -> tuple[Heard, ...]:
-        if self._senses.word and time.monotonic() - self._spoke > _ECHO_S:
-            phrase, confidence = self._senses.word
-            if phrase in self._phrases and confidence >= self._settings.least_confidence:
-                return (Heard(self._phrases[phrase], "robot", round(confidence, 3)),)
-        return ()
+    def _heard(self, phrase: str, confidence: float) -> tuple[Heard, ...]:
+        echo = time.monotonic() - self._spoke < _ECHO_S
+        if echo or phrase not in self._phrases or confidence < self._settings.least_confidence:
+            return ()
+        return (Heard(self._phrases[phrase], "robot", round(confidence, 3)),)
 
     def _note_abilities(self) -> None:
         optional = {Ability.LISTEN: self._ears.present, Ability.SHOW_PAGE: self._tablet.present}

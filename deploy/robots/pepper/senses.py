@@ -41,7 +41,8 @@ class _Poll:
 class Senses:
     """The latest that the robot has said of itself. On a slow network that is a round trip old, and nothing waits."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, before: "Senses | None") -> None:
+        """With the senses of the last connection, a touch made while the link was down still counts."""
         self._quick = _Poll(
             connection, 0.0, [("ALMotion.getAngles", list(JOINTS), True), ("ALMemory.getListData", list(HEAD))]
         )
@@ -55,7 +56,7 @@ class Senses:
                 *(("ALMemory.getTimestamp", event) for event in (*HEAD, WORD)),
             ],
         )
-        self._stamps: dict[str, list[int]] = {}
+        self._stamps: dict[str, list[int]] = before._stamps if before else {}
         self.joints: dict[str, float] = {}
         self.awake = self.touched = False
         self.checked = 0.0
@@ -65,7 +66,7 @@ class Senses:
         self.hot: tuple[str, ...] = ()
         self.word: tuple[str, float] | None = None
         """The phrase and confidence that the last `update` brought."""
-        self._note(self._slow.answers(PATIENCE_S + 1.0) or [])
+        self._tapped = self._note(self._slow.answers(PATIENCE_S + 1.0) or []) and before is not None
         self._feel(self._quick.answers(PATIENCE_S + 1.0) or [])
         self._asked = time.monotonic()
 
@@ -78,13 +79,13 @@ class Senses:
         # Time for which this process was held up is not the robot's silence.
         self._answered += max(0.0, now - self._asked - SILENCE_S / 4)
         self._asked, self.word = now, None
-        slow = self._slow.answers(0.0)
-        tapped = self._note(slow) if slow else False
+        if slow := self._slow.answers(0.0):
+            self._tapped |= self._note(slow)
         if quick := self._quick.answers(_GRACE_S):
             self._feel(quick)
         elif not self.answering:
             raise LinkError("Pepper has stopped answering")
-        self.touched = self._pressed or tapped
+        self.touched, self._tapped = self._pressed or self._tapped, False
 
     def _feel(self, answers: list[Call]) -> None:
         angles, head = answers

@@ -43,12 +43,19 @@ def test_touch_battery_and_heat_are_read_without_subscribing(driver, pepper):
     until(lambda now: (now.head_touched, now.battery, now.hot) == (True, 12, ("HipPitch",)), driver)
 
 
-def test_a_tap_between_two_polls_is_not_missed(driver, pepper):
-    for touched in (True, False):
-        pepper.stage(Stage(head_touched=touched))
-        pepper.report()
+def test_a_tap_between_two_polls_or_two_connections_is_not_missed(driver, pepper):
+    def tap():
+        for touched in (True, False):
+            pepper.stage(Stage(head_touched=touched))
+            pepper.report()
+
+    tap()
     until(lambda reading: reading.head_touched, driver)
     until(lambda reading: not reading.head_touched, driver)
+    driver.close(hand_back=False)
+    tap()
+    driver.connect()
+    assert driver.read().head_touched
 
 
 def test_a_thawed_robot_carries_out_only_the_few_set_points_in_flight(driver, pepper):

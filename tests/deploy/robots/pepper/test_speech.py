@@ -54,12 +54,14 @@ def test_listening_can_be_changed_and_ended_after_a_run_that_crashed(other, unco
     other.call("ALSpeechRecognition.pause", True)
     other.call("ALSpeechRecognition.setVocabulary", ["stale"], False)
     other.call("ALSpeechRecognition.subscribe", "usher")
-    driver = unconnected()
+    driver, services = unconnected(), other.services()
     driver.connect()
     until(lambda: not pepper.report().listeners)
     for phrases in (["yes"], ["no", "perhaps"]):
         driver.listen(phrases)
         until(lambda phrases=phrases: (now := pepper.report()).vocabulary == phrases and now.listeners)
+    # A robot often cannot reach a service on the PC, so listening must not need one.
+    assert other.services() == services
     driver.listen([])
     until(lambda: not pepper.report().listeners)
 
