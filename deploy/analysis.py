@@ -69,7 +69,7 @@ def _video(file: Path, watcher: Watcher, overlay: Path | None) -> Iterator[Input
     video = Video(file)
     with ExitStack() as stack:
         writer = overlay and stack.enter_context(closing(VideoWriter(overlay, video.fps)))
-        for frame in tqdm(video, file.name, video.frames or None, leave=False, unit="frame", delay=3, mininterval=1):
+        for frame in tqdm(video, file.name, video.frames or None, leave=False, unit="frame", delay=5, mininterval=1):
             yield from watcher.see(frame)
             if writer:
                 writer.write(watcher.overlay(frame))
@@ -77,19 +77,19 @@ def _video(file: Path, watcher: Watcher, overlay: Path | None) -> Iterator[Input
 
 
 def _report(file: Path, percepts: Iterable[Input], output: Output) -> None:
-    times, counts, gestures, alarmed = [], [], [], False
+    times, counts, gestures = [], [], []
     for percept in percepts:
         if isinstance(percept, People):
             times.append(percept.t)
             counts.append(len(percept.people))
         elif isinstance(percept, Gesture):
-            alarmed = alarmed or alarm.is_raised(percept)
+            gestures.append(percept)
             if percept.finished:
-                gestures.append(percept)
                 _report_gesture(file, percept, output)
     frames, people = len(counts), statistics.median_high(counts or [0])
     # The last frame lasts as long as the others.
     seconds = round((times[-1] - times[0]) * frames / (frames - 1), 2) if frames > 1 else 0.0
+    alarmed = any(map(alarm.is_raised, gestures))
     label = best.label if (best := alarm.best(gestures)) else None
     sentence = (
         f"{file}: {frames} frames, {seconds:.1f} s, {people} {'person' if people == 1 else 'people'}, "

@@ -3,11 +3,13 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from perception.gestures.reader import GestureReader
 from perception.people.engagement import EngagementJudge
 from perception.people.landmarks import Landmarked
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame, Image
+from perception.percepts.gestures import Gesture
 from perception.percepts.people import People, Sighting
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ class Watcher:
     def __init__(self, settings: VisionSettings) -> None:
         self._settings = settings
         self._judge = EngagementJudge(settings)
+        self._reader = GestureReader()
         self._people = People(0.0, ())
         self._under_way: dict[int, str] = {}
         self.landmarks: list[Landmarked] = []
@@ -43,11 +46,19 @@ class Watcher:
     def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
         """The second half of `see`, for skeletons that come without pixels."""
         self._people = self._judge.update(t, sightings)
-        return [self._people]
+        return [self._people, *self._noted(self._reader.update(t, sightings))]
 
     def finish(self) -> list[Input]:
         """The gestures still under way when the stream ends."""
-        return []
+        return [*self._noted(self._reader.finish())]
+
+    def _noted(self, gestures: list[Gesture]) -> list[Gesture]:
+        for gesture in gestures:
+            if not gesture.finished:
+                self._under_way[gesture.person] = gesture.label
+            elif self._under_way.get(gesture.person) == gesture.label:
+                del self._under_way[gesture.person]
+        return gestures
 
     def overlay(self, frame: Frame) -> Image:
         """The frame last given to `see`, with what was seen in it."""

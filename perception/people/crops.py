@@ -12,7 +12,7 @@ from perception.percepts.frames import Floats, Image
 
 
 def length(vector: Floats) -> float:
-    return math.hypot(*vector)
+    return math.hypot(*vector.tolist())
 
 
 def inside(pixels: Floats, shape: tuple[int, ...]) -> NDArray[np.bool_]:
@@ -48,12 +48,12 @@ class Crop:
     @property
     def axes(self) -> Floats:
         """Rows: the crop's top edge from left to right, and its left edge downwards."""
-        x, y = 2 * self.up
+        x, y = (2 * self.up).tolist()
         return np.array([[-y, x], [-x, -y]])
 
     def cut(self, image: Image, side: int, border: int = cv2.BORDER_REPLICATE) -> Image:
-        axes = self.axes
-        matrix = np.column_stack([axes.T / side, self.centre - axes.sum(axis=0) / 2])
+        (column, row), (x, y), step = self.centre.tolist(), self.up.tolist(), 2 / side
+        matrix = np.array([[-y * step, -x * step, column + x + y], [x * step, -y * step, row - x + y]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return np.asarray(cv2.warpAffine(image, matrix, (side, side), flags=flags, borderMode=border))
 

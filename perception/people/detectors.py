@@ -54,7 +54,7 @@ def _detect(name: str, image: Image, view: Crop) -> Iterator[tuple[float, float,
     model = network(name)
     boxes, logits = model(image, view, detector=True)
     scores = sigmoid(logits[:, 0])
-    chosen = np.flatnonzero(scores > 0.5)
+    chosen = np.flatnonzero(scores > 0.4)
     boxes, scores = boxes[chosen].reshape(len(chosen), boxes.shape[1] // 2, 2) / model.side, scores[chosen]
     sizes = boxes[:, 1].mean(axis=1) * view.side
     points = view.to_picture(np.delete(boxes, 1, axis=1) + _anchors(name)[chosen, None])

@@ -17,6 +17,8 @@ _RELEASE_M = 0.7
 """How far past the engaging distance someone may step back and still be engaged."""
 _LOOK_AWAY_S = 5.0
 _LEAVING_S = 3.0
+_RECEDE_S = 0.6
+"""Longer than rising from a bow or taking one step back."""
 _SETTLE_S = {Engagement.ENGAGED: 0.3, Engagement.APPROACHING: 0.3, Engagement.LEAVING: 0.5, Engagement.PASSING: 0.8}
 """How long the evidence for a level must last before it is given."""
 _LEFT, _RIGHT = JOINTS.index("left_shoulder"), JOINTS.index("right_shoulder")
@@ -38,7 +40,7 @@ class _Visit:
     def __init__(self, t: float, within_m: float) -> None:
         self._within_m = within_m
         self.level = self._proposed = Engagement.PASSING
-        self.seen_at = self._proposed_at = self._level_at = self._attended_at = t
+        self.seen_at = self._proposed_at = self._level_at = self._attended_at = self._not_receding_at = t
         self._path: deque[tuple[float, complex]] = deque()
 
     def update(self, t: float, place: complex, head_yaw: float | None, body_yaw: float | None) -> None:
@@ -65,8 +67,11 @@ class _Visit:
         speed = math.hypot(now.closing_m_s, now.crossing_m_s)
         if min(now.head_off_rad, now.body_off_rad) < _TURNED_RAD:
             self._attended_at = t
+        if now.closing_m_s > -1.5 * _WALKING_M_S:
+            self._not_receding_at = t
         if self.level == Engagement.ENGAGED:
             walks_off = now.body_off_rad > _TURNED_RAD and speed > _WALKING_M_S and now.closing_m_s < _WALKING_M_S
+            walks_off |= t - self._not_receding_at > _RECEDE_S
             gone = now.distance_m > self._within_m + _RELEASE_M or t - self._attended_at > _LOOK_AWAY_S
             return Engagement.LEAVING if walks_off or gone else Engagement.ENGAGED
         # One camera judges distance less surely than bearing, so more is allowed along the line of sight.

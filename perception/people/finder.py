@@ -32,7 +32,7 @@ _NEARER = 0.8
 
 @cache
 def _second_thread() -> ThreadPoolExecutor:
-    """Loads the models, and returns the thread that works on faces, hands and searches while bodies are read."""
+    """Loads the models, and returns the thread that reads hands while the caller's reads bodies and faces."""
     cv2.setNumThreads(1)  # Its pool spins for longer than these small pictures take.
     pose_network()
     for name in detectors.PEOPLE, detectors.FACES, face.MESH, hands.LANDMARKS, hands.RECROP:
@@ -55,24 +55,24 @@ class PeopleFinder:
         """Everyone seen in this frame, nearest first."""
         for track in self._tracks:
             track.turn_with(frame)
-        beside = self._thread.submit(self._read_details_and_search, frame)
+        named = [track for track in self._tracks if track.id]
+        hands_read = self._thread.submit(_read_hands, frame, named)
         heads = [track.head_px for track in self._tracks] + self._bystanders
-        looks = [(track, *track.look(frame, heads)) for track in self._tracks]
-        candidates = beside.result()
-        seen = self._follow(frame, looks)
+        resting = [track for track in named if track.can_skip(frame)]
+        looks = [(track, *track.look(frame, heads)) for track in self._tracks if track not in resting]
+        for track in named:
+            track.read_face(frame)
+        candidates = self._search.candidates(frame, [track.body for track in self._tracks])
+        hands_read.result()
+
+        seen = self._follow(frame, looks, resting)
         if candidates is not None:
             self._admit(frame, candidates, seen)
         return [track.sighting(frame) for track in self._settle(frame, seen)]
 
-    def _read_details_and_search(self, frame: Frame) -> list[Candidate] | None:
-        for rank, track in enumerate(self._tracks):
-            if track.id:
-                track.read_details(frame, hands=rank < HANDS_OF)
-        return self._search.candidates(frame, [track.body for track in self._tracks])
-
-    def _follow(self, frame: Frame, looks: list[tuple[Track, float, Body]]) -> list[Track]:
+    def _follow(self, frame: Frame, looks: list[tuple[Track, float, Body]], resting: list[Track]) -> list[Track]:
         """The tracks that found their person. Of two that found the same one, the likelier keeps them."""
-        seen: list[Track] = []
+        seen = list(resting)
         for track, doubt, body in sorted(looks, key=lambda look: (not look[0].id, look[1])):
             if doubt <= 1 and not _is_taken(body, seen):
                 track.accept(body, frame)
@@ -132,6 +132,11 @@ class PeopleFinder:
                 self._fixtures.appeared(frame, track)
         self._tracks = present + awaited + on_trial
         return present
+
+
+def _read_hands(frame: Frame, nearest_first: list[Track]) -> None:
+    for rank, track in enumerate(nearest_first):
+        track.read_hands(frame, wanted=rank < HANDS_OF)
 
 
 def _is_taken(body: Body, tracks: list[Track]) -> bool:

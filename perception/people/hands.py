@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, Body, body_crop
-from perception.people.crops import Crop, length
+from perception.people.crops import Crop, inside, length
 from perception.people.networks import network
 from perception.percepts.frames import Floats, Image
 
 LANDMARKS = "hand_landmark/hand_landmark_full"
 RECROP = "holistic_landmark/hand_recrop"
 
-_MOVING_EVERY_S, _RESTING_EVERY_S = 0.06, 0.25
-"""How often the model reads a hand that is being followed."""
+_WILD_DRIFT = 0.08
+_READ_EVERY_S = ((0.015, 0.25), (0.035, 0.09), (_WILD_DRIFT, 0.06), (math.inf, 0.0))
+"""The further the landmarks have drifted, as a share of their patch, the sooner the model reads them again."""
 _RETRY_S = (0.06,) * 4 + (0.12,) * 6 + (0.25,)
-"""The wait after each failure in a row to find it."""
-_RESTING_DRIFT, _WILD_DRIFT = 0.012, 0.08
-"""Shares of its patch. Under the first a hand rests; over the second, flow is not to be trusted."""
+"""The wait after each failure in a row to find a hand."""
+_DEFER_S = 0.03
 _PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _FINGERS = np.array([[0, *range(first, first + 4)] for first in (5, 9, 13, 17)])
 _FLOW_SIDE = 80
@@ -54,16 +54,26 @@ class Hand:
         if reading := self._reading:
             self._reading = replace(reading, view=Crop(reading.view.centre + offset, reading.view.up))
 
-    def update(self, t: float, image: Image, body: Body | None) -> None:
-        """Follow the hand, or seek it at the body's wrist. Without a body it is given up."""
+    def update(self, t: float, image: Image, body: Body | None, *, defer: bool) -> bool:
+        """Follow the hand, or seek it at the body's wrist; without a body it is given up. True if the model ran.
+
+        With `defer` the model waits a frame if it can, so that two hands take turns.
+        """
+        crop, late_s = None, _DEFER_S * defer
         if body is None:
             self.pixels = self._reading = None
         elif self._reading:
-            self._follow(t, image, self._reading)
-        elif t >= self._retry_at:
+            self._tries = 0
+            self.pixels, drift = _flow(self._reading, image)
+            if t - self._reading.t >= next(s + late_s for most, s in _READ_EVERY_S if drift <= most):
+                crop = _crop(self.pixels)
+        elif t >= self._retry_at + late_s and inside(body.pixels[INDEX_KNUCKLES[self._side]], image.shape):
             self._retry_at = t + _RETRY_S[min(self._tries, len(_RETRY_S) - 1)]
             self._tries += 1
-            self._read(t, image, self._crop_from_body(image, body))
+            crop = self._crop_from_body(image, body)
+        if crop:
+            self._read(t, image, crop)
+        return crop is not None
 
     def keep_on(self, body: Body) -> None:
         """Give the hand up if it has strayed from this body's wrist."""
@@ -71,22 +81,6 @@ class Hand:
             ours, other = (length(self.pixels[0] - body.pixels[WRISTS[i]]) for i in (self._side, 1 - self._side))
             if ours > min(0.15 * body.px_per_m, other + 0.08 * body.px_per_m):
                 self.pixels = self._reading = None
-
-    def _follow(self, t: float, image: Image, reading: _Reading) -> None:
-        self._tries = 0
-        start, patch = reading.points, _grey(image, reading.view)
-        end, found, _ = cv2.calcOpticalFlowPyrLK(
-            reading.patch, patch, start, start.copy(), winSize=(11, 11), maxLevel=2
-        )
-        moves = (end - start) / _FLOW_SIDE
-        usual = np.sort(moves, axis=0)[len(moves) // 2]
-        strays = (found[:, 0] == 0) | (np.abs(moves - usual).max(axis=1) > _WILD_DRIFT)
-        moves[strays] = usual
-        self.pixels = reading.view.to_picture(start / _FLOW_SIDE + moves)
-        drift = np.hypot(*moves.T).mean()
-        every_s = _RESTING_EVERY_S if drift < _RESTING_DRIFT else _MOVING_EVERY_S
-        if t - reading.t >= every_s or drift > _WILD_DRIFT or strays.mean() > 0.25:
-            self._read(t, image, _crop(self.pixels))
 
     def _read(self, t: float, image: Image, crop: Crop) -> None:
         model = network(LANDMARKS)
@@ -121,6 +115,18 @@ def openness(shape: Floats) -> float:
         np.linalg.norm(chains[:, -1] - shape[0], axis=1).sum() / np.linalg.norm(np.diff(chains, axis=1), axis=2).sum()
     )
     return float(np.clip((reach - 0.5) / 0.45, 0, 1))
+
+
+def _flow(reading: _Reading, image: Image) -> tuple[Floats, float]:
+    """Where the landmarks have gone since they were read, and their mean drift: infinite if many were lost."""
+    start, patch = reading.points, _grey(image, reading.view)
+    end, found, _ = cv2.calcOpticalFlowPyrLK(reading.patch, patch, start, start.copy(), winSize=(11, 11), maxLevel=2)
+    moves = (end - start) / _FLOW_SIDE
+    usual = np.sort(moves, axis=0)[len(moves) // 2]
+    strays = (found[:, 0] == 0) | (np.abs(moves - usual).max(axis=1) > _WILD_DRIFT)
+    moves[strays] = usual
+    drift = math.inf if strays.sum() > 5 else float(np.hypot(*moves.T).mean())
+    return reading.view.to_picture(start / _FLOW_SIDE + moves), drift
 
 
 def _crop(pixels: Floats) -> Crop:

@@ -40,4 +40,6 @@ class VisionSettings(Section):
     """A figure that never walked, and whose picture has not changed at all for this long, is a poster."""
     screen_after_s: Annotated[float, Field(gt=0)] = 300.0
     """A place where figures show for this long, without ever walking to or from it, is a screen."""
-    ignore: tuple[Region, ...] = ()
+    ignore: tuple[Region, ...] = Field((), examples=[[{"bearing_deg": [20, 35], "elevation_deg": [0, 25]}]])
+    """Directions in which a head is not a visitor's, such as a screen's: degrees to the robot's left, and above level.
+    Add beyond_m to a region to still see people who stand in front of it."""

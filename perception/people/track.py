@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from perception.people import placing
-from perception.people.body import WRISTS, Body, body_crop, crop_under, read_body
+from perception.people.body import LIMBS, WRISTS, Body, body_crop, crop_under, read_body
 from perception.people.crops import Crop, length
 from perception.people.face import Face
 from perception.people.hands import Hand
@@ -22,6 +22,7 @@ _FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
 _CLEAR, _UNCLEAR = 0.62, 0.45
 """Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
 _WALK_M = 0.5
+_RESTING_M_S, _SKIP_S = 0.35, 0.045
 _SQUARE_ON_M = 0.24
 """Shoulders that look this wide face the camera, or face away."""
 
@@ -75,6 +76,10 @@ class Track:
     def head_px(self) -> Head:
         return Head(self.body.head, self.body.px_per_m)
 
+    def can_skip(self, frame: Frame) -> bool:
+        """A body that hardly moves is read on every other frame of a fast camera."""
+        return self._speed_m_s < _RESTING_M_S and frame.t - self.seen_at < _SKIP_S
+
     def look(self, frame: Frame, others: list[Head]) -> tuple[float, Body]:
         """The body where they last were, after how doubtful it is that it is theirs: over 1, it is not."""
         before = self.body
@@ -100,6 +105,7 @@ class Track:
 
     def accept(self, body: Body, frame: Frame) -> None:
         t, span = frame.t, 2 * length(body.frame_points[1] - body.frame_points[0])
+        before, elapsed = self.body, t - self.seen_at
         self.body = replace(
             body,
             pixels=self._smooth_pixels(t, body.pixels, span),
@@ -107,7 +113,9 @@ class Track:
             shape=self._smooth_shape(t, body.shape),
             frame_points=self._smooth_frame_points(t, body.frame_points, span),
         )
-        share, self.seen_at = -math.expm1(self.seen_at - t), t
+        steps = np.hypot(*(self.body.pixels - before.pixels)[LIMBS].T) * (self.body.visibility[LIMBS] > 0.5)
+        self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
+        share, self.seen_at = -math.expm1(-elapsed), t
         self.evidence += (body.clarity - _CLEAR) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
         self.colours += share * (colours(frame.image, body) - self.colours)
@@ -125,12 +133,15 @@ class Track:
             aside, along = self.offset_m(self._first_head)
             self.has_walked = aside > _WALK_M or along > max(_WALK_M, 0.4 * self.depth)
 
-    def read_details(self, frame: Frame, *, hands: bool) -> None:
-        """Read the face and hands. They are sought by the last frame's body, so as not to wait for this one's."""
+    def read_face(self, frame: Frame) -> None:
         self.face.update(frame.t, frame.image, self.body if self.body.px_per_m >= _FACE_PX_PER_M else None)
+
+    def read_hands(self, frame: Frame, *, wanted: bool) -> None:
+        """They are sought by the last frame's body, so as not to wait for this one's."""
+        busy = False
         for hand, wrist in zip(self.hands, WRISTS, strict=True):
-            readable = hands and self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
-            hand.update(frame.t, frame.image, self.body if readable else None)
+            readable = wanted and self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
+            busy = hand.update(frame.t, frame.image, self.body if readable else None, defer=busy)
 
     def sighting(self, frame: Frame) -> Landmarked:
         left, right = self.hands

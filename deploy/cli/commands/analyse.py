@@ -16,11 +16,17 @@ def analyse(
     overlay: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write a video of what was seen; for several, name a folder.")
     ] = None,
+    site: Annotated[Path | None, typer.Option(metavar="DIR", help="Use this site's [vision] settings.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Run the desk's own perception on every frame of some files, as fast as it can."""
     from deploy.analysis import analyse_files
     from perception.people.settings import VisionSettings
 
-    if not analyse_files(files, overlay, VisionSettings(), Output(json)):
+    settings = VisionSettings()
+    if site:
+        from deploy.site.folder import open_site
+
+        settings = open_site(site).settings.vision
+    if not analyse_files(files, overlay, settings, Output(json)):
         raise typer.Exit(2)
