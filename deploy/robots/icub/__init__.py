@@ -1,1 +1,1 @@
-"""The icub driver and its stand-in."""
+"""iCub over YARP: its driver, the bridge that holds YARP, and its stand-in."""

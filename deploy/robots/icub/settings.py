@@ -1,7 +1,58 @@
 """The `[robot.icub]` table of `site.toml`."""
 
-from knowledge.settings import Section
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+
+from perception.settings import Section
+
+
+def _port_name(name: str) -> str:
+    if name and (name[0] != "/" or name[-1] == "/" or len(name.split()) != 1):
+        raise ValueError('a YARP name starts with a slash and has no space or last slash, as "/icub" does')
+    return name
+
+
+def _address(address: str) -> str:
+    host, colon, port = address.partition(":")
+    if address and (len(host.split()) != 1 or (colon and not (port.isdecimal() and 0 < int(port) < 65536))):
+        raise ValueError("write HOST or HOST:PORT, from what `yarp where` prints on the robot's network")
+    return address
+
+
+PortName = Annotated[str, AfterValidator(_port_name)]
+
+
+class Lens(Section):
+    """The left eye's calibration, with the keys of the robot's `icubEyes.ini`. Pixels refer to a `w` by `h` picture."""
+
+    w: PositiveInt = 320
+    h: PositiveInt = 240
+    fx: PositiveFloat
+    fy: PositiveFloat
+    cx: float
+    cy: float
+    k1: float = 0.0
+    k2: float = 0.0
+    p1: float = 0.0
+    p2: float = 0.0
 
 
 class IcubSettings(Section):
-    pass
+    name_server: Annotated[str, AfterValidator(_address)] = ""
+    """Where yarpserver listens, as HOST or HOST:PORT."""
+    robot: PortName = Field(default="/icub", min_length=2)
+    """What the robot's ports start with: /icub, or /icubSim for Gazebo."""
+    camera: PortName | None = None
+    """The left eye's port, if it is not ROBOT/cam/left. Empty to do without."""
+    lens: Lens | None = None
+    """Without it, a typical real eye, or Gazebo's for /icubSim."""
+    speech: PortName = "/iSpeak"
+    """iSpeak's port. Empty for a robot that stays silent."""
+    hot_celsius: PositiveFloat = 70.0
+    """A motor is hot from here, or from its board's own warning limit if that is lower."""
+    yarp_folder: Path | None = None
+    """A conda environment with yarp-python, to use instead of the one that `make setup-icub` makes."""
+    stand_in: PositiveInt | None = None
+    """The process whose network namespace holds the robot. Only the stand-in sets it."""

@@ -1,0 +1,154 @@
+"""The bridge's loop. Whatever can block runs in a thread beside it, so that motion and encoders never wait."""
+
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable
+
+from deploy.processes.link import Link
+from deploy.processes.slot import Slot
+from deploy.robots.icub.bridge import cartesian
+from deploy.robots.icub.bridge.board import Board
+from deploy.robots.icub.bridge.camera import Camera
+from deploy.robots.icub.bridge.network import Lost, join
+from deploy.robots.icub.bridge.voice import Voice
+from deploy.robots.icub.messages import AXES, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
+
+MOVING_S, STILL_S = 0.01, 0.03
+HOUSEKEEPING_S = 10.0
+"""The deadline for switching control modes or reading temperatures."""
+
+
+def run(link: Link, wiring: Wiring, states: Slot[State], pictures: Slot[Picture]) -> None:
+    try:
+        Robot(link, wiring).serve(states, pictures)
+    except Lost as error:
+        link.send(Fault(str(error)))
+
+
+class Robot:
+    # Destructors close ports, which blocks on a frozen robot and crashes the threads that still use them.
+    _kept: "Robot"
+
+    def __init__(self, link: Link, wiring: Wiring) -> None:
+        Robot._kept = self
+        self._link, self._wiring = link, wiring
+        link.send(Waiting(f"YARP's name server at {wiring.name_server}"))
+        join(wiring.name_server)
+        self._boards: dict[str, Board] = {}
+        self._voice: Voice | None = None
+        self._camera: Camera | None = None
+        if wiring.speech:
+            link.send(Waiting(wiring.speech))
+            self._voice = Voice(f"{wiring.local}/speech", wiring.speech)
+        for part in AXES:
+            link.send(Waiting(f"{wiring.robot}/{part}"))
+            self._boards[part] = Board(wiring.local, wiring.robot, part)
+        if wiring.camera:
+            link.send(Waiting(wiring.camera))
+            self._camera = Camera(f"{wiring.local}/camera", wiring.camera)
+        self._asks: queue.SimpleQueue[Ask] = queue.SimpleQueue()
+        self._switches: queue.SimpleQueue[Wake] = queue.SimpleQueue()
+        self._wake: Wake | None = None
+        self._switched: Wake | None = None
+        self._hot: tuple[str, ...] = ()
+        self._housekept, self._measured = time.monotonic(), -math.inf
+        self._failure: Exception | None = None
+
+    def serve(self, states: Slot[State], pictures: Slot[Picture]) -> None:
+        threads = [self._repeat(self._keep_house), self._repeat(self._speak)]
+        self._repeat(self._solve)
+        states.put(self._read())
+        self._link.send(Ready({part: board.limits for part, board in self._boards.items()}))
+        last = time.monotonic()
+        while not self._link.closed.is_set():
+            moving = any(board.is_moving for board in self._boards.values())
+            for order in self._link.receive(MOVING_S if moving else STILL_S):
+                self._obey(order)
+            states.put(state := self._read())
+            for board in self._boards.values():
+                if state.carried_out and state.carried_out.awake:
+                    board.follow(min(state.t - last, 2 * STILL_S))
+                else:
+                    board.let_go()
+            last = state.t
+            if self._camera and (picture := self._camera.read()):
+                pictures.put(picture)
+        for order in self._link.receive():
+            self._obey(order)
+        for thread in threads:
+            thread.join()
+        self._hand_back()
+
+    def _read(self) -> State:
+        if self._failure:
+            raise self._failure
+        if time.monotonic() > self._housekept + HOUSEKEEPING_S:
+            raise Lost(f"a motor board has not answered a request for {HOUSEKEEPING_S:.0f} s")
+        for board in self._boards.values():
+            board.read()
+        direct = all(board.is_direct for board in self._boards.values())
+        done = self._wake and self._wake == self._switched and self._wake.awake == direct
+        return State(
+            time.monotonic(),
+            {part: board.degrees for part, board in self._boards.items()},
+            self._wake if done else None,
+            self._voice.spoken if self._voice else 0,
+            self._hot,
+        )
+
+    def _obey(self, order: object) -> None:
+        match order:
+            case Move(degrees):
+                for part, angles in degrees.items():
+                    self._boards[part].aim(angles)
+            case Wake() if order != self._wake or order == self._switched:
+                self._wake = order
+                self._switches.put(order)
+            case Speak() if self._voice:
+                self._voice.wanted = order
+            case Ask():
+                self._asks.put(order)
+
+    def _repeat(self, step: Callable[[], None]) -> threading.Thread:
+        def repeat() -> None:
+            try:
+                while not self._link.closed.is_set():
+                    step()
+            except Exception as error:
+                self._failure = error
+
+        thread = threading.Thread(target=repeat, daemon=True)
+        thread.start()
+        return thread
+
+    def _keep_house(self) -> None:
+        self._housekept = time.monotonic()
+        if self._housekept > self._measured + 1.0:
+            self._measured = self._housekept
+            self._hot = tuple(name for board in self._boards.values() for name in board.hot(self._wiring.hot_celsius))
+        try:
+            order = self._switches.get(timeout=0.1)
+        except queue.Empty:
+            return
+        for board in self._boards.values():
+            board.switch(direct=order.awake)
+        self._switched = order
+
+    def _speak(self) -> None:
+        if self._voice:
+            self._voice.step()
+        time.sleep(0.04)
+
+    def _solve(self) -> None:
+        self._link.send(cartesian.answer(self._asks.get(), f"{self._wiring.local}/cartesian", self._wiring.robot))
+
+    def _hand_back(self) -> None:
+        """Leave the joints in position mode, as other programs expect them, unless the bridge has only watched."""
+        if self._wake:
+            for board in self._boards.values():
+                board.switch(direct=False)
+        for device in (*self._boards.values(), self._voice, self._camera):
+            if device:
+                device.close()

@@ -1,0 +1,187 @@
+"""iCub as a `Driver`. No call waits for the robot: YARP runs in a bridge process, which is killed when it is late."""
+
+import contextlib
+import itertools
+import math
+import socket
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, InvalidStateError
+from typing import Literal
+
+from behaviours.commands.robot import Ability
+from deploy.processes.slot import Slot
+from deploy.processes.worker import Refusal, Worker
+from deploy.robots.driver import LinkError, Reading
+from deploy.robots.icub import eye, install, launch, layout, words
+from deploy.robots.icub.messages import Answer, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
+from deploy.robots.motions import MotionError
+from deploy.robots.settings import RobotSettings
+from perception.errors import InputError
+from perception.percepts.base import Point
+from perception.percepts.frames import Image
+
+CONNECT_S = 8.0
+"""The deadline for each step of connecting. A step that a frozen robot holds up goes on as soon as it thaws."""
+SILENCE_S = 0.8
+REACH_M = 0.015
+"""A target that the solver misses by more is out of reach."""
+
+Solution = Future[Mapping[str, float] | None]
+
+
+class IcubDriver:
+    def __init__(self, settings: RobotSettings, name: str = "desk") -> None:
+        """`name` keeps this driver's ports apart from those of another on the same computer."""
+        self._settings = icub = settings.icub
+        camera = f"{icub.robot}/cam/left" if icub.camera is None else icub.camera
+        local = f"/usher/{socket.gethostname()}/{name}"
+        self.wiring = Wiring(icub.name_server, icub.robot, camera, icub.speech, icub.hot_celsius, local)
+        self._lens = icub.lens or (eye.GAZEBO if icub.robot == "/icubSim" else eye.REAL)
+        abilities = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
+        self.abilities = frozenset(abilities | ({Ability.SPEAK} if icub.speech else set()))
+        self.limits: dict[str, list[tuple[float, float]]] = {}
+        """The robot's own joint limits, by board, in degrees."""
+        self._bridge: Worker | None = None
+        self._closing = threading.Lock()
+        self._serials = itertools.count(1)
+        self._asked: dict[int, tuple[Ask, Solution]] = {}
+        self._said, self._wake = 0, Wake(0, False)
+
+    def connect(self) -> None:
+        self.close(hand_back=False)
+        folder = install.find(self._settings.yarp_folder)
+        if not self.wiring.name_server:
+            raise InputError(
+                'site.toml: robot.icub.name_server is not set; write "HOST:PORT" from what `yarp where` prints on '
+                "the robot's network."
+            )
+        self._states: Slot[State] = Slot()
+        self._pictures: Slot[Picture] = Slot()
+        self._said, self._wake = 0, Wake(0, False)
+        prefix = launch.prefix(folder, str(self._settings.stand_in or launch.SAME))
+        target = "deploy.robots.icub.bridge.main:serve"
+        self._bridge = Worker(target, self.wiring, self._states, self._pictures, prefix=prefix)
+        try:
+            self._await_bridge()
+        except BaseException:
+            self.close(hand_back=False)
+            raise
+
+    def _await_bridge(self) -> None:
+        awaited, deadline = "YARP", time.monotonic() + 4 * CONNECT_S
+        while time.monotonic() < deadline:
+            for message in self._news(0.05):
+                if isinstance(message, Waiting):
+                    awaited, deadline = message.port, time.monotonic() + CONNECT_S
+                elif isinstance(message, Ready):
+                    self.limits = message.limits
+                    while not (state := self._states.take()):
+                        self._news(0.001)
+                    self._state = state
+                    return
+        raise LinkError(f"{awaited} does not answer")
+
+    def close(self, *, hand_back: bool) -> None:
+        with self._closing:
+            bridge, self._bridge = self._bridge, None
+        if bridge:
+            bridge.stop(grace_s=5.0 if hand_back else 0.0)
+            self._states.close()
+            self._pictures.close()
+        while self._asked:
+            with contextlib.suppress(InvalidStateError):
+                self._asked.popitem()[1][1].set_exception(LinkError("the link to iCub is closed"))
+
+    def read(self) -> Reading:
+        for message in self._news():
+            if isinstance(message, Answer):
+                self._settle(message)
+        now = time.monotonic()
+        state = self._state = self._states.take() or self._state
+        if now > state.t + SILENCE_S:
+            raise LinkError("YARP has stopped answering")
+        awake = self._wake.awake and state.carried_out == self._wake
+        return Reading(layout.from_boards(state.degrees), awake, state.spoken < self._said, hot=state.hot)
+
+    def picture(self) -> Image | None:
+        with self._closing:
+            self._connected()
+            picture = self._pictures.take()
+        return eye.develop(picture, self._lens) if picture else None
+
+    def move(self, joints: Mapping[str, float]) -> None:
+        if not all(map(math.isfinite, joints.values())):
+            raise ValueError(f"a set-point is not a number: {joints}")
+        self._connected().link.send(Move(layout.to_boards(joints)))
+
+    def solve(self, side: Literal["left", "right"], target: Point) -> Solution:
+        """Ask the Cartesian controller. The answer arrives in a later `read`."""
+        solution = Solution()
+        if all(abs(coordinate) < 10 for coordinate in target):
+            ask = Ask(next(self._serials), f"{side}_arm", layout.in_root_frame(target))
+            self._connected().link.send(ask)
+            self._asked[ask.serial] = ask, solution
+        else:
+            solution.set_result(None)
+        return solution
+
+    def wake(self) -> None:
+        self._switch(awake=True)
+
+    def rest(self) -> None:
+        """Hold still in position mode. The motors stay on, because without them iCub collapses."""
+        self._switch(awake=False)
+
+    def say(self, text: str) -> None:
+        if self.wiring.speech:
+            self._said = next(self._serials)
+            self._connected().link.send(Speak(self._said, words.pieces(text)))
+
+    def hush(self) -> None:
+        """The piece that iSpeak has already been given is spoken to its end."""
+        self.say("")
+
+    def light(self, colour: int | None) -> None:
+        """iCub's eyes have no lights."""
+
+    def show(self, url: str | None) -> None:
+        """iCub has no screen."""
+
+    def listen(self, phrases: Sequence[str]) -> None:
+        """iCub has no recogniser of its own."""
+
+    def _switch(self, *, awake: bool) -> None:
+        if awake != self._wake.awake:
+            self._wake = Wake(next(self._serials), awake)
+        self._connected().link.send(self._wake)
+
+    def _connected(self) -> Worker:
+        if not self._bridge:
+            raise LinkError("not connected to iCub")
+        return self._bridge
+
+    def _news(self, timeout_s: float = 0.0) -> list[object]:
+        bridge = self._connected()
+        alive, messages = bridge.alive, bridge.link.receive(timeout_s)
+        for message in messages:
+            if isinstance(message, Refusal):
+                raise InputError(message.message)
+            if isinstance(message, Fault):
+                raise LinkError(message.text)
+        if not alive:
+            raise LinkError("the process that holds YARP has ended")
+        return messages
+
+    def _settle(self, answer: Answer) -> None:
+        ask, solution = self._asked.pop(answer.serial)
+        if not solution.set_running_or_notify_cancel():
+            return
+        if answer.failure:
+            # Only this reach fails: everything else works without the controller.
+            solution.set_exception(MotionError(answer.failure))
+        elif math.dist(ask.position, answer.position) <= REACH_M:
+            solution.set_result(layout.arm_joints(ask.arm, answer.degrees))
+        else:
+            solution.set_result(None)

@@ -1,0 +1,98 @@
+"""What the driver and its bridge tell each other. Both Pythons import this, so it needs only the standard library."""
+
+from dataclasses import dataclass
+
+AXES = {"head": 6, "torso": 3, "left_arm": 16, "right_arm": 16}
+"""The motor boards, and how many joints each has."""
+FINGERS = range(7, 16)
+"""An arm board's axes past the wrist."""
+
+Degrees = dict[str, dict[int, float]]
+"""Joint angles by board and axis."""
+
+
+@dataclass(frozen=True)
+class Wiring:
+    name_server: str
+    robot: str
+    camera: str
+    speech: str
+    hot_celsius: float
+    local: str
+    """What the bridge's own ports start with. It stays the same, so that restarts leave no dead names behind."""
+
+
+@dataclass(frozen=True)
+class Move:
+    degrees: Degrees
+
+
+@dataclass(frozen=True)
+class Wake:
+    serial: int
+    awake: bool
+
+
+@dataclass(frozen=True)
+class Speak:
+    """Replaces whatever has not yet gone to iSpeak."""
+
+    serial: int
+    pieces: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Ask:
+    serial: int
+    arm: str
+    position: tuple[float, float, float]
+    """Metres in the root frame."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The nearest that the palm can get, and the arm's seven angles there; or else why the controller cannot say."""
+
+    serial: int
+    position: tuple[float, ...] = ()
+    degrees: tuple[float, ...] = ()
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The port that the bridge is connecting to, in case it never comes back from that."""
+
+    port: str
+
+
+@dataclass(frozen=True)
+class Ready:
+    limits: dict[str, list[tuple[float, float]]]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The bridge's last words."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class State:
+    t: float
+    """On the monotonic clock, which all processes share."""
+    degrees: Degrees
+    carried_out: Wake | None
+    """The last of its kind, once the boards have changed mode and for as long as they keep it."""
+    spoken: int
+    """The serial of the last `Speak` that has ended."""
+    hot: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: int
+    height: int
+    data: bytes
+    """RGB rows, each of which YARP may have padded."""

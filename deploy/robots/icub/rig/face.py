@@ -1,0 +1,94 @@
+"""The parts of the stand-in that YARP has no fake for: a camera that sees the simulator, and iSpeak."""
+
+import ctypes
+import threading
+import time
+from contextlib import closing
+from typing import Any
+
+import yarp
+
+from deploy.processes.link import Link
+from deploy.processes.slot import Slot
+from deploy.robots.icub.bridge.network import join
+from deploy.robots.icub.messages import Degrees, Picture
+from deploy.robots.icub.rig.configuration import NAME_SERVER, ROBOT
+
+FRAME_S = 1 / 15
+CHARACTER_S = 0.055
+
+
+def serve(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]) -> None:
+    join(NAME_SERVER)
+    encoders = {part: _pose(part, angles) for part, angles in home.items()}
+    camera = yarp.BufferedPortImageRgb()
+    camera.open(f"{ROBOT}/cam/left")
+    speaker = Speaker(said)
+    link.send("ready")
+    degrees, picture = dict(home), None
+    while not link.closed.wait(FRAME_S):
+        for part, port in encoders.items():
+            if (state := port.read(False)) is not None:
+                degrees[part] = {axis: state.get(axis) for axis in range(state.size())}
+        posture.put(degrees)
+        speaker.step()
+        picture = pictures.take() or picture
+        if picture and camera.getOutputCount():
+            _fill(camera.prepare(), picture)
+            camera.write()
+
+
+def _pose(part: str, angles: dict[int, float]) -> Any:
+    """Put a board in its starting posture, and return a port that follows its encoders."""
+    remote, values = f"{ROBOT}/{part}", [angles[axis] for axis in sorted(angles)]
+    options = yarp.Property()
+    options.fromString(f"(device remote_controlboard) (remote {remote}) (local /face/{part}) (carrier tcp)")
+    with closing(yarp.PolyDriver(options)) as board:
+        board.viewIPositionControl().positionMove(yarp.DVector(values))
+        # A real board holds still on entering position-direct mode. The fake one jumps to its last direct set-point.
+        direct, held = board.viewIPositionDirect(), yarp.DVector(len(values))
+        while list(held) != values:
+            direct.setPositions(yarp.DVector(values))
+            time.sleep(0.01)
+            direct.getRefPositions(held)
+    port = yarp.BufferedPortVector()
+    port.open(f"/face/{part}")
+    yarp.Network.connect(f"{remote}/state:o", port.getName())
+    return port
+
+
+def _fill(image: Any, picture: Picture) -> None:
+    image.resize(picture.width, picture.height)
+    stride, row = image.getRowSize(), 3 * picture.width
+    data = picture.data
+    if stride != row:
+        data = b"".join(data[start : start + row].ljust(stride, b"\0") for start in range(0, len(data), row))
+    ctypes.memmove(int(image.getRawImage()), data, len(data))
+
+
+class Speaker:
+    """Like iSpeak, it queues what it is sent, tells whether it is speaking, and cannot be interrupted."""
+
+    def __init__(self, said: Slot[list[str]]) -> None:
+        self._said, self._texts = said, said.take() or []
+        self._quiet_at = 0.0
+        self._text, self._status = yarp.BufferedPortBottle(), yarp.RpcServer()
+        self._text.setStrict()
+        self._text.open("/iSpeak")
+        self._status.open("/iSpeak/rpc")
+        threading.Thread(target=self._answer, daemon=True).start()
+
+    def step(self) -> None:
+        while message := self._text.read(False):
+            text = message.get(0).asString()
+            self._quiet_at = max(self._quiet_at, time.monotonic()) + CHARACTER_S * len(text)
+            self._texts = [*self._texts[-99:], text]
+            self._said.put(self._texts)
+
+    def _answer(self) -> None:
+        while True:
+            question, reply = yarp.Bottle(), yarp.Bottle()
+            if self._status.read(question, True):
+                status = "speaking" if time.monotonic() < self._quiet_at else "quiet"
+                reply.addString(status if question.get(0).toString() == "stat" else "nack")
+                self._status.reply(reply)

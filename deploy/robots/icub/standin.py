@@ -1,0 +1,97 @@
+"""A stand-in iCub: YARP's real name server, fake motor boards and Cartesian controller, before the simulator."""
+
+import shutil
+import time
+
+from deploy.processes.link import Link
+from deploy.processes.slot import Slot
+from deploy.processes.worker import Refusal, Worker
+from deploy.robots.icub import eye, install, launch, layout
+from deploy.robots.icub.messages import Degrees, Picture
+from deploy.robots.icub.rig.configuration import NAME_SERVER, ROBOT
+from deploy.robots.icub.settings import IcubSettings
+from deploy.robots.settings import RobotSettings
+from deploy.robots.sim.stage import Stage
+from knowledge.bodies.icub import ICUB
+from perception.errors import InputError
+
+FRAME_S = 1 / 15
+_ANSWER_S = 120.0
+
+
+class IcubStandIn:
+    """Its programs are "name server", "boards", "left_arm" and "right_arm" (the solvers) and "face"."""
+
+    def __init__(self, size: tuple[int, int] = (640, 480)) -> None:
+        prefix = launch.prefix(install.find(), launch.NEW)
+        if not shutil.which("setpriv"):
+            raise InputError("The iCub stand-in needs Linux, with `setpriv` from util-linux.")
+        posture, pictures, self._said = self._slots = Slot[Degrees](), Slot[Picture](), Slot[list[str]]()
+        self._texts: list[str] = []
+        self._renderer = Worker(f"{__name__}:render", size, posture, pictures)
+        home = layout.to_boards(ICUB.neutral)
+        self._keeper = Worker("deploy.robots.icub.rig.keeper:keep", home, *self._slots, prefix=prefix)
+        self._open = True
+        try:
+            self._await_keeper()
+        except BaseException:
+            self.close()
+            raise
+        icub = IcubSettings(name_server=NAME_SERVER, robot=ROBOT, lens=eye.PINHOLE, stand_in=self._keeper.process.pid)
+        self.settings = RobotSettings(kind="icub", body="icub", allow_contact=True, icub=icub)
+
+    @property
+    def said(self) -> list[str]:
+        """The last hundred pieces of text, just as iSpeak got them."""
+        self._texts = self._said.take() or self._texts
+        return self._texts
+
+    def stage(self, stage: Stage) -> None:
+        self._renderer.link.send(stage, newest_only=True)
+
+    def kill(self, *programs: str) -> None:
+        """Kill these programs, or else all but the name server, which labs run on another computer."""
+        self._order("kill", programs)
+
+    def freeze(self, *programs: str) -> None:
+        """Freeze these programs, or else all."""
+        self._order("freeze", programs)
+
+    def revive(self) -> None:
+        self._order("revive", ())
+
+    def close(self) -> None:
+        if self._open:
+            self._open = False
+            self._keeper.stop()
+            self._renderer.stop(grace_s=0.0)
+            for slot in self._slots:
+                slot.close()
+
+    def _order(self, verb: str, programs: tuple[str, ...]) -> None:
+        self._keeper.link.send((verb, programs))
+        self._await_keeper()
+
+    def _await_keeper(self) -> None:
+        for answer in self._keeper.link.receive(_ANSWER_S):
+            if isinstance(answer, Refusal):
+                raise InputError(answer.message)
+            self.process_ids: dict[str, int] = answer
+            return
+        raise InputError("The iCub stand-in does not answer. Set YARP_VERBOSE=1 to see YARP's log.")
+
+
+def render(link: Link, size: tuple[int, int], posture: Slot[Degrees], pictures: Slot[Picture]) -> None:
+    """Draw what the left eye sees from where the boards' encoders put it."""
+    from deploy.robots.sim.lobby import Lobby
+
+    lobby, stage, joints, shown = Lobby("icub"), Stage(), dict(ICUB.neutral), None
+    while not link.closed.is_set():
+        began = time.monotonic()
+        stage = [stage, *link.receive()][-1]
+        if degrees := posture.take():
+            joints = layout.from_boards(degrees)
+        if shown != (stage, joints):
+            shown = stage, joints
+            pictures.put(Picture(*size, lobby.render(stage, joints, *size).tobytes()))
+        link.closed.wait(max(0.02, began + FRAME_S - time.monotonic()))

@@ -1,0 +1,76 @@
+"""What the tests use to work a stand-in iCub."""
+
+import contextlib
+import time
+from pathlib import Path
+
+from deploy.processes.worker import Worker
+from deploy.robots.driver import LinkError
+from deploy.robots.icub import install, launch
+from tests.deploy.robots.pepper.waiting import until
+
+SIZE = (322, 240)
+"""YARP pads rows of this width."""
+
+
+def connect(driver):
+    def attempt():
+        with contextlib.suppress(LinkError):
+            driver.connect()
+            return driver
+
+    return until(attempt)
+
+
+def changed(standin, **icub):
+    return standin.settings.model_copy(update={"icub": standin.settings.icub.model_copy(update=icub)})
+
+
+@contextlib.contextmanager
+def inside(standin, function, *args):
+    """The first message of a function of inside.py, which runs in the stand-in's namespace until the block ends."""
+    prefix = launch.prefix(install.find(), str(standin.settings.icub.stand_in))
+    worker = Worker(f"tests.deploy.robots.icub.inside:{function}", *args, prefix=prefix)
+    try:
+        yield worker.link.receive(60)[0]
+    finally:
+        worker.stop(grace_s=0)
+
+
+def ask(standin, *questions):
+    """Each is a port and a message, put as another program on the robot's network would."""
+    with inside(standin, "ask", questions) as replies:
+        return replies
+
+
+def solved(driver, side, target):
+    solution = driver.solve(side, target)
+    until(lambda _: solution.done(), driver)
+    return solution.result()
+
+
+def loss(driver):
+    """Why `read` fails, once it does."""
+    try:
+        until(lambda _: False, driver)
+    except LinkError as error:
+        return str(error)
+
+
+def descendants(pid):
+    children = [int(c) for path in Path(f"/proc/{pid}/task").glob("*/children") for c in path.read_text().split()]
+    return children + [grandchild for child in children for grandchild in descendants(child)]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def keep_reading(driver, seconds):
+    """The readings of that long a time, for showing that something does not happen."""
+    readings, end = [], time.monotonic() + seconds
+    until(lambda reading: readings.append(reading) or time.monotonic() > end, driver)
+    return readings

@@ -1,0 +1,59 @@
+"""Other programs on the stand-in's network. They run under conda's Python."""
+
+import itertools
+import socket
+import threading
+from contextlib import closing
+
+import yarp
+
+from deploy.robots.icub.bridge import cartesian
+from deploy.robots.icub.bridge.network import Rpc, join
+from deploy.robots.icub.messages import Ask
+from deploy.robots.icub.rig.configuration import NAME_SERVER
+
+
+def ask(link, questions):
+    join(NAME_SERVER)
+    replies = []
+    for port, question in questions:
+        with closing(Rpc("/test/ask", port, timeout_s=30)) as rpc:
+            replies.append(rpc.ask(question))
+    link.send(replies)
+
+
+def names(link):
+    with socket.create_connection(tuple(NAME_SERVER.split(":"))) as server:
+        server.sendall(b"NAME_SERVER list\n")
+        lines = itertools.takewhile(lambda line: not line.startswith("***"), server.makefile())
+        link.send(" ".join(sorted(line.split()[2] for line in lines)))
+
+
+def interfaces(link):
+    link.send([name for _, name in socket.if_nameindex()])
+
+
+def impostor(link, name, answer):
+    """A port that gives one answer to everything."""
+    _serve(name, answer)
+    link.send("ready")
+    link.closed.wait()
+
+
+def old_controller(link):
+    _serve("/old/cartesianController/left_arm/rpc:i", '[ack] ((server_version "1.1"))')
+    link.send(cartesian.answer(Ask(1, "left_arm", (-0.3, 0.0, 0.1)), "/test/cartesian", "/old"))
+
+
+def _serve(name, answer):
+    join(NAME_SERVER)
+    port, reply = yarp.RpcServer(), yarp.Bottle()
+    port.open(name)
+    reply.fromString(answer)
+
+    def serve():
+        while True:
+            if port.read(yarp.Bottle(), True):
+                port.reply(reply)
+
+    threading.Thread(target=serve, daemon=True).start()
