@@ -25,7 +25,8 @@ DARKEST = 20
 def findings(site: Site) -> Iterator[Finding]:
     source, clock = camera_source(site.settings.running.camera, site.folder), Clock()
     with site.occupied(), closing(Slot[Frame]()) as frames:
-        robot = Worker("deploy.robots.process:serve", site.settings.robot, clock, frames if source == "robot" else None)
+        untouched = site.settings.robot.model_copy(update={"dry_run": True})
+        robot = Worker("deploy.robots.process:serve", untouched, clock, frames if source == "robot" else None)
         try:
             state = _state(robot, clock)
             yield from _robot(site, state)

@@ -10,16 +10,10 @@ from deploy.scenarios.events import Event, complaint
 from deploy.scenarios.script import Expectation, Step, Visitor, input_from
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
+from trees.engine.transcript import Narration
 
 PAUSE_S = 0.6
 """Between the robot's last word and a visitor's reply."""
-
-
-@dataclass(frozen=True)
-class Narration(Input):
-    """A scenario's caption for whoever is watching. The tree takes no notice of it."""
-
-    text: str
 
 
 @dataclass

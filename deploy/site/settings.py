@@ -26,6 +26,8 @@ class RunningSettings(Section):
 class SiteSettings(Policy):
     timezone: ZoneInfo | None = Field(None, examples=["Europe/London"])
     """By default, the computer's."""
+    extensions: tuple[str, ...] = ()
+    """Python files in this folder that add branches to the tree; see docs/extending.md."""
     running: RunningSettings = RunningSettings()
     robot: RobotSettings = RobotSettings()
     vision: VisionSettings = VisionSettings()
