@@ -37,7 +37,7 @@ class IcubDriver:
         self._settings = icub = settings.icub
         camera = f"{icub.robot}/cam/left" if icub.camera is None else icub.camera
         local = f"/usher/{socket.gethostname()}/{name}"
-        self.wiring = Wiring(icub.name_server, icub.robot, camera, icub.speech, icub.hot_celsius, local)
+        self._wiring = Wiring(icub.name_server, icub.robot, camera, icub.speech, icub.hot_celsius, local)
         self._lens = icub.lens or (eye.GAZEBO if icub.robot == "/icubSim" else eye.REAL)
         abilities = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
         self.abilities = frozenset(abilities | ({Ability.SPEAK} if icub.speech else set()))
@@ -52,7 +52,7 @@ class IcubDriver:
     def connect(self) -> None:
         self.close(hand_back=False)
         folder = install.find(self._settings.yarp_folder)
-        if not self.wiring.name_server:
+        if not self._wiring.name_server:
             raise InputError(
                 'site.toml: robot.icub.name_server is not set; write "HOST:PORT" from what `yarp where` prints on '
                 "the robot's network."
@@ -62,7 +62,7 @@ class IcubDriver:
         self._said, self._wake = 0, Wake(0, False)
         prefix = launch.prefix(folder, str(self._settings.stand_in or launch.SAME))
         target = "deploy.robots.icub.bridge.main:serve"
-        self._bridge = Worker(target, self.wiring, self._states, self._pictures, prefix=prefix)
+        self._bridge = Worker(target, self._wiring, self._states, self._pictures, prefix=prefix)
         try:
             self._await_bridge()
         except BaseException:
@@ -135,7 +135,7 @@ class IcubDriver:
         self._switch(awake=False)
 
     def say(self, text: str) -> None:
-        if self.wiring.speech:
+        if self._wiring.speech:
             self._said = next(self._serials)
             self._connected().link.send(Speak(self._said, words.pieces(text)))
 

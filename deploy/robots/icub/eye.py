@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from deploy.robots.icub.messages import Picture
-from deploy.robots.icub.settings import Lens
+from deploy.robots.icub.settings import TYPICAL_LENS, Lens
 from knowledge.bodies.icub import ICUB
 from perception.percepts.frames import Image
 
-REAL = Lens(fx=220, fy=220, cx=160, cy=120, k1=-0.42, k2=0.16)
+REAL = Lens.model_validate(TYPICAL_LENS)
 GAZEBO = Lens(fx=343.12, fy=343.12, cx=160, cy=120)
 _FOCAL = 160 / math.tan(math.radians(ICUB.camera(ICUB.neutral).field_of_view_deg / 2))
 PINHOLE = Lens(fx=_FOCAL, fy=_FOCAL, cx=160, cy=120)

@@ -22,6 +22,7 @@ def _address(address: str) -> str:
 
 
 PortName = Annotated[str, AfterValidator(_port_name)]
+TYPICAL_LENS = {"w": 320, "h": 240, "fx": 220, "fy": 220, "cx": 160, "cy": 120, "k1": -0.42, "k2": 0.16}
 
 
 class Lens(Section):
@@ -40,19 +41,19 @@ class Lens(Section):
 
 
 class IcubSettings(Section):
-    name_server: Annotated[str, AfterValidator(_address)] = ""
-    """Where yarpserver listens, as HOST or HOST:PORT."""
+    name_server: Annotated[str, AfterValidator(_address)] = Field(default="", examples=["HOST:10000"])
+    """Where yarpserver listens, as HOST or HOST:PORT; `yarp where` tells. It must be set."""
     robot: PortName = Field(default="/icub", min_length=2)
     """What the robot's ports start with: /icub, or /icubSim for Gazebo."""
-    camera: PortName | None = None
+    camera: PortName | None = Field(default=None, examples=["/icub/cam/left"])
     """The left eye's port, if it is not ROBOT/cam/left. Empty to do without."""
-    lens: Lens | None = None
-    """Without it, a typical real eye, or Gazebo's for /icubSim."""
+    lens: Lens | None = Field(default=None, examples=[TYPICAL_LENS])
+    """The left eye's calibration, from icubEyes.ini. Otherwise a typical eye, or Gazebo's for /icubSim."""
     speech: PortName = "/iSpeak"
     """iSpeak's port. Empty for a robot that stays silent."""
     hot_celsius: PositiveFloat = 70.0
     """A motor is hot from here, or from its board's own warning limit if that is lower."""
-    yarp_folder: Path | None = None
+    yarp_folder: Path | None = Field(default=None, examples=["~/miniforge3/envs/robotology"])
     """A conda environment with yarp-python, to use instead of the one that `make setup-icub` makes."""
     stand_in: PositiveInt | None = None
     """The process whose network namespace holds the robot. Only the stand-in sets it."""

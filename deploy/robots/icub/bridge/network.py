@@ -19,7 +19,7 @@ def join(name_server: str) -> None:
         Path(folder, "yarp.conf").write_text(f"{host} {port or 10000} yarp\n")
         os.environ.update(YARP_CONFIG_HOME=folder, YARP_NAMESPACE="/root")
         yarp.Network.init(yarp.YARP_CLOCK_SYSTEM)
-        # These two read the file, once and for all, and send nothing.
+        # These make YARP read the file, once and for all. The check's answer is worthless: a frozen server passes.
         yarp.Network.getNameServerContact()
         yarp.Network.checkNetwork(0.001)
 

@@ -13,7 +13,6 @@ from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.settings import RobotSettings
 from deploy.site.folder import open_site
 from perception.errors import InputError
-from tests.deploy.robots.icub.bench import changed
 from tests.deploy.robots.pepper.waiting import wake
 
 
@@ -95,11 +94,12 @@ def test_misspelt_names_and_addresses_are_refused(setting):
 def test_the_doctor_passes_a_sound_robot_without_disturbing_the_desk(standin, driver):
     wake(driver)
     found = examine(standin.settings)
-    assert [finding.ok for finding in found] == [True] * 5, found
+    assert [finding.ok for finding in found] == [True] * 3, found
     assert driver.read().awake
 
 
-def test_the_doctor_names_a_fault_and_leaves_other_robots_alone(standin):
-    [finding] = examine(changed(standin, speech="/mute"))
-    assert not finding.ok and "/mute/rpc is not there" in finding.text
+def test_the_doctor_names_a_controller_that_is_away_and_leaves_other_robots_alone(standin, driver):
+    standin.freeze("left_arm")
+    [finding] = [finding for finding in examine(standin.settings) if not finding.ok]
+    assert "cartesianController/left_arm" in finding.text
     assert not examine(RobotSettings())
