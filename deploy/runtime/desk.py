@@ -14,6 +14,7 @@ from deploy import services
 from deploy.cli.output import Output
 from deploy.processes.clock import Clock
 from deploy.processes.slot import Slot
+from deploy.runtime.extensions import builder
 from deploy.runtime.loop import Loop
 from deploy.runtime.robot import RemoteRobot, VirtualRobot
 from deploy.runtime.seeing import Eyes, Source
@@ -50,7 +51,7 @@ class RunningDesk(ExitStack):
         self.services: list[Service] = []
         with ExitStack() as undo:
             undo.push(self)
-            self.engine = Engine(site.policy)
+            self.engine = Engine(site.policy, builder(site))
             site = self._open_state(site, rehearsal is not None)
             began = rehearsal or datetime.now(site.zone)
             preview = None if headless else Preview(self._slot(), self._slot())
@@ -65,6 +66,8 @@ class RunningDesk(ExitStack):
             # Whatever else is slow to end, the robot comes to rest first.
             self.callback(self.robot.close)
             self.loop = Loop(self.engine, self.setup, self.services)
+            for service in self.services:
+                service.meet(self.loop)
             undo.pop_all()
 
     @property

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from behaviours.commands.base import Order, Outcome, Start
+from deploy.runtime.injecting import Injector
 from deploy.runtime.service import Service, Setup
 from perception.percepts.base import Input
 from trees.engine.engine import TICK_S, Engine
@@ -23,12 +24,14 @@ class Loop:
         self.ticks = 0
         self.interrupted = threading.Event()
         self._costs_s: deque[float] = deque(maxlen=72_000)
+        self.injector = Injector()
         self._unserved: list[Input] = []
         self._reported: set[str] = set()
 
     def step(self, t: float) -> Moment:
         inputs = [*self._unserved, *(message for service in self.services for message in service.poll(t))]
         self._unserved.clear()
+        inputs = self.injector.sift(t, inputs, self.engine.state.debugging.paused)
         began = time.perf_counter()
         moment = self.engine.tick(t, self.setup.now(t), inputs)
         for order in moment.orders:

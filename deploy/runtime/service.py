@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from behaviours.commands.base import Order
 from deploy.processes.clock import Clock
@@ -11,6 +12,9 @@ from deploy.site.folder import Site
 from knowledge.reasons.records import Outline
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
+
+if TYPE_CHECKING:
+    from deploy.runtime.loop import Loop
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,14 @@ class Setup:
     rehearsal: bool = False
     """A scenario is playing: the date is its own, no microphone is opened, and nothing is sent to anyone."""
 
+    def __setstate__(self, fields: dict[str, object]) -> None:
+        vars(self).update(fields)
+        if getattr(self.site.settings, "extensions", ()):
+            # A worker needs the types that they put into moments.
+            from deploy.runtime.extensions import load
+
+            load(self.site)
+
     def now(self, t: float) -> datetime:
         zone = self.site.zone
         if self.rehearsal or self.virtual:
@@ -52,6 +64,9 @@ class Service:
     ready = True
     finished = False
     """Set to end the run."""
+
+    def meet(self, loop: "Loop") -> None:
+        """Called once before the first tick, for a service that has to look inside the engine."""
 
     def send(self, order: Order) -> None:
         """Carry out an order for one of `ports`."""

@@ -1,6 +1,6 @@
 """The tick: inputs in, a moment out, and nothing else touched."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from py_trees.behaviour import Behaviour
@@ -12,9 +12,11 @@ from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf, describe_fault
 from behaviours.perceiving.people import PEOPLE, SERVING
 from behaviours.policy import Policy
+from knowledge.reasons.records import Check
 from perception.percepts.base import Input
+from trees.engine.control import Control
 from trees.engine.moment import Moment, State
-from trees.engine.outline import STATUSES, depth_first, outline_of, statuses_of
+from trees.engine.outline import STATUSES, depth_first, outline_of, statuses_of, timed
 from trees.root import usher
 
 TICK_S = 0.05
@@ -33,6 +35,10 @@ class Engine:
                 node.index = index
         self.outline = outline_of(self.nodes)
         self.state = State()
+        self.checks: tuple[Check, ...] = ()
+        """The last tick's. A pause keeps those of the nodes that it holds up."""
+        self._control = Control(self.desk, self.nodes, self.outline)
+        self._places = {node: place for place, node in enumerate(self.nodes)}
         self._pattern: object = None
 
     def tick(self, t: float, now: datetime, inputs: Iterable[Input] = ()) -> Moment:
@@ -40,13 +46,20 @@ class Engine:
         desk.open(before.tick, t, now, tuple(inputs))
         for outcome in desk.received(Outcome):
             desk.handles.settle(outcome)
-        statuses = statuses_of(self.nodes, self._tick_root())
+        whole = self._control.obey()
+        costs = self._run(self.root.tick() if whole else self._control.tick_vital(t - before.t))
+        statuses = statuses_of(self.nodes, costs)
+        if not whole:
+            statuses = self._held_over(before.statuses, statuses)
+        self.checks = tuple(desk.checks)
+        self._control.conclude(before.statuses, statuses)
         self._save(before.tick + 1, statuses)
         people = desk.board.values.get(PEOPLE.name, ())
         pattern = (
             statuses,
             [(check.node, [fact.holds for fact in check.facts]) for check in desk.checks],
             {(person.id, person.engagement) for person in people},
+            self._control.state,
         )
         notable, self._pattern = bool(desk.decisions or desk.said) or pattern != self._pattern, pattern
         return Moment(
@@ -58,27 +71,34 @@ class Engine:
             statuses=statuses,
             decisions=tuple(desk.decisions),
             said=tuple(desk.said),
-            checks=tuple(desk.checks),
+            checks=self.checks,
             people=people,
             serving=desk.board.values.get(SERVING.name),
             orders=tuple(desk.handles.orders),
             faults=tuple(desk.faults),
             notable=notable,
+            after=self.state,
+            costs={self._places[node]: cost for node, cost in costs.items()},
         )
 
     def restore(self, state: State) -> None:
         desk, self.state, self._pattern = self.desk, state, None
         desk.board.values, desk.started, desk.grounds = dict(state.board), dict(state.started), dict(state.grounds)
         desk.handles.held, desk.handles.issued = dict(state.held), state.issued
+        self._control.adopt(state.debugging)
         for node, letter in zip(self.nodes, state.statuses or "-" * len(self.nodes), strict=True):
             node.status = STATUSES[letter.upper()]
         for node in self.nodes:
             if isinstance(node, Composite):
-                node.current_child = next((child for child in node.children if child.status is Status.RUNNING), None)
+                running = [child for child in node.children if child.status is Status.RUNNING]
+                node.current_child = next(iter(running or node.children), None)
 
-    def _tick_root(self) -> set[Behaviour]:
+    def _run(self, ticking: Iterator[Behaviour]) -> dict[Behaviour, float]:
+        """What each node that was ticked cost."""
+        costs: dict[Behaviour, float] = {}
         try:
-            return set(self.root.tick())
+            for _ in timed(ticking, costs):
+                pass
         except Exception as error:
             # Usher's leaves catch their own, so this is a plain py_trees node that a site has added.
             self.desk.faults.append(describe_fault(self.root.name, error))
@@ -86,7 +106,15 @@ class Engine:
                 self.desk.handles.release(node)
             self.desk.started.clear()
             self.root.stop(Status.INVALID)
-            return set()
+            costs.clear()
+        return costs
+
+    def _held_over(self, before: str, statuses: str) -> str:
+        """During a pause, the rest of the tree goes on showing the last whole tick."""
+        vital, desk = self._control.vital, self.desk
+        desk.checks += [check for check in self.checks if check.node not in vital]
+        pairs = zip(before or statuses, statuses, strict=True)
+        return "".join(now if node in vital or now == "-" else then for node, (then, now) in enumerate(pairs))
 
     def _save(self, tick: int, statuses: str) -> None:
         desk = self.desk
@@ -99,6 +127,8 @@ class Engine:
             desk.handles.issued,
             dict(desk.started),
             dict(desk.grounds),
+            desk.t,
+            self._control.state,
         )
 
     def _still_guards(self, condition: int, statuses: str) -> bool:

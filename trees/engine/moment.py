@@ -9,6 +9,7 @@ from behaviours.commands.base import Order
 from behaviours.commands.handles import Hold
 from knowledge.reasons.records import Check, Trace
 from perception.percepts.base import Input
+from trees.engine.interventions import Debugging
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class State:
     issued: int = 0
     started: dict[int, float] = field(default_factory=dict)
     grounds: dict[int, Check] = field(default_factory=dict)
+    t: float = 0.0
+    """The time of the last tick."""
+    debugging: Debugging = field(default_factory=Debugging)
 
     @property
     def personal(self) -> bool:
@@ -40,3 +44,8 @@ class Moment(Trace):
     faults: tuple[str, ...] = ()
     notable: bool = False
     """Something was decided, or some status or check came out differently from the tick before."""
+    after: State = field(default_factory=State, compare=False, repr=False)
+    costs: dict[int, float] = field(default_factory=dict, compare=False, repr=False)
+    """The seconds that each ticked node took, without its children."""
+    feedback: dict[int, str] = field(default_factory=dict, compare=False, repr=False)
+    """The feedback messages of a tree that is not Usher's."""

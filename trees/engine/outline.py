@@ -1,7 +1,8 @@
 """A py_trees tree as plain data, for recordings, drawings and explanations."""
 
 import inspect
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Container, Iterator, Sequence
+from time import perf_counter
 
 from py_trees import composites, decorators
 from py_trees.behaviour import Behaviour
@@ -45,7 +46,30 @@ def outline_of(nodes: Sequence[Behaviour]) -> Outline:
     )
 
 
-def statuses_of(nodes: Sequence[Behaviour], ticked: Set[Behaviour]) -> str:
+def lineage(outline: Outline, node: int | None) -> Iterator[int]:
+    """The node, its parent, and so on up to the root."""
+    while node is not None:
+        yield node
+        node = outline[node].parent
+
+
+def place_of(node: Behaviour) -> str:
+    """The file and line of its class's first method, or of the nearest base class that has one."""
+    members = (member for type_ in type(node).__mro__ for member in vars(type_).values())
+    code = next(member.__code__ for member in members if inspect.isfunction(member))
+    return f"{code.co_filename}:{code.co_firstlineno}"
+
+
+def timed(ticking: Iterator[Behaviour], costs: dict[Behaviour, float]) -> Iterator[Behaviour]:
+    """Note each node's own seconds. py_trees yields a node as it finishes, after its children."""
+    last = perf_counter()
+    for node in ticking:
+        costs[node] = perf_counter() - last
+        yield node
+        last = perf_counter()
+
+
+def statuses_of(nodes: Sequence[Behaviour], ticked: Container[Behaviour]) -> str:
     """See `Trace.statuses`."""
     return "".join([(_NOW if node in ticked else _EARLIER)[node.status] for node in nodes])
 

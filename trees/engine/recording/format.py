@@ -1,7 +1,8 @@
 """What a recording holds. Every message is JSON, under a JSON schema.
 
 For each tick, in this order and all with the same time: `/checkpoint` if it opens a segment, an `/input/KIND` for each
-input, `/reasons` if it is notable or `/keyframe` every few seconds, and `/tick`.
+input, a `/line` for each line of the transcript, `/reasons` if it is notable or else `/keyframe` if it is the first in
+its `KEYFRAME_S`, and `/tick`.
 """
 
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ from trees.engine.moment import Moment, State
 FORMAT = 1
 METADATA = "usher"
 CHECKPOINT, INPUT, REASONS, KEYFRAME, TICK = "/checkpoint", "/input/", "/reasons", "/keyframe", "/tick"
+LINE = "/line"
+KEYFRAME_S = 2.0
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from perception.percepts.base import Input
 from trees.engine.moment import Moment, State
 from trees.engine.recording import format as fmt
 from trees.engine.recording.rewriting import DAMAGE, rewrite
+from trees.engine.transcript import Line
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Entry:
     def moment(self) -> Moment:
         """Without its orders. An entry that has no reasons gives only its times, inputs and results."""
         tick, reasons = self.tick, self.reasons or fmt.Reasons(State(), (), (), None)
+        before = fmt.unpacked(reasons.before)
         return Moment(
             tick=tick.tick,
             t=tick.t,
@@ -39,7 +41,8 @@ class Entry:
             said=tick.said,
             faults=tick.faults,
             inputs=tuple(self.inputs),
-            before=fmt.unpacked(reasons.before),
+            before=before,
+            after=before,
             checks=reasons.checks,
             people=reasons.people,
             serving=reasons.serving,
@@ -85,6 +88,11 @@ class Recording:
         """Every tick from `since` to `until`, both included."""
         return self._entries(self._messages(None, since, until))
 
+    def lines(self) -> list[Line]:
+        """The whole transcript."""
+        with self._reading():
+            return [fmt.adapter(Line).validate_json(data) for _, _, data in self._messages([fmt.LINE], None, None)]
+
     def notable(self, until: float | None = None, most: int = 2000) -> list[Moment]:
         """The latest notable moments, oldest first: what explanations are made of."""
         wanted = self.times(fmt.REASONS, until=until)[-most:]
@@ -97,9 +105,9 @@ class Recording:
         self, topics: Iterable[str] | None, since: float | None, until: float | None
     ) -> Iterator[tuple[str, int, bytes]]:
         start = None if since is None else self.header.nanoseconds(since)
-        end = None if until is None else self.header.nanoseconds(until) + 1
+        end = None if until is None else self.header.nanoseconds(until)
         with self._reading():
-            for _, channel, message in self._reader.iter_messages(topics, start, end):
+            for _, channel, message in self._reader.iter_messages(topics, starting_at=start, ending_at=end):
                 yield channel.topic, message.log_time, message.data
 
     def _entries(self, messages: Iterable[tuple[str, int, bytes]]) -> Iterator[Entry]:

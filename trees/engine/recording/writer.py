@@ -9,9 +9,9 @@ from mcap.writer import Writer
 
 from trees.engine.moment import Moment
 from trees.engine.recording import format as fmt
+from trees.engine.transcript import lines_of
 
 FLUSH_S = 1.0
-KEYFRAME_S = 5.0
 LONGEST_IDLE_SEGMENT_S = 3600.0
 
 
@@ -30,7 +30,7 @@ class Recorder:
         self._path, self._header = path, header
         self._writer: Writer | None = None
         self._opened_at: float | None = None
-        self._flushed_at = self._keyframe_at = 0.0
+        self._flushed_at = 0.0
         self._visited = False
         if not path.is_dir():
             self._open(path)
@@ -44,8 +44,9 @@ class Recorder:
         self._visited |= personal
         for message in moment.inputs:
             self._add(fmt.INPUT + type(message).__name__, message, t)
-        if moment.notable or t - self._keyframe_at >= KEYFRAME_S or t == self._opened_at:
-            self._keyframe_at = t
+        for line in lines_of(moment):
+            self._add(fmt.LINE, line, t)
+        if moment.notable or t // fmt.KEYFRAME_S != moment.before.t // fmt.KEYFRAME_S or t == self._opened_at:
             reasons = fmt.Reasons(fmt.packed(moment.before), moment.checks, moment.people, moment.serving)
             self._add(fmt.REASONS if moment.notable else fmt.KEYFRAME, reasons, t)
         self._add(fmt.TICK, fmt.Tick.of(moment), t)

@@ -1,0 +1,129 @@
+"""Carrying out interventions, around the parts of the tree that keep people safe."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+from py_trees.composites import Composite, Selector
+from pydantic import ValidationError
+
+from behaviours.board import Key
+from behaviours.commands.robot import BODY, Freeze
+from behaviours.desk import Desk
+from behaviours.leaves.stock import HALTED_BY
+from behaviours.perceiving import robot
+from behaviours.safety.conditions import CHARGING
+from knowledge.reasons.records import Outline
+from trees.engine.interventions import BreakOn, Debugging, EditBoard, Force, Intervention, Letter, Pause, StepOnce
+from trees.engine.outline import STATUSES, lineage
+
+VITAL = ("Feel robot", "See people", "Robot health", "Stay safe")
+"""These go on being ticked during a pause."""
+VITAL_KEYS = {key.name for key in (HALTED_BY, CHARGING, *vars(robot).values()) if isinstance(key, Key)}
+
+
+def vital_nodes(outline: Outline) -> set[int]:
+    return {node for node in range(len(outline)) if any(outline[n].name in VITAL for n in lineage(outline, node))}
+
+
+def unforceable(outline: Outline) -> set[int]:
+    """The vital nodes, the guard that keeps a stopped robot from gesturing, and all that stands above them."""
+    guarded = vital_nodes(outline) | {place for place, node in enumerate(outline) if node.name == "Is in service"}
+    return {above for node in guarded for above in lineage(outline, node)}
+
+
+def edited(name: str, plain: Any) -> Any:
+    """The value that an edit would put on the blackboard. A `ValueError` says why it cannot."""
+    if name in VITAL_KEYS or name not in Key.named:
+        raise ValueError(f'"{name}" cannot be edited' + ", since Stay safe decides by it" * (name in VITAL_KEYS))
+    try:
+        return Key.named[name].load(plain)
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, (name, *error['loc'])))}: {error['msg']}") from None
+
+
+class Control:
+    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], outline: Outline) -> None:
+        self._desk, self._nodes = desk, nodes
+        self._forceable = set(range(len(nodes))) - unforceable(outline)
+        self.vital = vital_nodes(outline)
+        self._vital_roots = [nodes[node] for node in sorted(self.vital) if outline[node].parent not in self.vital]
+        self.state = Debugging()
+
+    def adopt(self, state: Debugging) -> None:
+        for node in self.state.forced:
+            del self._nodes[node].tick
+        for node, letter in state.forced.items():
+            self._nodes[node].tick = partial(_forced, self._nodes[node], STATUSES[letter])  # type: ignore[method-assign]
+        self.state = state
+
+    def obey(self) -> bool:
+        """Carry out this tick's interventions, and say whether the whole tree is to be ticked."""
+        stepping = False
+        for order in self._desk.received(Intervention):
+            state = self.state
+            match order:
+                case Pause():
+                    self.adopt(replace(state, paused=order.held, hit=None))
+                case StepOnce():
+                    stepping = True
+                    self.adopt(replace(state, paused=True, hit=None))
+                case BreakOn() if 0 <= order.node < len(self._nodes):
+                    self.adopt(replace(state, breaks=_with(state.breaks, order.node, order.status)))
+                case Force() if order.node in self._forceable:
+                    self.adopt(replace(state, forced=_with(state.forced, order.node, order.status)))
+                case EditBoard():
+                    self._edit(order)
+        return stepping or not self.state.paused
+
+    def tick_vital(self, waited_s: float) -> Iterator[Behaviour]:
+        """One tick of a pause. For the other leaves, `elapsed_s` stands still."""
+        started = self._desk.started
+        started.update({node: since + waited_s for node, since in started.items() if node not in self.vital})
+        for root in self._vital_roots:
+            yield from root.tick()
+            if isinstance(root.parent, Selector) and root.status is Status.RUNNING:
+                root.parent.current_child = root
+                for sibling in root.parent.children:
+                    if sibling is not root and sibling.status is not Status.INVALID:
+                        sibling.stop(Status.INVALID)
+
+    def conclude(self, before: str, statuses: str) -> None:
+        """Pause at a breakpoint, and keep the robot still for as long as the tree is paused."""
+        for node, letter in self.state.breaks.items():
+            if statuses[node] == letter != before[node : node + 1]:
+                self.adopt(replace(self.state, paused=True, hit=node))
+        # Lowest of all holders, so that Stay safe can always take the body.
+        handles, holder = self._desk.handles, len(self._nodes)
+        if not self.state.paused:
+            handles.release(holder)
+        elif holder not in handles.held:
+            for node, hold in list(handles.held.items()):
+                if node not in self.vital and not BODY.isdisjoint(hold.parts):
+                    handles.release(node)
+            handles.start(holder, Freeze(), self._desk.t)
+
+    def _edit(self, edit: EditBoard) -> None:
+        self._desk.board.user = len(self._nodes)
+        try:
+            value = edited(edit.key, edit.value)
+        except ValueError as refusal:
+            self._desk.faults.append(str(refusal))
+        else:
+            self._desk.board[Key.named[edit.key]] = value
+
+
+def _with(letters: dict[int, Letter], node: int, letter: Letter | None) -> dict[int, Letter]:
+    return {place: kept for place, kept in {**letters, node: letter}.items() if kept}
+
+
+def _forced(node: Behaviour, status: Status) -> Iterator[Behaviour]:
+    node.stop(Status.INVALID)
+    node.status = status
+    if isinstance(node, Composite):
+        node.current_child = next(iter(node.children), None)
+    yield node
