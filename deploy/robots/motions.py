@@ -47,7 +47,7 @@ class Motion:
         joints = [self._body.index[name] for name in keyframe.joints]
         if self._deadline is None:
             mover.aim(keyframe.joints, measured)
-            seconds = mover.seconds_to_go(measured)[joints].max()
+            seconds = mover.seconds_to_go(joints, measured)
             self._deadline, self._reached = t + SLACK_S + 2 * seconds, None
         if self._reached is None:
             near = np.where(self._body.is_hand, ARRIVED_HAND, ARRIVED_RAD if last else PASSED_RAD)

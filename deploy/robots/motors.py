@@ -68,7 +68,7 @@ class Motors:
     def halt(self, why: str, *, linked: bool) -> None:
         """Fail every motion, and hold the joints that were moving where they were last seen."""
         self._abandon(why)
-        under_way = np.flatnonzero(self._mover.setpoint != self.measured) if self._mover.moving else []
+        under_way = np.flatnonzero((self._mover.setpoint != self.measured) & self._mover.moving)
         self._mover.reset(self.measured)
         self._parking_until = None
         if not linked:

@@ -44,11 +44,11 @@ class Mover:
             if (self.goal != before)[arm].any():
                 self._detours[side] = detour(self._gate, side, self.setpoint, self.goal)
 
-    def seconds_to_go(self, measured: Array) -> Array:
-        """For each joint, at top speed and by way of any detour."""
-        way = [measured, *(posture for postures in self._detours.values() for posture in postures), self.goal]
-        seconds: Array = np.abs(np.diff(way, axis=0)).sum(0) / self._gate.speed
-        return seconds
+    def seconds_to_go(self, joints: list[int], measured: Array) -> float:
+        """For the joints of one part, at top speed and by way of any detour."""
+        detours = (way for side, way in self._detours.items() if self._arms[side][joints[0]])
+        way = [measured, *next(detours, []), self.goal]
+        return float((np.abs(np.diff(way, axis=0)) / self._gate.speed)[:, joints].max(1).sum())
 
     def brake(self, names: tuple[str, ...]) -> None:
         """Bring these joints smoothly to a halt."""

@@ -56,9 +56,11 @@ class Gate:
         ahead: Array = self.body.limit(self.body.limit(wanted).clip(low, high)).clip(low, high)
         if not (ahead != current)[self._not_head].any() or self.is_clear(ahead):
             return ahead
+        floor = np.minimum(self.gaps(current), 0) - 1e-12
+        if (self.gaps(ahead) >= floor).all():
+            return ahead
         # Blocked: keep whichever joints can still go, so that an arm slides along what is in its way.
         allowed = np.where(self._not_head, current, ahead)
-        floor = np.minimum(self.gaps(current), 0)
         for i in np.flatnonzero(ahead != allowed):
             trial = allowed.copy()
             trial[i] = ahead[i]

@@ -123,7 +123,7 @@ ICUB = Body(
         *_arm_balls("l", 1),
         *_arm_balls("r", -1),
     ),
-    desk=Desk(near=0.15),
+    desk=Desk(near=0.2),
     gestures={
         "wave": tuple(Keyframe(_posture("r", -75, 55, yaw, 90, 55, 0, 0, hand=1)) for yaw in (5, -28, 5, -28)),
         "bow": (Keyframe({"torso_pitch": radians(11)}, 0.5),),

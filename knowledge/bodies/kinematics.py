@@ -110,7 +110,7 @@ class Body:
     def _twists(self) -> tuple[Array, Array]:
         twists = np.zeros((len(self.joints), 4, 4))
         for twist, joint in zip(twists, self.joints, strict=True):
-            twist[:3, :3] = np.cross(np.eye(3), joint.axis / np.linalg.norm(joint.axis))
+            twist[:3, :3] = np.cross(np.eye(3), np.divide(joint.axis, np.linalg.norm(joint.axis)))
             twist[:3, 3] = -twist[:3, :3] @ joint.anchor
         return twists, twists @ twists
 

@@ -13,6 +13,8 @@ from knowledge.bodies.model import skeleton
 from perception.percepts.base import Point
 
 NEAR_ENOUGH_M = 0.01
+RESTARTS = 5
+"""Seeded postures to try after the natural ones, since a descent can end against a joint limit."""
 
 
 def reach(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str, float] | None:
@@ -26,7 +28,9 @@ def reach(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str, fl
     palm.set_target(mink.SE3.from_translation(np.array(target, float)))
     still = mink.DofFreezingTask(configuration.model, [i for i, name in enumerate(order) if name not in names])
     elbow_out = {arm.shoulder[1]: 3 * body.neutral[arm.shoulder[1]]}
-    for start in ({}, {name: body.neutral[name] for name in names} | elbow_out, arm.pointing):
+    random = np.random.default_rng(0)
+    anywhere = ({n: random.uniform(body.joint(n).low, body.joint(n).high) for n in names} for _ in range(RESTARTS))
+    for start in ({}, {name: body.neutral[name] for name in names} | elbow_out, arm.pointing, *anywhere):
         angles = body.named(body.limit(body.vector({**joints, **start})))
         configuration.update(np.array([angles[name] for name in order]))
         for _ in range(30):

@@ -9,30 +9,48 @@ from knowledge.bodies.anatomy import Array
 from knowledge.bodies.gate import Gate
 
 CHECK_EVERY_RAD = 0.12
+MARGIN_M = 0.012
+"""Covers what lies between two checks."""
+DRAWN_BACK_RAD = 0.15
 SPREADS_RAD = (0.9, 1.5)
 
 
 def detour(gate: Gate, side: str, start: Array, goal: Array) -> list[Array]:
     """Postures for one arm to pass through; none if the straight way in joint space is free, or no way is found.
 
-    Trunk, head and desk are all near the middle, so the ways tried swing the arm out to the side.
+    Trunk, head and desk are all near the middle, so the ways tried swing the arm out to the side, at need
+    straight and drawn back.
     """
-    body = gate.body
-    roll = body.index[body.arms[side].shoulder[1]]
-    end = np.where([joint.part == f"{side}_arm" for joint in body.joints], goal, start)
+    body, arm = gate.body, gate.body.arms[side]
+    roll = body.index[arm.shoulder[1]]
+    ours = [joint.part == f"{side}_arm" for joint in body.joints]
+    end = np.where(ours, goal, start)
+    ample = gate.gaps(end).clip(0, MARGIN_M)
 
     def spread(posture: Array, angle: float) -> Array:
         wide = posture.copy()
         wide[roll] = math.copysign(max(angle, abs(posture[roll])), body.neutral[body.names[roll]])
-        return wide
+        return np.where(ours, body.limit(wide), start)
 
-    def is_free(a: Array, b: Array) -> bool:
-        return all(map(gate.is_clear, np.linspace(a, b, 2 + int(np.abs(b - a).max() / CHECK_EVERY_RAD))[1:]))
+    def is_free(way: list[Array]) -> bool:
+        # As in the gate, an arm found too close to something may leave it, but not go back.
+        gaps = gate.gaps(start)
+        for a, b in pairwise([start, *way, end]):
+            for step in np.linspace(a, b, 2 + int(np.abs(b - a).max() / CHECK_EVERY_RAD))[1:]:
+                least, gaps = np.minimum(gaps, ample) - 1e-9, gate.gaps(step)
+                if (gaps < least).any():
+                    return False
+        return True
 
-    if is_free(start, end):
+    if is_free([]):
         return []
-    for through, angle in product(([(start + end) / 2], [start], [end], [start, end]), SPREADS_RAD):
+    shoulder = {name: float(start[body.index[name]]) for name in arm.shoulder}
+    shoulder[arm.shoulder[0]] += DRAWN_BACK_RAD
+    straight = spread(body.vector({**body.named(start), **arm.pointing, **shoulder}), 0.45)
+    for through, angle in product(([(start + end) / 2], [start], [end], [start, end], [straight, end]), SPREADS_RAD):
         way = [spread(posture, angle) for posture in through]
-        if all(is_free(a, b) for a, b in pairwise([start, *way, end])):
+        if through[0] is straight:
+            way.insert(0, straight)
+        if is_free(way):
             return way
     return []

@@ -40,8 +40,8 @@ def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
         pen.limb(knee, ankle + (knee - ankle) * 0.1, 0.055, rgba(TROUSERS))
         pen.blobs(ankle, _frame(knee - ankle, hips[:, 1]), [((0.05, 0, -0.035), (0.13, 0.048, 0.042), rgba(SHOES))])
         along = _unit(wrist - elbow)
-        # A skeleton has no wrist roll. A raised hand shows its palm, and any other turns it inwards.
-        raised = min(max(2.5 * (along @ chest[:, 2] - 0.45), 0.0), 1.0)
+        # A skeleton has no wrist roll. A raised, open hand shows its palm, and any other turns it inwards.
+        raised = min(max(2.5 * (float(along @ chest[:, 2]) - 0.45), 0.0), 1.0) * openness
         palm = raised * chest[:, 0] - (1.001 - raised) * sign * chest[:, 1]
         near = math.dist(wrist, camera.position) < FINGERS_WITHIN_M
         _hand(pen, wrist, _frame(along, _cross(along, palm)), sign, openness if near else None, skin)
@@ -65,6 +65,8 @@ class _Pen:
     def _geom(self, size: Array, centre: Array, frame: Array, colour: Array) -> mujoco.MjvGeom:
         geom = self.scene.geoms[self.scene.ngeom]
         mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_ELLIPSOID, size, centre, frame.ravel(), colour)
+        # Dark skin shows its form by its sheen, and the models miss a face without one.
+        geom.specular, geom.shininess = 0.8, 0.04
         self.scene.ngeom += 1
         return geom
 
@@ -141,12 +143,14 @@ def _hand(pen: _Pen, wrist: Array, frame: Array, sign: int, openness: float | No
     if openness is None:
         pen.blobs(wrist, frame, [((0, 0, 0.075), (0.022, 0.043, 0.085), skin)])
         return
-    pen.blobs(wrist, frame, [((0, 0, 0.052), (0.019, 0.045, 0.06), skin)])
-    for i, digit in enumerate(_digits(round(min(max(openness, 0.0), 1.0), 1))):
+    # Nothing casts a shadow, so the one that sets curled fingers off from the palm is painted on.
+    shade = 1 - 0.5 * (1 - openness)
+    shadow: Blob = ((0.008, 0, 0.068), (0.016, 0.038, 0.036), skin * (shade, shade, shade, 1))
+    pen.blobs(wrist, frame, [((0, 0, 0.052), (0.019, 0.045, 0.06), skin), *([shadow] if openness < 0.5 else [])])
+    for digit in _digits(round(min(max(openness, 0.0), 1.0), 1)):
         points = wrist + (digit * (1, -sign, 1) * pen.scale) @ frame.T
         for bone in range(3):
-            tint = 1 - 0.05 * (i % 2)
-            pen.limb(points[bone], points[bone + 1], 0.0112 - 0.001 * bone, skin * (tint, tint, tint, 1))
+            pen.limb(points[bone], points[bone + 1], 0.0105 - 0.0007 * bone, skin)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The lobby as a camera sees it."""
 
 import math
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -27,7 +28,8 @@ class Lobby:
         self._options = mujoco.MjvOption()
         self._view = mujoco.MjvCamera()
         self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
-        self._gl = self._context = None
+        self._gl: Any = None
+        self._context: Any = None
         self._shown: object = None
         self._image: Image = np.empty((0, 0, 3), np.uint8)
 

@@ -18,7 +18,7 @@ _ICUB_LINKS = {"torso_1": "torso_pitch", "torso_2": "torso_roll", "chest": "tors
 
 
 def rgba(colour: str) -> Array:
-    return np.array([*bytes.fromhex(colour[1:]), 255]) / 255
+    return np.array([byte / 255 for byte in bytes.fromhex(colour[1:] + "ff")])
 
 
 def quaternion(rotation: Array) -> Array:
@@ -34,7 +34,7 @@ def scene(body: Body) -> mujoco.MjSpec:
     spec.visual.quality.numslices, spec.visual.quality.numstacks, spec.visual.quality.numquads = 14, 8, 1
     spec.stat.extent, spec.visual.map.znear, spec.visual.map.zfar = 1.0, 0.03, 40.0
     light = spec.visual.headlight
-    light.ambient, light.diffuse, light.specular = (0.55, 0.55, 0.55), (0.25, 0.25, 0.25), (0, 0, 0)
+    light.ambient, light.diffuse, light.specular = (0.55, 0.55, 0.55), (0.25, 0.25, 0.25), (0.2, 0.18, 0.16)
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
         dir=(0.55, -0.3, -0.78),
@@ -43,9 +43,10 @@ def scene(body: Body) -> mujoco.MjSpec:
         castshadow=False,
     )
     spec.worldbody.add_camera(name="view")
+    spec.add_material(name="matt", specular=0)
     for shape in _room(body.desk):
         _add(spec, shape)
-    spec.add_material(name="glow", emission=0.35)
+    spec.add_material(name="glow", emission=0.35, specular=0)
     _add(spec, _block((-2, 7), 5, (3.2, 3.3), "#f7f8fa")).material = "glow"
     desk = body.desk
     top = _add(spec, _block((desk.near, desk.far), desk.half_width, (desk.height - 0.04, desk.height), "#e6e1d8"))
@@ -66,6 +67,7 @@ def _add(spec: mujoco.MjSpec, shape: Shape) -> mujoco.MjsGeom:
         pos=shape.centre,
         quat=quaternion(shape.rotation),
         rgba=rgba(shape.colour),
+        material="matt",
         contype=0,
         conaffinity=0,
     )

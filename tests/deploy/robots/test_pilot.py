@@ -335,3 +335,13 @@ def test_any_script_stays_safe_answers_each_handle_once_and_ends_in_neutral(name
             assert np.allclose(rig.body.limit(after), after)
             assert (np.abs(after - before) <= gate.speed * DT + 1e-9).all()
     assert all(map(rig.is_neutral, ("left_arm", "right_arm", "torso")))
+
+
+@pytest.mark.parametrize("elbow", [0.0, 0.3, 0.8])
+def test_an_icub_found_with_hanging_arms_lifts_them_round_the_desk(elbow):
+    rig = Rig("icub")
+    rig.driver.wake()
+    rig.driver.move(dict.fromkeys(rig.body.names, 0.0) | {"l_elbow": elbow, "r_elbow": elbow})
+    assert rig.do(Perform("wave")).ok
+    rig.run(3)
+    assert rig.is_neutral("left_arm") and rig.is_neutral("right_arm")

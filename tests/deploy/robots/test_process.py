@@ -34,7 +34,7 @@ def test_the_process_obeys_films_the_stage_and_ends_cleanly():
     finally:
         worker.stop(30)
     red, green, _ = frame.image[240, 320]
-    assert red > 100 and green == 0
+    assert red > 200 and green < 60
     assert worker.process.returncode == 0
 
 
