@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from knowledge.reasons.facts import Fact, Value
+from perception.percepts.base import Input
 from perception.percepts.people import Person
 
 
@@ -57,6 +58,10 @@ class Trace:
     checks: tuple[Check, ...] = ()
     people: tuple[Person, ...] = ()
     serving: int | None = None
+    inputs: tuple[Input, ...] = ()
+    faults: tuple[str, ...] = ()
+    notable: bool = False
+    """Something was decided, or some status or check came out differently from the tick before."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """Running on from a recorded tick with one thing changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from knowledge.reasons.records import Change
-from trees.engine.engine import Engine
+from behaviours.policy import Policy
+from knowledge.explanations.explainer import Explainer
+from knowledge.reasons.records import Change, Trace
+from trees.engine.engine import Builder, Engine
 from trees.engine.moment import Moment
+from trees.root import usher
 
 
 def fork(engine: Engine, moments: Iterable[Moment], *changes: Change) -> Iterator[Moment]:
@@ -17,3 +20,14 @@ def fork(engine: Engine, moments: Iterable[Moment], *changes: Change) -> Iterato
         if count == 0:
             engine.restore(moment.before)
         yield engine.tick(moment.t, moment.now, moment.inputs)
+
+
+def explainer_for(policy: Policy, moments: Iterable[Moment] = (), build: Builder = usher) -> Explainer:
+    """An explainer of these moments and of any that it is told of, which tries its what-ifs on a spare engine."""
+    spare = Engine(policy, build)
+
+    def what_if(trace: Trace, changes: Sequence[Change]) -> Trace:
+        assert isinstance(trace, Moment)
+        return next(fork(spare, [trace], *changes))
+
+    return Explainer(spare.outline, what_if, moments)

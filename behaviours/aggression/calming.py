@@ -1,0 +1,89 @@
+"""Noticing a blow, telling staff, and keeping still until things settle."""
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.commands.notifier import Alert
+from behaviours.commands.robot import Freeze
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import Speak, TellStaff
+from behaviours.perceiving.gestures import GESTURES
+from behaviours.perceiving.people import SERVING
+from knowledge.explanations.movements import account, label_of
+from knowledge.explanations.vocabulary import vocabulary
+from knowledge.explanations.voice import Voice, figures
+from knowledge.gestures import alarm
+from knowledge.gestures.ontology import definitions
+from knowledge.reasons.facts import Fact
+from perception.percepts.gestures import Gesture
+
+BLOW: Key[Gesture | None] = Key("blow", Gesture | None, None, personal=True)
+KEEPING_STILL = Key("keeping still", bool, False)
+REASSURED = Key("reassured", bool, False)
+
+
+class IsThereAggression(Condition):
+    """S1 is sure that a recent gesture was a blow, and S2 measured nothing against it."""
+
+    def check(self) -> bool:
+        self.board.clear(BLOW)
+        for seen in self.board[GESTURES]:
+            if self.holds(label_of(seen.gesture), *alarm.facts(seen.gesture)):
+                self.board[BLOW] = seen.gesture
+                return True
+        return not self.board[GESTURES] and self.holds(Fact("gestures seen", 0, "at least", 1))
+
+
+class AlertStaff(TellStaff):
+    """Raise one silent alert for the incident, with what was seen."""
+
+    def whom(self) -> int | None:
+        return blow.person if (blow := self.board[BLOW]) else None
+
+    def alert(self) -> Alert:
+        blow = self.board[BLOW]
+        assert blow
+        confidence = next(fact for fact in alarm.facts(blow) if fact.name == "confidence")
+        seen = f"I am {figures(confidence)[0]} sure of a movement by person {blow.person}."
+        reason = account(Voice(vocabulary(), definitions()), blow, alarmed=True)
+        return Alert(self.desk.phrase("calm.alert"), f"{seen} {reason} {self.desk.phrase('calm.advice')}", urgent=True)
+
+
+class KeepStill(Action):
+    """Hold every joint where it is."""
+
+    decision = "keep still"
+
+    def act(self) -> Status:
+        self.board[KEEPING_STILL] = True
+        return self.keep(Freeze())
+
+    def end(self) -> None:
+        self.board.clear(KEEPING_STILL, REASSURED)
+
+
+class IsServingSomeone(Condition):
+    """The robot speaks only to the visitor that it is serving, since words from it could provoke anyone else."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("serving someone", self.board[SERVING] is not None))
+
+
+class IsReassuranceDue(Condition):
+    """The visitor has not yet been told that the robot is pausing."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("already reassured", self.board[REASSURED], "is", False))
+
+
+class SpeakCalmly(Speak):
+    """Say once that the robot is pausing, and accuse nobody."""
+
+    decision = "speak calmly"
+
+    def begin(self) -> None:
+        self.board[REASSURED] = True
+
+    def words(self) -> str:
+        return self.desk.phrase("calm.pause")

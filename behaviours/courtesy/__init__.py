@@ -1,0 +1,1 @@
+"""Leaves that answer a bow, a wave, a held-out hand and applause."""

@@ -1,0 +1,123 @@
+"""The records that one question is answered from, as far as the asker may know them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+from knowledge.explanations.answers import Evidence
+from knowledge.explanations.voice import Voice
+from knowledge.reasons.facts import Fact
+from knowledge.reasons.journal import Journal
+from knowledge.reasons.obstacles import Obstacle, Shape
+from knowledge.reasons.records import Change, Decision, Trace
+from perception.percepts.gestures import Gesture
+from perception.percepts.people import Engagement
+
+EXPLAIN = "explain"
+"""The decision to answer a question."""
+MISSES_WEIGHED = 200
+
+
+class WhatIf(Protocol):
+    def __call__(self, trace: Trace, changes: Sequence[Change]) -> Trace:
+        """The same tick, run again with these changes."""
+        ...
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The time when a decision came nearest to being taken, and what stood in the way of each node that takes it."""
+
+    trace: Trace
+    obstacles: tuple[Obstacle, ...]
+    person: int | None
+
+
+@dataclass(frozen=True)
+class Case:
+    shape: Shape
+    journal: Journal
+    what_if: WhatIf
+    voice: Voice
+    person: int | None = None
+    """Whom the question is about; None for anyone."""
+
+    def is_a(self, action: str, kind: str) -> bool:
+        return kind in self.voice.vocabulary.deeds[action].classes
+
+    def is_personal(self, action: str) -> bool:
+        return self.voice.vocabulary.deeds[action].personal
+
+    def concerns(self, person: int | None) -> bool:
+        return self.voice.may_tell(person) and (self.person is None or person in (None, self.person))
+
+    def may_volunteer(self, action: str) -> bool:
+        return not self.is_a(action, "Minor") and not (self.voice.asker and self.is_a(action, "Discreet"))
+
+    def decisions(self, actions: Sequence[str] = ()) -> Iterator[tuple[Trace, Decision]]:
+        """Newest first: those named or, with none named, all that are worth bringing up."""
+        for trace, decision in self.journal.decisions():
+            wanted = decision.action in actions if actions else self.may_volunteer(decision.action)
+            if wanted and self.concerns(decision.person) and not self._is_anothers(trace, decision):
+                yield trace, decision
+
+    def is_anothers_visit(self, trace: Trace) -> bool:
+        """Whether facts that name nobody may be about someone other than the asker."""
+        return not self.voice.may_tell(trace.serving)
+
+    def _is_anothers(self, trace: Trace, decision: Decision) -> bool:
+        if self.voice.asker is None or decision.person is not None:
+            return False
+        public = self.is_a(decision.action, "Contingency")
+        return self.is_personal(decision.action) or (self.is_anothers_visit(trace) and not public)
+
+    def gestures(self) -> Iterator[tuple[Trace, Gesture]]:
+        return ((trace, gesture) for trace, gesture in self.journal.gestures() if self.concerns(gesture.person))
+
+    def tellable(self, facts: Iterable[Fact]) -> list[Fact]:
+        return [fact for fact in dict.fromkeys(facts) if self.voice.may_tell(fact.person)]
+
+    def grounds(self, decision: Decision) -> list[Fact]:
+        return self.tellable(fact for check in decision.because for fact in check.facts)
+
+    def evidence(self, facts: Iterable[Fact], trace: Trace) -> tuple[Evidence, ...]:
+        return tuple(Evidence(fact, trace.t) for fact in self.tellable(facts))
+
+    def working(self) -> Trace:
+        """The last tick before the robot turned to answering."""
+        branches = [self.shape.outline[node].parent or node for node in self.shape.taking(EXPLAIN)]
+        at_work = (trace for trace in self.journal if all(trace.statuses[node] not in "RS" for node in branches))
+        return next(at_work, None) or next(iter(self.journal))
+
+    def miss(self, action: str) -> Miss | None:
+        """A decision about a person is weighed over their time in view, and any other as things stand."""
+        nodes, person = self.shape.taking(action), self.person
+        traces = [self.working()]
+        if person is not None or self.is_personal(action):
+            in_view = (t for t in self.journal if any(person in (None, seen.id) for seen in t.people))
+            traces = list(islice(in_view, MISSES_WEIGHED)) or traces
+        misses = []
+        for trace in traces:
+            obstacles = [obstacle for node in nodes if (obstacle := self.shape.obstacle(node, trace, person))]
+            if self.is_personal(action) and self.is_anothers_visit(trace):
+                obstacles = [_veiled(obstacle) for obstacle in obstacles]
+            if obstacles:
+                whom = next(
+                    (fact.person for o in obstacles if o.kind == "failed" for fact in o.facts if fact.person), None
+                )
+                misses.append(Miss(trace, tuple(obstacles), whom if person is None else person))
+
+        def nearness(miss: Miss) -> tuple[bool, int]:
+            engaged = any(seen.engagement is Engagement.ENGAGED and person == seen.id for seen in miss.trace.people)
+            progress = max(obstacle.progress for obstacle in miss.obstacles)
+            # A visitor who waited at the desk is not told that they had been too far away on the way in.
+            return engaged and not self.is_a(action, "Contingency"), progress
+
+        return max(misses, key=nearness, default=None)
+
+
+def _veiled(obstacle: Obstacle) -> Obstacle:
+    if obstacle.kind == "failed" and any(fact.person is None for fact in obstacle.facts):
+        return Obstacle("someone else", obstacle.node, (), obstacle.progress)
+    return obstacle

@@ -1,0 +1,99 @@
+"""Why, why not and how sure, for any decision of the tree."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from knowledge.explanations.answers import PRIVATE, Answer
+from knowledge.explanations.case import Case, Miss
+from knowledge.explanations.voice import figures, listed, sentences
+from knowledge.reasons.facts import Fact
+from knowledge.reasons.obstacles import Obstacle
+from knowledge.reasons.records import Decision, Trace
+
+BEDROCK = Answer("why", "That is as far as my reasons go. The people who run this desk set those rules.")
+
+
+def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = False) -> Answer:
+    voice, facts = case.voice, case.grounds(decision)
+    did = voice.deed(decision.action, "did", decision.person)
+    opening = f"in fact I {did}," if correcting else f"I {did}"
+    withheld = any(not voice.may_tell(fact.person) for check in decision.because for fact in check.facts)
+    if withheld and all(voice.is_a(fact, "Background") for fact in facts):
+        return Answer("why", sentences(f"{opening} for a reason that is not about you", PRIVATE[:-1]))
+    leading = voice.leading(facts)
+    if voice.asker and any(voice.accuses(fact) for fact in facts):
+        facts = leading = [fact for fact in facts if voice.accuses(fact)]
+    rest = [fact for fact in facts if fact not in leading]
+    text = sentences(f"{opening} because {voice.clauses(leading) or 'nothing else had to come first'}")
+    further = _rule(case, decision.action, trace, leading)
+    if rest:
+        further += (Answer("why", sentences(f"also, {voice.clauses(rest[:3])}"), case.evidence(rest, trace)),)
+    return Answer("why", text, case.evidence([*leading, *rest], trace), further=further)
+
+
+def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:
+    voice, miss = case.voice, case.miss(action)
+    does = voice.deed(action, "does", miss.person if miss else case.person)
+    opening = f"in fact I did not {does}" if correcting else f"I did not {does}"
+    facts = case.tellable(fact for obstacle in _foremost(miss) for fact in obstacle.facts) if miss else []
+    if voice.asker and case.is_a(action, "Discreet") and all(fact.person is None for fact in facts):
+        # The same words whatever anyone else has done.
+        return Answer("why_not", f"{sentences(opening)} {PRIVATE}")
+    if miss is None:
+        return Answer("why_not", sentences(f"{opening}, and I have no record of what stood in the way"))
+    reasons = listed([hindrance(case, obstacle, miss.trace) for obstacle in _foremost(miss)])
+    further = _rule(case, action, miss.trace, facts)
+    return Answer("why_not", sentences(f"{opening}, because {reasons}"), case.evidence(facts, miss.trace), (), further)
+
+
+def hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
+    """A clause to follow "because"."""
+    voice, outline, facts = case.voice, case.shape.outline, case.tellable(obstacle.facts)
+    if obstacle.kind == "someone else":
+        return "I was attending to someone else"
+    if obstacle.kind == "failed":
+        # Of a harmless gesture, it is enough to say that it was.
+        decisive = facts[:1] if facts and voice.is_a(facts[0], "Decisive") else voice.leading(facts)
+        return voice.clauses(decisive) or "nothing called for it"
+    actions = [outline[node].decision for node in case.shape.active(obstacle.node, trace)]
+    taken = (decision for then, decision in case.journal.decisions() if then.tick <= trace.tick)
+    rival = next((decision for decision in taken if decision.action in actions), None)
+    if rival and voice.may_tell(rival.person) and not (voice.asker and case.is_a(rival.action, "Discreet")):
+        busy = f"I was {voice.deed(rival.action, 'doing', rival.person)}"
+    else:
+        busy = "I was busy with something else" if voice.asker else f'I was busy with "{outline[obstacle.node].name}"'
+    if obstacle.kind == "busy":
+        return busy
+    cause = voice.clauses(voice.leading(facts)[:1])
+    return f"{cause} and {busy}, which comes first" if cause else f"{busy}, which comes first"
+
+
+def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:
+    answer = replace(why(case, trace, decision), kind="how_sure")
+    facts = [evidence.fact for evidence in answer.evidence]
+    if confidence := next((fact for fact in facts if fact.name == "confidence"), None):
+        verdict = f"I was {figures(confidence)[0]} sure"
+    elif margins := [_margin(fact) for fact in facts if fact.relation in ("at least", "at most")]:
+        verdict = "quite sure" if min(margins) > 0.15 else "not very sure, as it was a close call"
+    else:
+        verdict = "I am sure of my reason, as it was a rule and not a guess"
+    return replace(answer, text=f"{sentences(verdict)} {answer.text}")
+
+
+def _margin(fact: Fact) -> float:
+    value, threshold = float(fact.value or 0), float(fact.threshold or 0)
+    return abs(value - threshold) / (max(abs(value), abs(threshold)) or 1)
+
+
+def _foremost(miss: Miss) -> Sequence[Obstacle]:
+    """Those of the nodes that came nearest to running. Of equals, failed conditions say more than a rival does."""
+    furthest = max(obstacle.progress for obstacle in miss.obstacles)
+    nearest = [obstacle for obstacle in reversed(miss.obstacles) if obstacle.progress == furthest]
+    return [obstacle for obstacle in reversed(nearest) if obstacle.kind == "failed"][-3:] or nearest[:1]
+
+
+def _rule(case: Case, action: str, trace: Trace, facts: Sequence[Fact]) -> tuple[Answer, ...]:
+    deed = case.voice.vocabulary.deeds[action]
+    needs = listed([f"the {fact.name} is {fact.relation} {figures(fact)[1]}" for fact in facts])
+    rule = f"my rule is to {case.voice.deed(action, 'does', None)} when {needs or 'nothing comes before it'}"
+    return (Answer("why", deed.purpose or sentences(rule), case.evidence(facts, trace)),)

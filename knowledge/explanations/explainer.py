@@ -1,0 +1,175 @@
+"""Takes a question to the records that can answer it, and keeps the thread for a further "why?"."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from knowledge.explanations import causes, counterfactuals, movements, nodes, situation, suppositions
+from knowledge.explanations.answers import PRIVATE, UNKNOWN, Answer, Asker, Kind
+from knowledge.explanations.case import Case, WhatIf
+from knowledge.explanations.grammar import PLACES, Form
+from knowledge.explanations.questions import Question, Reader
+from knowledge.explanations.vocabulary import Vocabulary, vocabulary
+from knowledge.explanations.voice import Voice
+from knowledge.gestures.ontology import Ontology, definitions
+from knowledge.reasons.journal import Journal
+from knowledge.reasons.obstacles import Shape
+from knowledge.reasons.records import Outline, Trace
+from perception.percepts.people import Engagement
+
+KINDS: dict[Form | None, Kind] = {
+    **dict.fromkeys(("doing", "did", "saw", "whether"), "what"),
+    **dict.fromkeys(("what_if", "differ"), "what_if"),
+    "why": "why",
+    "why_not": "why_not",
+    "how_sure": "how_sure",
+    "what_next": "what_next",
+}
+THREAD_S = 45.0
+
+
+@dataclass(frozen=True)
+class Thread:
+    """The last exchange, which "why?" and "are you sure?" refer to."""
+
+    asker: Asker | None
+    t: float
+    question: Question
+    further: tuple[Answer, ...]
+
+    def is_open(self, case: Case, question: Question) -> bool:
+        """It outlasts a step of the visit, unless the question is "why did you ...", but not a new gesture."""
+        if self.asker != case.voice.asker or not 0 <= next(iter(case.journal)).t - self.t < THREAD_S:
+            return False
+        since = Case(case.shape, case.journal.since(self.t), case.what_if, case.voice)
+        return not any(since.gestures()) and not (question.words.startswith("why did you") and any(since.decisions()))
+
+
+class Explainer:
+    def __init__(
+        self,
+        outline: Outline,
+        what_if: WhatIf,
+        traces: Iterable[Trace] = (),
+        words: Vocabulary | None = None,
+        gestures: Ontology | None = None,
+    ) -> None:
+        self.outline = outline
+        self._shape, self._what_if, self._journal = Shape(outline), what_if, Journal(traces)
+        self._voice = Voice((words or vocabulary()).of_tree(outline), gestures or definitions())
+        self._reader = Reader(self._voice.vocabulary, self._voice.gestures)
+        self._thread: Thread | None = None
+
+    def note(self, trace: Trace) -> None:
+        self._journal.note(trace)
+
+    def forget_thread(self) -> None:
+        """Have the next question stand alone."""
+        self._thread = None
+
+    def why_node(self, index: int, trace: Trace) -> str:
+        """Why this node is in its state at that tick, or why it did not run."""
+        return nodes.why_node(Case(self._shape, self._journal, self._what_if, self._voice), index, trace)
+
+    def answer(self, text: str, asker: Asker | None = None, until: float | None = None) -> Answer:
+        """Without an `asker` it is staff who ask, and "me" is the visitor last served. `until` asks at a past time."""
+        journal = self._journal if until is None else self._journal.until(until)
+        question = self._reader.read(text)
+        if question.form is None:
+            return UNKNOWN
+        if not journal:
+            return Answer(KINDS[question.form], "Nothing has happened yet.")
+        everything = Case(self._shape, journal, self._what_if, replace(self._voice, asker=asker))
+        thread = self._thread if self._thread and self._thread.is_open(everything, question) else None
+        if thread and question.bare and question.form not in ("doing", "did", "saw", "what_next"):
+            if question.form == "why" or (question.form == "why_not" and thread.question.form == "why_not"):
+                self._thread = replace(thread, t=next(iter(journal)).t, further=thread.further[1:])
+                return thread.further[0] if thread.further else causes.BEDROCK
+            last = thread.question
+            question = replace(question, deeds=last.deeds, who=question.who or last.who)
+            if question.form != "what_if":
+                question = replace(question, gestures=last.gestures, about_gesture=last.about_gesture)
+        case = _narrowed(everything, question)
+        answer = Answer("why", case) if isinstance(case, str) else _answer(case, question)
+        if answer is UNKNOWN:
+            return answer
+        self._thread = Thread(asker, next(iter(journal)).t, question, answer.further)
+        return replace(answer, kind=KINDS[question.form])
+
+
+def _narrowed(case: Case, question: Question) -> Case | str:
+    """To the person asked about, or the reason why it cannot be."""
+    journal, who, asker = case.journal, question.who, case.voice.asker
+    people, served = journal.people(), journal.last_served()
+    if asker is None and who == "me":
+        if not people:
+            return "I have not seen anybody, so I have not done anything for you."
+        asker = Asker(people[0] if served is None else served)
+    if asker:
+        if who not in (None, "me", asker.person):
+            return PRIVATE
+        traces = list(journal)
+        arrival = max((n for n, t in enumerate(traces) if any(p.id == asker.person for p in t.people)), default=0)
+        if asker.person is None and (question.about_gesture or any(map(case.is_personal, question.deeds))):
+            return f"I can't tell who is asking, and {PRIVATE}"
+        visit = Journal(reversed(traces[: arrival + 1]))
+        return replace(case, journal=visit, voice=replace(case.voice, asker=asker), person=asker.person)
+    if who is None or who == "other":
+        done = {decision.person for _, decision in case.decisions(question.deeds)}
+        missed = [person for person in people if person not in done] if who and question.negated else []
+        return replace(case, person=missed[0] if missed and question.deeds else None)
+    engaged = {seen.id for trace in journal for seen in trace.people if seen.engagement is Engagement.ENGAGED}
+    candidates = {
+        "passer-by": [person for person in people if person not in engaged],
+        "another": [person for person in people if person != served],
+        **{str(place): sorted(people)[number : number + 1] for number, place in enumerate(PLACES)},
+    }.get(str(who), [person for person in people if person == who])
+    return replace(case, person=candidates[0]) if candidates else "I have no record of seeing that person."
+
+
+def _answer(case: Case, question: Question) -> Answer:
+    form = question.form
+    if form in ("doing", "what_next"):
+        return situation.doing(case) if form == "doing" else situation.next_step(case)
+    if question.about_gesture:
+        if re.search(r"\b(why|come) (did |do )?you (not )?(punch|slap|kick|hit|clap)", question.words):
+            return Answer("why", "That is not something I do.")
+        return movements.answer(case, question)
+    if form == "saw":
+        return situation.saw(case)
+    if form == "what_if":
+        told = suppositions.what_if(case, question)
+        if not question.deeds and (seen := next(case.gestures(), None)):
+            named = suppositions.supposed(question, movements.measured(case, seen[1]), case.voice.vocabulary)
+            if named and (told is suppositions.UNMEASURED or named[0].name == told.evidence[0].fact.name):
+                return movements.answer(case, question)
+        return told
+    if not question.deeds and not question.bare:
+        return UNKNOWN
+    if form == "did" and not question.deeds:
+        return situation.did(case)
+    return _about_a_decision(case, question)
+
+
+def _about_a_decision(case: Case, question: Question) -> Answer:
+    form, taken = question.form, next(case.decisions(question.deeds), None)
+    if not question.deeds:
+        if form in ("how_sure", "differ"):
+            # Doubt belongs to what was measured, and not to a step of the dialogue.
+            measured = (item for item in case.decisions() if any(fact.unit for fact in case.grounds(item[1])))
+            taken = next(measured, taken)
+        seen = next(case.gestures(), None)
+        perceived = form == "how_sure" or re.search(r"\b(think|thought)\b", question.words)
+        if seen and (taken is None or (perceived and seen[0].t >= taken[0].t - THREAD_S)):
+            return movements.answer(case, question)
+        if taken is None or form in ("why_not", "whether"):
+            return situation.did(case) if taken is None and form == "why" else UNKNOWN
+    if taken is None:
+        if form == "differ":
+            return counterfactuals.to_bring_about(case, question.deeds[0])
+        return causes.why_not(case, question.deeds[0], correcting=form in ("why", "how_sure"))
+    if form == "differ":
+        return counterfactuals.to_prevent(case, *taken)
+    if form == "how_sure":
+        return causes.how_sure(case, *taken)
+    return causes.why(case, *taken, correcting=form == "why_not")

@@ -1,0 +1,153 @@
+"""What a question asks, about which decision, and about whom."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from knowledge.explanations import grammar
+from knowledge.explanations.grammar import Form, Who
+from knowledge.explanations.spelling import COMMON, Speller, plain, stems
+from knowledge.explanations.vocabulary import Vocabulary, vocabulary
+from knowledge.gestures.ontology import Ontology, definitions
+from perception.percepts.speech import LONGEST_UTTERANCE
+
+_COUNTING = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS: dict[str, float] = {word: n for n, word in enumerate(_COUNTING)} | {"half": 0.5, "twenty": 20, "fifty": 50}
+_MOVEMENT = ("gesture", "movement", "aggressive", "aggression", "violent", "attack", "threat", "hostile", "dangerous")
+
+
+@dataclass(frozen=True)
+class Question:
+    form: Form | None
+    words: str
+    """Corrected, in lower case."""
+    deeds: tuple[str, ...] = ()
+    """The decisions that fit equally well."""
+    who: Who = None
+    gestures: tuple[str, ...] = ()
+    """The labels of those named, in order."""
+    about_gesture: bool = False
+    negated: bool = False
+    supposition: str = ""
+    """The part after "if"."""
+    bare: bool = False
+    """It names no subject of any kind, as in "why did you do that?"."""
+
+    @property
+    def amount(self) -> float | None:
+        """The number that a what-if supposes; a length is in metres."""
+        text = re.sub(r"\b(person|visitor) \w+|\bno one\b", "", self.supposition)
+        text = re.sub(r"(?<!half )\ban? (?=met(re|er))", "1 ", text)
+        if not (found := re.search(rf"\b(\d+(?:[.,]\d+)?|{'|'.join(_NUMBERS)})\b ?(\w*)", text)):
+            return None
+        number = _NUMBERS[found[1]] if found[1] in _NUMBERS else float(found[1].replace(",", "."))
+        return number * {"cm": 0.01, "ce": 0.01, "fe": 0.3048, "fo": 0.3048, "ft": 0.3048}.get(found[2][:2], 1)
+
+
+class Cues:
+    """Phrases that stand for things, found whatever their endings and the little words between."""
+
+    def __init__(self, phrases: Iterable[tuple[str, str]]) -> None:
+        cues = ((stems(plain(phrase)), thing) for phrase, thing in phrases)
+        self._cues = [(cue, thing) for cue, thing in cues if cue.strip()]
+
+    def found(self, words: str) -> list[tuple[str, str]]:
+        """Each cue and its thing, from the longest cue and then from the first."""
+        text = stems(words.split())
+        hits = [(cue, thing) for cue, thing in self._cues if cue in text]
+        return sorted(hits, key=lambda hit: (-hit[0].count(" "), text.index(hit[0])))
+
+
+class Reader:
+    def __init__(self, words: Vocabulary, gestures: Ontology) -> None:
+        deeds = [(cue, d.name) for d in words.deeds.values() for cue in (d.name, *d.synonyms)]
+        named = [(cue, g.label) for g in gestures.values() for cue in (g.label, g.name, *g.synonyms)]
+        facts = [cue for q in words.qualities.values() for cue in (q.name, *q.synonyms, *q.high_words, *q.low_words)]
+        self._deeds, self._gestures = Cues(deeds), Cues(named)
+        self._movement = Cues((word, word) for word in _MOVEMENT)
+        self._speller = Speller(
+            [*(cue for cue, _ in deeds + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"]
+        )
+
+    def read(self, text: str) -> Question:
+        words = " ".join(self._speller.corrected(text[:LONGEST_UTTERANCE]))
+        words = " ".join(re.sub(r"\blook\w* like\b", "seem", grammar.COURTESY.sub("", words)).split())
+        form = next((form for form, pattern in grammar.FORMS.items() if pattern.search(words)), None)
+        main, supposition = _halves(words, form)
+        negated = bool(grammar.NEGATION.search(main))
+        hits = self._deeds.found(re.sub(r"\b(explain|(stopped|kept) you|(?<=you )still(?= \w))\b", "", main))
+        if grammar.IGNORING.search(main):
+            hits, negated = hits or self._deeds.found("greet"), not negated
+        named = sorted(self._gestures.found(words), key=lambda hit: stems(words.split()).find(hit[0]))
+        if (named and grammar.PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
+            hits = [hit for hit in hits if not any(hit[0] in cue for cue, _ in named)]
+        deeds = tuple(dict.fromkeys(deed for cue, deed in hits if cue == hits[0][0]))
+        return Question(
+            form="why_not" if form == "why" and negated else form,
+            words=words,
+            deeds=deeds,
+            who=_who(words),
+            gestures=tuple(dict.fromkeys(label for _, label in named)),
+            about_gesture=bool(named or self._movement.found(words)) and not deeds,
+            negated=negated,
+            supposition=supposition,
+            bare=all(word in COMMON or word.isdigit() for word in main.split()),
+        )
+
+
+def _halves(words: str, form: Form | None) -> tuple[str, str]:
+    """The part that names the decision, and the part that supposes something."""
+    if form != "what_if":
+        return re.split(r"(?<=\w) (?:when|after|even though|although|while) (?=\w+ \w)", words)[0], ""
+    before, after = [*grammar.IF.split(words, maxsplit=1), ""][:2]
+    supposed, _, rest = re.sub(r"\b(what )?(would|will) you\b", "|", after).partition("|")
+    return f"{before} {rest}", supposed.strip()
+
+
+def _who(words: str) -> Who:
+    if found := re.search(rf"\b(?:person|visitor|number|id) (\d{{1,9}}|{'|'.join(_NUMBERS)})\b", words):
+        return int(_NUMBERS.get(found[1], found[1]))
+    return next((who for who, pattern in grammar.WHOM.items() if pattern.search(words)), None)
+
+
+@cache
+def _reader() -> Reader:
+    return Reader(vocabulary(), definitions())
+
+
+@lru_cache(maxsize=16)
+def is_about_conduct(text: str) -> bool:
+    """Whether this asks about what the robot did, saw or will do, and not about the building or the visit."""
+    question = _reader().read(text)
+    words, subject = question.words, bool(question.deeds) or question.about_gesture
+    addressed = bool(re.search(r"\b(you|your|yourself)\b", words))
+    match question.form:
+        case None:
+            return False
+        case "whether":
+            return question.about_gesture or (subject and words.startswith("did you"))
+        case "what_if":
+            unreal = re.search(r"\bwould (\w+ )?(have|still)\b", words) or re.search(
+                r"\b(had|was|were)\b", question.supposition
+            )
+            return bool(unreal and (subject or re.search(r"\b(what|suppose|imagine)\b", words)))
+        case "differ":
+            return (subject and addressed) or bool(re.search(r"\b(differ\w*|changed?)\b", words))
+        case "how_sure":
+            return addressed or (words.startswith("how") and (subject or question.bare))
+        case "why" | "why_not":
+            plainly = bool(re.search(r"\b(why|come|made)\b", words))
+            passive = subject and bool(re.search(r"\bwhy (was|were|am|no|not)\b", words))
+            return question.bare or question.about_gesture or passive or (addressed and (plainly or subject))
+        case "what_next" | "did":
+            return question.bare or subject or (addressed and not question.who)
+    return True
+
+
+def is_question(text: str) -> bool:
+    """Whether this asks anything at all, as a name or a "yes" does not."""
+    opening = r"(what|where|when|why|who|which|how|(can|could|do|does|did|is|are|will|would) (i|you|we|there|it|the))\b"
+    return text.rstrip().endswith("?") or bool(
+        re.match(opening, grammar.COURTESY.sub("", " ".join(plain(text))).strip())
+    )

@@ -1,0 +1,82 @@
+"""What the robot is doing, has done, has seen, and will do next."""
+
+from itertools import islice
+
+from knowledge.explanations import movements
+from knowledge.explanations.answers import Answer
+from knowledge.explanations.case import Case
+from knowledge.explanations.causes import why
+from knowledge.explanations.counterfactuals import as_changed, enabling
+from knowledge.explanations.voice import figures, listed, sentences
+from knowledge.reasons.facts import Fact
+from knowledge.reasons.records import Trace
+
+
+def doing(case: Case) -> Answer:
+    voice, trace = case.voice, case.working()
+    running = {case.shape.outline[node].decision for node in case.shape.active(0, trace) if trace.statuses[node] == "R"}
+    under_way = [next(case.decisions([action]), None) for action in sorted(filter(None, running))]
+    notable = [item for item in under_way if item and case.may_volunteer(item[1].action)]
+    if notable:
+        reason = why(case, *notable[0])
+        text = listed([voice.deed(decision.action, "doing", decision.person) for _, decision in notable])
+        return Answer("what", sentences(f"I am {text}"), reason.evidence, further=(reason, *reason.further))
+    return Answer("what", sentences(f"I am {_standing_by(case, trace)}"))
+
+
+def did(case: Case) -> Answer:
+    latest = list(islice(case.decisions(), 3))
+    if not latest:
+        return Answer("what", "I have only been watching and waiting.")
+    deeds = [case.voice.deed(decision.action, "did", decision.person) for _, decision in reversed(latest)]
+    reason = why(case, *latest[0])
+    return Answer("what", sentences(f"I {listed(deeds, 'and then')}"), reason.evidence, (), (reason, *reason.further))
+
+
+def saw(case: Case) -> Answer:
+    voice = case.voice
+    views = ((trace, [seen for seen in trace.people if case.concerns(seen.id)]) for trace in case.journal)
+    trace, people = next((view for view in views if view[1]), (None, []))
+    if trace is None:
+        return Answer("what", "I have not seen you." if voice.asker else "I have seen nobody.")
+    facts = [Fact("distance", seen.distance_m, "is", None, "m", seen.id) for seen in people[:3]]
+    places = [f"{voice.fill('{them}', fact.person)} at a distance of {figures(fact)[0]}" for fact in facts]
+    texts, evidence = [f"I last saw {listed(places)}"], case.evidence(facts, trace)
+    for then, gesture in islice(case.gestures(), 1):
+        label = movements.label_of(gesture)
+        texts.append(voice.clause(label))
+        evidence += case.evidence([label], then)
+    return Answer("what", sentences(*texts), evidence)
+
+
+def next_step(case: Case) -> Answer:
+    voice, trace = case.voice, case.working()
+    if trace.serving is not None and case.concerns(trace.serving):
+        steps = (item for item in case.decisions() if item[1].person == trace.serving)
+        for then, decision in steps:
+            if sequel := voice.vocabulary.deeds[decision.action].sequel:
+                return Answer("what_next", sequel, why(case, then, decision).evidence)
+    usual = [name for name in voice.vocabulary.deeds if not case.is_a(name, "Contingency")]
+    waiting = [seen.id for seen in trace.people if case.concerns(seen.id)]
+    person = trace.serving if case.concerns(trace.serving) and trace.serving else next(iter(waiting), None)
+    options = [
+        found
+        for action in usual
+        if person is not None and not any(d.person == person for _, d in case.decisions([action]))
+        if (found := enabling(case, action, trace, person))
+    ]
+    if options:
+        facts, claim = min(options, key=lambda option: len(option[0]))
+        condition = listed([voice.clause(fact).partition(", ")[0] for fact in as_changed(facts, claim)])
+        text = f"next I would {voice.deed(claim.action, 'does', person)}, if {condition}"
+        return Answer("what_next", sentences(text), case.evidence(facts, trace), (claim,))
+    now = doing(case)
+    return Answer("what_next", f"{now.text[:-1]}, and will carry on until something changes.", now.evidence)
+
+
+def _standing_by(case: Case, trace: Trace) -> str:
+    if trace.serving is None:
+        return "waiting for a visitor to come up"
+    if not case.voice.may_tell(trace.serving):
+        return "serving another visitor"
+    return case.voice.fill("looking after {them}", trace.serving)

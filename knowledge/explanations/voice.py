@@ -1,0 +1,130 @@
+"""Facts and decisions as clauses, for staff or for one visitor."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from knowledge.explanations.answers import Asker
+from knowledge.explanations.vocabulary import Vocabulary
+from knowledge.gestures.ontology import Ontology
+from knowledge.reasons.facts import Fact, Value
+
+GESTURE = "gesture"
+"""The name of the fact that holds what S1 called a movement."""
+UNITS = {"m": "metres", "s": "seconds", "%": "percent", "min": "minutes", "m/s": "metres a second"}
+
+
+@dataclass(frozen=True)
+class Voice:
+    vocabulary: Vocabulary
+    gestures: Ontology
+    asker: Asker | None = None
+
+    def may_tell(self, person: int | None) -> bool:
+        return self.asker is None or person in (None, self.asker.person)
+
+    def fill(self, template: str, person: int | None, **values: str) -> str:
+        if self.asker and self.may_tell(person):
+            words = {"they": "you", "them": "you", "their": "your", "were": "were"}
+        else:
+            name = "anyone" if person is None else f"person {person}"
+            words = {"they": name, "them": name, "their": f"{name}'s", "were": "was"}
+        return template.format(**words, **values)
+
+    def deed(self, name: str, form: str, person: int | None) -> str:
+        return self.fill(getattr(self.vocabulary.deeds[name], form), person)
+
+    def gesture(self, label: object) -> str:
+        return self.gestures[str(label)].name if label in self.gestures else str(label)
+
+    def is_a(self, fact: Fact, kind: str) -> bool:
+        names = fact.name, f"{fact.name}: {fact.value}"
+        return any(kind in self.vocabulary.quality(name).classes for name in names)
+
+    def accuses(self, fact: Fact) -> bool:
+        return fact.name == GESTURE and fact.value in self.gestures and self.gestures[str(fact.value)].aggressive
+
+    def clause(self, fact: Fact) -> str:
+        """In the past tense, and true of the value whether or not the fact holds."""
+        if fact.name == GESTURE:
+            return self._seen(fact)
+        if words := self.gestures.wording(fact):
+            return words
+        value, threshold = figures(fact)
+        return self.fill(self._template(fact), fact.person, name=fact.name, value=value, threshold=threshold)
+
+    def leading(self, facts: Sequence[Fact]) -> list[Fact]:
+        """The three at most that an answer starts with. The last quality of a definition is its most particular."""
+        telling = [fact for fact in facts if not self.is_a(fact, "Background")] or list(facts)
+        return telling if len(telling) <= 3 else [*telling[:2], telling[-1]]
+
+    def clauses(self, facts: Sequence[Fact]) -> str:
+        clauses = [self.clause(fact) for fact in facts]
+        if len(facts) > 1 and facts[0].name == GESTURE:
+            return f"{clauses[0]}: {listed(clauses[1:])}"
+        return listed(clauses)
+
+    def supposing(self, facts: Iterable[Fact]) -> str:
+        """The same clauses, to follow "if"."""
+        text = listed([self.clause(fact).partition(", ")[0] for fact in facts])
+        return re.sub(r"\b(?:was|were)( not)?(?: only| still)?(?: being)?\b", r"had\1 been", text)
+
+    def _seen(self, fact: Fact) -> str:
+        if self.asker and self.accuses(fact):
+            return "I saw a sudden movement, which I may have misread"
+        return self.fill("I saw what looked like {name} from {them}", fact.person, name=self.gesture(fact.value))
+
+    def _template(self, fact: Fact) -> str:
+        quality = self.vocabulary.quality(fact.name)
+        if fact.value is None:
+            return quality.when_unknown or "I could not measure the {name}"
+        if isinstance(fact.value, str):
+            return self.vocabulary.quality(f"{fact.name}: {fact.value}").when_high or "the {name} was {value}"
+        if isinstance(fact.value, bool):
+            return (quality.when_high if fact.value else quality.when_low) or '"{name}" was {value}'
+        if fact.relation in ("is", "is not"):
+            return "the {name} was {value}"
+        if fact.holds == (fact.relation == "at least"):
+            return quality.when_high or "the {name} was {value}, reaching my threshold of {threshold}"
+        return quality.when_low or "the {name} was {value}, within my threshold of {threshold}"
+
+
+def figures(fact: Fact) -> tuple[str, str]:
+    """The value and the threshold as they are spoken, with enough digits to tell them apart."""
+    for digits in range(1 if fact.unit in UNITS else 2, 5):
+        value, threshold = (_amount(fact, number, digits) for number in (fact.value, fact.threshold))
+        if value != threshold:
+            break
+    return value, threshold
+
+
+def _amount(fact: Fact, value: Value, digits: int) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, int | float):
+        return str(value)
+    if fact.name == "confidence":
+        return f"{min(round(100 * value, digits - 2), 99):g} percent"
+    number, unit = round(value, digits), UNITS.get(fact.unit, fact.unit)
+    if number == 1 and fact.unit in UNITS:
+        unit = re.sub(r"s\b", "", unit, count=1)
+    return f"{number:g} {unit}".strip()
+
+
+def listed(items: Sequence[str], word: str = "and") -> str:
+    *most, last = dict.fromkeys(items) or [""]
+    if not most:
+        return last
+    return f"{', '.join(most)}{',' if ',' in most[-1] else ''} {word} {last}"
+
+
+def sentences(*texts: str) -> str:
+    """Joins those that are not empty. Where only one person is spoken of, they are named once and then are "they"."""
+    text = " ".join(f"{text[:1].upper()}{text[1:]}." for text in texts if text)
+    if len(names := set(re.findall(r"[Pp]erson (\d+)", text))) != 1:
+        return text
+    name = f"[Pp]erson {names.pop()}"
+    *first, rest = re.split(f"({name})", text, maxsplit=1)
+    for ending, pronoun in ((" was", "they were"), (" had", "they had"), ("'s", "their"), ("", "them")):
+        rest = re.sub(rf"{name}{ending}\b", pronoun, rest)
+    return "".join(first) + re.sub(r"\. they", ". They", rest)
