@@ -14,6 +14,7 @@ from perception import motion_files
 from perception.errors import InputError
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
+from perception.percepts.frames import Camera
 from perception.percepts.gestures import Gesture
 from perception.percepts.people import People
 from perception.watcher import Watcher
@@ -25,7 +26,7 @@ def analyse_files(files: list[Path], overlay: Path | None, settings: VisionSetti
     for file, drawn in zip(files, _overlays(files, overlay), strict=True):
         watcher = Watcher(settings)
         try:
-            percepts = _motion(file, watcher) if _is_motion(file) else _video(file, watcher, drawn)
+            percepts = _motion(file, watcher) if _is_motion(file) else _video(file, settings.camera, watcher, drawn)
             _report(file, percepts, output)
         except (InputError, FileNotFoundError, PermissionError, IsADirectoryError) as error:
             logging.error("%s", error)
@@ -63,10 +64,10 @@ def _motion(file: Path, watcher: Watcher) -> Iterator[Input]:
     yield from watcher.finish()
 
 
-def _video(file: Path, watcher: Watcher, overlay: Path | None) -> Iterator[Input]:
+def _video(file: Path, camera: Camera, watcher: Watcher, overlay: Path | None) -> Iterator[Input]:
     from perception.sources.video import Video, VideoWriter
 
-    video = Video(file)
+    video = Video(file, camera)
     with ExitStack() as stack:
         writer = overlay and stack.enter_context(closing(VideoWriter(overlay, video.fps)))
         for frame in tqdm(video, file.name, video.frames or None, leave=False, unit="frame", delay=5, mininterval=1):

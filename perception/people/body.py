@@ -71,7 +71,7 @@ def body_crop(hips: Floats, top: Floats) -> Crop:
 
 def crop_under(head: Floats, px_per_m: float) -> Crop:
     """Where an upright body with this head would be."""
-    return Crop.upright(head[0], head[1] + 0.6 * px_per_m, CROP_M * px_per_m)
+    return Crop.upright(head + np.array([0, 0.6 * px_per_m]), CROP_M * px_per_m)
 
 
 def read_body(image: Image, crop: Crop, columns: slice = slice(0, None)) -> Body:

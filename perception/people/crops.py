@@ -28,8 +28,8 @@ class Crop:
     """From the centre to the middle of the top edge, in pixels."""
 
     @classmethod
-    def upright(cls, x: float, y: float, side: float) -> Self:
-        return cls(np.array([x, y]), np.array([0.0, -side / 2]))
+    def upright(cls, centre: Floats, side: float) -> Self:
+        return cls(centre, np.array([0.0, -side / 2]))
 
     @classmethod
     def around(cls, points: Floats, up: Floats, scale: float, lift: float = 0.0) -> Self:
@@ -59,6 +59,6 @@ class Crop:
 
     def to_picture(self, points: Floats) -> Floats:
         """Pixels for points that run from 0 to 1 across the crop. A third column, depth, is scaled alike."""
-        pixels = points.astype(float) * self.side
+        pixels: Floats = points.astype(float) * self.side
         pixels[..., :2] = (points[..., :2] - 0.5) @ self.axes + self.centre
         return pixels

@@ -75,7 +75,9 @@ class _Visit:
             gone = now.distance_m > self._within_m + _RELEASE_M or t - self._attended_at > _LOOK_AWAY_S
             return Engagement.LEAVING if walks_off or gone else Engagement.ENGAGED
         # One camera judges distance less surely than bearing, so more is allowed along the line of sight.
-        stands = now.crossing_m_s < _STANDING_M_S and abs(now.closing_m_s) < 1.5 * _STANDING_M_S
+        pace = math.hypot(now.crossing_m_s, now.closing_m_s / 1.6)
+        # A slow walker who stares is given away by a body that points elsewhere.
+        stands = pace < _STANDING_M_S * (1.0 if now.body_off_rad < _FACING_RAD / 2 else 0.7)
         faces = now.head_off_rad < _FACING_RAD or (
             now.body_off_rad < _FACING_RAD / 2 and now.head_off_rad < _TURNED_RAD
         )

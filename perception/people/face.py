@@ -12,6 +12,8 @@ from perception.percepts.frames import Floats, Image
 MESH = "face_landmark/face_landmark"
 RIGHT_EYE, LEFT_EYE, NOSE_TIP, BROW, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 33, 263, 1, 10, 152, 234, 454
 """Indices of landmarks. The eyes are their outer corners."""
+_STILL, _REST_S = 0.03, 0.045
+"""When no landmark has moved by this share of the eyes' span, a fast camera's next frame is skipped."""
 _EYES_M = 0.092
 _MISSING_EVERY_S = 0.19
 
@@ -22,7 +24,7 @@ class Face:
     def __init__(self) -> None:
         self.pixels: Floats | None = None
         """(468, 3), the third being depth; None while the face is not to be seen."""
-        self._sought_at = -math.inf
+        self._sought_at = self._rests_until = -math.inf
 
     @property
     def direction(self) -> Floats | None:
@@ -50,13 +52,20 @@ class Face:
         if self.pixels is None and t - self._sought_at >= _MISSING_EVERY_S:
             self._sought_at = t
             self._read(image, _crop_from_body(body))
-        if (face := self.pixels) is not None:
+        if (face := self.pixels) is not None and t >= self._rests_until:
             across = face[LEFT_EYE] - face[RIGHT_EYE]
             self._read(image, Crop.around(face[:, :2], np.array([across[1], -across[0]]), 1.5))
+            if self.pixels is not None and np.abs(self.pixels - face)[:, :2].max() < _STILL * length(across):
+                self._rests_until = t + _REST_S
+
+    def stray(self, body: Body) -> float:
+        """How far this body's nose is from the face's. Over 1, they are not the same person's."""
+        if self.pixels is None:
+            return 0.0
+        return length(self.pixels[NOSE_TIP, :2] - body.pixels[NOSE]) / (0.09 * body.px_per_m)
 
     def keep_on(self, body: Body) -> None:
-        """Give the face up if it has strayed from this body."""
-        if self.pixels is not None and length(self.pixels[NOSE_TIP, :2] - body.pixels[NOSE]) > 0.1 * body.px_per_m:
+        if self.stray(body) > 1:
             self.pixels = None
 
     def _read(self, image: Image, crop: Crop) -> None:

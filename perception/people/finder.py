@@ -57,11 +57,11 @@ class PeopleFinder:
             track.turn_with(frame)
         named = [track for track in self._tracks if track.id]
         hands_read = self._thread.submit(_read_hands, frame, named)
+        for track in named:
+            track.read_face(frame)
         heads = [track.head_px for track in self._tracks] + self._bystanders
         resting = [track for track in named if track.can_skip(frame)]
         looks = [(track, *track.look(frame, heads)) for track in self._tracks if track not in resting]
-        for track in named:
-            track.read_face(frame)
         candidates = self._search.candidates(frame, [track.body for track in self._tracks])
         hands_read.result()
 
@@ -109,13 +109,12 @@ class PeopleFinder:
             return None
         track = Track(body, frame)
         track.evidence += any(_is_head_of(face.pixel, body) for face in faces)
-        if track.evidence < -1 or not self._has_room_for(frame, track.head, seen):
-            return None
-        return track if track.evidence > 2 or not hands.is_lone_hand(frame.image, body) else None
+        return track if track.evidence > -1 and self._has_room_for(frame, track.head, seen) else None
 
     def _settle(self, frame: Frame, seen: list[Track]) -> list[Track]:
         """Name the tracks that have proved themselves and end the failed ones. Returns those to report."""
         missing = [track for track in self._tracks if track.id and track not in seen]
+        seen = [track for track in seen if not track.is_lone_hand(frame)]
         proven = [track for track in seen if track.id or track.evidence >= 1]
         on_trial = [t for t in seen if t not in proven and t.evidence > -1 and frame.t - t.born < _PROVE_WITHIN_S]
         proven = sorted((t for t in proven if not self._fixtures.claims(frame, t)), key=lambda t: t.distance_m)
@@ -135,8 +134,10 @@ class PeopleFinder:
 
 
 def _read_hands(frame: Frame, nearest_first: list[Track]) -> None:
+    busy = False
     for rank, track in enumerate(nearest_first):
-        track.read_hands(frame, wanted=rank < HANDS_OF)
+        for hand, body in track.hands_in_view():
+            busy |= hand.update(frame.t, frame.image, body if rank < HANDS_OF else None, defer=busy)
 
 
 def _is_taken(body: Body, tracks: list[Track]) -> bool:

@@ -18,7 +18,7 @@ _CHANGE, _CHANGED_SHARE = 12, 0.004
 """A sign of life: this share of the head's patch has changed by this many grey levels. Slight sway is enough."""
 _WALKED_FACTOR = 6
 """Someone seen to walk must freeze for this many times longer than a poster."""
-_APPEARANCE_SHARE = 0.2
+_APPEARANCE_SHARE = 0.1
 """Each new figure that shows up in the same place, from nowhere, counts for this share of a screen's time."""
 _KEEP_S = 600.0
 
@@ -34,7 +34,7 @@ class _Likeness:
     frozen_s: float = 0.0
 
 
-@dataclass
+@dataclass(eq=False)
 class _Place:
     head: Floats
     t: float
@@ -62,6 +62,8 @@ class Fixtures:
 
     def appeared(self, frame: Frame, track: Track) -> None:
         if place := self._place(frame, track.head):
+            # Time spent empty counts the other way, so that a desk's visitors never add up to a screen.
+            place.occupied_s = max(0.0, place.occupied_s - (frame.t - place.t))
             place.occupied_s += _APPEARANCE_SHARE * self._settings.screen_after_s
 
     def claims(self, frame: Frame, track: Track) -> bool:
@@ -77,15 +79,14 @@ class Fixtures:
 
     def _is_poster(self, frame: Frame, track: Track, elapsed: float) -> bool:
         likeness = self._watched.get(track)
-        comparable = likeness is not None and _has_not_moved(likeness.camera, frame.camera)
-        if likeness and comparable and not _differs(likeness.patch, _patch(frame, likeness.head, likeness.camera)):
+        if likeness and not _differs(likeness.patch, _patch(frame, likeness.head, likeness.camera)):
             likeness.t, likeness.frozen_s = frame.t, likeness.frozen_s + elapsed
             if likeness.frozen_s < self._settings.poster_after_s * (_WALKED_FACTOR if track.has_walked else 1):
                 return False
             self._posters.append(likeness)
             return True
         # A turn of the robot's head is no evidence either way.
-        frozen_s = likeness.frozen_s if likeness and not comparable else 0.0
+        frozen_s = likeness.frozen_s if likeness and likeness.camera != frame.camera else 0.0
         self._watched[track] = _Likeness(
             track.head, _patch(frame, track.head, frame.camera), frame.camera, frame.t, frozen_s
         )
@@ -94,7 +95,8 @@ class Fixtures:
     def _is_screen(self, frame: Frame, track: Track, elapsed: float) -> bool:
         if track.has_walked:
             # Where someone has walked is floor.
-            self._places = [place for place in self._places if not _is_near(frame, place.head, track.head, 1.3)]
+            floor = [self._place(frame, head) for head in (track.first_head, track.head)]
+            self._places = [place for place in self._places if place not in floor]
             return False
         place = self._place(frame, track.head)
         if place is None:
@@ -117,14 +119,10 @@ def _is_near(frame: Frame, known: Floats, head: Floats, depth_ratio: float) -> b
     return 1 / depth_ratio < ratio < depth_ratio and length(a - b * ratio) < 0.35
 
 
-def _has_not_moved(before: Camera, now: Camera) -> bool:
-    return bool(np.abs(np.subtract(before.rotation, now.rotation)).max() < 3e-4)
-
-
 def _patch(frame: Frame, head: Floats, camera: Camera, margin: float = 1.0) -> Image:
     shape = frame.image.shape
     side = margin * _PATCH_M * camera.focal_px(shape) / length(head - camera.position)
-    crop, px = Crop.upright(*camera.project(head, shape), side), round(_PATCH_PX * margin)
+    crop, px = Crop.upright(camera.project(head, shape), side), round(_PATCH_PX * margin)
     # Cut large and shrunk, which averages the sensor's noise away.
     return np.asarray(cv2.pyrDown(cv2.cvtColor(crop.cut(frame.image, 2 * px), cv2.COLOR_RGB2GRAY)))
 

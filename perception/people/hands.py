@@ -89,7 +89,7 @@ class Hand:
             self.pixels = self._reading = None
             return
         self.pixels = crop.to_picture(landmarks.reshape(-1, 3)[:, :2] / model.side)
-        view = Crop.upright(*self.pixels.mean(axis=0), 1.3 * _crop(self.pixels).side)
+        view = Crop.upright(self.pixels.mean(axis=0), 1.3 * _crop(self.pixels).side)
         points = (((self.pixels - view.centre) / view.side + 0.5) * _FLOW_SIDE).astype(np.float32)
         self._reading = _Reading(t, view, _grey(image, view), points, openness(shape.reshape(-1, 3)))
 
@@ -105,7 +105,7 @@ class Hand:
 def is_lone_hand(image: Image, body: Body) -> bool:
     """Whether this body is really a hand, which the pose model readily takes for one."""
     crop = Crop(body.trunk[:2].mean(axis=0), 0.6 * body_crop(*body.frame_points).up)
-    return bool(network(LANDMARKS)(image, crop)[1].item() > 0.8)
+    return bool(network(LANDMARKS)(image, crop)[1].item() > 0.7)
 
 
 def openness(shape: Floats) -> float:

@@ -24,7 +24,7 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 def draw(image: Image, sightings: Sequence[Landmarked], people: Sequence[Person], gestures: Mapping[int, str]) -> Image:
     """A new picture, enlarged if it is too small to write on. `gestures` are labels by person."""
     zoom = -(-_LEAST_SIDE // max(image.shape))
-    canvas = np.asarray(cv2.resize(image, None, fx=zoom, fy=zoom))
+    canvas: Image = np.asarray(cv2.resize(image, None, fx=zoom, fy=zoom), np.uint8)
     pen = max(1, round(max(canvas.shape) / 640))
     landmarks = {sighting.id: sighting for sighting in sightings}
     for person in reversed(people):

@@ -9,8 +9,8 @@ from perception.people.crops import inside
 from perception.percepts.frames import Floats, Frame
 from perception.percepts.people import Joints
 
-_LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.5] * 10)
-"""Lower for arms: from the side the model doubts the far arm even while it follows it well."""
+_LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.85] * 2 + [0.5] * 8)
+"""Head, arms, hips and legs. The model doubts a far arm that it follows well, and is sure of hips behind a desk."""
 
 
 def seen_pixels(body: Body, frame: Frame) -> Floats:
@@ -45,7 +45,8 @@ def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
     away = body.shape[:, 2]
     relief = np.append(away[EARS].mean(), away[LIMBS]) - away[SHOULDERS].mean()
     depths = np.maximum(depth + relief * depth / depth_m(body, frame), 0.1)
-    return frame.camera.position + depths[:, None] * frame.camera.rays(pixels, frame.image.shape)
+    joints: Joints = frame.camera.position + depths[:, None] * frame.camera.rays(pixels, frame.image.shape)
+    return joints
 
 
 def head_yaw(body: Body, facing: Floats | None, frame: Frame) -> float:

@@ -25,7 +25,7 @@ _CLOSER = 0.6
 
 class Search:
     def __init__(self) -> None:
-        self._searched_at = -math.inf
+        self._searched_at = self._compared_at = -math.inf
         self._keen_until: float | None = None
         self._before: Image | None = None
         self._turn = itertools.count()
@@ -40,7 +40,9 @@ class Search:
         waited = math.inf if frame.t < self._keen_until else frame.t - self._searched_at
         if waited < STIRRED_EVERY_S:
             return None
-        cells = _cells(frame.image)
+        if waited < QUIET_EVERY_S and frame.t - self._compared_at < STIRRED_EVERY_S / 2:
+            return None
+        cells, self._compared_at = _cells(frame.image), frame.t
         stirred = self._stirred(cells, frame.image.shape, known)
         if stirred is None and waited < QUIET_EVERY_S:
             return None
@@ -66,12 +68,12 @@ class Search:
         """The whole picture, in turn with a closer look, in which small and outshone people show."""
         size, turn = np.array([shape[1], shape[0]]), next(self._turn)
         if turn % 2 == 0:
-            return Crop.upright(*size / 2, size.max())
+            return Crop.upright(size / 2, size.max())
         side = _CLOSER * size.max()
         if stirred is None:
             stirred = size * _PARTS[turn // 2 % len(_PARTS)]
         reach = np.minimum(side, size) / 2
-        return Crop.upright(*np.clip(stirred, reach, size - reach), side)
+        return Crop.upright(np.clip(stirred, reach, size - reach), side)
 
 
 def _cells(image: Image) -> Image:

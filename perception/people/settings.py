@@ -1,9 +1,11 @@
 """The `[vision]` table of a site."""
 
+import math
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from perception.percepts.frames import Camera
 from perception.settings import Section
 
 
@@ -40,6 +42,19 @@ class VisionSettings(Section):
     """A figure that never walked, and whose picture has not changed at all for this long, is a poster."""
     screen_after_s: Annotated[float, Field(gt=0)] = 300.0
     """A place where figures show for this long, without ever walking to or from it, is a screen."""
-    ignore: tuple[Region, ...] = Field((), examples=[[{"bearing_deg": [20, 35], "elevation_deg": [0, 25]}]])
+    camera_view_deg: Annotated[float, Field(ge=10, le=150)] = 60.0
+    """A webcam's or video's field of view, across the longer side. Distances depend on it. A robot knows its own."""
+    camera_height_m: Annotated[float, Field(gt=0, le=6)] = 1.2
+    """A webcam's or video's height above the floor."""
+    camera_tilt_deg: Annotated[float, Field(ge=-60, le=60)] = 0.0
+    """How far a webcam or video looks up from level; negative is down."""
+    ignore: tuple[Region, ...] = Field(default=(), examples=[[{"bearing_deg": [20, 35], "elevation_deg": [0, 25]}]])
     """Directions in which a head is not a visitor's, such as a screen's: degrees to the robot's left, and above level.
     Add beyond_m to a region to still see people who stand in front of it."""
+
+    @property
+    def camera(self) -> Camera:
+        """The pose of a webcam or video file, which is taken to stand where the robot does."""
+        cos, sin = math.cos(math.radians(self.camera_tilt_deg)), math.sin(math.radians(self.camera_tilt_deg))
+        rotation = (cos, 0.0, -sin), (0.0, 1.0, 0.0), (sin, 0.0, cos)
+        return Camera((0.0, 0.0, self.camera_height_m), rotation, self.camera_view_deg)

@@ -1,6 +1,7 @@
 """One person, followed from frame to frame."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
@@ -8,9 +9,9 @@ import numpy as np
 
 from perception.people import placing
 from perception.people.body import LIMBS, WRISTS, Body, body_crop, crop_under, read_body
-from perception.people.crops import Crop, length
+from perception.people.crops import Crop, inside, length
 from perception.people.face import Face
-from perception.people.hands import Hand
+from perception.people.hands import Hand, is_lone_hand
 from perception.people.landmarks import Landmarked
 from perception.people.neighbours import Head, own_columns
 from perception.people.smoothing import OneEuro
@@ -21,7 +22,11 @@ _FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
 """Smaller than this, a face or a hand has too few pixels to read."""
 _CLEAR, _UNCLEAR = 0.62, 0.45
 """Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
-_WALK_M = 0.5
+_UNMISTAKABLE = 0.72
+"""Clarity that hands do not reach, and that a body needs if its head is out of the picture."""
+_SUSPECT_EVERY_S = 0.5
+_WALK_RAD = 0.17
+"""A change of direction that a figure on a screen seldom makes."""
 _RESTING_M_S, _SKIP_S = 0.35, 0.045
 _SQUARE_ON_M = 0.24
 """Shoulders that look this wide face the camera, or face away."""
@@ -31,7 +36,7 @@ class Track:
     def __init__(self, body: Body, frame: Frame) -> None:
         self.id = 0
         """Given once the track is believed."""
-        self.born = self.seen_at = frame.t
+        self.born = self.seen_at = self._suspect_at = frame.t
         self.evidence = 0.0
         """That this is a person; 1 is enough."""
         self.has_walked = False
@@ -43,7 +48,6 @@ class Track:
         self._smooth_pixels, self._smooth_shape = OneEuro(0.05, 80), OneEuro(0.1, 40)
         self._smooth_frame_points, self._smooth_depth = OneEuro(0.01, 10), OneEuro(0.6, 2)
         self.body, self._camera, self._clarity = body, frame.camera, body.clarity
-        self._first_head: Floats | None = None
         self.accept(body, frame)
 
     @property
@@ -90,12 +94,14 @@ class Track:
             self.head_px, [] if side_on else others, frame.image.shape[1], arms if arms.size else None
         )
         body = read_body(frame.image, body_crop(*before.frame_points), columns)
-        found = self._doubt(body, frame), body
-        if found[0] > 1:
-            # A crop that has crept towards a neighbour is set upright again.
-            body = read_body(frame.image, crop_under(*self.head_px), columns)
-            return min(found, (self._doubt(body, frame), body), key=lambda pair: pair[0])
-        return found
+        doubt, stray = self._doubt(body, frame), self.face.stray(body)
+        if doubt <= 1 and stray <= 1:
+            return doubt, body
+        # A crop that has crept towards a neighbour is set upright again, under the face if that is known.
+        head = before.head if self.face.pixels is None else self.face.pixels[:, :2].mean(axis=0)
+        again = read_body(frame.image, crop_under(head, before.px_per_m), columns)
+        doubt_again = self._doubt(again, frame)
+        return (doubt, body) if doubt + stray < doubt_again + self.face.stray(again) else (doubt_again, again)
 
     def _doubt(self, body: Body, frame: Frame) -> float:
         if body.score < LEAST_SCORE or max(body.clarity, self._clarity) < _UNCLEAR or not placing.shows(body, frame):
@@ -116,7 +122,7 @@ class Track:
         steps = np.hypot(*(self.body.pixels - before.pixels)[LIMBS].T) * (self.body.visibility[LIMBS] > 0.5)
         self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
         share, self.seen_at = -math.expm1(-elapsed), t
-        self.evidence += (body.clarity - _CLEAR) / 0.12
+        self.evidence += (body.clarity - (_CLEAR if inside(body.head, frame.image.shape) else _UNMISTAKABLE)) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
         self.colours += share * (colours(frame.image, body) - self.colours)
         if (size := self.face.body_size(self.body)) is not None:
@@ -127,21 +133,27 @@ class Track:
         self._seen = placing.seen_pixels(self.body, frame)
         for detail in self.face, *self.hands:
             detail.keep_on(self.body)
-        if self._first_head is None or t - self.born < 0.15:
-            self._first_head = self.head
+        if t - self.born < 0.15:
+            self.first_head = self.head
         elif not self.has_walked:
-            aside, along = self.offset_m(self._first_head)
-            self.has_walked = aside > _WALK_M or along > max(_WALK_M, 0.4 * self.depth)
+            aside, along = self.offset_m(self.first_head)
+            self.has_walked = aside > _WALK_RAD * self.depth or along > 0.4 * max(self.depth, 1.0)
+
+    def is_lone_hand(self, frame: Frame) -> bool:
+        """Asked of every faceless, unclear figure until it is believed, and now and then afterwards."""
+        if self.face.pixels is not None or self._clarity > _UNMISTAKABLE or (self.id and frame.t < self._suspect_at):
+            return False
+        self._suspect_at = frame.t + _SUSPECT_EVERY_S
+        return is_lone_hand(frame.image, self.body)
 
     def read_face(self, frame: Frame) -> None:
         self.face.update(frame.t, frame.image, self.body if self.body.px_per_m >= _FACE_PX_PER_M else None)
 
-    def read_hands(self, frame: Frame, *, wanted: bool) -> None:
-        """They are sought by the last frame's body, so as not to wait for this one's."""
-        busy = False
+    def hands_in_view(self) -> Iterator[tuple[Hand, Body | None]]:
+        """Each hand, with the body to seek it by: the last frame's, so as not to wait for this one's."""
         for hand, wrist in zip(self.hands, WRISTS, strict=True):
-            readable = wanted and self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
-            busy = hand.update(frame.t, frame.image, self.body if readable else None, defer=busy)
+            readable = self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
+            yield hand, self.body if readable else None
 
     def sighting(self, frame: Frame) -> Landmarked:
         left, right = self.hands
@@ -159,7 +171,7 @@ class Track:
 def colours(image: Image, body: Body) -> Floats:
     """The mean colour of the chest."""
     _, neck, hips = body.trunk
-    chest = Crop.upright(*(neck + 0.3 * (hips - neck)), 0.2 * body.px_per_m)
+    chest = Crop.upright(neck + 0.3 * (hips - neck), 0.2 * body.px_per_m)
     return np.array(cv2.mean(chest.cut(image, 12))[:3])
 
 

@@ -32,7 +32,7 @@ class Camera:
         """Lobby directions through (..., 2) columns and rows, each reaching 1 m along the view."""
         rays = np.ones((*pixels.shape[:-1], 3))
         rays[..., 1:] = ((shape[1] / 2, shape[0] / 2) - pixels) / self.focal_px(shape)
-        return rays @ np.transpose(self.rotation)
+        return np.asarray(rays @ np.transpose(self.rotation))
 
     def project(self, points: Floats, shape: tuple[int, ...]) -> Floats:
         """Columns and rows of (..., 3) lobby points. Those behind the camera land far outside the picture."""

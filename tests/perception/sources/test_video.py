@@ -1,0 +1,68 @@
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+
+from perception.errors import InputError
+from perception.sources.video import Video, VideoWriter
+
+ENDINGS = [".mp4", ".mov", ".mkv", ".avi", ".webm"]
+
+
+def record(path, shape=(120, 160), frames=20):
+    random = np.random.default_rng(0)
+    with closing(VideoWriter(path, 25)) as writer:
+        for _ in range(frames):
+            writer.write((random.integers(0, 50, (*shape, 3)) + np.array([200, 0, 0])).astype(np.uint8))
+    return path
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_frames_come_back_in_rgb_with_their_times(tmp_path, capfd, ending):
+    frames = list(Video(record(tmp_path / f"café: 100%d{ending}", (160, 120))))
+    assert [frame.t for frame in frames] == pytest.approx(np.arange(20) / 25, abs=1e-3)
+    assert frames[0].image.shape == (160, 120, 3)
+    assert frames[0].image.mean(axis=(0, 1)) == pytest.approx((225, 25, 25), abs=10)
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("share", [0.3, 0.9])
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_cut_off_file_is_refused_quietly(tmp_path, capfd, ending, share):
+    content = (path := record(tmp_path / f"a{ending}")).read_bytes()
+    path.write_bytes(content[: int(share * len(content))])
+    with pytest.raises(InputError, match="cut off"):
+        Video(path)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_phones_trailer_is_not_a_cut(tmp_path):
+    with (path := record(tmp_path / "a.mp4")).open("ab") as file:
+        file.write(b"SEFH and other things that follow the last box")
+    assert len(list(Video(path))) == 20
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.mp4", None, "no such file"),
+        ("a.mp4", b"", "empty"),
+        ("a.mp4", b"Not a film.\n" * 500, "not a video"),
+        ("a.txt", b"Not a film.\n" * 500, "not a video"),
+        ("a.gif", b"GIF89a" + bytes(range(200)), "cut off"),
+        ("a.png", cv2.imencode(".png", np.zeros((40, 40), np.uint8))[1].tobytes(), "still picture"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_video_is_refused_with_the_cause(tmp_path, capfd, name, content, cause):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        Video(tmp_path / name)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_picture_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(InputError, match="over 4096"):
+        Video(record(tmp_path / "a.avi", (16, 4112), frames=2))
