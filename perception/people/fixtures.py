@@ -62,8 +62,6 @@ class Fixtures:
 
     def appeared(self, frame: Frame, track: Track) -> None:
         if place := self._place(frame, track.head):
-            # Time spent empty counts the other way, so that a desk's visitors never add up to a screen.
-            place.occupied_s = max(0.0, place.occupied_s - (frame.t - place.t))
             place.occupied_s += _APPEARANCE_SHARE * self._settings.screen_after_s
 
     def claims(self, frame: Frame, track: Track) -> bool:
@@ -101,7 +99,9 @@ class Fixtures:
         place = self._place(frame, track.head)
         if place is None:
             self._places.append(place := _Place(track.head, frame.t))
-        place.t, place.occupied_s = frame.t, place.occupied_s + elapsed
+        # Time spent empty counts the other way, so that a desk's visitors never add up to a screen.
+        empty_s = max(0.0, frame.t - place.t - elapsed)
+        place.t, place.occupied_s = frame.t, max(0.0, place.occupied_s + elapsed - empty_s)
         return place.occupied_s >= self._settings.screen_after_s
 
     def _place(self, frame: Frame, head: Floats) -> _Place | None:

@@ -28,11 +28,13 @@ class Identities:
         self._lost.append(_Lost(track))
 
     def age(self, frame: Frame, present: list[Track]) -> None:
-        """Forget those who should have shown by now: not those out of view, nor those behind someone."""
+        """Forget those who walked off or should have shown by now, but not those who stood hidden or out of view."""
         elapsed, self._t, shape = frame.t - self._t, frame.t, frame.image.shape
         for lost in self._lost:
             behind = any(lost.track.depth - t.depth > 0.2 and t.offset_m(lost.track.head)[0] < 0.4 for t in present)
-            if inside(frame.camera.project(lost.track.head, shape), shape) and not behind:
+            if lost.track.is_walking:
+                lost.missed_s += elapsed * (1 if behind else 2)
+            elif inside(frame.camera.project(lost.track.head, shape), shape) and not behind:
                 lost.missed_s += elapsed
         self._lost = [
             lost

@@ -23,7 +23,8 @@ _FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
 _CLEAR, _UNCLEAR = 0.62, 0.45
 """Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
 _UNMISTAKABLE = 0.72
-"""Clarity that hands do not reach, and that a body needs if its head is out of the picture."""
+"""Clarity that hands do not reach, and that a body needs if it is headless or a close-up."""
+_CLOSE_UP_M = 0.9
 _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
 """A change of direction that a figure on a screen seldom makes."""
@@ -53,6 +54,11 @@ class Track:
     @property
     def distance_m(self) -> float:
         return length(self.head[:2])
+
+    @property
+    def is_walking(self) -> bool:
+        """Whether their head is well away from where it has been over the last second."""
+        return length(self.head - self._lately) > 0.4
 
     def offset_m(self, point: Floats) -> tuple[float, float]:
         """How far a point of the lobby is from their head: across the line of sight, and along it."""
@@ -122,7 +128,8 @@ class Track:
         steps = np.hypot(*(self.body.pixels - before.pixels)[LIMBS].T) * (self.body.visibility[LIMBS] > 0.5)
         self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
         share, self.seen_at = -math.expm1(-elapsed), t
-        self.evidence += (body.clarity - (_CLEAR if inside(body.head, frame.image.shape) else _UNMISTAKABLE)) / 0.12
+        half_seen = placing.depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
+        self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen else _CLEAR)) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
         self.colours += share * (colours(frame.image, body) - self.colours)
         if (size := self.face.body_size(self.body)) is not None:
@@ -134,10 +141,11 @@ class Track:
         for detail in self.face, *self.hands:
             detail.keep_on(self.body)
         if t - self.born < 0.15:
-            self.first_head = self.head
+            self.first_head = self._lately = self.head
         elif not self.has_walked:
             aside, along = self.offset_m(self.first_head)
             self.has_walked = aside > _WALK_RAD * self.depth or along > 0.4 * max(self.depth, 1.0)
+        self._lately = self._lately + share * (self.head - self._lately)
 
     def is_lone_hand(self, frame: Frame) -> bool:
         """Asked of every faceless, unclear figure until it is believed, and now and then afterwards."""
