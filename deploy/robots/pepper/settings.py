@@ -26,6 +26,12 @@ class PepperSettings(Section):
             raise ValueError('give only the name or address, such as "pepper.local"; the port has its own setting')
         return host.strip()
 
+    @field_validator("password", mode="before")
+    @classmethod
+    def _digits(cls, password: object) -> object:
+        """Refusing one typed without quotes would print it."""
+        return str(password) if type(password) is int else password
+
     @property
     def url(self) -> str:
         return f"tcps://{self.host}:{self.port or 9503}" if self.password else f"tcp://{self.host}:{self.port or 9559}"

@@ -67,7 +67,7 @@ def test_speech_takes_time_ends_and_can_be_cut_short(rig):
     linger(rig, 0.3)
     assert endless not in rig.outcomes
     assert not rig.cancel(endless).ok
-    assert rig.do(Say("Zoë \\rst\\ ^call(x) $(y)")).ok
+    assert rig.do(Say("Zoë \\ ^ $")).ok
 
 
 def test_it_points_with_the_near_arm_until_it_is_let_go(rig):

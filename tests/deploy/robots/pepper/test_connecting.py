@@ -29,6 +29,10 @@ def test_a_host_with_more_than_a_name_is_refused(host):
         PepperSettings(host=host)
 
 
+def test_a_password_of_digits_needs_no_quotes():
+    assert PepperSettings(password=12345678).password.get_secret_value() == "12345678"
+
+
 def test_a_missing_qi_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "qi", None)
     with pytest.raises(InputError, match=r"usher-robot\[pepper\]"):
