@@ -1,7 +1,23 @@
 """The `[console]` table of `site.toml`."""
 
+from ipaddress import ip_address
+
+from pydantic import Field, IPvAnyAddress, SecretStr
+
 from perception.settings import Section
 
 
 class ConsoleSettings(Section):
-    pass
+    listen: IPvAnyAddress = Field("127.0.0.1", validate_default=True)  # type: ignore[assignment]
+    """This computer only. "0.0.0.0" lets in the whole network, and then staff need the token."""
+    port: int = Field(8470, ge=0, le=65535)
+    """If it is busy, the next free one is taken."""
+    token: SecretStr | None = Field(None, min_length=16, examples=["sixteen or more characters"])
+    """What staff log in with. By default a new one is made and printed at each start that needs one."""
+    names: tuple[str, ...] = ()
+    """Other host names by which staff reach the console, such as ["reception.example.org"]."""
+
+    @property
+    def is_private(self) -> bool:
+        """Whether only this computer can reach it."""
+        return ip_address(self.listen).is_loopback and not self.names

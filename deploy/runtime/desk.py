@@ -46,6 +46,7 @@ class RunningDesk(ExitStack):
         headless: bool = True,
         virtual: bool = False,
         rehearsal: datetime | None = None,
+        debug: bool = False,
     ) -> None:
         super().__init__()
         self.services: list[Service] = []
@@ -55,7 +56,8 @@ class RunningDesk(ExitStack):
             site = self._open_state(site, rehearsal is not None)
             began = rehearsal or datetime.now(site.zone)
             preview = None if headless else Preview(self._slot(), self._slot())
-            self.setup = Setup(site, self.engine.outline, Clock(), began, preview, virtual, rehearsal is not None)
+            debug = debug or site.settings.robot.kind == "sim"
+            self.setup = Setup(site, self.engine.outline, Clock(), began, preview, virtual, bool(rehearsal), debug)
             self._start_recording(record)
             if output:
                 self.add(Transcript(output))

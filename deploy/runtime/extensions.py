@@ -18,7 +18,7 @@ from trees.root import usher
 
 def load(site: Site) -> dict[Path, ModuleType]:
     """Import each of the site's extensions, once for each process."""
-    paths = (site.folder / name for name in getattr(site.settings, "extensions", ()))
+    paths = (site.folder / name for name in site.settings.extensions)
     return {path: _imported(path) for path in paths}
 
 

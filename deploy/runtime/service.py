@@ -41,10 +41,12 @@ class Setup:
     """Time is simulated: `clock` means nothing, so go by the `t` of `poll`, and start no process."""
     rehearsal: bool = False
     """A scenario is playing: the date is its own, no microphone is opened, and nothing is sent to anyone."""
+    debuggable: bool = False
+    """The debugger may intervene: the robot is simulated, or `--debug` was given."""
 
     def __setstate__(self, fields: dict[str, object]) -> None:
         vars(self).update(fields)
-        if getattr(self.site.settings, "extensions", ()):
+        if self.site.settings.extensions:
             # A worker needs the types that they put into moments.
             from deploy.runtime.extensions import load
 

@@ -9,9 +9,12 @@ from pathlib import Path
 from deploy.cli.output import Output
 from deploy.robots.standin import StandIn
 from deploy.runtime.desk import RunningDesk
-from deploy.scenarios.director import Director
+from deploy.runtime.extensions import builder
+from deploy.scenarios.playback import Playback
 from deploy.scenarios.script import read_scenario
+from deploy.services.console import Console
 from deploy.site.folder import open_site
+from deploy.site.toml import refusal
 from perception.watcher import Watcher
 from trees.engine.engine import Engine
 
@@ -26,10 +29,13 @@ def staged(
     headless: bool = True,
     record: Path | None = None,
     output: Output | None = None,
-) -> Iterator[tuple[RunningDesk, Director]]:
+    debug: bool = False,
+) -> Iterator[tuple[RunningDesk, Playback]]:
     """Running the desk's loop then plays the scenario."""
     site = open_site(site_folder)
-    scenario = read_scenario(path, Engine(site.policy).outline)
+    scenario = read_scenario(path, Engine(site.policy, builder(site)).outline)
+    for table in scenario.settings.keys() & {"extensions", "console"}:
+        raise refusal(path, ("settings", table), "can be set only in site.toml")
     site = site.overridden(scenario.settings, path, "settings").on(robot)
     kind = site.settings.robot.kind
     with ExitStack() as stack:
@@ -47,8 +53,11 @@ def staged(
             record=record,
             headless=headless or virtual,
             virtual=virtual,
+            debug=debug or stand_in is not None,
             rehearsal=scenario.starts.replace(tzinfo=scenario.starts.tzinfo or site.zone),
         )
         stack.enter_context(desk)
         watcher = None if pixels else Watcher(site.settings.vision)
-        yield desk, desk.add(Director(scenario, lambda: desk.ready, (stand_in or desk.robot).stage, watcher))
+        console = next((service for service in desk.services if isinstance(service, Console)), None)
+        stage = (stand_in or desk.robot).stage
+        yield desk, desk.add(Playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))

@@ -25,7 +25,7 @@ def rerun(recording: Recording, engine: Engine, since: float | None = None) -> I
 def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | None]:
     """How many ticks came out the same, and the first difference in words."""
     if not same_shape(recording.header.outline, engine.outline):
-        return 0, "it was recorded with a different tree"
+        return 0, "it was recorded with a different tree (--site adds a site's own branches)"
     same = 0
     for entry, moment in rerun(recording, engine):
         if (again := fmt.Tick.of(moment)) != entry.tick:

@@ -1,6 +1,7 @@
 """`usher demo`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,8 @@ import typer
 
 from deploy.cli.options import Headless, Record, Robot
 from deploy.cli.output import JsonFlag, Output
-from deploy.scenarios import built_in_names
+from deploy.scenarios import BUILT_IN, built_in_names
+from perception.errors import InputError
 
 app = typer.Typer()
 
@@ -21,6 +23,11 @@ def demo(
     headless: Headless = False,
     fast: Annotated[bool, typer.Option("--fast", help="Skip the pixels, and run on a virtual clock.")] = False,
     record: Record = None,
+    video: Annotated[Path | None, typer.Option(dir_okay=False, help="Save it as a .webm or .mp4 video.")] = None,
+    stay: Annotated[
+        bool | None, typer.Option(help="Keep the console open after it; by default, in a terminal.")
+    ] = None,
+    debug: Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")] = False,
     list_: Annotated[bool, typer.Option("--list", help="Name the built-in scenarios.")] = False,
     json: JsonFlag = False,
 ) -> None:
@@ -35,12 +42,26 @@ def demo(
     from deploy.scenarios.script import find_scenario
 
     path, kind = find_scenario(scenario), robot and robot.value
-    with staged(path, robot=kind, site_folder=site, fast=fast, headless=headless, record=record, output=output) as run:
-        desk, director = run
-        director.stays = desk.setup.preview is not None and sys.stdin.isatty() and not json
-        if director.stays:
-            typer.echo("The desk stays open when the scenario is over. Ctrl-C ends it.", err=True)
-        desk.loop.run()
+    if video:
+        if kind not in (None, "sim"):
+            raise InputError("a video is made in the simulator; leave out --robot.")
+        kind, fast = "sim", True
+    stay = sys.stdin.isatty() and not json if stay is None else stay
+    stage = partial(staged, robot=kind, site_folder=site, fast=fast, headless=headless, output=output, debug=debug)
+    while True:
+        with stage(path, record=record) as (desk, director):
+            if video:
+                from deploy.scenarios.filming import Film
+
+                desk.add(Film(video, desk.setup, director))
+            director.stays = stay and director.console is not None
+            if director.stays:
+                typer.echo("The desk stays open when the scenario is over. Ctrl-C ends it.", err=True)
+            desk.loop.run()
+        wanted = director.console.requested if director.console else None
+        if wanted is None or desk.loop.interrupted.is_set():
+            break
+        path, record, stay = BUILT_IN / f"{wanted.name}.toml" if wanted.name else path, None, True
     failures, loop = director.failures, desk.loop
     for failure in failures:
         typer.echo(f"usher: {path.name}: {failure}", err=True)

@@ -14,15 +14,26 @@ app = typer.Typer()
 def replay(
     recording: Path,
     check: Annotated[bool, typer.Option("--check", help="Run the tree again; exit 1 at the first difference.")] = False,
+    site: Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Open a recording in the console, or check that it replays the same."""
+    from contextlib import closing
+
+    from deploy.runtime.extensions import builder
+    from deploy.site.folder import open_site
     from trees.engine.engine import Engine
     from trees.engine.recording.reader import Recording
     from trees.engine.replay import first_difference
 
-    opened = Recording(recording)
-    ticks, difference = first_difference(opened, Engine(opened.header.policy))
+    extended = open_site(site) if site else None
+    if not check:
+        from deploy.console.replaying import show
+
+        show(recording, extended)
+        return
+    with closing(Recording(recording)) as opened:
+        ticks, difference = first_difference(opened, Engine(opened.header.policy, builder(extended)))
     sentence = f"{recording} differs: {difference}." if difference else f"All {ticks} ticks replay the same."
     Output(json).line("summary", sentence, passed=not difference, ticks=ticks, difference=difference)
     raise typer.Exit(1 if difference else 0)

@@ -17,6 +17,7 @@ def run(
     camera: Annotated[str | None, typer.Option(metavar="robot|NUMBER|FILE", help="By default, the site's.")] = None,
     headless: Headless = False,
     record: Record = None,
+    debug: Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")] = False,
     json: JsonFlag = False,
 ) -> None:
     """Run the desk, until Ctrl-C or the end of a video file."""
@@ -26,7 +27,7 @@ def run(
 
     opened, output = open_site(site).on(robot and robot.value), Output(json)
     source = camera_source(camera) if camera else camera_source(opened.settings.running.camera, opened.folder)
-    with RunningDesk(opened, camera=source, output=output, record=record, headless=headless) as desk:
+    with RunningDesk(opened, camera=source, output=output, record=record, headless=headless, debug=debug) as desk:
         desk.loop.run()
     loop = desk.loop
     sentence = f"The desk has closed after {loop.ticks} ticks."

@@ -8,6 +8,7 @@ its `KEYFRAME_S`, and `/tick`.
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -68,6 +69,15 @@ class Reasons:
 @cache
 def adapter(kind: type[Any]) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
+
+
+def segment_name(began: datetime, tick: int | str) -> str:
+    return f"{began:%Y-%m-%d_%H%M%S}_{tick:0>9}.mcap"
+
+
+def segments(folder: Path, began: datetime) -> list[Path]:
+    """The files of one run, in order."""
+    return sorted(folder.glob(segment_name(began, "?" * 9)))
 
 
 def packed(state: State) -> State:

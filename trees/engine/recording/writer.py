@@ -64,7 +64,7 @@ class Recorder:
     def _open_segment(self, moment: Moment) -> None:
         if self._path.is_dir():
             self.close()
-            self._open(self._path / f"{self._header.began:%Y-%m-%d_%H%M%S}_{moment.tick:09}.mcap")
+            self._open(self._path / fmt.segment_name(self._header.began, moment.tick))
         self._opened_at, self._visited = moment.t, False
         self._add(fmt.CHECKPOINT, fmt.packed(moment.before), moment.t)
 

@@ -1,0 +1,100 @@
+"""The live view, on any py_trees tree."""
+
+import atexit
+import reprlib
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+
+from py_trees.behaviour import Behaviour
+from py_trees.blackboard import Blackboard
+from py_trees.trees import BehaviourTree
+
+from deploy.console.feed import OPEN_BROWSER, Profile, Served
+from deploy.console.settings import ConsoleSettings
+from deploy.processes.clock import Clock
+from deploy.processes.worker import Refusal, Worker
+from perception.errors import InputError
+from trees.engine.engine import TICK_S
+from trees.engine.moment import Moment, State
+from trees.engine.outline import depth_first, outline_of, place_of, statuses_of, timed
+
+SHORTEST_S = 0.005
+"""A tree that changes faster than this is sampled."""
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 300
+_BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 30
+
+
+class Attachment:
+    """Shows each tick of `tree` in the browser, however it is ticked, until `close` or the end of the program."""
+
+    def __init__(self, tree: BehaviourTree | Behaviour, port: int = ConsoleSettings().port) -> None:
+        self._root = root = tree.root if isinstance(tree, BehaviourTree) else tree
+        self._nodes, self._clock = list(depth_first(root)), Clock()
+        self._worker = Worker("deploy.console.live:serve_tree", outline_of(self._nodes), ConsoleSettings(port=port))
+        self.address = self._await_address()
+        print(f"The tree is at {self.address}", file=sys.stderr, flush=True)
+        self._worker.link.send(OPEN_BROWSER)
+        self._state, self._ticks, self._profile = State(t=-1.0), 0, Profile()
+        self._tick, root.tick = root.tick, self._watched_tick  # type: ignore[method-assign]
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._root.tick = self._tick  # type: ignore[method-assign]
+        self._worker.stop()
+
+    def _await_address(self) -> str:
+        while self._worker.alive:
+            for message in self._worker.link.receive(1.0):
+                if isinstance(message, Served):
+                    return message.address
+                if isinstance(message, Refusal):
+                    raise InputError(message.message)
+        raise InputError("the console did not start; its error is above.")
+
+    def _watched_tick(self) -> Iterator[Behaviour]:
+        costs: dict[Behaviour, float] = {}
+        for node in timed(self._tick(), costs):
+            # Before the last yield, since some callers stop there.
+            if node is self._root:
+                self._report(costs)
+            yield node
+
+    def _report(self, costs: dict[Behaviour, float]) -> None:
+        link, t, before = self._worker.link, self._clock(), self._state
+        self._ticks += 1
+        if t - before.t < SHORTEST_S:
+            return
+        link.receive()
+        if (nodes := list(depth_first(self._root))) != self._nodes:
+            self._nodes, self._profile = nodes, Profile()
+            link.send(outline_of(nodes))
+        statuses = statuses_of(nodes, costs)
+        if statuses == before.statuses and t - before.t < TICK_S / 2:
+            return
+        if not self._profile.places or int(t) != int(before.t):
+            self._profile = Profile(self._profile.places or tuple(map(place_of, nodes)), *_keys(nodes))
+            link.send(self._profile)
+        board = {name: _BRIEF.repr(value) for name, value in Blackboard.storage.items()}
+        self._state = State(self._ticks, statuses, board, t=t)
+        moment = Moment(
+            tick=self._ticks - 1,
+            t=t,
+            now=datetime.now().astimezone(),
+            statuses=statuses,
+            before=before,
+            after=self._state,
+            notable=statuses != before.statuses,
+            costs={place: costs[node] for place, node in enumerate(nodes) if node in costs},
+            feedback={place: str(node.feedback_message) for place, node in enumerate(nodes) if node.feedback_message},
+        )
+        link.send(moment)
+
+
+def _keys(nodes: list[Behaviour]) -> tuple[dict[int, set[str]], dict[int, set[str]]]:
+    clients = {place: node.blackboards for place, node in enumerate(nodes) if node.blackboards}
+    reads = {place: {key for client in own for key in client.read} for place, own in clients.items()}
+    writes = {place: {key for c in own for key in c.write | c.exclusive} for place, own in clients.items()}
+    return reads, writes

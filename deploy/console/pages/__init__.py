@@ -1,0 +1,1 @@
+"""The desk, the debugger and the gallery."""

@@ -1,0 +1,94 @@
+"""A piece of a page. One in a module of `panels`, or in a site's extension, places itself."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from nicegui import ui
+
+from deploy.console import panels
+from deploy.console.view import View
+from deploy.site.folder import Site
+from perception.percepts.base import Input
+
+if TYPE_CHECKING:
+    from deploy.console.viewer import Viewer
+
+
+class Panel:
+    """Each browser tab has its own instance."""
+
+    title: ClassVar[str] = ""
+    page: ClassVar[Literal["debugger", "desk"]] = "debugger"
+    """A tab of the debugger, or a card on the desk page."""
+    rank: ClassVar[int] = 50
+    """Lower comes first."""
+    every_s: ClassVar[float] = 0.25
+    needs: ClassVar[Literal["any tree", "usher", "live desk"]] = "usher"
+
+    def __init__(self, viewer: "Viewer") -> None:
+        self.viewer, self.run = viewer, viewer.run
+        self.visible = True
+        self._seen: dict[str, object] = {}
+        self.build()
+        viewer.panels.append(self)
+
+    def build(self) -> None:
+        """Create its NiceGUI elements."""
+
+    def show(self, view: View) -> None:
+        """Bring them up to date. Called at most every `every_s`, while it is visible and the browser keeps up."""
+
+    @property
+    def site(self) -> Site | None:
+        """None in a replay."""
+        return self.run.setup.site if self.run.setup else None
+
+    def picture(self) -> bytes | None:
+        """The camera's newest JPEG; None in a replay."""
+        return self.run.picture()
+
+    def send(self, message: Input) -> None:
+        """Put it in the live tree's inbox, and go back to the present to see what comes of it."""
+        if self.run.send:
+            self.run.send(message)
+            self.viewer.go_live()
+
+    def button(self, text: str, on_click: Callable[[], object], icon: str | None = None) -> ui.button:
+        """One that acts on the desk, and so is disabled in a replay."""
+        button = ui.button(text, on_click=on_click, icon=icon).props("outline")
+        button.set_enabled(self.run.setup is not None)
+        return button
+
+    def text_box(self, label: str, verb: str, take: Callable[[str], object], longest: int, keep: bool = False) -> None:
+        """A line to type in, and a button. `take`, which may be a coroutine function, never gets empty text."""
+
+        def submit() -> object:
+            text = " ".join((box.value or "").split())
+            if len(text) > longest:
+                ui.notify(f"That is longer than the limit of {longest} characters.", type="negative")
+                return None
+            box.value = box.value if keep else ""
+            return take(text) if text else None
+
+        with ui.element().classes("form"):
+            box = ui.input(label).props("autocomplete=off").on("keydown.enter", submit)
+            ui.button(verb, on_click=submit).props("outline")
+
+    def changed(self, *values: object, what: str = "") -> bool:
+        """Whether these differ from the last call's with the same `what`."""
+        before, self._seen[what] = self._seen.get(what), values
+        return before != values
+
+
+def placed_on(page: str, viewer: "Viewer") -> list[type[Panel]]:
+    for module in pkgutil.iter_modules(panels.__path__, f"{panels.__name__}."):
+        importlib.import_module(module.name)
+    offered = {"any tree": True, "usher": viewer.run.policy, "live desk": viewer.run.setup}
+    kinds = [kind for kind in _descendants(Panel) if kind.title and kind.page == page and offered[kind.needs]]
+    return sorted(kinds, key=lambda kind: (kind.rank, kind.title))
+
+
+def _descendants(kind: type[Panel]) -> list[type[Panel]]:
+    return [found for child in kind.__subclasses__() for found in (child, *_descendants(child))]

@@ -1,0 +1,51 @@
+export default {
+  template: `
+    <div class="conversation">
+      <button class="tool aloud" :aria-pressed="aloud" @click="toggle">
+        <i aria-hidden="true">{{ aloud ? "volume_up" : "volume_off" }}</i>{{ note || "Speak aloud" }}</button>
+      <ol ref="list" role="log" @scroll="scrolled">
+        <li v-if="!lines.length" class="empty">Nothing has been said yet.</li>
+        <li v-for="line in lines" :class="line.kind" @click="$emit('seek', line.t)">
+          <time>{{ line.time }}</time><span dir="auto">{{ line.title ? line.title + ". " : "" }}{{ line.text || "…" }}</span>
+        </li>
+      </ol>
+    </div>`,
+  emits: ["seek"],
+  data: () => ({ lines: [], aloud: sessionStorage.aloud === "true", note: "" }),
+  mounted() {
+    speechSynthesis.getVoices();
+    new ResizeObserver(this.toEnd).observe(this.$refs.list);
+  },
+  methods: {
+    async show({ lines, moving }) {
+      const since = this.lines.at(-1)?.t ?? -1;
+      if (this.aloud && moving && this.wasMoving)
+        lines.filter((line) => line.kind === "said" && line.t > since).forEach((line) => this.speak(line.text));
+      this.lines = lines;
+      this.wasMoving = moving;
+      await this.$nextTick();
+      this.readingBack &&= moving;
+      this.toEnd();
+    },
+    scrolled({ target: list }) {
+      this.readingBack = list.scrollHeight - list.scrollTop - list.clientHeight > 40;
+    },
+    toEnd() {
+      if (!this.readingBack) this.$refs.list.scrollTop = this.$refs.list.scrollHeight;
+    },
+    toggle() {
+      sessionStorage.aloud = this.aloud = !this.aloud;
+      this.note = this.aloud && !this.voice() ? "This browser has no offline voice" : "";
+      speechSynthesis.cancel();
+    },
+    // Some voices are made on their maker's servers, which would be sent visitors' names.
+    voice() {
+      const voices = speechSynthesis.getVoices().filter((voice) => voice.localService);
+      return voices.find((voice) => voice.default) ?? voices.find((voice) => voice.lang.startsWith("en")) ?? voices[0];
+    },
+    speak(text) {
+      const voice = this.voice();
+      if (voice) speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice }));
+    },
+  },
+};

@@ -1,0 +1,97 @@
+"""All about the selected node."""
+
+import re
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from statistics import fmean
+
+from nicegui.events import GenericEventArguments
+
+import trees
+from deploy.console.panel import Panel
+from deploy.console.view import View
+from deploy.console.widget import Widget
+from deploy.console.wording import fact_row
+from knowledge.explanations.explainer import Explainer
+from knowledge.reasons.records import Node
+from trees.engine.control import unforceable
+from trees.engine.interventions import BreakOn, Force
+from trees.engine.moment import Moment
+from trees.engine.outline import lineage
+
+RECENT_S = 30.0
+_PACKAGES = Path(trees.__file__).parents[1]
+_COMPOSITES = {
+    "sequence": "Runs its children in order, until one fails.",
+    "selector": "Tries its children in order, until one does not fail.",
+}
+
+
+class _Card(Widget, component="inspector.js"):
+    pass
+
+
+class Inspector(Panel):
+    def build(self) -> None:
+        self._card = _Card().on("close", lambda: self.viewer.select(None)).on("intervene", self._intervene)
+        self._unforceable = unforceable(self.run.outline)
+
+    def show(self, view: View) -> None:
+        if (index := self.viewer.selected) is None:
+            self._card.show()
+            return
+        node, moment, profile = self.run.outline[index], view.moment, self.run.profile()
+        history = [past.moment for past in view.history(RECENT_S)]
+        changes = [next(run) for _, run in groupby(history, lambda past: past.statuses[index])]
+        costs = [1e3 * past.costs[index] for past in history if index in past.costs]
+        self._card.show(
+            name=node.name,
+            kind=node.kind + " with memory" * node.memory,
+            status=moment.statuses[index],
+            description=_COMPOSITES.get(node.kind, node.description),
+            why=self._why(index, moment, history),
+            feedback=moment.feedback.get(index),
+            facts=[fact_row(fact) for check in moment.checks if check.node == index for fact in check.facts],
+            recent=[(round((view.t - past.t) / RECENT_S, 3), past.statuses[index]) for past in changes[-200:]],
+            cost=f"{fmean(costs):.3f} ms a tick, {max(costs):.3f} ms at worst" if costs else None,
+            reads=sorted(profile.reads.get(index, ())),
+            writes=sorted(profile.writes.get(index, ())),
+            source=self._source(node, profile.places[index] if profile.places else node.source),
+            debuggable=self.run.debuggable,
+            forceable=index not in self._unforceable,
+            forced=moment.after.debugging.forced.get(index),
+            breaks=moment.after.debugging.breaks.get(index),
+        )
+
+    def _why(self, index: int, moment: Moment, history: list[Moment]) -> str:
+        outline = self.run.outline
+        if forced := [node for node in lineage(outline, index) if node in moment.after.debugging.forced]:
+            whose = (
+                "Its result" if forced[-1] == index else f'It did not run: the result of "{outline[forced[-1]].name}"'
+            )
+            return f"{whose} is forced from the debugger."
+        started = [past for past in history if any(decision.node == index for decision in past.decisions)][-1:]
+        if self.changed([past.tick for past in started]):
+            self._explainer = Explainer(outline, lambda trace, _: trace, started)
+        return self._explainer.why_node(index, moment)
+
+    def _source(self, node: Node, place: str) -> str:
+        if self.run.policy and node.kind not in ("condition", "action"):
+            place = _built_at(node.name) or place
+        return place.removeprefix(f"{_PACKAGES}/").rpartition("site-packages/")[2]
+
+    def _intervene(self, event: GenericEventArguments) -> None:
+        kind, letter = event.args
+        if self.viewer.selected is not None and letter in ("S", "F", "R", None):
+            self.send((Force if kind == "force" else BreakOn)(self.viewer.selected, letter))
+
+
+@cache
+def _built_at(name: str) -> str | None:
+    """Where one of Usher's composites is put together, which says more than where its class is."""
+    for path in sorted((_PACKAGES / "trees").rglob("*.py")):
+        text = path.read_text("utf-8")
+        if found := re.search(rf'[A-Z]\w+\(\s*"{re.escape(name)}",', text):
+            return f"{path}:{len(text[: found.end()].splitlines())}"
+    return None

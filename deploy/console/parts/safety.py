@@ -1,0 +1,89 @@
+"""Whether the robot is in service, the stop button, and alerts."""
+
+from functools import partial
+
+from nicegui import ui
+
+from behaviours.leaves.stock import HALTED_BY
+from behaviours.perceiving.robot import STOPPED, StaffStop
+from deploy.console.panel import Panel
+from deploy.console.view import View
+from deploy.console.wording import time_of_day
+from trees.engine.transcript import Line
+
+_OUT_OF_SERVICE = {
+    "Staff stop": "Stopped by staff",
+    "Touch stop": "Stopped by a touch on the head",
+    "Hot joints": "Resting to cool down",
+    "Flat battery": "Resting: the battery is low",
+    "Closing time": "Resting until opening time",
+    "Lost link": "Waiting for the robot to answer",
+}
+
+
+class Standing(Panel):
+    """One line on how the robot is."""
+
+    def build(self) -> None:
+        self._label = ui.label("Starting").classes("standing").props("role=status")
+
+    def show(self, view: View) -> None:
+        outline, mood = self.run.outline, "out"
+        if (leaf := view[HALTED_BY]) is not None:
+            cause = outline[outline[leaf].parent or 0].name
+            text = _OUT_OF_SERVICE.get(cause, cause)
+        elif view.moment.after.debugging.paused:
+            text = "Paused"
+        else:
+            text, mood = "Ready for visitors" if view.moment.serving is None else "With a visitor", "well"
+        if self.changed(text):
+            self._label.text = text
+            self._label.props["data-mood"] = mood
+
+
+class StopButton(Panel):
+    """Lifting is a button of its own, so that a second press of Stop can never undo the first."""
+
+    every_s = 0.1
+
+    def build(self) -> None:
+        with ui.element().classes("stopping"):
+            self.button("Stop the robot", lambda: self.send(StaffStop()), "front_hand").classes("stop").props(
+                remove="outline", add="color=negative"
+            )
+            self._lift = self.button("Let it carry on", lambda: self.send(StaffStop(held=False))).classes("lift")
+            self._lift.visible = False
+
+    def show(self, view: View) -> None:
+        timeline = self.run.timeline
+        if self.run.setup and (now := timeline.at(timeline.span[1])):
+            self._lift.visible = View(now, timeline)[STOPPED]
+
+
+class Alerts(Panel):
+    """A live desk keeps each until somebody dismisses it. A replay shows the last minute's."""
+
+    def build(self) -> None:
+        self._list = ui.element().classes("alerts").props("role=alert")
+
+    def show(self, view: View) -> None:
+        alerts = self.run.alerts
+        if not self.run.setup:
+            alerts = [
+                line for line in view.timeline.lines(view.t)[-99:] if line.kind == "alert" and view.t - line.t < 60
+            ]
+        if not self.changed(alerts):
+            return
+        ui.page_title(f"({len(alerts)}) {self.run.title}" if alerts else self.run.title)
+        with self._list.clear():
+            for alert in alerts:
+                with ui.element().classes("alert urgent" if alert.urgent else "alert"):
+                    ui.icon("report" if alert.urgent else "info")
+                    ui.label(alert.title).classes("text-weight-medium")
+                    ui.label(alert.text).classes("grow")
+                    ui.label(time_of_day(self.run.began, alert.t)).classes("quiet")
+                    if self.run.setup:
+                        ui.button("Dismiss", on_click=partial(self._dismiss, alert), color=None).props("flat dense")
+
+    def _dismiss(self, alert: Line) -> None:
+        self.run.alerts = [other for other in self.run.alerts if other is not alert]

@@ -1,0 +1,74 @@
+"""The run that the console shows: a live desk, a recording, or somebody else's tree."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from behaviours.policy import Policy
+from deploy.console.feed import WATCHED, Playbill, Profile
+from deploy.runtime.extensions import builder
+from deploy.runtime.injecting import Fault
+from deploy.runtime.service import Setup
+from deploy.site.folder import Site
+from knowledge.reasons.records import Outline
+from trees.engine.engine import Engine
+from trees.engine.outline import same_shape
+from trees.engine.timeline import Timeline
+from trees.engine.transcript import Line
+
+PICTURE_WANTED_S = 2.0
+
+
+@dataclass
+class Run:
+    """Shared by every open page."""
+
+    title: str
+    outline: Outline
+    timeline: Timeline
+    policy: Policy | None = None
+    """None for a tree that is not Usher's."""
+    began: datetime | None = None
+    site: Site | None = None
+    """Whose extensions the tree has."""
+    setup: Setup | None = None
+    """Of a live desk."""
+    send: Callable[[object], None] | None = None
+    """None for a recording."""
+    profile: Callable[[], Profile] = Profile
+    playbill: Playbill | None = None
+    alerts: list[Line] = field(default_factory=list)
+    """Those that nobody has dismissed."""
+    faults: tuple[Fault, ...] = ()
+    removed: int = 0
+    """The debugger's injected faults, and how many of its made-up visitors have gone."""
+    watchers: set[asyncio.Event] = field(default_factory=set)
+    _picture: bytes | None = None
+    _watched_at: float = 0.0
+
+    @property
+    def debuggable(self) -> bool:
+        return self.setup is not None and self.setup.debuggable
+
+    def spare_engine(self) -> Engine | None:
+        """Another of the same tree, to run again or to fork; None if today's code builds a different one."""
+        engine = self.policy and Engine(self.policy, builder(self.site))
+        return engine if engine and same_shape(engine.outline, self.outline) else None
+
+    def picture(self) -> bytes | None:
+        """The camera's newest JPEG. Pictures are drawn only while somebody keeps asking."""
+        if self.setup and (preview := self.setup.preview):
+            preview.wanted_until.put(self.setup.clock() + PICTURE_WANTED_S)
+            self._picture = preview.jpeg.take() or self._picture
+        return self._picture
+
+    def note_watcher(self) -> None:
+        if self.send and time.monotonic() - self._watched_at >= 1.0:
+            self._watched_at = time.monotonic()
+            self.send(WATCHED)
+
+    def wake(self) -> None:
+        for watcher in self.watchers:
+            watcher.set()

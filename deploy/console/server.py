@@ -1,0 +1,92 @@
+"""Serving the pages."""
+
+import asyncio
+import contextlib
+import errno
+import os
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Awaitable, Callable
+from ipaddress import ip_address
+from urllib.parse import quote
+
+import uvicorn
+from fastapi import FastAPI
+from nicegui import ui
+
+from deploy.console.guard import Guard
+from deploy.console.pages.frame import register
+from deploy.console.run import Run
+from deploy.console.settings import ConsoleSettings
+from perception.errors import InputError
+
+PORTS_TRIED = 20
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#2b5cc4"/>'
+    '<path d="M10 8v10a6 6 0 0 0 12 0V8" fill="none" stroke="#fff" stroke-width="4" stroke-linecap="round"/></svg>'
+)
+
+
+def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callable[[str], Awaitable[None]]) -> None:
+    """Until `beside`, which is given the address once it answers, returns."""
+    listener = _listening(settings)
+    port, where = listener.getsockname()[1], ip_address(settings.listen)
+    host = socket.gethostname() if where.is_unspecified else f"[{where}]" if where.version == 6 else where
+    # A token that the site chose is a lasting secret, so it stays out of logs.
+    address = f"http://{host}:{port}/" + (f"?token={quote(token)}" if token and not settings.token else "")
+    register(run)
+    app = FastAPI(openapi_url=None)
+    ui.run_with(
+        app,
+        title=run.title,
+        favicon=ICON,
+        language="en-GB",
+        tailwind=False,
+        binding_refresh_interval=None,
+        gzip_middleware_factory=None,
+        reconnect_timeout=10.0,
+        show_welcome_message=False,
+    )
+    config = uvicorn.Config(
+        Guard(app, settings, token, port), log_level="error", ws_per_message_deflate=False, timeout_graceful_shutdown=1
+    )
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(_together(uvicorn.Server(config), listener, lambda: beside(address)))
+
+
+def open_browser(address: str) -> None:
+    """Only where there is a screen, since a text browser would take over the terminal."""
+    if sys.platform == "darwin" or os.environ.keys() & {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"}:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+async def _together(server: uvicorn.Server, listener: socket.socket, beside: Callable[[], Awaitable[None]]) -> None:
+    async def accompany() -> None:
+        while not server.started:
+            await asyncio.sleep(0.02)
+        try:
+            await beside()
+        finally:
+            server.should_exit = True
+
+    company = asyncio.create_task(accompany())
+    await server.serve([listener])
+    if company.done():
+        company.result()
+
+
+def _listening(settings: ConsoleSettings) -> socket.socket:
+    family = socket.AF_INET6 if ip_address(settings.listen).version == 6 else socket.AF_INET
+    for port in (*range(settings.port, min(settings.port + PORTS_TRIED, 65536)), 0):
+        try:
+            listener = socket.create_server((str(settings.listen), port), family=family)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or not port:
+                where = f"{settings.listen}, port {port}"
+                raise InputError(f"the console cannot listen on {where}: {os.strerror(error.errno or 0)}.") from error
+        else:
+            break
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

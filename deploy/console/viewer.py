@@ -1,0 +1,121 @@
+"""One browser tab: where in time it is, and the loop that keeps its panels up to date."""
+
+import asyncio
+import contextlib
+import logging
+import time
+
+from nicegui import Client
+
+from deploy.console.panel import Panel
+from deploy.console.run import Run
+from deploy.console.view import View
+from perception.errors import InputError
+from trees.engine.engine import TICK_S
+from trees.engine.moment import Moment
+from trees.engine.timeline import Timeline
+
+log = logging.getLogger(__name__)
+HIDDEN_EVERY_S = 0.5
+HISTORY_S = 30.0
+
+
+class Viewer:
+    """Nothing more is sent until the browser has drawn the last, so a slow one skips moments and queues none."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.timeline: Timeline = run.timeline
+        """The run's own, or a fork of it."""
+        self.t: float | None = None if run.send else run.timeline.span[0]
+        """None follows the live run."""
+        self.playing = False
+        self.hidden = False
+        self.selected: int | None = None
+        self.view: View | None = None
+        self.trouble = ""
+        self.panels: list[Panel] = []
+        self._woken = asyncio.Event()
+        self._shown_at: dict[Panel, float] = {}
+
+    def seek(self, t: float, timeline: Timeline | None = None) -> None:
+        self.timeline = timeline or self.timeline
+        first, last = self.timeline.span
+        self.t = min(max(t, first), last)
+        self.refresh()
+
+    def go_live(self) -> None:
+        self.timeline, self.playing = self.run.timeline, False
+        self.t = None if self.run.send else self.t
+        self.refresh()
+
+    def select(self, node: int | None) -> None:
+        self.selected = node
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Show every panel afresh at once."""
+        self._shown_at.clear()
+        self._woken.set()
+
+    async def keep_up(self, client: Client) -> None:
+        self.run.watchers.add(self._woken)
+        try:
+            last = time.monotonic()
+            while not client.is_deleted:
+                self._woken.clear()
+                self._advance(-last + (last := time.monotonic()))
+                view = await self._look()
+                with client:
+                    self._show(view)
+                self.hidden = bool(await client.run_javascript("document.hidden", timeout=86_400))
+                self.run.note_watcher()
+                await self._rest()
+        finally:
+            self.run.watchers.discard(self._woken)
+
+    def _advance(self, seconds: float) -> None:
+        if self.playing and self.t is not None:
+            self.t += seconds
+            if self.t >= (end := self.timeline.span[1]):
+                self.t, self.playing = end, False
+                if self.timeline is self.run.timeline:
+                    self.go_live()
+
+    async def _look(self) -> View | None:
+        timeline, t = self.timeline, self.t
+        try:
+            moment = timeline.at(timeline.span[1]) if t is None else await asyncio.to_thread(_fetch, timeline, t)
+        except (InputError, OSError) as error:
+            moment, self.trouble = None, str(error)
+        else:
+            self.trouble = "" if moment or t is None else "Nothing is kept from that time."
+        self.view = View(moment, timeline, t is None) if moment else self.view
+        return self.view
+
+    def _show(self, view: View | None) -> None:
+        now = time.monotonic()
+        for panel in list(self.panels):
+            if view and panel.visible and now - self._shown_at.get(panel, 0.0) >= panel.every_s:
+                self._shown_at[panel] = now
+                try:
+                    panel.show(view)
+                except Exception:
+                    log.exception("the %s panel failed, and is no longer updated", type(panel).__name__)
+                    self.panels.remove(panel)
+
+    async def _rest(self) -> None:
+        if self.hidden:
+            await asyncio.sleep(HIDDEN_EVERY_S)
+        elif self.t is not None and not self.playing and not self._woken.is_set():
+            with contextlib.suppress(InputError, OSError):
+                if await asyncio.to_thread(self.timeline.prepare, self.t - HISTORY_S, self.t):
+                    return
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._woken.wait(), TICK_S if self.playing else HIDDEN_EVERY_S)
+
+
+def _fetch(timeline: Timeline, t: float) -> Moment | None:
+    # Reading the transcript for the first time can take seconds, which must not hold up the stop button.
+    timeline.lines(t)
+    return timeline.at(t + 1e-6)

@@ -1,0 +1,94 @@
+"""A scenario as a video: the lobby, what the tree is doing, and captions."""
+
+import textwrap
+from pathlib import Path
+
+import cv2
+import numpy as np
+from matplotlib import get_data_path
+from PIL import Image, ImageDraw, ImageFont
+
+from behaviours.perceiving.robot import POSTURE
+from deploy.robots.sim.lobby import Lobby
+from deploy.runtime.service import Service, Setup
+from deploy.scenarios.playback import Playback
+from knowledge.bodies.anatomy import point, turn
+from perception.errors import InputError
+from perception.percepts.frames import Camera
+from trees.engine.moment import Moment
+from trees.engine.outline import lineage
+from trees.engine.transcript import Line, lines_of
+
+CODECS = {".webm": "VP80", ".mp4": "mp4v"}
+TICKS_A_FRAME, FPS = 2, 10
+WIDTH, HEIGHT, SIDE, FOOT = 960, 540, 260, 64
+SPEECH_LASTS_S = 2.0
+"""On the screen, and a fifteenth of a second more for each letter."""
+INK, PAPER, QUIET, BLUE, WASH, RED = "#1b2330", "#ffffff", "#7c8797", "#2b5cc4", "#e6edfc", "#c9271c"
+_X, _Y, _Z = map(point, turn((0, 0, 1), 1.72) @ turn((0, 1, 0), 0.2))
+_ONLOOKER = Camera((1.45, -3.3, 1.65), (_X, _Y, _Z), 62.0)
+_FONT = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+
+
+class Film(Service):
+    """It draws inside the tick, so it needs a virtual clock."""
+
+    def __init__(self, path: Path, setup: Setup, playback: Playback) -> None:
+        if path.suffix.lower() not in CODECS:
+            raise InputError(f"{path}: a video's name ends in {' or '.join(CODECS)}.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}.")
+        codec = cv2.VideoWriter.fourcc(*CODECS[path.suffix.lower()])
+        self._video = cv2.VideoWriter(str(path), codec, FPS, (WIDTH, HEIGHT))
+        if not self._video.isOpened():
+            raise InputError(f"{path}: cannot write a video there.")
+        self._lobby, self._outline, self._playback = Lobby(setup.site.settings.robot.body_name), setup.outline, playback
+        self._act = next(place for place, node in enumerate(self._outline) if node.name == "Act")
+        self._fonts = {size: ImageFont.truetype(_FONT, size) for size in (12, 15, 17)}
+        self._latest: dict[str, Line] = {}
+
+    def follow(self, moment: Moment) -> None:
+        self._latest |= {"speech" if line.kind in ("said", "heard") else line.kind: line for line in lines_of(moment)}
+        if moment.tick % TICKS_A_FRAME:
+            return
+        joints = moment.after.board.get(POSTURE.name, POSTURE.default).joints
+        lobby = self._lobby.render(self._playback.stage, joints, WIDTH - SIDE, HEIGHT - FOOT, _ONLOOKER)
+        frame = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
+        frame.paste(Image.fromarray(lobby))
+        pen = ImageDraw.Draw(frame)
+        self._draw_branches(pen, moment.statuses)
+        self._draw_words(pen, moment.t)
+        self._video.write(cv2.cvtColor(np.asarray(frame), cv2.COLOR_RGB2BGR))
+
+    def close(self) -> None:
+        self._video.release()
+        self._lobby.close()
+
+    def _draw_branches(self, pen: ImageDraw.ImageDraw, statuses: str) -> None:
+        """Act's branches by priority, with the running one unfolded."""
+        left, top = WIDTH - SIDE + 14, 40
+        pen.text((left, 16), "WHAT THE TREE IS DOING", QUIET, self._fonts[12])
+        for place, node in enumerate(self._outline):
+            above = list(lineage(self._outline, node.parent))
+            running = statuses[place] == "R"
+            if node.parent == self._act or (running and self._act in above):
+                x = left + 10 * above.index(self._act)
+                if running:
+                    pen.rounded_rectangle((x, top, WIDTH - 12, top + 24), 5, WASH, BLUE)
+                label = textwrap.shorten(f"{'▸' if running else '·'} {node.name}", 26, placeholder="…")
+                pen.text((x + 8, top + 12), label, INK if running else QUIET, self._fonts[15], "lm")
+                top += 28
+
+    def _draw_words(self, pen: ImageDraw.ImageDraw, t: float) -> None:
+        pen.rectangle((0, HEIGHT - FOOT, WIDTH, HEIGHT), INK)
+        if caption := self._latest.get("caption"):
+            text = textwrap.fill(caption.text, 98, max_lines=2)
+            pen.text((WIDTH / 2, HEIGHT - FOOT / 2), text, PAPER, self._fonts[17], "mm", align="center")
+        for kind, y, anchor in (("speech", 26, "ma"), ("alert", HEIGHT - FOOT - 24, "md")):
+            if (line := self._latest.get(kind)) and t - line.t < SPEECH_LASTS_S + len(line.text) / 15:
+                who = {"said": "Robot", "heard": "Visitor", "alert": "To staff"}[line.kind]
+                text, place = textwrap.fill(f"{who}: {line.title or line.text}", 66), ((WIDTH - SIDE) / 2, y)
+                left, top, right, bottom = pen.textbbox(place, text, self._fonts[17], anchor, align="center")
+                ground, ink = {"said": (BLUE, PAPER), "heard": (PAPER, INK), "alert": (RED, PAPER)}[line.kind]
+                pen.rounded_rectangle((left - 14, top - 10, right + 14, bottom + 10), 12, ground)
+                pen.text(place, text, ink, self._fonts[17], anchor, align="center")

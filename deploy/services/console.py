@@ -1,0 +1,78 @@
+"""The console, as the tick's process knows it."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator
+from typing import ClassVar
+
+from deploy.console.feed import OPEN_BROWSER, WATCHED, Boards, Play, Playbill, Profile, Served, token_for
+from deploy.processes.worker import Worker
+from deploy.runtime.loop import Loop
+from deploy.runtime.remote import READY, Remote
+from deploy.runtime.service import Service, Setup
+from perception.percepts.base import Input
+from trees.engine.interventions import Intervention
+from trees.engine.moment import Moment
+from trees.engine.transcript import lines_of
+
+WATCHED_FOR_S = 3.0
+IDLE_EVERY_S = 1.0
+
+
+class Console(Remote):
+    """With no browser open it passes on only the notable moments, and one a second."""
+
+    announced: ClassVar[set[str]] = set()
+
+    def __init__(self, setup: Setup) -> None:
+        self._debuggable = setup.debuggable
+        super().__init__(Worker("deploy.console.live:serve", setup, token_for(setup.site.settings.console)))
+        self.requested: Play | None = None
+        self._boards: Boards | None = None
+        self._unsent: deque[Moment] = deque(maxlen=1000)
+        self._t = self._watched_until = self._idle_due = 0.0
+        self._profile = Profile()
+        self._playbill: Playbill | None = None
+
+    def announce(self, playbill: Playbill) -> None:
+        if playbill != self._playbill and self._boards:
+            self._playbill = playbill
+            self.worker.link.send(playbill)
+
+    def meet(self, loop: Loop) -> None:
+        self._engine = loop.engine
+
+    def poll(self, t: float) -> Iterator[Input]:
+        self._t = t
+        return (message for message in super().poll(t) if self._debuggable or not isinstance(message, Intervention))
+
+    def notice(self, message: object) -> None:
+        super().notice(READY if isinstance(message, Served) else message)
+        if message == WATCHED:
+            self._watched_until = self._t + WATCHED_FOR_S
+            if (profile := Profile.of(self._engine, self._profile.places)) != self._profile:
+                self._profile = profile
+                self.worker.link.send(profile)
+        elif isinstance(message, Play):
+            self.requested = message
+        elif isinstance(message, Served):
+            self._boards, self._profile, self._playbill = Boards(), Profile(), None
+            if message.address not in self.announced:
+                self.announced.add(message.address)
+                print(f"The console is at {message.address}", file=sys.stderr, flush=True)
+                self.worker.link.send(OPEN_BROWSER)
+
+    def follow(self, moment: Moment) -> None:
+        if moment.t < self._watched_until or moment.notable or moment.t >= self._idle_due or lines_of(moment):
+            self._idle_due = moment.t + IDLE_EVERY_S
+            self._unsent.append(moment)
+        while self._boards and self._unsent:
+            self.worker.link.send(self._boards.thinned(self._unsent.popleft()))
+
+    def lost(self) -> Iterator[Input]:
+        self._boards = None
+        return super().lost()
+
+
+def start(setup: Setup) -> Service | None:
+    return Console(setup) if setup.preview else None
