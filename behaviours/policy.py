@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from behaviours.aggression.settings import AggressionSettings
+from behaviours.helping.settings import HelpingSettings
 from behaviours.phrasebook import default_phrases
 from behaviours.receiving.settings import ReceptionSettings
 from behaviours.safety.settings import SafetySettings
@@ -16,5 +17,6 @@ class Policy(Section):
     reception: ReceptionSettings = ReceptionSettings()
     safety: SafetySettings = SafetySettings()
     aggression: AggressionSettings = AggressionSettings()
+    helping: HelpingSettings = HelpingSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
     """From `phrases.toml`."""

@@ -14,10 +14,11 @@ from trees.composites import Always
 from trees.courtesy import courtesy
 from trees.explaining import explaining
 from trees.gaze import gaze
+from trees.helping import helping
 from trees.receiving import receiving
 from trees.safety import safety
 
-FACULTIES = (safety, calming, explaining, receiving, courtesy, gaze)
+FACULTIES = (safety, calming, explaining, helping, receiving, courtesy, gaze)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
 
 

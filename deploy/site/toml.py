@@ -45,7 +45,8 @@ def validate(model: type[Model], tables: Mapping[str, Any], path: Path, within: 
             problem = f"is wrong: {said}"
         else:
             advice = said.replace("Input should be '", "choose '").replace("Input should", "it should")
-            problem = f"is {json.dumps(error['input'], default=str, ensure_ascii=False)[:80]}; {advice}"
+            shown = json.dumps(error["input"], default=str, ensure_ascii=False)[:80]
+            problem = f"is {'wrong' if _is_secret(model, place) else shown}; {advice}"
         raise refusal(path, (*within, *place), problem) from None
 
 
@@ -60,14 +61,23 @@ def choices(word: str, known: Sequence[str]) -> str:
     return (f'did you mean "{close[0]}"? C' if close else "c") + f"hoose from {', '.join(known)}"
 
 
-def _keys(model: Any, place: Place) -> list[str]:
+def _table(model: Any, place: Place) -> Any:
+    """The innermost model on the way to that place."""
     for part in place:
-        if part in model.model_fields:
-            inside = [model.model_fields[part].annotation]
-            while not hasattr(inside[0], "model_fields"):
-                inside += get_args(inside.pop(0))
-            model = inside[0]
-    return [name for name, field in model.model_fields.items() if not field.exclude]
+        inside = [model.model_fields[part].annotation] if part in model.model_fields else []
+        while inside and not hasattr(inside[0], "model_fields"):
+            inside += get_args(inside.pop(0))
+        model = inside[0] if inside else model
+    return model
+
+
+def _keys(model: Any, place: Place) -> list[str]:
+    return [name for name, field in _table(model, place).model_fields.items() if not field.exclude]
+
+
+def _is_secret(model: Any, place: Place) -> bool:
+    fields = _table(model, place).model_fields
+    return any(not fields[part].repr or "Secret" in str(fields[part].annotation) for part in place if part in fields)
 
 
 def _line(path: Path, place: Place) -> int | None:

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from deploy.cli.commands.measure import _report as report
 from deploy.cli.output import JsonFlag, Output
 from perception.errors import InputError
 
@@ -32,5 +31,5 @@ def endure(
     except RigError as error:
         print(f"usher: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
-    report([*result.times, *result.faults], Output(json))
+    Output(json).figures([*result.times, *result.faults])
     raise typer.Exit(any(figure.ours for figure in result.faults))

@@ -2,7 +2,6 @@
 
 import importlib
 import pkgutil
-from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated
@@ -12,7 +11,6 @@ import typer
 from deploy import bench as benchmarks
 from deploy import studies
 from deploy.cli.output import JsonFlag, Output
-from deploy.figures import Figure
 from perception.errors import InputError
 
 app = typer.Typer()
@@ -27,14 +25,6 @@ def _choose(package: ModuleType, name: str) -> ModuleType:
     if name not in _names(package):
         raise InputError(f'there is no "{name}"; choose from {", ".join(_names(package))}.')
     return importlib.import_module(f"{package.__name__}.{name}")
-
-
-def _report(figures: Iterable[Figure], output: Output) -> None:
-    for figure in figures:
-        extra = figure.beside | ({} if figure.trials is None else {"trials": figure.trials})
-        others = "  ".join(f"{name} {value:.6g}" for name, value in extra.items())
-        sentence = f"{figure.name:<36}{figure.ours:>10.4g} {figure.unit:<7}{others}".rstrip()
-        output.line("figure", sentence, name=figure.name, ours=figure.ours, unit=figure.unit, **extra)
 
 
 @app.command()
@@ -52,7 +42,7 @@ def study(
     module = _choose(studies, name)
     if plot:
         plot.mkdir(parents=True, exist_ok=True)
-    _report(module.figures(studies.Study(seed, data, plot, model, quick, sweep)), Output(json))
+    Output(json).figures(module.figures(studies.Study(seed, data, plot, model, quick, sweep)))
 
 
 @app.command()
@@ -63,4 +53,4 @@ def bench(
 ) -> None:
     """Time each feature beside its peer."""
     for module in [_choose(benchmarks, name) for name in names or _names(benchmarks)]:
-        _report(module.figures(data), Output(json))
+        Output(json).figures(module.figures(data))

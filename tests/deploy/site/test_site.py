@@ -75,3 +75,9 @@ def test_the_doctor_names_what_is_missing(usher, tmp_path):
     assert result.returncode == 1
     assert "FAULT  robot" in result.stdout
     assert "camera 97" in result.stdout
+
+
+def test_a_wrong_secret_is_not_shown(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: running\.heartbeat is wrong") as refusal:
+        site_with(tmp_path, '[running]\nheartbeat = "s3cret"')
+    assert "s3cret" not in str(refusal.value)

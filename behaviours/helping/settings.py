@@ -1,0 +1,7 @@
+"""The `[helping]` table of `site.toml`."""
+
+from perception.settings import Section
+
+
+class HelpingSettings(Section):
+    pass
