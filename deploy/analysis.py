@@ -20,11 +20,13 @@ from perception.percepts.people import People
 from perception.watcher import Watcher
 
 
-def analyse_files(files: list[Path], overlay: Path | None, settings: VisionSettings, output: Output) -> bool:
+def analyse_files(
+    files: list[Path], overlay: Path | None, output: Output, settings: VisionSettings, folder: Path = Path()
+) -> bool:
     """Report on each file. A bad one is named and the rest go on; the result is whether all were good."""
     all_good = True
     for file, drawn in zip(files, _overlays(files, overlay), strict=True):
-        watcher = Watcher(settings)
+        watcher = Watcher(settings, folder)
         try:
             percepts = _motion(file, watcher) if _is_motion(file) else _video(file, settings.camera, watcher, drawn)
             _report(file, percepts, output)

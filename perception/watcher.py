@@ -1,6 +1,7 @@
 """All that the desk makes of people: the same code for a camera, a file and the simulator."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from perception.gestures.reader import GestureReader
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
 class Watcher:
     """Give it one stream, in order of time. It answers each instant with a `People`, then any `Gesture`s."""
 
-    def __init__(self, settings: VisionSettings) -> None:
+    def __init__(self, settings: VisionSettings, folder: Path = Path()) -> None:
+        """`folder` is the site's, which paths in the settings start from."""
         self._settings = settings
         self._judge = EngagementJudge(settings)
-        self._reader = GestureReader()
+        self._reader = GestureReader(folder / settings.gesture_model if settings.gesture_model else None)
         self._people = People(0.0, ())
         self._under_way: dict[int, str] = {}
         self.landmarks: list[Landmarked] = []

@@ -77,7 +77,7 @@ def _beside_holistic(clips: list[Path]) -> Iterator[Figure]:
 
 def _analyse(clip: Path) -> None:
     with contextlib.redirect_stdout(io.StringIO()):
-        analyse_files([clip], None, VisionSettings(), Output(as_json=True))
+        analyse_files([clip], None, Output(as_json=True), VisionSettings())
 
 
 def _holistic(clip: Path, seconds: Floats) -> list[Any]:

@@ -35,7 +35,7 @@ def draw(image: Image, sightings: Sequence[Landmarked], people: Sequence[Person]
             if hand is not None:
                 _lines(canvas, [hand[finger] * zoom for finger in _FINGERS], (255, 255, 255), pen)
         dots = body[:11] if seen.face is None else seen.face[::3, :2] * zoom
-        _lines(canvas, list(dots[:, None].repeat(2, axis=1)), colour, pen)
+        _lines(canvas, list(dots[:, None] + np.array([[0, 0], [1, 0]])), colour, pen)
         words = [f"{person.id}: {person.distance_m:.1f} m", person.engagement.value, gestures.get(person.id, "")]
         top = body[np.nanargmin(body[:, 1])]
         _label(canvas, [word for word in words if word], top, colour, pen)

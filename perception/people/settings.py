@@ -1,6 +1,7 @@
 """The `[vision]` table of a site."""
 
 import math
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -48,6 +49,8 @@ class VisionSettings(Section):
     """A webcam's or video's height above the floor."""
     camera_tilt_deg: Annotated[float, Field(ge=-60, le=60)] = 0.0
     """How far a webcam or video looks up from level; negative is down."""
+    gesture_model: Path | None = Field(default=None, examples=["gestures.safetensors"])
+    """A model from `usher train gestures`, in the site's folder. By default, the built-in one."""
     ignore: tuple[Region, ...] = Field(default=(), examples=[[{"bearing_deg": [20, 35], "elevation_deg": [0, 25]}]])
     """Directions in which a head is not a visitor's, such as a screen's: degrees to the robot's left, and above level.
     Add beyond_m to a region to still see people who stand in front of it."""

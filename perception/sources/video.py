@@ -13,6 +13,7 @@ from perception.sources.containers import is_cut_off
 
 LONGEST_SIDE = 4096
 """Pixels."""
+_MOST_DAMAGED = 300
 _TEXT = {cv2.VideoWriter.fourcc(*name) for name in ("ansi", "bint")}
 """FFmpeg offers to play text files."""
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
@@ -29,7 +30,7 @@ class Video:
         """As the file estimates it; 0 if it does not."""
         if max(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)) > LONGEST_SIDE:
             raise InputError(f"{path}: the picture is over {LONGEST_SIDE} pixels across; scale the video down.")
-        if capture.get(cv2.CAP_PROP_FOURCC) in _TEXT or not capture.grab():
+        if capture.get(cv2.CAP_PROP_FOURCC) in _TEXT or _next_picture(capture) is None:
             raise self._not_a_video()
         if not capture.grab() and cv2.haveImageReader(str(path)):
             raise InputError(f"{path}: this is a still picture, not a video.")
@@ -37,7 +38,7 @@ class Video:
     def __iter__(self) -> Iterator[Frame]:
         capture = self._open()
         start, t = None, -1.0
-        while (picture := capture.read()[1]) is not None:
+        while (picture := _next_picture(capture)) is not None:
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             start = stamp if start is None else start
             t = stamp - start if stamp - start > t else t + 1 / self.fps
@@ -60,6 +61,11 @@ class Video:
 
     def _not_a_video(self) -> InputError:
         return InputError(f"{self.path}: this is not a video that can be read; use MP4, MKV, AVI, WebM or GIF.")
+
+
+def _next_picture(capture: cv2.VideoCapture) -> Image | None:
+    """Skips damaged frames, which OpenCV does not tell from the end of the file."""
+    return np.asarray(capture.retrieve()[1]) if any(capture.grab() for _ in range(_MOST_DAMAGED)) else None
 
 
 class VideoWriter:

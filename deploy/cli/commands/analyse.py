@@ -23,10 +23,11 @@ def analyse(
     from deploy.analysis import analyse_files
     from perception.people.settings import VisionSettings
 
-    settings = VisionSettings()
+    settings, folder = VisionSettings(), Path()
     if site:
         from deploy.site.folder import open_site
 
-        settings = open_site(site).settings.vision
-    if not analyse_files(files, overlay, settings, Output(json)):
+        opened = open_site(site)
+        settings, folder = opened.settings.vision, opened.folder
+    if not analyse_files(files, overlay, Output(json), settings, folder):
         raise typer.Exit(2)

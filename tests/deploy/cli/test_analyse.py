@@ -67,3 +67,11 @@ def test_a_bad_overlay_is_refused_and_the_video_is_kept(usher, tmp_path, name, c
     result = usher("analyse", video, "--overlay", tmp_path / name)
     assert (result.returncode, result.stdout, video.read_bytes()) == (2, "", content)
     assert cause in result.stderr
+
+
+def test_a_sites_regions_and_gesture_model_are_used(usher, tmp_path):
+    video, site = portrait(tmp_path / "a.mp4"), tmp_path / "site.toml"
+    site.write_text("[vision]\nignore = [{bearing_deg = [-30, 30]}]")
+    assert lines(usher("analyse", video, "--site", tmp_path, "--json"))[0]["people"] == 0
+    site.write_text('[vision]\ngesture_model = "ours.safetensors"')
+    assert f"{tmp_path}/ours.safetensors: there is no such" in usher("analyse", video, "--site", tmp_path).stderr

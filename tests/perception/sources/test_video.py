@@ -66,3 +66,11 @@ def test_what_is_no_video_is_refused_with_the_cause(tmp_path, capfd, name, conte
 def test_a_picture_past_the_limit_is_refused(tmp_path):
     with pytest.raises(InputError, match="over 4096"):
         Video(record(tmp_path / "a.avi", (16, 4112), frames=2))
+
+
+def test_damage_in_the_middle_does_not_end_the_video(tmp_path):
+    content = bytearray((path := record(tmp_path / "a.mp4", frames=50)).read_bytes())
+    start, length = len(content) // 3, len(content) // 10
+    content[start : start + length] = bytes(length)
+    path.write_bytes(content)
+    assert list(Video(path))[-1].t == pytest.approx(49 / 25)
