@@ -4,6 +4,7 @@ from pydantic import Field
 
 from behaviours.aggression.settings import AggressionSettings
 from behaviours.helping.settings import HelpingSettings
+from behaviours.imitating.settings import ImitationSettings
 from behaviours.phrasebook import default_phrases
 from behaviours.receiving.settings import ReceptionSettings
 from behaviours.safety.settings import SafetySettings
@@ -18,5 +19,6 @@ class Policy(Section):
     safety: SafetySettings = SafetySettings()
     aggression: AggressionSettings = AggressionSettings()
     helping: HelpingSettings = HelpingSettings()
+    imitation: ImitationSettings = ImitationSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
     """From `phrases.toml`."""

@@ -15,10 +15,11 @@ from trees.courtesy import courtesy
 from trees.explaining import explaining
 from trees.gaze import gaze
 from trees.helping import helping
+from trees.imitating import imitating
 from trees.receiving import receiving
 from trees.safety import safety
 
-FACULTIES = (safety, calming, explaining, helping, receiving, courtesy, gaze)
+FACULTIES = (safety, calming, explaining, helping, imitating, receiving, courtesy, gaze)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
 
 
