@@ -107,8 +107,7 @@ class PeopleFinder:
         body = read_body(frame.image, candidate.crop, columns)
         if body.score < LEAST_SCORE or not placing.shows(body, frame) or _is_taken(body, seen):
             return None
-        track = Track(body, frame)
-        track.evidence += any(_is_head_of(face.pixel, body) for face in faces)
+        track = Track(body, frame, has_face=any(_is_head_of(face.pixel, body) for face in faces))
         return track if track.evidence > -1 and self._has_room_for(frame, track.head, seen) else None
 
     def _settle(self, frame: Frame, seen: list[Track]) -> list[Track]:

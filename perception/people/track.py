@@ -23,7 +23,7 @@ _FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
 _CLEAR, _UNCLEAR = 0.62, 0.45
 """Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
 _UNMISTAKABLE = 0.72
-"""Clarity that hands do not reach, and that a body needs if it is headless or a close-up."""
+"""Clarity that hands do not reach, and that a body needs if it is headless or a faceless close-up."""
 _CLOSE_UP_M = 0.9
 _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
@@ -34,11 +34,13 @@ _SQUARE_ON_M = 0.24
 
 
 class Track:
-    def __init__(self, body: Body, frame: Frame) -> None:
+    def __init__(self, body: Body, frame: Frame, *, has_face: bool) -> None:
+        """`has_face` says that the face detector saw a clear one where the head is."""
         self.id = 0
         """Given once the track is believed."""
         self.born = self.seen_at = self._suspect_at = frame.t
-        self.evidence = 0.0
+        self._had_face = has_face
+        self.evidence = float(has_face)
         """That this is a person; 1 is enough."""
         self.has_walked = False
         self.size = 1.0
@@ -129,7 +131,7 @@ class Track:
         self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
         share, self.seen_at = -math.expm1(-elapsed), t
         half_seen = placing.depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
-        self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen else _CLEAR)) / 0.12
+        self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen and not self._had_face else _CLEAR)) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
         self.colours += share * (colours(frame.image, body) - self.colours)
         if (size := self.face.body_size(self.body)) is not None:
