@@ -78,4 +78,4 @@ class _Track:
         """Of late, and forgiving a few frames in which the person was missed."""
         gaps = sorted(later - earlier for earlier, later in pairwise(self.times))
         usual = gaps[: len(gaps) - len(gaps) // 4]
-        return round(len(usual) / sum(usual)) if usual else 0
+        return round(len(usual) / sum(usual), 0) if usual else 0.0

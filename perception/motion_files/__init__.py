@@ -9,7 +9,7 @@ from perception.percepts.people import Sighting
 
 _READERS = {".bvh": bvh.read, ".csv": skeleton_csv.read, ".tsv": skeleton_csv.read}
 SUFFIXES = tuple(_READERS)
-LARGEST_FILE_MB = 100
+LARGEST_FILE_MB = 50
 
 
 def read(path: Path) -> Iterator[tuple[float, list[Sighting]]]:

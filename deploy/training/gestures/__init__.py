@@ -1,0 +1,1 @@
+"""Training the gesture recogniser: recordings, generated motion, augmentation and the optimiser."""

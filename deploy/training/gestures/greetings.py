@@ -1,0 +1,98 @@
+"""Generated bows, claps, handshakes and waves. Each starts at `t` seconds."""
+
+import numpy as np
+
+from deploy.training.gestures.clips import BOW, CLAP, HANDSHAKE, WAVE, allow, require
+from deploy.training.gestures.figure import Figure
+from deploy.training.gestures.postures import carry_on, hanging, lower, step
+
+
+def bow(f: Figure, t: float) -> None:
+    depth = f.u(0.25, 0.7) if f.chance(0.5) else f.u(0.5, 1.45)
+    down, hold, up = f.u(0.35, 0.9) + 0.3 * depth, f.u(0, 1.3) * f.chance(0.7), f.u(0.45, 1.1)
+    hands = [
+        ((-0.5 * np.sin(depth), 0.02, -0.88),) * 2,  # along the thighs
+        ((0.2 - 0.55 * np.sin(depth), -0.25, -0.75),) * 2,  # clasped in front
+        ((0.35, -0.3, -0.25),) * 2,  # palms together
+        ((-0.2 - 0.4 * np.sin(depth), -0.1, -0.6), (0.25 - 0.4 * np.sin(depth), -0.4, -0.5)),  # one across the waist
+        ((-0.3, 0.7, -0.5), (0.2 - 0.3 * np.sin(depth), -0.4, -0.35)),  # with a flourish
+        ((-0.15 * depth, 0.1, -0.95),) * 2,
+    ][f.random.choice(6, p=[0.35, 0.22, 0.1, 0.13, 0.07, 0.13])]
+    for arm, place in zip(f.arms, hands, strict=True):
+        rest = hanging(f) if f.chance(0.6) else arm.goal
+        arm.set(rest)
+        arm.to(t - f.u(0, 0.4), down, f.near(place, 0.08))
+        arm.to(t + down + hold, up, rest)
+    knees = f.u(0, 0.1) * f.chance(0.3)
+    for track, change in ((f.bend, depth), (f.nod, f.u(0, 0.6)), (f.pelvis, np.array([-0.12 * depth, 0, -knees]))):
+        upright = track.goal
+        track.to(t, down, upright + change)
+        track.to(t + down + hold, up, upright)
+    allow(f.answers, BOW, t + 0.3 * down, t + down + hold + up + 0.6)
+    require(f.answers, BOW, t + down + min(hold, 0.3), t + down + hold + 0.7 * up)
+
+
+def clap(f: Figure, t: float) -> None:
+    carry_on(f, t)
+    hz = f.u(1.1, 2.5) if f.chance(0.5) else f.u(2, 4.5)
+    centre, spread = f.near((0.55, -0.27, -0.15), (0.2, 0.05, 0.35)), f.u(0.15, 0.9) / hz
+    if f.chance(0.15):  # with the arms flung wide
+        hz, spread = f.u(0.7, 1.6), f.u(0.5, 1.1)
+    begin = t + f.u(0.3, 0.7)
+    end = begin + max(f.u(0.7, 3.5), 2 / hz)
+    apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(1, 2) * f.during(begin - 0.3, end)
+    tilt, uneven = f.u(-0.7, 0.7) * f.chance(0.5), f.u(-0.8, 0.8) * f.chance(0.4)
+    for arm, sign in zip(f.arms, (1, -1), strict=True):
+        arm.to(t, begin - t, f.near(centre, 0.03))
+        arm.wobble.add(apart * spread * (1 + sign * uneven), (-0.35 * spread, 1, sign * tilt))
+        lower(f, arm, end)
+    allow(f.answers, CLAP, t + 0.2, end + 0.8)
+    require(f.answers, CLAP, begin + 0.25 + 0.8 / hz, end + 0.2)
+
+
+def handshake(f: Figure, t: float) -> None:
+    """A hand held out at waist height is an offer, whether or not anyone takes it."""
+    carry_on(f, t)
+    place = f.near((0.68, -0.15, -0.45), (0.2, 0.2, 0.2))
+    out = f.right.to(t, f.u(0.35, 0.9), place)
+    f.right.flare.set(f.u(0, 0.3))
+    end = out + f.u(0.9, 3.0)
+    shaken = f.chance(0.75)
+    if shaken:
+        hz = f.u(1.5, 4)
+        f.right.wobble.add(f.rhythm(out + f.u(-0.1, 0.3), end, hz), f.near((0, 0, 1), 0.3) * f.u(0.06, 0.4) / hz)
+    if f.chance(0.7):
+        f.left.set(hanging(f))
+    f.bend.to(t, 0.8, f.u(0, 0.65) ** 2 + 0.25 * f.chance(0.15))
+    f.twist.to(t, 0.7, f.u(0, 0.4))
+    lower(f, f.right, end)
+    for track in (f.bend, f.twist):
+        track.to(end, 0.8, 0)
+    if f.chance(0.2):
+        step(f, end, -0.3)
+    allow(f.answers, HANDSHAKE, t + 0.2, end + 0.8)
+    require(f.answers, HANDSHAKE, out + (0.5 if shaken else 0.7), end + 0.1)
+
+
+def wave(f: Figure, t: float) -> None:
+    carry_on(f, t)
+    style, hz = f.u(0, 1), f.u(1.2, 3.5)
+    if style < 0.5:  # beside the head
+        place, size = f.near((0.38, 0.25, 0.12), (0.2, 0.3, 0.35)), f.u(0.3, 0.85) ** 2 / hz
+    elif style < 0.65:  # towards the other person
+        place, size = f.near((0.65, 0.1, 0.25), (0.15, 0.25, 0.25)), f.u(0.15, 0.6) / hz
+    else:  # overhead
+        hz = f.u(0.7, 2.2)
+        place, size = f.near((0.3, 0.35, 0.72), (0.3, 0.3, 0.2)), f.u(0.1, 0.7) / hz
+    begin = t + f.u(0.3, 0.8)
+    end = begin + max(f.u(0.7, 3.5), 1.6 / hz)
+    rhythm, together = f.rhythm(begin - 0.1, end, hz), 1 if f.chance(0.7) else -1
+    sweep = f.near((0, 1, -0.7 * place[1]), (0.3, 0, 0.15)) * size
+    for arm in f.arms if f.chance(0.25) else [f.right]:
+        arm.to(t, begin - t, f.near(place, 0.04))
+        arm.wobble.add(rhythm * (together if arm is f.left else 1), sweep)
+        lower(f, arm, end)
+    f.bend.to(t - 0.5, 0.8, f.u(-0.1, 0.5) * f.chance(0.25))
+    f.lean.add(rhythm, f.u(0, 0.1) * size)
+    allow(f.answers, WAVE, t + 0.2, end + 0.8)
+    require(f.answers, WAVE, begin + 0.15 + 1.0 / hz, end + 0.2)
