@@ -84,6 +84,10 @@ class Case:
     def evidence(self, facts: Iterable[Fact], trace: Trace) -> tuple[Evidence, ...]:
         return tuple(Evidence(fact, trace.t) for fact in self.tellable(facts))
 
+    def recorded(self, facts: Iterable[Fact], trace: Trace) -> tuple[Evidence, ...]:
+        """Without those that only a fork came to weigh."""
+        return self.evidence((fact for fact in facts if any(fact in check.facts for check in trace.checks)), trace)
+
     def working(self) -> Trace:
         """The last tick before the robot turned to answering."""
         branches = [self.shape.outline[node].parent or node for node in self.shape.taking(EXPLAIN)]
@@ -92,7 +96,7 @@ class Case:
 
     def miss(self, action: str) -> Miss | None:
         """A decision about a person is weighed over their time in view, and any other as things stand."""
-        nodes, person = self.shape.taking(action), self.person
+        nodes, person = self.shape.usually_taking(action), self.person
         traces = [self.working()]
         if person is not None or self.is_personal(action):
             in_view = (t for t in self.journal if any(person in (None, seen.id) for seen in t.people))
@@ -109,7 +113,9 @@ class Case:
                 misses.append(Miss(trace, tuple(obstacles), whom if person is None else person))
 
         def nearness(miss: Miss) -> tuple[bool, int]:
-            engaged = any(seen.engagement is Engagement.ENGAGED and person == seen.id for seen in miss.trace.people)
+            engaged = any(
+                seen.engagement is Engagement.ENGAGED and person in (None, seen.id) for seen in miss.trace.people
+            )
             progress = max(obstacle.progress for obstacle in miss.obstacles)
             # A visitor who waited at the desk is not told that they had been too far away on the way in.
             return engaged and not self.is_a(action, "Contingency"), progress

@@ -65,7 +65,7 @@ def hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
     if obstacle.kind == "busy":
         return busy
     cause = voice.clauses(voice.leading(facts)[:1])
-    return f"{cause} and {busy}, which comes first" if cause else f"{busy}, which comes first"
+    return f"{listed([cause, busy]) if cause and rival else cause or busy}, which comes first"
 
 
 def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:

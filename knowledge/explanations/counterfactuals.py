@@ -8,7 +8,7 @@ from itertools import islice
 from knowledge.explanations.answers import Answer, Claim
 from knowledge.explanations.case import Case
 from knowledge.explanations.causes import why_not
-from knowledge.explanations.voice import sentences
+from knowledge.explanations.voice import GESTURE, sentences
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Decision, Trace
 
@@ -62,7 +62,9 @@ def undoing(case: Case, decision: Decision, supposed: Fact, change: Change) -> C
 
 def _preventions(case: Case, decision: Decision, facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact, Claim]]:
     for fact in facts:
-        worded = (replace(fact, value=value) for value in case.voice.vocabulary.values(fact.name))
+        harmless = fact.name == GESTURE and not case.voice.accuses(fact)
+        values = ["something else"] if harmless else case.voice.vocabulary.values(fact.name)
+        worded = (replace(fact, value=value) for value in values)
         other = flipped(fact) or next((other for other in worded if not other.holds), None)
         if other and (claim := undoing(case, decision, other, change_to(other))) and not claim.taken:
             yield fact, other, claim
@@ -83,7 +85,7 @@ def to_prevent(case: Case, trace: Trace, decision: Decision) -> Answer:
 
 def enabling(case: Case, action: str, trace: Trace, person: int | None) -> tuple[list[Fact], Claim] | None:
     """The facts that failed, and the few changes to them that make the tree take this action."""
-    for node in case.shape.taking(action):
+    for node in case.shape.usually_taking(action):
         failed: list[Fact] = []
         changes: tuple[Change, ...] = ()
         forked = trace
@@ -112,8 +114,9 @@ def as_changed(facts: Sequence[Fact], claim: Claim) -> list[Fact]:
 
 def to_bring_about(case: Case, action: str) -> Answer:
     miss, voice = case.miss(action), case.voice
-    if miss is None or (found := enabling(case, action, miss.trace, miss.person)) is None:
+    unspeakable = voice.asker and case.is_a(action, "Discreet")
+    if miss is None or unspeakable or (found := enabling(case, action, miss.trace, miss.person)) is None:
         return replace(why_not(case, action), kind="what_if")
     facts, claim = found
     text = f"I would have {voice.deed(action, 'done', miss.person)} if {voice.supposing(as_changed(facts, claim))}"
-    return Answer("what_if", sentences(text), case.evidence(facts, miss.trace), (claim,))
+    return Answer("what_if", sentences(text), case.recorded(facts, miss.trace), (claim,))

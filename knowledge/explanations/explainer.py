@@ -39,6 +39,8 @@ class Thread:
 
     def is_open(self, case: Case, question: Question) -> bool:
         """It outlasts a step of the visit, unless the question is "why did you ...", but not a new gesture."""
+        if "did you do" in question.words:
+            return False
         if self.asker != case.voice.asker or not 0 <= next(iter(case.journal)).t - self.t < THREAD_S:
             return False
         since = Case(case.shape, case.journal.since(self.t), case.what_if, case.voice)
@@ -81,14 +83,14 @@ class Explainer:
             return Answer(KINDS[question.form], "Nothing has happened yet.")
         everything = Case(self._shape, journal, self._what_if, replace(self._voice, asker=asker))
         thread = self._thread if self._thread and self._thread.is_open(everything, question) else None
-        if thread and question.bare and question.form not in ("doing", "did", "saw", "what_next"):
+        if thread and question.bare and question.form in ("why", "why_not", "differ", "how_sure"):
             if question.form == "why" or (question.form == "why_not" and thread.question.form == "why_not"):
                 self._thread = replace(thread, t=next(iter(journal)).t, further=thread.further[1:])
                 return thread.further[0] if thread.further else causes.BEDROCK
             last = thread.question
+            named = () if question.form == "how_sure" else last.gestures
             question = replace(question, deeds=last.deeds, who=question.who or last.who)
-            if question.form != "what_if":
-                question = replace(question, gestures=last.gestures, about_gesture=last.about_gesture)
+            question = replace(question, gestures=named, about_gesture=last.about_gesture)
         case = _narrowed(everything, question)
         answer = Answer("why", case) if isinstance(case, str) else _answer(case, question)
         if answer is UNKNOWN:
@@ -103,7 +105,7 @@ def _narrowed(case: Case, question: Question) -> Case | str:
     people, served = journal.people(), journal.last_served()
     if asker is None and who == "me":
         if not people:
-            return "I have not seen anybody, so I have not done anything for you."
+            return case
         asker = Asker(people[0] if served is None else served)
     if asker:
         if who not in (None, "me", asker.person):
@@ -116,7 +118,11 @@ def _narrowed(case: Case, question: Question) -> Case | str:
         return replace(case, journal=visit, voice=replace(case.voice, asker=asker), person=asker.person)
     if who is None or who == "other":
         done = {decision.person for _, decision in case.decisions(question.deeds)}
-        missed = [person for person in people if person not in done] if who and question.negated else []
+        missed = (
+            [person for person in people if person not in done]
+            if who and question.negated != (question.form == "differ")
+            else []
+        )
         return replace(case, person=missed[0] if missed and question.deeds else None)
     engaged = {seen.id for trace in journal for seen in trace.people if seen.engagement is Engagement.ENGAGED}
     candidates = {
@@ -159,6 +165,8 @@ def _about_a_decision(case: Case, question: Question) -> Answer:
             measured = (item for item in case.decisions() if any(fact.unit for fact in case.grounds(item[1])))
             taken = next(measured, taken)
         seen = next(case.gestures(), None)
+        if seen and case.voice.asker and case.voice.accuses(movements.label_of(seen[1])):
+            seen = None
         perceived = form == "how_sure" or re.search(r"\b(think|thought)\b", question.words)
         if seen and (taken is None or (perceived and seen[0].t >= taken[0].t - THREAD_S)):
             return movements.answer(case, question)

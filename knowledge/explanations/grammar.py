@@ -28,13 +28,14 @@ FORMS: dict[Form, re.Pattern[str]] = {
     "how_sure": _any(
         r"how (sure|certain|confident|likely|reliable|positive|accurate)|confidence|certainty|probability",
         r"you (\w+ )?(\d+ (% |percent )?)?(sure|certain|confident|positive)|^(sure|really)$",
-        r"(could|might|can) you (be|have been) (wrong|mistaken)|(any|the) (chances?|odds)\b.*\b(wrong|was)",
+        r"(could|might|can) you (be|have been) (wrong|mistaken)|(chances?|odds|possible)\b.*\b(wrong|mistaken?)",
     ),
     "why": _any(
         r"why|how come|how so|reasons?|reasoning|explain|justify|elaborate|what\b(?!.*\bwaiting).* for$|because$",
         r"what (\w+ )?(made|makes|caused|prompted|led|triggered|possessed|motivated|stopped|kept|prevented|set)",
-        r"how (did|do|could|can) you (know|tell|decide)|what (basis|grounds)|tell me more",
-        r"what (is|was) (the (point|purpose|cause)|behind|with)",
+        r"how (did|do|could|can) you (know|tell|decide)",
+        r"what (basis|grounds|evidence)|your (thinking|logic)|tell me more",
+        r"what (is|was) (the (point|purpose|cause)|behind|with)|how (is|was) it that|wh(at|ich)\b.* that (made|led)",
     ),
     "what_next": _any(
         r"what\b.*\b(next|afterwards|after (this|that))|^what (happens |comes )?(now|then)$|(now|then) what$",
@@ -79,6 +80,13 @@ COURTESY = _any(
 )
 """What leads up to a question, and would be mistaken for part of it."""
 IF = re.compile(rf"\b(?:if|suppose|supposing|imagine|^say|had(?= (?:{_THEY[1:]}\b))")
-NEGATION = _any(r"not|no|fail(ed)? to|(stopped|kept|prevented) you|instead of|rather than")
+NEGATION = _any(r"not|no|fail(ed)? to|(stopped|kept|prevented) you|instead of|rather than|rul\w+ out")
 IGNORING = _any(r"(ignor|snub|overlook|skip|blank|neglect)\w*")
 PERCEIVING = _any(r"think|thought|see|saw|take|took|(seem|classif|recogni|label|believe|count)\w*")
+FRAMING = _any(
+    r"explain\w*|(stopped|kept) you|what (\w+ )?prompted|(?<=  )still|(?<=you )still(?= \w)",
+    r"(?<=it )still|the point|wave(?= (good )?bye| goodbye)",
+)
+"""Parts of a question that could be mistaken for the name of a decision."""
+OTHERWISE_WHY = _any(r"^(what|how)\b.*\b(did you|were you|have you|made you|led you|you did)")
+"""An open question about something that the robot did, in a form that is not listed."""

@@ -23,8 +23,8 @@ def account(voice: Voice, gesture: Gesture, *, alarmed: bool) -> str:
     known, name = voice.gestures, voice.gesture(gesture.label)
     if gesture.label not in known:
         opening = f"it looked like {name}, which I have no definition of"
-        if (nearest := known.nearest(gesture)) is None:
-            return sentences(f"{opening}, and it fits none that I have")
+        if (nearest := known.nearest(gesture)) is None or (voice.asker and known[nearest].aggressive):
+            return sentences(opening)
         met = voice.leading([fact for fact in known.facts(nearest, gesture) if fact.holds])
         return sentences(opening, f"the nearest that I know is {voice.gesture(nearest)}: {voice.clauses(met)}")
     facts, aggressive = known.facts(gesture.label, gesture), known[gesture.label].aggressive

@@ -45,11 +45,16 @@ class Question:
         return number * {"cm": 0.01, "ce": 0.01, "fe": 0.3048, "fo": 0.3048, "ft": 0.3048}.get(found[2][:2], 1)
 
 
+@cache
+def _cue(phrase: str) -> str:
+    return stems(plain(phrase))
+
+
 class Cues:
     """Phrases that stand for things, found whatever their endings and the little words between."""
 
     def __init__(self, phrases: Iterable[tuple[str, str]]) -> None:
-        cues = ((stems(plain(phrase)), thing) for phrase, thing in phrases)
+        cues = ((_cue(phrase), thing) for phrase, thing in phrases)
         self._cues = [(cue, thing) for cue, thing in cues if cue.strip()]
 
     def found(self, words: str) -> list[tuple[str, str]]:
@@ -76,12 +81,14 @@ class Reader:
         form = next((form for form, pattern in grammar.FORMS.items() if pattern.search(words)), None)
         main, supposition = _halves(words, form)
         negated = bool(grammar.NEGATION.search(main))
-        hits = self._deeds.found(re.sub(r"\b(explain|(stopped|kept) you|(?<=you )still(?= \w))\b", "", main))
+        hits = self._deeds.found(grammar.FRAMING.sub("", main))
         if grammar.IGNORING.search(main):
             hits, negated = hits or self._deeds.found("greet"), not negated
         named = sorted(self._gestures.found(words), key=lambda hit: stems(words.split()).find(hit[0]))
         if (named and grammar.PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
             hits = [hit for hit in hits if not any(hit[0] in cue for cue, _ in named)]
+        if form is None and (hits or named) and grammar.OTHERWISE_WHY.search(words):
+            form = "why"
         deeds = tuple(dict.fromkeys(deed for cue, deed in hits if cue == hits[0][0]))
         return Question(
             form="why_not" if form == "why" and negated else form,
@@ -102,7 +109,7 @@ def _halves(words: str, form: Form | None) -> tuple[str, str]:
         return re.split(r"(?<=\w) (?:when|after|even though|although|while) (?=\w+ \w)", words)[0], ""
     before, after = [*grammar.IF.split(words, maxsplit=1), ""][:2]
     supposed, _, rest = re.sub(r"\b(what )?(would|will) you\b", "|", after).partition("|")
-    return f"{before} {rest}", supposed.strip()
+    return f"{before}  {rest.strip()}", supposed.strip()
 
 
 def _who(words: str) -> Who:
@@ -143,11 +150,3 @@ def is_about_conduct(text: str) -> bool:
         case "what_next" | "did":
             return question.bare or subject or (addressed and not question.who)
     return True
-
-
-def is_question(text: str) -> bool:
-    """Whether this asks anything at all, as a name or a "yes" does not."""
-    opening = r"(what|where|when|why|who|which|how|(can|could|do|does|did|is|are|will|would) (i|you|we|there|it|the))\b"
-    return text.rstrip().endswith("?") or bool(
-        re.match(opening, grammar.COURTESY.sub("", " ".join(plain(text))).strip())
-    )

@@ -69,7 +69,7 @@ def next_step(case: Case) -> Answer:
         facts, claim = min(options, key=lambda option: len(option[0]))
         condition = listed([voice.clause(fact).partition(", ")[0] for fact in as_changed(facts, claim)])
         text = f"next I would {voice.deed(claim.action, 'does', person)}, if {condition}"
-        return Answer("what_next", sentences(text), case.evidence(facts, trace), (claim,))
+        return Answer("what_next", sentences(text), case.recorded(facts, trace), (claim,))
     now = doing(case)
     return Answer("what_next", f"{now.text[:-1]}, and will carry on until something changes.", now.evidence)
 

@@ -9,9 +9,10 @@ from rapidfuzz.distance import OSA
 _SLANG = {
     "you": "u ya yu yo yuo oyu yoi ou",
     "your": "ur yr",
-    "why": "y wy wh whi whyy hwy wyh whu wht",
-    "what": "wat wot wut waht",
+    "why": "y wy wh whi whyy hwy  wyh whu",
+    "what": "wat wot wut waht wht",
     "what is": "whats",
+    "what are you": "whatcha",
     "did": "dd didi dod dud idd",
     "do not": "dont",
     "can not": "cant cannot",
@@ -21,6 +22,7 @@ _SLANG = {
     "i am": "im",
     "would": "wud wld",
     "how": "hw hwo",
+    "how come": "howcome",
     "not": "nt nto never",
     "did not": "dint didint didn dident ddint",
     "me": "em",
@@ -49,17 +51,33 @@ COMMON = FILLERS | _words("""
     want way we well what when where which who why will with woman wonder would yes yet first second third fourth
     limit threshold bother fail failed hmm um er hey pepper usher behind led triggered possessed earth hell heck
     wondering curious understand purpose point motivated basis grounds afterwards after later certainly quite
-    absolutely totally reasoning justify yourself wrong mistaken might mind outcome otherwise taken needed imagine
-    elaborate level rather though percent
+    absolutely totally reasoning justify chance odds possible reliable accurate likely evidence yourself wrong
+    mistaken might mind outcome otherwise taken needed imagine elaborate level rather though percent
 """)
 """Words that frame a question and name no subject."""
 _REAL = _words("""
     great green shop step top wait want fact test host post list lift left late date wife wifi fire five help hold
-    held food good room root soon clock close cost coat call cell hall hand hard head hear heard hour name note same
-    save shut sign sing start store talk tall walk wall wash week were wear word work worn stay star state rent best
-    real read pinch lunch slip clip black blow bowl boss hate dance cry lie sky
+    held food good room root soon clock close cost coat call cell hall hand hard head hear heard hour name note
+    pressed rule same save shut sign sing start store talk tall walk wall wash week were wear word work worn stay
+    star state rent best real read pinch lunch slip clip black blow bowl boss hate dance cry lie sky
 """)
 """Everyday words that lie one slip from a word that matters, and are not slips."""
+
+
+_IRREGULAR = {
+    "said": "say",
+    "told": "tell",
+    "spoke": "speak",
+    "spoken": "speak",
+    "shook": "shake",
+    "held": "hold",
+    "gave": "give",
+    "kept": "keep",
+    "stood": "stand",
+    "sent": "send",
+    "thought": "think",
+    "took": "take",
+}
 
 
 def plain(text: str) -> list[str]:
@@ -81,7 +99,7 @@ def plain(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """Crude, but the same for the ontology's words and the asker's."""
-    root = re.sub(r"(?<=\w\w\w)(ing|ed|es|(?<!s)s)$", "", word)
+    root = re.sub(r"(?<=\w\w\w)(ing|ed|es|(?<!s)s)$", "", _IRREGULAR.get(word, word))
     return re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w\w\w)e$", "", root))
 
 
@@ -103,11 +121,9 @@ class Speller:
     def _nearest(self, word: str) -> str:
         if len(word) < 3 or stem(word) in self._stems or not word.isalpha():
             return word
-        slips = 1 if len(word) < 7 else 2
+        slips = 1 if len(word) < 8 else 2
         found = process.extract(word, self._known, scorer=OSA.distance, score_cutoff=slips, limit=None)
-        likely = [
-            (distance, sorted(known) != sorted(word), known not in COMMON if len(word) < 4 else False, known)
-            for known, distance, _ in found
-            if sorted(known) == sorted(word) or (known[0] == word[0] and len(known) > 3)
-        ]
-        return min(likely, key=lambda option: option[:3])[-1] if likely else word
+        letters = set(word)
+        likely = [item for item in found if set(item[0]) == letters or (item[0][0] == word[0] and len(item[0]) > 3)]
+        # Letters swapped or doubled are likelier slips than one dropped, and that than a wrong one.
+        return min(likely, key=lambda i: (i[1], set(i[0]) != letters, len(i[0]) <= len(word)), default=(word, 0, 0))[0]

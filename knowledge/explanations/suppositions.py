@@ -14,6 +14,7 @@ from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Decision, Trace
 
 UNMEASURED = Answer("what_if", "I don't know, because that is not something I measured when I decided.")
+_LENGTH = re.compile(r"^(?!.*\breach).*\b(m|cm|met(re|er)s?|feet|foot|ft)\b(?! a second| per)")
 _MORE = re.compile(r"\b(more|higher|larger|bigger|greater|longer|later|high)\b")
 _LESS = re.compile(r"\b(less|lower|smaller|fewer|shorter|sooner|low)\b")
 
@@ -23,8 +24,7 @@ def supposed(question: Question, facts: Iterable[Fact], words: Vocabulary) -> tu
     by_name: dict[str, Fact] = {}
     for fact in facts:
         by_name.setdefault(fact.name, fact)
-    terms = [words.quality(name) for name in by_name]
-    terms += [term for name, term in words.qualities.items() if name.partition(": ")[0] in by_name]
+    terms = {**words.qualities, **{name: words.quality(name) for name in by_name}}.values()
     cues = Cues(
         (cue, f"{side}{term.name}")
         for term in terms
@@ -32,9 +32,12 @@ def supposed(question: Question, facts: Iterable[Fact], words: Vocabulary) -> tu
         for cue in phrases
     )
     text = question.supposition
+    if question.amount is not None:
+        text = f"distance {text}" if _LENGTH.search(text) else text
     if not (hits := [thing for _, thing in cues.found(text)]):
         return None
-    name = hits[0][1:].partition(": ")[0]
+    if (name := hits[0][1:].partition(": ")[0]) not in by_name:
+        return None
     hit = next((hit for hit in hits if hit[0] != "?" and hit[1:].partition(": ")[0] == name), hits[0])
     fact, negated = by_name[name], bool(re.search(r"\b(not|nobody|no one|no)\b", text))
     lower = hit[0] == "-" or (hit[0] == "?" and bool(_LESS.search(text)))

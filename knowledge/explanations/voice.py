@@ -11,6 +11,7 @@ from knowledge.reasons.facts import Fact, Value
 
 GESTURE = "gesture"
 """The name of the fact that holds what S1 called a movement."""
+_PERFECT = {"I saw": "I had seen", "went": "had gone", "came": "had come"}
 UNITS = {"m": "metres", "s": "seconds", "%": "percent", "min": "minutes", "m/s": "metres a second"}
 
 
@@ -67,12 +68,18 @@ class Voice:
     def supposing(self, facts: Iterable[Fact]) -> str:
         """The same clauses, to follow "if"."""
         text = listed([self.clause(fact).partition(", ")[0] for fact in facts])
+        text = re.sub(
+            r"\b(I saw|swung|went|came|stayed|reached|bent)\b",
+            lambda verb: _PERFECT.get(verb[0], f"had {verb[0]}"),
+            text,
+        )
         return re.sub(r"\b(?:was|were)( not)?(?: only| still)?(?: being)?\b", r"had\1 been", text)
 
     def _seen(self, fact: Fact) -> str:
         if self.asker and self.accuses(fact):
             return "I saw a sudden movement, which I may have misread"
-        return self.fill("I saw what looked like {name} from {them}", fact.person, name=self.gesture(fact.value))
+        seen = self.fill("I saw what looked like {name} from {them}", fact.person, name=self.gesture(fact.value))
+        return seen if fact.holds else f"{seen}, not {self.gesture(fact.threshold)}"
 
     def _template(self, fact: Fact) -> str:
         quality = self.vocabulary.quality(fact.name)
@@ -91,11 +98,11 @@ class Voice:
 
 def figures(fact: Fact) -> tuple[str, str]:
     """The value and the threshold as they are spoken, with enough digits to tell them apart."""
-    for digits in range(1 if fact.unit in UNITS else 2, 5):
-        value, threshold = (_amount(fact, number, digits) for number in (fact.value, fact.threshold))
-        if value != threshold:
-            break
-    return value, threshold
+    digits = 1 if fact.unit in UNITS else 2
+    if isinstance(fact.value, float) and isinstance(fact.threshold, int | float):
+        gap = abs(fact.value - fact.threshold)
+        digits = next((more for more in range(digits, 4) if gap >= 10**-more), 4)
+    return _amount(fact, fact.value, digits), _amount(fact, fact.threshold, 3)
 
 
 def _amount(fact: Fact, value: Value, digits: int) -> str:

@@ -46,6 +46,11 @@ class Shape:
     def taking(self, decision: str) -> list[int]:
         return [index for index, node in enumerate(self.outline) if node.decision == decision]
 
+    def usually_taking(self, decision: str) -> list[int]:
+        """Without those of a branch that is repeated higher up as a stand-by."""
+        branches = {node: next(self.path(node), (0, 0))[1] for node in self.taking(decision)}
+        return [node for node, branch in branches.items() if branch == max(branches.values())]
+
     def checks(self, index: int, trace: Trace) -> list[Check]:
         under = self.under(index)
         return [check for check in trace.checks if check.node in under]
