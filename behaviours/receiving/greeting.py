@@ -1,4 +1,4 @@
-"""Taking up one visitor at a time, and letting them go."""
+"""Taking up one visitor at a time."""
 
 from py_trees.common import Status
 
@@ -6,30 +6,26 @@ from behaviours.board import Key
 from behaviours.commands.robot import Perform
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
-from behaviours.leaves.stock import Speak
-from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
+from behaviours.leaves.stock import HALTED_BY, Speak
+from behaviours.perceiving.people import PEOPLE, SERVING
+from behaviours.receiving.telling import Tell
+from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
 NEXT: Key[int | None] = Key("next to serve", int | None, None, personal=True)
 GREETED: Key[tuple[int, ...]] = Key("greeted", tuple[int, ...], (), personal=True)
-
-
-class ForgetTheGone(Action):
-    """Drop what is remembered about people who have left."""
-
-    def act(self) -> Status:
-        self.board[GREETED] = tuple(id_ for id_ in self.board[GREETED] if id_ in self.board[VISITORS])
-        self.board.clear(NEXT)
-        return Status.RUNNING
+ASKED_TO_WAIT: Key[tuple[int, ...]] = Key("asked to wait", tuple[int, ...], (), personal=True)
 
 
 class IsSomeoneWaiting(Condition):
-    """Someone new has come up and turned to the robot. The nearest is next."""
+    """Someone new has come up and turned to the robot. Whoever has waited longest is next, or else the nearest."""
 
     def check(self) -> bool:
-        near = self.desk.policy.reception.greet_within_m
-        for person in self.board[PEOPLE]:
+        near, queue = self.desk.policy.reception.greet_within_m, self.board[ASKED_TO_WAIT]
+        for person in sorted(
+            self.board[PEOPLE], key=lambda one: queue.index(one.id) if one.id in queue else len(queue)
+        ):
             if self.holds(
                 Fact("distance", person.distance_m, "at most", near, "m", person.id),
                 Fact("engagement", person.engagement.value, "is", Engagement.ENGAGED.value, person=person.id),
@@ -44,22 +40,41 @@ class IsDeskFree(Condition):
     """Nobody is being served."""
 
     def check(self) -> bool:
-        return self.holds(Fact("serving someone", self.board[SERVING] is not None, "is", False))
+        return self.holds(Fact("serving someone", self.board[VISIT] is not None, "is", False))
 
 
-class Greet(Speak):
-    """Start serving the next visitor, with a greeting for the time of day."""
+class IsVisitUnderWay(Condition):
+    """Someone is being served, in front of the robot or at the kiosk."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("serving someone", self.board[VISIT] is not None))
+
+
+class IsOutOfService(Condition):
+    """Stay safe has stopped the robot, so only the kiosk can serve."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("out of service", self.board[HALTED_BY] is not None))
+
+
+class Greet(Tell):
+    """Start serving the next visitor, with a greeting for the time of day, and ask who they are."""
 
     decision = "greet"
 
     def begin(self) -> None:
         if (visitor := self.board[NEXT]) is not None:
-            self.board[SERVING] = visitor
+            self.board[SERVING], self.board[VISIT] = visitor, Visit(self.desk.t, question="opening")
             self.board[GREETED] += (visitor,)
+        super().begin()
 
     def words(self) -> str:
         hour = self.desk.now.hour
-        return self.desk.phrase(f"greeting.{'morning' if hour < 12 else 'afternoon' if hour < 18 else 'evening'}")
+        greeting = self.desk.phrase(f"greeting.{'morning' if hour < 12 else 'afternoon' if hour < 18 else 'evening'}")
+        return f"{greeting} {self.desk.phrase('ask.opening')}"
+
+    def told(self) -> None:
+        self.note(asked_at=self.desk.t)
 
 
 class Wave(Action):
@@ -69,26 +84,30 @@ class Wave(Action):
         return Status.RUNNING if self.run(Perform("wave")) is Status.RUNNING else Status.SUCCESS
 
 
-class IsVisitorLeaving(Condition):
-    """The visitor being served is walking away, or has not faced the robot for some time."""
+class IsSomeoneQueuing(VisitLeaf, Condition):
+    """The newcomer has not been spoken to, and is not the visitor whom the camera lost, nor of their party."""
 
     def check(self) -> bool:
-        if (id_ := self.board[SERVING]) is None:
-            return self.holds(Fact("serving someone", False))
-        visitor, limit = self.board[VISITORS][id_], self.desk.policy.reception.lost_after_s
-        away = round(self.desk.t - (visitor.engaged_at or visitor.seen_at), 1)
+        id_, in_view = self.board[NEXT], {person.id for person in self.board[PEOPLE]}
         return self.holds(
-            Fact("engagement", visitor.person.engagement.value, "is", Engagement.LEAVING.value, person=id_)
-        ) or self.holds(Fact("time since engaged", away, "at least", limit, "s", id_))
+            Fact("already asked to wait", id_ in self.board[ASKED_TO_WAIT], "is", False, person=id_),
+            Fact("visitor being served in view", self.board[SERVING] in in_view),
+            Fact("serving a group", self.visit.group, "is", False),
+            Fact("visitor is typing", self.visit.typing, "is", False),
+        )
 
 
-class SayGoodbye(Speak):
-    """Say goodbye, and free the desk for the next visitor."""
+class AskToWait(Speak):
+    """Tell the next person that they have been seen."""
 
-    decision = "say goodbye"
+    decision = "ask to wait"
+
+    def begin(self) -> None:
+        if (visitor := self.board[NEXT]) is not None:
+            self.board[ASKED_TO_WAIT] += (visitor,)
+
+    def whom(self) -> int | None:
+        return self.board[NEXT]
 
     def words(self) -> str:
-        return self.desk.phrase("greeting.goodbye")
-
-    def end(self) -> None:
-        self.board.clear(SERVING)
+        return self.desk.phrase("greeting.queue")

@@ -1,0 +1,160 @@
+"""Questions to the visitor, and what is done when no good answer comes."""
+
+from py_trees.common import Status
+
+from behaviours.commands.notifier import Alert
+from behaviours.desk import Desk
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.receiving.parting import silence
+from behaviours.receiving.telling import Tell, VisitCondition
+from behaviours.receiving.visit import Question, Visit, VisitLeaf
+from knowledge.desk.book import Match
+from knowledge.reasons.facts import Fact
+
+_ASKING: dict[Question, tuple[str, str]] = {
+    "opening": ("Ask name and host", "ask name"),
+    "name": ("Ask their name", "ask name"),
+    "host": ("Ask for the host", "ask host"),
+    "spell_visitor": ("Ask to spell their name", "ask spelling"),
+    "spell_host": ("Ask to spell the host", "ask spelling"),
+    "confirm": ("Ask to confirm", "confirm"),
+    "companion": ("Ask who else", "ask who else"),
+    "recipient": ("Ask for the recipient", "ask recipient"),
+    "leaver": ("Ask who is leaving", "ask name"),
+    "more": ("Offer more help", "offer more help"),
+}
+
+
+class Ask(Tell):
+    """Put a question. An answer counts from its first word."""
+
+    def __init__(self, desk: Desk, question: Question) -> None:
+        name, self.decision = _ASKING[question]
+        super().__init__(desk, name)
+        self.question = question
+
+    def begin(self) -> None:
+        super().begin()
+        self.note(question=self.question)
+
+    def words(self) -> str:
+        match = self.visit.finding
+        names = {"visitor": match.visitor, "host": match.host} if isinstance(match, Match) else {}
+        return self.desk.phrase(f"ask.{self.question}", **names)
+
+    def told(self) -> None:
+        self.note(asked_at=self.desk.t)
+
+
+class IsAnswerAwaited(VisitCondition):
+    """A question has been put, and not answered."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("waiting for an answer", visit.asked_at is not None)
+
+
+class WaitForAnswer(VisitLeaf, Action):
+    """Listen. If anything comes between, the question is put again afterwards."""
+
+    def act(self) -> Status:
+        return Status.RUNNING
+
+    def end(self) -> None:
+        self.note(asked_at=None)
+
+
+class IsAnswerOverdue(VisitCondition):
+    """They have been silent for some time."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return silence(visit, self.desk.t, self.desk.policy.reception.silence_s)
+
+
+class Prompt(Tell):
+    """Mention the tablet, before asking once more."""
+
+    decision = "prompt"
+
+    def begin(self) -> None:
+        self.note(prompted=True)
+
+    def words(self) -> str:
+        return f"{self.desk.phrase('sorry.silence')} {self.desk.phrase('sorry.tablet')}"
+
+
+class IsMisunderstood(VisitCondition):
+    """Their last answer was not understood, or led nowhere."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("last answer understood", visit.apology is None, "is", False)
+
+
+class IsSpeechFailing(VisitLeaf, Condition):
+    """Speaking has gone wrong more than once."""
+
+    def check(self) -> bool:
+        limit = self.desk.policy.reception.tablet_after
+        return self.holds(
+            Fact("misunderstandings", self.visit.misunderstandings, "at least", limit),
+            Fact("visitor is typing", self.visit.typing, "is", False),
+        )
+
+
+class Apologise(Tell):
+    """Say what went wrong, before asking again."""
+
+    decision = "apologise"
+
+    def words(self) -> str:
+        return self.desk.phrase(f"sorry.{self.visit.apology}")
+
+    def told(self) -> None:
+        self.note(apology=None)
+
+
+class OfferTablet(Apologise):
+    """Say what went wrong, and that they can type."""
+
+    decision = "offer tablet"
+
+    def words(self) -> str:
+        return f"{super().words()} {self.desk.phrase('sorry.tablet')}"
+
+
+class IsHumanNeeded(VisitLeaf, Condition):
+    """They have asked for a person, or the robot cannot see them through."""
+
+    def check(self) -> bool:
+        limit = self.desk.policy.reception.human_after
+        return self.holds(Fact("misunderstandings", self.visit.misunderstandings, "at least", limit)) or self.holds(
+            Fact("a person is needed", self.visit.purpose == "help")
+        )
+
+
+class CallHuman(VisitLeaf, Action):
+    """Ask staff to come to the desk."""
+
+    decision = "call a human"
+
+    def act(self) -> Status:
+        alert = Alert(self.desk.phrase("message.help"), self.desk.phrase("message.help_text"))
+        return Status.RUNNING if self.run(alert) is Status.RUNNING else Status.SUCCESS
+
+
+class SayHelpIsComing(Tell):
+    """Tell them that a person has been called."""
+
+    def words(self) -> str:
+        return self.desk.phrase("sorry.human")
+
+    def told(self) -> None:
+        self.done(misunderstandings=0, apology=None, group=False)
+
+
+class GiveUp(VisitLeaf, Action):
+    """Leave this visitor to a person."""
+
+    def act(self) -> Status:
+        self.note(purpose="help")
+        return Status.SUCCESS

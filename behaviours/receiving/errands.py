@@ -1,0 +1,149 @@
+"""What people come for besides checking in: questions, deliveries, signing out, or nothing."""
+
+import math
+
+from py_trees.common import Status
+
+from behaviours.commands import office
+from behaviours.commands.notifier import Alert
+from behaviours.commands.robot import PointAt
+from behaviours.desk import Desk
+from behaviours.leaves.action import Action
+from behaviours.leaves.stock import HALTED_BY
+from behaviours.receiving.cues import topic_called
+from behaviours.receiving.telling import Tell, VisitCondition
+from behaviours.receiving.visit import Purpose, Visit, VisitLeaf
+from knowledge.desk.book import Claim
+from knowledge.reasons.facts import Fact
+
+POINT_AT_M, POINT_HEIGHT_M = 4.0, 1.1
+_PURPOSES: dict[Purpose, str] = {
+    "check_in": "checking in",
+    "leaving": "signing out",
+    "delivery": "delivering",
+    "staff": "coming to work",
+    "help": "asking for a person",
+    "nothing": "served",
+}
+
+
+class IsHereFor(VisitCondition):
+    """This is what they have come for."""
+
+    def __init__(self, desk: Desk, purpose: Purpose) -> None:
+        super().__init__(desk, f"Is {_PURPOSES[purpose]}")
+        self.purpose = purpose
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("errand", _PURPOSES[visit.purpose], "is", _PURPOSES[self.purpose])
+
+
+class IsQuestionOpen(VisitCondition):
+    """They have asked something about the site."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("question asked", visit.topic is not None)
+
+
+class IsAnswerKnown(VisitCondition):
+    """The site has an answer to it."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("answer known", bool(visit.topic))
+
+
+class Answer(Tell):
+    """Give the site's directions, or its answer to a common question."""
+
+    decision = "answer"
+
+    def begin(self) -> None:
+        super().begin()
+        self.note(shown=self.visit.topic)
+
+    def words(self) -> str:
+        topic = topic_called(self.desk.policy, self.visit.topic) if self.visit.topic else None
+        return topic.answer if topic else self.desk.phrase("sorry.unknown_question")
+
+    def told(self) -> None:
+        # Someone who only wanted to know the way is not pressed for their name.
+        only_asked = self.visit.purpose == "check_in" and self.visit.question == "opening"
+        self.note(topic=None, **({"purpose": "nothing"} if only_asked and self.visit.claim == Claim() else {}))
+
+
+class AdmitIgnorance(Answer):
+    """Say that the robot does not know, and how to get a person."""
+
+    decision = "admit ignorance"
+
+
+class PointTheWay(VisitLeaf, Action):
+    """Point to the place for as long as the answer lasts, if it has a bearing and the robot can."""
+
+    def act(self) -> Status:
+        topic = topic_called(self.desk.policy, self.visit.topic) if self.visit.topic and not self.hold else None
+        if topic and topic.bearing_deg is not None and self.board[HALTED_BY] is None:
+            x, y = (round(POINT_AT_M * part(math.radians(topic.bearing_deg)), 3) for part in (math.cos, math.sin))
+            self.send(PointAt((x, y, POINT_HEIGHT_M)))
+        return Status.RUNNING if self.visit.topic else Status.SUCCESS
+
+
+class Conclude(Tell):
+    """Say that the errand is done."""
+
+    def __init__(self, desk: Desk, name: str, phrase: str, decision: str | None = None) -> None:
+        super().__init__(desk, name)
+        self.phrase, self.decision = phrase, decision
+
+    def begin(self) -> None:
+        super().begin()
+        self.note(question="more")
+
+    def words(self) -> str:
+        return self.desk.phrase(self.phrase)
+
+    def told(self) -> None:
+        self.done(checked_in=None if self.visit.purpose == "leaving" else self.visit.checked_in, group=False)
+
+
+class IsRecipientMissing(VisitCondition):
+    """The courier has neither named anyone nor said that they do not know."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("recipient given", bool(visit.claim.host) or visit.confirmed, "is", False)
+
+
+class TellRecipient(VisitLeaf, Action):
+    """Tell the colleague whom the delivery is for. Fails if they are unknown or have no address."""
+
+    decision = "announce delivery"
+
+    def act(self) -> Status:
+        return self.run(office.AnnounceParcel(self.visit.claim.host))
+
+
+class TellStaffOfDelivery(VisitLeaf, Action):
+    """Ask staff to collect it."""
+
+    decision = "ask staff to collect"
+
+    def act(self) -> Status:
+        alert = Alert(self.desk.phrase("message.delivery"), self.desk.phrase("message.delivery_text"))
+        return self.run(alert)
+
+
+class CheckOut(VisitLeaf, Action):
+    """Have the office sign them out. Fails unless exactly one visitor in the building fits."""
+
+    decision = "check out"
+
+    def act(self) -> Status:
+        return self.run(office.CheckOut(self.visit.claim))
+
+
+class StrikeOutName(VisitLeaf, Action):
+    """Take the name off the form, so that it is asked for again."""
+
+    def act(self) -> Status:
+        self.misunderstood("unknown_leaver", claim=Claim())
+        return Status.SUCCESS

@@ -1,0 +1,81 @@
+"""The ways in which a visit ends."""
+
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import Speak
+from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
+from behaviours.receiving.greeting import GREETED
+from behaviours.receiving.telling import VisitCondition
+from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
+from knowledge.reasons.facts import Fact
+from perception.percepts.people import Engagement
+
+TYPING_PATIENCE = 3
+ABANDONED_PATIENCE = 6
+"""Both as multiples of `silence_s`."""
+QUEUE_PATIENCE_S = 4.0
+LAST_WORD_S = 1.0
+"""A word this soon after turning away is a parting one, and does not show that they are still there."""
+
+
+def silence(visit: Visit, t: float, silence_s: float) -> Fact:
+    quiet = 0.0 if visit.asked_at is None else t - max(visit.asked_at, visit.active_at or 0.0)
+    limit = silence_s * (TYPING_PATIENCE if visit.typing else 1)
+    return Fact("time without an answer", round(quiet, 1), "at least", limit, "s")
+
+
+class IsVisitorLeaving(VisitLeaf, Condition):
+    """The visitor is walking away, or has for some time been neither seen facing the robot nor heard."""
+
+    def check(self) -> bool:
+        id_, visit, t, settings = self.board[SERVING], self.visit, self.desk.t, self.desk.policy.reception
+        visitor = self.board[VISITORS].get(id_) if id_ is not None else None
+        faced_at = (visitor.engaged_at or visit.began_at) if visitor else visit.began_at
+        if visitor:
+            spoke_since = (visit.active_at or 0.0) > faced_at + LAST_WORD_S
+            if self.holds(
+                Fact("engagement", visitor.person.engagement.value, "is", Engagement.LEAVING.value, person=id_),
+                Fact("heard since turning away", spoke_since, "is", False, person=id_),
+            ):
+                return True
+            away = Fact("time since engaged", round(t - faced_at, 1), "at least", settings.lost_after_s, "s", id_)
+            if self.holds(away, *([] if visit.active_at is None else [silence(visit, t, settings.lost_after_s)])):
+                return True
+        # This one also counts the time for which the visit was interrupted.
+        absent = round(t - max(faced_at, visit.active_at or 0.0), 1)
+        limit = settings.silence_s * (ABANDONED_PATIENCE + TYPING_PATIENCE * visit.typing)
+        return self.holds(Fact("time since any sign of them", absent, "at least", limit, "s"))
+
+
+class IsVisitorFinished(VisitCondition):
+    """They have said that they need nothing more."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("visitor has finished", visit.finished)
+
+
+class IsVisitorSilent(VisitLeaf, Condition):
+    """They have been served or asked twice, and give no answer. With a queue, someone served is given less time."""
+
+    def check(self) -> bool:
+        visit, limit = self.visit, self.desk.policy.reception.silence_s
+        served = visit.question == "more"
+        if served and any(
+            person.engagement is Engagement.ENGAGED and person.id not in self.board[GREETED]
+            for person in self.board[PEOPLE]
+        ):
+            limit = min(limit, QUEUE_PATIENCE_S)
+        # A name is not left on the kiosk for a second round.
+        last_chance = Fact("served or asked twice", served or visit.prompted or visit.typing)
+        return self.holds(silence(visit, self.desk.t, limit), last_chance)
+
+
+class SayGoodbye(VisitLeaf, Speak):
+    """Say goodbye, and free the desk for the next visitor."""
+
+    decision = "say goodbye"
+
+    def words(self) -> str:
+        return self.desk.phrase("greeting.checked_in" if self.visit.checked_in else "greeting.goodbye")
+
+    def end(self) -> None:
+        self.board.clear(SERVING, VISIT)

@@ -1,0 +1,73 @@
+"""What a visitor can do next: for the kiosk to show, and for a recogniser to expect."""
+
+from dataclasses import dataclass
+
+from behaviours.phrasebook import fill
+from behaviours.policy import Policy
+from behaviours.receiving.cues import cues
+from behaviours.receiving.visit import Question, Visit
+
+_ERRANDS = ("leaving", "delivery", "staff", "help")
+_CHOICES: dict[Question | None, tuple[str, ...]] = {
+    None: ("check_in", "leaving", "delivery", "help"),
+    "opening": _ERRANDS,
+    "name": ("help", "cancel"),
+    "host": ("unsure", "cancel"),
+    "spell_visitor": ("help", "cancel"),
+    "spell_host": ("help", "cancel"),
+    "confirm": ("yes", "no"),
+    "companion": ("finished",),
+    "recipient": ("unsure", "cancel"),
+    "leaver": ("help", "cancel"),
+    "more": ("finished", "help"),
+}
+_SENTENCES: dict[Question | None, tuple[str, ...]] = {
+    None: ("opening", "name", "code"),
+    "opening": ("opening", "name", "host", "code"),
+    "name": ("name", "code"),
+    "host": ("host", "code"),
+    "spell_visitor": ("spelling", "name", "code"),
+    "spell_host": ("spelling", "host", "code"),
+    "confirm": (),
+    "companion": ("name", "code"),
+    "recipient": ("host",),
+    "leaver": ("name", "code"),
+    "more": ("opening",),
+}
+_WITH_TOPICS = (None, "opening", "more")
+
+
+@dataclass(frozen=True)
+class Screen:
+    prompt: str
+    """All that this visitor has been told since their last answer."""
+    choices: tuple[str, ...]
+    """Labels. The one that is chosen comes back as `Heard`."""
+    wants_text: bool = False
+    topic: str | None = None
+    """The title of the answer in the prompt, under which the site may keep a note to show with it."""
+
+
+def screen(visit: Visit | None, policy: Policy) -> Screen:
+    question = visit.question if visit else None
+    kinds = _CHOICES[question]
+    if visit and question == "more":
+        kinds = (*kinds, "group" if visit.checked_in else "check_in")
+    choices = [policy.phrases[f"choice.{kind}"] for kind in kinds]
+    choices += [topic.title for topic in policy.reception.topics if topic.button and question in _WITH_TOPICS]
+    if visit is None:
+        return Screen(fill(policy.phrases["choice.prompt"], {"site": policy.name}), tuple(choices))
+    return Screen(" ".join(visit.lines), tuple(choices), question not in (None, "confirm", "more"), visit.shown)
+
+
+def expected(visit: Visit | None, policy: Policy) -> tuple[str, ...]:
+    """Lower-case phrases, with the blanks {visitor}, {host}, {letters} and {digits} left for the recogniser."""
+    question = visit.question if visit else None
+    kinds = {*_CHOICES[question], *(("help", "cancel", "repeat") if visit else ())}
+    kinds |= {"yes", "no", "group"} if question in ("more", "companion") else set()
+    phrases = [cue for kind in sorted(kinds) for cue in cues(policy, kind)]
+    phrases += [phrase for kind in _SENTENCES[question] for phrase in policy.phrases[f"listen.{kind}"].split(";")]
+    words = [word for topic in policy.reception.topics for word in (topic.title, *topic.words)]
+    forms = policy.phrases["listen.topic"].split(";")
+    phrases += [form.replace("{topic}", word) for form in forms for word in words if question in _WITH_TOPICS]
+    return tuple(dict.fromkeys(phrase.strip().lower() for phrase in phrases))

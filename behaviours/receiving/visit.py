@@ -1,0 +1,102 @@
+"""The visit under way: a form that the visitor's answers fill in, and that the tree's conditions read."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, Literal
+
+from behaviours.board import Key
+from behaviours.leaves.leaf import Leaf
+from behaviours.perceiving.people import SERVING
+from knowledge.desk.book import Claim, Finding, Match
+from perception.percepts.base import Input
+
+Purpose = Literal["check_in", "leaving", "delivery", "staff", "help", "nothing"]
+Question = Literal[
+    "opening", "name", "host", "spell_visitor", "spell_host", "confirm", "companion", "recipient", "leaver", "more"
+]
+
+
+@dataclass(frozen=True)
+class Touched(Input):
+    """Someone is tapping or typing on the kiosk."""
+
+
+class Stage(StrEnum):
+    GREETED = "greeted"
+    DETAILS = "giving details"
+    CONFIRMING = "confirming"
+    CHECKED_IN = "checked in"
+    SERVED = "served"
+
+
+@dataclass(frozen=True)
+class Visit:
+    began_at: float
+    purpose: Purpose = "check_in"
+    """What is still to be done for them."""
+    claim: Claim = Claim()  # noqa: RUF009
+    finding: Finding | None = None
+    confirmed: bool = False
+    host_told: bool | None = None
+    """Set once the office has logged them, until they have been told so."""
+    checked_in: Match | None = None
+    """The last of their party to have been told so."""
+    group: bool = False
+    """More of their party may have to be checked in."""
+    topic: str | None = None
+    """A question that has yet to be answered: its title, or empty if the site has no answer."""
+    apology: str | None = None
+    """The phrase for a misunderstanding that has yet to be mended."""
+    misunderstandings: int = 0
+    finished: bool = False
+    question: Question | None = None
+    asked_at: float | None = None
+    """When the question ended. None while it has to be asked, or asked again."""
+    prompted: bool = False
+    """They have been asked again after a silence."""
+    active_at: float | None = None
+    """Their last word or touch."""
+    typing: bool = False
+    lines: tuple[str, ...] = ()
+    """What they have been told since their last answer."""
+    shown: str | None = None
+    """The topic whose answer is among those lines."""
+
+    @property
+    def stage(self) -> Stage:
+        if self.checked_in:
+            return Stage.CHECKED_IN
+        if self.purpose == "nothing":
+            return Stage.SERVED
+        if isinstance(self.finding, Match):
+            return Stage.CONFIRMING
+        return Stage.GREETED if self.active_at is None else Stage.DETAILS
+
+
+VISIT: Key[Visit | None] = Key("visit", Visit | None, None, personal=True)
+UNCHECKED: dict[str, Any] = {"finding": None, "confirmed": False, "host_told": None}
+"""What has to be established afresh whenever a detail changes."""
+
+
+class VisitLeaf(Leaf):
+    """A leaf that is ticked only while a visit is under way."""
+
+    @property
+    def visit(self) -> Visit:
+        visit = self.board[VISIT]
+        assert visit
+        return visit
+
+    def note(self, **changes: Any) -> None:
+        if visit := self.board[VISIT]:
+            self.board[VISIT] = replace(visit, **changes)
+
+    def done(self, **changes: Any) -> None:
+        """Their errand is over, and the form is blank for another."""
+        self.note(**{"purpose": "nothing", "claim": Claim(), **UNCHECKED} | changes)
+
+    def misunderstood(self, apology: str, **changes: Any) -> None:
+        self.note(apology=apology, misunderstandings=self.visit.misunderstandings + 1, **changes)
+
+    def whom(self) -> int | None:
+        return self.board[SERVING]

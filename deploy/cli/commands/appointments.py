@@ -1,0 +1,106 @@
+"""`usher appointments` and `usher invite`."""
+
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deploy.cli.output import JsonFlag, Output
+from perception.errors import InputError
+
+app = typer.Typer()
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Only this day.")]
+SiteOption = Annotated[Path | None, typer.Option(help="The site's folder.")]
+
+
+class Dates(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+@app.command()
+def appointments(
+    file: Annotated[Path, typer.Argument(help="An iCalendar, CSV or XLSX file.")],
+    day: Day = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="By default, the site's or the machine's.")
+    ] = None,
+    dates: Annotated[Dates | None, typer.Option(case_sensitive=False, help="How to read 04/01/2027.")] = None,
+    site: Annotated[Path | None, typer.Option(help="Read it with this site's settings and staff list.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Show an appointments file as the desk reads it."""
+    from zoneinfo import ZoneInfo
+
+    from tzlocal import get_localzone
+
+    from perception.diaries.appointment import Staff
+    from perception.diaries.reading import content_of, read_appointments
+
+    zone, order, staff = None, None, Staff()
+    if site:
+        from deploy.office.sources import staff_of
+        from deploy.site.folder import open_site
+
+        opened = open_site(site)
+        zone, order = opened.zone, opened.settings.office.dates
+        staff = Staff((one.name, one.email) for one in staff_of(opened))
+    try:
+        zone = ZoneInfo(timezone) if timezone else zone or get_localzone()
+    except (KeyError, ValueError, OSError):
+        raise InputError(f'the time zone "{timezone}" is not known; write it as Europe/London.') from None
+    found = read_appointments(
+        content_of(file),
+        str(file),
+        zone,
+        day=day.date() if day else None,
+        order=dates.value if dates else order,
+        staff=staff,
+    )
+    for one in found:
+        when = f"{one.start:%a %Y-%m-%d} {'all day' if one.all_day else f'{one.start:%H:%M}':<7}"
+        Output(json).line(
+            "appointment",
+            f"{when}  {one.visitor}, to see {one.host}" + (f", in {one.room}" if one.room else ""),
+            visitor=one.visitor,
+            host=one.host,
+            start=one.start.isoformat(),
+            room=one.room or None,
+            all_day=one.all_day,
+        )
+    if not found:
+        note = "In a calendar, an event counts if it has an organiser and a guest from outside."
+        typer.echo(f"usher: {file}: no appointments{f' on {day:%Y-%m-%d}' if day else ''}. {note}", err=True)
+
+
+@app.command()
+def invite(
+    visitor: Annotated[str, typer.Argument(help="The visitor's name, as in the appointments.")],
+    site: SiteOption = None,
+    day: Annotated[
+        datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="By default, their next.")
+    ] = None,
+    host: Annotated[str | None, typer.Option(help="Tells two visitors of one name apart.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", dir_okay=False, help="A PNG file.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Make the code and the QR picture for a visitor's invitation."""
+    from deploy.office.invitations import next_appointment, write_picture
+    from deploy.site.folder import open_site
+    from knowledge.desk.book import code_of
+
+    found = next_appointment(open_site(site), visitor, host, day.date() if day else None)
+    code = code_of(found)
+    path = output or Path(f"invitation-{code}.png")
+    write_picture(code, path)
+    Output(json).line(
+        "invitation",
+        f"{found.visitor}, to see {found.host} on {found.start:%a %Y-%m-%d}: code {code[:4]} {code[4:]}, in {path}",
+        visitor=found.visitor,
+        host=found.host,
+        start=found.start.isoformat(),
+        code=code,
+        file=str(path),
+    )

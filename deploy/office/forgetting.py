@@ -1,0 +1,47 @@
+"""Expiry, and the erasure of one visitor, from the log and the recordings alike."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from deploy.office.front import opened
+from deploy.site.folder import Site
+from knowledge.desk.visits import Entry
+from trees.engine.recording.erasing import erase
+from trees.engine.recording.reader import Recording
+
+MARGIN = timedelta(seconds=1)
+"""The office's clock and the tick's are read at slightly different moments."""
+
+
+def expire(site: Site, now: datetime) -> None:
+    before = now - timedelta(days=site.settings.office.keep_days)
+    with opened(site) as log:
+        log.expire(before)
+    for path in site.recordings.glob("*.mcap"):
+        if path.stat().st_mtime < before.timestamp():
+            path.unlink(missing_ok=True)
+
+
+def erase_visits(site: Site, entries: Sequence[Entry]) -> int:
+    """Erase the segments in which they checked in or out, and count them. The log goes last, so it can be redone."""
+    moments = [at for entry in entries for at in (entry.arrived, entry.left) if at]
+    erased = 0
+    for path in sorted(site.recordings.glob("*.mcap")):
+        for at in moments:
+            if path.exists() and _may_hold(path, at):
+                erased += erase(path, at - MARGIN, at + MARGIN)
+    with opened(site) as log:
+        log.erase(entries)
+    return erased
+
+
+def _may_hold(path: Path, at: datetime) -> bool:
+    """A quick test, which saves reading a month of recordings."""
+    status = path.stat()
+    if status.st_mtime < (at - MARGIN).timestamp() or not status.st_size:
+        return False
+    with closing(Recording(path)) as recording:
+        first = next(recording.entries(), None)
+    return first is not None and first.tick.now <= at + MARGIN

@@ -1,0 +1,141 @@
+"""The staff list and the appointments, kept up to date. A broken one leaves the last good one in use."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from datetime import date, datetime
+from http.client import HTTPException
+from typing import Generic, TypeVar
+from urllib.request import urlopen
+
+from deploy.site.folder import Site
+from knowledge.desk.book import Book
+from knowledge.memory.database import connect
+from perception.diaries.appointment import Appointment, Staff
+from perception.diaries.reading import content_of, read_appointments, within_limit
+from perception.errors import InputError
+from perception.staff_list import Colleague, read_staff
+from perception.tables import LARGEST_BYTES
+
+T = TypeVar("T")
+FETCH_WITHIN_S, RETRY_S, DAY_S = 10.0, 30.0, 86_400
+_TABLE = "CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, content BLOB NOT NULL)"
+
+
+def is_address(place: str) -> bool:
+    return place.lower().startswith(("http://", "https://", "webcal://"))
+
+
+def fetch(site: Site, place: str) -> tuple[bytes, str]:
+    """The content, and what to call it. A calendar's address is a secret, so it is never quoted."""
+    if not is_address(place):
+        return content_of(site.folder / place), str(site.folder / place)
+    source = "the calendar's address"
+    try:
+        with urlopen(place.replace("webcal://", "https://", 1), timeout=FETCH_WITHIN_S) as response:
+            return within_limit(response.read(LARGEST_BYTES + 1), source), source
+    except (OSError, HTTPException, ValueError) as error:
+        raise InputError(f"{source}: no answer ({getattr(error, 'reason', type(error).__name__)}).") from error
+
+
+def staff_of(site: Site) -> list[Colleague]:
+    place = site.settings.office.directory
+    return read_staff(*fetch(site, place)) if place else []
+
+
+def appointments_in(
+    site: Site, content: bytes, source: str, day: date | None, staff: list[Colleague]
+) -> list[Appointment]:
+    listed = Staff((one.name, one.email) for one in staff)
+    return read_appointments(content, source, site.zone, day=day, order=site.settings.office.dates, staff=listed)
+
+
+def staleness(site: Site) -> str:
+    """What to tell staff if nobody has saved the appointments file lately. The built-in example never ages."""
+    office = site.settings.office
+    if not office.appointments or is_address(office.appointments) or site.state != site.folder:
+        return ""
+    path = site.folder / office.appointments
+    if path.exists() and time.time() - path.stat().st_mtime > office.stale_after_days * DAY_S:
+        return f"{path}: not saved for over {office.stale_after_days:g} days; export it again."
+    return ""
+
+
+class _Source(Generic[T]):
+    """Its last good content is also in the database, so that it outlasts a restart."""
+
+    def __init__(self, site: Site, name: str, place: str | None, read: Callable[[bytes, str], list[T]]) -> None:
+        self._site, self._name, self._place, self._read = site, name, place, read
+        self._version: object = None
+        self.items: list[T] = []
+        self.trouble = ""
+        with closing(connect(site.database)) as database:
+            database.execute(_TABLE)
+            kept = database.execute("SELECT content FROM sources WHERE name = ?", [name]).fetchone()
+        self.content: bytes | None = kept[0] if kept and place else None
+
+    def refresh(self, *, again: bool) -> bool:
+        """Whether the items were read anew. `again` has that done even for the same content."""
+        if not self._place:
+            return False
+        version = self._current_version(self._place)
+        if version != self._version:
+            self._version = version
+            try:
+                content, source = fetch(self._site, self._place)
+                is_new, self.trouble = content != self.content, ""
+                if is_new or again:
+                    self.items = self._read(content, source)
+                    self._keep(content)
+                return is_new or again
+            except (InputError, OSError) as error:
+                self.trouble = str(error)
+        if again and self.content:
+            try:
+                self.items = self._read(self.content, f"the last good {self._name}")
+            except InputError as error:
+                self.items, self.trouble = [], str(error)
+        return again
+
+    def _current_version(self, place: str) -> object:
+        if is_address(place):
+            every_s = self._site.settings.office.poll_s
+            return time.monotonic() // (min(RETRY_S, every_s) if self.trouble else every_s)
+        try:
+            status = (self._site.folder / place).stat()
+        except OSError:
+            return "missing"
+        return status.st_ctime_ns, status.st_size
+
+    def _keep(self, content: bytes) -> None:
+        if content != self.content:
+            with closing(connect(self._site.database)) as database, database:
+                database.execute("REPLACE INTO sources VALUES (?, ?)", [self._name, content])
+            self.content = content
+
+
+class Sources:
+    """Refuses a site whose file has never been readable. `refresh` may be slow, and may run on another thread."""
+
+    def __init__(self, site: Site, now: datetime) -> None:
+        office, self._site = site.settings.office, site
+        self._day: date | None = None
+        self._staff = _Source(site, "staff list", office.directory, read_staff)
+        self._diary = _Source(
+            site,
+            "appointments",
+            office.appointments,
+            lambda content, source: appointments_in(site, content, source, self._day, self._staff.items),
+        )
+        self.refresh(now)
+        for source, place in ((self._staff, office.directory), (self._diary, office.appointments)):
+            if place and source.content is None and not is_address(place):
+                raise InputError(source.trouble)
+
+    def refresh(self, now: datetime) -> None:
+        first, new_day, self._day = self._day is None, self._day != now.date(), now.date()
+        new_staff = self._staff.refresh(again=first)
+        if self._diary.refresh(again=new_day or new_staff) or new_day or new_staff:
+            self.book = Book(self._staff.items, self._diary.items)
+        broken = [f"{one.trouble} The last good one stays in use." for one in (self._staff, self._diary) if one.trouble]
+        self.trouble = " ".join(broken) or staleness(self._site)

@@ -1,0 +1,108 @@
+"""The visitors' log."""
+
+import secrets
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta, tzinfo
+from pathlib import Path
+from typing import Literal
+
+from knowledge.desk import outbox
+from knowledge.memory.database import connect
+
+Answer = Literal["coming", "five minutes", "cannot come"]
+LINK_LASTS = timedelta(hours=2)
+_TABLE = """CREATE TABLE IF NOT EXISTS visits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, visitor TEXT NOT NULL, host TEXT NOT NULL, host_key TEXT NOT NULL,
+    room TEXT NOT NULL, token TEXT NOT NULL UNIQUE, answer TEXT,
+    arrived REAL NOT NULL, due REAL, answered REAL, left REAL)"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    visitor: str
+    host: str
+    host_key: str
+    """Tells the host from a namesake."""
+    room: str
+    token: str
+    """The secret in the host's reply link."""
+    answer: Answer | None
+    arrived: datetime
+    due: datetime | None
+    """None for a walk-in."""
+    answered: datetime | None
+    left: datetime | None
+
+    @property
+    def waiting_since(self) -> datetime:
+        """An early visitor is not being kept waiting."""
+        return max(self.arrived, self.due or self.arrived)
+
+    def status(self, now: datetime) -> Literal["in the building", "signed out", "not signed out"]:
+        if self.left:
+            return "signed out"
+        return "in the building" if self.arrived.date() == now.date() else "not signed out"
+
+
+class Log:
+    """One thread's connection to the log and its outbox. Changes are made inside `with log.database`."""
+
+    def __init__(self, path: Path, zone: tzinfo) -> None:
+        self.database, self._zone = connect(path), zone
+        self.database.executescript(f"PRAGMA foreign_keys = ON; {_TABLE}; {outbox.TABLE};")
+        self.outbox = outbox.Outbox(self.database)
+
+    def close(self) -> None:
+        self.database.close()
+
+    def entries(self) -> list[Entry]:
+        return self._select("1")
+
+    def entry(self, visit: int) -> Entry | None:
+        return next(iter(self.among([visit])), None)
+
+    def among(self, visits: Iterable[int]) -> list[Entry]:
+        return self._select("id IN (SELECT value FROM json_each(?))", str(list(visits)))
+
+    def not_left(self) -> list[Entry]:
+        return self._select("left IS NULL")
+
+    def inside(self, now: datetime) -> list[Entry]:
+        return self._select("left IS NULL AND arrived >= ?", datetime.combine(now, time(), self._zone).timestamp())
+
+    def linked(self, token: str, now: datetime) -> Entry | None:
+        """The visit that a reply link stands for, while the link lasts."""
+        found = self._select("token = ? AND left IS NULL", token)
+        return next((entry for entry in found if now <= entry.waiting_since + LINK_LASTS), None)
+
+    def check_in(self, visitor: str, host: str, host_key: str, room: str, due: datetime | None, now: datetime) -> Entry:
+        added = self.database.execute(
+            "INSERT INTO visits (visitor, host, host_key, room, token, arrived, due) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (visitor, host, host_key, room, secrets.token_urlsafe(18), now.timestamp(), due and due.timestamp()),
+        )
+        return self._select("id = ?", added.lastrowid)[0]
+
+    def check_out(self, visit: int, now: datetime) -> bool:
+        return self._changed("UPDATE visits SET left = ? WHERE id = ? AND left IS NULL", now.timestamp(), visit)
+
+    def answer(self, visit: int, answer: Answer, now: datetime) -> bool:
+        change = "UPDATE visits SET answer = ?, answered = ? WHERE id = ? AND left IS NULL"
+        return self._changed(change, answer, now.timestamp(), visit)
+
+    def erase(self, entries: Iterable[Entry]) -> None:
+        """With any message about them that has not gone yet."""
+        self.database.executemany("DELETE FROM visits WHERE id = ?", [(entry.id,) for entry in entries])
+
+    def expire(self, before: datetime) -> None:
+        self.database.execute("DELETE FROM visits WHERE arrived < ?", [before.timestamp()])
+        self.outbox.expire(before.timestamp())
+
+    def _changed(self, change: str, *values: object) -> bool:
+        return self.database.execute(change, values).rowcount > 0
+
+    def _select(self, where: str, *values: object) -> list[Entry]:
+        rows: sqlite3.Cursor = self.database.execute(f"SELECT * FROM visits WHERE {where} ORDER BY id", values)
+        return [Entry(*row[:7], *(at and datetime.fromtimestamp(at, self._zone) for at in row[7:])) for row in rows]  # type: ignore[call-arg]

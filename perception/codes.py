@@ -1,0 +1,50 @@
+"""Invitations' QR codes: drawing them, and reading them from the camera."""
+
+import math
+
+import cv2
+
+from perception.percepts.codes import CodeShown
+from perception.percepts.frames import Frame, Image
+
+PREFIX = "USHER:"
+EVERY_S = 0.4
+AGAIN_AFTER_S = 5.0
+"""A code that stays in view is reported once."""
+WIDEST_PX = 960
+_MODULE_PX, _QUIET_MODULES = 16, 4
+
+
+def picture_of(code: str) -> Image:
+    """The smallest size of QR code, which is what a camera reads from furthest."""
+    modules = cv2.QRCodeEncoder.create().encode(PREFIX + code)
+    modules = cv2.copyMakeBorder(modules, *[_QUIET_MODULES // 2] * 4, cv2.BORDER_CONSTANT, value=(255,))
+    large = cv2.resize(modules, None, fx=_MODULE_PX, fy=_MODULE_PX, interpolation=cv2.INTER_NEAREST)
+    return cv2.cvtColor(large, cv2.COLOR_GRAY2RGB)  # type: ignore[return-value]
+
+
+class CodeReader:
+    """Give it every frame; it looks at a few each second. Any other QR code is passed over."""
+
+    def __init__(self) -> None:
+        self._detector = cv2.QRCodeDetectorAruco()
+        self._looked_at = self._seen_at = -math.inf
+        self._last = ""
+
+    def see(self, frame: Frame) -> list[CodeShown]:
+        if frame.t - self._looked_at < EVERY_S:
+            return []
+        self._looked_at = frame.t
+        grey = cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY)
+        if (scale := WIDEST_PX / max(grey.shape)) < 1:
+            grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        try:
+            text = self._detector.detectAndDecode(grey)[0]
+        except (cv2.error, UnicodeDecodeError):
+            return []
+        code = text.removeprefix(PREFIX)
+        if code == text or not code.isdecimal() or len(code) > 20:
+            return []
+        is_new = code != self._last or frame.t - self._seen_at > AGAIN_AFTER_S
+        self._last, self._seen_at = code, frame.t
+        return [CodeShown(code)] if is_new else []

@@ -1,0 +1,151 @@
+"""Appointments from iCalendar. The organiser is the host, and each guest from outside is a visitor."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Any
+
+import recurring_ical_events
+from icalendar import Calendar, Component
+
+from perception.diaries.appointment import Appointment, Staff, mail_in, name_in
+from perception.errors import InputError
+
+HORIZON = timedelta(days=366)
+"""How far recurrences are followed when no day is asked for."""
+LONGEST_STAY_DAYS = 366
+_WHEN = {"DTSTART", "DTEND", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
+_CANCELLED = re.compile(r"cancell?ed( event)?:|abgesagt:|annul[ée]+ ?:", re.IGNORECASE)
+_TITLED = re.compile(r"(?:visit|visitor|guest) ?: ?(.+)", re.IGNORECASE)
+_NOT_PEOPLE = ("resource.calendar.google.com", "group.calendar.google.com")
+
+
+@dataclass(frozen=True)
+class _Party:
+    name: str
+    mail: str
+    is_place: bool = False
+    stays_away: bool = False
+    is_chair: bool = False
+
+
+def read_calendar(text: str, source: str, zone: tzinfo, day: date | None, staff: Staff) -> Iterator[Appointment]:
+    if not text.rstrip().upper().endswith("END:VCALENDAR"):
+        raise InputError(f"{source}: the calendar is cut short, with no END:VCALENDAR; export it again.")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            calendar = _with_visitors(Calendar.from_ical(text.lstrip(), multiple=True), source, staff)
+            events = list(_occurrences(calendar, zone, day))
+        for event in events:
+            yield from _appointments(event, zone, staff)
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise InputError(f"{source}: not a valid calendar: {str(error)[:200]}.") from error
+
+
+def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> Calendar:
+    """Only the series that ever have a visitor, since following recurrences is slow and most meetings have none."""
+    merged, events = Calendar(), []
+    for calendar in calendars:
+        merged.update(calendar)
+        for event in calendar.walk("VEVENT"):
+            event.setdefault("UID", f"unnamed-{len(events)}")
+            if str(calendar.get("METHOD")).upper() == "CANCEL":
+                event["STATUS"] = "CANCELLED"
+            events.append(event)
+    wanted = {str(event["UID"]) for event in events if _people(event, staff)[1]}
+    for event in events:
+        if str(event["UID"]) in wanted:
+            _vet(event, source)
+            merged.add_component(event)
+    return merged
+
+
+def _vet(event: Component, source: str) -> None:
+    """Refuse what the libraries would pass over, read as local time, or never finish."""
+    where = f'{source}: the event with UID "{str(event["UID"])[:40]}"'
+    for name, cause in event.errors:
+        if name in _WHEN:
+            raise InputError(f"{where} has a {name} that cannot be read: {cause}.")
+    if "DTSTART" not in event:
+        raise InputError(f"{where} has no DTSTART.")
+    start = event["DTSTART"]
+    if "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None:
+        raise InputError(f'{where} is in the time zone "{start.params["TZID"]}", which the file does not define.')
+    for rule in _each(event.get("RRULE")):
+        if {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())) or len(rule.get("BYSECOND", ())) > 1:
+            raise InputError(f"{where} recurs more often than the limit of once an hour.")
+
+
+def _occurrences(calendar: Calendar, zone: tzinfo, day: date | None) -> Iterator[Component]:
+    starts = [_day_of(event["DTSTART"].dt) for event in calendar.subcomponents]
+    if starts:
+        first, last = (day, day) if day else (min(starts), max(*starts, date.today()) + HORIZON)
+        # A margin for the widest gap between two zones.
+        span = (datetime.combine(edge, time(), zone) for edge in (first - timedelta(2), last + timedelta(3)))
+        yield from recurring_ical_events.of(calendar).between(*span)
+
+
+def _appointments(event: Component, zone: tzinfo, staff: Staff) -> Iterator[Appointment]:
+    if _text(event, "STATUS").upper() == "CANCELLED" or _CANCELLED.match(_text(event, "SUMMARY")):
+        return
+    host, visitors, place = _people(event, staff)
+    start, end = event["DTSTART"].dt, event["DTEND"].dt
+    all_day = not isinstance(start, datetime) or _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
+    if all_day:
+        days = range(min(LONGEST_STAY_DAYS, max(1, (_day_of(end) - _day_of(start)).days)))
+        starts = [datetime.combine(_day_of(start) + timedelta(count), time(), zone) for count in days]
+    else:
+        starts = [start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)]
+    room = _text(event, "LOCATION") or place
+    for visitor in visitors:
+        yield from (Appointment(visitor, host.name, start, room, host.mail, all_day) for start in starts)
+
+
+def _people(event: Component, staff: Staff) -> tuple[_Party, list[str], str]:
+    """The host, the visitors, and the room that was booked."""
+    invited = list(map(_party, _each(event.get("ATTENDEE"))))
+    people = [one for one in invited if not one.is_place and not one.stays_away]
+    organisers = [one for one in map(_party, _each(event.get("ORGANIZER"))) if not one.is_place]
+    listed = [one for one in people if staff.lists(one.name, one.mail)]
+    host = next(iter([*organisers, *(one for one in people if one.is_chair), *listed]), None)
+    if host is None:
+        return _Party("", ""), [], ""
+    if listed and not staff.has(host.name, host.mail, listed[0].mail):
+        # The visitor sent the invitation.
+        host, people = listed[0], [host, *people]
+    guests = [one for one in people if one != host and not staff.has(one.name, one.mail, host.mail)]
+    visitors = list({one.mail or one.name: one.name for one in guests if one.name not in ("", host.name)}.values())
+    if (
+        not visitors
+        and (titled := _TITLED.match(_text(event, "SUMMARY")))
+        and not any(one.stays_away for one in invited)
+    ):
+        visitors = [titled[1]]
+    return host, visitors, next((one.name for one in invited if one.is_place), "")
+
+
+def _party(address: Any) -> _Party:
+    given = {name: ", ".join(map(str, _each(value))) for name, value in address.params.items()}
+    mail = mail_in(given.get("EMAIL", "")) or mail_in(str(address))
+    return _Party(
+        name_in(given.get("CN", "").strip("'\" ") or mail),
+        mail,
+        is_place=given.get("CUTYPE", "").upper() in ("ROOM", "RESOURCE") or mail.endswith(_NOT_PEOPLE),
+        stays_away=given.get("PARTSTAT", "").upper() in ("DECLINED", "DELEGATED")
+        or (given.get("ROLE", "").upper() == "NON-PARTICIPANT" and "CUTYPE" not in given),
+        is_chair=given.get("ROLE", "").upper() == "CHAIR",
+    )
+
+
+def _text(event: Component, name: str) -> str:
+    return " ".join(" ".join(map(str, _each(event.get(name)))).split())
+
+
+def _each(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _day_of(when: date) -> date:
+    return when.date() if isinstance(when, datetime) else when

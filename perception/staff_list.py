@@ -1,0 +1,43 @@
+"""The staff list."""
+
+from dataclasses import dataclass
+
+from perception.diaries.appointment import mail_in, name_in
+from perception.tables import read_rows
+
+_COLUMNS = {
+    "name": "name, full name, display name, displayname, employee, employee name, staff, staff name, staff member, "
+    "host, host name, person, contact, member, nom, nombre, naam",
+    "first": "first name, firstname, first, given name, givenname, forename, vorname, prenom, voornaam",
+    "last": "last name, lastname, last, surname, family name, nachname, achternaam, apellido, apellidos",
+    "email": "email, e mail, mail, email address, e mail address, work email, primary email, business email, "
+    "e mail 1 value, user principal name, userprincipalname",
+    "notify": "notify, notification, apprise, webhook, slack, teams",
+    "room": "room, office, office location, location, room number, desk",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Colleague:
+    name: str
+    email: str = ""
+    notify: str = ""
+    """An Apprise address, used in place of mail."""
+    room: str = ""
+
+    @property
+    def key(self) -> str:
+        """What tells them from a namesake."""
+        return self.email or f"{self.name} {self.room}".strip()
+
+
+def read_staff(content: bytes, source: str) -> list[Colleague]:
+    staff: dict[str, Colleague] = {}
+    for row in read_rows(content, source, _COLUMNS, {"name": [{"name"}, {"first", "last"}]}):
+        name = name_in(row.name("name", "first", "last") or row.text("email"))
+        if name:
+            notify = row.text("notify")
+            address = notify if "://" in notify else mail_in(notify)
+            one = Colleague(name, mail_in(row.text("email") or row.text("name")), address, row.text("room"))
+            staff.setdefault(f"{one.name} {one.key}", one)
+    return list(staff.values())
