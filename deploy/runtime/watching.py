@@ -15,6 +15,7 @@ from deploy.processes.slot import Slot
 from deploy.runtime.remote import READY
 from deploy.runtime.seeing import ENDED, PLAY, Source
 from deploy.runtime.service import Preview, Setup
+from perception.codes import CodeReader
 from perception.percepts.frames import Frame
 from perception.percepts.people import People
 from perception.sources.video import Video
@@ -28,21 +29,22 @@ PREVIEW_WIDTH = 640
 
 
 def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) -> None:
+    vision = setup.site.settings.vision
     if isinstance(source, Path):
-        frames = _played(Video(source), link, setup.clock)
+        frames = _played(Video(source, vision.camera), link, setup.clock)
     elif isinstance(source, int):
-        frames = _filmed(Webcam(source, setup.clock))
+        frames = _filmed(Webcam(source, setup.clock, vision.camera))
     else:
         assert slot
         frames = _taken(slot, link)
-    watcher = Watcher(setup.site.settings.vision)
+    watcher, codes = Watcher(vision, setup.site.folder), CodeReader()
     watcher.warm_up()
     painter = setup.preview and _Painter(setup.preview, watcher)
     empty_at, ready = -math.inf, False
     for frame in frames:
         if link.closed.is_set():
             return
-        for percept in watcher.see(frame):
+        for percept in (*watcher.see(frame), *codes.see(frame)):
             if isinstance(percept, People):
                 if not percept.people and frame.t - empty_at < EMPTY_EVERY_S:
                     continue
