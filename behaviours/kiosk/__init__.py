@@ -1,0 +1,1 @@
+"""Keeping the kiosk on the robot's screen, and the recognisers listening for what is expected."""

@@ -1,0 +1,68 @@
+"""What the kiosk shows, worked out from the ticks. It holds nothing of a visit once that is over."""
+
+from dataclasses import dataclass
+
+from behaviours.receiving.screen import screen
+from behaviours.receiving.visit import VISIT, Visit
+from deploy.site.folder import Site
+from knowledge.desk.book import Match
+from perception.percepts.speech import Heard
+from trees.engine.moment import Moment
+
+ASIDE_S = 20.0
+"""How long words stay up that were said with no visit under way, such as news of a host."""
+MOST_LINES = 4
+
+
+@dataclass(frozen=True)
+class Display:
+    visit: float | None = None
+    """When it began. The page forgets what was typed whenever this changes."""
+    turn: int = 0
+    """Changes with the question, so that a late tap cannot answer one that it did not see."""
+    caption: str = ""
+    note: str = ""
+    choices: tuple[str, ...] = ()
+    wants_text: bool = False
+
+
+class Captioner:
+    def __init__(self, site: Site) -> None:
+        self._policy, self._notes = site.policy, site.settings.office.notes
+        self._visit: Visit | None = None
+        self._said: list[str] = []
+        self._said_at = 0.0
+        self.display = self._shown(0)
+
+    def follow(self, moment: Moment) -> bool:
+        """Whether the display has changed."""
+        before, visit = self._visit, moment.after.board.get(VISIT.name)
+        expired = bool(self._said) and visit is None and moment.t - self._said_at > ASIDE_S
+        answered = any(isinstance(message, Heard) for message in moment.inputs)
+        if visit is before and not (moment.said or expired or answered):
+            return False
+        if expired or (answered and visit) or (before and before.began_at) != (visit and visit.began_at):
+            self._said = []
+        if moment.said and (visit or not before):
+            self._said = [*dict.fromkeys([*self._said, *moment.said])][-MOST_LINES:]
+            self._said_at = moment.t
+        self._visit, last = visit, self.display
+        self.display = self._shown(last.turn + (_asked(visit) != _asked(before)))
+        return self.display != last
+
+    def _shown(self, turn: int) -> Display:
+        visit = self._visit
+        shown = screen(visit, self._policy)
+        if visit is None:
+            return Display(None, turn, " ".join(self._said) or shown.prompt, "", shown.choices)
+        caption = " ".join([*(line for line in visit.lines if line not in self._said), *self._said])
+        note = self._notes.get(shown.topic or "")
+        settled = visit.question == "confirm" and (visit.confirmed or not isinstance(visit.finding, Match))
+        choices = () if settled else shown.choices
+        return Display(
+            visit.began_at, turn, caption, note.get_secret_value() if note else "", choices, shown.wants_text
+        )
+
+
+def _asked(visit: Visit | None) -> object:
+    return visit and (visit.began_at, visit.question, visit.finding)

@@ -1,0 +1,131 @@
+// ES5, for Chrome 44. Text from the desk goes into the page only as textContent.
+(function () {
+  "use strict";
+
+  var POLL_MS = 200, PATIENCE_MS = 3000, SETTLE_MS = 400, TOUCH_MS = 1000;
+  var labels = document.body.dataset;
+  var input = element("text");
+  var shown = {}, shownAs = "", changedAt = 0, touchedAt = 0;
+  var page = 0, askedToType = false;
+
+  function element(id) {
+    return document.getElementById(id);
+  }
+
+  function request(path, body, then) {
+    var call = new XMLHttpRequest();
+    call.open(body === null ? "GET" : "POST", path);
+    call.timeout = PATIENCE_MS;
+    call.onloadend = function () {
+      if (then) then(call.status, call.responseText);
+    };
+    call.send(body);
+  }
+
+  function poll() {
+    request("display", null, function (status, text) {
+      setTimeout(poll, status === 200 ? POLL_MS : 5 * POLL_MS);
+      var trouble = { visit: null, caption: status === 403 ? labels.locked : labels.away, note: "", choices: [] };
+      show(status === 200 ? JSON.parse(text) : trouble);
+    });
+  }
+
+  function show(display) {
+    if (JSON.stringify(display) === shownAs) return;
+    var last = shown;
+    shown = display;
+    shownAs = JSON.stringify(display);
+    if (display.visit !== last.visit) forget();
+    if (display.turn !== last.turn) {
+      page = 0;
+      askedToType = false;
+    }
+    element("caption").textContent = display.caption;
+    element("note").textContent = display.note;
+    if (display.turn !== last.turn || String(display.choices) !== String(last.choices)) offer();
+    fit();
+  }
+
+  // A fresh field has no undo history either.
+  function forget() {
+    var fresh = input.cloneNode();
+    fresh.value = "";
+    input.parentNode.replaceChild(fresh, input);
+    input = fresh;
+  }
+
+  function offer() {
+    var typing = shown.wants_text || askedToType;
+    var mayType = shown.visit !== null && shown.choices.length > 2 && !shown.wants_text;
+    var room = (typing ? 6 : 8) - (mayType ? 1 : 0), paged = shown.choices.length > room;
+    var size = paged ? room - 1 : room, nav = element("choices");
+    page %= Math.ceil(shown.choices.length / size) || 1;
+    nav.textContent = "";
+    shown.choices.slice(page * size, (page + 1) * size).forEach(function (label) {
+      button(label, "", function () { say(label); });
+    });
+    if (paged) button(labels.more, "own", function () { page += 1; offer(); });
+    if (mayType) button(typing ? labels.back : labels.type, "own", function () { askedToType = !typing; offer(); });
+    nav.className = nav.children.length <= 3 && !paged ? "few" : "";
+    document.body.className = typing ? "typing" : "";
+    if (!typing) forget();
+    changedAt = Date.now();
+    fit();
+  }
+
+  // The second half of a double tap must not press whatever has just appeared under the finger.
+  function button(label, className, press) {
+    var made = document.createElement("button");
+    made.textContent = label;
+    made.className = className;
+    made.onclick = function () {
+      if (Date.now() - changedAt < SETTLE_MS) return;
+      changedAt = Date.now();
+      press();
+    };
+    element("choices").appendChild(made);
+  }
+
+  function fit() {
+    var lines = element("lines"), rem = 3.6;
+    do {
+      lines.style.fontSize = rem + "rem";
+      rem -= 0.2;
+    } while (rem > 1.3 && lines.offsetHeight > element("words").clientHeight);
+  }
+
+  function say(text, then) {
+    request("say", "turn=" + shown.turn + "&text=" + encodeURIComponent(text), then);
+  }
+
+  function touch() {
+    if (Date.now() - touchedAt < TOUCH_MS) return;
+    touchedAt = Date.now();
+    request("touch", "");
+  }
+
+  function type(key) {
+    var text = input.value;
+    if (!key) input.value = text.replace(/([\ud800-\udbff][\udc00-\udfff]|.)$/, "");
+    else if (text.length < input.maxLength) input.value += /(^|[ -])$/.test(text) ? key : key.toLowerCase();
+    input.scrollLeft = input.scrollWidth;
+  }
+
+  element("typing").onclick = function (event) {
+    if (event.target.hasAttribute("data-key")) type(event.target.getAttribute("data-key"));
+  };
+  element("typing").onsubmit = function (event) {
+    var text = input.value, visit = shown.visit;
+    event.preventDefault();
+    if (!text.trim()) return;
+    input.value = "";
+    say(text, function (status) {
+      if (status !== 204 && shown.visit === visit && document.body.className) input.value = text;
+    });
+  };
+  document.addEventListener("click", touch);
+  document.addEventListener("input", touch);
+  document.addEventListener("contextmenu", function (event) { event.preventDefault(); });
+  window.addEventListener("resize", fit);
+  poll();
+})();

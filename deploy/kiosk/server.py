@@ -1,0 +1,43 @@
+"""The kiosk's process."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from deploy.kiosk.display import Captioner, Display
+from deploy.kiosk.pages import Pages
+from deploy.kiosk.place import address_of, is_configured, key_of, listening
+from deploy.processes.link import Link
+from deploy.runtime.service import Setup
+
+
+def serve(link: Link, setup: Setup) -> None:
+    """Receives each `Display`. Sends its address, and then what visitors tap and type."""
+    site, key = setup.site, key_of(setup.site)
+    pages = Pages(site, key, lambda: setup.now(setup.clock()), link.send)
+    pages.display = Captioner(site).display
+    # Links that hosts already have, and a tablet's bookmark, name the site's own port.
+    listener = listening(site, any_port=setup.rehearsal or not is_configured(site))
+    with served(pages, listener):
+        link.send(address_of(site, listener.getsockname()[1], key))
+        while not link.closed.is_set():
+            for message in link.receive(1.0):
+                assert isinstance(message, Display)
+                pages.display = message
+
+
+@contextmanager
+def served(pages: Pages, listener: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(pages.app, log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=1)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
+        listener.close()

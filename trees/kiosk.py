@@ -1,0 +1,12 @@
+"""Speech and touch: keep the robot's screen and the recogniser in step with the visit."""
+
+from behaviours.commands.robot import Ability
+from behaviours.desk import Desk
+from behaviours.kiosk.offering import KeepListening, ShowTheKiosk
+from behaviours.leaves.stock import Can
+from trees.branches import Branches
+from trees.shorthand import when
+
+
+def kiosk(desk: Desk) -> Branches:
+    return Branches(perceive=[KeepListening(desk), when("Tablet", [Can(desk, Ability.SHOW_PAGE), ShowTheKiosk(desk)])])
