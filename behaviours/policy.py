@@ -5,6 +5,7 @@ from pydantic import Field
 from behaviours.aggression.settings import AggressionSettings
 from behaviours.helping.settings import HelpingSettings
 from behaviours.imitating.settings import ImitationSettings
+from behaviours.offering.settings import OfferSettings
 from behaviours.phrasebook import default_phrases
 from behaviours.receiving.settings import ReceptionSettings
 from behaviours.safety.settings import SafetySettings
@@ -20,5 +21,6 @@ class Policy(Section):
     aggression: AggressionSettings = AggressionSettings()
     helping: HelpingSettings = HelpingSettings()
     imitation: ImitationSettings = ImitationSettings()
+    offers: OfferSettings = OfferSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
     """From `phrases.toml`."""

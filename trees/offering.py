@@ -1,0 +1,8 @@
+"""Offering."""
+
+from behaviours.desk import Desk
+from trees.branches import Branches
+
+
+def offering(desk: Desk) -> Branches:
+    return Branches()
