@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -116,7 +117,7 @@ def _body(rows: Iterable[tuple[int, Cells]], source: str, header: dict[str, int]
 def _clean(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
-    return " ".join((cell if cell.isprintable() else _INVISIBLE.sub(" ", cell)).split())
+    return " ".join(unicodedata.normalize("NFC", cell if cell.isprintable() else _INVISIBLE.sub(" ", cell)).split())
 
 
 def _dialects(content: bytes, source: str) -> Iterator[tuple[str, Iterable[Cells]]]:
@@ -140,15 +141,18 @@ def _sheets(content: bytes, source: str) -> Iterator[tuple[str, Iterable[Cells]]
         if unpacked > LARGEST_UNPACKED_BYTES:
             raise InputError(f"{source}: unpacks to more than the limit of {LARGEST_UNPACKED_BYTES >> 20} MB.")
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    can_merge = b"opendocument" not in content[:200]
     for sheet in workbook.sheets_metadata:
         if sheet.visible == SheetVisibleEnum.Visible:
-            yield f'{source}, sheet "{sheet.name}"', _unmerged(workbook.get_sheet_by_name(sheet.name))
+            cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=can_merge)
+            merged = cells.merged_cell_ranges if can_merge else None
+            yield f'{source}, sheet "{sheet.name}"', _unmerged(cells, merged or ())
 
 
-def _unmerged(sheet: CalamineSheet) -> list[list[object]]:
+def _unmerged(sheet: CalamineSheet, merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> list[list[object]]:
     """A cell merged down several rows, such as a day's date, counts in each."""
     rows: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]

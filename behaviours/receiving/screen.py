@@ -20,6 +20,7 @@ _CHOICES: dict[Question | None, tuple[str, ...]] = {
     "recipient": ("unsure", "cancel"),
     "leaver": ("help", "cancel"),
     "more": ("finished", "help"),
+    "offer": ("yes", "no"),
 }
 _SENTENCES: dict[Question | None, tuple[str, ...]] = {
     None: ("opening", "name", "code"),
@@ -33,6 +34,7 @@ _SENTENCES: dict[Question | None, tuple[str, ...]] = {
     "recipient": ("host",),
     "leaver": ("name", "code"),
     "more": ("opening",),
+    "offer": (),
 }
 _WITH_TOPICS = (None, "opening", "more")
 
@@ -57,14 +59,16 @@ def screen(visit: Visit | None, policy: Policy) -> Screen:
     choices += [topic.title for topic in policy.reception.topics if topic.button and question in _WITH_TOPICS]
     if visit is None:
         return Screen(fill(policy.phrases["choice.prompt"], {"site": policy.name}), tuple(choices))
-    return Screen(" ".join(visit.lines), tuple(choices), question not in (None, "confirm", "more"), visit.shown)
+    return Screen(
+        " ".join(visit.lines), tuple(choices), question not in (None, "confirm", "more", "offer"), visit.shown
+    )
 
 
 def expected(visit: Visit | None, policy: Policy) -> tuple[str, ...]:
     """Lower-case phrases, with the blanks {visitor}, {host}, {letters} and {digits} left for the recogniser."""
     question = visit.question if visit else None
     kinds = {*_CHOICES[question], *(("help", "cancel", "repeat") if visit else ())}
-    kinds |= {"yes", "no", "group"} if question in ("more", "companion") else set()
+    kinds |= {"yes", "no", "group", "finished"} if question in ("more", "companion", "offer") else set()
     phrases = [cue for kind in sorted(kinds) for cue in cues(policy, kind)]
     phrases += [phrase for kind in _SENTENCES[question] for phrase in policy.phrases[f"listen.{kind}"].split(";")]
     words = [word for topic in policy.reception.topics for word in (topic.title, *topic.words)]

@@ -12,7 +12,17 @@ from perception.percepts.base import Input
 
 Purpose = Literal["check_in", "leaving", "delivery", "staff", "help", "nothing"]
 Question = Literal[
-    "opening", "name", "host", "spell_visitor", "spell_host", "confirm", "companion", "recipient", "leaver", "more"
+    "opening",
+    "name",
+    "host",
+    "spell_visitor",
+    "spell_host",
+    "confirm",
+    "companion",
+    "recipient",
+    "leaver",
+    "more",
+    "offer",
 ]
 
 

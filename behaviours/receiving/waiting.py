@@ -94,7 +94,9 @@ class IsAnyGuest(Condition):
     def check(self) -> bool:
         if not self.board[WAITING]:
             return self.holds(Fact("visitors waiting for a host", 0, "at least", 1))
-        return any(self.holds(*self.need(guest, self.desk)) for guest in self.board[WAITING])
+        needs = [self.need(guest, self.desk) for guest in self.board[WAITING]]
+        # One check stands for them all, since a conference may have a hundred waiting.
+        return self.holds(*next((facts for facts in needs if all(fact.holds for fact in facts)), needs[0]))
 
 
 class ForGuest(Leaf):

@@ -17,6 +17,7 @@ from rapidfuzz import fuzz, process, utils
 
 from deploy.bench import _names
 from deploy.figures import Figure
+from deploy.office import front
 from deploy.office.counter import Counter
 from deploy.office.sources import Sources
 from deploy.site.folder import Site, open_site
@@ -91,6 +92,8 @@ def visit(counter: Counter, caller: Caller, rng: Random) -> tuple[Match | None, 
                 counter.say(f"I'm {name}, here to see {host}")
     counter.say("Cancel")
     counter.moments.clear()
+    for entry in front.roll_call(counter.setup.site):
+        front.check_out(counter.setup.site, entry.id, NOON)
     return now.checked_in if now else None, misled
 
 

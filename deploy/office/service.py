@@ -74,9 +74,10 @@ class Office(Service):
         yield from self._changes()
         self._courier.work()
         if t >= self._files_due and not self._setup.virtual and (not self._reading or self._reading.done()):
-            if self._reading:
-                self._reading.result()
-            self._files_due, self._reading = t + FILES_EVERY_S, self._background.submit(self._sources.refresh, now)
+            last, self._reading = self._reading, self._background.submit(self._sources.refresh, now)
+            self._files_due = t + FILES_EVERY_S
+            if last:
+                last.result()
         if t >= self._expiry_due:
             self._expiry_due = t + EXPIRY_EVERY_S
             expire(self._setup.site, now)

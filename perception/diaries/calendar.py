@@ -17,6 +17,7 @@ HORIZON = timedelta(days=366)
 """How far recurrences are followed when no day is asked for."""
 LONGEST_STAY_DAYS = 366
 _WHEN = {"DTSTART", "DTEND", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
+_INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY")
 _CANCELLED = re.compile(r"cancell?ed( event)?:|abgesagt:|annul[ée]+ ?:", re.IGNORECASE)
 _TITLED = re.compile(r"(?:visit|visitor|guest) ?: ?(.+)", re.IGNORECASE)
 _NOT_PEOPLE = ("resource.calendar.google.com", "group.calendar.google.com")
@@ -54,6 +55,11 @@ def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> Cale
             if str(calendar.get("METHOD")).upper() == "CANCEL":
                 event["STATUS"] = "CANCELLED"
             events.append(event)
+    series = {str(event["UID"]): event for event in events if "RECURRENCE-ID" not in event}
+    for event in events:
+        # Outlook writes into a moved occurrence only what has changed.
+        if "RECURRENCE-ID" in event and (whole := series.get(str(event["UID"]))):
+            event.update({name: whole[name] for name in _INHERITED if name in whole and name not in event})
     wanted = {str(event["UID"]) for event in events if _people(event, staff)[1]}
     for event in events:
         if str(event["UID"]) in wanted:

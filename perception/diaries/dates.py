@@ -104,7 +104,7 @@ def _numeric_day(first: str, second: str, last: str, order: Order | None) -> dat
 def _worded_day(text: str) -> date:
     """Such as "Mon 4th Jan 2027". What the parser would fill in shows as a difference between two defaults."""
     try:
-        one, other = (parser.parse(text.strip(" ,-@").removesuffix(" at"), datetime(*day)) for day in _DEFAULTS)
+        one, other = (parser.parse(text.strip(" ,-@").removesuffix(" at"), default=datetime(*day)) for day in _DEFAULTS)
     except (ValueError, OverflowError):
         raise ValueError("is not a date or time that can be read; write it as 2027-01-04 09:30") from None
     if one != other or not re.search("[a-z]{3}", text):

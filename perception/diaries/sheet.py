@@ -1,5 +1,6 @@
 """Appointments from a CSV file or a workbook."""
 
+import logging
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, tzinfo
@@ -11,6 +12,7 @@ from perception.diaries.dates import Order, day_and_time, numeric_order
 from perception.tables import Row, read_rows
 from perception.wording import fold
 
+log = logging.getLogger(__name__)
 _COLUMNS = {
     "visitor": "visitor, visitor name, guest, name, visitors name, visitor full name, name of visitor, visitors, "
     "guest name, guests, guest full name, full name, invitee, invitee name, attendee, attendee name, attendees, "
@@ -48,11 +50,17 @@ _NEEDS = {
     "date": [{"date"}, {"start"}, {"time"}],
 }
 _WHEN = ("date", "time", "start")
+_TOTAL = re.compile(r"(grand |sub)?totals?( \w+)?:?|sum", re.IGNORECASE)
 _TRUE = ("true", "yes", "y", "x", "1")
 
 
 def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, staff: Staff) -> Iterator[Appointment]:
     rows = [row for row in read_rows(content, source, _COLUMNS, _NEEDS) if _is_wanted(row)]
+    nameless = [row for row in rows if row.cells.keys().isdisjoint(("visitor", "first", "last", "subject"))]
+    if nameless and len(nameless) == len(rows):
+        raise nameless[0].refusal("neither this row nor any other names a visitor")
+    if nameless:
+        log.warning("%s", nameless[0].refusal(f"passed over, as it names no visitor ({len(nameless)} such in all)"))
     proved = numeric_order(row.cells.get(column) for row in rows for column in _WHEN)
     # With both proved, the first row that breaks one of them is named.
     order = order or min(proved, default=None)
@@ -60,7 +68,7 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
         host = row.name("host", "host_first", "host_last") or row.text("host_email")
         # A calendar's export lists everyone who is invited, so it also holds meetings of staff alone.
         is_export = "subject" in row.cells
-        invited = re.split(";", f"{row.name('visitor', 'first', 'last')};{row.text('optional')}")
+        invited = f"{row.name('visitor', 'first', 'last')};{row.text('optional')}".split(";")
         visitors = [
             name
             for one in invited
@@ -78,9 +86,9 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
 
 def _is_wanted(row: Row) -> bool:
     """Not cancelled, and not a total, a note or a heading between rows."""
-    if row.cells.keys().isdisjoint(("host", "host_email", "host_last")) and row.cells.keys().isdisjoint(_WHEN):
+    if len(row.cells) == 1:
         return False
-    if len(row.cells) <= 2 and re.match(r"(grand |sub)?total\b|sum\b", row.text("visitor").lower()):
+    if len(row.cells) <= 3 and any(_TOTAL.fullmatch(row.text(column)) for column in row.cells):
         return False
     status = row.text("status").lower()
     return not (

@@ -1,0 +1,91 @@
+import json
+import shutil
+import socket
+import threading
+import time
+from contextlib import ExitStack, closing
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from deploy.office.counter import Counter
+from deploy.site.folder import EXAMPLE, open_site
+
+
+@pytest.fixture
+def site_with(tmp_path):
+    """A copy of the example site, with more lines under [office]."""
+
+    def make(office=""):
+        shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True, copy_function=shutil.copy)
+        toml = tmp_path / "site.toml"
+        toml.write_text(toml.read_text().replace("[office]\n", f"[office]\n{office}\n"))
+        return open_site(tmp_path)
+
+    return make
+
+
+@pytest.fixture
+def open_desk(site_with):
+    with ExitStack() as stack:
+
+        def open_(site=None, *, rehearsal=False):
+            site = site or site_with()
+            began = datetime.now(site.zone).replace(hour=9, minute=25, second=0)
+            counter = stack.enter_context(closing(Counter(site, began, rehearsal=rehearsal)))
+            counter.tick()
+            opened.append(counter)
+            return counter
+
+        opened = []
+        yield open_
+        assert not [fault for counter in opened for moment in counter.moments for fault in moment.faults]
+
+
+@pytest.fixture
+def until():
+    def wait(condition, counter):
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline
+            counter.tick(0.5)
+            time.sleep(0.05)
+
+    return wait
+
+
+@pytest.fixture
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def web():
+    """A webhook receiver that also serves `calendar`. While `down`, it answers 503."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            if server.down:
+                server.refused += 1
+            elif body.endswith(b"}"):
+                server.messages.append(json.loads(body))
+            self.do_GET()
+
+        def do_GET(self):
+            self.send_response(503 if server.down else 200)
+            self.end_headers()
+            self.wfile.write(server.calendar)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.down, server.refused, server.messages, server.calendar = False, 0, [], b""
+        server.place = f"127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        yield server
+        server.shutdown()

@@ -1,0 +1,79 @@
+"""`usher appointments`, `usher invite` and `usher visits`."""
+
+import csv
+import json
+import os
+from contextlib import closing
+from datetime import datetime, timedelta
+
+import cv2
+
+from behaviours.commands.office import HostReplied
+from deploy.office import front
+from deploy.office.counter import Counter
+from deploy.site.folder import EXAMPLE
+from perception.codes import CodeReader
+from perception.percepts.frames import Camera, Frame
+from trees.engine.recording.format import Header
+from trees.engine.recording.reader import Recording
+from trees.engine.recording.writer import Recorder
+
+
+def lines(run):
+    assert run.returncode == 0, run.stderr
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def test_appointments_are_shown_by_start_time_in_the_given_zone(usher):
+    arguments = ("appointments", EXAMPLE / "appointments.ics", "--day", "2031-06-02", "--json", "--timezone")
+    found = lines(usher(*arguments, "Europe/Berlin"))
+    assert (found[0]["visitor"], found[0]["start"], len(found)) == ("David Chen", "2031-06-02T09:00:00+02:00", 7)
+    refused = usher(*arguments, "Europe/Nowhere")
+    assert (refused.returncode, refused.stdout) == (2, "")
+
+
+def test_an_invitation_is_read_by_the_camera_and_found_by_the_desk(usher, site_with, open_desk):
+    site = site_with()
+    (invited,) = lines(usher("invite", "ruiz ana", "--site", site.folder, "-o", site.folder / "ana.png", "--json"))
+    (shown,) = CodeReader().see(Frame(0.0, cv2.imread(invited["file"]), Camera()))
+    assert open_desk(site).say(shown).startswith("Ana Ruiz, to see Tom Bell")
+
+
+def test_the_roll_call_tells_today_from_yesterday_and_old_visits_expire(usher, site_with):
+    site = site_with()
+    now, old = datetime.now(site.zone), site.recordings / "old.mcap"
+    with front.opened(site) as log:
+        for name, days in (("Old", 31), ("Yesterday", 1), ("=1+1", 0), ("Gone", 0)):
+            entry = log.check_in(name, "Tom Bell", "", "", None, now - timedelta(days))
+        log.check_out(entry.id, now)
+    site.recordings.mkdir()
+    old.touch()
+    os.utime(old, (0, 0))
+    lines(usher("visits", site.folder, "--inside", "--export", site.folder / "roll.csv", "--json"))
+    rows = csv.DictReader((site.folder / "roll.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["visitor"], row["status"]) for row in rows] == [
+        ("Yesterday", "not signed out"),
+        ("'=1+1", "in the building"),
+    ]
+    assert not old.exists()
+
+
+def test_an_erased_visitor_is_in_neither_the_log_nor_the_recordings(usher, site_with):
+    site = site_with()
+    site.recordings.mkdir()
+    with closing(Counter(site, datetime.now(site.zone) - timedelta(minutes=5))) as desk:
+        for visit, name in enumerate(("Evelyn Stone", "Bob Marsh"), 1):
+            for words in (f"I'm {name}, here to see Tom Bell", "yes", "thanks", HostReplied(visit, "coming")):
+                desk.say(words)
+            for _ in range(10):
+                desk.tick(1.0)
+    with closing(Recorder(site.recordings, Header(site.policy, desk.engine.outline, desk.setup.began))) as recorder:
+        for moment in desk.moments:
+            recorder.write(moment)
+    assert lines(usher("visits", site.folder, "--erase", "evelyn stone", "--json"))[0]["visits"] == 1
+    left = site.database.read_bytes().decode("latin-1")
+    for path in site.recordings.iterdir():
+        with closing(Recording(path)) as recording:
+            left += str(list(recording.entries()))
+    assert "Evelyn" not in left
+    assert left.count("Bob Marsh") > 2

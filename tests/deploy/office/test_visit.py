@@ -1,0 +1,177 @@
+"""The dialogue, through the real tree and office."""
+
+import pytest
+
+from behaviours.commands.base import Start
+from behaviours.commands.notifier import Alert
+from behaviours.commands.robot import PointAt, Say
+from behaviours.perceiving.robot import StaffStop
+from behaviours.receiving.screen import expected, screen
+from behaviours.receiving.visit import Touched
+from deploy.office import front
+from deploy.office.sources import Sources
+from knowledge.desk.book import code_of
+from perception.percepts.codes import CodeShown
+from perception.percepts.people import Engagement, Person
+from perception.percepts.speech import Heard
+
+ANA = "I'm Ana Ruiz, here to see Tom Bell"
+VISITOR = Person(1, (1.2, 0.0, 1.6), 1.2, 0.0, Engagement.ENGAGED)
+
+
+@pytest.fixture
+def desk(open_desk):
+    return open_desk(rehearsal=True)
+
+
+def commands(desk, kind):
+    started = (order.command for moment in desk.moments for order in moment.orders if isinstance(order, Start))
+    return [command for command in started if isinstance(command, kind)]
+
+
+def logged(desk):
+    return [(entry.visitor, entry.host) for entry in front.roll_call(desk.setup.site)]
+
+
+def wait(desk, seconds):
+    return " ".join(text for _ in range(seconds) for text in desk.tick(1.0).said)
+
+
+def test_nobody_is_checked_in_until_they_confirm(desk):
+    assert desk.say(ANA) == "Ana Ruiz, to see Tom Bell. Is that right?"
+    assert "try again" in desk.say("yes, no, that's wrong")
+    assert logged(desk) == []
+    desk.say(ANA)
+    assert "you're checked in" in desk.say("yes")
+    desk.say("yes")
+    assert logged(desk) == [("Ana Ruiz", "Tom Bell")]
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("I'm Sofia Rossi, here to see Jonas Mueller", "You're early: your appointment is at 11:00"),
+        ("I'm David Chen, here to see Grace", "Your appointment was at 9:00"),
+        ("I'm Eve Stone, here to see Leila", "no appointment"),
+    ],
+)
+def test_early_late_and_unexpected_visitors_are_told_so(desk, words, told):
+    desk.say(words)
+    assert told in desk.say("yes")
+
+
+def test_two_who_fit_are_told_apart_by_a_spelling_and_never_read_out(desk):
+    asked = desk.say("I'm John Smith, here to see Mei Tanaka")
+    assert "spell" in asked
+    assert "Sm" not in asked + str(screen(desk.visit, desk.engine.desk.policy))
+    assert desk.say("S M Y T H").startswith("John Smyth, to see Mei Tanaka")
+
+
+def test_a_name_alone_or_a_question_reveals_no_diary(desk):
+    said = desk.say(Heard("Ana Ruiz", "kiosk")) + desk.say("Who is visiting Priya Nair today?")
+    assert said.startswith("Whom have you come to see?")
+    assert not [word for word in ("Tom", "Omar", "Lucy", "9:30") if word in said]
+
+
+def test_an_invitation_held_up_needs_only_a_yes(desk):
+    booked = Sources(desk.setup.site, desk.setup.began).book.appointments
+    code = code_of(next(one for one in booked if one.visitor == "Ana Ruiz"))
+    assert "can't find that code" in desk.say(CodeShown("00000000"))
+    assert desk.say(CodeShown(code)).startswith("Ana Ruiz, to see Tom Bell")
+
+
+def test_misunderstandings_lead_to_the_tablet_and_then_a_human(desk):
+    desk.say("I'd like to check in")
+    assert "tablet" not in desk.say("")
+    assert "tablet" in desk.say("I'm Eve Stone, here to see Xavier Quince")
+    assert "a colleague" in desk.say("")
+    assert [alert.title for alert in commands(desk, Alert)] == ["A visitor needs help"]
+
+
+@pytest.mark.parametrize("words", ["", "I'm hungry", "yes", "I had a meeting with Bob", "is the lift open yet"])
+def test_chatter_starts_nothing(desk, words):
+    assert desk.say(words) == ""
+    assert not desk.engine.state.personal
+
+
+def test_a_question_interrupts_the_visit_which_then_goes_on(desk):
+    desk.say(ANA)
+    said = desk.say("Where is the loo?")
+    assert said.startswith("The toilets")
+    assert said.endswith("Is that right?")
+    assert commands(desk, PointAt)[0].target[1] > 0
+    desk.say("yes")
+    assert "first floor" in desk.say("Where is my meeting?")
+
+
+def test_the_kiosk_checks_people_in_while_the_robot_is_stopped(desk):
+    desk.say(StaffStop())
+    for text, choice in (("Check in", "Check in"), ("Ana Ruiz", None), ("Tom Bell", None), ("Yes", "Yes")):
+        shown = screen(desk.visit, desk.engine.desk.policy)
+        assert choice in shown.choices if choice else shown.wants_text
+        desk.say(Heard(text, "kiosk"))
+    assert "you're checked in" in screen(desk.visit, desk.engine.desk.policy).prompt
+    assert logged(desk) == [("Ana Ruiz", "Tom Bell")]
+    assert not commands(desk, Say)
+
+
+def test_touch_keeps_a_visit_alive_when_the_camera_has_lost_them(desk):
+    desk.lobby.people = (VISITOR,)
+    wait(desk, 2)
+    desk.lobby.people = ()
+    for _ in range(10):
+        desk.say(Touched())
+        wait(desk, 5)
+    assert desk.visit
+    assert "Goodbye" in wait(desk, 35)
+    assert not desk.engine.state.personal
+
+
+def test_someone_who_never_answers_is_greeted_once_and_let_go(desk):
+    desk.lobby.people = (VISITOR,)
+    said = wait(desk, 90)
+    assert (said.count("welcome"), said.count("Take your time"), said.count("Goodbye")) == (1, 1, 1)
+
+
+def test_a_party_is_logged_by_name_and_one_of_them_can_sign_out(desk):
+    desk.say("There are two of us. I'm Omar Farouk, here to see Priya Nair")
+    assert "Who else" in desk.say("yes")
+    for words in ("Lucy Web", "yes", "that's all", "I'm leaving"):
+        desk.say(words)
+    assert "can't tell" in desk.say("Eve Stone")
+    assert "signed out" in desk.say("Omar Faruk")
+    assert logged(desk) == [("Lucy Webb", "Priya Nair")]
+
+
+def test_a_delivery_for_nobody_known_goes_to_staff(desk):
+    assert desk.say(Heard("Delivery", "kiosk")) == "Who is the delivery for?"
+    assert "leave it at the desk" in desk.say("I don't know")
+    assert [alert.title for alert in commands(desk, Alert)] == ["A delivery at reception"]
+
+
+def test_a_long_wait_brings_a_reminder_and_then_staff_and_names_no_visitor(desk):
+    for words in ("I'm David Chen, here to see Grace Okafor", "yes", "thanks"):
+        desk.say(words)
+
+    def after(minutes):
+        return "".join(desk.tick(60 * minutes).said) + wait(desk, 5)
+
+    assert after(4) == ""
+    assert "sent a reminder" in after(1)
+    front.reply(desk.setup.site, 1, "five minutes", desk.setup.now(desk.t))
+    assert after(0.1) == "Grace Okafor will be with you in five minutes."
+    assert after(9) == ""
+    assert "have not heard from Grace Okafor" in after(6)
+    assert "David" not in str(commands(desk, Alert))
+    assert not desk.engine.state.personal
+
+
+def test_each_expected_phrase_is_understood_and_holds_no_name(desk):
+    policy = desk.engine.desk.policy
+    blanks = {"visitor": "ana ruiz", "host": "tom bell", "digits": "1 2 3 4 5 6 7 8"}
+    desk.say("check in")
+    for phrase in expected(desk.visit, policy):
+        assert "ruiz" not in phrase
+        assert "didn't catch" not in desk.say(phrase.format(**blanks)), phrase
+        desk.say("cancel")
+        desk.say("check in")

@@ -1,0 +1,68 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from knowledge.desk.book import Book, Claim, Match, code_of
+from knowledge.desk.names import respelt
+from perception.diaries.appointment import Appointment
+from perception.staff_list import Colleague
+
+NINE, THREE = (datetime(2027, 1, 4, hour, tzinfo=UTC) for hour in (9, 15))
+STAFF = [
+    Colleague(name, f"{n}@example.com") for n, name in enumerate(["Tom Bell", "Jonas Müller", "Sam Lee", "Sam Lee"])
+]
+DIARY = [
+    Appointment("Ruiz, Ana", "Bell, Tom", NINE),
+    Appointment("Ruiz, Ana", "Bell, Tom", THREE),
+    Appointment("Katherine O'Neill", "Jonas Müller", NINE),
+    Appointment("Jon Smith", "Tom Bell", NINE),
+    Appointment("John Smyth", "Tom Bell", NINE),
+    Appointment("Bo Li", "Sam Lee", NINE, host_email="3@example.com"),
+]
+BOOK = Book(STAFF, DIARY)
+
+
+@pytest.mark.parametrize(
+    ("name", "host", "visitor", "key"),
+    [
+        ("anna ruis", "Mr Bell", "Ana Ruiz", "0@example.com"),
+        ("Ruiz Ana", "Thomas Bell", "Ana Ruiz", "0@example.com"),
+        ("Ana Maria Ruiz", "Tom", "Ana Ruiz", "0@example.com"),
+        ("Catherine O Neil", "Mueller Jonas", "Katherine O'Neill", "1@example.com"),
+        ("Bo Lee", "Sam Lee", "Bo Li", "3@example.com"),
+    ],
+)
+def test_an_appointment_is_found_despite_spelling_accents_and_order(name, host, visitor, key):
+    found = BOOK.find(Claim(name, host), NINE)
+    assert (found.visitor, found.host_key, found.due) == (visitor, key, NINE)
+
+
+@pytest.mark.parametrize(
+    ("claim", "finding"),
+    [
+        (Claim("John Smith", "Tom Bell"), "visitor"),
+        (Claim("Ana", "Tom Bell"), "visitor"),
+        (Claim("Eve Stone", "Sam Lee"), "host"),
+        (Claim("Ana Ruiz", "Xavier Quince"), "unknown host"),
+        (Claim(code="00000000"), "unknown code"),
+    ],
+)
+def test_a_doubtful_claim_names_nobody(claim, finding):
+    assert BOOK.find(claim, NINE) == finding
+
+
+def test_a_walk_in_is_never_given_the_name_of_someone_who_is_booked():
+    for claim in (Claim("Ana", "Tom Bell", spelt=("visitor",)), Claim("Ana Diaz", "Tom Bell", spelt=("visitor",))):
+        assert BOOK.find(claim, NINE) == Match(claim.name, "Tom Bell", "0@example.com")
+
+
+def test_a_code_gives_the_nearer_of_two_appointments():
+    assert BOOK.find(Claim(code=code_of(DIARY[0])), THREE).due == THREE
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "result"),
+    [("John Smith", "Smyth", "John Smyth"), ("Sam", "Lee", "Sam Lee"), ("Bel Tim", "Tombell", "Tom Bell")],
+)
+def test_a_spelling_replaces_the_part_that_it_spells(name, spelling, result):
+    assert respelt(name, spelling) == result

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from behaviours.receiving.cues import vocabulary
+from deploy.site.folder import open_site
+
+understand = vocabulary(open_site(None).policy).understand
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "name", "host"),
+    [
+        ("Hi, my name is Ana Ruiz and I have an appointment with Tom Bell at 10.", None, "Ana Ruiz", "Tom Bell"),
+        ("i'm ana ruiz from acme here to see tom bell", None, "Ana Ruiz", "Tom Bell"),
+        ("I have a meeting with Mr. Bell, I'm An Li", None, "An Li", "Mr Bell"),
+        ("Ana Ruiz, Tom Bell", "name", "Ana Ruiz", "Tom Bell"),
+        ("Good morning. Ana Ruiz here.", "name", "Ana Ruiz", ""),
+        ("We are three, here to see Priya Nair", "name", "", "Priya Nair"),
+        ("My Nguyen", "name", "My Nguyen", ""),
+        ("Иван Петров", "name", "Иван Петров", ""),
+        ("it's R, U, I, Z", "name", "Ruiz", ""),
+        ("it's Tom Bell", "host", "", "Tom Bell"),
+        ("Tom Bell in sales", "host", "", "Tom Bell"),
+        ("the weather is lovely today isn't it", "name", "", ""),
+        ("Who else is visiting Tom Bell?", "name", "", ""),
+    ],
+)
+def test_names_are_picked_out_of_sentences(text, asked, name, host):
+    meaning = understand(text, asked)
+    assert (meaning.name, meaning.host) == (name, host)
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [("what's the wifi password", "Wi-Fi"), ("When do you close?", "Opening hours"), ("where can I park", "")],
+)
+def test_questions_find_their_topic(text, topic):
+    assert understand(text, "name").topic == topic
+
+
+def test_a_code_may_be_said_in_words():
+    assert understand("it's one two three four 5678").code == "12345678"
+
+
+@given(st.text(max_size=80))
+def test_no_name_holds_markup_or_a_line_break(text):
+    meaning = understand(f"I'm {text}", "name")
+    assert not set(meaning.name + meaning.host) & set("<>{}=@\\\r\n")
