@@ -12,8 +12,8 @@ from perception.percepts.frames import Floats, Image
 MESH = "face_landmark/face_landmark"
 RIGHT_EYE, LEFT_EYE, NOSE_TIP, BROW, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 33, 263, 1, 10, 152, 234, 454
 """Indices of landmarks. The eyes are their outer corners."""
-_STILL, _REST_S = 0.03, 0.045
-"""When no landmark has moved by this share of the eyes' span, a fast camera's next frame is skipped."""
+_STILL, _REST_S = 0.03, 0.075
+"""When no landmark has moved by this share of the eyes' span, the face is not read for this long."""
 _EYES_M = 0.092
 _MISSING_EVERY_S = 0.19
 

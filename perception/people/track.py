@@ -28,7 +28,7 @@ _CLOSE_UP_M = 0.9
 _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
 """A change of direction that a figure on a screen seldom makes."""
-_RESTING_M_S, _SKIP_S = 0.35, 0.045
+_SKIP_M, _SKIP_S = 0.014, 0.075
 _SQUARE_ON_M = 0.24
 """Shoulders that look this wide face the camera, or face away."""
 
@@ -89,8 +89,9 @@ class Track:
         return Head(self.body.head, self.body.px_per_m)
 
     def can_skip(self, frame: Frame) -> bool:
-        """A body that hardly moves is read on every other frame of a fast camera."""
-        return self._speed_m_s < _RESTING_M_S and frame.t - self.seen_at < _SKIP_S
+        """A body that hardly moves is not read again until its fastest limb may have moved noticeably."""
+        elapsed = frame.t - self.seen_at
+        return elapsed < _SKIP_S and self._speed_m_s * elapsed < _SKIP_M
 
     def look(self, frame: Frame, others: list[Head]) -> tuple[float, Body]:
         """The body where they last were, after how doubtful it is that it is theirs: over 1, it is not."""
