@@ -3,6 +3,7 @@
 import math
 
 import cv2
+import numpy as np
 
 from perception.percepts.codes import CodeShown
 from perception.percepts.frames import Frame, Image
@@ -12,15 +13,16 @@ EVERY_S = 0.4
 AGAIN_AFTER_S = 5.0
 """A code that stays in view is reported once."""
 WIDEST_PX = 960
-_MODULE_PX, _QUIET_MODULES = 16, 4
+_MODULE_PX = 16
+_MORE_MARGIN = 2
+"""OpenCV leaves two modules around a code, and the standard asks for four."""
 
 
 def picture_of(code: str) -> Image:
     """The smallest size of QR code, which is what a camera reads from furthest."""
     modules = cv2.QRCodeEncoder.create().encode(PREFIX + code)
-    modules = cv2.copyMakeBorder(modules, *[_QUIET_MODULES // 2] * 4, cv2.BORDER_CONSTANT, value=(255,))
-    large = cv2.resize(modules, None, fx=_MODULE_PX, fy=_MODULE_PX, interpolation=cv2.INTER_NEAREST)
-    return cv2.cvtColor(large, cv2.COLOR_GRAY2RGB)  # type: ignore[return-value]
+    framed = np.pad(modules, _MORE_MARGIN, constant_values=255)
+    return np.kron(framed[..., None], np.ones((_MODULE_PX, _MODULE_PX, 3))).astype(np.uint8)
 
 
 class CodeReader:

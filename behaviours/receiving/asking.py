@@ -6,6 +6,7 @@ from behaviours.commands.notifier import Alert
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
+from behaviours.receiving.checking_in import OFFICE_WITHIN_S
 from behaviours.receiving.parting import silence
 from behaviours.receiving.telling import Tell, VisitCondition
 from behaviours.receiving.visit import Question, Visit, VisitLeaf
@@ -39,7 +40,7 @@ class Ask(Tell):
         self.note(question=self.question)
 
     def words(self) -> str:
-        match = self.visit.finding
+        match = self.form.finding
         names = {"visitor": match.visitor, "host": match.host} if isinstance(match, Match) else {}
         return self.desk.phrase(f"ask.{self.question}", **names)
 
@@ -96,8 +97,8 @@ class IsSpeechFailing(VisitLeaf, Condition):
     def check(self) -> bool:
         limit = self.desk.policy.reception.tablet_after
         return self.holds(
-            Fact("misunderstandings", self.visit.misunderstandings, "at least", limit),
-            Fact("visitor is typing", self.visit.typing, "is", False),
+            Fact("misunderstandings", self.form.misunderstandings, "at least", limit),
+            Fact("visitor is typing", self.form.typing, "is", False),
         )
 
 
@@ -107,7 +108,7 @@ class Apologise(Tell):
     decision = "apologise"
 
     def words(self) -> str:
-        return self.desk.phrase(f"sorry.{self.visit.apology}")
+        return self.desk.phrase(f"sorry.{self.form.apology}")
 
     def told(self) -> None:
         self.note(apology=None)
@@ -127,8 +128,8 @@ class IsHumanNeeded(VisitLeaf, Condition):
 
     def check(self) -> bool:
         limit = self.desk.policy.reception.human_after
-        return self.holds(Fact("misunderstandings", self.visit.misunderstandings, "at least", limit)) or self.holds(
-            Fact("a person is needed", self.visit.purpose == "help")
+        return self.holds(Fact("misunderstandings", self.form.misunderstandings, "at least", limit)) or self.holds(
+            Fact("a person is needed", self.form.purpose == "help")
         )
 
 
@@ -139,7 +140,9 @@ class CallHuman(VisitLeaf, Action):
 
     def act(self) -> Status:
         alert = Alert(self.desk.phrase("message.help"), self.desk.phrase("message.help_text"))
-        return Status.RUNNING if self.run(alert) is Status.RUNNING else Status.SUCCESS
+        # The console shows it even if the office never takes it.
+        taken = self.hold and self.hold.outcome and self.hold.outcome.ok
+        return Status.SUCCESS if taken or self.elapsed_s >= OFFICE_WITHIN_S else self.keep(alert)
 
 
 class SayHelpIsComing(Tell):

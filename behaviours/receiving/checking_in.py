@@ -66,7 +66,7 @@ class LookUp(AskOffice):
     decision = "look up"
 
     def command(self) -> office.OfficeCommand:
-        return office.LookUp(self.visit.claim)
+        return office.LookUp(self.form.claim)
 
 
 class IsUnknown(VisitCondition):
@@ -80,7 +80,7 @@ class StrikeOut(VisitLeaf, Action):
     """Take the unknown detail off the form, so that it is asked for again."""
 
     def act(self) -> Status:
-        claim, finding = self.visit.claim, str(self.visit.finding)
+        claim, finding = self.form.claim, str(self.form.finding)
         spelt = tuple(whose for whose in claim.spelt if whose != "host")
         claim = replace(claim, code="") if claim.code else replace(claim, host="", spelt=spelt)
         self.misunderstood(finding.replace(" ", "_"), claim=claim, finding=None)
@@ -96,8 +96,8 @@ class IsInDoubt(VisitLeaf, Condition):
 
     def check(self) -> bool:
         return self.holds(
-            Fact("look-up", _result(self.visit), "is", f"unsure of the {self.whose}"),
-            Fact("name spelt", self.whose in self.visit.claim.spelt, "is", False),
+            Fact("look-up", _result(self.form), "is", f"unsure of the {self.whose}"),
+            Fact("name spelt", self.whose in self.form.claim.spelt, "is", False),
         )
 
 
@@ -106,8 +106,8 @@ class IsUnconfirmed(VisitLeaf, Condition):
 
     def check(self) -> bool:
         return self.holds(
-            Fact("look-up", _result(self.visit), "is", "one match"),
-            Fact("confirmed", self.visit.confirmed, "is", False),
+            Fact("look-up", _result(self.form), "is", "one match"),
+            Fact("confirmed", self.form.confirmed, "is", False),
         )
 
 
@@ -116,7 +116,7 @@ class IsConfirmed(VisitLeaf, Condition):
 
     def check(self) -> bool:
         return self.holds(
-            Fact("confirmed", self.visit.confirmed), Fact("in the log", self.visit.host_told is not None, "is", False)
+            Fact("confirmed", self.form.confirmed), Fact("in the log", self.form.host_told is not None, "is", False)
         )
 
 
@@ -126,15 +126,15 @@ class CheckIn(AskOffice):
     decision = "check in"
 
     def command(self) -> office.OfficeCommand:
-        assert isinstance(self.visit.finding, Match)
-        return office.CheckIn(self.visit.finding)
+        assert isinstance(self.form.finding, Match)
+        return office.CheckIn(self.form.finding)
 
 
 class IsLogged(VisitLeaf, Condition):
     """The visit and the message to the host are safely on disk."""
 
     def check(self) -> bool:
-        return self.holds(Fact("in the log", self.visit.confirmed and self.visit.host_told is not None))
+        return self.holds(Fact("in the log", self.form.confirmed and self.form.host_told is not None))
 
 
 class SayCheckedIn(Tell):
@@ -144,10 +144,10 @@ class SayCheckedIn(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(question="companion" if self.visit.group else "more")
+        self.note(question="companion" if self.form.group else "more")
 
     def words(self) -> str:
-        visit, settings, phrase = self.visit, self.desk.policy.reception, self.desk.phrase
+        visit, settings, phrase = self.form, self.desk.policy.reception, self.desk.phrase
         match = visit.finding
         assert isinstance(match, Match)
         words = [phrase("visit.checked_in")]
@@ -164,14 +164,14 @@ class SayCheckedIn(Tell):
         return " ".join([*words, phrase(f"visit.host_{'told' if visit.host_told else 'sought'}", host=match.host)])
 
     def told(self) -> None:
-        if self.visit.group:
+        if self.form.group:
             party = [person.id for person in self.board[PEOPLE] if person.engagement is Engagement.ENGAGED]
             self.board[GREETED] = tuple(dict.fromkeys([*self.board[GREETED], *party]))
-        self.done(checked_in=self.visit.finding, misunderstandings=0)
+        self.done(checked_in=self.form.finding, misunderstandings=0)
 
 
 class IsGroupIncomplete(VisitLeaf, Condition):
     """One of a party has checked in, and nobody has said that that is all."""
 
     def check(self) -> bool:
-        return self.holds(Fact("serving a group", self.visit.group), Fact("checked in", bool(self.visit.checked_in)))
+        return self.holds(Fact("serving a group", self.form.group), Fact("checked in", bool(self.form.checked_in)))

@@ -59,16 +59,16 @@ class Answer(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(shown=self.visit.topic)
+        self.note(shown=self.form.topic)
 
     def words(self) -> str:
-        topic = topic_called(self.desk.policy, self.visit.topic) if self.visit.topic else None
+        topic = topic_called(self.desk.policy, self.form.topic) if self.form.topic else None
         return topic.answer if topic else self.desk.phrase("sorry.unknown_question")
 
     def told(self) -> None:
         # Someone who only wanted to know the way is not pressed for their name.
-        only_asked = self.visit.purpose == "check_in" and self.visit.question == "opening"
-        self.note(topic=None, **({"purpose": "nothing"} if only_asked and self.visit.claim == Claim() else {}))
+        only_asked = self.form.purpose == "check_in" and self.form.question == "opening"
+        self.note(topic=None, **({"purpose": "nothing"} if only_asked and self.form.claim == Claim() else {}))
 
 
 class AdmitIgnorance(Answer):
@@ -81,11 +81,11 @@ class PointTheWay(VisitLeaf, Action):
     """Point to the place for as long as the answer lasts, if it has a bearing and the robot can."""
 
     def act(self) -> Status:
-        topic = topic_called(self.desk.policy, self.visit.topic) if self.visit.topic and not self.hold else None
+        topic = topic_called(self.desk.policy, self.form.topic) if self.form.topic and not self.hold else None
         if topic and topic.bearing_deg is not None and self.board[HALTED_BY] is None:
             x, y = (round(POINT_AT_M * part(math.radians(topic.bearing_deg)), 3) for part in (math.cos, math.sin))
             self.send(PointAt((x, y, POINT_HEIGHT_M)))
-        return Status.RUNNING if self.visit.topic else Status.SUCCESS
+        return Status.RUNNING if self.form.topic else Status.SUCCESS
 
 
 class Conclude(Tell):
@@ -103,7 +103,7 @@ class Conclude(Tell):
         return self.desk.phrase(self.phrase)
 
     def told(self) -> None:
-        self.done(checked_in=None if self.visit.purpose == "leaving" else self.visit.checked_in, group=False)
+        self.done(checked_in=None if self.form.purpose == "leaving" else self.form.checked_in, group=False)
 
 
 class IsRecipientMissing(VisitCondition):
@@ -119,7 +119,7 @@ class TellRecipient(VisitLeaf, Action):
     decision = "announce delivery"
 
     def act(self) -> Status:
-        return self.run(office.AnnounceParcel(self.visit.claim.host))
+        return self.run(office.AnnounceParcel(self.form.claim.host))
 
 
 class TellStaffOfDelivery(VisitLeaf, Action):
@@ -138,7 +138,7 @@ class CheckOut(VisitLeaf, Action):
     decision = "check out"
 
     def act(self) -> Status:
-        return self.run(office.CheckOut(self.visit.claim))
+        return self.run(office.CheckOut(self.form.claim))
 
 
 class StrikeOutName(VisitLeaf, Action):

@@ -92,8 +92,8 @@ class IsSomeoneQueuing(VisitLeaf, Condition):
         return self.holds(
             Fact("already asked to wait", id_ in self.board[ASKED_TO_WAIT], "is", False, person=id_),
             Fact("visitor being served in view", self.board[SERVING] in in_view),
-            Fact("serving a group", self.visit.group, "is", False),
-            Fact("visitor is typing", self.visit.typing, "is", False),
+            Fact("serving a group", self.form.group, "is", False),
+            Fact("visitor is typing", self.form.typing, "is", False),
         )
 
 

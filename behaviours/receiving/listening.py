@@ -110,7 +110,7 @@ class NoteAnswer(Listening, Action):
     decision = "note answer"
 
     def act(self) -> Status:
-        meaning, visit = self.meaning, self.visit
+        meaning, visit = self.meaning, self.form
         self._attach()
         self.take()
         self.note(asked_at=None, prompted=False, lines=(), shown=None, apology=None)
@@ -133,7 +133,7 @@ class NoteAnswer(Listening, Action):
 
     def _question(self, meaning: Meaning) -> dict[str, Any]:
         if "my_room" in meaning.cues and not (meaning.topic or meaning.name or meaning.host):
-            room = self.visit.checked_in and topic_called(self.desk.policy, self.visit.checked_in.room)
+            room = self.form.checked_in and topic_called(self.desk.policy, self.form.checked_in.room)
             return {"topic": room.title if room else ""}
         return {} if meaning.topic is None else {"topic": meaning.topic}
 

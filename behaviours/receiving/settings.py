@@ -18,30 +18,30 @@ class Topic(Section):
     """Other words by which visitors ask for it."""
     answer: Text
     """What the robot says. It is recorded, so put a password in `office.notes`."""
-    bearing_deg: float | None = Field(None, ge=-180, le=180, examples=[60])
+    bearing_deg: float | None = Field(default=None, ge=-180, le=180, examples=[60])
     """Where the robot points: 0 is straight ahead of it, 90 to its left and -90 to its right."""
     button: bool = True
     """Offer it on the kiosk."""
 
 
 class ReceptionSettings(Section):
-    greet_within_m: float = Field(2.5, gt=0)
+    greet_within_m: float = Field(default=2.5, gt=0)
     """Someone who turns to the robot is greeted when they are this near."""
-    lost_after_s: float = Field(6.0, gt=0)
+    lost_after_s: float = Field(default=6.0, gt=0)
     """A visitor who has been neither seen facing the robot nor heard for this long has gone."""
-    silence_s: float = Field(10.0, gt=0)
+    silence_s: float = Field(default=10.0, gt=0)
     """An unanswered question is asked once more after this long. The kiosk's users get three times as long."""
-    tablet_after: int = Field(2, ge=1)
+    tablet_after: int = Field(default=2, ge=1)
     """The tablet is offered after this many misunderstandings."""
-    human_after: int = Field(3, ge=1)
+    human_after: int = Field(default=3, ge=1)
     """Staff are called after this many."""
-    early_min: float = Field(20.0, ge=0)
+    early_min: float = Field(default=20.0, ge=0)
     """A visitor is told that they are early if there is this long to go."""
-    late_min: float = Field(10.0, ge=0)
+    late_min: float = Field(default=10.0, ge=0)
     """And that their appointment has begun, this long after its start."""
-    remind_after_min: float = Field(5.0, gt=0)
+    remind_after_min: float = Field(default=5.0, gt=0)
     """A host who has not answered is reminded when their visitor has waited this long."""
-    staff_after_min: float = Field(10.0, gt=0)
+    staff_after_min: float = Field(default=10.0, gt=0)
     """Staff are told when the visitor has waited this long."""
-    topics: tuple[Topic, ...] = Field((), max_length=500)
+    topics: tuple[Topic, ...] = Field(default=(), max_length=500)
     """Rooms, other places and common questions."""

@@ -15,7 +15,7 @@ class VisitCondition(VisitLeaf, Condition):
     def fact(self, visit: Visit) -> Fact: ...
 
     def check(self) -> bool:
-        return self.holds(self.fact(self.visit))
+        return self.holds(self.fact(self.form))
 
 
 class Tell(VisitLeaf, Speak):

@@ -92,7 +92,7 @@ class VisitLeaf(Leaf):
     """A leaf that is ticked only while a visit is under way."""
 
     @property
-    def visit(self) -> Visit:
+    def form(self) -> Visit:
         visit = self.board[VISIT]
         assert visit
         return visit
@@ -106,7 +106,7 @@ class VisitLeaf(Leaf):
         self.note(**{"purpose": "nothing", "claim": Claim(), **UNCHECKED} | changes)
 
     def misunderstood(self, apology: str, **changes: Any) -> None:
-        self.note(apology=apology, misunderstandings=self.visit.misunderstandings + 1, **changes)
+        self.note(apology=apology, misunderstandings=self.form.misunderstandings + 1, **changes)
 
     def whom(self) -> int | None:
         return self.board[SERVING]

@@ -44,7 +44,7 @@ def _hosts(site: Site, colleagues: list[Colleague]) -> Finding:
 
     office = site.settings.office
     addresses = [address(one.notify or one.email, office) for one in colleagues]
-    if office.mail and not apprise.Apprise.instantiate(address("host@example.com", office)):
+    if office.mail and not apprise.Apprise.instantiate(address("host@example.com", office) or ""):
         return Finding("hosts", False, "office.mail is not an Apprise address such as mailtos://user:password@host.")
     for one in colleagues:
         if "://" in one.notify and not apprise.Apprise.instantiate(one.notify):

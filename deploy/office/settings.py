@@ -8,23 +8,25 @@ from perception.settings import Section
 
 
 class OfficeSettings(Section):
-    directory: str | None = Field(None, examples=["staff.csv"])
+    directory: str | None = Field(default=None, examples=["staff.csv"])
     """The staff list: a CSV or XLSX file in the site's folder."""
-    appointments: str | None = Field(None, repr=False, examples=["appointments.ics"])
+    appointments: str | None = Field(default=None, repr=False, examples=["appointments.ics"])
     """An iCalendar, CSV or XLSX file in the site's folder, or a calendar's https or webcal address."""
-    dates: Literal["day-first", "month-first"] | None = Field(None, examples=["day-first"])
+    dates: Literal["day-first", "month-first"] | None = Field(default=None, examples=["day-first"])
     """How to read a date such as 04/01/2027. Until this is set, a file that leaves it open is refused."""
-    poll_s: float = Field(300.0, ge=1)
+    poll_s: float = Field(default=300.0, ge=1)
     """How often a calendar's address is fetched. A file is read as soon as it changes."""
-    stale_after_days: float = Field(7.0, gt=0)
+    stale_after_days: float = Field(default=7.0, gt=0)
     """Staff are told when the appointments file has not been saved for this long."""
-    mail: SecretStr | None = Field(None, examples=["mailtos://user:password@smtp.example.com?from=desk@example.com"])
+    mail: SecretStr | None = Field(
+        default=None, examples=["mailtos://user:password@smtp.example.com?from=desk@example.com"]
+    )
     """The mail server through which hosts are told, as an Apprise address."""
     staff: tuple[SecretStr, ...] = ()
     """Where alerts go: mail addresses, or Apprise addresses for Slack, Teams, webhooks and others."""
-    reply_url: HttpUrl | None = Field(None, examples=["http://reception.example.com:8081"])
+    reply_url: HttpUrl | None = Field(default=None, examples=["http://reception.example.com:8081"])
     """The kiosk's server, as hosts reach it. With this, each message to a host has a link for their answer."""
-    keep_days: float = Field(30.0, ge=1, le=36_500)
+    keep_days: float = Field(default=30.0, ge=1, le=36_500)
     """Visits and recordings are deleted after this long."""
     notes: dict[str, SecretStr] = Field(default_factory=dict)
     """Shown on the kiosk with the answer of that title, and never spoken or recorded: { "Wi-Fi" = "Password: …" }."""

@@ -1,6 +1,7 @@
 """The day's book: which appointment, or which host, a visitor means."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,6 +20,9 @@ LEAD = 0.08
 """How far the best fit has to be ahead of the next."""
 RIVAL = 0.12
 """A colleague who fits this much better than an appointment's host casts doubt on that appointment."""
+
+_ONLINE = re.compile(r"://|microsoft teams|\bzoom\b|google meet|webex", re.IGNORECASE)
+"""Calendars put these where the room goes. They are not read out, since a link may hold a password."""
 
 Doubt = Literal["visitor", "host"]
 
@@ -133,7 +137,8 @@ class Book:
     def _soonest(self, places: list[int], now: datetime) -> Match:
         place = min(places, key=lambda place: abs(self.appointments[place].start - now))
         found, host = self.appointments[place], self._hosts[place]
-        return Match(as_spoken(found.visitor), as_spoken(host.name), host.key, found.room, found.start, found.all_day)
+        room = next((part.strip() for part in found.room.split(";") if not _ONLINE.search(part)), "")
+        return Match(as_spoken(found.visitor), as_spoken(host.name), host.key, room, found.start, found.all_day)
 
     def _host_of(self, appointment: Appointment) -> Colleague:
         """A host whom the staff list cannot tell from a namesake gets no address, and staff are told instead."""

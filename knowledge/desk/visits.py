@@ -105,4 +105,4 @@ class Log:
 
     def _select(self, where: str, *values: object) -> list[Entry]:
         rows: sqlite3.Cursor = self.database.execute(f"SELECT * FROM visits WHERE {where} ORDER BY id", values)
-        return [Entry(*row[:7], *(at and datetime.fromtimestamp(at, self._zone) for at in row[7:])) for row in rows]  # type: ignore[call-arg]
+        return [Entry(*row[:7], *(at and datetime.fromtimestamp(at, self._zone) for at in row[7:])) for row in rows]

@@ -1,7 +1,9 @@
 """Appointments from iCalendar. The organiser is the host, and each guest from outside is a visitor."""
 
+import logging
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -13,11 +15,14 @@ from icalendar import Calendar, Component
 from perception.diaries.appointment import Appointment, Staff, mail_in, name_in
 from perception.errors import InputError
 
+log = logging.getLogger(__name__)
 HORIZON = timedelta(days=366)
 """How far recurrences are followed when no day is asked for."""
 LONGEST_STAY_DAYS = 366
 _WHEN = {"DTSTART", "DTEND", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
 _INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY")
+_EVENT = re.compile(r"\nBEGIN:VEVENT\r?(?:\n(?!END:VEVENT|BEGIN:VEVENT).*)*+\nEND:VEVENT\r?")
+_UID, _RECURS = re.compile(r"\nUID:(.*)"), re.compile(r"\n(?:RRULE|RDATE|RECURRENCE-ID)", re.IGNORECASE)
 _CANCELLED = re.compile(r"cancell?ed( event)?:|abgesagt:|annul[ée]+ ?:", re.IGNORECASE)
 _TITLED = re.compile(r"(?:visit|visitor|guest) ?: ?(.+)", re.IGNORECASE)
 _NOT_PEOPLE = ("resource.calendar.google.com", "group.calendar.google.com")
@@ -36,8 +41,9 @@ def read_calendar(text: str, source: str, zone: tzinfo, day: date | None, staff:
     if not text.rstrip().upper().endswith("END:VCALENDAR"):
         raise InputError(f"{source}: the calendar is cut short, with no END:VCALENDAR; export it again.")
     try:
+        near = _near(text, day) if day else text
         with warnings.catch_warnings(action="ignore"):
-            calendar = _with_visitors(Calendar.from_ical(text.lstrip(), multiple=True), source, staff)
+            calendar = _with_visitors(Calendar.from_ical(near.lstrip(), multiple=True), source, staff)
             events = list(_occurrences(calendar, zone, day))
         for event in events:
             yield from _appointments(event, zone, staff)
@@ -45,9 +51,23 @@ def read_calendar(text: str, source: str, zone: tzinfo, day: date | None, staff:
         raise InputError(f"{source}: not a valid calendar: {str(error)[:200]}.") from error
 
 
+def _near(text: str, day: date) -> str:
+    """Without the single events that are far from this day. Parsing years of them would take most of the time."""
+    first, last = (f"{day + timedelta(days):%Y%m%d}" for days in (-2, 2))
+    versions = Counter(_UID.findall(text))
+
+    def kept(event: re.Match[str]) -> str:
+        days = [found[1] for name in ("START", "END") if (found := re.search(rf"\nDT{name}.*:(\d{{8}})", event[0]))]
+        is_far = len(days) == 2 and (days[0] > last or max(days) < first)
+        is_single = not _RECURS.search(event[0]) and all(versions[uid] == 1 for uid in _UID.findall(event[0]))
+        return "" if is_far and is_single else event[0]
+
+    return _EVENT.sub(kept, text)
+
+
 def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> Calendar:
     """Only the series that ever have a visitor, since following recurrences is slow and most meetings have none."""
-    merged, events = Calendar(), []
+    merged, events = Calendar(), list[Component]()
     for calendar in calendars:
         merged.update(calendar)
         for event in calendar.walk("VEVENT"):
@@ -62,6 +82,8 @@ def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> Cale
             event.update({name: whole[name] for name in _INHERITED if name in whole and name not in event})
     wanted = {str(event["UID"]) for event in events if _people(event, staff)[1]}
     for event in events:
+        if any(name in (None, "ATTENDEE", "ORGANIZER") for name, _ in event.errors):
+            log.warning('%s: a line of the event with UID "%s" cannot be read, and is left out.', source, event["UID"])
         if str(event["UID"]) in wanted:
             _vet(event, source)
             merged.add_component(event)
@@ -76,7 +98,7 @@ def _vet(event: Component, source: str) -> None:
             raise InputError(f"{where} has a {name} that cannot be read: {cause}.")
     if "DTSTART" not in event:
         raise InputError(f"{where} has no DTSTART.")
-    start = event["DTSTART"]
+    start: Any = event["DTSTART"]
     if "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None:
         raise InputError(f'{where} is in the time zone "{start.params["TZID"]}", which the file does not define.')
     for rule in _each(event.get("RRULE")):
@@ -85,7 +107,7 @@ def _vet(event: Component, source: str) -> None:
 
 
 def _occurrences(calendar: Calendar, zone: tzinfo, day: date | None) -> Iterator[Component]:
-    starts = [_day_of(event["DTSTART"].dt) for event in calendar.subcomponents]
+    starts = [_day_of(event.decoded("DTSTART")) for event in calendar.subcomponents]
     if starts:
         first, last = (day, day) if day else (min(starts), max(*starts, date.today()) + HORIZON)
         # A margin for the widest gap between two zones.
@@ -97,7 +119,7 @@ def _appointments(event: Component, zone: tzinfo, staff: Staff) -> Iterator[Appo
     if _text(event, "STATUS").upper() == "CANCELLED" or _CANCELLED.match(_text(event, "SUMMARY")):
         return
     host, visitors, place = _people(event, staff)
-    start, end = event["DTSTART"].dt, event["DTEND"].dt
+    start, end = event.decoded("DTSTART"), event.decoded("DTEND")
     all_day = not isinstance(start, datetime) or _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
     if all_day:
         days = range(min(LONGEST_STAY_DAYS, max(1, (_day_of(end) - _day_of(start)).days)))

@@ -109,7 +109,7 @@ def _worded_day(text: str) -> date:
         raise ValueError("is not a date or time that can be read; write it as 2027-01-04 09:30") from None
     if one != other or not re.search("[a-z]{3}", text):
         raise ValueError("lacks a day, a month or a year; write it as 2027-01-04")
-    return one.date()
+    return date(one.year, one.month, one.day)
 
 
 _DEFAULTS = ((2000, 1, 1), (2004, 3, 3))

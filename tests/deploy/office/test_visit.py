@@ -104,6 +104,13 @@ def test_a_question_interrupts_the_visit_which_then_goes_on(desk):
     assert "first floor" in desk.say("Where is my meeting?")
 
 
+def test_the_question_is_put_again_after_an_explanation(desk):
+    desk.say(ANA)
+    desk.tick()
+    assert (desk.say("Why did you ask me to confirm?") + wait(desk, 4)).endswith("Is that right?")
+    assert "you're checked in" in desk.say("yes")
+
+
 def test_the_kiosk_checks_people_in_while_the_robot_is_stopped(desk):
     desk.say(StaffStop())
     for text, choice in (("Check in", "Check in"), ("Ana Ruiz", None), ("Tom Bell", None), ("Yes", "Yes")):

@@ -72,6 +72,13 @@ def test_a_moved_occurrence_that_names_nobody_keeps_the_people_of_its_series():
     assert (one.visitor, one.host, one.start.hour, one.room) == ("Ana Ruiz", "Tom Bell", 13, "Oak")
 
 
+def test_a_later_version_of_an_event_replaces_the_earlier():
+    old = ["UID:1", "SEQUENCE:0", MONDAY, "DTEND:20270104T093000Z", TOM, ANA]
+    new = ["UID:1", "SEQUENCE:1", "DTSTART:20270204T083000Z", "DTEND:20270204T093000Z", TOM, ANA]
+    content = calendar(old, new, ["UID:2", *new[2:]], ["UID:3", *old[2:5], ANA.replace("Ana Ruiz", "Bo Li")])
+    assert [one.visitor for one in read(content, day=date(2027, 1, 4))] == ["Bo Li"]
+
+
 def test_an_all_day_event_covers_each_day_before_its_end():
     content = calendar(["DTSTART;VALUE=DATE:20270104", "DTEND;VALUE=DATE:20270106", TOM, ANA])
     assert starts(content) == ["2027-01-04T00:00+01:00", "2027-01-05T00:00+01:00"]
