@@ -1,0 +1,1 @@
+"""How things should be arranged: goals in a blocks world, learned through imitation games (Jansen and Belpaeme)."""
