@@ -17,3 +17,10 @@ class Heard(Input):
     confidence: float = 1.0
     person: int | None = None
     """Who spoke, where the source knows. Otherwise it is taken to be whoever is being served."""
+
+
+@dataclass(frozen=True)
+class OwnVoice:
+    """The robot can be heard in the room until this time on the desk's clock."""
+
+    until: float = 0.0

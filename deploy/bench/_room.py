@@ -1,0 +1,83 @@
+"""A noisy lobby with a microphone in it, before the real tree and office."""
+
+import math
+import time
+from collections.abc import Iterator
+from datetime import datetime
+
+import numpy as np
+
+from behaviours.commands.base import Order, Start
+from behaviours.kiosk.offering import Expect
+from deploy.bench._voices import Samples
+from deploy.ears.microphone import listener_of
+from deploy.ears.vocabulary import expectation, names_in
+from deploy.office.counter import Counter
+from deploy.office.sources import Sources
+from deploy.runtime.service import Service
+from deploy.site.folder import Site
+from perception.percepts.base import Input
+from perception.percepts.people import Engagement, Person
+from perception.percepts.speech import Heard
+from perception.speech.gate import BLOCK, BLOCK_S, RATE
+from trees.engine.moment import Moment
+
+VISITOR = Person(1, (1.2, 0.0, 1.6), 1.2, 0.0, Engagement.ENGAGED)
+PATIENCE_S = 1.5
+
+
+class Room(Service):
+    """Time is simulated, except that whatever the listener spends on a block delays all that it hears afterwards."""
+
+    ports = (Expect.port,)
+
+    def __init__(self, site: Site, now: datetime, noise: Samples) -> None:
+        self.counter, self.noise = Counter(site, now, rehearsal=True), noise
+        self._listener = listener_of(site, names_in(Sources(site, now).book))
+        self._policy = site.policy
+        self._listener.expect(expectation(Expect(), self._policy), in_visit=False)
+        self._voice: Samples = np.zeros(0)
+        self._blocks, self._busy_until = 0, 0.0
+        self._pending: list[tuple[float, Heard]] = []
+        self.heard: list[Heard] = []
+        self.delays_s: list[float] = []
+        """From the end of each utterance that was understood to the start of the reply."""
+        self.counter.loop.services = [*self.counter.loop.services, self]
+        self.wait(1.0)
+
+    def send(self, order: Order) -> None:
+        if isinstance(order, Start) and isinstance(expect := order.command, Expect):
+            self._listener.expect(expectation(expect, self._policy), in_visit=expect.in_visit)
+
+    def poll(self, t: float) -> Iterator[Input]:
+        while (end := (self._blocks + 1) * BLOCK_S) <= t:
+            at, self._blocks = self._blocks * BLOCK % len(self.noise), self._blocks + 1
+            voice, self._voice = self._voice[:BLOCK], self._voice[BLOCK:]
+            block = self.noise[at : at + BLOCK] + np.pad(voice, (0, BLOCK - len(voice)))
+            began = time.process_time()
+            heard = self._listener.take(end, block.clip(-32768, 32767).astype(np.int16))
+            self._busy_until = max(self._busy_until, end) + time.process_time() - began
+            self._pending += [(self._busy_until, heard)] if heard else []
+        while self._pending and self._pending[0][0] <= t:
+            self.heard.append(self._pending.pop(0)[1])
+            yield self.heard[-1]
+
+    def wait(self, seconds: float) -> list[Moment]:
+        return [self.counter.tick() for _ in range(math.ceil(seconds / 0.05))]
+
+    def hear(self, voice: Samples) -> str:
+        """Someone speaks, and stops if the robot does. Returns all that it says before it waits again."""
+        counter, self._voice, earlier = self.counter, voice, len(self.heard)
+        ends_at = counter.t + len(voice) / RATE
+        while len(self.heard) == earlier and counter.t < ends_at + PATIENCE_S:
+            moments = [counter.tick()]
+        self._voice = np.zeros(0)
+        moments += self.wait(0.6)
+        replies = [moment for moment in moments if moment.said]
+        if replies and self.heard[earlier:] and self.heard[earlier].text and replies[0].t > ends_at:
+            self.delays_s.append(replies[0].t - ends_at)
+        counter.moments.clear()
+        return " ".join(words for moment in replies for words in moment.said)
+
+    def close(self) -> None:
+        self.counter.close()

@@ -1,0 +1,145 @@
+"""Visits made by voice alone in a noisy lobby, through the real tree; and what strangers and chatter set off.
+
+The recogniser's thresholds were set with other voices and names. Piper voices (.onnx) in the data folder's `voices`
+take the place of eSpeak NG's; they need the piper-tts package.
+"""
+
+import csv
+from collections import Counter as Tally
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import cycle
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from deploy.bench import _names
+from deploy.bench._room import VISITOR, Room
+from deploy.bench._voices import CHATTER, Noise, noise, spoken
+from deploy.figures import Figure
+from deploy.site.folder import Site, open_site
+from knowledge.desk.book import Match
+from perception.percepts.speech import Heard
+
+VOICES = ("en-us+m2", "en-us+f2", "en-gb", "en-gb-x-rp+f4", "en-us+m7", "en-gb-scotland")
+STAFF, VISITORS, SNR_DB, SEED = 100, 30, 10.0, 2027
+NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
+OPENINGS = (
+    "I'm {}, here to see {}.",
+    "My name is {} and I'm here to see {}.",
+    "Hello, {} to see {}.",
+    "I am {} and I have a meeting with {}.",
+)
+AGREEMENTS = ("Yes.", "Yes, that's right.", "That's right.", "Yes, please.")
+HESITATIONS = ("Wait a moment.", "Sorry, who?", "Let me think.", "Not really.", "I doubt it.", "Who is that?")
+MOST_TURNS, PACES = 10, (140, 185)
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    host: str
+    voice: str
+
+
+def figures(data: Path | None) -> Iterator[Figure]:
+    piper = sorted(map(str, (data / "voices").glob("*.onnx"))) if data else []
+    yield from measured(piper or VOICES, "steady", visits=VISITORS, strangers=12)
+
+
+def measured(
+    voices: Sequence[str], kind: Noise, *, visits: int, strangers: int, seed: int = SEED, speech: str = ""
+) -> Iterator[Figure]:
+    """`speech` is the site's `[speech]` table."""
+    rng = Random(seed)
+    with TemporaryDirectory() as folder:
+        site, callers = generated(Path(folder), rng, voices, speech)
+        with closing(Room(site, NOON, noise(kind, SNR_DB))) as room:
+            yield from _visits(room, callers[:visits], rng)
+            walk_ins = [replace(caller, name=_names.name(rng)) for caller in callers[:strangers]]
+            yield from _strangers(room, walk_ins, {caller.name for caller in callers}, rng)
+            yield from _idle(room, voices)
+
+
+def generated(folder: Path, rng: Random, voices: Sequence[str], speech: str = "") -> tuple[Site, list[Caller]]:
+    staff = list(dict.fromkeys(_names.name(rng) for _ in range(STAFF)))
+    callers = [Caller(_names.name(rng), rng.choice(staff), voice) for _, voice in zip(range(VISITORS), cycle(voices))]
+    diary = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
+    listed = [("Name", "Email"), *((name, f"{number}@example.com") for number, name in enumerate(staff))]
+    for file, rows in (("staff", listed), ("diary", diary)):
+        with (folder / f"{file}.csv").open("w", newline="", encoding="utf-8") as stream:
+            csv.writer(stream).writerows(rows)
+    files = '[office]\ndirectory = "staff.csv"\nappointments = "diary.csv"'
+    (folder / "site.toml").write_text(f'timezone = "UTC"\n{files}\n[speech]\n{speech}\n')
+    return open_site(folder), callers
+
+
+def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:
+    """Who was checked in, and all who were proposed. The caller agrees only to their own two names."""
+    counter, proposed = room.counter, []
+    counter.lobby.people = (replace(VISITOR, id=rng.randrange(2, 10**6)),)
+    room.wait(1.5)
+    for turn in range(turns + 1):
+        if (now := counter.visit) is None or now.question == "more":
+            break
+        if now.question == "confirm" and isinstance(now.finding, Match):
+            proposed.append(now.finding)
+            is_right = (now.finding.visitor, now.finding.host) == (caller.name, caller.host)
+            words = rng.choice(AGREEMENTS) if is_right else "No."
+        elif now.question in ("name", "spell_visitor"):
+            words = rng.choice(("{}.", "My name is {}.")).format(caller.name)
+        elif now.question in ("host", "spell_host"):
+            words = rng.choice(("{}.", "I'm here to see {}.")).format(caller.host)
+        else:
+            words = rng.choice(OPENINGS).format(caller.name, caller.host)
+        if turn < turns:
+            room.hear(spoken(words, caller.voice, rng.randrange(*PACES)))
+    return now and now.checked_in, proposed
+
+
+def _leave(room: Room) -> None:
+    room.counter.say(Heard("Cancel", "kiosk"))
+    room.counter.lobby.people = ()
+    room.wait(0.5)
+
+
+def _visits(room: Room, callers: list[Caller], rng: Random) -> Iterator[Figure]:
+    ends = Tally[str]()
+    for caller in callers:
+        match, _ = visit(room, caller, rng)
+        ends["complete" if match and match.host == caller.host else "end at a wrong host" if match else ""] += 1
+        _leave(room)
+    for end in ("complete", "end at a wrong host"):
+        yield Figure(f"visits by voice that {end}", 100 * ends[end] / len(callers), "%", len(callers))
+    for title, rank in (("median", 50), ("95th percentile", 95), ("worst", 100)):
+        delay_s = float(np.percentile(room.delays_s, rank))
+        yield Figure(f"from the last word to the reply, {title}", delay_s, "s", len(room.delays_s))
+
+
+def _strangers(room: Room, strangers: list[Caller], expected: set[str], rng: Random) -> Iterator[Figure]:
+    """Each asks for a host who is expecting someone else, and later hesitates in place of a yes."""
+    named = agreed = 0
+    for stranger, hesitation in zip(strangers, cycle(HESITATIONS)):
+        _, proposed = visit(room, stranger, rng, turns=2)
+        named += any(match.visitor in expected - {stranger.name} for match in proposed)
+        _leave(room)
+        room.counter.say(Heard(f"I'm {stranger.name}, here to see {stranger.host}", "kiosk"))
+        room.hear(spoken(hesitation, stranger.voice))
+        agreed += bool(room.counter.visit and room.counter.visit.checked_in)
+        _leave(room)
+    yield Figure("strangers told another visitor's name", named, "", len(strangers))
+    yield Figure("hesitations taken for a yes", agreed, "", len(strangers))
+
+
+def _idle(room: Room, voices: Sequence[str]) -> Iterator[Figure]:
+    earlier = len(room.heard)
+    room.wait(20.0)
+    yield Figure("words heard in 20 s of noise", len(room.heard) - earlier)
+    earlier, started = len(room.heard), 0
+    for remark, voice in zip(CHATTER, cycle(voices)):
+        started += bool(room.hear(spoken(remark, voice)))
+    yield Figure("remarks that start something", started, "", len(CHATTER), {"passed on": len(room.heard) - earlier})

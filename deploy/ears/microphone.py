@@ -1,0 +1,70 @@
+"""The microphone's process. Sound never leaves it, and is not written anywhere."""
+
+import threading
+from collections.abc import Callable
+from contextlib import closing
+
+from behaviours.kiosk.offering import Expect
+from behaviours.policy import Policy
+from deploy.ears.vocabulary import EVERY_EXPECT, REFRESH_S, expectation, names_in
+from deploy.office.sources import Sources
+from deploy.processes.link import Link
+from deploy.runtime.remote import READY
+from deploy.runtime.service import Setup
+from deploy.site.folder import Site
+from perception.percepts.speech import OwnVoice
+from perception.speech.gate import Sound
+from perception.speech.grammar import Names
+from perception.speech.listener import Listener
+from perception.speech.microphone import Microphone
+from perception.speech.sphinx import Sphinx
+from perception.speech.whisper import Whisper
+
+STALE_S = 3.0
+"""Older sound is dropped: its question may no longer be the open one."""
+
+
+def microphone_of(site: Site, clock: Callable[[], float]) -> Microphone:
+    name = site.settings.speech.microphone
+    return Microphone(name if isinstance(name, str) else None, clock)
+
+
+def listener_of(site: Site, names: Names) -> Listener:
+    speech = site.settings.speech
+    sphinx = _sphinx(names, site.policy) if speech.language == "en" else None
+    return Listener(sphinx, Whisper(speech.whisper, speech.language) if speech.whisper else None)
+
+
+def serve(link: Link, setup: Setup) -> None:
+    with closing(microphone_of(setup.site, setup.clock)) as microphone:
+        listen(link, setup, microphone.take)
+
+
+def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) -> None:
+    """Receives each `Expect` and `OwnVoice`, and sends what is heard."""
+    sources, policy = Sources(setup.site, setup.now(setup.clock())), setup.site.policy
+    listener = listener_of(setup.site, names_in(sources.book))
+    listener.expect(expectation(Expect(), policy), in_visit=False)
+    threading.Thread(target=_follow_names, args=[link, setup, sources, listener], daemon=True).start()
+    link.send(READY)
+    while not link.closed.is_set():
+        t, block = take()
+        for message in link.receive():
+            if isinstance(message, OwnVoice):
+                listener.own_voice = message
+            else:
+                listener.expect(expectation(message, policy), in_visit=message.in_visit)
+        if setup.clock() - t < STALE_S and (heard := listener.take(t, block)):
+            link.send(heard)
+
+
+def _sphinx(names: Names, policy: Policy) -> Sphinx:
+    return Sphinx(names, [expectation(expect, policy) for expect in EVERY_EXPECT])
+
+
+def _follow_names(link: Link, setup: Setup, sources: Sources, listener: Listener) -> None:
+    book = sources.book
+    while listener.sphinx and not link.closed.wait(REFRESH_S):
+        sources.refresh(setup.now(setup.clock()))
+        if sources.book is not book and (names := names_in(book := sources.book)) != listener.sphinx.names:
+            listener.sphinx = _sphinx(names, setup.site.policy)

@@ -1,0 +1,51 @@
+"""Blocks of sound in, `Heard` out."""
+
+from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
+from perception.speech.gate import Gate, Sound
+from perception.speech.grammar import Expectation
+from perception.speech.judging import Recognition
+from perception.speech.sphinx import Sphinx
+from perception.speech.whisper import Whisper
+
+WHISPER_CONFIDENCE = 0.4
+
+
+class Listener:
+    """`sphinx` is None for a language that it does not know."""
+
+    def __init__(self, sphinx: Sphinx | None, whisper: Whisper | None) -> None:
+        self.sphinx, self._whisper = sphinx, whisper
+        self.own_voice = OwnVoice()
+        self._expected, self._in_visit = Expectation(), False
+        self._gate = Gate()
+        self._latest = Recognition()
+        self._host = ""
+
+    def expect(self, expected: Expectation, *, in_visit: bool) -> None:
+        self._expected, self._in_visit = expected, in_visit
+        self._host = self._host if in_visit else ""
+
+    def take(self, t: float, block: Sound) -> Heard | None:
+        """Recognition starts at each pause, so that it is done by the time that the pause proves to be the end."""
+        if t < self.own_voice.until:
+            self._gate.forget()
+            return None
+        self._gate.take(block)
+        if self._gate.paused:
+            self._latest = self._recognise(self._gate.sound)
+        if not self._gate.ended:
+            return None
+        heard, self._latest = self._latest, Recognition()
+        self._host = heard.host or self._host
+        return Heard(heard.text, "microphone", heard.confidence) if heard.text or self._in_visit else None
+
+    def _recognise(self, sound: Sound) -> Recognition:
+        """Whisper takes down whatever it hears, so it listens only during a visit and never to the lobby."""
+        found = self.sphinx.recognise(sound, self._expected, self._host) if self.sphinx else Recognition()
+        if found.missed == 0 or not (self._whisper and self._in_visit):
+            return found
+        text, confidence = self._whisper.transcribe(sound[: found.missed])
+        text = f"{text} {found.text}".strip()
+        if confidence < WHISPER_CONFIDENCE or len(text) > LONGEST_UTTERANCE:
+            return found
+        return Recognition(text, round(confidence, 2), found.host)
