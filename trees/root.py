@@ -16,11 +16,12 @@ from trees.explaining import explaining
 from trees.gaze import gaze
 from trees.helping import helping
 from trees.imitating import imitating
+from trees.kiosk import kiosk
 from trees.offering import offering
 from trees.receiving import receiving
 from trees.safety import safety
 
-FACULTIES = (safety, calming, explaining, helping, imitating, offering, receiving, courtesy, gaze)
+FACULTIES = (safety, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
 
 

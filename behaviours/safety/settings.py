@@ -11,13 +11,13 @@ Day = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 
 class SafetySettings(Section):
-    touch_stop_s: float = Field(10.0, ge=1)
+    touch_stop_s: float = Field(default=10.0, ge=1)
     """A touch on the head stops the robot until this long after the hand is taken away."""
-    cool_down_s: float = Field(300.0, ge=0)
+    cool_down_s: float = Field(default=300.0, ge=0)
     """The robot rests until this long after its joints stop reporting heat."""
-    battery_rest_percent: float = Field(15.0, ge=0, le=100)
-    battery_resume_percent: float = Field(30.0, ge=0, le=100)
-    report_outage_s: float = Field(20.0, ge=0)
+    battery_rest_percent: float = Field(default=15.0, ge=0, le=100)
+    battery_resume_percent: float = Field(default=30.0, ge=0, le=100)
+    report_outage_s: float = Field(default=20.0, ge=0)
     """Staff are told when the robot or its camera has been away this long."""
     opens: time = time(0)
     """The robot rests outside these hours. When both are the same it works round the clock."""

@@ -19,12 +19,12 @@ class RunningSettings(Section):
     """Where pictures come from: "robot", or the number of a webcam."""
     record: bool = True
     """Record each run in the site's recordings folder. No picture or sound is ever in a recording."""
-    heartbeat: HttpUrl | None = Field(None, repr=False, examples=["https://monitor.example/ping/reception"])
+    heartbeat: HttpUrl | None = Field(default=None, repr=False, examples=["https://monitor.example/ping/reception"])
     """Fetched once a minute while the tree ticks, so that a monitoring service notices a dead PC."""
 
 
 class SiteSettings(Policy):
-    timezone: ZoneInfo | None = Field(None, examples=["Europe/London"])
+    timezone: ZoneInfo | None = Field(default=None, examples=["Europe/London"])
     """By default, the computer's."""
     extensions: tuple[str, ...] = ()
     """Python files in this folder that add branches to the tree; see docs/extending.md."""
