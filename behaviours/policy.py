@@ -9,6 +9,8 @@ from behaviours.offering.settings import OfferSettings
 from behaviours.phrasebook import default_phrases
 from behaviours.receiving.settings import ReceptionSettings
 from behaviours.safety.settings import SafetySettings
+from knowledge.gestures.definition import Definition
+from knowledge.gestures.ontology import Ontology, definitions
 from perception.settings import Section
 
 
@@ -24,3 +26,9 @@ class Policy(Section):
     offers: OfferSettings = OfferSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
     """From `phrases.toml`."""
+    gestures: tuple[Definition, ...] = ()
+    """From the site's `gestures.owl`, if it has one."""
+
+    @property
+    def ontology(self) -> Ontology:
+        return Ontology(self.gestures or definitions().values(), self.aggression.least_confidence)

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from deploy.cli.output import Output
 from knowledge.gestures import alarm
+from knowledge.gestures.ontology import Ontology
 from perception import motion_files
 from perception.errors import InputError
 from perception.people.settings import VisionSettings
@@ -21,7 +22,12 @@ from perception.watcher import Watcher
 
 
 def analyse_files(
-    files: list[Path], overlay: Path | None, output: Output, settings: VisionSettings, folder: Path = Path()
+    files: list[Path],
+    overlay: Path | None,
+    output: Output,
+    settings: VisionSettings,
+    folder: Path = Path(),
+    ontology: Ontology | None = None,
 ) -> bool:
     """Report on each file. A bad one is named and the rest go on; the result is whether all were good."""
     all_good = True
@@ -29,7 +35,7 @@ def analyse_files(
         watcher = Watcher(settings, folder)
         try:
             percepts = _motion(file, watcher) if _is_motion(file) else _video(file, settings.camera, watcher, drawn)
-            _report(file, percepts, output)
+            _report(file, percepts, output, ontology)
         except (InputError, FileNotFoundError, PermissionError, IsADirectoryError) as error:
             logging.error("%s", error)
             all_good = False
@@ -79,7 +85,7 @@ def _video(file: Path, camera: Camera, watcher: Watcher, overlay: Path | None) -
     yield from watcher.finish()
 
 
-def _report(file: Path, percepts: Iterable[Input], output: Output) -> None:
+def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ontology | None) -> None:
     times, counts, gestures = [], [], []
     for percept in percepts:
         if isinstance(percept, People):
@@ -92,8 +98,8 @@ def _report(file: Path, percepts: Iterable[Input], output: Output) -> None:
     frames, people = len(counts), statistics.median_high(counts or [0])
     # The last frame lasts as long as the others.
     seconds = round((times[-1] - times[0]) * frames / (frames - 1), 2) if frames > 1 else 0.0
-    alarmed = any(map(alarm.is_raised, gestures))
-    label = best.label if (best := alarm.best(gestures)) else None
+    alarmed = any(alarm.is_raised(gesture, ontology) for gesture in gestures)
+    label = best.label if (best := alarm.best(gestures, ontology)) else None
     sentence = (
         f"{file}: {frames} frames, {seconds:.1f} s, {people} {'person' if people == 1 else 'people'}, "
         f"{label or 'no gesture'}, {'staff would be called' if alarmed else 'no alarm'}"

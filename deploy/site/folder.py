@@ -15,6 +15,8 @@ from behaviours.phrasebook import BLANK, default_phrases, flatten
 from behaviours.policy import Policy
 from deploy.site.settings import SiteSettings
 from deploy.site.toml import choices, read_toml, refusal, validate
+from knowledge.gestures.definition import Definition
+from knowledge.gestures.ontology import definitions
 from perception.errors import InputError
 
 EXAMPLE = Path(__file__).with_name("example")
@@ -27,6 +29,7 @@ class Site:
     phrases: dict[str, str]
     state: Path
     """Where the database and recordings go: the folder itself, except in a demo or at the example site."""
+    gestures: tuple[Definition, ...] = ()
 
     @property
     def database(self) -> Path:
@@ -43,7 +46,7 @@ class Site:
     @property
     def policy(self) -> Policy:
         shared = {name: getattr(self.settings, name) for name in Policy.model_fields}
-        return Policy(**shared | {"phrases": self.phrases})
+        return Policy(**shared | {"phrases": self.phrases, "gestures": self.gestures})
 
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""
@@ -79,11 +82,12 @@ def open_site(folder: Path | None) -> Site:
     if not path.is_file():
         raise InputError(f"{folder}: there is no site.toml here; `usher init {folder}` writes one.")
     tables = read_toml(path)
-    if "phrases" in tables:
-        raise refusal(path, ["phrases"], "belongs in phrases.toml")
-    return Site(
-        folder.resolve(), validate(SiteSettings, tables, path), _phrases(folder / "phrases.toml"), folder.resolve()
-    )
+    for table, file in (("phrases", "phrases.toml"), ("gestures", "gestures.owl")):
+        if table in tables:
+            raise refusal(path, [table], f"belongs in {file}")
+    settings, owl = validate(SiteSettings, tables, path), folder.resolve() / "gestures.owl"
+    gestures = tuple(definitions(owl).values()) if owl.exists() else ()
+    return Site(folder.resolve(), settings, _phrases(folder / "phrases.toml"), folder.resolve(), gestures)
 
 
 def _phrases(path: Path) -> dict[str, str]:

@@ -59,7 +59,7 @@ def _tables(model: type[BaseModel], given: dict[str, Any], table: str) -> Iterat
         default = field.get_default(call_default_factory=True)
         if isinstance(default, BaseModel):
             inner += _tables(type(default), given.get(name, {}), f"{table}.{name}".lstrip("."))
-        elif name not in given and name != "phrases" and not field.exclude:
+        elif name not in given and name not in ("phrases", "gestures") and not field.exclude:
             value = field.examples[0] if field.examples else default
             note = textwrap.wrap(" ".join(notes.get(name, "").split()), 116)
             lines += [] if value is None else [*(f"## {line}" for line in note), f"# {name} = {_toml(value)}"]

@@ -69,8 +69,8 @@ def answer(case: Case, question: Question) -> Answer:
     return told
 
 
-def _confidence(gesture: Gesture) -> Fact:
-    return Fact("confidence", gesture.confidence, "at least", alarm.LEAST_CONFIDENCE, person=gesture.person)
+def _confidence(voice: Voice, gesture: Gesture) -> Fact:
+    return Fact("confidence", gesture.confidence, "at least", voice.gestures.least_confidence, person=gesture.person)
 
 
 def _why(case: Case, trace: Trace, gesture: Gesture) -> Answer:
@@ -78,7 +78,7 @@ def _why(case: Case, trace: Trace, gesture: Gesture) -> Answer:
     facts = known.facts(gesture.label if gesture.label in known else known.nearest(gesture) or "", gesture)
     reports = (report for then in case.journal for report in then.inputs if isinstance(report, Gesture))
     alarmed = any(alarm.is_raised(r, known) for r in reports if (r.person, r.start) == (gesture.person, gesture.start))
-    evidence = case.evidence([*facts, _confidence(gesture)], trace)
+    evidence = case.evidence([*facts, _confidence(voice, gesture)], trace)
     numbers = [
         f"the {fact.name} was {figures(fact)[0]} where I look for {fact.relation} {figures(fact)[1]}"
         for fact in voice.leading([fact for fact in facts if isinstance(fact.value, int | float)])
@@ -92,7 +92,7 @@ def _why(case: Case, trace: Trace, gesture: Gesture) -> Answer:
 def _sureness(voice: Voice, gesture: Gesture) -> str:
     facts = voice.gestures.facts(gesture.label, gesture)
     doubts = [fact for fact in facts if not fact.holds][-2:]
-    sure = f"I was {figures(_confidence(gesture))[0]} sure that it looked like {voice.gesture(gesture.label)}"
+    sure = f"I was {figures(_confidence(voice, gesture))[0]} sure that it looked like {voice.gesture(gesture.label)}"
     humble = "I may have misread it" if voice.asker and voice.accuses(label_of(gesture)) else ""
     return sentences(f"{sure}, though {voice.clauses(doubts)}" if doubts else sure, humble)
 

@@ -6,20 +6,17 @@ from knowledge.gestures.ontology import Ontology, definitions
 from knowledge.reasons.facts import Fact
 from perception.percepts.gestures import Gesture
 
-LEAST_CONFIDENCE = 0.9
 LEAST_FRAME_RATE = 10
 
 
-def facts(
-    gesture: Gesture, ontology: Ontology | None = None, least_confidence: float = LEAST_CONFIDENCE
-) -> tuple[Fact, ...]:
+def facts(gesture: Gesture, ontology: Ontology | None = None) -> tuple[Fact, ...]:
     """All of these hold exactly when staff should be called. A quality that was not seen is left out."""
     ontology = definitions() if ontology is None else ontology
     person, label = gesture.person, gesture.label
     aggressive = label in ontology and ontology[label].aggressive
     return (
         Fact("kind of gesture", "aggressive" if aggressive else "normal", "is", "aggressive", person=person),
-        Fact("confidence", gesture.confidence, "at least", least_confidence, person=person),
+        Fact("confidence", gesture.confidence, "at least", ontology.least_confidence, person=person),
         Fact(
             "frame rate", gesture.qualities.get("frame rate"), "at least", LEAST_FRAME_RATE, "frames a second", person
         ),
@@ -27,8 +24,8 @@ def facts(
     )
 
 
-def is_raised(gesture: Gesture, ontology: Ontology | None = None, least_confidence: float = LEAST_CONFIDENCE) -> bool:
-    return all(fact.holds for fact in facts(gesture, ontology, least_confidence))
+def is_raised(gesture: Gesture, ontology: Ontology | None = None) -> bool:
+    return all(fact.holds for fact in facts(gesture, ontology))
 
 
 def best(gestures: Iterable[Gesture], ontology: Ontology | None = None) -> Gesture | None:

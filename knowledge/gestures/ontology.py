@@ -10,12 +10,14 @@ from knowledge.reasons.facts import Fact
 from perception.percepts.gestures import Gesture
 
 SHIPPED = Path(__file__).with_name("gestures.owl")
+LEAST_CONFIDENCE = 0.9
 
 
 class Ontology(Mapping[str, Definition]):
-    """The definitions, by label."""
+    """The definitions, by label, and how sure S1 must be of a blow before it counts."""
 
-    def __init__(self, definitions: Iterable[Definition]) -> None:
+    def __init__(self, definitions: Iterable[Definition], least_confidence: float = LEAST_CONFIDENCE) -> None:
+        self.least_confidence = least_confidence
         self._definitions = {definition.label: definition for definition in definitions}
 
     def __getitem__(self, label: str) -> Definition:

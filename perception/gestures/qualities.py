@@ -32,40 +32,38 @@ NAMES = (
 )
 """The names that the ontology may use. docs/gestures.md says how each is measured."""
 
-_LIFTED_FOOT = 0.6
-"""In shin lengths. Walking lifts a foot by about half of this."""
+_LIFTED_THIGHS = 0.6
+"""Walking lifts a foot by about half as much."""
 _BENT_DEG, _DIPPED_M = 12.0, 0.05
+_HELD_OUT_M = 0.3
 _STROKE_M = 0.03
 
 
 def measure(joints: Array, openness: Array, flat: bool = False) -> Qualities:
     """From (steps, 13, 3) joints and (steps, 2) hand openness at `RATE_HZ`, both NaN where unseen."""
-    arms = joints[:, WRISTS] - joints[:, SHOULDERS]
-    lifts = joints[:, ANKLES, 2] - joints[:, ANKLES, 2][:, ::-1]
-    bend = _trunk_bend(joints)
-    # The acting hand is the one that got furthest from hanging down.
-    raised = length(arms + np.array([0, 0, 0.5]))
-    hand = int(np.nan_to_num(_most(raised) + np.fmax.reduce(length(arms[..., :2]))).argmax())
-    shin = _most(length(joints[:, KNEES] - joints[:, ANKLES]).ravel(), sustained=len(joints))
-    dipped = _spread(joints[:, HEAD, 2]) > _DIPPED_M if np.isnan(bend) else bend > _BENT_DEG
-    if np.fmax.reduce(_most(lifts, sustained=2)) > _LIFTED_FOOT * shin:
-        foot = int(np.nanargmax(_most(lifts, sustained=2)))
+    left = unit(np.nansum(joints[:, 1] - joints[:, 7], axis=0) * [1, 1, 0])
+    arms, spine = joints[:, WRISTS] - joints[:, SHOULDERS], middle(joints, SHOULDERS) - middle(joints, HIPS)
+    reaches = length(arms[..., :2])
+    # The acting hand is the one that got furthest out, and furthest from hanging down.
+    hand = int(np.nan_to_num(_most(reaches) + _most(length(arms + np.array([0, 0, 0.5])))).argmax())
+    bend = _spread(np.degrees(np.arctan2(spine @ np.array([left[1], -left[0], 0]), spine[:, 2])))
+    lifts = np.fmax(*(joints[:, pair, 2] - joints[:, pair, 2][:, ::-1] for pair in (ANKLES, KNEES)))
+
+    if (foot := _lifted_foot(joints, lifts)) is not None:
         limb, path, height = "leg", (joints[:, ANKLES] - joints[:, HIPS])[:, foot], _most(lifts[:, foot])
-    elif (
-        dipped
-        and not _most(length(arms[:, hand, :2]) + arms[:, hand, 2]) > 0.2
-        and not _is_held_out(joints, arms[:, hand])
-    ):
-        limb, path, height = "trunk", joints[:, HEAD] - np.nan_to_num(middle(joints, HIPS)), np.nan
+    elif _is_stooping(joints, bend, arms[:, hand]):
+        limb, path, height = (
+            "trunk",
+            joints[:, HEAD] - joints[np.isfinite(joints[:, HEAD, 0]).argmax(), HEAD],
+            np.array(np.nan),
+        )
     else:
         limb, path, height = "arm", arms[:, hand], _most(arms[:, hand, 2])
-    reaches = length(path[:, :2])
-    left = unit(np.nansum(joints[:, 1] - joints[:, 7], axis=0) * [1, 1, 0])
-    furthest = int(np.nan_to_num(length(arms[:, hand, :2])).argmax())
+    furthest = int(np.nan_to_num(reaches[:, hand]).argmax())
     glimpses = openness[max(0, furthest - 3) : furthest + 4, hand]
     measured = {
         "speed": _most(length(np.diff(path, axis=0))) * RATE_HZ,
-        "reach": np.nan if flat else _most(reaches),
+        "reach": np.nan if flat else _most(length(path[:, :2])),
         "height": height,
         "sweep": np.nan if flat else _spread(path @ left),
         "repetitions": _repetitions(path),
@@ -73,16 +71,15 @@ def measure(joints: Array, openness: Array, flat: bool = False) -> Qualities:
         "gap between the hands": -_most(-length(joints[:, 3] - joints[:, 9])),
         "trunk bend": np.nan if flat else np.round(bend),
     }
-    return {"limb": limb if np.isfinite(path).any() else None} | {
-        name: round(float(value), 2) if np.isfinite(value) else None for name, value in measured.items()
-    }
+    numbers = {name: round(float(value), 2) if np.isfinite(value) else None for name, value in measured.items()}
+    return {"limb": limb if np.isfinite(path).any() else None, **numbers}
 
 
-def _most(values: Array, sustained: int = 1) -> Array:
-    """The highest value reached in that many steps, ignoring the unseen; NaN if too few were seen."""
-    if len(values) < sustained:
+def _most(values: Array, steps: int = 1) -> Array:
+    """The highest value that was reached in that many steps, ignoring the unseen; NaN if too few were seen."""
+    if len(values) < steps:
         return np.full(values.shape[1:], np.nan)
-    highest: Array = -np.sort(-values, axis=0)[sustained - 1]
+    highest: Array = -np.sort(-values, axis=0)[steps - 1]
     return highest
 
 
@@ -90,17 +87,20 @@ def _spread(values: Array) -> float:
     return float(_most(values) + _most(-values))
 
 
-def _trunk_bend(joints: Array) -> float:
-    """Degrees between the most upright and the most forward lean."""
-    spine = middle(joints, SHOULDERS) - middle(joints, HIPS)
-    left = unit(np.nansum(joints[:, 1] - joints[:, 7], axis=0) * [1, 1, 0])
-    return _spread(np.degrees(np.arctan2(spine @ np.array([left[1], -left[0], 0]), spine[:, 2])))
+def _lifted_foot(joints: Array, lifts: Array) -> int | None:
+    """A tilted camera puts one foot above the other all the time, so only a lift that comes and goes counts."""
+    thighs = length(joints[:, HIPS] - joints[:, KNEES])
+    if not np.isfinite(thighs).any():
+        return None
+    lifted = np.nan_to_num(np.minimum(_most(lifts, steps=2), 1.5 * (_most(lifts) + _most(-lifts))))
+    return int(lifted.argmax()) if lifted.max() > _LIFTED_THIGHS * np.nanmedian(thighs) else None
 
 
-def _is_held_out(joints: Array, arm: Array) -> bool:
-    """Whether the hand is well ahead of the shoulder and the head, as it is not in a bow."""
-    left = unit(np.nansum(joints[:, 1] - joints[:, 7], axis=0) * [1, 1, 0])
-    return bool(_most(arm @ np.array([left[1], -left[0], 0]), sustained=3) > 0.28)
+def _is_stooping(joints: Array, bend_deg: float, arm: Array) -> bool:
+    """Whether the body went forward or down while the hand stayed low and near."""
+    stooped = bend_deg > _BENT_DEG or _spread(joints[:, HEAD, 2]) > _DIPPED_M * (1 if np.isnan(bend_deg) else 2)
+    reach = length(arm[:, :2])
+    return stooped and not _most(reach + arm[:, 2]) > 0.2 and not _most(reach, steps=3) > _HELD_OUT_M
 
 
 def _repetitions(path: Array) -> float:

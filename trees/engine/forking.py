@@ -30,4 +30,4 @@ def explainer_for(policy: Policy, moments: Iterable[Moment] = (), build: Builder
         assert isinstance(trace, Moment)
         return next(fork(spare, [trace], *changes))
 
-    return Explainer(spare.outline, what_if, moments)
+    return Explainer(spare.outline, what_if, moments, gestures=policy.ontology)

@@ -16,18 +16,20 @@ def analyse(
     overlay: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Write a video of what was seen; for several, name a folder.")
     ] = None,
-    site: Annotated[Path | None, typer.Option(metavar="DIR", help="Use this site's [vision] settings.")] = None,
+    site: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Use this site's camera, gestures and alarm.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Run the desk's own perception on every frame of some files, as fast as it can."""
     from deploy.analysis import analyse_files
     from perception.people.settings import VisionSettings
 
-    settings, folder = VisionSettings(), Path()
+    settings, folder, ontology = VisionSettings(), Path(), None
     if site:
         from deploy.site.folder import open_site
 
         opened = open_site(site)
-        settings, folder = opened.settings.vision, opened.folder
-    if not analyse_files(files, overlay, Output(json), settings, folder):
+        settings, folder, ontology = opened.settings.vision, opened.folder, opened.policy.ontology
+    if not analyse_files(files, overlay, Output(json), settings, folder, ontology):
         raise typer.Exit(2)

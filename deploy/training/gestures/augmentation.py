@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deploy.training.gestures.batches import Batch
-from deploy.training.gestures.clips import ANYTHING, BOW, CLAP, KICK, NONE
+from deploy.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE
 from perception.gestures.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array
 
 _LOOSENESS = np.float32([0.6, *[0.5, 1.0, 1.3, 0.6, 1.2, 1.8] * 2])[:, None, None]
@@ -145,7 +145,7 @@ class Augmentation:
         """A depth camera loses a leg and hangs it at any angle; two people who touch are read as one tangle."""
         joints = self.batch.joints
         for knee, ankle in _LIMBS[2:]:
-            lost = self.spells(0.05 * self.chance(0.12), 14) & (self.batch.answers != KICK)
+            lost = self.spells(0.05 * self.chance(0.16), 14) & (self.batch.answers != KICK)
             swing = (self.u(-0.25, 0.25, 3, 1) + self.drift(4, 3) * 0.07) * lost
             swing[2] = 1.3 * (swing[0] ** 2 + swing[1] ** 2)
             joints[:, knee] += swing
@@ -192,5 +192,6 @@ class Augmentation:
         acting_unseen = np.where(activity[0] > activity[1], unseen[3], unseen[9])
         answers[acting_unseen & (answers & (BOW | KICK) == 0)] |= NONE
         answers[unseen[WRISTS].any(axis=0) & (answers == CLAP)] |= NONE
+        answers[self.batch.flat & (answers == HANDSHAKE)] |= NONE
         answers[unseen[ANKLES].all(axis=0) & (answers == KICK)] |= NONE
         answers[unseen[KNEES].all(axis=(0, 1)) & (answers & KICK > 0) & (answers != ANYTHING)] = NONE

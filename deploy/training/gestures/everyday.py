@@ -42,8 +42,8 @@ def hand_over(f: Figure, t: float) -> None:
     carry_on(f, t)
     place, both = f.near((0.8, -0.12, -0.2), (0.15, 0.2, 0.3)), f.chance(0.3)
     seconds, hold = f.u(0.45, 1.1), f.u(0, 0.6) if place[2] < -0.2 and not both else f.u(0.1, 1.5)
-    f.bend.to(t, seconds, f.u(0, 0.35))
-    f.twist.to(t, seconds, f.u(0, 0.45) * (not both))
+    f.bend.to(t, seconds, f.u(0, 0.45))
+    f.twist.to(t, seconds, f.u(0, 0.7) * (not both))
     for arm in f.arms if both else [f.right]:
         if f.chance(0.5):
             arm.set(f.near((0.4, -0.15, -0.45), 0.15))
@@ -106,6 +106,9 @@ def flinch(f: Figure, t: float) -> None:
         track.to(t + seconds + hold, f.u(0.5, 1), 0)
     step(f, t + f.u(-0.1, 0.2), -f.u(0.2, 0.8))
     f.pelvis.to(t, seconds + 0.2, f.pelvis.goal - np.array([f.u(0, 0.25), 0, f.u(0, 0.1)]))
+    f.feet[f.random.integers(2)].add(
+        f.during(t, t + seconds + hold, seconds), (f.u(0, 0.2), f.u(-0.2, 0.1), f.u(0, 0.15))
+    )
     if f.chance(0.5):
         step(f, t + 0.6, -f.u(0.3, 0.7))
     for arm in f.arms:

@@ -15,8 +15,10 @@ Movement = Callable[[Figure, float], None]
 SHARES: dict[Movement, float] = {
     greetings.bow: 5,
     greetings.clap: 5,
-    greetings.handshake: 6,
-    greetings.wave: 6,
+    greetings.handshake: 7,
+    greetings.wave: 7,
+    greetings.wide_clap: 1.2,
+    greetings.wide_wave: 1.5,
     blows.punch: 7,
     blows.haymaker: 4,
     blows.flurry: 2,

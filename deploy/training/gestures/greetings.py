@@ -5,6 +5,7 @@ import numpy as np
 from deploy.training.gestures.clips import BOW, CLAP, HANDSHAKE, WAVE, allow, require
 from deploy.training.gestures.figure import Figure
 from deploy.training.gestures.postures import carry_on, hanging, lower, step
+from perception.gestures.skeleton import Array
 
 
 def bow(f: Figure, t: float) -> None:
@@ -35,9 +36,7 @@ def bow(f: Figure, t: float) -> None:
 def clap(f: Figure, t: float) -> None:
     carry_on(f, t)
     hz = f.u(1.1, 2.5) if f.chance(0.5) else f.u(2, 4.5)
-    centre, spread = f.near((0.55, -0.27, -0.15), (0.2, 0.05, 0.35)), f.u(0.15, 0.9) / hz
-    if f.chance(0.15):  # with the arms flung wide
-        hz, spread = f.u(0.7, 1.6), f.u(0.5, 1.1)
+    centre, spread = f.near((0.52, -0.23, -0.15), (0.2, 0.09, 0.33)), f.u(0.15, 0.9) / hz
     begin = t + f.u(0.3, 0.7)
     end = begin + max(f.u(0.7, 3.5), 2 / hz)
     apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(1, 2) * f.during(begin - 0.3, end)
@@ -47,13 +46,36 @@ def clap(f: Figure, t: float) -> None:
         arm.wobble.add(apart * spread * (1 + sign * uneven), (-0.35 * spread, 1, sign * tilt))
         lower(f, arm, end)
     allow(f.answers, CLAP, t + 0.2, end + 0.8)
-    require(f.answers, CLAP, begin + 0.25 + 0.8 / hz, end + 0.2)
+    require(f.answers, CLAP, begin + 0.15 + 0.8 / hz, end + 0.2)
+
+
+def _flap(f: Figure, t: float, apart: Array, together: Array, label: int) -> None:
+    stroke, strokes = f.u(0.28, 0.8), f.random.integers(4, 12)
+    for arm in f.arms:
+        for index in range(strokes):
+            arm.to(t + index * stroke, 1.1 * stroke, f.near(together if index % 2 else apart, 0.05))
+        lower(f, arm, t + strokes * stroke)
+    allow(f.answers, label, t + stroke, t + strokes * stroke + 0.8)
+    require(f.answers, label, t + 2.8 * stroke, t + strokes * stroke + 0.2)
+
+
+def wide_clap(f: Figure, t: float) -> None:
+    height = f.u(-0.45, 0.05)
+    _flap(f, t, f.near((0.4, 0.6, height), (0.3, 0.35, 0.12)), f.near((0.65, -0.25, height), (0.22, 0.06, 0.05)), CLAP)
+
+
+def wide_wave(f: Figure, t: float) -> None:
+    _flap(f, t, f.near((0.2, 0.85, 0.1), (0.2, 0.15, 0.35)), f.near((0.4, -0.1, 0.72), (0.3, 0.25, 0.2)), WAVE)
 
 
 def handshake(f: Figure, t: float) -> None:
     """A hand held out at waist height is an offer, whether or not anyone takes it."""
-    carry_on(f, t)
-    place = f.near((0.68, -0.15, -0.45), (0.2, 0.2, 0.2))
+    place = f.near((0.7, -0.15, -0.45), (0.22, 0.2, 0.22))
+    eager = f.chance(0.4)
+    if eager:
+        step(f, t + f.u(-0.4, 0.2), f.u(0.35, 0.85))
+    else:
+        carry_on(f, t)
     out = f.right.to(t, f.u(0.35, 0.9), place)
     f.right.flare.set(f.u(0, 0.3))
     end = out + f.u(0.9, 3.0)
@@ -63,8 +85,8 @@ def handshake(f: Figure, t: float) -> None:
         f.right.wobble.add(f.rhythm(out + f.u(-0.1, 0.3), end, hz), f.near((0, 0, 1), 0.3) * f.u(0.06, 0.4) / hz)
     if f.chance(0.7):
         f.left.set(hanging(f))
-    f.bend.to(t, 0.8, f.u(0, 0.65) ** 2 + 0.25 * f.chance(0.15))
-    f.twist.to(t, 0.7, f.u(0, 0.4))
+    f.bend.to(t, 0.8, f.u(0, 0.6 if eager else 0.3))
+    f.twist.to(t, 0.7, f.u(0, 0.9 if eager else 0.4))
     lower(f, f.right, end)
     for track in (f.bend, f.twist):
         track.to(end, 0.8, 0)
@@ -95,4 +117,4 @@ def wave(f: Figure, t: float) -> None:
     f.bend.to(t - 0.5, 0.8, f.u(-0.1, 0.5) * f.chance(0.25))
     f.lean.add(rhythm, f.u(0, 0.1) * size)
     allow(f.answers, WAVE, t + 0.2, end + 0.8)
-    require(f.answers, WAVE, begin + 0.15 + 1.0 / hz, end + 0.2)
+    require(f.answers, WAVE, begin + 0.1 + 0.9 / hz, end + 0.2)
