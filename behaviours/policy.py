@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from behaviours.aggression.settings import AggressionSettings
+from behaviours.gesturing.settings import MotionSettings
 from behaviours.helping.settings import HelpingSettings
 from behaviours.imitating.settings import ImitationSettings
 from behaviours.offering.settings import OfferSettings
@@ -24,6 +25,7 @@ class Policy(Section):
     helping: HelpingSettings = HelpingSettings()
     imitation: ImitationSettings = ImitationSettings()
     offers: OfferSettings = OfferSettings()
+    motion: MotionSettings = MotionSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
     """From `phrases.toml`."""
     gestures: tuple[Definition, ...] = ()

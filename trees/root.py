@@ -14,6 +14,7 @@ from trees.composites import Always
 from trees.courtesy import courtesy
 from trees.explaining import explaining
 from trees.gaze import gaze
+from trees.gesturing import gesturing
 from trees.helping import helping
 from trees.imitating import imitating
 from trees.kiosk import kiosk
@@ -21,7 +22,7 @@ from trees.offering import offering
 from trees.receiving import receiving
 from trees.safety import safety
 
-FACULTIES = (safety, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze)
+FACULTIES = (safety, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze, gesturing)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
 
 

@@ -1,0 +1,7 @@
+"""The `[motion]` table of `site.toml`."""
+
+from perception.settings import Section
+
+
+class MotionSettings(Section):
+    pass
