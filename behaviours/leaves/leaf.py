@@ -4,6 +4,7 @@ import random
 import re
 import traceback
 from abc import abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 
 from py_trees.behaviour import Behaviour
@@ -24,10 +25,26 @@ class Leaf(Behaviour):
     @abstractmethod
     def step(self) -> Status: ...
 
+    def tick(self) -> Iterator[Behaviour]:
+        """As in py_trees, less the log messages that it formats at every call, which are a third of a tick."""
+        if self.status is not Status.RUNNING:
+            self.initialise()
+        if (status := self.update()) is not Status.RUNNING:
+            self.terminate(status)
+        self.status = status
+        yield self
+
+    def stop(self, new_status: Status) -> None:
+        self.terminate(new_status)
+        self.status = new_status
+
     def update(self) -> Status:
         self.board.user = self.index
         try:
-            return self.step()
+            status = self.step()
+            if not isinstance(status, Status):
+                raise TypeError(f"it returned {status!r} and not a Status")
+            return status
         except Exception as error:
             self.desk.faults.append(describe_fault(self.name, error))
             return Status.FAILURE

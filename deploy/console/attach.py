@@ -11,16 +11,13 @@ from py_trees.blackboard import Blackboard
 from py_trees.trees import BehaviourTree
 
 from deploy.console.feed import OPEN_BROWSER, Profile, Served
-from deploy.console.settings import ConsoleSettings
+from deploy.console.settings import PORT, ConsoleSettings
 from deploy.processes.clock import Clock
 from deploy.processes.worker import Refusal, Worker
 from perception.errors import InputError
-from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment, State
 from trees.engine.outline import depth_first, outline_of, place_of, statuses_of, timed
 
-SHORTEST_S = 0.005
-"""A tree that changes faster than this is sampled."""
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 300
 _BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 30
@@ -29,14 +26,15 @@ _BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 30
 class Attachment:
     """Shows each tick of `tree` in the browser, however it is ticked, until `close` or the end of the program."""
 
-    def __init__(self, tree: BehaviourTree | Behaviour, port: int = ConsoleSettings().port) -> None:
+    def __init__(self, tree: BehaviourTree | Behaviour, port: int = PORT, open_browser: bool = True) -> None:
         self._root = root = tree.root if isinstance(tree, BehaviourTree) else tree
         self._nodes, self._clock = list(depth_first(root)), Clock()
         self._worker = Worker("deploy.console.live:serve_tree", outline_of(self._nodes), ConsoleSettings(port=port))
         self.address = self._await_address()
         print(f"The tree is at {self.address}", file=sys.stderr, flush=True)
-        self._worker.link.send(OPEN_BROWSER)
-        self._state, self._ticks, self._profile = State(t=-1.0), 0, Profile()
+        if open_browser:
+            self._worker.link.send(OPEN_BROWSER)
+        self._state, self._profile = State(), Profile()
         self._tick, root.tick = root.tick, self._watched_tick  # type: ignore[method-assign]
         atexit.register(self.close)
 
@@ -64,23 +62,18 @@ class Attachment:
 
     def _report(self, costs: dict[Behaviour, float]) -> None:
         link, t, before = self._worker.link, self._clock(), self._state
-        self._ticks += 1
-        if t - before.t < SHORTEST_S:
-            return
         link.receive()
-        if (nodes := list(depth_first(self._root))) != self._nodes:
+        if reshaped := (nodes := list(depth_first(self._root))) != self._nodes:
             self._nodes, self._profile = nodes, Profile()
             link.send(outline_of(nodes))
         statuses = statuses_of(nodes, costs)
-        if statuses == before.statuses and t - before.t < TICK_S / 2:
-            return
         if not self._profile.places or int(t) != int(before.t):
             self._profile = Profile(self._profile.places or tuple(map(place_of, nodes)), *_keys(nodes))
             link.send(self._profile)
         board = {name: _BRIEF.repr(value) for name, value in Blackboard.storage.items()}
-        self._state = State(self._ticks, statuses, board, t=t)
+        self._state = State(before.tick + 1, statuses, board, t=t)
         moment = Moment(
-            tick=self._ticks - 1,
+            tick=before.tick,
             t=t,
             now=datetime.now().astimezone(),
             statuses=statuses,
@@ -90,7 +83,8 @@ class Attachment:
             costs={place: costs[node] for place, node in enumerate(nodes) if node in costs},
             feedback={place: str(node.feedback_message) for place, node in enumerate(nodes) if node.feedback_message},
         )
-        link.send(moment)
+        # A tree that ticks faster than the console reads is sampled, and its last tick always shows.
+        link.send(moment, newest_only=not reshaped)
 
 
 def _keys(nodes: list[Behaviour]) -> tuple[dict[int, set[str]], dict[int, set[str]]]:

@@ -54,6 +54,8 @@ async def _follow(link: Link, run: Run, address: str) -> None:
 
 def _add(run: Run, moment: Moment) -> None:
     assert isinstance(run.timeline, Recent)
+    if len(moment.statuses) != len(run.outline) or moment.t < run.timeline.span[1]:
+        return  # It overtook, or was overtaken by, the news that an attached tree has changed its shape.
     run.timeline.add(moment)
     for line in lines_of(moment):
         if line.kind == "alert":

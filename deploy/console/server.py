@@ -22,7 +22,6 @@ from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from perception.errors import InputError
 
-PORTS_TRIED = 20
 ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#2b5cc4"/>'
     '<path d="M10 8v10a6 6 0 0 0 12 0V8" fill="none" stroke="#fff" stroke-width="4" stroke-linecap="round"/></svg>'
@@ -79,7 +78,8 @@ async def _together(server: uvicorn.Server, listener: socket.socket, beside: Cal
 
 def _listening(settings: ConsoleSettings) -> socket.socket:
     family = socket.AF_INET6 if ip_address(settings.listen).version == 6 else socket.AF_INET
-    for port in (*range(settings.port, min(settings.port + PORTS_TRIED, 65536)), 0):
+    # In tens, so as to leave the kiosk its port.
+    for port in (*range(settings.port, 65536, 10)[:20], 0):
         try:
             listener = socket.create_server((str(settings.listen), port), family=family)
         except OSError as error:

@@ -6,12 +6,14 @@ from pydantic import Field, IPvAnyAddress, SecretStr
 
 from perception.settings import Section
 
+PORT = 8470
+
 
 class ConsoleSettings(Section):
     listen: IPvAnyAddress = Field("127.0.0.1", validate_default=True)  # type: ignore[assignment]
     """This computer only. "0.0.0.0" lets in the whole network, and then staff need the token."""
-    port: int = Field(8470, ge=0, le=65535)
-    """If it is busy, the next free one is taken."""
+    port: int = Field(PORT, ge=0, le=65535)
+    """If it is busy, another is taken."""
     token: SecretStr | None = Field(None, min_length=16, examples=["sixteen or more characters"])
     """What staff log in with. By default a new one is made and printed at each start that needs one."""
     names: tuple[str, ...] = ()

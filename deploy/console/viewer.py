@@ -18,6 +18,8 @@ from trees.engine.timeline import Timeline
 log = logging.getLogger(__name__)
 HIDDEN_EVERY_S = 0.5
 HISTORY_S = 30.0
+SETTLED_S = 0.4
+"""The history behind plots is fetched once scrubbing has stopped for this long, so that no seek waits for it."""
 
 
 class Viewer:
@@ -35,13 +37,14 @@ class Viewer:
         self.view: View | None = None
         self.trouble = ""
         self.panels: list[Panel] = []
+        self._outline, self._sought_at = run.outline, 0.0
         self._woken = asyncio.Event()
         self._shown_at: dict[Panel, float] = {}
 
     def seek(self, t: float, timeline: Timeline | None = None) -> None:
         self.timeline = timeline or self.timeline
         first, last = self.timeline.span
-        self.t = min(max(t, first), last)
+        self.t, self._sought_at = min(max(t, first), last), time.monotonic()
         self.refresh()
 
     def go_live(self) -> None:
@@ -63,6 +66,9 @@ class Viewer:
         try:
             last = time.monotonic()
             while not client.is_deleted:
+                if self.run.outline is not self._outline:
+                    client.run_javascript("location.reload()")
+                    return
                 self._woken.clear()
                 self._advance(-last + (last := time.monotonic()))
                 view = await self._look()
@@ -107,7 +113,7 @@ class Viewer:
     async def _rest(self) -> None:
         if self.hidden:
             await asyncio.sleep(HIDDEN_EVERY_S)
-        elif self.t is not None and not self.playing and not self._woken.is_set():
+        elif self.t is not None and not self.playing and time.monotonic() - self._sought_at > SETTLED_S:
             with contextlib.suppress(InputError, OSError):
                 if await asyncio.to_thread(self.timeline.prepare, self.t - HISTORY_S, self.t):
                     return

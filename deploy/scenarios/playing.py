@@ -57,7 +57,7 @@ def staged(
             rehearsal=scenario.starts.replace(tzinfo=scenario.starts.tzinfo or site.zone),
         )
         stack.enter_context(desk)
-        watcher = None if pixels else Watcher(site.settings.vision)
+        watcher = None if pixels else Watcher(site.settings.vision, site.folder)
         console = next((service for service in desk.services if isinstance(service, Console)), None)
         stage = (stand_in or desk.robot).stage
         yield desk, desk.add(Playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))

@@ -27,6 +27,8 @@ class Console(Remote):
     def __init__(self, setup: Setup) -> None:
         self._debuggable = setup.debuggable
         super().__init__(Worker("deploy.console.live:serve", setup, token_for(setup.site.settings.console)))
+        self.address = ""
+        self.opens_browser = True
         self.requested: Play | None = None
         self._boards: Boards | None = None
         self._unsent: deque[Moment] = deque(maxlen=1000)
@@ -57,7 +59,8 @@ class Console(Remote):
             self.requested = message
         elif isinstance(message, Served):
             self._boards, self._profile, self._playbill = Boards(), Profile(), None
-            if message.address not in self.announced:
+            self.address = message.address
+            if self.opens_browser and message.address not in self.announced:
                 self.announced.add(message.address)
                 print(f"The console is at {message.address}", file=sys.stderr, flush=True)
                 self.worker.link.send(OPEN_BROWSER)

@@ -12,7 +12,8 @@ from behaviours.leaves.condition import Condition
 from knowledge.reasons.records import Node, Outline
 
 STATUSES = {"S": Status.SUCCESS, "F": Status.FAILURE, "R": Status.RUNNING, "-": Status.INVALID}
-_NOW = {status: letter for letter, status in STATUSES.items()}
+# By value, since hashing an enum runs Python code, and this is done for every node at every tick.
+_NOW = {status.value: letter for letter, status in STATUSES.items()}
 _EARLIER = {status: letter.lower() for status, letter in _NOW.items()}
 _KINDS = (
     (composites.Sequence, "sequence"),
@@ -71,7 +72,7 @@ def timed(ticking: Iterator[Behaviour], costs: dict[Behaviour, float]) -> Iterat
 
 def statuses_of(nodes: Sequence[Behaviour], ticked: Container[Behaviour]) -> str:
     """See `Trace.statuses`."""
-    return "".join([(_NOW if node in ticked else _EARLIER)[node.status] for node in nodes])
+    return "".join([(_NOW if node in ticked else _EARLIER)[node.status._value_] for node in nodes])
 
 
 def same_shape(one: Outline, other: Outline) -> bool:

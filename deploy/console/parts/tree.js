@@ -31,6 +31,7 @@ export default {
         <button v-for="[icon, name, act] in tools" class="tool" :title="name" :aria-label="name" @click="act()">
           <i aria-hidden="true">{{ icon }}</i></button>
       </div>
+      <div class="path" aria-label="Running now">{{ path }}</div>
       <svg ref="svg" role="tree" @wheel.prevent="wheel" @pointerdown="moved = 0" @pointermove="drag" @click="click">
         <g ref="world"></g></svg>
       <div class="legend">
@@ -48,7 +49,7 @@ export default {
       ["remove", "Zoom out", () => this.zoom(0.8)], ["add", "Zoom in", () => this.zoom(1.25)],
       ["fit_screen", "Fit", () => this.fit(0.02)],
     ];
-    return { query: "", matches: [], follows: true, tools, words: WORDS, shapes: SHAPES, signs: SIGNS };
+    return { query: "", matches: [], follows: true, path: "", tools, words: WORDS, shapes: SHAPES, signs: SIGNS };
   },
   watch: {
     query(text) {
@@ -95,6 +96,9 @@ export default {
       const before = this.state;
       this.state = state;
       if (!this.drawn) return;
+      const names = [];
+      for (let node = this.runningNode(); node.parent; node = node.parent) names.unshift(node.name);
+      this.path = names.join(" › ");
       const wanted = [state.hit !== before.hit && state.hit, state.selected !== before.selected && state.selected];
       const target = this.all[wanted.find((index) => Number.isInteger(index))];
       if (target) this.reveal(target);
@@ -243,7 +247,7 @@ export default {
       const hiddenAcross = right + x > room || node.x * scale + x < 0 || (x < MARGIN && right + MARGIN < room);
       const hiddenDown = top + y < 0 || top + y > clientHeight - 2 * ROW;
       this.look(
-        hiddenAcross ? Math.min(MARGIN, room - right) : x, hiddenDown ? Math.min(MARGIN, clientHeight / 2 - top) : y);
+        hiddenAcross ? Math.min(MARGIN, room - right) : x, hiddenDown ? Math.min(MARGIN, 0.75 * clientHeight - top) : y);
     },
     look(x, y, scale = this.camera.scale) {
       this.camera = { x, y, scale };

@@ -1,7 +1,5 @@
 """The tree, by status."""
 
-from nicegui import ui
-
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.console.widget import Widget
@@ -15,14 +13,10 @@ class Tree(Panel):
     every_s = 0.0
 
     def build(self) -> None:
-        self._outline = self.run.outline
         self.drawing = _Drawing().on("select", lambda event: self.viewer.select(event.args))
-        self.drawing.props["nodes"] = [(node.name, node.kind, node.parent, node.memory) for node in self._outline]
+        self.drawing.props["nodes"] = [(node.name, node.kind, node.parent, node.memory) for node in self.run.outline]
 
     def show(self, view: View) -> None:
-        if self.run.outline is not self._outline:
-            self.visible = False
-            ui.navigate.reload()
         debugging = view.moment.after.debugging
         self.drawing.show(
             statuses=view.moment.statuses,

@@ -1,0 +1,88 @@
+import json
+import shutil
+from xml.etree import ElementTree
+
+import cv2
+import pytest
+
+from deploy.runtime.extensions import builder
+from deploy.scenarios.playing import staged
+from deploy.site.folder import EXAMPLE, open_site
+from perception.errors import InputError
+from trees.engine import drawing
+from trees.engine.engine import Engine
+
+SCENARIO = """[[visitor]]
+enters_at = [1.6, 0]
+steps = [{ walk_to = [1.3, 0], caption = "Hello" }, { expect = "greet" }]"""
+
+
+def extended(folder, name, code):
+    shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True)
+    (folder / name).write_text(code)
+    (folder / "site.toml").write_text(f'extensions = ["{name}"]\n' + (EXAMPLE / "site.toml").read_text())
+    return folder
+
+
+def test_every_drawing_has_every_node():
+    outline = Engine(open_site(None).policy).outline
+    names = [node.name for node in outline]
+
+    def flat(node):
+        return [node["name"], *(name for child in node["children"] for name in flat(child))]
+
+    assert flat(json.loads(drawing.as_json(outline))) == names
+    assert all(name in line for name, line in zip(names, drawing.as_text(outline).splitlines(), strict=True))
+    assert drawing.as_dot(outline).count(" -> ") == len(names) - 1
+    boxes = ElementTree.fromstring(drawing.as_svg(outline)).findall("{*}g")
+    assert all(name in box.find("{*}text").text for name, box in zip(names, boxes, strict=True))
+    assert len({box.get("transform") for box in boxes}) == len(names)
+
+
+def test_the_tree_command_goes_by_the_ending_and_draws_an_extension(usher, tmp_path, documented):
+    site = extended(tmp_path, "umbrellas.py", documented("extending.md")[0])
+    assert usher("tree", "--site", site, "-o", tmp_path / "tree.JSON").returncode == 0
+    act = next(node for node in json.loads((tmp_path / "tree.JSON").read_text())["children"] if node["name"] == "Act")
+    ranks = [node["name"] for node in act["children"]]
+    assert ranks[ranks.index("Umbrella") + 1] == "Receive"
+
+
+def test_a_recording_alone_imports_no_extension(usher, tmp_path, documented):
+    mark = tmp_path / "imported"
+    site = extended(tmp_path, "umbrellas.py", f"{documented('extending.md')[0]}\nopen({str(mark)!r}, 'w').close()")
+    (tmp_path / "visit.toml").write_text(SCENARIO.replace('"greet"', '"offer an umbrella"'))
+    played = usher("demo", tmp_path / "visit.toml", "--site", site, "--fast", "--record", tmp_path / "run.mcap")
+    assert played.returncode == 0, played.stderr
+    mark.unlink()
+    checked = usher("replay", "run.mcap", "--check", cwd=site)
+    assert (checked.returncode, "--site" in checked.stdout, mark.exists()) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "cause"),
+    [
+        ("broken.py", "x = 1\n1 / 0", r"broken\.py:2: ZeroDivisionError"),
+        ("empty.py", "", "needs a function"),
+        ("bold.py", "from trees.branches import *\nbranches = lambda _: Branches(above='Stay safe')", "choose from"),
+    ],
+)
+def test_a_wrong_extension_is_refused_with_the_cause(tmp_path, name, code, cause):
+    site = open_site(extended(tmp_path, name, code))
+    with pytest.raises(InputError, match=cause):
+        Engine(site.policy, builder(site))
+
+
+def test_a_scenario_cannot_name_an_extension(tmp_path):
+    (tmp_path / "sly.toml").write_text(f'settings = {{ extensions = ["sly.py"] }}\n{SCENARIO}')
+    with pytest.raises(InputError, match=r"only in site\.toml"), staged(tmp_path / "sly.toml", fast=True):
+        pass
+
+
+def test_a_scenario_is_saved_as_a_video_in_which_things_move(usher, tmp_path):
+    (tmp_path / "visit.toml").write_text(SCENARIO)
+    played = usher("demo", tmp_path / "visit.toml", "--json", "--video", tmp_path / "visit.webm")
+    assert played.returncode == 0, played.stderr
+    video = cv2.VideoCapture(str(tmp_path / "visit.webm"))
+    frames = [video.read()[1] for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]
+    assert len(frames) == pytest.approx(json.loads(played.stdout.splitlines()[-1])["ticks"] / 2, abs=1)
+    assert cv2.absdiff(frames[0], frames[-1]).mean() > 1

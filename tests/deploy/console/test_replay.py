@@ -1,0 +1,81 @@
+import re
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from deploy.console.browsing import Served
+
+
+@pytest.fixture(scope="module")
+def debugger(page, usher, tmp_path_factory):
+    """On a recording that a kill has cut short."""
+    path = tmp_path_factory.mktemp("replay") / "run.mcap"
+    assert usher("demo", "greeting", "--fast", "--record", path).returncode == 0
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 7 // 10])
+    with closing(Served("replay", path)) as served:
+        page.goto(served.address + "debugger")
+        expect(page.locator("output")).to_contain_text("tick 0")
+        yield page
+        page.goto("about:blank")
+    assert served.process.returncode == 0
+    assert "Traceback" not in "".join(served.errors)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_stepping_to_a_decision_moves_tree_transcript_and_skeletons_together(debugger):
+    debugger.get_by_role("slider").fill("9")
+    debugger.get_by_text("greet (person").click()
+    expect(debugger.locator('[data-name="Greet"]')).to_have_attribute("data-status", "R")
+    expect(debugger.get_by_label("Skeletons")).to_contain_text("engaged")
+    expect(debugger.get_by_role("log")).to_contain_text("Good morning")
+    press(debugger, "Previous tick")
+    expect(debugger.get_by_role("log")).not_to_contain_text("Good morning")
+    press(debugger, "Next decision")
+    expect(debugger.get_by_role("log")).to_contain_text("Good morning")
+    expect(debugger.get_by_role("button", name="Stop the robot")).to_have_count(0)
+
+
+def test_questions_are_answered_as_of_the_moment_on_show(debugger):
+    debugger.get_by_role("tab", name="Ask why").click()
+    for t, answer in (("9", r"I greeted .* metres"), ("0.5", r"(not|n't) (greet|seen)")):
+        debugger.get_by_role("slider").fill(t)
+        expect(debugger.locator("output")).to_contain_text(f" {float(t):.2f} s")
+        debugger.get_by_label("Such as").fill("Why did you greet me?")
+        press(debugger, "Ask")
+        expect(debugger.locator(".reply .why")).to_contain_text(re.compile(answer))
+
+
+def test_a_fork_with_a_nearer_limit_does_not_greet(debugger):
+    debugger.get_by_role("slider").fill("6")
+    debugger.get_by_role("tab", name="Fork").click()
+    debugger.get_by_label("Fact").fill("distance")
+    debugger.get_by_role("option", name="distance", exact=True).click()
+    for value, told in (("near", "is a number"), ("0.5", "It decided to greet; with this change it decides nothing")):
+        debugger.get_by_label("To", exact=True).fill(value)
+        press(debugger, "Run on")
+        expect(debugger.get_by_role("tabpanel")).to_contain_text(told)
+    press(debugger, "Show the fork")
+    expect(debugger.locator(".scrubber")).to_contain_text("This is a fork")
+    expect(debugger.locator('[data-name="Wait"]')).to_have_attribute("data-status", "R")
+    press(debugger, "Leave the fork")
+    expect(debugger.locator('[data-name="Greet"]')).to_have_attribute("data-status", "R")
+
+
+def test_the_tree_folds_zooms_and_plays(debugger):
+    nodes, world = debugger.get_by_role("treeitem"), debugger.locator(".tree > svg > g")
+    press(debugger, "Fold all")
+    expect(debugger.locator('[data-name="Stay safe"]')).to_have_count(0)
+    debugger.locator('[data-name="Act"] .fold').click()
+    expect(debugger.locator('[data-name="Stay safe"]')).to_be_visible()
+    press(debugger, "Zoom in")
+    expect(world).to_have_attribute("transform", re.compile(r"scale\(1\.25"))
+    press(debugger, "Unfold all")
+    assert nodes.count() > 200
+    debugger.get_by_role("slider").fill("0")
+    expect(debugger.locator("output")).to_contain_text("tick 0")
+    press(debugger, "Play from here")
+    expect(debugger.locator("output")).not_to_contain_text("tick 0")

@@ -1,0 +1,53 @@
+"""The tick's side of the console, with the other process played by the test."""
+
+import pickle
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from behaviours.perceiving.robot import StaffStop
+from deploy.console.feed import WATCHED, Boards, Served
+from deploy.processes.clock import Clock
+from deploy.runtime.service import Setup
+from deploy.services import console
+from deploy.site.folder import open_site
+from trees.engine.engine import Engine
+from trees.engine.interventions import Force, Pause
+from trees.engine.moment import Moment
+
+NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
+
+
+@pytest.fixture
+def start(monkeypatch):
+    def start(debuggable, *messages):
+        engine, sent, waiting = Engine((site := open_site(None)).policy), [], [Served("here"), *messages]
+        link = SimpleNamespace(send=sent.append, heard_at=1e18, receive=lambda: [waiting.pop(0) for _ in waiting[:]])
+        monkeypatch.setattr(console, "Worker", lambda *_: SimpleNamespace(link=link, alive=True))
+        service = console.Console(Setup(site, engine.outline, Clock(), NOW, debuggable=debuggable))
+        service.meet(SimpleNamespace(engine=engine))
+        return service, engine, sent
+
+    return start
+
+
+def test_without_the_debug_switch_only_ordinary_inputs_get_through(start):
+    orders = Pause(), Force(40, "S"), StaffStop()
+    assert list(start(False, *orders)[0].poll(0.0)) == [StaffStop()]
+    assert list(start(True, *orders)[0].poll(0.0)) == list(orders)
+
+
+def test_every_moment_is_sent_only_while_a_browser_keeps_up_and_each_arrives_whole(start):
+    service, engine, sent = start(True, WATCHED)
+    moments = []
+    for tick in range(200):
+        list(service.poll(tick / 20))
+        moments.append(engine.tick(tick / 20, NOW, [StaffStop()] * (tick == 150)))
+        service.follow(moments[-1])
+    boards = Boards()
+    arrived = [boards.filled(pickle.loads(pickle.dumps(message))) for message in sent if isinstance(message, Moment)]
+    assert [moment.tick for moment in arrived[:60]] == list(range(60))
+    assert len(arrived) < 75
+    assert 150 in [moment.tick for moment in arrived]
+    assert all((moment, moment.after) == (moments[moment.tick], moments[moment.tick].after) for moment in arrived)
