@@ -35,7 +35,7 @@ def read_staff(content: bytes, source: str) -> list[Colleague]:
     staff: dict[str, Colleague] = {}
     for row in read_rows(content, source, _COLUMNS, {"name": [{"name"}, {"first", "last"}]}):
         name = name_in(row.name("name", "first", "last") or row.text("email"))
-        if name:
+        if any(map(str.isalpha, name)):
             notify = row.text("notify")
             address = notify if "://" in notify else mail_in(notify)
             one = Colleague(name, mail_in(row.text("email") or row.text("name")), address, row.text("room"))

@@ -21,6 +21,7 @@ MOST_ROWS = 200_000
 HEADER_WITHIN_ROWS = 30
 LONGEST_CELL = 2000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_TOTAL = re.compile(r" *((grand |sub)?totals?( visitors| staff)?|sum):? *", re.IGNORECASE)
 _INVISIBLE = re.compile("[\x00-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 Cells = Sequence[object]
@@ -110,7 +111,8 @@ def _body(rows: Iterable[tuple[int, Cells]], source: str, header: dict[str, int]
         filled = {
             column: cell for column, at in header.items() if at < len(cells) and (cell := _clean(cells[at])) != ""
         }
-        if filled and not (len(cells) > first and cells[first] == headings[first]):
+        lead = next((str(cell) for cell in cells if cell != ""), "")
+        if filled and not _TOTAL.fullmatch(lead) and not (len(cells) > first and cells[first] == headings[first]):
             yield Row(source, number, filled)
 
 

@@ -120,15 +120,15 @@ def _visits(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
 
 
 def _look_ups(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
-    """With all the appointments on one day, which is the worst case."""
-    now, began = datetime.now(UTC), time.perf_counter()
+    """With all the appointments on one day, which is the worst case. In processor time."""
+    now, began = datetime.now(UTC), time.process_time()
     book = Sources(site, now).book
-    yield Figure("reading staff and appointments", time.perf_counter() - began, "s")
+    yield Figure("reading staff and appointments", time.process_time() - began, "s")
     claims = [Claim(_names.corrupted(one.name, rng), _names.corrupted(one.host, rng)) for one in callers]
     pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in book.appointments]
 
     def times_ms(look_up: Callable[[Claim], object]) -> list[float]:
-        marks = [time.perf_counter(), *((look_up(claim), time.perf_counter())[1] for claim in claims)]
+        marks = [time.process_time(), *((look_up(claim), time.process_time())[1] for claim in claims)]
         return list(1e3 * np.diff(marks))
 
     ours = times_ms(lambda claim: book.find(claim, now))

@@ -96,7 +96,12 @@ class Book:
         host = self._only(colleagues)
         if isinstance(host, Colleague):
             return Match(claim.name, as_spoken(host.name), host.key, host.room)
-        return "unknown host" if "host" in claim.spelt and (not colleagues or colleagues[0][0] < SPELT) else host
+        if "host" not in claim.spelt:
+            return host
+        if not colleagues or colleagues[0][0] < SPELT:
+            return "unknown host"
+        # Only an appointment can tell namesakes apart, and a misheard visitor may have one.
+        return "host" if "visitor" in claim.spelt else "visitor"
 
     def recipient(self, name: str) -> Colleague | None:
         """The one colleague who fits the name on a parcel."""

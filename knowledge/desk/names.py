@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
@@ -12,7 +13,7 @@ from perception.wording import fold
 Words = tuple[str, ...]
 
 SHORTLIST = 25
-_SHORT_FORM, _INITIAL = 0.85, 0.7
+_SHORT_FORM, _INITIAL, _ROUGHLY = 0.85, 0.7, 0.55
 TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor", "sir", "phd", "jr"})
 _SOUNDS = [
     (re.compile(letters), sound)
@@ -90,6 +91,9 @@ def respelt(name: str, spelling: str) -> str:
         return spelling
     scores = [_letters_alike(word, spelling) for word in words]
     if len(words) == 1:
+        head, tail = name[: -len(spelling)], name[-len(spelling) :]
+        if len(head) > 1 and _letters_alike(tail, spelling) >= 0.7:
+            return f"{head} {spelling}"
         return spelling if scores[0] >= 0.7 else f"{name} {spelling}"
     order = max(_orders(tuple(words)), key=lambda order: _letters_alike("".join(order), spelling))
     if len(spelling) > 1 and _letters_alike("".join(order), spelling) > max(scores):
@@ -141,20 +145,18 @@ class NameIndex:
     def search(self, name: str, *, alone: float = 0.9) -> list[tuple[float, int]]:
         """The likeness and place of the nearest names, best first."""
         given = words_of(name)
-        near = {
-            self._names[place]
-            for order in _orders(given)
-            for place in _nearest("".join(map(sound, order)), self._sounds, SHORTLIST)
-        }
+        whole = ["".join(map(sound, order)) for order in _orders(given)]
+        near = {self._names[place] for place in _nearest(whole, self._sounds, SHORTLIST)}
         # By single words too, for a name that is given without its other parts.
-        for word in given:
-            for place in _nearest(sound(word), self._word_sounds, 3 if len(given) == 1 else 1):
-                holders = self._with_word[self._word_sounds[place]]
-                near.update([words for words in holders if len(given) == 1 or len(words) != len(given)][:SHORTLIST])
+        for place in _nearest(list(map(sound, given)), self._word_sounds, 3):
+            holders = self._with_word[self._word_sounds[place]]
+            near.update([words for words in holders if len(given) == 1 or len(words) != len(given)][:SHORTLIST])
         found = [(likeness(given, words, alone=alone), words) for words in near]
         return sorted(((score, place) for score, words in found for place in self._holders[words]), reverse=True)
 
 
-def _nearest(query: str, choices: list[str], most: int) -> list[int]:
-    found = process.extract(query, choices, scorer=Indel.normalized_similarity, limit=most, score_cutoff=0.55)
-    return [place for _, _, place in found]
+def _nearest(queries: list[str], choices: list[str], most: int) -> list[int]:
+    """The places of the choices that are nearest to any query."""
+    scores = process.cdist(queries, choices, scorer=Indel.normalized_similarity).max(axis=0, initial=0)
+    places = np.flatnonzero(scores >= _ROUGHLY)
+    return [int(place) for place in places[np.argsort(-scores[places], kind="stable")[:most]]]

@@ -21,7 +21,7 @@ HORIZON = timedelta(days=366)
 LONGEST_STAY_DAYS = 366
 _WHEN = {"DTSTART", "DTEND", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
 _INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY")
-_EVENT = re.compile(r"\nBEGIN:VEVENT\r?(?:\n(?!END:VEVENT|BEGIN:VEVENT).*)*+\nEND:VEVENT\r?")
+_EVENT = re.compile(r"\nBEGIN:VEVENT(?:\n(?!END:VEVENT|BEGIN:VEVENT).*)*+\nEND:VEVENT")
 _UID, _RECURS = re.compile(r"\nUID:(.*)"), re.compile(r"\n(?:RRULE|RDATE|RECURRENCE-ID)", re.IGNORECASE)
 _CANCELLED = re.compile(r"cancell?ed( event)?:|abgesagt:|annul[ée]+ ?:", re.IGNORECASE)
 _TITLED = re.compile(r"(?:visit|visitor|guest) ?: ?(.+)", re.IGNORECASE)

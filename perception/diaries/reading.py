@@ -10,7 +10,7 @@ from perception.errors import InputError
 from perception.tables import LARGEST_BYTES, decoded
 
 _CALENDAR = re.compile(rb"\W{0,80}BEGIN:VCALENDAR", re.IGNORECASE)
-_FOLD = re.compile(rb"\r?\n[ \t]")
+_FOLD = re.compile(rb"(?:\r\n?|\n)[ \t]")
 
 
 def content_of(path: Path) -> bytes:
@@ -44,6 +44,7 @@ def read_appointments(
 
         # Lines are folded by the byte, which may be in the middle of a letter.
         text = decoded(_FOLD.sub(b"", content), source)
+        text = "\n".join(line.rstrip() for line in text.replace("\r", "\n").split("\n") if line)
         found = read_calendar(text, source, zone, day, staff or Staff())
     elif source.lower().endswith(".ics"):
         raise InputError(f"{source}: not a calendar, since it does not start with BEGIN:VCALENDAR.")

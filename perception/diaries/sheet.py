@@ -1,7 +1,6 @@
 """Appointments from a CSV file or a workbook."""
 
 import logging
-import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, tzinfo
 
@@ -50,7 +49,6 @@ _NEEDS = {
     "date": [{"date"}, {"start"}, {"time"}],
 }
 _WHEN = ("date", "time", "start")
-_TOTAL = re.compile(r"(grand |sub)?totals?( \w+)?:?|sum", re.IGNORECASE)
 _TRUE = ("true", "yes", "y", "x", "1")
 
 
@@ -85,10 +83,8 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
 
 
 def _is_wanted(row: Row) -> bool:
-    """Not cancelled, and not a total, a note or a heading between rows."""
+    """Not cancelled, and not a note or a heading between rows."""
     if len(row.cells) == 1:
-        return False
-    if len(row.cells) <= 3 and any(_TOTAL.fullmatch(row.text(column)) for column in row.cells):
         return False
     status = row.text("status").lower()
     return not (

@@ -116,6 +116,11 @@ def test_every_form_of_cancellation_is_passed_over():
     assert not read(calendar([MONDAY, TOM, ANA], head="METHOD:CANCEL"))
 
 
+@pytest.mark.parametrize("ending", [b"\n", b"\r", b" \r\n", b"\r\n\r\n"])
+def test_any_line_ending_reads_alike(ending):
+    assert starts(calendar([MONDAY, TOM, ANA]).replace(b"\r\n", ending)) == ["2027-01-04T09:30+01:00"]
+
+
 def test_a_line_folded_inside_a_letter_is_whole_again():
     content = calendar([MONDAY, TOM, ANA]).replace(b"Ruiz", b"Ru\xc3\r\n \xadz")
     assert read(b"\xef\xbb\xbf" + content)[0].visitor == "Ana Ruíz"

@@ -126,5 +126,7 @@ def test_outlooks_csv_export_gives_an_appointment_for_each_guest():
 
 
 def test_a_staff_list_may_split_names_and_have_other_columns():
-    text = "Staff list\nSurname;Given Name;E-mail Address;Phone;Office\nBell;Tom;Tom@Example.com;12;2.14\n;;;;\n"
+    text = (
+        "Staff list\nSurname;Given Name;E-mail Address;Phone;Office\nBell;Tom;Tom@Example.com;12;2.14\n;;;;\nTotal;1\n"
+    )
     assert read_staff(text.encode(), "staff") == [Colleague("Tom Bell", "tom@example.com", "", "2.14")]
