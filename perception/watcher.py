@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from perception.cues.reader import CueReader
 from perception.gestures.reader import GestureReader
 from perception.people.engagement import EngagementJudge
 from perception.people.landmarks import Landmarked
@@ -18,13 +19,14 @@ if TYPE_CHECKING:
 
 
 class Watcher:
-    """Give it one stream, in order of time. It answers each instant with a `People`, then any `Gesture`s."""
+    """Give it one stream, in order of time. It answers each instant with a `People`, then any `Gesture`s and `Cues`."""
 
     def __init__(self, settings: VisionSettings, folder: Path = Path()) -> None:
         """`folder` is the site's, which paths in the settings start from."""
         self._settings = settings
         self._judge = EngagementJudge(settings)
         self._reader = GestureReader(folder / settings.gesture_model if settings.gesture_model else None)
+        self._cues = CueReader() if settings.read_faces else None
         self._people = People(0.0, ())
         self._under_way: dict[int, str] = {}
         self.landmarks: list[Landmarked] = []
@@ -48,7 +50,8 @@ class Watcher:
     def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
         """The second half of `see`, for skeletons that come without pixels."""
         self._people = self._judge.update(t, sightings)
-        return [self._people, *self._noted(self._reader.update(t, sightings))]
+        cues = self._cues.update(self._people, sightings) if self._cues else ()
+        return [self._people, *self._noted(self._reader.update(t, sightings)), *cues]
 
     def finish(self) -> list[Input]:
         """The gestures still under way when the stream ends."""

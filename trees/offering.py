@@ -1,8 +1,63 @@
-"""Offering."""
+"""Offer: mention a thing, read the answer in body language, and give or withdraw. And show the robot's own state."""
+
+from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
+from behaviours.leaves.stock import Wait
+from behaviours.offering import deciding, showing
+from behaviours.offering.badge import AskForBadge, IsBadgeDue, NoticeSignOut
+from behaviours.offering.deciding import CloseOffer, IsYetTo
+from behaviours.offering.learning import IsLessonDue, LearnFromOffer
+from behaviours.offering.noticing import NoticeCues, WeighCues
+from behaviours.offering.opening import IsOfferDue, IsOfferOpen, OpenOffer
+from behaviours.offering.replies import NoteReply
+from behaviours.offering.showing import Show
+from behaviours.receiving.listening import IsFromVisitor, IsSomethingSaid, LetItPass
+from behaviours.receiving.parting import IsVisitorLeaving
 from trees.branches import Branches
+from trees.composites import Together
+from trees.shorthand import first_of, when
 
 
 def offering(desk: Desk) -> Branches:
-    return Branches()
+    return Branches(
+        perceive=[NoticeCues(desk), NoticeSignOut(desk)],
+        predict=[WeighCues(desk)],
+        monitor=[when("Learn cues", [IsLessonDue(desk), LearnFromOffer(desk)])],
+        act=[offer(desk), when("Badge", [IsBadgeDue(desk), AskForBadge(desk)])],
+        gesture=[show_state(desk)],
+    )
+
+
+def offer(desk: Desk) -> Behaviour:
+    return when("Offer", [
+        first_of("On offer", [IsOfferOpen(desk), when("New offer", [IsOfferDue(desk), OpenOffer(desk)])]),
+        first_of("Offer step", [
+            when("Reply", [
+                IsSomethingSaid(desk),
+                first_of("Whose reply", [when("Theirs", [IsFromVisitor(desk), NoteReply(desk)]), LetItPass(desk)]),
+            ]),
+            when("Walked off", [IsVisitorLeaving(desk), CloseOffer(desk)]),
+            when("Mention it", [deciding.IsUnmentioned(desk), deciding.Mention(desk)]),
+            when("Wanted", [
+                deciding.IsWanted(desk),
+                IsYetTo(desk, "give"),
+                Together("Words and a pointer", [deciding.Give(desk), deciding.PointToIt(desk)]),
+            ]),
+            when("Unwanted", [deciding.IsUnwanted(desk), IsYetTo(desk, "withdraw"), deciding.Withdraw(desk)]),
+            when("In doubt", [deciding.IsWorthAsking(desk), deciding.AskIfWanted(desk)]),
+            when("Over", [deciding.IsOfferOver(desk), CloseOffer(desk)]),
+            Wait(desk, "Watch"),
+        ]),
+    ])  # fmt: skip
+
+
+def show_state(desk: Desk) -> Behaviour:
+    return when("Show my state", [
+        showing.IsShowingOn(desk),
+        first_of("True state", [
+            when("Wants the badge", [showing.IsBadgeAwaited(desk), Show(desk, "wanting the badge")]),
+            when("Busy", [showing.IsBusyForSomeone(desk), Show(desk, "busy")]),
+            when("Ready", [showing.IsReadyForSomeone(desk), Show(desk, "ready")]),
+        ]),
+    ])  # fmt: skip

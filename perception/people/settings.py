@@ -49,6 +49,9 @@ class VisionSettings(Section):
     """A webcam's or video's height above the floor."""
     camera_tilt_deg: Annotated[float, Field(ge=-60, le=60)] = 0.0
     """How far a webcam or video looks up from level; negative is down."""
+    read_faces: bool = False
+    """Read smiles, frowns, nods, posture and tone of voice, to judge whether an offer is wanted. Only the cues' names
+    are recorded. Check the law where you are, and tell your visitors, before you turn it on."""
     gesture_model: Path | None = Field(default=None, examples=["gestures.safetensors"])
     """A model from `usher train gestures`, in the site's folder. By default, the built-in one."""
     ignore: tuple[Region, ...] = Field(default=(), examples=[[{"bearing_deg": [20, 35], "elevation_deg": [0, 25]}]])

@@ -1,0 +1,55 @@
+"""What a visitor says during an offer."""
+
+from functools import lru_cache
+
+from py_trees.common import Status
+
+from behaviours.leaves.action import Action
+from behaviours.offering.offer import OFFER, OfferLeaf
+from behaviours.policy import Policy
+from behaviours.receiving.cues import cues
+from behaviours.receiving.listening import Listening
+from knowledge.desk.understanding import Vocabulary
+from perception.wording import fold
+
+
+def heard_in(policy: Policy, text: str) -> frozenset[str]:
+    """The kinds of cue in these words. A later kind takes a word from an earlier, so "thanks" accepts."""
+    words = {kind: tuple(cues(policy, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
+    for kind in "accepting", "declining":
+        words[kind] = tuple(filter(fold, policy.phrases[f"offer.{kind}"].split(",")))
+    return _vocabulary(tuple(words.items())).understand(text).cues
+
+
+@lru_cache(2)
+def _vocabulary(words: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
+    return Vocabulary(dict(words), {})
+
+
+class NoteReply(OfferLeaf, Listening, Action):
+    """Take a yes or a no. Other business ends the offer and is left for Receive; a murmur changes nothing."""
+
+    def act(self) -> Status:
+        meaning, heard = self.meaning, heard_in(self.desk.policy, self.utterance.heard.text)
+        asks = meaning.topic or meaning.purpose or meaning.host or meaning.code or "my_room" in meaning.cues
+        moves_on = bool(asks) or "finished" in heard
+        if heard & {"no", "declining"}:
+            self.board[OFFER] = self.offer.answered(False, "word")
+        # The "please" of "the lift, please" and the "thanks" of "that's all, thanks" accept nothing.
+        elif "unsure" not in heard and ("yes" in heard or ("accepting" in heard and not moves_on)):
+            self.board[OFFER] = self.offer.answered(True, "word")
+            if self.offer.deed != "give" or self.offer.done_at is None:
+                # The rest of what they said waits until they have been given it.
+                return Status.FAILURE if moves_on else self._let_go()
+        elif "repeat" in meaning.cues:
+            self.amend(time_is_up=True, asked_at=None)
+        else:
+            moves_on |= meaning.topic is not None
+        if not moves_on:
+            return self._let_go()
+        self.close_offer()
+        return Status.SUCCESS
+
+    def _let_go(self) -> Status:
+        self.take()
+        return Status.FAILURE

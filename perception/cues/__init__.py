@@ -1,0 +1,1 @@
+"""Body language, each cue measured against that person's own neutral."""

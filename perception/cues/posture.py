@@ -1,0 +1,52 @@
+"""Leaning and fidgeting, from a skeleton."""
+
+import math
+from collections.abc import Iterator
+
+from perception.cues.timing import Latch, Neutral, Swings
+from perception.percepts.cues import Cue
+from perception.percepts.people import JOINTS, Person
+
+_LEAN_M, _LEAN_SHARE = 0.11, 0.08
+"""Of the distance, since one camera judges that less surely further off."""
+_TWITCH_M, _GESTURE_M, _TWITCHES = 0.025, 0.15, 5
+_ARMS = [(JOINTS.index(f"{side}_shoulder"), JOINTS.index(f"{side}_wrist")) for side in ("left", "right")]
+
+
+class PostureCues:
+    """One person's, while they stand at the desk. A step in or back counts as a lean."""
+
+    def __init__(self) -> None:
+        self._distance, self._restlessness = Neutral(4.0), Neutral(20.0)
+        self._in, self._away, self._fidget = Latch(0.4), Latch(0.4), Latch(0.3)
+        self._hands = [(Swings(2.0), Swings(2.0)) for _ in _ARMS]
+
+    @property
+    def ready(self) -> bool:
+        return bool(self._distance.values)
+
+    def read(self, t: float, person: Person) -> Iterator[Cue]:
+        distance = math.hypot(*person.head[:2])
+        if self._distance.values:
+            (usual,) = self._distance.values
+            nearer = (usual - distance) / max(_LEAN_M, _LEAN_SHARE * usual)
+            if self._in.fires(t, nearer > 1):
+                yield "lean in"
+            if self._away.fires(t, nearer < -1):
+                yield "lean away"
+        self._distance.note(t, (distance,), (self._in, self._away))
+        if (twitches := max(self._twitches(t, person), default=None)) is not None:
+            usual = self._restlessness.values[0] if self._restlessness.values else math.inf
+            if self._fidget.fires(t, twitches >= usual + _TWITCHES):
+                yield "fidget"
+            self._restlessness.note(t, (twitches,))
+
+    def _twitches(self, t: float, person: Person) -> Iterator[int]:
+        """For each hand in view, its small movements to and fro, sideways or up and down."""
+        for joints, (sideways, upwards) in zip(_ARMS, self._hands, strict=True):
+            shoulder, wrist = (person.skeleton[joint] if person.skeleton else None for joint in joints)
+            if shoulder and wrist:
+                sideways.note(t, wrist[1] - shoulder[1])
+                upwards.note(t, wrist[2] - shoulder[2])
+                is_small = max(sideways.span, upwards.span) < _GESTURE_M
+                yield is_small * max(len(sideways.legs(_TWITCH_M)), len(upwards.legs(_TWITCH_M)))
