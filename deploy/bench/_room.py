@@ -20,6 +20,7 @@ from perception.percepts.base import Input
 from perception.percepts.people import Engagement, Person
 from perception.percepts.speech import Heard
 from perception.speech.gate import BLOCK, BLOCK_S, RATE
+from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
 
 VISITOR = Person(1, (1.2, 0.0, 1.6), 1.2, 0.0, Engagement.ENGAGED)
@@ -33,9 +34,9 @@ class Room(Service):
 
     def __init__(self, site: Site, now: datetime, noise: Samples) -> None:
         self.counter, self.noise = Counter(site, now, rehearsal=True), noise
-        self._listener = listener_of(site, names_in(Sources(site, now).book))
+        self.listener = listener_of(site, names_in(Sources(site, now).book))
         self._policy = site.policy
-        self._listener.expect(expectation(Expect(), self._policy), in_visit=False)
+        self.listener.expect(expectation(Expect(), self._policy), in_visit=False)
         self._voice: Samples = np.zeros(0)
         self._blocks, self._busy_until = 0, 0.0
         self._pending: list[tuple[float, Heard]] = []
@@ -47,7 +48,7 @@ class Room(Service):
 
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(expect := order.command, Expect):
-            self._listener.expect(expectation(expect, self._policy), in_visit=expect.in_visit)
+            self.listener.expect(expectation(expect, self._policy), in_visit=expect.in_visit)
 
     def poll(self, t: float) -> Iterator[Input]:
         while (end := (self._blocks + 1) * BLOCK_S) <= t:
@@ -55,7 +56,7 @@ class Room(Service):
             voice, self._voice = self._voice[:BLOCK], self._voice[BLOCK:]
             block = self.noise[at : at + BLOCK] + np.pad(voice, (0, BLOCK - len(voice)))
             began = time.process_time()
-            heard = self._listener.take(end, block.clip(-32768, 32767).astype(np.int16))
+            heard = self.listener.take(end, block.clip(-32768, 32767).astype(np.int16))
             self._busy_until = max(self._busy_until, end) + time.process_time() - began
             self._pending += [(self._busy_until, heard)] if heard else []
         while self._pending and self._pending[0][0] <= t:
@@ -63,7 +64,7 @@ class Room(Service):
             yield self.heard[-1]
 
     def wait(self, seconds: float) -> list[Moment]:
-        return [self.counter.tick() for _ in range(math.ceil(seconds / 0.05))]
+        return [self.counter.tick() for _ in range(math.ceil(seconds / TICK_S))]
 
     def hear(self, voice: Samples) -> str:
         """Someone speaks, and stops if the robot does. Returns all that it says before it waits again."""
@@ -78,6 +79,12 @@ class Room(Service):
             self.delays_s.append(replies[0].t - ends_at)
         counter.moments.clear()
         return " ".join(words for moment in replies for words in moment.said)
+
+    def leave(self) -> None:
+        if self.counter.visit:
+            self.counter.say(Heard("Cancel", "kiosk"))
+        self.counter.lobby.people = ()
+        self.wait(0.5)
 
     def close(self) -> None:
         self.counter.close()

@@ -101,18 +101,12 @@ def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> t
     return now and now.checked_in, proposed
 
 
-def _leave(room: Room) -> None:
-    room.counter.say(Heard("Cancel", "kiosk"))
-    room.counter.lobby.people = ()
-    room.wait(0.5)
-
-
 def _visits(room: Room, callers: list[Caller], rng: Random) -> Iterator[Figure]:
     ends = Tally[str]()
     for caller in callers:
         match, _ = visit(room, caller, rng)
         ends["complete" if match and match.host == caller.host else "end at a wrong host" if match else ""] += 1
-        _leave(room)
+        room.leave()
     for end in ("complete", "end at a wrong host"):
         yield Figure(f"visits by voice that {end}", 100 * ends[end] / len(callers), "%", len(callers))
     for title, rank in (("median", 50), ("95th percentile", 95), ("worst", 100)):
@@ -126,11 +120,11 @@ def _strangers(room: Room, strangers: list[Caller], expected: set[str], rng: Ran
     for stranger, hesitation in zip(strangers, cycle(HESITATIONS)):
         _, proposed = visit(room, stranger, rng, turns=2)
         named += any(match.visitor in expected - {stranger.name} for match in proposed)
-        _leave(room)
+        room.leave()
         room.counter.say(Heard(f"I'm {stranger.name}, here to see {stranger.host}", "kiosk"))
         room.hear(spoken(hesitation, stranger.voice))
         agreed += bool(room.counter.visit and room.counter.visit.checked_in)
-        _leave(room)
+        room.leave()
     yield Figure("strangers told another visitor's name", named, "", len(strangers))
     yield Figure("hesitations taken for a yes", agreed, "", len(strangers))
 
@@ -141,5 +135,7 @@ def _idle(room: Room, voices: Sequence[str]) -> Iterator[Figure]:
     yield Figure("words heard in 20 s of noise", len(room.heard) - earlier)
     earlier, started = len(room.heard), 0
     for remark, voice in zip(CHATTER, cycle(voices)):
-        started += bool(room.hear(spoken(remark, voice)))
+        room.hear(spoken(remark, voice))
+        started += room.counter.visit is not None
+        room.leave()
     yield Figure("remarks that start something", started, "", len(CHATTER), {"passed on": len(room.heard) - earlier})

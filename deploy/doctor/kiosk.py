@@ -17,7 +17,7 @@ from deploy.robots.pepper.tablet import Tablet
 from deploy.site.folder import Site
 from perception.errors import InputError
 
-PATIENCE_S = 20.0
+LOADING_S, CALL_BACK_S = 20.0, 20.0
 _OPEN_UP = 'Set listen = "0.0.0.0" under [kiosk] in site.toml.'
 
 
@@ -41,12 +41,13 @@ def findings(site: Site) -> Iterator[Finding]:
 
 def _tablet(site: Site, pages: Pages, address: str) -> Finding:
     """The page's script has to run and call back: the robot's own word that it has loaded is not enough."""
-    subject, until = "kiosk on the tablet", time.monotonic() + PATIENCE_S
+    subject = "kiosk on the tablet"
     try:
         with closing(Connection(site.settings.robot.pepper)) as robot:
             robot.open()
             robot.fetch(Tablet.service)
-            loading = robot.call(f"{Tablet.service}.showWebview", address, within_s=PATIENCE_S)
+            loading = robot.call(f"{Tablet.service}.showWebview", address, within_s=LOADING_S)
+            until = time.monotonic() + CALL_BACK_S
             while loading and not pages.screens and time.monotonic() < until:
                 time.sleep(0.1)
             robot.call(f"{Tablet.service}.hideWebview")

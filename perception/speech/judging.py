@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from perception.speech.grammar import ASIDE, STRANGER, Names, Word
 from perception.wording import fold
 
-SENTENCE, HOST, VISITOR = -20.0, -26.0, -20.0
+SENTENCE, HOST, VISITOR = -21.0, -26.0, -23.0
 """The least margins."""
 CLOSE = -12.0
-"""The least for a code, which fits any chatter loosely, and for two names that do not belong together. A wrong
-visitor's name would be read out to a stranger, so one needs either this or the support of their own host's name."""
+"""The least for a code, which fits any chatter loosely, and for a visitor who has yet to name a host. A wrong name
+would be read out to a stranger, so beside any host but their own a visitor's name is never believed."""
 HOPELESS = -30.0
 """The margin at which confidence is zero."""
 
@@ -54,7 +54,9 @@ def judged(stretches: Sequence[Stretch], names: Names, known_host: str) -> Recog
     host, visitor = name("{host}", HOST), name("{visitor}", VISITOR)
     if (fold(visitor), fold(host or known_host)) not in names.meetings:
         visitor = name("{visitor}", CLOSE)
-        host = name("{host}", CLOSE) if visitor else host
+        if visitor and (host or known_host):
+            # One of the two was misheard, or a stranger's name is much like a visitor's.
+            visitor, host = "", name("{host}", CLOSE)
     refused = {STRANGER} | {blank for blank, heard in (("{host}", host), ("{visitor}", visitor)) if not heard}
     start, end = 0, len(spoken)
     if doubtful := [at for at, role in enumerate(roles) if role in refused]:

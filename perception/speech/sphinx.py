@@ -7,7 +7,7 @@ name and sentence. And the sound is also decoded as a free run of phones, with w
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -22,7 +22,7 @@ from perception.speech.judging import Recognition, Stretch, judged
 from perception.speech.pronouncing import pronunciations
 
 EVERYDAY_DECOYS, NAME_DECOYS = 300, 120
-ODDS = {"": 1.0, "{visitor}": 0.03, "{host}": 0.03, COURTESY: 1e-6, STRANGER: 1e-21, ASIDE: 1e-20}
+ODDS = {"": 1.0, "{visitor}": 0.03, "{host}": 0.03, COURTESY: 1e-6, STRANGER: 1e-25, ASIDE: 1e-20}
 """Of each word, by its role. Acoustic scores are so sharp that only tiny odds tell."""
 LOOSE_ODDS = 1e-8
 """Of a letter or a digit."""
@@ -30,62 +30,77 @@ _FRAME = RATE // 100
 _LEAD, _TAIL = 20 * _FRAME, 2 * _FRAME
 """Quiet that only the denoiser needs."""
 _LOG_BASE = math.log(1.0001)
-_SEARCH = {"beam": 1e-64, "pbeam": 1e-64, "wbeam": 1e-45, "maxhmmpf": 3000, "ds": 2, "silprob": 0.5, "bestpath": False}
+_CAREFUL = {"beam": 1e-85, "pbeam": 1e-85, "wbeam": 1e-65, "maxhmmpf": 8000, "ds": 1}
+_QUICK = {"beam": 1e-75, "pbeam": 1e-75, "wbeam": 1e-55, "maxhmmpf": 3000, "ds": 2}
+CAREFUL_UP_TO_S = 1.8
+"""A longer utterance has to be decoded coarsely for the reply to be prompt."""
 
 
 class Sphinx:
     def __init__(self, names: Names, expectations: Iterable[Expectation]) -> None:
         """Compiles every grammar now, so that no answer waits for that."""
         self.names = names
-        # Scores are relative to each frame's best state, so two searches compare only if both score all states.
-        self._decoder = Decoder(lm=None, loglevel="FATAL", compallsen=True, allphone_ci=True, **_SEARCH)
-        self._decoder.add_allphone_file("phones", None)
         graphs = {expected: arcs(expected, names, _decoys()) for expected in expectations}
         words = dict.fromkeys(word for graph in graphs.values() for _, _, word in graph if word)
         tokens = {word: f"#{number}" for number, word in enumerate(words)}
         self._words = {token: word for word, token in tokens.items()}
         self._searches = {expected: str(number) for number, expected in enumerate(graphs)}
-        self._learn()
+        self._careful, self._quick = decoders = [_decoder(search) for search in (_CAREFUL, _QUICK)]
+        for (entry, phones), decoder in itertools.product(self._entries(), decoders):
+            decoder.add_word(entry, phones, update=False)
         for expected, name in self._searches.items():
             transitions = [
                 (start, end, ODDS.get(word.blank, LOOSE_ODDS), tokens[word]) if word else (start, end, 1.0)
                 for start, end, word in graphs[expected]
             ]
-            self._decoder.add_fsg(name, self._decoder.create_fsg(name, START, END, transitions))
+            for decoder in decoders:
+                decoder.add_fsg(name, decoder.create_fsg(name, START, END, transitions))
 
     def recognise(self, sound: Sound, expected: Expectation, host: str = "") -> Recognition:
         """`host` is whom this visitor has already asked for."""
         clean = denoised(sound)[_LEAD:-_TAIL]
-        found = list(self._decode(clean, self._searches[expected]))
-        phones = list(self._decode(clean, "phones"))
+        decoder = self._careful if len(clean) <= CAREFUL_UP_TO_S * RATE else self._quick
+        phones = list(_decoded(decoder, "phones", clean))
         ends, totals = [0, *(end for _, _, end, _ in phones)], np.cumsum([0, *(score for *_, score in phones)])
         stretches = []
-        for token, start, end, score in found:
+        for token, start, end, score in _decoded(decoder, self._searches[expected], clean):
             free = float(np.diff(np.interp([start, end], ends, totals))[0])
             stretches.append(Stretch(self._words.get(token), end - start, _LEAD + end * _FRAME, score - free))
         return judged(stretches, self.names, host)
 
-    def _decode(self, sound: Sound, search: str) -> Iterator[tuple[str, int, int, float]]:
-        """Each word, its first frame, the frame after its last, and its score."""
-        decoder = self._decoder
-        decoder.activate_search(search)
-        decoder.start_stream()
-        decoder.start_utt()
-        decoder.process_raw(sound.tobytes(), full_utt=True)
-        decoder.end_utt()
-        for part in decoder.seg() or ():
-            if part.word != "(NULL)":
-                score = math.log(part.ascore) / _LOG_BASE
-                yield part.word.partition("(")[0], part.start_frame, part.end_frame + 1, score
-
-    def _learn(self) -> None:
+    def _entries(self) -> Iterator[tuple[str, str]]:
+        """Each token with each of its pronunciations, numbered as the dictionary numbers its own."""
         wanted = {word.spoken for word in self._words.values() if word.blank not in (ASIDE, STRANGER)}
         read = pronunciations(sorted(word for word in wanted if not word.endswith(".")))
         for token, word in self._words.items():
-            entries = itertools.chain([word.spoken], (f"{word.spoken}({n})" for n in itertools.count(2)))
-            listed = itertools.takewhile(bool, map(self._decoder.lookup_word, entries))
-            for n, phones in enumerate(dict.fromkeys([*listed, *read.get(word.spoken, ())]) or ["AH"], 1):
-                self._decoder.add_word(token if n == 1 else f"{token}({n})", phones, update=False)
+            listed = itertools.takewhile(bool, map(self._quick.lookup_word, _numbered(word.spoken)))
+            ways = dict.fromkeys([*listed, *read.get(word.spoken, ())]) or ["AH"]
+            yield from zip(_numbered(token), ways, strict=False)
+
+
+def _numbered(word: str) -> Iterator[str]:
+    return itertools.chain([word], (f"{word}({number})" for number in itertools.count(2)))
+
+
+def _decoder(search: Mapping[str, float]) -> Decoder:
+    # Scores are relative to each frame's best state, so two searches compare only if both score all states.
+    decoder = Decoder(
+        lm=None, loglevel="FATAL", compallsen=True, allphone_ci=True, silprob=0.5, bestpath=False, **search
+    )
+    decoder.add_allphone_file("phones", None)
+    return decoder
+
+
+def _decoded(decoder: Decoder, search: str, sound: Sound) -> Iterator[tuple[str, int, int, float]]:
+    """Each word, its first frame, the frame after its last, and its score."""
+    decoder.activate_search(search)
+    decoder.start_stream()
+    decoder.start_utt()
+    decoder.process_raw(sound.tobytes(), full_utt=True)
+    decoder.end_utt()
+    for part in decoder.seg() or ():
+        if part.word != "(NULL)":
+            yield part.word.partition("(")[0], part.start_frame, part.end_frame + 1, math.log(part.ascore) / _LOG_BASE
 
 
 @cache
