@@ -1,1 +1,1 @@
-"""Leaves for imitating."""
+"""Leaves that learn arrangements in imitation games, and finish those that people leave half done."""

@@ -11,6 +11,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.base import Command
+from behaviours.imitating.lesson import LESSON, at_the_desk
 from behaviours.leaves.action import Action
 from behaviours.receiving.visit import VISIT, Question
 
@@ -33,6 +34,7 @@ class Expect(Command):
     port: ClassVar[str] = "ears"
     in_visit: bool = False
     question: Question | None = None
+    in_lesson: bool = False
 
 
 EXPECTING = Key("expecting", Expect, Expect())
@@ -50,7 +52,7 @@ class KeepListening(Action):
 
     def act(self) -> Status:
         visit = self.board[VISIT]
-        wanted = Expect(True, visit.question) if visit else Expect()
+        wanted = Expect(True, visit.question) if visit else Expect(in_lesson=at_the_desk(self.board[LESSON]))
         if wanted != self.board[EXPECTING] and self.send(wanted):
             self.board[EXPECTING] = wanted
         return self.keep(wanted)

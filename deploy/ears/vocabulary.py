@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from behaviours.commands.robot import Listen
+from behaviours.imitating.words import phrases as lesson_phrases
 from behaviours.kiosk.offering import Expect
 from behaviours.policy import Policy
 from behaviours.receiving.screen import expected
@@ -22,7 +23,7 @@ MOST_HOSTS = 500
 """Of a longer staff list, only those with a visitor today are listened for."""
 MOST_PHRASES = 2000
 """For a robot, which compiles its list at each question."""
-EVERY_EXPECT = (Expect(), *(Expect(True, question) for question in (None, *get_args(Question))))
+EVERY_EXPECT = (Expect(), Expect(in_lesson=True), *(Expect(True, question) for question in (None, *get_args(Question))))
 
 
 def expectation(expect: Expect, policy: Policy) -> Expectation:
@@ -32,6 +33,7 @@ def expectation(expect: Expect, policy: Policy) -> Expectation:
     phrases = expected(Visit(0.0, question=expect.question) if expect.in_visit else None, policy)
     more = listed("agreements") if expect.question == "confirm" else ()
     more += listed("introductions") if any("{visitor}" in phrase for phrase in phrases) else ()
+    more += lesson_phrases(policy) if expect.in_lesson else ()
     return Expectation((*phrases, *more, *listed("questions")), listed("before"), listed("after"))
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from behaviours.imitating.lesson import LESSON
+from behaviours.imitating.words import choices as lesson_choices
 from behaviours.receiving.screen import screen
 from behaviours.receiving.visit import VISIT, Visit
 from deploy.site.folder import Site
@@ -32,6 +34,7 @@ class Captioner:
         self._visit: Visit | None = None
         self._said: list[str] = []
         self._said_at = 0.0
+        self._for_teacher: tuple[str, ...] = ()
         self.display = self._shown(0)
 
     def follow(self, moment: Moment) -> bool:
@@ -39,7 +42,9 @@ class Captioner:
         before, visit = self._visit, moment.after.board.get(VISIT.name)
         expired = bool(self._said) and visit is None and moment.t - self._said_at > ASIDE_S
         answered = any(isinstance(message, Heard) for message in moment.inputs)
-        if visit is before and not (moment.said or expired or answered):
+        for_teacher = () if visit else lesson_choices(moment.after.board.get(LESSON.name), self._policy)
+        lesson_moved, self._for_teacher = for_teacher != self._for_teacher, for_teacher
+        if visit is before and not (moment.said or expired or answered or lesson_moved):
             return False
         if expired or (answered and visit) or (before and before.began_at) != (visit and visit.began_at):
             self._said = []
@@ -47,14 +52,14 @@ class Captioner:
             self._said = [*dict.fromkeys([*self._said, *moment.said])][-MOST_LINES:]
             self._said_at = moment.t
         self._visit, last = visit, self.display
-        self.display = self._shown(last.turn + (_asked(visit) != _asked(before)))
+        self.display = self._shown(last.turn + (lesson_moved or _asked(visit) != _asked(before)))
         return self.display != last
 
     def _shown(self, turn: int) -> Display:
         visit = self._visit
         shown = screen(visit, self._policy)
         if visit is None:
-            return Display(None, turn, " ".join(self._said) or shown.prompt, "", shown.choices)
+            return Display(None, turn, " ".join(self._said) or shown.prompt, "", (*self._for_teacher, *shown.choices))
         caption = " ".join([*(line for line in visit.lines if line not in self._said), *self._said])
         note = self._notes.get(shown.topic or "")
         settled = visit.question == "confirm" and (visit.confirmed or not isinstance(visit.finding, Match))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from knowledge.goals.planning import plan
-from knowledge.goals.relations import Goal, implied, satisfied
+from knowledge.goals.relations import Goal, goal_of, implied, satisfied
 from knowledge.goals.repertoire import Candidate
 from knowledge.goals.world import Layout, Move
 from perception.errors import InputError
@@ -20,17 +20,19 @@ class Imitation:
     goal: Goal
     """The candidate that it sets out to reach."""
     belief: float
+    target: Goal
+    """That goal, with whatever is added to rule out its rivals."""
     moves: tuple[Move, ...]
 
 
 def imitate(start: Layout, candidates: Sequence[Candidate]) -> Imitation:
     """One answer tells most when yes and no are equally likely. Of near equals, a likely yes and few moves win."""
     best = candidates[0]
-    options = [Imitation(best.goal, best.belief, plan(start, best.goal).moves)]
+    options = [Imitation(best.goal, best.belief, best.goal, plan(start, best.goal).moves)]
     if best.belief < SURE:
         for candidate, target in _probes(candidates):
             with suppress(InputError):
-                options.append(Imitation(candidate.goal, candidate.belief, plan(start, target).moves))
+                options.append(Imitation(candidate.goal, candidate.belief, goal_of(target), plan(start, target).moves))
 
     def worth(option: Imitation) -> float:
         end = start.after(option.moves)
@@ -49,4 +51,4 @@ def _probes(candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, Goal]]
                 spare = [relation.opposite() for relation in rival.goal if relation not in target]
                 if spare and rival.belief > 0.01:
                     target = implied((*target, spare[0]))
-        yield leader, tuple(target)
+        yield leader, tuple(sorted(target))

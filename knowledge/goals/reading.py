@@ -74,7 +74,8 @@ def _candidates(true: tuple[Relation, ...], blocks: tuple[str, ...]) -> tuple[Go
 def _priors(goals: Goals) -> Floats:
     """Each further relation halves the chance, which the goals of one length share."""
     relations = 2 * len(goals.blocks) * (len(goals.blocks) - 1)
-    return np.array([0.5**size / math.comb(relations, size) for size in range(goals.sizes.max() + 1)])[goals.sizes]
+    by_size = np.array([0.5**size / math.comb(relations, size) for size in range(goals.sizes.max() + 1)])
+    return by_size.take(goals.sizes)
 
 
 class _Course:
@@ -85,14 +86,14 @@ class _Course:
     """
 
     def __init__(self, shown: Sequence[Layout]) -> None:
-        if any((one.blocks, one.grid) != (shown[0].blocks, shown[0].grid) for one in shown):
+        if any(one.blocks != shown[0].blocks for one in shown):
             raise InputError("the things on the board changed during the demonstration.")
         cells = [one.cells for n, one in enumerate(shown) if not n or one.cells != shown[n - 1].cells]
         if len(cells) < 2:
             raise InputError("nothing was moved.")
         if len(cells) > LONGEST_DEMONSTRATION + 1:
             raise InputError(f"a demonstration has at most {LONGEST_DEMONSTRATION} moves.")
-        self.grid, self.boards = shown[0].grid, np.array(cells)
+        self.grid, self.boards = shown[-1].grid, np.array(cells)
         stepped = np.abs(np.diff(self.boards, axis=0)).sum(axis=(1, 2)) == 1
         self.steps, self.lifts = np.flatnonzero(stepped), np.flatnonzero(~stepped)
 

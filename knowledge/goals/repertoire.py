@@ -118,9 +118,11 @@ class Repertoire:
         return _refitted([*games, game], np.array(self.styles))
 
     def named(self, goal: Goal, name: str) -> "Repertoire":
-        """The name stays with the goal's games, and so follows the goal when later games refine it."""
+        """The name stays with the goal's clearest game, and so follows the goal when later games refine it."""
+        own = [game for game in self.games if game.goal == goal]
+        clearest = max(own, key=lambda game: game.candidates[0].belief, default=None)
         games = (
-            replace(game, name=name if game.goal == goal else "") if game.goal == goal or game.name == name else game
+            replace(game, name=name if game is clearest else "") if game.goal == goal or game.name == name else game
             for game in self.games
         )
         return replace(self, games=tuple(games))
@@ -135,7 +137,7 @@ def _name(games: Sequence[Game]) -> str:
 
 def _weight(counts: Floats, prior: Floats) -> Floats:
     """A count made of scraps of doubt is discounted, or chance relations would gather a following of their own."""
-    return counts**2 / (counts + 0.5) + NOVELTY * prior
+    return np.asarray(counts**2 / (counts + 0.5) + NOVELTY * prior)
 
 
 def _refitted(games: Sequence[Game], styles: Floats) -> Repertoire:
@@ -156,6 +158,6 @@ def _refitted(games: Sequence[Game], styles: Floats) -> Repertoire:
     owners, beliefs = owner.tolist(), belief.tolist()
     for n in np.argsort(-belief, kind="stable").tolist():
         if beliefs[n] > HOPELESS:
-            ranked[owners[n]].append(Candidate(*candidates[n][:3], beliefs[n]))
+            ranked[owners[n]].append(candidates[n]._replace(belief=beliefs[n]))
     refitted = (Game(tuple(own), g.when, g.approved, g.name) for g, own in zip(games, ranked, strict=True))
     return Repertoire(tuple(refitted), tuple(styles.tolist()))

@@ -24,7 +24,7 @@ MEASURES: dict[str, tuple[str, Callable[[Run], float]]] = {
 
 
 def figures(trial: Study) -> Iterator[Figure]:
-    count, games = (2, 60) if trial.quick else (SEEDS, GAMES)
+    count, games = (2, 40) if trial.quick else (SEEDS, GAMES)
     seeds, curves = range(trial.seed * SEEDS, trial.seed * SEEDS + count), {}
     for suffix, manner in MANNERS.items():
         ours, theirs, ceilings, early = [], [], [], []
@@ -38,7 +38,7 @@ def figures(trial: Study) -> Iterator[Figure]:
         if early:
             yield Figure("recognised_halfway", float(np.mean(early)), trials=len(early))
         curves[manner] = {"Usher": ours, "Paper's model": theirs}
-    yield from timings(trial.seed, 5 if trial.quick else 100)
+    yield from timings(trial.seed, 2 if trial.quick else 100)
     if trial.plots:
         from deploy.studies.imitation.plots import draw
 
