@@ -22,8 +22,10 @@ MOST_ALERTS = 20
 def serve(link: Link, setup: Setup, token: str | None) -> None:
     site = setup.site
     run = Run(site.policy.name, setup.outline, Recent(), site.policy, setup.began, site, setup, link.send)
+    # Building the tree also imports the site's extensions, with their keys and panels.
+    engine = run.spare_engine()
     if site.settings.running.record:
-        run.timeline = Recent(Archive(partial(segments, site.recordings, setup.began), run.spare_engine()))
+        run.timeline = Recent(Archive(partial(segments, site.recordings, setup.began), engine))
     server.serve(run, site.settings.console, token, partial(_follow, link, run))
 
 

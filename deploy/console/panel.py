@@ -20,8 +20,8 @@ class Panel:
     """Each browser tab has its own instance."""
 
     title: ClassVar[str] = ""
-    page: ClassVar[Literal["debugger", "desk"]] = "debugger"
-    """A tab of the debugger, or a card on the desk page."""
+    page: ClassVar[str] = "debugger"
+    """Makes it a tab of the "debugger", or a card on the "desk" page."""
     rank: ClassVar[int] = 50
     """Lower comes first."""
     every_s: ClassVar[float] = 0.25

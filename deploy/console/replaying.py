@@ -27,7 +27,7 @@ def show(path: Path, site: Site | None) -> None:
     else:
         print("Recorded with a different tree, so it cannot be forked; --site adds a site's branches.", file=sys.stderr)
     run.timeline = Archive(lambda: [path], engine)
-    if not run.timeline.at(run.timeline.span[1] + 1e-6):
+    if not run.timeline.last:
         raise InputError(f"{path}: the recording ends before its first tick.")
     settings = ConsoleSettings()
     server.serve(run, settings, token_for(settings), _announce)

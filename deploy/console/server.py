@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import errno
+import gc
 import os
 import socket
 import sys
@@ -51,6 +52,8 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
     config = uvicorn.Config(
         Guard(app, settings, token, port), log_level="error", ws_per_message_deflate=False, timeout_graceful_shutdown=1
     )
+    # A full collection of all that was imported would hold up a page for a tenth of a second.
+    gc.freeze()
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_together(uvicorn.Server(config), listener, lambda: beside(address)))
 

@@ -10,11 +10,11 @@ PORT = 8470
 
 
 class ConsoleSettings(Section):
-    listen: IPvAnyAddress = Field("127.0.0.1", validate_default=True)  # type: ignore[assignment]
+    listen: IPvAnyAddress = Field(default="127.0.0.1", validate_default=True)
     """This computer only. "0.0.0.0" lets in the whole network, and then staff need the token."""
-    port: int = Field(PORT, ge=0, le=65535)
+    port: int = Field(default=PORT, ge=0, le=65535)
     """If it is busy, another is taken."""
-    token: SecretStr | None = Field(None, min_length=16, examples=["sixteen or more characters"])
+    token: SecretStr | None = Field(default=None, min_length=16, examples=["sixteen or more characters"])
     """What staff log in with. By default a new one is made and printed at each start that needs one."""
     names: tuple[str, ...] = ()
     """Other host names by which staff reach the console, such as ["reception.example.org"]."""

@@ -75,7 +75,8 @@ class Viewer:
                 with client:
                     self._show(view)
                 self.hidden = bool(await client.run_javascript("document.hidden", timeout=86_400))
-                self.run.note_watcher()
+                if not self.hidden:
+                    self.run.note_watcher()
                 await self._rest()
         finally:
             self.run.watchers.discard(self._woken)
@@ -91,7 +92,7 @@ class Viewer:
     async def _look(self) -> View | None:
         timeline, t = self.timeline, self.t
         try:
-            moment = timeline.at(timeline.span[1]) if t is None else await asyncio.to_thread(_fetch, timeline, t)
+            moment = timeline.last if t is None else await asyncio.to_thread(_fetch, timeline, t)
         except (InputError, OSError) as error:
             moment, self.trouble = None, str(error)
         else:

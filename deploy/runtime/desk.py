@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
+from behaviours.board import Key
 from behaviours.perceiving.robot import STOPPED
 from deploy import services
 from deploy.cli.output import Output
@@ -89,7 +90,8 @@ class RunningDesk(ExitStack):
         if site.folder == EXAMPLE.resolve():
             return scratch
         self.enter_context(site.occupied())
-        self.add(Memory(site.database, self.engine, [STOPPED] if rehearsal else None))
+        stored: list[Key[Any]] = [STOPPED]
+        self.add(Memory(site.database, self.engine, stored if rehearsal else None))
         return scratch if rehearsal else site
 
     def _start_recording(self, record: Path | None) -> None:

@@ -2,6 +2,9 @@
 
 import importlib.util
 import sys
+import zlib
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
@@ -16,15 +19,22 @@ from trees.engine.engine import Builder
 from trees.root import usher
 
 
-def load(site: Site) -> dict[Path, ModuleType]:
-    """Import each of the site's extensions, once for each process."""
-    paths = (site.folder / name for name in site.settings.extensions)
-    return {path: _imported(path) for path in paths}
+class Extensions(MetaPathFinder):
+    """Makes a site's files importable under names of their own, which shadow no other module."""
+
+    def __init__(self, site: Site) -> None:
+        paths = (site.folder / name for name in site.settings.extensions)
+        self.paths = {f"usher_extension_{zlib.crc32(bytes(path)):x}": path for path in paths}
+        if self.paths and self.paths not in [getattr(finder, "paths", None) for finder in sys.meta_path]:
+            sys.meta_path.append(self)
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        return importlib.util.spec_from_file_location(name, self.paths[name]) if name in self.paths else None
 
 
 def builder(site: Site | None) -> Builder:
     """What builds this site's tree, for `Engine`."""
-    modules = load(site) if site else {}
+    modules = {path: _imported(name, path) for name, path in Extensions(site).paths.items()} if site else {}
 
     def build(desk: Desk) -> Behaviour:
         root = usher(desk)
@@ -38,18 +48,13 @@ def builder(site: Site | None) -> Builder:
     return build
 
 
-def _imported(path: Path) -> ModuleType:
-    name = f"usher_extension_{path.stem}"
-    if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        if not (spec and spec.loader and path.is_file()):
-            raise InputError(f"{path}: site.toml names this extension, but there is no such Python file.")
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(module)
-        except Exception as error:
-            del sys.modules[name]
-            raise InputError(f"{path}: {describe_fault('import', error)}.") from error
-    if not hasattr(sys.modules[name], "branches"):
+def _imported(name: str, path: Path) -> ModuleType:
+    if path.suffix != ".py" or not path.is_file():
+        raise InputError(f"{path}: site.toml names this extension, but there is no such Python file.")
+    try:
+        module = importlib.import_module(name)
+    except Exception as error:
+        raise InputError(f"{path}: {describe_fault('import', error)}.") from error
+    if not hasattr(module, "branches"):
         raise InputError(f"{path}: an extension needs a function `branches(desk)`; see docs/extending.md.")
-    return sys.modules[name]
+    return module

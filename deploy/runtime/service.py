@@ -47,10 +47,10 @@ class Setup:
     def __setstate__(self, fields: dict[str, object]) -> None:
         vars(self).update(fields)
         if self.site.settings.extensions:
-            # A worker needs the types that they put into moments.
-            from deploy.runtime.extensions import load
+            # So that a worker can unpickle the types that they put into moments.
+            from deploy.runtime.extensions import Extensions
 
-            load(self.site)
+            Extensions(self.site)
 
     def now(self, t: float) -> datetime:
         zone = self.site.zone

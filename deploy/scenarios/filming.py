@@ -15,6 +15,7 @@ from deploy.scenarios.playback import Playback
 from knowledge.bodies.anatomy import point, turn
 from perception.errors import InputError
 from perception.percepts.frames import Camera
+from perception.quiet import native_logs_hidden
 from trees.engine.moment import Moment
 from trees.engine.outline import lineage
 from trees.engine.transcript import Line, lines_of
@@ -22,6 +23,7 @@ from trees.engine.transcript import Line, lines_of
 CODECS = {".webm": "VP80", ".mp4": "mp4v"}
 TICKS_A_FRAME, FPS = 2, 10
 WIDTH, HEIGHT, SIDE, FOOT = 960, 540, 260, 64
+MOST_STEPS = 3
 SPEECH_LASTS_S = 2.0
 """On the screen, and a fifteenth of a second more for each letter."""
 INK, PAPER, QUIET, BLUE, WASH, RED = "#1b2330", "#ffffff", "#7c8797", "#2b5cc4", "#e6edfc", "#c9271c"
@@ -39,7 +41,8 @@ class Film(Service):
         if not path.parent.is_dir():
             raise InputError(f"{path}: there is no folder {path.parent}.")
         codec = cv2.VideoWriter.fourcc(*CODECS[path.suffix.lower()])
-        self._video = cv2.VideoWriter(str(path), codec, FPS, (WIDTH, HEIGHT))
+        with native_logs_hidden():
+            self._video = cv2.VideoWriter(str(path), codec, FPS, (WIDTH, HEIGHT))
         if not self._video.isOpened():
             raise InputError(f"{path}: cannot write a video there.")
         self._lobby, self._outline, self._playback = Lobby(setup.site.settings.robot.body_name), setup.outline, playback
@@ -65,19 +68,19 @@ class Film(Service):
         self._lobby.close()
 
     def _draw_branches(self, pen: ImageDraw.ImageDraw, statuses: str) -> None:
-        """Act's branches by priority, with the running one unfolded."""
-        left, top = WIDTH - SIDE + 14, 40
-        pen.text((left, 16), "WHAT THE TREE IS DOING", QUIET, self._fonts[12])
-        for place, node in enumerate(self._outline):
-            above = list(lineage(self._outline, node.parent))
-            running = statuses[place] == "R"
-            if node.parent == self._act or (running and self._act in above):
-                x = left + 10 * above.index(self._act)
-                if running:
-                    pen.rounded_rectangle((x, top, WIDTH - 12, top + 24), 5, WASH, BLUE)
-                label = textwrap.shorten(f"{'▸' if running else '·'} {node.name}", 26, placeholder="…")
-                pen.text((x + 8, top + 12), label, INK if running else QUIET, self._fonts[15], "lm")
-                top += 28
+        """Act's branches by priority, and the last steps of the way down the running one."""
+        outline, left = self._outline, WIDTH - SIDE + 14
+        branches = [place for place, node in enumerate(outline) if node.parent == self._act]
+        running = [place for place, letter in enumerate(statuses) if letter == "R" and place not in branches]
+        steps = [place for place in running if self._act in lineage(outline, outline[place].parent)][-MOST_STEPS:]
+        pitch = min(28, (HEIGHT - FOOT - 44) // (len(branches) + MOST_STEPS))
+        pen.text((left, 14), "WHAT THE TREE IS DOING", QUIET, self._fonts[12])
+        for row, place in enumerate(sorted(branches + steps)):
+            x, y, lit = left + 14 * (place in steps), 38 + row * pitch, statuses[place] == "R"
+            if lit:
+                pen.rounded_rectangle((x, y, WIDTH - 12, y + pitch - 3), 5, WASH, BLUE)
+            label = textwrap.shorten(f"{'▸' if lit else '·'} {outline[place].name}", 26, placeholder="…")
+            pen.text((x + 8, y + pitch / 2 - 1), label, INK if lit else QUIET, self._fonts[15], "lm")
 
     def _draw_words(self, pen: ImageDraw.ImageDraw, t: float) -> None:
         pen.rectangle((0, HEIGHT - FOOT, WIDTH, HEIGHT), INK)

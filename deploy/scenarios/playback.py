@@ -1,6 +1,6 @@
 """A scenario that waits while the tree is paused, and that the console's gallery can end."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import cast
 
@@ -45,7 +45,7 @@ class Playback(Director):
         self._paused = moment.after.debugging.paused
         super().follow(replace(moment, t=moment.t - self._lag) if self._lag else moment)
 
-    def observe(self, t: float, sightings: Sequence[Sighting]) -> Sequence[Input]:
+    def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
         """Stands in for the watcher, whose percepts have to carry the desk's time."""
         assert self._perception
         return list(self._perception.observe(self._desk_t, sightings))

@@ -112,7 +112,7 @@ class Engine:
     def _held_over(self, before: str, statuses: str) -> str:
         """During a pause, the rest of the tree goes on showing the last whole tick."""
         vital, desk = self._control.vital, self.desk
-        desk.checks += [check for check in self.checks if check.node not in vital]
+        desk.checks += [check for check in self.checks if check.node not in vital and statuses[check.node] != "-"]
         pairs = zip(before or statuses, statuses, strict=True)
         return "".join(now if node in vital or now == "-" else then for node, (then, now) in enumerate(pairs))
 

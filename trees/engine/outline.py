@@ -36,7 +36,7 @@ def outline_of(nodes: Sequence[Behaviour]) -> Outline:
     return tuple(
         Node(
             name=node.name,
-            kind=next(kind for type_, kind in _KINDS if isinstance(node, type_)),  # type: ignore[arg-type]
+            kind=next(kind for type_, kind in _KINDS if isinstance(node, type_)),  # type: ignore[misc]
             parent=places.get(node.parent),
             memory=getattr(node, "memory", False),
             decision=getattr(node, "decision", None),

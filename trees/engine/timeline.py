@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
@@ -13,7 +14,8 @@ WHOLE_S = 120.0
 """How long every moment stays in memory. Notable ones and the transcript stay for `KEPT_S`."""
 KEPT_S = 3600.0
 MOST_NOTABLE = 2000
-GAP_S = 0.2
+GAP_S = 0.075
+"""Moments further apart than this may have a tick missing between them."""
 Timed = TypeVar("Timed", Moment, Line)
 _TIME = attrgetter("t")
 
@@ -27,6 +29,10 @@ class Timeline(ABC):
     @property
     @abstractmethod
     def span(self) -> tuple[float, float]: ...
+
+    @property
+    def last(self) -> Moment | None:
+        return self.at(self.span[1] + 1e-6)
 
     @abstractmethod
     def at(self, t: float) -> Moment | None:
@@ -61,9 +67,10 @@ class Recent(Timeline):
         # Only ever appended to or replaced, since other threads read them.
         self._moments: list[Moment] = []
         self._lines: list[Line] = []
-        self._thinned_at = 0.0
+        self._first = self._thinned_at = 0.0
 
     def add(self, moment: Moment) -> None:
+        self._first = self._first if self._moments else moment.t
         self._lines += lines_of(moment)
         self._moments.append(moment)
         if moment.t - self._thinned_at > WHOLE_S / 4:
@@ -73,13 +80,9 @@ class Recent(Timeline):
             self._lines = within(self._lines, t - KEPT_S, t)
 
     @property
-    def latest(self) -> Moment | None:
-        return self._moments[-1] if self._moments else None
-
-    @property
     def span(self) -> tuple[float, float]:
         moments = self._moments
-        return (0.0 if self._recorded else moments[0].t, moments[-1].t) if moments else (0.0, 0.0)
+        return (self._first if self._recorded else moments[0].t, moments[-1].t) if moments else (0.0, 0.0)
 
     def at(self, t: float) -> Moment | None:
         moments = self._moments
@@ -91,7 +94,8 @@ class Recent(Timeline):
 
     def between(self, since: float, until: float) -> list[Moment]:
         moments = within(self._moments, since, until)
-        whole = moments and moments[0].t - since <= GAP_S and moments[-1].tick - moments[0].tick == len(moments) - 1
+        times = [max(since, self._first), *map(_TIME, moments), min(until, self.span[1])]
+        whole = all(later - earlier <= GAP_S for earlier, later in pairwise(times))
         return moments if whole or not self._recorded else _merged(moments, self._recorded.between(since, until))
 
     def at_hand(self, since: float, until: float) -> list[Moment]:

@@ -8,7 +8,7 @@ from nicegui import ui
 from deploy.console.panel import placed_on
 from deploy.console.panels.conversation import DeskConversation
 from deploy.console.panels.questions import Questions
-from deploy.console.parts.safety import StopButton
+from deploy.console.parts.safety import Alerts, StopButton
 from deploy.console.parts.scene import CameraView, RobotView
 from deploy.console.viewer import Viewer
 
@@ -18,6 +18,8 @@ def lay_out(viewer: Viewer) -> None:
         with ui.element().classes("stack staff"):
             if viewer.run.setup:
                 StopButton(viewer)
+            # Below the stop button, which must not move just when it is wanted.
+            Alerts(viewer)
             for kind in placed_on("desk", viewer):
                 with _card(kind.title):
                     kind(viewer)

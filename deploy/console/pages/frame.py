@@ -46,8 +46,9 @@ def _page(run: Run, here: str, pages: dict[str, tuple[str, Layout]]) -> Callable
                 Standing(viewer)
             if run.setup and name != "Desk":
                 StopButton(viewer)
-        if run.policy:
+        if run.policy and name != "Desk":
             Alerts(viewer)
+        if run.policy:
             Caption(viewer)
         lay_out(viewer)
         if name == "Debugger" or not run.send:

@@ -22,7 +22,7 @@ class Inject(Panel):
         if not self.run.debuggable:
             ui.label("This is a real robot. Start it with --debug to pause, force, edit or inject.").classes("empty")
             return
-        with ui.element().classes("form"):
+        with ui.element().classes("form wrap"):
             self._engagement = ui.select([level.value for level in Engagement], label="Visitor", value="engaged")
             self._distance = ui.number("Metres", value=1.2, min=0.3, max=8, step=0.1).classes("narrow")
             self.button("Place", self._place)
@@ -51,7 +51,7 @@ class Inject(Panel):
         self.run.removed += 1
 
     def _make_gesture(self) -> None:
-        latest = self.run.timeline.at(self.run.timeline.span[1])
+        latest = self.run.timeline.last
         if latest and latest.people:
             self.send(InjectGesture(latest.people[0].id, self._gesture.value))
         else:

@@ -42,7 +42,7 @@ class Visits(Panel):
         self._trouble.visible = False
         if self.changed(entries, now.date()) and not self._list.is_deleted:
             inside = sum(entry.status(now) == "in the building" for entry in entries)
-            self._count.text = f"{inside or 'No'} visitor{'s' * (inside != 1)} signed in today."
+            self._count.text = f"{inside or 'No'} {'visitor is' if inside == 1 else 'visitors are'} signed in."
             with self._list.clear():
                 for entry in sorted(entries, key=lambda entry: entry.arrived, reverse=True):
                     self._row(entry, now)

@@ -7,7 +7,6 @@ from deploy.console.panel import Panel
 from deploy.console.run import Run
 from deploy.console.view import View
 from trees.engine.interventions import BreakOn, Force, Pause, StepOnce
-from trees.engine.moment import Moment
 
 # The desk starts afresh for each scenario, and the console with it. `/run` tells one console from the next.
 _AWAIT_NEXT_RUN = """
@@ -35,13 +34,10 @@ class PauseButton(Panel):
         self._pause.set_enabled(self.run.debuggable)
 
     def show(self, view: View) -> None:
-        if (now := self.present()) and self.changed(paused := now.after.debugging.paused):
+        if (now := self.run.timeline.last) and self.changed(paused := now.after.debugging.paused):
             self._paused = paused
             self._pause.text, self._pause.icon = ("Resume", "play_arrow") if paused else ("Pause", "pause")
             self._pause.props["outline"] = not paused
-
-    def present(self) -> Moment | None:
-        return self.run.timeline.at(self.run.timeline.span[1])
 
 
 class Controls(PauseButton):
@@ -53,12 +49,12 @@ class Controls(PauseButton):
 
     def show(self, view: View) -> None:
         super().show(view)
-        if now := self.present():
+        if now := self.run.timeline.last:
             count = len(now.after.debugging.forced) + len(now.after.debugging.breaks)
             self._clear.visible, self._clear.text = bool(count), f"Clear {count}"
 
     def _clear_all(self) -> None:
-        if now := self.present():
+        if now := self.run.timeline.last:
             for node in now.after.debugging.forced:
                 self.send(Force(node, None))
             for node in now.after.debugging.breaks:

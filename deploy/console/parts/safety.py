@@ -56,7 +56,7 @@ class StopButton(Panel):
 
     def show(self, view: View) -> None:
         timeline = self.run.timeline
-        if self.run.setup and (now := timeline.at(timeline.span[1])):
+        if self.run.setup and (now := timeline.last):
             self._lift.visible = View(now, timeline)[STOPPED]
 
 
@@ -79,8 +79,9 @@ class Alerts(Panel):
             for alert in alerts:
                 with ui.element().classes("alert urgent" if alert.urgent else "alert"):
                     ui.icon("report" if alert.urgent else "info")
-                    ui.label(alert.title).classes("text-weight-medium")
-                    ui.label(alert.text).classes("grow")
+                    with ui.element().classes("grow words"):
+                        ui.label(alert.title).classes("title")
+                        ui.label(alert.text)
                     ui.label(time_of_day(self.run.began, alert.t)).classes("quiet")
                     if self.run.setup:
                         ui.button("Dismiss", on_click=partial(self._dismiss, alert), color=None).props("flat dense")

@@ -1,5 +1,5 @@
 // The tree, read like a page: a branch's first leaves stand beside it, and its other children indented below.
-// Only unfolded nodes are in the document, and a tick touches only those that changed.
+// Only unfolded nodes are in the document, and a tick touches only those in view that changed.
 const ROW = 27, HEIGHT = 22, INDENT = 30, MARGIN = 14, WIDEST_ROW = 620, FOLDED_ABOVE = 45;
 const JOINERS = { sequence: "then", selector: "or", parallel: "and" };
 const joinerWidth = (joiner) => 8 + 5.5 * joiner.length;
@@ -102,12 +102,14 @@ export default {
       const wanted = [state.hit !== before.hit && state.hit, state.selected !== before.selected && state.selected];
       const target = this.all[wanted.find((index) => Number.isInteger(index))];
       if (target) this.reveal(target);
-      else if (this.follows && !Number.isInteger(state.hit)) this.follow();
+      else if (this.follows && !Number.isInteger(state.hit ?? state.selected)) this.follow();
       this.paint();
     },
     paint() {
       const { statuses, forced, breaks, hit, selected } = this.state, matches = new Set(this.matches);
+      const { y, scale } = this.camera;
       for (const node of this.drawn) {
+        if (node.painted && ((node.y + 2 * ROW) * scale + y < 0 || node.y * scale + y > Math.max(innerHeight, screen.height))) continue;
         const index = node.index, letter = statuses[index] ?? "-", status = letter.toUpperCase();
         const flags = { node: true, older: letter !== status, forced: forced.includes(index), hit: hit === index,
           broken: breaks.includes(index), selected: selected === index, match: matches.has(index) };
@@ -252,6 +254,7 @@ export default {
     look(x, y, scale = this.camera.scale) {
       this.camera = { x, y, scale };
       this.$refs.world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+      this.paint();
     },
   },
 };

@@ -1,11 +1,15 @@
 import importlib
+import sys
 from contextlib import closing
+from pathlib import Path
+from urllib.request import urlopen
 
 import py_trees
 import pytest
 from playwright.sync_api import expect
 
 from deploy.console.attach import Attachment
+from deploy.console.browsing import Served
 from trees.engine.outline import depth_first
 
 LETTERS = {"SUCCESS": "S", "FAILURE": "F", "RUNNING": "R", "INVALID": "-"}
@@ -44,3 +48,9 @@ def test_a_node_shows_its_keys_and_source_and_the_blackboard_its_values(page, tr
     expect(page.locator(".inspector")).to_contain_text("/spaghetti")
     expect(page.locator(".inspector")).to_contain_text("py_trees/demos/blackboard.py:")
     expect(page.locator('[data-key="/spaghetti"]')).to_contain_text("Gnocchi")
+
+
+def test_the_manuals_example_serves_its_tree(documented, tmp_path):
+    (tmp_path / "mine.py").write_text(documented("debugging.md")[0])
+    with closing(Served(tmp_path / "mine.py", program=Path(sys.executable))) as served, urlopen(served.address) as page:
+        assert "FFS" in page.read().decode()

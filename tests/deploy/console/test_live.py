@@ -215,9 +215,12 @@ def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
 def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_same(desk, page, folder, usher):
     page.get_by_role("link", name="Scenarios").click()
     page.get_by_label("greeting", exact=True).get_by_role("button", name="Play").click()
-    expect(page.locator(".caption-bar")).to_contain_text(re.compile("crosses the lobby|comes up to the desk"))
+    expect(page.locator(".caption-bar")).to_contain_text("Someone crosses the lobby", timeout=150_000)
     press(page, "Pause")
     standing(page).to_have_text("Paused")
+    with page.expect_navigation(timeout=120_000):
+        press(page, "Restart")
+    expect(page.locator(".caption-bar")).to_contain_text(re.compile("greeting.*Pause"))
     page.goto("about:blank")
     checked = usher("replay", folder / "run.mcap", "--check", "--site", folder / "site")
     assert checked.returncode == 0, checked.stdout + checked.stderr

@@ -152,7 +152,7 @@ def test_a_live_timeline_fills_its_gaps_from_segments_that_are_still_being_writt
                 timeline.add(moment)
         assert len(segments(folder, setup.began)) > 1
         for then in hand.moments[3:-40:37]:
-            assert timeline.at(then.t).tick in range(then.tick - 4, then.tick + 1)
+            assert timeline.at(then.t).tick in (then.tick - 1, then.tick)
         assert [replace(moment, notable=False) for moment in timeline.between(5.0, 9.0)] == [
             replace(moment, notable=False) for moment in hand.moments[100:181]
         ]

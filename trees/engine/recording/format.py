@@ -5,6 +5,7 @@ input, a `/line` for each line of the transcript, `/reasons` if it is notable or
 its `KEYFRAME_S`, and `/tick`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -66,9 +67,7 @@ class Reasons:
     serving: int | None
 
 
-@cache
-def adapter(kind: type[Any]) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def segment_name(began: datetime, tick: int | str) -> str:

@@ -21,7 +21,7 @@ def rewrite(source: IO[bytes], target: IO[bytes], keep: Callable[[int], bool] = 
     schemas: dict[int, int] = {}
     channels: dict[int, int] = {}
     with contextlib.suppress(*DAMAGE):
-        for record in StreamReader(source, validate_crcs=True, record_size_limit=256 << 20).records:  # type: ignore[arg-type]
+        for record in StreamReader(source, validate_crcs=True, record_size_limit=256 << 20).records:
             match record:
                 case Metadata():
                     writer.add_metadata(record.name, record.metadata)

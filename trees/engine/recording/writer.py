@@ -16,7 +16,7 @@ LONGEST_IDLE_SEGMENT_S = 3600.0
 
 
 @cache
-def _schema(kind: type[Any]) -> bytes:
+def _schema(kind: Any) -> bytes:
     return json.dumps(fmt.adapter(kind).json_schema()).encode()
 
 
@@ -77,7 +77,7 @@ class Recorder:
 
     def _add(self, topic: str, message: object, t: float) -> None:
         assert self._writer
-        kind = type(message)
+        kind: Any = type(message)
         if topic not in self._channels:
             schema = self._writer.register_schema(kind.__name__, "jsonschema", _schema(kind))
             self._channels[topic] = self._writer.register_channel(topic, "json", schema)
