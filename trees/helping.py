@@ -1,8 +1,70 @@
-"""Helping."""
+"""Help: finish the step that someone started and could not complete. And the practice that teaches the steps."""
 
+from py_trees.behaviour import Behaviour
+
+from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
+from behaviours.helping import giving, offering, practising
+from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
+from behaviours.helping.offering import CHORE
+from behaviours.helping.things import IsDeskWorthALook, LookAtDesk, SeeThings
+from behaviours.leaves.stock import Can
 from trees.branches import Branches
+from trees.chores import do_or_tell
+from trees.composites import Together
+from trees.shorthand import first_of, in_turn, or_else, when
 
 
 def helping(desk: Desk) -> Branches:
-    return Branches()
+    return Branches(
+        perceive=[SeeThings(desk), practising.HearPractise(desk), offering.DropStaleOffer(desk)],
+        predict=[FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)],
+        monitor=[prediction_error(desk)],
+        act=[give_help(desk), practise(desk)],
+        gesture=[when("Watch the desk", [IsDeskWorthALook(desk), LookAtDesk(desk)])],
+    )
+
+
+def prediction_error(desk: Desk) -> Behaviour:
+    return when("Prediction error", [
+        offering.IsStepExpected(desk),
+        offering.IsStepOverdue(desk),
+        offering.IsHelpWelcome(desk),
+        offering.OfferHelp(desk),
+    ])  # fmt: skip
+
+
+def give_help(desk: Desk) -> Behaviour:
+    return when("Help", [
+        offering.IsHelpUnderWay(desk),
+        first_of("Next move", [
+            when("Declined", [giving.IsHelpDeclined(desk), giving.AcceptNo(desk)]),
+            when("Needless", [giving.IsHelpNeedless(desk), giving.StandDown(desk)]),
+            when("Chosen", [giving.IsChoiceMade(desk), giving.NoteChoice(desk)]),
+            in_turn("Which thing", [
+                giving.IsThingUncertain(desk),
+                Together("Ask and point", [giving.AskWhich(desk), giving.PointAtLikeliest(desk)]),
+                giving.WaitForChoice(desk),
+            ]),
+            in_turn("Finish the step", [giving.PlanHelp(desk), do_or_tell(desk, CHORE), giving.EndHelp(desk)]),
+        ]),
+    ])  # fmt: skip
+
+
+def practise(desk: Desk) -> Behaviour:
+    """Only at the request of staff, and it ends when anyone wants the desk."""
+    return when("Practise", [
+        practising.IsPracticeWanted(desk),
+        first_of("Able", [Can(desk, Ability.PUSH), practising.EndPractice(desk)]),
+        or_else("Practice step", [
+            in_turn("Plan", [practising.IsPracticeUnplanned(desk), practising.PlanPractice(desk)]),
+            in_turn("Exercise", [
+                when("While in view", [
+                    practising.IsDeskInView(desk),
+                    in_turn("Action", [practising.ReachForThing(desk), practising.TryPrimitive(desk)]),
+                ]),
+                practising.NoteEffect(desk),
+            ]),
+            practising.SkipExercise(desk),
+        ]),
+    ])  # fmt: skip

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import ClassVar, Literal
 
 from behaviours.commands.base import Command
+from knowledge.bodies.anatomy import Desk
 from perception.percepts.base import Input, Point
 
 BODY = frozenset({"head", "torso", "left_arm", "right_arm"})
@@ -36,6 +37,8 @@ class RobotState(Input):
     hot: bool = False
     detail: str = ""
     """Why the link is down, or which joints are hot, in words for staff."""
+    desk: Desk = Desk(near=0.2)  # noqa: RUF009
+    """Where the desk stands."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +76,15 @@ class LookAt(RobotCommand):
 
 @dataclass(frozen=True)
 class Perform(RobotCommand):
-    """A stock gesture, which ends back in the neutral posture."""
+    """A stock gesture, which ends back in the neutral posture or, for the head, where it began."""
 
-    gesture: Literal["wave", "bow", "offer hand"]
+    gesture: Literal["wave", "bow", "offer hand", "nod", "shake head", "look away", "lean in", "lean away"]
 
     @property
     def parts(self) -> frozenset[str]:
-        return frozenset({"torso" if self.gesture == "bow" else "right_arm"})
+        if self.gesture in ("nod", "shake head", "look away"):
+            return frozenset({"head"})
+        return frozenset({"torso" if self.gesture in ("bow", "lean in", "lean away") else "right_arm"})
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,36 @@ class Reach(RobotCommand):
     @property
     def parts(self) -> frozenset[str]:
         return frozenset({f"{self.side}_arm"})
+
+
+@dataclass(frozen=True)
+class DeskMotion(RobotCommand):
+    """Lean over the desk, with the eyes on the work. Fails without moving if that is out of reach.
+
+    `thing` is the middle of a thing's top. Once the handle is let go, at any point, the hand lifts and draws back.
+    """
+
+    uses = BODY
+    thing: Point
+
+
+@dataclass(frozen=True)
+class ReachOver(DeskMotion):
+    """Hold the fingers above the thing."""
+
+
+@dataclass(frozen=True)
+class Push(DeskMotion):
+    """Lay the fingers on the thing, slide it in a straight line to `target`, and lift them."""
+
+    target: Point
+    or_nearest: bool = False
+    """If the target is out of reach, go as far towards it as the arm can."""
+
+
+@dataclass(frozen=True)
+class Cover(DeskMotion):
+    """Hold the hand just above the thing for a moment, so that it is hidden."""
 
 
 @dataclass(frozen=True)

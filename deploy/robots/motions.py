@@ -1,18 +1,29 @@
 """A motion command, from its plan to its arrival."""
 
+import contextlib
 import math
 from concurrent.futures import Future
+from dataclasses import dataclass
 
 import numpy as np
 
-from behaviours.commands.robot import LookAt, Perform, PointAt, Reach
+from behaviours.commands.robot import BODY, Cover, DeskMotion, LookAt, Perform, PointAt, Push, Reach, RobotCommand
 from deploy.robots.driver import Driver, Solver
 from deploy.robots.mover import Mover
 from knowledge.bodies.aiming import look_at, point_at
-from knowledge.bodies.anatomy import Angles, Array, Keyframe
+from knowledge.bodies.anatomy import Angles, Array, Keyframe, side_for
 from knowledge.bodies.gate import Gate
+from knowledge.bodies.signals import OF_THE_HEAD, OF_THE_TRUNK, signal
 
-MotionCommand = LookAt | Perform | PointAt | Reach
+
+@dataclass(frozen=True)
+class Withdraw(RobotCommand):
+    """The pilot's own way back from the desk, without dragging anything along."""
+
+    uses = BODY - {"head"}
+
+
+MotionCommand = LookAt | Perform | PointAt | Reach | DeskMotion | Withdraw
 ARRIVED_RAD, ARRIVED_HAND = 0.05, 0.2
 PASSED_RAD = 0.08
 """A keyframe on the way is left this early, so that the motion flows through it."""
@@ -26,11 +37,12 @@ class MotionError(Exception):
 
 
 class Motion:
-    """Raises `MotionError`, on being made or later. `others` is where the rest of the body is heading."""
+    """Raises `MotionError`, on being made or later."""
 
-    def __init__(self, command: MotionCommand, gate: Gate, driver: Driver, others: Angles) -> None:
+    def __init__(self, command: MotionCommand, gate: Gate, driver: Driver, mover: Mover) -> None:
         self.command, self._gate, self._body = command, gate, gate.body
-        (self.part,) = command.parts
+        self.parts, self._start = command.parts, gate.body.named(mover.setpoint)
+        others = gate.body.named(mover.goal)
         self.done = False
         # The torso only ever leaves its neutral posture for a moment, so aiming allows for no lean.
         self._others = {name: angle for name, angle in others.items() if name not in self._body.parts["torso"]}
@@ -46,12 +58,18 @@ class Motion:
         keyframe, last = self._keyframes[0], len(self._keyframes) == 1
         joints = [self._body.index[name] for name in keyframe.joints]
         if self._deadline is None:
-            mover.aim(keyframe.joints, measured)
+            mover.aim(keyframe.joints, measured, direct=keyframe.within is not None)
             seconds = mover.seconds_to_go(joints, measured)
             self._deadline, self._reached = t + SLACK_S + 2 * seconds, None
         if self._reached is None:
-            near = np.where(self._body.is_hand, ARRIVED_HAND, ARRIVED_RAD if last else PASSED_RAD)
-            excess = (np.abs(mover.goal - measured) - near)[joints]
+            within = keyframe.within or (ARRIVED_RAD if last else PASSED_RAD)
+            excess = np.abs(mover.goal - measured) - np.where(
+                self._body.is_hand, ARRIVED_HAND, max(within, ARRIVED_RAD)
+            )
+            if within < ARRIVED_RAD:
+                # A real joint may never come this near, but its set-point does.
+                excess = np.maximum(excess, np.abs(mover.goal - mover.setpoint) - within)
+            excess = excess[joints]
             if excess.max() > 0:
                 if t > self._deadline:
                     raise MotionError(f"{self._body.names[joints[excess.argmax()]]} did not arrive in time")
@@ -60,19 +78,26 @@ class Motion:
         if t >= self._reached + keyframe.hold_s:
             self.done, self._deadline = last, None
             del self._keyframes[0]
+            if keyframe.within and not last:
+                self.advance(t, mover, measured)
 
     def _plan(self, driver: Driver) -> list[Keyframe]:
         body, command = self._body, self.command
+        if isinstance(command, DeskMotion | Withdraw):
+            return self._over_desk(command)
+        (part,) = self.parts
         if isinstance(command, Perform):
+            if command.gesture in OF_THE_HEAD or command.gesture in OF_THE_TRUNK:
+                return signal(body, command.gesture, {**body.neutral, **self._others})
             if command.gesture not in body.gestures:
                 raise MotionError(f'there is no gesture called "{command.gesture}"')
-            return [*body.gestures[command.gesture], Keyframe({n: body.neutral[n] for n in body.parts[self.part]})]
+            return [*body.gestures[command.gesture], Keyframe({n: body.neutral[n] for n in body.parts[part]})]
         if not all(map(math.isfinite, command.target)):
             raise MotionError("the target is not a finite point")
         if isinstance(command, LookAt):
             return [Keyframe(look_at(body, command.target, {}))]
         if isinstance(command, PointAt):
-            posture = point_at(self._gate, "left" if self.part == "left_arm" else "right", command.target, self._others)
+            posture = point_at(self._gate, "left" if part == "left_arm" else "right", command.target, self._others)
             if posture is None:
                 raise MotionError("the arm cannot point that way")
             return [Keyframe(posture)]
@@ -82,6 +107,22 @@ class Motion:
         from knowledge.bodies.reaching import reach
 
         return self._reaching(command, reach(self._gate, command.side, command.target, self._others))
+
+    def _over_desk(self, command: DeskMotion | Withdraw) -> list[Keyframe]:
+        from knowledge.bodies.pushing import DeskPath, OutOfReach, sides_for
+
+        if isinstance(command, Withdraw):
+            return DeskPath(self._gate, self._start, sides_for(self._body, self._start, "right")[0]).withdraw()
+        target = command.target if isinstance(command, Push) else command.thing
+        if not all(map(math.isfinite, (*command.thing, *target))):
+            raise MotionError("the target is not a finite point")
+        for side in sides_for(self._body, self._start, side_for(command.thing, target)):
+            path = DeskPath(self._gate, self._start, side)
+            with contextlib.suppress(OutOfReach):
+                if isinstance(command, Push):
+                    return path.push(command.thing, target, or_nearest=command.or_nearest)
+                return path.cover(command.thing) if isinstance(command, Cover) else path.reach_over(command.thing)
+        raise MotionError("that is out of reach")
 
     def _solved(self, t: float, solving: Future[Angles | None]) -> bool:
         if solving.done() and isinstance(self.command, Reach):

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from behaviours.commands.robot import LookAt, Perform
+from behaviours.commands.robot import DeskMotion, LookAt, Perform
 from deploy.robots.driver import Driver, LinkError, Reading
-from deploy.robots.motions import Motion, MotionCommand, MotionError
+from deploy.robots.motions import Motion, MotionCommand, MotionError, Withdraw
 from deploy.robots.mover import Mover
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.kinematics import Body
@@ -14,6 +14,8 @@ from knowledge.bodies.kinematics import Body
 WAKING_S = 15.0
 PARKING_S = 2.5
 """The most time given to folding the arms before the motors go off."""
+_OWN = -1
+"""The handle of a motion that nobody asked for."""
 Finish = Callable[[int, bool, str], None]
 
 
@@ -29,19 +31,23 @@ class Motors:
         self.measured = body.vector({})
         self.engaged = False
         """Whether a motion has been asked for since the last rest. Until then nothing is touched."""
-        self._awake = self._resting = False
+        self._awake = self._resting = self._over_desk = False
         self._waking_until: float | None = None
         self._parking_until: float | None = None
 
     def start(self, t: float, handle: int, command: MotionCommand) -> None:
         try:
-            motion = Motion(command, self._gate, self._driver, self._body.named(self._mover.goal))
+            motion = Motion(command, self._gate, self._driver, self._mover)
         except MotionError as error:
             self._finish(handle, False, str(error))
             return
-        for other in [other for other, rival in self._motions.items() if rival.part == motion.part]:
-            self.release(other, "another command took over")
+        rivals = [other for other, rival in self._motions.items() if rival.parts & motion.parts]
         self._motions[handle] = motion
+        for other in rivals:
+            # Any other motion waits for the hand to leave the desk.
+            if other != _OWN or isinstance(command, DeskMotion):
+                self.release(other, "another command took over")
+        self._over_desk |= isinstance(command, DeskMotion)
         if (self._resting or not self._awake) and self._waking_until is None and not self._dry_run:
             self._awake, self._waking_until = False, t + WAKING_S
             self._driver.wake()
@@ -53,14 +59,17 @@ class Motors:
     def release(self, handle: int, why: str) -> None:
         if motion := self._motions.pop(handle, None):
             self._finish(handle, False, why)
-            if motion.part == "head":
+            if "head" in motion.parts:
                 self._mover.brake(self._body.parts["head"])
-            else:
+            if motion.parts != {"head"}:
                 self.relax()
 
     def relax(self) -> None:
         """Send the arms and torso that no motion owns back to the neutral posture."""
-        owned = {"head", *(motion.part for motion in self._motions.values())}
+        commands = [motion.command for motion in self._motions.values()]
+        if self.engaged and self._over_desk and not any(isinstance(one, DeskMotion | Withdraw) for one in commands):
+            self._motions[_OWN] = Motion(Withdraw(), self._gate, self._driver, self._mover)
+        owned = {"head"}.union(*(motion.parts for motion in self._motions.values()))
         if self.engaged:
             free = {j.name: self._body.neutral[j.name] for j in self._body.joints if j.part not in owned}
             self._mover.aim(free, self.measured)
@@ -98,7 +107,7 @@ class Motors:
                 self._abandon("the robot did not wake up")
             return
         for handle, motion in list(self._motions.items()):
-            if not motion.done:
+            if not motion.done and (handle == _OWN or _OWN not in self._motions or motion.parts == {"head"}):
                 self._advance(t, handle, motion)
         if self._mover.moving and self.engaged and dt > 0 and (changed := self._mover.step(dt, self.measured)):
             if self._dry_run:
@@ -113,12 +122,13 @@ class Motors:
                 self._parking_until = t + PARKING_S
                 self._abandon("the robot is resting")
                 self.relax()
-            if self._awake and self._mover.moving and t < self._parking_until:
+            if self._awake and (self._mover.moving or self._motions) and t < self._parking_until:
                 self.drive(t, dt)
                 return False
             if not self._dry_run:
                 self._driver.rest()
             self._mover.reset(self.measured)
+            self._motions.clear()
             self._resting, self.engaged, self._waking_until = True, False, None
         return True
 
@@ -126,14 +136,16 @@ class Motors:
         try:
             motion.advance(t, self._mover, self.measured)
         except MotionError as error:
+            self._over_desk &= handle != _OWN
             self.release(handle, str(error))
-            if motion.part == "head":
+            if motion.parts == {"head"}:
                 # Stop pressing against whatever is in the way.
                 head = self._body.named(self.measured)
                 self._mover.aim({name: head[name] for name in self._body.parts["head"]}, self.measured)
         if motion.done:
             self._finish(handle, True, "")
-            if isinstance(motion.command, LookAt | Perform):
+            self._over_desk &= handle != _OWN
+            if isinstance(motion.command, LookAt | Perform | Withdraw):
                 del self._motions[handle]
 
     def _abandon(self, why: str) -> None:

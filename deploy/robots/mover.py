@@ -31,7 +31,7 @@ class Mover:
         self._velocity = np.zeros_like(measured)
         self.moving = False
 
-    def aim(self, joints: Angles, measured: Array) -> None:
+    def aim(self, joints: Angles, measured: Array, *, direct: bool = False) -> None:
         before = self.goal.copy()
         for name, angle in joints.items():
             i = self._body.index[name]
@@ -42,7 +42,7 @@ class Mover:
         self.moving = True
         for side, arm in self._arms.items():
             if (self.goal != before)[arm].any():
-                self._detours[side] = detour(self._gate, side, self.setpoint, self.goal)
+                self._detours[side] = [] if direct else detour(self._gate, side, self.setpoint, self.goal)
 
     def seconds_to_go(self, joints: list[int], measured: Array) -> float:
         """For the joints of one part, at top speed and by way of any detour."""

@@ -3,12 +3,14 @@
 import contextlib
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from behaviours.commands.base import Cancel, Command, Order, Outcome
 from behaviours.commands.robot import (
     Ability,
+    Cover,
     Freeze,
     Light,
     Listen,
@@ -16,7 +18,9 @@ from behaviours.commands.robot import (
     Perform,
     PointAt,
     Posture,
+    Push,
     Reach,
+    ReachOver,
     Rest,
     RobotState,
     Say,
@@ -38,6 +42,9 @@ _NEEDS: dict[type[Command], Ability] = {
     Perform: Ability.GESTURE,
     PointAt: Ability.POINT,
     Reach: Ability.TOUCH,
+    ReachOver: Ability.PUSH,
+    Push: Ability.PUSH,
+    Cover: Ability.PUSH,
     Light: Ability.LIGHT,
     ShowPage: Ability.SHOW_PAGE,
     Listen: Ability.LISTEN,
@@ -53,9 +60,11 @@ class Pilot:
     """
 
     def __init__(self, driver: Driver, body: Body, settings: RobotSettings) -> None:
-        self._driver, self._body = driver, body
+        if settings.calibration:
+            body = replace(body, desk=settings.desk)
+        self._driver, self._body, self._allow_contact = driver, body, settings.allow_contact
         self._withheld: set[Ability] = set()
-        if settings.kind != "sim":
+        if settings.kind != "sim" and not (settings.allow_contact and settings.calibration):
             self._withheld = {Ability.PUSH, Ability.HAND_OVER, *([] if settings.allow_contact else [Ability.TOUCH])}
         self._motors = Motors(driver, body, self._finish, dry_run=settings.dry_run)
         self.reading: Reading | None = None
@@ -166,7 +175,8 @@ class Pilot:
         if self._speech:
             self._finish(self._speech[0], False, f"the link was lost: {why}")
             self._speech = None
-        self._report(RobotState(abilities=self._state.abilities, detail=why or "the robot does not answer"))
+        why = why or "the robot does not answer"
+        self._report(RobotState(abilities=self._state.abilities, detail=why, desk=self._body.desk))
         self._driver.close(hand_back=False)
 
     def _sense(self, reading: Reading) -> None:
@@ -178,7 +188,9 @@ class Pilot:
             self._sensed = sensed
             abilities = tuple(sorted(self._driver.abilities - self._withheld))
             hot = ", ".join(reading.hot)
-            self._report(RobotState(True, abilities, bool(reading.head_touched), battery, bool(hot), hot))
+            self._report(
+                RobotState(True, abilities, bool(reading.head_touched), battery, bool(hot), hot, self._body.desk)
+            )
         if self._speech and (not reading.speaking or self._t > self._speech[1]):
             (handle, _), self._speech = self._speech, None
             self._finish(handle, not reading.speaking, "the speech did not end in time" if reading.speaking else "")
@@ -225,6 +237,8 @@ class Pilot:
         need = Ability.TOUCH if command == Perform("offer hand") else _NEEDS.get(type(command))
         if need is None or need in self._state.abilities:
             return ""
+        if need in self._driver.abilities and self._allow_contact:
+            return "the desk has not been calibrated; `usher calibrate` does that"
         if need in self._driver.abilities:
             return "motions that touch something are off; robot.allow_contact in site.toml turns them on"
         return f"this robot cannot {need}"

@@ -37,8 +37,9 @@ def serve(link: Link, settings: RobotSettings, clock: Clock, frames: Slot[Frame]
     else:
         driver = pkgutil.resolve_name(_DRIVERS[settings.kind])(settings)
     robot = body(settings.body_name)
-    if (settings.kind == "sim" or settings.allow_contact) and not isinstance(driver, Solver):
-        # Loading MuJoCo at the first reach would hold up a stop.
+    may_reach = (settings.kind == "sim" or settings.allow_contact) and not isinstance(driver, Solver)
+    if may_reach or (settings.allow_contact and settings.calibration):
+        # Loading MuJoCo at the first reach or push would hold up a stop.
         importlib.import_module("knowledge.bodies.reaching")
     pilot, camera = Pilot(driver, robot, settings), _Camera(driver, robot, clock)
     filming: Future[None] = Future() if frames is None else ThreadPoolExecutor(1).submit(camera.film, frames)

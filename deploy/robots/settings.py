@@ -4,6 +4,9 @@ from typing import Literal
 
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.pepper.settings import PepperSettings
+from knowledge import bodies
+from knowledge.bodies.anatomy import Desk
+from perception.objects.calibration import Calibration
 from perception.settings import Section
 
 Kind = Literal["sim", "pepper", "icub"]
@@ -17,9 +20,17 @@ class RobotSettings(Section):
     """Let a real robot make motions that touch something, such as a handshake."""
     dry_run: bool = False
     """Show motions in the console without sending them."""
+    calibration: Calibration | None = None
+    """Of the desk and the camera. A real robot moves nothing on the desk without it."""
     pepper: PepperSettings = PepperSettings()
     icub: IcubSettings = IcubSettings()
 
     @property
     def body_name(self) -> str:
         return self.body if self.kind == "sim" else self.kind
+
+    @property
+    def desk(self) -> Desk:
+        if known := self.calibration:
+            return Desk(known.near, known.far, known.width / 2, known.height)
+        return bodies.body(self.body_name).desk

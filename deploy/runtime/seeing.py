@@ -1,13 +1,16 @@
 """The desk's eyes, as the tick's process knows them."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from behaviours.helping.things import TAUGHT
 from behaviours.perceiving.robot import ROBOT
 from deploy.processes.slot import Slot
 from deploy.processes.worker import Worker
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Setup
+from perception.percepts.base import Input
 from perception.percepts.frames import Frame
 from trees.engine.moment import Moment
 
@@ -28,17 +31,26 @@ class Eyes(Remote):
         super().__init__(Worker("deploy.runtime.watching:serve", setup, source, frames))
         self._playing = False
         self._ended = False
+        self._taught = TAUGHT.default
         self._ends_at: float | None = None
 
     def notice(self, message: object) -> None:
         super().notice(message)
         self._ended |= message == ENDED
 
+    def lost(self) -> Iterator[Input]:
+        self._taught = TAUGHT.default
+        return super().lost()
+
     def follow(self, moment: Moment) -> None:
         if not self._playing and self.worker.alive and moment.before.board.get(ROBOT.name, ROBOT.default).linked:
             self._playing = True
             self.worker.link.send(PLAY)
         self._playing &= self.worker.alive
+        taught = moment.after.board.get(TAUGHT.name, TAUGHT.default)
+        if taught != self._taught and self.ready:
+            self._taught = taught
+            self.worker.link.send(taught)
         if self._ended:
             self._ends_at = self._ends_at or moment.t + LINGER_S
             self.finished = moment.t >= self._ends_at

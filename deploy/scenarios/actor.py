@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from behaviours.perceiving.robot import StaffStop
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.scenarios.events import Event, complaint
-from deploy.scenarios.script import Expectation, Step, Visitor, input_from
+from deploy.scenarios.handling import Handling
+from deploy.scenarios.script import HANDLING, Expectation, Step, Visitor, input_from
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
 from trees.engine.transcript import Narration
+
+if TYPE_CHECKING:
+    from deploy.scenarios.things import DeskTop
 
 PAUSE_S = 0.6
 """Between the robot's last word and a visitor's reply."""
@@ -27,6 +32,8 @@ class Scene:
     failures: list[str] = field(default_factory=list)
     spoke_at: float = -PAUSE_S
     """When the robot was last speaking."""
+    desk: "DeskTop | None" = None
+    """None in a scenario without things."""
 
 
 class Actor:
@@ -41,7 +48,7 @@ class Actor:
 
     def visit(self, number: int, visitor: Visitor) -> Iterator[None]:
         yield from self._wait(visitor.arrives)
-        self._door = visitor.enters_at
+        self._door, self._reaches_to = visitor.enters_at, visitor.reaches_to
         self.puppet = Puppet(number, self._door, height=visitor.height, skin=visitor.skin, shirt=visitor.shirt)
         self._read = dict.fromkeys(self._read, len(self.scene.events))
         yield from self.play(visitor.steps)
@@ -75,8 +82,13 @@ class Actor:
                 scene.inputs.append(input_from(value))
             case "touch_head":
                 scene.stage = replace(scene.stage, head_touched=value)
-            case "battery" | "hot":
+            case "battery" | "hot" | "light":
                 scene.stage = replace(scene.stage, **{step.verb: value})
+            case "put" if scene.desk and step.to:
+                scene.desk.put(scene.desk.find(value, (-9.0, 0.0))[0], step.to)
+            case verb if verb in HANDLING:
+                if self.puppet and scene.desk:
+                    yield from Handling(scene, self.puppet, self.name or "", self._reaches_to).play(step)
             case _ if self.puppet:
                 yield from self._move(step, self.puppet)
 

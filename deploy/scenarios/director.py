@@ -1,14 +1,18 @@
 """Playing a scenario to a running desk."""
 
+import importlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from behaviours.perceiving.robot import POSTURE, ROBOT
 from deploy.robots.sim.stage import Mannequin, Stage
 from deploy.runtime.service import Service
 from deploy.scenarios.actor import Actor, Scene
 from deploy.scenarios.events import Event, unmet
-from deploy.scenarios.script import Scenario
+from deploy.scenarios.script import Expectation, Scenario
+from knowledge.bodies import body
+from knowledge.bodies.anatomy import Angles
 from perception.percepts.base import Input
 from perception.percepts.people import Person, Sighting
 from perception.watcher import Watcher
@@ -34,6 +38,10 @@ class Director(Service):
         self._names: dict[int | None, str | None] = {}
         self._started = False
         self._ends_at = math.inf
+        self._joints: Angles = {}
+        if scenario.thing:
+            # Now, since loading MuJoCo would hold up a tick.
+            importlib.import_module("deploy.scenarios.things")
         self.stays = False
         """Set to keep the desk running after the last step."""
 
@@ -46,11 +54,13 @@ class Director(Service):
         if not self.over:
             return ["the scenario was interrupted before its end"]
         events = [event for event in self._scene.events if event.t <= self._ends_at]
-        return self._scene.failures or [f for wanted in self._scenario.expect if (f := unmet(wanted, events))]
+        complaints = (self._astray(one) if one.thing else unmet(one, events) for one in self._scenario.expect)
+        return self._scene.failures or [complaint for complaint in complaints if complaint]
 
     def poll(self, t: float) -> Iterator[Input]:
         scene = self._scene
-        scene.t, self._started = t, self._started or self._ready()
+        elapsed_s, scene.t = t - scene.t, t
+        self._started = self._started or (self._ready() and bool(scene.desk or not self._scenario.thing))
         if not self._started:
             return
         self._scripts = [script for script in self._scripts if next(script, True) is None]
@@ -58,7 +68,12 @@ class Director(Service):
             self._ends_at = min(self._ends_at, t + self._scenario.linger)
         self.finished = self.over and not self.stays
         mannequins = tuple(actor.puppet.mannequin(t) for actor in self._actors if actor.puppet)
-        self._stage(replace(scene.stage, mannequins=mannequins))
+        if scene.desk:
+            scene.desk.advance(elapsed_s, self._joints)
+        self._stage(replace(scene.stage, mannequins=mannequins, props=scene.desk.props if scene.desk else ()))
+        if self._watcher and scene.desk:
+            hands = (actor.puppet.hand(t) for actor in self._actors if actor.puppet)
+            yield from scene.desk.perceived(t, [hand for hand in hands if hand])
         if self._watcher:
             yield from self._watcher.observe(t, [_sighting(one) for one in mannequins if _in_sight(one)])
         yield from scene.inputs
@@ -66,6 +81,8 @@ class Director(Service):
 
     def follow(self, moment: Moment) -> None:
         scene, t = self._scene, moment.t
+        if self._scenario.thing:
+            self._feel(moment)
         for person in moment.people:
             self._identify(person, t)
         scene.events += [Event(t, self._names.get(d.person), action=d.action) for d in moment.decisions]
@@ -73,6 +90,24 @@ class Director(Service):
         scene.failures += moment.faults
         if moment.said or any("voice" in hold.parts for hold in moment.before.held.values()):
             scene.spoke_at = t
+
+    def _feel(self, moment: Moment) -> None:
+        """The things are pushed by whatever robot the tree feels, which its joints' names tell."""
+        board = moment.after.board
+        self._joints = board.get(POSTURE.name, POSTURE.default).joints
+        if self._joints and not self._scene.desk:
+            from deploy.scenarios.things import DeskTop
+
+            robot = next(one for one in map(body, ("pepper", "icub")) if self._joints.keys() & one.names)
+            self._scene.desk = DeskTop(replace(robot, desk=board[ROBOT.name].desk), self._scenario.thing)
+
+    def _astray(self, wanted: Expectation) -> str | None:
+        assert self._scene.desk and wanted.thing and wanted.near
+        x, y, _ = self._scene.desk.find(wanted.thing, wanted.near)[1].centre
+        if math.dist((x, y), wanted.near) <= wanted.within:
+            return None
+        found = f"at [{x:.2f}, {y:.2f}]" if x > 0 else "off the desk"
+        return f"expected the {wanted.thing} near {list(wanted.near)}, but it is {found}"
 
     def _identify(self, person: Person, t: float) -> None:
         places = {actor: actor.puppet.position(t) for actor in self._actors if actor.puppet}

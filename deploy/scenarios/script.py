@@ -4,14 +4,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from deploy.robots.sim.acts import ACTS
-from deploy.robots.sim.stage import Mannequin
+from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.site.toml import choices, read_toml, refusal, validate
 from knowledge.reasons.records import Outline
 from perception.errors import InputError
+from perception.objects.settings import trackable
 from perception.percepts.base import Input
 from perception.percepts.speech import LONGEST_UTTERANCE
 from perception.settings import Section
@@ -21,8 +22,11 @@ Metres = Annotated[float, Field(ge=-20, le=20)]
 Place = tuple[Metres, Metres]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
-BODILY = {"walk_to", "face", "sit", "do", "leave"}
-MODIFIERS = {"speed", "within", "interrupt", "caption"}
+Lamp = Annotated[float, Field(ge=0, le=2)]
+Length = Annotated[float, Field(ge=0.005, le=0.3)]
+HANDLING = {"reach", "take", "move", "cover", "withdraw"}
+BODILY = {"walk_to", "face", "sit", "do", "leave"} | HANDLING
+MODIFIERS = {"speed", "within", "interrupt", "caption", "to", "short", "beside"}
 
 
 class Step(Section):
@@ -33,6 +37,13 @@ class Step(Section):
     sit: Literal[True] | None = None
     do: str | None = None
     leave: Literal[True] | None = None
+    reach: str | None = None
+    take: str | None = None
+    move: str | None = None
+    cover: str | None = None
+    withdraw: Literal[True] | None = None
+    put: str | None = None
+    light: tuple[Lamp, Lamp, Lamp] | None = None
     say: str | None = Field(None, max_length=LONGEST_UTTERANCE)
     wait: Seconds | None = None
     expect: str | None = None
@@ -46,6 +57,9 @@ class Step(Section):
     within: Seconds = 20.0
     interrupt: bool = False
     caption: str = ""
+    to: Place | None = None
+    short: float = Field(0.0, ge=0, le=0.6)
+    beside: Literal["left", "right"] | None = None
 
     @property
     def verb(self) -> str:
@@ -56,6 +70,8 @@ class Step(Section):
         if len(self.model_fields_set - MODIFIERS) != 1:
             verbs = ", ".join(name for name in type(self).model_fields if name not in MODIFIERS)
             raise ValueError(f"a step has exactly one of {verbs}")
+        if (self.verb in ("move", "put")) != (self.to is not None):
+            raise ValueError("move and put need to = [x, y], and no other step has it")
         return self
 
     @field_validator("do")
@@ -79,7 +95,19 @@ class Visitor(Section):
     height: float = Field(1.72, ge=0.9, le=2.2)
     skin: Colour = Mannequin.skin
     shirt: Colour = Mannequin.shirt
+    reaches_to: Metres = 0.0
+    """Their hand gets no nearer the robot than this x."""
     steps: tuple[Step, ...]
+
+
+class Placed(Section):
+    """A box on the desk."""
+
+    name: str = Field(min_length=1, max_length=40, pattern=r"\w")
+    colour: Annotated[str, AfterValidator(trackable)]
+    at: Place
+    size: tuple[Length, Length, Length] = (0.04, 0.04, 0.025)
+    fixed: bool = False
 
 
 class Staff(Section):
@@ -93,11 +121,17 @@ class Expectation(Section):
     said: str | None = None
     visitor: str | None = None
     times: int | None = Field(None, ge=0)
+    thing: str | None = None
+    """Ends up `near` a place, give or take `within` metres."""
+    near: Place | None = None
+    within: float = Field(0.03, gt=0)
 
     @model_validator(mode="after")
     def _counts_one_thing(self) -> Self:
-        if (self.action is None) == (self.said is None):
-            raise ValueError("give either action or said")
+        if sum(one is not None for one in (self.action, self.said, self.thing)) != 1:
+            raise ValueError("give either action or said, or thing")
+        if (self.thing is None) != (self.near is None):
+            raise ValueError("thing and near go together")
         return self
 
 
@@ -106,6 +140,7 @@ class Scenario(Section):
     starts: datetime = datetime(2027, 1, 4, 9, 20)
     linger: Seconds = 1.0
     settings: dict[str, Any] = Field(default_factory=dict)
+    thing: tuple[Placed, ...] = Field((), max_length=MOST_PROPS)
     visitor: tuple[Visitor, ...] = Field((), max_length=500)
     staff: Staff = Staff()
     expect: tuple[Expectation, ...] = ()
@@ -134,6 +169,7 @@ def read_scenario(path: Path, outline: Outline) -> Scenario:
     scenario = validate(Scenario, read_toml(path), path)
     actions = sorted({node.decision for node in outline if node.decision})
     names = [visitor.name for visitor in scenario.visitor]
+    things = [placed.name for placed in scenario.thing]
 
     def need(word: str | None, known: list[str], *place: str | int) -> None:
         if word is not None and word not in known:
@@ -142,13 +178,27 @@ def read_scenario(path: Path, outline: Outline) -> Scenario:
     for number, visitor in enumerate(scenario.visitor):
         for count, step in enumerate(visitor.steps):
             need(step.expect, actions, "visitor", number, "steps", count, "expect")
+            if step.verb in (HANDLING | {"put"}) - {"withdraw"}:
+                need(getattr(step, step.verb), things, "visitor", number, "steps", count, step.verb)
     for count, step in enumerate(scenario.staff.steps):
         need(step.expect, actions, "staff", "steps", count, "expect")
+        need(step.put, things, "staff", "steps", count, "put")
         if step.verb in BODILY:
             raise refusal(path, ("staff", "steps", count, step.verb), "needs a body, and only a visitor has one")
     for number, expectation in enumerate(scenario.expect):
         need(expectation.action, actions, "expect", number, "action")
         need(expectation.visitor, names, "expect", number, "visitor")
+        need(expectation.thing, things, "expect", number, "thing")
     if not scenario.visitor and not scenario.staff.steps:
         raise InputError(f"{path}: nothing happens in this scenario; add a [[visitor]].")
-    return scenario
+    return _naming_its_things(scenario)
+
+
+def _naming_its_things(scenario: Scenario) -> Scenario:
+    """The desk is told their names and colours, unless the scenario's settings do that."""
+    helping = scenario.settings.get("helping", {})
+    if not scenario.thing or not isinstance(helping, dict):
+        return scenario
+    kinds = {one.name: {"name": one.name, "colour": one.colour, "height_m": one.size[2]} for one in scenario.thing}
+    settings = scenario.settings | {"helping": {"things": list(kinds.values())} | helping}
+    return scenario.model_copy(update={"settings": settings})

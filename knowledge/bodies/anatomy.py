@@ -75,6 +75,8 @@ class Arm:
     palm: Point
     pointing: Angles
     """A straight arm, held out ahead."""
+    fingers: Ball | None = None
+    """What touches things, on an arm that can push them."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,13 @@ class Desk:
 class Keyframe:
     joints: Angles
     hold_s: float = 0.0
+    within: float | None = None
+    """For a point of a planned path: the radians within which it counts as passed. No detour is made to it."""
+
+
+def side_for(thing: Point, target: Point) -> Side:
+    """The arm that moves a thing. The target counts for more, since that is where the arm may run out."""
+    return "left" if thing[1] + 3 * target[1] > 0 else "right"
 
 
 def turn(axis: ArrayLike, angle: ArrayLike) -> Array:

@@ -77,7 +77,8 @@ def _posture(s: str, *degrees: float, hand: float) -> dict[str, float]:
 
 def _arm(s: str, sign: int) -> Arm:
     shoulder, pointing = (f"{s}_shoulder_pitch", f"{s}_shoulder_roll"), _posture(s, -80, 20, 0, 16, 0, 0, 0, hand=1)
-    return Arm(shoulder, f"{s}_wrist_yaw", f"{s}_hand", _at(0.009, sign * 0.0843, -0.1858), pointing)
+    palm = _at(0.009, sign * 0.0843, -0.1858)
+    return Arm(shoulder, f"{s}_wrist_yaw", f"{s}_hand", palm, pointing, _arm_balls(s, sign)[-1])
 
 
 STAND = Shape(BASE, "cylinder", (0.0, 0.0, 0.09), (0.14, 0.14, 0.09), BLACK)

@@ -94,6 +94,9 @@ class Body:
         arm = self.arms[side]
         return point(self.frames(self.vector(joints))[self.index[arm.wrist], :3] @ (*arm.palm, 1))
 
+    def centre(self, ball: Ball, joints: Angles) -> Point:
+        return point(self.frames(self.vector(joints))[self.index[ball.link], :3] @ (*ball.centre, 1))
+
     @cached_property
     def _range(self) -> Array:
         return np.array([[joint.low for joint in self.joints], [joint.high for joint in self.joints]])

@@ -43,7 +43,16 @@ def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:
         return Answer("why_not", sentences(f"{opening}, and I have no record of what stood in the way"))
     reasons = listed([hindrance(case, obstacle, miss.trace) for obstacle in _foremost(miss)])
     further = _rule(case, action, miss.trace, facts)
-    return Answer("why_not", sentences(f"{opening}, because {reasons}"), case.evidence(facts, miss.trace), (), further)
+    context = _context(case, miss)
+    text = sentences(f"{opening}, because {reasons}", voice.clauses(context))
+    return Answer("why_not", text, case.evidence([*facts, *context], miss.trace), (), further)
+
+
+def _context(case: Case, miss: Miss) -> list[Fact]:
+    """What held on the way to the obstacle, and is needed to make sense of it."""
+    branches = (case.shape.outline[obstacle.node].parent for obstacle in _foremost(miss) if obstacle.kind == "failed")
+    checks = (check for node in branches if node is not None for check in case.shape.checks(node, miss.trace))
+    return case.tellable(f for check in checks for f in check.facts if f.holds and case.voice.is_a(f, "Context"))
 
 
 def hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:

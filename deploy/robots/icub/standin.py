@@ -14,6 +14,7 @@ from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
 from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
+from perception.objects.calibration import Calibration
 
 FRAME_S = 1 / 15
 _ANSWER_S = 120.0
@@ -38,7 +39,9 @@ class IcubStandIn:
             self.close()
             raise
         icub = IcubSettings(name_server=NAME_SERVER, robot=ROBOT, lens=eye.PINHOLE, stand_in=self._keeper.process.pid)
-        self.settings = RobotSettings(kind="icub", body="icub", allow_contact=True, icub=icub)
+        desk = ICUB.desk
+        exact = Calibration(near=desk.near, far=desk.far, width=2 * desk.half_width, height=desk.height)
+        self.settings = RobotSettings(kind="icub", body="icub", allow_contact=True, calibration=exact, icub=icub)
 
     @property
     def said(self) -> list[str]:

@@ -60,6 +60,8 @@ ACTS: dict[str, Act] = {
     ),
     "kick": ((0.36, _BALANCE), (0.18, _KICK), (0.25, _BALANCE)),
     "point": ((0.75, _POINT), (1.4, _POINT)),
+    "lean in": tuple((seconds, REST._replace(lean=0.3)) for seconds in (0.6, 1.5)),
+    "lean away": tuple((seconds, REST._replace(lean=-0.22)) for seconds in (0.6, 1.5)),
     "nod": tuple((0.28, REST._replace(nod=nod)) for nod in (0.35, -0.04, 0.3)),
 }
 RETURN_S = 0.55

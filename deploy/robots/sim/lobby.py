@@ -8,7 +8,7 @@ import numpy as np
 
 from deploy.robots.sim import graphics, scenery
 from deploy.robots.sim.figure import draw
-from deploy.robots.sim.stage import MOST_MANNEQUINS, Stage
+from deploy.robots.sim.stage import MOST_MANNEQUINS, MOST_PROPS, Prop, Stage
 from knowledge.bodies import body
 from knowledge.bodies.anatomy import Angles
 from perception.percepts.frames import Camera, Image
@@ -24,7 +24,7 @@ class Lobby:
         self.model = scenery.scene(self.body).compile()
         self.data = mujoco.MjData(self.model)
         self._hinges = [self.model.joint(name).qposadr[0] for name in self.body.names]
-        self._scene = mujoco.MjvScene(self.model, self.model.ngeom + 120 * MOST_MANNEQUINS)
+        self._scene = mujoco.MjvScene(self.model, self.model.ngeom + 120 * MOST_MANNEQUINS + MOST_PROPS)
         self._options = mujoco.MjvOption()
         self._view = mujoco.MjvCamera()
         self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
@@ -37,7 +37,7 @@ class Lobby:
         self, stage: Stage, joints: Angles, width: int = 640, height: int = 480, camera: Camera | None = None
     ) -> Image:
         """The view from the robot's camera, or from another `camera`. Read-only, and reused while all is still."""
-        shown = (stage.mannequins, dict(joints), width, height, camera)
+        shown = (stage.mannequins, stage.props, stage.light, dict(joints), width, height, camera)
         if shown == self._shown:
             return self._image
         self._options.geomgroup[scenery.UNSEEN] = camera is not None
@@ -45,6 +45,12 @@ class Lobby:
         self._pose(joints, camera, height / max(width, height))
         for mannequin in stage.mannequins:
             draw(self._scene, mannequin, camera)
+        for prop in stage.props:
+            self._draw(prop)
+        for light in self._scene.lights[: self._scene.nlight]:
+            light.ambient *= stage.light
+            light.diffuse *= stage.light
+            light.specular *= stage.light
         self._image, self._shown = self._paint(width, height), shown
         return self._image
 
@@ -56,6 +62,13 @@ class Lobby:
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
         mujoco.mjv_updateScene(model, data, self._options, None, self._view, mujoco.mjtCatBit.mjCAT_ALL, self._scene)
+
+    def _draw(self, prop: Prop) -> None:
+        geom, rotation = self._scene.geoms[self._scene.ngeom], np.empty(9)
+        mujoco.mju_quat2Mat(rotation, np.array(prop.turn, float))
+        size, centre = np.divide(prop.size, 2), np.array(prop.centre)
+        mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_BOX, size, centre, rotation, scenery.rgba(prop.colour))
+        self._scene.ngeom += 1
 
     def _paint(self, width: int, height: int) -> Image:
         if self._gl is None:

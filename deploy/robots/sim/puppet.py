@@ -10,9 +10,13 @@ from itertools import accumulate
 import numpy as np
 
 from deploy.robots.sim.acts import ACTS, REST, RETURN_S
+from deploy.robots.sim.reaching import fingertips, reaching_pose, with_fingertips
 from deploy.robots.sim.stage import Mannequin
 from knowledge.bodies.anatomy import Array
+from knowledge.bodies.anatomy import point as as_point
 from perception.errors import InputError
+from perception.percepts.base import Point
+from perception.percepts.objects import Hand
 
 ADULT_M = 1.75
 """The height that all lengths here belong to."""
@@ -64,13 +68,43 @@ class Puppet:
         self._walked, self._seated, self._heading = _Change(0, 0), _Change(0, 0), _Change(heading, heading)
         self._times, self._poses = [-math.inf], [_REST]
         self._phases = [random.Random(f"{id} {i}").uniform(0, math.tau) for i in range(6)]
+        self._reaching, self._glided = _Change(0, 0), _Change(0, 1)
+        self._tips = np.zeros((2, 3))
 
     def position(self, t: float) -> tuple[float, float]:
         walked = self._walked(t)
         return self._from[0] + walked * math.cos(self._bearing), self._from[1] + walked * math.sin(self._bearing)
 
     def busy(self, t: float) -> bool:
-        return t < max(self._walked.end, self._seated.end, self._heading.end, self._times[-1])
+        return t < max(self._walked.end, self._seated.end, self._heading.end, self._times[-1], *self._arm_ends)
+
+    @property
+    def _arm_ends(self) -> tuple[float, float]:
+        return self._reaching.end, self._glided.end
+
+    @property
+    def is_reaching(self) -> bool:
+        return bool(self._reaching.new)
+
+    def reach(self, t: float, tip: Point, seconds: float) -> None:
+        """Bring the right fingertips to a lobby point in a straight line, leaning as far as that takes."""
+        if self.is_reaching:
+            self._tips, self._glided = np.array([self._tip(t), tip]), _Change(0, 1, t, seconds, seconds / 2)
+        else:
+            self._tips, self._reaching = np.array([tip, tip]), _Change(self._reaching(t), 1, t, seconds)
+
+    def withdraw(self, t: float) -> None:
+        self._tips, self._reaching = np.array([self._tip(t)] * 2), _Change(self._reaching(t), 0, t, 0.9)
+
+    def fingertips(self, t: float) -> Point:
+        return as_point(fingertips(self.mannequin(t).joints, self._scale))
+
+    def hand(self, t: float) -> Hand | None:
+        """While it is held out."""
+        if self._reaching(t) < 0.5:
+            return None
+        joints = self.mannequin(t).joints
+        return Hand(as_point(fingertips(joints, self._scale).round(3)), as_point(joints[9].round(3)))
 
     def walk_to(self, t: float, point: Sequence[float], speed: float = 1.1) -> None:
         """Walk there in a straight line at `speed` metres a second, getting up first if seated."""
@@ -79,6 +113,8 @@ class Puppet:
         here = self.position(t)
         distance = math.dist(here, point[:2])
         self.turn_to(t, point)
+        if self.is_reaching:
+            self.withdraw(t)
         if seated := self._seated(t):
             self._seated = _Change(seated, 0, t, 1.2)
         self._from, self._bearing = here, self._heading.new
@@ -101,15 +137,25 @@ class Puppet:
         self._times = list(accumulate((seconds for seconds, _ in steps), initial=t))
 
     def mannequin(self, t: float) -> Mannequin:
-        pose, heading, (x, y) = self._pose(t).tolist(), self._heading(t), self.position(t)
+        posed, heading, (x, y), reaching = self._pose(t), self._heading(t), self.position(t), self._reaching(t)
+        cos, sin = math.cos(heading), math.sin(heading)
+        turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+        if reaching:
+            posed = posed + reaching * (reaching_pose(posed, turn @ (self._tip(t) - (x, y, 0)) / self._scale) - posed)
+        pose = posed.tolist()
         # Slow waves of unrelated periods: the shift of weight, breath and wandering gaze of someone standing.
         sway = [math.sin(t * rate + p) + 0.5 * math.sin(t * rate * 2.3 + 2 * p) for rate, p in self._waves()]
         pace = min((self._walked(t + 0.05) - self._walked(t - 0.05)) / 0.11, 1.15)
         local = _skeleton(pose, sway, self._seated(t), pace, math.tau * self._walked(t) / (STRIDE_M * self._scale))
-        cos, sin = math.cos(heading), math.sin(heading)
-        joints = np.array(local) @ (self._scale * np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])) + (x, y, 0)
+        joints = np.array(local) @ (self._scale * turn) + (x, y, 0)
+        if reaching:
+            joints = with_fingertips(joints, self._tip(t), self._scale, reaching)
         gaze = math.remainder(self._heading(t + 0.15) + 0.04 * sway[5], math.tau)
         return Mannequin(self.id, joints, gaze, (pose[13], pose[14]), self._skin, self._shirt)
+
+    def _tip(self, t: float) -> Array:
+        tip: Array = self._tips[0] + (self._tips[1] - self._tips[0]) * self._glided(t)
+        return tip
 
     def _waves(self) -> "zip[tuple[float, float]]":
         return zip((0.9, 0.7, 1.5, 1.1, 1.3, 0.6), self._phases, strict=True)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from perception.errors import InputError
+from perception.percepts.base import Point
 from perception.percepts.people import Joints, Sighting
 
-MOST_MANNEQUINS = 10
+MOST_MANNEQUINS, MOST_PROPS = 10, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,12 +24,33 @@ class Mannequin:
         return Sighting(self.id, self.joints, self.hand_openness, self.head_yaw)
 
 
+@dataclass(frozen=True)
+class Prop:
+    """A box on the desk."""
+
+    name: str
+    colour: str
+    centre: Point
+    size: Point
+    """Whole lengths."""
+    fixed: bool = False
+    turn: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0)
+    """A quaternion, w first."""
+
+    @property
+    def top(self) -> Point:
+        return self.centre[0], self.centre[1], round(self.centre[2] + self.size[2] / 2, 4)
+
+
 @dataclass(frozen=True, eq=False)
 class Stage:
     mannequins: tuple[Mannequin, ...] = ()
     head_touched: bool = False
     battery: float = 100.0
     hot: bool = False
+    props: tuple[Prop, ...] = ()
+    light: Point = (1.0, 1.0, 1.0)
+    """The strength of the lamps' red, green and blue."""
 
     def __post_init__(self) -> None:
         if len(self.mannequins) > MOST_MANNEQUINS:

@@ -1,0 +1,204 @@
+"""Following what people do, learning from it, and predicting their next step."""
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.helping.things import CLAIMED_UNTIL, DESK_SEEN_AT, THINGS, DeskLeaf
+from behaviours.leaves.action import Action
+from behaviours.perceiving.robot import ROBOT
+from behaviours.receiving.visit import VISIT, Stage
+from knowledge.helping.aiming import Aim, Course, aim_by_course, aim_by_place
+from knowledge.helping.attempt import HOLD_UPS, TAKE, Attempt
+from knowledge.helping.graph import ActionGraph, Prediction, Step
+from knowledge.helping.lateness import THRESHOLD, Timing, prediction_error
+from perception.percepts.objects import Thing, Things, ThingState
+
+GONE_AFTER_S = 0.7
+"""A hand that has not been seen for this long has left the desk."""
+EDGE_M = 0.1
+"""A hand no further onto the desk than this is only resting there."""
+LONGEST_WATCH_S = 8.0
+OF_A_REACH, REACH_RANGE_S = Timing(0.5, 2.5), (0.5, 6.0)
+OF_A_VISIT, LEAST_OF_A_VISIT_S = Timing(3.0, 7.0), 4.0
+"""The timings assumed before anyone has been watched, and the limits of what is learned."""
+LEAVE = Step("leave")
+_STEPS = {
+    Stage.GREETED: Step("arrive"),
+    Stage.DETAILS: Step("give details"),
+    Stage.CONFIRMING: Step("confirm"),
+    Stage.CHECKED_IN: Step("check in"),
+    Stage.SERVED: Step("be served"),
+}
+
+
+@dataclass(frozen=True)
+class Leg:
+    """The step of their visit that someone is at."""
+
+    step: Step
+    since: float
+    idle_s: float = 0.0
+    """Time in which neither they nor the robot have spoken, and they have reached for nothing."""
+    noted_at: float = 0.0
+    closed: bool = False
+    """What followed it has been seen."""
+    helped: bool = False
+
+
+@dataclass(frozen=True)
+class Expectation:
+    after: Step
+    step: Step
+    probability: float
+    elapsed_s: float
+    usual_s: float
+    pace: float = 1.0
+    thing: int | None = None
+    happened: bool = False
+
+    @property
+    def error(self) -> float:
+        return 0.0 if self.happened else prediction_error(self.probability, self.usual_s, self.elapsed_s, self.pace)
+
+    @property
+    def threshold(self) -> float:
+        return THRESHOLD * self.probability
+
+
+GRAPH = Key("action graph", ActionGraph, ActionGraph(), kept=True)
+TIMINGS: Key[dict[str, Timing]] = Key("people's timing", dict[str, Timing], {}, kept=True)
+ATTEMPT: Key[Attempt | None] = Key("attempt", Attempt | None, None, personal=True)
+LEG: Key[Leg | None] = Key("leg of the visit", Leg | None, None, personal=True)
+EXPECTED: Key[Expectation | None] = Key("expected step", Expectation | None, None, personal=True)
+
+
+class Learner(DeskLeaf):
+    @property
+    def is_paper(self) -> bool:
+        return self.desk.policy.helping.model == "paper"
+
+    def learn_timing(self, name: str, seconds: float, prior: Timing, least_s: float, most_s: float) -> None:
+        timings = self.board[TIMINGS]
+        self.board[TIMINGS] = timings | {name: timings.get(name, prior).with_another(seconds, prior, least_s, most_s)}
+
+    def close_leg(self, then: Step) -> None:
+        if (leg := self.board[LEG]) is None or leg.closed:
+            return
+        seconds, policy = self.desk.t - leg.since, self.desk.policy
+        linked = seconds < policy.helping.visit_gap_s
+        self.board[GRAPH] = self.board[GRAPH].with_step(leg.step, seconds, then if linked else None)
+        self.board[LEG] = replace(leg, closed=True)
+        if linked and then.conditions and not leg.helped:
+            # Any longer, and Receive would have said goodbye first.
+            most_s = max(0.8 * policy.reception.silence_s, LEAST_OF_A_VISIT_S)
+            self.learn_timing(leg.step.key, leg.idle_s, OF_A_VISIT, LEAST_OF_A_VISIT_S, most_s)
+
+
+class FollowHand(Learner, Action):
+    """Follow the hand that is furthest across the desk. When it has gone, learn what it did and how long that took."""
+
+    def act(self) -> Status:
+        t, attempt = self.desk.t, self.board[ATTEMPT]
+        for seen in self.desk.received(Things)[-1:]:
+            hand = min(seen.hands, key=lambda hand: hand.tip[0], default=None)
+            if hand:
+                attempt = (attempt or Attempt.begun(t, hand)).followed(t, hand.tip, self._in_view, self._aim)
+                if attempt.aim and attempt.stall_s < LONGEST_WATCH_S:
+                    self.watch_desk(2 * GONE_AFTER_S)
+            elif attempt and t - attempt.seen_at > GONE_AFTER_S:
+                self._learn(attempt)
+                attempt = None
+        self.board[ATTEMPT] = (
+            attempt if self.board[DESK_SEEN_AT] is not None and t >= self.board[CLAIMED_UNTIL] else None
+        )
+        return Status.RUNNING
+
+    @property
+    def _in_view(self) -> list[Thing]:
+        return [thing for thing in self.board[THINGS] if thing.state is not ThingState.UNKNOWN]
+
+    def _aim(self, course: Course) -> Aim | None:
+        if course.tip[0] > self.board[ROBOT].desk.far - EDGE_M:
+            return None
+        if self.is_paper:
+            return aim_by_place(course.tip, self._in_view)
+        held = attempt.aim if (attempt := self.board[ATTEMPT]) else None
+        return aim_by_course(course, self._in_view, self.board[GRAPH].nodes, held)
+
+    def _learn(self, attempt: Attempt) -> None:
+        if self.is_paper or (action := attempt.action(self.board[THINGS])) is None:
+            return
+        if not attempt.helped or action[1].step.primitive == TAKE:
+            self.close_leg(action[1].step)
+        if not attempt.helped:
+            self.board[GRAPH] = self.board[GRAPH].with_action(action)
+            for hold_up in HOLD_UPS:
+                self.learn_timing(hold_up, attempt.longest.get(hold_up, 0.0), OF_A_REACH, *REACH_RANGE_S)
+
+
+class FollowVisit(Learner, Action):
+    """Learn the order of a visit's steps, in the same graph."""
+
+    def act(self) -> Status:
+        t, visit, leg = self.desk.t, self.board[VISIT], self.board[LEG]
+        step = _STEPS[visit.stage] if visit and not self.is_paper else None
+        if leg and leg.step != step:
+            self.close_leg(step or LEAVE)
+            leg = None
+        if leg and visit and self.has_things:
+            busy = self.desk.handles.owner("voice") is not None or self.board[ATTEMPT] is not None
+            spoke = (visit.active_at or 0.0) > leg.noted_at
+            leg = replace(
+                leg, idle_s=0.0 if spoke else round(leg.idle_s + (t - leg.noted_at) * (not busy), 2), noted_at=t
+            )
+        self.board[LEG] = leg or (step and Leg(step, t, noted_at=t))
+        return Status.RUNNING
+
+
+class PredictNextStep(Learner, Action):
+    """From the reach under way or, with none, from the step of the visit."""
+
+    def act(self) -> Status:
+        attempt, leg = self.board[ATTEMPT], self.board[LEG]
+        if attempt and attempt.aim:
+            self.board[EXPECTED] = self._after_reach(attempt, attempt.aim)
+        else:
+            self.board[EXPECTED] = self._after_leg(leg) if leg and not leg.closed and self.has_things else None
+        return Status.RUNNING
+
+    def _predict(self, step: Step, present: Container[str]) -> Prediction | None:
+        return self.board[GRAPH].predict(step, present, self.random() if self.is_paper else None)
+
+    def _after_reach(self, attempt: Attempt, aim: Aim) -> Expectation | None:
+        if (next_ := self._predict(aim.step, aim.step.conditions)) is None:
+            return None
+        happened = attempt.done_at is not None
+        if self.is_paper:
+            elapsed_s = (attempt.done_at or self.desk.t) - attempt.aimed_at
+            return Expectation(
+                aim.step, next_.step, next_.probability, elapsed_s, next_.usual_s, 1.0, aim.thing, happened
+            )
+        timing = self.board[TIMINGS].get(attempt.hold_up, OF_A_REACH)
+        elapsed_s = max(attempt.longest.values(), default=0.0) if happened else attempt.stall_s
+        return Expectation(
+            aim.step, next_.step, next_.share, elapsed_s, timing.usual_s, timing.pace, aim.thing, happened
+        )
+
+    def _after_leg(self, leg: Leg) -> Expectation | None:
+        things, graph = self.board[THINGS], self.board[GRAPH]
+        present: Container[str] = {thing.name for thing in things}
+        if self.board[DESK_SEEN_AT] is None:
+            present = {name for node in graph.nodes.values() for name in node.step.conditions}
+        if (next_ := self._predict(leg.step, present)) is None:
+            return None
+        timing = self.board[TIMINGS].get(leg.step.key, OF_A_VISIT)
+        named = (thing for thing in things if thing.name in next_.step.conditions and thing.is_seen)
+        nearest = max(named, key=lambda thing: thing.position[0], default=None)
+        if next_.step.conditions and not leg.helped and timing.patience_s - 1.5 < leg.idle_s < timing.patience_s + 2:
+            self.watch_desk()
+        return Expectation(
+            leg.step, next_.step, next_.share, leg.idle_s, timing.usual_s, timing.pace, nearest and nearest.id
+        )

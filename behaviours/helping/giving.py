@@ -1,0 +1,243 @@
+"""Once help is offered: making sure with what, planning it, and stopping when it is no longer wanted."""
+
+import math
+from dataclasses import replace
+
+from py_trees.common import Status
+
+from behaviours.helping.chores import ROOM_ASKED_AT, Chore, Pointing
+from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
+from behaviours.helping.offering import CHORE, OFFER, Offering
+from behaviours.helping.things import HANDS, THINGS
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import Speak
+from behaviours.perceiving.people import VISITORS
+from behaviours.perceiving.robot import ROBOT
+from behaviours.perceiving.speech import UTTERANCES, Utterance
+from behaviours.receiving.cues import vocabulary
+from knowledge.helping.aiming import FROM_THE_SIDE, gap_m
+from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
+from knowledge.helping.graph import Step
+from knowledge.helping.room import handing_place
+from knowledge.reasons.facts import Fact
+from perception.percepts.base import Point
+from perception.percepts.objects import Thing
+from perception.percepts.people import Engagement
+from perception.wording import fold
+
+PUSH_M = 0.12
+MERE_PAUSE_S = 1.5
+"""A hand that goes on by itself this soon after the offer was only pausing."""
+ANSWER_S = 8.0
+
+
+class Giving(Offering):
+    @property
+    def wanted(self) -> Thing:
+        thing = self.thing(self.offer.thing)
+        assert thing
+        return thing
+
+    @property
+    def is_asking(self) -> bool:
+        return self.offer.asked and self.board[CHORE] is None
+
+    def cues(self, utterance: Utterance) -> frozenset[str]:
+        return vocabulary(self.desk.policy).understand(utterance.heard.text).cues
+
+    def says(self, utterance: Utterance, words: str) -> bool:
+        return bool(fold(words)) and f" {fold(words)} " in f" {fold(utterance.heard.text)} "
+
+    def named(self, utterance: Utterance) -> Thing | None:
+        """Another thing than the one on offer, if they name one."""
+        others = (thing for thing in self.board[THINGS] if thing.name not in self.offer.step.conditions)
+        return next((thing for thing in others if thing.is_seen and self.says(utterance, thing.name)), None)
+
+    def stops(self, utterance: Utterance) -> bool:
+        words = self.desk.phrase("helping.stop_words").split(",")
+        return "cancel" in self.cues(utterance) or any(self.says(utterance, word) for word in words)
+
+    def refuses(self, utterance: Utterance) -> bool:
+        choosing = self.is_asking and (self.offer.rival is not None or self.named(utterance) is not None)
+        cues = self.cues(utterance)
+        return self.stops(utterance) or ("no" in cues and (not choosing or "finished" in cues))
+
+    def close(self) -> None:
+        """Their yes or no was to the help, and must not answer a question of the check-in."""
+        kept = (one for one in self.board[UTTERANCES] if not (self.cues(one) & {"yes", "no"} or self.stops(one)))
+        self.board[UTTERANCES] = tuple(kept)
+        self.board.clear(OFFER, CHORE)
+
+
+class IsHelpDeclined(Giving, Condition):
+    """They have said no or stop."""
+
+    def check(self) -> bool:
+        refused = not self.is_paper and any(map(self.refuses, self.board[UTTERANCES]))
+        return self.holds(Fact("help declined", refused, person=self.offer.person))
+
+
+class AcceptNo(Giving, Speak):
+    """Stop. The graph counts this as a time when the step did not follow."""
+
+    decision = "stop helping"
+
+    def words(self) -> str:
+        return self.desk.phrase("helping.declined")
+
+    def end(self) -> None:
+        if offer := self.board[OFFER]:
+            graph = self.board[GRAPH]
+            if offer.tip and (node := graph.nodes.get(offer.after.key)):
+                self.board[GRAPH] = graph.with_step(node.step, node.usual_s, None)
+            self.close()
+
+
+class IsHelpNeedless(Giving, Condition):
+    """They are managing after all, have given up or gone, or have turned to something else."""
+
+    def check(self) -> bool:
+        offer, thing, chore = self.offer, self.thing(self.offer.thing), self.board[CHORE]
+        facts = {"thing gone": thing is None}
+        if thing and not self.is_paper:
+            attempt, visitor = self.board[ATTEMPT], self.board[VISITORS].get(offer.person or -1)
+            invited = offer.asked or self.board[ROOM_ASKED_AT] >= offer.t
+            untouched = self.desk.handles.owner("torso") is None
+            asides = (one for one in self.board[UTTERANCES] if not self.cues(one) & {"yes", "finished"})
+            facts = {
+                "reaching again": not invited and self._is_reaching_again(),
+                "thing moved by them": bool(chore and untouched and gap_m(chore.thing, thing) > MOVED_M),
+                "hand withdrawn": offer.tip is not None and attempt is None and not invited,
+                "turned to something else": not self.is_asking and any(one.heard.text for one in asides),
+                "visitor leaving": bool(not offer.tip and visitor and visitor.person.engagement is Engagement.LEAVING),
+            }
+        return any(self.holds(Fact(name, value, person=offer.person)) for name, value in facts.items())
+
+    def _is_reaching_again(self) -> bool:
+        attempt, before = self.board[ATTEMPT], self.offer.tip
+        if attempt is None or attempt.aim is None:
+            return False
+        tip = attempt.course.tip
+        return before is None or (math.dist(tip, before) > MOVED_M and tip[0] < before[0] + MOVED_M / 4)
+
+
+class StandDown(Giving, Action):
+    """Stop without a word. If they had only paused, the length of that pause is learned when they finish."""
+
+    decision = "stop helping"
+
+    def act(self) -> Status:
+        if self.board[ATTEMPT] and self.desk.t - self.offer.t < MERE_PAUSE_S:
+            self.mark(helped=False)
+            if (leg := self.board[LEG]) and self.offer.tip is None:
+                self.board[LEG] = replace(leg, idle_s=0.0)
+        self.close()
+        return Status.SUCCESS
+
+
+class IsChoiceMade(Giving, Condition):
+    """They have answered which thing they want."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("answered which thing", self.is_asking and bool(self.board[UTTERANCES])))
+
+
+class NoteChoice(Giving, Action):
+    """A yes or a name settles it, and a no turns to the next likeliest. Anything else is left to Receive."""
+
+    def act(self) -> Status:
+        offer, (answer, *later) = self.offer, self.board[UTTERANCES]
+        named, cues = self.named(answer), self.cues(answer)
+        if other := named or (self.thing(offer.rival) if "no" in cues else None):
+            after = Step(offer.after.primitive, (other.name,))
+            known = self.board[GRAPH].predict(after, after.conditions)
+            step = known.step if known else Step(offer.step.primitive, after.conditions)
+            offer = replace(offer, after=after, step=step, thing=other.id, sure=float(bool(named)), rival=None)
+        elif "no" not in cues and ("yes" in cues or self.says(answer, self.wanted.name)):
+            offer = replace(offer, sure=1.0)
+        elif answer.heard.text:
+            self.close()
+            return Status.SUCCESS
+        self.board[OFFER], self.board[UTTERANCES] = offer, tuple(later)
+        return Status.SUCCESS
+
+
+class IsThingUncertain(Giving, Condition):
+    """The hand's path leaves a doubt about which thing they want."""
+
+    def check(self) -> bool:
+        most = 100 * self.desk.policy.helping.ask_below
+        return self.holds(Fact("certainty of the thing", int(100 * self.offer.sure), "at most", most - 1, "%"))
+
+
+class AskWhich(Giving, Speak):
+    """Name the likeliest thing, and ask."""
+
+    decision = "ask which"
+
+    def begin(self) -> None:
+        self.board[OFFER] = replace(self.offer, asked=True)
+
+    def words(self) -> str:
+        return self.desk.phrase("helping.which", thing=self.wanted.name)
+
+
+class PointAtLikeliest(Giving, Pointing):
+    """Two things may have one name."""
+
+    def act(self) -> Status:
+        return self.point(self.wanted.position)
+
+
+class WaitForChoice(Giving, Action):
+    """With no answer, the offer lapses."""
+
+    def act(self) -> Status:
+        self.watch_desk()
+        if self.elapsed_s < ANSWER_S:
+            return Status.RUNNING
+        self.close()
+        return Status.SUCCESS
+
+
+class PlanHelp(Giving, Action):
+    """Work out the state that they want. Someone who would take a thing wants it in their own reach."""
+
+    def act(self) -> Status:
+        thing, primitive = self.wanted, self.offer.step.primitive
+        chore = Chore("cover", thing.position)
+        if primitive != HIDE:
+            target = self._moved(thing) if primitive == MOVE else self._handed(thing)
+            chore = Chore("push" if primitive == MOVE else "hand over", thing.position, target)
+        key = chore.deed.replace(" ", "_")
+        doing, telling = (self.desk.phrase(f"helping.{tell}{key}", thing=thing.name) for tell in ("", "tell_"))
+        self.board[CHORE] = replace(chore, doing=doing, telling=telling)
+        return Status.SUCCESS
+
+    def _moved(self, thing: Thing) -> Point:
+        """The way their hand would have pushed it."""
+        (x, y, z), offer = thing.position, self.offer
+        heading = offer.heading
+        if offer.tip and offer.after.primitive == FROM_THE_SIDE:
+            passing = offer.tip[1] + (x - offer.tip[0]) * math.tan(offer.heading) * (not self.is_paper)
+            heading = math.copysign(math.pi / 2, y - passing)
+        nearest = self.board[ROBOT].desk.near + MOVED_M
+        return round(max(x + PUSH_M * math.cos(heading), nearest), 3), round(y + PUSH_M * math.sin(heading), 3), z
+
+    def _handed(self, thing: Thing) -> Point:
+        desk, (_, y, z) = self.board[ROBOT].desk, thing.position
+        if self.is_paper:
+            # It carries out the step for itself.
+            return desk.near + MOVED_M, y, z
+        if hand := min(self.board[HANDS], key=lambda hand: gap_m(hand.tip, thing), default=None):
+            return handing_place(thing.position, hand)
+        return round(desk.far - 2 * MOVED_M, 3), y, z
+
+
+class EndHelp(Giving, Action):
+    """Hand back to whatever was interrupted."""
+
+    def act(self) -> Status:
+        self.close()
+        return Status.SUCCESS

@@ -1,0 +1,150 @@
+"""Deciding to help."""
+
+import math
+from dataclasses import dataclass, replace
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.helping.chores import Chore
+from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, Expectation, Learner
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import HALTED_BY
+from behaviours.perceiving.people import SERVING
+from behaviours.perceiving.speech import UTTERANCES
+from behaviours.receiving.visit import VISIT, Stage
+from knowledge.helping.attempt import HIDE, MOVE, TAKE
+from knowledge.helping.graph import Step
+from knowledge.helping.lateness import CROSSING_S
+from knowledge.reasons.facts import Fact
+from perception.percepts.base import Point
+
+LONGEST_OFFER_S = 40.0
+QUIET_S = 3.0
+
+
+@dataclass(frozen=True)
+class Offer:
+    t: float
+    person: int | None
+    after: Step
+    step: Step
+    thing: int
+    sure: float = 1.0
+    rival: int | None = None
+    tip: Point | None = None
+    """Where their hand was, if they were reaching."""
+    heading: float = math.pi
+    asked: bool = False
+    """They have been asked which thing they want."""
+
+
+OFFER: Key[Offer | None] = Key("offer of help", Offer | None, None, personal=True)
+CHORE: Key[Chore | None] = Key("chore", Chore | None, None, personal=True)
+
+
+class Offering(Learner):
+    @property
+    def offer(self) -> Offer:
+        offer = self.board[OFFER]
+        assert offer
+        return offer
+
+    @property
+    def expected(self) -> Expectation:
+        expected = self.board[EXPECTED]
+        assert expected
+        return expected
+
+    def whom(self) -> int | None:
+        return self.board[SERVING]
+
+    def mark(self, *, helped: bool) -> None:
+        if attempt := self.board[ATTEMPT]:
+            self.board[ATTEMPT] = replace(attempt, helped=helped)
+        elif leg := self.board[LEG]:
+            self.board[LEG] = replace(leg, helped=helped)
+
+
+class IsStepExpected(Offering, Condition):
+    """The graph predicts a step with something on the desk, and the step is likely."""
+
+    def check(self) -> bool:
+        expected, person = self.board[EXPECTED], self.whom()
+        if expected is None or expected.step.primitive not in (MOVE, HIDE, TAKE):
+            return self.holds(Fact("expected step", None, "is not", ""))
+        least = 0.0 if self.is_paper else self.desk.policy.helping.least_probability
+        words = f"to {expected.step.primitive} the {expected.step.conditions[0]}"
+        return self.holds(
+            Fact("expected step", words, "is not", "", person=person),
+            Fact("probability of the step", round(100 * expected.probability), "at least", 100 * least, "%", person),
+        )
+
+
+class IsStepOverdue(Offering, Condition):
+    """The prediction error has reached its threshold."""
+
+    def check(self) -> bool:
+        expected, person = self.expected, self.whom()
+        late_s = round(max(expected.elapsed_s - expected.usual_s, 0.0), 2)
+        return self.holds(
+            Fact("step done unaided", expected.happened, "is", False, person=person),
+            Fact("lateness of the step", late_s, "at least", round(CROSSING_S / expected.pace, 2), "s", person),
+        )
+
+
+class IsHelpWelcome(Offering, Condition):
+    """They are still trying, have not just been offered help, and are not in the middle of talking to the desk."""
+
+    def check(self) -> bool:
+        attempt, leg, visit, person = self.board[ATTEMPT], self.board[LEG], self.board[VISIT], self.whom()
+        reaching = attempt if attempt and attempt.aim else None
+        helped = reaching.helped if reaching else bool(leg and leg.helped)
+        drawing_back = bool(reaching and reaching.is_drawing_back and not self.is_paper)
+        talking = bool(self.board[UTTERANCES]) or self.desk.handles.owner("voice") is not None
+        if visit and visit.stage not in (Stage.CHECKED_IN, Stage.SERVED):
+            talking |= not reaching or self.desk.t - (visit.active_at or -QUIET_S) < QUIET_S
+        thing = self.thing(self.expected.thing)
+        helped |= self.board[OFFER] is not None
+        return self.holds(
+            Fact("help already offered", helped, "is", False, person=person),
+            Fact("hand drawing back", drawing_back, "is", False, person=person),
+            Fact("in the middle of talking", talking, "is", False, person=person),
+            Fact("out of service", self.board[HALTED_BY] is not None, "is", False),
+            Fact("thing in sight", thing is not None and thing.is_seen),
+        )
+
+
+class OfferHelp(Offering, Action):
+    """Take on the step."""
+
+    decision = "help"
+
+    def act(self) -> Status:
+        expected, attempt = self.expected, self.board[ATTEMPT]
+        assert expected.thing is not None
+        offer = Offer(self.desk.t, self.whom(), expected.after, expected.step, expected.thing)
+        if attempt and (aim := attempt.aim):
+            offer = replace(
+                offer, sure=aim.sure, rival=aim.rival, tip=attempt.course.tip, heading=attempt.course.heading
+            )
+        self.mark(helped=True)
+        self.board[OFFER] = offer
+        return Status.SUCCESS
+
+
+class IsHelpUnderWay(Offering, Condition):
+    """Help has been offered, and is neither given nor dropped."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("help under way", self.board[OFFER] is not None))
+
+
+class DropStaleOffer(Offering, Action):
+    """Help that something else has held up for long is no longer help."""
+
+    def act(self) -> Status:
+        if (offer := self.board[OFFER]) and self.desk.t - offer.t > LONGEST_OFFER_S:
+            self.board.clear(OFFER, CHORE)
+        return Status.RUNNING

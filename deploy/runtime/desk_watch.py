@@ -1,0 +1,91 @@
+"""Watching the desk, in the perception process: through the visitors' camera, or through one of its own."""
+
+import logging
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from behaviours.helping.things import kinds_of
+from deploy.runtime.service import Setup
+from perception.errors import InputError
+from perception.objects.calibration import Calibration
+from perception.objects.colours import Palette
+from perception.objects.finder import ThingFinder
+from perception.objects.settings import Kind
+from perception.percepts.frames import Frame, Image
+from perception.percepts.objects import Things
+from perception.sources.webcam import Webcam
+
+log = logging.getLogger(__name__)
+RETRY_S = 5.0
+INSET = 0.4
+"""The share of the console's picture that the desk's own camera takes."""
+
+
+class DeskWatch:
+    """It does nothing at a site without things."""
+
+    def __init__(self, setup: Setup, *, fixed: bool) -> None:
+        settings = setup.site.settings
+        self._named, self._fixed, self._calibration = settings.helping.things, fixed, settings.robot.calibration
+        self._finder = ThingFinder(self._named, settings.robot.desk)
+        self._frame: Frame | None = None
+        self._newest: list[Frame] | None = None
+        self._seen = Things()
+        if self._calibration and self._calibration.webcam is not None:
+            if setup.rehearsal:
+                self._calibration = None
+            else:
+                self._fixed, self._newest = True, []
+                threading.Thread(target=self._film, args=(setup, self._calibration), daemon=True).start()
+
+    def teach(self, taught: tuple[Kind, ...]) -> None:
+        self._finder.palette = Palette(kinds_of(self._named, taught))
+
+    def see(self, frame: Frame) -> list[Things]:
+        if self._newest is not None:
+            if not self._newest:
+                return []
+            frame = self._newest.pop()
+        self._frame = replace(frame, camera=self._calibration.corrected(frame.camera)) if self._calibration else frame
+        if not self._finder.palette.kinds and not self._seen.things:
+            return []
+        percepts = [replace(seen, fixed=self._fixed) for seen in self._finder.see(self._frame)]
+        self._seen = percepts[-1] if percepts else self._seen
+        return percepts
+
+    def overlay(self, image: Image) -> Image:
+        """With names above the things and hands. The things stay bare, so that they can be clicked."""
+        frame, own = self._frame, self._newest is not None
+        if frame is None or not (own or self._seen.things or self._seen.hands):
+            return image
+        drawn = (frame.image if own else image).copy()
+        marks = [(thing.position, f"{thing.name}: {thing.state}") for thing in self._seen.things]
+        for point, label in (*marks, *((hand.tip, "hand") for hand in self._seen.hands)):
+            column, row = frame.camera.project(np.array(point), drawn.shape).clip(-1e4, 1e4).astype(int).tolist()
+            for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
+                cv2.putText(drawn, label, (column - 40, row - 34), cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, thickness)
+        if not own:
+            return drawn
+        scale = INSET * min(image.shape[0] / drawn.shape[0], image.shape[1] / drawn.shape[1])
+        inset, image = cv2.resize(drawn, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), image.copy()
+        image[-inset.shape[0] :, -inset.shape[1] :] = inset
+        return image
+
+    def _film(self, setup: Setup, calibration: Calibration) -> None:
+        assert calibration.webcam is not None and self._newest is not None
+        trouble = ""
+        while True:
+            try:
+                with closing(Webcam(calibration.webcam, setup.clock, calibration.fixed_camera)) as webcam:
+                    while True:
+                        self._newest[:] = [webcam.take()]
+            except InputError as error:
+                if str(error) != trouble:
+                    log.warning("the desk's camera: %s", error)
+                trouble = str(error)
+                time.sleep(RETRY_S)

@@ -1,0 +1,1 @@
+"""Helping by minimising prediction error, after Baraglia, Nagai and Asada (2016)."""

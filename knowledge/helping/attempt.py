@@ -1,0 +1,112 @@
+"""One stay of a hand over the desk: what it is after, whether it is getting anywhere, and what came of it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from knowledge.helping.aiming import BESIDE_M, FROM_THE_SIDE, FURTHEST_M, Aim, Course, gap_m
+from knowledge.helping.graph import Performed, Step
+from perception.percepts.base import Point
+from perception.percepts.objects import Hand, Thing, ThingState
+
+MOVE, HIDE, TAKE = "move", "hide", "take"
+HOLD_UPS = SHORT, AT, AGAIN = "stopped short", "at the thing", "trying again"
+"""The kinds of hold-up, which people are allowed different times for."""
+PROGRESS_M, SETTLING_S = 0.009, 0.3
+DRAWN_BACK_M = 0.035
+TOUCHING_M = 0.06
+SIDEWAYS = 0.4
+"""In a reach from the side, being beside the thing counts for only this much of a gap."""
+MOVED_M = 0.04
+LONGEST_STEP_S = 0.25
+"""A gap between pictures is no evidence that the hand kept still."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    course: Course
+    seen_at: float
+    places: dict[int, Point] = field(default_factory=dict)
+    """Where each thing was when this hand came."""
+    aim: Aim | None = None
+    aimed_at: float = 0.0
+    gap_m: float = 1.0
+    least_gap_m: float = 1.0
+    stall_s: float = 0.0
+    """Time spent at the nearest point so far."""
+    again: bool = False
+    """The hand has drawn back from there, and has yet to get further."""
+    longest: dict[str, float] = field(default_factory=dict)
+    """Of each kind of hold-up."""
+    done_at: float | None = None
+    """When the thing first moved or was hidden under this hand."""
+    hidden: bool = False
+    helped: bool = False
+
+    @classmethod
+    def begun(cls, t: float, hand: Hand) -> "Attempt":
+        return cls(Course(hand.tip, math.atan2(hand.tip[1] - hand.arm[1], hand.tip[0] - hand.arm[0])), t, aimed_at=t)
+
+    @property
+    def hold_up(self) -> str:
+        return AT if self.least_gap_m < TOUCHING_M else AGAIN if self.again else SHORT
+
+    @property
+    def is_drawing_back(self) -> bool:
+        return self.gap_m > self.least_gap_m + DRAWN_BACK_M
+
+    def followed(self, t: float, tip: Point, things: Sequence[Thing], aim: Callable[[Course], Aim | None]) -> "Attempt":
+        places = {thing.id: thing.position for thing in things} | self.places
+        now = replace(self, course=self.course.to(tip), seen_at=t, places=places)
+        if self.done_at is None and not self.helped:
+            now = now._aimed(things, aim)
+        thing = next((thing for thing in things if now.aim and thing.id == now.aim.thing), None)
+        if thing is None:
+            return now
+        across = SIDEWAYS if now.aim and now.aim.step.primitive == FROM_THE_SIDE else 1.0
+        gap = math.hypot(tip[0] - thing.position[0], across * (tip[1] - thing.position[1]))
+        hidden = thing.state is ThingState.OCCLUDED
+        changed = hidden or math.dist(thing.position, places[thing.id]) > MOVED_M / 2
+        if self.done_at is not None or (changed and min(gap, now.least_gap_m) < BESIDE_M and not self.helped):
+            return replace(now, done_at=self.done_at or t, hidden=self.hidden or hidden)
+        if gap < now.least_gap_m - PROGRESS_M * (1 + now.again):
+            return replace(now, gap_m=gap, least_gap_m=gap, stall_s=0.0, again=False)
+        now = replace(now, gap_m=gap)
+        if now.is_drawing_back:
+            return replace(now, stall_s=now.stall_s * (now.hold_up == AT), again=True)
+        stall_s = round(now.stall_s + min(t - self.seen_at, LONGEST_STEP_S), 3)
+        if now.stall_s < SETTLING_S <= stall_s:
+            # Or the last few millimetres and a tremor would add up to progress, at any time.
+            now = replace(now, least_gap_m=min(gap, now.least_gap_m))
+        longest = now.longest | {now.hold_up: max(stall_s, now.longest.get(now.hold_up, 0.0))}
+        return replace(now, stall_s=stall_s, longest=longest)
+
+    def action(self, things: Sequence[Thing]) -> tuple[Performed, Performed] | None:
+        """Once the hand has gone: the reach and its effect, if it had one. Visitors stand towards +x."""
+        if self.aim is None or (self.done_at is None and not self.helped):
+            return None
+        thing = next((thing for thing in things if thing.id == self.aim.thing), None)
+        if thing is None or thing.state is ThingState.OCCLUDED:
+            effect = TAKE
+        elif thing.is_seen and math.dist(thing.position, before := self.places[thing.id]) > MOVED_M:
+            effect = TAKE if thing.position[0] - before[0] > 2 * max(abs(thing.position[1] - before[1]), 0.1) else MOVE
+        elif thing.is_seen and self.hidden:
+            effect = HIDE
+        else:
+            return None
+        done_at, result = self.done_at or self.seen_at, Step(effect, self.aim.step.conditions)
+        return Performed(self.aim.step, self.aimed_at, done_at), Performed(result, done_at, self.seen_at)
+
+    def _aimed(self, things: Sequence[Thing], aim: Callable[[Course], Aim | None]) -> "Attempt":
+        tip, new = self.course.tip, aim(self.course)
+        old = next((thing for thing in things if self.aim and thing.id == self.aim.thing), None)
+        if old and self.aim and (new is None or new.thing == old.id):
+            # A hand that has come level with a thing turns to push it, which is no new way of reaching.
+            level = tip[0] < old.position[0] + TOUCHING_M / 2 and gap_m(tip, old) < 1.5 * BESIDE_M
+            if level or (new is None and gap_m(tip, old) < FURTHEST_M):
+                return self
+        if new and self.aim and (new.thing, new.step) == (self.aim.thing, self.aim.step):
+            return replace(self, aim=new)
+        if new is None and self.aim is None:
+            return self
+        return replace(self, aim=new, aimed_at=self.seen_at, gap_m=1.0, least_gap_m=1.0, stall_s=0.0, again=False)

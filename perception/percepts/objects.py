@@ -1,0 +1,49 @@
+"""Things on the desk, and the hands over it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from perception.percepts.base import Input, Point
+
+
+class ThingState(StrEnum):
+    STATIONARY = "stationary"
+    MOVING = "moving"
+    OCCLUDED = "occluded"
+    UNKNOWN = "unknown"
+    """Its place is out of view, so it may or may not still be there."""
+
+
+@dataclass(frozen=True)
+class Thing:
+    id: int
+    """Lasts while it is tracked. Things of one colour share a name, and differ in this."""
+    name: str
+    position: Point
+    """The middle of its top, where it was last seen."""
+    state: ThingState = ThingState.STATIONARY
+
+    @property
+    def is_seen(self) -> bool:
+        return self.state in (ThingState.STATIONARY, ThingState.MOVING)
+
+
+@dataclass(frozen=True)
+class Hand:
+    """A person's, never the robot's."""
+
+    tip: Point
+    arm: Point
+    """Some point further up the same arm."""
+
+
+@dataclass(frozen=True)
+class Things(Input):
+    """All that is on the desk. While it is in view, this is sent at every change and at least twice a second."""
+
+    things: tuple[Thing, ...] = ()
+    hands: tuple[Hand, ...] = ()
+    in_view: bool = True
+    """False when the camera faces elsewhere. No hands then means that nothing is known of them."""
+    fixed: bool = False
+    """The camera is not in the robot's head, so the robot need not look."""

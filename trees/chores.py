@@ -1,0 +1,34 @@
+"""Do something on the desk, or else point and tell."""
+
+from py_trees.behaviour import Behaviour
+
+from behaviours.board import Key
+from behaviours.desk import Desk
+from behaviours.helping import chores
+from behaviours.helping.chores import Chore, IsWayClear
+from trees.composites import Together
+from trees.shorthand import in_turn, or_else, when
+
+
+def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
+    """Succeeds either way. The key must hold the same chore for as long as this runs."""
+    return or_else("Do or tell", [
+        do_it(desk, chore),
+        Together("Point and tell", [chores.TellHow(desk, chore), chores.PointAtIt(desk, chore)]),
+    ])  # fmt: skip
+
+
+def do_it(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
+    """Fails if the robot is unable, the thing is out of reach, or a hand stays in the way or comes into it."""
+    return in_turn("Do it", [
+        chores.CanDoIt(desk, chore),
+        chores.GetDeskInView(desk),
+        or_else("Make room", [
+            IsWayClear(desk, chore, starting=True),
+            in_turn("Ask and wait", [chores.AskForRoom(desk, chore), chores.WaitForRoom(desk, chore)]),
+        ]),
+        when("While hands are clear", [
+            IsWayClear(desk, chore),
+            Together("Hand and words", [chores.UseOwnHand(desk, chore), chores.Comment(desk, chore)]),
+        ]),
+    ])  # fmt: skip
