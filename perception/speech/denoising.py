@@ -8,6 +8,8 @@ from perception.speech.gate import Sound
 
 LEAST_GAIN = 0.25
 MEMORY = 0.9
+HISS = 0.035
+"""Of the sound's level. The model has never met the pure silence that a noise-cancelling microphone gives."""
 _FRAMES = {"nperseg": 512, "noverlap": 352}
 
 
@@ -16,7 +18,8 @@ def denoised(sound: Sound) -> Sound:
 
     The noise is measured in the quiet that the gate leaves at both ends.
     """
-    spectra = stft(sound.astype(np.float32), **_FRAMES)[2].T
+    hiss = np.random.default_rng(0).normal(0, HISS * sound.std(), len(sound))
+    spectra = stft(sound + hiss, **_FRAMES)[2].T
     power = np.abs(spectra) ** 2
     over_noise = power / (uniform_filter1d(np.concatenate([power[2:20], power[-10:-2]]).mean(axis=0), 5) + 1e-3)
     gains, clean = np.empty_like(power), np.ones(power.shape[1])

@@ -7,11 +7,11 @@ likelihood a frame. It is mostly negative, since the phones are free to fit anyt
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from perception.speech.grammar import ASIDE, STRANGER, Names, Word
+from perception.speech.grammar import ASIDE, COURTESY, STRANGER, Names, Word
 from perception.wording import fold
 
-SENTENCE, HOST, VISITOR = -21.0, -26.0, -23.0
-"""The least margins."""
+PHRASE, SENTENCE, HOST, VISITOR = -15.0, -21.0, -26.0, -23.0
+"""The least margins. A phrase with no name in it, such as a yes, is acted on without being read back."""
 CLOSE = -12.0
 """The least for a code, which fits any chatter loosely, and for a visitor who has yet to name a host. A wrong name
 would be read out to a stranger, so beside any host but their own a visitor's name is never believed."""
@@ -43,7 +43,8 @@ def judged(stretches: Sequence[Stretch], names: Names, known_host: str) -> Recog
     spoken = [(one.word, one) for one in stretches if one.word]
     roles = [word.blank for word, _ in spoken]
     margin = sum(one.advantage for one in stretches) / max(1, sum(one.frames for _, one in spoken))
-    if not spoken or ASIDE in roles or margin < (CLOSE if "{digits}" in roles else SENTENCE):
+    least = CLOSE if "{digits}" in roles else PHRASE if set(roles) <= {"", COURTESY} else SENTENCE
+    if not spoken or ASIDE in roles or margin < least:
         return Recognition()
 
     def name(blank: str, least: float) -> str:

@@ -21,6 +21,11 @@ class Listener:
         self._latest = Recognition()
         self._host = ""
 
+    @property
+    def sound(self) -> Sound:
+        """That of the utterance which `take` has just returned."""
+        return self._gate.sound
+
     def expect(self, expected: Expectation, *, in_visit: bool) -> None:
         self._expected, self._in_visit = expected, in_visit
         self._host = self._host if in_visit else ""

@@ -16,7 +16,6 @@ from mcap.reader import make_reader
 
 from behaviours.receiving.visit import VISIT
 from deploy.bench._voices import spoken
-from deploy.cli.output import Output
 from deploy.doctor import kiosk as doctor
 from deploy.office import front
 from deploy.robots.pepper.connection import load_qi
@@ -139,7 +138,7 @@ def test_a_visit_through_portaudio_in_which_the_robots_own_voice_confirms_nothin
         return np.pad(sound, (25 * BLOCK, 40 * BLOCK - len(sound) % BLOCK)).reshape(-1, BLOCK)
 
     site, yes = site_in(tmp_path, "[speech]\nmicrophone = true"), blocks_of("Yes.")
-    with sound_card(tmp_path, monkeypatch) as blocks, RunningDesk(site, camera=None, output=Output(False)) as desk:
+    with sound_card(tmp_path, monkeypatch) as blocks, RunningDesk(site, camera=None) as desk:
         until(desk, lambda: desk.ready)
         blocks[:] = blocks_of("My name is Ana Ruiz and I'm here to see Tom Bell.")
         until(desk, lambda: (visit := desk.engine.state.board.get(VISIT.name)) and visit.question == "confirm")
@@ -152,8 +151,7 @@ def test_a_visit_through_portaudio_in_which_the_robots_own_voice_confirms_nothin
         assert [entry.visitor for entry in until(desk, lambda: front.roll_call(site))] == ["Ana Ruiz"]
 
 
-def test_a_missing_microphone_gets_one_message(tmp_path, monkeypatch):
+def test_a_missing_microphone_gets_one_message(tmp_path):
     site_in(tmp_path, "[speech]\nmicrophone = 'none such'")
-    monkeypatch.setenv("ALSA_CONFIG_PATH", os.devnull)
     with pytest.raises(InputError, match="microphone"), RunningDesk(open_site(tmp_path), camera=None) as desk:
         until(desk, lambda: desk.ready)
