@@ -1,8 +1,10 @@
 """The staff list and the appointments, kept up to date. A broken one leaves the last good one in use."""
 
+import csv
+import io
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from datetime import date, datetime
 from http.client import HTTPException
 from typing import Generic, TypeVar
@@ -10,6 +12,7 @@ from urllib.request import urlopen
 
 from deploy.site.folder import Site
 from knowledge.desk.book import Book
+from knowledge.desk.names import is_same
 from knowledge.memory.database import connect
 from perception.diaries.appointment import Appointment, Staff
 from perception.diaries.reading import content_of, read_appointments, within_limit
@@ -19,6 +22,7 @@ from perception.tables import LARGEST_BYTES
 
 T = TypeVar("T")
 FETCH_WITHIN_S, RETRY_S, DAY_S = 10.0, 30.0, 86_400
+_STAFF, _DIARY = "staff list", "appointments"
 _TABLE = "CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, content BLOB NOT NULL)"
 
 
@@ -59,6 +63,33 @@ def staleness(site: Site) -> str:
     if path.exists() and time.time() - path.stat().st_mtime > office.stale_after_days * DAY_S:
         return f"{path}: not saved for over {office.stale_after_days:g} days; export it again."
     return ""
+
+
+def erase_from_copy(site: Site, visitors: set[str], today: date) -> bool:
+    """Cut the last good appointments down to those of other people, from today. Whether any of theirs were in it."""
+    with closing(connect(site.database)) as database, database:
+        database.execute(_TABLE)
+        kept = dict(database.execute("SELECT name, content FROM sources"))
+        booked: list[Appointment] = []
+        with suppress(InputError, KeyError):
+            staff = read_staff(kept[_STAFF], _STAFF) if _STAFF in kept else []
+            booked = appointments_in(site, kept[_DIARY], _DIARY, None, staff)
+        others = [one for one in booked if not any(is_same(name, one.visitor) for name in visitors)]
+        database.execute("DELETE FROM sources WHERE name = ?", [_DIARY])
+        if _DIARY in kept:
+            coming = _as_table(one for one in others if one.start.date() >= today)
+            database.execute("INSERT INTO sources VALUES (?, ?)", [_DIARY, coming])
+    return len(others) < len(booked)
+
+
+def _as_table(appointments: Iterable[Appointment]) -> bytes:
+    text = io.StringIO()
+    table = csv.writer(text, quoting=csv.QUOTE_ALL)
+    table.writerow(("Visitor", "Host", "Host email", "Room", "Start"))
+    for one in appointments:
+        start = one.start.date() if one.all_day else one.start
+        table.writerow((one.visitor, one.host, one.host_email, one.room, start.isoformat()))
+    return text.getvalue().encode("utf-8-sig")
 
 
 class _Source(Generic[T]):
@@ -120,10 +151,10 @@ class Sources:
     def __init__(self, site: Site, now: datetime) -> None:
         office, self._site = site.settings.office, site
         self._day: date | None = None
-        self._staff = _Source(site, "staff list", office.directory, read_staff)
+        self._staff = _Source(site, _STAFF, office.directory, read_staff)
         self._diary = _Source(
             site,
-            "appointments",
+            _DIARY,
             office.appointments,
             lambda content, source: appointments_in(site, content, source, self._day, self._staff.items),
         )

@@ -30,7 +30,7 @@ def visits(
     json: JsonFlag = False,
 ) -> None:
     """List, export and erase visits, and show who is in the building."""
-    from deploy.office import forgetting, front
+    from deploy.office import forgetting, front, sources
     from deploy.site.folder import open_site
     from knowledge.desk.names import is_same
 
@@ -45,9 +45,12 @@ def visits(
         theirs = [entry for entry in entries if erase == str(entry.id) or is_same(erase, entry.visitor)]
         if not theirs:
             raise InputError(f'{opened.folder}: no visit has the name or number "{erase}".')
+        booked = sources.erase_from_copy(opened, {entry.visitor for entry in theirs}, now.date())
         segments = forgetting.erase_visits(opened, theirs)
         sentence = f"Visits erased: {len(theirs)}. Recorded segments erased: {segments}."
-        output.line("erased", sentence, visits=len(theirs), segments=segments)
+        if booked:
+            sentence += " Remove them from your own appointments too, or the desk will read them again."
+        output.line("erased", sentence, visits=len(theirs), segments=segments, in_appointments=booked)
     elif sign_out:
         if not entries or not front.check_out(opened, sign_out, now):
             raise InputError(f"{opened.folder}: visit {sign_out} is not in the log, or is already signed out.")

@@ -11,6 +11,7 @@ import cv2
 from behaviours.commands.office import HostReplied
 from deploy.office import front
 from deploy.office.counter import Counter
+from deploy.office.sources import Sources
 from deploy.site.folder import EXAMPLE
 from perception.codes import CodeReader
 from perception.percepts.frames import Camera, Frame
@@ -77,3 +78,15 @@ def test_an_erased_visitor_is_in_neither_the_log_nor_the_recordings(usher, site_
             left += str(list(recording.entries()))
     assert "Evelyn" not in left
     assert left.count("Bob Marsh") > 2
+
+
+def test_erasing_reaches_the_last_good_calendar_which_still_serves_the_others(usher, site_with):
+    site = site_with()
+    now = datetime.now(site.zone)
+    before = Sources(site, now).book.appointments
+    with front.opened(site) as log:
+        log.check_in("Ana Ruiz", "Tom Bell", "", "", None, now)
+    assert lines(usher("visits", site.folder, "--erase", "Ana Ruiz", "--json"))[0]["in_appointments"]
+    assert b"ruiz" not in site.database.read_bytes().lower()
+    (site.folder / "appointments.ics").write_text("broken")
+    assert Sources(site, now).book.appointments == [one for one in before if one.visitor != "Ana Ruiz"]
