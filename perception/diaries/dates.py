@@ -61,6 +61,7 @@ def _from_number(number: float, order: Order | None) -> tuple[date | None, time 
 
 def _from_text(cell: str, order: Order | None) -> tuple[date | None, time | None]:
     text = re.sub("[\u2010-\u2015]", "-", cell).lower().strip("' ")
+    text = re.sub(r"\b(12(:00)? ?)?(noon|midday)\b", "12:00", text)
     if text in _ALL_DAY:
         return None, None
     if re.fullmatch(r"\d{5}([.,]\d+)?|0[.,]\d{1,}", text) and not re.fullmatch(r"0\.[0-5]\d", text):

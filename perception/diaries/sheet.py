@@ -1,6 +1,7 @@
 """Appointments from a CSV file or a workbook."""
 
 import logging
+import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, tzinfo
 
@@ -16,15 +17,16 @@ _COLUMNS = {
     "visitor": "visitor, visitor name, guest, name, visitors name, visitor full name, name of visitor, visitors, "
     "guest name, guests, guest full name, full name, invitee, invitee name, attendee, attendee name, attendees, "
     "required attendees, client, client name, customer, customer name, candidate, candidate name, who, besucher, gast, "
-    "visiteur, visitante, bezoeker, visitor email, guest email",
-    "first": "visitor first name, guest first name, invitee first name, first name, given name, forename, vorname",
+    "visiteur, nom du visiteur, visitante, bezoeker, visitor email, guest email",
+    "first": "visitor first name, guest first name, invitee first name, first name, given name, forename, vorname, "
+    "prenom, voornaam",
     "last": "visitor last name, visitor surname, guest last name, invitee last name, last name, surname, family name, "
-    "nachname",
+    "nachname, nom, achternaam",
     "optional": "optional attendees",
     "host": "host, host name, visiting, organiser, hosts name, host full name, name of host, hosts, hosted by, "
     "organizer, meeting organizer, meeting organiser, to see, here to see, meeting with, appointment with, with, "
     "person visited, person to see, person to visit, employee, employee name, staff, staff member, staff name, "
-    "interviewer, contact person, contact, user name, gastgeber, ansprechpartner, hote, anfitrion",
+    "interviewer, contact person, contact, user name, gastgeber, ansprechpartner, hote, anfitrion, gastheer",
     "host_first": "host first name",
     "host_last": "host last name, host surname",
     "host_email": "host email, host email address, hosts email, host mail, organiser email, organizer email",
@@ -49,6 +51,7 @@ _NEEDS = {
     "date": [{"date"}, {"start"}, {"time"}],
 }
 _WHEN = ("date", "time", "start")
+_BETWEEN_PEOPLE = re.compile(r"(?:,? (?:and|&|\+|und|et) |[,/])(?![^(]*\))")
 _TRUE = ("true", "yes", "y", "x", "1")
 
 
@@ -66,7 +69,7 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
         host = row.name("host", "host_first", "host_last") or row.text("host_email")
         # A calendar's export lists everyone who is invited, so it also holds meetings of staff alone.
         is_export = "subject" in row.cells
-        invited = f"{row.name('visitor', 'first', 'last')};{row.text('optional')}".split(";")
+        invited = _people_in(f"{row.name('visitor', 'first', 'last')};{row.text('optional')}")
         visitors = [
             name
             for one in invited
@@ -80,6 +83,14 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
             mail = mail_in(row.text("host_email")) or mail_in(host)
             for visitor in visitors:
                 yield Appointment(visitor, name_in(host), start, row.text("room"), mail, all_day)
+
+
+def _people_in(cell: str) -> Iterator[str]:
+    """ "Ana Ruiz & Bob King" are two. "Ruiz, Ana" is one, and so may "Garcia Lopez, Ana Maria" be."""
+    for listed in cell.split(";"):
+        parts = _BETWEEN_PEOPLE.split(listed)
+        are_several = len(parts) > 1 + listed.count(",") or len(parts) > 2
+        yield from parts if are_several and all(len(part.split()) > 1 for part in parts) else [listed]
 
 
 def _is_wanted(row: Row) -> bool:

@@ -130,3 +130,21 @@ def test_a_staff_list_may_split_names_and_have_other_columns():
         "Staff list\nSurname;Given Name;E-mail Address;Phone;Office\nBell;Tom;Tom@Example.com;12;2.14\n;;;;\nTotal;1\n"
     )
     assert read_staff(text.encode(), "staff") == [Colleague("Tom Bell", "tom@example.com", "", "2.14")]
+
+
+@pytest.mark.parametrize(
+    ("cell", "visitors"),
+    [
+        ("Ana Ruiz & Bob King", ["Ana Ruiz", "Bob King"]),
+        ("Ana Ruiz, Bob King and Eve Stone", ["Ana Ruiz", "Bob King", "Eve Stone"]),
+        ("Garcia Lopez, Ana Maria", ["Garcia Lopez, Ana Maria"]),
+        ("Ana Ruiz (Acme and Sons Ltd)", ["Ana Ruiz (Acme and Sons Ltd)"]),
+    ],
+)
+def test_a_cell_may_list_several_visitors(cell, visitors):
+    assert [one[0] for one in read(f"Visitor;Host;Date\n{cell};Tom Bell;2027-01-14\n")] == visitors
+
+
+def test_french_headings_and_noon_are_read():
+    assert read("Date;Heure;Nom;Prénom;Hôte;Salle\n14/01/2027;9h30;Rüiz;Ana;Tom Bell;2.14\n") == ANA
+    assert at("2027-01-14", "12 noon") == "2027-01-14T12:00:00+01:00"
