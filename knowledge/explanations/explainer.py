@@ -26,6 +26,8 @@ KINDS: dict[Form | None, Kind] = {
     "what_next": "what_next",
 }
 THREAD_S = 45.0
+UNSEEN_VISIT_S = 300.0
+"""How long someone who asks from out of view is taken to have been there."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,12 @@ class Explainer:
             return Answer(KINDS[question.form], "Nothing has happened yet.")
         everything = Case(self._shape, journal, self._what_if, replace(self._voice, asker=asker))
         thread = self._thread if self._thread and self._thread.is_open(everything, question) else None
-        if thread and question.bare and question.form in ("why", "why_not", "differ", "how_sure"):
+        if (
+            thread
+            and question.bare
+            and not question.deeds
+            and question.form in ("why", "why_not", "differ", "how_sure")
+        ):
             if question.form == "why" or (question.form == "why_not" and thread.question.form == "why_not"):
                 self._thread = replace(thread, t=next(iter(journal)).t, further=thread.further[1:])
                 return thread.further[0] if thread.further else causes.BEDROCK
@@ -115,6 +122,8 @@ def _narrowed(case: Case, question: Question) -> Case | str:
         if asker.person is None and (question.about_gesture or any(map(case.is_personal, question.deeds))):
             return f"I can't tell who is asking, and {PRIVATE}"
         visit = Journal(reversed(traces[: arrival + 1]))
+        if asker.person is None:
+            visit = journal.since(traces[0].t - UNSEEN_VISIT_S)
         return replace(case, journal=visit, voice=replace(case.voice, asker=asker), person=asker.person)
     if who is None or who == "other":
         done = {decision.person for _, decision in case.decisions(question.deeds)}

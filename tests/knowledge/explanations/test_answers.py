@@ -148,3 +148,18 @@ def test_every_clause_in_the_ontology_can_be_filled_in():
 )
 def test_what_is_not_about_conduct_is_left_for_the_desk(text):
     assert not is_about_conduct(text)
+
+
+def test_a_question_of_common_words_that_names_a_decision_is_no_further_why():
+    asked = after(None)
+    asked.answer("why did you greet me?")
+    assert asked.answer("why did you say sorry?").text.startswith("In fact I did not apologise")
+
+
+def test_someone_out_of_view_can_ask_about_a_recent_decision_that_concerns_nobody():
+    rig = Rig()
+    rig.tick(StaffStop())
+    rig.run(2)
+    rig.tick(StaffStop(False))
+    rig.run(3)
+    assert explainer(rig).answer("why did you stop?", Asker(None)).text.startswith("I stopped")
