@@ -12,7 +12,7 @@ from behaviours.offering.noticing import NoticeCues, WeighCues
 from behaviours.offering.opening import IsOfferDue, IsOfferOpen, OpenOffer
 from behaviours.offering.replies import NoteReply
 from behaviours.offering.showing import Show
-from behaviours.receiving.listening import IsFromVisitor, IsSomethingSaid, LetItPass
+from behaviours.receiving.listening import IsSomethingSaid
 from behaviours.receiving.parting import IsVisitorLeaving
 from trees.branches import Branches
 from trees.composites import Together
@@ -33,10 +33,7 @@ def offer(desk: Desk) -> Behaviour:
     return when("Offer", [
         first_of("On offer", [IsOfferOpen(desk), when("New offer", [IsOfferDue(desk), OpenOffer(desk)])]),
         first_of("Offer step", [
-            when("Reply", [
-                IsSomethingSaid(desk),
-                first_of("Whose reply", [when("Theirs", [IsFromVisitor(desk), NoteReply(desk)]), LetItPass(desk)]),
-            ]),
+            when("Reply", [IsSomethingSaid(desk), NoteReply(desk)]),
             when("Walked off", [IsVisitorLeaving(desk), CloseOffer(desk)]),
             when("Mention it", [deciding.IsUnmentioned(desk), deciding.Mention(desk)]),
             when("Wanted", [

@@ -62,11 +62,10 @@ class IsOfferDue(Opening, Condition):
         mind_at(desk.policy, None)  # Solves the prior now, and not in a tick.
 
     def check(self) -> bool:
-        if not (self.desk.policy.offers.things and (thing := self.thing)):
+        if not (self.desk.policy.offers.things and (thing := self.thing)) or thing.after in self.board[OFFERED]:
             return self.holds(Fact("something to offer", False))
         return self.holds(
             Fact("occasion", thing.after, "is", thing.after, person=self.whom()),
-            Fact("already offered", thing.after in self.board[OFFERED], "is", False, person=self.whom()),
             Fact("someone else waiting", bool(newcomers(self.desk, Engagement.ENGAGED)), "is", False),
         )
 

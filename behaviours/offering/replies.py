@@ -27,9 +27,14 @@ def _vocabulary(words: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
 
 
 class NoteReply(OfferLeaf, Listening, Action):
-    """Take a yes or a no. Other business ends the offer and is left for Receive; a murmur changes nothing."""
+    """Take a yes or a no. Other business ends the offer and is left for Receive; a murmur changes nothing.
+
+    It fails unless it has ended the offer, so that the next step is taken in the same tick.
+    """
 
     def act(self) -> Status:
+        if self.whom() is not None and self.utterance.heard.person not in (None, self.whom()):
+            return self._let_go()
         meaning, heard = self.meaning, heard_in(self.desk.policy, self.utterance.heard.text)
         asks = meaning.topic or meaning.purpose or meaning.host or meaning.code or "my_room" in meaning.cues
         moves_on = bool(asks) or "finished" in heard

@@ -8,6 +8,7 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.robot import BODY, Ability, Light, Perform
 from behaviours.desk import Desk
+from behaviours.helping.things import HANDS
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.offering.badge import BADGE
@@ -79,8 +80,8 @@ class IsBadgeAwaited(Condition):
 class Show(OfferLeaf, Action):
     """Once, the shortest run of signals that would convince the robot if it were the observer.
 
-    The run stops when the state does. Being busy is shown by the eyes alone, since the visitor being served would take
-    a shake of the head to be meant for them.
+    The run stops when the state does, and waits while a hand is over the desk. Being busy is shown by the eyes alone,
+    since the visitor being served would take a shake of the head to be meant for them.
     """
 
     def __init__(self, desk: Desk, state: State) -> None:
@@ -100,7 +101,7 @@ class Show(OfferLeaf, Action):
 
     def act(self) -> Status:
         run, t = self.board[SHOWING], self.desk.t
-        if run and run.shown < len(run.signals) and t >= run.next_at:
+        if run and run.shown < len(run.signals) and t >= run.next_at and (self.hold or not self.board[HANDS]):
             _, command = SIGNALS[run.signals[run.shown]]
             status = self.run(command)
             if status is not Status.RUNNING or (

@@ -12,6 +12,7 @@ from deploy.processes.link import Link
 from deploy.runtime.remote import READY
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
+from perception.cues.tone import ToneReader
 from perception.percepts.speech import OwnVoice
 from perception.speech.gate import Sound
 from perception.speech.grammar import Names
@@ -46,6 +47,7 @@ def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) ->
     listener = listener_of(setup.site, names_in(sources.book))
     listener.expect(expectation(Expect(), policy), in_visit=False)
     threading.Thread(target=_follow_names, args=[link, setup, sources, listener], daemon=True).start()
+    tone: ToneReader | None = None
     link.send(READY)
     while not link.closed.is_set():
         t, block = take()
@@ -54,8 +56,10 @@ def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) ->
                 listener.own_voice = message
             else:
                 listener.expect(expectation(message, policy), in_visit=message.in_visit)
+                tone = (tone or ToneReader()) if message.in_visit and setup.site.settings.vision.read_faces else None
         if setup.clock() - t < STALE_S and (heard := listener.take(t, block)):
-            link.send(heard)
+            for percept in (*(tone.hear(listener.sound) if tone else ()), heard):
+                link.send(percept)
 
 
 def _sphinx(names: Names, policy: Policy) -> Sphinx:

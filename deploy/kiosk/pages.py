@@ -78,6 +78,7 @@ class Pages:
         listens = settings.speech.microphone is not False or settings.robot.kind == "pepper"
         notice = self._phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
         notice += f" {self._phrase('kiosk.listening')}" if listens else ""
+        notice += f" {self._phrase('offer.notice')}" if settings.vision.read_faces else ""
         return self._render("kiosk.html", notice=notice, longest=LONGEST_UTTERANCE)
 
     async def _display(self, request: Request) -> Response:

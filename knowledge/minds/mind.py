@@ -15,13 +15,13 @@ from knowledge.minds.offer import DOES_NOT, WANTS, policies, sure_enough
 from knowledge.minds.pomdp import Array
 from perception.percepts.cues import CUES, Cue
 
-CUE_PRIOR = 2.0
+CUE_PRIOR = 1.0
 """Counts that every cue starts with, in each state."""
 OWN_MEANING = 0.25
 """The prior chance that a pair means something other than what its two cues add up to."""
 SPEAKS_UP = 0.7
 """The share of wrong actions that are assumed to be corrected."""
-CURIOUS_UNTIL = 320
+CURIOUS_UNTIL = 380
 """Until it has counted this many glances, a mind that began blank watches for as long as it may: they teach it."""
 MOST_COUNTED = 2000.0
 """Past this, old counts fade, so that a site can change."""

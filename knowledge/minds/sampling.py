@@ -19,7 +19,7 @@ _PAIRED = 0.3
 class Sampling:
     """What the paper leaves open. The defaults did best on sites other than the study's."""
 
-    models: int = 20
+    models: int = 50
     replaced: int = 10
     """At each correction; those that agreed least go."""
     prior: float = 1.0

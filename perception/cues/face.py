@@ -16,7 +16,7 @@ LEAST_EYES_PX = 24
 _SQUARE_ON_RAD = 0.6
 _BEAMING = 0.03
 """Nobody's mouth curves up this far at rest, so someone who arrives smiling is not taken to look like that always."""
-_NOD_RAD, _SHAKE_RAD, _AWAY_RAD = 0.15, 0.15, 0.4
+_NOD_RAD, _SHAKE_RAD, _AWAY_RAD = 0.12, 0.15, 0.4
 
 
 class Expression(NamedTuple):
@@ -30,13 +30,17 @@ class Expression(NamedTuple):
     eyes: float
 
 
+def eyes_px(mesh: Floats) -> float:
+    return math.dist(*mesh[_EYES])
+
+
 def measure(mesh: Floats) -> tuple[Expression, float, float] | None:
     """With how far the face points down and to one side of the camera, in radians. None if it is too small to read.
 
     The mesh is read from a crop, so the angles are from the line of sight and do not change when the camera turns.
     """
     across, down = np.diff(mesh[_EYES], axis=0)[0], np.diff(mesh[_UPRIGHT], axis=0)[0]
-    if (span := math.hypot(*across)) < LEAST_EYES_PX:
+    if (span := eyes_px(mesh)) < LEAST_EYES_PX:
         return None
     across = across / span
     down = down - across * (across @ down)

@@ -7,7 +7,7 @@ from perception.cues.timing import Latch, Neutral, Swings
 from perception.percepts.cues import Cue
 from perception.percepts.people import JOINTS, Person
 
-_LEAN_M, _LEAN_SHARE = 0.11, 0.08
+_LEAN = 0.08
 """Of the distance, since one camera judges that less surely further off."""
 _TWITCH_M, _GESTURE_M, _TWITCHES = 0.025, 0.15, 5
 _ARMS = [(JOINTS.index(f"{side}_shoulder"), JOINTS.index(f"{side}_wrist")) for side in ("left", "right")]
@@ -25,16 +25,16 @@ class PostureCues:
     def ready(self) -> bool:
         return bool(self._distance.values)
 
-    def read(self, t: float, person: Person) -> Iterator[Cue]:
-        distance = math.hypot(*person.head[:2])
-        if self._distance.values:
-            (usual,) = self._distance.values
-            nearer = (usual - distance) / max(_LEAN_M, _LEAN_SHARE * usual)
-            if self._in.fires(t, nearer > 1):
-                yield "lean in"
-            if self._away.fires(t, nearer < -1):
-                yield "lean away"
-        self._distance.note(t, (distance,), (self._in, self._away))
+    def read(self, t: float, person: Person, distance: float | None) -> Iterator[Cue]:
+        """`distance` is that of their head, on any scale."""
+        if distance is not None:
+            if self._distance.values:
+                further = distance / self._distance.values[0] - 1
+                if self._in.fires(t, further < -_LEAN):
+                    yield "lean in"
+                if self._away.fires(t, further > _LEAN):
+                    yield "lean away"
+            self._distance.note(t, (distance,), (self._in, self._away))
         if (twitches := max(self._twitches(t, person), default=None)) is not None:
             usual = self._restlessness.values[0] if self._restlessness.values else math.inf
             if self._fidget.fires(t, twitches >= usual + _TWITCHES):

@@ -1,13 +1,15 @@
 """The cues of everyone at the desk."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from perception.cues.face import FaceCues
+from perception.cues.face import LEAST_EYES_PX, FaceCues, eyes_px
 from perception.cues.posture import PostureCues
 from perception.people.landmarks import Landmarked
 from perception.percepts.cues import Cues
-from perception.percepts.people import Engagement, People, Sighting
+from perception.percepts.frames import Floats
+from perception.percepts.people import Engagement, People, Person, Sighting
 
 FORGET_AFTER_S = 15.0
 
@@ -35,8 +37,16 @@ class CueReader:
             names = [] if mesh is None else list(reading.face.read(t, mesh))
             if person.engagement is Engagement.ENGAGED:
                 was_ready = reading.posture.ready
-                names += reading.posture.read(t, person)
+                names += reading.posture.read(t, person, _distance(person, meshes))
                 if names or reading.posture.ready != was_ready:
                     yield Cues(tuple(names), "camera", person.id)
             elif reading.posture.ready:
                 reading.posture = PostureCues()
+
+
+def _distance(person: Person, meshes: dict[int, Floats | None]) -> float | None:
+    """In a picture, the size of the face shows a lean at once, where the smoothed distance takes seconds."""
+    if person.id not in meshes:
+        return max(math.hypot(*person.head[:2]), 0.1)
+    mesh = meshes[person.id]
+    return 1 / span if mesh is not None and (span := eyes_px(mesh)) >= LEAST_EYES_PX else None

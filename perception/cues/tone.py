@@ -2,12 +2,11 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from perception.percepts.cues import Cue, Cues
 from perception.percepts.frames import Floats
+from perception.speech.gate import RATE, Sound
 
-RATE = 16_000
 _FRAME, _HOP = 640, 320
 _SHORTEST, _LONGEST = RATE // 500, RATE // 70
 """Periods, in samples."""
@@ -17,7 +16,7 @@ _RAISED, _LIVELY = 2.0, 2.5
 _WINDOW = np.hanning(_FRAME)
 
 
-def pitches(sound: NDArray[np.int16]) -> Floats:
+def pitches(sound: Sound) -> Floats:
     """Semitones above 100 Hz in each voiced frame, by autocorrelation over that of the window (Boersma's method)."""
     if len(sound) < _FRAME:
         return np.empty(0)
@@ -34,15 +33,12 @@ def pitches(sound: NDArray[np.int16]) -> Floats:
 
 
 class ToneReader:
-    """It keeps two numbers for each utterance, until `forget`."""
+    """One for each visit. It keeps two numbers for each utterance."""
 
     def __init__(self) -> None:
         self._earlier: list[tuple[float, float]] = []
 
-    def forget(self) -> None:
-        self._earlier = []
-
-    def hear(self, sound: NDArray[np.int16]) -> list[Cues]:
+    def hear(self, sound: Sound) -> list[Cues]:
         if len(voiced := pitches(sound)) < _LEAST_FRAMES:
             return []
         low, middle, high = np.percentile(voiced, [15, 50, 85])

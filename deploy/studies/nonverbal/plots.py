@@ -34,8 +34,8 @@ def _learning(trials: list[Trial]) -> Figure:
     for name, label in _NAMES.items():
         shares = np.array([trial.shares[name] for trial in trials])
         mean, margin = shares.mean(0), 1.96 * shares.std(0, ddof=1) / np.sqrt(len(trials))
-        by_episode.plot(MARKS, mean, label=label)
-        by_episode.fill_between(MARKS, mean - margin, mean + margin, alpha=0.2)
+        by_episode.plot(MARKS[: len(mean)], mean, label=label)
+        by_episode.fill_between(MARKS[: len(mean)], mean - margin, mean + margin, alpha=0.2)
         by_correction.plot(np.mean([trial.corrections[name] for trial in trials], 0), mean)
     for axes, counted in (by_episode, "episodes"), (by_correction, "corrections and questions"):
         axes.axhline(0.95, color="grey", linestyle=":")

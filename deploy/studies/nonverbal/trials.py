@@ -37,14 +37,14 @@ def run_trial(rng: np.random.Generator) -> Trial:
     learners: dict[str, Learner] = {
         "ours": Ours(),
         "paper_model": Paper(Sampling(), rng, oracle=truth),
-        "paper_model_tables": Paper(Sampling(update="tables"), rng, oracle=truth),
-        "paper_model_no_oracle": Paper(Sampling(rate=4.0), rng),
+        "paper_model_tables": Paper(Sampling(models=20, update="tables"), rng, oracle=truth),
+        "paper_model_no_oracle": Paper(Sampling(models=20, rate=4.0), rng),
         "ours_not_curious": Ours(curious=False),
     }
     trial, best = Trial(truth, _taught(visitors)), people.value(choices_of(truth, people.trial))
     for name, learner in learners.items():
         trial.shares[name], trial.corrections[name], corrections = [], [], 0
-        for episode in range(MARKS[-1]):
+        for episode in range(MARKS[-1] if name in ("ours", "paper_model") else REPORTED):
             corrections += learner.meet(*visitors[episode])
             if episode + 1 in MARKS:
                 trial.shares[name].append(people.value(learner.choices(people.trial)) / best)
