@@ -109,13 +109,13 @@ class LookAtTheBoard(JobLeaf, Action):
 
     def act(self) -> Status:
         self.claim_desk()
-        board = self.settled
-        if board and all((thing := self.on_the_grid(block)) and thing.is_seen for block in board.blocks):
+        board, obstacle = self.settled, self.obstacle(blocks_of(self.job.target))
+        if board and not obstacle and all((one := self.on_the_grid(block)) and one.is_seen for block in board.blocks):
             self.amend(board=board)
             return Status.SUCCESS
         if self.elapsed_s < SIGHTING_S:
             return Status.RUNNING
-        self.amend(trouble=self.board[SIGHTED].trouble or "something is hiding the things from me.")
+        self.amend(trouble=obstacle or "something is hiding the things from me.")
         return Status.FAILURE
 
 
@@ -123,9 +123,8 @@ class IsArranged(JobLeaf, Condition):
     """Every relation holds."""
 
     def check(self) -> bool:
-        board, target = self.job.board, self.job.target
-        done = board is not None and blocks_of(target) <= set(board.blocks) and satisfied(target, board)
-        return self.holds(Fact("things arranged", done))
+        board = self.job.board
+        return self.holds(Fact("things arranged", board is not None and satisfied(self.job.target, board)))
 
 
 class PlanSlide(JobLeaf, Consult):
@@ -169,15 +168,17 @@ class PutItThere(JobLeaf, Action):
 
 
 class AwaitTheMove(JobLeaf, Action):
-    """Whoever made it. Fails if nothing changes."""
+    """Whoever made it, and once the hand no longer hides the thing. Fails if nothing changes."""
 
     def act(self) -> Status:
         self.claim_desk()
-        if (board := self.settled) and board != self.job.board:
+        before = self.job.board
+        obstacle = self.obstacle(before.blocks if before else ())
+        if not obstacle and self.settled != before:
             return Status.SUCCESS
         if self.elapsed_s < MOVING_S:
             return Status.RUNNING
-        self.amend(trouble=self.board[SIGHTED].trouble or "that move was not made.")
+        self.amend(trouble=obstacle or "that move was not made.")
         return Status.FAILURE
 
 

@@ -7,7 +7,7 @@ from behaviours.commands.robot import Ability
 from behaviours.helping.things import HANDS
 from behaviours.imitating.arranging import JOB, Job, JobLeaf
 from behaviours.imitating.lesson import KNOWN, LESSON, Trail, at_the_desk
-from behaviours.imitating.seeing import SurfaceLeaf
+from behaviours.imitating.seeing import SIGHTED, SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.perceiving.people import PEOPLE
@@ -39,7 +39,10 @@ class FollowArranging(SurfaceLeaf, Action):
         if self.board[JOB] or at_the_desk(self.board[LESSON]):
             self.board.clear(TRAIL)
         elif board and (not trail.boards or board.blocks != trail.boards[0].blocks):
-            self.board[TRAIL] = Trail((board,))
+            # A thing that is missing for a while is in someone's hand.
+            in_hand = trail.boards and set(board.blocks) < set(trail.boards[0].blocks)
+            if not in_hand or t - self.board[SIGHTED].since > NEW_TASK_AFTER_S:
+                self.board[TRAIL] = Trail((board,))
         elif board and board != trail.boards[-1]:
             aimless = bool(trail.guesses and trail.guesses[0].belief < AIMLESS_BELOW)
             recent = 1 if aimless or t - trail.moved_at > NEW_TASK_AFTER_S else MOST_BOARDS

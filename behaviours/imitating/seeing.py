@@ -1,5 +1,6 @@
 """Making a board of the things on the desk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from py_trees.common import Status
@@ -10,7 +11,7 @@ from behaviours.imitating.lesson import KNOWN, LESSON, at_the_desk
 from behaviours.leaves.action import Action
 from behaviours.perceiving.robot import ROBOT
 from knowledge.goals.surface import Surface
-from knowledge.goals.world import Layout
+from knowledge.goals.world import Layout, the
 from perception.errors import InputError
 from perception.percepts.objects import Things, ThingState
 
@@ -42,6 +43,13 @@ class SurfaceLeaf(DeskLeaf):
         sighted = self.board[SIGHTED]
         return None if sighted.trouble or self.desk.t - sighted.since < SETTLE_S else sighted.layout
 
+    def obstacle(self, needed: Iterable[str]) -> str:
+        """Why there is no settled board with these things on it. Empty if there is one."""
+        if (board := self.settled) is None:
+            return self.board[SIGHTED].trouble or UNSEEN
+        missing = sorted(set(needed) - set(board.blocks))
+        return f"I cannot see {the(missing[0])} on the board." if missing else ""
+
 
 class SeeBoard(SurfaceLeaf, Action):
     """Map the things to the grid, once there is a lesson or a learned goal. A hidden thing is where it was."""
@@ -50,13 +58,13 @@ class SeeBoard(SurfaceLeaf, Action):
         if not (self.board[KNOWN].goals or at_the_desk(self.board[LESSON])):
             self.board.clear(SIGHTED)
             return Status.RUNNING
-        before, things = self.board[SIGHTED], self.board[THINGS]
+        before, things, surface = self.board[SIGHTED], self.board[THINGS], self.surface
         layout, trouble = before.layout, before.trouble
-        if any(thing.state in (ThingState.MOVING, ThingState.UNKNOWN) for thing in things):
+        if any(one.state in (ThingState.MOVING, ThingState.UNKNOWN) and surface.cell(one.position) for one in things):
             trouble = UNSEEN
         elif self.desk.received(Things):
             try:
-                layout, trouble = self.surface.layout(things, layout), ""
+                layout, trouble = surface.layout(things, layout), ""
             except InputError as error:
                 trouble = str(error)
         if (layout, trouble) != (before.layout, before.trouble):

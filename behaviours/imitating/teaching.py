@@ -19,12 +19,12 @@ from behaviours.imitating.lesson import (
     Trail,
     at_the_desk,
 )
-from behaviours.imitating.seeing import SIGHTED, SurfaceLeaf
+from behaviours.imitating.seeing import SurfaceLeaf
 from behaviours.imitating.words import cue_in, name_in
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
-from behaviours.perceiving.people import SERVING, VISITORS
+from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.listening import LEAST_CONFIDENCE
@@ -102,11 +102,9 @@ class HearTeacher(LessonLeaf, Action):
 
     def _take(self, utterance: Utterance) -> bool:
         lesson, text, policy = self.lesson, utterance.heard.text, self.desk.policy
-        if (
-            utterance.t != self.desk.t
-            or utterance.heard.confidence < LEAST_CONFIDENCE
-            or (lesson.teacher is not None and utterance.person not in (None, lesson.teacher))
-        ):
+        in_view = [person.id for person in self.board[PEOPLE]]
+        bystander = utterance.person in in_view and lesson.teacher not in (None, utterance.person)
+        if bystander or utterance.t != self.desk.t or utterance.heard.confidence < LEAST_CONFIDENCE:
             return False
         if lesson.phase is Phase.RESTING and lesson.game and (name := name_in(text, policy)):
             self.board[EDITS] += (EditGoal(lesson.game.goal, name),)
@@ -132,7 +130,9 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
         self._spare_the_teacher()
         # A robot with one camera has to look up now and then, or it would miss a visitor.
         looking_down = (t - lesson.active_at) % (LOOKING_DOWN_S + LOOKING_UP_S) < LOOKING_DOWN_S
-        if self.board[VISIT] is None and (looking_down or self.board[HANDS]):
+        visit = self.board[VISIT]
+        may_look = visit is None or (visit.stage is Stage.GREETED and lesson.board is None)
+        if may_look and (looking_down or self.board[HANDS]):
             self.claim_desk(0.2)
         return Status.RUNNING
 
@@ -142,7 +142,7 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
             self.board[DEMONSTRATION] = Trail((board,))
             return
         # A thing that is missing for a while is in the teacher's hand.
-        in_hand = board.blocks != trail.boards[0].blocks and self.lesson.phase is Phase.WATCHING
+        in_hand = not set(trail.boards[0].blocks) <= set(board.blocks)
         if not in_hand and board != trail.boards[-1] and len(trail.boards) <= LONGEST_DEMONSTRATION + 1:
             self.board[DEMONSTRATION] = trail.then(board, self.desk.t)
 
@@ -170,9 +170,10 @@ class AwaitTheBoard(LessonLeaf, SurfaceLeaf, Action):
 
     def act(self) -> Status:
         lesson = self.lesson
-        if lesson.on_screen or self.settled:
+        shown = self.board[DEMONSTRATION].boards
+        if lesson.on_screen or not (cause := self.obstacle(shown[0].blocks if shown else ())):
             return Status.SUCCESS
-        if self.elapsed_s < self.PATIENCE_S or not (cause := self.board[SIGHTED].trouble):
+        if self.elapsed_s < self.PATIENCE_S:
             return Status.RUNNING
         self.enter(
             Phase.WATCHING if lesson.phase is Phase.READING else Phase.MIXING, self.words_for("trouble", cause=cause)

@@ -28,7 +28,7 @@ def plan(layout: Layout, goal: Goal) -> Plan:
     """Refuses a goal that contradicts itself, names a missing block, does not fit the board or is blocked."""
     goal = goal_of(goal)
     if missing := sorted(blocks_of(goal) - set(layout.blocks)):
-        raise InputError(f"{the(missing[0])} is not on the board.")
+        raise InputError(f"the board lacks {the(missing[0])}.")
     estimate = _Estimate(layout, goal)
     if estimate(layout.cells) < FAR:
         for haste in (1, 3):

@@ -61,7 +61,7 @@ class Layout:
             raise InputError(f"an arrangement has 2 to {MOST_BLOCKS} things, not {len(self.blocks)}.")
         for block, cell in zip(self.blocks, self.cells, strict=True):
             if cell not in self.grid:
-                raise InputError(f"{the(block)} is not on a free cell of the board.")
+                raise InputError(f"the board has no free cell where {the(block)} would be.")
             if (other := self.blocks[self.cells.index(cell)]) != block:
                 raise InputError(f"{the(other)} and {the(block)} are in the same cell.")
 

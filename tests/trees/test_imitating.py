@@ -6,6 +6,7 @@ import pytest
 
 from behaviours.commands.base import Start
 from behaviours.commands.robot import Ability, Push, RobotState
+from behaviours.imitating.arranging import JOB
 from behaviours.imitating.commands import Think
 from behaviours.imitating.lesson import KNOWN, LESSON, BlockMoved, EditGoal, LessonCue, Phase
 from behaviours.kiosk.offering import EXPECTING
@@ -173,6 +174,20 @@ def test_two_things_in_one_cell_or_no_move_at_all_get_a_clear_answer():
     room.put(("pen", MUDDLE["book"]))
     room.wait(5, LessonCue("done"))
     assert "the book and the pen are in the same cell" in room.said and room[LESSON].phase is Phase.WATCHING
+
+
+def test_a_thing_that_vanishes_in_a_hand_is_waited_for():
+    room = taught()
+    del room.places["pen"]
+    room.wait(1)
+    room.put(("pen", (0, 4)))
+    assert any(room.tick() and room.sent(Push)[len(_taught().sent(Push)) :] for _ in range(200))
+    hidden, room.places = room.places, {"pen": room.places["pen"], "other": (4, 4)}
+    room.wait(3)
+    assert room[JOB]
+    room.places = hidden
+    room.wait(1)
+    assert room[JOB] is None and satisfied(WELCOME, Layout.of(room.places))
 
 
 def test_a_push_that_has_no_effect_is_admitted_and_an_idle_lesson_ends():

@@ -100,10 +100,10 @@ def test_a_search_that_cannot_end_well_still_ends():
     ("make", "cause"),
     [
         (lambda: Layout.of({"pen": (1, 1), "book": (1, 1)}), "the book and the pen are in the same cell"),
-        (lambda: Layout.of({"A": (1, 1), "B": (5, 1)}), "B is not on a free cell"),
+        (lambda: Layout.of({"A": (1, 1), "B": (5, 1)}), "no free cell where B"),
         (lambda: Layout.of({name: (n, 0) for n, name in enumerate("ABCDEFG")}, Grid(8, 8)), "2 to 6 things"),
         (lambda: Grid(11, 5), "1 to 10 cells"),
-        (lambda: plan(Layout.of({"A": (0, 0), "B": (1, 1)}), (AC,)), "C is not on the board"),
+        (lambda: plan(Layout.of({"A": (0, 0), "B": (1, 1)}), (AC,)), "the board lacks C"),
     ],
 )
 def test_an_impossible_board_is_refused_with_its_cause(make, cause):
