@@ -173,7 +173,6 @@ def _large(page: "Page") -> Iterator[Figure]:
 
 def _delays(name: str, page: "Page", node: str, change: Callable[[int], None]) -> Figure:
     """From the start of a tick to the frame that shows it. One that is never shown counts until the next that is."""
-    page.get_by_role("button", name="Follow").click()
     page.locator(node).evaluate(_NOTE_CHANGES)
     starts = []
     for count in range(CHANGES):

@@ -36,6 +36,7 @@ def register(run: Run) -> None:
 def _page(run: Run, here: str, pages: dict[str, tuple[str, Layout]]) -> Callable[[], None]:
     def build() -> None:
         viewer, (name, lay_out), client = Viewer(run), pages[here], ui.context.client
+        client.content.classes(f"on-{name.lower()}")
         with ui.element("header").classes("masthead"):
             ui.label("Usher").classes("brand")
             ui.label(run.title).classes("quiet place")

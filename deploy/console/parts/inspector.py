@@ -73,7 +73,9 @@ class Inspector(Panel):
             return f"{whose} is forced from the debugger."
         started = [past for past in history if any(decision.node == index for decision in past.decisions)][-1:]
         if self.changed([past.tick for past in started]):
-            self._explainer = Explainer(outline, lambda trace, _: trace, started)
+            # On the run's own outline and with no what-ifs, so that it also serves a tree that cannot be run again.
+            gestures = self.run.policy.ontology if self.run.policy else None
+            self._explainer = Explainer(outline, lambda trace, _: trace, started, gestures=gestures)
         return self._explainer.why_node(index, moment)
 
     def _source(self, node: Node, place: str) -> str:

@@ -183,9 +183,10 @@ export default {
       const target = this.runningNode();
       if (target === this.target) return;
       this.target = target;
-      for (const node of this.followed) node.folded = true;
+      const before = this.followed;
+      for (const node of before) node.folded = true;
       this.followed = this.unfoldTo(target);
-      this.draw();
+      if (before.length !== this.followed.length || before.some((node) => node.folded)) this.draw();
       this.bringIntoView(target);
     },
     toggleFollow() {

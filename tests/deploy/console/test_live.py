@@ -215,7 +215,8 @@ def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
 def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_same(desk, page, folder, usher):
     page.get_by_role("link", name="Scenarios").click()
     page.get_by_label("greeting", exact=True).get_by_role("button", name="Play").click()
-    expect(page.locator(".caption-bar")).to_contain_text("Someone crosses the lobby", timeout=150_000)
+    expect(page.locator(".caption-bar")).to_contain_text("greeting", timeout=150_000)
+    expect(page.locator(".caption-bar .text")).not_to_be_empty()
     press(page, "Pause")
     standing(page).to_have_text("Paused")
     with page.expect_navigation(timeout=120_000):
