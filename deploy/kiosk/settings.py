@@ -1,15 +1,17 @@
 """The `[kiosk]` table of `site.toml`."""
 
+from ipaddress import IPv4Address
+
 from pydantic import Field, IPvAnyAddress
 
 from perception.settings import Section
 
 
 class KioskSettings(Section):
-    listen: IPvAnyAddress = Field("127.0.0.1", validate_default=True, examples=["0.0.0.0"])  # type: ignore[assignment]
+    listen: IPvAnyAddress = Field(default=IPv4Address("127.0.0.1"), examples=["0.0.0.0"])
     """By default only this computer can open the kiosk. Pepper's tablet and hosts' reply links need "0.0.0.0", or
     this computer's address on their network. The page opens only with the key in its address."""
-    port: int = Field(8471, ge=0, le=65535)
+    port: int = Field(default=8471, ge=0, le=65535)
     """A headless run serves the kiosk only if something in this table, or office.reply_url, is set."""
-    address: str | None = Field(None, pattern=r"^[A-Za-z0-9.-]+$", examples=["192.168.1.20"])
+    address: str | None = Field(default=None, pattern=r"^[A-Za-z0-9.-]+$", examples=["192.168.1.20"])
     """This computer's name or IPv4 address as the tablet reaches it. By default, its address towards the robot."""

@@ -76,7 +76,7 @@ class Gate:
     def _excess_db(self, block: Sound) -> float:
         spectrum = np.abs(np.fft.rfft((block - block.mean()) * _WINDOW)) ** 2
         self._recent.append(np.add.reduceat(spectrum, _BANDS)[:-1])
-        power, self._taken = sum(self._recent) / len(self._recent), self._taken + 1
+        power, self._taken = np.mean(self._recent, axis=0), self._taken + 1
         # An utterance counts for a tenth, so that it does not raise the floor but a fan that starts up does.
         if not self._loud or self._taken % 10 == 0 or len(self._blocks) >= _LONGEST // 2:
             self._room.append(power)

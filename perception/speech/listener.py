@@ -8,6 +8,8 @@ from perception.speech.sphinx import Sphinx
 from perception.speech.whisper import Whisper
 
 WHISPER_CONFIDENCE = 0.4
+UNPROMPTED_CONFIDENCE = 0.5
+"""Outside a visit, anything less is taken for the lobby's talk and is not passed on."""
 
 
 class Listener:
@@ -42,7 +44,8 @@ class Listener:
             return None
         heard, self._latest = self._latest, Recognition()
         self._host = heard.host or self._host
-        return Heard(heard.text, "microphone", heard.confidence) if heard.text or self._in_visit else None
+        is_meant = self._in_visit or heard.confidence >= UNPROMPTED_CONFIDENCE
+        return Heard(heard.text, "microphone", heard.confidence) if is_meant else None
 
     def _recognise(self, sound: Sound) -> Recognition:
         """Whisper takes down whatever it hears, so it listens only during a visit and never to the lobby."""

@@ -8,10 +8,10 @@ from perception.settings import Section
 
 
 class SpeechSettings(Section):
-    microphone: bool | str = Field(False, examples=[True])
+    microphone: bool | str = Field(default=False, examples=[True])
     """Listen through a microphone on this computer, in place of the robot's own recogniser: true for the default
     one, or a part of its name. No sound is stored."""
-    whisper: str | None = Field(None, min_length=1, examples=["openai/whisper-tiny"])
+    whisper: str | None = Field(default=None, min_length=1, examples=["openai/whisper-tiny"])
     """A Whisper model's folder, or its name on Hugging Face, from where it is fetched once. It hears walk-ins' names
     and free questions, and needs the `whisper` extra."""
     language: str = "en"
