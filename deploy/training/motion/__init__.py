@@ -1,0 +1,1 @@
+"""Learning conversational motion from recordings of pairs."""

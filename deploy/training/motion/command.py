@@ -1,0 +1,49 @@
+"""`usher train motion`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deploy.cli.output import JsonFlag, Output
+from perception.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def motion(
+    data: Annotated[list[Path], typer.Argument(help="Videos or skeleton CSV files of two people, or folders of them.")],
+    output: Annotated[Path, typer.Option("-o", "--output", help="Write the model here.")] = Path("motion.safetensors"),
+    paper: Annotated[bool, typer.Option("--paper", help="Use the paper's CNN, and assume no coupling.")] = False,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Learn how to move in a conversation, from recordings of pairs.
+
+    A recording of one person adds postures. The folder of public training sets rebuilds the built-in model.
+    """
+    if output.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"{output}: cannot be written; name a file in a folder that exists.")
+    if output.exists() and not force:
+        raise InputError(f"{output} exists; name another with -o, or replace it with --force.")
+    from deploy.training.motion import sources, stretches
+
+    found = sources.gather(data, seed)
+    cut = stretches.cut(found.pairs)
+    from deploy.training.motion import course
+
+    model, accuracy, assumed = course.learn(found.lifter, cut, found.alone, seed, paper)
+    model.save(output)
+    minutes, postures = round(stretches.minutes(cut), 1), len(model.roadmap.postures)
+    sentence = (
+        f"Wrote {output}, with {postures} postures, from {minutes} minutes of pairs.\n"
+        f"On stretches kept out of training, it tells real pairs from shifted ones {accuracy.value:.0%} of the time "
+        f"({accuracy.low:.0%} to {accuracy.high:.0%})."
+    )
+    if assumed:
+        sentence += "\nThat is too near chance, so the model assumes that partners join in with each other's motion."
+    figures = {"accuracy": accuracy.value, "low": accuracy.low, "high": accuracy.high, "coupling_assumed": assumed}
+    Output(json).line("model", sentence, file=str(output), minutes=minutes, postures=postures, **figures)

@@ -1,0 +1,63 @@
+"""Is this pair interacting, or cut from two different moments? The networks, run in NumPy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from knowledge.bodies.anatomy import Array
+from knowledge.motion.angles import REST, skeletons_of
+from perception.gestures.skeleton import SHOULDERS
+
+WINDOW = 20
+PAPER_CONVOLUTIONS = ((16, 1, 0), (32, 2, 1), (64, 2, 1))
+"""The channels, stride and padding in time of each 3 x 3 layer."""
+
+
+def keypoints(departures: Array) -> Array:
+    """What the paper's network sees of one person: (frames, 28), being 13 joints and the neck, from in front."""
+    joints = skeletons_of(REST + departures)
+    return np.concatenate([joints, joints[:, SHOULDERS].mean(1, keepdims=True)], 1)[..., 1:].reshape(-1, 28)
+
+
+def windows(frames: Array) -> Array:
+    return sliding_window_view(frames, WINDOW, axis=0).swapaxes(1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminator:
+    """Ours filters each person's activity and multiplies the two, so that nothing about one person alone can count."""
+
+    weights: Mapping[str, Array]
+    """By their names in torch."""
+
+    @property
+    def is_papers(self) -> bool:
+        return "low" in self.weights
+
+    def log_odds(self, own: Array, other: Array) -> Array:
+        """For (n, WINDOW, ...) of `keypoints` if it is the paper's, or else of relative activity."""
+        if self.is_papers:
+            pairs = np.concatenate([own, other], -1, dtype=np.float32)
+            return np.concatenate([self._papers(pairs[n : n + 128]) for n in range(0, len(pairs), 128)])
+        return np.asarray(
+            self._linear("verdict", (self._filtered("own", own) * self._filtered("other", other)).mean(1))
+        )[:, 0]
+
+    def _linear(self, layer: str, signal: Array) -> Array:
+        weight = self.weights[f"{layer}.weight"]
+        return np.asarray(signal @ weight.reshape(len(weight), -1).T + self.weights[f"{layer}.bias"])
+
+    def _filtered(self, layer: str, levels: Array) -> Array:
+        patches = sliding_window_view(levels, self.weights[f"{layer}.weight"].shape[-1], axis=1)
+        return np.tanh(self._linear(layer, patches.reshape(*patches.shape[:2], -1)))
+
+    def _papers(self, pairs: Array) -> Array:
+        signal = self._linear("mix", (pairs - self.weights["low"]) / self.weights["span"])[..., None]
+        for n, (_, stride, padding) in enumerate(PAPER_CONVOLUTIONS):
+            padded = np.pad(signal, ((0, 0), (padding, padding), (0, 0), (0, 0)))
+            patches = sliding_window_view(padded, (3, 3), axis=(1, 2))[:, ::stride, ::stride]
+            signal = np.maximum(self._linear(f"convolutions.{n}", patches.reshape(*patches.shape[:3], -1)), 0)
+        hidden = np.maximum(self._linear("hidden", signal.transpose(0, 3, 1, 2).reshape(len(pairs), -1)), 0)
+        return self._linear("verdict", hidden)[:, 0]
