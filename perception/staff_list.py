@@ -11,9 +11,10 @@ _COLUMNS = {
     "first": "first name, firstname, first, given name, givenname, forename, vorname, prenom, voornaam",
     "last": "last name, lastname, last, surname, family name, nachname, achternaam, apellido, apellidos",
     "email": "email, e mail, mail, email address, e mail address, work email, primary email, business email, "
-    "e mail 1 value, user principal name, userprincipalname",
+    "e mail 1 value, user principal name, userprincipalname, e mail adresse, mailadresse, courriel, "
+    "adresse e mail, adresse mail, e mailadres, correo, correo electronico",
     "notify": "notify, notification, apprise, webhook, slack, teams",
-    "room": "room, office, office location, location, room number, desk",
+    "room": "room, office, office location, location, room number, desk, raum, buro, bureau, kamer, oficina",
 }
 
 

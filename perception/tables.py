@@ -48,7 +48,8 @@ class Row:
         if first in self.cells and last in self.cells:
             return f"{self.text(first)} {self.text(last)}"
         name, given, family = self.text(whole), self.text(first), self.text(last)
-        return name if " " in name or name == given + family else f"{given} {name} {family}".strip()
+        is_whole = not set(fold(name).split()).isdisjoint(fold(given + family).split())
+        return name if is_whole else f"{given} {name} {family}".strip()
 
     def refusal(self, problem: str) -> InputError:
         return InputError(f"{self.source}, row {self.number}: {problem}.")

@@ -148,3 +148,9 @@ def test_a_cell_may_list_several_visitors(cell, visitors):
 def test_french_headings_and_noon_are_read():
     assert read("Date;Heure;Nom;Prénom;Hôte;Salle\n14/01/2027;9h30;Rüiz;Ana;Tom Bell;2.14\n") == ANA
     assert at("2027-01-14", "12 noon") == "2027-01-14T12:00:00+01:00"
+
+
+@pytest.mark.parametrize("header", ["Name;Vorname;E-Mail-Adresse;Büro", "Nom;Prénom;Courriel;Bureau"])
+def test_a_surname_of_several_words_keeps_its_first_name_and_address(header):
+    staff = read_staff(f"{header}\nDe Vries;Anna;anna@example.com;4\n".encode(), "staff")
+    assert staff == [Colleague("Anna De Vries", "anna@example.com", room="4")]
