@@ -94,7 +94,8 @@ def _decoder(search: Mapping[str, float]) -> Decoder:
 def _decoded(decoder: Decoder, search: str, sound: Sound) -> Iterator[tuple[str, int, int, float]]:
     """Each word, its first frame, the frame after its last, and its score."""
     decoder.activate_search(search)
-    decoder.start_stream()
+    # A new front end has no estimate of noise left from the last sound.
+    decoder.reinit_feat()
     decoder.start_utt()
     decoder.process_raw(sound.tobytes(), full_utt=True)
     decoder.end_utt()
