@@ -35,6 +35,10 @@ class Key(Generic[T]):
         return self._adapter.validate_python(plain)
 
 
+FROZEN: Key[tuple[str, ...]] = Key("frozen", tuple[str, ...], ())
+"""The names of kept keys that ignore writes for now, which is how a trial stops every faculty from learning."""
+
+
 class Board:
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
@@ -51,6 +55,8 @@ class Board:
 
     def __setitem__(self, key: Key[T], value: T) -> None:
         self.writes[self.user].add(key.name)
+        if key.kept and key.name in self.values.get(FROZEN.name, ()):
+            return
         if value == key.default:
             self.values.pop(key.name, None)
         else:

@@ -88,6 +88,23 @@ class Perform(RobotCommand):
 
 
 @dataclass(frozen=True)
+class Follow(RobotCommand):
+    """Pass gently through these postures, `step_s` apart, and stay in the last until the handle is let go.
+
+    Only the joints of `limbs` move. One that replaces another carries on from wherever that had got to.
+    """
+
+    limbs: tuple[str, ...]
+    joints: tuple[str, ...]
+    postures: tuple[tuple[float, ...], ...]
+    step_s: float
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset(self.limbs)
+
+
+@dataclass(frozen=True)
 class PointAt(RobotCommand):
     """Point with the arm on that side. Ends on arrival; the arm stays there until the handle is let go."""
 

@@ -1,1 +1,1 @@
-"""Leaves for gesturing."""
+"""Leaves for moving like a conversation partner, and for trials of that."""

@@ -7,8 +7,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from behaviours.commands.robot import BODY, Cover, DeskMotion, LookAt, Perform, PointAt, Push, Reach, RobotCommand
+from behaviours.commands.robot import (
+    BODY,
+    Cover,
+    DeskMotion,
+    Follow,
+    LookAt,
+    Perform,
+    PointAt,
+    Push,
+    Reach,
+    RobotCommand,
+)
 from deploy.robots.driver import Driver, Solver
+from deploy.robots.following import Following
 from deploy.robots.mover import Mover
 from knowledge.bodies.aiming import look_at, point_at
 from knowledge.bodies.anatomy import Angles, Array, Keyframe, side_for
@@ -23,7 +35,7 @@ class Withdraw(RobotCommand):
     uses = BODY - {"head"}
 
 
-MotionCommand = LookAt | Perform | PointAt | Reach | DeskMotion | Withdraw
+MotionCommand = Follow | LookAt | Perform | PointAt | Reach | DeskMotion | Withdraw
 ARRIVED_RAD, ARRIVED_HAND = 0.05, 0.2
 PASSED_RAD = 0.08
 """A keyframe on the way is left this early, so that the motion flows through it."""
@@ -49,10 +61,17 @@ class Motion:
         self._solving: Future[Angles | None] | None = None
         self._deadline: float | None = None
         self._reached: float | None = None
+        try:
+            self._following = Following(command, gate.body) if isinstance(command, Follow) else None
+        except ValueError as error:
+            raise MotionError(str(error)) from None
         self._keyframes = self._plan(driver)
 
     def advance(self, t: float, mover: Mover, measured: Array) -> None:
         """Call only while the robot is awake, with fresh encoder values."""
+        if self._following:
+            self.done = self._following.advance(t, mover, measured)
+            return
         if self._solving and not self._solved(t, self._solving):
             return
         keyframe, last = self._keyframes[0], len(self._keyframes) == 1
@@ -83,6 +102,8 @@ class Motion:
 
     def _plan(self, driver: Driver) -> list[Keyframe]:
         body, command = self._body, self.command
+        if isinstance(command, Follow):
+            return []
         if isinstance(command, DeskMotion | Withdraw):
             return self._over_desk(command)
         (part,) = self.parts

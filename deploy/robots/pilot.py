@@ -11,6 +11,7 @@ from behaviours.commands.base import Cancel, Command, Order, Outcome
 from behaviours.commands.robot import (
     Ability,
     Cover,
+    Follow,
     Freeze,
     Light,
     Listen,
@@ -40,6 +41,7 @@ _NEEDS: dict[type[Command], Ability] = {
     Say: Ability.SPEAK,
     LookAt: Ability.LOOK,
     Perform: Ability.GESTURE,
+    Follow: Ability.GESTURE,
     PointAt: Ability.POINT,
     Reach: Ability.TOUCH,
     ReachOver: Ability.PUSH,

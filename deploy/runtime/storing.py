@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from behaviours.board import Key
+from behaviours.gesturing.trials import SET_ASIDE
 from deploy.runtime.service import Service
 from knowledge.memory.kept import keep, recall
 from perception.errors import InputError
@@ -74,8 +75,12 @@ class Memory(Background):
 
     def follow(self, moment: Moment) -> None:
         before, after = moment.before.board, self._engine.state.board
+        # A trial that set learning aside must not replace it, even if the desk dies before the trial ends.
+        aside = after.get(SET_ASIDE.name, ())
         changed = {
-            key: after.get(key.name, key.default) for key in self._keys if before.get(key.name) != after.get(key.name)
+            key: after.get(key.name, key.default)
+            for key in self._keys
+            if before.get(key.name) != after.get(key.name) and key.name not in aside
         }
         if changed:
             self.later(lambda: self._store(changed))

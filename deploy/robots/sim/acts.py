@@ -46,6 +46,7 @@ _PUNCH = _GUARD._replace(right=(0.52, 0.14, -0.06), left=(0.16, -0.05, -0.04), l
 _BALANCE = Pose((-0.08, 0.16, -0.44), (0.22, 0.08, -0.28), (0.3, 0.02, -0.42), lean=-0.1)
 _KICK = _BALANCE._replace(foot=(0.81, 0.0, -0.08), lean=-0.25)
 _POINT = REST._replace(right=(0.46, 0.3, 0.03), right_open=0.4)
+_BEATS = (Pose((0.24, 0.1, -0.3), (0.15, 0.04, -0.42), nod=0.08), Pose((0.16, 0.03, -0.42), (0.22, 0.1, -0.33)))
 
 ACTS: dict[str, Act] = {
     "wave": ((0.3, _open((0.3, 0.14, -0.15))), *((0.27, pose) for pose in _WAVE * 4), (0.35, _open((0.3, 0.1, -0.2)))),
@@ -59,6 +60,7 @@ ACTS: dict[str, Act] = {
         (0.22, _open((0.28, -0.28, -0.08), twist=0.6, lean=0.12)),
     ),
     "kick": ((0.36, _BALANCE), (0.18, _KICK), (0.25, _BALANCE)),
+    "talk": tuple((0.45, pose) for pose in _BEATS * 3),
     "point": ((0.75, _POINT), (1.4, _POINT)),
     "lean in": tuple((seconds, REST._replace(lean=0.3)) for seconds in (0.6, 1.5)),
     "lean away": tuple((seconds, REST._replace(lean=-0.22)) for seconds in (0.6, 1.5)),
