@@ -75,7 +75,7 @@ def _priors(goals: Goals) -> Floats:
     """Each further relation halves the chance, which the goals of one length share."""
     relations = 2 * len(goals.blocks) * (len(goals.blocks) - 1)
     by_size = np.array([0.5**size / math.comb(relations, size) for size in range(goals.sizes.max() + 1)])
-    return by_size.take(goals.sizes)
+    return np.asarray(by_size[goals.sizes])
 
 
 class _Course:
