@@ -12,7 +12,7 @@ from perception.gestures.skeleton import RATE_HZ, Array, length
 from perception.percepts.gestures import Gesture
 
 SMOOTHING_STEPS = 3
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE = 0.5
 """Anything less sure is not reported."""
 _FADED = 0.25
 _LONGEST_STEPS = 8 * RATE_HZ

@@ -34,8 +34,8 @@ NAMES = (
 
 _LIFTED_THIGHS = 0.6
 """Walking lifts a foot by about half as much."""
-_BENT_DEG, _DIPPED_M = 12.0, 0.05
-_HELD_OUT_M = 0.3
+_BENT_DEG, _DEEP_DEG, _DIPPED_M = 12.0, 45.0, 0.05
+_HELD_OUT_M, _RAISED_M = 0.3, -0.12
 _STROKE_M = 0.03
 
 
@@ -47,9 +47,11 @@ def measure(joints: Array, openness: Array, flat: bool = False) -> Qualities:
     # The acting hand is the one that got furthest out, and furthest from hanging down.
     hand = int(np.nan_to_num(_most(reaches) + _most(length(arms + np.array([0, 0, 0.5])))).argmax())
     bend = _spread(np.degrees(np.arctan2(spine @ np.array([left[1], -left[0], 0]), spine[:, 2])))
-    lifts = np.fmax(*(joints[:, pair, 2] - joints[:, pair, 2][:, ::-1] for pair in (ANKLES, KNEES)))
+    thighs = length(joints[:, HIPS] - joints[:, KNEES])
+    thigh = float(np.nanmedian(thighs)) if np.isfinite(thighs).any() else np.nan
+    lifts = np.fmax(_lifts(joints, KNEES, thigh), _lifts(joints, ANKLES, 2 * thigh))
 
-    if (foot := _lifted_foot(joints, lifts)) is not None:
+    if (foot := _lifted_foot(lifts, thigh)) is not None:
         limb, path, height = "leg", (joints[:, ANKLES] - joints[:, HIPS])[:, foot], _most(lifts[:, foot])
     elif _is_stooping(joints, bend, arms[:, hand]):
         limb, path, height = (
@@ -87,20 +89,24 @@ def _spread(values: Array) -> float:
     return float(_most(values) + _most(-values))
 
 
-def _lifted_foot(joints: Array, lifts: Array) -> int | None:
+def _lifts(joints: Array, pair: slice, below_hip_m: float) -> Array:
+    """Each one's height above the other or, where a desk hides the other, above where it would hang."""
+    heights = joints[:, pair, 2]
+    return np.where(np.isnan(heights[:, ::-1]), heights - joints[:, HIPS, 2] + below_hip_m, heights - heights[:, ::-1])
+
+
+def _lifted_foot(lifts: Array, thigh_m: float) -> int | None:
     """A tilted camera puts one foot above the other all the time, so only a lift that comes and goes counts."""
-    thighs = length(joints[:, HIPS] - joints[:, KNEES])
-    if not np.isfinite(thighs).any():
-        return None
-    lifted = np.nan_to_num(np.minimum(_most(lifts, steps=2), 1.5 * (_most(lifts) + _most(-lifts))))
-    return int(lifted.argmax()) if lifted.max() > _LIFTED_THIGHS * np.nanmedian(thighs) else None
+    lifted = np.nan_to_num(np.minimum(_most(lifts, steps=2), 1.5 * (_most(lifts) + _most(-np.nan_to_num(lifts)))))
+    return int(lifted.argmax()) if lifted.max() > _LIFTED_THIGHS * thigh_m else None
 
 
 def _is_stooping(joints: Array, bend_deg: float, arm: Array) -> bool:
     """Whether the body went forward or down while the hand stayed low and near."""
     stooped = bend_deg > _BENT_DEG or _spread(joints[:, HEAD, 2]) > _DIPPED_M * (1 if np.isnan(bend_deg) else 2)
     reach = length(arm[:, :2])
-    return stooped and not _most(reach + arm[:, 2]) > 0.2 and not _most(reach, steps=3) > _HELD_OUT_M
+    held_out = _most(reach, steps=3) > _HELD_OUT_M and _spread(reach) > _HELD_OUT_M / 2 and not bend_deg > _DEEP_DEG
+    return stooped and not held_out and not _most(arm[:, 2]) > _RAISED_M
 
 
 def _repetitions(path: Array) -> float:

@@ -20,7 +20,7 @@ from deploy.training.gestures.sources import Sources
 from perception.gestures.events import SMOOTHING_STEPS
 from perception.gestures.network import LABELS, Network, load
 
-STEPS, TEACHING_STEPS, FILMS = 13_000, 1200, 500
+STEPS, TEACHING_STEPS, FILMS = 14_000, 1200, 500
 SHARES = {
     "generated": 66,
     "filmed": 8,

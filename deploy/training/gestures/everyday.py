@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from deploy.training.gestures.clips import WAVE, allow
 from deploy.training.gestures.figure import SECONDS, Figure
 from deploy.training.gestures.postures import GUARD, carry_on, hanging, lower, seated, step, walk
 
@@ -26,11 +27,11 @@ def walk_about(f: Figure, t: float) -> None:
 def point(f: Figure, t: float) -> None:
     """Often as quick as a punch, but the arm stays out."""
     carry_on(f, t)
-    bearing, height = f.u(-0.5, 0.5) if f.chance(0.6) else f.u(-0.8, 1.7), f.u(-0.15, 0.55)
+    bearing, height = f.u(-0.5, 0.5) if f.chance(0.6) else f.u(-0.8, 1.7), f.u(-0.35, 0.55)
     if f.chance(0.35):
         t = f.right.to(t, f.u(0.3, 0.6), f.near(GUARD, 0.18)) - 0.12
-    seconds = f.u(0.35, 1.0)
-    f.twist.to(t, seconds, f.u(-0.2, 0.4))
+    seconds = f.u(0.3, 1.0)
+    f.twist.to(t, seconds, f.u(-0.6, 0.5))
     t = f.right.to(t, seconds, np.array([np.cos(bearing), np.sin(bearing), height]) * f.u(0.8, 1))
     end = t + f.u(0.45, 2.5)
     if f.chance(0.25):
@@ -56,6 +57,7 @@ def hand_over(f: Figure, t: float) -> None:
 def high_five(f: Figure, t: float) -> None:
     carry_on(f, t)
     t = f.right.to(t, f.u(0.4, 0.8), f.near((0.25, 0.2, 0.5), 0.15)) + f.u(0, 0.8)
+    allow(f.answers, WAVE, t - 0.6, t + 1.2)
     if f.chance(0.7):
         t = f.right.to(t, f.u(0.2, 0.45), f.near((0.58, 0, 0.65), 0.13))
     lower(f, f.right, t + f.u(0, 0.4))

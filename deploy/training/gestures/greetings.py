@@ -38,7 +38,7 @@ def clap(f: Figure, t: float) -> None:
     hz = f.u(1.1, 2.5) if f.chance(0.5) else f.u(2, 4.5)
     centre, spread = f.near((0.52, -0.23, -0.15), (0.2, 0.09, 0.33)), f.u(0.15, 0.9) / hz
     begin = t + f.u(0.3, 0.7)
-    end = begin + max(f.u(0.7, 3.5), 2 / hz)
+    end = begin + max(f.u(0.7, 1.85) ** 2, 1.6 / hz)
     apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(1, 2) * f.during(begin - 0.3, end)
     tilt, uneven = f.u(-0.7, 0.7) * f.chance(0.5), f.u(-0.8, 0.8) * f.chance(0.4)
     for arm, sign in zip(f.arms, (1, -1), strict=True):
@@ -99,15 +99,15 @@ def handshake(f: Figure, t: float) -> None:
 def wave(f: Figure, t: float) -> None:
     carry_on(f, t)
     style, hz = f.u(0, 1), f.u(1.2, 3.5)
-    if style < 0.5:  # beside the head
-        place, size = f.near((0.38, 0.25, 0.12), (0.2, 0.3, 0.35)), f.u(0.3, 0.85) ** 2 / hz
-    elif style < 0.65:  # towards the other person
+    if style < 0.55:  # beside the head
+        place, size = f.near((0.38, 0.25, 0.12), (0.2, 0.3, 0.35)), f.u(0.15, 0.85) ** 2 / hz
+    elif style < 0.7:  # towards the other person
         place, size = f.near((0.65, 0.1, 0.25), (0.15, 0.25, 0.25)), f.u(0.15, 0.6) / hz
     else:  # overhead
         hz = f.u(0.7, 2.2)
         place, size = f.near((0.3, 0.35, 0.72), (0.3, 0.3, 0.2)), f.u(0.1, 0.7) / hz
     begin = t + f.u(0.3, 0.8)
-    end = begin + max(f.u(0.7, 3.5), 1.6 / hz)
+    end = begin + max(f.u(0.7, 1.85) ** 2, 1.3 / hz)
     rhythm, together = f.rhythm(begin - 0.1, end, hz), 1 if f.chance(0.7) else -1
     sweep = f.near((0, 1, -0.7 * place[1]), (0.3, 0, 0.15)) * size
     for arm in f.arms if f.chance(0.25) else [f.right]:
@@ -117,4 +117,4 @@ def wave(f: Figure, t: float) -> None:
     f.bend.to(t - 0.5, 0.8, f.u(-0.1, 0.5) * f.chance(0.25))
     f.lean.add(rhythm, f.u(0, 0.1) * size)
     allow(f.answers, WAVE, t + 0.2, end + 0.8)
-    require(f.answers, WAVE, begin + 0.1 + 0.9 / hz, end + 0.2)
+    require(f.answers, WAVE, begin + 0.1 + 0.7 / hz, end + 0.2)
