@@ -103,6 +103,9 @@ def delivery(desk: Desk) -> Behaviour:
 def check_out(desk: Desk) -> Behaviour:
     return first_of("Check-out step", [
         when("No name", [IsNameMissing(desk), Ask(desk, "leaver")]),
-        in_turn("Sign out", [errands.CheckOut(desk), Conclude(desk, "Say signed out", "visit.checked_out")]),
+        in_turn("Sign out", [
+            errands.CheckOut(desk),
+            Conclude(desk, "Say signed out", "visit.checked_out", "check out"),
+        ]),
         errands.StrikeOutName(desk),
     ])  # fmt: skip

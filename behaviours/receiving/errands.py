@@ -135,7 +135,7 @@ class TellStaffOfDelivery(VisitLeaf, Action):
 class CheckOut(VisitLeaf, Action):
     """Have the office sign them out. Fails unless exactly one visitor in the building fits."""
 
-    decision = "check out"
+    decision = "look for their visit"
 
     def act(self) -> Status:
         return self.run(office.CheckOut(self.form.claim))

@@ -12,9 +12,10 @@ from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.cues import topic_called, vocabulary
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.visit import UNCHECKED, VISIT, Question, Visit, VisitLeaf
-from knowledge.desk.book import Claim, Doubt, Match
-from knowledge.desk.names import respelt
-from knowledge.desk.understanding import Meaning, Slot
+from knowledge.desk.book import NEAR, Claim, Doubt, Match
+from knowledge.desk.names import is_same, likeness, respelt, words_of
+from knowledge.desk.naming import Slot
+from knowledge.desk.understanding import Meaning
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
@@ -43,7 +44,25 @@ class Listening(VisitLeaf):
         visit = self.board[VISIT]
         unprompted: Slot | None = "name" if self.is_typed and not visit else None
         asked = _SLOTS.get(visit.question) if visit else unprompted
-        return vocabulary(self.desk.policy).understand(self.utterance.heard.text, asked)
+        understand, text = vocabulary(self.desk.policy).understand, self.utterance.heard.text
+        meaning = understand(text, asked)
+        if visit and visit.question == "confirm" and "no" in meaning.cues and not (meaning.name or meaning.host):
+            # "No, Priya Nair" corrects the host, unless it is like their own name.
+            other = understand(text, "host").host
+            if _is_like(other, visit.claim.name):
+                return replace(meaning, name=respelt(visit.claim.name, other))
+            return replace(meaning, host=other) if " " in other or other in text else meaning
+        if visit and visit.checked_in and visit.question in ("more", "offer") and not meaning.purpose:
+            # Neither "I'm waiting for Tom" nor "I'm thirsty" is a new visit.
+            if not meaning.name and _is_like(meaning.host, visit.checked_in.host):
+                return Meaning(topic="")
+            if not (meaning.host or meaning.name in text or ("name" in meaning.cues and " " in meaning.name)):
+                return replace(meaning, name="")
+        elif visit and visit.question == "more" and not (meaning.name or meaning.purpose):
+            # They began with a question, and now give the name that was first asked for.
+            named = understand(text, "name")
+            return named if " " in named.name and named.name in text else meaning
+        return meaning
 
     @property
     def is_typed(self) -> bool:
@@ -151,6 +170,10 @@ class OpenVisit(NoteAnswer):
         self._attach()
 
 
+def _is_like(given: str, known: str) -> bool:
+    return likeness(words_of(given), words_of(known)) >= NEAR
+
+
 def _errand(visit: Visit, meaning: Meaning) -> dict[str, Any]:
     """What they have come for."""
     changes: dict[str, Any] = {"group": True} if "group" in meaning.cues and meaning.topic is None else {}
@@ -175,6 +198,13 @@ def _details(visit: Visit, meaning: Meaning) -> dict[str, Any]:
     claim, name, host = visit.claim, meaning.name, meaning.host
     if not (name or host or meaning.code):
         return {}
+    if "yes" in meaning.cues and "no" not in meaning.cues and isinstance(match := visit.finding, Match):
+        pairs = ((name, match.visitor), (host, match.host))
+        if all(not given or set(words_of(given)) <= set(words_of(known)) for given, known in pairs):
+            return {}
+    if visit.question == "host" and not name and is_same(host, claim.name):
+        # They gave their host's name first, and it was taken for their own.
+        claim = Claim()
     spelt: tuple[Doubt, ...] = ()
     if visit.question == "spell_visitor" and name:
         name, spelt = respelt(claim.name, name), ("visitor",)
@@ -182,7 +212,7 @@ def _details(visit: Visit, meaning: Meaning) -> dict[str, Any]:
         host, spelt = respelt(claim.host, host), ("host",)
     party_host = visit.checked_in.host if visit.checked_in and visit.question == "companion" else ""
     claim = Claim(name or claim.name, host or claim.host or party_host, meaning.code, (*claim.spelt, *spelt))
-    if claim == visit.claim and "yes" in meaning.cues:
+    if claim == visit.claim and meaning.cues & {"yes", "no"}:
         return {}
     return {"claim": claim, **UNCHECKED}
 
@@ -193,13 +223,14 @@ def _verdict(visit: Visit, meaning: Meaning, understood: bool) -> dict[str, Any]
     if visit.question == "confirm" and isinstance(visit.finding, Match):
         if "no" in cues:
             return {"apology": "wrong", "claim": Claim(), **UNCHECKED}
-        return {"confirmed": True} if "yes" in cues and "unsure" not in cues else {}
+        if "yes" in cues and "unsure" not in cues:
+            return {"confirmed": True}
     if understood:
         return {}
     if visit.question == "recipient" and cues & {"unsure", "no", "finished"}:
         return {"confirmed": True}
     if visit.question == "companion" and cues & {"no", "finished"}:
         return {"group": False}
-    if visit.question in _OPEN_QUESTIONS and cues & {"no", "finished"}:
+    if "goodbye" in cues or (visit.question in _OPEN_QUESTIONS and cues & {"no", "finished"}):
         return {"finished": True}
     return {"purpose": visit.purpose} if visit.question in ("more", "companion") and "yes" in cues else {}

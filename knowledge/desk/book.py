@@ -96,6 +96,10 @@ class Book:
         host = self._only(colleagues)
         if isinstance(host, Colleague):
             return Match(claim.name, as_spoken(host.name), host.key, host.room)
+        if host == "unknown host" and not claim.spelt:
+            # Asked for two names at once, some give their host's first.
+            swapped = self._booked(Claim(claim.host, claim.name), 0.0, now)
+            return swapped if isinstance(swapped, Match) else host
         if "host" not in claim.spelt:
             return host
         if not colleagues or colleagues[0][0] < SPELT:

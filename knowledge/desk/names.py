@@ -15,6 +15,7 @@ Words = tuple[str, ...]
 SHORTLIST = 25
 _SHORT_FORM, _INITIAL, _ROUGHLY = 0.85, 0.7, 0.55
 TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor", "sir", "phd", "jr"})
+_ASIDE = re.compile(r"\(.*?\)|\[.*?\]|\|.*| [-\u2013] .*")
 _SOUNDS = [
     (re.compile(letters), sound)
     for letters, sound in (
@@ -35,15 +36,15 @@ _SOUNDS = [
 
 
 def as_spoken(name: str) -> str:
-    """ "Bell, Tom (Sales)" as "Tom Bell"."""
-    parts = [part for part in re.sub(r"\(.*?\)", "", name).split(",") if set(fold(part).split()) - TITLES]
+    """ "Bell, Tom (Sales)" and "Tom Bell | Acme" as "Tom Bell"."""
+    parts = [part for part in _ASIDE.sub("", name).split(",") if set(fold(part).split()) - TITLES]
     return " ".join(" ".join(parts[::-1] if len(parts) == 2 else parts).split()) or name
 
 
 @lru_cache(1 << 17)
 def words_of(name: str) -> Words:
     """Without accents, case, punctuation or titles."""
-    words = fold(as_spoken(name) if "," in name or "(" in name else name).split()
+    words = fold(as_spoken(name) if "," in name or _ASIDE.search(name) else name).split()
     return tuple([word for word in words if word not in TITLES] or words)
 
 

@@ -24,16 +24,17 @@ class Voice:
     def may_tell(self, person: int | None) -> bool:
         return self.asker is None or person in (None, self.asker.person)
 
-    def fill(self, template: str, person: int | None, **values: str) -> str:
+    def fill(self, template: str, person: int | None, nobody: str = "anyone", **values: str) -> str:
         if self.asker and self.may_tell(person):
             words = {"they": "you", "them": "you", "their": "your", "were": "were"}
         else:
-            name = "anyone" if person is None else f"person {person}"
+            name = nobody if person is None else f"person {person}"
             words = {"they": name, "them": name, "their": f"{name}'s", "were": "was"}
         return template.format(**words, **values)
 
     def deed(self, name: str, form: str, person: int | None) -> str:
-        return self.fill(getattr(self.vocabulary.deeds[name], form), person)
+        nobody = "the visitor" if form in ("did", "doing") else "anyone"
+        return self.fill(getattr(self.vocabulary.deeds[name], form), person, nobody)
 
     def gesture(self, label: object) -> str:
         return self.gestures[str(label)].name if label in self.gestures else str(label)

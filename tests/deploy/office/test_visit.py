@@ -14,6 +14,7 @@ from knowledge.desk.book import code_of
 from perception.percepts.codes import CodeShown
 from perception.percepts.people import Engagement, Person
 from perception.percepts.speech import Heard
+from trees.engine.forking import explainer_for
 
 ANA = "I'm Ana Ruiz, here to see Tom Bell"
 VISITOR = Person(1, (1.2, 0.0, 1.6), 1.2, 0.0, Engagement.ENGAGED)
@@ -58,6 +59,56 @@ def test_nobody_is_checked_in_until_they_confirm(desk):
 def test_early_late_and_unexpected_visitors_are_told_so(desk, words, told):
     desk.say(words)
     assert told in desk.say("yes")
+
+
+@pytest.mark.parametrize(
+    "words", ["that isn't right", "I don't think that's right", "not exactly", "right, hang on", "is that right?"]
+)
+def test_a_denial_that_holds_a_word_for_yes_checks_nobody_in(desk, words):
+    desk.say(ANA)
+    desk.say(words)
+    assert logged(desk) == []
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ("Tom Bell", "Ana Ruiz"),
+        ("Tom Bell", "Tom Bell", "Ana Ruiz"),
+        ("I'm Ana Ruiz, here to see Leila", "no, Tom Bell"),
+        ("Is Tom Bell in?", "Ana Ruiz", "Tom Bell"),
+        ("I'm Ana Ruiz, here to see Tom Bell about a delivery",),
+    ],
+)
+def test_a_visitor_who_does_not_answer_by_the_book_is_checked_in(desk, turns):
+    for words in ("check in", *turns, "no problem, yes, I'm Ana"):
+        desk.say(words)
+    assert logged(desk) == [("Ana Ruiz", "Tom Bell")]
+
+
+def test_parting_words_call_nobody_and_start_no_second_visit(desk):
+    for words in (ANA, "yes"):
+        desk.say(words)
+    assert "You can ask me" in desk.say("I'm waiting for Tom")
+    assert desk.say("I'm thirsty").endswith("anything else?")
+    assert desk.say("thanks for your help") == "Enjoy your visit."
+    desk.say("check in")
+    desk.say("Eve Stone")
+    assert desk.say("bye") == "Goodbye."
+    assert not commands(desk, Alert)
+
+
+@pytest.mark.parametrize("words", ["We're Omar Farouk and Lucy", "Omar Farouk and Lucy Webb"])
+def test_a_companion_who_is_named_in_passing_is_asked_for(desk, words):
+    desk.say("check in")
+    desk.say(f"{words}, here to see Priya Nair")
+    assert "Who else" in desk.say("yes")
+
+
+def test_a_sign_out_that_failed_is_not_explained_as_done(desk):
+    desk.say("I'm Eve Stone, sign me out")
+    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("why can't you sign me out?")
+    assert answer.text.startswith("I did not sign")
 
 
 def test_two_who_fit_are_told_apart_by_a_spelling_and_never_read_out(desk):

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from knowledge.desk.book import Book, Claim, Match, code_of
-from knowledge.desk.names import respelt
+from knowledge.desk.names import as_spoken, is_same, respelt
 from perception.diaries.appointment import Appointment
 from perception.staff_list import Colleague
 
@@ -66,3 +66,9 @@ def test_a_code_gives_the_nearer_of_two_appointments():
 )
 def test_a_spelling_replaces_the_part_that_it_spells(name, spelling, result):
     assert respelt(name, spelling) == result
+
+
+@pytest.mark.parametrize("name", ["Ana Ruiz | Acme", "Ana Ruiz [EXT]", "Ruiz, Ana (Acme)", "Ana Ruiz - Acme"])
+def test_a_mail_programs_additions_are_no_part_of_a_name(name):
+    assert as_spoken(name) == "Ana Ruiz"
+    assert is_same(name, "ana ruiz")

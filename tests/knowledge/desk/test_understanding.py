@@ -24,6 +24,17 @@ understand = vocabulary(open_site(None).policy).understand
         ("Tom Bell in sales", "host", "", "Tom Bell"),
         ("the weather is lovely today isn't it", "name", "", ""),
         ("Who else is visiting Tom Bell?", "name", "", ""),
+        ("Sorry, terrible traffic. I'm Ana Ruiz, I've got a nine thirty with Tom Bell", "name", "Ana Ruiz", "Tom Bell"),
+        ("I'm Ana Ruiz, here to see Tom Bell, no sorry, Grace Okafor", "name", "Ana Ruiz", "Grace Okafor"),
+        ("I'm Ana Ruiz, no appointment, Tom Bell", "name", "Ana Ruiz", "Tom Bell"),
+        ("I'm stuck here, I'm Ana Ruiz", "name", "Ana Ruiz", ""),
+        ("Ana Ruiz with Acme Tools", "name", "Ana Ruiz", ""),
+        ("Can you let Tom Bell know I'm here", "name", "", "Tom Bell"),
+        ("glenn close", "name", "Glenn Close", ""),
+        ("Ana Ruis, R U I Z", "name", "Ana Ruiz", ""),
+        ("Morning! I'm Ana. I'm not here to see Sam, I'm here to see Tom?", "name", "Ana", "Tom"),
+        ("Howdy! Sofia Rossi. I'm supposed to be meeting Jonas", "name", "Sofia Rossi", "Jonas"),
+        ("I need help with parking", None, "", ""),
     ],
 )
 def test_names_are_picked_out_of_sentences(text, asked, name, host):
@@ -47,3 +58,12 @@ def test_a_code_may_be_said_in_words():
 def test_no_name_holds_markup_or_a_line_break(text):
     meaning = understand(f"I'm {text}", "name")
     assert not set(meaning.name + meaning.host) & set("<>{}=@\\\r\n")
+
+
+WORDS = ["I'm", "Ana", "to see", "Tom", "with", "and", "no", "not", "yes", "Early", "close", "where", "R U Z", *",.?"]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=12), st.sampled_from([None, "name", "host"]))
+def test_any_order_of_cues_gives_names_made_of_the_words_that_were_said(words, asked):
+    meaning = understand(" ".join(words), asked)
+    assert set(f"{meaning.name}{meaning.host}".lower()) <= {" ", *"".join(words).lower()} - set(",.?!")
