@@ -10,7 +10,7 @@ CROSSING_S = -math.log(1 - THRESHOLD)
 """From the usual delay until the error reaches its threshold: ln 2.5."""
 REMEMBERED = 300
 TAIL = 0.1
-INTERRUPTED = 0.007
+INTERRUPTED = 0.004
 """The share of people who need no help, and whom patience may still run out on."""
 PRIOR_WEIGHT = 3
 

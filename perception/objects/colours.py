@@ -12,9 +12,13 @@ from perception.percepts.frames import Image
 
 Labels = NDArray[np.uint8]
 SKIN = 255
-HUE_TOLERANCE_DEG = 24.0
+HUE_TOLERANCE_DEG = 20.0
+OVEREXPOSED_HUE_DEG = 70.0
+"""Pale skin in strong light turns yellow, as its red channel clips."""
 DARKEST = 36
 """Below this value, hue is noise."""
+LEAST_CHROMA = 0.25
+"""Of white. Shadows, reflections and dark mats have a hue too, but little of it."""
 MOST_CAST = 0.33
 """A desk that is less saturated than this is taken to be grey under coloured light."""
 _HUES, _SATURATIONS = 128, 32
@@ -34,15 +38,19 @@ class Palette:
             apart = np.abs((hue - own_hue + 180) % 360 - 180)
             self._table[(apart < nearest) & (saturation > max(0.25, 0.45 * own_saturation))] = label
             nearest = np.minimum(nearest, apart)
-        tan = (hue > SKIN_HUES_DEG[0] + 3) & (hue < SKIN_HUES_DEG[1]) & (saturation < 0.85)
-        rosy = ((hue > 348) | (hue < SKIN_HUES_DEG[1])) & (saturation < 0.58)
-        self._table[(tan | rosy) & (saturation > 0.15)] = SKIN
+        orange = (hue > SKIN_HUES_DEG[0] + 3) & (hue < SKIN_HUES_DEG[1])
+        self._table[orange[:, 0]] = 0
+        tan = orange & (saturation < 0.85)
+        pale = ((hue > 348) | (hue < OVEREXPOSED_HUE_DEG)) & (saturation < 0.55)
+        self._table[(tan | pale) & (saturation > 0.1)] = SKIN
 
-    def labels(self, image: Image) -> Labels:
-        """For each pixel 0, `SKIN`, or 1 plus the place of its kind."""
+    def labels(self, image: Image, white: float) -> Labels:
+        """For each pixel 0, `SKIN`, or 1 plus the place of its kind. `white` is the value of the brightest surfaces."""
         hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL)
         labels = cv2.calcBackProject([hsv], [0, 1], self._table, [0, 256, 0, 256], 1)
-        return cast(Labels, labels & cv2.inRange(hsv, (0, 0, DARKEST), (255, 255, 255)))  # type: ignore[call-overload]
+        _, saturation, value = cv2.split(hsv)
+        vivid = cv2.multiply(saturation, value, scale=1 / 255) > LEAST_CHROMA * white
+        return cast(Labels, labels * (vivid | ((labels == SKIN) & (value >= DARKEST))))
 
 
 def balanced(image: Image, desk: NDArray[np.float64]) -> Image:

@@ -21,10 +21,14 @@ WIDTH_PX = 320
 MOVED = 50 / 640
 """The paper's 50 pixels, as a share of the picture's width."""
 THING_M2, HAND_M2 = (1.2e-4, 0.04), 1e-3
+LEAST_PX = (8, 60)
+"""Of a thing and of a hand."""
 HAND_HEIGHT_M = 0.04
 """One camera cannot tell how high a hand is."""
 BLURRED_RAD_S = 0.7
 """While the camera turns faster, its pose is too uncertain to place anything."""
+Blob = tuple[cv2.typing.MatLike, Floats, float]
+"""Its outline, its middle and its area."""
 _CELL = 8
 _KERNEL = np.ones((3, 3), np.uint8)
 
@@ -104,7 +108,9 @@ class ThingFinder:
         samples = image[::_CELL, ::_CELL][region[::_CELL, ::_CELL] > 0]
         if not len(samples):
             return None
-        labels = self.palette.labels(balanced(image, np.median(samples, axis=0))) & region
+        ranked = np.sort(samples, axis=0)
+        desk, white = ranked[len(ranked) // 2].astype(float), float(ranked[len(ranked) * 19 // 20].max())
+        labels = self.palette.labels(balanced(image, desk), white) & region
         if np.count_nonzero(labels[::_CELL, ::_CELL] == SKIN) > 0.6 * len(samples):
             if not self._warned:
                 log.warning("the desk is the colour of skin, so hands cannot be seen on it; lay a grey or black mat")
@@ -124,25 +130,33 @@ class ThingFinder:
     def _things(self, labels: Labels, view: _View) -> Iterator[Detection]:
         for label, kind in enumerate(self.palette.kinds, 1):
             mask = cv2.morphologyEx((labels == label).view(np.uint8), cv2.MORPH_CLOSE, _KERNEL)
-            known = [track for track in self._tracker.tracks if track.last.name == kind.name]
-            for outline, middle, pixels in _blobs(cast(Labels, mask)):
-                parts = [(middle, pixels)]
-                if len(known) > 1:
-                    inside = [(at, track) for track in known if (at := view.pixel(track.position))]
-                    inside = [(at, track) for at, track in inside if cv2.pointPolygonTest(outline, at, False) >= 0]
-                    sizes = [track.area_m2 / view.pixel_m(track.position) ** 2 for _, track in inside]
-                    if len(inside) > 1 and pixels > 1.15 * min(sizes):
-                        parts = _split(outline, np.array([at for at, _ in inside], float))
-                for middle, pixels in parts:
-                    x, y, _ = view.at_height(middle, self._desk.height + kind.height_m / 2).round(3).tolist()
-                    top = x, y, round(self._desk.height + kind.height_m, 3)
-                    pixel_m = view.pixel_m(top)
-                    if THING_M2[0] < pixels * pixel_m**2 < THING_M2[1]:
-                        yield Detection(kind.name, top, MOVED * max(view.shape) * pixel_m, pixels * pixel_m**2)
+            parts = list(self._parted(list(_blobs(cast(Labels, mask), LEAST_PX[0])), kind.name, view))
+            middles = np.reshape([middle for middle, _ in parts], (-1, 2))
+            places = view.at_height(middles, self._desk.height + kind.height_m / 2).round(3).tolist()
+            for (x, y, _), (_, pixels) in zip(places, parts, strict=True):
+                top = x, y, round(self._desk.height + kind.height_m, 3)
+                pixel_m = view.pixel_m(top)
+                if THING_M2[0] < pixels * pixel_m**2 < THING_M2[1]:
+                    yield Detection(kind.name, top, MOVED * max(view.shape) * pixel_m, pixels * pixel_m**2)
+
+    def _parted(self, blobs: list[Blob], name: str, view: _View) -> Iterator[tuple[Floats, float]]:
+        """The middle and area of each thing, where several of one colour may have run together into one blob."""
+        known = [track for track in self._tracker.tracks if track.last.name == name]
+        claims: list[list[tuple[tuple[int, int], float]]] = [[] for _ in blobs]
+        for track in known if blobs and len(known) > 1 else ():
+            if at := view.pixel(track.position):
+                for (outline, _, _), claimed in zip(blobs, claims, strict=True):
+                    if cv2.pointPolygonTest(outline, at, False) >= 0:
+                        claimed.append((at, track.area_m2 / view.pixel_m(track.position) ** 2))
+        for (outline, middle, pixels), claimed in zip(blobs, claims, strict=True):
+            if len(claimed) > 1 and pixels > 1.15 * min(size for _, size in claimed):
+                yield from _split(outline, np.array([at for at, _ in claimed], float))
+            else:
+                yield middle, pixels
 
     def _hands(self, labels: Labels, view: _View) -> Iterator[Hand]:
-        mask = cv2.morphologyEx((labels == SKIN).view(np.uint8), cv2.MORPH_OPEN, _KERNEL)
-        for outline, middle, pixels in _blobs(cast(Labels, mask)):
+        mask = cv2.medianBlur((labels == SKIN).view(np.uint8), 3)
+        for outline, middle, pixels in _blobs(cast(Labels, mask), LEAST_PX[1]):
             points = view.at_height(np.vstack([outline[:, 0], middle]), self._desk.height + HAND_HEIGHT_M)
             # The fingertips are whatever comes furthest across the desk.
             foremost = points[points[:, 0] < points[:, 0].min() + 0.015]
@@ -151,10 +165,10 @@ class ThingFinder:
                 yield Hand(tip, arm)
 
 
-def _blobs(mask: Labels) -> Iterator[tuple[cv2.typing.MatLike, Floats, float]]:
-    """The outline, the middle and the area of each."""
+def _blobs(mask: Labels, least_px: int) -> Iterator[Blob]:
     for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if len(outline) > 3 and (moments := cv2.moments(outline))["m00"] >= 6:
+        if cv2.contourArea(outline) >= least_px:
+            moments = cv2.moments(outline)
             yield outline, np.array([moments["m10"], moments["m01"]]) / moments["m00"], moments["m00"]
 
 

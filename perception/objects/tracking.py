@@ -96,11 +96,14 @@ class Tracker:
 
     def _match(self, t: float, detections: Sequence[Detection]) -> None:
         """Nearest pairs first. A thing that has been out of sight may turn up anywhere."""
+        named: dict[str, list[Track]] = {}
+        for track in self.tracks:
+            named.setdefault(track.last.name, []).append(track)
         pairs = sorted(
             (math.dist(track.position, seen.position) + 0.02 * min(t - track.seen_at, 1.0), track.id, number)
-            for track in self.tracks
             for number, seen in enumerate(detections)
-            if seen.name == track.last.name
+            for track in named.get(seen.name, ())
+            if _could_be(track, seen)
         )
         free, new = {track.id: track for track in self.tracks}, dict(enumerate(detections))
         for distance, id_, number in pairs:
@@ -122,6 +125,12 @@ class Tracker:
             and math.dist(track.position, seen.position) < 1.2 * math.sqrt(track.area_m2)
             for track in self.tracks
         )
+
+
+def _could_be(track: Track, seen: Detection) -> bool:
+    """Part of a thing may show where the thing was. Elsewhere, something of its size has to."""
+    share = seen.area_m2 / track.area_m2
+    return 0.3 < share < 3.5 or (share > 0.08 and math.dist(track.position, seen.position) < math.sqrt(track.area_m2))
 
 
 def _state(t: float, track: Track, sight: Sight) -> ThingState:

@@ -6,7 +6,7 @@ import numpy as np
 
 from knowledge.bodies.anatomy import Array
 
-HAND_M = 0.165
+HAND_M = 0.18
 """From the wrist to the fingertips."""
 SHOULDER_M, WAIST_M, SPINE_M, ARM_M = 0.185, 0.92, 0.5, 0.54
 STEEPEST_LEAN = 1.15
