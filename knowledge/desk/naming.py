@@ -85,6 +85,7 @@ def _mentions(pieces: list[Piece], asked: Slot | None) -> Iterator[_Mention]:
         stands_alone = after not in ("filler", "question")
         if before == "host" and at > 1 and "denial" in pieces[at - 2].marks:
             continue
+        slot: str | None
         if before in ("name", "host"):
             slot = before
         elif at and "beside" in pieces[at - 1].marks and named_at != at - 2 and len(words) > 1:
@@ -93,7 +94,7 @@ def _mentions(pieces: list[Piece], asked: Slot | None) -> Iterator[_Mention]:
             slot = "name" if "host" in kinds[at + 2 :] or (before == "naming" and not asked) else None
         else:
             continue
-        between = set() if named_at is None else set(kinds[named_at + 2 : at + 1])
+        between: set[str | None] = set() if named_at is None else set(kinds[named_at + 2 : at + 1])
         yield _Mention(words, slot, corrects=bool(between & _CORRECTIONS) and between <= _AMID_A_CORRECTION)
         named_at = at
 
