@@ -17,6 +17,7 @@ from deploy.processes.clock import Clock
 from deploy.processes.slot import Slot
 from deploy.runtime.extensions import builder
 from deploy.runtime.loop import Loop
+from deploy.runtime.overwriting import overwriting
 from deploy.runtime.robot import RemoteRobot, VirtualRobot
 from deploy.runtime.seeing import Eyes, Source
 from deploy.runtime.service import Preview, Service, Setup
@@ -90,7 +91,8 @@ class RunningDesk(ExitStack):
         if site.folder == EXAMPLE.resolve():
             return scratch
         self.enter_context(site.occupied())
-        stored: list[Key[Any]] = [STOPPED]
+        # A stop is all that a rehearsal leaves behind, and one in the simulator says nothing about the site's robot.
+        stored: list[Key[Any]] = [] if site.settings.robot.kind == "sim" else [STOPPED]
         self.add(Memory(site.database, self.engine, stored if rehearsal else None))
         return scratch if rehearsal else site
 
@@ -101,6 +103,7 @@ class RunningDesk(ExitStack):
             site.recordings.mkdir(mode=0o700, exist_ok=True)
             self.add(Recording(site.recordings, header))
         if record:
+            self.enter_context(overwriting(record, lambda: hasattr(self, "loop") and self.ready))
             self.add(Recording(record, header))
 
     def _start_senses(self, camera: Source | None) -> None:
