@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from behaviours.perceiving.robot import StaffStop
 from deploy.cli.output import Output
 from deploy.robots.standin import StandIn
 from deploy.runtime.desk import RunningDesk
@@ -15,8 +16,19 @@ from deploy.scenarios.script import read_scenario
 from deploy.services.console import Console
 from deploy.site.folder import open_site
 from deploy.site.toml import refusal
+from perception.percepts.base import Input
 from perception.watcher import Watcher
 from trees.engine.engine import Engine
+from trees.engine.interventions import Intervention
+
+
+class _Supervised(Playback):
+    """On a real robot only staff lift a stop, and only the debugger intervenes."""
+
+    def poll(self, t: float) -> Iterator[Input]:
+        for message in super().poll(t):
+            if not isinstance(message, Intervention) and message != StaffStop(held=False):
+                yield message
 
 
 @contextmanager
@@ -32,11 +44,14 @@ def staged(
     debug: bool = False,
 ) -> Iterator[tuple[RunningDesk, Playback]]:
     """Running the desk's loop then plays the scenario."""
-    site = open_site(site_folder)
+    site = open_site(site_folder).on(robot)
     scenario = read_scenario(path, Engine(site.policy, builder(site)).outline)
     for table in scenario.settings.keys() & {"extensions", "console"}:
         raise refusal(path, ("settings", table), "can be set only in site.toml")
-    site = site.overridden(scenario.settings, path, "settings").on(robot)
+    real = site_folder is not None and site.settings.robot.kind != "sim"
+    # A script neither chooses a site's robot nor changes what a real one may do.
+    tables = {name: table for name, table in scenario.settings.items() if not (real and name in ("robot", "safety"))}
+    site = site.overridden(tables, path, "settings").on(site.settings.robot.kind if site_folder else robot)
     kind = site.settings.robot.kind
     with ExitStack() as stack:
         stand_in: StandIn | None = None
@@ -60,4 +75,5 @@ def staged(
         watcher = None if pixels else Watcher(site.settings.vision, site.folder)
         console = next((service for service in desk.services if isinstance(service, Console)), None)
         stage = (stand_in or desk.robot).stage
-        yield desk, desk.add(Playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))
+        playback = _Supervised if real else Playback
+        yield desk, desk.add(playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))
