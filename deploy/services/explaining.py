@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.explaining.commands import Ask, Explanation
+from deploy.runtime.extensions import builder
 from deploy.runtime.remote import hosted
 from deploy.runtime.service import Service, Setup
 from knowledge.explanations.answers import Asker
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 
 class Explaining(Service):
     def __init__(self, setup: Setup) -> None:
-        self._explainer = explainer_for(setup.site.policy)
+        self._explainer = explainer_for(setup.site.policy, build=builder(setup.site))
         self._asked: dict[int, Ask] = {}
         self._results: list[Input] = []
 

@@ -15,11 +15,14 @@ def ask(
     recording: Path,
     questions: Annotated[list[str], typer.Argument(metavar="QUESTION...", help="Each in its own quotes.")],
     at: Annotated[float | None, typer.Option(min=0, help="Ask this many seconds into the run.")] = None,
+    site: Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Answer each question as the robot would have at the end of a recording."""
     from contextlib import closing
 
+    from deploy.runtime.extensions import builder
+    from deploy.site.folder import open_site
     from perception.errors import InputError
     from perception.percepts.speech import LONGEST_UTTERANCE
     from trees.engine.forking import explainer_for
@@ -28,10 +31,12 @@ def ask(
 
     if any(len(question) > LONGEST_UTTERANCE for question in questions):
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
+    build = builder(open_site(site) if site else None)
     with closing(Recording(recording)) as opened:
-        explainer = explainer_for(opened.header.policy, opened.notable(until=at))
+        explainer = explainer_for(opened.header.policy, opened.notable(until=at), build)
     if not same_shape(opened.header.outline, explainer.outline):
-        raise InputError(f"{recording}: it was recorded with a different tree; ask with the Usher that made it.")
+        advice = "--site adds a site's own branches, or ask with the Usher that made it"
+        raise InputError(f"{recording}: it was recorded with a different tree; {advice}.")
     for question in questions:
         answer = explainer.answer(question)
         evidence = [item.plain() for item in answer.evidence]

@@ -47,12 +47,15 @@ def test_the_tree_command_goes_by_the_ending_and_draws_an_extension(usher, tmp_p
     assert ranks[ranks.index("Umbrella") + 1] == "Receive"
 
 
-def test_a_recording_alone_imports_no_extension(usher, tmp_path, documented):
+def test_an_extension_is_explained_and_a_recording_alone_imports_none(usher, tmp_path, documented):
     mark = tmp_path / "imported"
     site = extended(tmp_path, "umbrellas.py", f"{documented('extending.md')[0]}\nopen({str(mark)!r}, 'w').close()")
-    (tmp_path / "visit.toml").write_text(SCENARIO.replace('"greet"', '"offer an umbrella"'))
+    steps = '"offer an umbrella" }, { say = "Why did you offer an umbrella?" }, { hear = "month"'
+    (tmp_path / "visit.toml").write_text(SCENARIO.replace('"greet"', steps))
     played = usher("demo", tmp_path / "visit.toml", "--site", site, "--fast", "--record", tmp_path / "run.mcap")
     assert played.returncode == 0, played.stderr
+    asked = usher("ask", tmp_path / "run.mcap", "Why did you offer an umbrella?", "--site", site)
+    assert "month" in asked.stdout, asked.stderr
     mark.unlink()
     checked = usher("replay", "run.mcap", "--check", cwd=site)
     assert (checked.returncode, "--site" in checked.stdout, mark.exists()) == (1, True, False)
