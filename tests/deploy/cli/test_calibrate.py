@@ -1,0 +1,54 @@
+import cv2
+import numpy as np
+import pytest
+
+from deploy.site.folder import open_site
+from knowledge.bodies.anatomy import turn
+from perception.errors import InputError
+from perception.objects.calibration import SHEET_M, Calibration, sheet
+from perception.percepts.frames import Camera, Frame
+
+DESK = Calibration(near=0.25, far=0.8, width=1.2, height=0.72)
+OPTIONS = ("--near", 0.25, "--far", 0.8, "--width", 1.2, "--height", 0.72)
+TRUE = Camera((0.3, 0.05, 1.2), tuple(map(tuple, turn((0, 0, 1), -0.1) @ turn((0, 1, 0), 0.9))))
+
+
+def photograph():
+    page, half = cv2.resize(sheet(), None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA), SHEET_M[0] / 2
+    near = DESK.far - SHEET_M[1]
+    lobby = np.array([(x, y, DESK.height) for x in (DESK.far, near) for y in (half, -half)])
+    corners = [(column, row) for row in (0, page.shape[0]) for column in (0, page.shape[1])]
+    warp = cv2.getPerspectiveTransform(np.float32(corners) - 0.5, np.float32(TRUE.project(lobby, (480, 640))) - 0.5)
+    return cv2.warpPerspective(page, warp, (640, 480), borderValue=(150, 150, 150))
+
+
+def misplacement_px(camera):
+    places = np.array([(x, y, DESK.height) for x in (0.5, 0.75) for y in (-0.15, 0.15)])
+    return np.abs(camera.project(places, (480, 640)) - TRUE.project(places, (480, 640))).max()
+
+
+def test_the_sheet_shows_where_the_camera_is_whatever_it_claims():
+    claimed = Camera((0.27, 0.0, 1.22), tuple(map(tuple, turn((0, 1, 0), 0.8))))
+    assert misplacement_px(DESK.fitted(Frame(0, photograph(), claimed)).corrected(claimed)) < 3
+    with pytest.raises(InputError, match="not in plain view"):
+        DESK.fitted(Frame(0, np.zeros((480, 640, 3), np.uint8), claimed))
+
+
+def test_calibrating_saves_one_table_and_keeps_the_rest(usher, tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "desk.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (640, 480))
+    for _ in range(3):
+        video.write(photograph())
+    video.release()
+    text = '# Ours.\n[robot.calibration]\nnear = 1\nfar = 2\nwidth = 1\nheight = 1\n\n[running]\ncamera = "desk.avi"\n'
+    (tmp_path / "site.toml").write_text(text)
+    assert usher("calibrate", tmp_path).returncode == 0
+    assert (tmp_path / "calibration-sheet.pdf").read_bytes().startswith(b"%PDF")
+    in_centimetres = usher("calibrate", tmp_path, *OPTIONS[:-1], 72)
+    assert (in_centimetres.returncode, (tmp_path / "site.toml").read_text()) == (2, text)
+    assert "--height" in in_centimetres.stderr
+    done = usher("calibrate", tmp_path, *OPTIONS)
+    assert done.returncode == 0, done.stderr
+    settings = open_site(tmp_path).settings
+    assert (settings.robot.desk.near, settings.running.camera) == (0.25, "desk.avi")
+    assert misplacement_px(settings.robot.calibration.corrected(settings.vision.camera)) < 3
+    assert (tmp_path / "site.toml").read_text().startswith("# Ours.")

@@ -1,0 +1,127 @@
+import math
+
+import pytest
+
+from behaviours.commands.robot import Ability, PointAt, Push, RobotState
+from behaviours.helping.expecting import GRAPH
+from behaviours.helping.practising import Practise
+from behaviours.helping.things import TAUGHT, Teach
+from knowledge.helping.graph import ActionGraph, Step
+from knowledge.helping.room import CLEARANCE_M, room_m
+from perception.objects.settings import Kind
+from perception.percepts.objects import Hand, Thing, Things
+from perception.percepts.speech import Heard
+from tests.rig import Rig, person
+from trees.engine.forking import explainer_for
+from trees.engine.moment import State
+
+BADGE, PEN = Thing(1, "badge", (0.35, 0.0, 0.76)), Thing(2, "pen", (0.35, 0.06, 0.76))
+
+
+class Desk(Rig):
+    def __init__(self, *things, taken=2, not_taken=0, **settings):
+        super().__init__(helping={"things": [{"name": "badge", "colour": "green"}], **settings})
+        self.things, graph = things or (BADGE,), ActionGraph()
+        for thing in self.things:
+            for then in [Step("take", (thing.name,))] * taken + [None] * not_taken:
+                graph = graph.with_step(Step("reach straight", (thing.name,)), 2.0, then)
+        self.engine.restore(State(board={GRAPH.name: graph}))
+
+    def hand(self, seconds, start=None, end=None, y=0.0):
+        for i in range(ticks := round(seconds * 20)):
+            x = start and start + ((end or start) - start) * (i + 1) / ticks
+            self.tick(Things(self.things, (Hand((x, y, 0.79), (x + 0.2, y, 0.85)),) if x else ()))
+
+    def get_stuck(self, y=0.0):
+        self.hand(1, 0.84, 0.55, y)
+        self.hand(2.7, 0.55, y=y)
+
+
+def test_a_hand_that_stops_short_is_handed_the_thing_and_never_touched():
+    desk = Desk()
+    desk.get_stuck()
+    (push,) = desk.sent(Push)
+    assert push.target[0] == 0.55
+    assert room_m([push.thing, push.target], [Hand((0.55, 0, 0.79), (0.75, 0, 0.85))]) >= CLEARANCE_M
+    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("Why did you help?").text
+    assert "take the badge" in answer and "100 percent" in answer and "seconds late" in answer
+
+
+def test_the_papers_model_helps_ln_2_5_seconds_after_the_usual_delay_and_keeps_the_thing():
+    desk = Desk(model="paper")
+    desk.hand(4, 0.55)
+    helped = next(moment.t for moment in desk.moments if moment.decisions)
+    assert helped == pytest.approx(2.0 + math.log(2.5), abs=0.06)
+    assert desk.sent(Push)[0].target[0] < BADGE.position[0]
+
+
+def test_a_slow_hand_is_left_alone():
+    desk = Desk()
+    desk.hand(12, 0.84, 0.4)
+    assert not desk.decided("help")
+
+
+def test_an_unlikely_step_is_not_acted_on_and_the_answer_says_so():
+    desk = Desk(taken=1, not_taken=3)
+    desk.get_stuck()
+    assert not desk.decided("help")
+    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("Why didn't you help?").text
+    assert "25 percent" in answer and "take the badge" in answer
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda desk: desk.hand(0.2, 0.55, 0.45),
+        lambda desk: desk.hand(0.8),
+        lambda desk: desk.tick(Heard("No, thanks.", "scripted")),
+        lambda desk: desk.tick(Heard("Stop!", "scripted")),
+        lambda desk: desk.tick(Things(desk.things, in_view=False)),
+        lambda desk: desk.tick(
+            Things(desk.things, (Hand((0.55, 0, 0.79), (0.75, 0, 0.85)), Hand((0.36, 0.03, 0.79), (0.5, 0.4, 0.9))))
+        ),
+    ],
+    ids=["goes on", "withdraws", "says no", "says stop", "out of view", "another hand"],
+)
+def test_the_arm_stops_at_once(change):
+    desk = Desk()
+    desk.hand(1, 0.84, 0.55)
+    while not desk.holding(Push):
+        desk.hand(0.05, 0.55)
+        assert desk.t < 5
+    desk._due.clear()
+    change(desk)
+    assert not desk.holding(Push)
+
+
+def test_between_two_close_things_it_asks_and_takes_the_answer():
+    desk = Desk(BADGE, PEN)
+    desk.get_stuck(y=0.025)
+    assert desk.decided("ask which") and not desk.sent(Push)
+    desk.tick(Heard("No, the pen", "scripted"))
+    desk.hand(0.3, 0.55, y=0.025)
+    assert [push.thing for push in desk.sent(Push)] == [PEN.position]
+
+
+def test_a_robot_that_cannot_push_points_and_tells():
+    desk = Desk()
+    desk.tick(RobotState(True, (Ability.SPEAK, Ability.POINT, Ability.LOOK)))
+    desk.get_stuck()
+    assert desk.decided("point and tell") and desk.sent(PointAt) and not desk.sent(Push)
+
+
+def test_a_visitor_ends_the_practice():
+    desk = Desk()
+    desk.tick(Practise())
+    desk.hand(2.5)
+    assert any(type(command).__name__ == "ReachOver" for command in desk.live.values())
+    desk.run(1, person())
+    assert desk.decided("greet") and not desk.sent(Push)
+
+
+def test_what_is_learned_and_taught_is_kept_and_survives_being_stored():
+    desk = Desk()
+    desk.tick(Teach(Kind(name="pen", colour="#2050d0")))
+    for key in (GRAPH, TAUGHT):
+        value = desk.engine.state.board[key.name]
+        assert key.kept and key.load(key.dump(value)) == value
