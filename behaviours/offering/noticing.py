@@ -27,7 +27,7 @@ class NoticeCues(OfferLeaf, Action):
 
     def act(self) -> Status:
         shown, visit = self.desk.received(Cues), self.board[VISIT]
-        if shown or self.board[READABLE]:
+        if self.board[READABLE] or shown:
             readable = {*self.board[READABLE], *(cues.person or self.board[SERVING] for cues in shown)}
             self.board[READABLE] = tuple(id_ for id_ in self.board[VISITORS] if id_ in readable)
         if offer := self.board[OFFER]:

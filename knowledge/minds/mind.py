@@ -64,7 +64,7 @@ class Mind:
 
 def cue_counts(counts: Array) -> Array:
     """[state, cue]: the Dirichlet over cues, whatever stood beside them."""
-    return counts @ HOLDS + CUE_PRIOR
+    return np.asarray(counts @ HOLDS + CUE_PRIOR)
 
 
 def table_of(counts: Array) -> Array:

@@ -33,7 +33,7 @@ class Pomdp:
     @cached_property
     def dynamics(self) -> Array:
         """[action, observation, state, next state]: the chance of that next state and observation together."""
-        return np.einsum("ast,ato->aost", self.transition, self.observation, order="C")
+        return np.ascontiguousarray(np.einsum("ast,ato->aost", self.transition, self.observation))
 
     def update(self, belief: Array, action: int, observation: int) -> Array:
         """Bayes' rule. An observation that the belief rules out is a `ValueError`."""

@@ -241,3 +241,13 @@ def test_while_it_serves_it_never_shows_ready_and_shows_busy_by_its_eyes_alone()
     assert signalled(rig) == {"frown"}
     rig.tick(People(rig.t, (person(),)))
     assert not rig.holding(Light)
+
+
+def test_cues_outside_an_offer_decide_nothing():
+    def visit(*names):
+        rig = Slow(offers={"things": THINGS})
+        rig.run(1.5, person())
+        then(rig, shown(*names), said("I'm Ana Ruiz, here to see Tom Bell"), seconds=1)
+        return [(moment.orders, moment.said) for moment in then(rig, shown(*names)).moments]
+
+    assert visit("smile", "nod") == visit("frown", "look away") == visit()

@@ -15,7 +15,9 @@ ASK = 3
 SPEAK_UP = 0.8
 """The share of wrong actions that they correct. They answer every question."""
 _USUAL = np.array([1, -1, 1, -1, 1, -1, -1, 1, 1, -1])
-_FLIPPED, _RATIOS, _PAIRED, _IDIOMS = 0.15, (1.5, 12.0), 0.3, 4
+_FLIPPED, _PAIRED, _IDIOMS = 0.15, 0.3, 4
+_WEAKEST, _STRONGEST = 1.5, 12.0
+"""Likelihood ratios. That of the paper's smile is 9."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class People:
 
     def __init__(self, rng: np.random.Generator) -> None:
         signs = _USUAL * np.where(rng.random(len(CUES)) < _FLIPPED, -1, 1)
-        weights = signs * rng.uniform(*np.log(_RATIOS), len(CUES))
+        weights = signs * rng.uniform(np.log(_WEAKEST), np.log(_STRONGEST), len(CUES))
         rates = rng.dirichlet(np.full(len(CUES), 3.0)) / (1 + np.exp([-weights, weights]))
         table = without_context(rates / rates.sum(1, keepdims=True), _PAIRED)
         idioms = rng.choice(np.arange(len(CUES), len(GLANCES)), _IDIOMS, replace=False)
@@ -53,7 +55,7 @@ class People:
     def episodes(self, count: int, rng: np.random.Generator) -> Episodes:
         wants = rng.random(count) < 0.5
         shown = [rng.choice(len(GLANCES), (count, PATIENCE), p=row) for row in self.table]
-        return Episodes(wants, np.where(wants[:, None], *shown), rng.random(count) < SPEAK_UP)
+        return Episodes(wants, np.where(wants[:, None], shown[WANTS], shown[DOES_NOT]), rng.random(count) < SPEAK_UP)
 
     def value(self, choices: Places) -> float:
         """The paper's discounted reward over an endless row of visitors, for a policy that made these choices.
