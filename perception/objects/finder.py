@@ -25,6 +25,8 @@ LEAST_PX = (8, 60)
 """Of a thing and of a hand."""
 HAND_HEIGHT_M = 0.04
 """One camera cannot tell how high a hand is."""
+RIM_M = 0.03
+"""Left out, so that the floor beyond it is never taken for skin."""
 BLURRED_RAD_S = 0.7
 """While the camera turns faster, its pose is too uncertain to place anything."""
 Blob = tuple[cv2.typing.MatLike, Floats, float]
@@ -122,8 +124,9 @@ class ThingFinder:
         if self._region is None or self._region[0] != view:
             desk, (rows, columns) = self._desk, view.shape
             grid = np.stack(np.meshgrid(np.arange(2, columns, 4.0), np.arange(2, rows, 4.0)), -1)
-            x, y, _ = view.at_height(grid, desk.height + HAND_HEIGHT_M / 2).transpose(2, 0, 1)
-            inside = ((x > desk.near - 0.05) & (x < desk.far) & (np.abs(y) < desk.half_width)) * np.uint8(255)
+            x, y, _ = view.at_height(grid, desk.height).transpose(2, 0, 1)
+            on_desk = (x > desk.near) & (x < desk.far - RIM_M) & (np.abs(y) < desk.half_width - RIM_M)
+            inside = on_desk * np.uint8(255)
             self._region = view, cast(Labels, cv2.resize(inside, (columns, rows), interpolation=cv2.INTER_NEAREST))
         return self._region[1]
 

@@ -59,7 +59,7 @@ def _timing(study: Study) -> Generator[Figure, None, dict[str, Any]]:
     results, rooms = {}, {}
     for name, (model, learned) in models.items():
         room = rooms[name] = Room(model, (CAR, MARKER), pixels=False, learned={GRAPH.name: learned})
-        people = tqdm(range(12 if study.quick else 500), f"timing, {name}", leave=False, disable=None)
+        people = tqdm(range(12 if study.quick else 400), f"timing, {name}", leave=False, disable=None)
         results[name] = [Trial(room, f"timing {study.seed} {n}", STUCK_SHARE).run(to_the_end=False) for n in people]
     yield _figure("delay_s", results, lambda one: _delay_s(one) if one.stuck else None, "s")
     yield _figure("unwanted", results, lambda one: None if one.stuck else one.offered_s is not None)
@@ -90,7 +90,7 @@ def _experiment_2(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
 def _handing_over(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
     """Without pixels. Both models are given the action, since the robot cannot practise taking things."""
     action = Performed(Step(STRAIGHT, (BADGE.name,)), 0.0, 1.5), Performed(Step(TAKE, (BADGE.name,)), 1.5, 3.0)
-    names = [f"handing {study.seed} {number}" for number in range(2 if study.quick else 40)]
+    names = [f"handing {study.seed} {number}" for number in range(2 if study.quick else 30)]
     results = _stuck([BADGE], names, {GRAPH.name: ActionGraph().with_action(action)} | watched, pixels=False)
     yield _figure("handed_over", results, lambda one: one.succeeded if one.out_of_reach else None)
 

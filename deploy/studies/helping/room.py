@@ -10,6 +10,7 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.board import Key
 from behaviours.desk import Desk
+from behaviours.helping.offering import CHORE
 from behaviours.helping.practising import EXERCISES, ROUNDS, Practise
 from behaviours.helping.settings import HelpingSettings
 from behaviours.helping.things import WatchDesk
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PICTURE = (320, 240)
-"""iCub's usual size. It takes one at every other tick."""
+"""iCub's usual size. It takes ten a second, and five while it helps."""
 HAND_Z = ICUB.desk.height + 0.04
 STANDING = (1.08, 0.0)
 _NOW = datetime.fromtimestamp(0, UTC)
@@ -72,7 +73,7 @@ class Room:
         self.t = round(self.t + TICK_S, 2)
         felt, tick = list(self._pilot.poll(self.t)), self.engine.state.tick
         self.desk.advance(TICK_S, self.driver.read().joints)
-        seen = [] if tick % 2 or self._blind else self._see(tip and (*tip, self.hand_z))
+        seen = [] if tick % (4 if self[CHORE] else 2) or self._blind else self._see(tip and (*tip, self.hand_z))
         moment = self.engine.tick(self.t, _NOW, [*felt, *seen, *inputs, *([] if tick % 100 else [WatchDesk()])])
         if moment.faults:
             raise RuntimeError(moment.faults[0])
