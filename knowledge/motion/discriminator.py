@@ -34,7 +34,7 @@ class Discriminator:
 
     @property
     def is_papers(self) -> bool:
-        return "low" in self.weights
+        return "centre" in self.weights
 
     def log_odds(self, own: Array, other: Array) -> Array:
         """For (n, WINDOW, ...) of `keypoints` if it is the paper's, or else of relative activity."""
@@ -54,7 +54,7 @@ class Discriminator:
         return np.tanh(self._linear(layer, patches.reshape(*patches.shape[:2], -1)))
 
     def _papers(self, pairs: Array) -> Array:
-        signal = self._linear("mix", (pairs - self.weights["low"]) / self.weights["span"])[..., None]
+        signal = self._linear("mix", (pairs - self.weights["centre"]) / self.weights["scale"])[..., None]
         for n, (_, stride, padding) in enumerate(PAPER_CONVOLUTIONS):
             padded = np.pad(signal, ((0, 0), (padding, padding), (0, 0), (0, 0)))
             patches = sliding_window_view(padded, (3, 3), axis=(1, 2))[:, ::stride, ::stride]

@@ -22,48 +22,56 @@ def fit(model: IoHmm, data: Sequences, steps: int, ridge: float = 0.0) -> tuple[
     That never falls: an M step solves for the emissions, and takes one Newton step on each softmax, shortened
     until it gains.
     """
-    x, history = data.inputs, []
-    rows, columns = np.triu_indices(x.shape[1])
-    squares = (x[:, rows] * x[:, columns]).astype(np.float32)
+    every = _Regression(data.inputs, ridge)
+    first = _Regression(data.inputs[data.starts], ridge)
+    transitions, scales = softmax(model.weights @ data.inputs.T)
+    history = []
     for _ in range(steps):
-        posterior = model.posterior(data)
-        history.append(posterior.log_likelihood - ridge / 2 * float((model.weights**2).sum()))
-        moves = np.ascontiguousarray(posterior.moves.transpose(1, 2, 0))
-        visits = moves.sum(0)
+        posterior, weights = model.posterior(data, transitions), model.weights.copy()
+        history.append(posterior.log_likelihood - ridge / 2 * float((weights**2).sum()))
+        visits = posterior.moves.sum(0)
         chances = (visits @ data.outputs / (visits.sum(1) + 1e-300)).clip(1 - SUREST, SUREST)
-        weights = [_newton(w, counts, x, squares, ridge) for w, counts in zip(model.weights[:-1], moves, strict=False)]
-        first = data.starts
-        weights.append(_newton(model.weights[-1], moves[-1][:, first], x[first], squares[first], ridge))
-        model = IoHmm(np.array(weights), np.log(chances / (1 - chances)))
+        for row, counts in enumerate(posterior.moves):
+            regression, at = (every, slice(None)) if row < len(chances) else (first, data.starts)
+            better = regression.improve(weights[row], transitions[row][:, at], scales[row][at], counts[:, at])
+            weights[row], transitions[row][:, at], scales[row][at] = better
+        model = IoHmm(weights, np.log(chances / (1 - chances)))
     return model, history
 
 
-def _newton(weights: Array, counts: Array, x: Array, squares: Array, ridge: float) -> Array:
-    """Better weights for a multinomial regression of (states, steps) expected counts on the inputs."""
-    totals, seen = counts.sum(0), counts @ x
+class _Regression:
+    """A multinomial regression of (states, steps) expected counts on these inputs."""
 
-    def gain(w: Array) -> float:
-        logits = w @ x.T
-        top = logits.max(0)
-        return float((w * seen).sum() - totals @ (top + np.log(np.exp(logits - top).sum(0))) - ridge / 2 * (w**2).sum())
+    def __init__(self, inputs: Array, ridge: float) -> None:
+        self._inputs, self._ridge, self._pairs = inputs, ridge, np.triu_indices(inputs.shape[1])
+        self._columns = np.ascontiguousarray(inputs.T)
+        self._squares = (inputs[:, self._pairs[0]] * inputs[:, self._pairs[1]]).astype(np.float32)
 
-    chances = softmax(weights @ x.T)
-    gradient = seen - (chances * totals) @ x - ridge * weights
-    step = np.linalg.solve(_curvature(chances, totals, squares, x.shape[1], ridge), gradient.ravel())
-    floor = gain(weights)
-    tries = (weights + step.reshape(weights.shape) / 4**n for n in range(8))
-    return next((better for better in tries if gain(better) >= floor), weights)
+    def improve(self, weights: Array, chances: Array, scales: Array, counts: Array) -> tuple[Array, Array, Array]:
+        """Weights that are no worse than these. Both come with their `softmax`, which is most of the cost."""
+        totals, seen = counts.sum(0), counts @ self._inputs
 
+        def gain(w: Array, log_totals: Array) -> float:
+            return float((w * (seen - self._ridge / 2 * w)).sum() - totals @ log_totals)
 
-def _curvature(chances: Array, totals: Array, squares: Array, inputs: int, ridge: float) -> Array:
-    """The negated Hessian. It is symmetric in states and in inputs, and each row of blocks sums to zero."""
-    states = len(chances)
-    one, other = np.triu_indices(states, 1)
-    rows, columns = np.triu_indices(inputs)
-    between = np.zeros((len(one), inputs, inputs))
-    shares = (chances[one] * chances[other] * totals).astype(np.float32)
-    between[:, rows, columns] = between[:, columns, rows] = shares @ squares
-    blocks = np.zeros((states, states, inputs, inputs))
-    blocks[one, other] = blocks[other, one] = -between
-    blocks[range(states), range(states)] = -blocks.sum(1)
-    return np.asarray(blocks.swapaxes(1, 2).reshape(states * inputs, -1) + (ridge + 1e-3) * np.eye(states * inputs))
+        expected = chances * totals
+        gradient = seen - expected @ self._inputs - self._ridge * weights
+        step = np.linalg.solve(self._curvature(chances, expected), gradient.ravel()).reshape(weights.shape)
+        for tried in (weights + step / 4**n for n in range(8)):
+            new_chances, new_scales = softmax(tried @ self._columns)
+            if gain(tried, new_scales) >= gain(weights, scales):
+                return tried, new_chances, new_scales
+        return weights, chances, scales
+
+    def _curvature(self, chances: Array, expected: Array) -> Array:
+        """The negated Hessian. It is symmetric in states and in inputs, and each row of blocks sums to zero."""
+        states, inputs, (rows, columns) = len(chances), len(self._columns), self._pairs
+        one, other = np.nonzero(np.tri(states, k=-1))
+        between = np.zeros((len(one), inputs, inputs))
+        shares = chances.astype(np.float32)[one] * expected.astype(np.float32)[other]
+        between[:, rows, columns] = between[:, columns, rows] = shares @ self._squares
+        blocks = np.zeros((states, states, inputs, inputs))
+        blocks[one, other] = blocks[other, one] = -between
+        blocks[range(states), range(states)] = -blocks.sum(1)
+        size = states * inputs
+        return np.asarray(blocks.swapaxes(1, 2).reshape(size, size) + (self._ridge + 1e-3) * np.eye(size))

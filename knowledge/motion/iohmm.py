@@ -24,7 +24,7 @@ class Sequences:
 class Posterior:
     log_likelihood: float
     moves: Array
-    """(steps, states + 1, states): the chance that each step went from one state, or from the start, to another."""
+    """(states + 1, states, steps): the chance that each step went from one state, or from the start, to another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class IoHmm:
 
     def transitions(self, inputs: Array) -> Array:
         """(states + 1, states, n) probabilities, for (n, inputs)."""
-        return softmax(self.weights.astype(inputs.dtype) @ inputs.T)
+        return softmax(self.weights.astype(inputs.dtype) @ inputs.T)[0]
 
     def filtered(self, belief: Array | None, inputs: Array, outputs: NDArray[np.bool_]) -> Array:
         """The belief after these steps, from the belief before them or from the start."""
@@ -51,29 +51,29 @@ class IoHmm:
         assert belief is not None
         return belief
 
-    def posterior(self, data: Sequences) -> Posterior:
-        """Forward-backward, and the likelihood of equation 1."""
-        every = self.transitions(data.inputs).transpose(2, 0, 1)
-        steps = np.where(data.starts[:, None, None], every[:, -1:], every[:, :-1])
-        steps *= np.where(data.outputs[:, None], self.chances, 1 - self.chances)[:, None]
-        before = _sweep(steps)
-        after = _sweep(steps[::-1].swapaxes(1, 2))[::-1]
-        joint = before[:, :, None] * steps
-        log_likelihood = float(np.log(np.einsum("tij->t", joint)).sum())
-        joint *= after[:, None]
-        moves = np.zeros(every.shape)
-        moves[:, :-1] = joint / np.einsum("tij->t", joint)[:, None, None]
-        moves[data.starts, -1] = moves[data.starts].sum(1)
-        moves[data.starts, :-1] = 0
+    def posterior(self, data: Sequences, transitions: Array | None = None) -> Posterior:
+        """Forward-backward, and the likelihood of equation 1. Pass the `transitions` if they are at hand."""
+        every = self.transitions(data.inputs) if transitions is None else transitions
+        moves = every * np.where(data.outputs, self.chances[:, None], 1 - self.chances[:, None])
+        joint, starts = moves[:-1], np.flatnonzero(data.starts)
+        joint[:, :, starts] = moves[-1][:, starts]
+        before, after = _sweep(joint.transpose(2, 0, 1)), _sweep(joint.T[::-1])[::-1]
+        joint *= before.T.copy()[:, None]
+        log_likelihood = float(np.log(joint.sum((0, 1))).sum())
+        joint *= after.T.copy()
+        joint /= joint.sum((0, 1))
+        moves[-1] = joint.sum(0) * data.starts
+        joint[:, :, starts] = 0
         return Posterior(log_likelihood, moves)
 
 
-def softmax(logits: Array) -> Array:
-    """Over the second axis from the end, in place."""
-    logits -= logits.max(-2, keepdims=True)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(-2, keepdims=True)
-    return logits
+def softmax(logits: Array) -> tuple[Array, Array]:
+    """Over the second axis from the end, in place; and the log of what it was divided by."""
+    top = logits.max(-2, keepdims=True)
+    logits -= top
+    total = np.exp(logits, out=logits).sum(-2, keepdims=True)
+    logits /= total
+    return logits, (top + np.log(total))[..., 0, :]
 
 
 def _sweep(steps: Array) -> Array:
@@ -83,15 +83,16 @@ def _sweep(steps: Array) -> Array:
     """
     count, states, _ = steps.shape
     size = math.isqrt(count) + 1
-    blocks = np.broadcast_to(np.eye(states), (size * size, states, states)).copy()
-    blocks[1 : count + 1] = steps
-    blocks = np.ascontiguousarray(blocks.reshape(size, size, states, states).swapaxes(0, 1))
+    blocks = np.empty((size * size, states, states))
+    blocks[1 : count + 1], blocks[0], blocks[count + 1 :] = steps, np.eye(states), np.eye(states)
+    blocks = blocks.reshape(size, size, states, states).swapaxes(0, 1)
     for n in range(1, size):
-        product = blocks[n - 1] @ blocks[n]
-        blocks[n] = product / np.einsum("bij->b", product)[:, None, None]
+        blocks[n] = blocks[n - 1] @ blocks[n]
+        if n % 4 == 0:
+            blocks[n] /= blocks[n].sum((1, 2), keepdims=True)
     entering = np.ones((size, states))
     for n in range(1, size):
         row = entering[n - 1] @ blocks[-1, n - 1]
         entering[n] = row / row.sum()
-    rows = np.einsum("bi,nbij->bnj", entering, blocks).reshape(-1, states)[:count]
-    return np.asarray(rows / rows.sum(1, keepdims=True))
+    rows = (entering[:, None, None] @ blocks.swapaxes(0, 1)).reshape(-1, states)[:count]
+    return np.asarray(rows / (rows @ np.ones((states, 1))))

@@ -32,16 +32,16 @@ class Products(nn.Module):
 
 
 class Papers(nn.Module):
-    """Section 3.2, on keypoints scaled to between 0 and 1."""
+    """Section 3.2. Its inputs are standardised: scaled to between 0 and 1, as there, it learns nothing in this time."""
 
     steps, batch, rate, decay, noise = 400, 24, 1e-3, 0.0, 0.003
-    low: torch.Tensor
-    span: torch.Tensor
+    centre: torch.Tensor
+    scale: torch.Tensor
 
     def __init__(self, frames: torch.Tensor) -> None:
         super().__init__()
-        self.register_buffer("low", frames.amin(0).repeat(2))
-        self.register_buffer("span", (frames.amax(0) - frames.amin(0)).clamp(min=0.05).repeat(2))
+        self.register_buffer("centre", frames.mean(0).repeat(2))
+        self.register_buffer("scale", frames.std(0).clamp(min=0.01).repeat(2))
         self.mix, self.convolutions, before = nn.Linear(56, 48), nn.ModuleList(), 1
         for channels, stride, padding in PAPER_CONVOLUTIONS:
             self.convolutions.append(nn.Conv2d(before, channels, 3, stride, (padding, 0)))
@@ -49,7 +49,7 @@ class Papers(nn.Module):
         self.hidden, self.dropout, self.verdict = nn.Linear(3200, 128), nn.Dropout(0.5), nn.Linear(128, 1)
 
     def forward(self, own: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
-        signal = self.mix((torch.cat([own, other], -1) - self.low) / self.span)[:, None]
+        signal = self.mix((torch.cat([own, other], -1) - self.centre) / self.scale)[:, None]
         for convolution in self.convolutions:
             signal = convolution(signal).relu()
         verdict: torch.Tensor = self.verdict(self.dropout(self.hidden(signal.flatten(1)).relu()))

@@ -35,7 +35,7 @@ def test_forward_backward_agrees_with_enumerating_every_path(steps, length):
             moves[t, -1 if data.starts[t] else path[t - 1], state] += chance / total
     posterior = model.posterior(data)
     assert posterior.log_likelihood == pytest.approx(np.log(total))
-    assert posterior.moves == pytest.approx(moves)
+    assert posterior.moves == pytest.approx(moves.transpose(1, 2, 0))
 
 
 def test_the_running_belief_is_the_posterior_of_the_last_state():
@@ -44,7 +44,7 @@ def test_the_running_belief_is_the_posterior_of_the_last_state():
     data = drawn(model, 300, 300, rng)
     belief = model.filtered(None, data.inputs[:100], data.outputs[:100])
     belief = model.filtered(belief, data.inputs[100:], data.outputs[100:])
-    assert belief == pytest.approx(model.posterior(data).moves[-1].sum(0))
+    assert belief == pytest.approx(model.posterior(data).moves[..., -1].sum(0))
 
 
 @pytest.mark.parametrize("ridge", [0.0, 3.0])
