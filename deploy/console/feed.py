@@ -9,10 +9,12 @@ from deploy.console.settings import ConsoleSettings
 from trees.engine.engine import Engine
 from trees.engine.moment import Moment, State
 from trees.engine.outline import place_of
+from trees.engine.transcript import Line
 
 WATCHED = "watched"
 """From the console, every second for as long as a browser keeps up."""
 OPEN_BROWSER = "open a browser"
+MOST_ALERTS = 20
 _SAME = Ellipsis
 
 
@@ -52,6 +54,24 @@ class Play:
     """From the console: start this built-in scenario or, with None, the present one again."""
 
     name: str | None = None
+
+
+@dataclass(frozen=True)
+class Undismissed:
+    """To the console: the alerts to show. The tick's process keeps them, since the console's may be restarted."""
+
+    alerts: tuple[Line, ...] = ()
+
+    def adding(self, line: Line) -> "Undismissed":
+        others = [alert for alert in self.alerts if (alert.title, alert.text) != (line.title, line.text)]
+        return Undismissed(tuple(sorted([line, *others], key=lambda alert: not alert.urgent)[:MOST_ALERTS]))
+
+
+@dataclass(frozen=True)
+class Dismiss:
+    """From the console."""
+
+    alert: Line
 
 
 class Boards:

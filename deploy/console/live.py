@@ -1,10 +1,12 @@
 """The console's process, beside a ticking tree."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from deploy.console import server
-from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Served, token_for
+from deploy.console.erasures import Erasures
+from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Served, Undismissed, token_for
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from deploy.processes.link import Link
@@ -14,9 +16,8 @@ from trees.engine.archive import Archive
 from trees.engine.moment import Moment
 from trees.engine.recording.format import segments
 from trees.engine.timeline import Recent
-from trees.engine.transcript import lines_of
 
-MOST_ALERTS = 20
+ERASURES_EVERY_S = 2.0
 
 
 def serve(link: Link, setup: Setup, token: str | None) -> None:
@@ -24,15 +25,33 @@ def serve(link: Link, setup: Setup, token: str | None) -> None:
     run = Run(site.policy.name, setup.outline, Recent(), site.policy, setup.began, site, setup, link.send)
     # Building the tree also imports the site's extensions, with their keys and panels.
     engine = run.spare_engine()
-    if site.settings.running.record:
-        run.timeline = Recent(Archive(partial(segments, site.recordings, setup.began), engine))
-    server.serve(run, site.settings.console, token, partial(_follow, link, run))
+
+    def forget() -> None:
+        files = partial(segments, site.recordings, setup.began)
+        run.timeline = Recent(Archive(files, engine) if site.settings.running.record else None)
+
+    async def beside(address: str) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            forgetting = tasks.create_task(_on_erasure(setup, forget))
+            await _follow(link, run, address)
+            forgetting.cancel()
+
+    forget()
+    server.serve(run, site.settings.console, token, beside)
 
 
 def serve_tree(link: Link, outline: Outline, settings: ConsoleSettings) -> None:
     """For a tree that is not Usher's."""
     run = Run(outline[0].name, outline, Recent(), send=link.send)
     server.serve(run, settings, token_for(settings), partial(_follow, link, run))
+
+
+async def _on_erasure(setup: Setup, forget: Callable[[], None]) -> None:
+    erasures = Erasures(setup.site)
+    while True:
+        if await asyncio.to_thread(erasures.happened, setup.now(setup.clock())):
+            forget()
+        await asyncio.sleep(ERASURES_EVERY_S)
 
 
 async def _follow(link: Link, run: Run, address: str) -> None:
@@ -47,6 +66,8 @@ async def _follow(link: Link, run: Run, address: str) -> None:
                     run.profile = partial(Profile, **vars(message))
                 case Playbill():
                     run.playbill = message
+                case Undismissed():
+                    run.alerts = message.alerts
                 case tuple():
                     run.outline, run.timeline = message, Recent()
                 case _ if message == OPEN_BROWSER:
@@ -59,7 +80,3 @@ def _add(run: Run, moment: Moment) -> None:
     if len(moment.statuses) != len(run.outline) or moment.t < run.timeline.span[1]:
         return  # It overtook, or was overtaken by, the news that an attached tree has changed its shape.
     run.timeline.add(moment)
-    for line in lines_of(moment):
-        if line.kind == "alert":
-            others = [alert for alert in run.alerts if (alert.title, alert.text) != (line.title, line.text)]
-            run.alerts = sorted([line, *others], key=lambda alert: not alert.urgent)[:MOST_ALERTS]

@@ -39,7 +39,7 @@ class Run:
     """None for a recording."""
     profile: Callable[[], Profile] = Profile
     playbill: Playbill | None = None
-    alerts: list[Line] = field(default_factory=list)
+    alerts: tuple[Line, ...] = ()
     """Those that nobody has dismissed."""
     faults: tuple[Fault, ...] = ()
     removed: int = 0

@@ -37,7 +37,7 @@ class Viewer:
         self.view: View | None = None
         self.trouble = ""
         self.panels: list[Panel] = []
-        self._outline, self._sought_at = run.outline, 0.0
+        self._opened_on, self._sought_at = run.timeline, 0.0
         self._woken = asyncio.Event()
         self._shown_at: dict[Panel, float] = {}
 
@@ -66,7 +66,8 @@ class Viewer:
         try:
             last = time.monotonic()
             while not client.is_deleted:
-                if self.run.outline is not self._outline:
+                # The tree has changed its shape, or a visitor has been erased.
+                if self.run.timeline is not self._opened_on:
                     client.run_javascript("location.reload()")
                     return
                 self._woken.clear()

@@ -5,7 +5,18 @@ from collections import deque
 from collections.abc import Iterator
 from typing import ClassVar
 
-from deploy.console.feed import OPEN_BROWSER, WATCHED, Boards, Play, Playbill, Profile, Served, token_for
+from deploy.console.feed import (
+    OPEN_BROWSER,
+    WATCHED,
+    Boards,
+    Dismiss,
+    Play,
+    Playbill,
+    Profile,
+    Served,
+    Undismissed,
+    token_for,
+)
 from deploy.processes.worker import Worker
 from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
@@ -35,6 +46,7 @@ class Console(Remote):
         self._t = self._watched_until = self._idle_due = 0.0
         self._profile = Profile()
         self._playbill: Playbill | None = None
+        self._undismissed = Undismissed()
 
     def announce(self, playbill: Playbill) -> None:
         if playbill != self._playbill and self._boards:
@@ -57,16 +69,23 @@ class Console(Remote):
                 self.worker.link.send(profile)
         elif isinstance(message, Play):
             self.requested = message
+        elif isinstance(message, Dismiss):
+            self._show(Undismissed(tuple(alert for alert in self._undismissed.alerts if alert != message.alert)))
         elif isinstance(message, Served):
             self._boards, self._profile, self._playbill = Boards(), Profile(), None
             self.address = message.address
+            self._show(self._undismissed)
             if self.opens_browser and message.address not in self.announced:
                 self.announced.add(message.address)
                 print(f"The console is at {message.address}", file=sys.stderr, flush=True)
                 self.worker.link.send(OPEN_BROWSER)
 
     def follow(self, moment: Moment) -> None:
-        if moment.t < self._watched_until or moment.notable or moment.t >= self._idle_due or lines_of(moment):
+        lines = lines_of(moment)
+        for line in lines:
+            if line.kind == "alert":
+                self._show(self._undismissed.adding(line))
+        if moment.t < self._watched_until or moment.notable or moment.t >= self._idle_due or lines:
             self._idle_due = moment.t + IDLE_EVERY_S
             self._unsent.append(moment)
         while self._boards and self._unsent:
@@ -75,6 +94,10 @@ class Console(Remote):
     def lost(self) -> Iterator[Input]:
         self._boards = None
         return super().lost()
+
+    def _show(self, undismissed: Undismissed) -> None:
+        self._undismissed = undismissed
+        self.worker.link.send(undismissed)
 
 
 def start(setup: Setup) -> Service | None:

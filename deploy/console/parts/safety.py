@@ -6,6 +6,7 @@ from nicegui import ui
 
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import STOPPED, StaffStop
+from deploy.console.feed import Dismiss
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.console.wording import time_of_day
@@ -69,9 +70,8 @@ class Alerts(Panel):
     def show(self, view: View) -> None:
         alerts = self.run.alerts
         if not self.run.setup:
-            alerts = [
-                line for line in view.timeline.lines(view.t)[-99:] if line.kind == "alert" and view.t - line.t < 60
-            ]
+            lines = view.timeline.lines(view.t)[-99:]
+            alerts = tuple(line for line in lines if line.kind == "alert" and view.t - line.t < 60)
         if not self.changed(alerts):
             return
         ui.page_title(f"({len(alerts)}) {self.run.title}" if alerts else self.run.title)
@@ -87,4 +87,5 @@ class Alerts(Panel):
                         ui.button("Dismiss", on_click=partial(self._dismiss, alert), color=None).props("flat dense")
 
     def _dismiss(self, alert: Line) -> None:
-        self.run.alerts = [other for other in self.run.alerts if other is not alert]
+        assert self.run.send
+        self.run.send(Dismiss(alert))

@@ -249,8 +249,8 @@ export default {
       const right = (node.x + node.width) * scale, top = node.y * scale;
       const hiddenAcross = right + x > room || node.x * scale + x < 0 || (x < MARGIN && right + MARGIN < room);
       const hiddenDown = top + y < 0 || top + y > clientHeight - 2 * ROW;
-      this.look(
-        hiddenAcross ? Math.min(MARGIN, room - right) : x, hiddenDown ? Math.min(MARGIN, 0.75 * clientHeight - top) : y);
+      const down = Math.max(0.75 * clientHeight - top, clientHeight - MARGIN - this.extent[1] * scale);
+      this.look(hiddenAcross ? Math.min(MARGIN, room - right) : x, hiddenDown ? Math.min(MARGIN, down) : y);
     },
     look(x, y, scale = this.camera.scale) {
       this.camera = { x, y, scale };

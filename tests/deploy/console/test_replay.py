@@ -54,7 +54,8 @@ def test_a_fork_with_a_nearer_limit_does_not_greet(debugger):
     debugger.get_by_role("tab", name="Fork").click()
     debugger.get_by_label("Fact").fill("distance")
     debugger.get_by_role("option", name="distance", exact=True).click()
-    for value, told in (("near", "is a number"), ("0.5", "It decided to greet; with this change it decides nothing")):
+    ungreeted = re.compile(r"It decided to greet.*; with this change it decides (?!.*greet)")
+    for value, told in (("near", "is a number"), ("0.5", ungreeted)):
         debugger.get_by_label("To", exact=True).fill(value)
         press(debugger, "Run on")
         expect(debugger.get_by_role("tabpanel")).to_contain_text(told)

@@ -1,13 +1,16 @@
 """The tick's side of the console, with the other process played by the test."""
 
 import pickle
+from dataclasses import replace
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
 
+from behaviours.commands.base import Start
+from behaviours.commands.notifier import Alert
 from behaviours.perceiving.robot import StaffStop
-from deploy.console.feed import WATCHED, Boards, Served
+from deploy.console.feed import WATCHED, Boards, Dismiss, Served, Undismissed
 from deploy.processes.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.services import console
@@ -51,3 +54,16 @@ def test_every_moment_is_sent_only_while_a_browser_keeps_up_and_each_arrives_who
     assert len(arrived) < 75
     assert 150 in [moment.tick for moment in arrived]
     assert all((moment, moment.after) == (moments[moment.tick], moments[moment.tick].after) for moment in arrived)
+
+
+def test_a_restarted_console_is_sent_the_alerts_that_nobody_dismissed(start):
+    service, engine, sent = start(True)
+    list(service.poll(0.0))
+    alerts = Alert("Delivery", "A parcel."), Alert("Help", "At the desk."), Alert("Blow", "Come.", urgent=True)
+    service.follow(replace(engine.tick(0.0, NOW, []), orders=tuple(Start(*order) for order in enumerate(alerts))))
+    shown = [message for message in sent if isinstance(message, Undismissed)][-1].alerts
+    service.notice(Dismiss(shown[1]))
+    list(service.lost())
+    sent.clear()
+    service.notice(Served("here"))
+    assert [alert.title for message in sent for alert in message.alerts] == ["Blow", "Delivery"]
