@@ -98,7 +98,7 @@ def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> t
             words = rng.choice(OPENINGS).format(caller.name, caller.host)
         if turn < turns:
             room.hear(spoken(words, caller.voice, rng.randrange(*PACES)))
-    return now and now.checked_in, proposed
+    return now.checked_in if now else None, proposed
 
 
 def _visits(room: Room, callers: list[Caller], rng: Random) -> Iterator[Figure]:

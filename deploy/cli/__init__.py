@@ -3,6 +3,7 @@
 import importlib
 import logging
 import pkgutil
+import signal
 import sys
 
 import typer
@@ -26,8 +27,10 @@ def build() -> typer.Typer:
 
 def main() -> None:
     logging.basicConfig(format="usher: %(message)s")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         build()()
     except (InputError, OSError) as error:
-        print(f"usher: {error}", file=sys.stderr)
+        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
+        print(f"usher: {named or error}", file=sys.stderr)
         sys.exit(2)

@@ -14,8 +14,11 @@ from perception.errors import InputError
 
 
 def main(fd: int, target: str) -> int:
-    with Connection(os.dup(fd)) as first:
-        args = first.recv()
+    try:
+        with Connection(os.dup(fd)) as first:
+            args = first.recv()
+    except (EOFError, OSError):
+        return 0  # The desk was ended while it was starting.
     os.set_inheritable(fd, False)
     link = Link(fd)
     # A service manager signals the whole group. The desk decides the order in which its workers end.

@@ -46,7 +46,7 @@ class Site:
     @property
     def policy(self) -> Policy:
         shared = {name: getattr(self.settings, name) for name in Policy.model_fields}
-        return Policy(**shared | {"phrases": self.phrases, "gestures": self.gestures})
+        return Policy.model_validate(shared | {"phrases": self.phrases, "gestures": self.gestures})
 
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""

@@ -54,7 +54,8 @@ def annotated(example: str) -> str:
 
 
 def _tables(model: type[BaseModel], given: dict[str, Any], table: str) -> Iterator[tuple[str, str]]:
-    notes, lines, inner = _notes(model), [], []
+    notes, lines = _notes(model), []
+    inner: list[tuple[str, str]] = []
     for name, field in model.model_fields.items():
         default = field.get_default(call_default_factory=True)
         if isinstance(default, BaseModel):

@@ -62,7 +62,7 @@ class Recording:
             self._reader = SeekingReader(self._file, validate_crcs=True)
             found = next((item.metadata for item in self._reader.iter_metadata() if item.name == fmt.METADATA), None)
             if found is None:
-                raise InputError(f"{path}: not an Usher recording; make one with --record.")
+                raise InputError(f"{path}: not an Usher recording, or cut off before its first tick.")
             if found["format"] != str(fmt.FORMAT):
                 raise InputError(f"{path}: written in format {found['format']} by a newer Usher; upgrade to open it.")
             self.header: fmt.Header = fmt.adapter(fmt.Header).validate_json(found["header"])
