@@ -1,11 +1,13 @@
 """Where each joint stands in a skeleton's array, and the body that sizes are measured against."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from perception.percepts.people import JOINTS
 
-Array = NDArray[np.floating]
+Array = NDArray[Any]
 
 RATE_HZ = 15
 """Every skeleton is resampled to this rate, whatever the camera's."""
@@ -22,6 +24,11 @@ UPPER_ARM_M, FOREARM_M, TRUNK_M, THIGH_M, SHIN_M = 0.28, 0.26, 0.50, 0.42, 0.41
 """An adult's."""
 BONE_ENDS = np.array([[1, 2, 1, 4, 5, 7, 8, 7, 10, 11], [2, 3, 4, 5, 6, 8, 9, 10, 11, 12]])
 BONE_M = np.array([UPPER_ARM_M, FOREARM_M, TRUNK_M, THIGH_M, SHIN_M] * 2, np.float32)
+
+
+def singles(values: list[float]) -> Array:
+    """In single precision, so that arithmetic with them stays there."""
+    return np.array(values, np.float32)
 
 
 def length(vectors: Array) -> Array:

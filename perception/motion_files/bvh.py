@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -127,7 +128,7 @@ def _skeleton(nodes: list[_Node], values: NDArray[np.float64]) -> Joints:
     return stand_in_lobby(joints)
 
 
-def about(axis: int, radians: NDArray[np.floating]) -> NDArray[np.floating]:
+def about(axis: int, radians: NDArray[Any]) -> NDArray[Any]:
     """(..., 3, 3) rotations about x, y or z."""
     turn = np.zeros((*radians.shape, 3, 3), radians.dtype)
     first, second = (axis + 1) % 3, (axis + 2) % 3

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from deploy.training.gestures.batches import Batch
 from deploy.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE
-from perception.gestures.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array
+from perception.gestures.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, singles
 
-_LOOSENESS = np.float32([0.6, *[0.5, 1.0, 1.3, 0.6, 1.2, 1.8] * 2])[:, None, None]
+_LOOSENESS = singles([0.6, *[0.5, 1.0, 1.3, 0.6, 1.2, 1.8] * 2])[:, None, None]
 """How unsure a tracker is of each joint."""
 _LIMBS = ((2, 3), (8, 9), (5, 6), (11, 12))
 
@@ -25,7 +25,7 @@ class Augmentation:
     def apply(self, distortion: Callable[[Array], Array] | None = None) -> Batch:
         self.reshape_bodies()
         self.choose_viewpoints()
-        hanging = self.batch.joints[:, SHOULDERS] - np.float32([0, 0, 0.5])[:, None, None, None]
+        hanging = self.batch.joints[:, SHOULDERS] - singles([0, 0, 0.5])[:, None, None, None]
         activity = np.nan_to_num(((self.batch.joints[:, WRISTS] - hanging) ** 2).sum(axis=0))
         self.misjudge_depth(distortion)
         self.jitter()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from deploy.training.gestures.clips import CLIP_HZ, harmless
-from perception.gestures.skeleton import FOREARM_M, SHIN_M, THIGH_M, TRUNK_M, UPPER_ARM_M, Array, length, unit
+from perception.gestures.skeleton import FOREARM_M, SHIN_M, THIGH_M, TRUNK_M, UPPER_ARM_M, Array, length, singles, unit
 from perception.motion_files.bvh import about
 
 SECONDS = 5.0
@@ -111,23 +111,23 @@ def skeletons(values: Array) -> Array:
     joints = np.empty((*values.shape[:-1], 13, 3), np.float32)
     bend, lean, twist, nod, heading = np.moveaxis(values[..., 25:30], -1, 0)
     trunk = about(1, bend) @ about(0, lean) @ about(2, twist)
-    pelvis = values[..., 22:25] + np.float32([0, 0, 0.89])
+    pelvis = values[..., 22:25] + singles([0, 0, 0.89])
     neck = pelvis + TRUNK_M * trunk[..., 2]
     joints[..., 0, :] = neck + 0.22 * (np.cos(nod)[..., None] * trunk[..., 2] + np.sin(nod)[..., None] * trunk[..., 0])
     arm, leg = _Limb(UPPER_ARM_M, FOREARM_M), _Limb(THIGH_M, SHIN_M)
     for side, sign in enumerate((1, -1)):
-        mirror, first = np.float32([1, sign, 1]), 1 + 6 * side
+        mirror, first = singles([1, sign, 1]), 1 + 6 * side
         aim, reach, wobble, flare = np.split(values[..., 8 * side : 8 * side + 8], [3, 4, 7], axis=-1)
         hand = unit(aim) * reach * mirror * (UPPER_ARM_M + FOREARM_M)
         wobble = wobble * mirror * (UPPER_ARM_M + FOREARM_M)
         # The shoulder follows the hand a little, and a quick to-and-fro comes mostly from the forearm.
-        shoulder = neck + 0.18 * sign * trunk[..., 1] + 0.07 * hand.clip(np.float32([-1, -1, 0]), 1)
-        pole = np.float32([-0.3, 0.2 * sign, -1]) + flare * np.float32([0, sign, 0.5])
+        shoulder = neck + 0.18 * sign * trunk[..., 1] + 0.07 * hand.clip(singles([-1, -1, 0]), 1)
+        pole = singles([-0.3, 0.2 * sign, -1]) + flare * singles([0, sign, 0.5])
         pole[..., 0] += 1.5 * hand[..., 2]
         elbow = arm.hinge(hand + 0.5 * wobble, pole)
         hip = pelvis + 0.1 * sign * about(2, 0.5 * twist)[..., 1]
-        foot = (values[..., 16 + 3 * side : 19 + 3 * side] + np.float32([0, 0.11, 0.07])) * mirror - hip
-        pole = np.float32([1, 0.15 * sign, 0]) + foot[..., :1].clip(0) * np.float32([0, 0, 2])
+        foot = (values[..., 16 + 3 * side : 19 + 3 * side] + singles([0, 0.11, 0.07])) * mirror - hip
+        pole = singles([1, 0.15 * sign, 0]) + foot[..., :1].clip(0) * singles([0, 0, 2])
         knee = leg.hinge(foot, pole)
         chain = shoulder, shoulder + elbow, shoulder + elbow + FOREARM_M * unit(hand + wobble - elbow)
         joints[..., first : first + 6, :] = np.stack(

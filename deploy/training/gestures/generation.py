@@ -8,7 +8,7 @@ from deploy.training.gestures import blows, everyday, greetings
 from deploy.training.gestures.clips import Clip
 from deploy.training.gestures.figure import TIMES, Figure, skeletons
 from deploy.training.gestures.postures import stand
-from perception.gestures.skeleton import Array
+from perception.gestures.skeleton import Array, singles
 
 Movement = Callable[[Figure, float], None]
 
@@ -42,7 +42,7 @@ SHARES: dict[Movement, float] = {
     everyday.tremor: 1,
     everyday.shift_feet: 3,
 }
-_RESTLESSNESS = np.float32(
+_RESTLESSNESS = singles(
     [*([0.04] * 3 + [0.02, 0, 0, 0, 0.15]) * 2, *[0.008] * 6, 0.02, 0.02, 0.005, 0.025, 0.02, 0.05, 0.08, 0.05, 0, 0, 0]
 )
 
