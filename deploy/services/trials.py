@@ -2,8 +2,9 @@
 
 import csv
 import itertools
+import logging
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from behaviours.commands.robot import Posture
@@ -20,6 +21,7 @@ from perception.percepts.people import People
 from perception.percepts.speech import Heard
 from trees.engine.moment import Moment
 
+log = logging.getLogger(__name__)
 EVENT = ("t", "participant", "condition", "event", "person", "detail", "in_step", "free_energy")
 
 
@@ -32,15 +34,28 @@ class TrialFiles(Background):
         super().__init__()
         self._folder, self._joints = folder_of(setup.site), body(setup.site.settings.robot.body_name).names
         self._trial: Trial | None = None
+        self._failed: Trial | None = None
         self._files = ExitStack()
 
     def follow(self, moment: Moment) -> None:
         if TRIAL.name in moment.before.board or TRIAL.name in moment.after.board:
-            self.later(lambda: self._write(moment))
+            self.later(lambda: self._try(moment))
 
     def close(self) -> None:
         super().close()
         self._files.close()
+
+    def _try(self, moment: Moment) -> None:
+        """A full disk ends this trial's files, and not the desk."""
+        trial = moment.after.board.get(TRIAL.name)
+        try:
+            if trial != self._failed or self._trial:
+                self._write(moment)
+        except OSError as error:
+            log.error("%s: this trial is no longer being written: %s.", self._folder, error.strerror)
+            self._failed, self._trial = trial, None
+            with suppress(OSError):
+                self._files.close()
 
     def _write(self, moment: Moment) -> None:
         if (trial := moment.after.board.get(TRIAL.name)) != self._trial:

@@ -35,4 +35,4 @@ def lately(levels: Array) -> Array:
 def actions(own: Array, other: Array) -> Array:
     """The IO-HMM's (n, 9) inputs: 1, one's own activity, the partner's, and their products."""
     own, other = own.T, np.broadcast_to(other, own.shape).T.astype(own.dtype)
-    return np.concatenate([np.ones_like(own[:1]), own, other, own * other, own * other[::-1]]).T
+    return np.vstack([np.ones_like(own[:1]), own, other, own * other, own * other[::-1]]).T

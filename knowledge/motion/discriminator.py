@@ -18,7 +18,7 @@ PAPER_CONVOLUTIONS = ((16, 1, 0), (32, 2, 1), (64, 2, 1))
 def keypoints(departures: Array) -> Array:
     """What the paper's network sees of one person: (frames, 28), being 13 joints and the neck, from in front."""
     joints = skeletons_of(REST + departures)
-    return np.concatenate([joints, joints[:, SHOULDERS].mean(1, keepdims=True)], 1)[..., 1:].reshape(-1, 28)
+    return np.hstack([joints, joints[:, SHOULDERS].mean(1, keepdims=True)])[..., 1:].reshape(-1, 28)
 
 
 def windows(frames: Array) -> Array:
@@ -39,7 +39,7 @@ class Discriminator:
     def log_odds(self, own: Array, other: Array) -> Array:
         """For (n, WINDOW, ...) of `keypoints` if it is the paper's, or else of relative activity."""
         if self.is_papers:
-            pairs = np.concatenate([own, other], -1, dtype=np.float32)
+            pairs: Array = np.concatenate([own, other], -1).astype("float32")
             return np.concatenate([self._papers(pairs[n : n + 128]) for n in range(0, len(pairs), 128)])
         return np.asarray(
             self._linear("verdict", (self._filtered("own", own) * self._filtered("other", other)).mean(1))
@@ -57,7 +57,7 @@ class Discriminator:
         signal = self._linear("mix", (pairs - self.weights["centre"]) / self.weights["scale"])[..., None]
         for n, (_, stride, padding) in enumerate(PAPER_CONVOLUTIONS):
             padded = np.pad(signal, ((0, 0), (padding, padding), (0, 0), (0, 0)))
-            patches = sliding_window_view(padded, (3, 3), axis=(1, 2))[:, ::stride, ::stride]
+            patches = sliding_window_view(sliding_window_view(padded, 3, 1), 3, 2)[:, ::stride, ::stride]
             signal = np.maximum(self._linear(f"convolutions.{n}", patches.reshape(*patches.shape[:3], -1)), 0)
         hidden = np.maximum(self._linear("hidden", signal.transpose(0, 3, 1, 2).reshape(len(pairs), -1)), 0)
         return self._linear("verdict", hidden)[:, 0]

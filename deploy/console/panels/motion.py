@@ -26,9 +26,9 @@ class Motion(Panel):
             }
         self._status = ui.label().classes("quiet")
         with ui.element().style("display: flex; flex: none"):
-            self._belief = _bars("Belief, by how in step a state is", {"min": 0, "max": 1})
-            self._energies = _bars("Free energy of the candidates", {"scale": True})
-        self._plot = Plot({"in step": lambda view: (motion := view[MOTION]) and motion.in_step}, limits=(0, 1))
+            self._belief = _bars("Belief in each state", {"min": 0, "max": 1})
+            self._energies = _bars("Candidates' free energy", {"scale": True})
+        self._plot = Plot({"in step": lambda view: now.in_step if (now := view[MOTION]) else None}, limits=(0, 1))
         if self.site:
             self._build_trials()
 
@@ -53,7 +53,8 @@ class Motion(Panel):
         if self.changed(motion):
             self._status.text = f"Moving by {motion.method}." if motion else "Not moving along with anyone."
             states = sorted(motion.belief if motion else (), key=lambda state: state[1])
-            _fill(self._belief, [f"{chance:.0%}" for _, chance in states], [belief for belief, _ in states])
+            names = ["in step" if chance > 0.5 else "apart" for _, chance in states]
+            _fill(self._belief, names, [belief for belief, _ in states])
             energies = motion.energies if motion else ()
             _fill(self._energies, ["chosen", *[""] * len(energies)][: len(energies)], list(energies))
         if self.site:

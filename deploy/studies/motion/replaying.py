@@ -27,11 +27,11 @@ def opposite(model: MotionModel, partner: Array, method: Method, rng: np.random.
         if frame:
             improviser.observe(partner[np.arange(frame - CONTEXT + 1, frame + 1).clip(0)], COMMITTED)
         played.append(improviser.choose(method).postures[:COMMITTED])
-    return np.concatenate(played)[: len(partner)]
+    return np.vstack(played)[: len(partner)]
 
 
 def mirrored(partner: Array) -> Array:
-    return partner[(np.arange(len(partner)) - MIRROR_DELAY).clip(0)]
+    return partner.take(np.arange(len(partner)) - MIRROR_DELAY, 0, mode="clip")
 
 
 def speed(angles: Array) -> Array:

@@ -39,7 +39,7 @@ class Results:
     def coordination(self, who: str) -> Array:
         """As it is, and then in each bootstrap sample."""
         near = np.array(self.correlations[who])[:, replaying.NEAR]
-        return resampled(self.stretches) @ near.reshape(len(self.stretches), -1).mean(1)
+        return np.asarray(resampled(self.stretches) @ near.reshape(len(self.stretches), -1).mean(1))
 
 
 def run(known: Sequence[Pair], scored: Sequence[Pair], count: int, shipped: MotionModel, study: Study) -> Results:
@@ -71,7 +71,7 @@ def run(known: Sequence[Pair], scored: Sequence[Pair], count: int, shipped: Moti
 def figures(prefix: str, results: Results) -> Iterator[Figure]:
     def figure(name: str, ours: Estimate | float, beside: dict[str, float]) -> Figure:
         if isinstance(ours, Estimate):
-            ours, beside = ours.value, {"low": ours.low, "high": ours.high} | beside
+            beside, ours = {"low": ours.low, "high": ours.high} | beside, ours.value
         rounded = {who: round(value, 3) for who, value in beside.items()}
         return Figure(prefix + name, round(ours, 3), trials=len(results.stretches), beside=rounded)
 

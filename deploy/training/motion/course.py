@@ -36,7 +36,7 @@ def learn(
 
 
 def held_out_accuracy(stretches: Sequence[Pair], seed: int, paper: bool) -> Estimate:
-    scores = {}
+    scores: dict[Pair, float] = {}
     for known, unseen in folds(stretches, 3):
         judge = judging.learn(known, seed, paper)
         scores |= {pair: judging.accuracy(judge, pair) for pair in unseen}
@@ -62,7 +62,7 @@ def _dynamics(judge: Discriminator, pairs: Sequence[Pair], rng: np.random.Genera
     inputs, outputs = [], []
     for pair in pairs:
         seen, levels = judging.seen(pair, judge.is_papers), [relative(angles) for angles in pair.angles]
-        for own, shift in enumerate(rng.permutation([0, judging.shifts(pair.frames, rng)])):
+        for own, shift in enumerate(rng.permutation([0, int(judging.shifts(pair.frames, rng))])):
             theirs, their_levels = np.roll(seen[1 - own], shift, 0), np.roll(levels[1 - own], shift, 0)
             inputs.append(actions(levels[own], lately(their_levels))[WINDOW - 1 :])
             outputs.append(judge.log_odds(windows(seen[own]), windows(theirs)) > 0)

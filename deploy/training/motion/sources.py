@@ -45,7 +45,7 @@ def gather(paths: Sequence[Path], seed: int) -> Sources:
 
 
 def read(places: Sequence[Path], lifter: Mapping[str, Array]) -> Sources:
-    files = {}
+    files: dict[Path, Path] = {}
     for place in places:
         if not (found := recordings.files_in(place)):
             raise InputError(f"{place}: holds no videos, skeleton CSV or BVH files.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deploy.training.motion.recordings import Pair
+from deploy.training.motion.recordings import SHORTEST_S, Pair
 from knowledge.bodies.anatomy import Array
 from knowledge.motion.cleaning import RATE_HZ
 from perception.errors import InputError
@@ -14,15 +14,16 @@ LONGEST_S, FEWEST = 30, 4
 
 
 def cut(pairs: Sequence[Pair]) -> list[Pair]:
+    longest = int(np.clip(minutes(pairs) * 60 / (2 * FEWEST), 2 * SHORTEST_S, LONGEST_S)) * RATE_HZ
     stretches = [
         Pair(pair.name, angles)
         for pair in pairs
-        for angles in np.array_split(pair.angles, -(-pair.frames // (LONGEST_S * RATE_HZ)), axis=1)
+        for angles in np.array_split(pair.angles, -(-pair.frames // longest), axis=1)
     ]
     if len(stretches) < FEWEST:
         raise InputError(
             f"these recordings show two people together for {minutes(pairs) * 60:.0f} s; "
-            f"give at least {FEWEST * LONGEST_S} s, or {FEWEST} recordings, with both people's shoulders in view."
+            f"give at least {2 * FEWEST * SHORTEST_S} s, in runs of {SHORTEST_S} s or more with all shoulders in view."
         )
     return stretches
 
