@@ -18,9 +18,8 @@ class Finding:
 
 
 def examine(site: Site) -> Iterator[Finding]:
-    with site.borrowed() as borrowed:
-        for module in pkgutil.iter_modules(__path__):
-            try:
-                yield from importlib.import_module(f"{__name__}.{module.name}").findings(borrowed)
-            except InputError as error:
-                yield Finding(module.name, False, str(error))
+    for module in pkgutil.iter_modules(__path__):
+        try:
+            yield from importlib.import_module(f"{__name__}.{module.name}").findings(site)
+        except InputError as error:
+            yield Finding(module.name, False, str(error))

@@ -23,7 +23,7 @@ from deploy.runtime.seeing import Eyes, Source
 from deploy.runtime.service import Preview, Service, Setup
 from deploy.runtime.storing import Memory, Recording
 from deploy.runtime.transcript import Transcript
-from deploy.site.folder import EXAMPLE, Site
+from deploy.site.folder import Site
 from perception.percepts.frames import Frame
 from trees.engine.engine import Engine
 from trees.engine.recording.format import Header
@@ -87,14 +87,11 @@ class RunningDesk(ExitStack):
         return self.enter_context(closing(Slot()))
 
     def _open_state(self, site: Site, rehearsal: bool) -> Site:
-        scratch = replace(site, state=Path(self.enter_context(TemporaryDirectory(prefix="usher-"))))
-        if site.folder == EXAMPLE.resolve():
-            return scratch
         self.enter_context(site.occupied())
         # A stop is all that a rehearsal leaves behind, and one in the simulator says nothing about the site's robot.
         stored: list[Key[Any]] = [] if site.settings.robot.kind == "sim" else [STOPPED]
         self.add(Memory(site.database, self.engine, stored if rehearsal else None))
-        return scratch if rehearsal else site
+        return replace(site, state=Path(self.enter_context(TemporaryDirectory(prefix="usher-")))) if rehearsal else site
 
     def _start_recording(self, record: Path | None) -> None:
         site = self.setup.site

@@ -1,5 +1,6 @@
 """Opening a site's folder."""
 
+import atexit
 import contextlib
 import fcntl
 from collections.abc import Iterator, Mapping
@@ -58,12 +59,6 @@ class Site:
         return self.overridden({"robot": {"kind": robot}}, self.folder / "site.toml") if robot else self
 
     @contextlib.contextmanager
-    def borrowed(self) -> Iterator["Site"]:
-        """This site, except that the built-in example gets a place for its state that is thrown away."""
-        with TemporaryDirectory(prefix="usher-") as scratch:
-            yield replace(self, state=Path(scratch)) if self.state == EXAMPLE.resolve() else self
-
-    @contextlib.contextmanager
     def occupied(self) -> Iterator[None]:
         """Refuse a second desk on this site."""
         with (self.state / ".lock").open("w") as lock:
@@ -87,7 +82,15 @@ def open_site(folder: Path | None) -> Site:
             raise refusal(path, [table], f"belongs in {file}")
     settings, owl = validate(SiteSettings, tables, path), folder.resolve() / "gestures.owl"
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
-    return Site(folder.resolve(), settings, _phrases(folder / "phrases.toml"), folder.resolve(), gestures)
+    state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
+    return Site(folder.resolve(), settings, _phrases(folder / "phrases.toml"), state, gestures)
+
+
+def _scratch() -> Path:
+    """The example is part of the program, so what happens there is thrown away."""
+    scratch = TemporaryDirectory(prefix="usher-")
+    atexit.register(scratch.cleanup)
+    return Path(scratch.name)
 
 
 def _phrases(path: Path) -> dict[str, str]:

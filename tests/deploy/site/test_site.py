@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from deploy.site.folder import open_site
+from deploy.site.folder import EXAMPLE, open_site
 from deploy.site.template import write_site
 from perception.errors import InputError
 
@@ -81,3 +81,9 @@ def test_a_wrong_secret_is_not_shown(tmp_path):
     with pytest.raises(InputError, match=r"line 2: running\.heartbeat is wrong") as refusal:
         site_with(tmp_path, '[running]\nheartbeat = "s3cret"')
     assert "s3cret" not in str(refusal.value)
+
+
+def test_no_command_writes_into_the_built_in_example(usher):
+    before = sorted(EXAMPLE.iterdir())
+    assert usher("visits").returncode == 0
+    assert sorted(EXAMPLE.iterdir()) == before
