@@ -18,7 +18,7 @@ class _Average:
         sums = np.concatenate([values * weights, weights[None]])
         for step in range(sums.shape[1]):
             self._sums = sums[:, step] = self._keep * self._sums + sums[:, step]
-        return sums[:-1] / (sums[-1] + 1e-9)
+        return np.asarray(sums[:-1] / (sums[-1] + 1e-9))
 
 
 class Features:
@@ -81,7 +81,7 @@ class Features:
             seen,
             flags,
         ]
-        return np.concatenate(parts).transpose(1, 2, 0)
+        return np.asarray(np.concatenate(parts).transpose(1, 2, 0))
 
     def _body_size(self, known: Array, seen: Array) -> Array:
         """One for an adult."""
@@ -91,7 +91,7 @@ class Features:
         measured = (_norm(known[:, upper] - known[:, lower]) * both).sum(axis=0)
         width = _norm(known[:, 1] - known[:, 7]) * seen[1] * seen[7]
         usual += 0.35 * 0.2 * seen[1] * seen[7]
-        return np.maximum(self._size(((measured + 0.2 * width) / (usual + 1e-6))[None], usual)[0], 0.05)
+        return np.asarray(np.maximum(self._size(((measured + 0.2 * width) / (usual + 1e-6))[None], usual)[0], 0.05))
 
     def _leftward(self, known: Array, seen: Array, flat: Array) -> Array:
         """The person's left, along the floor. A 2D skeleton is left as the camera saw it."""
@@ -99,7 +99,7 @@ class Features:
         across += (known[:2, 4] - known[:2, 10]) * seen[HIPS].prod(axis=0)
         across = self._across(across, np.ones_like(seen[0])) * (flat == 0).astype(np.float32)
         across[1] -= 1e-6
-        return across / _norm(across)
+        return np.asarray(across / _norm(across))
 
 
 def _norm(vectors: Array) -> Array:

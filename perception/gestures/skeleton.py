@@ -37,12 +37,12 @@ def length(vectors: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    return vectors / (length(vectors)[..., None] + 1e-6)
+    return np.asarray(vectors / (length(vectors)[..., None] + 1e-6))
 
 
 def middle(joints: Array, pair: slice) -> Array:
     both = joints[..., pair, :]
-    return (both[..., 0, :] + both[..., 1, :]) / 2
+    return np.asarray((both[..., 0, :] + both[..., 1, :]) / 2)
 
 
 def resample(times: Array, values: Array, rate_hz: float = RATE_HZ) -> Array:
@@ -51,4 +51,4 @@ def resample(times: Array, values: Array, rate_hz: float = RATE_HZ) -> Array:
     position = np.interp(steps, times, np.arange(len(times)))
     before = position.astype(int)
     share = (position - before).reshape(-1, *[1] * (values.ndim - 1))
-    return values[before] + share * (values[np.minimum(before + 1, len(times) - 1)] - values[before])
+    return np.asarray(values[before] + share * (values[np.minimum(before + 1, len(times) - 1)] - values[before]))

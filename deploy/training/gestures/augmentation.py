@@ -46,7 +46,7 @@ class Augmentation:
         """Smooth noise of about unit size, which changes every so many steps."""
         knots = np.arange(-every * self.random.random(), self.steps + every, every, dtype=np.float32)
         blend = (1 - np.abs(np.arange(self.steps, dtype=np.float32)[:, None] - knots) / np.float32(every)).clip(0)
-        return blend @ self.random.standard_normal((*shape, len(knots), self.tracks), np.float32)
+        return np.asarray(blend @ self.random.standard_normal((*shape, len(knots), self.tracks), np.float32))
 
     def spells(self, rate: ArrayLike, longest: int) -> NDArray[np.bool_]:
         """Runs of up to `longest` steps, which begin at that rate for each step."""

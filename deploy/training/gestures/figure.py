@@ -78,18 +78,20 @@ class Figure:
         return self.random.random() < probability
 
     def near(self, centre: ArrayLike, spread: ArrayLike) -> Array:
-        return np.asarray(centre) + np.asarray(spread) * self.random.uniform(-1, 1, 3)
+        return np.asarray(np.asarray(centre) + np.asarray(spread) * self.random.uniform(-1, 1, 3))
 
     def phase(self, start_s: float, hz: float) -> Array:
         """Radians of a rhythm that is not quite even."""
-        return 2 * np.pi * hz * (TIMES - start_s) + self.u(0, 0.6) * np.sin(self.u(1, 4) * (TIMES - start_s))
+        return np.asarray(
+            2 * np.pi * hz * (TIMES - start_s) + self.u(0, 0.6) * np.sin(self.u(1, 4) * (TIMES - start_s))
+        )
 
     def during(self, start_s: float, end_s: float, ramp_s: float = 0.15) -> Array:
-        return (np.minimum(TIMES - start_s, end_s - TIMES) / ramp_s).clip(0, 1)
+        return np.asarray((np.minimum(TIMES - start_s, end_s - TIMES) / ramp_s).clip(0, 1))
 
     def rhythm(self, start_s: float, end_s: float, hz: float) -> Array:
         swell = 1 + self.u(0, 0.3) * np.sin(self.u(1, 4) * TIMES + self.u(0, 6))
-        return np.sin(self.phase(start_s, hz)) * self.during(start_s, end_s) * swell
+        return np.asarray(np.sin(self.phase(start_s, hz)) * self.during(start_s, end_s) * swell)
 
 
 @dataclass(frozen=True)

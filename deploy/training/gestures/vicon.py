@@ -59,7 +59,7 @@ def _bridge_losses(markers: Array) -> Array:
 
 
 def _across(joints: Array, pair: slice) -> Array:
-    return (joints[:, pair][:, 0] - joints[:, pair][:, 1]) * [1, 1, 0]
+    return np.asarray((joints[:, pair][:, 0] - joints[:, pair][:, 1]) * [1, 1, 0])
 
 
 def _unswap(joints: Array, subject: int) -> Array:
@@ -92,4 +92,4 @@ def _add_trunk(joints: Array) -> Array:
 
 
 def _at(point: Array, anchor: Array, distance: float) -> Array:
-    return anchor + distance * unit(point - anchor)
+    return np.asarray(anchor + distance * unit(point - anchor))
