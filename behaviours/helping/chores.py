@@ -14,15 +14,13 @@ from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
-from knowledge.helping.room import CLEARANCE_M, room_m, way_of_the_hand
+from knowledge.helping.room import CLEARANCE_M, STARTING_M, room_m, way_of_the_hand
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 
 LOOKING_S, MAKING_ROOM_S, POINTING_S = 4.0, 5.0, 3.0
 POINTING_ARM_M = 0.52
 """How far across the desk a pointing hand may come."""
-MARGIN_M = 0.01
-"""More room is needed to start than to go on."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ class IsWayClear(ChoreLeaf, Condition):
 
     def __init__(self, desk: Desk, key: Key[Chore | None], *, starting: bool = False) -> None:
         super().__init__(desk, key)
-        self.least_m = round(CLEARANCE_M + MARGIN_M * starting, 2)
+        self.least_m = STARTING_M if starting else CLEARANCE_M
 
     def check(self) -> bool:
         return self.holds(Fact("room from the nearest hand", self.room_m(), "at least", self.least_m, "m"))
@@ -111,7 +109,7 @@ class WaitForRoom(ChoreLeaf, Action):
     """Fails if the hand stays."""
 
     def act(self) -> Status:
-        if (self.room_m() or 0.0) >= CLEARANCE_M + MARGIN_M:
+        if (self.room_m() or 0.0) >= STARTING_M:
             return Status.SUCCESS
         return Status.RUNNING if self.elapsed_s < MAKING_ROOM_S else Status.FAILURE
 

@@ -8,10 +8,12 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.helping.chores import Chore
 from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, Expectation, Learner
+from behaviours.helping.things import STANDING_M
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY
-from behaviours.perceiving.people import SERVING
+from behaviours.perceiving.people import SERVING, VISITORS
+from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT, Stage
 from knowledge.helping.attempt import HIDE, MOVE, TAKE
@@ -58,7 +60,12 @@ class Offering(Learner):
         return expected
 
     def whom(self) -> int | None:
-        return self.board[SERVING]
+        """The visitor being served or else whoever was last seen at the desk, since the robot may be looking down."""
+        if (serving := self.board[SERVING]) is not None:
+            return serving
+        limit = self.board[ROBOT].desk.far + STANDING_M
+        near = {id_: one.seen_at for id_, one in self.board[VISITORS].items() if one.person.distance_m < limit}
+        return max(near, key=near.__getitem__, default=None)
 
     def mark(self, *, helped: bool) -> None:
         if attempt := self.board[ATTEMPT]:

@@ -114,7 +114,7 @@ class IsDeskWorthALook(DeskLeaf, Condition):
         ducked = visitor is not None and 0.3 < t - visitor.seen_at < 1 and visitor.person.distance_m < edge + STANDING_M
         if t < self.board[WATCH_UNTIL]:
             self.board[GLANCED_AT] = t
-        elif (leaning or ducked) and t - self.board[GLANCED_AT] > GLANCE_EVERY_S - GLANCE_S:
+        elif ducked or (leaning and t - self.board[GLANCED_AT] > GLANCE_EVERY_S - GLANCE_S):
             self.watch_desk(GLANCE_S)
         return self.holds(Fact("something going on at the desk", t < self.board[WATCH_UNTIL]))
 

@@ -11,6 +11,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.base import Command
+from behaviours.helping.offering import OFFER
 from behaviours.imitating.lesson import LESSON, at_the_desk
 from behaviours.leaves.action import Action
 from behaviours.receiving.visit import VISIT, Question
@@ -35,6 +36,7 @@ class Expect(Command):
     in_visit: bool = False
     question: Question | None = None
     in_lesson: bool = False
+    in_help: bool = False
 
 
 EXPECTING = Key("expecting", Expect, Expect())
@@ -53,6 +55,7 @@ class KeepListening(Action):
     def act(self) -> Status:
         visit = self.board[VISIT]
         wanted = Expect(True, visit.question) if visit else Expect(in_lesson=at_the_desk(self.board[LESSON]))
+        wanted = Expect(in_help=True) if self.board[OFFER] else wanted
         if wanted != self.board[EXPECTING] and self.send(wanted):
             self.board[EXPECTING] = wanted
         return self.keep(wanted)

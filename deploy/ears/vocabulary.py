@@ -7,6 +7,7 @@ from behaviours.commands.robot import Listen
 from behaviours.imitating.words import phrases as lesson_phrases
 from behaviours.kiosk.offering import Expect
 from behaviours.policy import Policy
+from behaviours.receiving.cues import cues
 from behaviours.receiving.screen import expected
 from behaviours.receiving.visit import Question, Visit
 from deploy.office.sources import Sources
@@ -23,7 +24,12 @@ MOST_HOSTS = 500
 """Of a longer staff list, only those with a visitor today are listened for."""
 MOST_PHRASES = 2000
 """For a robot, which compiles its list at each question."""
-EVERY_EXPECT = (Expect(), Expect(in_lesson=True), *(Expect(True, question) for question in (None, *get_args(Question))))
+EVERY_EXPECT = (
+    Expect(),
+    Expect(in_lesson=True),
+    Expect(in_help=True),
+    *(Expect(True, question) for question in (None, *get_args(Question))),
+)
 
 
 def expectation(expect: Expect, policy: Policy) -> Expectation:
@@ -34,6 +40,9 @@ def expectation(expect: Expect, policy: Policy) -> Expectation:
     more = listed("agreements") if expect.question == "confirm" else ()
     more += listed("introductions") if any("{visitor}" in phrase for phrase in phrases) else ()
     more += lesson_phrases(policy) if expect.in_lesson else ()
+    if expect.in_help:
+        words = *cues(policy, "yes"), *cues(policy, "no"), *policy.phrases["helping.stop_words"].split(",")
+        more += tuple(word.strip().lower() for word in (*words, *(kind.name for kind in policy.helping.things)))
     return Expectation((*phrases, *more, *listed("questions")), listed("before"), listed("after"))
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from deploy.robots.sim.stage import Prop
 from deploy.robots.sim.tabletop import Tabletop
@@ -57,7 +58,8 @@ class DeskTop:
             return "covered" if hidden else "open"
 
         seen = (prop for prop in self.props if max(prop.size) > HIDEABLE_M or sight(prop.top) == "open")
-        return self._tracker.update(t, [Detection(prop.name, prop.top) for prop in seen], hands, sight)
+        percepts = self._tracker.update(t, [Detection(prop.name, prop.top) for prop in seen], hands, sight)
+        return [replace(percept, fixed=True) for percept in percepts]
 
 
 def prop_of(placed: Placed, height: float) -> Prop:

@@ -10,9 +10,9 @@ from knowledge.bodies.anatomy import Desk, side_for
 from perception.percepts.base import Point
 from perception.percepts.objects import Hand
 
-CLEARANCE_M = 0.1
-"""Between the middles of two hands."""
-HANDING_M = (0.13, 0.16, 0.19)
+CLEARANCE_M, STARTING_M = 0.09, 0.12
+"""Between the middles of two hands: to go on, and to start. A turning camera misplaces a hand by the difference."""
+HANDING_M = (0.14, 0.17, 0.2)
 """A thing is handed over by leaving it this far beside the fingertips, as near as is safe."""
 FOREARM_M = 0.45
 RESTING = (0.16, 0.21)
@@ -45,6 +45,6 @@ def handing_place(thing: Point, hand: Hand) -> Point:
     for aside in HANDING_M:
         for side in (nearer_side, -nearer_side):
             place = x, round(y + side * aside, 3), thing[2]
-            if x > thing[0] and room_m([thing, place], [hand]) > CLEARANCE_M + 0.012:
+            if x > thing[0] and room_m([thing, place], [hand]) > STARTING_M:
                 return place
     return x, y, thing[2]
