@@ -154,7 +154,7 @@ class FollowVisit(Learner, Action):
             leg = replace(
                 leg, idle_s=0.0 if spoke else round(leg.idle_s + (t - leg.noted_at) * (not busy), 2), noted_at=t
             )
-        self.board[LEG] = leg or (step and Leg(step, t, noted_at=t))
+        self.board[LEG] = leg or (Leg(step, t, noted_at=t) if step else None)
         return Status.RUNNING
 
 
@@ -200,5 +200,5 @@ class PredictNextStep(Learner, Action):
         if next_.step.conditions and not leg.helped and timing.patience_s - 1.5 < leg.idle_s < timing.patience_s + 2:
             self.watch_desk()
         return Expectation(
-            leg.step, next_.step, next_.share, leg.idle_s, timing.usual_s, timing.pace, nearest and nearest.id
+            leg.step, next_.step, next_.share, leg.idle_s, timing.usual_s, timing.pace, nearest.id if nearest else None
         )

@@ -44,21 +44,21 @@ class Step(Section):
     withdraw: Literal[True] | None = None
     put: str | None = None
     light: tuple[Lamp, Lamp, Lamp] | None = None
-    say: str | None = Field(None, max_length=LONGEST_UTTERANCE)
+    say: str | None = Field(default=None, max_length=LONGEST_UTTERANCE)
     wait: Seconds | None = None
     expect: str | None = None
     hear: str | None = None
     touch_head: bool | None = None
-    battery: float | None = Field(None, ge=0, le=100)
+    battery: float | None = Field(default=None, ge=0, le=100)
     hot: bool | None = None
     stop: bool | None = None
     send: dict[str, Any] | None = None
-    speed: float = Field(1.0, ge=0.1, le=4)
+    speed: float = Field(default=1.0, ge=0.1, le=4)
     within: Seconds = 20.0
     interrupt: bool = False
     caption: str = ""
     to: Place | None = None
-    short: float = Field(0.0, ge=0, le=0.6)
+    short: float = Field(default=0.0, ge=0, le=0.6)
     beside: Literal["left", "right"] | None = None
 
     @property
@@ -92,7 +92,7 @@ class Visitor(Section):
     name: str = ""
     arrives: Seconds = 0.0
     enters_at: Place = (4.5, 0.6)
-    height: float = Field(1.72, ge=0.9, le=2.2)
+    height: float = Field(default=1.72, ge=0.9, le=2.2)
     skin: Colour = Mannequin.skin
     shirt: Colour = Mannequin.shirt
     reaches_to: Metres = 0.0
@@ -120,11 +120,11 @@ class Expectation(Section):
     action: str | None = None
     said: str | None = None
     visitor: str | None = None
-    times: int | None = Field(None, ge=0)
+    times: int | None = Field(default=None, ge=0)
     thing: str | None = None
     """Ends up `near` a place, give or take `within` metres."""
     near: Place | None = None
-    within: float = Field(0.03, gt=0)
+    within: float = Field(default=0.03, gt=0)
 
     @model_validator(mode="after")
     def _counts_one_thing(self) -> Self:
@@ -140,8 +140,8 @@ class Scenario(Section):
     starts: datetime = datetime(2027, 1, 4, 9, 20)
     linger: Seconds = 1.0
     settings: dict[str, Any] = Field(default_factory=dict)
-    thing: tuple[Placed, ...] = Field((), max_length=MOST_PROPS)
-    visitor: tuple[Visitor, ...] = Field((), max_length=500)
+    thing: tuple[Placed, ...] = Field(default=(), max_length=MOST_PROPS)
+    visitor: tuple[Visitor, ...] = Field(default=(), max_length=500)
     staff: Staff = Staff()
     expect: tuple[Expectation, ...] = ()
 

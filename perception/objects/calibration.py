@@ -31,9 +31,9 @@ class Calibration(Section):
     far: float = Field(le=3)
     width: float = Field(gt=0.2, le=6)
     height: float = Field(ge=0.3, le=1.5)
-    webcam: int | None = Field(None, ge=0)
+    webcam: int | None = Field(default=None, ge=0)
     """The fixed camera that watches the desk; None for the camera that also watches visitors."""
-    view_deg: float = Field(60.0, ge=10, le=150)
+    view_deg: float = Field(default=60.0, ge=10, le=150)
     """The fixed camera's field of view."""
     shift: Point = (0.0, 0.0, 0.0)
     turn: Point = (0.0, 0.0, 0.0)

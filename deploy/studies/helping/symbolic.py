@@ -75,7 +75,7 @@ def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
     x, y, half = rng.uniform(0.3, 0.45), rng.uniform(-0.15, 0.15), rng.choice((-0.5, 0.5)) * rng.uniform(*APART_M)
     things = [Thing(0, "ball", (x, y + half, 0.0)), Thing(1, "mug", (x, y - half, 0.0))]
     goals = sorted((Goal(thing.name, thing.position[:2]) for thing in things), key=lambda goal: goal.name != wanted)
-    person = Reacher(rng, *goals, stuck=True)  # type: ignore[call-arg]
+    person = Reacher(rng, *goals, stuck=True)
     aim = aim_by_course(_course(person), things, {Step(STRAIGHT, (thing.name,)).key for thing in things})
     if aim is None:
         return set()
