@@ -30,6 +30,7 @@ def read(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
     points[np.isnan(points).any(axis=-1) | lost] = np.nan
     joints = from_y_up(points)
     _check_metres(path, joints)
+    _check_seconds_and_upright(path, times, joints)
     instants = []
     for t, group in groupby(np.argsort(times, kind="stable").tolist(), times.item):
         present: dict[int, int] = {}
@@ -74,6 +75,14 @@ def _number(row: Row, column: str) -> float:
         if cell.lower() in ("na", "n/a", "null"):
             return math.nan
     raise row.refusal(f'{column} is "{cell[:30]}", which is not a usable number')
+
+
+def _check_seconds_and_upright(path: Path, times: NDArray[np.float64], joints: Joints) -> None:
+    if len(steps := np.diff(np.unique(times))) > 1 and (step := np.median(steps)) > 5:
+        raise InputError(f"{path}: rows are {step:.3g} apart in t, which must be in seconds.")
+    depth, _, rise = np.nansum(joints[:, [0, 1, 7]] - joints[:, [1, 4, 10]], axis=(0, 1))
+    if rise < 0 or abs(depth) > 3 * rise:
+        raise InputError(f"{path}: people lie down or hang upside down in it; y must point up.")
 
 
 def _check_metres(path: Path, joints: Joints) -> None:

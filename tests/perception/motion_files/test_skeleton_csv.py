@@ -55,6 +55,8 @@ def test_an_empty_cell_is_a_joint_not_seen_and_no_z_is_a_flat_recording(read):
     [
         ("", "no column"),
         (HEADER, "no rows"),
+        (re.sub(r"(?m)^(\d)\.(\d{3})\d", r"\1\2", CLEAN), "must be in seconds"),
+        (CLEAN.replace("_y", "_Z").replace("_z", "_y"), "y must point up"),
         (CLEAN.replace("left_knee_y", "lk"), "no column for the left_knee_y"),
         (CLEAN.replace("0.5000,1", "soon,1"), 'row 3: t is "soon"'),
         (CLEAN.replace("0.5000,1", "inf,1"), 'row 3: t is "inf"'),
