@@ -12,6 +12,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.robot import ROBOT
+from knowledge.goals.relations import blocks_of
 from knowledge.helping.lateness import THRESHOLD, prediction_error
 from knowledge.reasons.facts import Fact
 
@@ -39,8 +40,10 @@ class FollowArranging(SurfaceLeaf, Action):
         if self.board[JOB] or at_the_desk(self.board[LESSON]):
             self.board.clear(TRAIL)
         elif board and (not trail.boards or board.blocks != trail.boards[0].blocks):
-            # A thing that is missing for a while is in someone's hand.
-            in_hand = trail.boards and set(board.blocks) < set(trail.boards[0].blocks)
+            # A thing that is missing for a while is in someone's hand, unless no goal has a place for it.
+            before = set(trail.boards[0].blocks if trail.boards else ())
+            placed = {block for learned in self.board[KNOWN].goals for block in blocks_of(learned.goal)}
+            in_hand = set(board.blocks) < before and placed & (before - set(board.blocks))
             if not in_hand or t - self.board[SIGHTED].since > NEW_TASK_AFTER_S:
                 self.board[TRAIL] = Trail((board,))
         elif board and board != trail.boards[-1]:

@@ -8,6 +8,7 @@ from py_trees.common import Status
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.offering.offer import LAST_OFFER, OFFER, OFFERED, READABLE, Offer, OfferLeaf, OfferVerdict
+from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import VISIT
@@ -19,6 +20,7 @@ TOGETHER_S = 1.0
 """A cue that follows another within this time is read beside it."""
 TAKING_M, AWAY_M = 0.18, 0.3
 """From a wrist to the thing. A hand that has lain beside it all along is taking nothing."""
+LOOK_ALIKES = ("bowing", "handshaking")
 _WRISTS = JOINTS.index("left_wrist"), JOINTS.index("right_wrist")
 
 
@@ -36,6 +38,8 @@ class NoticeCues(OfferLeaf, Action):
                     for cue in cues.names:
                         offer = _shown(offer, cue, self.desk.t)
             self.board[OFFER] = self._taken(offer)
+            # Leaning in and reaching for the thing are answers, though they look like a bow and a handshake.
+            self.board[GESTURES] = tuple(one for one in self.board[GESTURES] if one.gesture.label not in LOOK_ALIKES)
             if visit is None or visit.question != "offer" or self.board[HALTED_BY] is not None:
                 self.close_offer()
         for verdict in self.desk.received(OfferVerdict):

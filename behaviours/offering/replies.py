@@ -13,12 +13,14 @@ from knowledge.desk.understanding import Vocabulary
 from perception.wording import fold
 
 
-def heard_in(policy: Policy, text: str) -> frozenset[str]:
+def heard_in(policy: Policy, text: str, thing: str) -> frozenset[str]:
     """The kinds of cue in these words. A later kind takes a word from an earlier, so "thanks" accepts."""
     words = {kind: tuple(cues(policy, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
-    for kind in "accepting", "declining":
+    for kind in "accepting", "declining", "requesting":
         words[kind] = tuple(filter(fold, policy.phrases[f"offer.{kind}"].split(",")))
-    return _vocabulary(tuple(words.items())).understand(text).cues
+    heard = _vocabulary(tuple(words.items())).understand(text).cues
+    names = set(fold(thing).split()) - {fold(word) for kind in ("filler", "link") for word in cues(policy, kind)}
+    return heard | {"accepting"} if "requesting" in heard and names & set(fold(text).split()) else heard
 
 
 @lru_cache(2)
@@ -35,7 +37,7 @@ class NoteReply(OfferLeaf, Listening, Action):
     def act(self) -> Status:
         if self.whom() is not None and self.utterance.heard.person not in (None, self.whom()):
             return self._let_go()
-        meaning, heard = self.meaning, heard_in(self.desk.policy, self.utterance.heard.text)
+        meaning, heard = self.meaning, heard_in(self.desk.policy, self.utterance.heard.text, self.offer.thing.name)
         asks = meaning.topic or meaning.purpose or meaning.host or meaning.code or "my_room" in meaning.cues
         moves_on = bool(asks) or "finished" in heard
         if heard & {"no", "declining"}:

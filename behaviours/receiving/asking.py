@@ -65,11 +65,12 @@ class WaitForAnswer(VisitLeaf, Action):
         self.note(asked_at=None)
 
 
-class IsAnswerOverdue(VisitCondition):
-    """They have been silent for some time."""
+class IsAnswerOverdue(VisitLeaf, Condition):
+    """They have been silent for some time, and the answer is needed."""
 
-    def fact(self, visit: Visit) -> Fact:
-        return silence(visit, self.desk.t, self.desk.policy.reception.silence_s)
+    def check(self) -> bool:
+        needed = Fact("answer needed", self.form.question != "more")
+        return self.holds(silence(self.form, self.desk.t, self.desk.policy.reception.silence_s), needed)
 
 
 class Prompt(Tell):

@@ -1,5 +1,6 @@
 """The ways in which a visit ends."""
 
+from behaviours.helping.things import WATCH_UNTIL
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
@@ -66,7 +67,8 @@ class IsVisitorSilent(VisitLeaf, Condition):
             limit = min(limit, QUEUE_PATIENCE_S)
         # A name is not left on the kiosk for a second round.
         last_chance = Fact("served or asked twice", served or visit.prompted or visit.typing)
-        return self.holds(silence(visit, self.desk.t, limit), last_chance)
+        reaching = Fact("minding the desk", self.desk.t < self.board[WATCH_UNTIL], "is", False)
+        return self.holds(silence(visit, self.desk.t, limit), last_chance, reaching)
 
 
 class SayGoodbye(VisitLeaf, Speak):

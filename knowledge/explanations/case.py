@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Protocol
 
@@ -90,9 +91,14 @@ class Case:
 
     def working(self) -> Trace:
         """The last tick before the robot turned to answering."""
-        branches = [self.shape.outline[node].parent or node for node in self.shape.taking(EXPLAIN)]
-        at_work = (trace for trace in self.journal if all(trace.statuses[node] not in "RS" for node in branches))
-        return next(at_work, None) or next(iter(self.journal))
+        return next(filter(self._is_at_work, self.journal), None) or next(iter(self.journal))
+
+    @cached_property
+    def _answering(self) -> list[int]:
+        return [self.shape.outline[node].parent or node for node in self.shape.taking(EXPLAIN)]
+
+    def _is_at_work(self, trace: Trace) -> bool:
+        return all(trace.statuses[node] not in "RS" for node in self._answering)
 
     def miss(self, action: str) -> Miss | None:
         """A decision about a person is weighed over their time in view, and any other as things stand."""
@@ -112,13 +118,13 @@ class Case:
                 )
                 misses.append(Miss(trace, tuple(obstacles), whom if person is None else person))
 
-        def nearness(miss: Miss) -> tuple[bool, int]:
+        def nearness(miss: Miss) -> tuple[bool, int, bool]:
             engaged = any(
                 seen.engagement is Engagement.ENGAGED and person in (None, seen.id) for seen in miss.trace.people
             )
             progress = max(obstacle.progress for obstacle in miss.obstacles)
             # A visitor who waited at the desk is not told that they had been too far away on the way in.
-            return engaged and not self.is_a(action, "Contingency"), progress
+            return engaged and not self.is_a(action, "Contingency"), progress, self._is_at_work(miss.trace)
 
         return max(misses, key=nearness, default=None)
 

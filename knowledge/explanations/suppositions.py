@@ -13,7 +13,7 @@ from knowledge.explanations.voice import figures, listed, sentences
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Decision, Trace
 
-UNMEASURED = Answer("what_if", "I don't know, because that is not something I measured when I decided.")
+UNMEASURED = Answer("what_if", "I don't know, because that is not something I can vary in my record of the decision.")
 _LENGTH = re.compile(r"^(?!.*\breach).*\b(m|cm|met(re|er)s?|feet|foot|ft)\b(?! a second| per)")
 _MORE = re.compile(r"\b(more|higher|larger|bigger|greater|longer|later|high)\b")
 _LESS = re.compile(r"\b(less|lower|smaller|fewer|shorter|sooner|low)\b")

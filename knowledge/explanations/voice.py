@@ -133,6 +133,7 @@ def sentences(*texts: str) -> str:
         return text
     name = f"[Pp]erson {names.pop()}"
     *first, rest = re.split(f"({name})", text, maxsplit=1)
-    for ending, pronoun in ((" was", "they were"), (" had", "they had"), ("'s", "their"), ("", "them")):
+    verb = r"(?= (?:\w+ed|had|did|said|shook)\b)"
+    for ending, pronoun in ((" was", "they were"), (verb, "they"), ("'s", "their"), ("", "them")):
         rest = re.sub(rf"{name}{ending}\b", pronoun, rest)
     return "".join(first) + re.sub(r"\. they", ". They", rest)

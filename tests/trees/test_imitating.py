@@ -254,3 +254,13 @@ def test_nothing_is_asked_of_the_service_while_nobody_teaches():
     room = Classroom()
     room.put(*STEPS)
     assert not room.sent(Think)
+
+
+def test_taking_away_a_thing_that_no_goal_places_does_not_hide_the_next_move():
+    room = taught()
+    room.put(("leaflet", (4, 0)))
+    del room.places["leaflet"]
+    room.wait(1)
+    room.put(("pen", (0, 4)))
+    room.wait(10)
+    assert satisfied(WELCOME, Layout.of(room.places))

@@ -13,6 +13,7 @@ from behaviours.perceiving.robot import StaffStop
 from deploy.runtime.storing import Memory
 from knowledge.minds.mind import Lesson, learn, usual_mind
 from perception.percepts.cues import Cues
+from perception.percepts.gestures import Gesture
 from perception.percepts.people import JOINTS, Engagement, People
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
@@ -98,7 +99,7 @@ def test_where_faces_are_not_read_it_just_asks():
 @pytest.mark.parametrize(
     ("words", "wanted"),
     [("No, thanks.", False), ("I'm fine, thank you", False), ("I don't need one", False), ("Yes please", True),
-     ("Oh, thanks", True), ("Go on, then", True)],
+     ("Oh, thanks", True), ("Go on, then", True), ("Can I have the map?", True)],
 )  # fmt: skip
 def test_words_override_cues_before_and_after(words, wanted):
     cue, deed, other = ("frown", "give", "withdraw") if wanted else ("smile", "withdraw", "give")
@@ -124,6 +125,7 @@ def test_other_business_ends_the_offer_at_once():
     rig = then(asked(), shown("smile"), said("I'm Ana Ruiz, here to see Tom Bell, please"), seconds=0.3)
     assert rig.sent(LookUp)
     assert (deeds(rig), lessons(rig)) == (["mention"], [])
+    assert deeds(then(asked(), said("Can I have a coffee?"), seconds=0.3)) == ["mention"]
     assert then(asked(), said("That's all, thanks"), seconds=0.3).decided("say goodbye")
 
 
@@ -194,6 +196,7 @@ def test_what_is_learned_survives_a_restart(tmp_path):
         (("smile", "nod"), "Why did you offer me that?", "because you smiled, you nodded and"),
         (("frown",), "Why did you offer me that?", "withdrew my offer to you because you frowned"),
         (("frown",), "Why didn't you give me the map?", "wanted it at only"),
+        (("smile", "nod"), "Why did you offer her that?", "because they smiled, they nodded and"),
         ((), "Why did you offer me that?", "I had just told you the way"),
     ],
 )
@@ -251,3 +254,15 @@ def test_cues_outside_an_offer_decide_nothing():
         return [(moment.orders, moment.said) for moment in then(rig, shown(*names)).moments]
 
     assert visit("smile", "nod") == visit("frown", "look away") == visit()
+
+
+def test_a_lean_during_an_offer_is_not_returned_as_a_bow():
+    rig = asked()
+    then(rig, Gesture(1, "bowing", rig.t - 0.5, rig.t, 0.95))
+    assert not rig.decided("return bow")
+
+
+def test_a_question_is_not_blamed_for_what_was_left_undone_before_it():
+    rig = then(asked(), said("Why did you put it there?"), seconds=0.2)
+    answer = explainer_for(rig.engine.desk.policy, rig.moments).answer("Why did you put it there for me?").text
+    assert "did not choose that place" in answer and "your question" not in answer

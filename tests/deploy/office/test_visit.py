@@ -5,6 +5,7 @@ import pytest
 from behaviours.commands.base import Start
 from behaviours.commands.notifier import Alert
 from behaviours.commands.robot import PointAt, Say
+from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.screen import expected, screen
 from behaviours.receiving.visit import Touched
@@ -233,3 +234,20 @@ def test_each_expected_phrase_is_understood_and_holds_no_name(desk):
         assert "didn't catch" not in desk.say(phrase.format(**blanks)), phrase
         desk.say("cancel")
         desk.say("check in")
+
+
+@pytest.mark.parametrize("words", ["Do I need to sign out?", "I don't need help", "No, I do not need any help, thanks"])
+def test_naming_an_errand_is_not_asking_for_it(desk, words):
+    desk.say(ANA)
+    desk.say("yes")
+    assert "shall I sign out" not in desk.say(words)
+    assert logged(desk) == [("Ana Ruiz", "Tom Bell")]
+    assert not commands(desk, Alert)
+
+
+def test_nobody_is_seen_off_for_silence_while_something_goes_on_at_the_desk(desk):
+    desk.say(ANA)
+    desk.say("yes")
+    desk.say(WatchDesk(15))
+    assert "Enjoy your visit" not in wait(desk, 14)
+    assert "Enjoy your visit" in wait(desk, 4)
