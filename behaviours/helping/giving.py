@@ -118,8 +118,8 @@ class IsHelpNeedless(Giving, Condition):
         attempt, before = self.board[ATTEMPT], self.offer.tip
         if attempt is None or attempt.aim is None:
             return False
-        tip = attempt.course.tip
-        return before is None or (math.dist(tip, before) > MOVED_M and tip[0] < before[0] + MOVED_M / 4)
+        # Only across the desk, since a turning camera makes a still hand seem to move sideways.
+        return before is None or attempt.course.tip[0] < before[0] - MOVED_M
 
 
 class StandDown(Giving, Action):
@@ -128,8 +128,8 @@ class StandDown(Giving, Action):
     decision = "stop helping"
 
     def act(self) -> Status:
-        if self.board[ATTEMPT] and self.desk.t - self.offer.t < MERE_PAUSE_S:
-            self.mark(helped=False)
+        if (attempt := self.board[ATTEMPT]) and self.desk.t - self.offer.t < MERE_PAUSE_S:
+            self.board[ATTEMPT] = replace(attempt, helped=False, stall_s=0.0)
             if (leg := self.board[LEG]) and self.offer.tip is None:
                 self.board[LEG] = replace(leg, idle_s=0.0)
         self.close()

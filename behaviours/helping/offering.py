@@ -67,11 +67,11 @@ class Offering(Learner):
         near = {id_: one.seen_at for id_, one in self.board[VISITORS].items() if one.person.distance_m < limit}
         return max(near, key=near.__getitem__, default=None)
 
-    def mark(self, *, helped: bool) -> None:
+    def mark_helped(self) -> None:
         if attempt := self.board[ATTEMPT]:
-            self.board[ATTEMPT] = replace(attempt, helped=helped)
+            self.board[ATTEMPT] = replace(attempt, helped=True)
         elif leg := self.board[LEG]:
-            self.board[LEG] = replace(leg, helped=helped)
+            self.board[LEG] = replace(leg, helped=True)
 
 
 class IsStepExpected(Offering, Condition):
@@ -136,7 +136,7 @@ class OfferHelp(Offering, Action):
             offer = replace(
                 offer, sure=aim.sure, rival=aim.rival, tip=attempt.course.tip, heading=attempt.course.heading
             )
-        self.mark(helped=True)
+        self.mark_helped()
         self.board[OFFER] = offer
         return Status.SUCCESS
 
