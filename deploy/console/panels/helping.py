@@ -23,6 +23,12 @@ from knowledge.helping.graph import ActionGraph, Step
 from perception.objects.settings import MOST_KINDS, Kind, clash
 
 PATCH_PX = 3
+_AXES = {
+    "grid": {"left": 60, "right": 60, "top": 20, "bottom": 50},
+    "xAxis": {"show": False, "max": "dataMax"},
+    "yAxis": {"show": False, "max": "dataMax", "inverse": True},
+}
+"""Without axes, ECharts would squash the labels to fit the graph to its box."""
 
 
 def _name(step: Step) -> str:
@@ -41,7 +47,7 @@ class Helping(Panel):
         self._plot = Plot(lines, limits=(0, 1))
         ui.label("Action graph").classes("heading")
         self._empty = ui.label("Nothing has been practised or watched yet.").classes("empty")
-        self._graph = ui.echart({"animation": False, "series": []})
+        self._graph = ui.echart({"animation": False, "series": [], **_AXES})
 
     def show(self, view: View) -> None:
         graph, expected = view[GRAPH], view[EXPECTED]
@@ -74,17 +80,15 @@ def _drawn(graph: ActionGraph, active: tuple[str, ...]) -> tuple[dict[str, Any],
     data = []
     for key, column in columns.items():
         node, colour = graph.nodes[key], COLOURS[1 if key in active else 0 if graph.nodes[key].step.conditions else 5]
-        label = f"{_name(node.step)}\n{node.count} times, {node.usual_s:.1f} s" if node.count else _name(node.step)
-        data.append(
-            {"id": key, "name": label, "x": 100 * column, "y": 100 * filled[column], "itemStyle": {"color": colour}}
-        )
+        label = f"{_name(node.step)}\nseen {node.count}, {node.usual_s:.1f} s" if node.count else _name(node.step)
+        data.append({"id": key, "name": label, "value": [column, filled[column]], "itemStyle": {"color": colour}})
         filled[column] += 1
     links = [
         {"source": key, "target": child, "label": {"show": True, "formatter": f"{count / node.count:.0%}"}}
         for key, node in graph.nodes.items()
         for child, count in node.following.items()
     ]
-    looks = {"left": 80, "right": 80, "top": 20, "bottom": 50, "symbolSize": 14, "edgeSymbol": ["none", "arrow"]}
+    looks = {"coordinateSystem": "cartesian2d", "symbolSize": 14, "edgeSymbol": ["none", "arrow"]}
     label_style = {"show": True, "position": "bottom", "fontSize": 11}
     return {"type": "graph", "data": data, "links": links, "label": label_style} | looks, max(
         filled.values(), default=0
