@@ -51,7 +51,7 @@ class IsAllCalm(Condition):
 
 
 class IsGestureMade(Condition):
-    """Someone who is being served, or is facing the robot, has just made this gesture."""
+    """Someone who is being served, or is facing the robot, has just made this gesture, and S2 does not object."""
 
     def __init__(self, desk: Desk, label: str) -> None:
         super().__init__(desk, f"Is someone {label}")
@@ -69,6 +69,7 @@ class IsGestureMade(Condition):
                 Fact("confidence", gesture.confidence, "at least", LEAST_CONFIDENCE, person=id_),
                 Fact("at the desk", engaged or id_ == self.board[SERVING], person=id_),
                 Fact("already answered", answered, "is", False, person=id_),
+                *self.desk.policy.ontology.contradictions(gesture.label, gesture),
             ):
                 self.board[RETURNED] = (Courtesy(id_, self.label, self.desk.t), *returned)
                 return True

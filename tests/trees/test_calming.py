@@ -18,7 +18,8 @@ def served(**settings):
 
 
 def made(rig, label="punching", by=1, start=None, **qualities):
-    rig.tick(Gesture(by, label, rig.t - 0.5 if start is None else start, rig.t, 0.97, False, PUNCH | qualities))
+    measured = (PUNCH if label == "punching" else {}) | qualities
+    rig.tick(Gesture(by, label, rig.t - 0.5 if start is None else start, rig.t, 0.97, False, measured))
 
 
 def test_an_incident_raises_one_alert_with_its_explanation_and_then_work_goes_on():
@@ -92,6 +93,12 @@ def test_a_bow_is_returned_once_and_leaves_the_check_in_alone():
         rig.run(1.5, person())
     assert rig.sent(Perform).count(Perform("bow")) == 1
     assert len(rig.sent(Say)) == said
+
+
+def test_a_gesture_that_the_measurements_contradict_is_not_returned():
+    rig = served()
+    made(rig, "bowing", limb="arm")
+    assert not rig.decided("return bow")
 
 
 def test_a_robot_that_may_not_touch_declines_a_handshake():
