@@ -31,7 +31,8 @@ class Whisper:
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f"speech.whisper: {model} is not a Whisper model.") from error
         tokenizer = self._processor.tokenizer
-        task = [f"<|{language}|>", "<|transcribe|>"] if self._model.generation_config.is_multilingual else []
+        multilingual = getattr(self._model.generation_config, "is_multilingual", False)
+        task = [f"<|{language}|>", "<|transcribe|>"] if multilingual else []
         if not set(task) <= set(tokenizer.get_vocab()):
             raise InputError(f'speech.language is "{language}", which {model} does not know; use a code such as "de".')
         self._opening = tokenizer.convert_tokens_to_ids(["<|startoftranscript|>", *task, "<|notimestamps|>"])
@@ -48,7 +49,8 @@ class Whisper:
         encoder, end = self._model.model.encoder, self._processor.tokenizer.eos_token_id
         encoder.config.max_source_positions = size = seconds * _POSITIONS_PER_S
         encoder.embed_positions = torch.nn.Embedding.from_pretrained(self._positions[:size])
-        tokens, scores, new, past = [], [], self._opening, None
+        tokens: list[int] = []
+        scores, new, past = [], self._opening, None
         with torch.inference_mode():
             encoded = encoder(features)
             for _ in range(_TOKENS_PER_S * (len(sound) // RATE + 2)):

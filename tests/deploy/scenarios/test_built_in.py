@@ -1,14 +1,19 @@
-import json
+from contextlib import closing
 
 import pytest
 
-from deploy.scenarios import built_in_names
+from deploy.scenarios import BUILT_IN, built_in_names
+from deploy.scenarios.playing import staged
+from trees.engine.engine import TICK_S, Engine
+from trees.engine.recording.reader import Recording
+from trees.engine.replay import first_difference
 
 
 @pytest.mark.parametrize("name", built_in_names())
-def test_each_built_in_scenario_passes_and_replays_the_same(usher, name, tmp_path):
-    played = usher("demo", name, "--fast", "--json", "--record", tmp_path / "run.mcap")
-    assert played.returncode == 0, played.stderr
-    assert json.loads(played.stdout.splitlines()[-1])["passed"]
-    checked = usher("replay", tmp_path / "run.mcap", "--check")
-    assert checked.returncode == 0, checked.stdout + checked.stderr
+def test_each_built_in_scenario_passes_and_replays_the_same(name, tmp_path):
+    with staged(BUILT_IN / f"{name}.toml", fast=True, record=tmp_path / "run.mcap") as (desk, playback):
+        while not playback.finished:
+            desk.loop.step(round(desk.loop.ticks * TICK_S, 3))
+    assert playback.failures == []
+    with closing(Recording(tmp_path / "run.mcap")) as recording:
+        assert first_difference(recording, Engine(recording.header.policy)) == (desk.loop.ticks, None)
