@@ -44,10 +44,11 @@ class Slot(Generic[T]):
     def take(self) -> T | None:
         """The value, if there is one that this reader has not had yet."""
         serial, size = _HEADER.unpack_from(self._memory)
-        if serial % 2 or serial == self._seen:
+        # A header is zeroed before it is packed, so a reader can catch it half written.
+        if serial % 2 or serial in (0, self._seen) or not size:
             return None
         data = self._memory[_HEADER.size : _HEADER.size + size]
-        if _HEADER.unpack_from(self._memory)[0] != serial:
+        if _HEADER.unpack_from(self._memory) != (serial, size):
             return None
         self._seen = serial
         value: T = pickle.loads(data)

@@ -13,18 +13,19 @@ from trees.engine.engine import Engine
 from trees.engine.recording import format as fmt
 from trees.engine.recording.erasing import erase
 from trees.engine.recording.reader import Recording
+from trees.engine.recording.writer import Recorder
 from trees.engine.replay import first_difference
 
 
 @pytest.fixture(scope="module")
 def two_visits():
-    """Person 1 comes in the first minute and a half, and person 2 in the next."""
+    """Person 1 comes in the first three quarters of a minute, and person 2 in the next."""
     rig = Rig()
     for id_ in (1, 2):
         rig.run(1)
         rig.run(4, person(id_))
         rig.run(1, person(id_, 3.0, Engagement.LEAVING))
-        rig.run(84)
+        rig.run(40)
     return rig
 
 
@@ -75,14 +76,17 @@ def test_a_folder_gets_a_file_for_each_segment_and_erasing_deletes_it(two_visits
     assert sorted(tmp_path.iterdir()) == files[1:]
 
 
-@pytest.mark.parametrize("share", [0.3, 0.6, 0.999])
-def test_a_recording_cut_short_opens_as_far_as_it_goes(two_visits, tmp_path, share):
-    path = two_visits.record(tmp_path / "run.mcap")
-    whole = path.read_bytes()
-    path.write_bytes(whole[: int(share * len(whole))])
-    ticks, difference = first_difference(Recording(path), Engine(Policy()))
+@pytest.mark.parametrize(("torn_bytes", "lost_s"), [(0, 1), (200, 2)])
+def test_a_recording_cut_short_by_a_kill_opens_up_to_its_last_second(two_visits, tmp_path, torn_bytes, lost_s):
+    recorder = Recorder(tmp_path / "run.mcap", fmt.Header(Policy(), two_visits.engine.outline, MONDAY))
+    for moment in two_visits.moments[:210]:
+        recorder.write(moment)
+    on_disk = (tmp_path / "run.mcap").read_bytes()
+    recorder.close()
+    (tmp_path / "cut.mcap").write_bytes(on_disk[: len(on_disk) - torn_bytes])
+    ticks, difference = first_difference(Recording(tmp_path / "cut.mcap"), Engine(Policy()))
     assert difference is None
-    assert ticks > 0.5 * share * len(two_visits.moments)
+    assert 210 - 20 * lost_s <= ticks < 210
 
 
 def test_other_mcap_tools_find_json_under_a_schema(two_visits, tmp_path):
