@@ -72,9 +72,9 @@ def _folder(model: str) -> str:
     files = ["*.json", "*.txt", "model.safetensors"]
     try:
         try:
-            return snapshot_download(model, allow_patterns=files, local_files_only=True)
+            return str(snapshot_download(model, allow_patterns=files, local_files_only=True))
         except OSError:
-            return snapshot_download(model, allow_patterns=files)
+            return str(snapshot_download(model, allow_patterns=files))
     except (OSError, ValueError) as error:
         raise InputError(
             f"speech.whisper: {model} is no folder, and could not be fetched from Hugging Face."
