@@ -8,6 +8,7 @@ from functools import cache
 import pytest
 
 from behaviours.commands.robot import RobotState
+from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.robot import ROBOT, StaffStop
 from behaviours.policy import Policy
 from deploy.bench.questions import PUNCH
@@ -92,6 +93,11 @@ def taken(engine, moment, claim):
     return claim.person is None and any(moment.statuses[node] == "R" for node in nodes)
 
 
+def remeasured(gesture, change):
+    theirs = gesture.person == change.person
+    return replace(gesture, qualities=gesture.qualities | {change.fact: change.to}) if theirs else gesture
+
+
 def really_changed(moment, change):
     """The moment with its inputs changed as the fact was; None for a fact that no one input sets."""
     inputs = list(moment.inputs)
@@ -109,8 +115,12 @@ def really_changed(moment, change):
         moment = replace(moment, before=replace(moment.before, board=moment.before.board | {ROBOT.name: earlier}))
     elif change.fact == "stopped by staff":
         inputs.append(StaffStop(change.to))
-    elif change.fact in PUNCH and (made := next((one for one in inputs if isinstance(one, Gesture)), None)):
-        inputs[inputs.index(made)] = replace(made, qualities=made.qualities | {change.fact: change.to})
+    elif change.fact in PUNCH:
+        # The gesture in question may have come in an earlier tick.
+        inputs = [remeasured(one, change) if isinstance(one, Gesture) else one for one in inputs]
+        earlier = moment.before.board.get(GESTURES.name, ())
+        seen = tuple(replace(one, gesture=remeasured(one.gesture, change)) for one in earlier)
+        moment = replace(moment, before=replace(moment.before, board=moment.before.board | {GESTURES.name: seen}))
     else:
         return None
     return replace(moment, inputs=tuple(inputs))
