@@ -28,11 +28,12 @@ PATIENCE_S = 1.5
 
 
 class Room(Service):
-    """Time is simulated, except that whatever the listener spends on a block delays all that it hears afterwards."""
+    """Time is simulated, except that, if `timed`, what the listener spends on a block delays what it hears next."""
 
     ports = (Expect.port,)
 
-    def __init__(self, site: Site, now: datetime, noise: Samples) -> None:
+    def __init__(self, site: Site, now: datetime, noise: Samples, *, timed: bool = True) -> None:
+        self._timed = timed
         self.counter, self.noise = Counter(site, now, rehearsal=True), noise
         self.listener = listener_of(site, names_in(Sources(site, now).book))
         self._policy = site.policy
@@ -57,7 +58,7 @@ class Room(Service):
             block = self.noise[at : at + BLOCK] + np.pad(voice, (0, BLOCK - len(voice)))
             began = time.process_time()
             heard = self.listener.take(end, block.clip(-32768, 32767).astype(np.int16))
-            self._busy_until = max(self._busy_until, end) + time.process_time() - began
+            self._busy_until = max(self._busy_until, end) + self._timed * (time.process_time() - began)
             self._pending += [(self._busy_until, heard)] if heard else []
         while self._pending and self._pending[0][0] <= t:
             self.heard.append(self._pending.pop(0)[1])

@@ -1,5 +1,6 @@
 import importlib
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 from urllib.request import urlopen
@@ -50,7 +51,14 @@ def test_a_node_shows_its_keys_and_source_and_the_blackboard_its_values(page, tr
     expect(page.locator('[data-key="/spaghetti"]')).to_contain_text("Gnocchi")
 
 
+def fetched_after(seconds, address):
+    time.sleep(seconds)
+    with urlopen(address) as page:
+        return page.read().decode()
+
+
 def test_the_manuals_example_serves_its_tree(documented, tmp_path):
     (tmp_path / "mine.py").write_text(documented("debugging.md")[0])
-    with closing(Served(tmp_path / "mine.py", program=Path(sys.executable))) as served, urlopen(served.address) as page:
-        assert "FFS" in page.read().decode()
+    with closing(Served(tmp_path / "mine.py", program=Path(sys.executable))) as served:
+        # The page is served before the tree's first tick has reached it.
+        assert any("FFS" in fetched_after(0.2, served.address) for _ in range(150))

@@ -10,6 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from behaviours.perceiving.robot import StaffStop
+from deploy.runtime.desk import RunningDesk
+from deploy.runtime.service import Service
+from deploy.site.folder import open_site
 from deploy.site.template import write_site
 
 
@@ -41,19 +45,20 @@ def test_a_missing_video_gets_one_message(usher, tmp_path):
     assert result.stderr == f"usher: {tmp_path / 'none.mp4'}: there is no such file.\n"
 
 
-def test_a_staff_stop_holds_across_a_restart_until_it_is_lifted(usher, tmp_path):
-    write_site(site := tmp_path / "site")
+def test_a_staff_stop_holds_across_a_restart_until_it_is_lifted(tmp_path):
+    write_site(tmp_path)
 
-    def play(steps):
-        (tmp_path / "s.toml").write_text(f"[staff]\nsteps = [{steps}]")
-        return [
-            d["action"]
-            for d in lines(usher("demo", tmp_path / "s.toml", "--site", site, "--fast", "--json"), "decision")
-        ]
+    def stops(*inputs):
+        """Whether a desk, started afresh, stops in its first tick; staff then press these."""
+        staff = Service()
+        with RunningDesk(open_site(tmp_path), camera=None, virtual=True) as desk:
+            first = desk.loop.step(0.0)
+            staff.poll = lambda t: inputs
+            desk.add(staff)
+            desk.loop.step(0.05)
+        return "stop" in [decision.action for decision in first.decisions]
 
-    assert play("{ stop = true }") == ["stop"]
-    assert play("{ wait = 1 }, { stop = false }") == ["stop"]
-    assert play("{ wait = 1 }") == []
+    assert [stops(StaffStop()), stops(), stops(StaffStop(False)), stops()] == [False, True, True, False]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
