@@ -43,6 +43,8 @@ class Served:
             stderr=subprocess.PIPE,
             text=True,
             env=unseen | {"BROWSER": "true"},
+            # A shell starts background jobs deaf to Ctrl-C, and children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.errors: list[str] = []
         self.output = ""
