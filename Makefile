@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint setup setup-pepper setup-icub
 
 demo: setup
-	$(BIN)/usher demo tour
+	$(BIN)/usher demo morning
 
 test: setup
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
