@@ -14,7 +14,7 @@ from deploy.processes.slot import Slot
 from deploy.robots.driver import Driver, LinkError, Solver
 from deploy.robots.pilot import Pilot
 from deploy.robots.settings import RobotSettings
-from deploy.robots.sim.driver import SimDriver
+from deploy.robots.sim.driver import FRAME_S, SimDriver
 from deploy.robots.sim.stage import Stage
 from knowledge.bodies import Body, body
 from knowledge.bodies.anatomy import Angles
@@ -22,8 +22,6 @@ from knowledge.bodies.silhouette import own_arms
 from perception.percepts.frames import Frame
 
 POLL_S = 0.04
-FRAME_S = 1 / 15
-"""The simulator's frame period. A real camera sets its own."""
 EXPOSURE_LAG_S = 0.04
 """How long before it was asked for a real picture is taken to have been exposed."""
 _DRIVERS = {"pepper": "deploy.robots.pepper.driver:PepperDriver", "icub": "deploy.robots.icub.driver:IcubDriver"}

@@ -104,7 +104,17 @@ class RunningDesk(ExitStack):
             self.add(Recording(record, header))
 
     def _start_senses(self, camera: Source | None) -> None:
-        frames: Slot[Frame] | None = self._slot() if camera == "robot" else None
-        robot = VirtualRobot(self.setup) if self.setup.virtual else RemoteRobot(self.setup, frames)
-        self.robot: VirtualRobot | RemoteRobot = self.add(robot)
-        self.eyes = None if camera is None else self.add(Eyes(self.setup, camera, frames))
+        self.robot: VirtualRobot | RemoteRobot
+        self.eyes: Service | None = None
+        if self.setup.virtual:
+            self.robot = self.add(VirtualRobot(self.setup))
+            if camera is not None:
+                # Imported late, since the tick's process otherwise needs neither OpenCV nor the models.
+                from deploy.runtime.lockstep import LockstepEyes
+
+                self.eyes = self.add(LockstepEyes(self.setup, self.robot.driver))
+        else:
+            frames: Slot[Frame] | None = self._slot() if camera == "robot" else None
+            self.robot = self.add(RemoteRobot(self.setup, frames))
+            if camera is not None:
+                self.eyes = self.add(Eyes(self.setup, camera, frames))

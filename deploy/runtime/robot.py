@@ -39,8 +39,8 @@ class VirtualRobot(Service):
         from knowledge.bodies import body
 
         settings, self._t = setup.site.settings.robot, 0.0
-        driver = SimDriver(settings.body, lambda: self._t, pixels=False)
-        self.stage, self._pilot = driver.stage, Pilot(driver, body(settings.body), settings)
+        self.driver = SimDriver(settings.body, lambda: self._t, pixels=False)
+        self.stage, self._pilot = self.driver.stage, Pilot(self.driver, body(settings.body), settings)
 
     def send(self, order: Order) -> None:
         self._pilot.send(order)

@@ -1,6 +1,5 @@
 """The perception process: the newest frame in, percepts out."""
 
-import math
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -12,19 +11,14 @@ import cv2
 from deploy.processes.clock import Clock
 from deploy.processes.link import Link
 from deploy.processes.slot import Slot
-from deploy.runtime.desk_watch import DeskWatch
 from deploy.runtime.remote import READY
 from deploy.runtime.seeing import ENDED, PLAY, Source
 from deploy.runtime.service import Preview, Setup
-from perception.codes import CodeReader
+from deploy.runtime.sight import Sight
 from perception.percepts.frames import Frame
-from perception.percepts.people import People
 from perception.sources.video import Video
 from perception.sources.webcam import Webcam
-from perception.watcher import Watcher
 
-EMPTY_EVERY_S = 0.5
-"""How often an empty lobby is reported."""
 PREVIEW_EVERY_S = 0.1
 PREVIEW_WIDTH = 640
 
@@ -38,29 +32,22 @@ def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) ->
     else:
         assert slot
         frames = _taken(slot, link)
-    watcher, codes = Watcher(vision, setup.site.folder), CodeReader()
-    watcher.warm_up()
-    desk = DeskWatch(setup, fixed=source != "robot")
-    painter = setup.preview and _Painter(setup.preview, watcher, desk)
-    empty_at, ready = -math.inf, False
+    sight, ready = Sight(setup, fixed=source != "robot"), False
+    painter = setup.preview and _Painter(setup.preview, sight)
     for frame in frames:
         if link.closed.is_set():
             return
         for taught in link.receive():
             if isinstance(taught, tuple):
-                desk.teach(taught)
-        for percept in (*desk.see(frame), *watcher.see(frame), *codes.see(frame)):
-            if isinstance(percept, People):
-                if not percept.people and frame.t - empty_at < EMPTY_EVERY_S:
-                    continue
-                empty_at = -math.inf if percept.people else frame.t
+                sight.desk.teach(taught)
+        for percept in sight.see(frame):
             link.send(percept)
         if not ready:
             ready = True
             link.send(READY)
         if painter:
             painter.paint(frame)
-    for percept in watcher.finish():
+    for percept in sight.watcher.finish():
         link.send(percept)
     link.send(ENDED)
     link.closed.wait()
@@ -94,15 +81,15 @@ def _taken(slot: Slot[Frame], link: Link) -> Iterator[Frame]:
 
 
 class _Painter:
-    def __init__(self, preview: Preview, watcher: Watcher, desk: DeskWatch) -> None:
-        self._preview, self._watcher, self._desk = preview, watcher, desk
+    def __init__(self, preview: Preview, sight: Sight) -> None:
+        self._preview, self._sight = preview, sight
         self._due = self._wanted_until = 0.0
 
     def paint(self, frame: Frame) -> None:
         self._wanted_until = self._preview.wanted_until.take() or self._wanted_until
         if self._due <= frame.t < self._wanted_until:
             self._due = frame.t + PREVIEW_EVERY_S
-            image = cv2.cvtColor(self._desk.overlay(self._watcher.overlay(frame)), cv2.COLOR_RGB2BGR)
+            image = cv2.cvtColor(self._sight.overlay(frame), cv2.COLOR_RGB2BGR)
             scale = min(1.0, PREVIEW_WIDTH / max(image.shape))
             image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
             self._preview.jpeg.put(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())

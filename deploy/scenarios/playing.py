@@ -38,6 +38,7 @@ def staged(
     robot: str | None = None,
     site_folder: Path | None = None,
     fast: bool = False,
+    lockstep: bool = False,
     headless: bool = True,
     record: Path | None = None,
     output: Output | None = None,
@@ -60,7 +61,7 @@ def staged(
             stand_in = stack.enter_context(closing(make()))
             site = replace(site, settings=site.settings.model_copy(update={"robot": stand_in.settings}))
         # A real robot's camera would not show the scenario's visitors.
-        pixels, virtual = not fast and (kind == "sim" or stand_in is not None), fast and kind == "sim"
+        pixels, virtual = not fast and (kind == "sim" or stand_in is not None), (fast or lockstep) and kind == "sim"
         desk = RunningDesk(
             site,
             camera="robot" if pixels else None,

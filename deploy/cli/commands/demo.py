@@ -22,6 +22,9 @@ def demo(
     site: Annotated[Path | None, typer.Option(help="Have this site's own robot perform.")] = None,
     headless: Headless = False,
     fast: Annotated[bool, typer.Option("--fast", help="Skip the pixels, and run on a virtual clock.")] = False,
+    lockstep: Annotated[
+        bool, typer.Option("--lockstep", help="Keep the pixels, on a virtual clock that waits for them.")
+    ] = False,
     record: Record = None,
     video: Annotated[Path | None, typer.Option(dir_okay=False, help="Save it as a .webm or .mp4 video.")] = None,
     stay: Annotated[
@@ -42,12 +45,21 @@ def demo(
     from deploy.scenarios.script import find_scenario
 
     path, kind = find_scenario(scenario), robot and robot.value
-    if video:
+    if video or lockstep:
         if kind not in (None, "sim"):
-            raise InputError("a video is made in the simulator; leave out --robot.")
-        kind, fast = "sim", True
+            raise InputError(f"{'--video' if video else '--lockstep'} needs the simulator; leave out --robot.")
+        kind, lockstep = "sim", True
     stay = sys.stdin.isatty() and not json if stay is None else stay
-    stage = partial(staged, robot=kind, site_folder=site, fast=fast, headless=headless, output=output, debug=debug)
+    stage = partial(
+        staged,
+        robot=kind,
+        site_folder=site,
+        fast=fast,
+        lockstep=lockstep,
+        headless=headless,
+        output=output,
+        debug=debug,
+    )
     while True:
         with stage(path, record=record) as (desk, director):
             if video:

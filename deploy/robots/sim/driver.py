@@ -14,6 +14,8 @@ from perception.percepts.frames import Frame, Image
 if TYPE_CHECKING:
     from deploy.robots.sim.lobby import Lobby
 
+FRAME_S = 1 / 15
+"""The simulator's frame period. A real camera sets its own."""
 _SHARED = frozenset({Ability.LOOK, Ability.SPEAK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.LIGHT})
 _ABILITIES = {"pepper": _SHARED | {Ability.SHOW_PAGE}, "icub": _SHARED | {Ability.PUSH, Ability.HAND_OVER}}
 
