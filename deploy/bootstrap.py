@@ -49,7 +49,7 @@ def main() -> None:
     print("Installing Usher into .venv: about 700 MB to download, and 2.5 GB on disk.", flush=True)
     if sys.platform == "linux":
         install_cpu_torch()
-    if subprocess.run([*PIP, "--editable", ".[dev]"], check=False).returncode:
+    if subprocess.run([*PIP, "--editable", ".[dev,train]"], check=False).returncode:
         sys.exit("Installing failed; pip's message is above.")
     # pip compiles what it installs, but not an editable project, which would slow its first start.
     succeeds(PYTHON, "-m", "compileall", "behaviours", "deploy", "knowledge", "perception", "trees")

@@ -10,6 +10,7 @@ import typer
 
 from deploy.cli import commands
 from perception.errors import InputError
+from perception.extras import EXTRAS, not_installed
 
 
 def build() -> typer.Typer:
@@ -25,11 +26,20 @@ def build() -> typer.Typer:
     return app
 
 
+def _run() -> None:
+    try:
+        build()()
+    except ModuleNotFoundError as error:
+        if error.name in EXTRAS:
+            raise not_installed(error.name) from None
+        raise
+
+
 def main() -> None:
     logging.basicConfig(format="usher: %(message)s")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        build()()
+        _run()
     except (InputError, OSError) as error:
         named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
         print(f"usher: {named or error}", file=sys.stderr)

@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 from perception.errors import InputError
+from perception.extras import not_installed
 from perception.speech.gate import RATE, Sound
 
 HEARD_S = 8
@@ -19,9 +20,7 @@ class Whisper:
         try:
             import transformers
         except ImportError:
-            raise InputError(
-                "speech.whisper needs an extra: run `pip install '.[whisper]'` in Usher's folder."
-            ) from None
+            raise InputError(f"speech.whisper: {not_installed('transformers')}") from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         folder = _folder(model)

@@ -11,6 +11,7 @@ from perception.errors import InputError
 YARP = "3.12.2"
 PACKAGES = ("python=3.14", f"libyarp={YARP}", f"yarp-python={YARP}", "libicub-main=2.11.1")
 _RECEIPT = "usher-packages.txt"
+_HOW = f"`make setup-icub` or, with no checkout, `{sys.executable} -m deploy.robots.icub.install`"
 
 
 def default_folder() -> Path:
@@ -27,13 +28,13 @@ def find(folder: Path | None = None) -> Path:
     """The conda environment that holds YARP: `folder` if the site names one, or else the one that `install` made."""
     if folder is None:
         if not is_installed():
-            raise InputError(f"YARP is not installed in {default_folder()}; run `make setup-icub`.")
+            raise InputError(f"YARP is not installed in {default_folder()}; run {_HOW}.")
         return default_folder()
     folder = folder.expanduser().absolute()
     if not (folder / "bin/python").is_file():
         raise InputError(
             f"robot.icub.yarp_folder: {folder} has no bin/python; name a conda environment that holds yarp-python, "
-            "or leave the setting out and run `make setup-icub`."
+            f"or leave the setting out and run {_HOW}."
         )
     return folder
 

@@ -13,6 +13,7 @@ from pydantic import SecretStr
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.settings import PepperSettings
 from perception.errors import InputError
+from perception.extras import not_installed
 
 PATIENCE_S = 3.0
 """For a call that the robot answers at once, on a poor network."""
@@ -26,7 +27,7 @@ def load_qi() -> ModuleType:
     try:
         import qi
     except ImportError as error:
-        raise InputError('Pepper needs the qi package: pip install "usher-robot[pepper]".') from error
+        raise not_installed("qi") from error
     # It logs to standard output, and once for every failed attempt to connect.
     qi.logging.setLevel(qi.logging.FATAL)
     module: ModuleType = qi
