@@ -1,15 +1,14 @@
-"""Chooses body motion, on a thread that starts with the first conversation."""
+"""Chooses body motion, off the tick's thread."""
 
-import logging
 from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
 
-from behaviours.commands.base import Order, Outcome, Start
+from behaviours.commands.base import Order, Start
 from behaviours.gesturing.commands import Improvise, Improvised
+from deploy.runtime.computing import Computing
 from deploy.runtime.service import Service, Setup
-from deploy.runtime.storing import Background
 from knowledge.bodies import body
 from knowledge.bodies.anatomy import Array
 from knowledge.motion import model
@@ -22,21 +21,19 @@ from perception.percepts.base import Input
 from perception.percepts.people import People
 from trees.engine.moment import Moment
 
-log = logging.getLogger(__name__)
 QUANTILES = 32
 UNSEEN = (np.nan,) * 3
 
 
-class Improvising(Background):
+class Improvising(Computing):
     ports = (Improvise.port,)
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__()
+        super().__init__(at_once=setup.virtual)
         settings = setup.site.settings
         self._model = model.load(setup.site.folder / settings.motion.model if settings.motion.model else None)
-        self._retargeter, self._at_once = Retargeter(body(settings.robot.body_name)), setup.virtual
+        self._retargeter = Retargeter(body(settings.robot.body_name))
         self._seen: deque[tuple[float, People]] = deque()
-        self._results: deque[Input] = deque()
         self._improviser: Improviser | None = None
         self._t = self._chosen_at = 0.0
 
@@ -49,32 +46,23 @@ class Improvising(Background):
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(command := order.command, Improvise):
             t, seen = self._t, list(self._seen)
-            if self._at_once:
-                self._answer(order.handle, command, t, seen)
-            else:
-                self.later(lambda: self._answer(order.handle, command, t, seen))
+            self.answer(order.handle, lambda: self._improvise(command, t, seen))
 
     def poll(self, t: float) -> Iterator[Input]:
         self._t = t
-        while self._results:
-            yield self._results.popleft()
-
-    def _answer(self, handle: int, command: Improvise, t: float, seen: list[tuple[float, People]]) -> None:
-        try:
-            self._results += [self._improvise(command, t, seen), Outcome(handle)]
-        except Exception as error:
-            log.exception("no motion could be chosen")
-            self._improviser = None
-            self._results.append(Outcome(handle, False, repr(error)))
+        return super().poll(t)
 
     def _improvise(self, command: Improvise, t: float, seen: list[tuple[float, People]]) -> Improvised:
-        if command.seed is not None or self._improviser is None:
-            self._improviser = Improviser(self._model, np.random.default_rng(command.seed))
+        # Put back only on success, so that a belief which a fault has spoilt is not used again.
+        improviser, self._improviser = self._improviser, None
+        if command.seed is not None or improviser is None:
+            improviser = Improviser(self._model, np.random.default_rng(command.seed))
         else:
-            self._improviser.observe(angles_seen(seen, command.person), round((t - self._chosen_at) * RATE_HZ))
-        choice, self._chosen_at = self._improviser.choose(command.method, command.speaking), t
+            improviser.observe(angles_seen(seen, command.person), round((t - self._chosen_at) * RATE_HZ))
+        choice = improviser.choose(command.method, command.speaking)
+        self._improviser, self._chosen_at = improviser, t
         postures = self._retargeter.postures(choice.postures, command.size)
-        belief = np.column_stack([self._improviser.belief, self._model.dynamics.chances])
+        belief = np.column_stack([improviser.belief, self._model.dynamics.chances])
         energies = np.sort(choice.energies)[:: len(choice.energies) // QUANTILES or 1]
         return Improvised(
             command.method,
