@@ -13,7 +13,7 @@ from py_trees.trees import BehaviourTree
 from deploy.console.feed import OPEN_BROWSER, Profile, Served
 from deploy.console.settings import PORT, ConsoleSettings
 from deploy.processes.clock import Clock
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from perception.errors import InputError
 from trees.engine.moment import Moment, State
 from trees.engine.outline import depth_first, outline_of, place_of, statuses_of, timed
@@ -30,7 +30,9 @@ class Attachment:
         self._root = root = tree.root if isinstance(tree, BehaviourTree) else tree
         self._nodes, self._clock = list(depth_first(root)), Clock()
         self._worker = Worker("deploy.console.live:serve_tree", outline_of(self._nodes), ConsoleSettings(port=port))
-        self.address = self._await_address()
+        if not (served := self._worker.answer(Served)):
+            raise InputError("the console did not start; its error is above.")
+        self.address = served.address
         print(f"The tree is at {self.address}", file=sys.stderr, flush=True)
         if open_browser:
             self._worker.link.send(OPEN_BROWSER)
@@ -42,15 +44,6 @@ class Attachment:
         atexit.unregister(self.close)
         self._root.tick = self._tick  # type: ignore[method-assign]
         self._worker.stop()
-
-    def _await_address(self) -> str:
-        while self._worker.alive:
-            for message in self._worker.link.receive(1.0):
-                if isinstance(message, Served):
-                    return message.address
-                if isinstance(message, Refusal):
-                    raise InputError(message.message)
-        raise InputError("the console did not start; its error is above.")
 
     def _watched_tick(self) -> Iterator[Behaviour]:
         costs: dict[Behaviour, float] = {}

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 
+from behaviours.perceiving.robot import STOPPED
 from deploy.doctor import Finding
 from deploy.services.heartbeat import fetch
 from deploy.site.folder import Site
@@ -20,7 +21,7 @@ def findings(site: Site) -> Iterator[Finding]:
     free_gb = shutil.disk_usage(site.state).free / 1e9
     roomy = free_gb >= LEAST_FREE_GB
     yield Finding("disk", roomy, f"{free_gb:.1f} GB free." + ("" if roomy else " Make room for visits and recordings."))
-    if recall(site.database).get("stopped by staff"):
+    if recall(site.database).get(STOPPED.name):
         yield Finding("stop button", False, "Staff have stopped the robot. Run the desk, and lift that in the console.")
     if address := site.settings.running.heartbeat:
         trouble = fetch(str(address))

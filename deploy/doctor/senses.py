@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 
 from behaviours.commands.robot import RobotState
 from deploy.doctor import Finding
@@ -11,11 +10,10 @@ from deploy.processes.clock import Clock
 from deploy.processes.slot import Slot
 from deploy.processes.worker import Refusal, Worker
 from deploy.runtime.seeing import camera_source
+from deploy.runtime.snapshot import snapshot
 from deploy.site.folder import Site
 from perception.errors import InputError
 from perception.percepts.frames import Frame
-from perception.sources.video import Video
-from perception.sources.webcam import Webcam
 
 PATIENCE_S = 12.0
 DARKEST = 20
@@ -34,14 +32,11 @@ def findings(site: Site) -> Iterator[Finding]:
                 yield _picture(_first(frames, clock))
         finally:
             robot.stop(PATIENCE_S)
-    try:
-        if isinstance(source, Path):
-            yield _picture(next(iter(Video(source))))
-        elif isinstance(source, int):
-            with closing(Webcam(source, clock)) as webcam:
-                yield _picture([webcam.take() for _ in range(15)][-1])
-    except InputError as error:
-        yield Finding("camera", False, str(error))
+    if source != "robot":
+        try:
+            yield _picture(snapshot(source, site.settings.vision.camera))
+        except InputError as error:
+            yield Finding("camera", False, str(error))
 
 
 def _state(robot: Worker, clock: Clock) -> RobotState:

@@ -6,6 +6,7 @@ import secrets
 import socket
 from ipaddress import ip_address
 
+from deploy import sockets
 from deploy.site.folder import Site
 from perception.errors import InputError
 
@@ -35,24 +36,18 @@ def key_of(site: Site) -> str:
 def listening(site: Site, *, any_port: bool) -> socket.socket:
     """With `any_port`, a free one is taken if the site's is busy."""
     settings = site.settings.kiosk
-    family = socket.AF_INET6 if ip_address(settings.listen).version == 6 else socket.AF_INET
-    for port in (settings.port, 0) if any_port else (settings.port,):
-        try:
-            listener = socket.create_server((str(settings.listen), port), family=family)
-        except OSError as error:
-            cause = os.strerror(error.errno or 0)
-        else:
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            return listener
-    raise InputError(
-        f"the kiosk cannot listen on {settings.listen}, port {settings.port}: {cause}. "
-        "Stop whatever uses it, or change [kiosk] in site.toml."
-    )
+    try:
+        return sockets.listener(ip_address(settings.listen), (settings.port, 0) if any_port else (settings.port,))
+    except OSError as error:
+        raise InputError(
+            f"the kiosk cannot listen on {settings.listen}, port {settings.port}: {os.strerror(error.errno or 0)}. "
+            "Stop whatever uses it, or change [kiosk] in site.toml."
+        ) from error
 
 
 def address_of(site: Site, port: int, key: str) -> str:
     settings, where = site.settings.kiosk, ip_address(site.settings.kiosk.listen)
-    own = _towards_robot(site) if where.is_unspecified else f"[{where}]" if where.version == 6 else where
+    own = _towards_robot(site) if where.is_unspecified else sockets.as_host(where)
     return f"http://{settings.address or own}:{port}/kiosk/{key}/"
 
 

@@ -3,11 +3,16 @@
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from deploy.processes.link import Link
 from deploy.processes.slot import Slot
+from perception.errors import InputError
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,16 +36,9 @@ class Worker:
     def _start(self) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
+            child = [sys.executable, "-P", "-m", "deploy.processes.child", str(theirs.fileno()), self.target]
             self.process = subprocess.Popen(
-                [
-                    *self._prefix,
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "deploy.processes.child",
-                    str(theirs.fileno()),
-                    self.target,
-                ],
+                [*self._prefix, *child],
                 pass_fds=[theirs.fileno(), *Slot.open_fds],
                 stdin=subprocess.DEVNULL,
                 stdout=2,
@@ -52,6 +50,25 @@ class Worker:
     @property
     def alive(self) -> bool:
         return not self.link.closed.is_set()
+
+    def receive(self, timeout_s: float = 0.0) -> list[Any]:
+        """As its link does, except that a `Refusal` is raised here as the `InputError` that it was there."""
+        messages = self.link.receive(timeout_s)
+        for message in messages:
+            if isinstance(message, Refusal):
+                raise InputError(message.message)
+        return messages
+
+    def answer(self, kind: type[T], within_s: float = 120.0) -> T | None:
+        """Wait for a message of that kind, dropping others. None if it ends first, or takes too long."""
+        deadline, alive = time.monotonic() + within_s, True
+        while alive and time.monotonic() < deadline:
+            # Asked first, so that its last words are still read.
+            alive = self.alive
+            for message in self.receive(0.1):
+                if isinstance(message, kind):
+                    return message
+        return None
 
     def restart(self) -> None:
         self.stop(grace_s=0.0)

@@ -9,12 +9,11 @@ from behaviours.commands.base import Cancel, Command, Outcome, Start
 from behaviours.commands.robot import Freeze, LookAt, Posture, RobotState, Say
 from deploy.processes.clock import Clock
 from deploy.processes.slot import Slot
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from deploy.robots.settings import Kind, RobotSettings
 from deploy.robots.sim.stage import Stage
 from deploy.robots.standin import StandIn
 from knowledge.bodies import body
-from perception.errors import InputError
 from perception.percepts.frames import Frame
 
 T = TypeVar("T")
@@ -101,10 +100,8 @@ class Rig:
         deadline = self.clock() + HANG_S
         while not (value := condition()):
             alive = self.worker.alive
-            for item in self.worker.link.receive(0.02):
+            for item in self.worker.receive(0.02):
                 match item:
-                    case Refusal():
-                        raise InputError(item.message)
                     case Outcome():
                         self.outcomes[item.handle] = item
                     case RobotState():

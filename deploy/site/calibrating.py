@@ -10,37 +10,33 @@ from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt
 from deploy.processes.clock import Clock
 from deploy.processes.slot import Slot
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from deploy.runtime.seeing import camera_source
+from deploy.runtime.snapshot import snapshot
 from deploy.site.folder import Site
 from perception.errors import InputError
 from perception.objects.calibration import SHEET_M, Calibration
 from perception.percepts.frames import Frame
-from perception.sources.video import Video
-from perception.sources.webcam import Webcam
 
 PATIENCE_S, SETTLING_S = 40.0, 1.0
-WARM_UP_FRAMES = 15
 WORST_SHIFT_M, WORST_TURN_RAD = 0.08, 0.2
 """A robot's encoders are never this wrong about its camera."""
 _TABLE = re.compile(r"^\[robot\.calibration\].*\n(?:\w.*\n?)*", re.MULTILINE)
 
 
 def calibrate(site: Site, measured: Calibration) -> Calibration:
-    clock, source = Clock(), camera_source(site.settings.running.camera, site.folder)
-    if measured.webcam is None and source == "robot":
-        fitted = measured.fitted(_through_the_robot(site, measured, clock))
-        if max(map(abs, fitted.shift)) > WORST_SHIFT_M or max(map(abs, fitted.turn)) > WORST_TURN_RAD:
-            raise InputError(
-                "The sheet is not where those measurements put it. Check them, and that the sheet was printed at "
-                "full size and lies at the middle of the visitors' edge, with its words on that edge."
-            )
-        return fitted
-    camera = site.settings.vision.camera if measured.webcam is None else measured.fixed_camera
-    if measured.webcam is None and isinstance(source, Path):
-        return measured.fitted(next(iter(Video(source, camera))))
-    with closing(Webcam(int(str(source)) if measured.webcam is None else measured.webcam, clock, camera)) as webcam:
-        return measured.fitted([webcam.take() for _ in range(WARM_UP_FRAMES)][-1])
+    if measured.webcam is not None:
+        return measured.fitted(snapshot(measured.webcam, measured.fixed_camera))
+    source = camera_source(site.settings.running.camera, site.folder)
+    if source != "robot":
+        return measured.fitted(snapshot(source, site.settings.vision.camera))
+    fitted = measured.fitted(_through_the_robot(site, measured))
+    if max(map(abs, fitted.shift)) > WORST_SHIFT_M or max(map(abs, fitted.turn)) > WORST_TURN_RAD:
+        raise InputError(
+            "The sheet is not where those measurements put it. Check them, and that the sheet was printed at "
+            "full size and lies at the middle of the visitors' edge, with its words on that edge."
+        )
+    return fitted
 
 
 def save(site: Site, calibration: Calibration) -> Path:
@@ -62,18 +58,16 @@ def save(site: Site, calibration: Calibration) -> Path:
     return path
 
 
-def _through_the_robot(site: Site, measured: Calibration, clock: Clock) -> Frame:
+def _through_the_robot(site: Site, measured: Calibration) -> Frame:
     """The robot wakes, and turns its head to the sheet."""
-    settings = site.settings.robot.model_copy(update={"calibration": measured})
+    clock, settings = Clock(), site.settings.robot.model_copy(update={"calibration": measured})
     with closing(Slot[Frame]()) as frames:
         robot = Worker("deploy.robots.process:serve", settings, clock, frames)
         try:
             robot.link.send(Start(1, LookAt((measured.far - SHEET_M[1] / 2, 0.0, measured.height))))
             still_at = PATIENCE_S
             while clock() < PATIENCE_S:
-                for message in robot.link.receive(0.1):
-                    if isinstance(message, Refusal):
-                        raise InputError(message.message)
+                for message in robot.receive(0.1):
                     if isinstance(message, Outcome):
                         if not message.ok:
                             raise InputError(f"The robot could not look at the sheet: {message.detail}.")

@@ -12,7 +12,7 @@ from typing import Literal
 
 from behaviours.commands.robot import Ability
 from deploy.processes.slot import Slot
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from deploy.robots.driver import LinkError, Reading
 from deploy.robots.icub import eye, install, launch, layout, words
 from deploy.robots.icub.messages import Answer, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
@@ -164,10 +164,8 @@ class IcubDriver:
 
     def _news(self, timeout_s: float = 0.0) -> list[object]:
         bridge = self._connected()
-        alive, messages = bridge.alive, bridge.link.receive(timeout_s)
+        alive, messages = bridge.alive, bridge.receive(timeout_s)
         for message in messages:
-            if isinstance(message, Refusal):
-                raise InputError(message.message)
             if isinstance(message, Fault):
                 raise LinkError(message.text)
         if not alive:

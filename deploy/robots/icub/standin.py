@@ -5,10 +5,10 @@ import time
 
 from deploy.processes.link import Link
 from deploy.processes.slot import Slot
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from deploy.robots.icub import eye, install, launch, layout
+from deploy.robots.icub.fakes.configuration import NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
-from deploy.robots.icub.rig.configuration import NAME_SERVER, ROBOT
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
@@ -17,7 +17,6 @@ from perception.errors import InputError
 from perception.objects.calibration import Calibration
 
 FRAME_S = 1 / 15
-_ANSWER_S = 120.0
 
 
 class IcubStandIn:
@@ -31,7 +30,7 @@ class IcubStandIn:
         self._texts: list[str] = []
         self._renderer = Worker(f"{__name__}:render", size, posture, pictures)
         home = layout.to_boards(ICUB.neutral)
-        self._keeper = Worker("deploy.robots.icub.rig.keeper:keep", home, *self._slots, prefix=prefix)
+        self._keeper = Worker("deploy.robots.icub.fakes.keeper:keep", home, *self._slots, prefix=prefix)
         self._open = True
         try:
             self._await_keeper()
@@ -76,12 +75,9 @@ class IcubStandIn:
         self._await_keeper()
 
     def _await_keeper(self) -> None:
-        for answer in self._keeper.link.receive(_ANSWER_S):
-            if isinstance(answer, Refusal):
-                raise InputError(answer.message)
-            self.process_ids: dict[str, int] = answer
-            return
-        raise InputError("The iCub stand-in does not answer. Set YARP_VERBOSE=1 to see YARP's log.")
+        if (ids := self._keeper.answer(dict)) is None:
+            raise InputError("The iCub stand-in does not answer. Set YARP_VERBOSE=1 to see YARP's log.")
+        self.process_ids: dict[str, int] = ids
 
 
 def render(link: Link, size: tuple[int, int], posture: Slot[Degrees], pictures: Slot[Picture]) -> None:

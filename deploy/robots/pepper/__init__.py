@@ -1,1 +1,1 @@
-"""The pepper driver and its stand-in."""
+"""Pepper over qi: its driver and its stand-in."""

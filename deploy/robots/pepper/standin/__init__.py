@@ -1,10 +1,9 @@
 """A Pepper to rehearse on: NAOqi's services over real qi on loopback, in a process of their own."""
 
 import signal
-import time
 from typing import TypeVar
 
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.robots.pepper.standin.messages import Inspect, Quirks, Report, Serving, Utterance
 from deploy.robots.settings import RobotSettings
@@ -12,7 +11,6 @@ from deploy.robots.sim.stage import Stage
 from perception.errors import InputError
 
 T = TypeVar("T")
-_STARTING_S = 120.0
 
 
 class PepperStandIn:
@@ -68,14 +66,6 @@ class PepperStandIn:
             raise
 
     def _answer(self, kind: type[T]) -> T:
-        until = time.monotonic() + _STARTING_S
-        while time.monotonic() < until:
-            alive = self._worker.alive
-            for message in self._worker.link.receive(0.1):
-                if isinstance(message, Refusal):
-                    raise InputError(message.message)
-                if isinstance(message, kind):
-                    return message
-            if not alive:
-                break
-        raise InputError("The Pepper stand-in does not answer; see the messages above.")
+        if (answer := self._worker.answer(kind)) is None:
+            raise InputError("The Pepper stand-in does not answer; see the messages above.")
+        return answer

@@ -9,8 +9,8 @@ import yarp
 
 from deploy.robots.icub.bridge import cartesian
 from deploy.robots.icub.bridge.network import Rpc, join
+from deploy.robots.icub.fakes.configuration import NAME_SERVER
 from deploy.robots.icub.messages import Ask
-from deploy.robots.icub.rig.configuration import NAME_SERVER
 
 
 def ask(link, questions):

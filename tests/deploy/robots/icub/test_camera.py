@@ -13,7 +13,7 @@ from tests.deploy.robots.pepper.waiting import picture, until, wake
 
 
 def test_the_camera_shows_what_the_encoders_point_it_at_and_pictures_stay_as_they_came(standin, driver):
-    """YARP issues 3116, 1873, 2474 and 594: crashes, black frames and stale arrays from sharing YARP's buffer."""
+    """Sharing YARP's buffer gives crashes, black frames and stale arrays."""
     lobby, stage = Lobby("icub"), Stage((Puppet(1, position=(1.5, 0.0)).mannequin(0.0),))
 
     def matching(reading):

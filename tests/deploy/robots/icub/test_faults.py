@@ -14,7 +14,7 @@ from tests.deploy.robots.pepper.waiting import picture, until, wake
 
 
 def test_no_call_waits_for_a_frozen_robot_and_a_thawed_one_makes_no_large_move(standin, driver):
-    """icub-main issue 476: changing mode and stopping can take minutes."""
+    """Changing mode and stopping can take minutes."""
     wake(driver)
     before = driver.read().joints["l_shoulder_roll"]
     standin.freeze()
@@ -31,7 +31,7 @@ def test_no_call_waits_for_a_frozen_robot_and_a_thawed_one_makes_no_large_move(s
 
 
 def test_connecting_to_a_frozen_name_server_ends_by_the_clock(standin, driver, monkeypatch):
-    """pyicub issue 21: a timeout that counted attempts never ended while one attempt hung."""
+    """A timeout that counts attempts never ends while one attempt hangs."""
     monkeypatch.setattr(driver_module, "CONNECT_S", 1.0)
     standin.freeze("name server")
     with pytest.raises(LinkError, match="does not answer"):
@@ -65,7 +65,7 @@ def test_a_bridge_that_dies_or_hangs_is_replaced_and_leaks_nothing(standin, driv
 
 
 def test_the_bridge_exits_cleanly_and_takes_its_names_with_it(standin, driver):
-    """bipedal-locomotion-framework issue 871: a device that went out of scope crashed the program."""
+    """A device that goes out of scope can crash the program."""
     wake(driver)
     picture(driver)
     bridge = driver._bridge.process
@@ -77,7 +77,6 @@ def test_the_bridge_exits_cleanly_and_takes_its_names_with_it(standin, driver):
 
 @pytest.mark.parametrize(("answer", "words"), [("[prot] 1 8 0 [ok]", "1.8, and Usher 1.9"), ("[fail]", "YARP 4")])
 def test_a_board_of_another_protocol_version_is_named(standin, answer, words):
-    """icub-main issue 401."""
     with inside(standin, "impostor", "/old/head/rpc:i", answer), pytest.raises(InputError, match=words):
         IcubDriver(changed(standin, robot="/old")).connect()
 

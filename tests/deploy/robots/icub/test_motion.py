@@ -40,7 +40,7 @@ def carry_out(standin, command):
 
 
 def test_the_very_first_reading_is_the_true_posture_and_connecting_takes_nothing_over(standin, driver):
-    """icub-main issue 385: an unchecked first encoder read sent an arm to the wrong place."""
+    """An unchecked first encoder read can send an arm to the wrong place."""
     reading = driver.read()
     encoders, modes = ask(standin, (RIGHT, "[get] [encs]"), (RIGHT, MODES))
     assert math.degrees(reading.joints["r_elbow"]) == pytest.approx(encoders[2][3]) and encoders[2][3] >= 15
@@ -125,7 +125,7 @@ def test_hot_motors_are_named(standin):
 
 @pytest.mark.parametrize(("side", "target"), [("left", (0.3, 0.15, 0.9)), ("right", (0.28, -0.05, 1.0))])
 def test_the_controllers_first_solution_agrees_with_our_kinematics_and_moves_nothing(driver, side, target):
-    """robotology/community issue 257: a pose read just after opening was zero, which is the waist."""
+    """A pose read just after opening can be zero, which is the waist."""
     arm = solved(driver, side, target)
     before = driver.read().joints
     assert math.dist(ICUB.palm(side, {**before, **arm}), target) < 0.02
@@ -133,7 +133,7 @@ def test_the_controllers_first_solution_agrees_with_our_kinematics_and_moves_not
 
 
 def test_a_reach_ends_only_when_the_encoders_put_the_palm_there(standin):
-    """icub-main issue 223: the controller reports a motion done straight after the command."""
+    """The controller reports a motion done straight after the command."""
     target = (0.3, -0.2, 1.0)
     outcome, joints = carry_out(standin, Reach("right", target, hand_open=False))
     assert outcome.ok, outcome.detail
@@ -146,7 +146,6 @@ def test_a_target_out_of_reach_is_refused_beforehand(driver):
 
 
 def test_a_controller_of_another_protocol_version_is_named(standin):
-    """icub-main issue 401."""
     with inside(standin, "old_controller") as answer:
         assert "protocol version 1.1, and Usher 2.0" in answer.failure
 

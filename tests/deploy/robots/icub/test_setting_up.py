@@ -69,7 +69,7 @@ def test_a_missing_installation_is_named(tmp_path, monkeypatch):
     ],
 )
 def test_a_wrong_yarp_module_is_named(tmp_path, module, words):
-    """YARP issue 3122: `import yarp` works, and gives something else."""
+    """`import yarp` works, and gives something else."""
     venv.create(tmp_path, symlinks=True)
     (next(tmp_path.glob("lib/*/site-packages")) / "yarp.py").write_text(module)
     with pytest.raises(InputError, match=words):

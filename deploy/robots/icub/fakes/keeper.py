@@ -18,9 +18,9 @@ from deploy.processes.slot import Slot
 from deploy.processes.worker import Worker
 from deploy.robots.icub import launch
 from deploy.robots.icub.bridge.network import Lost, Rpc, join
+from deploy.robots.icub.fakes import configuration
+from deploy.robots.icub.fakes.configuration import ARMS, NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
-from deploy.robots.icub.rig import configuration
-from deploy.robots.icub.rig.configuration import ARMS, NAME_SERVER, ROBOT
 from perception.errors import InputError
 
 START_S = 60.0
@@ -37,7 +37,7 @@ def keep(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Pictu
             # A robot that loses its computer stays where it was.
             home = posture.take() or home
             prefix = [*_TIED, *launch.prefix(Path(sys.prefix))]
-            return Worker("deploy.robots.icub.rig.face:serve", home, posture, pictures, said, prefix=prefix)
+            return Worker("deploy.robots.icub.fakes.face:serve", home, posture, pictures, said, prefix=prefix)
 
         with closing(Programs(Path(folder), link, face)) as programs:
             programs.revive()

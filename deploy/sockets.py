@@ -1,0 +1,26 @@
+"""Where the console and the kiosk listen."""
+
+import errno
+import socket
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv6Address
+
+Address = IPv4Address | IPv6Address
+
+
+def listener(address: Address, ports: Sequence[int]) -> socket.socket:
+    """On the first of those ports that is not busy."""
+    family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
+    try:
+        bound = socket.create_server((str(address), ports[0]), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE and ports[1:]:
+            return listener(address, ports[1:])
+        raise
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return bound
+
+
+def as_host(address: Address) -> str:
+    """As it is written in a URL."""
+    return f"[{address}]" if address.version == 6 else str(address)
