@@ -9,7 +9,7 @@ from py_trees.composites import Sequence
 
 from behaviours.commands.base import Command
 from behaviours.commands.handles import Hold
-from behaviours.leaves.leaf import Leaf
+from behaviours.leaves.leaf import Leaf, describe_fault
 from knowledge.reasons.records import Check, Decision
 
 RETRY_S = 1.0
@@ -39,6 +39,11 @@ class Action(Leaf):
     @property
     def hold(self) -> Hold | None:
         return self.desk.handles.held.get(self.index)
+
+    @property
+    def has_succeeded(self) -> bool:
+        """Whether the command that it holds has ended well."""
+        return bool(self.hold and self.hold.outcome and self.hold.outcome.ok)
 
     def send(self, command: Command) -> bool:
         """Start a command in place of the last. False while a higher leaf owns a part that it needs."""
@@ -70,7 +75,10 @@ class Action(Leaf):
         self.desk.handles.release(self.index)
         if self.desk.started.pop(self.index, None) is not None:
             self.board.user = self.index
-            self.end()
+            try:
+                self.end()
+            except Exception as error:
+                self.desk.faults.append(describe_fault(self.name, error))
 
     def _grounds(self) -> tuple[Check, ...]:
         checks = (self.desk.grounds.get(guard.index) for guard in _guards(self) if isinstance(guard, Leaf))

@@ -49,6 +49,7 @@ def edited(name: str, plain: Any) -> Any:
 class Control:
     def __init__(self, desk: Desk, nodes: Sequence[Behaviour], outline: Outline) -> None:
         self._desk, self._nodes = desk, nodes
+        self._own_ticks = [node.tick for node in nodes]
         self._forceable = set(range(len(nodes))) - unforceable(outline)
         self.vital = vital_nodes(outline)
         self._vital_roots = [nodes[node] for node in sorted(self.vital) if outline[node].parent not in self.vital]
@@ -56,7 +57,7 @@ class Control:
 
     def adopt(self, state: Debugging) -> None:
         for node in self.state.forced:
-            del self._nodes[node].tick
+            self._nodes[node].tick = self._own_ticks[node]  # type: ignore[method-assign]
         for node, letter in state.forced.items():
             self._nodes[node].tick = partial(_forced, self._nodes[node], STATUSES[letter])  # type: ignore[method-assign]
         self.state = state

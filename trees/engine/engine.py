@@ -1,6 +1,6 @@
 """The tick: inputs in, a moment out, and nothing else touched."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from py_trees.behaviour import Behaviour
@@ -9,12 +9,14 @@ from py_trees.composites import Composite
 
 from behaviours.commands.base import Outcome
 from behaviours.desk import Desk
-from behaviours.leaves.leaf import Leaf, describe_fault
+from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.people import PEOPLE, SERVING
 from behaviours.policy import Policy
 from knowledge.reasons.records import Check
 from perception.percepts.base import Input
+from perception.percepts.people import Person
 from trees.engine.control import Control
+from trees.engine.faults import contain_faults
 from trees.engine.moment import Moment, State
 from trees.engine.outline import STATUSES, depth_first, outline_of, statuses_of, timed
 from trees.root import usher
@@ -33,6 +35,7 @@ class Engine:
         for index, node in enumerate(self.nodes):
             if isinstance(node, Leaf):
                 node.index = index
+            contain_faults(node, self.desk)
         self.outline = outline_of(self.nodes)
         self.state = State()
         self.checks: tuple[Check, ...] = ()
@@ -47,7 +50,9 @@ class Engine:
         for outcome in desk.received(Outcome):
             desk.handles.settle(outcome)
         whole = self._control.obey()
-        costs = self._run(self.root.tick() if whole else self._control.tick_vital(t - before.t))
+        costs: dict[Behaviour, float] = {}
+        for _ in timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs):
+            pass
         statuses = statuses_of(self.nodes, costs)
         if not whole:
             statuses = self._held_over(before.statuses, statuses)
@@ -55,13 +60,6 @@ class Engine:
         self._control.conclude(before.statuses, statuses)
         self._save(before.tick + 1, statuses)
         people = desk.board.values.get(PEOPLE.name, ())
-        pattern = (
-            statuses,
-            [(check.node, [fact.holds for fact in check.facts]) for check in desk.checks],
-            {(person.id, person.engagement) for person in people},
-            self._control.state,
-        )
-        notable, self._pattern = bool(desk.decisions or desk.said) or pattern != self._pattern, pattern
         return Moment(
             tick=before.tick,
             t=t,
@@ -76,7 +74,7 @@ class Engine:
             serving=desk.board.values.get(SERVING.name),
             orders=tuple(desk.handles.orders),
             faults=tuple(desk.faults),
-            notable=notable,
+            notable=self._is_notable(statuses, people),
             after=self.state,
             costs={self._places[node]: cost for node, cost in costs.items()},
         )
@@ -93,21 +91,15 @@ class Engine:
                 running = [child for child in node.children if child.status is Status.RUNNING]
                 node.current_child = next(iter(running or node.children), None)
 
-    def _run(self, ticking: Iterator[Behaviour]) -> dict[Behaviour, float]:
-        """What each node that was ticked cost."""
-        costs: dict[Behaviour, float] = {}
-        try:
-            for _ in timed(ticking, costs):
-                pass
-        except Exception as error:
-            # Usher's leaves catch their own, so this is a plain py_trees node that a site has added.
-            self.desk.faults.append(describe_fault(self.root.name, error))
-            for node in list(self.desk.handles.held):
-                self.desk.handles.release(node)
-            self.desk.started.clear()
-            self.root.stop(Status.INVALID)
-            costs.clear()
-        return costs
+    def _is_notable(self, statuses: str, people: tuple[Person, ...]) -> bool:
+        desk, before = self.desk, self._pattern
+        self._pattern = (
+            statuses,
+            [(check.node, [fact.holds for fact in check.facts]) for check in desk.checks],
+            {(person.id, person.engagement) for person in people},
+            self._control.state,
+        )
+        return bool(desk.decisions or desk.said) or self._pattern != before
 
     def _held_over(self, before: str, statuses: str) -> str:
         """During a pause, the rest of the tree goes on showing the last whole tick."""

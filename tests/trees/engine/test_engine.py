@@ -5,13 +5,16 @@ from py_trees.composites import Selector, Sequence
 
 from behaviours.board import Key
 from behaviours.commands.base import Cancel, Start
-from behaviours.commands.robot import LookAt, Say
+from behaviours.commands.robot import Freeze, LookAt, Say
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Wait
+from behaviours.perceiving.robot import StaffStop
 from knowledge.reasons.facts import Fact
 from tests.rig import Rig
+from trees.branches import Branches, graft
 from trees.composites import Always
+from trees.root import usher
 
 COUNT = Key("count in the engine's tests", int, 0)
 
@@ -81,14 +84,37 @@ def test_an_exception_fails_its_leaf_cancels_its_command_and_is_reported():
     assert rig.engine.state.board[COUNT.name] == 2
 
 
-def test_a_plain_py_trees_node_that_raises_leaves_no_command_running():
-    class Foreign(Behaviour):
-        def update(self):
-            raise KeyError("lost")
+class Foreign(Behaviour):
+    def update(self):
+        raise KeyError("lost")
 
-    rig = Rig(lambda desk: Always("Root", [Hold(desk, Say("hello")), Foreign("Foreign")]))
+
+def test_a_plain_py_trees_node_that_raises_fails_alone():
+    rig = Rig(lambda desk: Always("Root", [Selector("Try", False, [Foreign("Foreign"), Wait(desk)]), Count(desk)]))
+    moment = rig.tick()
+    assert moment.statuses == "RRFRR"
+    assert moment.faults[0].startswith('"Foreign" failed')
+
+
+class Untidy(Action):
+    def act(self):
+        return Status.SUCCESS
+
+    def end(self):
+        raise KeyError("lost")
+
+
+@pytest.mark.parametrize("faulty", [lambda desk: Foreign("Foreign"), Untidy])
+def test_a_stop_holds_while_a_site_s_node_raises_at_every_tick(faulty):
+    def build(desk):
+        graft(root := usher(desk), Branches(perceive=[faulty(desk)]))
+        return root
+
+    rig = Rig(build)
+    rig.tick(StaffStop())
     assert "KeyError" in rig.tick().faults[0]
-    assert not rig.live
+    assert rig.holding(Freeze)
+    assert rig.sent(Freeze) == [Freeze()]
 
 
 def test_each_tree_has_its_own_blackboard():
