@@ -4,6 +4,7 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
 from behaviours.receiving import waiting
+from behaviours.receiving.office_health import IsOfficeInTrouble, ReportOfficeTrouble
 from behaviours.receiving.waiting import HandToStaff, IsAnyGuest
 from trees.shorthand import first_of, when
 
@@ -33,4 +34,4 @@ def news(desk: Desk) -> Behaviour:
 
 
 def office_health(desk: Desk) -> Behaviour:
-    return when("Office health", [waiting.IsOfficeInTrouble(desk), waiting.ReportOfficeTrouble(desk)])
+    return when("Office health", [IsOfficeInTrouble(desk), ReportOfficeTrouble(desk)])

@@ -9,8 +9,9 @@ from behaviours.leaves.action import Action
 from behaviours.perceiving.people import FORGET_AFTER_S, SERVING, VISITORS
 from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED, NEXT
+from behaviours.receiving.office_health import OFFICE_TROUBLE
 from behaviours.receiving.visit import VISIT, Touched, VisitLeaf
-from behaviours.receiving.waiting import OFFICE_TROUBLE, WAITING, Guest
+from behaviours.receiving.waiting import WAITING, Guest
 from perception.percepts.codes import CodeShown
 from perception.percepts.speech import Heard
 

@@ -13,7 +13,6 @@ from behaviours.commands.office import Remind
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
-from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.people import SERVING
 from behaviours.receiving.telling import Tell
 from behaviours.receiving.visit import VISIT
@@ -41,8 +40,8 @@ class Guest:
 
 
 WAITING: Key[tuple[Guest, ...]] = Key("waiting for their host", tuple[Guest, ...], (), personal=True)
-OFFICE_TROUBLE = Key("office trouble", str, "")
-_REPORTED_TROUBLE = Key("office trouble reported", str, "")
+_IN_HAND: Key[dict[int, Guest]] = Key("guests in hand", dict[int, Guest], {}, personal=True)
+"""By node: the guest whom it is seeing to, as they were when it began."""
 
 Need = Callable[[Guest, Desk], tuple[Fact, ...]]
 """The facts that all hold when something has to be done for a guest."""
@@ -99,8 +98,8 @@ class IsAnyGuest(Condition):
         return self.holds(*next((facts for facts in needs if all(fact.holds for fact in facts)), needs[0]))
 
 
-class ForGuest(Leaf):
-    """An action for the first guest who has the need that its condition found."""
+class ForGuest(Action):
+    """Sees to the first guest who has the need that its condition found, whoever comes to have it meanwhile."""
 
     need: Need
 
@@ -108,15 +107,27 @@ class ForGuest(Leaf):
     def guests(self) -> list[Guest]:
         return [guest for guest in self.board[WAITING] if all(fact.holds for fact in self.need(guest, self.desk))]
 
+    @property
+    def guest(self) -> Guest:
+        return self.board[_IN_HAND][self.index]
+
+    def begin(self) -> None:
+        # In a what-if the condition may hold though nobody has the need. It has then weighed the first of all.
+        self.board[_IN_HAND] = {**self.board[_IN_HAND], self.index: (self.guests or self.board[WAITING])[0]}
+        super().begin()
+
+    def end(self) -> None:
+        self.board[_IN_HAND] = {node: guest for node, guest in self.board[_IN_HAND].items() if node != self.index}
+
     def whom(self) -> int | None:
-        return next((guest.person for guest in self.guests), None)
+        return self.guest.person
 
     def amend(self, guest: Guest, **changes: Any) -> None:
         guests = (replace(one, **changes) if one.visit == guest.visit else one for one in self.board[WAITING])
         self.board[WAITING] = tuple(one for one in guests if one.news or one.answer or not one.settled)
 
 
-class Chase(ForGuest, Action):
+class Chase(ForGuest):
     """Send one message about a guest, until the office has taken it, and then note that."""
 
     @abstractmethod
@@ -126,10 +137,9 @@ class Chase(ForGuest, Action):
     def sent(self, guest: Guest) -> None: ...
 
     def act(self) -> Status:
-        for guest in self.guests[:1]:
-            if not (self.hold and self.hold.outcome and self.hold.outcome.ok):
-                return self.keep(self.command(guest))
-            self.sent(guest)
+        if not self.has_succeeded:
+            return self.keep(self.command(self.guest))
+        self.sent(self.guest)
         return Status.SUCCESS
 
 
@@ -164,15 +174,15 @@ class RemindHost(Chase):
         self.amend(guest, reminded=True, news="waiting")
 
 
-class NoteHostAnswer(ForGuest, Action):
+class NoteHostAnswer(ForGuest):
     """Make the answer news for the visitor. Five minutes starts their wait afresh from then."""
 
     need = staticmethod(answered)
 
     def act(self) -> Status:
-        for guest in self.guests[:1]:
-            since, news = max(guest.since, self.desk.t + FIVE_MINUTES_S), str(guest.answer).replace(" ", "_")
-            self.amend(guest, answer=None, news=news, since=since, reminded=False, settled=guest.answer == "coming")
+        guest = self.guest
+        since, news = max(guest.since, self.desk.t + FIVE_MINUTES_S), str(guest.answer).replace(" ", "_")
+        self.amend(guest, answer=None, news=news, since=since, reminded=False, settled=guest.answer == "coming")
         return Status.SUCCESS
 
 
@@ -186,35 +196,9 @@ class PassOnNews(ForGuest, Tell):
         return ForGuest.whom(self) if self.board[VISIT] is None else self.board[SERVING]
 
     def words(self) -> str:
-        return self.desk.phrase(f"news.{self.guests[0].news}", host=self.guests[0].host)
+        return self.desk.phrase(f"news.{self.guest.news}", host=self.guest.host)
 
     def told(self) -> None:
-        first, *_ = guests = self.guests
-        for guest in guests:
-            if (guest.host, guest.news) == (first.host, first.news):
+        for guest in self.guests:
+            if (guest.host, guest.news) == (self.guest.host, self.guest.news):
                 self.amend(guest, news=None)
-
-
-class IsOfficeInTrouble(Condition):
-    """A file is broken or stale, or messages are stuck, and staff have not been told of it."""
-
-    def check(self) -> bool:
-        trouble = self.board[OFFICE_TROUBLE]
-        if not trouble:
-            self.board.clear(_REPORTED_TROUBLE)
-        return self.holds(
-            Fact("trouble with files or messages", bool(trouble)),
-            Fact("already reported", trouble == self.board[_REPORTED_TROUBLE], "is", False),
-        )
-
-
-class ReportOfficeTrouble(Action):
-    """Tell staff once what is wrong."""
-
-    decision = "report trouble"
-
-    def act(self) -> Status:
-        status = self.run(Alert(self.desk.phrase("message.office"), self.board[OFFICE_TROUBLE]))
-        if status is Status.SUCCESS:
-            self.board[_REPORTED_TROUBLE] = self.board[OFFICE_TROUBLE]
-        return status
