@@ -45,16 +45,15 @@ class Vocabulary:
     def understand(self, text: str, asked: Slot | None = None) -> Meaning:
         """`asked` is whose name the visitor was just asked for."""
         tokens = _TOKEN.findall(text)
-        digits = "".join(self._digits.get(word, word if word.isdecimal() else "") for word in fold(text).split())
-        if len(digits) == CODE_DIGITS and len(tokens) <= 2 * CODE_DIGITS + 4:
-            return Meaning(code=digits)
         pieces = list(self._pieces(_spelling_joined(tokens)))
         for piece in pieces:
             words = set(map(fold, piece.words))
             piece.marks = frozenset(mark for mark, marked in self._marks.items() if words & marked)
+        names = names_in(pieces, asked)
+        if len(tokens) <= 2 * CODE_DIGITS + 4 and (code := self._code(text, amid_names="host" in names)):
+            return Meaning(code=code)
         if asked and _is_written_name(tokens, pieces):
             return Meaning(**{asked: " ".join(tokens)})  # type: ignore[arg-type]
-        names = names_in(pieces, asked)
         cues = _cues(pieces, names)
         is_question = ("?" in cues and not names) or _opens_with("question", pieces)
         topics = [piece.kind for piece in pieces if piece.kind and piece.kind.startswith(TOPIC)]
@@ -65,6 +64,13 @@ class Vocabulary:
         if is_question and not (topic or names or cues & {*PURPOSES, "repeat", "my_room"}):
             topic = ""
         return Meaning(cues, names.get("name", ""), names.get("host", ""), topic=topic)
+
+    def _code(self, text: str, *, amid_names: bool) -> str:
+        """Beside a host's name its digits have to stand together, or "at 10:30 in room 1204" would make one."""
+        digits = (self._digits.get(word, word if word.isdecimal() else "") for word in fold(text).split())
+        runs = ["".join(run) for is_digit, run in groupby(digits, bool) if is_digit]
+        code = "".join(runs)
+        return code if len(code) == CODE_DIGITS and (len(runs) == 1 or not amid_names) else ""
 
     def _pieces(self, tokens: list[str]) -> Iterator[Piece]:
         folded, at, run = tuple(map(fold, tokens)), 0, Piece(None)

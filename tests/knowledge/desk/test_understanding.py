@@ -54,6 +54,13 @@ def test_a_code_may_be_said_in_words():
     assert understand("it's one two three four 5678").code == "12345678"
 
 
+def test_numbers_scattered_through_a_sentence_are_no_code():
+    meaning = understand("I'm Ana Ruiz, here to see Tom Bell at 10:30 in room 1204", "name")
+    assert (meaning.name, meaning.host, meaning.code) == ("Ana Ruiz", "Tom Bell", "")
+    assert understand("I'm Ana Ruiz, my code is 1234 5678", "name").code == "12345678"
+    assert understand("1234 and then 5678", "name").code == "12345678"
+
+
 @given(st.text(max_size=80))
 def test_no_name_holds_markup_or_a_line_break(text):
     meaning = understand(f"I'm {text}", "name")
