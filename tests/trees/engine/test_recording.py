@@ -68,6 +68,13 @@ def test_erasing_a_visit_leaves_the_other_whole_and_replayable(two_visits, tmp_p
     assert first_difference(recording, Engine(Policy()))[1] is None
 
 
+def test_only_its_owner_can_read_a_recording_also_after_an_erasure(two_visits, tmp_path):
+    path = two_visits.record(tmp_path / "run.mcap")
+    assert path.stat().st_mode & 0o077 == 0
+    erase(path, MONDAY + timedelta(seconds=2), MONDAY + timedelta(seconds=3))
+    assert path.stat().st_mode & 0o077 == 0
+
+
 def test_a_folder_gets_a_file_for_each_segment_and_erasing_deletes_it(two_visits, tmp_path):
     files = sorted(two_visits.record(tmp_path).iterdir())
     assert [greeted(Recording(file)) for file in files] == [[1], [2], []]

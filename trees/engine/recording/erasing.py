@@ -25,6 +25,7 @@ def erase(path: Path, start: datetime, end: datetime) -> int:
         path.unlink()
     elif doomed:
         shorter = path.with_suffix(".erasing")
+        shorter.touch(mode=0o600)
         with path.open("rb") as source, shorter.open("wb") as target:
             rewrite(source, target, lambda time: not any(first <= time < after for first, after in doomed))
         shorter.replace(path)

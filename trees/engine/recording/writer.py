@@ -69,6 +69,7 @@ class Recorder:
         self._add(fmt.CHECKPOINT, fmt.packed(moment.before), moment.t)
 
     def _open(self, path: Path) -> None:
+        path.touch(mode=0o600)
         self._file = path.open("wb")
         self._writer, self._channels = Writer(self._file), dict[str, int]()
         self._writer.start(library="usher")
