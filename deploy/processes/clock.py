@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,7 @@ class Clock:
 
     def __call__(self) -> float:
         return time.monotonic() - self.origin
+
+    def date(self, zone: tzinfo) -> datetime:
+        """The computer's date and time, which may be set at any moment."""
+        return datetime.now(zone)

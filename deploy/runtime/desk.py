@@ -49,6 +49,7 @@ class RunningDesk(ExitStack):
         virtual: bool = False,
         rehearsal: datetime | None = None,
         debug: bool = False,
+        clock: Clock | None = None,
     ) -> None:
         super().__init__()
         self.services: list[Service] = []
@@ -56,10 +57,11 @@ class RunningDesk(ExitStack):
             undo.push(self)
             self.engine = Engine(site.policy, builder(site))
             site = self._open_state(site, rehearsal is not None)
-            began = rehearsal or datetime.now(site.zone)
+            clock = clock or Clock()
+            began = rehearsal or clock.date(site.zone)
             preview = None if headless else Preview(self._slot(), self._slot())
             debug = debug or site.settings.robot.kind == "sim"
-            self.setup = Setup(site, self.engine.outline, Clock(), began, preview, virtual, bool(rehearsal), debug)
+            self.setup = Setup(site, self.engine.outline, clock, began, preview, virtual, bool(rehearsal), debug)
             self._start_recording(record)
             if output:
                 self.add(Transcript(output))

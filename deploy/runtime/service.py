@@ -56,7 +56,7 @@ class Setup:
         zone = self.site.zone
         if self.rehearsal or self.virtual:
             return datetime.fromtimestamp(self.began.timestamp() + t, zone)
-        return datetime.now(zone)
+        return self.clock.date(zone)
 
 
 class Service:
