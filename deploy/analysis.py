@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from tqdm import tqdm
-
 from deploy.cli.output import Output
+from deploy.progress import progress
 from knowledge.gestures import alarm
 from knowledge.gestures.ontology import Ontology
 from perception import motion_files
@@ -78,7 +77,7 @@ def _video(file: Path, camera: Camera, watcher: Watcher, overlay: Path | None) -
     video = Video(file, camera)
     with ExitStack() as stack:
         writer = overlay and stack.enter_context(closing(VideoWriter(overlay, video.fps)))
-        for frame in tqdm(video, file.name, video.frames or None, leave=False, unit="frame", delay=5, mininterval=1):
+        for frame in progress(video, file.name, video.frames or None, "frame"):
             yield from watcher.see(frame)
             if writer:
                 writer.write(watcher.overlay(frame))

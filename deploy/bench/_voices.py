@@ -5,8 +5,7 @@ import os
 import subprocess
 import wave
 from functools import cache
-from random import Random
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,6 @@ from scipy.signal import resample_poly
 from perception.speech.gate import RATE
 
 Samples = NDArray[np.float64]
-Noise = Literal["steady", "babble"]
 LEVEL = 2000.0
 """The root mean square of every utterance, from its first word to its last."""
 CHATTER = (
@@ -41,9 +39,8 @@ def spoken(text: str, voice: str, pace: int = 165) -> Samples:
         rate, sound = chunks[0].sample_rate, np.concatenate([chunk.audio_float_array for chunk in chunks])
     else:
         command = ["espeak-ng", "--stdout", "-v", voice, "-s", str(pace)]
-        with wave.open(
-            io.BytesIO(subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout)
-        ) as file:
+        made = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
+        with wave.open(io.BytesIO(made.stdout)) as file:
             rate, sound = file.getframerate(), np.frombuffer(file.readframes(60 * file.getframerate()), np.int16)
     sound = resample_poly(sound.astype(float), RATE, rate)
     audible = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())
@@ -51,16 +48,11 @@ def spoken(text: str, voice: str, pace: int = 165) -> Samples:
 
 
 @cache
-def noise(kind: Noise, snr_db: float) -> Samples:
-    """Twenty seconds of pink noise above 50 Hz, or of eight people talking at once."""
-    size, rng = 20 * RATE, Random(0)
-    if kind == "steady":
-        spectrum, hertz = np.fft.rfft(np.random.default_rng(0).normal(size=size)), np.fft.rfftfreq(size, 1 / RATE)
-        sound = np.fft.irfft(spectrum * (hertz > 50) / np.sqrt(hertz + 1))
-    else:
-        talkers = [f"en-us+{variant}" for variant in ("m1", "m4", "m5", "m6", "f1", "f5", "klatt", "linda")]
-        talks = (spoken(" ".join(rng.sample(CHATTER, 10)), talker) for talker in talkers)
-        sound = np.sum([np.resize(talk, size) for talk in talks], axis=0)
+def noise(snr_db: float) -> Samples:
+    """Twenty seconds of pink noise above 50 Hz."""
+    size = 20 * RATE
+    spectrum, hertz = np.fft.rfft(np.random.default_rng(0).normal(size=size)), np.fft.rfftfreq(size, 1 / RATE)
+    sound = np.fft.irfft(spectrum * (hertz > 50) / np.sqrt(hertz + 1))
     return _at(LEVEL * 10 ** (-snr_db / 20), sound)
 
 

@@ -1,9 +1,7 @@
 """Whether visits with corrupted names end at the right host, and how fast the desk looks up and replies."""
 
-import csv
-import time
 from collections import Counter as Tally
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -16,11 +14,13 @@ from anyascii import anyascii
 from rapidfuzz import fuzz, process, utils
 
 from deploy.bench import _names
+from deploy.bench._sites import site_of
 from deploy.figures import Figure
 from deploy.office import front
 from deploy.office.counter import Counter
 from deploy.office.sources import Sources
-from deploy.site.folder import Site, open_site
+from deploy.site.folder import Site
+from deploy.timing import each_ms, timed
 from knowledge.desk.book import Claim, Match
 from perception.percepts.speech import Heard
 
@@ -54,19 +54,11 @@ def generated(folder: Path, rng: Random, today: datetime, days: int) -> tuple[Si
     diary = [
         (one.name, one.host, one.host_mail, f"{at:%Y-%m-%d %H:%M}") for one, at in zip(booked, starts, strict=True)
     ]
-    for file, rows in (
-        ("staff", [("Name", "Email"), *staff]),
-        ("diary", [("Visitor", "Host", "Host email", "Start"), *diary]),
-    ):
-        with (folder / f"{file}.csv").open("w", newline="", encoding="utf-8") as stream:
-            csv.writer(stream).writerows(rows)
-    (folder / "site.toml").write_text(
-        'timezone = "UTC"\n[office]\ndirectory = "staff.csv"\nappointments = "diary.csv"\n'
-    )
+    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *diary])
     callers = [
         Caller(_names.name(rng), *rng.choice(staff)) if rng.random() < WALK_INS else one for one in booked[::days]
     ]
-    return open_site(folder), callers[:VISITS]
+    return site, callers[:VISITS]
 
 
 def visit(counter: Counter, caller: Caller, rng: Random) -> tuple[Match | None, bool]:
@@ -121,20 +113,14 @@ def _visits(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
 
 def _look_ups(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
     """With all the appointments on one day, which is the worst case. In processor time."""
-    now, began = datetime.now(UTC), time.process_time()
-    book = Sources(site, now).book
-    yield Figure("reading staff and appointments", time.process_time() - began, "s")
+    now = datetime.now(UTC)
+    book, reading_ms = timed(lambda: Sources(site, now).book)
+    yield Figure("reading staff and appointments", reading_ms / 1e3, "s")
     claims = [Claim(_names.corrupted(one.name, rng), _names.corrupted(one.host, rng)) for one in callers]
     pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in book.appointments]
-
-    def times_ms(look_up: Callable[[Claim], object]) -> list[float]:
-        marks = [time.process_time(), *((look_up(claim), time.process_time())[1] for claim in claims)]
-        return list(1e3 * np.diff(marks))
-
-    ours = times_ms(lambda claim: book.find(claim, now))
-    plain = times_ms(
-        lambda claim: process.extractOne(f"{claim.name} {claim.host}", pairs, scorer=fuzz.token_sort_ratio)
-    )
+    ours = each_ms(lambda claim: book.find(claim, now), claims)
+    said = [f"{claim.name} {claim.host}" for claim in claims]
+    plain = each_ms(lambda both: process.extractOne(both, pairs, scorer=fuzz.token_sort_ratio), said)
     for title, rank in (("median", 50), ("99th percentile", 99)):
         beside = {"rapidfuzz": float(np.percentile(plain, rank))}
         yield Figure(f"look-up, {title}", float(np.percentile(ours, rank)), "ms", len(claims), beside)

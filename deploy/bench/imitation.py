@@ -1,6 +1,5 @@
 """Reading a demonstration and planning, and the planner beside SciPy's shortest paths, in processor time."""
 
-import time
 from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from deploy.figures import Figure
 from deploy.studies.imitation.timing import problems, timings
+from deploy.timing import timed
 from knowledge.goals.distances import Goals
 from knowledge.goals.planning import plan
 from knowledge.goals.world import Grid, Layout
@@ -22,10 +22,8 @@ def figures(data: Path | None) -> Iterator[Figure]:
     yield from timings(1, TRIALS)
     yield _beside_scipy()
     large = list(problems(Grid(8, 8), tuple("ABCDEF"), 2, 5 * TRIALS))
-    began = time.process_time()
-    proved = [plan(start, goal).shortest for start, goal, _ in large]
-    cost_ms = 1e3 * (time.process_time() - began) / len(large)
-    yield Figure("plan_8x8", cost_ms, "ms", len(large), {"proved_shortest": float(np.mean(proved))})
+    proved, total_ms = timed(lambda: [plan(start, goal).shortest for start, goal, _ in large])
+    yield Figure("plan_8x8", total_ms / len(large), "ms", len(large), {"proved_shortest": float(np.mean(proved))})
 
 
 def _beside_scipy() -> Figure:
@@ -46,12 +44,7 @@ def _beside_scipy() -> Figure:
     def by_scipy(start: Layout, done: np.ndarray[tuple[int], np.dtype[np.bool_]]) -> int:
         return int(dijkstra(graph, indices=numbers[start.cells], unweighted=True)[done].min())
 
-    began = time.process_time()
-    ours = [len(plan(start, goal).moves) for start, goal, _ in small]
-    between = time.process_time()
-    theirs = [by_scipy(start, done) for (start, _, _), done in zip(small, met, strict=True)]
-    beside = {
-        "scipy": 1e3 * (time.process_time() - between) / TRIALS,
-        "same_length": float(np.mean(np.equal(ours, theirs))),
-    }
-    return Figure("plan_5x5", 1e3 * (between - began) / TRIALS, "ms", TRIALS, beside)
+    ours, our_ms = timed(lambda: [len(plan(start, goal).moves) for start, goal, _ in small])
+    theirs, their_ms = timed(lambda: [by_scipy(start, done) for (start, _, _), done in zip(small, met, strict=True)])
+    beside = {"scipy": their_ms / TRIALS, "same_length": float(np.mean(np.equal(ours, theirs)))}
+    return Figure("plan_5x5", our_ms / TRIALS, "ms", TRIALS, beside)

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from deploy.figures import Figure
+from deploy.timing import timed
 from deploy.training.motion.generation import generated
 from knowledge.motion import model
 from knowledge.motion.fitting import first_guess, fit
@@ -49,9 +50,8 @@ def _fitting() -> Figure:
     truth = IoHmm(first_guess(STATES, INPUTS + 1, rng).weights, np.linspace(-3, 3, STATES))
     truth.weights[...] += rng.normal(0, 0.4, truth.weights.shape)
     data = drawn(truth, STEPS, STEPS, rng)
-    began = time.process_time()
-    fitted, _ = fit(first_guess(STATES, INPUTS + 1, rng), data, ROUNDS)
-    seconds = time.process_time() - began
+    (fitted, _), cost_ms = timed(lambda: fit(first_guess(STATES, INPUTS + 1, rng), data, ROUNDS))
+    seconds = cost_ms / 1e3
     beside = {"log_likelihood": fitted.posterior(data).log_likelihood}
     if python := os.environ.get("USHER_IOHMM_PYTHON"):
         with TemporaryDirectory(prefix="usher-") as folder:

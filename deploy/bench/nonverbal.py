@@ -1,6 +1,5 @@
 """What solving, believing and learning cost, in CPU time."""
 
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from deploy.figures import Figure
+from deploy.timing import mean_ms
 from knowledge.minds.mind import Lesson, learn, usual_mind
 from knowledge.minds.offer import WATCH, offer_model
 from knowledge.minds.pomdp import Pomdp, read_pomdp
@@ -37,7 +37,4 @@ def _random(states: int) -> Pomdp:
 
 
 def _cost(name: str, work: Callable[[], object], trials: int) -> Figure:
-    start = time.process_time()
-    for _ in range(trials):
-        work()
-    return Figure(name, (time.process_time() - start) / trials * 1000, "ms", trials)
+    return Figure(name, mean_ms(lambda _: work(), range(trials)), "ms", trials)

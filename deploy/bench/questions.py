@@ -1,16 +1,17 @@
 """How often questions in people's own words get the right answer, and how soon."""
 
 import re
-import time
 import tomllib
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import Ability, Freeze, RobotState
 from behaviours.policy import Policy
 from deploy.figures import Figure
+from deploy.timing import timed
 from knowledge.explanations.answers import Answer
 from perception.percepts.base import Input
 from perception.percepts.gestures import Gesture
@@ -57,15 +58,9 @@ def trials(part: str, moments: list[Moment]) -> Iterator[tuple[str, Answer, bool
     for group in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["group"]:
         for question in group[part]:
             explainer.forget_thread()
-            began = time.process_time()
-            answer = explainer.answer(question)
-            cost_ms = 1e3 * (time.process_time() - began)
-            yield (
-                question,
-                answer,
-                answer.kind == group["kind"] and bool(re.search(group["holds"], answer.text)),
-                cost_ms,
-            )
+            answer, cost_ms = timed(partial(explainer.answer, question))
+            is_right = answer.kind == group["kind"] and bool(re.search(group["holds"], answer.text))
+            yield question, answer, is_right, cost_ms
 
 
 def figures(data: Path | None) -> Iterator[Figure]:

@@ -1,6 +1,5 @@
 """What the simulator and the pilot cost, in CPU time."""
 
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from deploy.robots.sim.driver import SimDriver
 from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
+from deploy.timing import mean_ms
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.reaching import reach
 
@@ -36,7 +36,4 @@ def _rendering(lobby: Lobby, count: int) -> Figure:
 
 def _cost(name: str, work: Callable[[int], object], trials: int) -> Figure:
     work(0)
-    start = time.process_time()
-    for i in range(1, trials + 1):
-        work(i)
-    return Figure(name, (time.process_time() - start) / trials * 1000, "ms", trials)
+    return Figure(name, mean_ms(work, range(1, trials + 1)), "ms", trials)

@@ -4,7 +4,6 @@ The recogniser's thresholds were set with other voices and names. Piper voices (
 take the place of eSpeak NG's; they need the piper-tts package.
 """
 
-import csv
 from collections import Counter as Tally
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -19,14 +18,15 @@ import numpy as np
 
 from deploy.bench import _names
 from deploy.bench._room import VISITOR, Room
-from deploy.bench._voices import CHATTER, Noise, noise, spoken
+from deploy.bench._sites import site_of
+from deploy.bench._voices import CHATTER, noise, spoken
 from deploy.figures import Figure
-from deploy.site.folder import Site, open_site
+from deploy.site.folder import Site
 from knowledge.desk.book import Match
 from perception.percepts.speech import Heard
 
 VOICES = ("en-us+m2", "en-us+f2", "en-gb", "en-gb-x-rp+f4", "en-us+m7", "en-gb-scotland")
-STAFF, VISITORS, SNR_DB, SEED = 100, 30, 10.0, 2027
+STAFF, VISITORS, STRANGERS, SNR_DB, SEED = 100, 30, 12, 10.0, 2027
 NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
 OPENINGS = (
     "I'm {}, here to see {}.",
@@ -48,34 +48,22 @@ class Caller:
 
 def figures(data: Path | None) -> Iterator[Figure]:
     piper = sorted(map(str, (data / "voices").glob("*.onnx"))) if data else []
-    yield from measured(piper or VOICES, "steady", visits=VISITORS, strangers=12)
-
-
-def measured(
-    voices: Sequence[str], kind: Noise, *, visits: int, strangers: int, seed: int = SEED, speech: str = ""
-) -> Iterator[Figure]:
-    """`speech` is the site's `[speech]` table."""
-    rng = Random(seed)
+    voices, rng = piper or VOICES, Random(SEED)
     with TemporaryDirectory() as folder:
-        site, callers = generated(Path(folder), rng, voices, speech)
-        with closing(Room(site, NOON, noise(kind, SNR_DB))) as room:
-            yield from _visits(room, callers[:visits], rng)
-            walk_ins = [replace(caller, name=_names.name(rng)) for caller in callers[:strangers]]
+        site, callers = _generated(Path(folder), rng, voices)
+        with closing(Room(site, NOON, noise(SNR_DB))) as room:
+            yield from _visits(room, callers, rng)
+            walk_ins = [replace(caller, name=_names.name(rng)) for caller in callers[:STRANGERS]]
             yield from _strangers(room, walk_ins, {caller.name for caller in callers}, rng)
             yield from _idle(room, voices)
 
 
-def generated(folder: Path, rng: Random, voices: Sequence[str], speech: str = "") -> tuple[Site, list[Caller]]:
+def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, list[Caller]]:
     staff = list(dict.fromkeys(_names.name(rng) for _ in range(STAFF)))
     callers = [Caller(_names.name(rng), rng.choice(staff), voice) for _, voice in zip(range(VISITORS), cycle(voices))]
     diary = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
     listed = [("Name", "Email"), *((name, f"{number}@example.com") for number, name in enumerate(staff))]
-    for file, rows in (("staff", listed), ("diary", diary)):
-        with (folder / f"{file}.csv").open("w", newline="", encoding="utf-8") as stream:
-            csv.writer(stream).writerows(rows)
-    files = '[office]\ndirectory = "staff.csv"\nappointments = "diary.csv"'
-    (folder / "site.toml").write_text(f'timezone = "UTC"\n{files}\n[speech]\n{speech}\n')
-    return open_site(folder), callers
+    return site_of(folder, listed, diary), callers
 
 
 def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:

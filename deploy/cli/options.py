@@ -1,10 +1,13 @@
 """Arguments that several commands share."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from perception.errors import InputError
 
 
 class RobotKind(StrEnum):
@@ -16,4 +19,17 @@ class RobotKind(StrEnum):
 SiteArgument = Annotated[Path | None, typer.Argument(help="The site's folder; by default, the built-in example.")]
 Robot = Annotated[RobotKind | None, typer.Option(case_sensitive=False, help="By default, the site's.")]
 Headless = Annotated[bool, typer.Option("--headless", help="Serve no console and open no browser.")]
+Debug = Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")]
+RecordedSite = Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")]
+ModelFile = Annotated[Path, typer.Option("-o", "--output", help="Write the model here.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32)]
 Record = Annotated[Path | None, typer.Option(dir_okay=False, help="Record the run in this MCAP file.")]
+
+
+def check_model_file(output: Path, *, force: bool) -> None:
+    """Before training starts, so that minutes of it are not lost."""
+    if output.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"{output}: cannot be written; name a file in a folder that exists.")
+    if output.exists() and not force:
+        raise InputError(f"{output} exists; name another with -o, or replace it with --force.")

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import re
 import socket
 import threading
 
@@ -24,7 +25,7 @@ class Heartbeat(Service):
         if self._systemd and moment.t >= self._watchdog_due:
             self._watchdog_due = moment.t + WATCHDOG_S
             with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-                systemd.sendto(b"READY=1\nWATCHDOG=1", socket.MSG_DONTWAIT, self._systemd.replace("@", "\0", 1))
+                systemd.sendto(b"READY=1\nWATCHDOG=1", socket.MSG_DONTWAIT, re.sub("^@", "\0", self._systemd))
         if self._address and moment.t >= self._heartbeat_due:
             self._heartbeat_due = moment.t + HEARTBEAT_S
             threading.Thread(target=self._beat, args=[self._address], daemon=True).start()
@@ -37,12 +38,15 @@ class Heartbeat(Service):
 
 def fetch(address: str) -> str | None:
     """What went wrong, if anything."""
+    from http.client import HTTPException
     from urllib.request import urlopen
 
     try:
         urlopen(address, timeout=10).close()
     except OSError as error:
         return str(error)
+    except HTTPException:
+        return "its answer is not HTTP"
     return None
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from deploy.cli.options import RecordedSite
 from deploy.cli.output import JsonFlag, Output
 
 app = typer.Typer()
@@ -15,7 +16,7 @@ def ask(
     recording: Path,
     questions: Annotated[list[str], typer.Argument(metavar="QUESTION...", help="Each in its own quotes.")],
     at: Annotated[float | None, typer.Option(min=0, help="Ask this many seconds into the run.")] = None,
-    site: Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")] = None,
+    site: RecordedSite = None,
     json: JsonFlag = False,
 ) -> None:
     """Answer each question as the robot would have at the end of a recording."""

@@ -16,6 +16,8 @@ from perception.errors import InputError
 app = typer.Typer()
 Data = Annotated[Path | None, typer.Option(envvar="USHER_DATA", exists=True, file_okay=False, help="Real recordings.")]
 
+TAKEN_BY = {"--model": ("gestures", "motion", "nonverbal"), "--sweep": ("gestures",)}
+
 
 def _names(package: ModuleType) -> list[str]:
     return [module.name for module in pkgutil.iter_modules(package.__path__) if not module.name.startswith("_")]
@@ -40,6 +42,9 @@ def study(
 ) -> None:
     """Repeat a paper's experiment, with the paper's model beside ours."""
     module = _choose(studies, name)
+    for option, given in (("--model", model), ("--sweep", sweep)):
+        if given and name not in TAKEN_BY[option]:
+            raise InputError(f"the {name} study takes no {option}; that is for {', '.join(TAKEN_BY[option])}.")
     if plot:
         plot.mkdir(parents=True, exist_ok=True)
     Output(json).figures(module.figures(studies.Study(seed, data, plot, model, quick, sweep)))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from deploy.cli.options import RecordedSite
 from deploy.cli.output import JsonFlag, Output
 
 app = typer.Typer()
@@ -14,7 +15,7 @@ app = typer.Typer()
 def replay(
     recording: Path,
     check: Annotated[bool, typer.Option("--check", help="Run the tree again; exit 1 at the first difference.")] = False,
-    site: Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")] = None,
+    site: RecordedSite = None,
     json: JsonFlag = False,
 ) -> None:
     """Open a recording in the console, or check that it replays the same."""

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.options import Headless, Record, Robot, SiteArgument
+from deploy.cli.options import Debug, Headless, Record, Robot, SiteArgument
 from deploy.cli.output import JsonFlag, Output
 
 app = typer.Typer()
@@ -17,7 +17,7 @@ def run(
     camera: Annotated[str | None, typer.Option(metavar="robot|NUMBER|FILE", help="By default, the site's.")] = None,
     headless: Headless = False,
     record: Record = None,
-    debug: Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")] = False,
+    debug: Debug = False,
     json: JsonFlag = False,
 ) -> None:
     """Run the desk, until Ctrl-C or the end of a video file."""

@@ -1,6 +1,6 @@
 """`usher train`. Each subpackage of `deploy.training` brings its own command, as the Typer `app` of its `command`."""
 
-import importlib.util
+import importlib
 import pkgutil
 
 import typer
@@ -11,5 +11,4 @@ app = typer.Typer()
 models = typer.Typer(help="Train a model from recordings.", no_args_is_help=True)
 app.add_typer(models, name="train")
 for package in pkgutil.iter_modules(training.__path__, f"{training.__name__}."):
-    if package.ispkg and importlib.util.find_spec(f"{package.name}.command"):
-        models.add_typer(importlib.import_module(f"{package.name}.command").app)
+    models.add_typer(importlib.import_module(f"{package.name}.command").app)

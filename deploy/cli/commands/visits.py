@@ -34,6 +34,8 @@ def visits(
     from deploy.site.folder import open_site
     from knowledge.desk.names import is_same
 
+    if sum([erase is not None, sign_out is not None, inside or export is not None]) > 1:
+        raise InputError("--erase and --sign-out each stand alone; list or export the visits in a run of its own.")
     opened, output = open_site(site), Output(json)
     now = datetime.now(opened.zone)
     entries = []

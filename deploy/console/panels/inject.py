@@ -11,8 +11,6 @@ from deploy.runtime.injecting import FIRST_MADE_UP_ID, Fault, InjectFaults, Inje
 from perception.percepts.people import Engagement
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard
 
-GESTURES = ("waving", "bowing", "clapping", "handshaking", "punching", "slapping", "frontkicking")
-
 
 class Inject(Panel):
     title, rank, needs = "Inject", 3, "live desk"
@@ -28,7 +26,9 @@ class Inject(Panel):
             self.button("Place", self._place)
             self.button("Remove", self._remove)
         with ui.element().classes("form"):
-            self._gesture = ui.select(list(GESTURES), label="Gesture", value=GESTURES[0])
+            assert self.run.policy
+            labels = sorted(self.run.policy.ontology, key=lambda label: label != "waving")
+            self._gesture = ui.select(labels, label="Gesture", value=labels[0])
             self.button("Make it", self._make_gesture)
         self.text_box("A sentence", "Say", lambda text: self.send(Heard(text, "console")), LONGEST_UTTERANCE)
         ui.label("Faults").classes("heading")

@@ -13,7 +13,7 @@ class Waiting(Panel):
     title, page, rank, every_s = "In the lobby", "desk", 0, 0.5
 
     def build(self) -> None:
-        self._list = ui.element().classes("people")
+        self._list = ui.element()
 
     def show(self, view: View) -> None:
         serving = view.moment.serving

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
-from tqdm import tqdm
 
 from deploy.figures import Figure
+from deploy.progress import progress
 from deploy.studies import Study
 from deploy.studies.imitation.baseline import ANY_START, SET_OUT, PaperImitator
 from deploy.studies.imitation.demonstrator import Manner
@@ -23,12 +23,12 @@ MEASURES: dict[str, tuple[str, Callable[[Run], float]]] = {
 }
 
 
-def figures(trial: Study) -> Iterator[Figure]:
-    count, games = (2, 40) if trial.quick else (SEEDS, GAMES)
-    seeds, curves = range(trial.seed * SEEDS, trial.seed * SEEDS + count), {}
+def figures(study: Study) -> Iterator[Figure]:
+    count, games = (2, 40) if study.quick else (SEEDS, GAMES)
+    seeds, curves = range(study.seed * SEEDS, study.seed * SEEDS + count), {}
     for suffix, manner in MANNERS.items():
         ours, theirs, ceilings, early = [], [], [], []
-        for seed in tqdm(seeds, f"success{suffix}", leave=False, disable=None):
+        for seed in progress(seeds, f"success{suffix}", unit="teacher"):
             course, learner = Course(seed, manner, games), OurImitator()
             ours.append(course.run(learner))
             theirs.append(course.run(PaperImitator(SET_OUT if manner.sets_out else ANY_START, random.Random(seed))))
@@ -38,11 +38,11 @@ def figures(trial: Study) -> Iterator[Figure]:
         if early:
             yield Figure("recognised_halfway", float(np.mean(early)), trials=len(early))
         curves[manner] = {"Usher": ours, "Paper's model": theirs}
-    yield from timings(trial.seed, 2 if trial.quick else 100)
-    if trial.plots:
+    yield from timings(study.seed, 2 if study.quick else 100)
+    if study.plots:
         from deploy.studies.imitation.plots import draw
 
-        draw(trial.plots, curves)
+        draw(study.plots, curves)
 
 
 def _compared(suffix: str, ours: Sequence[Run], theirs: Sequence[Run], ceiling: float, tests: int) -> Iterator[Figure]:

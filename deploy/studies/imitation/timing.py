@@ -1,12 +1,13 @@
 """The processor time from the end of a demonstration to a chosen imitation."""
 
 import random
-import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from deploy.figures import Figure
+from deploy.timing import timed
 from knowledge.goals.planning import plan
 from knowledge.goals.probing import imitate
 from knowledge.goals.reading import read
@@ -22,12 +23,14 @@ def timings(seed: int, trials: int) -> Iterator[Figure]:
         for start, goal, own_start in problems(Grid(side, side), tuple(blocks), seed, trials):
             moves = plan(start, goal).moves
             shown = [start.after(moves[:made]) for made in range(len(moves) + 1)]
-            began = time.process_time()
-            imitate(own_start, Repertoire().interpret(read(shown)).candidates)
-            costs_ms.append(1e3 * (time.process_time() - began))
+            costs_ms.append(timed(partial(_respond, shown, own_start))[1])
         yield Figure(
             f"read_and_plan_{side}x{side}", float(np.median(costs_ms)), "ms", trials, {"slowest": max(costs_ms)}
         )
+
+
+def _respond(shown: list[Layout], start: Layout) -> None:
+    imitate(start, Repertoire().interpret(read(shown)).candidates)
 
 
 def problems(grid: Grid, blocks: tuple[str, ...], seed: int, count: int) -> Iterator[tuple[Layout, Goal, Layout]]:

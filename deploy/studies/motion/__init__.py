@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from tqdm import tqdm
 
 from deploy.figures import Figure
+from deploy.progress import progress
 from deploy.studies import Study
 from deploy.training.gestures import archives
 from deploy.training.motion import sources, stretches
@@ -32,7 +32,7 @@ def figures(study: Study) -> Iterator[Figure]:
     from deploy.studies.motion import trials
 
     results: dict[str, Results] = {}
-    for prefix, (known, scored) in tqdm(sets.items(), "Sets of pairs", leave=False, delay=5):
+    for prefix, (known, scored) in progress(sets.items(), "sets of pairs", unit="set"):
         results[prefix] = trials.run(known, scored, 1 if prefix else 2 if study.quick else 3, shipped, study)
         yield from trials.figures(prefix, results[prefix])
     if study.plots:

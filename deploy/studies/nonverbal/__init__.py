@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-from tqdm import tqdm
 
 from deploy.figures import Figure
+from deploy.progress import progress
 from deploy.studies import Study
 from deploy.studies.nonverbal.trials import MARKS, REPORTED, Trial, run_trial
 from knowledge.minds.offer import offer_model
@@ -22,7 +22,7 @@ def figures(study: Study) -> Iterator[Figure]:
     yield Figure("value", solution.value(model.start), beside={"settled": int(solution.settled)})
     if study.model:
         return
-    sites = tqdm(range(QUICK_SITES if study.quick else SITES), unit="site", leave=False, delay=2)
+    sites = progress(range(QUICK_SITES if study.quick else SITES), "learning", unit="site")
     trials = [run_trial(np.random.default_rng([study.seed, site])) for site in sites]
     yield from _learning(trials)
     for name in "understood", "signals":
@@ -31,7 +31,7 @@ def figures(study: Study) -> Iterator[Figure]:
     if study.plots:
         from deploy.studies.nonverbal.plots import draw
 
-        draw(trials, solution, study.plots)
+        draw(study.plots, trials, solution)
 
 
 def _learning(trials: list[Trial]) -> Iterator[Figure]:

@@ -18,7 +18,7 @@ _NAMES = {
 }
 
 
-def draw(trials: list[Trial], solution: Solution, folder: Path) -> None:
+def draw(folder: Path, trials: list[Trial], solution: Solution) -> None:
     for name, figure in (
         ("learning", _learning(trials)),
         ("policy", _policy(solution)),

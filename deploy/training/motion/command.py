@@ -1,13 +1,12 @@
 """`usher train motion`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from deploy.cli.options import Force, ModelFile, Seed, check_model_file
 from deploy.cli.output import JsonFlag, Output
-from perception.errors import InputError
 
 app = typer.Typer()
 
@@ -15,20 +14,17 @@ app = typer.Typer()
 @app.command()
 def motion(
     data: Annotated[list[Path], typer.Argument(help="Videos or skeleton CSV files of two people, or folders of them.")],
-    output: Annotated[Path, typer.Option("-o", "--output", help="Write the model here.")] = Path("motion.safetensors"),
+    output: ModelFile = Path("motion.safetensors"),
     paper: Annotated[bool, typer.Option("--paper", help="Use the paper's CNN, and assume no coupling.")] = False,
-    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")] = False,
+    seed: Seed = 0,
+    force: Force = False,
     json: JsonFlag = False,
 ) -> None:
     """Learn how to move in a conversation, from recordings of pairs.
 
     A recording of one person adds postures. The folder of public training sets rebuilds the built-in model.
     """
-    if output.is_dir() or not os.access(output.parent, os.W_OK):
-        raise InputError(f"{output}: cannot be written; name a file in a folder that exists.")
-    if output.exists() and not force:
-        raise InputError(f"{output} exists; name another with -o, or replace it with --force.")
+    check_model_file(output, force=force)
     from deploy.training.motion import sources, stretches
 
     found = sources.gather(data, seed)

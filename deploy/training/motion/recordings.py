@@ -9,8 +9,8 @@ from statistics import median_low
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
-from tqdm import tqdm
 
+from deploy.progress import progress
 from knowledge.bodies.anatomy import Array
 from knowledge.motion.angles import angles_of, completed
 from knowledge.motion.cleaning import RATE_HZ, clean
@@ -72,7 +72,7 @@ def _filmed(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
     from perception.sources.video import Video
 
     video, finder = Video(path), PeopleFinder(VisionSettings())
-    for frame in tqdm(video, path.name, video.frames or None, leave=False, unit="frame", delay=5, mininterval=1):
+    for frame in progress(video, path.name, video.frames or None, "frame"):
         yield frame.t, [Sighting(found.id, found.joints) for found in finder.find(frame)]
 
 

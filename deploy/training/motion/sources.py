@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
+from deploy.progress import progress
 from deploy.training.gestures import archives
 from deploy.training.motion import recordings
 from deploy.training.motion.recordings import Pair
@@ -52,7 +52,7 @@ def read(places: Sequence[Path], lifter: Mapping[str, Array]) -> Sources:
         # A recording given twice would be on both sides of a split.
         files |= {file.resolve(): file for file in found}
     sources = Sources(lifter)
-    for file in tqdm(files.values(), "Reading", leave=False, unit="file", delay=5, mininterval=1):
+    for file in progress(files.values(), "reading", unit="file"):
         pairs, alone = recordings.read(file, lifter)
         sources.pairs.extend(pairs)
         sources.alone.extend(alone)

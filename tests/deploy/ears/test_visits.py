@@ -22,7 +22,7 @@ VOICE = "en-us"
 def room_in(folder, speech=""):
     (folder / "diary.csv").write_text(DIARY, "utf-8")
     (folder / "site.toml").write_text(f'timezone = "UTC"\n[office]\nappointments = "diary.csv"\n[speech]\n{speech}')
-    return closing(Room(open_site(folder), NOON, noise("steady", 20.0), timed=False))
+    return closing(Room(open_site(folder), NOON, noise(20.0), timed=False))
 
 
 @pytest.fixture(scope="module")
