@@ -3,17 +3,17 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Protocol, cast
 
 import cv2
 import numpy as np
 
+from perception.objects.blobs import Blob, Pixel, View, blobs_in, parted
 from perception.objects.colours import SKIN, Labels, Palette, balanced
 from perception.objects.settings import Kind
 from perception.objects.tracking import Detection, Sight, Tracker
 from perception.percepts.base import Point
-from perception.percepts.frames import Camera, Floats, Frame, Image
+from perception.percepts.frames import Frame, Image
 from perception.percepts.objects import Hand, Things
 
 log = logging.getLogger(__name__)
@@ -29,8 +29,6 @@ RIM_M = 0.03
 """Left out, so that the floor beyond it is never taken for skin."""
 BLURRED_RAD_S = 0.7
 """While the camera turns faster, its pose is too uncertain to place anything."""
-Blob = tuple[cv2.typing.MatLike, Floats, float]
-"""Its outline, its middle and its area."""
 _CELL = 8
 _KERNEL = np.ones((3, 3), np.uint8)
 
@@ -46,60 +44,41 @@ class Surface(Protocol):
     def height(self) -> float: ...
 
 
-@dataclass(frozen=True)
-class _View:
-    camera: Camera
-    shape: tuple[int, ...]
-
-    def at_height(self, pixels: Floats, z: float) -> Floats:
-        """Lobby points under these pixels; far away for those above the horizon."""
-        rays = self.camera.rays(pixels + 0.5, self.shape)
-        return np.asarray(
-            self.camera.position + rays * (z - self.camera.position[2]) / np.minimum(rays[..., 2:], -1e-3)
-        )
-
-    def pixel(self, point: Point) -> tuple[int, int] | None:
-        column, row = self.camera.project(np.array(point), self.shape).tolist()
-        return (int(column), int(row)) if 0 <= column < self.shape[1] and 0 <= row < self.shape[0] else None
-
-    def pixel_m(self, point: Point) -> float:
-        return math.dist(point, self.camera.position) / self.camera.focal_px(self.shape)
-
-
 class ThingFinder:
     """Give it one camera's frames in order. It does next to nothing while that camera faces away from the desk."""
 
     def __init__(self, kinds: Sequence[Kind], desk: Surface) -> None:
         self.palette, self._desk, self._tracker = Palette(kinds), desk, Tracker()
         self._last: tuple[float, Point] | None = None
-        self._region: tuple[_View, Labels] | None = None
+        self._region: tuple[View, Labels] | None = None
         self._warned = False
 
     def see(self, frame: Frame) -> list[Things]:
         desk, scale = self._desk, min(1.0, WIDTH_PX / max(frame.image.shape))
         size = round(frame.image.shape[1] * scale), round(frame.image.shape[0] * scale)
-        view = _View(frame.camera, size[::-1])
         if self._is_blurred(frame):
             return []
-        labels = self._labels(frame, view) if view.pixel(((desk.near + desk.far) / 2, 0.0, desk.height)) else None
-        if labels is None:
+        view, places = View(frame.camera, size[::-1]), [track.position for track in self._tracker.tracks]
+        middle, *pixels = view.pixels([((desk.near + desk.far) / 2, 0.0, desk.height), *places])
+        if not (labels := middle and self._labels(frame, view)):
             return self._tracker.update(frame.t, (), (), lambda _: "out of view", in_view=False)
-        found, own_arms = labels
+        (found, own_arms), pixel_of = labels, dict(zip(places, pixels, strict=True))
 
         def sight(point: Point) -> Sight:
-            if (pixel := view.pixel(point)) is None:
+            if (pixel := pixel_of[point]) is None:
                 return "out of view"
             around = np.s_[max(pixel[1] - 3, 0) : pixel[1] + 4, max(pixel[0] - 3, 0) : pixel[0] + 4]
-            return "covered" if (found[around] == SKIN).any() or own_arms[around].any() else "open"
+            return "covered" if SKIN in found[around] or own_arms[around].any() else "open"
 
-        return self._tracker.update(frame.t, list(self._things(found, view)), list(self._hands(found, view)), sight)
+        things = list(self._things(list(self._coloured(found, view, pixel_of)), view))
+        return self._tracker.update(frame.t, things, self._hands(found, view), sight)
 
     def _is_blurred(self, frame: Frame) -> bool:
         x, y, z = (row[0] for row in frame.camera.rotation)
         last, self._last = self._last, (frame.t, (x, y, z))
         return last is not None and math.dist(last[1], (x, y, z)) > BLURRED_RAD_S * (frame.t - last[0])
 
-    def _labels(self, frame: Frame, view: _View) -> tuple[Labels, Labels] | None:
+    def _labels(self, frame: Frame, view: View) -> tuple[Labels, Labels] | None:
         """Of the pixels over the desk, and the robot's own arms. None if a hand could not be told from the desk."""
         size, region = view.shape[::-1], self._over_desk(view)
         image = cast(Image, cv2.resize(frame.image, size, interpolation=cv2.INTER_LINEAR))
@@ -110,7 +89,7 @@ class ThingFinder:
         samples = image[::_CELL, ::_CELL][region[::_CELL, ::_CELL] > 0]
         if not len(samples):
             return None
-        ranked = np.sort(samples, axis=0)
+        ranked = np.sort(samples, axis=0, kind="stable")
         desk, white = ranked[len(ranked) // 2].astype(float), float(ranked[len(ranked) * 19 // 20].max())
         labels = self.palette.labels(balanced(image, desk), white) & region
         if np.count_nonzero(labels[::_CELL, ::_CELL] == SKIN) > 0.6 * len(samples):
@@ -120,7 +99,7 @@ class ThingFinder:
             return None
         return labels, own_arms
 
-    def _over_desk(self, view: _View) -> Labels:
+    def _over_desk(self, view: View) -> Labels:
         if self._region is None or self._region[0] != view:
             desk, (rows, columns) = self._desk, view.shape
             grid = np.stack(np.meshgrid(np.arange(2, columns, 4.0), np.arange(2, rows, 4.0)), -1)
@@ -130,56 +109,46 @@ class ThingFinder:
             self._region = view, cast(Labels, cv2.resize(inside, (columns, rows), interpolation=cv2.INTER_NEAREST))
         return self._region[1]
 
-    def _things(self, labels: Labels, view: _View) -> Iterator[Detection]:
+    def _coloured(self, labels: Labels, view: View, pixel_of: dict[Point, Pixel | None]) -> Iterator[tuple[Kind, Blob]]:
+        focal = view.camera.focal_px(view.shape)
         for label, kind in enumerate(self.palette.kinds, 1):
-            mask = cv2.morphologyEx((labels == label).view(np.uint8), cv2.MORPH_CLOSE, _KERNEL)
-            parts = list(self._parted(list(_blobs(cast(Labels, mask), LEAST_PX[0])), kind.name, view))
-            middles = np.reshape([middle for middle, _ in parts], (-1, 2))
-            places = view.at_height(middles, self._desk.height + kind.height_m / 2).round(3).tolist()
-            for (x, y, _), (_, pixels) in zip(places, parts, strict=True):
-                top = x, y, round(self._desk.height + kind.height_m, 3)
-                pixel_m = view.pixel_m(top)
-                if THING_M2[0] < pixels * pixel_m**2 < THING_M2[1]:
-                    yield Detection(kind.name, top, MOVED * max(view.shape) * pixel_m, pixels * pixel_m**2)
+            if not cv2.hasNonZero(mask := (labels == label).view(np.uint8)):
+                continue
+            blobs = blobs_in(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _KERNEL), LEAST_PX[0])
+            known = [
+                (at, track.area_m2 * (focal / math.dist(track.position, view.camera.position)) ** 2)
+                for track in self._tracker.tracks
+                if track.last.name == kind.name and (at := pixel_of[track.position])
+            ]
+            yield from ((kind, blob) for blob in parted(blobs, known))
 
-    def _parted(self, blobs: list[Blob], name: str, view: _View) -> Iterator[tuple[Floats, float]]:
-        """The middle and area of each thing, where several of one colour may have run together into one blob."""
-        known = [track for track in self._tracker.tracks if track.last.name == name]
-        claims: list[list[tuple[tuple[int, int], float]]] = [[] for _ in blobs]
-        for track in known if blobs and len(known) > 1 else ():
-            if at := view.pixel(track.position):
-                for (outline, _, _), claimed in zip(blobs, claims, strict=True):
-                    if cv2.pointPolygonTest(outline, at, False) >= 0:
-                        claimed.append((at, track.area_m2 / view.pixel_m(track.position) ** 2))
-        for (outline, middle, pixels), claimed in zip(blobs, claims, strict=True):
-            if len(claimed) > 1 and pixels > 1.15 * min(size for _, size in claimed):
-                yield from _split(outline, np.array([at for at, _ in claimed], float))
-            else:
-                yield middle, pixels
+    def _things(self, coloured: list[tuple[Kind, Blob]], view: View) -> Iterator[Detection]:
+        if not coloured:
+            return
+        kinds, blobs = zip(*coloured, strict=True)
+        heights, eye = np.array([kind.height_m for kind in kinds]), view.camera.position
+        tops = view.at_height([blob.middle for blob in blobs], self._desk.height + heights / 2)
+        edges, counts = view.outlines(blobs, self._desk.height + heights / 2)
+        starts = counts.cumsum() - counts
+        # Seen at a slant, a thing's sides add to its outline.
+        sides = np.abs(tops - eye) * (heights / (eye[2] - tops[:, 2]))[:, None]
+        sizes = np.maximum(np.maximum.reduceat(edges, starts) - np.minimum.reduceat(edges, starts) - sides, 0.01)
+        tops[:, 2] += heights / 2
+        measures = np.column_stack([tops.round(3), sizes[:, :2].round(3), view.pixel_m(tops)]).tolist()
+        for (kind, blob), (x, y, z, along, across, pixel_m) in zip(coloured, measures, strict=True):
+            if THING_M2[0] < (area_m2 := blob.pixels * pixel_m**2) < THING_M2[1]:
+                yield Detection(kind.name, (x, y, z), MOVED * max(view.shape) * pixel_m, area_m2, (along, across))
 
-    def _hands(self, labels: Labels, view: _View) -> Iterator[Hand]:
-        mask = cv2.medianBlur((labels == SKIN).view(np.uint8), 3)
-        for outline, middle, pixels in _blobs(cast(Labels, mask), LEAST_PX[1]):
-            points = view.at_height(np.vstack([outline[:, 0], middle]), self._desk.height + HAND_HEIGHT_M)
-            # The fingertips are whatever comes furthest across the desk.
-            foremost = points[points[:, 0] < points[:, 0].min() + 0.015]
-            tip, arm = (tuple(point.round(3).tolist()) for point in (foremost.mean(0), points[-1]))
-            if pixels * view.pixel_m(tip) ** 2 > HAND_M2:
-                yield Hand(tip, arm)
-
-
-def _blobs(mask: Labels, least_px: int) -> Iterator[Blob]:
-    for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if cv2.contourArea(outline) >= least_px:
-            moments = cv2.moments(outline)
-            yield outline, np.array([moments["m10"], moments["m01"]]) / moments["m00"], moments["m00"]
-
-
-def _split(outline: cv2.typing.MatLike, middles: Floats) -> list[tuple[Floats, float]]:
-    """Share out the pixels of things that touch, by one round of k-means from where they last were."""
-    left, top, width, height = cv2.boundingRect(outline)
-    filled = cv2.drawContours(np.zeros((height, width), np.uint8), [outline], 0, (1,), -1, offset=(-left, -top))
-    pixels = 2 * np.argwhere(filled[::2, ::2])[:, ::-1] + (left, top)
-    nearest = ((pixels[:, None] - middles) ** 2).sum(2).argmin(1)
-    shares = (pixels[nearest == number] for number in range(len(middles)))
-    return [(share.mean(0), 4.0 * len(share)) for share in shares if len(share)]
+    def _hands(self, labels: Labels, view: View) -> list[Hand]:
+        # On a mask of ones, the rounded mean is the median.
+        if not (blobs := blobs_in(cv2.blur((labels == SKIN).view(np.uint8), (3, 3)), LEAST_PX[1])):
+            return []
+        heights = np.full(len(blobs), self._desk.height + HAND_HEIGHT_M)
+        edges, counts = view.outlines(blobs, heights)
+        starts = counts.cumsum() - counts
+        # The fingertips are whatever comes furthest across the desk.
+        foremost = edges[:, :1] < np.minimum.reduceat(edges[:, :1], starts).repeat(counts, 0) + 0.015
+        tips = np.add.reduceat(edges * foremost, starts) / np.add.reduceat(foremost, starts)
+        arms = view.at_height([blob.middle for blob in blobs], heights)
+        measures = zip(blobs, tips.round(3).tolist(), arms.round(3).tolist(), view.pixel_m(tips).tolist(), strict=True)
+        return [Hand(tuple(tip), tuple(arm)) for blob, tip, arm, m in measures if blob.pixels * m**2 > HAND_M2]

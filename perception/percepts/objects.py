@@ -22,6 +22,8 @@ class Thing:
     position: Point
     """The middle of its top, where it was last seen."""
     state: ThingState = ThingState.STATIONARY
+    size: tuple[float, float] = (0.04, 0.04)
+    """How much of the desk it takes up, along x and y."""
 
     @property
     def is_seen(self) -> bool:
