@@ -23,13 +23,13 @@ class Branches:
 
 def graft(root: Behaviour, branches: Branches) -> None:
     """Add an extension's branches to the finished tree. A `ValueError` says why they cannot go there."""
-    parts = {node.name: node for node in root.iterate() if isinstance(node, Composite) and node.parent is root}
+    parts = {part.name: part for part in root.children if isinstance(part, Composite)}
     ranks = [child.name for child in parts["Act"].children]
     if branches.above not in ranks[1:]:
         raise ValueError(f'its branches cannot go above "{branches.above}"; choose from {", ".join(ranks[1:])}')
     for place, branch in enumerate(branches.act, ranks.index(branches.above)):
         parts["Act"].insert_child(branch, place)
     parts["Perceive"].add_children(list(branches.perceive))
-    parts.get("Predict", parts["Perceive"]).add_children(list(branches.predict))
+    parts["Predict"].add_children(list(branches.predict))
     parts["Monitor"].add_children(list(branches.monitor))
     cast(Composite, parts["Gesture"].children[-1]).add_children(list(branches.gesture))

@@ -1,7 +1,6 @@
 """Calm: on aggression keep still, tell staff, speak calmly, and go back to work when things settle."""
 
 from py_trees.behaviour import Behaviour
-from py_trees.composites import Selector, Sequence
 
 from behaviours.aggression.calming import (
     AlertStaff,
@@ -16,24 +15,25 @@ from behaviours.perceiving.gestures import SeeGestures
 from trees.branches import Branches
 from trees.composites import Always
 from trees.explaining import explain
+from trees.shorthand import first_of, in_turn, when
 
 
 def calming(desk: Desk) -> Branches:
     # Under Monitor, so that staff are told even while the robot is stopped or resting.
-    alerting = Sequence("Aggression", memory=False, children=[IsThereAggression(desk), AlertStaff(desk)])
+    alerting = when("Aggression", [IsThereAggression(desk), AlertStaff(desk)])
     return Branches(perceive=[SeeGestures(desk)], monitor=[alerting], act=[calm(desk)])
 
 
 def calm(desk: Desk) -> Behaviour:
-    return Sequence("Calm", memory=False, children=[
+    return when("Calm", [
         IsThereAggression(desk),
         Always("Stay calm", [
             KeepStill(desk),
-            Sequence("Talk", memory=False, children=[
+            when("Talk", [
                 IsServingSomeone(desk),
-                Selector("Calm words", memory=False, children=[
+                first_of("Calm words", [
                     explain(desk),
-                    Sequence("Reassure", memory=True, children=[IsReassuranceDue(desk), SpeakCalmly(desk)]),
+                    in_turn("Reassure", [IsReassuranceDue(desk), SpeakCalmly(desk)]),
                 ]),
             ]),
         ]),

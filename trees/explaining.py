@@ -1,11 +1,11 @@
 """Explain: answer a question about the robot's own conduct, then let the interrupted work go on."""
 
 from py_trees.behaviour import Behaviour
-from py_trees.composites import Sequence
 
 from behaviours.desk import Desk
 from behaviours.explaining.answering import FindTheAnswer, IsAskedAboutConduct, SayTheAnswer
 from trees.branches import Branches
+from trees.shorthand import in_turn
 
 
 def explaining(desk: Desk) -> Branches:
@@ -13,6 +13,4 @@ def explaining(desk: Desk) -> Branches:
 
 
 def explain(desk: Desk) -> Behaviour:
-    return Sequence(
-        "Explain", memory=True, children=[IsAskedAboutConduct(desk), FindTheAnswer(desk), SayTheAnswer(desk)]
-    )
+    return in_turn("Explain", [IsAskedAboutConduct(desk), FindTheAnswer(desk), SayTheAnswer(desk)])

@@ -1,7 +1,6 @@
 """The whole receptionist."""
 
 from py_trees.behaviour import Behaviour
-from py_trees.composites import Selector, Sequence
 
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
@@ -21,6 +20,7 @@ from trees.kiosk import kiosk
 from trees.offering import offering
 from trees.receiving import receiving
 from trees.safety import safety
+from trees.shorthand import first_of, when
 
 FACULTIES = (safety, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze, gesturing)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
@@ -34,8 +34,8 @@ def usher(desk: Desk) -> Behaviour:
 
     return Always("Usher", [
         Always("Perceive", [FeelRobot(desk), SeePeople(desk), HearSpeech(desk), *branches("perceive")]),
-        *([Always("Predict", predict)] if (predict := branches("predict")) else []),
+        Always("Predict", branches("predict")),
         Always("Monitor", branches("monitor")),
-        Selector("Act", memory=False, children=[*branches("act"), Wait(desk)]),
-        Sequence("Gesture", memory=False, children=[IsInService(desk), Always("Free joints", branches("gesture"))]),
+        first_of("Act", [*branches("act"), Wait(desk)]),
+        when("Gesture", [IsInService(desk), Always("Free joints", branches("gesture"))]),
     ])  # fmt: skip

@@ -1,7 +1,6 @@
 """Stay safe, and the watch on the robot's health."""
 
 from py_trees.behaviour import Behaviour
-from py_trees.composites import Selector, Sequence
 
 from behaviours.desk import Desk
 from behaviours.safety.conditions import IsBatteryLow, IsClosed, IsHeadTouched, IsRobotAway, IsStoppedByStaff, IsTooHot
@@ -9,6 +8,7 @@ from behaviours.safety.halting import Stop, TakeARest, WaitForRobot
 from behaviours.safety.health import IsCameraLost, IsOutageLasting, ReportTrouble
 from trees.branches import Branches
 from trees.composites import Always
+from trees.shorthand import first_of, when
 
 
 def safety(desk: Desk) -> Branches:
@@ -17,21 +17,21 @@ def safety(desk: Desk) -> Branches:
 
 def stay_safe(desk: Desk) -> Behaviour:
     """Take the robot out of service, for as long as the cause lasts."""
-    return Selector("Stay safe", memory=False, children=[
-        Sequence("Staff stop", memory=False, children=[IsStoppedByStaff(desk), Stop(desk)]),
-        Sequence("Touch stop", memory=False, children=[IsHeadTouched(desk), Stop(desk)]),
-        Sequence("Hot joints", memory=False, children=[IsTooHot(desk), TakeARest(desk)]),
-        Sequence("Flat battery", memory=False, children=[IsBatteryLow(desk), TakeARest(desk)]),
-        Sequence("Closing time", memory=False, children=[IsClosed(desk), TakeARest(desk)]),
-        Sequence("Lost link", memory=False, children=[IsRobotAway(desk), WaitForRobot(desk)]),
+    return first_of("Stay safe", [
+        when("Staff stop", [IsStoppedByStaff(desk), Stop(desk)]),
+        when("Touch stop", [IsHeadTouched(desk), Stop(desk)]),
+        when("Hot joints", [IsTooHot(desk), TakeARest(desk)]),
+        when("Flat battery", [IsBatteryLow(desk), TakeARest(desk)]),
+        when("Closing time", [IsClosed(desk), TakeARest(desk)]),
+        when("Lost link", [IsRobotAway(desk), WaitForRobot(desk)]),
     ])  # fmt: skip
 
 
 def robot_health(desk: Desk) -> Behaviour:
     """Tell staff, once each, about troubles that need a person."""
     return Always("Robot health", [
-        Sequence("Link", memory=False, children=[IsOutageLasting(desk), ReportTrouble(desk, "link")]),
-        Sequence("Camera", memory=False, children=[IsCameraLost(desk), ReportTrouble(desk, "camera")]),
-        Sequence("Heat", memory=False, children=[IsTooHot(desk), ReportTrouble(desk, "heat")]),
-        Sequence("Battery", memory=False, children=[IsBatteryLow(desk), ReportTrouble(desk, "battery")]),
+        when("Link", [IsOutageLasting(desk), ReportTrouble(desk, "link")]),
+        when("Camera", [IsCameraLost(desk), ReportTrouble(desk, "camera")]),
+        when("Heat", [IsTooHot(desk), ReportTrouble(desk, "heat")]),
+        when("Battery", [IsBatteryLow(desk), ReportTrouble(desk, "battery")]),
     ])  # fmt: skip

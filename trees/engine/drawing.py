@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from xml.sax.saxutils import escape
 
+from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import Node, Outline
 
 _FILLS = {
@@ -22,7 +23,7 @@ ROW, HEIGHT, GAP, MARGIN, LETTER = 27, 22, 28, 16, 6.9
 
 
 def as_text(outline: Outline) -> str:
-    children = _children(outline)
+    children = Shape(outline).children
 
     def lines(place: int, lead: str, under: str) -> Iterator[str]:
         node = outline[place]
@@ -47,7 +48,7 @@ def as_dot(outline: Outline) -> str:
 
 def as_json(outline: Outline) -> str:
     """One object, with each node's `children` inside it."""
-    children = _children(outline)
+    children = Shape(outline).children
 
     def nested(place: int) -> dict[str, object]:
         fields = {name: value for name, value in asdict(outline[place]).items() if name != "parent"}
@@ -58,7 +59,7 @@ def as_json(outline: Outline) -> str:
 
 def as_svg(outline: Outline) -> str:
     """Left to right, with a row for each leaf, so that higher means earlier."""
-    children, widths = _children(outline), [round(LETTER * len(_label(node))) + 20 for node in outline]
+    children, widths = Shape(outline).children, [round(LETTER * len(_label(node))) + 20 for node in outline]
     corners: list[tuple[int, int]] = []
     links, boxes, y = [], [], MARGIN + ROW
     for place, node in enumerate(outline):
@@ -90,11 +91,3 @@ def as_svg(outline: Outline) -> str:
 
 def _label(node: Node) -> str:
     return _SIGNS.get(node.kind, "") + node.name + " *" * node.memory
-
-
-def _children(outline: Outline) -> list[list[int]]:
-    children: list[list[int]] = [[] for _ in outline]
-    for place, node in enumerate(outline):
-        if node.parent is not None:
-            children[node.parent].append(place)
-    return children

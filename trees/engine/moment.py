@@ -8,7 +8,6 @@ from behaviours.board import Key
 from behaviours.commands.base import Order
 from behaviours.commands.handles import Hold
 from knowledge.reasons.records import Check, Trace
-from perception.percepts.base import Input
 from trees.engine.interventions import Debugging
 
 
@@ -39,11 +38,7 @@ class State:
 class Moment(Trace):
     now: datetime
     before: State
-    inputs: tuple[Input, ...] = ()
     orders: tuple[Order, ...] = ()
-    faults: tuple[str, ...] = ()
-    notable: bool = False
-    """Something was decided, or some status or check came out differently from the tick before."""
     after: State = field(default_factory=State, compare=False, repr=False)
     costs: dict[int, float] = field(default_factory=dict, compare=False, repr=False)
     """The seconds that each ticked node took, without its children."""

@@ -11,14 +11,13 @@ from trees.engine.recording import format as fmt
 from trees.engine.recording.reader import Entry, Recording
 
 
-def rerun(recording: Recording, engine: Engine, since: float | None = None) -> Iterator[tuple[Entry, Moment]]:
-    """Each recorded tick beside the same tick run now, starting at the first after `since` that holds a state."""
-    for entry in recording.entries(since):
-        if engine.state.tick != entry.tick.tick or entry.checkpoint or since is not None:
+def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[Entry, Moment]]:
+    """Each recorded tick beside the same tick run now. After a gap, it goes on from the next that holds a state."""
+    for entry in recording.entries():
+        if engine.state.tick != entry.tick.tick or entry.checkpoint:
             if not entry.reasons:
                 continue
             engine.restore(entry.checkpoint or fmt.unpacked(entry.reasons.before))
-            since = None
         yield entry, engine.tick(entry.tick.t, entry.tick.now, entry.inputs)
 
 
@@ -27,7 +26,7 @@ def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | N
     if not same_shape(recording.header.outline, engine.outline):
         return 0, "it was recorded with a different tree (--site adds a site's own branches)"
     same = 0
-    for entry, moment in rerun(recording, engine):
+    for entry, moment in _rerun(recording, engine):
         if (again := fmt.Tick.of(moment)) != entry.tick:
             return same, f"at {moment.t:.2f} s (tick {moment.tick}), {_describe(entry.tick, again, engine.outline)}"
         same += 1
