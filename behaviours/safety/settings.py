@@ -3,7 +3,7 @@
 from datetime import time
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from perception.settings import Section
 
@@ -24,6 +24,13 @@ class SafetySettings(Section):
     closes: time = time(0)
     closed_days: tuple[Day, ...] = ()
     """Such as ["sat", "sun"]."""
+
+    @field_validator("opens", "closes")
+    @classmethod
+    def _is_local(cls, when: time) -> time:
+        if when.tzinfo:
+            raise ValueError('write it in the site\'s own time, with no offset, as in "08:00"')
+        return when
 
     @model_validator(mode="after")
     def _resumes_above_resting(self) -> Self:

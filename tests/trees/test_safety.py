@@ -100,3 +100,8 @@ def test_stop_always_wins_and_each_part_has_one_running_owner(script):
             if stopped:
                 moving = [command for command in rig.live.values() if command.parts & (BODY | {"voice"})]
                 assert moving == [Freeze()]
+
+
+def test_opening_hours_with_an_offset_are_refused_since_they_could_never_be_compared():
+    with pytest.raises(ValueError, match="no offset"):
+        Rig(safety={"closes": "18:00Z"})
