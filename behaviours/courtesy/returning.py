@@ -58,7 +58,7 @@ class IsGestureMade(Condition):
         self.label = label
 
     def check(self) -> bool:
-        returned, visitors = self.board[RETURNED], self.board[VISITORS]
+        returned, visitors, ontology = self.board[RETURNED], self.board[VISITORS], self.desk.policy.ontology
         gestures = [seen.gesture for seen in self.board[GESTURES]]
         for gesture in [one for one in gestures if one.label == self.label] or gestures:
             id_ = gesture.person
@@ -69,7 +69,7 @@ class IsGestureMade(Condition):
                 Fact("confidence", gesture.confidence, "at least", LEAST_CONFIDENCE, person=id_),
                 Fact("at the desk", engaged or id_ == self.board[SERVING], person=id_),
                 Fact("already answered", answered, "is", False, person=id_),
-                *self.desk.policy.ontology.contradictions(gesture.label, gesture),
+                *(ontology.contradictions(self.label, gesture) if gesture.label == self.label else ()),
             ):
                 self.board[RETURNED] = (Courtesy(id_, self.label, self.desk.t), *returned)
                 return True

@@ -45,16 +45,21 @@ class Judgement(OfferLeaf, Condition):
     def judged(self, wanted: bool) -> bool:
         """By their answer if there is one, and only otherwise by their cues."""
         offer, whom = self.offer, self.whom()
+        thing = Fact("thing on offer", offer.thing.name, "is not", "", person=whom)
         if offer.witness:
             answer, needed = (_ANSWERS[offer.witness][bool(which)] for which in (offer.wanted, wanted))
-            return self.holds(Fact("answer to the offer", answer, "is", needed, person=whom))
+            return self.holds(Fact("answer to the offer", answer, "is", needed, person=whom), thing)
         weights, sign = self.mind.weights, 1 if wanted else -1
-        telling = [cue for glance in offer.glances if sign * weights[place_of(glance)] > 0 for cue in glance]
+        # A what-if that takes a cue away has to move the belief too.
+        unseen = {change.fact for change in self.desk.changes if change.to is False}
+        glances = [kept for seen in offer.glances if (kept := tuple(c for c in seen if f"{c} seen" not in unseen))]
+        telling = [cue for glance in glances if sign * weights[place_of(glance)] > 0 for cue in glance]
         relation: Relation = "at least" if wanted else "at most"
-        belief, threshold = round(100 * offer.belief), round(100 * offer.thresholds[wanted])
+        belief, threshold = round(100 * self.mind.belief(glances)), round(100 * offer.thresholds[wanted])
         return self.holds(
-            *(Fact("cue", cue, "is not", "none", person=whom) for cue in dict.fromkeys(telling)),
+            *(Fact(f"{cue} seen", True, person=whom) for cue in dict.fromkeys(telling)),
             Fact(BELIEF, belief, relation, threshold, "%", whom),
+            thing,
         )
 
 

@@ -79,6 +79,8 @@ class IsUnknown(VisitCondition):
 class StrikeOut(VisitLeaf, Action):
     """Take the unknown detail off the form, so that it is asked for again."""
 
+    decision = "find no match"
+
     def act(self) -> Status:
         claim, finding = self.form.claim, str(self.form.finding)
         spelt = tuple(whose for whose in claim.spelt if whose != "host")

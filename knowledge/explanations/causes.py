@@ -23,12 +23,14 @@ def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = Fals
     leading = voice.leading(facts)
     if voice.asker and any(voice.accuses(fact) for fact in facts):
         facts = leading = [fact for fact in facts if voice.accuses(fact)]
-    rest = [fact for fact in facts if fact not in leading]
-    text = sentences(f"{opening} because {voice.clauses(leading) or 'nothing else had to come first'}")
+    subject = [fact for fact in facts if voice.is_a(fact, "Subject")]
+    rest = [fact for fact in facts if fact not in leading + subject]
+    reasons = voice.clauses(leading) or "nothing else had to come first"
+    text = sentences(f"{opening} because {reasons}", voice.clauses(subject))
     further = _rule(case, decision.action, trace, leading)
     if rest:
         further += (Answer("why", sentences(f"also, {voice.clauses(rest[:3])}"), case.evidence(rest, trace)),)
-    return Answer("why", text, case.evidence([*leading, *rest], trace), further=further)
+    return Answer("why", text, case.evidence([*leading, *subject, *rest], trace), further=further)
 
 
 def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:

@@ -22,7 +22,7 @@ def flipped(fact: Fact) -> Fact | None:
         return replace(fact, value=not fact.value if fact.value is not None else threshold)
     if fact.relation in ("at least", "at most") and isinstance(threshold, int | float):
         return pushed(fact, higher=fact.holds == (fact.relation == "at most"))
-    return replace(fact, value=threshold) if fact.holds == (fact.relation == "is not") else None
+    return replace(fact, value=threshold) if threshold != "" and fact.holds == (fact.relation == "is not") else None
 
 
 def pushed(fact: Fact, *, higher: bool) -> Fact:

@@ -9,6 +9,7 @@ from knowledge.explanations.answers import PRIVATE, UNKNOWN, Answer, Asker, Kind
 from knowledge.explanations.case import Case, WhatIf
 from knowledge.explanations.grammar import PLACES, Form
 from knowledge.explanations.questions import Question, Reader
+from knowledge.explanations.quoting import quoted
 from knowledge.explanations.vocabulary import Vocabulary, vocabulary
 from knowledge.explanations.voice import Voice
 from knowledge.gestures.ontology import Ontology, definitions
@@ -99,7 +100,7 @@ class Explainer:
             question = replace(question, deeds=last.deeds, who=question.who or last.who)
             question = replace(question, gestures=named, about_gesture=last.about_gesture)
         case = _narrowed(everything, question)
-        answer = Answer("why", case) if isinstance(case, str) else _answer(case, question)
+        answer = Answer("why", case) if isinstance(case, str) else _answer(case, quoted(case, question))
         if answer is UNKNOWN:
             return answer
         self._thread = Thread(asker, next(iter(journal)).t, question, answer.further)

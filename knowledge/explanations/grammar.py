@@ -82,7 +82,10 @@ COURTESY = _any(
 IF = re.compile(rf"\b(?:if|suppose|supposing|imagine|^say|had(?= (?:{_THEY[1:]}\b))")
 NEGATION = _any(r"not|no|fail(ed)? to|(stopped|kept|prevented) you|instead of|rather than|rul\w+ out")
 IGNORING = _any(r"(ignor|snub|overlook|skip|blank|neglect)\w*")
-PERCEIVING = _any(r"think|thought|see|saw|take|took|(seem|classif|recogni|label|believe|count)\w*")
+PERCEIVING = _any(
+    r"think|thought|see|saw|take|took|(seem|classif|recogni|label|believe|count)\w*",
+    rf"(sure|certain|know) (that )?{_THEY}",
+)
 FRAMING = _any(
     r"explain\w*|(stopped|kept) you|what (\w+ )?prompted|(?<=  )still|(?<=you )still(?= \w)",
     r"(?<=it )still|the point|wave(?= (good )?bye| goodbye)",

@@ -13,6 +13,8 @@ from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Trace
 from perception.percepts.gestures import Gesture
 
+ECHO_S = 1.0
+
 
 def label_of(gesture: Gesture, wanted: str | None = None) -> Fact:
     return Fact(GESTURE, gesture.label, "is", wanted or gesture.label, person=gesture.person)
@@ -51,7 +53,8 @@ def answer(case: Case, question: Question) -> Answer:
     blows = [
         item for item in seen if voice.accuses(label_of(item[1])) and not named and "gesture" not in question.words
     ]
-    trace, gesture = next((item for item in seen if item[1].label == wanted), (blows or seen)[0])
+    latest = next((item for item in seen if item[1].label == wanted), (blows or seen)[0])[1]
+    trace, gesture = max((item for item in seen if _echoes(latest, item[1])), key=lambda item: item[1].confidence)
     if question.form == "what_if":
         return _what_if(case, question, trace, gesture)
     other = contrasted or wanted
@@ -67,6 +70,11 @@ def answer(case: Case, question: Question) -> Answer:
     if not named and "aggress" in question.words and not voice.accuses(label_of(gesture)):
         return replace(told, text=told.text.replace("It looked", "It was not aggressive; it looked", 1))
     return told
+
+
+def _echoes(later: Gesture, earlier: Gesture) -> bool:
+    """One movement can be reported twice, as when rising from a bow looks faintly like another."""
+    return (later.person, later.label) == (earlier.person, earlier.label) and later.start - earlier.end < ECHO_S
 
 
 def _confidence(voice: Voice, gesture: Gesture) -> Fact:

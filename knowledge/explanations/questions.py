@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from knowledge.explanations import grammar
 from knowledge.explanations.grammar import Form, Who
-from knowledge.explanations.spelling import COMMON, Speller, plain, stems
+from knowledge.explanations.spelling import COMMON, Speller, plain, stems, topic_of
 from knowledge.explanations.vocabulary import Vocabulary, vocabulary
 from knowledge.gestures.ontology import Ontology, definitions
 from perception.percepts.speech import LONGEST_UTTERANCE
@@ -33,6 +33,8 @@ class Question:
     """The part after "if"."""
     bare: bool = False
     """It names no subject of any kind, as in "why did you do that?"."""
+    topic: frozenset[str] = frozenset()
+    """The stems of the words that name a subject, as they were given."""
 
     @property
     def amount(self) -> float | None:
@@ -87,6 +89,8 @@ class Reader:
         named = sorted(self._gestures.found(words), key=lambda hit: stems(words.split()).find(hit[0]))
         if (named and grammar.PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
             hits = [hit for hit in hits if not any(hit[0] in cue for cue, _ in named)]
+        # "Why couldn't you find it?" asks why it did what "not find" stands for.
+        negated &= not (hits and " not " in hits[0][0])
         if form is None and (hits or named) and grammar.OTHERWISE_WHY.search(words):
             form = "why"
         deeds = tuple(dict.fromkeys(deed for cue, deed in hits if cue == hits[0][0]))
@@ -100,6 +104,7 @@ class Reader:
             negated=negated,
             supposition=supposition,
             bare=all(word in COMMON or word.isdigit() for word in main.split()),
+            topic=topic_of(text[:LONGEST_UTTERANCE]),
         )
 
 

@@ -108,6 +108,10 @@ def stems(words: Iterable[str]) -> str:
     return f" {' '.join(stem(word) for word in words if word not in FILLERS)} "
 
 
+def topic_of(text: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in plain(text) if word not in COMMON)
+
+
 class Speller:
     def __init__(self, phrases: Iterable[str]) -> None:
         words = {word for phrase in phrases for word in plain(phrase)}

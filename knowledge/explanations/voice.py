@@ -87,7 +87,8 @@ class Voice:
         if fact.value is None:
             return quality.when_unknown or "I could not measure the {name}"
         if isinstance(fact.value, str):
-            return self.vocabulary.quality(f"{fact.name}: {fact.value}").when_high or "the {name} was {value}"
+            worded = self.vocabulary.quality(f"{fact.name}: {fact.value}").when_high
+            return worded or quality.when_high or "the {name} was {value}"
         if isinstance(fact.value, bool):
             return (quality.when_high if fact.value else quality.when_low) or '"{name}" was {value}'
         if fact.relation in ("is", "is not"):

@@ -163,3 +163,11 @@ def test_someone_out_of_view_can_ask_about_a_recent_decision_that_concerns_nobod
     rig.tick(StaffStop(False))
     rig.run(3)
     assert explainer(rig).answer("why did you stop?", Asker(None)).text.startswith("I stopped")
+
+
+def test_a_faint_echo_of_a_gesture_is_not_taken_for_the_one_asked_about():
+    rig = Rig()
+    rig.run(0.2, person(1))
+    rig.tick(Gesture(1, "bowing", 0.0, 0.2, 0.92, True, {"limb": "trunk", "trunk bend": 26.0}))
+    rig.tick(Gesture(1, "bowing", 0.6, 0.9, 0.54, True, {"limb": "arm", "trunk bend": 7.0}))
+    assert "the body bent forward" in explainer(rig).answer("why did you think that was a bow?").text
