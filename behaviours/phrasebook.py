@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+from perception.wording import fold
+
 BLANK = re.compile(r"\{(\w+)\}")
 
 
@@ -25,3 +27,8 @@ def default_phrases() -> dict[str, str]:
 def fill(phrase: str, values: Mapping[str, object]) -> str:
     """Fill each `{blank}` once, so that a value which looks like a blank stays as it is."""
     return BLANK.sub(lambda blank: str(values[blank[1]]), phrase)
+
+
+def listed(phrase: str) -> list[str]:
+    """The entries of a phrase that lists words to listen for, between commas."""
+    return [entry.strip() for entry in phrase.split(",") if fold(entry)]

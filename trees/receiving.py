@@ -4,7 +4,6 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
 from behaviours.receiving.greeting import Greet, IsDeskFree, IsOutOfService, IsSomeoneWaiting, IsVisitUnderWay, Wave
-from behaviours.receiving.keeping import ForgetTheGone, HearOffice, NoticeVisitor
 from behaviours.receiving.listening import (
     IsFromVisitor,
     IsMeantForDesk,
@@ -13,6 +12,7 @@ from behaviours.receiving.listening import (
     NoteAnswer,
     OpenVisit,
 )
+from behaviours.receiving.noticing import ForgetTheGone, HearOffice, NoticeVisitor
 from behaviours.receiving.parting import IsVisitorFinished, IsVisitorLeaving, IsVisitorSilent, SayGoodbye
 from trees.branches import Branches
 from trees.composites import Together

@@ -3,6 +3,7 @@
 import re
 
 from behaviours.imitating.lesson import LONGEST_NAME, Cue, Lesson, Phase, at_the_desk
+from behaviours.phrasebook import listed
 from behaviours.policy import Policy
 from behaviours.receiving.cues import cues, vocabulary
 from perception.wording import fold
@@ -46,5 +47,5 @@ def phrases(policy: Policy) -> tuple[str, ...]:
 
 
 def _words(policy: Policy, kind: str) -> list[str]:
-    words = [word.strip() for word in policy.phrases[f"imitating.{kind}_words"].split(",") if fold(word)]
+    words = listed(policy.phrases[f"imitating.{kind}_words"])
     return [*words, policy.phrases["imitating.done_button"]] if kind == "done" else words

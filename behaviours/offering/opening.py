@@ -7,10 +7,10 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.offering.offer import OFFER, OFFERED, READABLE, Offer, OfferLeaf, mind_at
 from behaviours.offering.settings import Occasion, Offerable
-from behaviours.perceiving.people import PEOPLE, SERVING
+from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.cues import topic_called
-from behaviours.receiving.greeting import GREETED
+from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.visit import VISIT, Visit
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
@@ -20,12 +20,6 @@ def is_between_steps(desk: Desk, visit: Visit) -> bool:
     """Their errand is done, and they have yet to be asked whether there is anything else."""
     unfinished = visit.topic is not None or visit.apology or visit.group or visit.finished or desk.board[UTTERANCES]
     return visit.purpose == "nothing" and not unfinished and desk.phrase("ask.more") not in visit.lines
-
-
-def newcomers(desk: Desk, engagement: Engagement) -> list[int]:
-    """Those in view at that level who have not been greeted."""
-    greeted = desk.board[GREETED]
-    return [person.id for person in desk.board[PEOPLE] if person.engagement is engagement and person.id not in greeted]
 
 
 class Opening(OfferLeaf):

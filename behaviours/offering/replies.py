@@ -6,6 +6,7 @@ from py_trees.common import Status
 
 from behaviours.leaves.action import Action
 from behaviours.offering.offer import OFFER, OfferLeaf
+from behaviours.phrasebook import listed
 from behaviours.policy import Policy
 from behaviours.receiving.cues import cues
 from behaviours.receiving.listening import Listening
@@ -17,7 +18,7 @@ def heard_in(policy: Policy, text: str, thing: str) -> frozenset[str]:
     """The kinds of cue in these words. A later kind takes a word from an earlier, so "thanks" accepts."""
     words = {kind: tuple(cues(policy, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
     for kind in "accepting", "declining", "requesting":
-        words[kind] = tuple(filter(fold, policy.phrases[f"offer.{kind}"].split(",")))
+        words[kind] = tuple(listed(policy.phrases[f"offer.{kind}"]))
     heard = _vocabulary(tuple(words.items())).understand(text).cues
     names = set(fold(thing).split()) - {fold(word) for kind in ("filler", "link") for word in cues(policy, kind)}
     return heard | {"accepting"} if "requesting" in heard and names & set(fold(text).split()) else heard

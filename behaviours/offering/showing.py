@@ -13,8 +13,8 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.offering.badge import BADGE
 from behaviours.offering.offer import OfferLeaf
-from behaviours.offering.opening import newcomers
 from behaviours.perceiving.robot import ROBOT
+from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.visit import VISIT
 from knowledge.minds.shaping import signals
 from knowledge.reasons.facts import Fact

@@ -142,8 +142,7 @@ class CallHuman(VisitLeaf, Action):
     def act(self) -> Status:
         alert = Alert(self.desk.phrase("message.help"), self.desk.phrase("message.help_text"))
         # The console shows it even if the office never takes it.
-        taken = self.hold and self.hold.outcome and self.hold.outcome.ok
-        return Status.SUCCESS if taken or self.elapsed_s >= OFFICE_WITHIN_S else self.keep(alert)
+        return Status.SUCCESS if self.has_succeeded or self.elapsed_s >= OFFICE_WITHIN_S else self.keep(alert)
 
 
 class SayHelpIsComing(Tell):

@@ -2,15 +2,15 @@
 
 from functools import lru_cache
 
+from behaviours.phrasebook import listed
 from behaviours.policy import Policy
 from behaviours.receiving.settings import Topic
 from knowledge.desk.understanding import Vocabulary
-from perception.wording import fold
 
 
 def cues(policy: Policy, kind: str) -> list[str]:
     label = policy.phrases.get(f"choice.{kind}")
-    return [cue.strip() for cue in policy.phrases[f"words.{kind}"].split(",") if fold(cue)] + ([label] if label else [])
+    return listed(policy.phrases[f"words.{kind}"]) + ([label] if label else [])
 
 
 def vocabulary(policy: Policy) -> Vocabulary:

@@ -4,6 +4,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.robot import Perform
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY, Speak
@@ -16,6 +17,12 @@ from perception.percepts.people import Engagement
 NEXT: Key[int | None] = Key("next to serve", int | None, None, personal=True)
 GREETED: Key[tuple[int, ...]] = Key("greeted", tuple[int, ...], (), personal=True)
 ASKED_TO_WAIT: Key[tuple[int, ...]] = Key("asked to wait", tuple[int, ...], (), personal=True)
+
+
+def newcomers(desk: Desk, engagement: Engagement) -> list[int]:
+    """Those in view at that level who have not been greeted."""
+    greeted = desk.board[GREETED]
+    return [person.id for person in desk.board[PEOPLE] if person.engagement is engagement and person.id not in greeted]
 
 
 class IsSomeoneWaiting(Condition):

@@ -3,8 +3,8 @@
 from behaviours.helping.things import WATCH_UNTIL
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
-from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
-from behaviours.receiving.greeting import GREETED
+from behaviours.perceiving.people import SERVING, VISITORS
+from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.telling import VisitCondition
 from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
@@ -60,10 +60,7 @@ class IsVisitorSilent(VisitLeaf, Condition):
     def check(self) -> bool:
         visit, limit = self.form, self.desk.policy.reception.silence_s
         served = visit.question == "more"
-        if served and any(
-            person.engagement is Engagement.ENGAGED and person.id not in self.board[GREETED]
-            for person in self.board[PEOPLE]
-        ):
+        if served and newcomers(self.desk, Engagement.ENGAGED):
             limit = min(limit, QUEUE_PATIENCE_S)
         # A name is not left on the kiosk for a second round.
         last_chance = Fact("served or asked twice", served or visit.prompted or visit.typing)

@@ -93,6 +93,7 @@ class VisitLeaf(Leaf):
 
     @property
     def form(self) -> Visit:
+        """Not called `visit`, since py_trees has a method of that name."""
         visit = self.board[VISIT]
         assert visit
         return visit

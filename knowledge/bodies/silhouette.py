@@ -34,7 +34,7 @@ def own_arms(body: Body, joints: Angles, camera: Camera, width: int, height: int
 @cache
 def _rays(field_of_view_deg: float, width: int, height: int) -> NDArray[np.float32]:
     """The unit direction through each cell of the picture, in the camera's axes."""
-    focal = max(width, height) / 2 / math.tan(math.radians(field_of_view_deg) / 2)
+    focal = Camera(field_of_view_deg=field_of_view_deg).focal_px((height, width))
     left, up = np.meshgrid(*((size - CELL) / 2 - np.arange(0, size, CELL) for size in (width, height)))
     rays = np.stack([np.full_like(left, focal), left, up], -1)
     return np.asarray(rays / np.linalg.norm(rays, axis=-1, keepdims=True), np.float32)

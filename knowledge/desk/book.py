@@ -9,9 +9,9 @@ from typing import Literal
 
 from knowledge.desk.names import NameIndex, as_spoken, likeness, sorted_words, words_of
 from perception.diaries.appointment import Appointment
+from perception.percepts.codes import CODE_DIGITS
 from perception.staff_list import Colleague
 
-CODE_DIGITS = 8
 SURE, SPELT, NEAR = 0.86, 0.8, 0.65
 """Likenesses: enough to take a name as said, enough once it has been spelt, and enough to ask for a spelling."""
 VISITOR_ALONE = 0.78

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from knowledge.desk.book import CODE_DIGITS, NEAR
+from knowledge.desk.book import NEAR
+from knowledge.desk.mentions import TOPIC, Piece, Slot, names_a_companion, names_in
 from knowledge.desk.names import TITLES, likeness, words_of
-from knowledge.desk.naming import TOPIC, Piece, Slot, names_a_companion, names_in
+from perception.percepts.codes import CODE_DIGITS
 from perception.wording import fold
 
 PURPOSES = ("help", "leaving", "delivery", "staff", "check_in")

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from perception.percepts.base import Input
 
+CODE_DIGITS = 8
+
 
 @dataclass(frozen=True)
 class CodeShown(Input):

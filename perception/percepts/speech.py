@@ -18,6 +18,10 @@ class Heard(Input):
     person: int | None = None
     """Who spoke, where the source knows. Otherwise it is taken to be whoever is being served."""
 
+    @property
+    def is_typed(self) -> bool:
+        return self.source in ("kiosk", "console")
+
 
 @dataclass(frozen=True)
 class OwnVoice:

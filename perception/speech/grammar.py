@@ -4,11 +4,11 @@ import itertools
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
+from perception.percepts.codes import CODE_DIGITS
 from perception.wording import fold
 
 START, END = 0, 1
 NAME_BLANKS = ("{visitor}", "{host}")
-CODE_DIGITS = 8
 COURTESY, STRANGER, ASIDE = "courtesy", "stranger", "aside"
 """The roles of words that are left out of what is heard. The last two are decoys: for a name, and for a sentence."""
 

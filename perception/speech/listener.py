@@ -1,7 +1,7 @@
 """Blocks of sound in, `Heard` out."""
 
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
-from perception.speech.gate import Gate, Sound
+from perception.speech.gate import Sound, VoiceGate
 from perception.speech.grammar import Expectation
 from perception.speech.judging import Recognition
 from perception.speech.sphinx import Sphinx
@@ -19,7 +19,7 @@ class Listener:
         self.sphinx, self._whisper = sphinx, whisper
         self.own_voice = OwnVoice()
         self._expected, self._in_visit = Expectation(), False
-        self._gate = Gate()
+        self._gate = VoiceGate()
         self._latest = Recognition()
         self._host = ""
 

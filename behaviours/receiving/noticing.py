@@ -42,7 +42,7 @@ class NoticeVisitor(VisitLeaf, Action):
             self.board[UTTERANCES] += tuple(Utterance(heard, t, serving) for heard in codes)
         for heard in self.desk.received(Heard):
             if serving is None or heard.person in (None, serving):
-                self.note(active_at=t, typing=heard.source in ("kiosk", "console"))
+                self.note(active_at=t, typing=heard.is_typed)
         if self.desk.received(Touched):
             self.note(active_at=t, typing=True)
         elif codes:
