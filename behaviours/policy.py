@@ -19,6 +19,7 @@ class Policy(Section):
     name: str = "Example House"
     """What the robot calls this place."""
     seed: int = 0
+    """For the tree's random choices. The same seed and inputs give the same run."""
     reception: ReceptionSettings = ReceptionSettings()
     safety: SafetySettings = SafetySettings()
     aggression: AggressionSettings = AggressionSettings()

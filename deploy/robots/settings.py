@@ -14,6 +14,7 @@ Kind = Literal["sim", "pepper", "icub"]
 
 class RobotSettings(Section):
     kind: Kind = "sim"
+    """The simulator, or a real robot, whose address goes in its own table below."""
     body: Literal["pepper", "icub"] = "pepper"
     """Which robot the simulator plays."""
     allow_contact: bool = False

@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from importlib import resources
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from behaviours.phrasebook import phrase_files
@@ -22,6 +23,11 @@ from deploy.site.folder import EXAMPLE
 from deploy.site.settings import SiteSettings
 from perception.errors import InputError
 
+SETTINGS_HEADING = """\
+## Remove the "# " before a setting to change it. Each shows its default, unless its line says otherwise.
+## A name ends in its unit: _s seconds, _min minutes, _m metres, _deg degrees. docs/settings.md has more.
+
+"""
 PHRASES_HEADING = "# All that the robot says. Reword or translate any line; a line that you delete keeps its default.\n"
 
 
@@ -29,7 +35,8 @@ def write_site(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: this exists and is not an empty folder; choose another name.")
     shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    (folder / "site.toml").write_text(annotated((EXAMPLE / "site.toml").read_text("utf-8")), "utf-8")
+    settings = _annotated((EXAMPLE / "site.toml").read_text("utf-8"))
+    (folder / "site.toml").write_text(SETTINGS_HEADING + settings, "utf-8")
     (folder / "site.toml").chmod(0o600)
     phrases = [PHRASES_HEADING, *(path.read_text("utf-8") for path in phrase_files())]
     (folder / "phrases.toml").write_text("\n".join(phrases), "utf-8")
@@ -39,7 +46,7 @@ def write_site(folder: Path) -> None:
     (folder / "usher.service").write_text(unit.format(**quoted), "utf-8")
 
 
-def annotated(example: str) -> str:
+def _annotated(example: str) -> str:
     """The example's text, with every setting that it leaves out added as a comment under the right heading."""
     given, text = tomllib.loads(example), example.rstrip() + "\n"
     for table, comments in _tables(SiteSettings, given, ""):
@@ -61,11 +68,22 @@ def _tables(model: type[BaseModel], given: dict[str, Any], table: str) -> Iterat
         if isinstance(default, BaseModel):
             inner += _tables(type(default), given.get(name, {}), f"{table}.{name}".lstrip("."))
         elif name not in given and name not in ("phrases", "gestures") and not field.exclude:
-            value = field.examples[0] if field.examples else default
             note = textwrap.wrap(" ".join(notes.get(name, "").split()), 116)
-            lines += [] if value is None else [*(f"## {line}" for line in note), f"# {name} = {_toml(value)}"]
+            if value := _value(field, default):
+                lines += [*(f"## {line}" for line in note), f"# {name} = {value}"]
     yield table, "".join(f"{line}\n" for line in lines)
     yield from inner
+
+
+def _value(field: FieldInfo, default: object) -> str:
+    """An example that says what the default is, or else the default. Empty for a setting that only Usher writes."""
+    if field.examples:
+        usual = "not set by default" if default in (None, "") else f"by default {_toml(default)}"
+        return f"{_toml(field.examples[0])}  # An example; {usual}."
+    if get_origin(field.annotation) is Literal:
+        others = ", ".join(_toml(other) for other in get_args(field.annotation) if other != default)
+        return f"{_toml(default)}  # Or {others}."
+    return "" if default is None else _toml(default)
 
 
 def _notes(model: type[BaseModel]) -> dict[str, str]:
