@@ -6,7 +6,7 @@ from behaviours.desk import Desk
 from behaviours.receiving import asking, checking_in, errands
 from behaviours.receiving.asking import Ask, GiveUp
 from behaviours.receiving.checking_in import IsHostMissing, IsInDoubt, IsNameMissing
-from behaviours.receiving.errands import Conclude, IsHereFor
+from behaviours.receiving.errands import Conclude, IsErrandRun, IsHereFor
 from behaviours.receiving.greeting import AskToWait, IsSomeoneQueuing, IsSomeoneWaiting, IsVisitUnderWay
 from trees.composites import Together
 from trees.shorthand import first_of, in_turn, or_else, when
@@ -93,7 +93,11 @@ def delivery(desk: Desk) -> Behaviour:
     return first_of("Delivery step", [
         when("No recipient", [errands.IsRecipientMissing(desk), Ask(desk, "recipient")]),
         in_turn("Take it in", [
-            or_else("Tell someone", [errands.TellRecipient(desk), errands.TellStaffOfDelivery(desk)]),
+            or_else("Tell someone", [
+                IsErrandRun(desk),
+                errands.TellRecipient(desk),
+                errands.TellStaffOfDelivery(desk),
+            ]),
             Conclude(desk, "Thank the courier", "visit.delivery"),
         ]),
         GiveUp(desk),
@@ -104,7 +108,7 @@ def check_out(desk: Desk) -> Behaviour:
     return first_of("Check-out step", [
         when("No name", [IsNameMissing(desk), Ask(desk, "leaver")]),
         in_turn("Sign out", [
-            errands.CheckOut(desk),
+            or_else("Once", [IsErrandRun(desk), errands.CheckOut(desk)]),
             Conclude(desk, "Say signed out", "visit.checked_out", "check out"),
         ]),
         errands.StrikeOutName(desk),

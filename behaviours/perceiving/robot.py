@@ -20,7 +20,7 @@ class StaffStop(Input):
 ROBOT = Key("robot", RobotState, RobotState())
 POSTURE = Key("posture", Posture, Posture())
 STOPPED = Key("stopped by staff", bool, False, kept=True)
-LINK_LOST_AT: Key[float | None] = Key("link lost at", float | None, None)
+LINK_CHANGED_AT = Key("link changed at", float, 0.0)
 TOUCH_ENDED_AT: Key[float | None] = Key("touch ended at", float | None, None)
 COOLED_AT: Key[float | None] = Key("cooled at", float | None, None)
 
@@ -31,13 +31,12 @@ class FeelRobot(Action):
     def act(self) -> Status:
         for state in self.desk.received(RobotState):
             before = self.board[ROBOT]
-            for key, ended in (
-                (LINK_LOST_AT, before.linked and not state.linked),
-                (TOUCH_ENDED_AT, before.head_touched and not state.head_touched),
-                (COOLED_AT, before.hot and not state.hot),
-            ):
-                if ended:
-                    self.board[key] = self.desk.t
+            if before.linked != state.linked:
+                self.board[LINK_CHANGED_AT] = self.desk.t
+            if before.head_touched and not state.head_touched:
+                self.board[TOUCH_ENDED_AT] = self.desk.t
+            if before.hot and not state.hot:
+                self.board[COOLED_AT] = self.desk.t
             self.board[ROBOT] = state
         for posture in self.desk.received(Posture):
             self.board[POSTURE] = posture

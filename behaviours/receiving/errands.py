@@ -88,6 +88,13 @@ class PointTheWay(VisitLeaf, Action):
         return Status.RUNNING if self.form.topic else Status.SUCCESS
 
 
+class IsErrandRun(VisitCondition):
+    """Only the words that say so are left, because they were interrupted."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("errand already run", visit.errand_run)
+
+
 class Conclude(Tell):
     """Say that the errand is done."""
 
@@ -97,7 +104,7 @@ class Conclude(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(question="more")
+        self.note(question="more", errand_run=True)
 
     def words(self) -> str:
         return self.desk.phrase(self.phrase)

@@ -49,6 +49,8 @@ class Visit:
     confirmed: bool = False
     host_told: bool | None = None
     """Set once the office has logged them, until they have been told so."""
+    errand_run: bool = False
+    """They are signed out, or their delivery is announced, and they have yet to be told so."""
     checked_in: Match | None = None
     """The last of their party to have been told so."""
     group: bool = False
@@ -84,7 +86,7 @@ class Visit:
 
 
 VISIT: Key[Visit | None] = Key("visit", Visit | None, None, personal=True)
-UNCHECKED: dict[str, Any] = {"finding": None, "confirmed": False, "host_told": None}
+UNCHECKED: dict[str, Any] = {"finding": None, "confirmed": False, "host_told": None, "errand_run": False}
 """What has to be established afresh whenever a detail changes."""
 
 

@@ -5,7 +5,7 @@ from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import TellStaff
 from behaviours.perceiving.people import PICTURE_AT
-from behaviours.perceiving.robot import LINK_LOST_AT, ROBOT
+from behaviours.perceiving.robot import LINK_CHANGED_AT, ROBOT
 from knowledge.reasons.facts import Fact
 
 
@@ -13,16 +13,17 @@ class IsOutageLasting(Condition):
     """The robot has been away for longer than poor Wi-Fi would explain."""
 
     def check(self) -> bool:
-        away = 0.0 if self.board[ROBOT].linked else self.desk.t - (self.board[LINK_LOST_AT] or 0.0)
+        away = 0.0 if self.board[ROBOT].linked else self.desk.t - self.board[LINK_CHANGED_AT]
         limit = self.desk.policy.safety.report_outage_s
         return self.holds(Fact("time without the robot", round(away, 1), "at least", limit, "s"))
 
 
 class IsCameraLost(Condition):
-    """The robot is there, but no picture has come for some time."""
+    """The robot has been there for some time, in which no picture has come."""
 
     def check(self) -> bool:
-        blind, limit = round(self.desk.t - self.board[PICTURE_AT], 1), self.desk.policy.safety.report_outage_s
+        since = max(self.board[PICTURE_AT], self.board[LINK_CHANGED_AT])
+        blind, limit = round(self.desk.t - since, 1), self.desk.policy.safety.report_outage_s
         return self.holds(
             Fact("time without a picture", blind, "at least", limit, "s"),
             Fact("robot linked", self.board[ROBOT].linked),

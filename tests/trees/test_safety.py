@@ -72,6 +72,18 @@ def test_a_short_outage_keeps_the_visit_and_only_a_lasting_one_is_reported_once(
     assert [alert.title for alert in rig.sent(Alert)] == ["The robot is not answering"]
 
 
+def test_the_camera_is_given_its_time_afresh_when_the_robot_comes_back():
+    rig = Rig(safety={"report_outage_s": 1})
+    rig.tick()
+    for state, ticks in (RobotState(), 30), (HEALTHY, 15):
+        for _ in range(ticks):
+            rig.tick(state)
+    assert len(rig.sent(Alert)) == 1
+    for _ in range(10):
+        rig.tick()
+    assert "camera" in rig.sent(Alert)[1].title
+
+
 people = st.lists(
     st.builds(person, st.integers(1, 3), st.sampled_from([0.9, 2.0, 4.0]), st.sampled_from(Engagement)),
     unique_by=lambda one: one.id,
