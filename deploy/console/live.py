@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 
 from deploy.console import server
-from deploy.console.erasures import Erasures
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Served, Undismissed, token_for
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
+from deploy.office.erasures import Erasures
 from deploy.processes.link import Link
 from deploy.runtime.service import Setup
 from knowledge.reasons.records import Outline
@@ -49,7 +49,7 @@ def serve_tree(link: Link, outline: Outline, settings: ConsoleSettings) -> None:
 async def _on_erasure(setup: Setup, forget: Callable[[], None]) -> None:
     erasures = Erasures(setup.site)
     while True:
-        if await asyncio.to_thread(erasures.happened, setup.now(setup.clock())):
+        if erasures.happened():
             forget()
         await asyncio.sleep(ERASURES_EVERY_S)
 

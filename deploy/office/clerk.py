@@ -15,8 +15,13 @@ from knowledge.desk.visits import Entry, Log
 from perception.percepts.base import Input
 from perception.staff_list import Colleague
 
-REPEAT_WITHIN = timedelta(minutes=2)
+REPEAT_WITHIN_S = 120.0
 """The same request this soon is taken to be an interrupted step, taken again."""
+
+
+def _is_repeat(first: datetime, now: datetime) -> bool:
+    """By timestamps, since dates of one zone subtract as the clocks show them, and clocks go back."""
+    return 0 <= round(now.timestamp() - first.timestamp()) < REPEAT_WITHIN_S
 
 
 class RefusedError(Exception):
@@ -58,7 +63,7 @@ class Clerk:
     def _check_in(self, match: Match, now: datetime) -> Entry:
         """Someone who is already in is not logged twice, but their host hears again if they come back later."""
         same = [one for one in self._log.inside(now) if (one.visitor, one.host_key) == (match.visitor, match.host_key)]
-        if same and now - same[-1].arrived < REPEAT_WITHIN:
+        if same and _is_repeat(same[-1].arrived, now):
             return same[-1]
         for earlier in same:
             self._log.check_out(earlier.id, now)
@@ -71,7 +76,7 @@ class Clerk:
 
     def _check_out(self, claim: Claim, now: datetime) -> None:
         leavers, last = self._leavers(claim, now), self._last_leaver
-        if not leavers and not (last and last[0] == claim and now - last[1] < REPEAT_WITHIN):
+        if not leavers and not (last and last[0] == claim and _is_repeat(last[1], now)):
             raise RefusedError("no one visitor fits")
         for entry in leavers:
             self._log.check_out(entry.id, now)
@@ -94,7 +99,7 @@ class Clerk:
         if not recipient or not (self._rehearsal or self._addresses(recipient)):
             raise RefusedError("no one colleague with an address fits")
         last, self._last_parcel = self._last_parcel, (recipient.key, now)
-        if not (last and last[0] == recipient.key and now - last[1] < REPEAT_WITHIN):
+        if not (last and last[0] == recipient.key and _is_repeat(last[1], now)):
             self._post(self._addresses(recipient), self._phrase("parcel"), self._phrase("parcel_text"), now)
 
     def _tell_host(self, entry: Entry, title: str, text: str, at: datetime, now: datetime) -> None:

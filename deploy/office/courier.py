@@ -1,13 +1,13 @@
 """Emptying the outbox through Apprise, without ever making the office wait."""
 
 import logging
+import sqlite3
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from deploy.office.settings import OfficeSettings
-from knowledge.desk.outbox import Message
-from knowledge.desk.visits import Log
+from knowledge.desk.outbox import Message, Outbox
 
 STAFF = "staff "
 TRIES_BEFORE_TROUBLE = 5
@@ -44,8 +44,8 @@ def deliver(to: str | None, title: str, text: str, *, urgent: bool = False) -> b
 class Courier:
     """One message at a time to each recipient, so that one who is down holds up no other."""
 
-    def __init__(self, log: Log, settings: OfficeSettings) -> None:
-        self._log, self._settings = log, settings
+    def __init__(self, database: sqlite3.Connection, settings: OfficeSettings) -> None:
+        self._database, self.outbox, self._settings = database, Outbox(database), settings
         self._threads = ThreadPoolExecutor(8)
         self._sending: dict[str, tuple[Message, Future[bool]]] = {}
         self._paused_until: dict[str, float] = {}
@@ -53,7 +53,7 @@ class Courier:
 
     def work(self) -> None:
         self._settle()
-        pending = self._log.outbox.pending()
+        pending = self.outbox.pending()
         for message in pending:
             recipient = message.recipient
             if recipient not in self._sending and time.monotonic() >= self._paused_until.get(recipient, 0.0):
@@ -72,8 +72,8 @@ class Courier:
         for recipient, (message, sending) in list(self._sending.items()):
             if sending.done():
                 sent = not sending.exception() and sending.result()
-                with self._log.database:
-                    self._log.outbox.settle(message, sent=sent)
+                with self._database:
+                    self.outbox.settle(message, sent=sent)
                 del self._sending[recipient]
                 if not sent:
                     self._paused_until[recipient] = time.monotonic() + message.pause_s

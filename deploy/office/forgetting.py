@@ -1,10 +1,11 @@
 """Expiry, and the erasure of one visitor, from the log and the recordings alike."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from deploy.office.erasures import Erasures
 from deploy.office.front import opened
 from deploy.site.folder import Site
 from knowledge.desk.visits import Entry
@@ -24,6 +25,19 @@ def expire(site: Site, now: datetime) -> None:
             path.unlink(missing_ok=True)
 
 
+def keep_within_cap(site: Site) -> None:
+    """Delete the oldest recordings until the rest fit. The newest may be being written, and stays."""
+    found = []
+    for path in site.recordings.glob("*.mcap"):
+        with suppress(FileNotFoundError):
+            found.append(((status := path.stat()).st_mtime, path, status.st_size))
+    excess = sum(size for *_, size in found) - site.settings.office.keep_gb * 1e9
+    for _, path, size in sorted(found)[:-1]:
+        if excess > 0:
+            path.unlink(missing_ok=True)
+            excess -= size
+
+
 def erase_visits(site: Site, entries: Sequence[Entry]) -> int:
     """Erase the segments in which they checked in or out, and count them. The log goes last, so it can be redone."""
     moments = [at for entry in entries for at in (entry.arrived, entry.left) if at]
@@ -34,6 +48,7 @@ def erase_visits(site: Site, entries: Sequence[Entry]) -> int:
                 erased += erase(path, at - MARGIN, at + MARGIN)
     with opened(site) as log:
         log.erase(entries)
+    Erasures(site).announce()
     return erased
 
 

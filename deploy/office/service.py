@@ -2,35 +2,51 @@
 
 import logging
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from behaviours.commands.base import Order, Outcome, Start
+from behaviours.commands.notifier import Alert
 from behaviours.commands.office import CheckedIn, CheckedOut, HostReplied, OfficeTrouble
 from deploy.office.clerk import Clerk, RefusedError
-from deploy.office.courier import Courier
-from deploy.office.forgetting import expire
+from deploy.office.courier import Courier, staff
+from deploy.office.forgetting import expire, keep_within_cap
+from deploy.office.reserve import Reserve
 from deploy.office.sources import Sources
 from deploy.runtime.service import Service, Setup
+from knowledge.desk import outbox
 from knowledge.desk.visits import Log
+from perception.errors import InputError
 from perception.percepts.base import Input
 
 log = logging.getLogger(__name__)
-CHORES_EVERY_S, FILES_EVERY_S, EXPIRY_EVERY_S = 0.5, 2.0, 3600.0
+CHORES_EVERY_S, FILES_EVERY_S, CAP_EVERY_S, EXPIRY_EVERY_S = 0.5, 2.0, 60.0, 3600.0
+TRUSTED_AFTER = 24
+"""The rounds of expiry for which a date that has jumped ahead must last before anything is deleted by it."""
 
 
 class Office(Service):
     def __init__(self, setup: Setup) -> None:
         site, now = setup.site, setup.now(0.0)
+        self._reserve = Reserve(site.state)
+        self._reserve.tend()
         self._setup, self._log = setup, Log(site.database, site.zone)
         self._sources = Sources(site, now)
         self._clerk = Clerk(site, self._log, lambda: self._sources.book, rehearsal=setup.rehearsal)
-        self._courier = Courier(self._log, site.settings.office)
+        self._courier = Courier(self._log.database, site.settings.office)
+        memory = sqlite3.connect(":memory:")
+        memory.execute(outbox.TABLE)
+        self._runner = Courier(memory, site.settings.office)
+        """For alerts that cannot be stored."""
+        self._origins = deque([setup.began.timestamp()], TRUSTED_AFTER)
+        """When the desk started, going by the date at each of the last rounds of expiry."""
         self._background = ThreadPoolExecutor(1)
         self._reading: Future[None] | None = None
         self._orders: list[Start] = []
-        self._chores_due = self._files_due = self._expiry_due = 0.0
+        self._chores_due = self._files_due = self._cap_due = self._expiry_due = 0.0
         self._trouble: str | None = None
         self._watched: dict[int, datetime | None] = {}
         """The visits that the tree knows of, and when each host's last answer came."""
@@ -42,17 +58,22 @@ class Office(Service):
 
     def poll(self, t: float) -> Iterator[Input]:
         orders, self._orders = self._orders, []
+        if not orders and t < self._chores_due:
+            return
+        self._chores_due = t + CHORES_EVERY_S
+        self._reserve.tend()
         for order in orders:
             yield from self._carry_out(order, self._setup.now(t))
-        if orders or t >= self._chores_due:
-            self._chores_due = t + CHORES_EVERY_S
-            try:
-                yield from self._chores(t, self._setup.now(t))
-            except sqlite3.Error as error:
-                yield from self._report(f"The visitors' log cannot be used: {error}.")
+        self._runner.work()
+        try:
+            yield from self._chores(t, self._setup.now(t))
+        except (sqlite3.Error, InputError, OSError) as error:
+            yield from self._report(f"The visitors' log cannot be used: {error}.")
 
     def close(self) -> None:
-        self._courier.close()
+        self._runner.close()
+        with suppress(sqlite3.Error):
+            self._courier.close()
         self._background.shutdown()
         self._log.close()
 
@@ -60,8 +81,11 @@ class Office(Service):
         try:
             result = self._clerk.carry_out(order.command, now)
         except (RefusedError, sqlite3.Error) as error:
-            yield Outcome(order.handle, False, str(error))
-            return
+            if not isinstance(alert := order.command, Alert):
+                yield Outcome(order.handle, False, str(error))
+                return
+            result, to = None, staff(self._setup.site.settings.office)
+            self._runner.outbox.post(to, alert.title, alert.text, now.timestamp(), urgent=alert.urgent)
         if isinstance(result, CheckedIn):
             self._watched.setdefault(result.visit, None)
         if result:
@@ -73,15 +97,20 @@ class Office(Service):
             yield from self._resume(now)
         yield from self._changes()
         self._courier.work()
-        if t >= self._files_due and not self._setup.virtual and (not self._reading or self._reading.done()):
+        if t >= self._files_due and (not self._reading or self._reading.done()):
             last, self._reading = self._reading, self._background.submit(self._sources.refresh, now)
             self._files_due = t + FILES_EVERY_S
-            if last:
-                last.result()
+            if awaited := self._reading if self._setup.virtual else last:
+                awaited.result()
+        if t >= self._cap_due:
+            self._cap_due = t + CAP_EVERY_S
+            keep_within_cap(self._setup.site)
         if t >= self._expiry_due:
             self._expiry_due = t + EXPIRY_EVERY_S
-            expire(self._setup.site, now)
-        yield from self._report(" ".join(filter(None, (self._sources.trouble, self._courier.trouble))))
+            self._origins.append(now.timestamp() - t)
+            expire(self._setup.site, datetime.fromtimestamp(min(self._origins) + t, now.tzinfo))
+        troubles = self._reserve.trouble, self._sources.trouble, self._courier.trouble
+        yield from self._report(" ".join(filter(None, troubles)))
 
     def _resume(self, now: datetime) -> Iterator[Input]:
         """After a restart, take up those who are still within their wait."""

@@ -1,7 +1,9 @@
 """Writing the recording and the site's memory, off the tick's thread."""
 
 import contextlib
+import errno
 import logging
+import shutil
 import sqlite3
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +11,8 @@ from pathlib import Path
 
 from behaviours.board import Key
 from behaviours.gesturing.trials import SET_ASIDE
+from behaviours.receiving.visit import VISIT
+from deploy.office.reserve import NEARLY_FULL
 from deploy.runtime.service import Service
 from knowledge.memory.kept import keep, recall
 from perception.errors import InputError
@@ -19,6 +23,8 @@ from trees.engine.recording.writer import Recorder
 
 log = logging.getLogger(__name__)
 RETRY_S = 30.0
+LONGEST_SEGMENT_S = 86_400.0
+"""Only a finished file can expire, so one is cut between visits if the lobby never seems to empty."""
 
 
 class Background(Service):
@@ -41,7 +47,7 @@ class Recording(Background):
             self._recorder = Recorder(path, header)
         except OSError as error:
             raise InputError(f"{path}: cannot record there: {error.strerror}.") from error
-        self._path, self._resume_at = path, 0.0
+        self._path, self._is_folder, self._resume_at, self._cut_at = path, path.is_dir(), 0.0, 0.0
 
     def follow(self, moment: Moment) -> None:
         self.later(lambda: self._write(moment))
@@ -50,12 +56,23 @@ class Recording(Background):
         if moment.t < self._resume_at:
             return
         try:
+            if self._is_folder:
+                self._mind_the_disk(moment)
             self._recorder.write(moment)
         except OSError as error:
             log.error("%s: recording has stopped: %s.", self._path, error.strerror)
-            self._resume_at = moment.t + (RETRY_S if self._path.is_dir() else float("inf"))
+            self._resume_at = moment.t + (RETRY_S if self._is_folder else float("inf"))
             with contextlib.suppress(OSError):
                 self._recorder.close()
+
+    def _mind_the_disk(self, moment: Moment) -> None:
+        if shutil.disk_usage(self._path).free < NEARLY_FULL:
+            raise OSError(errno.ENOSPC, "the room that is left on the disk is kept for the visitors' log")
+        if not moment.before.personal:
+            self._cut_at = moment.t
+        elif moment.t - self._cut_at > LONGEST_SEGMENT_S and VISIT.name not in moment.before.board:
+            self._cut_at = moment.t
+            self._recorder.close()
 
     def close(self) -> None:
         super().close()
@@ -72,6 +89,7 @@ class Memory(Background):
         engine.restore(State(board={name: value for name, value in board.items() if value != kept[name].default}))
         self._database, self._engine, self._keys = database, engine, kept.values() if stored is None else stored
         self._unsaved: dict[str, object] = {}
+        self._retry_at = 0.0
 
     def follow(self, moment: Moment) -> None:
         before, after = moment.before.board, self._engine.state.board
@@ -82,7 +100,8 @@ class Memory(Background):
             for key in self._keys
             if before.get(key.name) != after.get(key.name) and key.name not in aside
         }
-        if changed:
+        if changed or (self._unsaved and moment.t >= self._retry_at):
+            self._retry_at = moment.t + RETRY_S
             self.later(lambda: self._store(changed))
 
     def _store(self, changed: dict[Key[object], object]) -> None:

@@ -1,5 +1,7 @@
 """What happened, on standard output."""
 
+import errno
+
 from behaviours.commands.base import Start
 from behaviours.commands.notifier import Alert
 from deploy.cli.output import Output
@@ -28,4 +30,9 @@ class Transcript(Service):
                 )
 
     def _line(self, moment: Moment, type_: str, sentence: str, **fields: object) -> None:
-        self._output.line(type_, f"{moment.t:7.1f} s  {sentence}", t=round(moment.t, 2), **fields)
+        try:
+            self._output.line(type_, f"{moment.t:7.1f} s  {sentence}", t=round(moment.t, 2), **fields)
+        except OSError as error:
+            # Sent to a file on a full disk, the transcript stops and the desk does not.
+            if error.errno != errno.ENOSPC:
+                raise

@@ -1,8 +1,11 @@
 """The console, as the tick's process knows it."""
 
+import logging
+import sqlite3
 import sys
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import asdict, replace
 from typing import ClassVar
 
 from deploy.console.feed import (
@@ -21,13 +24,36 @@ from deploy.processes.worker import Worker
 from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
 from deploy.runtime.service import Service, Setup
+from deploy.runtime.storing import Background
+from knowledge.memory.kept import keep, recall
+from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.interventions import Intervention
 from trees.engine.moment import Moment
-from trees.engine.transcript import lines_of
+from trees.engine.transcript import Line, lines_of
 
 WATCHED_FOR_S = 3.0
 IDLE_EVERY_S = 1.0
+
+
+class _AlertStore(Background):
+    """Undismissed alerts outlast a restart of the desk. They are stored by date, and shown by the desk's clock."""
+
+    NAME = "undismissed alerts"
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__()
+        self._database, self._zero = setup.site.database, setup.began.timestamp()
+
+    def recall(self) -> Undismissed:
+        lines = (Line(**fields) for fields in recall(self._database).get(self.NAME, ()))
+        return Undismissed(tuple(replace(line, t=line.t - self._zero) for line in lines))
+
+    def store(self, undismissed: Undismissed) -> None:
+        try:
+            keep(self._database, {self.NAME: [asdict(one) | {"t": self._zero + one.t} for one in undismissed.alerts]})
+        except (sqlite3.Error, OSError, InputError) as error:
+            logging.error("%s: could not store the console's alerts: %s", self._database, error)
 
 
 class Console(Remote):
@@ -46,7 +72,8 @@ class Console(Remote):
         self._t = self._watched_until = self._idle_due = 0.0
         self._profile = Profile()
         self._playbill: Playbill | None = None
-        self._undismissed = Undismissed()
+        self._store = _AlertStore(setup)
+        self._undismissed = self._store.recall()
 
     def announce(self, playbill: Playbill) -> None:
         if playbill != self._playbill and self._boards:
@@ -95,7 +122,13 @@ class Console(Remote):
         self._boards = None
         return super().lost()
 
+    def close(self) -> None:
+        self._store.close()
+        super().close()
+
     def _show(self, undismissed: Undismissed) -> None:
+        if undismissed != self._undismissed:
+            self._store.later(lambda: self._store.store(undismissed))
         self._undismissed = undismissed
         self.worker.link.send(undismissed)
 

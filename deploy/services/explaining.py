@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.explaining.commands import Ask, Explanation
+from deploy.office.erasures import Erasures
 from deploy.runtime.extensions import builder
 from deploy.runtime.remote import hosted
 from deploy.runtime.service import Service, Setup
@@ -18,7 +19,8 @@ log = logging.getLogger(__name__)
 
 class Explaining(Service):
     def __init__(self, setup: Setup) -> None:
-        self._explainer = explainer_for(setup.site.policy, build=builder(setup.site))
+        self._site, self._erasures = setup.site, Erasures(setup.site)
+        self._explainer = explainer_for(self._site.policy, build=builder(self._site))
         self._asked: dict[int, Ask] = {}
         self._results: list[Input] = []
 
@@ -28,6 +30,8 @@ class Explaining(Service):
 
     def follow(self, moment: Moment) -> None:
         """A tick's orders come before its moment, so a question is answered with the tick that asked it."""
+        if self._erasures.happened():
+            self._explainer = explainer_for(self._site.policy, build=builder(self._site))
         self._explainer.note(moment)
         while self._asked:
             handle, ask = self._asked.popitem()

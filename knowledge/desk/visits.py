@@ -13,10 +13,16 @@ from knowledge.memory.database import connect
 
 Answer = Literal["coming", "five minutes", "cannot come"]
 LINK_LASTS = timedelta(hours=2)
+OVERNIGHT = timedelta(hours=8)
 _TABLE = """CREATE TABLE IF NOT EXISTS visits (
     id INTEGER PRIMARY KEY AUTOINCREMENT, visitor TEXT NOT NULL, host TEXT NOT NULL, host_key TEXT NOT NULL,
     room TEXT NOT NULL, token TEXT NOT NULL UNIQUE, answer TEXT,
     arrived REAL NOT NULL, due REAL, answered REAL, left REAL)"""
+
+
+def _inside_since(now: datetime) -> float:
+    """Today's visitors count as in the building, and so do those of a visit that runs past midnight."""
+    return min(datetime.combine(now, time(), now.tzinfo), now - OVERNIGHT).timestamp()
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Entry:
     def status(self, now: datetime) -> Literal["in the building", "signed out", "not signed out"]:
         if self.left:
             return "signed out"
-        return "in the building" if self.arrived.date() == now.date() else "not signed out"
+        return "in the building" if self.arrived.timestamp() >= _inside_since(now) else "not signed out"
 
 
 class Log:
@@ -71,7 +77,7 @@ class Log:
         return self._select("left IS NULL")
 
     def inside(self, now: datetime) -> list[Entry]:
-        return self._select("left IS NULL AND arrived >= ?", datetime.combine(now, time(), self._zone).timestamp())
+        return self._select("left IS NULL AND arrived >= ?", _inside_since(now))
 
     def linked(self, token: str, now: datetime) -> Entry | None:
         """The visit that a reply link stands for, while the link lasts."""

@@ -2,7 +2,7 @@
 
 import pickle
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -23,12 +23,15 @@ NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
 
 
 @pytest.fixture
-def start(monkeypatch):
-    def start(debuggable, *messages):
-        engine, sent, waiting = Engine((site := open_site(None)).policy), [], [Served("here"), *messages]
+def start(monkeypatch, tmp_path):
+    def start(debuggable, *messages, began=NOW):
+        site = replace(open_site(None), state=tmp_path)
+        engine, sent, waiting = Engine(site.policy), [], [Served("here"), *messages]
         link = SimpleNamespace(send=sent.append, heard_at=1e18, receive=lambda: [waiting.pop(0) for _ in waiting[:]])
-        monkeypatch.setattr(console, "Worker", lambda *_: SimpleNamespace(link=link, alive=True))
-        service = console.Console(Setup(site, engine.outline, Clock(), NOW, debuggable=debuggable))
+        monkeypatch.setattr(
+            console, "Worker", lambda *_: SimpleNamespace(link=link, alive=True, stop=lambda grace_s: None)
+        )
+        service = console.Console(Setup(site, engine.outline, Clock(), began, debuggable=debuggable))
         service.meet(SimpleNamespace(engine=engine))
         return service, engine, sent
 
@@ -67,3 +70,14 @@ def test_a_restarted_console_is_sent_the_alerts_that_nobody_dismissed(start):
     sent.clear()
     service.notice(Served("here"))
     assert [alert.title for message in sent for alert in message.alerts] == ["Blow", "Delivery"]
+
+
+def test_an_alert_that_nobody_dismissed_outlasts_the_desk_and_keeps_its_time(start):
+    service, engine, sent = start(True)
+    alerts = Alert("Delivery", "A parcel."), Alert("Blow", "Come.", urgent=True)
+    service.follow(replace(engine.tick(5.0, NOW, []), orders=tuple(Start(*order) for order in enumerate(alerts))))
+    service.notice(Dismiss(sent[-1].alerts[1]))
+    service.close()
+    service, _, sent = start(True, began=NOW + timedelta(seconds=60))
+    list(service.poll(0.0))
+    assert [(alert.title, alert.urgent, alert.t) for alert in sent[0].alerts] == [("Blow", True, -55.0)]
