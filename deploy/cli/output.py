@@ -1,6 +1,7 @@
 """Results on standard output: for people, or as JSON Lines."""
 
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
@@ -28,4 +29,6 @@ class Output:
             extra = figure.beside | ({} if figure.trials is None else {"trials": figure.trials})
             others = "  ".join(f"{name} {value:.6g}" for name, value in extra.items())
             sentence = f"{figure.name:<36}{figure.ours:>10.4g} {figure.unit:<7}{others}".rstrip()
-            self.line("figure", sentence, name=figure.name, ours=figure.ours, unit=figure.unit, **extra)
+            # JSON has no infinity and no NaN.
+            numbers = {name: n if math.isfinite(n) else None for name, n in ({"ours": figure.ours} | extra).items()}
+            self.line("figure", sentence, name=figure.name, ours=numbers.pop("ours"), unit=figure.unit, **numbers)

@@ -8,6 +8,8 @@ from trees.engine.moment import Moment
 from trees.engine.timeline import Timeline
 
 T = TypeVar("T")
+HISTORY_S = 30.0
+"""How far back plots and the inspector look."""
 
 
 @dataclass(frozen=True)

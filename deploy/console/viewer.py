@@ -9,7 +9,7 @@ from nicegui import Client
 
 from deploy.console.panel import Panel
 from deploy.console.run import Run
-from deploy.console.view import View
+from deploy.console.view import HISTORY_S, View
 from perception.errors import InputError
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
@@ -17,7 +17,6 @@ from trees.engine.timeline import Timeline
 
 log = logging.getLogger(__name__)
 HIDDEN_EVERY_S = 0.5
-HISTORY_S = 30.0
 SETTLED_S = 0.4
 """The history behind plots is fetched once scrubbing has stopped for this long, so that no seek waits for it."""
 
@@ -71,7 +70,8 @@ class Viewer:
                     client.run_javascript("location.reload()")
                     return
                 self._woken.clear()
-                self._advance(-last + (last := time.monotonic()))
+                before, last = last, time.monotonic()
+                self._advance(last - before)
                 view = await self._look()
                 with client:
                     self._show(view)

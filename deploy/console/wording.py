@@ -21,8 +21,7 @@ def fact_row(fact: Fact) -> dict[str, object]:
 
 
 def time_of_day(began: datetime | None, t: float) -> str:
-    return f"{datetime.fromtimestamp(began.timestamp() + t, began.tzinfo):%H:%M:%S}" if began else _elapsed(t)
-
-
-def _elapsed(t: float) -> str:
-    return str(timedelta(seconds=int(t)))
+    """For a tree that is not Usher's, which has no date, the time since it began."""
+    if began is None:
+        return str(timedelta(seconds=int(t)))
+    return f"{datetime.fromtimestamp(began.timestamp() + t, began.tzinfo):%H:%M:%S}"

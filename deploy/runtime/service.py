@@ -81,3 +81,10 @@ class Service:
 
     def close(self) -> None:
         """Called once at the end. It may wait a few seconds."""
+
+
+class Ignoring(Service):
+    """Takes the orders for a port that this desk does without, so that the tree does not give them again and again."""
+
+    def __init__(self, port: str) -> None:
+        self.ports = (port,)

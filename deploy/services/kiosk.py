@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
@@ -10,14 +9,12 @@ from behaviours.kiosk.offering import ShowKiosk
 from deploy.kiosk.display import Captioner
 from deploy.kiosk.place import is_configured, is_local
 from deploy.processes.worker import Worker
+from deploy.runtime.loop import Loop
 from deploy.runtime.relay import Relay
 from deploy.runtime.remote import READY, Remote
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Ignoring, Service, Setup
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
-
-if TYPE_CHECKING:
-    from deploy.runtime.loop import Loop
 
 
 class Kiosk(Remote):
@@ -28,7 +25,7 @@ class Kiosk(Remote):
         # A real desk lets the robot try, so that its driver says what is wrong.
         self._for_robot = not (setup.rehearsal and is_local(setup.site))
 
-    def meet(self, loop: "Loop") -> None:
+    def meet(self, loop: Loop) -> None:
         self._relay.services = loop.services
 
     def send(self, order: Order) -> None:
@@ -53,11 +50,6 @@ class Kiosk(Remote):
         return super().lost()
 
 
-class Unserved(Service):
-    """Takes the tree's order, so that it is not given again and again."""
-
-    ports = (ShowKiosk.port,)
-
-
 def start(setup: Setup) -> Service:
-    return Kiosk(setup) if not setup.virtual and (setup.preview or is_configured(setup.site)) else Unserved()
+    wanted = not setup.virtual and (setup.preview or is_configured(setup.site))
+    return Kiosk(setup) if wanted else Ignoring(ShowKiosk.port)

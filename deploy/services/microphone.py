@@ -5,22 +5,19 @@ Never both, since each answer would then arrive twice.
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from behaviours.commands.base import Order, Start
 from behaviours.commands.robot import Ability, Listen
 from behaviours.kiosk.offering import Expect
 from behaviours.perceiving.robot import ROBOT
 from deploy.processes.worker import Worker
+from deploy.runtime.loop import Loop
 from deploy.runtime.relay import Relay
 from deploy.runtime.remote import Remote
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Ignoring, Service, Setup
 from perception.percepts.base import Input
 from perception.percepts.speech import OwnVoice
 from trees.engine.moment import Moment
-
-if TYPE_CHECKING:
-    from deploy.runtime.loop import Loop
 
 ECHO_S = 0.2
 CUT_SHORT_S = {"icub": 4.0}
@@ -72,7 +69,7 @@ class RobotEars(Ears):
         self._relay = Relay()
         self._listen: Listen | None = None
 
-    def meet(self, loop: "Loop") -> None:
+    def meet(self, loop: Loop) -> None:
         self._relay.services = loop.services
 
     def send(self, order: Order) -> None:
@@ -89,16 +86,10 @@ class RobotEars(Ears):
         self._relay.keep(self._listen if able else None)
 
 
-class Deaf(Service):
-    """Takes the tree's order, so that it is not given again and again."""
-
-    ports = (Expect.port,)
-
-
 def start(setup: Setup) -> Service:
     settings = setup.site.settings
     if setup.rehearsal or setup.virtual:
-        return Deaf()
+        return Ignoring(Expect.port)
     if settings.speech.microphone is not False:
         return Microphone(setup)
-    return RobotEars(setup) if settings.robot.kind == "pepper" else Deaf()
+    return RobotEars(setup) if settings.robot.kind == "pepper" else Ignoring(Expect.port)

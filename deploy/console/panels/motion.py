@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from functools import partial
 from typing import get_args
 
 from nicegui import run, ui
@@ -21,7 +22,7 @@ class Motion(Panel):
     def build(self) -> None:
         with ui.element().classes("form wrap"):
             self._methods = {
-                method: self.button(method[0].upper() + method[1:], lambda method=method: self.send(MoveBy(method)))  # type: ignore[misc]
+                method: self.button(method[0].upper() + method[1:], partial(self.send, MoveBy(method)))
                 for method in get_args(Method)
             }
         self._status = ui.label().classes("quiet")

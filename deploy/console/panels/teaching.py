@@ -1,6 +1,6 @@
 """Teaching arrangements: the board, the candidate goals, and what has been learned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from nicegui import ui
@@ -65,12 +65,19 @@ class Teaching(Panel):
         kinds = (*view[TAUGHT], *(self.run.policy.helping.things if self.run.policy else ()))
         colours = {kind.name: COLOURS.get(kind.colour, kind.colour) for kind in kinds}
         self._show_board(lesson.board if lesson and on_screen else sighted.layout, colours)
+        self._show_buttons(lesson)
+        self._show_candidates(_beliefs(view))
+        self._show_learned(view[KNOWN].goals)
+
+    def _show_buttons(self, lesson: Lesson | None) -> None:
         buttons = (*BUTTONS.get(lesson.phase, ()), ("End lesson", "end")) if lesson else OPENING
         if self.changed(buttons, what="buttons"):
             with self._buttons.clear():
                 for text, cue in buttons:
                     self.button(text, partial(self.send, LessonCue(cue)))
-        if self.changed(beliefs := _beliefs(view), what="candidates"):
+
+    def _show_candidates(self, beliefs: list[tuple[Goal, float]]) -> None:
+        if self.changed(beliefs, what="candidates"):
             with self._candidates.clear():
                 if beliefs:
                     ui.label("Candidate goals").classes("heading")
@@ -78,7 +85,9 @@ class Teaching(Panel):
                     with ui.element().classes("form").style("align-items: baseline"):
                         ui.label(f"{belief:.0%}").classes("text-weight-medium").style("flex: 0 0 38px")
                         ui.label(in_words(goal)).classes("grow")
-        if self.changed(goals := view[KNOWN].goals, what="goals"):
+
+    def _show_learned(self, goals: Sequence[Learned]) -> None:
+        if self.changed(goals, what="goals"):
             with self._goals.clear():
                 if goals:
                     ui.label("Learned").classes("heading")

@@ -31,10 +31,11 @@ class Visits(Panel):
     def show(self, view: View) -> None:
         background_tasks.create_lazy(self._update(), name=f"visits {id(self)}")
 
-    async def _update(self, change: Callable[[datetime], object] = bool) -> None:
+    async def _update(self, change: Callable[[datetime], object] | None = None) -> None:
         now = self._setup.now(self._setup.clock())
         try:
-            await asyncio.to_thread(change, now)
+            if change:
+                await asyncio.to_thread(change, now)
             entries = await asyncio.to_thread(front.roll_call, self._setup.site)
         except (sqlite3.Error, InputError, OSError) as error:
             self._trouble.text, self._trouble.visible = f"The visitors' log cannot be used: {error}", True

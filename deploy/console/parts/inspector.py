@@ -10,7 +10,7 @@ from nicegui.events import GenericEventArguments
 
 import trees
 from deploy.console.panel import Panel
-from deploy.console.view import View
+from deploy.console.view import HISTORY_S, View
 from deploy.console.widget import Widget
 from deploy.console.wording import fact_row
 from knowledge.explanations.explainer import Explainer
@@ -20,7 +20,6 @@ from trees.engine.interventions import BreakOn, Force
 from trees.engine.moment import Moment
 from trees.engine.outline import lineage
 
-RECENT_S = 30.0
 _PACKAGES = Path(trees.__file__).parents[1]
 _COMPOSITES = {
     "sequence": "Runs its children in order, until one fails.",
@@ -42,7 +41,7 @@ class Inspector(Panel):
             self._card.show()
             return
         node, moment, profile = self.run.outline[index], view.moment, self.run.profile()
-        history = [past.moment for past in view.history(RECENT_S)]
+        history = [past.moment for past in view.history(HISTORY_S)]
         changes = [next(run) for _, run in groupby(history, lambda past: past.statuses[index])]
         costs = [1e3 * past.costs[index] for past in history if index in past.costs]
         self._card.show(
@@ -53,7 +52,7 @@ class Inspector(Panel):
             why=self._why(index, moment, history),
             feedback=moment.feedback.get(index),
             facts=[fact_row(fact) for check in moment.checks if check.node == index for fact in check.facts],
-            recent=[(round((view.t - past.t) / RECENT_S, 3), past.statuses[index]) for past in changes[-200:]],
+            recent=[(round((view.t - past.t) / HISTORY_S, 3), past.statuses[index]) for past in changes[-200:]],
             cost=f"{fmean(costs):.3f} ms a tick, {max(costs):.3f} ms at worst" if costs else None,
             reads=sorted(profile.reads.get(index, ())),
             writes=sorted(profile.writes.get(index, ())),
@@ -80,7 +79,7 @@ class Inspector(Panel):
 
     def _source(self, node: Node, place: str) -> str:
         if self.run.policy and node.kind not in ("condition", "action"):
-            place = _built_at(node.name) or place
+            place = built_at(node.name) or place
         return place.removeprefix(f"{_PACKAGES}/").rpartition("site-packages/")[2]
 
     def _intervene(self, event: GenericEventArguments) -> None:
@@ -90,10 +89,12 @@ class Inspector(Panel):
 
 
 @cache
-def _built_at(name: str) -> str | None:
-    """Where one of Usher's composites is put together, which says more than where its class is."""
-    for path in sorted((_PACKAGES / "trees").rglob("*.py")):
-        text = path.read_text("utf-8")
-        if found := re.search(rf'[A-Z]\w+\(\s*"{re.escape(name)}",', text):
-            return f"{path}:{len(text[: found.end()].splitlines())}"
-    return None
+def built_at(name: str) -> str | None:
+    """Where one of Usher's composites is put together, which says more than where its class is. None if unsure."""
+    places = [
+        f"{path}:{number}"
+        for path in (_PACKAGES / "trees").glob("*.py")
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1)
+        if re.search(rf'(\w\(|^ +)"{re.escape(name)}",', line)
+    ]
+    return places[0] if len(places) == 1 else None

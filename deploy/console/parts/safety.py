@@ -49,9 +49,8 @@ class StopButton(Panel):
 
     def build(self) -> None:
         with ui.element().classes("stopping"):
-            self.button("Stop the robot", lambda: self.send(StaffStop()), "front_hand").classes("stop").props(
-                remove="outline", add="color=negative"
-            )
+            stop = self.button("Stop the robot", lambda: self.send(StaffStop()), "front_hand")
+            stop.classes("stop").props(remove="outline", add="color=negative")
             self._lift = self.button("Let it carry on", lambda: self.send(StaffStop(held=False))).classes("lift")
             self._lift.visible = False
 

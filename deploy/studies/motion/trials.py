@@ -60,9 +60,8 @@ def run(known: Sequence[Pair], scored: Sequence[Pair], count: int, shipped: Moti
             for real, partner in (pair.angles, pair.angles[::-1]):
                 moved = {who: replaying.opposite(model, partner, method, rng) for who, method in METHODS.items()}
                 moved["shipped"] = replaying.opposite(shipped, partner, "free energy", rng)
-                for who, angles in (
-                    moved | {"delayed_mirror": replaying.mirrored(partner), "real_partner": real}
-                ).items():
+                moved |= {"delayed_mirror": replaying.mirrored(partner), "real_partner": real}
+                for who, angles in moved.items():
                     results.motions[who].append(angles)
                     results.correlations[who].append(replaying.correlations(angles, partner))
     return results

@@ -37,9 +37,8 @@ def gather(paths: Sequence[Path], seed: int) -> Sources:
                 sets = ((name, archives.find(path, name)) for name in {*FOR_DEPTH, *FOR_MOTION})
                 public |= {name: stack.enter_context(archives.unpacked(found)) for name, found in sets if found}
             else:
-                own.append(
-                    stack.enter_context(archives.unpacked(path)) if path.name.endswith(archives.SUFFIX) else path
-                )
+                packed = path.name.endswith(archives.SUFFIX)
+                own.append(stack.enter_context(archives.unpacked(path)) if packed else path)
         places = [*(public[name] for name in FOR_MOTION if name in public), *own]
         return read(places, _lifter(public, seed) if public else model.load().lifter)
 

@@ -1,0 +1,11 @@
+import json
+import math
+
+from deploy.cli.output import Output
+from deploy.figures import Figure
+
+
+def test_a_figure_that_could_not_be_measured_is_still_json(capsys):
+    Output(as_json=True).figures([Figure("gap", math.inf, "px", 3, {"peer": math.nan})])
+    line = {"type": "figure", "name": "gap", "ours": None, "unit": "px", "peer": None, "trials": 3}
+    assert json.loads(capsys.readouterr().out) == line
