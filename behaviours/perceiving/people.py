@@ -47,6 +47,6 @@ class SeePeople(Action):
         self.board[VISITORS] = {
             id_: visitor
             for id_, visitor in visitors.items()
-            if t - visitor.seen_at < FORGET_AFTER_S or id_ == self.board[SERVING]
+            if t - max(visitor.seen_at, visitor.engaged_at or 0.0) < FORGET_AFTER_S or id_ == self.board[SERVING]
         }
         return Status.RUNNING

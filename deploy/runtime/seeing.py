@@ -39,14 +39,13 @@ class Eyes(Remote):
         self._ended |= message == ENDED
 
     def lost(self) -> Iterator[Input]:
-        self._taught = TAUGHT.default
+        self._taught, self._playing = TAUGHT.default, False
         return super().lost()
 
     def follow(self, moment: Moment) -> None:
         if not self._playing and self.worker.alive and moment.before.board.get(ROBOT.name, ROBOT.default).linked:
             self._playing = True
             self.worker.link.send(PLAY)
-        self._playing &= self.worker.alive
         taught = moment.after.board.get(TAUGHT.name, TAUGHT.default)
         if taught != self._taught and self.ready:
             self._taught = taught

@@ -15,6 +15,8 @@ _STANDING_M_S, _WALKING_M_S = 0.3, 0.4
 _FACING_RAD, _TURNED_RAD = math.radians(45), math.radians(65)
 _RELEASE_M = 0.7
 """How far past the engaging distance someone may step back and still be engaged."""
+_SIDESTEP_M = 0.1
+"""Someone who moves along the desk gets no further off than this."""
 _LOOK_AWAY_S = 5.0
 _LEAVING_S = 3.0
 _RECEDE_S = 0.6
@@ -38,7 +40,7 @@ class _Visit:
     """One person's level. Places on the floor are complex numbers, x + iy."""
 
     def __init__(self, t: float, within_m: float) -> None:
-        self._within_m = within_m
+        self._within_m = self._stood_m = within_m
         self.level = self._proposed = Engagement.PASSING
         self.seen_at = self._proposed_at = self._level_at = self._attended_at = self._not_receding_at = t
         self._path: deque[tuple[float, complex]] = deque()
@@ -67,10 +69,13 @@ class _Visit:
         speed = math.hypot(now.closing_m_s, now.crossing_m_s)
         if min(now.head_off_rad, now.body_off_rad) < _TURNED_RAD:
             self._attended_at = t
+        if speed < _STANDING_M_S or self.level != Engagement.ENGAGED:
+            self._stood_m = now.distance_m
         if now.closing_m_s > -1.5 * _WALKING_M_S:
             self._not_receding_at = t
         if self.level == Engagement.ENGAGED:
             walks_off = now.body_off_rad > _TURNED_RAD and speed > _WALKING_M_S and now.closing_m_s < _WALKING_M_S
+            walks_off &= now.distance_m > self._stood_m + _SIDESTEP_M
             walks_off |= t - self._not_receding_at > _RECEDE_S
             gone = now.distance_m > self._within_m + _RELEASE_M or t - self._attended_at > _LOOK_AWAY_S
             return Engagement.LEAVING if walks_off or gone else Engagement.ENGAGED

@@ -68,6 +68,12 @@ def test_a_bow_a_look_aside_and_a_brief_turn_do_not_end_engagement():
     ]
 
 
+@pytest.mark.parametrize(("to", "level"), [((1.0, -0.35), ENGAGED), ((1.3, -3.0), LEAVING)])
+def test_a_step_along_the_desk_is_no_leaving_but_walking_off_sideways_is(to, level):
+    puppet = Puppet(1, (1.3, 0.1))
+    assert names(levels(puppet, 3.5, {1: lambda t: puppet.walk_to(t, to, 1.0)}))[-1] == level
+
+
 def test_unseen_joints_become_none_and_the_head_is_guessed():
     joints = Puppet(1, (1.5, 0)).mannequin(0).joints.copy()
     joints[0] = np.nan

@@ -72,6 +72,14 @@ def test_ids_outlast_the_robot_looking_away_for_longer_than_an_occlusion(film):
     assert after == before
 
 
+def test_someone_still_walking_up_when_the_robot_looks_down_keeps_their_id(film):
+    puppet = Puppet(1, (2.8, 0))
+    puppet.walk_to(0, (1.1, 0))
+    up, down = (list(film([puppet], 7, fps=5, pitch=pitch)) for pitch in (-0.2, 0.44))
+    seen = watch([*up[:7], *down[7:30], *up[30:]])
+    assert (ids(seen[6]), seen[20], ids(seen[-1])) == ([1], [], [1])
+
+
 def test_someone_else_in_the_same_place_gets_another_id(film):
     frames = [*film([Puppet(1, (1.5, 0))], 0.5), *list(film([Puppet(2, (1.5, 0), shirt=RED)], 2))[8:]]
     seen = watch(frames)
