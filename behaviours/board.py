@@ -1,6 +1,7 @@
 """The blackboard: one for each tree, with typed keys and values that are replaced, never altered."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -61,6 +62,17 @@ class Board:
             self.values.pop(key.name, None)
         else:
             self.values[key.name] = value
+
+    def present(self, key: Key[T | None]) -> T:
+        """The value of a key that a condition above the reader has found to be set."""
+        if (value := self[key]) is None:
+            raise LookupError(f'there is no "{key.name}" on the blackboard')
+        return value
+
+    def amend(self, key: Key[Any], **changes: Any) -> None:
+        """Change these fields of the key's dataclass, if it holds one."""
+        if (value := self[key]) is not None:
+            self[key] = replace(value, **changes)
 
     def clear(self, *keys: Key[Any]) -> None:
         for key in keys:

@@ -7,7 +7,7 @@ from behaviours.leaves.stock import Wait
 from behaviours.offering import deciding, showing
 from behaviours.offering.badge import AskForBadge, IsBadgeDue, NoticeSignOut
 from behaviours.offering.deciding import CloseOffer, IsYetTo
-from behaviours.offering.learning import IsLessonDue, LearnFromOffer
+from behaviours.offering.learning import IsLearningDue, LearnFromOffer
 from behaviours.offering.noticing import NoticeCues, WeighCues
 from behaviours.offering.opening import IsOfferDue, IsOfferOpen, OpenOffer
 from behaviours.offering.replies import NoteReply
@@ -23,7 +23,7 @@ def offering(desk: Desk) -> Branches:
     return Branches(
         perceive=[NoticeCues(desk), NoticeSignOut(desk)],
         predict=[WeighCues(desk)],
-        monitor=[when("Learn cues", [IsLessonDue(desk), LearnFromOffer(desk)])],
+        monitor=[when("Learn cues", [IsLearningDue(desk), LearnFromOffer(desk)])],
         act=[offer(desk), when("Badge", [IsBadgeDue(desk), AskForBadge(desk)])],
         gesture=[show_state(desk)],
     )

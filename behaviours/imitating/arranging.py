@@ -1,7 +1,6 @@
 """Bringing the things on the desk to a goal, one slide at a time, with a fresh plan after each."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from py_trees.common import Status
 
@@ -34,7 +33,7 @@ class Job:
     grounds: tuple[Fact, ...]
     in_lesson: bool
     began_at: float
-    board: Layout | None = None
+    layout: Layout | None = None
     """Before the slide."""
     slide: Slide | None = None
     slides: int = 0
@@ -48,16 +47,11 @@ SLIDE: Key[Chore | None] = Key("slide", Chore | None, None)
 class JobLeaf(SurfaceLeaf):
     @property
     def job(self) -> Job:
-        job = self.board[JOB]
-        assert job
-        return job
-
-    def amend(self, **changes: Any) -> None:
-        self.board[JOB] = replace(self.job, **changes)
+        return self.board.present(JOB)
 
     def on_the_grid(self, name: str) -> Thing | None:
-        board, surface = self.board[SIGHTED].layout, self.surface
-        cell = board[name] if board and name in board.blocks else None
+        layout, surface = self.board[SIGHTED].layout, self.surface
+        cell = layout[name] if layout and name in layout.blocks else None
         return next((one for one in self.board[THINGS] if one.name == name and surface.cell(one.position, cell)), None)
 
     def grounds_for(self, goal: Goal, *, just_shown: bool) -> tuple[Fact, ...]:
@@ -109,13 +103,13 @@ class LookAtTheBoard(JobLeaf, Action):
 
     def act(self) -> Status:
         self.claim_desk()
-        board, obstacle = self.settled, self.obstacle(blocks_of(self.job.target))
-        if board and not obstacle and all((one := self.on_the_grid(block)) and one.is_seen for block in board.blocks):
-            self.amend(board=board)
+        layout, obstacle = self.settled, self.obstacle(blocks_of(self.job.target))
+        if layout and not obstacle and all((one := self.on_the_grid(block)) and one.is_seen for block in layout.blocks):
+            self.board.amend(JOB, layout=layout)
             return Status.SUCCESS
         if self.elapsed_s < SIGHTING_S:
             return Status.RUNNING
-        self.amend(trouble=obstacle or "something is hiding the things from me.")
+        self.board.amend(JOB, trouble=obstacle or "something is hiding the things from me.")
         return Status.FAILURE
 
 
@@ -123,8 +117,8 @@ class IsArranged(JobLeaf, Condition):
     """Every relation holds."""
 
     def check(self) -> bool:
-        board = self.job.board
-        return self.holds(Fact("things arranged", board is not None and satisfied(self.job.target, board)))
+        layout = self.job.layout
+        return self.holds(Fact("things arranged", layout is not None and satisfied(self.job.target, layout)))
 
 
 class PlanSlide(JobLeaf, Consult):
@@ -137,15 +131,15 @@ class PlanSlide(JobLeaf, Consult):
         return Status.FAILURE
 
     def command(self) -> Think:
-        assert self.job.board
-        return PlanMoves(self.job.board, self.job.target)
+        assert self.job.layout
+        return PlanMoves(self.job.layout, self.job.target)
 
     def take(self, thought: Thought) -> None:
-        assert self.job.board
-        self.amend(slide=first_slide(self.job.board, thought.moves))
+        assert self.job.layout
+        self.board.amend(JOB, slide=first_slide(self.job.layout, thought.moves))
 
     def refused(self, cause: str) -> None:
-        self.amend(trouble=cause)
+        self.board.amend(JOB, trouble=cause)
 
 
 class PutItThere(JobLeaf, Action):
@@ -156,14 +150,14 @@ class PutItThere(JobLeaf, Action):
     def act(self) -> Status:
         job, phrase = self.job, self.desk.phrase
         if not (slide := job.slide) or not (thing := self.on_the_grid(slide.block)):
-            self.amend(trouble="the things on the board have changed.")
+            self.board.amend(JOB, trouble="the things on the board have changed.")
             return Status.FAILURE
         distance = phrase("imitating.one_cell") if slide.cells == 1 else phrase("imitating.cells", count=slide.cells)
         telling = phrase(f"imitating.{slide.direction}", thing=the(slide.block), distance=distance)
         opening = "" if job.in_lesson or job.slides else phrase("imitating.finishing", goal=in_words(job.goal))
         target = self.surface.middle(slide.to, thing.position[2])
         self.board[SLIDE] = Chore("push", thing.position, target, opening, f"{opening} {telling}".strip())
-        self.amend(slides=job.slides + 1)
+        self.board.amend(JOB, slides=job.slides + 1)
         return Status.SUCCESS
 
 
@@ -172,13 +166,13 @@ class AwaitTheMove(JobLeaf, Action):
 
     def act(self) -> Status:
         self.claim_desk()
-        before = self.job.board
+        before = self.job.layout
         obstacle = self.obstacle(before.blocks if before else ())
         if not obstacle and self.settled != before:
             return Status.SUCCESS
         if self.elapsed_s < MOVING_S:
             return Status.RUNNING
-        self.amend(trouble=obstacle or "that move was not made.")
+        self.board.amend(JOB, trouble=obstacle or "that move was not made.")
         return Status.FAILURE
 
 
@@ -189,6 +183,6 @@ class EndJob(LessonLeaf, JobLeaf, Action):
         if (job := self.job).in_lesson and job.trouble:
             self.enter(Phase.MIXING, self.words_for("trouble", cause=job.trouble), self.words_for("mix"))
         elif job.in_lesson:
-            self.enter(Phase.ASKING, self.words_for("ask"), result=job.board)
+            self.enter(Phase.ASKING, self.words_for("ask"), result=job.layout)
         self.board.clear(JOB, SLIDE)
         return Status.SUCCESS

@@ -20,7 +20,7 @@ NEW_TASK_AFTER_S = 20.0
 AIMLESS_BELOW = 0.2
 """Moves that point less than this to any goal are no part of what follows."""
 STALE_AFTER_S = 120.0
-MOST_BOARDS = 12
+MOST_LAYOUTS = 12
 
 TRAIL = Key("moves on the desk", Trail, Trail())
 
@@ -36,22 +36,22 @@ class FollowArranging(SurfaceLeaf, Action):
     """Keep the boards that people have lately gone through, outside lessons and the robot's own moves."""
 
     def act(self) -> Status:
-        trail, board, t = self.board[TRAIL], self.settled, self.desk.t
+        trail, layout, t = self.board[TRAIL], self.settled, self.desk.t
         if self.board[JOB] or at_the_desk(self.board[LESSON]):
             self.board.clear(TRAIL)
-        elif board and (not trail.boards or board.blocks != trail.boards[0].blocks):
+        elif layout and (not trail.layouts or layout.blocks != trail.layouts[0].blocks):
             # A thing that is missing for a while is in someone's hand, unless no goal has a place for it.
-            before = set(trail.boards[0].blocks if trail.boards else ())
+            before = set(trail.layouts[0].blocks if trail.layouts else ())
             placed = {block for learned in self.board[KNOWN].goals for block in blocks_of(learned.goal)}
-            in_hand = set(board.blocks) < before and placed & (before - set(board.blocks))
+            in_hand = set(layout.blocks) < before and placed & (before - set(layout.blocks))
             if not in_hand or t - self.board[SIGHTED].since > NEW_TASK_AFTER_S:
-                self.board[TRAIL] = Trail((board,))
-        elif board and board != trail.boards[-1]:
+                self.board[TRAIL] = Trail((layout,))
+        elif layout and layout != trail.layouts[-1]:
             aimless = bool(trail.guesses and trail.guesses[0].belief < AIMLESS_BELOW)
-            recent = 1 if aimless or t - trail.moved_at > NEW_TASK_AFTER_S else MOST_BOARDS
-            self.board[TRAIL] = Trail(trail.boards[-recent:]).then(board, t)
-        elif len(trail.boards) > 1 and t - trail.moved_at > STALE_AFTER_S:
-            self.board[TRAIL] = Trail(trail.boards[-1:])
+            recent = 1 if aimless or t - trail.moved_at > NEW_TASK_AFTER_S else MOST_LAYOUTS
+            self.board[TRAIL] = Trail(trail.layouts[-recent:]).then(layout, t)
+        elif len(trail.layouts) > 1 and t - trail.moved_at > STALE_AFTER_S:
+            self.board[TRAIL] = Trail(trail.layouts[-1:])
         return Status.SUCCESS
 
 
@@ -62,7 +62,7 @@ class IsArrangementLeft(SurfaceLeaf, Condition):
         trail, policy = self.board[TRAIL], self.desk.policy
         if not (trail.guesses and policy.imitation.finish):
             return self.holds(Fact("arrangement begun", False))
-        (goal, belief), first, last = trail.guesses[0], trail.boards[0], trail.boards[-1]
+        (goal, belief), first, last = trail.guesses[0], trail.layouts[0], trail.layouts[-1]
         made = any(relation.holds(last) and not relation.holds(first) for relation in goal)
         approved = any(learned.goal == goal and learned.successes for learned in self.board[KNOWN].goals)
         error = prediction_error(belief, policy.imitation.pause_s, self.desk.t - trail.moved_at)

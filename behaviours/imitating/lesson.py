@@ -1,6 +1,6 @@
 """The lesson under way, what has been learned, and what staff can do about either."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -59,7 +59,7 @@ class Lesson:
     on_screen: bool
     phase: Phase
     active_at: float
-    board: Layout | None = None
+    layout: Layout | None = None
     """The one on the screen, or the last that was made out on the desk."""
     game: Game | None = None
     imitation: Imitation | None = None
@@ -76,13 +76,13 @@ class Lesson:
 class Trail:
     """The boards that someone has gone through, and the known goal that they seem to be after."""
 
-    boards: tuple[Layout, ...] = ()
+    layouts: tuple[Layout, ...] = ()
     moved_at: float = 0.0
     guesses: tuple[Guess, ...] | None = ()
     """None while the last move has yet to be weighed."""
 
-    def then(self, board: Layout, t: float) -> "Trail":
-        return Trail((*self.boards, board), t, None if self.boards else ())
+    def then(self, layout: Layout, t: float) -> "Trail":
+        return Trail((*self.layouts, layout), t, None if self.layouts else ())
 
 
 @dataclass(frozen=True)
@@ -108,16 +108,13 @@ class LessonLeaf(Leaf):
 
     @property
     def lesson(self) -> Lesson:
-        lesson = self.board[LESSON]
-        assert lesson
-        return lesson
-
-    def note(self, **changes: Any) -> None:
-        self.board[LESSON] = replace(self.lesson, **changes)
+        return self.board.present(LESSON)
 
     def enter(self, phase: Phase, *prompt: str, **changes: Any) -> None:
         t = self.desk.t
-        self.note(phase=phase, prompt=" ".join(prompt), prompted_at=t, told=not prompt, active_at=t, **changes)
+        self.board.amend(
+            LESSON, phase=phase, prompt=" ".join(prompt), prompted_at=t, told=not prompt, active_at=t, **changes
+        )
 
     def words_for(self, name: str, /, **values: object) -> str:
         return self.desk.phrase(f"imitating.{name}", **values)

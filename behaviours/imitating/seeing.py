@@ -45,9 +45,9 @@ class SurfaceLeaf(DeskLeaf):
 
     def obstacle(self, needed: Iterable[str]) -> str:
         """Why there is no settled board with these things on it. Empty if there is one."""
-        if (board := self.settled) is None:
+        if (layout := self.settled) is None:
             return self.board[SIGHTED].trouble or UNSEEN
-        missing = sorted(set(needed) - set(board.blocks))
+        missing = sorted(set(needed) - set(layout.blocks))
         return f"I cannot see {the(missing[0])} on the board." if missing else ""
 
 

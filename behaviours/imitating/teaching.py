@@ -73,7 +73,7 @@ class HearTeacher(LessonLeaf, Action):
             grid = Grid(policy.imitation.columns, policy.imitation.rows)
             names = sorted({kind.name for kind in (*policy.helping.things, *self.board[TAUGHT])})
             blocks = tuple(names if len(names) > 1 else SCREEN_BLOCKS)[: min(MOST_BLOCKS, len(grid.cells) - 1)]
-            self.note(board=Layout.scattered(blocks, grid, self.random()))
+            self.board.amend(LESSON, layout=Layout.scattered(blocks, grid, self.random()))
         self._obey("watch")
 
     def _obey(self, cue: Cue) -> None:
@@ -82,7 +82,7 @@ class HearTeacher(LessonLeaf, Action):
             case (_, "end") | (Phase.RESTING, "no" | "done"):
                 self.enter(Phase.OVER, self.words_for("ended"))
             case (_, "watch") | (Phase.RESTING, "yes"):
-                self.board[DEMONSTRATION] = Trail((lesson.board,) if lesson.board and lesson.on_screen else ())
+                self.board[DEMONSTRATION] = Trail((lesson.layout,) if lesson.layout and lesson.on_screen else ())
                 self.enter(Phase.WATCHING, self.words_for("watching"), game=None, imitation=None)
             case Phase.WATCHING, "done":
                 self.enter(Phase.READING)
@@ -92,13 +92,13 @@ class HearTeacher(LessonLeaf, Action):
                 self.enter(Phase.LEARNING, game=lesson.game.answered(lesson.result, yes=cue == "yes"))
 
     def _move(self, move: Move) -> None:
-        board, phase = self.lesson.board, self.lesson.phase
-        if not board or move.block not in board.blocks or move.to in board.cells or move.to not in board.grid:
+        layout, phase = self.lesson.layout, self.lesson.phase
+        if not layout or move.block not in layout.blocks or move.to in layout.cells or move.to not in layout.grid:
             return
         if phase in (Phase.WATCHING, Phase.RESTING):
-            self.note(board=(board := board.after([move])), active_at=self.desk.t)
-        if phase is Phase.WATCHING and len(self.board[DEMONSTRATION].boards) <= LONGEST_DEMONSTRATION + 1:
-            self.board[DEMONSTRATION] = self.board[DEMONSTRATION].then(board, self.desk.t)
+            self.board.amend(LESSON, layout=(layout := layout.after([move])), active_at=self.desk.t)
+        if phase is Phase.WATCHING and len(self.board[DEMONSTRATION].layouts) <= LONGEST_DEMONSTRATION + 1:
+            self.board[DEMONSTRATION] = self.board[DEMONSTRATION].then(layout, self.desk.t)
 
     def _take(self, utterance: Utterance) -> bool:
         lesson, text, policy = self.lesson, utterance.heard.text, self.desk.policy
@@ -119,38 +119,38 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
     """Note each board that comes to rest. Someone who is alone at the desk and moves the things is the teacher."""
 
     def act(self) -> Status:
-        lesson, t, board = self.lesson, self.desk.t, self.settled
-        if board and board != lesson.board:
-            self.note(board=board)
-            if lesson.board:
-                self.note(active_at=t)
+        lesson, t, layout = self.lesson, self.desk.t, self.settled
+        if layout and layout != lesson.layout:
+            self.board.amend(LESSON, layout=layout)
+            if lesson.layout:
+                self.board.amend(LESSON, active_at=t)
                 self._adopt()
-        if board and lesson.phase in (Phase.WATCHING, Phase.READING):
-            self._follow(board)
+        if layout and lesson.phase in (Phase.WATCHING, Phase.READING):
+            self._follow(layout)
         self._spare_the_teacher()
         # A robot with one camera has to look up now and then, or it would miss a visitor.
         looking_down = (t - lesson.active_at) % (LOOKING_DOWN_S + LOOKING_UP_S) < LOOKING_DOWN_S
         visit = self.board[VISIT]
-        may_look = visit is None or (visit.stage is Stage.GREETED and lesson.board is None)
+        may_look = visit is None or (visit.stage is Stage.GREETED and lesson.layout is None)
         if may_look and (looking_down or self.board[HANDS]):
             self.claim_desk(0.2)
         return Status.RUNNING
 
-    def _follow(self, board: Layout) -> None:
+    def _follow(self, layout: Layout) -> None:
         trail = self.board[DEMONSTRATION]
-        if not trail.boards or (len(trail.boards) == 1 and not set(board.blocks) <= set(trail.boards[0].blocks)):
-            self.board[DEMONSTRATION] = Trail((board,))
+        if not trail.layouts or (len(trail.layouts) == 1 and not set(layout.blocks) <= set(trail.layouts[0].blocks)):
+            self.board[DEMONSTRATION] = Trail((layout,))
             return
         # A thing that is missing for a while is in the teacher's hand.
-        in_hand = not set(trail.boards[0].blocks) <= set(board.blocks)
-        if not in_hand and board != trail.boards[-1] and len(trail.boards) <= LONGEST_DEMONSTRATION + 1:
-            self.board[DEMONSTRATION] = trail.then(board, self.desk.t)
+        in_hand = not set(trail.layouts[0].blocks) <= set(layout.blocks)
+        if not in_hand and layout != trail.layouts[-1] and len(trail.layouts) <= LONGEST_DEMONSTRATION + 1:
+            self.board[DEMONSTRATION] = trail.then(layout, self.desk.t)
 
     def _adopt(self) -> None:
         within_m = self.desk.policy.reception.greet_within_m
         near = [id_ for id_, visitor in self.board[VISITORS].items() if visitor.person.distance_m <= within_m]
         if len(near) == 1 and self.lesson.phase in (Phase.WATCHING, Phase.MIXING):
-            self.note(teacher=near[0])
+            self.board.amend(LESSON, teacher=near[0])
 
     def _spare_the_teacher(self) -> None:
         """They are not asked whom they have come to see, or not again."""
@@ -170,7 +170,7 @@ class AwaitTheBoard(LessonLeaf, SurfaceLeaf, Action):
 
     def act(self) -> Status:
         lesson = self.lesson
-        shown = self.board[DEMONSTRATION].boards
+        shown = self.board[DEMONSTRATION].layouts
         if lesson.on_screen or not (cause := self.obstacle(shown[0].blocks if shown else ())):
             return Status.SUCCESS
         if self.elapsed_s < self.PATIENCE_S:
@@ -198,5 +198,5 @@ class PromptTeacher(LessonLeaf, Speak):
         if self.hold and self.hold.since < self.lesson.prompted_at:
             return Status.SUCCESS
         if (status := super().act()) is Status.SUCCESS:
-            self.note(told=True)
+            self.board.amend(LESSON, told=True)
         return status

@@ -8,7 +8,7 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.desk import Desk
 from behaviours.imitating.commands import Imitate, Interpret, LearnGame, Recognise, ReviseGoal, Think, Thought
-from behaviours.imitating.lesson import DEMONSTRATION, EDITS, KNOWN, LessonLeaf, Phase, Trail
+from behaviours.imitating.lesson import DEMONSTRATION, EDITS, KNOWN, LESSON, LessonLeaf, Phase, Trail
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from knowledge.goals.probing import SURE
@@ -56,14 +56,14 @@ class ReadDemonstration(GameStep):
 
     def command(self) -> Think:
         now = self.desk.now
-        return Interpret(self.board[DEMONSTRATION].boards, self.board[KNOWN], f"{now.day} {now:%B at %H:%M}")
+        return Interpret(self.board[DEMONSTRATION].layouts, self.board[KNOWN], f"{now.day} {now:%B at %H:%M}")
 
     def take(self, thought: Thought) -> None:
-        shown = self.board[DEMONSTRATION].boards[-1]
+        shown = self.board[DEMONSTRATION].layouts[-1]
         if self.lesson.on_screen and thought.game:
             generator, goal = self.random(), thought.game.goal
             deals = [Layout.scattered(shown.blocks, shown.grid, generator) for _ in range(8)]
-            self.enter(Phase.CHOOSING, game=thought.game, board=min(deals, key=lambda deal: satisfied(goal, deal)))
+            self.enter(Phase.CHOOSING, game=thought.game, layout=min(deals, key=lambda deal: satisfied(goal, deal)))
         else:
             self.enter(Phase.MIXING, self.words_for("mix"), game=thought.game)
 
@@ -72,8 +72,8 @@ class ChooseImitation(GameStep):
     """Pick the one that best tells the candidates apart."""
 
     def command(self) -> Think:
-        assert self.lesson.board and self.lesson.game
-        return Imitate(self.lesson.board, self.lesson.game)
+        assert self.lesson.layout and self.lesson.game
+        return Imitate(self.lesson.layout, self.lesson.game)
 
     def take(self, thought: Thought) -> None:
         self.enter(Phase.MOVING, imitation=thought.imitation)
@@ -101,11 +101,15 @@ class MoveOnScreen(LessonLeaf, Action):
     def act(self) -> Status:
         if self.elapsed_s < SCREEN_STEP_S:
             return Status.RUNNING
-        board, imitation = self.lesson.board, self.lesson.imitation
-        if board and imitation and imitation.moves:
-            self.note(board=board.after(imitation.moves[:1]), imitation=replace(imitation, moves=imitation.moves[1:]))
+        layout, imitation = self.lesson.layout, self.lesson.imitation
+        if layout and imitation and imitation.moves:
+            self.board.amend(
+                LESSON,
+                layout=layout.after(imitation.moves[:1]),
+                imitation=replace(imitation, moves=imitation.moves[1:]),
+            )
         else:
-            self.enter(Phase.ASKING, self.words_for("ask"), result=board)
+            self.enter(Phase.ASKING, self.words_for("ask"), result=layout)
         return Status.SUCCESS
 
 
@@ -145,10 +149,10 @@ class PredictGoal(Consult):
 
     def command(self) -> Think:
         known = self.board[KNOWN]
-        return Recognise(self.board[self.trail].boards, known.goals, known.styles)
+        return Recognise(self.board[self.trail].layouts, known.goals, known.styles)
 
     def take(self, thought: Thought) -> None:
-        self.board[self.trail] = replace(self.board[self.trail], guesses=thought.guesses)
+        self.board.amend(self.trail, guesses=thought.guesses)
 
     def refused(self, cause: str) -> None:
-        self.board[self.trail] = replace(self.board[self.trail], guesses=())
+        self.board.amend(self.trail, guesses=())

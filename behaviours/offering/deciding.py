@@ -6,7 +6,7 @@ from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
-from behaviours.offering.offer import Deed, OfferLeaf
+from behaviours.offering.offer import OFFER, Deed, OfferLeaf
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.telling import Tell
 from knowledge.minds.glances import place_of
@@ -38,7 +38,7 @@ class Mention(OfferLeaf, Tell):
         return self.desk.phrase("offer.mention", thing=self.offer.thing.name)
 
     def told(self) -> None:
-        self.amend(mentioned_at=self.desk.t)
+        self.board.amend(OFFER, mentioned_at=self.desk.t)
 
 
 class Judgement(OfferLeaf, Condition):
@@ -102,14 +102,14 @@ class Settle(OfferLeaf, Tell):
         offer = self.offer
         if offer.deed != self.decision:
             misread = offer.deed is not None and offer.asked_at is None and not offer.mistaken
-            self.amend(deed=self.decision, done_at=None, mistaken=misread)
+            self.board.amend(OFFER, deed=self.decision, done_at=None, mistaken=misread)
         super().begin()
 
     def phrase(self, key: str) -> str:
         return " ".join(map(self.desk.phrase, ["offer.mistaken"] * self.offer.mistaken + [key]))
 
     def told(self) -> None:
-        self.amend(done_at=self.desk.t)
+        self.board.amend(OFFER, done_at=self.desk.t)
 
 
 class Give(Settle):
@@ -159,7 +159,7 @@ class AskIfWanted(OfferLeaf, Tell):
         return self.desk.phrase("offer.ask", thing=self.offer.thing.name)
 
     def told(self) -> None:
-        self.amend(asked_at=self.desk.t)
+        self.board.amend(OFFER, asked_at=self.desk.t)
 
 
 class IsOfferOver(OfferLeaf, Condition):

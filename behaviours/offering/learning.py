@@ -9,7 +9,7 @@ from behaviours.commands.base import Command
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.offering.offer import LAST_OFFER, MIND, OFFER, OfferLeaf
-from knowledge.minds.mind import Lesson, Mind, uncorrected
+from knowledge.minds.mind import Episode, Mind, uncorrected
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
 
@@ -21,7 +21,7 @@ VERDICT_S = 30.0
 class LearnCues(Command):
     port: ClassVar[str] = "minds"
     mind: Mind
-    lesson: Lesson
+    episode: Episode
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class CuesLearned(Input):
     mind: Mind
 
 
-class IsLessonDue(Condition):
+class IsLearningDue(Condition):
     """The last offer has had its answer, or the time for one has passed, or another offer has begun."""
 
     def check(self) -> bool:
@@ -47,14 +47,13 @@ class LearnFromOffer(OfferLeaf, Action):
         return None
 
     def act(self) -> Status:
-        last = self.board[LAST_OFFER]
-        assert last
+        last = self.board.present(LAST_OFFER)
         if last.wanted is not None:
             wanted = float(last.wanted)
         else:
             wanted = round(uncorrected(last.belief, last.deed == "give"), 4)
         for learned in self.desk.received(CuesLearned):
             self.board[MIND] = learned.mind
-        if (status := self.run(LearnCues(self.mind, Lesson(last.glances, wanted)))) is not Status.RUNNING:
+        if (status := self.run(LearnCues(self.mind, Episode(last.glances, wanted)))) is not Status.RUNNING:
             self.board.clear(LAST_OFFER)
         return status

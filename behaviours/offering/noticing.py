@@ -80,5 +80,7 @@ class WeighCues(OfferLeaf, Action):
             watched_s = 0.0 if offer.mentioned_at is None or pending else t - offer.mentioned_at
             over = offer.time_is_up or len(glances) >= PATIENCE or watched_s >= self.desk.policy.offers.watch_s
             belief, thresholds = round(self.mind.belief(glances), 4), self.mind.thresholds(len(glances), over)
-            self.amend(glances=glances, pending=pending, belief=belief, thresholds=thresholds, time_is_up=over)
+            self.board.amend(
+                OFFER, glances=glances, pending=pending, belief=belief, thresholds=thresholds, time_is_up=over
+            )
         return Status.RUNNING

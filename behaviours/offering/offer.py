@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Literal
 
 from behaviours.board import Key
 from behaviours.offering.settings import Occasion, Offerable
@@ -75,16 +75,11 @@ def mind_at(policy: Policy, learned: Mind | None) -> Mind:
 class OfferLeaf(VisitLeaf):
     @property
     def offer(self) -> Offer:
-        offer = self.board[OFFER]
-        assert offer
-        return offer
+        return self.board.present(OFFER)
 
     @property
     def mind(self) -> Mind:
         return mind_at(self.desk.policy, self.board[MIND])
-
-    def amend(self, **changes: Any) -> None:
-        self.board[OFFER] = replace(self.offer, **changes)
 
     def close_offer(self) -> None:
         """Hand the visit back to Receive, which fetches a person if that is what was given."""
@@ -95,4 +90,4 @@ class OfferLeaf(VisitLeaf):
         self.board.clear(OFFER)
         if visit and visit.question == "offer":
             fetch = offer.thing.calls_staff and offer.deed == "give" and offer.wanted is not False
-            self.note(question="more", purpose="help" if fetch else visit.purpose)
+            self.board.amend(VISIT, question="more", purpose="help" if fetch else visit.purpose)

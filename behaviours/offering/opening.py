@@ -73,5 +73,5 @@ class OpenOffer(Opening, Action):
         readable = self.board[SERVING] in self.board[READABLE]
         self.board[OFFER] = Offer(thing, readable, thresholds=self.mind.thresholds(0), time_is_up=not readable)
         self.board[OFFERED] += (thing.after,)
-        self.note(question="offer")
+        self.board.amend(VISIT, question="offer")
         return Status.SUCCESS

@@ -50,7 +50,7 @@ class NoteReply(OfferLeaf, Listening, Action):
                 # The rest of what they said waits until they have been given it.
                 return Status.FAILURE if moves_on else self._let_go()
         elif "repeat" in meaning.cues:
-            self.amend(time_is_up=True, asked_at=None)
+            self.board.amend(OFFER, time_is_up=True, asked_at=None)
         else:
             moves_on |= meaning.topic is not None
         if not moves_on:

@@ -9,7 +9,7 @@ from behaviours.leaves.condition import Condition
 from behaviours.receiving.checking_in import OFFICE_WITHIN_S
 from behaviours.receiving.parting import silence
 from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import Question, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Question, Visit, VisitLeaf
 from knowledge.desk.book import Match
 from knowledge.reasons.facts import Fact
 
@@ -37,7 +37,7 @@ class Ask(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(question=self.question)
+        self.board.amend(VISIT, question=self.question)
 
     def words(self) -> str:
         match = self.form.finding
@@ -45,7 +45,7 @@ class Ask(Tell):
         return self.desk.phrase(f"ask.{self.question}", **names)
 
     def told(self) -> None:
-        self.note(asked_at=self.desk.t)
+        self.board.amend(VISIT, asked_at=self.desk.t)
 
 
 class IsAnswerAwaited(VisitCondition):
@@ -62,7 +62,7 @@ class WaitForAnswer(VisitLeaf, Action):
         return Status.RUNNING
 
     def end(self) -> None:
-        self.note(asked_at=None)
+        self.board.amend(VISIT, asked_at=None)
 
 
 class IsAnswerOverdue(VisitLeaf, Condition):
@@ -79,7 +79,7 @@ class Prompt(Tell):
     decision = "prompt"
 
     def begin(self) -> None:
-        self.note(prompted=True)
+        self.board.amend(VISIT, prompted=True)
 
     def words(self) -> str:
         return f"{self.desk.phrase('sorry.silence')} {self.desk.phrase('sorry.tablet')}"
@@ -112,7 +112,7 @@ class Apologise(Tell):
         return self.desk.phrase(f"sorry.{self.form.apology}")
 
     def told(self) -> None:
-        self.note(apology=None)
+        self.board.amend(VISIT, apology=None)
 
 
 class OfferTablet(Apologise):
@@ -159,5 +159,5 @@ class GiveUp(VisitLeaf, Action):
     """Leave this visitor to a person."""
 
     def act(self) -> Status:
-        self.note(purpose="help")
+        self.board.amend(VISIT, purpose="help")
         return Status.SUCCESS

@@ -12,7 +12,7 @@ from behaviours.leaves.condition import Condition
 from behaviours.perceiving.people import PEOPLE
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
 from knowledge.desk.book import Doubt, Match
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
@@ -146,7 +146,7 @@ class SayCheckedIn(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(question="companion" if self.form.group else "more")
+        self.board.amend(VISIT, question="companion" if self.form.group else "more")
 
     def words(self) -> str:
         visit, settings, phrase = self.form, self.desk.policy.reception, self.desk.phrase

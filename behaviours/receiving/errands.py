@@ -12,7 +12,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.receiving.cues import topic_called
 from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import Purpose, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Purpose, Visit, VisitLeaf
 from knowledge.desk.book import Claim
 from knowledge.reasons.facts import Fact
 
@@ -59,7 +59,7 @@ class Answer(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(shown=self.form.topic)
+        self.board.amend(VISIT, shown=self.form.topic)
 
     def words(self) -> str:
         topic = topic_called(self.desk.policy, self.form.topic) if self.form.topic else None
@@ -68,7 +68,9 @@ class Answer(Tell):
     def told(self) -> None:
         # Someone who only wanted to know the way is not pressed for their name.
         only_asked = self.form.purpose == "check_in" and self.form.question == "opening"
-        self.note(topic=None, **({"purpose": "nothing"} if only_asked and self.form.claim == Claim() else {}))
+        self.board.amend(
+            VISIT, topic=None, **({"purpose": "nothing"} if only_asked and self.form.claim == Claim() else {})
+        )
 
 
 class AdmitIgnorance(Answer):
@@ -104,7 +106,7 @@ class Conclude(Tell):
 
     def begin(self) -> None:
         super().begin()
-        self.note(question="more", errand_run=True)
+        self.board.amend(VISIT, question="more", errand_run=True)
 
     def words(self) -> str:
         return self.desk.phrase(self.phrase)

@@ -81,7 +81,7 @@ class Greet(Tell):
         return f"{greeting} {self.desk.phrase('ask.opening')}"
 
     def told(self) -> None:
-        self.note(asked_at=self.desk.t)
+        self.board.amend(VISIT, asked_at=self.desk.t)
 
 
 class Wave(Action):

@@ -94,12 +94,12 @@ class NoteAnswer(Listening, Action):
         meaning, visit = self.meaning, self.form
         self._attach()
         self.take()
-        self.note(asked_at=None, prompted=False, lines=(), shown=None, apology=None)
+        self.board.amend(VISIT, asked_at=None, prompted=False, lines=(), shown=None, apology=None)
         changes = changes_to(visit, meaning, self.desk.policy)
         if apology := changes.pop("apology", None):
             self.misunderstood(apology, **changes)
         elif changes or "repeat" in meaning.cues or ("hello" in meaning.cues and visit.question in OPEN_QUESTIONS):
-            self.note(**changes)
+            self.board.amend(VISIT, **changes)
         else:
             self.misunderstood("misheard")
         return Status.SUCCESS

@@ -42,11 +42,11 @@ class NoticeVisitor(VisitLeaf, Action):
             self.board[UTTERANCES] += tuple(Utterance(heard, t, serving) for heard in codes)
         for heard in self.desk.received(Heard):
             if serving is None or heard.person in (None, serving):
-                self.note(active_at=t, typing=heard.is_typed)
+                self.board.amend(VISIT, active_at=t, typing=heard.is_typed)
         if self.desk.received(Touched):
-            self.note(active_at=t, typing=True)
+            self.board.amend(VISIT, active_at=t, typing=True)
         elif codes:
-            self.note(active_at=t)
+            self.board.amend(VISIT, active_at=t)
         return Status.RUNNING
 
 
@@ -59,11 +59,11 @@ class HearOffice(VisitLeaf, Action):
         for message in self.desk.inbox:
             match message:
                 case LookedUp(claim, finding) if visit and visit.claim == claim:
-                    self.note(finding=finding)
+                    self.board.amend(VISIT, finding=finding)
                 case CheckedIn(id_, host, host_told, due_in_s, match):
                     is_here = visit and visit.confirmed and visit.finding == match
                     if is_here:
-                        self.note(host_told=host_told)
+                        self.board.amend(VISIT, host_told=host_told)
                     person = self.board[SERVING] if is_here else None
                     guests.setdefault(id_, Guest(id_, host, round(t + due_in_s, 2), person, host_told))
                 case HostReplied(id_, answer) if id_ in guests:

@@ -24,7 +24,7 @@ class Tell(VisitLeaf, Speak):
     def begin(self) -> None:
         visit = self.board[VISIT]
         if visit and (words := self.words()) not in visit.lines:
-            self.note(lines=(*visit.lines, words))
+            self.board.amend(VISIT, lines=(*visit.lines, words))
 
     def told(self) -> None:
         """Called when the words are out."""

@@ -1,6 +1,6 @@
 """The visit under way: a form that the visitor's answers fill in, and that the tree's conditions read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -96,20 +96,14 @@ class VisitLeaf(Leaf):
     @property
     def form(self) -> Visit:
         """Not called `visit`, since py_trees has a method of that name."""
-        visit = self.board[VISIT]
-        assert visit
-        return visit
-
-    def note(self, **changes: Any) -> None:
-        if visit := self.board[VISIT]:
-            self.board[VISIT] = replace(visit, **changes)
+        return self.board.present(VISIT)
 
     def done(self, **changes: Any) -> None:
         """Their errand is over, and the form is blank for another."""
-        self.note(**{"purpose": "nothing", "claim": Claim(), **UNCHECKED} | changes)
+        self.board.amend(VISIT, **{"purpose": "nothing", "claim": Claim(), **UNCHECKED} | changes)
 
     def misunderstood(self, apology: str, **changes: Any) -> None:
-        self.note(apology=apology, misunderstandings=self.form.misunderstandings + 1, **changes)
+        self.board.amend(VISIT, apology=apology, misunderstandings=self.form.misunderstandings + 1, **changes)
 
     def whom(self) -> int | None:
         return self.board[SERVING]

@@ -113,7 +113,7 @@ class ForGuest(Action):
 
     def begin(self) -> None:
         # In a what-if the condition may hold though nobody has the need. It has then weighed the first of all.
-        self.board[_IN_HAND] = {**self.board[_IN_HAND], self.index: (self.guests or self.board[WAITING])[0]}
+        self.board[_IN_HAND] = {**self.board[_IN_HAND], self.index: [*self.guests, *self.board[WAITING]][0]}
         super().begin()
 
     def end(self) -> None:

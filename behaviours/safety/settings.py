@@ -16,12 +16,15 @@ class SafetySettings(Section):
     cool_down_s: float = Field(default=300.0, ge=0)
     """The robot rests until this long after its joints stop reporting heat."""
     battery_rest_percent: float = Field(default=15.0, ge=0, le=100)
+    """The robot rests when its battery is this low."""
     battery_resume_percent: float = Field(default=30.0, ge=0, le=100)
+    """It goes back to work when the battery has charged past this."""
     report_outage_s: float = Field(default=20.0, ge=0)
     """Staff are told when the robot or its camera has been away this long."""
     opens: time = time(0)
     """The robot rests outside these hours. When both are the same it works round the clock."""
     closes: time = time(0)
+    """Earlier than `opens` for a desk that works through the night."""
     closed_days: tuple[Day, ...] = ()
     """Such as ["sat", "sun"]."""
 

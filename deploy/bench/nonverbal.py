@@ -8,7 +8,7 @@ import numpy as np
 
 from deploy.figures import Figure
 from deploy.timing import mean_ms
-from knowledge.minds.mind import Lesson, learn, usual_mind
+from knowledge.minds.mind import Episode, learn, usual_mind
 from knowledge.minds.offer import WATCH, offer_model
 from knowledge.minds.pomdp import Pomdp, read_pomdp
 from knowledge.minds.shaping import signals
@@ -18,14 +18,14 @@ from perception.percepts.cues import CUES
 
 def figures(data: Path | None) -> Iterator[Figure]:
     paper, mind = offer_model(), usual_mind()
-    lesson = Lesson((("smile", "lean in"), ("fidget",), ("nod",)), 1.0)
+    episode = Episode((("smile", "lean in"), ("fidget",), ("nod",)), 1.0)
     yield _cost("solve_paper", lambda: solve(paper), 20)
     for path in sorted((data / "pomdp").glob("*.json")) if data else ():
         yield _cost(f"solve_{path.stem}", partial(solve, read_pomdp(path)), 3)
     yield _cost("solve_random_15_states", partial(solve, _random(15)), 1)
     yield _cost("belief_update", lambda: paper.update(paper.start, WATCH, 0), 2000)
-    yield _cost("belief_at_the_desk", lambda: mind.belief(lesson.glances), 2000)
-    yield _cost("learn_from_an_offer", lambda: learn(mind, lesson), 100)
+    yield _cost("belief_at_the_desk", lambda: mind.belief(episode.glances), 2000)
+    yield _cost("learn_from_an_offer", lambda: learn(mind, episode), 100)
     yield _cost("plan_signals", lambda: signals(mind, True, CUES), 100)
 
 

@@ -12,7 +12,7 @@ class LearningCues(Computing):
 
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(command := order.command, LearnCues):
-            self.answer(order.handle, lambda: CuesLearned(learn(command.mind, command.lesson)))
+            self.answer(order.handle, lambda: CuesLearned(learn(command.mind, command.episode)))
 
 
 def start(setup: Setup) -> Service:

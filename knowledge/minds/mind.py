@@ -32,7 +32,7 @@ _USUAL_COUNTS = 7.0
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Episode:
     glances: tuple[Glance, ...]
     wanted: float
     """The chance that they did: 1 or 0 if anyone said so."""
@@ -48,7 +48,7 @@ class Mind:
     give_above: float
     sure_enough: float
     """When watching is over, a belief between this and its opposite is worth a question."""
-    lessons: int = 0
+    episodes: int = 0
     curious: bool = False
 
     def belief(self, glances: Iterable[Glance]) -> float:
@@ -80,7 +80,7 @@ def table_of(counts: Array) -> Array:
     return np.asarray(table / table.sum(1, keepdims=True))
 
 
-def mind_of(counts: Array, lessons: int = 0, *, table: Array | None = None, curious: bool = False) -> Mind:
+def mind_of(counts: Array, episodes: int = 0, *, table: Array | None = None, curious: bool = False) -> Mind:
     table = table_of(counts) if table is None else table
     solved = policies(table[None])
     (take_below, give_above), sure = solved.thresholds(0), sure_enough(solved.value[0])
@@ -90,7 +90,7 @@ def mind_of(counts: Array, lessons: int = 0, *, table: Array | None = None, curi
         round(min(take_below, 1 - sure), 4),
         round(max(give_above, sure), 4),
         round(float(sure), 4),
-        lessons,
+        episodes,
         curious,
     )
 
@@ -116,9 +116,9 @@ def uncorrected(belief: float, gave: bool) -> float:
     return wants / (wants + does_not)
 
 
-def learn(mind: Mind, lesson: Lesson) -> Mind:
+def learn(mind: Mind, episode: Episode) -> Mind:
     counts = np.array(mind.counts)
-    for glance in lesson.glances:
-        counts[:, place_of(glance)] += lesson.wanted, 1 - lesson.wanted
+    for glance in episode.glances:
+        counts[:, place_of(glance)] += episode.wanted, 1 - episode.wanted
     counts *= MOST_COUNTED / max(MOST_COUNTED, counts.sum())
-    return mind_of(counts, mind.lessons + 1, curious=mind.curious and bool(counts.sum() < CURIOUS_UNTIL))
+    return mind_of(counts, mind.episodes + 1, curious=mind.curious and bool(counts.sum() < CURIOUS_UNTIL))

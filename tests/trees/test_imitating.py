@@ -236,10 +236,10 @@ def test_a_game_on_the_screen_needs_no_robot_and_its_goal_is_kept_named_and_forg
     room.tick(StaffStop(), LessonCue("play on screen"))
     for _ in range(2):
         room.tick(*(BlockMoved(name, cell) for name, cell in [*MUDDLE.items()] * 3), BlockMoved("pen", (9, 9)))
-        assert room[LESSON].board == Layout.of(MUDDLE)
+        assert room[LESSON].layout == Layout.of(MUDDLE)
         room.tick(LessonCue("watch"), *(BlockMoved(*step) for step in STEPS), LessonCue("done"))
         room.until(Phase.ASKING)
-        room.wait(0.2, LessonCue("yes" if satisfied(WELCOME, room[LESSON].board) else "no"))
+        room.wait(0.2, LessonCue("yes" if satisfied(WELCOME, room[LESSON].layout) else "no"))
     room.tick(EditGoal(WELCOME, " the {site}  layout"))
     memory.follow(room.tick())
     memory.close()

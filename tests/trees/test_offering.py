@@ -11,7 +11,7 @@ from behaviours.offering.offer import LAST_OFFER, MIND, OFFER, OfferVerdict
 from behaviours.offering.showing import SIGNALS
 from behaviours.perceiving.robot import StaffStop
 from deploy.runtime.storing import Memory
-from knowledge.minds.mind import Lesson, learn, usual_mind
+from knowledge.minds.mind import Episode, learn, usual_mind
 from perception.percepts.cues import Cues
 from perception.percepts.gestures import Gesture
 from perception.percepts.people import JOINTS, Engagement, People
@@ -70,8 +70,8 @@ def deeds(rig):
     return [action for action in taken if action in ("mention", "give", "withdraw", "ask if wanted")]
 
 
-def lessons(rig):
-    return [command.lesson for command in rig.sent(LearnCues)]
+def episodes(rig):
+    return [command.episode for command in rig.sent(LearnCues)]
 
 
 def test_a_smile_gets_the_map_pointed_out_and_the_visit_goes_on():
@@ -107,7 +107,7 @@ def test_words_override_cues_before_and_after(words, wanted):
     assert deeds(then(before, shown(cue), OfferVerdict(not wanted), seconds=5)) == ["mention", deed]
     after = then(then(asked(), shown(cue), seconds=2.5), said(words), seconds=5)
     assert deeds(after) == ["mention", other, deed]
-    assert lessons(after) == [Lesson(((cue,),), float(wanted))]
+    assert episodes(after) == [Episode(((cue,),), float(wanted))]
 
 
 @pytest.mark.parametrize("words", ["Hmm", "", "I don't know", "I'm not sure"])
@@ -124,7 +124,7 @@ def test_a_bystanders_yes_is_not_the_visitors():
 def test_other_business_ends_the_offer_at_once():
     rig = then(asked(), shown("smile"), said("I'm Ana Ruiz, here to see Tom Bell, please"), seconds=0.3)
     assert rig.sent(LookUp)
-    assert (deeds(rig), lessons(rig)) == (["mention"], [])
+    assert (deeds(rig), episodes(rig)) == (["mention"], [])
     assert deeds(then(asked(), said("Can I have a coffee?"), seconds=0.3)) == ["mention"]
     assert then(asked(), said("That's all, thanks"), seconds=0.3).decided("say goodbye")
 
@@ -162,10 +162,10 @@ def test_reaching_for_it_is_a_yes_and_a_hand_that_lay_there_is_not():
 
 def test_staff_can_correct_it_afterwards_and_silence_teaches_less():
     rig = then(asked(), shown("smile"), seconds=7)
-    assert lessons(rig) == []
-    assert lessons(then(rig, OfferVerdict(False))) == [Lesson((("smile",),), 0.0)]
-    (lesson,) = lessons(then(asked(), shown("smile"), seconds=37))
-    assert usual_mind().belief(lesson.glances) < lesson.wanted < 1
+    assert episodes(rig) == []
+    assert episodes(then(rig, OfferVerdict(False))) == [Episode((("smile",),), 0.0)]
+    (episode,) = episodes(then(asked(), shown("smile"), seconds=37))
+    assert usual_mind().belief(episode.glances) < episode.wanted < 1
 
 
 def test_a_stop_or_a_visitor_who_leaves_ends_the_offer_and_leaves_nothing_personal():
@@ -183,7 +183,7 @@ def test_what_is_learned_survives_a_restart(tmp_path):
     rig.run(1.5, person())
     then(then(rig, said("Where is the lift?"), shown(), seconds=2.5), shown("smile"), said("No"))
     (command,) = rig.sent(LearnCues)
-    memory.follow(rig.tick(CuesLearned(learned := learn(command.mind, command.lesson))))
+    memory.follow(rig.tick(CuesLearned(learned := learn(command.mind, command.episode))))
     memory.close()
     assert LAST_OFFER.name not in then(rig).engine.state.board
     Memory(tmp_path / "site.db", (later := Slow()).engine).close()
@@ -228,7 +228,7 @@ def test_it_shows_that_it_is_ready_with_what_it_has_and_only_where_asked_to():
 def test_where_a_nod_means_no_the_desk_reads_it_so_and_shakes_its_head_for_ready():
     mind = usual_mind()
     for _ in range(40):
-        mind = learn(learn(mind, Lesson((("nod",),), 0.0)), Lesson((("head shake",),), 1.0))
+        mind = learn(learn(mind, Episode((("nod",),), 0.0)), Episode((("head shake",),), 1.0))
     assert signalled(approached(mind, RobotState(True, (Ability.LOOK,)), show_state=True)) == {"head shake"}
     rig = asked()
     rig.engine.desk.board[MIND] = mind

@@ -61,7 +61,7 @@ class Cues(OfferNow):
         self._plot.show(view)
         assert self.run.policy
         if self.changed(mind := mind_at(self.run.policy, view[MIND])):
-            self._heading.text = f"What cues mean, after {mind.lessons} offer{'s' * (mind.lessons != 1)}"
+            self._heading.text = f"What cues mean, after {mind.episodes} offer{'s' * (mind.episodes != 1)}"
             self._table.rows = _rows(mind)
 
 

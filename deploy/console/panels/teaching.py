@@ -64,7 +64,7 @@ class Teaching(Panel):
         self._prompt.text = _prompt(lesson, sighted.trouble)
         kinds = (*view[TAUGHT], *(self.run.policy.helping.things if self.run.policy else ()))
         colours = {kind.name: COLOURS.get(kind.colour, kind.colour) for kind in kinds}
-        self._show_board(lesson.board if lesson and on_screen else sighted.layout, colours)
+        self._show_board(lesson.layout if lesson and on_screen else sighted.layout, colours)
         self._show_buttons(lesson)
         self._show_candidates(_beliefs(view))
         self._show_learned(view[KNOWN].goals)
@@ -163,7 +163,7 @@ def _prompt(lesson: Lesson | None, trouble: str) -> str:
         return "Show the robot how things should be arranged."
     if lesson.on_screen:
         return ON_SCREEN.get(lesson.phase, lesson.prompt)
-    waiting = trouble and lesson.phase is Phase.WATCHING and lesson.board is None
+    waiting = trouble and lesson.phase is Phase.WATCHING and lesson.layout is None
     return f"Waiting for the board: {trouble}" if waiting else lesson.prompt or f"{lesson.phase.capitalize()}."
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from deploy.studies.nonverbal.people import ASK, People, endings
 from knowledge.minds.glances import GLANCES
-from knowledge.minds.mind import PATIENCE, Lesson, Mind, blank_mind, learn, mind_of, uncorrected
+from knowledge.minds.mind import PATIENCE, Episode, Mind, blank_mind, learn, mind_of, uncorrected
 from knowledge.minds.offer import GIVE, TAKE, WATCH
 from knowledge.minds.sampling import Ensemble, Places, Sampling
 
@@ -44,7 +44,7 @@ class Ours:
         glances = tuple(GLANCES[place] for place in seen[:steps])
         told = action == ASK or (speaks_up and (action == GIVE) != wants)
         wanted = float(wants) if told else uncorrected(self.mind.belief(glances), action == GIVE)
-        self.mind = learn(self.mind, Lesson(glances, wanted))
+        self.mind = learn(self.mind, Episode(glances, wanted))
         return int(told)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knowledge.minds.glances import place_of
-from knowledge.minds.mind import MOST_COUNTED, Lesson, blank_mind, learn, table_of, uncorrected, usual_mind
+from knowledge.minds.mind import MOST_COUNTED, Episode, blank_mind, learn, table_of, uncorrected, usual_mind
 from knowledge.minds.offer import GIVE, TAKE
 from knowledge.minds.sampling import Ensemble, Sampling
 from knowledge.minds.shaping import signals
@@ -13,9 +13,9 @@ from perception.percepts.cues import CUES
 SMILE, NOD, SHAKE, AWAY = ("smile",), ("nod",), ("head shake",), ("look away",)
 
 
-def taught(mind, times, *lessons):
-    for _, (glance, wanted) in product(range(times), lessons):
-        mind = learn(mind, Lesson((glance,), wanted))
+def taught(mind, times, *episodes):
+    for _, (glance, wanted) in product(range(times), episodes):
+        mind = learn(mind, Episode((glance,), wanted))
     return mind
 
 
@@ -55,7 +55,7 @@ def test_an_action_that_is_let_pass_is_evidence_and_not_proof():
 
 
 def test_old_counts_fade():
-    mind = learn(usual_mind(), Lesson((SMILE,) * 5000, 1.0))
+    mind = learn(usual_mind(), Episode((SMILE,) * 5000, 1.0))
     assert np.sum(mind.counts) == pytest.approx(MOST_COUNTED)
 
 
@@ -63,7 +63,7 @@ def test_old_counts_fade():
 def test_every_signal_speaks_for_the_true_state(seed):
     rng, mind = np.random.default_rng(seed), blank_mind()
     for _ in range(30):
-        mind = learn(mind, Lesson(tuple((CUES[cue],) for cue in rng.integers(10, size=3)), float(rng.integers(2))))
+        mind = learn(mind, Episode(tuple((CUES[cue],) for cue in rng.integers(10, size=3)), float(rng.integers(2))))
     for wants in True, False:
         assert (run := signals(mind, wants, CUES))
         assert all((mind.belief([(cue,)]) > 0.5) == wants for cue in run)
