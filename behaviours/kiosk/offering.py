@@ -4,7 +4,7 @@ The kiosk's address holds a key, and a recogniser needs today's names. Neither m
 leave them out, and their services hand the robot a `ShowPage` and a `Listen` with them filled in.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from py_trees.common import Status
@@ -12,6 +12,7 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.helping.offering import OFFER
+from behaviours.helping.things import TAUGHT
 from behaviours.imitating.lesson import LESSON, at_the_desk
 from behaviours.leaves.action import Action
 from behaviours.receiving.visit import VISIT, Question
@@ -37,6 +38,8 @@ class Expect(Command):
     question: Question | None = None
     in_lesson: bool = False
     in_help: bool = False
+    taught: tuple[str, ...] = ()
+    """The names that staff have given to things. Always sent, so that a recogniser has them before they are needed."""
 
 
 EXPECTING = Key("expecting", Expect, Expect())
@@ -56,6 +59,7 @@ class KeepListening(Action):
         visit = self.board[VISIT]
         wanted = Expect(True, visit.question) if visit else Expect(in_lesson=at_the_desk(self.board[LESSON]))
         wanted = Expect(in_help=True) if self.board[OFFER] else wanted
+        wanted = replace(wanted, taught=tuple(kind.name for kind in self.board[TAUGHT]))
         if wanted != self.board[EXPECTING] and self.send(wanted):
             self.board[EXPECTING] = wanted
         return self.keep(wanted)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
 from behaviours.kiosk.offering import Expect
 from behaviours.policy import Policy
@@ -46,7 +47,8 @@ def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) ->
     sources, policy = Sources(setup.site, setup.now(setup.clock())), setup.site.policy
     listener = listener_of(setup.site, names_in(sources.book))
     listener.expect(expectation(Expect(), policy), in_visit=False)
-    threading.Thread(target=_follow_names, args=[link, setup, sources, listener], daemon=True).start()
+    grammars = _Grammars(listener, policy)
+    threading.Thread(target=grammars.follow_names, args=[link, setup, sources], daemon=True).start()
     tone: ToneReader | None = None
     link.send(READY)
     while not link.closed.is_set():
@@ -55,6 +57,7 @@ def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) ->
             if isinstance(message, OwnVoice):
                 listener.own_voice = message
             else:
+                grammars.teach(message.taught)
                 listener.expect(expectation(message, policy), in_visit=message.in_visit)
                 tone = (tone or ToneReader()) if message.in_visit and setup.site.settings.vision.read_faces else None
         if setup.clock() - t < STALE_S and (heard := listener.take(t, block)):
@@ -62,13 +65,26 @@ def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) ->
                 link.send(percept)
 
 
-def _sphinx(names: Names, policy: Policy) -> Sphinx:
-    return Sphinx(names, [expectation(expect, policy) for expect in EVERY_EXPECT])
+def _sphinx(names: Names, policy: Policy, taught: tuple[str, ...] = ()) -> Sphinx:
+    return Sphinx(names, [expectation(replace(expect, taught=taught), policy) for expect in EVERY_EXPECT])
 
 
-def _follow_names(link: Link, setup: Setup, sources: Sources, listener: Listener) -> None:
-    book = sources.book
-    while listener.sphinx and not link.closed.wait(REFRESH_S):
-        sources.refresh(setup.now(setup.clock()))
-        if sources.book is not book and (names := names_in(book := sources.book)) != listener.sphinx.names:
-            listener.sphinx = _sphinx(names, setup.site.policy)
+class _Grammars:
+    """Compiles them again when today's names change, or those of the things that staff have taught."""
+
+    def __init__(self, listener: Listener, policy: Policy) -> None:
+        self._listener, self._policy, self._compiling = listener, policy, threading.Lock()
+        self._taught: tuple[str, ...] = ()
+
+    def teach(self, taught: tuple[str, ...]) -> None:
+        if taught != self._taught and self._listener.sphinx:
+            with self._compiling:
+                self._listener.sphinx, self._taught = _sphinx(self._listener.sphinx.names, self._policy, taught), taught
+
+    def follow_names(self, link: Link, setup: Setup, sources: Sources) -> None:
+        book, listener = sources.book, self._listener
+        while listener.sphinx and not link.closed.wait(REFRESH_S):
+            sources.refresh(setup.now(setup.clock()))
+            if sources.book is not book and (names := names_in(book := sources.book)) != listener.sphinx.names:
+                with self._compiling:
+                    listener.sphinx = _sphinx(names, self._policy, self._taught)

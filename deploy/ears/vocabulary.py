@@ -42,7 +42,11 @@ def expectation(expect: Expect, policy: Policy) -> Expectation:
     more += lesson_phrases(policy) if expect.in_lesson else ()
     if expect.in_help:
         words = *cues(policy, "yes"), *cues(policy, "no"), *policy.phrases["helping.stop_words"].split(",")
-        more += tuple(word.strip().lower() for word in (*words, *(kind.name for kind in policy.helping.things)))
+        names = *expect.taught, *(kind.name for kind in policy.helping.things)
+        choices = (
+            form.replace("{thing}", name) for form in policy.phrases["helping.choices"].split(";") for name in names
+        )
+        more += tuple(word.strip().lower() for word in (*words, *choices))
     return Expectation((*phrases, *more, *listed("questions")), listed("before"), listed("after"))
 
 
