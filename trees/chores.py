@@ -14,15 +14,19 @@ def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
     """Succeeds either way. The key must hold the same chore for as long as this runs."""
     return or_else("Do or tell", [
         do_it(desk, chore),
-        Together("Point and tell", [chores.TellHow(desk, chore), chores.PointAtIt(desk, chore)]),
+        in_turn("Tell", [
+            chores.IsBetterTold(desk, chore),
+            Together("Point and tell", [chores.TellHow(desk, chore), chores.PointAtIt(desk, chore)]),
+        ]),
     ])  # fmt: skip
 
 
 def do_it(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
-    """Fails if the robot is unable, the thing is out of reach, or a hand stays in the way or comes into it."""
+    """Fails if the robot is unable, the thing is out of reach, or another thing or a hand is in the way."""
     return in_turn("Do it", [
         chores.CanDoIt(desk, chore),
         chores.GetDeskInView(desk),
+        chores.IsNothingInTheWay(desk, chore),
         or_else("Make room", [
             IsWayClear(desk, chore, starting=True),
             in_turn("Ask and wait", [chores.AskForRoom(desk, chore), chores.WaitForRoom(desk, chore)]),

@@ -146,11 +146,12 @@ class ReachOver(DeskMotion):
 
 @dataclass(frozen=True)
 class Push(DeskMotion):
-    """Lay the fingers on the thing, slide it in a straight line to `target`, and lift them."""
+    """Lay the fingers on the thing, slide it in straight lines through `via` to `target`, and lift them."""
 
     target: Point
     or_nearest: bool = False
     """If the target is out of reach, go as far towards it as the arm can."""
+    via: tuple[Point, ...] = ()
 
 
 @dataclass(frozen=True)

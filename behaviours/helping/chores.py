@@ -8,13 +8,13 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.robot import Ability, Cover, PointAt, Push
 from behaviours.desk import Desk
-from behaviours.helping.things import DESK_SEEN_AT, HANDS, DeskLeaf
+from behaviours.helping.things import DESK_SEEN_AT, HANDS, THINGS, DeskLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
-from knowledge.helping.room import CLEARANCE_M, STARTING_M, room_m, way_of_the_hand
+from knowledge.helping.room import CLEARANCE_M, STARTING_M, room_from_things_m, room_m, way_of_the_hand
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 
@@ -34,6 +34,11 @@ class Chore:
     """Said while the robot does it."""
     telling: str = ""
     """Said while it points instead."""
+    via: tuple[Point, ...] = ()
+
+    @property
+    def slide(self) -> tuple[Point, ...]:
+        return (self.thing, *self.via, self.target) if self.target else (self.thing,)
 
 
 ROOM_ASKED_AT = Key("asked for room at", float, -1.0)
@@ -53,12 +58,21 @@ class ChoreLeaf(DeskLeaf):
     def whom(self) -> int | None:
         return self.board[SERVING]
 
+    def ability(self, *, wanted: bool) -> Fact:
+        ability = Ability.HAND_OVER if self.chore.deed == "hand over" else Ability.PUSH
+        return Fact(f"able to {ability}", ability in self.board[ROBOT].abilities, "is", wanted)
+
+    def obstacle(self, *, wanted: bool) -> Fact:
+        """The paper's model does not look for one."""
+        room = room_from_things_m(self.board[ROBOT].desk, self.chore.slide, self.board[THINGS])
+        return Fact("another thing in the way", room < 0 and not self.is_paper, "is", wanted)
+
     def room_m(self) -> float | None:
         """None while the desk is out of view."""
         self.watch_desk()
         if self.board[DESK_SEEN_AT] is None:
             return None
-        way = way_of_the_hand(self.board[ROBOT].desk, self.chore.thing, self.chore.target)
+        way = way_of_the_hand(self.board[ROBOT].desk, self.chore.slide)
         return round(room_m(way, self.board[HANDS]), 2)
 
 
@@ -66,8 +80,7 @@ class CanDoIt(ChoreLeaf, Condition):
     """The robot declares the ability. A real one does so only where the site allows, and has calibrated."""
 
     def check(self) -> bool:
-        ability = Ability.HAND_OVER if self.chore.deed == "hand over" else Ability.PUSH
-        return self.holds(Fact(f"able to {ability}", ability in self.board[ROBOT].abilities))
+        return self.holds(self.ability(wanted=True))
 
 
 class GetDeskInView(DeskLeaf, Action):
@@ -78,6 +91,13 @@ class GetDeskInView(DeskLeaf, Action):
         if self.board[DESK_SEEN_AT] is not None:
             return Status.SUCCESS
         return Status.RUNNING if self.elapsed_s < LOOKING_S else Status.FAILURE
+
+
+class IsNothingInTheWay(ChoreLeaf, Condition):
+    """Neither the thing nor the robot's hand would run into another thing."""
+
+    def check(self) -> bool:
+        return self.holds(self.obstacle(wanted=False))
 
 
 class IsWayClear(ChoreLeaf, Condition):
@@ -123,7 +143,7 @@ class UseOwnHand(ChoreLeaf, Action):
         chore = self.chore
         if chore.target is None:
             return self.run(Cover(chore.thing))
-        return self.run(Push(chore.thing, chore.target, or_nearest=chore.deed == "hand over"))
+        return self.run(Push(chore.thing, chore.target, or_nearest=chore.deed == "hand over", via=chore.via))
 
 
 class Comment(ChoreLeaf, Speak):
@@ -136,6 +156,15 @@ class Comment(ChoreLeaf, Speak):
         if not self.chore.doing:
             return Status.SUCCESS
         return super().act() if self.elapsed_s > 0.25 else Status.RUNNING
+
+
+class IsBetterTold(ChoreLeaf, Condition):
+    """The robot's own hand has failed. This records why, as the reason for pointing."""
+
+    def check(self) -> bool:
+        crowded = Fact("room from the nearest hand", self.room_m(), "at most", STARTING_M - 0.01, "m")
+        causes = self.ability(wanted=False), self.obstacle(wanted=True), crowded, Fact("own hand failed", True)
+        return any(map(self.holds, causes))
 
 
 class TellHow(ChoreLeaf, Speak):

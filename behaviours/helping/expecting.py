@@ -76,10 +76,6 @@ EXPECTED: Key[Expectation | None] = Key("expected step", Expectation | None, Non
 
 
 class Learner(DeskLeaf):
-    @property
-    def is_paper(self) -> bool:
-        return self.desk.policy.helping.model == "paper"
-
     def learn_timing(self, name: str, seconds: float, prior: Timing, least_s: float, most_s: float) -> None:
         timings = self.board[TIMINGS]
         self.board[TIMINGS] = timings | {name: timings.get(name, prior).with_another(seconds, prior, least_s, most_s)}

@@ -19,14 +19,15 @@ from behaviours.receiving.cues import vocabulary
 from knowledge.helping.aiming import FROM_THE_SIDE, gap_m
 from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
 from knowledge.helping.graph import Step
-from knowledge.helping.room import handing_place
+from knowledge.helping.room import best_slide, handing_places
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 from perception.percepts.objects import Thing
 from perception.percepts.people import Engagement
 from perception.wording import fold
 
-PUSH_M = 0.12
+PUSHES_M = (0.12, 0.1, 0.08, 0.06)
+"""The longest for which there is room is made."""
 MERE_PAUSE_S = 1.5
 """A hand that goes on by itself this soon after the offer was only pausing."""
 ANSWER_S = 8.0
@@ -208,14 +209,18 @@ class PlanHelp(Giving, Action):
         thing, primitive = self.wanted, self.offer.step.primitive
         chore = Chore("cover", thing.position)
         if primitive != HIDE:
-            target = self._moved(thing) if primitive == MOVE else self._handed(thing)
-            chore = Chore("push" if primitive == MOVE else "hand over", thing.position, target)
+            targets = self._moved(thing) if primitive == MOVE else self._handed(thing)
+            via, target = list[Point](), targets[0]
+            if not self.is_paper:
+                hands = () if primitive == MOVE else self.board[HANDS]
+                _, *via, target = best_slide(self.board[ROBOT].desk, thing.position, targets, self.board[THINGS], hands)
+            chore = Chore("push" if primitive == MOVE else "hand over", thing.position, target, via=tuple(via))
         key = chore.deed.replace(" ", "_")
         doing, telling = (self.desk.phrase(f"helping.{tell}{key}", thing=thing.name) for tell in ("", "tell_"))
         self.board[CHORE] = replace(chore, doing=doing, telling=telling)
         return Status.SUCCESS
 
-    def _moved(self, thing: Thing) -> Point:
+    def _moved(self, thing: Thing) -> list[Point]:
         """The way their hand would have pushed it."""
         (x, y, z), offer = thing.position, self.offer
         heading = offer.heading
@@ -223,16 +228,17 @@ class PlanHelp(Giving, Action):
             passing = offer.tip[1] + (x - offer.tip[0]) * math.tan(offer.heading) * (not self.is_paper)
             heading = math.copysign(math.pi / 2, y - passing)
         nearest = self.board[ROBOT].desk.near + MOVED_M
-        return round(max(x + PUSH_M * math.cos(heading), nearest), 3), round(y + PUSH_M * math.sin(heading), 3), z
+        cos, sin = math.cos(heading), math.sin(heading)
+        return [(round(max(x + far * cos, nearest), 3), round(y + far * sin, 3), z) for far in PUSHES_M]
 
-    def _handed(self, thing: Thing) -> Point:
+    def _handed(self, thing: Thing) -> list[Point]:
         desk, (_, y, z) = self.board[ROBOT].desk, thing.position
         if self.is_paper:
             # It carries out the step for itself.
-            return desk.near + MOVED_M, y, z
+            return [(desk.near + MOVED_M, y, z)]
         if hand := min(self.board[HANDS], key=lambda hand: gap_m(hand.tip, thing), default=None):
-            return handing_place(thing.position, hand)
-        return round(desk.far - 2 * MOVED_M, 3), y, z
+            return handing_places(thing.position, hand.tip)
+        return [(round(desk.far - 2 * MOVED_M, 3), round(y + aside, 3), z) for aside in (0.0, 0.15, -0.15)]
 
 
 class EndHelp(Giving, Action):

@@ -13,11 +13,13 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import PEOPLE
+from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT
 from knowledge.helping.aiming import FROM_THE_SIDE, STRAIGHT, gap_m
 from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
 from knowledge.helping.graph import Performed, Step
+from knowledge.helping.room import room_from_things_m
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input, Point
 from perception.percepts.objects import Thing, ThingState
@@ -139,12 +141,17 @@ class ReachForThing(Practising, Action):
 
 
 class TryPrimitive(Practising, Action):
-    """Push the thing, or cover it."""
+    """Push the thing, or cover it. Fails if another is in the way."""
 
     def act(self) -> Status:
         exercise, thing = self.exercise, self.thing(self.exercise.thing)
         self.note(replace(exercise, done_at=self.desk.t, hidden=bool(thing and thing.state is ThingState.OCCLUDED)))
-        return self.run(Cover(self.place) if exercise.primitive == HIDE else Push(self.place, self._aside()))
+        if exercise.primitive == HIDE:
+            return self.run(Cover(self.place))
+        target = self._aside()
+        if not self.hold and room_from_things_m(self.board[ROBOT].desk, (self.place, target), self.board[THINGS]) < 0:
+            return Status.FAILURE
+        return self.run(Push(self.place, target))
 
     def _aside(self) -> Point:
         """To the left or the right: away from other things, and not out of the middle of the desk."""
@@ -179,7 +186,7 @@ class NoteEffect(Practising, Action):
 
 
 class SkipExercise(Practising, Action):
-    """The thing is out of reach or out of sight."""
+    """The thing is out of reach, out of sight or hemmed in."""
 
     def act(self) -> Status:
         self.board[EXERCISES] = self.board[EXERCISES][1:]

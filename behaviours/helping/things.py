@@ -59,6 +59,10 @@ class DeskLeaf(Leaf):
     def has_things(self) -> bool:
         return bool(self.desk.policy.helping.things or self.board[TAUGHT])
 
+    @property
+    def is_paper(self) -> bool:
+        return self.desk.policy.helping.model == "paper"
+
     def thing(self, id_: int | None) -> Thing | None:
         return next((thing for thing in self.board[THINGS] if thing.id == id_), None)
 
@@ -121,6 +125,8 @@ class IsDeskWorthALook(DeskLeaf, Condition):
 
 class LookAtDesk(Action):
     """Face the middle of the desk."""
+
+    decision = "watch the desk"
 
     def act(self) -> Status:
         desk = self.board[ROBOT].desk

@@ -134,14 +134,14 @@ class Motion:
 
         if isinstance(command, Withdraw):
             return DeskPath(self._gate, self._start, sides_for(self._body, self._start, "right")[0]).withdraw()
-        target = command.target if isinstance(command, Push) else command.thing
-        if not all(map(math.isfinite, (*command.thing, *target))):
+        *via, target = (*command.via, command.target) if isinstance(command, Push) else (command.thing,)
+        if not np.isfinite([command.thing, *via, target]).all():
             raise MotionError("the target is not a finite point")
         for side in sides_for(self._body, self._start, side_for(command.thing, target)):
             path = DeskPath(self._gate, self._start, side)
             with contextlib.suppress(OutOfReach):
                 if isinstance(command, Push):
-                    return path.push(command.thing, target, or_nearest=command.or_nearest)
+                    return path.push(command.thing, target, via, or_nearest=command.or_nearest)
                 return path.cover(command.thing) if isinstance(command, Cover) else path.reach_over(command.thing)
         raise MotionError("that is out of reach")
 

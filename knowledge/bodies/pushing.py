@@ -6,6 +6,7 @@ away within a few centimetres, and the hand would sweep its neighbours.
 
 import contextlib
 import math
+from collections.abc import Sequence
 from functools import cache
 
 import mink
@@ -70,10 +71,11 @@ class DeskPath:
         self._glide(self._top + np.array([0, 0, HOVER_M]), TRAVEL_M_S)
         return self.keyframes
 
-    def push(self, thing: Point, target: Point, *, or_nearest: bool) -> list[Keyframe]:
+    def push(self, thing: Point, target: Point, via: Sequence[Point] = (), *, or_nearest: bool) -> list[Keyframe]:
         self.reach_over(thing)
         height = max(self._top[2] - PRESS_M, self._body.desk.height + self._fingers[self._side].radius + 0.003)
-        self._glide(np.array([*thing[:2], height]), PUSH_M_S)
+        for x, y, _ in (thing, *via):
+            self._glide(np.array([x, y, height]), PUSH_M_S)
         try:
             self._glide(np.array([*target[:2], height]), PUSH_M_S)
         except OutOfReach:

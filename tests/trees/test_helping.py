@@ -1,15 +1,19 @@
 import math
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from behaviours.commands.robot import Ability, PointAt, Push, RobotState
 from behaviours.helping.expecting import GRAPH
 from behaviours.helping.practising import Practise
 from behaviours.helping.things import TAUGHT, Teach
+from behaviours.kiosk.offering import Expect
+from deploy.ears.vocabulary import expectation
 from knowledge.helping.graph import ActionGraph, Step
 from knowledge.helping.room import CLEARANCE_M, room_m
 from perception.objects.settings import Kind
-from perception.percepts.objects import Hand, Thing, Things
+from perception.percepts.objects import Hand, Thing, Things, ThingState
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
@@ -50,7 +54,7 @@ def test_a_hand_that_stops_short_is_handed_the_thing_and_never_touched():
 def test_the_papers_model_helps_ln_2_5_seconds_after_the_usual_delay_and_keeps_the_thing():
     desk = Desk(model="paper")
     desk.hand(4, 0.55)
-    helped = next(moment.t for moment in desk.moments if moment.decisions)
+    helped = next(moment.t for moment in desk.moments if any(one.action == "help" for one in moment.decisions))
     assert helped == pytest.approx(2.0 + math.log(2.5), abs=0.06)
     assert desk.sent(Push)[0].target[0] < BADGE.position[0]
 
@@ -103,6 +107,31 @@ def test_between_two_close_things_it_asks_and_takes_the_answer():
     assert [push.thing for push in desk.sent(Push)] == [PEN.position]
 
 
+def pens(*places):
+    return [Thing(n, "pen", (*place, 0.76)) for n, place in enumerate(places, 2)]
+
+
+@pytest.mark.parametrize(("others", "bends"), [(pens((0.45, 0.08)), 0), (pens((0.48, 0.11), (0.48, -0.11)), 1)])
+def test_a_push_keeps_clear_of_other_things(others, bends):
+    desk = Desk(BADGE, *others, ask_below=0)
+    desk.hand(1, 0.84, 0.59)
+    desk.hand(2.7, 0.59)
+    (push,) = desk.sent(Push)
+    assert len(push.via) == bends
+    way = np.concatenate([np.linspace(a, b, 50) for a, b in pairwise([push.thing, *push.via, push.target])])
+    assert all(np.abs(way - other.position).max(1).min() > 0.04 for other in others)
+
+
+def test_a_thing_that_is_hemmed_in_is_pointed_at_and_the_answer_says_why():
+    desk = Desk(
+        BADGE, *pens((0.39, 0.065), (0.39, -0.065)), Thing(9, "tray", (0.41, 0, 0.76), ThingState.UNKNOWN), ask_below=0
+    )
+    desk.get_stuck()
+    assert desk.decided("point and tell") and not desk.sent(Push)
+    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("Why did you only point?").text
+    assert "another thing was in the way" in answer, answer
+
+
 def test_a_robot_that_cannot_push_points_and_tells():
     desk = Desk()
     desk.tick(RobotState(True, (Ability.SPEAK, Ability.POINT, Ability.LOOK)))
@@ -125,3 +154,10 @@ def test_what_is_learned_and_taught_is_kept_and_survives_being_stored():
     for key in (GRAPH, TAUGHT):
         value = desk.engine.state.board[key.name]
         assert key.kept and key.load(key.dump(value)) == value
+
+
+def test_a_taught_name_is_listened_for_during_help():
+    desk = Desk()
+    desk.tick(Teach(Kind(name="Stapler", colour="#2050d0")))
+    desk.get_stuck()
+    assert {"stapler", "badge"} <= set(expectation(desk.sent(Expect)[-1], desk.engine.desk.policy).phrases)

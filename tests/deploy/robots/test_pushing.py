@@ -33,8 +33,8 @@ class Table:
     def outcomes(self):
         return [one for one in self.inputs if isinstance(one, Outcome)]
 
-    def push(self, x, y, until=None):
-        self.pilot.send(Start(1, Push(self.top.props[0].top, (x, y, 0.775))))
+    def push(self, x, y, until=None, via=()):
+        self.pilot.send(Start(1, Push(self.top.props[0].top, (x, y, 0.775), via=via)))
         self.run(15, until or self.outcomes)
         self.let_go_at = self.top.props[0].centre
         self.pilot.send(Cancel(1, "robot"))
@@ -50,6 +50,13 @@ def test_a_push_goes_any_way_and_leaves_the_neighbours(target):
     for prop, place in zip(table.top.props, (target, *corners), strict=True):
         assert math.dist(prop.centre[:2], place) < 0.012
     assert table.driver.read().joints["torso_pitch"] == pytest.approx(0, abs=0.01)
+
+
+def test_a_push_goes_round_a_thing():
+    table = Table((0.3, 0.0), (0.38, 0.0))
+    assert table.push(0.46, 0.0, via=((0.38, -0.12, 0.775),)).ok
+    for prop, place in zip(table.top.props, ((0.46, 0.0), (0.38, 0.0)), strict=True):
+        assert math.dist(prop.centre[:2], place) < 0.012
 
 
 def test_a_cancelled_push_drags_nothing_back():

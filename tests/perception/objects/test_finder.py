@@ -75,6 +75,17 @@ def test_two_things_of_one_colour_keep_their_ids_through_touching():
     assert [thing.id for thing in sorted(scene.seen.things, key=lambda thing: thing.position[1])] == order
 
 
+def test_a_thing_slid_under_a_hand_keeps_its_one_track_and_its_size():
+    scene = Scene("red")
+    scene.show(0.5, (RED, 200, 240, 20))
+    (before,) = scene.seen.things
+    for x in range(200, 330, 10):
+        assert len(scene.show(0.1, (RED, x, 240, 20), (SKIN, x, 240 - 18 * (x > 260), 30))) == 1
+    scene.show(1, (RED, 320, 240, 20))
+    assert [thing.id for thing in scene.seen.things] == [before.id]
+    assert before.size == pytest.approx((0.057, 0.057), abs=0.01)
+
+
 def test_the_robots_own_arm_is_neither_a_hand_nor_a_thing():
     scene, mask = Scene("red"), np.zeros((480, 640), bool)
     mask[200:400, 200:400] = True
