@@ -1,7 +1,7 @@
 """Gaze: look at whoever comes up, unless Act needs the head."""
 
 from behaviours.desk import Desk
-from behaviours.moving.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
+from behaviours.gesturing.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
 from trees.branches import Branches
 from trees.shorthand import first_of, when
 

@@ -3,7 +3,7 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.receiving.greeting import Greet, IsDeskFree, IsOutOfService, IsSomeoneWaiting, IsVisitUnderWay, Wave
+from behaviours.receiving.greeting import Greet, IsDeskFree, IsSomeoneWaiting, IsVisitUnderWay, Wave
 from behaviours.receiving.listening import (
     IsFromVisitor,
     IsMeantForDesk,
@@ -14,6 +14,7 @@ from behaviours.receiving.listening import (
 )
 from behaviours.receiving.noticing import ForgetTheGone, HearOffice, NoticeVisitor
 from behaviours.receiving.parting import IsVisitorFinished, IsVisitorLeaving, IsVisitorSilent, SayGoodbye
+from behaviours.safety.conditions import IsOutOfService
 from trees.branches import Branches
 from trees.composites import Together
 from trees.shorthand import first_of, in_turn, when

@@ -4,10 +4,10 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
-from behaviours.moving.gaze import IsInService
 from behaviours.perceiving.people import SeePeople
 from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.speech import HearSpeech
+from behaviours.safety.conditions import IsInService
 from trees.calming import calming
 from trees.composites import Always
 from trees.courtesy import courtesy

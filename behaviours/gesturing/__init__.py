@@ -1,1 +1,1 @@
-"""Leaves for moving like a conversation partner, and for trials of that."""
+"""Leaves for gaze, for moving like a conversation partner, and for trials of that."""

@@ -8,11 +8,11 @@ from behaviours.aggression.calming import KEEPING_STILL
 from behaviours.board import Key
 from behaviours.commands.robot import Follow
 from behaviours.gesturing.commands import Improvise, Improvised
+from behaviours.gesturing.gaze import WATCHING
 from behaviours.helping.things import DESK_SEEN_AT, FIXED_CAMERA, HANDS, WATCH_UNTIL
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
-from behaviours.moving.gaze import WATCHING
 from behaviours.perceiving.people import PEOPLE, VISITORS
 from knowledge.motion.methods import Method
 from knowledge.reasons.facts import Fact

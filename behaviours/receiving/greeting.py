@@ -7,7 +7,7 @@ from behaviours.commands.robot import Perform
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
-from behaviours.leaves.stock import HALTED_BY, Speak
+from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE, SERVING
 from behaviours.receiving.telling import Tell
 from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
@@ -55,13 +55,6 @@ class IsVisitUnderWay(Condition):
 
     def check(self) -> bool:
         return self.holds(Fact("serving someone", self.board[VISIT] is not None))
-
-
-class IsOutOfService(Condition):
-    """Stay safe has stopped the robot, so only the kiosk can serve."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("out of service", self.board[HALTED_BY] is not None))
 
 
 class Greet(Tell):

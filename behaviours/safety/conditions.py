@@ -1,9 +1,10 @@
-"""The reasons to take the robot out of service."""
+"""The reasons to take the robot out of service, and whether it is."""
 
 from typing import get_args
 
 from behaviours.board import Key
 from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import COOLED_AT, ROBOT, STOPPED, TOUCH_ENDED_AT
 from behaviours.safety.settings import Day
 from knowledge.reasons.facts import Fact
@@ -68,3 +69,17 @@ class IsClosed(Condition):
         in_hours = (opened and not_closed) if safety.opens < safety.closes else (opened or not_closed)
         is_open = in_hours and get_args(Day)[now.weekday()] not in safety.closed_days
         return self.holds(Fact("desk open", is_open, "is", False))
+
+
+class IsInService(Condition):
+    """Stay safe has not stopped the robot."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("out of service", self.board[HALTED_BY] is not None, "is", False))
+
+
+class IsOutOfService(Condition):
+    """Stay safe has stopped the robot, so only the kiosk can serve."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("out of service", self.board[HALTED_BY] is not None))

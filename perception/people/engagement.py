@@ -36,7 +36,7 @@ class _Stance:
     body_off_rad: float
 
 
-class _Visit:
+class _Approach:
     """One person's level. Places on the floor are complex numbers, x + iy."""
 
     def __init__(self, t: float, within_m: float) -> None:
@@ -98,10 +98,12 @@ class _Visit:
 class EngagementJudge:
     def __init__(self, settings: VisionSettings) -> None:
         self._within_m = settings.engage_within_m
-        self._visits: dict[int, _Visit] = {}
+        self._approaches: dict[int, _Approach] = {}
 
     def update(self, t: float, sightings: list[Sighting]) -> People:
-        self._visits = {id_: visit for id_, visit in self._visits.items() if t - visit.seen_at < FORGET_AFTER_S}
+        self._approaches = {
+            id_: approach for id_, approach in self._approaches.items() if t - approach.seen_at < FORGET_AFTER_S
+        }
         people = [person for sighting in sightings if (person := self._person(t, sighting))]
         return People(round(t, 4), tuple(sorted(people, key=lambda person: person.distance_m)))
 
@@ -117,11 +119,13 @@ class EngagementJudge:
         if left and right:
             place = complex(left[0] + right[0], left[1] + right[1]) / 2
             body_yaw = math.atan2(right[0] - left[0], left[1] - right[1])
-        visit = self._visits.get(sighting.id) or self._visits.setdefault(sighting.id, _Visit(t, self._within_m))
-        visit.update(t, place, sighting.head_yaw, body_yaw)
+        approach = self._approaches.get(sighting.id) or self._approaches.setdefault(
+            sighting.id, _Approach(t, self._within_m)
+        )
+        approach.update(t, place, sighting.head_yaw, body_yaw)
         one, other = (None if hand is None else round(float(hand), 2) for hand in sighting.hand_openness)
         bearing = round(math.atan2(place.imag, place.real), 3)
-        return Person(int(sighting.id), head, round(abs(place), 2), bearing, visit.level, skeleton, (one, other))
+        return Person(int(sighting.id), head, round(abs(place), 2), bearing, approach.level, skeleton, (one, other))
 
 
 def _above(joints: list[Point]) -> Point:

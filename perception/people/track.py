@@ -119,30 +119,44 @@ class Track:
         return math.hypot(jump, unlikeness(self.colours, colours(frame.image, body)) / 0.45)
 
     def accept(self, body: Body, frame: Frame) -> None:
-        t, span = frame.t, 2 * length(body.frame_points[1] - body.frame_points[0])
-        before, elapsed = self.body, t - self.seen_at
+        elapsed, self.seen_at = frame.t - self.seen_at, frame.t
+        share = -math.expm1(-elapsed)
+        self._smooth(body, frame.t, elapsed)
+        self._weigh(body, frame, share)
+        self._place(frame, share)
+        self._note_walking(frame.t, share)
+        for detail in self.face, *self.hands:
+            detail.keep_on(self.body)
+
+    def _smooth(self, body: Body, t: float, elapsed: float) -> None:
+        before, span = self.body, 2 * length(body.frame_points[1] - body.frame_points[0])
         self.body = replace(
             body,
             pixels=self._smooth_pixels(t, body.pixels, span),
-            visibility=(body.visibility + self.body.visibility) / 2,
+            visibility=(body.visibility + before.visibility) / 2,
             shape=self._smooth_shape(t, body.shape),
             frame_points=self._smooth_frame_points(t, body.frame_points, span),
         )
         steps = np.hypot(*(self.body.pixels - before.pixels)[LIMBS].T) * (self.body.visibility[LIMBS] > 0.5)
         self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
-        share, self.seen_at = -math.expm1(-elapsed), t
+
+    def _weigh(self, body: Body, frame: Frame, share: float) -> None:
+        """`share` is this frame's part in a mean over about a second."""
         half_seen = placing.depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
         self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen and not self._had_face else _CLEAR)) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
         self.colours += share * (colours(frame.image, body) - self.colours)
+
+    def _place(self, frame: Frame, share: float) -> None:
         if (size := self.face.body_size(self.body)) is not None:
             # Slowly, so that it is never taken for a step.
             self.size += share / 2 * (size - self.size)
-        self.depth = self.size * math.exp(self._smooth_depth(t, np.log([placing.depth_m(self.body, frame)]))[0])
+        log_depth = self._smooth_depth(frame.t, np.log([placing.depth_m(self.body, frame)]))[0]
+        self.depth = self.size * math.exp(log_depth)
         self.head = placing.lobby_point(self.body.head, self.depth, frame)
         self._seen = placing.seen_pixels(self.body, frame)
-        for detail in self.face, *self.hands:
-            detail.keep_on(self.body)
+
+    def _note_walking(self, t: float, share: float) -> None:
         if t - self.born < 0.15:
             self.first_head = self._lately = self.head
         elif not self.has_walked:

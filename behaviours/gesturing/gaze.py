@@ -8,7 +8,6 @@ from behaviours.board import Key
 from behaviours.commands.robot import LookAt
 from behaviours.leaves.action import RETRY_S, Action
 from behaviours.leaves.condition import Condition
-from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
@@ -22,13 +21,6 @@ STEADY_RAD = 0.08
 
 WATCHING: Key[int | None] = Key("watching", int | None, None, personal=True)
 GAZE: Key[Point] = Key("gaze", Point, AHEAD)
-
-
-class IsInService(Condition):
-    """Stay safe has not stopped the robot."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("out of service", self.board[HALTED_BY] is not None, "is", False))
 
 
 class IsSomeoneToLookAt(Condition):

@@ -1,1 +1,0 @@
-"""Leaves that move whatever joints the Act branch leaves free."""
