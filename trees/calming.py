@@ -13,9 +13,8 @@ from behaviours.aggression.calming import (
 from behaviours.desk import Desk
 from behaviours.perceiving.gestures import SeeGestures
 from trees.branches import Branches
-from trees.composites import Always
+from trees.composites import Always, first_of, in_turn, when
 from trees.explaining import explain
-from trees.shorthand import first_of, in_turn, when
 
 
 def calming(desk: Desk) -> Branches:

@@ -6,8 +6,7 @@ from behaviours.board import Key
 from behaviours.desk import Desk
 from behaviours.helping import chores
 from behaviours.helping.chores import Chore, IsWayClear
-from trees.composites import Together
-from trees.shorthand import in_turn, or_else, when
+from trees.composites import Together, in_turn, or_else, when
 
 
 def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:

@@ -1,16 +1,36 @@
-"""The two ways that Usher's branches run things side by side."""
+"""py_trees' composites, named for how they read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
-from py_trees.composites import Parallel
+from py_trees.composites import Parallel, Selector, Sequence
+
+
+def first_of(name: str, children: list[Behaviour]) -> Behaviour:
+    """The first child that does not fail, chosen afresh at each tick."""
+    return Selector(name, memory=False, children=children)
+
+
+def when(name: str, children: list[Behaviour]) -> Behaviour:
+    """The last child, for as long as the conditions before it hold."""
+    return Sequence(name, memory=False, children=children)
+
+
+def in_turn(name: str, children: list[Behaviour]) -> Behaviour:
+    """Each child once, in order."""
+    return Sequence(name, memory=True, children=children)
+
+
+def or_else(name: str, children: list[Behaviour]) -> Behaviour:
+    """Each child once, in order, until one succeeds."""
+    return Selector(name, memory=True, children=children)
 
 
 class Always(Parallel):
     """Ticks every child, whatever the others return, and never finishes."""
 
-    def __init__(self, name: str, children: Sequence[Behaviour]) -> None:
+    def __init__(self, name: str, children: list[Behaviour]) -> None:
         super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=False), children)
 
     def tick(self) -> Iterator[Behaviour]:
@@ -23,5 +43,5 @@ class Always(Parallel):
 class Together(Parallel):
     """Runs each child once, at the same time. Succeeds when all have, and fails when one does."""
 
-    def __init__(self, name: str, children: Sequence[Behaviour]) -> None:
+    def __init__(self, name: str, children: list[Behaviour]) -> None:
         super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=True), children)

@@ -7,7 +7,7 @@ from behaviours.courtesy.returning import ForgetCourtesies, IsAllCalm, IsGesture
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
-from trees.shorthand import in_turn, or_else, when
+from trees.composites import in_turn, or_else, when
 
 
 def courtesy(desk: Desk) -> Branches:

@@ -5,7 +5,7 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.explaining.answering import FindTheAnswer, IsAskedAboutConduct, SayTheAnswer
 from trees.branches import Branches
-from trees.shorthand import in_turn
+from trees.composites import in_turn
 
 
 def explaining(desk: Desk) -> Branches:

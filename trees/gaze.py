@@ -3,7 +3,7 @@
 from behaviours.desk import Desk
 from behaviours.gesturing.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
 from trees.branches import Branches
-from trees.shorthand import first_of, when
+from trees.composites import first_of, when
 
 
 def gaze(desk: Desk) -> Branches:

@@ -6,8 +6,7 @@ from behaviours.gesturing.moving import ChooseMotion, IsFreeToMove, IsInConversa
 from behaviours.gesturing.trials import RunTrials
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
-from trees.composites import Always
-from trees.shorthand import when
+from trees.composites import Always, when
 
 
 def gesturing(desk: Desk) -> Branches:

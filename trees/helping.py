@@ -4,20 +4,19 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
-from behaviours.helping import giving, offering, practising
+from behaviours.helping import deciding, giving, practising
+from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
-from behaviours.helping.offering import CHORE
 from behaviours.helping.things import IsDeskWorthALook, LookAtDesk, SeeThings
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
 from trees.chores import do_or_tell
-from trees.composites import Together
-from trees.shorthand import first_of, in_turn, or_else, when
+from trees.composites import Together, first_of, in_turn, or_else, when
 
 
 def helping(desk: Desk) -> Branches:
     return Branches(
-        perceive=[SeeThings(desk), practising.HearPractise(desk), offering.DropStaleOffer(desk)],
+        perceive=[SeeThings(desk), practising.HearPractise(desk), deciding.DropStaleOffer(desk)],
         predict=[FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)],
         monitor=[prediction_error(desk)],
         act=[give_help(desk), practise(desk)],
@@ -27,16 +26,16 @@ def helping(desk: Desk) -> Branches:
 
 def prediction_error(desk: Desk) -> Behaviour:
     return when("Prediction error", [
-        offering.IsStepExpected(desk),
-        offering.IsStepOverdue(desk),
-        offering.IsHelpWelcome(desk),
-        offering.OfferHelp(desk),
+        deciding.IsStepExpected(desk),
+        deciding.IsStepOverdue(desk),
+        deciding.IsHelpWelcome(desk),
+        deciding.OfferHelp(desk),
     ])  # fmt: skip
 
 
 def give_help(desk: Desk) -> Behaviour:
     return when("Help", [
-        offering.IsHelpUnderWay(desk),
+        deciding.IsHelpUnderWay(desk),
         first_of("Next move", [
             when("Declined", [giving.IsHelpDeclined(desk), giving.AcceptNo(desk)]),
             when("Needless", [giving.IsHelpNeedless(desk), giving.StandDown(desk)]),

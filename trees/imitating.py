@@ -10,8 +10,7 @@ from behaviours.imitating.teaching import AwaitTheBoard
 from behaviours.imitating.thinking import PredictGoal
 from trees.branches import Branches
 from trees.chores import do_or_tell
-from trees.composites import Always
-from trees.shorthand import first_of, in_turn, or_else, when
+from trees.composites import Always, first_of, in_turn, or_else, when
 
 
 def imitating(desk: Desk) -> Branches:

@@ -2,10 +2,10 @@
 
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
-from behaviours.kiosk.offering import KeepListening, ShowTheKiosk
+from behaviours.kiosk.channels import KeepListening, ShowTheKiosk
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
-from trees.shorthand import when
+from trees.composites import when
 
 
 def kiosk(desk: Desk) -> Branches:

@@ -15,8 +15,7 @@ from behaviours.offering.showing import Show
 from behaviours.receiving.listening import IsSomethingSaid
 from behaviours.receiving.parting import IsVisitorLeaving
 from trees.branches import Branches
-from trees.composites import Together
-from trees.shorthand import first_of, when
+from trees.composites import Together, first_of, when
 
 
 def offering(desk: Desk) -> Branches:

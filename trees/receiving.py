@@ -16,8 +16,7 @@ from behaviours.receiving.noticing import ForgetTheGone, HearOffice, NoticeVisit
 from behaviours.receiving.parting import IsVisitorFinished, IsVisitorLeaving, IsVisitorSilent, SayGoodbye
 from behaviours.safety.conditions import IsOutOfService
 from trees.branches import Branches
-from trees.composites import Together
-from trees.shorthand import first_of, in_turn, when
+from trees.composites import Together, first_of, in_turn, when
 from trees.visiting import next_step
 from trees.waiting import news, office_health, waiting_visitors
 

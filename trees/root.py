@@ -9,7 +9,7 @@ from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.speech import HearSpeech
 from behaviours.safety.conditions import IsInService
 from trees.calming import calming
-from trees.composites import Always
+from trees.composites import Always, first_of, when
 from trees.courtesy import courtesy
 from trees.explaining import explaining
 from trees.gaze import gaze
@@ -20,7 +20,6 @@ from trees.kiosk import kiosk
 from trees.offering import offering
 from trees.receiving import receiving
 from trees.safety import safety
-from trees.shorthand import first_of, when
 
 FACULTIES = (safety, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze, gesturing)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""

@@ -7,8 +7,7 @@ from behaviours.safety.conditions import IsBatteryLow, IsClosed, IsHeadTouched, 
 from behaviours.safety.halting import Stop, TakeARest, WaitForRobot
 from behaviours.safety.health import IsCameraLost, IsOutageLasting, ReportTrouble
 from trees.branches import Branches
-from trees.composites import Always
-from trees.shorthand import first_of, when
+from trees.composites import Always, first_of, when
 
 
 def safety(desk: Desk) -> Branches:

@@ -8,8 +8,7 @@ from behaviours.receiving.asking import Ask, GiveUp
 from behaviours.receiving.checking_in import IsHostMissing, IsInDoubt, IsNameMissing
 from behaviours.receiving.errands import Conclude, IsErrandRun, IsHereFor
 from behaviours.receiving.greeting import AskToWait, IsSomeoneQueuing, IsSomeoneWaiting, IsVisitUnderWay
-from trees.composites import Together
-from trees.shorthand import first_of, in_turn, or_else, when
+from trees.composites import Together, first_of, in_turn, or_else, when
 
 
 def next_step(desk: Desk) -> Behaviour:

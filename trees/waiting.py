@@ -6,7 +6,7 @@ from behaviours.desk import Desk
 from behaviours.receiving import waiting
 from behaviours.receiving.office_health import IsOfficeInTrouble, ReportOfficeTrouble
 from behaviours.receiving.waiting import HandToStaff, IsAnyGuest
-from trees.shorthand import first_of, when
+from trees.composites import first_of, when
 
 
 def waiting_visitors(desk: Desk) -> Behaviour:

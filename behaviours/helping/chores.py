@@ -51,9 +51,7 @@ class ChoreLeaf(DeskLeaf):
 
     @property
     def chore(self) -> Chore:
-        chore = self.board[self.key]
-        assert chore
-        return chore
+        return self.board.present(self.key)
 
     def whom(self) -> int | None:
         return self.board[SERVING]

@@ -6,8 +6,8 @@ from dataclasses import replace
 from py_trees.common import Status
 
 from behaviours.helping.chores import ROOM_ASKED_AT, Chore, Pointing
+from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
-from behaviours.helping.offering import CHORE, OFFER, Offering
 from behaviours.helping.things import HANDS, THINGS
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
@@ -15,7 +15,8 @@ from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES, Utterance
-from behaviours.receiving.cues import vocabulary
+from behaviours.phrasebook import listed
+from behaviours.receiving.words import vocabulary
 from knowledge.helping.aiming import FROM_THE_SIDE, gap_m
 from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
 from knowledge.helping.graph import Step
@@ -33,7 +34,7 @@ MERE_PAUSE_S = 1.5
 ANSWER_S = 8.0
 
 
-class Giving(Offering):
+class Giving(HelpLeaf):
     @property
     def wanted(self) -> Thing:
         thing = self.thing(self.offer.thing)
@@ -56,7 +57,7 @@ class Giving(Offering):
         return next((thing for thing in others if thing.is_seen and self.says(utterance, thing.name)), None)
 
     def stops(self, utterance: Utterance) -> bool:
-        words = self.desk.phrase("helping.stop_words").split(",")
+        words = listed(self.desk.phrase("helping.stop_words"))
         return "cancel" in self.cues(utterance) or any(self.says(utterance, word) for word in words)
 
     def refuses(self, utterance: Utterance) -> bool:
@@ -68,7 +69,7 @@ class Giving(Offering):
         """Their yes or no was to the help, and must not answer a question of the check-in."""
         kept = (one for one in self.board[UTTERANCES] if not (self.cues(one) & {"yes", "no"} or self.stops(one)))
         self.board[UTTERANCES] = tuple(kept)
-        self.board.clear(OFFER, CHORE)
+        self.board.clear(HELP, CHORE)
 
 
 class IsHelpDeclined(Giving, Condition):
@@ -88,7 +89,7 @@ class AcceptNo(Giving, Speak):
         return self.desk.phrase("helping.declined")
 
     def end(self) -> None:
-        if offer := self.board[OFFER]:
+        if offer := self.board[HELP]:
             graph = self.board[GRAPH]
             if offer.tip and (node := graph.nodes.get(offer.after.key)):
                 self.board[GRAPH] = graph.with_step(node.step, node.usual_s, None)
@@ -160,7 +161,7 @@ class NoteChoice(Giving, Action):
         elif answer.heard.text:
             self.close()
             return Status.SUCCESS
-        self.board[OFFER], self.board[UTTERANCES] = offer, tuple(later)
+        self.board[HELP], self.board[UTTERANCES] = offer, tuple(later)
         return Status.SUCCESS
 
 
@@ -178,7 +179,7 @@ class AskWhich(Giving, Speak):
     decision = "ask which"
 
     def begin(self) -> None:
-        self.board[OFFER] = replace(self.offer, asked=True)
+        self.board.amend(HELP, asked=True)
 
     def words(self) -> str:
         return self.desk.phrase("helping.which", thing=self.wanted.name)

@@ -5,7 +5,7 @@ import re
 from behaviours.imitating.lesson import LONGEST_NAME, Cue, Lesson, Phase, at_the_desk
 from behaviours.phrasebook import listed
 from behaviours.policy import Policy
-from behaviours.receiving.cues import cues, vocabulary
+from behaviours.receiving.words import cues, vocabulary
 from perception.wording import fold
 
 _CUES: dict[str, Cue] = {"cancel": "end", "no": "no", "yes": "yes", "finished": "done"}

@@ -9,9 +9,9 @@ from behaviours.offering.offer import OFFER, OFFERED, READABLE, Offer, OfferLeaf
 from behaviours.offering.settings import Occasion, Offerable
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
-from behaviours.receiving.cues import topic_called
 from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.visit import VISIT, Visit
+from behaviours.receiving.words import topic_called
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 

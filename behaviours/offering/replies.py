@@ -8,8 +8,8 @@ from behaviours.leaves.action import Action
 from behaviours.offering.offer import OFFER, OfferLeaf
 from behaviours.phrasebook import listed
 from behaviours.policy import Policy
-from behaviours.receiving.cues import cues
 from behaviours.receiving.listening import Listening
+from behaviours.receiving.words import cues
 from knowledge.desk.understanding import Vocabulary
 from perception.wording import fold
 

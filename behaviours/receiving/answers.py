@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from behaviours.policy import Policy
-from behaviours.receiving.cues import topic_called, vocabulary
 from behaviours.receiving.visit import UNCHECKED, Question, Visit
+from behaviours.receiving.words import topic_called, vocabulary
 from knowledge.desk.book import NEAR, Claim, Doubt, Match
 from knowledge.desk.mentions import Slot
 from knowledge.desk.names import is_same, likeness, respelt, words_of

@@ -10,9 +10,9 @@ from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
-from behaviours.receiving.cues import topic_called
 from behaviours.receiving.telling import Tell, VisitCondition
 from behaviours.receiving.visit import VISIT, Purpose, Visit, VisitLeaf
+from behaviours.receiving.words import topic_called
 from knowledge.desk.book import Claim
 from knowledge.reasons.facts import Fact
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from behaviours.phrasebook import fill
 from behaviours.policy import Policy
-from behaviours.receiving.cues import cues
 from behaviours.receiving.visit import Question, Visit
+from behaviours.receiving.words import cues
 
 _ERRANDS = ("leaving", "delivery", "staff", "help")
 _CHOICES: dict[Question | None, tuple[str, ...]] = {

@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 
 from behaviours.commands.base import Order, Start
-from behaviours.kiosk.offering import Expect
+from behaviours.kiosk.channels import Expect
 from deploy.bench._voices import Samples
 from deploy.ears.microphone import listener_of
 from deploy.ears.vocabulary import expectation, names_in

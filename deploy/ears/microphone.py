@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
-from behaviours.kiosk.offering import Expect
+from behaviours.kiosk.channels import Expect
 from behaviours.policy import Policy
 from deploy.ears.vocabulary import EVERY_EXPECT, REFRESH_S, expectation, names_in
 from deploy.office.sources import Sources

@@ -5,11 +5,11 @@ from typing import get_args
 
 from behaviours.commands.robot import Listen
 from behaviours.imitating.words import phrases as lesson_phrases
-from behaviours.kiosk.offering import Expect
+from behaviours.kiosk.channels import Expect
 from behaviours.policy import Policy
-from behaviours.receiving.cues import cues
 from behaviours.receiving.screen import expected
 from behaviours.receiving.visit import Question, Visit
+from behaviours.receiving.words import cues
 from deploy.office.sources import Sources
 from deploy.processes.link import Link
 from deploy.runtime.remote import READY

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
-from behaviours.kiosk.offering import ShowKiosk
+from behaviours.kiosk.channels import ShowKiosk
 from deploy.kiosk.display import Captioner
 from deploy.kiosk.place import is_configured, is_local
 from deploy.processes.worker import Worker

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from behaviours.commands.base import Order, Start
 from behaviours.commands.robot import Ability, Listen
-from behaviours.kiosk.offering import Expect
+from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import ROBOT
 from deploy.processes.worker import Worker
 from deploy.runtime.loop import Loop

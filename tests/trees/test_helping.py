@@ -8,7 +8,8 @@ from behaviours.commands.robot import Ability, PointAt, Push, RobotState
 from behaviours.helping.expecting import GRAPH
 from behaviours.helping.practising import Practise
 from behaviours.helping.things import TAUGHT, Teach
-from behaviours.kiosk.offering import Expect
+from behaviours.kiosk.channels import Expect
+from behaviours.perceiving.robot import StaffStop
 from deploy.ears.vocabulary import expectation
 from knowledge.helping.graph import ActionGraph, Step
 from knowledge.helping.room import CLEARANCE_M, room_m
@@ -57,6 +58,17 @@ def test_the_papers_model_helps_ln_2_5_seconds_after_the_usual_delay_and_keeps_t
     helped = next(moment.t for moment in desk.moments if any(one.action == "help" for one in moment.decisions))
     assert helped == pytest.approx(2.0 + math.log(2.5), abs=0.06)
     assert desk.sent(Push)[0].target[0] < BADGE.position[0]
+
+
+def test_a_push_that_was_stopped_is_not_taken_up_again_when_the_stop_is_lifted():
+    desk = Desk()
+    desk.get_stuck()
+    assert desk.holding(Push)
+    desk.tick(StaffStop())
+    desk.hand(0.5, 0.55)
+    desk.tick(StaffStop(held=False))
+    desk.hand(2, 0.55)
+    assert len(desk.sent(Push)) == 1
 
 
 def test_a_slow_hand_is_left_alone():

@@ -9,7 +9,7 @@ from behaviours.commands.robot import Ability, Push, RobotState
 from behaviours.imitating.arranging import JOB
 from behaviours.imitating.commands import Think
 from behaviours.imitating.lesson import KNOWN, LESSON, BlockMoved, EditGoal, LessonCue, Phase
-from behaviours.kiosk.offering import EXPECTING
+from behaviours.kiosk.channels import EXPECTING
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import VISIT
 from deploy.ears.vocabulary import expectation

@@ -10,7 +10,7 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.board import Key
 from behaviours.desk import Desk
-from behaviours.helping.offering import CHORE
+from behaviours.helping.deciding import CHORE
 from behaviours.helping.practising import EXERCISES, ROUNDS, Practise
 from behaviours.helping.settings import HelpingSettings
 from behaviours.helping.things import WatchDesk
@@ -32,11 +32,10 @@ from perception.objects.settings import Kind
 from perception.percepts.base import Input, Point
 from perception.percepts.frames import Frame
 from perception.percepts.objects import Hand, Things
-from trees.composites import Always
+from trees.composites import Always, first_of
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.moment import Moment, State
 from trees.helping import helping
-from trees.shorthand import first_of
 
 if TYPE_CHECKING:
     from deploy.robots.sim.lobby import Lobby

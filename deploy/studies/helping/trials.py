@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from behaviours.helping.deciding import CHORE, HELP
 from behaviours.helping.expecting import EXPECTED
-from behaviours.helping.offering import CHORE, OFFER
 from behaviours.perceiving.speech import UTTERANCES
 from deploy.robots.sim.puppet import Puppet
 from deploy.scenarios.handling import STRETCH_M
@@ -66,7 +66,7 @@ class Trial:
         room, person, result = self.room, self.person, self.result
         room.wait(0.9)
         began, t = room.t, 0.0
-        while (tip := person.tip(t)) or (to_the_end and room[OFFER]):
+        while (tip := person.tip(t)) or (to_the_end and room[HELP]):
             self._act(t, tip)
             due = self._answer if self._answer and self._answer[0] <= t else None
             moment = room.tick(tip, *([Heard(due[1], "scripted")] if due else []))
@@ -76,15 +76,11 @@ class Trial:
             if (expected := room[EXPECTED]) and result.offered_s is None:
                 result.errors.append((t - person.stuck_at, expected.error, expected.threshold))
             self._judge(tip)
-            over = result.offered_s is not None and not (to_the_end and room[OFFER])
-            if (
-                person.stuck
-                and t > person.stuck_at
-                and (over or (t > person.stuck_at + GIVEN_UP_S and not room[OFFER]))
-            ):
+            over = result.offered_s is not None and not (to_the_end and room[HELP])
+            if person.stuck and t > person.stuck_at and (over or (t > person.stuck_at + GIVEN_UP_S and not room[HELP])):
                 break
             t = room.t - began
-        room.engine.desk.board.clear(OFFER, CHORE, UTTERANCES)
+        room.engine.desk.board.clear(HELP, CHORE, UTTERANCES)
         room.recover()
         return result
 
@@ -101,7 +97,7 @@ class Trial:
         room, person, result = self.room, self.person, self.result
         if action == "help" and result.offered_s is None:
             result.offered_s = t - (person.stuck_at if person.stuck else 0.0)
-        elif action == "ask which" and (offer := room[OFFER]):
+        elif action == "ask which" and (offer := room[HELP]):
             result.asked = True
             words = "yes" if self.goal.name in offer.step.conditions else "no"
             if self._rng.random() < ANSWERS:

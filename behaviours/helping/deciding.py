@@ -27,7 +27,7 @@ QUIET_S = 3.0
 
 
 @dataclass(frozen=True)
-class Offer:
+class Help:
     t: float
     person: int | None
     after: Step
@@ -42,22 +42,18 @@ class Offer:
     """They have been asked which thing they want."""
 
 
-OFFER: Key[Offer | None] = Key("offer of help", Offer | None, None, personal=True)
+HELP: Key[Help | None] = Key("offer of help", Help | None, None, personal=True)
 CHORE: Key[Chore | None] = Key("chore", Chore | None, None, personal=True)
 
 
-class Offering(Learner):
+class HelpLeaf(Learner):
     @property
-    def offer(self) -> Offer:
-        offer = self.board[OFFER]
-        assert offer
-        return offer
+    def offer(self) -> Help:
+        return self.board.present(HELP)
 
     @property
     def expected(self) -> Expectation:
-        expected = self.board[EXPECTED]
-        assert expected
-        return expected
+        return self.board.present(EXPECTED)
 
     def whom(self) -> int | None:
         """The visitor being served or else whoever was last seen at the desk, since the robot may be looking down."""
@@ -68,13 +64,10 @@ class Offering(Learner):
         return max(near, key=near.__getitem__, default=None)
 
     def mark_helped(self) -> None:
-        if attempt := self.board[ATTEMPT]:
-            self.board[ATTEMPT] = replace(attempt, helped=True)
-        elif leg := self.board[LEG]:
-            self.board[LEG] = replace(leg, helped=True)
+        self.board.amend(ATTEMPT if self.board[ATTEMPT] else LEG, helped=True)
 
 
-class IsStepExpected(Offering, Condition):
+class IsStepExpected(HelpLeaf, Condition):
     """The graph predicts a step with something on the desk, and the step is likely."""
 
     def check(self) -> bool:
@@ -89,7 +82,7 @@ class IsStepExpected(Offering, Condition):
         )
 
 
-class IsStepOverdue(Offering, Condition):
+class IsStepOverdue(HelpLeaf, Condition):
     """The prediction error has reached its threshold."""
 
     def check(self) -> bool:
@@ -101,7 +94,7 @@ class IsStepOverdue(Offering, Condition):
         )
 
 
-class IsHelpWelcome(Offering, Condition):
+class IsHelpWelcome(HelpLeaf, Condition):
     """They are still trying, have not just been offered help, and are not in the middle of talking to the desk."""
 
     def check(self) -> bool:
@@ -113,7 +106,7 @@ class IsHelpWelcome(Offering, Condition):
         if visit and visit.stage not in (Stage.CHECKED_IN, Stage.SERVED):
             talking |= not reaching or self.desk.t - (visit.active_at or -QUIET_S) < QUIET_S
         thing = self.thing(self.expected.thing)
-        helped |= self.board[OFFER] is not None
+        helped |= self.board[HELP] is not None
         return self.holds(
             Fact("help already offered", helped, "is", False, person=person),
             Fact("hand drawing back", drawing_back, "is", False, person=person),
@@ -123,7 +116,7 @@ class IsHelpWelcome(Offering, Condition):
         )
 
 
-class OfferHelp(Offering, Action):
+class OfferHelp(HelpLeaf, Action):
     """Take on the step."""
 
     decision = "help"
@@ -131,27 +124,28 @@ class OfferHelp(Offering, Action):
     def act(self) -> Status:
         expected, attempt = self.expected, self.board[ATTEMPT]
         assert expected.thing is not None
-        offer = Offer(self.desk.t, self.whom(), expected.after, expected.step, expected.thing)
+        offer = Help(self.desk.t, self.whom(), expected.after, expected.step, expected.thing)
         if attempt and (aim := attempt.aim):
             offer = replace(
                 offer, sure=aim.sure, rival=aim.rival, tip=attempt.course.tip, heading=attempt.course.heading
             )
         self.mark_helped()
-        self.board[OFFER] = offer
+        self.board[HELP] = offer
         return Status.SUCCESS
 
 
-class IsHelpUnderWay(Offering, Condition):
+class IsHelpUnderWay(HelpLeaf, Condition):
     """Help has been offered, and is neither given nor dropped."""
 
     def check(self) -> bool:
-        return self.holds(Fact("help under way", self.board[OFFER] is not None))
+        return self.holds(Fact("help under way", self.board[HELP] is not None))
 
 
-class DropStaleOffer(Offering, Action):
-    """Help that something else has held up for long is no longer help."""
+class DropStaleOffer(HelpLeaf, Action):
+    """Help that something else has held up for long is no longer help, and what a stop cut short stays so."""
 
     def act(self) -> Status:
-        if (offer := self.board[OFFER]) and self.desk.t - offer.t > LONGEST_OFFER_S:
-            self.board.clear(OFFER, CHORE)
+        offer = self.board[HELP]
+        if offer and (self.desk.t - offer.t > LONGEST_OFFER_S or self.board[HALTED_BY] is not None):
+            self.board.clear(HELP, CHORE)
         return Status.RUNNING

@@ -11,7 +11,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.base import Command
-from behaviours.helping.offering import OFFER
+from behaviours.helping.deciding import HELP
 from behaviours.helping.things import TAUGHT
 from behaviours.imitating.lesson import LESSON, at_the_desk
 from behaviours.leaves.action import Action
@@ -58,7 +58,7 @@ class KeepListening(Action):
     def act(self) -> Status:
         visit = self.board[VISIT]
         wanted = Expect(True, visit.question) if visit else Expect(in_lesson=at_the_desk(self.board[LESSON]))
-        wanted = Expect(in_help=True) if self.board[OFFER] else wanted
+        wanted = Expect(in_help=True) if self.board[HELP] else wanted
         wanted = replace(wanted, taught=tuple(kind.name for kind in self.board[TAUGHT]))
         if wanted != self.board[EXPECTING] and self.send(wanted):
             self.board[EXPECTING] = wanted
