@@ -1,1 +1,1 @@
-"""Panels that place themselves: each `Panel` subclass in a module here becomes a tab or a card."""
+"""Panels that place themselves: each `Panel` subclass with a `title` in a module here becomes a tab or a card."""
