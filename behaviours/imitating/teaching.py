@@ -3,7 +3,7 @@
 from py_trees.common import Status
 
 from behaviours.commands.robot import RobotState
-from behaviours.helping.things import HANDS, TAUGHT
+from behaviours.helping.things import GLANCE_S, HANDS, TAUGHT
 from behaviours.imitating.lesson import (
     DEMONSTRATION,
     EDITS,
@@ -129,10 +129,11 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
             self._follow(layout)
         self._spare_the_teacher()
         # A robot with one camera has to look up now and then, or it would miss a visitor.
-        looking_down = (t - lesson.active_at) % (LOOKING_DOWN_S + LOOKING_UP_S) < LOOKING_DOWN_S
+        # Someone who was greeted and says nothing may be the teacher, so it still glances down.
         visit = self.board[VISIT]
-        may_look = visit is None or (visit.stage is Stage.GREETED and lesson.layout is None)
-        if may_look and (looking_down or self.board[HANDS]):
+        down_s = GLANCE_S if visit and lesson.layout else LOOKING_DOWN_S
+        looking_down = (t - lesson.active_at) % (down_s + LOOKING_UP_S) < down_s
+        if (visit is None or visit.stage is Stage.GREETED) and (looking_down or self.board[HANDS]):
             self.claim_desk(0.2)
         return Status.RUNNING
 
