@@ -21,6 +21,7 @@ from deploy.console.guard import Guard
 from deploy.console.pages.frame import register
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
+from perception import limits
 from perception.errors import InputError
 
 ICON = (
@@ -50,7 +51,12 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
         show_welcome_message=False,
     )
     config = uvicorn.Config(
-        Guard(app, settings, token, port), log_level="error", ws_per_message_deflate=False, timeout_graceful_shutdown=1
+        Guard(app, settings, token, port),
+        http="h11",
+        ws_max_size=limits.MB,
+        log_level="error",
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=1,
     )
     # A full collection of all that was imported would hold up a page for a tenth of a second.
     gc.freeze()

@@ -31,7 +31,10 @@ def serve(link: Link, setup: Setup) -> None:
 
 @contextmanager
 def served(pages: Pages, listener: socket.socket) -> Iterator[None]:
-    config = uvicorn.Config(pages.app, log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=1)
+    # h11 limits a request's headers, and the default parser does not.
+    config = uvicorn.Config(
+        pages.app, http="h11", log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=1
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     thread.start()

@@ -100,7 +100,10 @@ def _phrases(path: Path) -> dict[str, str]:
             raise refusal(path, [table], "must stand under a heading such as [greeting]")
         for name, text in phrases.items():
             if (default := defaults.get(f"{table}.{name}")) is None:
-                known = [key for key in defaults if key.startswith(f"{table}.")] or list(defaults)
+                known = [key for key in defaults if key.startswith(f"{table}.")]
+                if not known:
+                    headings = sorted({key.partition(".")[0] for key in defaults})
+                    raise refusal(path, [table], f"is not known; {choices(table, headings)}")
                 raise refusal(path, [table, name], f"is not known; {choices(f'{table}.{name}', known)}")
             if not isinstance(text, str):
                 raise refusal(path, [table, name], "must be text in quotes")
