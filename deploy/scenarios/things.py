@@ -58,7 +58,9 @@ class DeskTop:
             return "covered" if hidden else "open"
 
         seen = (prop for prop in self.props if max(prop.size) > HIDEABLE_M or sight(prop.top) == "open")
-        percepts = self._tracker.update(t, [Detection(prop.name, prop.top) for prop in seen], hands, sight)
+        percepts = self._tracker.update(
+            t, [Detection(prop.name, prop.top, size=prop.size[:2]) for prop in seen], hands, sight
+        )
         return [replace(percept, fixed=True) for percept in percepts]
 
 

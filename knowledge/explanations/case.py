@@ -73,6 +73,10 @@ class Case:
         public = self.is_a(decision.action, "Contingency")
         return self.is_personal(decision.action) or (self.is_anothers_visit(trace) and not public)
 
+    def was_for_someone_unknown(self, action: str) -> bool:
+        taken = (trace for trace, one in self.journal.decisions() if (one.action, one.person) == (action, None))
+        return not self.is_a(action, "Discreet") and not all(map(self.is_anothers_visit, taken))
+
     def gestures(self) -> Iterator[tuple[Trace, Gesture]]:
         return ((trace, gesture) for trace, gesture in self.journal.gestures() if self.concerns(gesture.person))
 

@@ -41,6 +41,8 @@ def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:
     if voice.asker and case.is_a(action, "Discreet") and all(fact.person is None for fact in facts):
         # The same words whatever anyone else has done.
         return Answer("why_not", f"{sentences(opening)} {PRIVATE}")
+    if voice.asker and case.is_personal(action) and case.was_for_someone_unknown(action):
+        return Answer("why_not", f"I can't tell whether that was for you, and {PRIVATE}")
     if miss is None:
         return Answer("why_not", sentences(f"{opening}, and I have no record of what stood in the way"))
     reasons = listed([hindrance(case, obstacle, miss.trace) for obstacle in _foremost(miss)])
@@ -84,11 +86,16 @@ def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:
     facts = [evidence.fact for evidence in answer.evidence]
     if confidence := next((fact for fact in facts if fact.name == "confidence"), None):
         verdict = f"I was {figures(confidence)[0]} sure"
-    elif margins := [_margin(fact) for fact in facts if fact.relation in ("at least", "at most")]:
+    elif margins := [_margin(fact) for fact in facts if _is_a_judgement(fact)]:
         verdict = "quite sure" if min(margins) > 0.15 else "not very sure, as it was a close call"
     else:
         verdict = "I am sure of my reason, as it was a rule and not a guess"
     return replace(answer, text=f"{sentences(verdict)} {answer.text}")
+
+
+def _is_a_judgement(fact: Fact) -> bool:
+    """A time limit is acted on the moment that it passes, which says nothing of doubt."""
+    return fact.relation in ("at least", "at most") and fact.unit not in ("s", "min")
 
 
 def _margin(fact: Fact) -> float:

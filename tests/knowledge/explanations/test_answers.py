@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from py_trees.common import Status
@@ -171,3 +172,22 @@ def test_a_faint_echo_of_a_gesture_is_not_taken_for_the_one_asked_about():
     rig.tick(Gesture(1, "bowing", 0.0, 0.2, 0.92, True, {"limb": "trunk", "trunk bend": 26.0}))
     rig.tick(Gesture(1, "bowing", 0.6, 0.9, 0.54, True, {"limb": "arm", "trunk bend": 7.0}))
     assert "the body bent forward" in explainer(rig).answer("why did you think that was a bow?").text
+
+
+class Help(Boil):
+    decision = "help"
+
+    def whom(self):
+        return None
+
+
+def test_what_was_done_for_someone_unseen_is_not_denied_to_whoever_asks():
+    def helper(desk):
+        return Selector("Desk", False, [Sequence("Hand", False, [IsKettleCold(desk), Help(desk)]), Wait(desk)])
+
+    rig = Rig(helper)
+    rig.run(0.5)
+    asked = explainer(rig, helper)
+    for moment in rig.moments:
+        asked.note(replace(moment, people=(person(1),), notable=True))
+    assert asked.answer("why did you help me?", Asker(1)).text.startswith("I can't tell whether that was for you")
