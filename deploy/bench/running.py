@@ -1,20 +1,25 @@
-"""The whole desk, through the real command: how soon it sees, and what its ticks cost with the console open."""
+"""The whole desk, through the real command: how soon it sees and acts, and what it costs idle and at work."""
 
 import json
 import logging
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
+import psutil
 
 from deploy.figures import Figure
 from perception.errors import InputError
 from perception.percepts.people import People
 from trees.engine.recording.reader import Recording
 
-SETTLE_S = 5.0
+BUSY = "badge"
+"""A scenario with a visitor, things, faces and a check-in."""
+SETTLE_S, IDLE_S = 10.0, 15.0
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
@@ -30,14 +35,27 @@ def _figures(path: Path) -> Iterator[Figure]:
 
     yield Figure("usher --help", _quickest(USHER, "--help"), "s", 3)
     launched = time.time()
-    with closing(Served("run", "--record", path)):
+    with closing(Served("run", "--record", path)) as desk:
         time.sleep(SETTLE_S)
+        before_s = _processor_s(desk.process.pid)
+        time.sleep(IDLE_S)
+        yield Figure(
+            "an empty lobby", round(100 * (_processor_s(desk.process.pid) - before_s) / IDLE_S, 1), "% of a core"
+        )
     yield Figure("from usher run to seeing", round(_first_sight(path) - launched, 2), "s")
+    with closing(Served("demo", BUSY, "--json", "--record", path)) as desk:
+        most_mb = 0.0
+        while desk.process.poll() is None:
+            most_mb = max(most_mb, _memory_mb(desk.process.pid))
+            time.sleep(1.0)
+    yield Figure("memory (PSS), most", round(most_mb), "MB")
+    yield _tick("tick p99", desk.output)
+    delays_ms = _delays_ms(path)
+    yield Figure("from a frame to its command, p95", round(np.percentile(delays_ms, 95)), "ms", len(delays_ms))
     with chromium() as browser, closing(Served("demo", "greeting", "--json", "--record", path)) as desk:
         browser.new_page().goto(f"{desk.address}debugger")
         desk.process.wait()
-    summary = json.loads(desk.output.splitlines()[-1])
-    yield Figure("tick p99 with the debugger open", summary["tick_p99_ms"], "ms", summary["ticks"])
+    yield _tick("tick p99 with the debugger open", desk.output)
     yield Figure("usher ask", _quickest(USHER, "ask", path, "Why did you greet me?"), "s", 3)
 
 
@@ -54,3 +72,29 @@ def _first_sight(path: Path) -> float:
     with closing(Recording(path)) as recording:
         seeing = (entry for entry in recording.entries() if any(isinstance(one, People) for one in entry.inputs))
         return next((entry.tick.now.timestamp() for entry in seeing), float("inf"))
+
+
+def _tick(name: str, output: str) -> Figure:
+    summary = json.loads(output.splitlines()[-1])
+    return Figure(name, summary["tick_p99_ms"], "ms", summary["ticks"])
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    return [desk := psutil.Process(pid), *desk.children(recursive=True)]
+
+
+def _processor_s(pid: int) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in _family(pid))
+
+
+def _memory_mb(pid: int) -> float:
+    with suppress(psutil.NoSuchProcess):
+        return sum(int(process.memory_full_info().pss) for process in _family(pid)) / 1e6
+    return 0.0
+
+
+def _delays_ms(path: Path) -> list[float]:
+    """From the start of each frame with someone in it to the tick that acts on it, which sends its commands at once."""
+    with closing(Recording(path)) as recording:
+        seen = ((entry.tick.t, one) for entry in recording.entries() for one in entry.inputs if isinstance(one, People))
+        return [1e3 * (t - people.t) for t, people in seen if people.people]
