@@ -51,7 +51,7 @@ class Film(Service):
         self._latest: dict[str, Line] = {}
 
     def follow(self, moment: Moment) -> None:
-        self._latest |= {"speech" if line.kind in ("said", "heard") else line.kind: line for line in lines_of(moment)}
+        self._latest |= {line.kind: line for line in lines_of(moment)}
         if moment.tick % TICKS_A_FRAME:
             return
         joints = moment.after.board.get(POSTURE.name, POSTURE.default).joints
@@ -87,7 +87,7 @@ class Film(Service):
         if caption := self._latest.get("caption"):
             text = textwrap.fill(caption.text, 98, max_lines=2)
             pen.text((WIDTH / 2, HEIGHT - FOOT / 2), text, PAPER, self._fonts[17], "mm", align="center")
-        for kind, y, anchor in (("speech", 26, "ma"), ("alert", HEIGHT - FOOT - 24, "md")):
+        for kind, y, anchor in (("said", 26, "ma"), ("heard", HEIGHT - FOOT - 24, "md"), ("alert", 130, "ma")):
             if (line := self._latest.get(kind)) and t - line.t < SPEECH_LASTS_S + len(line.text) / 15:
                 who = {"said": "Robot", "heard": "Visitor", "alert": "To staff"}[line.kind]
                 text, place = textwrap.fill(f"{who}: {line.title or line.text}", 66), ((WIDTH - SIDE) / 2, y)
