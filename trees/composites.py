@@ -1,6 +1,6 @@
 """py_trees' composites, named for how they read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
@@ -30,8 +30,8 @@ def or_else(name: str, children: list[Behaviour]) -> Behaviour:
 class Always(Parallel):
     """Ticks every child, whatever the others return, and never finishes."""
 
-    def __init__(self, name: str, children: list[Behaviour]) -> None:
-        super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=False), children)
+    def __init__(self, name: str, children: Iterable[Behaviour]) -> None:
+        super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=False), list(children))
 
     def tick(self) -> Iterator[Behaviour]:
         for child in self.children:
@@ -43,5 +43,5 @@ class Always(Parallel):
 class Together(Parallel):
     """Runs each child once, at the same time. Succeeds when all have, and fails when one does."""
 
-    def __init__(self, name: str, children: list[Behaviour]) -> None:
-        super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=True), children)
+    def __init__(self, name: str, children: Iterable[Behaviour]) -> None:
+        super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=True), list(children))
