@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import errno
 import gc
 import os
 import socket
@@ -17,6 +16,7 @@ import uvicorn
 from fastapi import FastAPI
 from nicegui import ui
 
+from deploy import sockets
 from deploy.console.guard import Guard
 from deploy.console.pages.frame import register
 from deploy.console.run import Run
@@ -34,7 +34,7 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
     """Until `beside`, which is given the address once it answers, returns."""
     listener = _listening(settings)
     port, where = listener.getsockname()[1], ip_address(settings.listen)
-    host = socket.gethostname() if where.is_unspecified else f"[{where}]" if where.version == 6 else where
+    host = socket.gethostname() if where.is_unspecified else sockets.as_host(where)
     # A token that the site chose is a lasting secret, so it stays out of logs.
     address = f"http://{host}:{port}/" + (f"?token={quote(token)}" if token and not settings.token else "")
     register(run)
@@ -86,16 +86,10 @@ async def _together(server: uvicorn.Server, listener: socket.socket, beside: Cal
 
 
 def _listening(settings: ConsoleSettings) -> socket.socket:
-    family = socket.AF_INET6 if ip_address(settings.listen).version == 6 else socket.AF_INET
     # In tens, so as to leave the kiosk its port.
-    for port in (*range(settings.port, 65536, 10)[:20], 0):
-        try:
-            listener = socket.create_server((str(settings.listen), port), family=family)
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE or not port:
-                where = f"{settings.listen}, port {port}"
-                raise InputError(f"the console cannot listen on {where}: {os.strerror(error.errno or 0)}.") from error
-        else:
-            break
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    ports = *range(settings.port, 65536, 10)[:20], 0
+    try:
+        return sockets.listener(ip_address(settings.listen), ports)
+    except OSError as error:
+        where = f"{settings.listen}, port {settings.port}"
+        raise InputError(f"the console cannot listen on {where}: {os.strerror(error.errno or 0)}.") from error
