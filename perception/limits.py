@@ -45,6 +45,8 @@ TABLE = Limit(50 * MB, "export less of it")
 """A staff list or appointments, in any format."""
 UNPACKED_WORKBOOK = Limit(400 * MB, "export less of it")
 MOTION = Limit(50 * MB, "cut it into shorter recordings")
+LINE = Limit(1 * MB)
+"""Of a CSV or BVH file."""
 VIDEO = Limit(100 * GB, "cut it into shorter videos")
 RECORDING = Limit(2 * GB)
 CHUNK = Limit(16 * MB, "Usher writes none over about 1 MB")

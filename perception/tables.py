@@ -10,14 +10,16 @@ from dataclasses import dataclass
 from itertools import islice
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from perception import limits
+from perception.capped import capped
 from perception.errors import InputError
 from perception.wording import fold
 
-LARGEST_BYTES = 50 << 20
-LARGEST_UNPACKED_BYTES = 400 << 20
-MOST_ROWS = 200_000
+MOST_ROWS, MOST_COLUMNS = 200_000, 16_384
+MOST_LINES = 2_000_000
+"""With the empty ones, of which a spreadsheet may export a million."""
 HEADER_WITHIN_ROWS = 30
 LONGEST_CELL = 2000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -56,6 +58,8 @@ class Row:
 
 
 def decoded(content: bytes, source: str) -> str:
+    if not content or content.isspace():
+        raise InputError(f"{source}: the file is empty.")
     text = from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{source}: not text in a known encoding; save it as UTF-8.")
@@ -76,7 +80,7 @@ def read_rows(content: bytes, source: str, columns: Mapping[str, str], needs: Ne
     nearest: tuple[int, int, list[str], Cells] = (0, 0, list(needs), [])
     found = False
     try:
-        for place, rows in _sheets(content, source) if is_workbook else _dialects(content, source):
+        for place, rows in _workbook(content, source) if is_workbook else _dialects(content, source):
             numbered = enumerate(rows, 1)
             for _, cells in islice(numbered, HEADER_WITHIN_ROWS):
                 header = _header(cells, headings)
@@ -88,7 +92,7 @@ def read_rows(content: bytes, source: str, columns: Mapping[str, str], needs: Ne
                 nearest = max(nearest, (len(header), len(cells), missing, cells), key=lambda near: near[:2])
             if found and not is_workbook:
                 return
-    except (csv.Error, CalamineError, zipfile.BadZipFile) as error:
+    except csv.Error as error:
         raise InputError(f"{source}: cannot be read ({error}); save it again as CSV or XLSX.") from error
     if not found:
         _, _, missing, cells = nearest
@@ -107,7 +111,9 @@ def _header(cells: Cells, headings: Mapping[str, tuple[str, int]]) -> dict[str, 
 def _body(rows: Iterable[tuple[int, Cells]], source: str, header: dict[str, int], headings: Cells) -> Iterator[Row]:
     first = min(header.values())
     for number, cells in rows:
-        if number > MOST_ROWS and any(cells):
+        if cells.count("") == len(cells):
+            continue
+        if number > MOST_ROWS:
             raise InputError(f"{source}: more than the limit of {MOST_ROWS:,} rows.")
         filled = {
             column: cell for column, at in header.items() if at < len(cells) and (cell := _clean(cells[at])) != ""
@@ -126,23 +132,33 @@ def _clean(cell: object) -> object:
 def _dialects(content: bytes, source: str) -> Iterator[tuple[str, Iterable[Cells]]]:
     """The text split by each separator in turn, starting with the one that its first lines use most."""
     text = decoded(content, source)
+    if max(map(text.count, "\r\n")) > MOST_LINES:
+        raise InputError(f"{source}: more than the limit of {MOST_ROWS:,} rows.")
+    limits.LINE.hold(max(map(len, text.splitlines()), default=0), f"{source}, a line")
     for separator in sorted(",;\t|", key=text[:4000].count, reverse=True):
         yield source, _lines(text, separator, source)
 
 
 def _lines(text: str, separator: str, source: str) -> Iterator[Cells]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    has_odd_quote = text.count('"') % 2
     for cells in reader:
-        if cells and cells[-1].endswith("\n") and text.count('"') % 2:
+        if len(cells) > MOST_COLUMNS:
+            raise InputError(f"{source}, line {reader.line_num}: more than the limit of {MOST_COLUMNS:,} columns.")
+        if has_odd_quote and cells and cells[-1].endswith("\n"):
             raise InputError(f"{source}: a quotation mark is never closed, so the rows after it cannot be read.")
         yield cells
+
+
+def _workbook(content: bytes, source: str) -> list[tuple[str, Iterable[Cells]]]:
+    advice = "save it again as CSV, or without any cells that lie far from the table"
+    return capped(lambda: list(_sheets(content, source)), len(content), source, advice)
 
 
 def _sheets(content: bytes, source: str) -> Iterator[tuple[str, Iterable[Cells]]]:
     if content.startswith(_WORKBOOKS[0]):
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked > LARGEST_UNPACKED_BYTES:
-            raise InputError(f"{source}: unpacks to more than the limit of {LARGEST_UNPACKED_BYTES >> 20} MB.")
+        limits.UNPACKED_WORKBOOK.hold(unpacked, f"{source}, unpacked")
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     can_merge = b"opendocument" not in content[:200]
     for sheet in workbook.sheets_metadata:
@@ -154,7 +170,7 @@ def _sheets(content: bytes, source: str) -> Iterator[tuple[str, Iterable[Cells]]
 
 def _unmerged(sheet: CalamineSheet, merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]) -> list[list[object]]:
     """A cell merged down several rows, such as a day's date, counts in each."""
-    rows: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
+    rows: list[list[object]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):

@@ -20,8 +20,8 @@ def next_appointment(site: Site, visitor: str, host: str | None, day: date | Non
     content, source = fetch(site, place)
     theirs = [
         one
-        for one in appointments_in(site, content, source, day, staff_of(site))
-        if one.start.date() >= since and is_same(visitor, one.visitor) and is_same(host or one.host, one.host)
+        for one in appointments_in(site, content, source, day, staff_of(site), since)
+        if is_same(visitor, one.visitor) and is_same(host or one.host, one.host)
     ]
     if not theirs:
         raise InputError(f'{source}: no appointment for "{visitor}" {"on" if day else "from"} {since}.')

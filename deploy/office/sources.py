@@ -14,11 +14,11 @@ from deploy.site.folder import Site
 from knowledge.desk.book import Book
 from knowledge.desk.names import is_same
 from knowledge.memory.database import connect
+from perception import limits
 from perception.diaries.appointment import Appointment, Staff
-from perception.diaries.reading import content_of, read_appointments, within_limit
+from perception.diaries.reading import read_appointments
 from perception.errors import InputError
 from perception.staff_list import Colleague, read_staff
-from perception.tables import LARGEST_BYTES
 
 T = TypeVar("T")
 FETCH_WITHIN_S, RETRY_S, DAY_S = 10.0, 30.0, 86_400
@@ -33,11 +33,11 @@ def is_address(place: str) -> bool:
 def fetch(site: Site, place: str) -> tuple[bytes, str]:
     """The content, and what to call it. A calendar's address is a secret, so it is never quoted."""
     if not is_address(place):
-        return content_of(site.folder / place), str(site.folder / place)
+        return limits.TABLE.read(site.folder / place), str(site.folder / place)
     source = "the calendar's address"
     try:
         with urlopen(place.replace("webcal://", "https://", 1), timeout=FETCH_WITHIN_S) as response:
-            return within_limit(response.read(LARGEST_BYTES + 1), source), source
+            return limits.TABLE.take(response, source), source
     except (OSError, HTTPException, ValueError) as error:
         raise InputError(f"{source}: no answer ({getattr(error, 'reason', type(error).__name__)}).") from error
 
@@ -48,10 +48,11 @@ def staff_of(site: Site) -> list[Colleague]:
 
 
 def appointments_in(
-    site: Site, content: bytes, source: str, day: date | None, staff: list[Colleague]
+    site: Site, content: bytes, source: str, day: date | None, staff: list[Colleague], since: date | None = None
 ) -> list[Appointment]:
     listed = Staff((one.name, one.email) for one in staff)
-    return read_appointments(content, source, site.zone, day=day, order=site.settings.office.dates, staff=listed)
+    order = site.settings.office.dates
+    return read_appointments(content, source, site.zone, day=day, since=since, order=order, staff=listed)
 
 
 def staleness(site: Site) -> str:

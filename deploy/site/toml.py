@@ -1,32 +1,36 @@
 """Reading a TOML file that a person wrote, with errors that name the line and the choices."""
 
-import contextlib
 import json
 import tomllib
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from perception import limits
 from perception.errors import InputError
 
-LARGEST_BYTES = 256 << 10
+MOST_DOTS = 200
+"""On a line. tomllib takes memory by the square of a dotted key's length."""
+_LONGEST_VALUE_LINES = 10
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file.")
-    if path.stat().st_size > LARGEST_BYTES:
-        raise InputError(f"{path}: larger than the limit of {LARGEST_BYTES >> 10} KB.")
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
+        text = limits.TOML.vet(path).read_text("utf-8-sig")
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.count(".") > MOST_DOTS:
+                raise InputError(f"{path}, line {number}: more than the limit of {MOST_DOTS} full stops on a line.")
+        return tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from error
 
 
@@ -82,13 +86,21 @@ def _is_secret(model: Any, place: Place) -> bool:
 
 def _line(path: Path, place: Place) -> int | None:
     """The first line by which the file has defined that place. tomllib keeps no positions."""
-    lines = path.read_text("utf-8-sig").splitlines()[:1000] if place else []
-    for number, line in enumerate(lines, 1):
-        if isinstance(place[-1], int) or place[-1] in line:
-            for closing in ("", "\n]"):
-                with contextlib.suppress(tomllib.TOMLDecodeError, LookupError, TypeError):
-                    found: Any = tomllib.loads("\n".join(lines[:number]) + closing)
-                    for part in place:
-                        found = found[part]
-                    return number
-    return None
+    lines = path.read_text("utf-8-sig").split("\n") if place else []
+
+    def is_defined_by(number: int) -> bool:
+        """Judged at the first line from this one on at which the file could end."""
+        for end, closing in product(range(number, number + _LONGEST_VALUE_LINES), ("", "\n]")):
+            try:
+                found: Any = tomllib.loads("\n".join(lines[:end]) + closing)
+                for part in place:
+                    found = found[part]
+            except (LookupError, TypeError):
+                return False
+            except (ValueError, RecursionError):
+                continue
+            return True
+        return False
+
+    number = bisect_left(range(len(lines) + 1), True, key=is_defined_by)
+    return number if 0 < number <= len(lines) else None

@@ -1,12 +1,14 @@
 """Named values that outlast a run: what was learned, and whether staff have stopped the robot."""
 
 import json
+import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from knowledge.memory.database import connect
+from perception.errors import InputError
 
 _TABLE = "CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
 
@@ -14,7 +16,10 @@ _TABLE = "CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, value TEXT NOT
 def recall(path: Path) -> dict[str, Any]:
     with closing(connect(path)) as database:
         database.execute(_TABLE)
-        return {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM kept")}
+        try:
+            return {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM kept")}
+        except (ValueError, TypeError, sqlite3.DatabaseError) as error:
+            raise InputError(f"{path}: what the desk has learned cannot be read ({error}).") from error
 
 
 def keep(path: Path, values: Mapping[str, Any]) -> None:

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from perception import limits
 from perception.errors import InputError
 
 Array = NDArray[np.float64]
 MOST_STATES, MOST_ACTIONS, MOST_OBSERVATIONS = 64, 32, 64
 HIGHEST_DISCOUNT = 0.9999
-LARGEST_BYTES = 16 << 20
 ROUNDING = 1e-4
 """How far from one a row may sum, since files write a third as 0.33333."""
 
@@ -57,12 +57,8 @@ class _File(BaseModel):
 
 
 def read_pomdp(path: Path) -> Pomdp:
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file.")
-    if path.stat().st_size > LARGEST_BYTES:
-        raise InputError(f"{path}: larger than the limit of {LARGEST_BYTES >> 20} MB.")
     try:
-        file = _File.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        file = _File.model_validate_json(limits.POMDP.read(path).removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as errors:
         error = errors.errors()[0]
         place = "".join(f"[{part}]" if isinstance(part, int) else part for part in error["loc"])

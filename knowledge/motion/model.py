@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from knowledge.bodies.anatomy import Array
 from knowledge.motion.discriminator import Discriminator
 from knowledge.motion.iohmm import IoHmm
 from knowledge.motion.roadmap import Roadmap
-from perception.errors import InputError
+from perception import weights
 
 FORMAT = 1
+MOST_EDGES = 20_000_000
 SHIPPED = Path(__file__).with_name("motion.safetensors")
 
 
@@ -50,27 +50,21 @@ class MotionModel:
 
 
 def load(path: Path | None = None) -> MotionModel:
-    path = path or SHIPPED
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such motion model.")
-    try:
-        with safe_open(path, "np") as file:
-            if (version := json.loads((file.metadata() or {})["usher motion"])["format"]) > FORMAT:
-                raise InputError(f"{path}: made by a newer Usher (format {version}); upgrade, or train it again.")
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    with weights.opened(path or SHIPPED, "motion", FORMAT) as (_, arrays):
 
         def under(prefix: str) -> dict[str, Array]:
             return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
-        return MotionModel(
-            under("lifter/"),
-            Discriminator(under("discriminator/")),
-            Roadmap(
-                arrays["postures"].astype(np.float32), arrays["edges"].astype(np.intp).repeat(arrays["repeats"], 1)
-            ),
-            IoHmm(arrays["transitions"], arrays["emission"]),
-            arrays["usual"],
-            arrays["spread"],
-        )
-    except (SafetensorError, KeyError, ValueError):
-        raise InputError(f"{path}: not a motion model; make one with `usher train motion`.") from None
+        postures, edges, repeats = arrays["postures"], arrays["edges"].astype(np.intp), arrays["repeats"]
+        dynamics = IoHmm(arrays["transitions"], arrays["emission"])
+        states = len(dynamics.emission)
+        if (
+            repeats.sum() > MOST_EDGES
+            or dynamics.weights.shape[:2] != (states + 1, states)
+            or postures.shape[1:] != arrays["spread"].shape
+            or not np.array_equal(np.unique(edges), np.arange(len(postures)))
+        ):
+            raise ValueError("its parts do not fit each other")
+        roadmap = Roadmap(postures.astype(np.float32), edges.repeat(repeats, 1))
+        judge = Discriminator(under("discriminator/"))
+        return MotionModel(under("lifter/"), judge, roadmap, dynamics, arrays["usual"], arrays["spread"])

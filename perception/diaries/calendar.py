@@ -3,7 +3,7 @@
 import logging
 import re
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -12,13 +12,17 @@ from typing import Any
 import recurring_ical_events
 from icalendar import Calendar, Component
 
+from perception.capped import capped
 from perception.diaries.appointment import Appointment, Staff, mail_in, name_in
 from perception.errors import InputError
 
 log = logging.getLogger(__name__)
 HORIZON = timedelta(days=366)
 """How far recurrences are followed when no day is asked for."""
+MARGIN = timedelta(days=2)
+"""Over the widest gap between two zones."""
 LONGEST_STAY_DAYS = 366
+_UNNAMED = {None, "ATTENDEE", "ORGANIZER"}
 _WHEN = {"DTSTART", "DTEND", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
 _INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY")
 _EVENT = re.compile(r"\nBEGIN:VEVENT(?:\n(?!END:VEVENT|BEGIN:VEVENT).*)*+\nEND:VEVENT")
@@ -37,36 +41,48 @@ class _Party:
     is_chair: bool = False
 
 
-def read_calendar(text: str, source: str, zone: tzinfo, day: date | None, staff: Staff) -> Iterator[Appointment]:
-    if not text.rstrip().upper().endswith("END:VCALENDAR"):
+def read_calendar(
+    text: str, source: str, zone: tzinfo, first: date | None, last: date | None, staff: Staff
+) -> list[Appointment]:
+    """At least those from the first day to the last, either of which may be left open."""
+    if text.rstrip()[-13:].upper() != "END:VCALENDAR":
         raise InputError(f"{source}: the calendar is cut short, with no END:VCALENDAR; export it again.")
-    try:
-        near = _near(text, day) if day else text
-        with warnings.catch_warnings(action="ignore"):
-            calendar = _with_visitors(Calendar.from_ical(near.lstrip(), multiple=True), source, staff)
-            events = list(_occurrences(calendar, zone, day))
-        for event in events:
-            yield from _appointments(event, zone, staff)
-    except (ValueError, TypeError, KeyError, OverflowError) as error:
-        raise InputError(f"{source}: not a valid calendar: {str(error)[:200]}.") from error
+
+    def read() -> tuple[list[Appointment], list[str]]:
+        warnings.simplefilter("ignore")
+        try:
+            tidy = "\n".join(line.rstrip() for line in text.replace("\r", "\n").split("\n") if line).lstrip()
+            calendars = Calendar.from_ical(_near(tidy, first, last) if first else tidy, multiple=True)
+            events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
+            wanted = _with_visitors(calendars, source, staff)
+            found = [one for series in wanted for one in _followed(series, zone, first, last, staff)]
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+            raise InputError(f"{source}: not a valid calendar: {str(error)[:200]}.") from error
+        return found, [str(event["UID"]) for event in events if _UNNAMED & {name for name, _ in event.errors}]
+
+    advice = "mend any recurrence rule that never comes round" + ("" if last else ", or ask for one day")
+    found, flawed = capped(read, len(text), source, advice)
+    for uid in flawed:
+        log.warning('%s: a line of the event with UID "%s" cannot be read, and is left out.', source, uid)
+    return found
 
 
-def _near(text: str, day: date) -> str:
-    """Without the single events that are far from this day. Parsing years of them would take most of the time."""
-    first, last = (f"{day + timedelta(days):%Y%m%d}" for days in (-2, 2))
+def _near(text: str, first: date, last: date | None) -> str:
+    """Without the single events that are far from these days. Parsing years of them would take most of the time."""
+    earliest, latest = f"{first - MARGIN:%Y%m%d}", f"{last + MARGIN if last else date.max:%Y%m%d}"
     versions = Counter(_UID.findall(text))
 
     def kept(event: re.Match[str]) -> str:
         days = [found[1] for name in ("START", "END") if (found := re.search(rf"\nDT{name}.*:(\d{{8}})", event[0]))]
-        is_far = len(days) == 2 and (days[0] > last or max(days) < first)
+        is_far = len(days) == 2 and (days[0] > latest or max(days) < earliest)
         is_single = not _RECURS.search(event[0]) and all(versions[uid] == 1 for uid in _UID.findall(event[0]))
         return "" if is_far and is_single else event[0]
 
     return _EVENT.sub(kept, text)
 
 
-def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> Calendar:
-    """Only the series that ever have a visitor, since following recurrences is slow and most meetings have none."""
+def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> list[Calendar]:
+    """Each series that ever has a visitor, since following recurrences is slow and most meetings have none."""
     merged, events = Calendar(), list[Component]()
     for calendar in calendars:
         merged.update(calendar)
@@ -81,13 +97,12 @@ def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> Cale
         if "RECURRENCE-ID" in event and (whole := series.get(str(event["UID"]))):
             event.update({name: whole[name] for name in _INHERITED if name in whole and name not in event})
     wanted = {str(event["UID"]) for event in events if _people(event, staff)[1]}
+    apart: dict[str, Calendar] = defaultdict(merged.copy)
     for event in events:
-        if any(name in (None, "ATTENDEE", "ORGANIZER") for name, _ in event.errors):
-            log.warning('%s: a line of the event with UID "%s" cannot be read, and is left out.', source, event["UID"])
         if str(event["UID"]) in wanted:
             _vet(event, source)
-            merged.add_component(event)
-    return merged
+            apart[str(event["UID"])].add_component(event)
+    return list(apart.values())
 
 
 def _vet(event: Component, source: str) -> None:
@@ -102,23 +117,32 @@ def _vet(event: Component, source: str) -> None:
     if "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None:
         raise InputError(f'{where} is in the time zone "{start.params["TZID"]}", which the file does not define.')
     for rule in _each(event.get("RRULE")):
-        if {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())) or len(rule.get("BYSECOND", ())) > 1:
+        within_the_hour = any(len(rule.get(part, ())) > 1 for part in ("BYMINUTE", "BYSECOND"))
+        if within_the_hour or {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())):
             raise InputError(f"{where} recurs more often than the limit of once an hour.")
+        if min(rule.get("INTERVAL", [1])) < 1:
+            raise InputError(f"{where} recurs with an INTERVAL below 1.")
 
 
-def _occurrences(calendar: Calendar, zone: tzinfo, day: date | None) -> Iterator[Component]:
-    starts = [_day_of(event.decoded("DTSTART")) for event in calendar.subcomponents]
-    if starts:
-        first, last = (day, day) if day else (min(starts), max(*starts, date.today()) + HORIZON)
-        # A margin for the widest gap between two zones.
-        span = (datetime.combine(edge, time(), zone) for edge in (first - timedelta(2), last + timedelta(3)))
-        yield from recurring_ical_events.of(calendar).between(*span)
+def _followed(
+    series: Calendar, zone: tzinfo, first: date | None, last: date | None, staff: Staff
+) -> Iterator[Appointment]:
+    starts = [_day_of(event.decoded("DTSTART")) for event in series.subcomponents]
+    first, last = first or min(starts), last or max(*starts, date.today(), first or date.min) + HORIZON
+    span = (datetime.combine(edge, time(), zone) for edge in (first - MARGIN, last + MARGIN + timedelta(1)))
+    people: dict[tuple[int, ...], tuple[_Party, list[str], str]] = {}
+    for event in recurring_ical_events.of(series).between(*span):
+        # Occurrences share their values with the event that they came from.
+        if (origin := tuple(id(event.get(name)) for name in _INHERITED)) not in people:
+            people[origin] = _people(event, staff)
+        yield from _appointments(event, zone, *people[origin])
 
 
-def _appointments(event: Component, zone: tzinfo, staff: Staff) -> Iterator[Appointment]:
+def _appointments(
+    event: Component, zone: tzinfo, host: _Party, visitors: list[str], place: str
+) -> Iterator[Appointment]:
     if _text(event, "STATUS").upper() == "CANCELLED" or _CANCELLED.match(_text(event, "SUMMARY")):
         return
-    host, visitors, place = _people(event, staff)
     start, end = event.decoded("DTSTART"), event.decoded("DTEND")
     all_day = not isinstance(start, datetime) or _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
     if all_day:

@@ -54,6 +54,8 @@ def _from_number(number: float, order: Order | None) -> tuple[date | None, time 
     if 0 <= number < 1 or 20_000 < number < 80_000:
         day, clock = day_and_time(_EXCEL_EPOCH + timedelta(number), order)
         return day, clock if number % 1 or not day else None
+    if not 0 < number < 10_000 and not 19_000_000 < number < 22_000_000:
+        raise ValueError("is not a date or time that can be read; write it as 2027-01-04 09:30")
     if number % 1 and round(number % 1, 2) in (0.25, 0.5, 0.75):
         raise ValueError("could be hours and minutes or a decimal; write it with a colon")
     return _from_text(f"{number:.2f}" if number % 1 else f"{number:.0f}", order)
@@ -106,7 +108,7 @@ def _worded_day(text: str) -> date:
     """Such as "Mon 4th Jan 2027". What the parser would fill in shows as a difference between two defaults."""
     try:
         one, other = (parser.parse(text.strip(" ,-@").removesuffix(" at"), default=datetime(*day)) for day in _DEFAULTS)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError("is not a date or time that can be read; write it as 2027-01-04 09:30") from None
     if one != other or not re.search("[a-z]{3}", text):
         raise ValueError("lacks a day, a month or a year; write it as 2027-01-04")

@@ -1,5 +1,6 @@
 """Appointments from a CSV file or a workbook."""
 
+import contextlib
 import logging
 import re
 from collections.abc import Iterator
@@ -112,7 +113,7 @@ def _start(row: Row, zone: tzinfo, order: Order | None) -> tuple[datetime, bool]
         if column in row.cells and not (day and clock):
             try:
                 its_day, its_clock = day_and_time(row.cells[column], order)
-            except ValueError as error:
+            except (ValueError, OverflowError) as error:
                 raise row.refusal(f'"{row.text(column)[:40]}" {error}') from None
             # Spreadsheets write a date alone as its midnight.
             is_bare = its_day and its_clock == time() and column == "date"
@@ -123,7 +124,13 @@ def _start(row: Row, zone: tzinfo, order: Order | None) -> tuple[datetime, bool]
         raise row.refusal(f"the year {day.year} cannot be meant")
     if clock is None or ("all_day" in row.cells and fold(row.text("all_day")) in _TRUE):
         return datetime.combine(day, time(), zone), True
-    own = tzp.timezone(row.text("zone")) if "zone" in row.cells else zone
+    own = _zone(row.text("zone")) if "zone" in row.cells else zone
     if own is None:
         raise row.refusal(f'the time zone "{row.text("zone")[:40]}" is not known; write it as Europe/London')
     return datetime.combine(day, clock, clock.tzinfo or own).astimezone(zone), False
+
+
+def _zone(name: str) -> tzinfo | None:
+    with contextlib.suppress(OSError, ValueError):
+        return tzp.timezone(name)
+    return None

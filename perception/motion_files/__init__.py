@@ -9,7 +9,6 @@ from perception.percepts.people import Sighting
 
 _READERS = {".bvh": bvh.read, ".csv": skeleton_csv.read, ".tsv": skeleton_csv.read}
 SUFFIXES = tuple(_READERS)
-LARGEST_FILE_MB = 50
 
 
 def read(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
@@ -17,6 +16,4 @@ def read(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise InputError(f"{path}: a motion file must end in one of {', '.join(SUFFIXES)}.")
-    if path.stat().st_size > LARGEST_FILE_MB * 1_000_000:
-        raise InputError(f"{path}: larger than the limit of {LARGEST_FILE_MB} MB; cut it into shorter recordings.")
     return reader(path)

@@ -1,7 +1,7 @@
 """BVH motion capture."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from perception import limits
 from perception.errors import InputError
 from perception.motion_files.rigs import find_joints, stand_in_lobby
 from perception.percepts.people import JOINTS, Joints, Sighting
 
-MOST_NODES = 500
-_MOTION = re.compile(r"^\s*MOTION\s+Frames:\s*(\d+)\s+Frame\s+Time:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
+MOST_NODES, MOST_FRAMES = 500, 200_000
+_BLOCK_FRAMES = 2000
+_CHANNELS = re.compile(r"\S+( [xyz](posi|rota)tion){0,6}", re.IGNORECASE)
+_MOTION = re.compile(r"^[ \t]*+MOTION\s+Frames:\s*(\d{1,12})\s+Frame\s+Time:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass
@@ -33,11 +36,14 @@ def read(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
 
 def load(path: Path) -> tuple[float, Joints]:
     """The seconds between frames, and (frames, 13, 3) positions."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = limits.MOTION.vet(path).read_text(encoding="utf-8-sig", errors="replace")
     motion = _MOTION.search(text)
     if motion is None:
         raise InputError(f'{path}: not a BVH file in UTF-8; it lacks "MOTION", "Frames:" and "Frame Time:".')
     try:
+        if text.count("\n") > 2 * MOST_FRAMES + 10 * MOST_NODES or int(motion[1]) > MOST_FRAMES:
+            raise ValueError(f"has more than the limit of {MOST_FRAMES:,} frames; cut it into shorter recordings")
+        limits.LINE.hold(max(map(len, text.splitlines())), f"{path}, a line")
         nodes = _hierarchy(text[: motion.start()])
         step_s = _number(motion[2], "Frame Time")
         if not 0.0005 <= step_s <= 10:
@@ -71,7 +77,7 @@ def _hierarchy(text: str) -> list[_Node]:
             inside.pop()
         elif keyword == "OFFSET" and nodes and len(words) == 3:
             nodes[-1].offset = tuple(_number(word, f"line {number}") for word in words)
-        elif keyword == "CHANNELS" and nodes and all(re.fullmatch("(?i)[xyz](posi|rota)tion", w) for w in words[1:]):
+        elif keyword == "CHANNELS" and nodes and not nodes[-1].channels and _CHANNELS.fullmatch(" ".join(words)):
             for word in map(str.lower, words[1:]):
                 nodes[-1].channels.append(("xyz".index(word[0]), word.endswith("rotation"), columns))
                 columns += 1
@@ -107,6 +113,14 @@ def _skeleton(nodes: list[_Node], values: NDArray[np.float64]) -> Joints:
     chosen = find_joints([node.name for node in nodes], [node.parent for node in nodes])
     if missing := [joint for joint, node in zip(JOINTS, chosen, strict=True) if node is None and "wrist" in joint]:
         raise ValueError(f'found no {missing[0].replace("_wrist", " arm")}; name its joints like "LeftForeArm"')
+    blocks = np.split(values, range(_BLOCK_FRAMES, len(values), _BLOCK_FRAMES))
+    joints = np.concatenate([_positions(nodes, chosen, block) for block in blocks])
+    if not np.linalg.norm(joints[:, 1] - joints[:, 2], axis=-1).all():
+        raise ValueError("its arms have no length")
+    return stand_in_lobby(joints)
+
+
+def _positions(nodes: list[_Node], chosen: Sequence[int | None], values: NDArray[np.float64]) -> NDArray[np.float64]:
     placed = {-1: (np.zeros((len(values), 3)), np.broadcast_to(np.eye(3), (len(values), 3, 3)))}
 
     def place(index: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -122,10 +136,7 @@ def _skeleton(nodes: list[_Node], values: NDArray[np.float64]) -> Joints:
         return placed[index]
 
     unseen = np.full((len(values), 3), np.nan)
-    joints = np.stack([unseen if index is None else place(index)[0] for index in chosen], axis=1)
-    if not np.linalg.norm(joints[:, 1] - joints[:, 2], axis=-1).all():
-        raise ValueError("its arms have no length")
-    return stand_in_lobby(joints)
+    return np.stack([unseen if index is None else place(index)[0] for index in chosen], axis=1)
 
 
 def about(axis: int, radians: NDArray[Any]) -> NDArray[Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from perception import limits
 from perception.errors import InputError
 from perception.motion_files.rigs import from_y_up
 from perception.percepts.people import JOINTS, Joints, Sighting
@@ -52,7 +53,7 @@ def _table(path: Path) -> tuple[list[int], list[int], NDArray[np.float64]]:
     """The number and person of each row, and its time and coordinates."""
     numbers, names, values = [], [], []
     needs = {name: [{name}] for name in _HEADINGS}
-    for row in read_rows(path.read_bytes(), str(path), _HEADINGS, needs):
+    for row in read_rows(limits.MOTION.read(path), str(path), _HEADINGS, needs):
         values.append(np.array([_number(row, column) for column in ("t", *COORDINATES)]))
         if math.isnan(values[-1][0]) or "person" not in row.cells:
             raise row.refusal("it needs both a time and a person")

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from perception import limits
 from perception.errors import InputError
 from perception.percepts.frames import Camera, Frame, Image
 from perception.quiet import native_logs_hidden
@@ -45,9 +46,7 @@ class Video:
             yield Frame(t, np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)), self._camera)
 
     def _open(self) -> cv2.VideoCapture:
-        if not self.path.is_file():
-            raise InputError(f"{self.path}: {'this is not a file' if self.path.exists() else 'there is no such file'}.")
-        if not self.path.stat().st_size:
+        if not limits.VIDEO.vet(self.path).stat().st_size:
             raise InputError(f"{self.path}: the file is empty.")
         if is_cut_off(self.path):
             raise InputError(f"{self.path}: the video is cut off before its end; copy or export it again.")

@@ -36,8 +36,9 @@ def appointments(
 
     from tzlocal import get_localzone
 
+    from perception import limits
     from perception.diaries.appointment import Staff
-    from perception.diaries.reading import content_of, read_appointments
+    from perception.diaries.reading import read_appointments
 
     zone, order, staff = None, None, Staff()
     if site:
@@ -52,7 +53,7 @@ def appointments(
     except (KeyError, ValueError, OSError):
         raise InputError(f'the time zone "{timezone}" is not known; write it as Europe/London.') from None
     found = read_appointments(
-        content_of(file),
+        limits.TABLE.read(file),
         str(file),
         zone,
         day=day.date() if day else None,

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from perception import motion_files
+from perception import limits, motion_files
 from perception.errors import InputError
 from tests.performances import as_csv, perform
 
@@ -53,7 +53,8 @@ def test_an_empty_cell_is_a_joint_not_seen_and_no_z_is_a_flat_recording(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no column"),
+        ("", "empty"),
+        ("a,b", "no column"),
         (HEADER, "no rows"),
         (re.sub(r"(?m)^(\d)\.(\d{3})\d", r"\1\2", CLEAN), "must be in seconds"),
         (CLEAN.replace("_y", "_Z").replace("_z", "_y"), "y must point up"),
@@ -74,6 +75,6 @@ def test_a_bad_file_is_refused_with_its_cause(read, text, cause):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "a.csv").open("wb") as file:
-        file.truncate(motion_files.LARGEST_FILE_MB * 1_000_000 + 1)
+        file.truncate(limits.MOTION.size + 1)
     with pytest.raises(InputError, match="limit of 50 MB"):
         motion_files.read(tmp_path / "a.csv")

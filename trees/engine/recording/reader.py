@@ -2,20 +2,26 @@
 
 import contextlib
 import io
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from mcap.data_stream import ReadDataStream
 from mcap.reader import SeekingReader
-from pydantic import ValidationError
+from mcap.records import Chunk
 
+from perception import limits
 from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.moment import Moment, State
 from trees.engine.recording import format as fmt
-from trees.engine.recording.rewriting import DAMAGE, rewrite
+from trees.engine.recording.rewriting import DAMAGE, Unpacking, rewrite
 from trees.engine.transcript import Line
+
+_RECORD_HEADER, _CHUNK_HEADER = 9, 80
+"""Bytes; the second with room for zstd's own."""
 
 
 @dataclass
@@ -55,11 +61,8 @@ class Recording:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        if not path.is_file():
-            raise InputError(f"{path}: there is no such recording file.")
-        self._file = _indexed(path)
+        self._file, self._reader = _indexed(limits.RECORDING.vet(path))
         with self._reading():
-            self._reader = SeekingReader(self._file, validate_crcs=True)
             found = next((item.metadata for item in self._reader.iter_metadata() if item.name == fmt.METADATA), None)
             if found is None:
                 raise InputError(f"{path}: not an Usher recording, or cut off before its first tick.")
@@ -128,18 +131,25 @@ class Recording:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (*DAMAGE, ValidationError, KeyError) as error:
-            raise InputError(f"{self.path}: the recording is damaged ({str(error).splitlines()[0]}).") from error
+        except DAMAGE as error:
+            cause = (str(error) or type(error).__name__).splitlines()[0][:200]
+            raise InputError(f"{self.path}: the recording is damaged ({cause}).") from error
 
 
-def _indexed(path: Path) -> IO[bytes]:
-    file = path.open("rb")
-    with contextlib.suppress(*DAMAGE, OSError):
-        if SeekingReader(file).get_summary():
-            file.seek(0)
-            return file
-    with file:
+def _indexed(path: Path) -> tuple[IO[bytes], SeekingReader]:
+    with contextlib.ExitStack() as unless_kept:
+        file = unless_kept.enter_context(path.open("rb"))
+        with contextlib.suppress(*DAMAGE, OSError):
+            reader = SeekingReader(file, validate_crcs=True, record_size_limit=limits.CHUNK.size)
+            summary = reader.get_summary()
+            if summary and summary.statistics and summary.chunk_indexes:
+                unpacking = Unpacking(file)
+                for index in summary.chunk_indexes:
+                    start = os.pread(file.fileno(), _CHUNK_HEADER, index.chunk_start_offset + _RECORD_HEADER)
+                    unpacking.admit(Chunk.read(ReadDataStream(io.BytesIO(start))))
+                unless_kept.pop_all()
+                return file, reader
         file.seek(0)
         rewrite(file, mended := io.BytesIO())
     mended.seek(0)
-    return mended
+    return mended, SeekingReader(mended, validate_crcs=True)

@@ -1,17 +1,41 @@
 """Copying a recording: to mend one that was cut short, or to leave segments out."""
 
 import contextlib
+import os
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from mcap.exceptions import McapError
-from mcap.records import Channel, DataEnd, Message, Metadata, Schema
-from mcap.stream_reader import StreamReader
+from mcap.records import Channel, Chunk, DataEnd, McapRecord, Message, Metadata, Schema
+from mcap.stream_reader import StreamReader, breakup_chunk
 from mcap.writer import Writer
-from zstandard import ZstdError
+from zstandard import ZstdError, frame_content_size
 
-DAMAGE = (McapError, ZstdError, struct.error, EOFError, UnicodeDecodeError)
+from perception import limits
+from perception.errors import InputError
+
+DAMAGE = (McapError, ZstdError, struct.error, EOFError, ValueError, LookupError, OverflowError, MemoryError)
+"""A damaged length asks for any amount of memory, and is refused it at once."""
+MOST_PACKING = 300
+
+
+class Unpacking:
+    """Refuses a file whose chunks unpack to far more than a recording's do."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._name = file.name
+        self._left = limits.CHUNK.size + MOST_PACKING * os.fstat(file.fileno()).st_size
+
+    def admit(self, chunk: Chunk) -> None:
+        """Its data may be cut short after the header."""
+        if chunk.compression not in ("", "zstd"):
+            raise InputError(f"{self._name}: not packed with zstd, as Usher's recordings are.")
+        size = max(chunk.uncompressed_size, frame_content_size(chunk.data) if chunk.compression else 0)
+        limits.CHUNK.hold(size, f"{self._name}, an unpacked chunk")
+        self._left -= size
+        if self._left < 0:
+            raise InputError(f"{self._name}: unpacks to more than the limit of {MOST_PACKING} times its size.")
 
 
 def rewrite(source: IO[bytes], target: IO[bytes], keep: Callable[[int], bool] = lambda _: True) -> None:
@@ -21,7 +45,7 @@ def rewrite(source: IO[bytes], target: IO[bytes], keep: Callable[[int], bool] = 
     schemas: dict[int, int] = {}
     channels: dict[int, int] = {}
     with contextlib.suppress(*DAMAGE):
-        for record in StreamReader(source, validate_crcs=True, record_size_limit=256 << 20).records:
+        for record in _records(source):
             match record:
                 case Metadata():
                     writer.add_metadata(record.name, record.metadata)
@@ -35,3 +59,13 @@ def rewrite(source: IO[bytes], target: IO[bytes], keep: Callable[[int], bool] = 
                 case DataEnd():
                     break
     writer.finish()
+
+
+def _records(source: IO[bytes]) -> Iterator[McapRecord]:
+    unpacking = Unpacking(source)
+    for record in StreamReader(source, emit_chunks=True, record_size_limit=limits.CHUNK.size).records:
+        if isinstance(record, Chunk):
+            unpacking.admit(record)
+            yield from breakup_chunk(record, validate_crc=True)
+        else:
+            yield record
