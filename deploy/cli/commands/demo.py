@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.options import Headless, Record, Robot
+from deploy.cli.options import Debug, Headless, Record, Robot
 from deploy.cli.output import JsonFlag, Output
 from deploy.scenarios import BUILT_IN, built_in_names
 from perception.errors import InputError
@@ -30,7 +30,7 @@ def demo(
     stay: Annotated[
         bool | None, typer.Option(help="Keep the console open after it; by default, in a terminal.")
     ] = None,
-    debug: Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")] = False,
+    debug: Debug = False,
     list_: Annotated[bool, typer.Option("--list", help="Name the built-in scenarios.")] = False,
     json: JsonFlag = False,
 ) -> None:
