@@ -7,7 +7,8 @@ from behaviours.desk import Desk
 from behaviours.helping import deciding, giving, practising
 from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
-from behaviours.helping.things import IsDeskWorthALook, LookAtDesk, SeeThings
+from behaviours.helping.glancing import IsDeskWorthALook, LookAtDesk, WatchForReaches
+from behaviours.helping.things import SeeThings
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
 from trees.chores import do_or_tell
@@ -17,7 +18,7 @@ from trees.composites import Together, first_of, in_turn, or_else, when
 def helping(desk: Desk) -> Branches:
     return Branches(
         perceive=[SeeThings(desk), practising.HearPractise(desk), deciding.DropStaleOffer(desk)],
-        predict=[FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)],
+        predict=[WatchForReaches(desk), FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)],
         monitor=[prediction_error(desk)],
         act=[give_help(desk), practise(desk)],
         gesture=[when("Watch the desk", [IsDeskWorthALook(desk), LookAtDesk(desk)])],

@@ -42,6 +42,7 @@ class Chore:
 
 
 ROOM_ASKED_AT = Key("asked for room at", float, -1.0)
+HAND_USED_AT = Key("used my hand at", float, -1.0)
 
 
 class ChoreLeaf(DeskLeaf):
@@ -136,6 +137,9 @@ class UseOwnHand(ChoreLeaf, Action):
     """Fails without moving if the thing is out of reach."""
 
     decision = "use my hand"
+
+    def begin(self) -> None:
+        self.board[HAND_USED_AT] = self.desk.t
 
     def act(self) -> Status:
         chore = self.chore

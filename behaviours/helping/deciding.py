@@ -8,7 +8,6 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.helping.chores import Chore
 from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, Expectation, Learner
-from behaviours.helping.things import STANDING_M
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY
@@ -24,6 +23,8 @@ from perception.percepts.base import Point
 
 LONGEST_OFFER_S = 40.0
 QUIET_S = 3.0
+STANDING_M = 0.6
+"""Someone no further than this beyond the desk's edge stands at it."""
 
 
 @dataclass(frozen=True)

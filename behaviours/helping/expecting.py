@@ -11,7 +11,7 @@ from behaviours.leaves.action import Action
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import VISIT, Stage
 from knowledge.helping.aiming import Aim, Course, aim_by_course, aim_by_place
-from knowledge.helping.attempt import HOLD_UPS, TAKE, Attempt
+from knowledge.helping.attempt import AGAIN, AT, SHORT, TAKE, Attempt
 from knowledge.helping.graph import ActionGraph, Prediction, Step
 from knowledge.helping.lateness import THRESHOLD, Timing, prediction_error
 from perception.percepts.objects import Thing, Things, ThingState
@@ -20,8 +20,9 @@ GONE_AFTER_S = 0.7
 """A hand that has not been seen for this long has left the desk."""
 EDGE_M = 0.1
 """A hand no further onto the desk than this is only resting there."""
-LONGEST_WATCH_S = 8.0
-OF_A_REACH, REACH_RANGE_S = Timing(0.5, 2.5), (0.5, 6.0)
+LONGEST_WATCH_S = 12.0
+"""A hand that stays longer no longer keeps the robot's eyes from the lobby."""
+OF_A_REACH, LEAST_S, MOST_S = Timing(0.5, 2.5), {SHORT: 0.5, AT: 0.5, AGAIN: 0.2}, 6.0
 OF_A_VISIT, LEAST_OF_A_VISIT_S = Timing(3.0, 7.0), 4.0
 """The timings assumed before anyone has been watched, and the limits of what is learned."""
 LEAVE = Step("leave")
@@ -102,7 +103,7 @@ class FollowHand(Learner, Action):
             hand = min(seen.hands, key=lambda hand: hand.tip[0], default=None)
             if hand:
                 attempt = (attempt or Attempt.begun(t, hand)).followed(t, hand.tip, self._in_view, self._aim)
-                if attempt.aim and attempt.stall_s < LONGEST_WATCH_S:
+                if attempt.aim and t - attempt.came_at < LONGEST_WATCH_S:
                     self.watch_desk(2 * GONE_AFTER_S)
             elif attempt and t - attempt.seen_at > GONE_AFTER_S:
                 self._learn(attempt)
@@ -117,12 +118,15 @@ class FollowHand(Learner, Action):
         return [thing for thing in self.board[THINGS] if thing.state is not ThingState.UNKNOWN]
 
     def _aim(self, course: Course) -> Aim | None:
-        if course.tip[0] > self.board[ROBOT].desk.far - EDGE_M:
-            return None
+        attempt, on_the_desk = self.board[ATTEMPT], course.tip[0] <= self.board[ROBOT].desk.far - EDGE_M
+        things = self._in_view if on_the_desk else []
         if self.is_paper:
-            return aim_by_place(course.tip, self._in_view)
-        held = attempt.aim if (attempt := self.board[ATTEMPT]) else None
-        return aim_by_course(course, self._in_view, self.board[GRAPH].nodes, held)
+            return aim_by_place(course.tip, things)
+        held = attempt.aim if attempt else None
+        # A hand that draws back for another try is still after the same thing.
+        return aim_by_course(course, things, self.board[GRAPH].nodes, held) or (
+            held if attempt and attempt.again else None
+        )
 
     def _learn(self, attempt: Attempt) -> None:
         if self.is_paper or (action := attempt.action(self.board[THINGS])) is None:
@@ -131,8 +135,8 @@ class FollowHand(Learner, Action):
             self.close_leg(action[1].step)
         if not attempt.helped:
             self.board[GRAPH] = self.board[GRAPH].with_action(action)
-            for hold_up in HOLD_UPS:
-                self.learn_timing(hold_up, attempt.longest.get(hold_up, 0.0), OF_A_REACH, *REACH_RANGE_S)
+            for hold_up, least_s in LEAST_S.items():
+                self.learn_timing(hold_up, attempt.longest.get(hold_up, 0.0), OF_A_REACH, least_s, MOST_S)
 
 
 class FollowVisit(Learner, Action):

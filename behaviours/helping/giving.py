@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from py_trees.common import Status
 
-from behaviours.helping.chores import ROOM_ASKED_AT, Chore, Pointing
+from behaviours.helping.chores import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
 from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
 from behaviours.helping.things import HANDS, THINGS
@@ -101,15 +101,16 @@ class IsHelpNeedless(Giving, Condition):
 
     def check(self) -> bool:
         offer, thing, chore = self.offer, self.thing(self.offer.thing), self.board[CHORE]
-        facts = {"thing gone": thing is None}
-        if thing and not self.is_paper:
+        # The robot's own hand hides the thing, and moves it.
+        untouched = self.board[HAND_USED_AT] < offer.t
+        facts = {"thing gone": thing is None and (untouched or chore is None)}
+        if not self.is_paper:
             attempt, visitor = self.board[ATTEMPT], self.board[VISITORS].get(offer.person or -1)
             invited = offer.asked or self.board[ROOM_ASKED_AT] >= offer.t
-            untouched = self.desk.handles.owner("torso") is None
             asides = (one for one in self.board[UTTERANCES] if not self.cues(one) & {"yes", "finished"})
-            facts = {
+            facts |= {
                 "reaching again": not invited and self._is_reaching_again(),
-                "thing moved by them": bool(chore and untouched and gap_m(chore.thing, thing) > MOVED_M),
+                "thing moved by them": bool(thing and chore and untouched and gap_m(chore.thing, thing) > MOVED_M),
                 "hand withdrawn": offer.tip is not None and attempt is None and not invited,
                 "turned to something else": not self.is_asking and any(one.heard.text for one in asides),
                 "visitor leaving": bool(not offer.tip and visitor and visitor.person.engagement is Engagement.LEAVING),

@@ -1,26 +1,20 @@
-"""What is on the desk, and looking at it."""
+"""What is on the desk."""
 
 from dataclasses import dataclass, replace
 
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.robot import LookAt
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.gestures import GESTURES
-from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
-from behaviours.perceiving.robot import ROBOT
-from knowledge.reasons.facts import Fact
+from behaviours.perceiving.people import SERVING, VISITORS
 from perception.objects.settings import MOST_KINDS, Kind, clash
 from perception.percepts.base import Input
 from perception.percepts.objects import Hand, Thing, Things, ThingState
+from perception.percepts.people import Engagement
 
-FRESH_S = 1.0
-GLANCE_S, GLANCE_EVERY_S = 2.5, 6.0
-LEANING_M, STANDING_M = 0.05, 0.6
-"""A head this far beyond the desk's edge is leaning over it, or belongs to someone who stands at it."""
+FRESH_S, GLANCE_S = 1.0, 2.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +40,6 @@ FIXED_CAMERA = Key("desk has its own camera", bool, False)
 TAUGHT: Key[tuple[Kind, ...]] = Key("taught things", tuple[Kind, ...], (), kept=True)
 WATCH_UNTIL = Key("watch the desk until", float, 0.0)
 CLAIMED_UNTIL = Key("desk claimed until", float, 0.0)
-GLANCED_AT = Key("glanced at the desk at", float, -GLANCE_EVERY_S)
 
 
 def kinds_of(named: tuple[Kind, ...], taught: tuple[Kind, ...]) -> tuple[Kind, ...]:
@@ -101,33 +94,12 @@ class SeeThings(DeskLeaf, Action):
     def _note(self, seen: Things) -> None:
         self.board[THINGS], self.board[HANDS], self.board[FIXED_CAMERA] = seen.things, seen.hands, seen.fixed
         self.board[DESK_SEEN_AT] = self.desk.t if seen.in_view else None
-        serving, visitors = self.board[SERVING], self.board[VISITORS]
-        if seen.in_view and (seen.hands or self.desk.t < self.board[WATCH_UNTIL]) and serving in visitors:
-            # The robot cannot see their face meanwhile, which is no sign that they have gone.
-            self.board[VISITORS] = visitors | {serving: replace(visitors[serving], engaged_at=self.desk.t)}
-
-
-class IsDeskWorthALook(DeskLeaf, Condition):
-    """Something is going on there, or the visitor leans over it. The head's camera cannot also see their face."""
-
-    def check(self) -> bool:
-        if not self.has_things or self.board[FIXED_CAMERA]:
-            return self.holds(Fact("desk watched by the head's camera", False))
-        t, edge, visitor = self.desk.t, self.board[ROBOT].desk.far, self.board[VISITORS].get(self.board[SERVING] or -1)
-        leaning = any(person.head[0] < edge + LEANING_M and person.distance_m < 1.5 for person in self.board[PEOPLE])
-        ducked = visitor is not None and 0.3 < t - visitor.seen_at < 1 and visitor.person.distance_m < edge + STANDING_M
-        if t < self.board[WATCH_UNTIL]:
-            self.board[GLANCED_AT] = t
-        elif ducked or (leaning and t - self.board[GLANCED_AT] > GLANCE_EVERY_S - GLANCE_S):
-            self.watch_desk(GLANCE_S)
-        return self.holds(Fact("something going on at the desk", t < self.board[WATCH_UNTIL]))
-
-
-class LookAtDesk(Action):
-    """Face the middle of the desk."""
-
-    decision = "watch the desk"
-
-    def act(self) -> Status:
-        desk = self.board[ROBOT].desk
-        return self.keep(LookAt((round(0.55 * desk.near + 0.45 * desk.far, 3), 0.0, desk.height)))
+        looking_down = not seen.fixed and self.desk.t < self.board[WATCH_UNTIL]
+        if seen.in_view and (seen.hands or looking_down):
+            # The robot cannot see their faces meanwhile, which is no sign that they have gone.
+            self.board[VISITORS] = {
+                id_: replace(one, engaged_at=self.desk.t)
+                if id_ == self.board[SERVING] or (looking_down and one.person.engagement is Engagement.ENGAGED)
+                else one
+                for id_, one in self.board[VISITORS].items()
+            }

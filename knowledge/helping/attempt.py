@@ -10,12 +10,14 @@ from perception.percepts.base import Point
 from perception.percepts.objects import Hand, Thing, ThingState
 
 MOVE, HIDE, TAKE = "move", "hide", "take"
-HOLD_UPS = SHORT, AT, AGAIN = "stopped short", "at the thing", "trying again"
+SHORT, AT, AGAIN = "stopped short", "at the thing", "trying again"
 """The kinds of hold-up, which people are allowed different times for."""
 PROGRESS_M, SETTLING_S = 0.009, 0.3
+JITTER_M, STILL_M_S = 0.004, 0.04
+"""A hand that moves less than these together is at rest."""
 DRAWN_BACK_M = 0.035
 TOUCHING_M = 0.06
-SIDEWAYS = 0.4
+SIDEWAYS = 0.25
 """In a reach from the side, being beside the thing counts for only this much of a gap."""
 MOVED_M = 0.04
 LONGEST_STEP_S = 0.25
@@ -25,6 +27,7 @@ LONGEST_STEP_S = 0.25
 @dataclass(frozen=True)
 class Attempt:
     course: Course
+    came_at: float
     seen_at: float
     places: dict[int, Point] = field(default_factory=dict)
     """Where each thing was when this hand came."""
@@ -33,7 +36,7 @@ class Attempt:
     gap_m: float = 1.0
     least_gap_m: float = 1.0
     stall_s: float = 0.0
-    """Time spent at the nearest point so far."""
+    """Time spent at rest at the nearest point so far."""
     again: bool = False
     """The hand has drawn back from there, and has yet to get further."""
     longest: dict[str, float] = field(default_factory=dict)
@@ -45,7 +48,7 @@ class Attempt:
 
     @classmethod
     def begun(cls, t: float, hand: Hand) -> "Attempt":
-        return cls(Course(hand.tip, math.atan2(hand.tip[1] - hand.arm[1], hand.tip[0] - hand.arm[0])), t, aimed_at=t)
+        return cls(Course(hand.tip, math.atan2(hand.tip[1] - hand.arm[1], hand.tip[0] - hand.arm[0])), t, t, aimed_at=t)
 
     @property
     def hold_up(self) -> str:
@@ -63,8 +66,9 @@ class Attempt:
         thing = next((thing for thing in things if now.aim and thing.id == now.aim.thing), None)
         if thing is None:
             return now
-        across = SIDEWAYS if now.aim and now.aim.step.primitive == FROM_THE_SIDE else 1.0
-        gap = math.hypot(tip[0] - thing.position[0], across * (tip[1] - thing.position[1]))
+        gap = gap_m(tip, thing)
+        if now.aim and now.aim.step.primitive == FROM_THE_SIDE:
+            gap = max(tip[0] - thing.position[0], -MOVED_M) + SIDEWAYS * abs(tip[1] - thing.position[1])
         hidden = thing.state is ThingState.OCCLUDED
         changed = hidden or math.dist(thing.position, places[thing.id]) > MOVED_M / 2
         if self.done_at is not None or (changed and min(gap, now.least_gap_m) < BESIDE_M and not self.helped):
@@ -74,7 +78,10 @@ class Attempt:
         now = replace(now, gap_m=gap)
         if now.is_drawing_back:
             return replace(now, stall_s=now.stall_s * (now.hold_up == AT), again=True)
-        stall_s = round(now.stall_s + min(t - self.seen_at, LONGEST_STEP_S), 3)
+        step_s = min(t - self.seen_at, LONGEST_STEP_S)
+        if math.dist(tip, self.course.tip) > JITTER_M + STILL_M_S * step_s:
+            return now
+        stall_s = round(now.stall_s + step_s, 3)
         if now.stall_s < SETTLING_S <= stall_s:
             # Or the last few millimetres and a tremor would add up to progress, at any time.
             now = replace(now, least_gap_m=min(gap, now.least_gap_m))

@@ -1,17 +1,20 @@
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from behaviours.commands.robot import Ability, PointAt, Push, RobotState
-from behaviours.helping.expecting import GRAPH
+from behaviours.helping.expecting import GRAPH, TIMINGS
 from behaviours.helping.practising import Practise
 from behaviours.helping.things import TAUGHT, Teach
 from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import StaffStop
 from deploy.ears.vocabulary import expectation
+from knowledge.helping.attempt import AGAIN
 from knowledge.helping.graph import ActionGraph, Step
+from knowledge.helping.lateness import Timing
 from knowledge.helping.room import CLEARANCE_M, room_m
 from perception.objects.settings import Kind
 from perception.percepts.objects import Hand, Thing, Things, ThingState
@@ -69,6 +72,41 @@ def test_a_push_that_was_stopped_is_not_taken_up_again_when_the_stop_is_lifted()
     desk.tick(StaffStop(held=False))
     desk.hand(2, 0.55)
     assert len(desk.sent(Push)) == 1
+
+
+def test_help_goes_on_while_the_robots_own_hand_hides_the_thing():
+    desk = Desk()
+    desk.hand(1, 0.84, 0.55)
+    while not desk.holding(Push):
+        desk.hand(0.05, 0.55)
+        assert desk.t < 5
+    desk.things = ()
+    desk.hand(2, 0.55)
+    assert not desk.decided("stop helping")
+
+
+def test_a_hand_that_draws_far_back_and_fails_again_is_helped_at_once():
+    desk = Desk()
+    desk.engine.restore(State(board=desk.engine.state.board | {TIMINGS.name: {AGAIN: Timing(0, 0.2)}}))
+    for seconds, start, end in ((1, 0.84, 0.55), (0.5, 0.55, 0.55), (0.5, 0.55, 0.7), (0.5, 0.7, 0.55)):
+        desk.hand(seconds, start, end)
+    assert not desk.decided("help")
+    desk.hand(0.3, 0.55)
+    assert desk.decided("help")
+
+
+def test_the_robot_looks_down_for_a_lean_however_near_the_camera_takes_them_to_be():
+    desk, standing = Desk(), replace(person(), head=(0.86, 0, 1.6), distance_m=0.86)
+    desk.run(12, standing)
+    assert not desk.decided("watch the desk")
+    desk.run(0.1, replace(standing, head=(0.76, 0, 1.6)))
+    assert desk.decided("watch the desk")
+
+
+def test_a_robot_that_knows_no_steps_watches_the_desk_in_a_lull():
+    desk = Desk(taken=0)
+    desk.run(12, replace(person(), head=(1.0, 0, 1.6), distance_m=1.0))
+    assert desk.decided("watch the desk")
 
 
 def test_a_slow_hand_is_left_alone():
