@@ -32,7 +32,8 @@ class Identities:
         elapsed, self._t, shape = frame.t - self._t, frame.t, frame.image.shape
         for lost in self._lost:
             behind = any(lost.track.depth - t.depth > 0.2 and t.offset_m(lost.track.head)[0] < 0.4 for t in present)
-            pixel = frame.camera.project(lost.track.head, shape)
+            # The last sighting misleads, as the pose model keeps a head in the picture while the camera turns away.
+            pixel = frame.camera.project(lost.track.usual_head, shape)
             # A robot that looks down at the desk loses those who step up to it, or lean over it.
             if lost.track.is_walking and not pixel[1] < 0:
                 lost.missed_s += elapsed * (1 if behind else 2)

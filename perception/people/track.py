@@ -60,7 +60,7 @@ class Track:
     @property
     def is_walking(self) -> bool:
         """Whether their head is well away from where it has been over the last second."""
-        return length(self.head - self._lately) > 0.4
+        return length(self.head - self.usual_head) > 0.4
 
     def offset_m(self, point: Floats) -> tuple[float, float]:
         """How far a point of the lobby is from their head: across the line of sight, and along it."""
@@ -158,11 +158,11 @@ class Track:
 
     def _note_walking(self, t: float, share: float) -> None:
         if t - self.born < 0.15:
-            self.first_head = self._lately = self.head
+            self.first_head = self.usual_head = self.head
         elif not self.has_walked:
             aside, along = self.offset_m(self.first_head)
             self.has_walked = aside > _WALK_RAD * self.depth or along > 0.4 * max(self.depth, 1.0)
-        self._lately = self._lately + share * (self.head - self._lately)
+        self.usual_head = self.usual_head + share * (self.head - self.usual_head)
 
     def is_lone_hand(self, frame: Frame) -> bool:
         """Asked of every faceless, unclear figure until it is believed, and now and then afterwards."""
