@@ -105,6 +105,8 @@ class FollowHand(Learner, Action):
                 attempt = (attempt or Attempt.begun(t, hand)).followed(t, hand.tip, self._in_view, self._aim)
                 if attempt.aim and t - attempt.came_at < LONGEST_WATCH_S:
                     self.watch_desk(2 * GONE_AFTER_S)
+            elif attempt and self._is_carrying(attempt):
+                self.watch_desk(2 * GONE_AFTER_S)
             elif attempt and t - attempt.seen_at > GONE_AFTER_S:
                 self._learn(attempt)
                 attempt = None
@@ -112,6 +114,11 @@ class FollowHand(Learner, Action):
             attempt if self.board[DESK_SEEN_AT] is not None and t >= self.board[CLAIMED_UNTIL] else None
         )
         return Status.RUNNING
+
+    def _is_carrying(self, attempt: Attempt) -> bool:
+        """A thing on its way off the desk shows for longer than the hand above it."""
+        thing = self.thing(attempt.aim.thing) if attempt.aim and not self.is_paper else None
+        return bool(thing and thing.state is ThingState.MOVING and not attempt.helped)
 
     @property
     def _in_view(self) -> list[Thing]:

@@ -21,8 +21,7 @@ WIDTH_PX = 320
 MOVED = 50 / 640
 """The paper's 50 pixels, as a share of the picture's width."""
 THING_M2, HAND_M2 = (1.2e-4, 0.04), 1e-3
-LEAST_PX = (8, 60)
-"""Of a thing and of a hand."""
+THING_PX, FINGER_PX, HAND_PX = 8, 15, 60
 HAND_HEIGHT_M = 0.04
 """One camera cannot tell how high a hand is."""
 RIM_M = 0.03
@@ -114,7 +113,7 @@ class ThingFinder:
         for label, kind in enumerate(self.palette.kinds, 1):
             if not cv2.hasNonZero(mask := (labels == label).view(np.uint8)):
                 continue
-            blobs = blobs_in(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _KERNEL), LEAST_PX[0])
+            blobs = blobs_in(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _KERNEL), THING_PX)
             known = [
                 (at, track.area_m2 * (focal / math.dist(track.position, view.camera.position)) ** 2)
                 for track in self._tracker.tracks
@@ -141,7 +140,14 @@ class ThingFinder:
 
     def _hands(self, labels: Labels, view: View) -> list[Hand]:
         # On a mask of ones, the rounded mean is the median.
-        if not (blobs := blobs_in(cv2.blur((labels == SKIN).view(np.uint8), (3, 3)), LEAST_PX[1])):
+        skin, desk = blobs_in(cv2.blur((labels == SKIN).view(np.uint8), (3, 3)), FINGER_PX), self._over_desk(view)
+
+        def is_cut(blob: Blob) -> bool:
+            """By the desk's far edge: from the robot's head, only the fingertips may lie against the desk."""
+            column, row = blob.outline[0, 0].tolist()
+            return not desk[max(row - 2, 0), column]
+
+        if not (blobs := [blob for blob in skin if blob.pixels >= HAND_PX or is_cut(blob)]):
             return []
         heights = np.full(len(blobs), self._desk.height + HAND_HEIGHT_M)
         edges, counts = view.outlines(blobs, heights)
@@ -151,4 +157,8 @@ class ThingFinder:
         tips = np.add.reduceat(edges * foremost, starts) / np.add.reduceat(foremost, starts)
         arms = view.at_height([blob.middle for blob in blobs], heights)
         measures = zip(blobs, tips.round(3).tolist(), arms.round(3).tolist(), view.pixel_m(tips).tolist(), strict=True)
-        return [Hand(tuple(tip), tuple(arm)) for blob, tip, arm, m in measures if blob.pixels * m**2 > HAND_M2]
+        return [
+            Hand(tuple(tip), tuple(arm))
+            for blob, tip, arm, m in measures
+            if blob.pixels * m**2 > HAND_M2 or is_cut(blob)
+        ]
