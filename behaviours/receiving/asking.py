@@ -59,7 +59,8 @@ class WaitForAnswer(VisitLeaf, Action):
     """Listen. If anything comes between, the question is put again afterwards."""
 
     def act(self) -> Status:
-        return Status.RUNNING
+        # Its twin at the kiosk ends a tick after the robot resumes, and so takes the question back.
+        return Status.SUCCESS if self.form.asked_at is None else Status.RUNNING
 
     def end(self) -> None:
         self.board.amend(VISIT, asked_at=None)

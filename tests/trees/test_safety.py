@@ -117,3 +117,13 @@ def test_stop_always_wins_and_each_part_has_one_running_owner(script):
 def test_opening_hours_with_an_offset_are_refused_since_they_could_never_be_compared():
     with pytest.raises(ValueError, match="no offset"):
         Rig(safety={"closes": "18:00Z"})
+
+
+def test_a_question_left_open_by_a_stop_is_put_again_and_the_silent_visitor_is_let_go():
+    rig = Rig()
+    rig.run(3, person())
+    rig.tick(StaffStop())
+    rig.run(1, person())
+    rig.tick(StaffStop(held=False))
+    rig.run(30, person())
+    assert rig.decided("say goodbye")
