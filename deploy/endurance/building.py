@@ -6,7 +6,7 @@ import json
 import shutil
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -26,7 +26,9 @@ ZONE = ZoneInfo("Europe/London")
 class Building(ThreadingHTTPServer):
     """A context manager. `settings` are tables of `site.toml`, laid over the example's."""
 
-    def __init__(self, folder: Path, callers: Sequence[Caller], began: datetime, **settings: dict[str, object]) -> None:
+    def __init__(
+        self, folder: Path, callers: Sequence[Caller], began: datetime, **settings: Mapping[str, object]
+    ) -> None:
         super().__init__(("127.0.0.1", 0), _Inbox)
         self.messages: list[tuple[str, str]] = []
         """Each one's recipient and title."""
@@ -78,10 +80,11 @@ class Building(ThreadingHTTPServer):
             for one in callers
             if one.errand == "appointment"
         ]
-        for name, rows in {
+        tables: dict[str, list[tuple[str, ...]]] = {
             "staff.csv": [("Name", "Notify"), *((host, f"{self._address}/{n}") for n, host in enumerate(HOSTS))],
             "appointments.csv": [("Visitor", "Host", "Start"), *booked],
-        }.items():
+        }
+        for name, rows in tables.items():
             with (folder / name).open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows(rows)
         office = {"appointments": "appointments.csv", "staff": [f"{self._address}/{len(HOSTS)}"]}

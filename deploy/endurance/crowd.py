@@ -98,7 +98,7 @@ class Crowd(Service):
         for person in moment.people if self.present else ():
             nearest = min(self.present, key=lambda stay: math.dist(stay.puppet.position(moment.t), person.head[:2]))
             nearest.person = person.id
-        known = {stay.person: stay for stay in self.present if stay.person is not None}
+        known: dict[int | None, Stay] = {stay.person: stay for stay in self.present if stay.person is not None}
         before, self._visit = self._visit, moment.after.board.get(VISIT.name)
         if self._visit and not (before and before.began_at == self._visit.began_at):
             self.serving = known.get(moment.serving) or self._typist

@@ -27,7 +27,7 @@ from deploy.endurance.crowd import wait_until
 from deploy.endurance.ordeal import Ordeal, Report
 from deploy.figures import Figure
 from deploy.processes.link import Link
-from deploy.processes.worker import Refusal, Worker
+from deploy.processes.worker import Worker
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.robots.pepper.standin.messages import Quirks
 from deploy.runtime.desk import RunningDesk
@@ -38,7 +38,7 @@ from trees.engine.moment import Moment
 
 FAULTS = ("camera loss", "robot freeze", "perception crash", "full disk", "clock jump")
 REPORTED = ("camera loss", "robot freeze", "full disk")
-DISK_MB, FAULT_S, BACK_WITHIN_S, SAMPLE_S, JUMP_S = 128, 30.0, 90.0, 10.0, 400 * 86_400.0
+DISK_MB, FAULT_S, BACK_WITHIN_S, SAMPLE_S, JUMP_S = 256, 30.0, 90.0, 10.0, 400 * 86_400.0
 UNSHARE = ("unshare", "--map-root-user", "--mount")
 _ANY_PORT = {"port": 0}
 
@@ -49,15 +49,10 @@ def faults(minutes: float, seed: int) -> Report:
     with TemporaryDirectory(prefix="usher-") as folder:
         worker = Worker(f"{__name__}:serve", Path(folder), minutes, seed, prefix=UNSHARE)
         try:
-            worker.link.closed.wait()
+            report = worker.answer(Report, math.inf)
         finally:
             worker.stop(grace_s=60.0)
-    match worker.link.receive():
-        case [Report() as report]:
-            return report
-        case [Refusal(message)]:
-            raise InputError(message)
-    sys.exit("usher: the desk crashed; see the messages above.")
+    return report or sys.exit("usher: the desk crashed; see the messages above.")
 
 
 def serve(link: Link, folder: Path, minutes: float, seed: int) -> None:
@@ -74,7 +69,9 @@ def serve(link: Link, folder: Path, minutes: float, seed: int) -> None:
     with ExitStack() as stack:
         robot, clock = stack.enter_context(closing(PepperStandIn())), stack.enter_context(closing(SettableClock()))
         settings = {"robot": robot.settings.model_dump(exclude_unset=True), "kiosk": _ANY_PORT, "console": _ANY_PORT}
-        building = stack.enter_context(Building(folder, coming, datetime.now(ZONE), **settings))
+        building = stack.enter_context(
+            Building(folder, coming, datetime.now(ZONE), office={"keep_gb": 0.1}, **settings)
+        )
         with RunningDesk(building.site, camera="robot", headless=False, clock=clock) as desk:
             ordeal = desk.add(Ordeal(desk, building, coming, robot.stage))
             saboteur = Saboteur(desk, building, ordeal, robot, clock)
@@ -85,7 +82,7 @@ def serve(link: Link, folder: Path, minutes: float, seed: int) -> None:
             desk.loop.run()
         if saboteur.finished:
             back = (Figure(f"back after {name}", max(took), "s", len(took)) for name, took in saboteur.back.items())
-            link.send(ordeal.report(*back, Figure("tick p99", desk.loop.tick_p99_ms, "ms")))
+            link.send(ordeal.report(*back))
 
 
 class Saboteur(Service):

@@ -3,10 +3,10 @@
 import contextlib
 import os
 import statistics
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+
+import psutil
 
 from deploy.endurance.building import Building
 from deploy.endurance.callers import Caller
@@ -54,18 +54,17 @@ class Ordeal(Service):
     def sample(self) -> None:
         """Measure all the desk's processes, and what it stores. Call it at even intervals."""
         workers = [service.worker.process.pid for service in self._desk.services if isinstance(service, Remote)]
-        sizes_kb, files, disk = Counter[str](), 0, 0
+        pss = heap = files = disk = 0
         for pid in (os.getpid(), *workers):
-            with contextlib.suppress(OSError):
-                rows = map(str.split, Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()[1:])
-                sizes_kb.update({name: int(size) for name, size, _ in rows})
-                files += len(os.listdir(f"/proc/{pid}/fd"))
+            with contextlib.suppress(psutil.Error):
+                memory = (process := psutil.Process(pid)).memory_full_info()
+                pss, heap, files = pss + memory.pss, heap + memory.rss - memory.shared, files + process.num_fds()
         site = self._building.site
         for path in (site.database, *site.recordings.iterdir()):
             with contextlib.suppress(FileNotFoundError):
                 disk += path.stat().st_size
         # Growth is judged without libraries, whose share of PSS depends on what else is running.
-        self._samples.append((sizes_kb["Pss:"] * 1024e-6, sizes_kb["Anonymous:"] * 1024e-6, files, disk / 1e6))
+        self._samples.append((pss / 1e6, heap / 1e6, files, disk / 1e6))
 
     def report(self, *more: Figure) -> Report:
         """Call it once the desk has closed."""
@@ -74,7 +73,7 @@ class Ordeal(Service):
         if _growth(heap) > MOST_GROWTH_MB:
             self.rules.note("memory grew", f"by {_growth(heap):.0f} MB")
         figures = [
-            Figure("ticks", self._desk.loop.ticks),
+            Figure("ticks", self._desk.loop.ticks / 1e3, "thousand"),
             Figure("callers", len(self.crowd.gone), beside={"at_the_kiosk": sum(one.typed for one in self.crowd.gone)}),
             Figure("checked in", len(self._building.visits)),
             Figure("messages delivered", len(self._building.messages)),

@@ -10,8 +10,6 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from tqdm import tqdm
-
 from behaviours.commands.robot import Posture
 from deploy.endurance.building import ZONE, Building
 from deploy.endurance.callers import Caller, arrivals, callers
@@ -19,6 +17,7 @@ from deploy.endurance.clock import SettableClock
 from deploy.endurance.ordeal import Ordeal, Report
 from deploy.figures import Figure
 from deploy.office import front
+from deploy.progress import progress
 from deploy.runtime.desk import RunningDesk
 from deploy.runtime.storing import Recording
 from trees.engine.engine import TICK_S
@@ -48,23 +47,20 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
         office = {"keep_days": KEEP_DAYS, "keep_gb": CAP_MB / 1e3}
         building = stack.enter_context(Building(folder, coming, began, office=office, robot={"body": body}))
         stack.enter_context(closing(clock)).set_ahead(began.timestamp() - time.time())
-        site, t, sampled = building.site, 0.0, 0
-        progress = stack.enter_context(tqdm(total=SAMPLES, disable=None, leave=False))
+        site, t = building.site, 0.0
         with RunningDesk(site, camera=None, virtual=True, clock=clock) as desk:
             header = Header(site.policy, desk.engine.outline, desk.setup.began)
             recording = desk.add(_Backdated(site.recordings, header))
             ordeal = desk.add(Ordeal(desk, building, coming, desk.robot.stage))
             crowd, active_at = ordeal.crowd, 0.0
-            while t < seconds or crowd.coming or t < active_at + 1:
-                moment = desk.loop.step(t)
-                if crowd.busy or moment.orders or any(isinstance(one, Posture) for one in moment.inputs):
-                    active_at = t
-                due = min(t + IDLE_TICK_S, crowd.coming[0].arrives if crowd.coming else math.inf)
-                t = round(t + TICK_S if t < active_at + 1 else max(t + TICK_S, due), 3)
-                if t >= sampled * seconds / SAMPLES and sampled < SAMPLES:
-                    sampled += 1
-                    progress.update()
-                    ordeal.sample()
+            for part in progress(range(1, SAMPLES + 1), "simulating"):
+                while t < seconds * part / SAMPLES or (part == SAMPLES and (crowd.coming or t < active_at + 1)):
+                    moment = desk.loop.step(t)
+                    if crowd.busy or moment.orders or any(isinstance(one, Posture) for one in moment.inputs):
+                        active_at = t
+                    due = min(t + IDLE_TICK_S, crowd.coming[0].arrives if crowd.coming else math.inf)
+                    t = round(t + TICK_S if t < active_at + 1 else max(t + TICK_S, due), 3)
+                ordeal.sample()
         with front.opened(site) as log:
             oldest = min((entry.arrived.timestamp() for entry in log.entries()), default=moment.now.timestamp())
         kept_days, held_mb = (moment.now.timestamp() - oldest) / DAY_S, recording.most_bytes / 1e6

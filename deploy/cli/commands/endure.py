@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deploy.cli.options import Seed
 from deploy.cli.output import JsonFlag, Output
 from perception.errors import InputError
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 app, endure = typer.Typer(), typer.Typer(no_args_is_help=True)
 app.add_typer(endure, name="endure")
-Seed = Annotated[int, typer.Option(min=0, help="Chooses the visitors.")]
 
 
 @endure.callback()
