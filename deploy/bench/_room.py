@@ -12,8 +12,8 @@ from behaviours.kiosk.channels import Expect
 from deploy.bench._voices import Samples
 from deploy.ears.microphone import listener_of
 from deploy.ears.vocabulary import expectation, names_in
-from deploy.office.counter import Counter
 from deploy.office.sources import Sources
+from deploy.office.text_desk import TextDesk
 from deploy.runtime.service import Service
 from deploy.site.folder import Site
 from perception.percepts.base import Input
@@ -34,7 +34,7 @@ class Room(Service):
 
     def __init__(self, site: Site, now: datetime, noise: Samples, *, timed: bool = True) -> None:
         self._timed = timed
-        self.counter, self.noise = Counter(site, now, rehearsal=True), noise
+        self.desk, self.noise = TextDesk(site, now, rehearsal=True), noise
         self.listener = listener_of(site, names_in(Sources(site, now).book))
         self._policy = site.policy
         self.listener.expect(expectation(Expect(), self._policy), in_visit=False)
@@ -44,7 +44,7 @@ class Room(Service):
         self.heard: list[Heard] = []
         self.delays_s: list[float] = []
         """From the end of each utterance that was understood to the start of the reply."""
-        self.counter.loop.services = [*self.counter.loop.services, self]
+        self.desk.loop.services = [*self.desk.loop.services, self]
         self.wait(1.0)
 
     def send(self, order: Order) -> None:
@@ -65,27 +65,27 @@ class Room(Service):
             yield self.heard[-1]
 
     def wait(self, seconds: float) -> list[Moment]:
-        return [self.counter.tick() for _ in range(math.ceil(seconds / TICK_S))]
+        return [self.desk.tick() for _ in range(math.ceil(seconds / TICK_S))]
 
     def hear(self, voice: Samples) -> str:
         """Someone speaks, and stops if the robot does. Returns all that it says before it waits again."""
-        counter, self._voice, earlier = self.counter, voice, len(self.heard)
-        ends_at = counter.t + len(voice) / RATE
-        while len(self.heard) == earlier and counter.t < ends_at + PATIENCE_S:
-            moments = [counter.tick()]
+        desk, self._voice, earlier = self.desk, voice, len(self.heard)
+        ends_at = desk.t + len(voice) / RATE
+        while len(self.heard) == earlier and desk.t < ends_at + PATIENCE_S:
+            moments = [desk.tick()]
         self._voice = np.zeros(0)
         moments += self.wait(0.6)
         replies = [moment for moment in moments if moment.said]
         if replies and self.heard[earlier:] and self.heard[earlier].text and replies[0].t > ends_at:
             self.delays_s.append(replies[0].t - ends_at)
-        counter.moments.clear()
+        desk.moments.clear()
         return " ".join(words for moment in replies for words in moment.said)
 
     def leave(self) -> None:
-        if self.counter.visit:
-            self.counter.say(Heard("Cancel", "kiosk"))
-        self.counter.lobby.people = ()
+        if self.desk.visit:
+            self.desk.say(Heard("Cancel", "kiosk"))
+        self.desk.lobby.people = ()
         self.wait(0.5)
 
     def close(self) -> None:
-        self.counter.close()
+        self.desk.close()

@@ -1,6 +1,6 @@
 """Whether visits with corrupted names end at the right host, and how fast the desk looks up and replies."""
 
-from collections import Counter as Tally
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from deploy.bench import _names
 from deploy.bench._sites import site_of
 from deploy.figures import Figure
 from deploy.office import front
-from deploy.office.counter import Counter
 from deploy.office.sources import Sources
+from deploy.office.text_desk import TextDesk
 from deploy.site.folder import Site
 from deploy.timing import each_ms, timed
 from knowledge.desk.book import Claim, Match
@@ -61,31 +61,31 @@ def generated(folder: Path, rng: Random, today: datetime, days: int) -> tuple[Si
     return site, callers[:VISITS]
 
 
-def visit(counter: Counter, caller: Caller, rng: Random) -> tuple[Match | None, bool]:
+def visit(desk: TextDesk, caller: Caller, rng: Random) -> tuple[Match | None, bool]:
     """Where the visit ended, and whether a wrong host was proposed. Each name is corrupted afresh each time."""
-    counter.say(Heard("Check in", "kiosk"))
+    desk.say(Heard("Check in", "kiosk"))
     misled = False
     for _ in range(MOST_TURNS):
-        if not (now := counter.visit) or now.question == "more":
+        if not (now := desk.visit) or now.question == "more":
             break
         name, host = _names.corrupted(caller.name, rng), _names.corrupted(caller.host, rng)
         match now.question:
             case "confirm" if isinstance(now.finding, Match):
                 # They can tell only by the name, so they agree to a namesake.
                 misled |= now.finding.host_key != caller.host_mail
-                counter.say("yes" if now.finding.host == caller.host else "no")
+                desk.say("yes" if now.finding.host == caller.host else "no")
             case "spell_visitor":
-                counter.say(_spelt(caller.name.split()[-1]))
+                desk.say(_spelt(caller.name.split()[-1]))
             case "spell_host":
-                counter.say(_spelt(caller.host))
+                desk.say(_spelt(caller.host))
             case "name" | "host":
-                counter.say(name if now.question == "name" else host)
+                desk.say(name if now.question == "name" else host)
             case _:
-                counter.say(f"I'm {name}, here to see {host}")
-    counter.say("Cancel")
-    counter.moments.clear()
-    for entry in front.roll_call(counter.setup.site):
-        front.check_out(counter.setup.site, entry.id, NOON)
+                desk.say(f"I'm {name}, here to see {host}")
+    desk.say("Cancel")
+    desk.moments.clear()
+    for entry in front.roll_call(desk.setup.site):
+        front.check_out(desk.setup.site, entry.id, NOON)
     return now.checked_in if now else None, misled
 
 
@@ -94,12 +94,12 @@ def _spelt(name: str) -> str:
 
 
 def _visits(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
-    ours, plain = Tally[str](), Tally[str]()
+    ours, plain = Counter[str](), Counter[str]()
     today = Sources(site, NOON).book.appointments
     pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in today]
-    with closing(Counter(site, NOON, rehearsal=True)) as counter:
+    with closing(TextDesk(site, NOON, rehearsal=True)) as desk:
         for caller in callers:
-            match, misled = visit(counter, caller, rng)
+            match, misled = visit(desk, caller, rng)
             ours["human" if match is None else "right" if match.host_key == caller.host_mail else "wrong"] += 1
             ours["misled"] += misled
             said = f"{_names.corrupted(caller.name, rng)} {_names.corrupted(caller.host, rng)}"
@@ -129,13 +129,13 @@ def _look_ups(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure
 def _replies(site: Site, callers: list[Caller]) -> Figure:
     """In real time, through the office's own process and the disk."""
     delays = []
-    with closing(Counter(site)) as counter:
-        while not counter.office.ready:
-            counter.tick()
+    with closing(TextDesk(site)) as desk:
+        while not desk.office.ready:
+            desk.tick()
         for caller in callers:
             for words in (f"I'm {caller.name}, here to see {caller.host}", "yes", "Cancel"):
-                counter.moments.clear()
-                heard_at = counter.setup.clock()
-                counter.say(words)
-                delays += [moment.t - heard_at for moment in counter.moments if moment.said][:1]
+                desk.moments.clear()
+                heard_at = desk.setup.clock()
+                desk.say(words)
+                delays += [moment.t - heard_at for moment in desk.moments if moment.said][:1]
     return Figure("from words heard to reply, worst", max(delays), "s", len(delays))

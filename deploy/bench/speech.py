@@ -4,7 +4,7 @@ The recogniser's thresholds were set with other voices and names. Piper voices (
 take the place of eSpeak NG's; they need the piper-tts package.
 """
 
-from collections import Counter as Tally
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -68,11 +68,11 @@ def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, 
 
 def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:
     """Who was checked in, and all who were proposed. The caller agrees only to their own two names."""
-    counter, proposed = room.counter, []
-    counter.lobby.people = (replace(VISITOR, id=rng.randrange(2, 10**6)),)
+    desk, proposed = room.desk, []
+    desk.lobby.people = (replace(VISITOR, id=rng.randrange(2, 10**6)),)
     room.wait(1.5)
     for turn in range(turns + 1):
-        if (now := counter.visit) is None or now.question == "more":
+        if (now := desk.visit) is None or now.question == "more":
             break
         if now.question == "confirm" and isinstance(now.finding, Match):
             proposed.append(now.finding)
@@ -90,7 +90,7 @@ def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> t
 
 
 def _visits(room: Room, callers: list[Caller], rng: Random) -> Iterator[Figure]:
-    ends = Tally[str]()
+    ends = Counter[str]()
     for caller in callers:
         match, _ = visit(room, caller, rng)
         ends["complete" if match and match.host == caller.host else "end at a wrong host" if match else ""] += 1
@@ -109,9 +109,9 @@ def _strangers(room: Room, strangers: list[Caller], expected: set[str], rng: Ran
         _, proposed = visit(room, stranger, rng, turns=2)
         named += any(match.visitor in expected - {stranger.name} for match in proposed)
         room.leave()
-        room.counter.say(Heard(f"I'm {stranger.name}, here to see {stranger.host}", "kiosk"))
+        room.desk.say(Heard(f"I'm {stranger.name}, here to see {stranger.host}", "kiosk"))
         room.hear(spoken(hesitation, stranger.voice))
-        agreed += bool(room.counter.visit and room.counter.visit.checked_in)
+        agreed += bool(room.desk.visit and room.desk.visit.checked_in)
         room.leave()
     yield Figure("strangers told another visitor's name", named, "", len(strangers))
     yield Figure("hesitations taken for a yes", agreed, "", len(strangers))
@@ -124,6 +124,6 @@ def _idle(room: Room, voices: Sequence[str]) -> Iterator[Figure]:
     earlier, started = len(room.heard), 0
     for remark, voice in zip(CHATTER, cycle(voices)):
         room.hear(spoken(remark, voice))
-        started += room.counter.visit is not None
+        started += room.desk.visit is not None
         room.leave()
     yield Figure("remarks that start something", started, "", len(CHATTER), {"passed on": len(room.heard) - earlier})

@@ -10,7 +10,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard
 from py_trees.trees import BehaviourTree
 
-from deploy.console.feed import OPEN_BROWSER, Profile, Served
+from deploy.console.feed import OPEN_BROWSER, Profile, Serving
 from deploy.console.settings import PORT, ConsoleSettings
 from deploy.processes.clock import Clock
 from deploy.processes.worker import Worker
@@ -30,7 +30,7 @@ class Attachment:
         self._root = root = tree.root if isinstance(tree, BehaviourTree) else tree
         self._nodes, self._clock = list(depth_first(root)), Clock()
         self._worker = Worker("deploy.console.live:serve_tree", outline_of(self._nodes), ConsoleSettings(port=port))
-        if not (served := self._worker.answer(Served)):
+        if not (served := self._worker.answer(Serving)):
             raise InputError("the console did not start; its error is above.")
         self.address = served.address
         print(f"The tree is at {self.address}", file=sys.stderr, flush=True)

@@ -19,7 +19,7 @@ _SAME = Ellipsis
 
 
 @dataclass(frozen=True)
-class Served:
+class Serving:
     """From the console, once its pages can be fetched."""
 
     address: str

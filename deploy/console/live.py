@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from deploy.console import server
-from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Served, Undismissed, token_for
+from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from deploy.office.erasures import Erasures
@@ -55,7 +55,7 @@ async def _on_erasure(setup: Setup, forget: Callable[[], None]) -> None:
 
 
 async def _follow(link: Link, run: Run, address: str) -> None:
-    link.send(Served(address))
+    link.send(Serving(address))
     boards = Boards()
     while not link.closed.is_set():
         for message in await asyncio.to_thread(link.receive, 1.0):

@@ -17,7 +17,6 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from behaviours.phrasebook import fill
 from behaviours.receiving.visit import Touched
 from deploy.kiosk.display import Display
 from deploy.office import front
@@ -65,7 +64,7 @@ class Pages:
             if origin is not None and origin.partition("://")[2] not in {request.headers.get("host"), public} - {""}:
                 response: Response = PlainTextResponse("Other sites may not use this page.", 403)
             elif not hmac.compare_digest(key.encode(errors="replace"), self._key.encode()):
-                response = PlainTextResponse(self._phrase("kiosk.locked"), 403)
+                response = PlainTextResponse(self._site.phrase("kiosk.locked"), 403)
             else:
                 response = await handler(request)
             response.headers.update(_HEADERS)
@@ -76,9 +75,9 @@ class Pages:
     async def _page(self, request: Request) -> Response:
         settings = self._site.settings
         listens = settings.speech.microphone is not False or settings.robot.kind == "pepper"
-        notice = self._phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
-        notice += f" {self._phrase('kiosk.listening')}" if listens else ""
-        notice += f" {self._phrase('offer.notice')}" if settings.vision.read_faces else ""
+        notice = self._site.phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
+        notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
+        notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
         return self._render("kiosk.html", notice=notice, longest=LONGEST_UTTERANCE)
 
     async def _display(self, request: Request) -> Response:
@@ -103,7 +102,7 @@ class Pages:
 
     async def _link(self, request: Request) -> Response:
         entry = await run_in_threadpool(front.linked, self._site, request.path_params["token"], self._now())
-        answers = {answer: self._phrase(f"reply.{answer.replace(' ', '_')}") for answer in get_args(Answer)}
+        answers = {answer: self._site.phrase(f"reply.{answer.replace(' ', '_')}") for answer in get_args(Answer)}
         return self._render("reply.html", 200 if entry else 410, entry=entry, answers=answers)
 
     async def _reply(self, request: Request) -> Response:
@@ -119,12 +118,9 @@ class Pages:
             return Response((_FOLDER / name).read_bytes(), media_type=kind)
         raise HTTPException(404)
 
-    def _phrase(self, key: str, /, **values: object) -> str:
-        return fill(self._site.phrases[key], {"site": self._site.settings.name, **values})
-
     def _render(self, template: str, status: int = 200, **values: object) -> Response:
         page = self._templates.get_template(template)
-        return HTMLResponse(page.render(site=self._site.settings.name, phrase=self._phrase, **values), status)
+        return HTMLResponse(page.render(site=self._site.settings.name, phrase=self._site.phrase, **values), status)
 
 
 async def _form(request: Request) -> dict[str, str]:

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from behaviours.commands.base import Command
 from behaviours.commands.notifier import Alert
 from behaviours.commands.office import AnnounceParcel, CheckedIn, CheckIn, CheckOut, LookedUp, LookUp, Remind
-from behaviours.phrasebook import fill
 from deploy.office.courier import address, staff
 from deploy.site.folder import Site
 from knowledge.desk.book import LEAD, SURE, VISITOR_ALONE, Book, Claim, Match
@@ -120,4 +119,4 @@ class Clerk:
             self._log.outbox.post(to, " ".join(title.split()), text, now.timestamp(), urgent=urgent, visit=visit)
 
     def _phrase(self, name: str, **values: str) -> str:
-        return fill(self._site.phrases[f"message.{name}"], {"site": self._site.settings.name, **values})
+        return self._site.phrase(f"message.{name}", **values)

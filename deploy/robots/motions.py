@@ -81,14 +81,7 @@ class Motion:
             seconds = mover.seconds_to_go(joints, measured)
             self._deadline, self._reached = t + SLACK_S + 2 * seconds, None
         if self._reached is None:
-            within = keyframe.within or (ARRIVED_RAD if last else PASSED_RAD)
-            excess = np.abs(mover.goal - measured) - np.where(
-                self._body.is_hand, ARRIVED_HAND, max(within, ARRIVED_RAD)
-            )
-            if within < ARRIVED_RAD:
-                # A real joint may never come this near, but its set-point does.
-                excess = np.maximum(excess, np.abs(mover.goal - mover.setpoint) - within)
-            excess = excess[joints]
+            excess = self._excess(keyframe, last, mover, measured)[joints]
             if excess.max() > 0:
                 if t > self._deadline:
                     raise MotionError(f"{self._body.names[joints[excess.argmax()]]} did not arrive in time")
@@ -99,6 +92,16 @@ class Motion:
             del self._keyframes[0]
             if keyframe.within and not last:
                 self.advance(t, mover, measured)
+
+    def _excess(self, keyframe: Keyframe, last: bool, mover: Mover, measured: Array) -> Array:
+        """How much further each joint has to go before it counts as there."""
+        within = keyframe.within or (ARRIVED_RAD if last else PASSED_RAD)
+        allowed = np.where(self._body.is_hand, ARRIVED_HAND, max(within, ARRIVED_RAD))
+        excess: Array = np.abs(mover.goal - measured) - allowed
+        if within < ARRIVED_RAD:
+            # A real joint may never come this near, but its set-point does.
+            excess = np.maximum(excess, np.abs(mover.goal - mover.setpoint) - within)
+        return excess
 
     def _plan(self, driver: Driver) -> list[Keyframe]:
         body, command = self._body, self.command

@@ -5,15 +5,14 @@ import errno
 import logging
 import shutil
 import sqlite3
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection
 from pathlib import Path
 
 from behaviours.board import Key
 from behaviours.gesturing.trials import SET_ASIDE
 from behaviours.receiving.visit import VISIT
 from deploy.office.reserve import NEARLY_FULL
-from deploy.runtime.service import Service
+from deploy.runtime.background import Background
 from knowledge.memory.kept import keep, recall
 from perception.errors import InputError
 from trees.engine.engine import Engine
@@ -25,17 +24,6 @@ log = logging.getLogger(__name__)
 RETRY_S = 30.0
 LONGEST_SEGMENT_S = 86_400.0
 """Only a finished file can expire, so one is cut between visits if the lobby never seems to empty."""
-
-
-class Background(Service):
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1)
-
-    def later(self, job: Callable[[], None]) -> None:
-        self._thread.submit(job).add_done_callback(lambda done: done.result())
-
-    def close(self) -> None:
-        self._thread.shutdown()
 
 
 class Recording(Background):

@@ -16,15 +16,15 @@ from deploy.console.feed import (
     Play,
     Playbill,
     Profile,
-    Served,
+    Serving,
     Undismissed,
     token_for,
 )
 from deploy.processes.worker import Worker
+from deploy.runtime.background import Background
 from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
 from deploy.runtime.service import Service, Setup
-from deploy.runtime.storing import Background
 from knowledge.memory.kept import keep, recall
 from perception.errors import InputError
 from perception.percepts.base import Input
@@ -88,7 +88,7 @@ class Console(Remote):
         return (message for message in super().poll(t) if self._debuggable or not isinstance(message, Intervention))
 
     def notice(self, message: object) -> None:
-        super().notice(READY if isinstance(message, Served) else message)
+        super().notice(READY if isinstance(message, Serving) else message)
         if message == WATCHED:
             self._watched_until = self._t + WATCHED_FOR_S
             if (profile := Profile.of(self._engine, self._profile.places)) != self._profile:
@@ -98,7 +98,7 @@ class Console(Remote):
             self.requested = message
         elif isinstance(message, Dismiss):
             self._show(Undismissed(tuple(alert for alert in self._undismissed.alerts if alert != message.alert)))
-        elif isinstance(message, Served):
+        elif isinstance(message, Serving):
             self._boards, self._profile, self._playbill = Boards(), Profile(), None
             self.address = message.address
             self._show(self._undismissed)

@@ -7,7 +7,7 @@ import numpy as np
 
 from behaviours.commands.base import Order, Start
 from behaviours.gesturing.commands import Improvise, Improvised
-from deploy.runtime.computing import Computing
+from deploy.runtime.background import Computing
 from deploy.runtime.service import Service, Setup
 from knowledge.bodies import body
 from knowledge.bodies.anatomy import Array

@@ -2,7 +2,7 @@
 
 from behaviours.commands.base import Order, Start
 from behaviours.imitating.commands import Think
-from deploy.runtime.computing import Computing
+from deploy.runtime.background import Computing
 from deploy.runtime.service import Service, Setup
 
 

@@ -2,7 +2,7 @@
 
 from behaviours.commands.base import Order, Start
 from behaviours.offering.learning import CuesLearned, LearnCues
-from deploy.runtime.computing import Computing
+from deploy.runtime.background import Computing
 from deploy.runtime.service import Service, Setup
 from knowledge.minds.mind import learn
 

@@ -11,8 +11,8 @@ from behaviours.commands.robot import Posture
 from behaviours.gesturing.commands import Improvised
 from behaviours.gesturing.moving import MoveBy
 from behaviours.gesturing.trials import TRIAL, Trial
+from deploy.runtime.background import Background
 from deploy.runtime.service import Service, Setup
-from deploy.runtime.storing import Background
 from deploy.site.folder import Site
 from knowledge.bodies import body
 from perception.motion_files.skeleton_csv import COORDINATES

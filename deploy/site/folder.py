@@ -12,7 +12,7 @@ from typing import Any
 
 from tzlocal import get_localzone
 
-from behaviours.phrasebook import BLANK, default_phrases, flatten
+from behaviours.phrasebook import BLANK, default_phrases, fill, flatten
 from behaviours.policy import Policy
 from deploy.site.settings import SiteSettings
 from deploy.site.toml import choices, read_toml, refusal, validate
@@ -48,6 +48,9 @@ class Site:
     def policy(self) -> Policy:
         shared = {name: getattr(self.settings, name) for name in Policy.model_fields}
         return Policy.model_validate(shared | {"phrases": self.phrases, "gestures": self.gestures})
+
+    def phrase(self, key: str, /, **values: object) -> str:
+        return fill(self.phrases[key], {"site": self.settings.name, **values})
 
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""

@@ -10,7 +10,7 @@ import pytest
 from behaviours.commands.base import Start
 from behaviours.commands.notifier import Alert
 from behaviours.perceiving.robot import StaffStop
-from deploy.console.feed import WATCHED, Boards, Dismiss, Served, Undismissed
+from deploy.console.feed import WATCHED, Boards, Dismiss, Serving, Undismissed
 from deploy.processes.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.services import console
@@ -26,7 +26,7 @@ NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
 def start(monkeypatch, tmp_path):
     def start(debuggable, *messages, began=NOW):
         site = replace(open_site(None), state=tmp_path)
-        engine, sent, waiting = Engine(site.policy), [], [Served("here"), *messages]
+        engine, sent, waiting = Engine(site.policy), [], [Serving("here"), *messages]
         link = SimpleNamespace(send=sent.append, heard_at=1e18, receive=lambda: [waiting.pop(0) for _ in waiting[:]])
         monkeypatch.setattr(
             console, "Worker", lambda *_: SimpleNamespace(link=link, alive=True, stop=lambda grace_s: None)
@@ -68,7 +68,7 @@ def test_a_restarted_console_is_sent_the_alerts_that_nobody_dismissed(start):
     service.notice(Dismiss(shown[1]))
     list(service.lost())
     sent.clear()
-    service.notice(Served("here"))
+    service.notice(Serving("here"))
     assert [alert.title for message in sent for alert in message.alerts] == ["Blow", "Delivery"]
 
 

@@ -48,16 +48,16 @@ def test_a_stranger_is_not_given_the_name_of_their_hosts_visitor(room):
     hosts = []
     for name in ("Anna Miller", "Oliver Hughes", "Peter Walsh"):
         assert visit(room, Caller(name, "Tom Bell", VOICE), Random(name), turns=2) == (None, [])
-        hosts.append(room.counter.visit.claim.host)
+        hosts.append(room.desk.visit.claim.host)
         room.leave()
     assert "Tom Bell" in hosts
 
 
 def test_other_words_are_not_taken_for_a_yes(room):
-    room.counter.say(Heard("I'm Ana Ruiz, here to see Tom Bell", "kiosk"))
+    room.desk.say(Heard("I'm Ana Ruiz, here to see Tom Bell", "kiosk"))
     for words in ("Maybe later.", "Just a second."):
         room.hear(spoken(words, VOICE))
-        assert (room.counter.visit.question, room.counter.visit.confirmed) == ("confirm", False)
+        assert (room.desk.visit.question, room.desk.visit.confirmed) == ("confirm", False)
 
 
 def test_noise_and_chatter_do_not_even_reach_the_tree(room):
@@ -65,11 +65,11 @@ def test_noise_and_chatter_do_not_even_reach_the_tree(room):
     room.wait(5)
     for remark in CHATTER[:3]:
         room.hear(spoken(remark, VOICE))
-    assert (room.heard[earlier:], room.counter.visit) == ([], None)
+    assert (room.heard[earlier:], room.desk.visit) == ([], None)
 
 
 def test_a_why_question_and_a_code_are_heard(room):
-    room.counter.lobby.people = (VISITOR,)
+    room.desk.lobby.people = (VISITOR,)
     room.wait(1.5)
     room.hear(spoken("four seven one two nine three five six", VOICE))
     room.hear(spoken("Why did you greet me?", VOICE))
@@ -77,10 +77,10 @@ def test_a_why_question_and_a_code_are_heard(room):
 
 
 def test_nothing_is_heard_while_the_robot_speaks(room):
-    room.counter.say(Heard("I'm Ana Ruiz, here to see Tom Bell", "kiosk"))
+    room.desk.say(Heard("I'm Ana Ruiz, here to see Tom Bell", "kiosk"))
     room.listener.own_voice = OwnVoice(math.inf)
     assert room.hear(spoken("Yes, that's right.", VOICE)) == ""
-    room.listener.own_voice = OwnVoice(room.counter.t)
+    room.listener.own_voice = OwnVoice(room.desk.t)
     assert "checked in" in room.hear(spoken("Yes, that's right.", VOICE))
 
 

@@ -10,7 +10,7 @@ import pytest
 from deploy.kiosk.display import Captioner
 from deploy.kiosk.pages import Pages
 from deploy.kiosk.server import served
-from deploy.office.counter import Counter
+from deploy.office.text_desk import TextDesk
 from deploy.runtime.service import Service
 from deploy.site.folder import open_site
 from deploy.site.template import write_site
@@ -23,18 +23,18 @@ class Desk(Service):
     """The real tree, office and kiosk server, on a clock that the test moves."""
 
     def __init__(self, site):
-        self.site, self.counter, self.captioner = site, Counter(site, MONDAY, rehearsal=True), Captioner(site)
+        self.site, self.text_desk, self.captioner = site, TextDesk(site, MONDAY, rehearsal=True), Captioner(site)
         self.sent = []
-        self.pages = Pages(site, KEY, lambda: self.counter.setup.now(self.counter.t), self._take)
+        self.pages = Pages(site, KEY, lambda: self.text_desk.setup.now(self.text_desk.t), self._take)
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.origin = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
         self.path = f"/kiosk/{KEY}/"
-        self.counter.loop.services = [*self.counter.loop.services, self]
+        self.text_desk.loop.services = [*self.text_desk.loop.services, self]
         self.run(0.2)
 
     def _take(self, message):
         self.sent.append(message)
-        self.counter.lobby.inputs.append(message)
+        self.text_desk.lobby.inputs.append(message)
 
     def follow(self, moment):
         self.captioner.follow(moment)
@@ -42,7 +42,7 @@ class Desk(Service):
 
     def run(self, seconds):
         for _ in range(round(seconds / 0.05)):
-            self.counter.tick()
+            self.text_desk.tick()
         return self.captioner.display
 
     def fetch(self, path, form=None, **headers):
@@ -62,5 +62,5 @@ class Desk(Service):
 @pytest.fixture
 def desk(tmp_path):
     write_site(tmp_path / "site")
-    with closing((made := Desk(open_site(tmp_path / "site"))).counter), served(made.pages, made.listener):
+    with closing((made := Desk(open_site(tmp_path / "site"))).text_desk), served(made.pages, made.listener):
         yield made

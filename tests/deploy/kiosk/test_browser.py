@@ -73,7 +73,7 @@ def test_a_visit_by_touch_alone(desk, tmp_path):
         expect(page.locator("#caption")).to_contain_text("One moment")
 
         with front.opened(desk.site) as log:
-            entry = log.check_in("Zoë Ruiz", "Tom Bell", "tom", "", None, desk.counter.setup.now(desk.counter.t))
+            entry = log.check_in("Zoë Ruiz", "Tom Bell", "tom", "", None, desk.text_desk.setup.now(desk.text_desk.t))
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(f"{desk.origin}/reply/{entry.token}")
         page.get_by_role("button", name="I'm coming").click()

@@ -13,7 +13,7 @@ def check_in(desk, name="Nora Quill"):
 
 
 def test_a_visitor_checks_in_while_the_robot_is_stopped_and_leaves_nothing_on_the_screen(desk):
-    desk.counter.say(StaffStop())
+    desk.text_desk.say(StaffStop())
     assert "you're checked in" in check_in(desk).caption
     assert [(entry.visitor, entry.host) for entry in front.roll_call(desk.site)] == [("Nora Quill", "Tom Bell")]
     assert "welcome-in" in desk.say("Wi-Fi").note
@@ -31,7 +31,7 @@ def test_an_abandoned_name_is_cleared(desk):
 def test_a_late_tap_cannot_answer_a_question_that_it_did_not_see(desk):
     desk.say("Check in")
     seen = desk.say("I'm Nora Quill, here to see Tom Bell").turn
-    desk.counter.say("I'm here to see Priya Nair")
+    desk.text_desk.say("I'm here to see Priya Nair")
     assert desk.fetch(desk.path + "say", {"turn": seen, "text": "Yes"})[0] == 409
 
 
@@ -72,7 +72,7 @@ def test_opening_a_hosts_link_changes_nothing_and_a_button_is_passed_on(desk):
 def test_an_expired_link_says_so_and_names_nobody(desk):
     check_in(desk)
     link = f"/reply/{front.roll_call(desk.site)[0].token}"
-    desk.counter.t += 3 * 3600
+    desk.text_desk.t += 3 * 3600
     for status, page in (desk.fetch(link), desk.fetch(link, {"answer": "coming"}), desk.fetch("/reply/unknown")):
         assert (status, "has expired" in page, "Nora" in page) == (410, True, False)
     assert front.roll_call(desk.site)[0].answer is None
@@ -80,5 +80,5 @@ def test_an_expired_link_says_so_and_names_nobody(desk):
 
 def test_a_name_stays_text_on_the_hosts_page(desk):
     with front.opened(desk.site) as log:
-        entry = log.check_in("<b>{site}</b>", "Tom Bell", "tom", "", None, desk.counter.setup.now(0))
+        entry = log.check_in("<b>{site}</b>", "Tom Bell", "tom", "", None, desk.text_desk.setup.now(0))
     assert "&lt;b&gt;{site}&lt;/b&gt; is at reception" in desk.fetch(f"/reply/{entry.token}")[1]

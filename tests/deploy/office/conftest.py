@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from deploy.office.counter import Counter
+from deploy.office.text_desk import TextDesk
 from deploy.site.folder import EXAMPLE, open_site
 
 
@@ -33,23 +33,23 @@ def open_desk(site_with):
         def open_(site=None, *, rehearsal=False):
             site = site or site_with()
             began = datetime.now(site.zone).replace(hour=9, minute=25, second=0)
-            counter = stack.enter_context(closing(Counter(site, began, rehearsal=rehearsal)))
-            counter.tick()
-            opened.append(counter)
-            return counter
+            desk = stack.enter_context(closing(TextDesk(site, began, rehearsal=rehearsal)))
+            desk.tick()
+            opened.append(desk)
+            return desk
 
         opened = []
         yield open_
-        assert not [fault for counter in opened for moment in counter.moments for fault in moment.faults]
+        assert not [fault for desk in opened for moment in desk.moments for fault in moment.faults]
 
 
 @pytest.fixture
 def until():
-    def wait(condition, counter):
+    def wait(condition, desk):
         deadline = time.monotonic() + 90
         while not condition():
             assert time.monotonic() < deadline
-            counter.tick(0.5)
+            desk.tick(0.5)
             time.sleep(0.05)
 
     return wait

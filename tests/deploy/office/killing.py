@@ -13,25 +13,25 @@ from pathlib import Path
 import apprise
 
 from deploy.office import front
-from deploy.office.counter import Counter
+from deploy.office.text_desk import TextDesk
 from deploy.site.folder import open_site
 
 
 def serve(site, life, pipe):
-    counter = Counter(site, datetime.now(site.zone))
+    desk = TextDesk(site, datetime.now(site.zone))
     for number in itertools.count():
         name = "Kim " + f"{life:03}{number:03}".translate(str.maketrans("0123456789", "bcdfgjklmn")).title()
-        counter.say(f"I'm {name}, here to see Tom Bell")
-        if "you're checked in" in counter.say("yes"):
+        desk.say(f"I'm {name}, here to see Tom Bell")
+        if "you're checked in" in desk.say("yes"):
             os.write(pipe, f"{name}\n".encode())
-        counter.say("cancel")
+        desk.say("cancel")
 
 
 def main(site, kills):
     # Forking spares each life its imports.
     apprise.Apprise("json://127.0.0.1")
-    with closing(Counter(site, datetime.now(site.zone), rehearsal=True)) as counter:
-        counter.say("check in")
+    with closing(TextDesk(site, datetime.now(site.zone), rehearsal=True)) as desk:
+        desk.say("check in")
     rng = random.Random(0)
     for life in range(kills):
         reading, writing = os.pipe()

@@ -10,8 +10,8 @@ import cv2
 
 from behaviours.commands.office import HostReplied
 from deploy.office import front
-from deploy.office.counter import Counter
 from deploy.office.sources import Sources
+from deploy.office.text_desk import TextDesk
 from deploy.site.folder import EXAMPLE
 from perception.codes import CodeReader
 from perception.percepts.frames import Camera, Frame
@@ -62,7 +62,7 @@ def test_the_roll_call_tells_today_from_yesterday_and_old_visits_expire(usher, s
 def test_an_erased_visitor_is_in_neither_the_log_nor_the_recordings(usher, site_with):
     site = site_with()
     site.recordings.mkdir()
-    with closing(Counter(site, datetime.now(site.zone) - timedelta(minutes=5))) as desk:
+    with closing(TextDesk(site, datetime.now(site.zone) - timedelta(minutes=5))) as desk:
         for visit, name in enumerate(("Evelyn Stone", "Bob Marsh"), 1):
             for words in (f"I'm {name}, here to see Tom Bell", "yes", "thanks", HostReplied(visit, "coming")):
                 desk.say(words)

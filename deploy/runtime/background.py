@@ -1,19 +1,31 @@
-"""Commands that need only computing, but more of it than a tick can spare."""
+"""Services with a thread of their own, for work that a tick cannot wait for."""
 
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from behaviours.commands.base import Outcome
-from deploy.runtime.storing import Background
+from deploy.runtime.service import Service
 from perception.errors import InputError
 from perception.percepts.base import Input
 
 log = logging.getLogger(__name__)
 
 
+class Background(Service):
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+
+    def later(self, job: Callable[[], None]) -> None:
+        self._thread.submit(job).add_done_callback(lambda done: done.result())
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
 class Computing(Background):
-    """With `at_once`, as on a virtual clock, it makes the tick wait, so that a scenario runs the same every time."""
+    """Answers commands. With `at_once`, as on a virtual clock, the tick waits, so that a scenario always runs alike."""
 
     def __init__(self, *, at_once: bool) -> None:
         super().__init__()

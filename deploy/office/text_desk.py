@@ -39,7 +39,7 @@ class _Lobby(Service):
         yield from (People(t, self.people), *inputs)
 
 
-class Counter:
+class TextDesk:
     """With a date it runs on a virtual clock. Without one, the office has its own process and time is real."""
 
     def __init__(self, site: Site, began: datetime | None = None, *, rehearsal: bool = False) -> None:
