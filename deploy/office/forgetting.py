@@ -1,7 +1,7 @@
 """Expiry, and the erasure of one visitor, from the log and the recordings alike."""
 
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,8 +9,7 @@ from deploy.office.erasures import Erasures
 from deploy.office.front import opened
 from deploy.site.folder import Site
 from knowledge.desk.visits import Entry
-from trees.engine.recording.erasing import erase
-from trees.engine.recording.reader import Recording
+from trees.engine.recording.erasing import erase, first_time
 
 MARGIN = timedelta(seconds=1)
 """The office's clock and the tick's are read at slightly different moments."""
@@ -43,8 +42,8 @@ def erase_visits(site: Site, entries: Sequence[Entry]) -> int:
     moments = [at for entry in entries for at in (entry.arrived, entry.left) if at]
     erased = 0
     for path in sorted(site.recordings.glob("*.mcap")):
-        for at in moments:
-            if path.exists() and _may_hold(path, at):
+        for at in _may_hold(path, moments):
+            if path.exists():
                 erased += erase(path, at - MARGIN, at + MARGIN)
     with opened(site) as log:
         log.erase(entries)
@@ -52,11 +51,11 @@ def erase_visits(site: Site, entries: Sequence[Entry]) -> int:
     return erased
 
 
-def _may_hold(path: Path, at: datetime) -> bool:
+def _may_hold(path: Path, moments: Sequence[datetime]) -> list[datetime]:
     """A quick test, which saves reading a month of recordings."""
-    status = path.stat()
-    if status.st_mtime < (at - MARGIN).timestamp() or not status.st_size:
-        return False
-    with closing(Recording(path)) as recording:
-        first = next(recording.entries(), None)
-    return first is not None and first.tick.now <= at + MARGIN
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        earlier = [at for at in moments if status.st_size and (at - MARGIN).timestamp() <= status.st_mtime]
+        first = first_time(path) if earlier else None
+        return [at for at in earlier if first is None or first <= at + MARGIN]
+    return []

@@ -1,7 +1,9 @@
 """Reading a TOML file that a person wrote, with errors that name the line and the choices."""
 
 import json
+import re
 import tomllib
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -31,7 +33,16 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}.") from error
+        raise InputError(f"{path}: not valid TOML: {error}{_lookalike(text, str(error))}.") from error
+
+
+def _lookalike(text: str, error: str) -> str:
+    """Word processors and web pages put in curly quotes and spaces that look like the plain ones."""
+    if place := re.search(r"at line (\d+), column (\d+)", error):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f"; retype the {unicodedata.name(character, 'character').lower()} there"
+    return ""
 
 
 def validate(model: type[Model], tables: Mapping[str, Any], path: Path, within: Place = ()) -> Model:

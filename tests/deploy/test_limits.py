@@ -108,3 +108,9 @@ def test_a_dotted_key_without_end_is_refused_and_a_late_fault_has_its_line(tmp_p
 def test_faults_that_fuzzing_found_are_refused_with_their_row(cells, cause):
     with pytest.raises(InputError, match=f"row 2: .*{cause}"):
         read_appointments(f"Visitor,Host,Start,Time zone\nAna Ruiz,Tom Bell,{cells}".encode(), "a.csv", UTC)
+
+
+def test_a_curly_quote_pasted_into_toml_is_named(tmp_path):
+    (tmp_path / "a.toml").write_text("name = \u201cOak House\u201d", "utf-8")
+    with pytest.raises(InputError, match="retype the left double quotation mark"):
+        read_toml(tmp_path / "a.toml")

@@ -1,14 +1,29 @@
 """Removing the segments in which someone appears."""
 
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
+from mcap.records import Channel, Message
+
 from trees.engine.recording import format as fmt
 from trees.engine.recording.reader import Recording
-from trees.engine.recording.rewriting import rewrite
+from trees.engine.recording.rewriting import DAMAGE, records, rewrite
+
+
+def first_time(path: Path) -> datetime | None:
+    """That of its first tick, if it can be read. This takes a tenth of the time that opening it as a whole does."""
+    ticks = None
+    with path.open("rb") as file, suppress(*DAMAGE):
+        for record in records(file):
+            if isinstance(record, Channel) and record.topic == fmt.TICK:
+                ticks = record.id
+            elif isinstance(record, Message) and record.channel_id == ticks:
+                tick: fmt.Tick = fmt.adapter(fmt.Tick).validate_json(record.data)
+                return tick.now
+    return None
 
 
 def erase(path: Path, start: datetime, end: datetime) -> int:

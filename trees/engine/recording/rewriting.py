@@ -45,7 +45,7 @@ def rewrite(source: IO[bytes], target: IO[bytes], keep: Callable[[int], bool] = 
     schemas: dict[int, int] = {}
     channels: dict[int, int] = {}
     with contextlib.suppress(*DAMAGE):
-        for record in _records(source):
+        for record in records(source):
             match record:
                 case Metadata():
                     writer.add_metadata(record.name, record.metadata)
@@ -61,7 +61,8 @@ def rewrite(source: IO[bytes], target: IO[bytes], keep: Callable[[int], bool] = 
     writer.finish()
 
 
-def _records(source: IO[bytes]) -> Iterator[McapRecord]:
+def records(source: IO[bytes]) -> Iterator[McapRecord]:
+    """In the file's order, with no use of its index."""
     unpacking = Unpacking(source)
     for record in StreamReader(source, emit_chunks=True, record_size_limit=limits.CHUNK.size).records:
         if isinstance(record, Chunk):
