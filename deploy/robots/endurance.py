@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tqdm import trange
-
 from deploy.figures import Figure
+from deploy.progress import progress
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.robots.rig import Rig
 
@@ -40,7 +39,7 @@ def outages(rig: Rig, cycles: int) -> Iterator[Figure]:
     """The worst times over cycles of one kill and one freeze."""
     runs = [
         {fault: rig.time_outage(fault) for fault in ("kill", "freeze")}
-        for _ in trange(cycles, desc="kill and freeze", disable=None, leave=False)
+        for _ in progress(range(cycles), "kill and freeze")
     ]
     for fault in ("kill", "freeze"):
         noticed, back = zip(*(run[fault] for run in runs), strict=True)
@@ -64,7 +63,7 @@ def endure(rig: Rig, cycles: int, exits: int) -> Endurance:
     before = min(held() for _ in range(5))
     times = list(outages(rig, cycles))
     leaked, aborts = max(0, min(held() for _ in range(5)) - before), 0
-    for number in trange(exits, desc="exits", disable=None, leave=False):
+    for number in progress(range(exits), "exits"):
         if number:
             rig.begin()
         rig.frame()
