@@ -19,8 +19,6 @@ from perception.objects.calibration import SHEET_M, Calibration
 from perception.percepts.frames import Frame
 
 PATIENCE_S, SETTLING_S = 40.0, 1.0
-WORST_SHIFT_M, WORST_TURN_RAD = 0.08, 0.2
-"""A robot's encoders are never this wrong about its camera."""
 _TABLE = re.compile(r"^\[robot\.calibration\].*\n(?:\w.*\n?)*", re.MULTILINE)
 
 
@@ -30,13 +28,7 @@ def calibrate(site: Site, measured: Calibration) -> Calibration:
     source = camera_source(site.settings.running.camera, site.folder)
     if source != "robot":
         return measured.fitted(snapshot(source, site.settings.vision.camera))
-    fitted = measured.fitted(_through_the_robot(site, measured))
-    if max(map(abs, fitted.shift)) > WORST_SHIFT_M or max(map(abs, fitted.turn)) > WORST_TURN_RAD:
-        raise InputError(
-            "The sheet is not where those measurements put it. Check them, and that the sheet was printed at "
-            "full size and lies at the middle of the visitors' edge, with its words on that edge."
-        )
-    return fitted
+    return measured.fitted(_through_the_robot(site, measured), mounted=True)
 
 
 def save(site: Site, calibration: Calibration) -> Path:

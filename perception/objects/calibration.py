@@ -1,26 +1,25 @@
 """Where the desk is, and where the camera truly is, measured from a printed sheet."""
 
-from functools import cache
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from perception.errors import InputError
 from perception.percepts.base import Point
-from perception.percepts.frames import Camera, Frame, Image
+from perception.percepts.frames import Camera, Floats, Frame, Image
 from perception.settings import Section
-
-if TYPE_CHECKING:
-    import cv2
 
 SHEET_M = (0.297, 0.210)
 """A4, lying with its long side along the desk's edge."""
-SQUARES, SQUARE_M = (6, 4), 0.045
+SQUARES, SQUARE_M = (7, 4), 0.038
+"""Odd by even, so that it looks different upside down. Coded markers are too fine for a robot's 320x240."""
 PRINT_PX_M = 4000
 WORST_FIT = 0.005
 """Of the picture's width."""
-_LEAST_CORNERS = 8
+WORST_TURN_RAD = 0.2
+"""A robot's encoders are never this wrong about its camera."""
+_SEARCHED_PX = 960
 _OPENCV_AXES = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 
@@ -58,45 +57,73 @@ class Calibration(Section):
         first, second, third = map(tuple, (claimed @ cv2.Rodrigues(np.array(self.turn))[0]).tolist())
         return Camera((x, y, z), (first, second, third), camera.field_of_view_deg)
 
-    def fitted(self, frame: Frame) -> "Calibration":
-        """With the camera's pose as the sheet shows it. The sheet lies at the middle of the desk's far edge."""
+    def fitted(self, frame: Frame, *, mounted: bool = False) -> "Calibration":
+        """With the camera's pose as the sheet shows it. The sheet lies at the middle of the desk's far edge.
+
+        A camera `mounted` in a robot is where its encoders say, and only its turn is fitted: from so low and far,
+        the sheet cannot tell a turn from a shift.
+        """
         import cv2
+        from scipy.spatial.transform import Rotation
 
-        corners, ids, _, _ = cv2.aruco.CharucoDetector(_board()).detectBoard(frame.image)
-        if ids is None or len(ids) < _LEAST_CORNERS:
-            raise InputError("The sheet is not in plain view. Lay it flat, in good light, with nothing in front of it.")
-        across, down = (np.array(_board().getChessboardCorners())[ids.ravel(), :2] - np.divide(_PATTERN_M, 2)).T
-        lobby = np.column_stack([self.far - SHEET_M[1] / 2 - down, -across, np.full(len(ids), self.height)])
-        height, width = frame.image.shape[:2]
-        focal = frame.camera.focal_px(frame.image.shape)
-        lens = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
-        _, turns, shifts, misfits = cv2.solvePnPGeneric(lobby.astype(float), corners.astype(float), lens, np.zeros(4))
-        if misfits[0, 0] > WORST_FIT * width:
+        corners, shape, claimed = _corners(frame.image), frame.image.shape, np.array(frame.camera.rotation)
+        down, across = (
+            np.mgrid[1 : SQUARES[1], 1 : SQUARES[0]].reshape(2, -1).T - np.divide(SQUARES[::-1], 2)
+        ).T * SQUARE_M
+        lobby = np.column_stack([self.far - SHEET_M[1] / 2 - down, -across, np.full(len(down), self.height)])
+        if mounted:
+            rays = (lobby - frame.camera.position) @ claimed, frame.camera.rays(corners, shape) @ claimed
+            shift, turn = (
+                np.zeros(3),
+                Rotation.align_vectors(*(r / np.linalg.norm(r, axis=1)[:, None] for r in rays))[0],
+            )
+        else:
+            focal = frame.camera.focal_px(shape)
+            lens = np.array([[focal, 0, shape[1] / 2], [0, focal, shape[0] / 2], [0, 0, 1]])
+            _, to_camera, offset = cv2.solvePnP(lobby, corners, lens, np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
+            to_lobby = cv2.Rodrigues(to_camera)[0].T
+            shift = claimed.T @ (-to_lobby @ offset.ravel() - frame.camera.position)
+            turn = Rotation.from_matrix(claimed.T @ to_lobby @ _OPENCV_AXES.T)
+        pose = {"shift": tuple(shift.round(4).tolist()), "turn": tuple(turn.as_rotvec().round(4).tolist())}
+        fitted = self.model_copy(update=pose)
+        misfit = np.abs(fitted.corrected(frame.camera).project(lobby, shape) - corners).max()
+        if mounted and (misfit > WORST_FIT * shape[1] or turn.magnitude() > WORST_TURN_RAD):
+            raise InputError(
+                "The sheet is not where those measurements put it. Check them, and that the sheet was printed at "
+                "full size and lies at the middle of the visitors' edge, with its words on that edge."
+            )
+        if misfit > WORST_FIT * shape[1]:
             raise InputError("The sheet looks bent. Lay it flat, and check the camera's field of view.")
-        to_lobby = cv2.Rodrigues(turns[0])[0].T
-        claimed = np.array(frame.camera.rotation)
-        shift = claimed.T @ (-to_lobby @ shifts[0].ravel() - frame.camera.position)
-        turn = cv2.Rodrigues(claimed.T @ to_lobby @ _OPENCV_AXES.T)[0].ravel()
-        return self.model_copy(update={"shift": tuple(shift.round(4).tolist()), "turn": tuple(turn.round(4).tolist())})
-
-
-_PATTERN_M = (SQUARES[0] * SQUARE_M, SQUARES[1] * SQUARE_M)
+        return fitted
 
 
 def sheet() -> Image:
-    """The page to print, at `PRINT_PX_M`."""
+    """The page to print, at `PRINT_PX_M`. Its top left square is black."""
     import cv2
 
-    pattern = _board().generateImage([round(side * PRINT_PX_M) for side in _PATTERN_M])
-    across, down = (round((whole - part) / 2 * PRINT_PX_M) for whole, part in zip(SHEET_M, _PATTERN_M, strict=True))
+    side = round(SQUARE_M * PRINT_PX_M)
+    pattern = (np.indices(SQUARES[::-1]).sum(0) % 2 * 255).astype(np.uint8).repeat(side, 0).repeat(side, 1)
+    across, down = (round((whole * PRINT_PX_M - n * side) / 2) for whole, n in zip(SHEET_M, SQUARES, strict=True))
     page = np.pad(pattern, ((down, down), (across, across)), constant_values=255)
-    words = "This edge on the visitors' edge of the desk, at its middle. Squares are 45 mm."
-    cv2.putText(page, words, (across, down - 20), cv2.FONT_HERSHEY_SIMPLEX, 0.75, (0,), 2, cv2.LINE_AA)
+    words = f"This edge on the visitors' edge of the desk, at its middle. Squares are {1000 * SQUARE_M:.0f} mm."
+    cv2.putText(page, words, (across, down // 2), cv2.FONT_HERSHEY_SIMPLEX, 0.75, (0,), 2, cv2.LINE_AA)
     return np.repeat(page[..., None], 3, 2)
 
 
-@cache
-def _board() -> "cv2.aruco.CharucoBoard":
-    from cv2 import aruco
+def _corners(image: Image) -> Floats:
+    """The sheet's inner corners, in the order in which its page is read."""
+    import cv2
 
-    return aruco.CharucoBoard(SQUARES, SQUARE_M, 0.75 * SQUARE_M, aruco.getPredefinedDictionary(aruco.DICT_4X4_50))
+    scale, inner = _SEARCHED_PX / max(image.shape), (SQUARES[0] - 1, SQUARES[1] - 1)
+    grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    found, corners = cv2.findChessboardCorners(grey, inner)
+    if not found:
+        raise InputError("The sheet is not in plain view. Lay it flat, in good light, with nothing in front of it.")
+    corners = cv2.cornerSubPix(grey, corners, (5, 5), (-1, -1), (cv2.TERM_CRITERIA_MAX_ITER, 20, 0))
+    grid = corners.reshape(*inner[::-1], 2).astype(float)
+    if np.linalg.det([grid[0, 1] - grid[0, 0], grid[1, 0] - grid[0, 0]]) < 0:
+        grid = grid[::-1]
+    first, last = (
+        grey[tuple(square.mean((0, 1)).round().astype(int)[::-1])] for square in (grid[:2, :2], grid[-2:, -2:])
+    )
+    return ((grid if first < last else grid[::-1, ::-1]).reshape(-1, 2) + 0.5) / scale

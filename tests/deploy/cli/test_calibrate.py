@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from deploy.site.folder import open_site
+from knowledge.bodies.aiming import look_at
 from knowledge.bodies.anatomy import turn
+from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
 from perception.objects.calibration import SHEET_M, Calibration, sheet
 from perception.percepts.frames import Camera, Frame
@@ -13,12 +17,12 @@ OPTIONS = ("--near", 0.25, "--far", 0.8, "--width", 1.2, "--height", 0.72)
 TRUE = Camera((0.3, 0.05, 1.2), tuple(map(tuple, turn((0, 0, 1), -0.1) @ turn((0, 1, 0), 0.9))))
 
 
-def photograph():
+def photograph(camera=TRUE):
     page, half = cv2.resize(sheet(), None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA), SHEET_M[0] / 2
     near = DESK.far - SHEET_M[1]
     lobby = np.array([(x, y, DESK.height) for x in (DESK.far, near) for y in (half, -half)])
     corners = [(column, row) for row in (0, page.shape[0]) for column in (0, page.shape[1])]
-    warp = cv2.getPerspectiveTransform(np.float32(corners) - 0.5, np.float32(TRUE.project(lobby, (480, 640))) - 0.5)
+    warp = cv2.getPerspectiveTransform(np.float32(corners) - 0.5, np.float32(camera.project(lobby, (480, 640))) - 0.5)
     return cv2.warpPerspective(page, warp, (640, 480), borderValue=(150, 150, 150))
 
 
@@ -32,6 +36,15 @@ def test_the_sheet_shows_where_the_camera_is_whatever_it_claims():
     assert misplacement_px(DESK.fitted(Frame(0, photograph(), claimed)).corrected(claimed)) < 3
     with pytest.raises(InputError, match="not in plain view"):
         DESK.fitted(Frame(0, np.zeros((480, 640, 3), np.uint8), claimed))
+
+
+def test_a_robots_camera_is_calibrated_at_320_by_240_and_wrong_measurements_are_refused():
+    claimed = ICUB.camera(look_at(ICUB, (0.7, 0, DESK.height), {}))
+    true = replace(claimed, rotation=tuple(map(tuple, claimed.rotation @ turn((0, 1, 0), 0.05))))
+    frame = Frame(0, cv2.resize(photograph(true), (320, 240), interpolation=cv2.INTER_AREA), claimed)
+    assert np.allclose(DESK.fitted(frame, mounted=True).corrected(claimed).rotation, true.rotation, atol=0.005)
+    with pytest.raises(InputError, match="not where those measurements"):
+        DESK.model_copy(update={"far": 0.95}).fitted(frame, mounted=True)
 
 
 def test_calibrating_saves_one_table_and_keeps_the_rest(usher, tmp_path):
