@@ -84,7 +84,7 @@ class IsDeskWorthALook(DeskLeaf, Condition):
     """Something is going on there, or may be about to."""
 
     def check(self) -> bool:
-        if not self.has_things or self.board[FIXED_CAMERA]:
+        if self.board[FIXED_CAMERA]:
             return self.holds(Fact("desk watched by the head's camera", False))
         return self.holds(Fact("something going on at the desk", self.desk.t < self.board[WATCH_UNTIL]))
 

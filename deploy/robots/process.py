@@ -101,7 +101,7 @@ class _Camera:
                         joints = self._joints_at(t - EXPOSURE_LAG_S)
                         pose = self._body.camera(joints)
                         arms = own_arms(self._body, joints, pose, image.shape[1], image.shape[0])
-                        frames.put(Frame(t, image, pose, arms))
+                        frames.put(Frame(t, image, pose, arms, joints))
 
     def _joints_at(self, t: float) -> Angles:
         return min(self._history.copy(), key=lambda noted: abs(noted[0] - t))[1]

@@ -10,7 +10,10 @@ import cv2
 import numpy as np
 
 from behaviours.helping.things import kinds_of
+from deploy.runtime.desk_camera import INSET, own_camera
 from deploy.runtime.service import Setup
+from knowledge.bodies import body
+from knowledge.bodies.silhouette import own_arms
 from perception.errors import InputError
 from perception.objects.calibration import Calibration
 from perception.objects.colours import Palette
@@ -22,8 +25,6 @@ from perception.sources.webcam import Webcam
 
 log = logging.getLogger(__name__)
 RETRY_S = 5.0
-INSET = 0.4
-"""The share of the console's picture that the desk's own camera takes."""
 
 
 class DeskWatch:
@@ -33,25 +34,31 @@ class DeskWatch:
         settings = setup.site.settings
         self._named, self._fixed, self._calibration = settings.helping.things, fixed, settings.robot.calibration
         self._finder = ThingFinder(self._named, settings.robot.desk)
+        self._body = body(settings.robot.body_name)
         self._frame: Frame | None = None
         self._newest: list[Frame] | None = None
         self._seen = Things()
-        if self._calibration and self._calibration.webcam is not None:
-            if setup.rehearsal:
-                self._calibration = None
-            else:
-                self._fixed, self._newest = True, []
-                threading.Thread(target=self._film, args=(setup, self._calibration), daemon=True).start()
+        if own := own_camera(setup):
+            self._fixed, self._newest = True, []
+            threading.Thread(target=self._film, args=(setup, own), daemon=True).start()
+        elif self._calibration and self._calibration.webcam is not None:
+            self._calibration = None
 
     def teach(self, taught: tuple[Kind, ...]) -> None:
         self._finder.palette = Palette(kinds_of(self._named, taught))
 
     def see(self, frame: Frame) -> list[Things]:
+        joints = frame.joints
         if self._newest is not None:
             if not self._newest:
                 return []
             frame = self._newest.pop()
-        self._frame = replace(frame, camera=self._calibration.corrected(frame.camera)) if self._calibration else frame
+        if self._calibration:
+            frame = replace(frame, camera=self._calibration.corrected(frame.camera))
+        if self._newest is not None and joints:
+            height, width = frame.image.shape[:2]
+            frame = replace(frame, own_arms=own_arms(self._body, joints, frame.camera, width, height))
+        self._frame = frame
         if not self._finder.palette.kinds and not self._seen.things:
             return []
         percepts = [replace(seen, fixed=self._fixed) for seen in self._finder.see(self._frame)]

@@ -1,6 +1,7 @@
 """A picture, and where it was taken from."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,3 +52,5 @@ class Frame:
     camera: Camera
     own_arms: NDArray[np.bool_] | None = None
     """Rows x columns, true where the robot sees itself."""
+    joints: Mapping[str, float] | None = None
+    """Of a real robot that took it, so that its arms can be found in another camera's picture too."""

@@ -8,7 +8,7 @@ import pytest
 from behaviours.commands.robot import Ability, PointAt, Push, RobotState
 from behaviours.helping.expecting import GRAPH, TIMINGS
 from behaviours.helping.practising import Practise
-from behaviours.helping.things import TAUGHT, Teach
+from behaviours.helping.things import TAUGHT, Teach, WatchDesk
 from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import StaffStop
 from deploy.ears.vocabulary import expectation
@@ -107,6 +107,12 @@ def test_a_robot_that_knows_no_steps_watches_the_desk_in_a_lull():
     desk = Desk(taken=0)
     desk.run(12, replace(person(), head=(1.0, 0, 1.6), distance_m=1.0))
     assert desk.decided("watch the desk")
+
+
+def test_staff_can_have_the_desk_looked_at_before_any_thing_is_taught():
+    rig = Rig()
+    rig.tick(WatchDesk())
+    assert rig.decided("watch the desk")
 
 
 def test_a_slow_hand_is_left_alone():

@@ -19,6 +19,7 @@ from behaviours.perceiving.robot import ROBOT
 from deploy.console.panel import Panel
 from deploy.console.plot import COLOURS, Plot
 from deploy.console.view import View
+from deploy.runtime.desk_camera import INSET, own_camera
 from knowledge.helping.graph import ActionGraph, Step
 from perception.objects.settings import MOST_KINDS, Kind, clash
 
@@ -99,23 +100,29 @@ class DeskThings(Panel):
     title, rank, needs, every_s = "Things", 21, "live desk", 0.3
 
     def build(self) -> None:
-        self._jpeg: bytes | None = None
+        self._shown: Image.Image | None = None
         self._taught: tuple[Kind, ...] = ()
         with ui.element().classes("form wrap"):
             self.button("Look at the desk", lambda: self.send(WatchDesk()))
             self._practise = self.button("Practise", lambda: self.send(Practise()))
+        with ui.element().classes("form wrap"):
             self._name = ui.input("Name", placeholder="badge").props("autocomplete=off maxlength=40")
             self._height = ui.number("Height, cm", value=2.5, min=0.1, max=30, step=0.5).classes("narrow")
         ui.label("To teach a thing, type its name and click on it in the picture.").classes("quiet")
         self._list = ui.element().classes("form wrap")
-        self._picture = ui.interactive_image(on_mouse=self._teach, cross=True).style("max-width: 480px; flex: none")
+        self._picture = ui.interactive_image(on_mouse=self._teach, cross=True).style(
+            "width: 100%; max-width: 480px; flex: none"
+        )
 
     def show(self, view: View) -> None:
         self._taught = view[TAUGHT]
         self._practise.set_enabled(Ability.PUSH in view[ROBOT].abilities)
         if jpeg := self.picture():
-            self._jpeg = jpeg
-            self._picture.source = "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
+            self._shown = shown = Image.open(io.BytesIO(jpeg))
+            if (setup := self.run.setup) and own_camera(setup):
+                self._shown = shown.crop(((1 - INSET) * shown.width, (1 - INSET) * shown.height, *shown.size))
+            self._shown.save(file := io.BytesIO(), "JPEG", quality=90)
+            self._picture.source = "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
         seen = [f"{thing.name}: {thing.state}" for thing in view[THINGS]]
         if self.changed(self._taught, seen):
             with self._list.clear():
@@ -124,10 +131,10 @@ class DeskThings(Panel):
                 ui.label(", ".join(seen)).classes("quiet")
 
     def _teach(self, click: events.MouseEventArguments) -> None:
-        if self._jpeg is None or self.site is None:
+        if self._shown is None or self.site is None:
             return
         x, y = round(click.image_x), round(click.image_y)
-        patch = Image.open(io.BytesIO(self._jpeg)).crop((x - PATCH_PX, y - PATCH_PX, x + PATCH_PX, y + PATCH_PX))
+        patch = self._shown.crop((x - PATCH_PX, y - PATCH_PX, x + PATCH_PX, y + PATCH_PX))
         colour = "#" + np.median(np.array(patch), axis=(0, 1)).astype(np.uint8).tobytes().hex()
         try:
             kind = Kind(name=(self._name.value or "").strip(), colour=colour, height_m=(self._height.value or 0) / 100)
