@@ -1,7 +1,6 @@
 """What colour tracking, a prediction and planning a push cost, in CPU time."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -11,6 +10,7 @@ from deploy.figures import Figure
 from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Prop, Stage
+from deploy.timing import mean_ms
 from knowledge.bodies.aiming import look_at
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.icub import ICUB
@@ -40,7 +40,8 @@ def figures(data: Path | None) -> Iterator[Figure]:
     def plan(i: int) -> object:
         return DeskPath(gate, {}, "right").push((0.33, -i / 100, 0.775), (0.45, -0.1, 0.775), or_nearest=False)
 
-    yield Figure("push_plan", _ms(plan, 10), "ms", 10)
+    plan(0)
+    yield Figure("push_plan", mean_ms(plan, range(10)), "ms", 10)
 
 
 def _rendered() -> list[Frame]:
@@ -61,14 +62,15 @@ def _rendered() -> list[Frame]:
 def _tracking(name: str, frames: list[Frame]) -> Figure:
     finder = ThingFinder(KINDS, ICUB.desk)
 
-    def plain(i: int) -> None:
+    def plain(frame: Frame) -> None:
         """OpenCV's usual recipe, which finds blobs and no more."""
-        hsv = cv2.cvtColor(frames[i].image, cv2.COLOR_RGB2HSV)
+        hsv = cv2.cvtColor(frame.image, cv2.COLOR_RGB2HSV)
         for hue in (0, 10, 60, 110):
             cv2.connectedComponentsWithStats(cv2.inRange(hsv, np.array([hue, 60, 40]), np.array([hue + 10, 255, 255])))
 
-    ours = _ms(lambda i: finder.see(frames[i]), len(frames))
-    return Figure(name, ours, "ms", len(frames), {"opencv_recipe": _ms(plain, len(frames))})
+    finder.see(frames[0])
+    ours = mean_ms(finder.see, frames[1:])
+    return Figure(name, ours, "ms", len(frames), {"opencv_recipe": mean_ms(plain, frames)})
 
 
 def _predicting(count: int) -> Figure:
@@ -78,13 +80,8 @@ def _predicting(count: int) -> Figure:
     graph = ActionGraph({step.key: Node(step, 1000, 1.0, following) for step in steps})
     present = {f"thing {i}" for i in range(0, MOST_KINDS, 2)}
     return Figure(
-        f"prediction_{count}_nodes", _ms(lambda i: graph.predict(steps[i % count], present), 2000), "ms", 2000
+        f"prediction_{count}_nodes",
+        mean_ms(lambda i: graph.predict(steps[i % count], present), range(2000)),
+        "ms",
+        2000,
     )
-
-
-def _ms(work: Callable[[int], object], trials: int) -> float:
-    work(0)
-    start = time.thread_time()
-    for i in range(1, trials):
-        work(i)
-    return (time.thread_time() - start) / (trials - 1) * 1000

@@ -10,9 +10,9 @@ CROSSING_S = -math.log(1 - THRESHOLD)
 """From the usual delay until the error reaches its threshold: ln 2.5."""
 REMEMBERED = 300
 TAIL = 0.1
-INTERRUPTED = 0.006
+INTERRUPTED = 0.004
 """The share of people who need no help, and whom patience may still run out on, at each kind of hold-up."""
-PRIOR_WEIGHT = 2
+PRIOR_WEIGHT = 3
 
 
 def prediction_error(probability: float, usual_s: float, elapsed_s: float, pace: float = 1.0) -> float:

@@ -5,10 +5,9 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from tqdm import tqdm
-
 from behaviours.helping.expecting import GRAPH, TIMINGS
 from deploy.figures import Figure
+from deploy.progress import progress
 from deploy.scenarios.script import Placed
 from deploy.studies import Study
 from deploy.studies.helping import symbolic
@@ -59,7 +58,7 @@ def _timing(study: Study) -> Generator[Figure, None, dict[str, Any]]:
     results, rooms = {}, {}
     for name, (model, learned) in models.items():
         room = rooms[name] = Room(model, (CAR, MARKER), pixels=False, learned={GRAPH.name: learned})
-        people = tqdm(range(12 if study.quick else 400), f"timing, {name}", leave=False, disable=None)
+        people = progress(range(12 if study.quick else 400), f"timing, {name}")
         results[name] = [Trial(room, f"timing {study.seed} {n}", STUCK_SHARE).run(to_the_end=False) for n in people]
     yield _figure("delay_s", results, lambda one: _delay_s(one) if one.stuck else None, "s")
     yield _figure("unwanted", results, lambda one: None if one.stuck else one.offered_s is not None)
@@ -73,7 +72,7 @@ def _timing(study: Study) -> Generator[Figure, None, dict[str, Any]]:
 
 def _experiment_2(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
     results: dict[str, list[Result]] = {"ours": [], "paper_model": []}
-    for session in tqdm(range(1 if study.quick else 2), "from pixels", leave=False, disable=None):
+    for session in progress(range(1 if study.quick else 2), "from pixels"):
         side = (-1) ** session
         things = [one.model_copy(update={"at": (one.at[0], side * one.at[1])}) for one in (CAR, MARKER)]
         practised = Room("usher", things, pixels=True, learned={})
