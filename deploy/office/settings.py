@@ -28,7 +28,7 @@ class OfficeSettings(Section):
     """The kiosk's server, as hosts reach it. With this, each message to a host has a link for their answer."""
     keep_days: float = Field(default=30.0, ge=1, le=36_500)
     """Visits and recordings are deleted after this long."""
-    keep_gb: float = Field(default=5.0, gt=0)
+    keep_gb: float = Field(default=10.0, gt=0)
     """The oldest recordings are deleted sooner if together they take more than this."""
     notes: dict[str, SecretStr] = Field(default_factory=dict)
     """Shown on the kiosk with the answer of that title, and never spoken or recorded: { "Wi-Fi" = "Password: …" }."""
