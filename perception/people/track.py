@@ -116,7 +116,9 @@ class Track:
         if body.score < LEAST_SCORE or max(body.clarity, self._clarity) < _UNCLEAR or not placing.shows(body, frame):
             return math.inf
         jump = self.body.apart_m(body) / (0.2 + 2.0 * (frame.t - self.seen_at))
-        return math.hypot(jump, unlikeness(self.colours, colours(frame.image, body)) / 0.45)
+        # A hand held towards the camera hides the chest, and must not make its owner a stranger.
+        covered = min(length(body.pixels[wrist] - _chest(body)) for wrist in WRISTS) < 0.18 * body.px_per_m
+        return math.hypot(jump, unlikeness(self.colours, colours(frame.image, body)) / (1.1 if covered else 0.45))
 
     def accept(self, body: Body, frame: Frame) -> None:
         elapsed, self.seen_at = frame.t - self.seen_at, frame.t
@@ -193,11 +195,14 @@ class Track:
         )
 
 
+def _chest(body: Body) -> Floats:
+    _, neck, hips = body.trunk
+    return np.asarray(neck + 0.3 * (hips - neck))
+
+
 def colours(image: Image, body: Body) -> Floats:
     """The mean colour of the chest."""
-    _, neck, hips = body.trunk
-    chest = Crop.upright(neck + 0.3 * (hips - neck), 0.2 * body.px_per_m)
-    return np.array(cv2.mean(chest.cut(image, 12))[:3])
+    return np.array(cv2.mean(Crop.upright(_chest(body), 0.2 * body.px_per_m).cut(image, 12))[:3])
 
 
 def unlikeness(a: Floats, b: Floats) -> float:
