@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 from mcap.writer import Writer
 
+from deploy.site.folder import open_site
 from deploy.site.toml import read_toml, refusal
 from knowledge.minds.pomdp import read_pomdp
 from knowledge.motion import model
@@ -114,3 +115,9 @@ def test_a_curly_quote_pasted_into_toml_is_named(tmp_path):
     (tmp_path / "a.toml").write_text("name = \u201cOak House\u201d", "utf-8")
     with pytest.raises(InputError, match="retype the left double quotation mark"):
         read_toml(tmp_path / "a.toml")
+
+
+def test_a_setting_too_large_for_the_clock_is_refused_with_its_line(tmp_path):
+    (tmp_path / "site.toml").write_text("[reception]\nstaff_after_min = 1e30")
+    with pytest.raises(InputError, match=r"line 2: reception\.staff_after_min .* limit"):
+        open_site(tmp_path)
