@@ -70,17 +70,18 @@ class DeskWatch:
         frame, own = self._frame, self._newest is not None
         if frame is None or not (own or self._seen.things or self._seen.hands):
             return image
-        drawn = (frame.image if own else image).copy()
+        drawn = image = image.copy()
+        if own:
+            scale = INSET * min(image.shape[0] / frame.image.shape[0], image.shape[1] / frame.image.shape[1])
+            inset = cv2.resize(frame.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            drawn = image[-inset.shape[0] :, -inset.shape[1] :]
+            drawn[:] = inset
         marks = [(thing.position, f"{thing.name}: {thing.state}") for thing in self._seen.things]
         for point, label in (*marks, *((hand.tip, "hand") for hand in self._seen.hands)):
             column, row = frame.camera.project(np.array(point), drawn.shape).clip(-1e4, 1e4).astype(int).tolist()
-            for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
-                cv2.putText(drawn, label, (column - 40, row - 34), cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, thickness)
-        if not own:
-            return drawn
-        scale = INSET * min(image.shape[0] / drawn.shape[0], image.shape[1] / drawn.shape[1])
-        inset, image = cv2.resize(drawn, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), image.copy()
-        image[-inset.shape[0] :, -inset.shape[1] :] = inset
+            size, at = drawn.shape[1] / 1600 + 0.2, (column - drawn.shape[1] // 16, row - drawn.shape[0] // 14)
+            for colour, thickness in (((255, 255, 255), 3), ((0, 0, 0), 1)):
+                cv2.putText(drawn, label, at, cv2.FONT_HERSHEY_SIMPLEX, size, colour, thickness, cv2.LINE_AA)
         return image
 
     def _film(self, setup: Setup, calibration: Calibration) -> None:

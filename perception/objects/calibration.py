@@ -126,4 +126,4 @@ def _corners(image: Image) -> Floats:
     first, last = (
         grey[tuple(square.mean((0, 1)).round().astype(int)[::-1])] for square in (grid[:2, :2], grid[-2:, -2:])
     )
-    return ((grid if first < last else grid[::-1, ::-1]).reshape(-1, 2) + 0.5) / scale
+    return np.asarray(((grid if first < last else grid[::-1, ::-1]).reshape(-1, 2) + 0.5) / scale)

@@ -90,7 +90,7 @@ def _drawn(graph: ActionGraph, active: tuple[str, ...]) -> tuple[dict[str, Any],
         for child, count in node.following.items()
     ]
     looks = {"coordinateSystem": "cartesian2d", "symbolSize": 14, "edgeSymbol": ["none", "arrow"]}
-    label_style = {"show": True, "position": "bottom", "fontSize": 11}
+    label_style = {"show": True, "position": "bottom", "fontSize": 11, "lineHeight": 14}
     return {"type": "graph", "data": data, "links": links, "label": label_style} | looks, max(
         filled.values(), default=0
     )
