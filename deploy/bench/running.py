@@ -80,7 +80,8 @@ def _tick(name: str, output: str) -> Figure:
 
 
 def _family(pid: int) -> list[psutil.Process]:
-    return [desk := psutil.Process(pid), *desk.children(recursive=True)]
+    desk = psutil.Process(pid)
+    return [desk, *desk.children(recursive=True)]
 
 
 def _processor_s(pid: int) -> float:
