@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.explaining.commands import Ask, Explanation
@@ -13,6 +14,7 @@ from knowledge.explanations.answers import Asker
 from perception.percepts.base import Input
 from trees.engine.forking import explainer_for
 from trees.engine.moment import Moment
+from trees.engine.sharing import Sharing
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 class Explaining(Service):
     def __init__(self, setup: Setup) -> None:
         self._site, self._erasures = setup.site, Erasures(setup.site)
-        self._explainer = explainer_for(self._site.policy, build=builder(self._site))
+        self._start_afresh()
         self._asked: dict[int, Ask] = {}
         self._results: list[Input] = []
 
@@ -31,8 +33,8 @@ class Explaining(Service):
     def follow(self, moment: Moment) -> None:
         """A tick's orders come before its moment, so a question is answered with the tick that asked it."""
         if self._erasures.happened():
-            self._explainer = explainer_for(self._site.policy, build=builder(self._site))
-        self._explainer.note(moment)
+            self._start_afresh()
+        self._explainer.note(self._shared(replace(moment, costs={})))
         while self._asked:
             handle, ask = self._asked.popitem()
             try:
@@ -48,6 +50,9 @@ class Explaining(Service):
     def poll(self, t: float) -> Iterable[Input]:
         results, self._results = self._results, []
         return results
+
+    def _start_afresh(self) -> None:
+        self._explainer, self._shared = explainer_for(self._site.policy, build=builder(self._site)), Sharing()
 
 
 def start(setup: Setup) -> Service:

@@ -3,15 +3,17 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
 from trees.engine.moment import Moment
+from trees.engine.sharing import Sharing
 from trees.engine.transcript import Line, lines_of
 
 WHOLE_S = 120.0
-"""How long every moment stays in memory. Notable ones and the transcript stay for `KEPT_S`."""
+"""How long every moment stays in memory. Notable ones, less their costs, and the transcript stay for `KEPT_S`."""
 KEPT_S = 3600.0
 MOST_NOTABLE = 2000
 GAP_S = 0.075
@@ -63,7 +65,7 @@ class Recent(Timeline):
     """The moments that are added to it, and behind them a `recorded` timeline of the same run."""
 
     def __init__(self, recorded: Timeline | None = None) -> None:
-        self._recorded = recorded
+        self._recorded, self._shared = recorded, Sharing()
         # Only ever appended to or replaced, since other threads read them.
         self._moments: list[Moment] = []
         self._lines: list[Line] = []
@@ -72,11 +74,12 @@ class Recent(Timeline):
     def add(self, moment: Moment) -> None:
         self._first = self._first if self._moments else moment.t
         self._lines += lines_of(moment)
-        self._moments.append(moment)
+        self._moments.append(self._shared(moment))
         if moment.t - self._thinned_at > WHOLE_S / 4:
             self._thinned_at = t = moment.t
             older = [old for old in within(self._moments, t - KEPT_S, t - WHOLE_S - 1e-6) if old.notable]
-            self._moments = older[-MOST_NOTABLE:] + within(self._moments, t - WHOLE_S, t)
+            older = [replace(old, costs={}) if old.costs else old for old in older[-MOST_NOTABLE:]]
+            self._moments = older + within(self._moments, t - WHOLE_S, t)
             self._lines = within(self._lines, t - KEPT_S, t)
 
     @property
