@@ -4,6 +4,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ import owlready2 as owl
 
 from knowledge.gestures.definition import Condition, Definition
 from knowledge.reasons.facts import Fact, Relation
+from perception import limits
 from perception.errors import InputError
 from perception.gestures.qualities import NAMES
 
-LARGEST_FILE_MB = 5
 _BOUNDS: dict[str, tuple[Relation, float | None]] = {
     "min_inclusive": ("at least", None),
     "min_exclusive": ("at least", math.inf),
@@ -24,15 +25,16 @@ _BOUNDS: dict[str, tuple[Relation, float | None]] = {
 
 
 def read(path: Path) -> list[Definition]:
-    if not path.is_file() or path.stat().st_size > LARGEST_FILE_MB * 1_000_000:
-        raise InputError(f"{path}: the gesture ontology must be a file of at most {LARGEST_FILE_MB} MB.")
-    content = path.read_bytes()
+    content = limits.ONTOLOGY.read(path)
     if re.search(rb"[:#]imports\b|<Import\b", content):
         raise InputError(f"{path}: imports another ontology, which Usher will not fetch; merge them into one file.")
     try:
-        ontology = owl.World().get_ontology("urn:usher:file#").load(fileobj=io.BytesIO(content))
+        # owlready2 prints a traceback before it raises.
+        with redirect_stderr(io.StringIO()):
+            ontology = owl.World().get_ontology("urn:usher:file#").load(fileobj=io.BytesIO(content))
     except (owl.OwlReadyOntologyParsingError, ValueError, IndexError) as error:
-        raise InputError(f"{path}: not readable as OWL; save it as RDF/XML ({error.__cause__ or error}).") from None
+        place = "".join(re.findall(r", line \d+", str(error))[:1])
+        raise InputError(f"{path}{place}: not readable as OWL; save it as RDF/XML.") from None
     classes = {_name(owl_class): owl_class for owl_class in ontology.classes()}
     definitions = []
     for kind in ("NormalGesture", "AggressiveGesture"):

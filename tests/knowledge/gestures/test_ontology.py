@@ -97,17 +97,18 @@ def test_a_class_and_a_synonym_added_in_the_file_change_the_answers(editable, tm
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("</rdf:RDF>", "", "not readable as OWL"),
+        ("</rdf:RDF>", "", r"line \d+: not readable as OWL"),
         ("intersectionOf", "unionOf", "only .and."),
         (">speed<", ">pace<", '"pace", which is not measured'),
         ("AggressiveGesture", "Rude", "has no class AggressiveGesture"),
         ("</owl:Ontology>", '<owl:imports rdf:resource="urn:other"/></owl:Ontology>', "will not fetch"),
     ],
 )
-def test_an_ontology_that_cannot_be_followed_is_refused(tmp_path, old, new, cause):
+def test_an_ontology_that_cannot_be_followed_is_refused(tmp_path, old, new, cause, capsys):
     (tmp_path / "own.owl").write_text(SHIPPED.read_text().replace(old, new))
     with pytest.raises(InputError, match=cause):
         definitions(tmp_path / "own.owl")
+    assert not capsys.readouterr().err
 
 
 @pytest.mark.skipif(not shutil.which("java"), reason="HermiT needs Java")
