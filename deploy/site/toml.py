@@ -25,7 +25,7 @@ Place = Sequence[str | int]
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        text = limits.TOML.vet(path).read_text("utf-8-sig")
+        text = unicodedata.normalize("NFC", limits.TOML.vet(path).read_text("utf-8-sig"))
         for number, line in enumerate(text.split("\n"), 1):
             if line.count(".") > MOST_DOTS:
                 raise InputError(f"{path}, line {number}: more than the limit of {MOST_DOTS} full stops on a line.")

@@ -11,6 +11,7 @@ from mcap.writer import Writer
 
 from deploy.site.folder import open_site
 from deploy.site.toml import read_toml, refusal
+from knowledge.gestures import owl
 from knowledge.minds.pomdp import read_pomdp
 from knowledge.motion import model
 from perception import capped, limits, motion_files
@@ -27,6 +28,7 @@ READERS = {
     "a.bvh": (motion_files.read, limits.MOTION),
     "a.json": (read_pomdp, limits.POMDP),
     "a.safetensors": (model.load, limits.MODEL),
+    "a.owl": (owl.read, limits.ONTOLOGY),
     "a.mcap": (Recording, limits.RECORDING),
     "a.mp4": (Video, limits.VIDEO),
 }
@@ -115,6 +117,11 @@ def test_a_curly_quote_pasted_into_toml_is_named(tmp_path):
     (tmp_path / "a.toml").write_text("name = \u201cOak House\u201d", "utf-8")
     with pytest.raises(InputError, match="retype the left double quotation mark"):
         read_toml(tmp_path / "a.toml")
+
+
+def test_an_accent_in_toml_is_one_character_however_it_was_saved(tmp_path):
+    (tmp_path / "a.toml").write_text('name = "Cafe\u0301"', "utf-8")
+    assert read_toml(tmp_path / "a.toml") == {"name": "Caf\u00e9"}
 
 
 def test_a_setting_too_large_for_the_clock_is_refused_with_its_line(tmp_path):
