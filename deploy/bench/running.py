@@ -5,13 +5,13 @@ import logging
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import psutil
 
+from deploy.bench._usage import memory_mb, processor_s
 from deploy.figures import Figure
 from perception.errors import InputError
 from perception.percepts.people import People
@@ -37,16 +37,16 @@ def _figures(path: Path) -> Iterator[Figure]:
     launched = time.time()
     with closing(Served("run", "--record", path)) as desk:
         time.sleep(SETTLE_S)
-        before_s = _processor_s(desk.process.pid)
+        before_s = processor_s(desk.process.pid)
         time.sleep(IDLE_S)
         yield Figure(
-            "an empty lobby", round(100 * (_processor_s(desk.process.pid) - before_s) / IDLE_S, 1), "% of a core"
+            "an empty lobby", round(100 * (processor_s(desk.process.pid) - before_s) / IDLE_S, 1), "% of a core"
         )
     yield Figure("from usher run to seeing", round(_first_sight(path) - launched, 2), "s")
     with closing(Served("demo", BUSY, "--json", "--record", path)) as desk:
         most_mb = 0.0
         while desk.process.poll() is None:
-            most_mb = max(most_mb, _memory_mb(desk.process.pid))
+            most_mb = max(most_mb, memory_mb(desk.process.pid))
             time.sleep(1.0)
     yield Figure("memory (PSS), most", round(most_mb), "MB")
     yield _tick("tick p99", desk.output)
@@ -77,21 +77,6 @@ def _first_sight(path: Path) -> float:
 def _tick(name: str, output: str) -> Figure:
     summary = json.loads(output.splitlines()[-1])
     return Figure(name, summary["tick_p99_ms"], "ms", summary["ticks"])
-
-
-def _family(pid: int) -> list[psutil.Process]:
-    desk = psutil.Process(pid)
-    return [desk, *desk.children(recursive=True)]
-
-
-def _processor_s(pid: int) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in _family(pid))
-
-
-def _memory_mb(pid: int) -> float:
-    with suppress(psutil.NoSuchProcess):
-        return sum(int(process.memory_full_info().pss) for process in _family(pid)) / 1e6
-    return 0.0
 
 
 def _delays_ms(path: Path) -> list[float]:
