@@ -17,9 +17,10 @@ from deploy.figures import Figure
 from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
+from perception.arrays import Floats
 from perception.people.finder import PeopleFinder
 from perception.people.settings import VisionSettings
-from perception.percepts.frames import Floats, Frame
+from perception.percepts.frames import Frame
 from perception.quiet import native_logs_hidden
 from perception.sources.video import Video, VideoWriter
 from perception.watcher import Watcher

@@ -14,8 +14,8 @@ from behaviours.receiving.visit import VISIT
 from deploy.endurance.crowd import Crowd, Stay
 from deploy.runtime.service import Service, Setup
 from knowledge.bodies import body
-from knowledge.bodies.anatomy import Array
 from knowledge.bodies.gate import Gate
+from perception.arrays import Floats
 from trees.engine.moment import Moment
 
 Rule = Literal[
@@ -52,7 +52,7 @@ class Rules(Service):
         """The robot's commands that have had no outcome, and when each was cancelled."""
         self._pressed = self._touched = False
         self._stopped_at, self._busy_at = math.inf, 0.0
-        self._posture: tuple[float, Array] | None = None
+        self._posture: tuple[float, Floats] | None = None
         self._greeted: set[tuple[Stay, int | None]] = set()
         self._now, self._broken_at = "", dict[Rule, float]()
 

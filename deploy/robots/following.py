@@ -4,9 +4,9 @@ import numpy as np
 
 from behaviours.commands.robot import Follow
 from deploy.robots.mover import Mover
-from knowledge.bodies.anatomy import Array
 from knowledge.bodies.gate import LONGEST_STEP_S
 from knowledge.bodies.kinematics import Body
+from perception.arrays import Floats
 
 GENTLE = {"head": 0.5, "torso": 0.12, "left_arm": 1.0, "right_arm": 1.0}
 """Radians a second. Motion that has no job to do stays well below what the gate allows."""
@@ -28,7 +28,7 @@ class Following:
         self._postures, self._step_s = postures[:, ours], command.step_s
         self._began: float | None = None
 
-    def advance(self, t: float, mover: Mover, measured: Array) -> bool:
+    def advance(self, t: float, mover: Mover, measured: Floats) -> bool:
         """True once the goal has reached the last posture."""
         if self._began is None:
             self._began, self._t, self._goal = t, t - LONGEST_STEP_S, mover.setpoint[self._places]

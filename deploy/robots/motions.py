@@ -23,9 +23,10 @@ from deploy.robots.driver import Driver, Solver
 from deploy.robots.following import Following
 from deploy.robots.mover import Mover
 from knowledge.bodies.aiming import look_at, point_at
-from knowledge.bodies.anatomy import Angles, Array, Keyframe, side_for
+from knowledge.bodies.anatomy import Angles, Keyframe, side_for
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.signals import OF_THE_HEAD, OF_THE_TRUNK, signal
+from perception.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Motion:
             raise MotionError(str(error)) from None
         self._keyframes = self._plan(driver)
 
-    def advance(self, t: float, mover: Mover, measured: Array) -> None:
+    def advance(self, t: float, mover: Mover, measured: Floats) -> None:
         """Call only while the robot is awake, with fresh encoder values."""
         if self._following:
             self.done = self._following.advance(t, mover, measured)
@@ -93,11 +94,11 @@ class Motion:
             if keyframe.within and not last:
                 self.advance(t, mover, measured)
 
-    def _excess(self, keyframe: Keyframe, last: bool, mover: Mover, measured: Array) -> Array:
+    def _excess(self, keyframe: Keyframe, last: bool, mover: Mover, measured: Floats) -> Floats:
         """How much further each joint has to go before it counts as there."""
         within = keyframe.within or (ARRIVED_RAD if last else PASSED_RAD)
         allowed = np.where(self._body.is_hand, ARRIVED_HAND, max(within, ARRIVED_RAD))
-        excess: Array = np.abs(mover.goal - measured) - allowed
+        excess: Floats = np.abs(mover.goal - measured) - allowed
         if within < ARRIVED_RAD:
             # A real joint may never come this near, but its set-point does.
             excess = np.maximum(excess, np.abs(mover.goal - mover.setpoint) - within)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Angles, Array
+from knowledge.bodies.anatomy import Angles
 from knowledge.bodies.gate import LONGEST_STEP_S, Gate
 from knowledge.bodies.routing import detour
+from perception.arrays import Floats
 
 RAMP_S = 0.25
 """The time from standstill to top speed."""
@@ -24,14 +25,14 @@ class Mover:
         self._lead = np.where(self._body.is_hand, 1.0, LEAD_RAD)
         self.reset(self._body.vector({}))
 
-    def reset(self, measured: Array) -> None:
+    def reset(self, measured: Floats) -> None:
         """Stand still where the encoders are."""
         self.setpoint, self.goal, self._sent = measured.copy(), measured.copy(), measured.copy()
-        self._detours: dict[str, list[Array]] = {}
+        self._detours: dict[str, list[Floats]] = {}
         self._velocity = np.zeros_like(measured)
         self.moving = False
 
-    def aim(self, joints: Angles, measured: Array, *, direct: bool = False) -> None:
+    def aim(self, joints: Angles, measured: Floats, *, direct: bool = False) -> None:
         before = self.goal.copy()
         for name, angle in joints.items():
             i = self._body.index[name]
@@ -44,7 +45,7 @@ class Mover:
             if (self.goal != before)[arm].any():
                 self._detours[side] = [] if direct else detour(self._gate, side, self.setpoint, self.goal)
 
-    def seconds_to_go(self, joints: list[int], measured: Array) -> float:
+    def seconds_to_go(self, joints: list[int], measured: Floats) -> float:
         """For the joints of one part, at top speed and by way of any detour."""
         detours = (way for side, way in self._detours.items() if self._arms[side][joints[0]])
         way = [measured, *next(detours, []), self.goal]
@@ -56,7 +57,7 @@ class Mover:
         for i in map(self._body.index.__getitem__, names):
             self.goal[i] = min(max(self.goal[i], self.setpoint[i] - coast[i]), self.setpoint[i] + coast[i])
 
-    def step(self, dt: float, measured: Array) -> dict[str, float]:
+    def step(self, dt: float, measured: Floats) -> dict[str, float]:
         """Advance, and return the set-points that changed."""
         dt, speed, here = min(dt, LONGEST_STEP_S), self._gate.speed, self.setpoint
         goal = self._next_goal()
@@ -75,7 +76,7 @@ class Mover:
         self.moving = bool(changed) or bool(np.abs(self._body.limit(self.goal) - here).max() > 0.004)
         return {self._body.names[i]: float(self.setpoint[i]) for i in changed}
 
-    def _next_goal(self) -> Array:
+    def _next_goal(self) -> Floats:
         goal = self.goal
         for side, way in self._detours.items():
             if way and np.abs(way[0] - self.setpoint)[self._arms[side]].max() < 0.03:

@@ -10,12 +10,12 @@ from behaviours.gesturing.commands import Improvise, Improvised
 from deploy.runtime.background import Computing
 from deploy.runtime.service import Service, Setup
 from knowledge.bodies import body
-from knowledge.bodies.anatomy import Array
 from knowledge.motion import model
 from knowledge.motion.angles import NAMES, angles_of, completed
 from knowledge.motion.cleaning import RATE_HZ, clean
 from knowledge.motion.improvising import CONTEXT, Improviser
 from knowledge.motion.retargeting import Retargeter
+from perception.arrays import Floats
 from perception.gestures.skeleton import SHOULDERS
 from perception.percepts.base import Input
 from perception.percepts.people import People
@@ -74,7 +74,7 @@ class Improvising(Computing):
         )
 
 
-def angles_seen(seen: list[tuple[float, People]], person: int) -> Array:
+def angles_seen(seen: list[tuple[float, People]], person: int) -> Floats:
     """Their last `CONTEXT` frames. Someone whose shoulders were not seen is taken to have kept still."""
     track = [(t, one.skeleton) for t, frame in seen for one in frame.people if one.id == person and one.skeleton]
     if track:

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Angles, Array, Side, turn
+from knowledge.bodies.anatomy import Angles, Side, turn
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.kinematics import Body
+from perception.arrays import Floats
 from perception.percepts.base import Point
 
 WORST_POINTING = math.radians(45)
@@ -55,7 +56,7 @@ def point_at(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str,
 
 
 @cache
-def _directions(body: Body, side: Side) -> tuple[Array, Array]:
+def _directions(body: Body, side: Side) -> tuple[Floats, Floats]:
     """Where the straight arm points over a grid of shoulder angles. A search of it meets no singularity."""
     arm = body.arms[side]
     pitch, roll = map(body.joint, arm.shoulder)

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from perception.arrays import Floats
 from perception.percepts.base import Point
 
-Array = NDArray[np.float64]
 Angles = Mapping[str, float]
 """Radians by joint name; 0 (closed) to 1 (open) for a hand."""
 Side = Literal["left", "right"]
@@ -53,7 +53,7 @@ class Shape:
     centre: Point
     size: Point
     colour: str
-    rotation: Array = field(default_factory=lambda: np.eye(3))
+    rotation: Floats = field(default_factory=lambda: np.eye(3))
 
 
 @dataclass(frozen=True)
@@ -114,11 +114,11 @@ def side_for(thing: Point, target: Point) -> Side:
     return "left" if thing[1] + 3 * target[1] > 0 else "right"
 
 
-def turn(axis: ArrayLike, angle: ArrayLike) -> Array:
+def turn(axis: ArrayLike, angle: ArrayLike) -> Floats:
     """Rotation matrices about unit axes (Rodrigues), broadcast over leading dimensions."""
     cross = np.cross(np.eye(3), np.asarray(axis, float)[..., None, :])
     by = np.asarray(angle, float)[..., None, None]
-    matrices: Array = np.eye(3) + np.sin(by) * cross + (1 - np.cos(by)) * (cross @ cross)
+    matrices: Floats = np.eye(3) + np.sin(by) * cross + (1 - np.cos(by)) * (cross @ cross)
     return matrices
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
 from knowledge.bodies.kinematics import Body
+from perception.arrays import Floats
 
 TOP_SPEED = {"head": 2.0, "torso": 0.7, "left_arm": 2.2, "right_arm": 2.2}
 """Radians a second near people, where the joint could do more."""
@@ -33,7 +33,7 @@ class Gate:
         self._desk_centre = np.array([(desk.near + desk.far) / 2, 0.0, desk.height / 2])
         self._desk_size = np.array([(desk.far - desk.near) / 2, desk.half_width, desk.height / 2])
 
-    def gaps(self, vector: Array) -> Array:
+    def gaps(self, vector: Floats) -> Floats:
         """Metres between each pair of things that must not touch; negative where they overlap."""
         centres = (self.body.frames(vector)[self._links, :3] @ self._centres)[:, :, 0]
         between = centres[self._first] - centres[self._second]
@@ -41,10 +41,10 @@ class Gate:
         to_desk = np.sqrt((np.maximum(outside, 0) ** 2).sum(1)) + np.minimum(outside.max(1), 0)
         return np.concatenate([np.sqrt((between**2).sum(1)) - self._apart, to_desk - self._radii])
 
-    def is_clear(self, vector: Array) -> bool:
+    def is_clear(self, vector: Floats) -> bool:
         return bool(self.gaps(vector).min() >= 0)
 
-    def step(self, current: Array, wanted: Array, dt: float) -> Array:
+    def step(self, current: Floats, wanted: Floats, dt: float) -> Floats:
         """The set-point that may follow `current` after `dt` seconds on the way to `wanted`.
 
         A body found outside its limits or workspace is let back in at the same speeds, and never further out.
@@ -53,7 +53,7 @@ class Gate:
             raise ValueError("A motion must be made of finite numbers.")
         most = self.speed * min(max(dt, 0.0), LONGEST_STEP_S)
         low, high = current - most, current + most
-        ahead: Array = self.body.limit(self.body.limit(wanted).clip(low, high)).clip(low, high)
+        ahead: Floats = self.body.limit(self.body.limit(wanted).clip(low, high)).clip(low, high)
         if not (ahead != current)[self._not_head].any() or self.is_clear(ahead):
             return ahead
         floor = np.minimum(self.gaps(current), 0) - 1e-12
@@ -68,5 +68,5 @@ class Gate:
                 allowed = trial
         return allowed
 
-    def _excess(self, vector: Array) -> float:
+    def _excess(self, vector: Floats) -> float:
         return float(np.abs(self.body.limit(vector) - vector).sum())

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from knowledge.bodies.anatomy import BASE, Angles, Arm, Array, Ball, Coupling, Desk, Eye, Joint, Keyframe, Shape, point
+from knowledge.bodies.anatomy import BASE, Angles, Arm, Ball, Coupling, Desk, Eye, Joint, Keyframe, Shape, point
+from perception.arrays import Floats
 from perception.percepts.base import Point
 from perception.percepts.frames import Camera
 
@@ -45,30 +46,30 @@ class Body:
         return {j.part: tuple(other.name for other in self.joints if other.part == j.part) for j in self.joints}
 
     @cached_property
-    def is_hand(self) -> Array:
+    def is_hand(self) -> Floats:
         return np.array([joint.is_hand for joint in self.joints])
 
     def joint(self, name: str) -> Joint:
         return self.joints[self.index[name]]
 
-    def vector(self, joints: Angles) -> Array:
+    def vector(self, joints: Angles) -> Floats:
         return np.array([joints.get(name, self.neutral[name]) for name in self.names], float)
 
-    def named(self, vector: Array) -> dict[str, float]:
+    def named(self, vector: Floats) -> dict[str, float]:
         return dict(zip(self.names, vector.tolist(), strict=True))
 
-    def limit(self, vector: Array) -> Array:
+    def limit(self, vector: Floats) -> Floats:
         """The nearest angles within the joint limits and the coupled limits."""
-        limited: Array = np.minimum(np.maximum(vector, self._range[0]), self._range[1])
+        limited: Floats = np.minimum(np.maximum(vector, self._range[0]), self._range[1])
         for i, on, (at, low, high) in self._couplings:
             limited[i] = min(max(limited[i], np.interp(limited[on], at, low)), np.interp(limited[on], at, high))
         return limited
 
-    def hinges(self, vector: Array) -> Array:
+    def hinges(self, vector: Floats) -> Floats:
         """The turn of each link, which for a hand is the curl of its fingers."""
         return np.where(self.is_hand, (1 - vector) * CURL, vector)
 
-    def frames(self, vector: Array) -> Array:
+    def frames(self, vector: Floats) -> Floats:
         """For each link, the 4x4 transform from where it is with all joints at zero to where it is now."""
         angle = self.hinges(vector)[:, None, None]
         twist, squared = self._twists
@@ -79,7 +80,7 @@ class Body:
             np.dot(frames[parent], local[i], out=frames[i])
         return frames
 
-    def placed(self, joints: Angles) -> list[tuple[Shape, Array, Array]]:
+    def placed(self, joints: Angles) -> list[tuple[Shape, Floats, Floats]]:
         """Each shape with its centre and its 3x3 rotation in the lobby, always in the same order."""
         frames = self.frames(self.vector(joints))
         poses = ((shape, frames[self.index[shape.link]]) for shape in self.shapes)
@@ -98,11 +99,11 @@ class Body:
         return point(self.frames(self.vector(joints))[self.index[ball.link], :3] @ (*ball.centre, 1))
 
     @cached_property
-    def _range(self) -> Array:
+    def _range(self) -> Floats:
         return np.array([[joint.low for joint in self.joints], [joint.high for joint in self.joints]])
 
     @cached_property
-    def _couplings(self) -> list[tuple[int, int, Array]]:
+    def _couplings(self) -> list[tuple[int, int, Floats]]:
         return [(self.index[c.joint], self.index[c.on], np.radians(c.rows).T.copy()) for c in self.couplings]
 
     @cached_property
@@ -110,7 +111,7 @@ class Body:
         return [self.index[joint.parent] for joint in self.joints]
 
     @cached_property
-    def _twists(self) -> tuple[Array, Array]:
+    def _twists(self) -> tuple[Floats, Floats]:
         twists = np.zeros((len(self.joints), 4, 4))
         for twist, joint in zip(twists, self.joints, strict=True):
             twist[:3, :3] = np.cross(np.eye(3), np.divide(joint.axis, np.linalg.norm(joint.axis)))

@@ -13,10 +13,11 @@ import mink
 import numpy as np
 
 from knowledge.bodies.aiming import look_at
-from knowledge.bodies.anatomy import Angles, Array, Ball, Keyframe, point
+from knowledge.bodies.anatomy import Angles, Ball, Keyframe, point
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.kinematics import Body
 from knowledge.bodies.model import skeleton
+from perception.arrays import Floats
 from perception.percepts.base import Point
 
 STEP_M = 0.012
@@ -114,13 +115,13 @@ class DeskPath:
             # A little backwards too, since an arm at full stretch cannot go straight up.
             self._glide(np.array([x - 0.015, y, clear]), TRAVEL_M_S, tolerance=0.03)
 
-    def _tip(self, side: str) -> Array:
+    def _tip(self, side: str) -> Floats:
         return np.array(self._body.centre(self._fingers[side], self._joints))
 
-    def _home(self, side: str) -> Array:
+    def _home(self, side: str) -> Floats:
         return np.array(self._body.centre(self._fingers[side], {}))
 
-    def _glide(self, end: Array, speed: float, *, steep: bool = True, tolerance: float = NEAR_ENOUGH_M) -> None:
+    def _glide(self, end: Floats, speed: float, *, steep: bool = True, tolerance: float = NEAR_ENOUGH_M) -> None:
         """Move the fingers in a straight line. What was planned before an `OutOfReach` is kept."""
         start = self._tip(self._side)
         if math.dist(start, end) > 1.0:
@@ -139,7 +140,7 @@ class DeskPath:
             if self.keyframes:
                 self.keyframes[-1] = Keyframe(self._joints, 0.0, SETTLED_RAD)
 
-    def _solve(self, tip: Array, steep: bool) -> dict[str, float]:
+    def _solve(self, tip: Floats, steep: bool) -> dict[str, float]:
         configuration, limit, posture, order = _solver(self._body)
         aims = {
             f"{self._side}_fingers": (tip, 1.0),

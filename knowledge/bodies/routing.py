@@ -5,8 +5,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
 from knowledge.bodies.gate import Gate
+from perception.arrays import Floats
 
 CHECK_EVERY_RAD = 0.12
 MARGIN_M = 0.012
@@ -15,7 +15,7 @@ DRAWN_BACK_RAD = 0.15
 SPREADS_RAD = (0.9, 1.5)
 
 
-def detour(gate: Gate, side: str, start: Array, goal: Array) -> list[Array]:
+def detour(gate: Gate, side: str, start: Floats, goal: Floats) -> list[Floats]:
     """Postures for one arm to pass through; none if the straight way in joint space is free, or no way is found.
 
     Trunk, head and desk are all near the middle, so the ways tried swing the arm out to the side, at need
@@ -27,12 +27,12 @@ def detour(gate: Gate, side: str, start: Array, goal: Array) -> list[Array]:
     end = np.where(ours, goal, start)
     ample = gate.gaps(end).clip(0, MARGIN_M)
 
-    def spread(posture: Array, angle: float) -> Array:
+    def spread(posture: Floats, angle: float) -> Floats:
         wide = posture.copy()
         wide[roll] = math.copysign(max(angle, abs(posture[roll])), body.neutral[body.names[roll]])
         return np.where(ours, body.limit(wide), start)
 
-    def is_free(way: list[Array]) -> bool:
+    def is_free(way: list[Floats]) -> bool:
         # As in the gate, an arm found too close to something may leave it, but not go back.
         gaps = gate.gaps(start)
         for a, b in pairwise([start, *way, end]):

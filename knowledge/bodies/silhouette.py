@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.bodies.anatomy import Angles, Array
+from knowledge.bodies.anatomy import Angles
 from knowledge.bodies.kinematics import Body
+from perception.arrays import Floats
 from perception.percepts.frames import Camera
 
 CELL = 4
@@ -41,7 +42,7 @@ def _rays(field_of_view_deg: float, width: int, height: int) -> NDArray[np.float
 
 
 @cache
-def _beads(body: Body) -> tuple[list[int], Array, Array]:
+def _beads(body: Body) -> tuple[list[int], Floats, Floats]:
     """Balls strung along each shape of the arms: links, homogeneous centres and radii."""
     arms = body.parts["left_arm"] + body.parts["right_arm"]
     beads = [

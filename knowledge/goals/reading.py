@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from knowledge.goals.distances import Boards, Goals
 from knowledge.goals.relations import Goal, Relation, goal_of, true_of
 from knowledge.goals.world import DIRECTIONS, Grid, Layout
+from perception.arrays import Floats
 from perception.errors import InputError
 
 WASTE = np.array([0.01, 0.25])
@@ -21,7 +22,6 @@ STYLES = 2 * len(WASTE)
 LONGEST_DEMONSTRATION = 100
 MOST_CANDIDATES = 5_000
 
-Floats = NDArray[np.float64]
 _STEPS = np.array(list(DIRECTIONS.values()))
 
 

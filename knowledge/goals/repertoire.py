@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.goals.reading import STYLES, Floats, Reading
+from knowledge.goals.reading import STYLES, Reading
 from knowledge.goals.relations import Goal, satisfied
 from knowledge.goals.world import Layout
+from perception.arrays import Floats
 
 NOVELTY = 3.0
 """How many games' worth of belief goes to goals never seen."""

@@ -6,7 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array, Desk, side_for
+from knowledge.bodies.anatomy import Desk, side_for
+from perception.arrays import Floats
 from perception.percepts.base import Point
 from perception.percepts.objects import Hand, Thing
 
@@ -89,6 +90,6 @@ def _slides(start: Point, targets: Sequence[Point]) -> Iterator[Sequence[Point]]
         yield start, (round(max(x, min(start[0], target[0])), 3), round(y, 3), z), target
 
 
-def _sampled(way: Sequence[Point]) -> Array:
+def _sampled(way: Sequence[Point]) -> Floats:
     corners = np.array(way)[:, :2]
     return np.asarray(corners[:-1, None] + np.diff(corners, axis=0)[:, None] * _SHARES).reshape(-1, 2)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from knowledge.minds.pomdp import Array
+from perception.arrays import Floats
 from perception.percepts.cues import CUES, Cue
 
 Glance = tuple[Cue, ...]
@@ -21,7 +21,7 @@ def place_of(glance: Iterable[Cue]) -> int:
     return _PLACES[frozenset(glance)]
 
 
-def without_context(rates: Array, paired: float) -> Array:
+def without_context(rates: Floats, paired: float) -> Floats:
     """[..., glance] from [..., cue], if a share `paired` of glances hold two cues that mean what each means alone."""
     pairs = rates[..., _FIRST] * rates[..., _SECOND]
     return np.concatenate([(1 - paired) * rates, paired * pairs / pairs.sum(-1, keepdims=True)], -1)

@@ -12,7 +12,7 @@ import numpy as np
 
 from knowledge.minds.glances import GLANCES, HOLDS, Glance, place_of, without_context
 from knowledge.minds.offer import DOES_NOT, WANTS, policies, sure_enough
-from knowledge.minds.pomdp import Array
+from perception.arrays import Floats
 from perception.percepts.cues import CUES, Cue
 
 CUE_PRIOR = 1.0
@@ -62,12 +62,12 @@ class Mind:
         return (0.0, 1.0) if self.curious else (self.take_below, self.give_above)
 
 
-def cue_counts(counts: Array) -> Array:
+def cue_counts(counts: Floats) -> Floats:
     """[state, cue]: the Dirichlet over cues, whatever stood beside them."""
     return np.asarray(counts @ HOLDS + CUE_PRIOR)
 
 
-def table_of(counts: Array) -> Array:
+def table_of(counts: Floats) -> Floats:
     """[state, glance]: the posterior mean. A pair is read by its own record as far as that belies its two cues."""
     cues = cue_counts(counts)
     paired = (counts[:, len(CUES) :].sum() + 1) / (counts.sum() + 4)
@@ -80,7 +80,7 @@ def table_of(counts: Array) -> Array:
     return np.asarray(table / table.sum(1, keepdims=True))
 
 
-def mind_of(counts: Array, episodes: int = 0, *, table: Array | None = None, curious: bool = False) -> Mind:
+def mind_of(counts: Floats, episodes: int = 0, *, table: Floats | None = None, curious: bool = False) -> Mind:
     table = table_of(counts) if table is None else table
     solved = policies(table[None])
     (take_below, give_above), sure = solved.thresholds(0), sure_enough(solved.value[0])

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knowledge.minds.pomdp import Array, Pomdp
+from knowledge.minds.pomdp import Pomdp
+from perception.arrays import Floats
 
 WANTS, DOES_NOT = 0, 1
 WATCH, GIVE, TAKE = 0, 1, 2
@@ -22,7 +23,7 @@ GUESS = PRIZE * np.abs(2 * GRID - 1)
 _EVEN = len(GRID) // 2
 
 
-def offer_model(table: Array = SMILE_OR_FROWN) -> Pomdp:
+def offer_model(table: Floats = SMILE_OR_FROWN) -> Pomdp:
     """Tables I to III, with `table`, [state, observation], for what watching shows."""
     reset, nothing = np.full((2, 2), 0.5), np.full(table.shape, 1 / table.shape[1])
     reward = np.array([[-WATCH_COST, -WATCH_COST], [PRIZE, -PRIZE], [-PRIZE, PRIZE]])
@@ -31,9 +32,9 @@ def offer_model(table: Array = SMILE_OR_FROWN) -> Pomdp:
 
 @dataclass(frozen=True, eq=False)
 class Policies:
-    watching: Array
+    watching: Floats
     """[table, belief]: what it is worth to watch once more, as a reward now that would be as good. See `GUESS`."""
-    value: Array
+    value: Floats
     """[table], at even odds."""
 
     def thresholds(self, table: int) -> tuple[float, float]:
@@ -46,7 +47,7 @@ class Policies:
         return float(np.interp(0, edge[below], GRID[below])), float(np.interp(0, edge[above], GRID[above]))
 
 
-def policies(tables: Array) -> Policies:
+def policies(tables: Floats) -> Policies:
     """Solve `offer_model` for many tables at once, by policy iteration on a grid of beliefs.
 
     With two states a belief is one number, which makes this some fifty times faster than the general solver.

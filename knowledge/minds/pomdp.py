@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from perception import limits
+from perception.arrays import Floats
 from perception.errors import InputError
 
-Array = NDArray[np.float64]
 MOST_STATES, MOST_ACTIONS, MOST_OBSERVATIONS = 64, 32, 64
 HIGHEST_DISCOUNT = 0.9999
 ROUNDING = 1e-4
@@ -21,21 +20,21 @@ ROUNDING = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class Pomdp:
-    transition: Array
+    transition: Floats
     """[action, state, next state]"""
-    observation: Array
+    observation: Floats
     """[action, next state, observation]"""
-    reward: Array
+    reward: Floats
     """[action, state]"""
     discount: float
-    start: Array
+    start: Floats
 
     @cached_property
-    def dynamics(self) -> Array:
+    def dynamics(self) -> Floats:
         """[action, observation, state, next state]: the chance of that next state and observation together."""
         return np.ascontiguousarray(np.einsum("ast,ato->aost", self.transition, self.observation))
 
-    def update(self, belief: Array, action: int, observation: int) -> Array:
+    def update(self, belief: Floats, action: int, observation: int) -> Floats:
         """Bayes' rule. An observation that the belief rules out is a `ValueError`."""
         joint = belief @ self.dynamics[action, observation]
         if not (chance := joint.sum()):
@@ -76,7 +75,7 @@ def read_pomdp(path: Path) -> Pomdp:
         raise InputError(f"{path}: {error}.") from None
 
 
-def _table(rows: list, place: str, *axes: tuple[str, list[str]], chances: bool = True) -> Array:  # type: ignore[type-arg]
+def _table(rows: list, place: str, *axes: tuple[str, list[str]], chances: bool = True) -> Floats:  # type: ignore[type-arg]
     (noun, names), *inner = axes
     if len(rows) != len(names):
         raise ValueError(f"{place} has {len(rows)} entries, and needs one for each {noun}: {len(names)}")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knowledge.minds.glances import HOLDS, without_context
 from knowledge.minds.offer import DOES_NOT, GIVE, GRID, PRIZE, TAKE, WANTS, WATCH, policies
-from knowledge.minds.pomdp import Array
+from perception.arrays import Floats
 from perception.percepts.cues import CUES
 
 Places = NDArray[np.intp]
@@ -65,17 +65,17 @@ class Ensemble:
         worst = np.argsort(-regret - 1e-6 * self._rng.random(len(regret)))[: settings.replaced]
         self._rates[worst], self._weights[worst], self._watching[worst] = self._sampled(settings.replaced)
 
-    def _sampled(self, count: int) -> tuple[Array, Array, Array]:
+    def _sampled(self, count: int) -> tuple[Floats, Floats, Floats]:
         rates = self._rng.gamma(self.dirichlet, size=(count, *self.dirichlet.shape)) + 1e-9
         rates /= rates.sum(2, keepdims=True)
         tables = without_context(rates, _PAIRED)
         return rates, np.log(tables[:, WANTS] / tables[:, DOES_NOT]), policies(tables).watching
 
-    def _beliefs(self, seen: Places) -> Array:
+    def _beliefs(self, seen: Places) -> Floats:
         """[model, episode]"""
         return np.asarray(0.5 + np.tanh(self._weights[:, seen].sum(2) / 2) / 2)
 
-    def _values(self, beliefs: Array) -> Array:
+    def _values(self, beliefs: Floats) -> Floats:
         """[action, model, episode]"""
         values = np.empty((3, *beliefs.shape))
         # Each model's curve is laid after the last one's, so that one call reads them all.

@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.minds.pomdp import Array, Pomdp
+from knowledge.minds.pomdp import Pomdp
+from perception.arrays import Floats
 
 Indices = NDArray[np.intp]
 PRECISION = 1e-5
@@ -28,17 +29,17 @@ _FEW_BELIEFS = 200
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    vectors: Array
+    vectors: Floats
     """[plan, state]"""
     actions: Indices
     """Each plan's first action."""
     settled: bool = False
     """The search ended for want of anything to gain, and not at its limit of work."""
 
-    def value(self, belief: Array) -> float:
+    def value(self, belief: Floats) -> float:
         return float((self.vectors @ belief).max())
 
-    def action(self, belief: Array) -> int:
+    def action(self, belief: Floats) -> int:
         return int(self.actions[(self.vectors @ belief).argmax()])
 
 
@@ -89,7 +90,7 @@ class _Search:
             if (after - before).max() < tolerance or self.work > MOST_WORK:
                 return
 
-    def explore(self, runs: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    def explore(self, runs: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """The beliefs met on simulated runs, and how much each counts at the start.
 
         Runs follow the plans, or act as if the state were about to be seen, and stray at rates of their own.
@@ -113,7 +114,7 @@ class _Search:
         _, first, place = np.unique((every @ rng.random(every.shape[1])).round(10), True, True)
         return every[first], np.bincount(place, np.repeat(model.discount ** np.arange(self._horizon), runs)) / runs
 
-    def widen(self, met: Array, weights: Array, tolerance: float) -> float:
+    def widen(self, met: Floats, weights: Floats, tolerance: float) -> float:
         """Take on the beliefs with most to gain, and return what the runs stood to gain in all."""
         vectors, _, _ = self._look_ahead(met)
         gains = weights * ((vectors * met).sum(1) - self._best(met, self.solution.vectors)[1]).clip(0)
@@ -121,7 +122,7 @@ class _Search:
         self.beliefs = np.vstack([self.beliefs, met[best[gains[best] > tolerance * 1e-4]]])
         return float(gains.sum())
 
-    def _look_ahead(self, beliefs: Array) -> tuple[Array, Indices, Indices]:
+    def _look_ahead(self, beliefs: Floats) -> tuple[Floats, Indices, Indices]:
         """Bellman's backup: at each belief, the best new plan, its action, and its sequel for each observation."""
         model, plans, each = self.model, self.solution.vectors, np.arange(len(beliefs))
         joint = (beliefs @ self._forward).reshape(len(beliefs), *self._shape)
@@ -133,11 +134,11 @@ class _Search:
         sequels = sequels[each, actions]
         return self._backed_up(actions, plans[sequels]), actions, sequels
 
-    def _backed_up(self, actions: Indices, sequels: Array) -> Array:
+    def _backed_up(self, actions: Indices, sequels: Floats) -> Floats:
         every = sequels.reshape(len(actions), -1) @ self._back
         return np.asarray(self.model.reward[actions] + every[actions, np.arange(len(actions))])
 
-    def _evaluate(self, vectors: Array, actions: Indices, heirs: Indices, old: Array) -> Array:
+    def _evaluate(self, vectors: Floats, actions: Indices, heirs: Indices, old: Floats) -> Floats:
         """The plans' values when each goes on to its `heirs` or, where it has none, to its `old` sequels."""
         model, count, states = self.model, *vectors.shape
         fixed = self._backed_up(actions, old * (heirs < 0)[..., None])
@@ -151,7 +152,7 @@ class _Search:
         self.work += self._horizon * (_CALL_WORK / 4 + count * self._back.size / 6)
         return padded[:-1]
 
-    def _best(self, beliefs: Array, vectors: Array) -> tuple[Indices, Array]:
+    def _best(self, beliefs: Floats, vectors: Floats) -> tuple[Indices, Floats]:
         self.work += _CALL_WORK + len(beliefs) * len(vectors)
         step = max(1, _CHUNK // len(vectors))
         # Single precision is twice as fast, and enough to choose by once what all plans share is taken off.
@@ -160,7 +161,7 @@ class _Search:
         return best, np.einsum("bs,bs->b", beliefs, vectors[best])
 
 
-def _if_seen(model: Pomdp) -> Array:
+def _if_seen(model: Pomdp) -> Floats:
     """[state, action]: each action's value if every later state could be seen."""
     states = np.arange(len(model.start))
     worth = model.reward

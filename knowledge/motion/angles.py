@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 from perception.gestures.skeleton import ELBOWS, FOREARM_M, HEAD, HIPS, SHOULDERS, TRUNK_M, UPPER_ARM_M, WRISTS
 
 NAMES = (
@@ -17,7 +17,7 @@ FACE_M, NECK_M, HALF_SHOULDERS_M = 0.15, 0.2, 0.18
 _OUTWARDS = np.array([1.0, -1.0])
 
 
-def completed(joints: Array) -> Array:
+def completed(joints: Floats) -> Floats:
     """With a stand-in for each joint that was never seen, hanging from the one above it. It needs both shoulders."""
     joints = joints.copy()
     neck, down = joints[:, SHOULDERS].mean(1), np.array([0.0, 0.0, -1.0])
@@ -29,7 +29,7 @@ def completed(joints: Array) -> Array:
     return joints
 
 
-def angles_of(joints: Array) -> Array:
+def angles_of(joints: Floats) -> Floats:
     """(frames, 12) from whole (frames, 13, 3) skeletons, whichever way they face."""
     left, right = joints[:, SHOULDERS].swapaxes(0, 1)
     heading = np.arctan2(right[:, 0] - left[:, 0], left[:, 1] - right[:, 1])[:, None]
@@ -52,7 +52,7 @@ def angles_of(joints: Array) -> Array:
     return np.column_stack([lean, tilt, nod, cock, arms])
 
 
-def skeletons_of(angles: Array) -> Array:
+def skeletons_of(angles: Floats) -> Floats:
     """(frames, 13, 3) adults with their hips at the origin, and their legs folded away there too."""
     lean, tilt, nod, cock = angles[:, :4].T
     neck = np.column_stack([np.tan(lean), np.tan(tilt), np.ones_like(lean)])
@@ -69,7 +69,7 @@ def skeletons_of(angles: Array) -> Array:
     return joints
 
 
-def _arm_axes(raised: Array, spread: Array) -> Array:
+def _arm_axes(raised: Floats, spread: Floats) -> Floats:
     """Along a left upper arm, ahead of it, and inwards from it."""
     sin_r, cos_r, sin_s, cos_s = np.sin(raised), np.cos(raised), np.sin(spread), np.cos(spread)
     return np.array(

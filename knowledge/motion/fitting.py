@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.iohmm import IoHmm, Sequences, softmax
+from perception.arrays import Floats
 
 SUREST = 1 - 1e-4
 """No state is ever certain of its output, so no observation is impossible."""
@@ -42,16 +42,18 @@ def fit(model: IoHmm, data: Sequences, steps: int, ridge: float = 0.0) -> tuple[
 class _Regression:
     """A multinomial regression of (states, steps) expected counts on these inputs."""
 
-    def __init__(self, inputs: Array, ridge: float) -> None:
+    def __init__(self, inputs: Floats, ridge: float) -> None:
         self._inputs, self._ridge, self._pairs = inputs, ridge, np.triu_indices(inputs.shape[1])
         self._columns = np.ascontiguousarray(inputs.T)
         self._squares = (inputs[:, self._pairs[0]] * inputs[:, self._pairs[1]]).astype(np.float32)
 
-    def improve(self, weights: Array, chances: Array, scales: Array, counts: Array) -> tuple[Array, Array, Array]:
+    def improve(
+        self, weights: Floats, chances: Floats, scales: Floats, counts: Floats
+    ) -> tuple[Floats, Floats, Floats]:
         """Weights that are no worse than these. Both come with their `softmax`, which is most of the cost."""
         totals, seen = counts.sum(0), counts @ self._inputs
 
-        def gain(w: Array, log_totals: Array) -> float:
+        def gain(w: Floats, log_totals: Floats) -> float:
             return float((w * (seen - self._ridge / 2 * w)).sum() - totals @ log_totals)
 
         expected = chances * totals
@@ -63,7 +65,7 @@ class _Regression:
                 return tried, new_chances, new_scales
         return weights, chances, scales
 
-    def _curvature(self, chances: Array, expected: Array) -> Array:
+    def _curvature(self, chances: Floats, expected: Floats) -> Floats:
         """The negated Hessian. It is symmetric in states and in inputs, and each row of blocks sums to zero."""
         states, inputs, (rows, columns) = len(chances), len(self._columns), self._pairs
         one, other = np.nonzero(np.tri(states, k=-1))

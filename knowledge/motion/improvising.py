@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.activity import RECENT, SPAN, actions, activity, lately
 from knowledge.motion.cleaning import RATE_HZ
 from knowledge.motion.discriminator import WINDOW, keypoints, windows
@@ -12,6 +11,7 @@ from knowledge.motion.methods import Method
 from knowledge.motion.model import MotionModel
 from knowledge.motion.noise import Perlin
 from knowledge.motion.selection import PREFERENCE, free_energy
+from perception.arrays import Floats
 
 CANDIDATES, HORIZON, COMMITTED = 256, 8, 4
 """A motion of `HORIZON` frames is chosen anew after `COMMITTED` of them."""
@@ -27,9 +27,9 @@ RESTLESSNESS, RESTLESS_FRAMES = 20.0, 6 * RATE_HZ
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    postures: Array
+    postures: Floats
     """(HORIZON + 1, 12) departures from rest, starting with the present one."""
-    energies: Array
+    energies: Floats
     """Of every candidate; none where the method weighs none."""
 
 
@@ -44,14 +44,14 @@ class Improviser:
         self._means = np.stack([model.usual[0]] * 2)
         self._other_now, self._frames = np.zeros(2), 0
         self._of_late = model.usual[0]
-        self.belief: Array = model.dynamics.transitions(actions(np.zeros((1, 2)), np.zeros(2)))[-1, :, 0]
+        self.belief: Floats = model.dynamics.transitions(actions(np.zeros((1, 2)), np.zeros(2)))[-1, :, 0]
 
     @property
     def in_step(self) -> float:
         """The chance, on the present belief, that the discriminator takes the two for a real pair."""
         return float(self.belief @ self._model.dynamics.chances)
 
-    def observe(self, other: Array, frames: int) -> None:
+    def observe(self, other: Floats, frames: int) -> None:
         """That many frames of the last choice have been played. `other` is the partner's last `CONTEXT` of angles."""
         frames = min(max(frames, 1), HORIZON)
         self._own = np.concatenate([self._own[frames:], self._plan[1 : frames + 1]])
@@ -79,7 +79,7 @@ class Improviser:
             self._plan = self._noise.at((self._frames + np.arange(HORIZON + 1)) / RATE_HZ)
         return Choice(self._plan, energies)
 
-    def _energies(self, candidates: Array, prefers: bool, speaking: bool) -> Array:
+    def _energies(self, candidates: Floats, prefers: bool, speaking: bool) -> Floats:
         before = np.broadcast_to(self._own[-SPAN:-1, None], (SPAN - 1, *candidates.shape[1:]))
         levels = activity(np.concatenate([before, candidates], dtype=np.float32))
         own = (levels - self._means[0].astype(np.float32)).reshape(-1, 2)

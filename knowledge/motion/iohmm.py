@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Sequences:
     """Any number of sequences, end to end."""
 
-    inputs: Array
+    inputs: Floats
     """(steps, inputs)"""
     outputs: NDArray[np.bool_]
     starts: NDArray[np.bool_]
@@ -23,27 +23,27 @@ class Sequences:
 @dataclass(frozen=True, eq=False)
 class Posterior:
     log_likelihood: float
-    moves: Array
+    moves: Floats
     """(states + 1, states, steps): the chance that each step went from one state, or from the start, to another."""
 
 
 @dataclass(frozen=True, eq=False)
 class IoHmm:
-    weights: Array
+    weights: Floats
     """(states + 1, states, inputs). Row i is the transition model from state i (eq. 3), and the last row is the
     initial model (eq. 2), which has the same form."""
-    emission: Array
+    emission: Floats
     """The log-odds of an output of 1 in each state (eq. 4)."""
 
     @property
-    def chances(self) -> Array:
+    def chances(self) -> Floats:
         return np.asarray(1 / (1 + np.exp(-self.emission)))
 
-    def transitions(self, inputs: Array) -> Array:
+    def transitions(self, inputs: Floats) -> Floats:
         """(states + 1, states, n) probabilities, for (n, inputs)."""
         return softmax(self.weights.astype(inputs.dtype) @ inputs.T)[0]
 
-    def filtered(self, belief: Array | None, inputs: Array, outputs: NDArray[np.bool_]) -> Array:
+    def filtered(self, belief: Floats | None, inputs: Floats, outputs: NDArray[np.bool_]) -> Floats:
         """The belief after these steps, from the belief before them or from the start."""
         for moves, output in zip(self.transitions(inputs).transpose(2, 0, 1), outputs, strict=True):
             belief = (moves[-1] if belief is None else belief @ moves[:-1]) * np.abs(self.chances - (not output))
@@ -51,7 +51,7 @@ class IoHmm:
         assert belief is not None
         return belief
 
-    def posterior(self, data: Sequences, transitions: Array | None = None) -> Posterior:
+    def posterior(self, data: Sequences, transitions: Floats | None = None) -> Posterior:
         """Forward-backward, and the likelihood of equation 1. Pass the `transitions` if they are at hand."""
         every = self.transitions(data.inputs) if transitions is None else transitions
         moves = every * np.where(data.outputs, self.chances[:, None], 1 - self.chances[:, None])
@@ -67,7 +67,7 @@ class IoHmm:
         return Posterior(log_likelihood, moves)
 
 
-def softmax(logits: Array) -> tuple[Array, Array]:
+def softmax(logits: Floats) -> tuple[Floats, Floats]:
     """Over the second axis from the end, in place; and the log of what it was divided by."""
     top = logits.max(-2, keepdims=True)
     logits -= top
@@ -76,7 +76,7 @@ def softmax(logits: Array) -> tuple[Array, Array]:
     return logits, (top + np.log(total))[..., 0, :]
 
 
-def _sweep(steps: Array) -> Array:
+def _sweep(steps: Floats) -> Floats:
     """For each of these matrices, a uniform row times all those before it, scaled to sum to one.
 
     Blocks of steps are multiplied out side by side, so Python loops over the root of their number.

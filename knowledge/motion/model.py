@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.discriminator import Discriminator
 from knowledge.motion.iohmm import IoHmm
 from knowledge.motion.roadmap import Roadmap
 from perception import weights
+from perception.arrays import Floats
 
 FORMAT = 1
 MOST_EDGES = 20_000_000
@@ -21,13 +21,13 @@ SHIPPED = Path(__file__).with_name("motion.safetensors")
 
 @dataclass(frozen=True, eq=False)
 class MotionModel:
-    lifter: Mapping[str, Array]
+    lifter: Mapping[str, Floats]
     discriminator: Discriminator
     roadmap: Roadmap
     dynamics: IoHmm
-    usual: Array
+    usual: Floats
     """The mean and the standard deviation of people's activity."""
-    spread: Array
+    spread: Floats
     """The standard deviation of each of their angles."""
 
     def save(self, path: Path) -> None:
@@ -52,7 +52,7 @@ class MotionModel:
 def load(path: Path | None = None) -> MotionModel:
     with weights.opened(path or SHIPPED, "motion", FORMAT) as (_, arrays):
 
-        def under(prefix: str) -> dict[str, Array]:
+        def under(prefix: str) -> dict[str, Floats]:
             return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
         postures, edges, repeats = arrays["postures"], arrays["edges"].astype(np.intp), arrays["repeats"]

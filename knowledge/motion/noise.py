@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 
 WAVELENGTH_S = 1.5
 
@@ -10,11 +10,11 @@ WAVELENGTH_S = 1.5
 class Perlin:
     """Gradient noise in time, with this standard deviation for each angle."""
 
-    def __init__(self, spread: Array, rng: np.random.Generator) -> None:
+    def __init__(self, spread: Floats, rng: np.random.Generator) -> None:
         self._slopes = rng.standard_normal((512, len(spread))) * spread / 0.26
         self._phases = rng.random(len(spread))
 
-    def at(self, seconds: Array) -> Array:
+    def at(self, seconds: Floats) -> Floats:
         cell, along = np.divmod(seconds[:, None] / WAVELENGTH_S + self._phases, 1)
         before, after = (np.take_along_axis(self._slopes, (cell.astype(int) + n) % 512, 0) for n in (0, 1))
         fade = along**3 * (along * (6 * along - 15) + 10)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
 from knowledge.bodies.kinematics import Body
 from knowledge.motion.angles import NAMES
+from perception.arrays import Floats
 
 Room = tuple[str, str, int, float, float]
 """A joint, the angle that drives it, its sign, and how far that angle may go below rest and above it."""
@@ -58,7 +58,7 @@ class Retargeter:
         self._signs, self._below, self._above = np.array([signs, below, above])
         self._neutral = np.array([body.neutral[joint] for joint in self.joints])
 
-    def postures(self, departures: Array, size: float) -> Array:
+    def postures(self, departures: Floats, size: float) -> Floats:
         """Angles of `joints`, which ease towards the edge of their room. `size`, from 0 to 1, shrinks it all."""
         wanted = GAIN * departures @ self._drive
         room = np.where(wanted < 0, self._below, self._above)

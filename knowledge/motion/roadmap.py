@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 
 Nodes = NDArray[np.intp]
 
@@ -15,7 +15,7 @@ Nodes = NDArray[np.intp]
 class Roadmap:
     """Every node can be reached from every other, in steps of one frame."""
 
-    postures: Array
+    postures: Floats
     """(nodes, 12) departures from rest."""
     edges: Nodes
     """(2, edges): sources in order, and targets. An edge is listed as often as it is likely."""

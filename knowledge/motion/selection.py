@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.iohmm import IoHmm
+from perception.arrays import Floats
 
 PREFERENCE = 24.0
 """Nats by which being in interaction is preferred to not being."""
 
 
-def free_energy(model: IoHmm, belief: Array, inputs: Array, preference: float) -> Array:
+def free_energy(model: IoHmm, belief: Floats, inputs: Floats, preference: float) -> Floats:
     """For each candidate of (steps, candidates, inputs), in nats a step.
 
     With no `preference` it is the paper's: the entropy of the predicted state. That is as low for a robot that is

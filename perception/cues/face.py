@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perception.arrays import Floats
 from perception.cues.timing import Latch, Neutral, Swings
 from perception.percepts.cues import Cue
-from perception.percepts.frames import Floats
 
 _EYES, _UPRIGHT, _CORNERS, _LIPS = [33, 263], [10, 152], [61, 291], [0, 13, 14, 17]
 _BROWS, _INNER_EYES, _UPPER_LIDS, _LOWER_LIDS = [55, 65, 107, 285, 295, 336], [133, 362], [159, 386], [145, 374]

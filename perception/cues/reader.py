@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from perception.arrays import Floats
 from perception.cues.face import LEAST_EYES_PX, FaceCues, eyes_px
 from perception.cues.posture import PostureCues
 from perception.people.landmarks import Landmarked
 from perception.percepts.cues import Cues
-from perception.percepts.frames import Floats
 from perception.percepts.people import Engagement, People, Person, Sighting
 
 FORGET_AFTER_S = 15.0

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from perception.arrays import Floats
 from perception.percepts.cues import Cue, Cues
-from perception.percepts.frames import Floats
 from perception.speech.gate import RATE, Sound
 
 _FRAME, _HOP = 640, 320

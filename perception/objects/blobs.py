@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from perception.arrays import Floats
 from perception.percepts.base import Point
-from perception.percepts.frames import Camera, Floats
+from perception.percepts.frames import Camera
 
 Pixel = tuple[int, int]
 

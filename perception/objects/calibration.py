@@ -5,9 +5,10 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from perception.arrays import Floats
 from perception.errors import InputError
 from perception.percepts.base import Point
-from perception.percepts.frames import Camera, Floats, Frame, Image
+from perception.percepts.frames import Camera, Frame, Image
 from perception.settings import Section
 
 SHEET_M = (0.297, 0.210)

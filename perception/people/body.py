@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.crops import Crop
 from perception.people.networks import Network, network, sigmoid
-from perception.percepts.frames import Floats, Image
+from perception.percepts.frames import Image
 
 NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
 """Indices of landmarks; pairs are left, then right."""

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from perception.percepts.frames import Floats, Image
+from perception.arrays import Floats
+from perception.percepts.frames import Image
 
 
 def length(vector: Floats) -> float:

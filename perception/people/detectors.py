@@ -6,10 +6,11 @@ from functools import cache
 
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.body import CROP_M, body_crop, crop_under
 from perception.people.crops import Crop
 from perception.people.networks import network, sigmoid
-from perception.percepts.frames import Floats, Image
+from perception.percepts.frames import Image
 
 PEOPLE = "pose_detection/pose_detection"
 FACES = "face_detection/face_detection_full_range_sparse"

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.body import EYES, NOSE, Body
 from perception.people.crops import Crop, length
 from perception.people.networks import network
-from perception.percepts.frames import Floats, Image
+from perception.percepts.frames import Image
 
 MESH = "face_landmark/face_landmark"
 RIGHT_EYE, LEFT_EYE, NOSE_TIP, BROW, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 33, 263, 1, 10, 152, 234, 454

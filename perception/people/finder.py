@@ -5,6 +5,7 @@ from functools import cache
 
 import cv2
 
+from perception.arrays import Floats
 from perception.people import detectors, face, hands, placing
 from perception.people.body import Body, pose_network, read_body
 from perception.people.crops import length
@@ -17,7 +18,7 @@ from perception.people.networks import network
 from perception.people.search import Search
 from perception.people.settings import VisionSettings
 from perception.people.track import LEAST_SCORE, Track
-from perception.percepts.frames import Floats, Frame
+from perception.percepts.frames import Frame
 
 HANDS_OF = 2
 """Hands cost the most, so only the nearest people's are read."""

@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.crops import Crop, length
 from perception.people.settings import VisionSettings
 from perception.people.track import Track
-from perception.percepts.frames import Camera, Floats, Frame, Image
+from perception.percepts.frames import Camera, Frame, Image
 
 _CHECK_EVERY_S = 0.25
 _PATCH_PX, _PATCH_M = 64, 0.5

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from perception.arrays import Floats
 from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, Body, body_crop
 from perception.people.crops import Crop, inside, length
 from perception.people.networks import network
-from perception.percepts.frames import Floats, Image
+from perception.percepts.frames import Image
 
 LANDMARKS = "hand_landmark/hand_landmark_full"
 RECROP = "holistic_landmark/hand_recrop"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from perception.percepts.frames import Floats
+from perception.arrays import Floats
 from perception.percepts.people import Sighting
 
 

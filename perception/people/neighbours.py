@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from perception.percepts.frames import Floats
+from perception.arrays import Floats
 
 _SHOULDER_M, _BESIDE_M, _ARM_M = 0.33, 0.85, 0.15
 

@@ -10,8 +10,9 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from ai_edge_litert.schema_py_generated import Model
 
+from perception.arrays import Floats
 from perception.people.crops import Crop
-from perception.percepts.frames import Floats, Image
+from perception.percepts.frames import Image
 from perception.quiet import native_logs_hidden
 
 _OUTPUTS_FIELD, _OPERATORS_FIELD = 8, 10

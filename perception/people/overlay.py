@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.landmarks import Landmarked
-from perception.percepts.frames import Floats, Image
+from perception.percepts.frames import Image
 from perception.percepts.people import Engagement, Person
 
 _COLOURS = {

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.body import EARS, LIMBS, NOSE, SHOULDERS, Body
 from perception.people.crops import inside
-from perception.percepts.frames import Floats, Frame
+from perception.percepts.frames import Frame
 from perception.percepts.people import Joints
 
 _LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.85] * 2 + [0.5] * 8)

@@ -6,10 +6,11 @@ import math
 import cv2
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people.body import Body
 from perception.people.crops import Crop
 from perception.people.detectors import Candidate, detect_faces, detect_people
-from perception.percepts.frames import Floats, Frame, Image
+from perception.percepts.frames import Frame, Image
 
 STIRRED_EVERY_S, QUIET_EVERY_S = 0.19, 1.0
 """The time between searches when something untracked has moved, and when nothing has."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from perception.percepts.frames import Floats
+from perception.arrays import Floats
 
 
 class OneEuro:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from perception.arrays import Floats
 from perception.people import placing
 from perception.people.body import LIMBS, WRISTS, Body, body_crop, crop_under, read_body
 from perception.people.crops import Crop, inside, length
@@ -15,7 +16,7 @@ from perception.people.hands import Hand, is_lone_hand
 from perception.people.landmarks import Landmarked
 from perception.people.neighbours import Head, own_columns
 from perception.people.smoothing import OneEuro
-from perception.percepts.frames import Floats, Frame, Image
+from perception.percepts.frames import Frame, Image
 
 LEAST_SCORE = 0.5
 _FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190

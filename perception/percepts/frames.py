@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from perception.arrays import Floats
 from perception.percepts.base import Point
 
 Image = NDArray[np.uint8]
 """Rows x columns x RGB."""
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

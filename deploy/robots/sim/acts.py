@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 
 
 class Pose(NamedTuple):
@@ -21,7 +21,7 @@ class Pose(NamedTuple):
     left_open: float = 0.7
     right_open: float = 0.7
 
-    def flat(self) -> Array:
+    def flat(self) -> Floats:
         return np.array([*self.right, *self.left, *self.foot, *self[3:]])
 
 

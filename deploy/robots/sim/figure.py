@@ -8,7 +8,7 @@ import numpy as np
 
 from deploy.robots.sim.scenery import rgba
 from deploy.robots.sim.stage import Mannequin
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 from perception.percepts.frames import Camera
 
 TROUSERS, SHOES, HAIR = "#2f3542", "#1d1a19", "#2e2019"
@@ -17,7 +17,7 @@ _BONES = ((1, 2, 0.3), (2, 3, 0.26), (1, 4, 0.5), (4, 5, 0.43), (5, 6, 0.42))
 """Those of the left side, with their lengths in an adult of 1.75 m. The right side's joints are six places on."""
 _SIDES = ((0, 1), (6, -1))
 _UP = np.array([0.0, 0.0, 1.0])
-Blob = tuple[tuple[float, float, float], tuple[float, float, float], Array]
+Blob = tuple[tuple[float, float, float], tuple[float, float, float], Floats]
 
 
 def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
@@ -54,15 +54,15 @@ class _Pen:
     def __init__(self, scene: mujoco.MjvScene, scale: float) -> None:
         self.scene, self.scale = scene, scale
 
-    def blobs(self, origin: Array, frame: Array, blobs: list[Blob]) -> None:
+    def blobs(self, origin: Floats, frame: Floats, blobs: list[Blob]) -> None:
         for centre, size, colour in blobs:
             self._geom(np.multiply(size, self.scale), origin + frame @ centre * self.scale, frame, colour)
 
-    def limb(self, start: Array, end: Array, radius: float, colour: Array) -> None:
+    def limb(self, start: Floats, end: Floats, radius: float, colour: Floats) -> None:
         geom = self._geom(_UP, start, np.eye(3), colour)
         mujoco.mjv_connector(geom, mujoco.mjtGeom.mjGEOM_CAPSULE, radius * self.scale, start, end)
 
-    def _geom(self, size: Array, centre: Array, frame: Array, colour: Array) -> mujoco.MjvGeom:
+    def _geom(self, size: Floats, centre: Floats, frame: Floats, colour: Floats) -> mujoco.MjvGeom:
         geom = self.scene.geoms[self.scene.ngeom]
         mujoco.mjv_initGeom(geom, mujoco.mjtGeom.mjGEOM_ELLIPSOID, size, centre, frame.ravel(), colour)
         # Dark skin shows its form by its sheen, and the models miss a face without one.
@@ -71,7 +71,7 @@ class _Pen:
         return geom
 
 
-def _completed(seen: Array) -> tuple[Array, float]:
+def _completed(seen: Floats) -> tuple[Floats, float]:
     """The skeleton with unseen joints hanging straight down, and its size relative to an adult's."""
     joints = np.array(seen, float)
     ratios = [math.dist(joints[a + side], joints[b + side]) / length for a, b, length in _BONES for side in (0, 6)]
@@ -86,7 +86,7 @@ def _completed(seen: Array) -> tuple[Array, float]:
     return joints, scale
 
 
-def _trunk(pen: _Pen, joints: Array, chest: Array, hips: Array, shirt: Array) -> None:
+def _trunk(pen: _Pen, joints: Floats, chest: Floats, hips: Floats, shirt: Floats) -> None:
     neck, pelvis = (joints[1] + joints[7]) / 2, (joints[4] + joints[10]) / 2
     long = math.dist(neck, pelvis) / pen.scale
     wide = min(max(math.dist(joints[1], joints[7]) / pen.scale / 2 - 0.015, 0.14), 0.19)
@@ -100,7 +100,7 @@ def _trunk(pen: _Pen, joints: Array, chest: Array, hips: Array, shirt: Array) ->
         pen.limb(top, pelvis + flank * 0.068 + chest[:, 2] * 0.11 * pen.scale, 0.088, shirt)
 
 
-def _head(pen: _Pen, neck: Array, head: Array, chest: Array, mannequin: Mannequin) -> None:
+def _head(pen: _Pen, neck: Floats, head: Floats, chest: Floats, mannequin: Mannequin) -> None:
     up = _unit(_unit(head - neck) + 0.3 * chest[:, 2])
     # Recordings put the head joint anywhere from the nape to the crown, and a child's head is large for its body.
     scale = pen.scale**0.45
@@ -138,7 +138,7 @@ def _face(colour: str) -> list[Blob]:
     return blobs
 
 
-def _hand(pen: _Pen, wrist: Array, frame: Array, sign: int, openness: float | None, skin: Array) -> None:
+def _hand(pen: _Pen, wrist: Floats, frame: Floats, sign: int, openness: float | None, skin: Floats) -> None:
     """`frame` has x out of the palm and z along the fingers. With no `openness` the hand is a mitten."""
     if openness is None:
         pen.blobs(wrist, frame, [((0, 0, 0.075), (0.022, 0.043, 0.085), skin)])
@@ -154,7 +154,7 @@ def _hand(pen: _Pen, wrist: Array, frame: Array, sign: int, openness: float | No
 
 
 @cache
-def _digits(openness: float) -> list[Array]:
+def _digits(openness: float) -> list[Floats]:
     """The four joints of each digit of a right hand, whose thumb is towards y."""
     flat = np.array([(0.004, 0.02, 0.02), (0.012, 0.052, 0.048), (0.016, 0.072, 0.073), (0.016, 0.088, 0.094)])
     fist = np.array([(0.004, 0.02, 0.02), (0.025, 0.042, 0.045), (0.047, 0.03, 0.068), (0.052, 0.004, 0.074)])
@@ -166,19 +166,19 @@ def _digits(openness: float) -> list[Array]:
     return digits
 
 
-def _frame(up: Array, left: Array) -> Array:
+def _frame(up: Floats, left: Floats) -> Floats:
     """Columns ahead, left and up, with `left` made square to `up`."""
     up = _unit(up)
     ahead = _unit(_cross(left, up))
     return np.array([ahead, _cross(up, ahead), up]).T
 
 
-def _unit(vector: Array) -> Array:
+def _unit(vector: Floats) -> Floats:
     length = math.hypot(*vector)
     return vector / length if length > 1e-9 else _UP
 
 
-def _cross(a: Array, b: Array) -> Array:
+def _cross(a: Floats, b: Floats) -> Floats:
     product = np.empty(3)
     mujoco.mju_cross(product, np.ascontiguousarray(a), np.ascontiguousarray(b))
     return product

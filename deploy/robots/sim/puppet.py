@@ -12,8 +12,8 @@ import numpy as np
 from deploy.robots.sim.acts import ACTS, REST, RETURN_S
 from deploy.robots.sim.reaching import fingertips, reaching_pose, with_fingertips
 from deploy.robots.sim.stage import Mannequin
-from knowledge.bodies.anatomy import Array
 from knowledge.bodies.anatomy import point as as_point
+from perception.arrays import Floats
 from perception.errors import InputError
 from perception.percepts.base import Point
 from perception.percepts.objects import Hand
@@ -153,14 +153,14 @@ class Puppet:
         gaze = math.remainder(self._heading(t + 0.15) + 0.04 * sway[5], math.tau)
         return Mannequin(self.id, joints, gaze, (pose[13], pose[14]), self._skin, self._shirt)
 
-    def _tip(self, t: float) -> Array:
-        tip: Array = self._tips[0] + (self._tips[1] - self._tips[0]) * self._glided(t)
+    def _tip(self, t: float) -> Floats:
+        tip: Floats = self._tips[0] + (self._tips[1] - self._tips[0]) * self._glided(t)
         return tip
 
     def _waves(self) -> "zip[tuple[float, float]]":
         return zip((0.9, 0.7, 1.5, 1.1, 1.3, 0.6), self._phases, strict=True)
 
-    def _pose(self, t: float) -> Array:
+    def _pose(self, t: float) -> Floats:
         i = bisect_right(self._times, t)
         if i in (0, len(self._times)):
             return self._poses[i and -1]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 
 HAND_M = 0.18
 """From the wrist to the fingertips."""
@@ -12,7 +12,7 @@ SHOULDER_M, WAIST_M, SPINE_M, ARM_M = 0.185, 0.92, 0.5, 0.54
 STEEPEST_LEAN = 1.15
 
 
-def reaching_pose(rest: Array, tip: Array) -> Array:
+def reaching_pose(rest: Floats, tip: Floats) -> Floats:
     """A pose, as in `acts.Pose.flat`, whose right hand points to `tip`, in the frame of an adult who faces along x."""
     for lean in np.linspace(0.0, STEEPEST_LEAN, 116):
         ahead, up = tip[0] - SPINE_M * math.sin(lean), tip[2] - WAIST_M - SPINE_M * math.cos(lean)
@@ -25,13 +25,13 @@ def reaching_pose(rest: Array, tip: Array) -> Array:
     return pose
 
 
-def fingertips(joints: Array, scale: float) -> Array:
+def fingertips(joints: Floats, scale: float) -> Floats:
     elbow, wrist = joints[8:10]
-    tip: Array = wrist + (wrist - elbow) * HAND_M * scale / np.linalg.norm(wrist - elbow)
+    tip: Floats = wrist + (wrist - elbow) * HAND_M * scale / np.linalg.norm(wrist - elbow)
     return tip
 
 
-def with_fingertips(joints: Array, tip: Array, scale: float, share: float) -> Array:
+def with_fingertips(joints: Floats, tip: Floats, scale: float, share: float) -> Floats:
     """The skeleton with its right forearm moved `share` of the way to lying low and ending exactly at `tip`."""
     level = (joints[7] - tip) * (1, 1, 0.45)
     along = level / np.linalg.norm(level) * scale

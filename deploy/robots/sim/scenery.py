@@ -7,9 +7,10 @@ import mujoco
 import numpy as np
 
 from knowledge.bodies import icub
-from knowledge.bodies.anatomy import BASE, Array, Desk, Shape
+from knowledge.bodies.anatomy import BASE, Desk, Shape
 from knowledge.bodies.kinematics import Body
 from knowledge.bodies.model import skeleton
+from perception.arrays import Floats
 from perception.percepts.base import Point
 
 UNSEEN = 2
@@ -17,11 +18,11 @@ UNSEEN = 2
 _ICUB_LINKS = {"torso_1": "torso_pitch", "torso_2": "torso_roll", "chest": "torso_yaw"}
 
 
-def rgba(colour: str) -> Array:
+def rgba(colour: str) -> Floats:
     return np.array([byte / 255 for byte in bytes.fromhex(colour[1:] + "ff")])
 
 
-def quaternion(rotation: Array) -> Array:
+def quaternion(rotation: Floats) -> Floats:
     result = np.empty(4)
     mujoco.mju_mat2Quat(result, np.ravel(rotation))
     return result

@@ -8,8 +8,9 @@ import mujoco
 import numpy as np
 
 from deploy.robots.sim.stage import Prop
-from knowledge.bodies.anatomy import Angles, Array, point
+from knowledge.bodies.anatomy import Angles, point
 from knowledge.bodies.kinematics import Body
+from perception.arrays import Floats
 
 STEP_S = 0.004
 LONGEST_S = 0.25
@@ -33,7 +34,7 @@ class Tabletop:
         self._model = self._build().compile()
         self._data = mujoco.MjData(self._model)
         self._springs = 3 * len(self._balls)
-        self._arms: Array | None = None
+        self._arms: Floats | None = None
         self._joints: Angles | None = None
 
     def put(self, number: int, x: float, y: float) -> None:

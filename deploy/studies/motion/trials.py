@@ -12,9 +12,9 @@ from deploy.studies.motion import replaying
 from deploy.training.motion import course, judging
 from deploy.training.motion.recordings import Pair
 from deploy.training.motion.stretches import Estimate, folds, resampled
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.methods import Method
 from knowledge.motion.model import MotionModel
+from perception.arrays import Floats
 
 METHODS: dict[str, Method] = {
     "ours": "free energy",
@@ -29,14 +29,14 @@ BASELINES = ("random_roadmap", "perlin_noise", "delayed_mirror")
 class Results:
     stretches: list[Pair] = field(default_factory=list)
     accuracies: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    motions: defaultdict[str, list[Array]] = field(default_factory=lambda: defaultdict(list))
+    motions: defaultdict[str, list[Floats]] = field(default_factory=lambda: defaultdict(list))
     """By who moved: two for each stretch, one in each person's place."""
-    correlations: defaultdict[str, list[Array]] = field(default_factory=lambda: defaultdict(list))
+    correlations: defaultdict[str, list[Floats]] = field(default_factory=lambda: defaultdict(list))
 
     def accuracy(self, who: str) -> Estimate:
         return Estimate.of(resampled(self.stretches) @ self.accuracies[who])
 
-    def coordination(self, who: str) -> Array:
+    def coordination(self, who: str) -> Floats:
         """As it is, and then in each bootstrap sample."""
         near = np.array(self.correlations[who])[:, replaying.NEAR]
         return np.asarray(resampled(self.stretches) @ near.reshape(len(self.stretches), -1).mean(1))

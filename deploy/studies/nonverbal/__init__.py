@@ -9,8 +9,9 @@ from deploy.progress import progress
 from deploy.studies import Study
 from deploy.studies.nonverbal.trials import MARKS, REPORTED, Trial, run_trial
 from knowledge.minds.offer import offer_model
-from knowledge.minds.pomdp import Array, read_pomdp
+from knowledge.minds.pomdp import read_pomdp
 from knowledge.minds.solver import solve
+from perception.arrays import Floats
 
 SITES, QUICK_SITES = 40, 2
 GOAL, NEARER_GOAL = 0.95, 0.85
@@ -52,7 +53,7 @@ def _learning(trials: list[Trial]) -> Iterator[Figure]:
         yield _figure(figure, needed["ours"], reached=reached["ours_reached"], **paper)
 
 
-def _figure(name: str, ours: Array, **beside: float) -> Figure:
+def _figure(name: str, ours: Floats, **beside: float) -> Figure:
     """With the ends of a 95% interval over sites."""
     mean, margin = ours.mean(), 1.96 * ours.std(ddof=1) / np.sqrt(len(ours))
     beside |= {"low": mean - margin, "high": mean + margin}

@@ -8,12 +8,12 @@ from deploy.training.motion import judging, mapping
 from deploy.training.motion.generation import generated
 from deploy.training.motion.recordings import Pair
 from deploy.training.motion.stretches import Estimate, folds, resampled
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.activity import actions, activity, lately, relative
 from knowledge.motion.discriminator import WINDOW, Discriminator, windows
 from knowledge.motion.fitting import first_guess, fit
 from knowledge.motion.iohmm import IoHmm, Sequences
 from knowledge.motion.model import MotionModel
+from perception.arrays import Floats
 
 STATES, EM_STEPS, RIDGE = 3, 20, 3.0
 USEFUL = 0.55
@@ -22,7 +22,7 @@ ASSUMED_S = 900
 
 
 def learn(
-    lifter: Mapping[str, Array], stretches: Sequence[Pair], alone: Sequence[Array], seed: int, paper: bool
+    lifter: Mapping[str, Floats], stretches: Sequence[Pair], alone: Sequence[Floats], seed: int, paper: bool
 ) -> tuple[MotionModel, Estimate, bool]:
     """The model, its discriminator's held-out accuracy on these pairs, and whether a coupling had to be assumed.
 
@@ -44,7 +44,7 @@ def held_out_accuracy(stretches: Sequence[Pair], seed: int, paper: bool) -> Esti
 
 
 def assemble(
-    lifter: Mapping[str, Array], judge: Discriminator, pairs: Sequence[Pair], tracks: Sequence[Array], seed: int
+    lifter: Mapping[str, Floats], judge: Discriminator, pairs: Sequence[Pair], tracks: Sequence[Floats], seed: int
 ) -> MotionModel:
     """The dynamics are learned from `pairs`, and the postures from `tracks`."""
     roadmap, rng = mapping.build(tracks), np.random.default_rng(seed)
@@ -53,7 +53,7 @@ def assemble(
     return MotionModel(lifter, judge, roadmap, _dynamics(judge, pairs, rng), usual, np.concatenate(tracks).std(0))
 
 
-def people(pairs: Sequence[Pair]) -> list[Array]:
+def people(pairs: Sequence[Pair]) -> list[Floats]:
     return [angles for pair in pairs for angles in pair.angles]
 
 

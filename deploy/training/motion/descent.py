@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import torch
 
-from knowledge.bodies.anatomy import Array
+from perception.arrays import Floats
 
 
 def descend(
     network: torch.nn.Module, loss: Callable[[], torch.Tensor], steps: int, rate: float, decay: float = 0.0
-) -> dict[str, Array]:
+) -> dict[str, Floats]:
     """Adam at a falling rate. The weights come back under their names in torch."""
     optimiser = torch.optim.Adam(network.parameters(), rate, weight_decay=decay, fused=True)
     for step in range(steps):

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from deploy.training.motion.recordings import Pair
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.cleaning import RATE_HZ
+from perception.arrays import Floats
 
 STRETCH_S, BETWEEN_S = 30, 11.0
 LASTS_S, DELAY_S = (1.0, 3.0), (0.2, 0.8)
@@ -23,7 +23,7 @@ def generated(seconds: float, coupled: bool, rng: np.random.Generator) -> list[P
     return [Pair(f"generated {n}", np.stack([one[0], partners[n][1]])) for n, one in enumerate(stretches[:-1])]
 
 
-def _stretch(rng: np.random.Generator) -> Array:
+def _stretch(rng: np.random.Generator) -> Floats:
     seconds = np.arange(STRETCH_S * RATE_HZ) / RATE_HZ
     bouts = np.zeros((2, len(seconds)))
     for start in rng.uniform(-LASTS_S[1], STRETCH_S, rng.poisson(2 * (STRETCH_S + LASTS_S[1]) / BETWEEN_S)):
@@ -31,7 +31,7 @@ def _stretch(rng: np.random.Generator) -> Array:
         for person, begins in zip(rng.permutation(2), (start, start + rng.uniform(*DELAY_S)), strict=True):
             bouts[person, (seconds >= begins) & (seconds < begins + lasts)] = rng.uniform(0.6, 1.2)
 
-    def wandering(frames: float) -> Array:
+    def wandering(frames: float) -> Floats:
         noise = gaussian_filter1d(rng.standard_normal((2, len(seconds), len(_REACH))), frames, axis=1, mode="wrap")
         return np.asarray(noise / noise.std())
 

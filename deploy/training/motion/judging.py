@@ -9,10 +9,10 @@ from torch import nn
 
 from deploy.training.motion.descent import descend
 from deploy.training.motion.recordings import Pair
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.activity import relative
 from knowledge.motion.cleaning import RATE_HZ
 from knowledge.motion.discriminator import PAPER_CONVOLUTIONS, WINDOW, Discriminator, keypoints, windows
+from perception.arrays import Floats
 
 LEAST_SHIFT = 3 * RATE_HZ
 
@@ -56,7 +56,7 @@ class Papers(nn.Module):
         return verdict[:, 0]
 
 
-def seen(pair: Pair, paper: bool) -> Array:
+def seen(pair: Pair, paper: bool) -> Floats:
     """(2, frames, features)"""
     return np.stack([(keypoints if paper else relative)(angles) for angles in pair.angles])
 

@@ -7,15 +7,16 @@ import torch
 from torch import nn
 
 from deploy.training.motion.descent import descend
-from knowledge.bodies.anatomy import Array, turn
+from knowledge.bodies.anatomy import turn
 from knowledge.motion.lifting import centred
+from perception.arrays import Floats
 from perception.gestures.skeleton import SHOULDERS
 
 STEPS, BATCH, WIDTH = 1500, 256, 64
 VIEWS, MOST_YAW = 3, 0.8
 
 
-def views(clips: Sequence[Array], rng: np.random.Generator) -> Array:
+def views(clips: Sequence[Floats], rng: np.random.Generator) -> Floats:
     """(frames, 7, 3) upper bodies, each clip seen from a few places in front of it, and in the mirror."""
     seen = []
     for joints in clips:
@@ -26,7 +27,7 @@ def views(clips: Sequence[Array], rng: np.random.Generator) -> Array:
     return np.concatenate([upper, upper[:, [0, 4, 5, 6, 1, 2, 3]] * (1, -1, 1)])
 
 
-def learn(clips: Sequence[Array], seed: int) -> dict[str, Array]:
+def learn(clips: Sequence[Floats], seed: int) -> dict[str, Floats]:
     """`clips` are whole 3D skeletons."""
     torch.manual_seed(seed)
     upper = torch.tensor(views(clips, np.random.default_rng(seed)), dtype=torch.float32)

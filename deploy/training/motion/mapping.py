@@ -8,8 +8,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.roadmap import Nodes, Roadmap
+from perception.arrays import Floats
 from perception.errors import InputError
 
 STEADYING = 1.2
@@ -23,7 +23,7 @@ KEPT = 0.999
 FEWEST_NODES = 20
 
 
-def build(tracks: Sequence[Array]) -> Roadmap:
+def build(tracks: Sequence[Floats]) -> Roadmap:
     """From (frames, 12) runs of posture. Frames are joined in order, fused, and linked to their neighbours' sequels."""
     tracks = [steadied(track) for track in tracks]
     postures = np.concatenate([track[1:] for track in tracks])
@@ -37,7 +37,7 @@ def build(tracks: Sequence[Array]) -> Roadmap:
     postures, velocities = postures[leaders], velocities[leaders]
     usual = np.maximum(slope * _size(velocities) + intercept, 1e-3)
 
-    def strain(edges: Nodes) -> Array:
+    def strain(edges: Nodes) -> Floats:
         """Acceleration along each edge, as a multiple of what people show at that speed."""
         return np.asarray(_size(postures[edges[1]] - postures[edges[0]] - velocities[edges[0]]) / usual[edges[0]])
 
@@ -48,15 +48,15 @@ def build(tracks: Sequence[Array]) -> Roadmap:
     return _connected(postures, np.hstack([recorded.repeat(RECORDED_WEIGHT, 1), links[:, strain(links) <= 2]]))
 
 
-def steadied(track: Array) -> Array:
+def steadied(track: Floats) -> Floats:
     return np.asarray(gaussian_filter1d(track, STEADYING, axis=0))
 
 
-def _size(vectors: Array) -> Array:
+def _size(vectors: Floats) -> Floats:
     return np.asarray(np.linalg.norm(vectors, axis=1))
 
 
-def _fused(states: Array) -> Nodes:
+def _fused(states: Floats) -> Nodes:
     """For each state, the first that lay within reach of it and stood alone."""
     tree, leader = KDTree(states), np.full(len(states), -1)
     for n in range(len(states)):
@@ -66,7 +66,7 @@ def _fused(states: Array) -> Nodes:
     return leader
 
 
-def _connected(postures: Array, edges: Nodes) -> Roadmap:
+def _connected(postures: Floats, edges: Nodes) -> Roadmap:
     """The largest part in which a walk can go anywhere and never meets a dead end."""
     graph = coo_array((np.ones(edges.shape[1]), tuple(edges)), (len(postures),) * 2)
     part = connected_components(graph, connection="strong")[1]

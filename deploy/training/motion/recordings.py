@@ -11,11 +11,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from deploy.progress import progress
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.angles import angles_of, completed
 from knowledge.motion.cleaning import RATE_HZ, clean
 from knowledge.motion.lifting import lifted
 from perception import motion_files
+from perception.arrays import Floats
 from perception.errors import InputError
 from perception.gestures.skeleton import SHOULDERS
 from perception.percepts.people import Sighting
@@ -29,7 +29,7 @@ class Pair:
     """Two people over the same frames."""
 
     name: str
-    angles: Array
+    angles: Floats
     """(2, frames, 12) departures from each one's resting posture."""
 
     @property
@@ -44,7 +44,7 @@ def files_in(path: Path) -> list[Path]:
     return [one for one in found if one.is_file() and not one.name.startswith(".")] if path.is_dir() else [path]
 
 
-def read(path: Path, lifter: Mapping[str, Array]) -> tuple[list[Pair], list[Array]]:
+def read(path: Path, lifter: Mapping[str, Floats]) -> tuple[list[Pair], list[Floats]]:
     """The pairs in one recording or, if it has none, the angles of whoever is there alone."""
     instants = list(motion_files.read(path) if path.suffix.lower() in motion_files.SUFFIXES else _filmed(path))
     if (people := median_low([len(seen) for _, seen in instants] or [0])) > 2:
@@ -58,7 +58,7 @@ def read(path: Path, lifter: Mapping[str, Array]) -> tuple[list[Pair], list[Arra
     return pairs, [] if pairs else [angles for _, _, angles in tracks]
 
 
-def departures(joints: Array, flat: bool, lifter: Mapping[str, Array]) -> Array:
+def departures(joints: Floats, flat: bool, lifter: Mapping[str, Floats]) -> Floats:
     """Angles less the posture that the person has settled into, so that folded arms and hanging ones compare."""
     whole = completed(joints)
     angles = angles_of(lifted(whole, lifter) if flat else whole)
@@ -76,7 +76,7 @@ def _filmed(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
         yield frame.t, [Sighting(found.id, found.joints) for found in finder.find(frame)]
 
 
-def _tracks(instants: list[tuple[float, list[Sighting]]]) -> Iterator[tuple[int, int, Array, bool]]:
+def _tracks(instants: list[tuple[float, list[Sighting]]]) -> Iterator[tuple[int, int, Floats, bool]]:
     """Each unbroken view of a person: their id, its first frame, the clean skeletons, and whether they are 2D."""
     seen: defaultdict[int, list[tuple[float, Sighting]]] = defaultdict(list)
     for t, sightings in instants:

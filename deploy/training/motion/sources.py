@@ -11,9 +11,9 @@ from deploy.progress import progress
 from deploy.training.gestures import archives
 from deploy.training.motion import recordings
 from deploy.training.motion.recordings import Pair
-from knowledge.bodies.anatomy import Array
 from knowledge.motion import model
 from knowledge.motion.lifting import UPPER
+from perception.arrays import Floats
 from perception.errors import InputError
 
 FOR_DEPTH, FOR_MOTION = ("kard", "precog", "cmu", "reactidle"), ("duet", "reactidle")
@@ -22,9 +22,9 @@ FOR_DEPTH, FOR_MOTION = ("kard", "precog", "cmu", "reactidle"), ("duet", "reacti
 
 @dataclass(frozen=True)
 class Sources:
-    lifter: Mapping[str, Array]
+    lifter: Mapping[str, Floats]
     pairs: list[Pair] = field(default_factory=list)
-    alone: list[Array] = field(default_factory=list)
+    alone: list[Floats] = field(default_factory=list)
 
 
 def gather(paths: Sequence[Path], seed: int) -> Sources:
@@ -43,7 +43,7 @@ def gather(paths: Sequence[Path], seed: int) -> Sources:
         return read(places, _lifter(public, seed) if public else model.load().lifter)
 
 
-def read(places: Sequence[Path], lifter: Mapping[str, Array]) -> Sources:
+def read(places: Sequence[Path], lifter: Mapping[str, Floats]) -> Sources:
     files: dict[Path, Path] = {}
     for place in places:
         if not (found := recordings.files_in(place)):
@@ -58,7 +58,7 @@ def read(places: Sequence[Path], lifter: Mapping[str, Array]) -> Sources:
     return sources
 
 
-def _lifter(public: Mapping[str, Path], seed: int) -> Mapping[str, Array]:
+def _lifter(public: Mapping[str, Path], seed: int) -> Mapping[str, Floats]:
     from deploy.training.gestures.recordings import READERS
     from deploy.training.motion import lifter
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from deploy.training.motion.recordings import SHORTEST_S, Pair
-from knowledge.bodies.anatomy import Array
 from knowledge.motion.cleaning import RATE_HZ
+from perception.arrays import Floats
 from perception.errors import InputError
 
 LONGEST_S, FEWEST = 30, 4
@@ -47,13 +47,13 @@ class Estimate:
     high: float
 
     @classmethod
-    def of(cls, values: Array) -> "Estimate":
+    def of(cls, values: Floats) -> "Estimate":
         """From a figure worked out with each row of `resampled`."""
         low, high = np.percentile(values[1:], [2.5, 97.5]).tolist()
         return cls(float(values[0]), low, high)
 
 
-def resampled(stretches: Sequence[Pair]) -> Array:
+def resampled(stretches: Sequence[Pair]) -> Floats:
     """Weights for a mean over stretches, by length: as they are in the first row, then 2,000 block bootstraps."""
     count = len(stretches)
     draws = np.vstack([np.ones(count), np.random.default_rng(0).multinomial(count, np.ones(count) / count, 2000)])
