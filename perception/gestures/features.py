@@ -4,7 +4,7 @@ import numpy as np
 
 from perception.gestures.skeleton import ANKLES, BONE_ENDS, BONE_M, HIPS, RATE_HZ, SHOULDERS, WRISTS, Array
 
-WIDTH = 108
+WIDTH = 110
 
 
 class _Average:
@@ -31,8 +31,9 @@ class Features:
         self._across, self._size, self._place = _Average(0.4), _Average(4.0), _Average(1.5)
         self._before: Array | None = None
 
-    def __call__(self, joints: Array, flat: Array) -> Array:
-        """From (3, 13, steps, tracks) lobby positions and a flag for each 2D track, to (steps, tracks, WIDTH)."""
+    def __call__(self, joints: Array, openness: Array, flat: Array) -> Array:
+        """From (3, 13, steps, tracks) lobby positions, the (2, steps, tracks) openness of the hands and a flag for each
+        2D track, to (steps, tracks, WIDTH)."""
         seen = np.isfinite(joints[0]).astype(np.float32)
         known = np.where(seen > 0, joints, 0).astype(np.float32)
         size = self._body_size(known, seen)
@@ -80,6 +81,7 @@ class Features:
             lengths.clip(0, 4),
             seen,
             flags,
+            np.where(np.isnan(openness), 0, 3 * openness - 1.5).astype(np.float32),
         ]
         return np.asarray(np.concatenate(parts).transpose(1, 2, 0))
 

@@ -10,7 +10,7 @@ import numpy as np
 from perception.gestures import network
 from perception.gestures.events import Events, Step
 from perception.gestures.features import Features
-from perception.gestures.skeleton import MIRRORED, RATE_HZ, Array
+from perception.gestures.skeleton import RATE_HZ, Array, mirror_image
 from perception.percepts.gestures import Gesture
 from perception.percepts.people import Sighting
 
@@ -69,8 +69,9 @@ class _Track:
     def _probabilities(self, step: Step) -> Array:
         """The person and their mirror image get one verdict, so that neither hand is favoured."""
         both = np.empty((3, 13, 1, 2))
-        both[:, :, 0, 0], both[:, :, 0, 1] = step.joints.T, (step.joints[MIRRORED] * [1, -1, 1]).T
-        features = self._features(both, np.array([step.flat] * 2))[0]
+        both[:, :, 0, 0], both[:, :, 0, 1] = step.joints.T, mirror_image(step.joints).T
+        openness = np.array([step.openness, step.openness[::-1]])[:, None]
+        features = self._features(both, openness, np.array([step.flat] * 2))[0]
         probabilities: Array = np.exp(self._network.step(features, self._state)).sum(axis=0) / 2
         return probabilities
 

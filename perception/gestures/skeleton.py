@@ -45,6 +45,10 @@ def middle(joints: Array, pair: slice) -> Array:
     return np.asarray((both[..., 0, :] + both[..., 1, :]) / 2)
 
 
+def mirror_image(joints: Array) -> Array:
+    return np.asarray(joints[..., MIRRORED, :] * singles([1, -1, 1]))
+
+
 def resample(times: Array, values: Array, rate_hz: float = RATE_HZ) -> Array:
     """Interpolate along the first axis, at even steps from the first time."""
     steps = np.arange(int((times[-1] - times[0]) * rate_hz + 1e-3) + 1) / rate_hz + times[0]

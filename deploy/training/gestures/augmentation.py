@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deploy.training.gestures.batches import Batch
-from deploy.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE
+from deploy.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE, PUNCH, SLAP, WAVE
 from perception.gestures.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, singles
 
 _LOOSENESS = singles([0.6, *[0.5, 1.0, 1.3, 0.6, 1.2, 1.8] * 2])[:, None, None]
@@ -27,12 +27,14 @@ class Augmentation:
         self.choose_viewpoints()
         hanging = self.batch.joints[:, SHOULDERS] - singles([0, 0, 0.5])[:, None, None, None]
         activity = np.nan_to_num(((self.batch.joints[:, WRISTS] - hanging) ** 2).sum(axis=0))
+        self.misjudge_heading()
         self.misjudge_depth(distortion)
         self.jitter()
         self.glitch()
         self.garble()
         self.blur_in_time()
         self.hide()
+        self.shape_hands(activity)
         self.forgive_the_unseen(activity)
         return self.batch
 
@@ -95,6 +97,16 @@ class Augmentation:
             cos * joints[first] - sin * joints[second],
             sin * joints[first] + cos * joints[second],
         )
+
+    def misjudge_heading(self) -> None:
+        """Of someone seen from the side, a tracker turns the shoulders and hips towards its camera."""
+        joints, share = self.batch.joints, self.u(0.2, 0.8) * (self.chance(0.25) & ~self.batch.filmed)
+        for pair in SHOULDERS, HIPS:
+            half = np.nan_to_num(joints[:2, pair][:, 0] - joints[:2, pair][:, 1]) / 2
+            width = np.hypot(*half)
+            turned = (1 - share) * half + share * width * singles([0, -1])[:, None, None] * (half[1] < 0.7 * width)
+            change = turned * width / (np.hypot(*turned) + 1e-6) - half
+            joints[:2, pair] += change[:, None] * singles([1, -1])[:, None, None]
 
     def misjudge_depth(self, distortion: Callable[[Array], Array] | None) -> None:
         """One camera guesses depth: too shallow or too deep, leaning, and wandering, most of all along a limb."""
@@ -185,6 +197,20 @@ class Augmentation:
             hidden[hinge] |= hidden[tip] & self.chance(0.4) | behind
         joints[0] *= ~self.batch.flat
         joints += np.where(hidden, np.float32("nan"), np.float32(0))
+
+    def shape_hands(self, activity: Array) -> None:
+        """Hands are read only near a camera. A punch has fists, most gestures an open hand, and the rest any shape."""
+        answers = self.batch.answers
+        shown = np.bitwise_or.reduce(np.where(answers & NONE, 0, answers))
+        acting = (activity.sum(axis=1) == activity.sum(axis=1).max(axis=0))[:, None]
+        any_shape = self.u(-0.15, 1.5, 2, 1) + self.drift(15, 2) * self.u(0, 0.4)
+        fist = (shown == PUNCH) & np.where(acting, self.chance(0.96), self.chance(0.75))
+        flat = (shown & (WAVE | SLAP | HANDSHAKE) > 0) & acting & self.chance(0.95) | (shown == CLAP)
+        shape = np.select([fist, flat], [self.u(-0.2, 0.25, 2, 1), self.u(0.6, 1.2, 2, 1)], any_shape)
+        shape += self.drift(2, 2) * self.u(0, 0.15)
+        lost = np.array([self.spells(self.u(0, 0.4) ** 2, 8) for _ in range(2)]) | self.chance(0.1, 2, 1)
+        unseen = lost | np.isnan(self.batch.joints[0, WRISTS]) | self.chance(np.where(self.batch.filmed, 0.25, 0.65))
+        self.batch.openness = np.where(unseen, np.nan, shape.clip(0, 1))
 
     def forgive_the_unseen(self, activity: Array) -> None:
         """Nobody is taught to recognise a gesture without seeing the limb that makes it."""

@@ -21,6 +21,8 @@ class Batch:
     """(step, track)."""
     flat: NDArray[np.bool_]
     filmed: NDArray[np.bool_]
+    openness: Array
+    """(hand, step, track); NaN where unseen."""
 
 
 class Pool:
@@ -52,6 +54,5 @@ class Pool:
         # A window may open in the middle of a gesture, too late to tell what it is.
         answers[:2] = ANYTHING
         answers[:7] |= NONE
-        return Batch(
-            np.ascontiguousarray(joints.transpose(2, 3, 0, 1)), answers, self._flat[chosen], self._filmed[chosen]
-        )
+        joints, unseen = np.ascontiguousarray(joints.transpose(2, 3, 0, 1)), np.full((2, steps, tracks), np.nan)
+        return Batch(joints, answers, self._flat[chosen], self._filmed[chosen], unseen)

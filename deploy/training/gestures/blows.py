@@ -71,6 +71,25 @@ def haymaker(f: Figure, t: float) -> None:
     lower(f, f.right, t)
 
 
+def lunge(f: Figure, t: float) -> None:
+    """No wind-up and no great speed. It is told from pointing by the step and the shoulder that go with it."""
+    strike = f.u(0.3, 0.6)
+    if f.chance(0.6):
+        f.right.to(t - 0.5, 0.5, f.near((0.25, 0.15, -0.2), (0.2, 0.2, 0.35)))
+    f.right.flare.set(f.u(0.3, 2.5))
+    f.left.to(t - f.u(0, 0.6), strike, f.near((0.1, 0.1, -0.45), (0.4, 0.2, 0.35)))
+    step(f, t - f.u(-0.1, 0.3), f.u(0.35, 0.9))
+    moves = (f.twist, f.u(0.35, 1.2)), (f.bend, f.u(0.2, 0.6)), (f.lean, f.u(-0.35, 0.05))
+    lands = f.right.to(t, strike, f.near((0.92, -0.1, 0.25), (0.1, 0.3, 0.35)))
+    hold, back = f.u(0, 0.5), f.u(0.35, 0.7)
+    for track, change in moves:
+        track.to(t - 0.05, strike + 0.1, change)
+        track.to(lands + hold, back + 0.2, 0)
+    f.right.to(lands + hold, back, f.near((0.3, -0.1, -0.4), (0.15, 0.2, 0.4)))
+    allow(f.answers, PUNCH, lands, lands + hold + 1)
+    mark_blow(f.answers, PUNCH, lands)
+
+
 def flurry(f: Figure, t: float) -> None:
     """Short quick punches from a guard, with little of the body in them."""
     gap, reach, height = f.u(0.28, 0.65), f.u(0.75, 1), f.u(-0.2, 0.3)

@@ -20,7 +20,8 @@ from deploy.training.gestures.sources import Sources
 from perception.gestures.events import SMOOTHING_STEPS
 from perception.gestures.network import LABELS, Network, load
 
-STEPS, TEACHING_STEPS, FILMS = 14_000, 1200, 500
+STEPS, TEACHING_STEPS, FILMS = 9000, 1200, 500
+RATE, TEACHING_RATE = 8e-3, 1.5e-3
 SHARES = {
     "generated": 66,
     "filmed": 8,
@@ -81,7 +82,7 @@ def train(
         model.start_from(start)
     distortion = Distortion([film.truth for film in films], [film.clip.joints for film in films]) if films else None
     clips = [*recorded, *(film.clip for film in films)]
-    fit(model, Lessons(clips, steps, random, distortion), steps, 1.5e-3 if start else 4e-3)
+    fit(model, Lessons(clips, steps, random, distortion), steps, TEACHING_RATE if start else RATE)
     windows = min(4000, 4 * steps + 100)
     return model.network(calibrate(model, Lessons([], windows // 10, random, distortion)(windows)))
 

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from torch import nn
 
-from perception.gestures.skeleton import MIRRORED, SHOULDERS, Array, middle
+from perception.gestures.skeleton import SHOULDERS, Array, middle, mirror_image
 
 
 class Distortion:
     def __init__(self, truths: Sequence[Array], sights: Sequence[Array]) -> None:
         """Each pair is (frames, 13, 3) in the camera's axes: what was there, and what was seen."""
         pairs = [_aligned(truth, sight) for truth, sight in zip(truths, sights, strict=True)]
-        pairs += [(truth[:, MIRRORED] * [1, -1, 1], sight[:, MIRRORED] * [1, -1, 1]) for truth, sight in pairs]
+        pairs += [(mirror_image(truth), mirror_image(sight)) for truth, sight in pairs]
         truth, sight = (torch.tensor(np.concatenate(side), dtype=torch.float32) for side in zip(*pairs, strict=True))
         poses, errors = truth.transpose(1, 2).flatten(1), (sight - truth).transpose(1, 2).flatten(1)
         self._network = nn.Sequential(nn.Linear(39, 128), nn.SiLU(), nn.Linear(128, 128), nn.SiLU(), nn.Linear(128, 39))

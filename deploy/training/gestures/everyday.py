@@ -79,7 +79,7 @@ def draw(f: Figure, t: float) -> None:
     for _ in range(f.random.integers(3, 6)):
         offset = f.near(0, (0.1, 0.55, 0.6))
         f.twist.to(t, 0.5, -offset[1] * f.u(0, 0.3))
-        t = f.right.to(t, f.u(0.3, 0.75), centre + offset) + f.u(-0.1, 0.15)
+        t = f.right.to(t, f.u(0.3, 0.75), np.minimum(centre + offset, (1, 1, 0.5))) + f.u(-0.1, 0.15)
     lower(f, f.right, t)
 
 
@@ -238,6 +238,9 @@ def shift_feet(f: Figure, t: float) -> None:
         for arm in f.arms:
             lower(f, arm, arm.to(t, f.u(0.3, 0.6), f.near((0.25, 0.2, -0.45), 0.35) if f.chance(0.5) else hanging(f)))
         step(f, t + f.u(0.6, 1.5), metres)
+        if f.chance(0.3):  # down on one knee
+            down = f.pelvis.to(t + 0.3, f.u(0.5, 1), f.pelvis.goal - np.array([0, 0, f.u(0.15, 0.4)]))
+            f.pelvis.to(down, f.u(0.5, 1), f.pelvis.goal * (1, 1, 0))
     elif choice < 0.7:
         f.place.add(f.rhythm(t, t + f.u(0.5, 3), f.u(1.2, 2.2)).clip(0), (0, 0, f.u(0.05, 0.25)))
     else:

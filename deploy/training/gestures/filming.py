@@ -1,8 +1,11 @@
 """Generated clips played on a mannequin and read back through the desk's own vision, so that its errors are known."""
 
 import math
+import multiprocessing
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from perception.people.settings import VisionSettings
 from perception.percepts.frames import Camera, Frame
 
 _SECONDS = 3.0
+_CREWS, _FILMS_IN_A_REEL = 2, 25
 _DESK_EDGE_M = 0.9
 _HARD_TO_SEE = (blows.punch, blows.flurry, greetings.handshake, everyday.point, everyday.hand_over)
 """These move along the line of sight, so they are filmed more often."""
@@ -33,12 +37,20 @@ class Film:
 
 
 def films(count: int, seed: int) -> Iterator[Film]:
-    random, lobby = np.random.default_rng(seed), Lobby("pepper")
+    counts = [min(_FILMS_IN_A_REEL, count - done) for done in range(0, count, _FILMS_IN_A_REEL)]
+    with ProcessPoolExecutor(_CREWS, multiprocessing.get_context("spawn")) as crews:
+        yield from chain.from_iterable(crews.map(_reel, counts, np.random.default_rng(seed).spawn(len(counts))))
+
+
+def _reel(count: int, random: np.random.Generator) -> list[Film]:
+    lobby = Lobby("pepper")
     movements = list(SHARES)
     odds = np.array([share * (2 if movement in _HARD_TO_SEE else 1) for movement, share in SHARES.items()])
     try:
-        for index in random.choice(len(movements), count, p=odds / odds.sum()):
-            yield _film(next(perform(movements[index], 1, random, latest_start_s=0.9)), lobby, random)
+        return [
+            _film(next(perform(movements[index], 1, random, latest_start_s=0.9)), lobby, random)
+            for index in random.choice(len(movements), count, p=odds / odds.sum())
+        ]
     finally:
         lobby.close()
 

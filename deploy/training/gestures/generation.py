@@ -17,10 +17,12 @@ SHARES: dict[Movement, float] = {
     greetings.clap: 6,
     greetings.handshake: 7,
     greetings.wave: 9,
+    greetings.raised_hand: 4,
     greetings.wide_clap: 1.2,
     greetings.wide_wave: 1.5,
     blows.punch: 7,
-    blows.haymaker: 4,
+    blows.haymaker: 3.5,
+    blows.lunge: 3.5,
     blows.flurry: 2,
     blows.slap: 4.5,
     blows.kick: 5,
@@ -40,7 +42,7 @@ SHARES: dict[Movement, float] = {
     everyday.sit_or_rise: 3,
     everyday.use_desk: 2,
     everyday.tremor: 1,
-    everyday.shift_feet: 3,
+    everyday.shift_feet: 4,
 }
 _RESTLESSNESS = singles(
     [*([0.04] * 3 + [0.02, 0, 0, 0, 0.15]) * 2, *[0.008] * 6, 0.02, 0.02, 0.005, 0.025, 0.02, 0.05, 0.08, 0.05, 0, 0, 0]

@@ -18,7 +18,8 @@ def bow(f: Figure, t: float) -> None:
         ((-0.2 - 0.4 * np.sin(depth), -0.1, -0.6), (0.25 - 0.4 * np.sin(depth), -0.4, -0.5)),  # one across the waist
         ((-0.3, 0.7, -0.5), (0.2 - 0.3 * np.sin(depth), -0.4, -0.35)),  # with a flourish
         ((-0.15 * depth, 0.1, -0.95),) * 2,
-    ][f.random.choice(6, p=[0.35, 0.22, 0.1, 0.13, 0.07, 0.13])]
+        ((-0.9 * np.sin(depth), 0.35, -0.8 * np.cos(1.3 * depth)),) * 2,  # swept back
+    ][f.random.choice(7, p=[0.33, 0.21, 0.1, 0.12, 0.07, 0.12, 0.05])]
     for arm, place in zip(f.arms, hands, strict=True):
         rest = hanging(f) if f.chance(0.6) else arm.goal
         arm.set(rest)
@@ -37,6 +38,8 @@ def clap(f: Figure, t: float) -> None:
     carry_on(f, t)
     hz = f.u(1.1, 2.5) if f.chance(0.5) else f.u(2, 4.5)
     centre, spread = f.near((0.52, -0.23, -0.15), (0.2, 0.09, 0.33)), f.u(0.15, 0.9) / hz
+    if f.chance(0.2):  # held high and made from the wrists, which hardly move
+        centre, spread = f.near((0.45, -0.18, 0.05), (0.1, 0.1, 0.17)), 0.25 * spread
     begin = t + f.u(0.3, 0.7)
     end = begin + max(f.u(0.7, 1.85) ** 2, 1.6 / hz)
     apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(1, 2) * f.during(begin - 0.3, end)
@@ -105,7 +108,7 @@ def wave(f: Figure, t: float) -> None:
         place, size = f.near((0.65, 0.1, 0.25), (0.15, 0.25, 0.25)), f.u(0.15, 0.6) / hz
     else:  # overhead
         hz = f.u(0.7, 2.2)
-        place, size = f.near((0.3, 0.35, 0.72), (0.3, 0.3, 0.2)), f.u(0.1, 0.7) / hz
+        place, size = f.near((0.3, 0.35, 0.72), (0.3, 0.3, 0.2)), f.u(0.1, 0.9) / hz
     begin = t + f.u(0.3, 0.8)
     end = begin + max(f.u(0.7, 1.85) ** 2, 1.3 / hz)
     rhythm, together = f.rhythm(begin - 0.1, end, hz), 1 if f.chance(0.7) else -1
@@ -118,3 +121,17 @@ def wave(f: Figure, t: float) -> None:
     f.lean.add(rhythm, f.u(0, 0.1) * size)
     allow(f.answers, WAVE, t + 0.2, end + 0.8)
     require(f.answers, WAVE, begin + 0.1 + 0.7 / hz, end + 0.2)
+
+
+def raised_hand(f: Figure, t: float) -> None:
+    """A wave from the wrist, which shows only as an upright forearm held clear of the head."""
+    carry_on(f, t)
+    place, begin = f.near((0.43, 0.3, 0.33), (0.13, 0.3, 0.42)), t + f.u(0.3, 0.9)
+    end = begin + f.u(0.55, 1.8) ** 2
+    for arm in f.arms if f.chance(0.2) else [f.right]:
+        arm.flare.set(f.u(0, 0.5))
+        arm.to(t, begin - t, f.near(place, 0.04))
+        arm.wobble.add(f.rhythm(begin, end, f.u(1.5, 4)), f.near((0, 1, 0), 0.4) * f.u(0, 0.05))
+        lower(f, arm, end)
+    allow(f.answers, WAVE, t + 0.2, end + 0.8)
+    require(f.answers, WAVE, begin + 0.35, end + 0.2)

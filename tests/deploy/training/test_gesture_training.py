@@ -12,6 +12,7 @@ from deploy.training.gestures.course import Lessons
 from deploy.training.gestures.filming import films
 from deploy.training.gestures.generation import generate
 from deploy.training.gestures.model import Recogniser, features_of, loss
+from deploy.training.gestures.muon import orthogonalised
 from knowledge.gestures import alarm
 from perception.errors import InputError
 from perception.gestures import network
@@ -27,7 +28,10 @@ def test_numpy_one_step_at_a_time_equals_torch_on_the_whole_window():
     with torch.no_grad():
         whole = model(features_of(batch))[0].exp().numpy()
     features, state = Features(), shipped.at_rest(16)
-    steps = [shipped.step(features(step, batch.flat)[0], state) for step in np.split(batch.joints, len(whole), axis=2)]
+    steps = [
+        shipped.step(features(batch.joints[:, :, [step]], batch.openness[:, [step]], batch.flat)[0], state)
+        for step in range(len(whole))
+    ]
     assert np.exp(steps) == pytest.approx(whole, abs=1e-3)
 
 
@@ -35,7 +39,8 @@ def test_features_do_not_depend_on_place_heading_or_size():
     random = np.random.default_rng(0)
     batch = Pool(list(generate(25, random)), {"generated": 1}).draw(25, random)
     moved = 0.6 * np.tensordot(about(2, np.array(2.0)), batch.joints, 1) + np.array([3, -2, 1])[:, None, None, None]
-    assert np.abs(Features()(moved, batch.flat) - Features()(batch.joints, batch.flat)).max() < 0.01
+    here, there = (Features()(joints, batch.openness, batch.flat) for joints in (batch.joints, moved))
+    assert np.abs(here - there).max() < 0.01
 
 
 def test_no_kick_is_taught_where_no_leg_is_seen():
@@ -90,3 +95,12 @@ def test_folders_that_teach_nothing_are_refused(tmp_path):
     (tmp_path / "short.csv").write_text(as_csv(perform("wave", seconds=0.3)))
     with pytest.raises(InputError, match="nobody is seen in it for a whole second"):
         list(sources.find([tmp_path]).clips())
+
+
+@pytest.mark.parametrize("shape", [(512, 128), (128, 110)])
+def test_muons_step_keeps_the_directions_and_evens_out_their_sizes(shape):
+    generator = torch.Generator().manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(shape, generator=generator), full_matrices=False)
+    step = left.T @ orthogonalised(left * torch.linspace(1, 20, shape[1]) @ right) @ right.T
+    assert torch.allclose(step, torch.diag(step.diag()), atol=1e-3)
+    assert 0.6 < step.diag().min() <= step.diag().max() < 1.3

@@ -12,7 +12,7 @@ from perception.errors import InputError
 from perception.gestures import network
 from perception.gestures.qualities import NAMES
 from perception.gestures.reader import GestureReader
-from perception.gestures.skeleton import MIRRORED
+from perception.gestures.skeleton import mirror_image
 from perception.percepts.people import JOINTS, Sighting
 from tests.performances import LABELS, perform, reports
 
@@ -38,9 +38,16 @@ def test_all_but_a_kick_are_found_behind_a_desk(act):
     assert {gesture.label for gesture in seen} == (set() if act == "kick" else {LABELS[act]})
 
 
+@pytest.mark.parametrize("act", LABELS)
+def test_each_gesture_is_found_where_no_hand_is_read(act):
+    frames = [(t, [replace(person, hand_openness=(None, None))]) for t, (person,) in perform(act)]
+    assert {gesture.label for gesture in reports(frames)} == {LABELS[act]}
+
+
 def test_a_left_handed_punch_gets_the_same_verdict():
     right = reports(perform("punch"))[-1]
-    left = reports(altered(perform("punch"), lambda joints: joints[MIRRORED] * [1, -1, 1]))[-1]
+    frames = altered(perform("punch"), mirror_image)
+    left = reports([(t, [replace(one, hand_openness=one.hand_openness[::-1])]) for t, (one,) in frames])[-1]
     assert (left.label, left.confidence, left.start, left.end) == (
         right.label,
         right.confidence,
