@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint setup setup-pepper setup-icub
 
 demo: setup
-	$(BIN)/usher demo morning
+	$(BIN)/usher demo tour
 
 test: setup
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
