@@ -17,7 +17,8 @@ from knowledge.explanations.movements import label_of
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE, LEAST_FOR_A_HANDSHAKE = 0.6, 0.8
+"""From the front, talking with the hands looks much like a handshake."""
 AGAIN_AFTER_S = 8.0
 """So that robot and visitor do not bow to each other for ever."""
 TOO_LATE_S = 4.0
@@ -56,6 +57,7 @@ class IsGestureMade(Condition):
     def __init__(self, desk: Desk, label: str) -> None:
         super().__init__(desk, f"Is someone {label}")
         self.label = label
+        self.least_confidence = LEAST_FOR_A_HANDSHAKE if label == "handshaking" else LEAST_CONFIDENCE
 
     def check(self) -> bool:
         returned, visitors, ontology = self.board[RETURNED], self.board[VISITORS], self.desk.policy.ontology
@@ -66,7 +68,7 @@ class IsGestureMade(Condition):
             answered = any((one.person, one.label) == (id_, self.label) for one in returned)
             if self.holds(
                 label_of(gesture, self.label),
-                Fact("confidence", gesture.confidence, "at least", LEAST_CONFIDENCE, person=id_),
+                Fact("confidence", gesture.confidence, "at least", self.least_confidence, person=id_),
                 Fact("at the desk", engaged or id_ == self.board[SERVING], person=id_),
                 Fact("already answered", answered, "is", False, person=id_),
                 *(ontology.contradictions(self.label, gesture) if gesture.label == self.label else ()),
