@@ -5,6 +5,7 @@ import logging
 import pkgutil
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -13,8 +14,23 @@ from perception.errors import InputError
 from perception.extras import EXTRAS, not_installed
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"usher {version('usher-robot')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Those that come before a command."""
+
+
 def build() -> typer.Typer:
     app = typer.Typer(
+        callback=_options,
         help="Run a reception desk on a Pepper, an iCub or the simulator.",
         no_args_is_help=True,
         add_completion=False,
@@ -36,6 +52,7 @@ def _run() -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     logging.basicConfig(format="usher: %(message)s")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -1,4 +1,4 @@
-"""`--record` on a file that is already there."""
+"""Writing to a file that is already there: only an earlier output of the same kind is replaced."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -10,23 +10,29 @@ from mcap.writer import MCAP0_MAGIC
 from perception.errors import InputError
 
 
+def check_replaceable(path: Path, beginning: bytes, kind: str) -> None:
+    """Refuse a file that holds something, and does not begin as every one of this kind does."""
+    if path.is_file():
+        with path.open("rb") as earlier:
+            if earlier.read(len(beginning)) not in (b"", beginning):
+                raise InputError(f"{path}: this is not {kind}, and would be overwritten; choose another name.")
+
+
 @contextmanager
 def overwriting(path: Path, started: Callable[[], bool]) -> Iterator[None]:
-    """Only a recording may be replaced, and it is put back if the desk fails before it has `started`."""
+    """An earlier recording is put back if the desk fails before it has `started`."""
+    check_replaceable(path, MCAP0_MAGIC, "a recording")
     if not path.is_file() or not path.stat().st_size:
         yield
         return
     path = path.resolve()
     with path.open("r+b") as earlier:
-        if earlier.read(len(MCAP0_MAGIC)) != MCAP0_MAGIC:
-            raise InputError(f"{path}: this is not a recording, and --record would overwrite it; choose another name.")
         # The open file keeps its contents without a name, so that a kill leaves no copy behind.
         path.unlink()
         try:
             yield
         except BaseException:
             if not started():
-                earlier.seek(0)
                 with path.open("wb") as restored:
                     shutil.copyfileobj(earlier, restored)
             raise

@@ -26,6 +26,7 @@ def tree(
 ) -> None:
     """Draw the behaviour tree."""
     from deploy.runtime.extensions import builder
+    from deploy.runtime.overwriting import check_replaceable
     from deploy.site.folder import open_site
     from trees.engine import drawing
     from trees.engine.engine import Engine
@@ -37,6 +38,7 @@ def tree(
     opened = open_site(site)
     drawn = getattr(drawing, f"as_{chosen}")(Engine(opened.policy, builder(opened)).outline)
     if output:
+        check_replaceable(output, drawn.encode()[:5], f"a tree drawn as {chosen}")
         output.write_text(drawn + "\n", "utf-8")
     else:
         print(drawn)
