@@ -1,9 +1,11 @@
 """The staff list."""
 
+import logging
 from dataclasses import dataclass
 
 from perception.diaries.appointment import mail_in, name_in
-from perception.tables import read_rows
+from perception.errors import InputError
+from perception.tables import Row, read_rows
 
 _COLUMNS = {
     "name": "name, full name, display name, displayname, employee, employee name, staff, staff name, staff member, "
@@ -34,6 +36,7 @@ class Colleague:
 
 def read_staff(content: bytes, source: str) -> list[Colleague]:
     staff: dict[str, Colleague] = {}
+    unmailable: list[Row] = []
     for row in read_rows(content, source, _COLUMNS, {"name": [{"name"}, {"first", "last"}]}):
         name = name_in(row.name("name", "first", "last") or row.text("email"))
         if any(map(str.isalpha, name)):
@@ -41,4 +44,11 @@ def read_staff(content: bytes, source: str) -> list[Colleague]:
             address = notify if "://" in notify else mail_in(notify)
             one = Colleague(name, mail_in(row.text("email") or row.text("name")), address, row.text("room"))
             staff.setdefault(f"{one.name} {one.key}", one)
+            if row.text("email") and not one.email:
+                unmailable.append(row)
+    if not staff:
+        raise InputError(f"{source}: there is nobody under the header.")
+    if unmailable:
+        cell = unmailable[0].text("email")[:80]
+        logging.warning("%s", unmailable[0].refusal(f'"{cell}" is no mail address ({len(unmailable)} such in all)'))
     return list(staff.values())

@@ -5,8 +5,10 @@ from datetime import datetime
 
 from deploy.doctor import Finding
 from deploy.office.courier import address, deliver, staff
-from deploy.office.sources import appointments_in, fetch, staff_of, staleness
+from deploy.office.fetching import fetch
+from deploy.office.sources import appointments_in, staff_of, staleness
 from deploy.site.folder import Site
+from perception.diaries.appointment import Staff
 from perception.errors import InputError
 from perception.staff_list import Colleague
 
@@ -31,11 +33,14 @@ def _appointments(site: Site, colleagues: list[Colleague]) -> Finding:
     if not place:
         return Finding("appointments", True, "None, so every visitor is a walk-in. Name them in office.appointments.")
     try:
-        today = appointments_in(site, *fetch(site, place), datetime.now(site.zone).date(), colleagues)
+        today = appointments_in(site, *fetch(site.folder, place), datetime.now(site.zone).date(), colleagues)
     except InputError as error:
         return Finding("appointments", False, str(error))
     stale = staleness(site)
-    return Finding("appointments", not stale, stale or f"{len(today)} today.")
+    listed = Staff((one.name, one.email) for one in colleagues)
+    unlisted = sorted({one.host for one in today if colleagues and not listed.lists(one.host, one.host_email)})
+    advice = f" Hosts whom the staff list does not name so: {'; '.join(unlisted[:10])}." if unlisted else ""
+    return Finding("appointments", not stale, stale or f"{len(today)} today.{advice}")
 
 
 def _hosts(site: Site, colleagues: list[Colleague]) -> Finding:

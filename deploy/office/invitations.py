@@ -5,7 +5,8 @@ from pathlib import Path
 
 import cv2
 
-from deploy.office.sources import appointments_in, fetch, staff_of
+from deploy.office.fetching import fetch
+from deploy.office.sources import appointments_in, staff_of
 from deploy.site.folder import Site
 from knowledge.desk.names import is_same
 from perception.codes import picture_of
@@ -17,7 +18,7 @@ def next_appointment(site: Site, visitor: str, host: str | None, day: date | Non
     place, since = site.settings.office.appointments, day or datetime.now(site.zone).date()
     if not place:
         raise InputError(f"{site.folder / 'site.toml'}: office.appointments names no file.")
-    content, source = fetch(site, place)
+    content, source = fetch(site.folder, place)
     theirs = [
         one
         for one in appointments_in(site, content, source, day, staff_of(site), since)

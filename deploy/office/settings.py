@@ -24,7 +24,7 @@ class OfficeSettings(Section):
     """The mail server through which hosts are told, as an Apprise address."""
     staff: tuple[SecretStr, ...] = ()
     """Where alerts go: mail addresses, or Apprise addresses for Slack, Teams, webhooks and others."""
-    reply_url: HttpUrl | None = Field(default=None, examples=["http://reception.example.com:8081"])
+    reply_url: HttpUrl | None = Field(default=None, examples=["http://reception.example.com:8471"])
     """The kiosk's server, as hosts reach it. With this, each message to a host has a link for their answer."""
     keep_days: float = Field(default=30.0, ge=1, le=36_500)
     """Visits and recordings are deleted after this long."""

@@ -6,45 +6,27 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import date, datetime
-from http.client import HTTPException
 from typing import Generic, TypeVar
-from urllib.request import urlopen
 
+from deploy.office.fetching import fetch, is_address
 from deploy.site.folder import Site
 from knowledge.desk.book import Book
 from knowledge.desk.names import is_same
 from knowledge.memory.database import connect
-from perception import limits
 from perception.diaries.appointment import Appointment, Staff
 from perception.diaries.reading import read_appointments
 from perception.errors import InputError
 from perception.staff_list import Colleague, read_staff
 
 T = TypeVar("T")
-FETCH_WITHIN_S, RETRY_S, DAY_S = 10.0, 30.0, 86_400
+RETRY_S, DAY_S = 30.0, 86_400
 _STAFF, _DIARY = "staff list", "appointments"
 _TABLE = "CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, content BLOB NOT NULL)"
 
 
-def is_address(place: str) -> bool:
-    return place.lower().startswith(("http://", "https://", "webcal://"))
-
-
-def fetch(site: Site, place: str) -> tuple[bytes, str]:
-    """The content, and what to call it. A calendar's address is a secret, so it is never quoted."""
-    if not is_address(place):
-        return limits.TABLE.read(site.folder / place), str(site.folder / place)
-    source = "the calendar's address"
-    try:
-        with urlopen(place.replace("webcal://", "https://", 1), timeout=FETCH_WITHIN_S) as response:
-            return limits.TABLE.take(response, source), source
-    except (OSError, HTTPException, ValueError) as error:
-        raise InputError(f"{source}: no answer ({getattr(error, 'reason', type(error).__name__)}).") from error
-
-
 def staff_of(site: Site) -> list[Colleague]:
     place = site.settings.office.directory
-    return read_staff(*fetch(site, place)) if place else []
+    return read_staff(*fetch(site.folder, place)) if place else []
 
 
 def appointments_in(
@@ -89,7 +71,8 @@ def _as_table(appointments: Iterable[Appointment]) -> bytes:
     table.writerow(("Visitor", "Host", "Host email", "Room", "Start"))
     for one in appointments:
         start = one.start.date() if one.all_day else one.start
-        table.writerow((one.visitor, one.host, one.host_email, one.room, start.isoformat()))
+        # The semicolon shows that a comma is part of the name.
+        table.writerow((f"{one.visitor};", one.host, one.host_email, one.room, start.isoformat()))
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -114,7 +97,7 @@ class _Source(Generic[T]):
         if version != self._version:
             self._version = version
             try:
-                content, source = fetch(self._site, self._place)
+                content, source = fetch(self._site.folder, self._place)
                 is_new, self.trouble = content != self.content, ""
                 if is_new or again:
                     self.items = self._read(content, source)

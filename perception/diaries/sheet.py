@@ -53,6 +53,7 @@ _NEEDS = {
 }
 _WHEN = ("date", "time", "start")
 _BETWEEN_PEOPLE = re.compile(r"(?:,? (?:and|&|\+|und|et) |[,/])(?![^(]*\))")
+_SURNAME_FIRST = re.compile(r"[^\s,;@]+, ?[^\s,;@]{2,}(?: [^\s,;@]+)?(?<!Jr)(?<!Jr\.)(?<!PhD)")
 _TRUE = ("true", "yes", "y", "x", "1")
 
 
@@ -66,11 +67,12 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
     proved = numeric_order(row.cells.get(column) for row in rows for column in _WHEN)
     # With both proved, the first row that breaks one of them is named.
     order = order or min(proved, default=None)
+    surname_first = any(_SURNAME_FIRST.fullmatch(row.text("visitor")) for row in rows)
     for row in rows:
         host = row.name("host", "host_first", "host_last") or row.text("host_email")
         # A calendar's export lists everyone who is invited, so it also holds meetings of staff alone.
         is_export = "subject" in row.cells
-        invited = _people_in(f"{row.name('visitor', 'first', 'last')};{row.text('optional')}")
+        invited = _people_in(row, surname_first or is_export)
         visitors = [
             name
             for one in invited
@@ -86,12 +88,17 @@ def read_sheet(content: bytes, source: str, zone: tzinfo, order: Order | None, s
                 yield Appointment(visitor, name_in(host), start, row.text("room"), mail, all_day)
 
 
-def _people_in(cell: str) -> Iterator[str]:
-    """ "Ana Ruiz & Bob King" are two. "Ruiz, Ana" is one, and so may "Garcia Lopez, Ana Maria" be."""
-    for listed in cell.split(";"):
-        parts = _BETWEEN_PEOPLE.split(listed)
-        are_several = len(parts) > 1 + listed.count(",") or len(parts) > 2
-        yield from parts if are_several and all(len(part.split()) > 1 for part in parts) else [listed]
+def _people_in(row: Row, surname_first: bool) -> Iterator[str]:
+    """ "Ana Ruiz & Bob King" are two, and "Ruiz, Ana" is one. "Garcia Lopez, Ana Maria" is one among such names."""
+    for cell in (row.name("visitor", "first", "last"), row.text("optional")):
+        for listed in cell.split(";"):
+            parts = _BETWEEN_PEOPLE.split(listed)
+            are_several = len(parts) > 1 and all(len(part.split()) > 1 for part in parts)
+            if are_several and len(parts) == 2 and listed == ",".join(parts):
+                are_several = not (surname_first or ";" in cell)
+                if are_several:
+                    log.warning("%s", row.refusal(f'"{listed[:80]}" is read as two visitors; end one name with ;'))
+            yield from parts if are_several else [listed]
 
 
 def _is_wanted(row: Row) -> bool:

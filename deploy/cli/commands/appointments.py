@@ -22,7 +22,7 @@ class Dates(StrEnum):
 
 @app.command()
 def appointments(
-    file: Annotated[Path, typer.Argument(help="An iCalendar, CSV or XLSX file.")],
+    file: Annotated[str, typer.Argument(help="An iCalendar, CSV or XLSX file, or a calendar's address.")],
     day: Day = None,
     timezone: Annotated[
         str | None, typer.Option(metavar="ZONE", help="By default, the site's or the machine's.")
@@ -36,7 +36,7 @@ def appointments(
 
     from tzlocal import get_localzone
 
-    from perception import limits
+    from deploy.office.fetching import fetch
     from perception.diaries.appointment import Staff
     from perception.diaries.reading import read_appointments
 
@@ -52,9 +52,10 @@ def appointments(
         zone = ZoneInfo(timezone) if timezone else zone or get_localzone()
     except (KeyError, ValueError, OSError):
         raise InputError(f'the time zone "{timezone}" is not known; write it as Europe/London.') from None
+    content, source = fetch(Path(), file)
     found = read_appointments(
-        limits.TABLE.read(file),
-        str(file),
+        content,
+        source,
         zone,
         day=day.date() if day else None,
         order=dates.value if dates else order,
@@ -73,7 +74,7 @@ def appointments(
         )
     if not found:
         note = "In a calendar, an event counts if it has an organiser and a guest from outside."
-        typer.echo(f"usher: {file}: no appointments{f' on {day:%Y-%m-%d}' if day else ''}. {note}", err=True)
+        typer.echo(f"usher: {source}: no appointments{f' on {day:%Y-%m-%d}' if day else ''}. {note}", err=True)
 
 
 @app.command()

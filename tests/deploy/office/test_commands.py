@@ -90,3 +90,10 @@ def test_erasing_reaches_the_last_good_calendar_which_still_serves_the_others(us
     assert b"ruiz" not in site.database.read_bytes().lower()
     (site.folder / "appointments.ics").write_text("broken")
     assert Sources(site, now).book.appointments == [one for one in before if one.visitor != "Ana Ruiz"]
+
+
+def test_a_calendars_address_is_read_like_its_file(usher, web):
+    web.calendar, day = (EXAMPLE / "appointments.ics").read_bytes(), ("--day", "2031-06-02", "--json")
+    from_the_file = lines(usher("appointments", EXAMPLE / "appointments.ics", *day))
+    assert from_the_file
+    assert lines(usher("appointments", f"http://{web.place}/secret", *day)) == from_the_file

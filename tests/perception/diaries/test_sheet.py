@@ -137,12 +137,31 @@ def test_a_staff_list_may_split_names_and_have_other_columns():
     [
         ("Ana Ruiz & Bob King", ["Ana Ruiz", "Bob King"]),
         ("Ana Ruiz, Bob King and Eve Stone", ["Ana Ruiz", "Bob King", "Eve Stone"]),
-        ("Garcia Lopez, Ana Maria", ["Garcia Lopez, Ana Maria"]),
+        ("Ana Ruiz, David Chen", ["Ana Ruiz", "David Chen"]),
+        ('"Garcia Lopez, Ana Maria;"', ["Garcia Lopez, Ana Maria"]),
+        ("Ruiz, Ana Maria", ["Ruiz, Ana Maria"]),
         ("Ana Ruiz (Acme and Sons Ltd)", ["Ana Ruiz (Acme and Sons Ltd)"]),
     ],
 )
 def test_a_cell_may_list_several_visitors(cell, visitors):
     assert [one[0] for one in read(f"Visitor;Host;Date\n{cell};Tom Bell;2027-01-14\n")] == visitors
+
+
+@pytest.mark.parametrize(("other", "visitors"), [("King, Bob", 2), ("Bob King", 3), ("Bob King, PhD", 3)])
+def test_the_other_rows_tell_whether_a_comma_parts_two_full_names(other, visitors, caplog):
+    rows = "".join(f"{cell};Tom Bell;2027-01-14\n" for cell in ("Garcia Lopez, Ana Maria", other))
+    assert len(read(f"Visitor;Host;Date\n{rows}")) == visitors
+    assert ("row 2" in caplog.text) == (visitors == 3)
+
+
+def test_a_staff_list_of_nobody_is_refused():
+    with pytest.raises(InputError, match="nobody under the header"):
+        read_staff(b"Name,Email\n", "staff")
+
+
+def test_an_email_that_is_no_address_is_named(caplog):
+    assert read_staff(b"Name,Email\nTom Bell,tom(at)example.com\n", "staff") == [Colleague("Tom Bell")]
+    assert 'row 2: "tom(at)example.com" is no mail address' in caplog.text
 
 
 def test_french_headings_and_noon_are_read():
