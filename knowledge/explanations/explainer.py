@@ -9,7 +9,7 @@ from knowledge.explanations.answers import PRIVATE, UNKNOWN, Answer, Asker, Kind
 from knowledge.explanations.case import Case, WhatIf
 from knowledge.explanations.grammar import PLACES, Form
 from knowledge.explanations.questions import Question, Reader
-from knowledge.explanations.quoting import quoted
+from knowledge.explanations.quoting import quoted, visit_naming
 from knowledge.explanations.vocabulary import Vocabulary, vocabulary
 from knowledge.explanations.voice import Voice
 from knowledge.gestures.ontology import Ontology, definitions
@@ -111,6 +111,10 @@ def _narrowed(case: Case, question: Question) -> Case | str:
     """To the person asked about, or the reason why it cannot be."""
     journal, who, asker = case.journal, question.who, case.voice.asker
     people, served = journal.people(), journal.last_served()
+    if who is None and question.names and (question.deeds or question.about_gesture):
+        who = visit_naming(journal, question.names)
+        if who is None:
+            return PRIVATE if asker else 'I have no record of saying that name. Ask by number, as in "person 2".'
     if asker is None and who == "me":
         if not people:
             return case

@@ -73,7 +73,7 @@ WHOM: dict[Who, re.Pattern[str]] = {
 COURTESY = _any(
     r"^((hi|hello|hey|sorry|excuse me|please|ok|okay|so|and(?! if)|but|well|um|er|oh|robot|pepper|usher|thanks"
     r"|thank you|good morning|good afternoon) )+",
-    r"((can|could|would|will) you (please )?)?(tell|show|give|let) (me|us)(?! more)( know)?",
+    r"((can|could|would|will) you (please )?)?((?<!did you )(?<!not you )tell|show|give|let) (me|us)(?! more)( know)?",
     r"excuse me|to me(?= why)|please$|(can|could|may) i ask|would you mind( telling me)?",
     r"i (would like|want|need) to (know|understand)|i (was |am )?(wonder\w*|curious)",
     r"i (do|can) not (understand|get|see|know)",

@@ -35,6 +35,7 @@ class Question:
     """It names no subject of any kind, as in "why did you do that?"."""
     topic: frozenset[str] = frozenset()
     """The stems of the words that name a subject, as they were given."""
+    names: frozenset[str] = frozenset()
 
     @property
     def amount(self) -> float | None:
@@ -105,6 +106,7 @@ class Reader:
             supposition=supposition,
             bare=all(word in COMMON or word.isdigit() for word in main.split()),
             topic=topic_of(text[:LONGEST_UTTERANCE]),
+            names=self._speller.names_in(text[:LONGEST_UTTERANCE]),
         )
 
 

@@ -6,10 +6,18 @@ from itertools import islice
 from knowledge.explanations.case import EXPLAIN, Case
 from knowledge.explanations.questions import Question
 from knowledge.explanations.spelling import topic_of
+from knowledge.reasons.journal import Journal
+from perception.wording import fold
 
 LATEST_SAYINGS = 30
 SAID_WITHIN_S = 1.0
 """Of a decision, for the words to count as its own."""
+
+
+def visit_naming(journal: Journal, names: frozenset[str]) -> int | None:
+    """Whom the robot was serving when it last said these names."""
+    spoken = (trace for trace in journal if trace.said and trace.serving is not None)
+    return next((trace.serving for trace in spoken if names <= set(fold(" ".join(trace.said)).split())), None)
 
 
 def quoted(case: Case, question: Question) -> Question:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from perception.wording import fold
+
 _SLANG = {
     "you": "u ya yu yo yuo oyu yoi ou",
     "your": "ur yr",
@@ -121,6 +123,13 @@ class Speller:
 
     def corrected(self, text: str) -> list[str]:
         return plain(" ".join(map(self._nearest, plain(text))))
+
+    def names_in(self, text: str) -> frozenset[str]:
+        """The words inside a sentence that have a capital and mean nothing here, folded."""
+        capitalised = (word for word in re.findall(r"(?<=\w )[^\W\d_]{2,}", text) if word.istitle())
+        return frozenset(
+            fold(word) for word in capitalised if not self._stems.issuperset(map(stem, self.corrected(word)))
+        )
 
     def _nearest(self, word: str) -> str:
         if len(word) < 3 or stem(word) in self._stems or not word.isalpha():

@@ -32,3 +32,12 @@ def test_an_overlong_question_is_refused(usher, recording):
     result = usher("ask", recording, "why " * 200)
     assert (result.returncode, result.stdout) == (2, "")
     assert "at most 500 characters" in result.stderr
+
+
+def test_a_name_stands_for_the_visit_in_which_it_was_said(usher, tmp_path):
+    assert usher("demo", "morning", "--fast", "--record", tmp_path / "run.mcap").returncode == 0
+    questions = "Why did you greet Ana?", "Why did you greet Zebedee?", "Why did you tell me to take a seat?"
+    ana, nobody, mine = usher("ask", tmp_path / "run.mcap", *questions).stdout.splitlines()
+    assert ana.startswith("I greeted person")
+    assert nobody.startswith("I have no record of saying that name")
+    assert "person" not in mine
