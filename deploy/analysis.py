@@ -97,6 +97,9 @@ def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ont
     frames, people = len(counts), statistics.median_high(counts or [0])
     # The last frame lasts as long as the others.
     seconds = round((times[-1] - times[0]) * frames / (frames - 1), 2) if frames > 1 else 0.0
+    if frames < seconds * (alarm.LEAST_FRAME_RATE - 0.5):
+        note = "%s: %.2g frames a second are too few to raise the alarm, which needs %d. Are its times in seconds?"
+        logging.warning(note, file, frames / seconds, alarm.LEAST_FRAME_RATE)
     alarmed = any(alarm.is_raised(gesture, ontology) for gesture in gestures)
     label = best.label if (best := alarm.best(gestures, ontology)) else None
     sentence = (

@@ -9,6 +9,6 @@ T = TypeVar("T")
 
 
 def progress(items: Iterable[T], what: str, total: int | None = None, unit: str = "it") -> Iterable[T]:
-    """Work that is over within five seconds shows nothing."""
-    bar: Iterable[T] = tqdm(items, what, total, leave=False, unit=unit, delay=5, mininterval=1)
+    """Work that is over within five seconds shows nothing, and nor does a pipe."""
+    bar: Iterable[T] = tqdm(items, what, total, leave=False, unit=unit, delay=5, mininterval=1, disable=None)
     return bar

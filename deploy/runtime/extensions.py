@@ -53,6 +53,8 @@ def _imported(name: str, path: Path) -> ModuleType:
         raise InputError(f"{path}: site.toml names this extension, but there is no such Python file.")
     try:
         module = importlib.import_module(name)
+    except SyntaxError as error:
+        raise InputError(f"{error.filename}:{error.lineno}: {error.msg}.") from error
     except Exception as error:
         raise InputError(f"{path}: {describe_fault('import', error)}.") from error
     if not hasattr(module, "branches"):

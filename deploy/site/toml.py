@@ -72,6 +72,8 @@ def refusal(path: Path, place: Place, problem: str) -> InputError:
 
 
 def choices(word: str, known: Sequence[str]) -> str:
+    if not known:
+        return "there are none to choose from"
     close = get_close_matches(word.lower(), known, n=1)
     return (f'did you mean "{close[0]}"? C' if close else "c") + f"hoose from {', '.join(known)}"
 

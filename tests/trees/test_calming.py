@@ -101,6 +101,15 @@ def test_a_gesture_that_the_measurements_contradict_is_not_returned():
     assert not rig.decided("return bow")
 
 
+def test_a_doubtful_wave_is_returned_but_no_hand_is_offered_in_doubt():
+    rig = served()
+    for label in ("handshaking", "waving"):
+        rig.tick(Gesture(1, label, rig.t - 0.5, rig.t, 0.7, False, {}))
+        rig.run(3, person())
+    assert rig.decided("return wave")
+    assert not rig.decided("offer hand")
+
+
 def test_a_robot_that_may_not_touch_declines_a_handshake():
     rig = served()
     rig.tick(replace(HEALTHY, abilities=tuple(set(Ability) - {Ability.TOUCH})))

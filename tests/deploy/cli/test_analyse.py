@@ -50,6 +50,8 @@ def test_a_gesture_in_a_skeleton_file_is_reported(usher, tmp_path):
         90,
         False,
     )
+    np.savetxt(tmp_path / "frames.csv", [[30 * t, *row] for t, *row in rows], "%.4g", ",", header=header, comments="")
+    assert "1 frames a second are too few" in usher("analyse", tmp_path / "frames.csv").stderr
 
 
 def test_a_bad_file_gets_one_message_and_the_rest_are_analysed(usher, tmp_path):

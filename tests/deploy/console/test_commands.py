@@ -65,6 +65,7 @@ def test_an_extension_is_explained_and_a_recording_alone_imports_none(usher, tmp
     ("name", "code", "cause"),
     [
         ("broken.py", "x = 1\n1 / 0", r"broken\.py:2: ZeroDivisionError"),
+        ("typo.py", "x = 1\ndef", r"typo\.py:2: invalid syntax"),
         ("empty.py", "", "needs a function"),
         ("bold.py", "from trees.branches import *\nbranches = lambda _: Branches(above='Stay safe')", "choose from"),
     ],

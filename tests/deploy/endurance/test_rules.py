@@ -20,7 +20,7 @@ def test_no_rule_is_broken_whoever_comes_and_whatever_goes_wrong(chance, body):
 
 
 def test_a_day_through_midnight_and_the_end_of_summer_time(usher):
-    result = usher("endure", "week", "--days", 1, "--visitors", 1, "--json")
+    result = usher("endure", "week", "--days", 1, "--visitors", 2, "--json")
     assert result.returncode == 0, result.stderr
     figures = {line["name"]: line["ours"] for line in map(json.loads, result.stdout.splitlines())}
     assert figures["messages delivered"] >= figures["checked in"] >= 2

@@ -22,7 +22,7 @@ def test_both_models_are_scored_on_every_window_of_a_subject_left_out(data):
     with archives.unpacked(archives.find(data / "train", "vicon")) as folder:
         takes = list(vicon.takes(folder))
     study = Study(quick=True, sweep=True)
-    windows, _, swept = held_out.figures(takes, study)
+    windows, _, _, swept = held_out.figures(takes, study)
     assert windows.trials == 6 * 57
     assert windows.ours > 1 / 6
     assert swept.ours == pytest.approx(windows.ours)
