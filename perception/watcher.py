@@ -39,6 +39,11 @@ class Watcher:
 
         return PeopleFinder(self._settings)
 
+    @property
+    def deserted(self) -> bool:
+        """Whether the pictures have shown nobody, and no movement, for some time."""
+        return self._finder.deserted
+
     def warm_up(self) -> None:
         """Load the models now, and not on the first frame."""
         _ = self._finder

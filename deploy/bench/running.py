@@ -19,7 +19,7 @@ from trees.engine.recording.reader import Recording
 
 BUSY = "badge"
 """A scenario with a visitor, things, faces and a check-in."""
-SETTLE_S, IDLE_S = 10.0, 15.0
+SETTLE_S, IDLE_S = 20.0, 20.0
 
 
 def figures(data: Path | None) -> Iterator[Figure]:

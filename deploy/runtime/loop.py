@@ -38,7 +38,8 @@ class Loop:
             self._dispatch(order)
         for service in self.services:
             service.follow(moment)
-        self._costs_s.append(time.perf_counter() - began)
+        if all(service.ready for service in self.services):
+            self._costs_s.append(time.perf_counter() - began)
         self.ticks += 1
         for fault in set(moment.faults) - self._reported:
             self._reported.add(fault)
@@ -63,7 +64,7 @@ class Loop:
 
     @property
     def tick_p99_ms(self) -> float:
-        """Over the last hour: the tree, sending its orders, and handing the moment to the recorder and console."""
+        """The tree, sending its orders and handing on the moment, over the last hour once every process has started."""
         costs = sorted(self._costs_s) or [0.0]
         return round(1e3 * costs[int(0.99 * (len(costs) - 1))], 2)
 

@@ -23,7 +23,8 @@ class Sight:
         self._empty_at = -math.inf
 
     def see(self, frame: Frame) -> Iterator[Input]:
-        for percept in (*self.desk.see(frame), *self.watcher.see(frame), *self._codes.see(frame)):
+        codes = () if self.watcher.deserted else self._codes.see(frame)
+        for percept in (*self.desk.see(frame), *self.watcher.see(frame), *codes):
             if isinstance(percept, People):
                 if not percept.people and frame.t - self._empty_at < EMPTY_EVERY_S:
                     continue

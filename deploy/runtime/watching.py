@@ -19,7 +19,7 @@ from perception.percepts.frames import Frame
 from perception.sources.video import Video
 from perception.sources.webcam import Webcam
 
-PREVIEW_EVERY_S = 0.1
+PREVIEW_EVERY_S = DOZE_S = 0.1
 PREVIEW_WIDTH = 640
 
 
@@ -47,6 +47,8 @@ def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) ->
             link.send(READY)
         if painter:
             painter.paint(frame)
+        if sight.watcher.deserted:
+            time.sleep(DOZE_S)
     for percept in sight.watcher.finish():
         link.send(percept)
     link.send(ENDED)

@@ -52,6 +52,10 @@ class PeopleFinder:
         self._search, self._identities, self._fixtures = Search(), Identities(), Fixtures(settings)
         self._thread = _second_thread()
 
+    @property
+    def deserted(self) -> bool:
+        return self._search.deserted
+
     def find(self, frame: Frame) -> list[Landmarked]:
         """Everyone seen in this frame, nearest first."""
         for track in self._tracks:

@@ -12,8 +12,10 @@ from perception.people.crops import Crop
 from perception.people.detectors import Candidate, detect_faces, detect_people
 from perception.percepts.frames import Frame, Image
 
-STIRRED_EVERY_S, QUIET_EVERY_S = 0.19, 1.0
-"""The time between searches when something untracked has moved, and when nothing has."""
+STIRRED_EVERY_S, QUIET_EVERY_S, DESERTED_EVERY_S = 0.19, 1.0, 4.0
+"""The time between searches when something untracked has moved, when nothing has, and in a deserted lobby."""
+DESERTED_AFTER_S = 10.0
+"""With nobody and no movement. It is long enough for a closer look at every part of the picture."""
 _KEEN_S = 0.1
 """At the start, and while someone is missing, every frame is searched for this long."""
 _CELLS = 64
@@ -30,6 +32,8 @@ class Search:
         self._keen_until: float | None = None
         self._before: Image | None = None
         self._turn = itertools.count()
+        self._alive_at = -math.inf
+        self.deserted = False
 
     def hurry(self, t: float) -> None:
         self._keen_until = t + _KEEN_S
@@ -37,15 +41,19 @@ class Search:
     def candidates(self, frame: Frame, known: list[Body]) -> list[Candidate] | None:
         """Those whom the detectors see, or None if no search is due."""
         if self._keen_until is None:
-            self._keen_until = frame.t + _KEEN_S / 2
+            self._keen_until, self._alive_at = frame.t + _KEEN_S / 2, frame.t
         waited = math.inf if frame.t < self._keen_until else frame.t - self._searched_at
         if waited < STIRRED_EVERY_S:
             return None
-        if waited < QUIET_EVERY_S and frame.t - self._compared_at < STIRRED_EVERY_S / 2:
+        quiet_s = DESERTED_EVERY_S if self.deserted else QUIET_EVERY_S
+        if waited < quiet_s and frame.t - self._compared_at < STIRRED_EVERY_S / 2:
             return None
         cells, self._compared_at = _cells(frame.image), frame.t
         stirred = self._stirred(cells, frame.image.shape, known)
-        if stirred is None and waited < QUIET_EVERY_S:
+        if known or stirred is not None:
+            self._alive_at = frame.t
+        self.deserted = frame.t - self._alive_at > DESERTED_AFTER_S
+        if stirred is None and waited < quiet_s:
             return None
         self._searched_at, self._before = frame.t, cells
         view = self._view(frame.image.shape, stirred)

@@ -83,6 +83,8 @@ def _add_icub_meshes(spec: mujoco.MjSpec) -> set[str]:
 
     share = icub_models.get_models_path().parents[1]
     urdf = icub_models.get_model_file("iCubGazeboV2_7").read_text().replace("package://", f"{share}/")
+    # MuJoCo would keep 65 MB of meshes that are read only once.
+    mujoco.mj_setCacheCapacity(mujoco.mj_getCache(), 0)
     source = mujoco.MjSpec.from_string(urdf)
     source.compiler.fusestatic = False
     model = source.compile()
