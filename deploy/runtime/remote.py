@@ -17,12 +17,14 @@ from trees.engine.moment import Moment
 log = logging.getLogger(__name__)
 FROZEN_AFTER_S = 15.0
 RESTART_EVERY_S = 2.0
+FOLLOW_EVERY_S = 1.0
 READY = "ready"
 
 
 class Remote(Service):
-    """The worker receives orders (and, with `follows`, moments), and sends inputs.
+    """The worker receives orders and sends inputs.
 
+    With `follows` it also gets the notable moments, every one while it holds an order, and otherwise one a second.
     Until it has sent `READY`, an `InputError` in it ends the run. Later ones are logged, and it is tried again.
     """
 
@@ -30,6 +32,7 @@ class Remote(Service):
         self.worker, self.ports, self._follows = worker, ports, follows
         self.ready = False
         self._open: set[int] = set()
+        self._follow_due = 0.0
         self._started_at = time.monotonic()
         self._refusal: Refusal | None = None
 
@@ -38,7 +41,8 @@ class Remote(Service):
         self.worker.link.send(order)
 
     def follow(self, moment: Moment) -> None:
-        if self._follows:
+        if self._follows and (moment.notable or self._open or moment.t >= self._follow_due):
+            self._follow_due = moment.t + FOLLOW_EVERY_S
             self.worker.link.send(moment)
 
     def poll(self, t: float) -> Iterator[Input]:
