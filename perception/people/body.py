@@ -1,13 +1,15 @@
 """One body's landmarks in one picture, from MediaPipe's pose model."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from perception.arrays import Floats
 from perception.people.crops import Crop
-from perception.people.networks import Network, network, sigmoid
+from perception.people.networks import Network, sigmoid
 from perception.percepts.frames import Image
 
 NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
@@ -22,6 +24,7 @@ CROP_M = 1.95
 _TELLING = [NOSE, *EARS, *LIMBS]
 _SEGMENTATION = 2
 _WINDOW = np.arange(-3, 4)
+_copies = threading.local()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +65,10 @@ class Body:
 
 
 def pose_network() -> Network:
-    """Without its segmentation mask, which is half of its work."""
-    return network("pose_landmark/pose_landmark_full", _SEGMENTATION)
+    """This thread's copy, without the segmentation mask, which is half of its work."""
+    if not hasattr(_copies, "pose"):
+        _copies.pose = Network("pose_landmark/pose_landmark_full", _SEGMENTATION)
+    return cast(Network, _copies.pose)
 
 
 def body_crop(hips: Floats, top: Floats) -> Crop:

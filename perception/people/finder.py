@@ -33,12 +33,14 @@ _NEARER = 0.8
 
 @cache
 def _second_thread() -> ThreadPoolExecutor:
-    """Loads the models, and returns the thread that reads hands while the caller's reads bodies and faces."""
+    """Loads the models, and returns the thread that reads hands and spare bodies while the caller's reads the rest."""
     cv2.setNumThreads(1)  # Its pool spins for longer than these small pictures take.
     pose_network()
     for name in detectors.PEOPLE, detectors.FACES, face.MESH, hands.LANDMARKS, hands.RECROP:
         network(name)
-    return ThreadPoolExecutor(1, "vision")
+    thread = ThreadPoolExecutor(1, "vision")
+    thread.submit(pose_network).result()
+    return thread
 
 
 class PeopleFinder:
@@ -66,7 +68,7 @@ class PeopleFinder:
             track.read_face(frame)
         heads = [track.head_px for track in self._tracks] + self._bystanders
         resting = [track for track in named if track.can_skip(frame)]
-        looks = [(track, *track.look(frame, heads)) for track in self._tracks if track not in resting]
+        looks = self._look(frame, [track for track in self._tracks if track not in resting], heads)
         candidates = self._search.candidates(frame, [track.body for track in self._tracks])
         hands_read.result()
 
@@ -74,6 +76,12 @@ class PeopleFinder:
         if candidates is not None:
             self._admit(frame, candidates, seen)
         return [track.sighting(frame) for track in self._settle(frame, seen)]
+
+    def _look(self, frame: Frame, tracks: list[Track], heads: list[Head]) -> list[tuple[Track, float, Body]]:
+        """Once it has read the hands, the second thread takes bodies from the far end, until the two threads meet."""
+        offered = {track: self._thread.submit(track.look, frame, heads) for track in reversed(tracks[1:])}
+        own = {track: track.look(frame, heads) for track in tracks if track not in offered or offered[track].cancel()}
+        return [(track, *(own[track] if track in own else offered[track].result())) for track in tracks]
 
     def _follow(self, frame: Frame, looks: list[tuple[Track, float, Body]], resting: list[Track]) -> list[Track]:
         """The tracks that found their person. Of two that found the same one, the likelier keeps them."""

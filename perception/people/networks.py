@@ -48,9 +48,9 @@ class Network:
 
 
 @cache
-def network(name: str, without_output: int | None = None) -> Network:
+def network(name: str) -> Network:
     """The process's one copy of a model."""
-    return Network(name, without_output)
+    return Network(name)
 
 
 def _pruned(content: bytes, output: int) -> bytes:
