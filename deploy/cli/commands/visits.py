@@ -62,11 +62,11 @@ def visits(
 
 
 def _list(entries: list["Entry"], now: datetime, export: Path | None, output: Output) -> None:
-    from deploy.runtime.overwriting import check_replaceable
-
     rows = [_fields(entry, now) for entry in entries]
     if export:
-        check_replaceable(export, '"id","visitor",'.encode("utf-8-sig"), "an unedited export of visits")
+        from deploy.runtime.overwriting import check_replaceable
+
+        check_replaceable(export, '"id","visitor",'.encode("utf-8-sig"), "an export of visits")
         export.touch(mode=0o600)
         with export.open("w", newline="", encoding="utf-8-sig") as file:
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows([FIELDS, *(map(_inert, row.values()) for row in rows)])

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 import cv2
 
 from behaviours.commands.office import HostReplied
+from deploy.doctor.office import findings
 from deploy.office import front
 from deploy.office.sources import Sources
 from deploy.office.text_desk import TextDesk
@@ -97,3 +98,11 @@ def test_a_calendars_address_is_read_like_its_file(usher, web):
     from_the_file = lines(usher("appointments", EXAMPLE / "appointments.ics", *day))
     assert from_the_file
     assert lines(usher("appointments", f"http://{web.place}/secret", *day)) == from_the_file
+
+
+def test_the_doctor_names_a_host_who_is_not_on_the_staff_list(site_with):
+    site = site_with()
+    today = datetime.now(site.zone).date()
+    (site.folder / "today.csv").write_text(f"Visitor,Host,Date\nAna Ruiz,Tom Bell,{today}\nBob King,Tim Nobody,{today}")
+    site = site.overridden({"office": {"appointments": "today.csv"}}, site.folder / "site.toml")
+    assert "2 today. Hosts whom the staff list does not name so: Tim Nobody." in [one.text for one in findings(site)]
