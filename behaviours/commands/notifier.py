@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from behaviours.commands.base import Command
+from perception.percepts.base import Input
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,12 @@ class Alert(Command):
     title: str
     text: str
     urgent: bool = False
+    subject: str = ""
+    """What it is about, where the tree follows it up. It replaces an unsent alert on the same subject."""
+
+
+@dataclass(frozen=True)
+class AlertDelivered(Input):
+    """An alert on this subject has been accepted by one of the staff's addresses."""
+
+    subject: str

@@ -17,8 +17,8 @@ from deploy.office.forgetting import expire, keep_within_cap
 from deploy.office.reserve import Reserve
 from deploy.office.sources import Sources
 from deploy.runtime.service import Service, Setup
-from knowledge.desk import outbox
 from knowledge.desk.visits import Log
+from knowledge.memory.schema import upgrade
 from perception.errors import InputError
 from perception.percepts.base import Input
 
@@ -38,7 +38,7 @@ class Office(Service):
         self._clerk = Clerk(site, self._log, lambda: self._sources.book, rehearsal=setup.rehearsal)
         self._courier = Courier(self._log.database, site.settings.office)
         memory = sqlite3.connect(":memory:")
-        memory.execute(outbox.TABLE)
+        upgrade(memory)
         self._runner = Courier(memory, site.settings.office)
         """For alerts that cannot be stored."""
         self._origins = deque([setup.began.timestamp()], TRUSTED_AFTER)

@@ -21,7 +21,6 @@ from perception.staff_list import Colleague, read_staff
 T = TypeVar("T")
 RETRY_S, DAY_S = 30.0, 86_400
 _STAFF, _DIARY = "staff list", "appointments"
-_TABLE = "CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, content BLOB NOT NULL)"
 
 
 def staff_of(site: Site) -> list[Colleague]:
@@ -51,7 +50,6 @@ def staleness(site: Site) -> str:
 def erase_from_copy(site: Site, visitors: set[str], today: date) -> bool:
     """Cut the last good appointments down to those of other people, from today. Whether any of theirs were in it."""
     with closing(connect(site.database)) as database, database:
-        database.execute(_TABLE)
         kept = dict(database.execute("SELECT name, content FROM sources"))
         booked: list[Appointment] = []
         with suppress(InputError, KeyError):
@@ -85,7 +83,6 @@ class _Source(Generic[T]):
         self.items: list[T] = []
         self.trouble = ""
         with closing(connect(site.database)) as database:
-            database.execute(_TABLE)
             kept = database.execute("SELECT content FROM sources WHERE name = ?", [name]).fetchone()
         self.content: bytes | None = kept[0] if kept and place else None
 

@@ -5,10 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 LONGEST_PAUSE_S = 30.0
-TABLE = """CREATE TABLE IF NOT EXISTS outbox (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, recipient TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL,
-    urgent INTEGER NOT NULL, made REAL NOT NULL, tries INTEGER NOT NULL DEFAULT 0,
-    visit INTEGER REFERENCES visits ON DELETE CASCADE)"""
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,6 @@ from knowledge.memory.database import connect
 Answer = Literal["coming", "five minutes", "cannot come"]
 LINK_LASTS = timedelta(hours=2)
 OVERNIGHT = timedelta(hours=8)
-_TABLE = """CREATE TABLE IF NOT EXISTS visits (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, visitor TEXT NOT NULL, host TEXT NOT NULL, host_key TEXT NOT NULL,
-    room TEXT NOT NULL, token TEXT NOT NULL UNIQUE, answer TEXT,
-    arrived REAL NOT NULL, due REAL, answered REAL, left REAL)"""
 
 
 def _inside_since(now: datetime) -> float:
@@ -58,7 +54,6 @@ class Log:
 
     def __init__(self, path: Path, zone: tzinfo) -> None:
         self.database, self._zone = connect(path), zone
-        self.database.executescript(f"PRAGMA foreign_keys = ON; {_TABLE}; {outbox.TABLE};")
         self.outbox = outbox.Outbox(self.database)
 
     def close(self) -> None:

@@ -1,13 +1,13 @@
-"""Opening the site's database. Each subject creates its own tables."""
+"""Opening the site's database."""
 
 import sqlite3
 from collections import deque
 from pathlib import Path
 
+from knowledge.memory.schema import FORMAT, upgrade
 from perception import limits
 from perception.errors import InputError
 
-FORMAT = 1
 _whole: set[Path] = set()
 """Those that this process has checked."""
 
@@ -24,9 +24,9 @@ def connect(path: Path) -> sqlite3.Connection:
         if path not in _whole:
             _read_through(database)
             _whole.add(path)
-        database.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;")
-        if not found:
-            database.execute(f"PRAGMA user_version = {FORMAT}")
+        database.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;")
+        if found < FORMAT:
+            upgrade(database)
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: {error}. Restore it from a backup, or move it away to start afresh.") from error
     return database

@@ -10,12 +10,9 @@ from typing import Any
 from knowledge.memory.database import connect
 from perception.errors import InputError
 
-_TABLE = "CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, value TEXT NOT NULL)"
-
 
 def recall(path: Path) -> dict[str, Any]:
     with closing(connect(path)) as database:
-        database.execute(_TABLE)
         try:
             return {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM kept")}
         except (ValueError, TypeError, sqlite3.DatabaseError) as error:
@@ -24,5 +21,4 @@ def recall(path: Path) -> dict[str, Any]:
 
 def keep(path: Path, values: Mapping[str, Any]) -> None:
     with closing(connect(path)) as database, database:
-        database.execute(_TABLE)
         database.executemany("REPLACE INTO kept VALUES (?, ?)", [(n, json.dumps(v)) for n, v in values.items()])
