@@ -2,15 +2,13 @@
 
 import contextlib
 import os
-import secrets
 import socket
 from ipaddress import ip_address
 
 from deploy import sockets
 from deploy.site.folder import Site
+from deploy.site.keys import stored_key
 from perception.errors import InputError
-
-SHORTEST_KEY = 16
 
 
 def is_configured(site: Site) -> bool:
@@ -23,14 +21,8 @@ def is_local(site: Site) -> bool:
 
 
 def key_of(site: Site) -> str:
-    """It outlasts restarts, so that a tablet's bookmark does. Deleting the file locks out every screen."""
-    path = site.state / "kiosk.key"
-    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+", encoding="ascii", errors="replace") as file:
-        if not (key := file.read().strip()):
-            file.write(key := secrets.token_hex(SHORTEST_KEY // 2 + 2))
-    if len(key) < SHORTEST_KEY or not key.isalnum():
-        raise InputError(f"{path}: the key needs {SHORTEST_KEY} or more letters and digits; delete it for a new one.")
-    return key
+    """Deleting its file locks out every screen."""
+    return stored_key(site.state / "kiosk.key")
 
 
 def listening(site: Site, *, any_port: bool) -> socket.socket:
