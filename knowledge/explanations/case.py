@@ -20,9 +20,13 @@ EXPLAIN = "explain"
 MISSES_WEIGHED = 200
 
 
+class ForkError(Exception):
+    """The tree that made a trace is not the one at hand."""
+
+
 class WhatIf(Protocol):
     def __call__(self, trace: Trace, changes: Sequence[Change]) -> Trace:
-        """The same tick, run again with these changes."""
+        """The same tick, run again with these changes. Raises `ForkError` if it cannot be."""
         ...
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from knowledge.explanations import causes, counterfactuals, movements, nodes, situation, suppositions
 from knowledge.explanations.answers import PRIVATE, UNKNOWN, Answer, Asker, Kind
-from knowledge.explanations.case import Case, WhatIf
+from knowledge.explanations.case import Case, ForkError, WhatIf
 from knowledge.explanations.grammar import PLACES, Form
 from knowledge.explanations.questions import Question, Reader
 from knowledge.explanations.quoting import quoted, visit_naming
@@ -29,6 +29,7 @@ KINDS: dict[Form | None, Kind] = {
 THREAD_S = 45.0
 UNSEEN_VISIT_S = 300.0
 """How long someone who asks from out of view is taken to have been there."""
+NO_FORK = "This was recorded with a different tree, so I cannot run it again to find out."
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Explainer:
             question = replace(question, deeds=last.deeds, who=question.who or last.who)
             question = replace(question, gestures=named, about_gesture=last.about_gesture)
         case = _narrowed(everything, question)
-        answer = Answer("why", case) if isinstance(case, str) else _answer(case, quoted(case, question))
+        answer = Answer("why", case) if isinstance(case, str) else _best_answer(case, quoted(case, question))
         if answer is UNKNOWN:
             return answer
         self._thread = Thread(asker, next(iter(journal)).t, question, answer.further)
@@ -145,6 +146,16 @@ def _narrowed(case: Case, question: Question) -> Case | str:
         **{str(place): sorted(people)[number : number + 1] for number, place in enumerate(PLACES)},
     }.get(str(who), [person for person in people if person == who])
     return replace(case, person=candidates[0]) if candidates else "I have no record of seeing that person."
+
+
+def _best_answer(case: Case, question: Question) -> Answer:
+    """Where the question needs a fork and there can be none, that is said, with what the records do tell."""
+    try:
+        return _answer(case, question)
+    except ForkError:
+        form: Form = "whether" if question.deeds else "doing" if question.form == "what_next" else "did"
+        recorded = _answer(case, replace(question, form=form, about_gesture=False))
+        return replace(recorded, text=NO_FORK if recorded is UNKNOWN else f"{NO_FORK} {recorded.text}")
 
 
 def _answer(case: Case, question: Question) -> Answer:

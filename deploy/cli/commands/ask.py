@@ -27,17 +27,13 @@ def ask(
     from perception.errors import InputError
     from perception.percepts.speech import LONGEST_UTTERANCE
     from trees.engine.forking import explainer_for
-    from trees.engine.outline import same_shape
     from trees.engine.recording.reader import Recording
 
     if any(len(question) > LONGEST_UTTERANCE for question in questions):
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
     build = builder(open_site(site) if site else None)
     with closing(Recording(recording)) as opened:
-        explainer = explainer_for(opened.header.policy, opened.notable(until=at), build)
-    if not same_shape(opened.header.outline, explainer.outline):
-        advice = "--site adds a site's own branches, or ask with the Usher that made it"
-        raise InputError(f"{recording}: it was recorded with a different tree; {advice}.")
+        explainer = explainer_for(opened.header.policy, opened.notable(until=at), build, opened.header.outline)
     for question in questions:
         answer = explainer.answer(question)
         evidence = [item.plain() for item in answer.evidence]

@@ -44,10 +44,10 @@ class Questions(Panel):
         """The explainer is kept while time runs forwards, so that a further "why?" follows on."""
         if self._last and self._last[1].timeline is view.timeline and self._last[1].t <= view.t:
             explainer, since = self._last[0], self._last[1].t
-        elif self.run.policy and self.run.spare_engine():
-            explainer, since = explainer_for(self.run.policy, build=builder(self.run.site)), -1.0
         else:
-            raise InputError("This was recorded with a different tree, so the robot cannot answer for it.")
+            assert self.run.policy
+            explainer = explainer_for(self.run.policy, build=builder(self.run.site), recorded=self.run.outline)
+            since = -1.0
         moments = {moment.tick: moment for moment in (*view.timeline.notable(view.t), view.moment) if moment.t > since}
         for moment in moments.values():
             explainer.note(moment)

@@ -1,0 +1,218 @@
+"""Whatever a release wrote opens whole. The samples lie in `released/`, beside the folder that USHER_DATA names."""
+
+import json
+import os
+import shutil
+import sqlite3
+import tarfile
+import tomllib
+from collections import Counter
+from contextlib import closing, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+from mcap.exceptions import EndOfFile
+from mcap.reader import NonSeekingReader
+from typer.testing import CliRunner
+
+from behaviours.board import Key
+from behaviours.phrasebook import default_phrases
+from behaviours.receiving.visit import VISIT
+from deploy import cli
+from deploy.console import replaying
+from deploy.processes.clock import Clock
+from deploy.runtime.desk import RunningDesk
+from deploy.runtime.service import Service
+from deploy.site.folder import open_site
+from knowledge.memory.kept import recall
+from knowledge.motion import model
+from knowledge.motion.improvising import Improviser
+from perception.percepts.speech import Heard
+from tests.performances import as_csv, perform
+from trees.engine.recording.reader import Recording
+
+FOLDER = Path(os.environ.get("USHER_DATA", "")).parent / "released"
+ARCHIVES = sorted(FOLDER.glob("*.tar.xz")) if "USHER_DATA" in os.environ else []
+MISSING = pytest.mark.skip(reason="there is no released/*.tar.xz beside the folder that USHER_DATA names")
+
+
+@pytest.fixture(scope="module", params=ARCHIVES or [pytest.param(FOLDER, marks=MISSING)], ids=lambda path: path.name)
+def release(request, tmp_path_factory):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(folder := tmp_path_factory.mktemp("released"), filter="data")
+    (inside,) = folder.iterdir()
+    return inside
+
+
+@pytest.fixture
+def site(release, tmp_path):
+    return shutil.copytree(release / "site", tmp_path / "site")
+
+
+def usher(*args):
+    result = CliRunner().invoke(cli.build(), [*map(str, args), "--json"], catch_exceptions=False)
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def rows(site, query):
+    """As the release left them."""
+    with closing(sqlite3.connect(f"file:{site / 'usher.sqlite'}?immutable=1", uri=True)) as database:
+        return database.execute(query).fetchall()
+
+
+def messages(path):
+    """As any MCAP tool reads them, up to the end of one that a kill cut short."""
+    found = []
+    with path.open("rb") as file, suppress(EndOfFile):
+        for _, channel, message in NonSeekingReader(file).iter_messages(log_time_order=False):
+            found.append((channel.topic, message.data))
+    return found
+
+
+def recordings(release):
+    found = sorted(release.rglob("*.mcap"))
+    assert found
+    return found
+
+
+def holds(today, released):
+    """Whether all that was stored is still there, whatever has been added to it."""
+    if isinstance(released, dict):
+        return all(name in today and holds(today[name], value) for name, value in released.items())
+    if isinstance(released, list):
+        return len(today) == len(released) and all(map(holds, today, released))
+    return today == released
+
+
+def test_every_file_is_of_a_kind_that_is_opened_here(release):
+    kinds = {path.suffix for path in release.rglob("*") if path.is_file()}
+    assert kinds <= {".toml", ".csv", ".ics", ".sqlite", ".mcap", ".safetensors"}
+
+
+def test_the_settings_and_phrases_are_read(site):
+    opened, written = open_site(site), tomllib.loads((site / "site.toml").read_text())
+    assert opened.settings.name == written["name"]
+    assert opened.settings.office.keep_days == written["office"]["keep_days"]
+    assert opened.settings.reception.remind_after_min == written["reception"]["remind_after_min"]
+    assert holds(opened.policy.model_dump(mode="json")["reception"]["topics"], written["reception"]["topics"])
+    assert opened.policy.phrases.keys() == default_phrases().keys()
+
+
+def test_every_visit_is_listed_with_its_host_and_times(site):
+    stored = rows(site, "SELECT id, visitor, host, room, CAST(arrived AS INT), left IS NULL FROM visits")
+    *listed, summary = usher("visits", site)
+    assert summary["visits"] == len(stored) > 0
+    assert sorted(stored) == sorted(
+        (v["id"], v["visitor"], v["host"], v["room"], datetime.fromisoformat(v["arrived"]).timestamp(), not v["left"])
+        for v in listed
+    )
+
+
+class Talker(Service):
+    def __init__(self):
+        self.words = []
+
+    def poll(self, t):
+        words, self.words = self.words, []
+        return [Heard(text, "microphone") for text in words]
+
+
+def test_a_desk_starts_with_all_that_was_learned_and_checks_someone_in(site):
+    learned = {name: json.loads(value) for name, value in rows(site, "SELECT name, value FROM kept")}
+    visits = rows(site, "SELECT visitor, arrived FROM visits")
+    next_day = datetime.fromtimestamp(max(arrived for _, arrived in visits)) + timedelta(days=1)
+
+    class Morning(Clock):
+        def date(self, zone):
+            return next_day.replace(hour=9, minute=25, tzinfo=zone)
+
+    with RunningDesk(open_site(site), camera=None, virtual=True, clock=Morning()) as desk:
+        board = desk.engine.state.board
+        started = {name: key.dump(board.get(name, key.default)) for name, key in Key.named.items() if key.kept}
+        assert holds(recall(desk.setup.site.database) | started, learned)
+        assert learned.keys() - started.keys() <= {"undismissed alerts"}
+        talker, script, said = desk.add(Talker()), ["yes", "I'm Nora Quist, here to see Mei Tanaka"], ""
+        for tick in range(600):
+            moment = desk.loop.step(tick / 10)
+            assert not moment.faults
+            said += " ".join(moment.said)
+            visit = moment.after.board.get(VISIT.name)
+            if script and tick % 20 == 10 and (visit is None or visit.asked_at is not None):
+                talker.words.append(script.pop())
+            if "checked in" in said:
+                break
+    assert {line.get("visitor") for line in usher("visits", site)} == {"Nora Quist", None, *dict(visits)}
+
+
+def test_a_visitor_is_erased_and_the_others_stay(site):
+    gone, *others = dict(rows(site, "SELECT visitor, id FROM visits"))
+    assert usher("visits", site, "--erase", gone)[-1]["visits"] >= 1
+    assert {line.get("visitor") for line in usher("visits", site)} == {None, *others}
+    assert gone.encode() not in (site / "usher.sqlite").read_bytes()
+
+
+def test_every_message_of_every_recording_is_read(release):
+    for path in recordings(release):
+        topics = Counter(topic for topic, _ in messages(path))
+        with closing(Recording(path)) as recording:
+            entries, lines = list(recording.entries()), recording.lines()
+        assert (len(entries), len(lines)) == (topics["/tick"], topics["/line"])
+        assert sum(len(entry.inputs) for entry in entries) == sum(n for t, n in topics.items() if "/input/" in t)
+        boards = [json.loads(data)["before"]["board"] for t, data in messages(path) if t in ("/reasons", "/keyframe")]
+        assert [len(entry.moment().before.board) for entry in entries if entry.reasons] == list(map(len, boards))
+
+
+def test_the_debugger_shows_every_recording_from_end_to_end(release, monkeypatch):
+    runs = []
+    monkeypatch.setattr(replaying.server, "serve", lambda run, *_: runs.append(run))
+    for path in recordings(release):
+        replaying.show(path, None)
+        ticks = [json.loads(data) for topic, data in messages(path) if topic == "/tick"]
+        with closing(runs[-1].timeline) as timeline:
+            for tick in (*ticks[:: len(ticks) // 4], ticks[-1]):
+                moment = timeline.at(tick["t"] + 1e-6)
+                assert (moment.tick, moment.statuses) == (tick["tick"], tick["statuses"])
+                assert len(moment.statuses) == len(runs[-1].outline)
+            said = [line.text for line in timeline.lines(timeline.span[1] + 1) if line.kind == "said"]
+        assert said == [text for tick in ticks for text in tick["said"]]
+
+
+def test_every_recording_answers_from_its_own_reasons(release):
+    for path in recordings(release):
+        ticks = (json.loads(data) for topic, data in messages(path) if topic == "/tick" and b'"action"' in data)
+        decided = {decision["action"] for tick in ticks for decision in tick["decisions"]}
+        questions = "Why did you greet me?", "Why didn't you stop?", "What did you do?", "What if I was 4 m away?"
+        greet, stop, did, supposed = usher("ask", path, *questions)
+        if "greet" in decided:
+            assert greet["text"].startswith("I greeted")
+            assert any(fact["fact"] == "distance" and fact["value"] < fact["threshold"] for fact in greet["evidence"])
+            assert stop["text"].startswith("I did not stop, because")
+            assert did["evidence"]
+            assert "would not have greeted" in supposed["text"] or "different tree" in supposed["text"]
+        elif "stop" in decided:
+            assert stop["text"].startswith("In fact I stopped")
+            assert stop["evidence"]
+        else:
+            assert greet["text"].startswith(("In fact I did not greet", "Nothing has happened"))
+
+
+def test_a_check_finds_each_recording_the_same_or_says_where_it_is_not(release):
+    for path in recordings(release / "site"):
+        (summary,) = usher("replay", path, "--check")
+        assert summary["ticks"] > 0 if summary["passed"] else summary["difference"]
+
+
+def test_the_gesture_model_recognises_a_wave(release, site):
+    settings = (site / "site.toml").read_text()
+    model_line = f"[vision]\ngesture_model = {json.dumps(str(release / 'gestures.safetensors'))}\n"
+    (site / "site.toml").write_text(settings.replace("[vision]\n", model_line))
+    (site / "wave.csv").write_text(as_csv(perform("wave")))
+    assert open_site(site).settings.vision.gesture_model == release / "gestures.safetensors"
+    assert usher("analyse", site / "wave.csv", "--site", site)[-1]["gesture"] == "waving"
+
+
+def test_the_motion_model_moves(release):
+    improviser = Improviser(model.load(release / "motion.safetensors"), np.random.default_rng(0))
+    assert len({repr(improviser.choose("free energy")) for _ in range(5)}) > 1
