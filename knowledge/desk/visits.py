@@ -2,8 +2,8 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
 from datetime import datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from knowledge.memory.database import connect
 Answer = Literal["coming", "five minutes", "cannot come"]
 LINK_LASTS = timedelta(hours=2)
 OVERNIGHT = timedelta(hours=8)
+SAME_ANSWER_S = 5.0
 
 
 def _inside_since(now: datetime) -> float:
@@ -49,11 +50,14 @@ class Entry:
         return "in the building" if self.arrived.timestamp() >= _inside_since(now) else "not signed out"
 
 
+_COLUMNS = ", ".join(field.name for field in fields(Entry))
+
+
 class Log:
     """One thread's connection to the log and its outbox. Changes are made inside `with log.database`."""
 
-    def __init__(self, path: Path, zone: tzinfo) -> None:
-        self.database, self._zone = connect(path), zone
+    def __init__(self, path: Path, zone: tzinfo, opener: Callable[[Path], sqlite3.Connection] = connect) -> None:
+        self.database, self._zone = opener(path), zone
         self.outbox = outbox.Outbox(self.database)
 
     def close(self) -> None:
@@ -74,6 +78,9 @@ class Log:
     def inside(self, now: datetime) -> list[Entry]:
         return self._select("left IS NULL AND arrived >= ?", _inside_since(now))
 
+    def last_to_leave(self, most: int) -> list[Entry]:
+        return self._select("id IN (SELECT id FROM visits WHERE left IS NOT NULL ORDER BY left DESC LIMIT ?)", most)
+
     def linked(self, token: str, now: datetime) -> Entry | None:
         """The visit that a reply link stands for, while the link lasts."""
         found = self._select("token = ? AND left IS NULL", token)
@@ -89,9 +96,20 @@ class Log:
     def check_out(self, visit: int, now: datetime) -> bool:
         return self._changed("UPDATE visits SET left = ? WHERE id = ? AND left IS NULL", now.timestamp(), visit)
 
+    def undo_check_out(self, visit: int) -> bool:
+        return self._changed("UPDATE visits SET left = NULL WHERE id = ? AND left IS NOT NULL", visit)
+
     def answer(self, visit: int, answer: Answer, now: datetime) -> bool:
-        change = "UPDATE visits SET answer = ?, answered = ? WHERE id = ? AND left IS NULL"
-        return self._changed(change, answer, now.timestamp(), visit)
+        """The same button pressed twice in a row is one answer."""
+        change = """UPDATE visits SET relayed = relayed AND answer IS ?1 AND abs(?2 - answered) < ?3,
+            answer = ?1, answered = ?2 WHERE id = ?4 AND left IS NULL"""
+        return self._changed(change, answer, now.timestamp(), SAME_ANSWER_S, visit)
+
+    def take_answers(self) -> list[Entry]:
+        """The visits whose host has answered since the last call, whether or not a desk was running then."""
+        answered = self._select("left IS NULL AND NOT relayed")
+        change = "UPDATE visits SET relayed = 1 WHERE id = ? AND answer = ?"
+        return [entry for entry in answered if self._changed(change, entry.id, entry.answer)]
 
     def erase(self, entries: Iterable[Entry]) -> None:
         """With any message about them that has not gone yet."""
@@ -105,5 +123,5 @@ class Log:
         return self.database.execute(change, values).rowcount > 0
 
     def _select(self, where: str, *values: object) -> list[Entry]:
-        rows: sqlite3.Cursor = self.database.execute(f"SELECT * FROM visits WHERE {where} ORDER BY id", values)
+        rows: sqlite3.Cursor = self.database.execute(f"SELECT {_COLUMNS} FROM visits WHERE {where} ORDER BY id", values)
         return [Entry(*row[:7], *(at and datetime.fromtimestamp(at, self._zone) for at in row[7:])) for row in rows]

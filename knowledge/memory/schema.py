@@ -16,7 +16,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
         "CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
-    (),
+    (
+        "ALTER TABLE visits ADD COLUMN relayed INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE outbox ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE outbox ADD COLUMN subject TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE outbox ADD COLUMN host TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE outbox ADD COLUMN waiting TEXT NOT NULL DEFAULT '[]'",
+        "ALTER TABLE outbox ADD COLUMN until REAL",
+        "ALTER TABLE outbox ADD COLUMN cause TEXT NOT NULL DEFAULT ''",
+        "CREATE TABLE refusals (address TEXT PRIMARY KEY, cause TEXT NOT NULL)",
+    ),
 )
 """The statements at index n turn format n into format n + 1. A released step never changes."""
 FORMAT = len(MIGRATIONS)
