@@ -53,6 +53,7 @@ class KeepStill(Action):
     """Hold every joint where it is."""
 
     decision = "keep still"
+    stills = True
 
     def act(self) -> Status:
         self.board[KEEPING_STILL] = True

@@ -15,17 +15,22 @@ class Hold:
 
 
 class Handles:
-    """A leaf holds one command at a time. Of two that want the same part, the one higher in the tree gets it."""
+    """A leaf holds one command at a time.
+
+    Of two that want the same part, the one with the lower rank gets it, and of equals the one higher in the tree.
+    """
 
     def __init__(self) -> None:
         self.held: dict[int, Hold] = {}
+        self.ranks: dict[int, int] = {}
+        """By node, and zero for any other. The engine fills them in."""
         self.issued = 0
         self.orders: list[Order] = []
 
     def start(self, node: int, command: Command, t: float) -> bool:
-        """Replace this node's command. False, with nothing sent, while a part belongs to a higher node."""
+        """Replace this node's command. False, with nothing sent, while a part belongs to one that outranks it."""
         rivals = [other for other, hold in self.held.items() if not command.parts.isdisjoint(hold.parts)]
-        if any(rival < node for rival in rivals):
+        if any((self.ranks.get(rival, 0), rival) < (self.ranks.get(node, 0), node) for rival in rivals):
             return False
         for loser in (node, *rivals):
             self.release(loser)

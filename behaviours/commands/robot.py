@@ -39,6 +39,10 @@ class RobotState(Input):
     """Why the link is down, or which joints are hot, in words for staff."""
     desk: Desk = Desk(near=0.2)  # noqa: RUF009
     """Where the desk stands."""
+    fault: str = ""
+    """Why it will not wake up or move, as a sentence for staff."""
+    disabled: bool = False
+    """Its motors are off, and must be left off: for a fault, or because staff have put it to rest."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from py_trees.composites import Sequence
 
 from behaviours.commands.base import Command
 from behaviours.commands.handles import Hold
-from behaviours.leaves.leaf import Leaf, describe_fault
+from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
 from knowledge.reasons.records import Check, Decision
 
 RETRY_S = 1.0
@@ -18,6 +18,8 @@ RETRY_S = 1.0
 class Action(Leaf):
     decision: str | None = None
     """If set, starting this action is a decision of that name, recorded with the checks that led to it."""
+    stills = False
+    """It keeps the robot still for safety, so it takes the joints from any other leaf, wherever that stands."""
 
     def begin(self) -> None:
         """Called once each time the action starts, before its decision is recorded."""
@@ -77,7 +79,7 @@ class Action(Leaf):
             self.board.user = self.index
             try:
                 self.end()
-            except Exception as error:
+            except FAULTS as error:
                 self.desk.faults.append(describe_fault(self.name, error))
 
     def _grounds(self) -> tuple[Check, ...]:

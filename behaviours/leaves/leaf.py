@@ -12,9 +12,17 @@ from py_trees.common import Status
 
 from behaviours.desk import Desk
 
+FAULTS = (Exception, SystemExit)
+"""What a node may raise without ending the desk."""
+
 
 class Leaf(Behaviour):
     """Named after its class. An exception fails this leaf alone, and is reported."""
+
+    vital = False
+    """See `trees.branches.vital`."""
+    on_fault = Status.FAILURE
+    """What an exception counts as."""
 
     def __init__(self, desk: Desk, name: str | None = None) -> None:
         super().__init__(name or re.sub(r"(?<=.)([A-Z])", r" \1", type(self).__name__).capitalize())
@@ -45,15 +53,15 @@ class Leaf(Behaviour):
             if not isinstance(status, Status):
                 raise TypeError(f"it returned {status!r} and not a Status")
             return status
-        except Exception as error:
+        except FAULTS as error:
             self.desk.faults.append(describe_fault(self.name, error))
-            return Status.FAILURE
+            return self.on_fault
 
     def random(self) -> random.Random:
         """This node's own generator for this tick."""
         return random.Random(f"{self.desk.policy.seed} {self.name} {self.index} {self.desk.tick}")
 
 
-def describe_fault(name: str, error: Exception) -> str:
+def describe_fault(name: str, error: BaseException) -> str:
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f'"{name}" failed at {Path(place.filename).name}:{place.lineno}: {type(error).__name__}: {error}'

@@ -34,6 +34,8 @@ PICTURE_AT = Key("last picture at", float, 0.0)
 class SeePeople(Action):
     """Note who is in view, and remember for a while those who no longer are."""
 
+    vital = True
+
     def act(self) -> Status:
         t, visitors = self.desk.t, dict(self.board[VISITORS])
         for seen in self.desk.received(People):

@@ -1,15 +1,27 @@
 """The reasons to take the robot out of service, and whether it is."""
 
+from dataclasses import dataclass
 from typing import get_args
 
+from py_trees.common import Status
+
 from behaviours.board import Key
+from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY
-from behaviours.perceiving.robot import COOLED_AT, ROBOT, STOPPED, TOUCH_ENDED_AT
+from behaviours.perceiving.robot import COOLED_AT, ROBOT, STOPPED, TOUCH_ENDED_AT, battery_limit
 from behaviours.safety.settings import Day
 from knowledge.reasons.facts import Fact
 
-CHARGING = Key("resting to charge", bool, False)
+
+@dataclass(frozen=True)
+class FailedCheck:
+    where: str
+    t: float
+
+
+FAILED_CHECK: Key[FailedCheck | None] = Key("failed safety check", FailedCheck | None, None)
+"""The last exception in a vital node, as the engine noted it."""
 
 
 class IsStoppedByStaff(Condition):
@@ -52,12 +64,28 @@ class IsBatteryLow(Condition):
     """The battery is low. Once it has been, it counts as low until it has charged a good way."""
 
     def check(self) -> bool:
-        safety, battery = self.desk.policy.safety, self.board[ROBOT].battery
-        limit = safety.battery_resume_percent if self.board[CHARGING] else safety.battery_rest_percent
-        low = self.holds(Fact("battery", battery, "at most", limit, "%"))
-        if battery is not None:
-            self.board[CHARGING] = low
-        return low
+        return self.holds(Fact("battery", self.board[ROBOT].battery, "at most", battery_limit(self.desk), "%"))
+
+
+class IsDisabled(Condition):
+    """The robot's motors are off and must stay off: it has a fault, or staff have put it to rest."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("motors disabled", self.board[ROBOT].disabled))
+
+
+class HasCheckFailed(Condition):
+    """A node that keeps people safe has raised an exception lately, so a hazard could go unseen."""
+
+    on_fault = Status.SUCCESS
+
+    def __init__(self, desk: Desk, within_s: float) -> None:
+        super().__init__(desk)
+        self.within_s = within_s
+
+    def check(self) -> bool:
+        failed = self.board[FAILED_CHECK]
+        return self.holds(Fact("safety check failed", bool(failed and self.desk.t - failed.t <= self.within_s)))
 
 
 class IsClosed(Condition):
@@ -73,6 +101,8 @@ class IsClosed(Condition):
 
 class IsInService(Condition):
     """Stay safe has not stopped the robot."""
+
+    vital = True
 
     def check(self) -> bool:
         return self.holds(Fact("out of service", self.board[HALTED_BY] is not None, "is", False))

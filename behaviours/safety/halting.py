@@ -12,6 +12,8 @@ from behaviours.leaves.stock import HALTED_BY
 
 class Halt(Action):
     command: ClassVar[Command] = Freeze()
+    stills = True
+    on_fault = Status.RUNNING
 
     def act(self) -> Status:
         self.board[HALTED_BY] = self.index

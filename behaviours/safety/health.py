@@ -6,6 +6,7 @@ from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import TellStaff
 from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import LINK_CHANGED_AT, ROBOT
+from behaviours.safety.conditions import FAILED_CHECK
 from knowledge.reasons.facts import Fact
 
 
@@ -30,6 +31,13 @@ class IsCameraLost(Condition):
         )
 
 
+class HasMotorFault(Condition):
+    """The robot will not wake up, or a joint will not move."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("motor fault", bool(self.board[ROBOT].fault)))
+
+
 class ReportTrouble(TellStaff):
     """Tell staff once what is wrong with the robot."""
 
@@ -41,4 +49,28 @@ class ReportTrouble(TellStaff):
 
     def alert(self) -> Alert:
         advice = self.desk.phrase(f"trouble.{self.trouble}_advice")
-        return Alert(self.desk.phrase(f"trouble.{self.trouble}"), f"{advice} {self.board[ROBOT].detail}".strip())
+        return Alert(self.desk.phrase(f"trouble.{self.trouble}"), f"{advice} {self.cause()}".strip())
+
+    def cause(self) -> str:
+        return self.board[ROBOT].detail
+
+
+class ReportMotorFault(ReportTrouble):
+    """Tell staff once why the robot will not wake up or move."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "motors")
+
+    def cause(self) -> str:
+        return self.board[ROBOT].fault
+
+
+class ReportFailedCheck(ReportTrouble):
+    """Tell staff once which safety check is failing."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "check")
+
+    def cause(self) -> str:
+        failed = self.board[FAILED_CHECK]
+        return f"{failed.where}." if failed else ""

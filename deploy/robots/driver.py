@@ -25,6 +25,10 @@ class Reading:
     battery: float | None = None
     hot: tuple[str, ...] = ()
     heard: tuple[Heard, ...] = ()
+    fault: str = ""
+    """Why the robot will not wake up or move, as a sentence for staff. Empty again once it will."""
+    disabled: bool = False
+    """The motors are off and must be left off. Neither `wake` nor `rest` is called meanwhile."""
 
 
 class Driver(Protocol):

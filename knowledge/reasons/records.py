@@ -20,6 +20,8 @@ class Node:
     """The name of the decision that this action takes by starting."""
     description: str = ""
     source: str = ""
+    vital: bool = False
+    """It keeps people safe, or stands in a subtree that does."""
 
 
 Outline = tuple[Node, ...]

@@ -14,25 +14,17 @@ from behaviours.board import Key
 from behaviours.commands.robot import BODY, Freeze
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
-from behaviours.perceiving import robot
-from behaviours.safety.conditions import CHARGING
 from knowledge.reasons.records import Outline
+from trees.engine.guard import GUARDED_KEYS, vital_roots
 from trees.engine.interventions import BreakOn, Debugging, EditBoard, Force, Intervention, Letter, Pause, StepOnce
 from trees.engine.outline import STATUSES, lineage
 
-VITAL = ("Feel robot", "See people", "Robot health", "Stay safe")
-"""These go on being ticked during a pause."""
-VITAL_KEYS = {key.name for key in (HALTED_BY, CHARGING, *vars(robot).values()) if isinstance(key, Key)}
-
-
-def vital_nodes(outline: Outline) -> set[int]:
-    return {node for node in range(len(outline)) if any(outline[n].name in VITAL for n in lineage(outline, node))}
+VITAL_KEYS = {HALTED_BY.name, *GUARDED_KEYS}
 
 
 def unforceable(outline: Outline) -> set[int]:
-    """The vital nodes, the guard that keeps a stopped robot from gesturing, and all that stands above them."""
-    guarded = vital_nodes(outline) | {place for place, node in enumerate(outline) if node.name == "Is in service"}
-    return {above for node in guarded for above in lineage(outline, node)}
+    """The vital nodes, and all that stands above them."""
+    return {above for place, node in enumerate(outline) if node.vital for above in lineage(outline, place)}
 
 
 def edited(name: str, plain: Any) -> Any:
@@ -51,8 +43,8 @@ class Control:
         self._desk, self._nodes = desk, nodes
         self._own_ticks = [node.tick for node in nodes]
         self._forceable = set(range(len(nodes))) - unforceable(outline)
-        self.vital = vital_nodes(outline)
-        self._vital_roots = [nodes[node] for node in sorted(self.vital) if outline[node].parent not in self.vital]
+        self.vital = {place for place, node in enumerate(outline) if node.vital}
+        self._vital_roots = [nodes[node] for node in vital_roots(outline)]
         self.state = Debugging()
 
     def adopt(self, state: Debugging) -> None:
@@ -85,9 +77,13 @@ class Control:
         """One tick of a pause. For the other leaves, `elapsed_s` stands still."""
         started = self._desk.started
         started.update({node: since + waited_s for node, since in started.items() if node not in self.vital})
+        chosen: list[Behaviour | None] = []
         for root in self._vital_roots:
+            if root.parent in chosen:
+                continue
             yield from root.tick()
             if isinstance(root.parent, Selector) and root.status is Status.RUNNING:
+                chosen.append(root.parent)
                 root.parent.current_child = root
                 for sibling in root.parent.children:
                     if sibling is not root and sibling.status is not Status.INVALID:

@@ -16,7 +16,8 @@ from knowledge.reasons.records import Check
 from perception.percepts.base import Input
 from perception.percepts.people import Person
 from trees.engine.control import Control
-from trees.engine.faults import contain_faults
+from trees.engine.faults import Containment, Recorded
+from trees.engine.guard import Guard, ranks_of
 from trees.engine.moment import Moment, State
 from trees.engine.outline import STATUSES, depth_first, outline_of, statuses_of, timed
 from trees.root import usher
@@ -35,8 +36,10 @@ class Engine:
         for index, node in enumerate(self.nodes):
             if isinstance(node, Leaf):
                 node.index = index
-            contain_faults(node, self.desk)
         self.outline = outline_of(self.nodes)
+        self.desk.handles.ranks = ranks_of(self.nodes, self.outline)
+        self._containment = Containment(self.desk, self.nodes)
+        self._guard = Guard(self.desk, self.nodes, self.outline)
         self.state = State()
         self.checks: tuple[Check, ...] = ()
         """The last tick's. A pause keeps those of the nodes that it holds up."""
@@ -44,15 +47,19 @@ class Engine:
         self._places = {node: place for place, node in enumerate(self.nodes)}
         self._pattern: object = None
 
-    def tick(self, t: float, now: datetime, inputs: Iterable[Input] = ()) -> Moment:
-        desk, before = self.desk, self.state
-        desk.open(before.tick, t, now, tuple(inputs))
+    def tick(self, t: float, now: datetime, inputs: Iterable[Input] = (), recorded: Recorded | None = None) -> Moment:
+        """Pass `recorded` to run a past tick again. A site's plain py_trees nodes then only repeat their statuses."""
+        desk, before, inbox = self.desk, self.state, tuple(inputs)
+        desk.open(before.tick, t, now, inbox)
+        self._containment.recorded = recorded
+        self._guard.open()
         for outcome in desk.received(Outcome):
             desk.handles.settle(outcome)
         whole = self._control.obey()
         costs: dict[Behaviour, float] = {}
         for _ in timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs):
             pass
+        self._guard.undo_writes()
         statuses = statuses_of(self.nodes, costs)
         if not whole:
             statuses = self._held_over(before.statuses, statuses)
@@ -65,7 +72,7 @@ class Engine:
             t=t,
             now=now,
             before=before,
-            inputs=desk.inbox,
+            inputs=inbox,
             statuses=statuses,
             decisions=tuple(desk.decisions),
             said=tuple(desk.said),
@@ -73,7 +80,7 @@ class Engine:
             people=people,
             serving=desk.board.values.get(SERVING.name),
             orders=tuple(desk.handles.orders),
-            faults=tuple(desk.faults),
+            faults=self._containment.faults(),
             notable=self._is_notable(statuses, people),
             after=self.state,
             costs={self._places[node]: cost for node, cost in costs.items()},

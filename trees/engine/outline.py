@@ -42,9 +42,14 @@ def outline_of(nodes: Sequence[Behaviour]) -> Outline:
             decision=getattr(node, "decision", None),
             description=inspect.cleandoc(type(node).__doc__ or "").partition("\n\n")[0].replace("\n", " "),
             source=f"{type(node).__module__}:{type(node).__qualname__}",
+            vital=_is_vital(node),
         )
         for node in nodes
     )
+
+
+def _is_vital(node: Behaviour | None) -> bool:
+    return node is not None and (getattr(node, "vital", False) or _is_vital(node.parent))
 
 
 def lineage(outline: Outline, node: int | None) -> Iterator[int]:
