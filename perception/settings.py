@@ -9,7 +9,9 @@ LARGEST_QUANTITY = 1e8
 class Section(BaseModel):
     """Immutable, and strict about keys, so that a misspelt one is refused and not ignored."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, hide_input_in_errors=True
+    )
 
     @field_validator("*")
     @classmethod

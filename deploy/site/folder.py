@@ -14,8 +14,8 @@ from tzlocal import get_localzone
 
 from behaviours.phrasebook import BLANK, default_phrases, fill, flatten
 from behaviours.policy import Policy
-from deploy.site.settings import SiteSettings
-from deploy.site.toml import choices, read_toml, refusal, validate
+from deploy.site.settings import SiteSettings, exposed_passwords
+from deploy.site.toml import Place, choices, read_toml, refusal, validate
 from knowledge.gestures.definition import Definition
 from knowledge.gestures.ontology import definitions
 from perception.errors import InputError
@@ -55,7 +55,7 @@ class Site:
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""
         merged = _merged(self.settings.model_dump(exclude_unset=True), tables)
-        return replace(self, settings=validate(SiteSettings, merged, path, within))
+        return replace(self, settings=_settings(merged, path, within))
 
     def on(self, robot: str | None) -> "Site":
         """With another kind of robot, as `--robot` asks."""
@@ -83,10 +83,17 @@ def open_site(folder: Path | None) -> Site:
     for table, file in (("phrases", "phrases.toml"), ("gestures", "gestures.owl")):
         if table in tables:
             raise refusal(path, [table], f"belongs in {file}")
-    settings, owl = validate(SiteSettings, tables, path), folder.resolve() / "gestures.owl"
+    settings, owl = _settings(tables, path), folder.resolve() / "gestures.owl"
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
     state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
     return Site(folder.resolve(), settings, _phrases(folder / "phrases.toml"), state, gestures)
+
+
+def _settings(tables: Mapping[str, Any], path: Path, within: Place = ()) -> SiteSettings:
+    settings = validate(SiteSettings, tables, path, within, secrets=True)
+    for place in exposed_passwords(settings):
+        raise refusal(path, (*within, *place), "holds an address with a password, which does not belong there")
+    return settings
 
 
 def _scratch() -> Path:

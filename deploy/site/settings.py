@@ -1,8 +1,11 @@
 """All of `site.toml`."""
 
+import re
+from collections.abc import Iterator
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, HttpUrl
+from pydantic import BaseModel, Field, HttpUrl, field_validator
 
 from behaviours.policy import Policy
 from deploy.console.settings import ConsoleSettings
@@ -13,6 +16,8 @@ from perception.people.settings import VisionSettings
 from perception.settings import Section
 from perception.speech.settings import SpeechSettings
 
+_WITH_PASSWORD = re.compile(r"\S*/[^/\s:]*:\S+@\S+")
+
 
 class RunningSettings(Section):
     camera: int | str = "robot"
@@ -21,6 +26,14 @@ class RunningSettings(Section):
     """Record each run in the site's recordings folder. No picture or sound is ever in a recording."""
     heartbeat: HttpUrl | None = Field(default=None, repr=False, examples=["https://monitor.example/ping/reception"])
     """Fetched once a minute while the tree ticks, so that a monitoring service notices a dead PC."""
+
+    @field_validator("camera")
+    @classmethod
+    def _is_not_an_address(cls, camera: int | str) -> int | str:
+        """It would be taken for a file's name, and printed with any key that it holds."""
+        if "://" in str(camera):
+            raise ValueError('a network camera cannot be used; give "robot", or the number of a webcam')
+        return camera
 
 
 class SiteSettings(Policy):
@@ -35,3 +48,16 @@ class SiteSettings(Policy):
     office: OfficeSettings = OfficeSettings()
     kiosk: KioskSettings = KioskSettings()
     console: ConsoleSettings = ConsoleSettings()
+
+
+def exposed_passwords(value: object, *place: str | int) -> Iterator[tuple[str | int, ...]]:
+    """Where an address with a password stands in a setting that is no secret, and so may be printed or recorded."""
+    if isinstance(value, BaseModel):
+        for name, field in type(value).model_fields.items():
+            if field.repr:
+                yield from exposed_passwords(getattr(value, name), *place, name)
+    elif isinstance(value, tuple):
+        for number, item in enumerate(value):
+            yield from exposed_passwords(item, *place, number)
+    elif isinstance(value, str | Path) and _WITH_PASSWORD.fullmatch(str(value)):
+        yield place

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from perception import limits
 from perception.errors import InputError
@@ -19,6 +20,10 @@ from perception.errors import InputError
 MOST_DOTS = 200
 """On a line. tomllib takes memory by the square of a dotted key's length."""
 _LONGEST_VALUE_LINES = 10
+_KEY = re.compile(r"[\w .-]{0,40}")
+"""What stands in a key's place and looks otherwise may be a pasted address or password, and is not quoted."""
+_ADDRESS = re.compile(r":/|//|@|\?\w+=")
+_ZONE = re.compile(r"[A-Z][a-z]+(/[A-Z][A-Za-z_ -]+)+")
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
 
@@ -33,7 +38,12 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}{_lookalike(text, str(error))}.") from error
+        said = re.sub(r"""(['"])(.*?)\1""", lambda key: key[0] if len(key[2]) < 5 else repr(_key(key[2])), str(error))
+        raise InputError(f"{path}: not valid TOML: {said}{_lookalike(text, str(error))}.") from None
+
+
+def _key(name: str) -> str:
+    return name if _KEY.fullmatch(name) else "…"
 
 
 def _lookalike(text: str, error: str) -> str:
@@ -45,30 +55,61 @@ def _lookalike(text: str, error: str) -> str:
     return ""
 
 
-def validate(model: type[Model], tables: Mapping[str, Any], path: Path, within: Place = ()) -> Model:
-    """`tables` came from `path`, at the place `within`."""
+def validate(
+    model: type[Model], tables: Mapping[str, Any], path: Path, within: Place = (), *, secrets: bool = False
+) -> Model:
+    """`tables` came from `path`, at the place `within`. If they hold `secrets`, one may stand at any wrong key."""
     try:
         return model.model_validate(tables)
     except ValidationError as errors:
         error = min(errors.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        place, said = error["loc"], error["msg"].removeprefix("Value error, ").rstrip(".")
+        place, given, said = error["loc"], error["input"], error["msg"].removeprefix("Value error, ").rstrip(".")
+        advice = said.replace("Input should be '", "choose '").replace("Input should", "it should")
         if error["type"] == "extra_forbidden":
             problem = f"is not known; {choices(str(place[-1]), _keys(model, place[:-1]))}"
         elif error["type"] == "missing":
             problem = "is missing"
-        elif isinstance(error["input"], dict):
-            problem = f"is wrong: {said}"
+        elif error["type"] in ("model_type", "dict_type") and isinstance(place[-1], str):
+            heading = _name((*within, *place))
+            wrong = f", not [[{heading}]]" if isinstance(given, list) else ""
+            problem = f"must be a table; write it under the heading [{heading}]{wrong}"
+        elif error["type"] == "tuple_type" and secrets:
+            problem = "must be a list, in square brackets or under headings in double ones"
+        elif error["type"] == "too_short" and isinstance(given, str):
+            problem = f"is too short; give at least {error['ctx']['min_length']} characters"
+        elif isinstance(given, dict):
+            problem = f"is wrong: {_without(given, said)}"
+        elif _may_quote(error, secrets):
+            problem = f"is {json.dumps(given, default=str, ensure_ascii=False)[:80]}; {advice}"
         else:
-            advice = said.replace("Input should be '", "choose '").replace("Input should", "it should")
-            shown = json.dumps(error["input"], default=str, ensure_ascii=False)[:80]
-            problem = f"is {'wrong' if _is_secret(model, place) else shown}; {advice}"
+            problem = f"is wrong; {_without(given, advice)}"
         raise refusal(path, (*within, *place), problem) from None
 
 
+def _may_quote(error: ErrorDetails, secrets: bool) -> bool:
+    """Among secrets, only what is plainly an attempt at the right value. The line number shows the rest."""
+    given, kind = error["input"], error["type"]
+    if not secrets:
+        return not re.search(rf"{_ADDRESS.pattern}|\{{", json.dumps(given, default=str))
+    if not isinstance(given, str):
+        return kind.startswith(("greater_than", "less_than"))
+    if kind == "literal_error":
+        return bool(get_close_matches(given.lower(), re.findall(r"'(.*?)'", error["msg"])))
+    return kind == "zoneinfo_str" and bool(_ZONE.fullmatch(given))
+
+
+def _without(given: object, message: str) -> str:
+    """Some of pydantic's checks end their message with the value."""
+    return message.removesuffix(f": {given}")
+
+
 def refusal(path: Path, place: Place, problem: str) -> InputError:
-    name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
     line = _line(path, place) or _line(path, place[:-1])
-    return InputError(f"{path}{f', line {line}' if line else ''}: {name or 'the file'} {problem}.")
+    return InputError(f"{path}{f', line {line}' if line else ''}: {_name(place) or 'the file'} {problem}.")
+
+
+def _name(place: Place) -> str:
+    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{_key(part)}" for part in place).lstrip(".")
 
 
 def choices(word: str, known: Sequence[str]) -> str:
@@ -90,11 +131,6 @@ def _table(model: Any, place: Place) -> Any:
 
 def _keys(model: Any, place: Place) -> list[str]:
     return [name for name, field in _table(model, place).model_fields.items() if not field.exclude]
-
-
-def _is_secret(model: Any, place: Place) -> bool:
-    fields = _table(model, place).model_fields
-    return any(not fields[part].repr or "Secret" in str(fields[part].annotation) for part in place if part in fields)
 
 
 def _line(path: Path, place: Place) -> int | None:
