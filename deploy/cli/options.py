@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from deploy.cli.sites import named_or_example
 from perception.errors import InputError
 
 
@@ -16,7 +17,9 @@ class RobotKind(StrEnum):
     ICUB = "icub"
 
 
-SiteArgument = Annotated[Path | None, typer.Argument(help="The site's folder; by default, the built-in example.")]
+_SITE_HELP = "The site's folder; by default the one that you are in, or else the built-in example."
+SiteArgument = Annotated[Path | None, typer.Argument(callback=named_or_example, help=_SITE_HELP)]
+SiteOption = Annotated[Path | None, typer.Option(callback=named_or_example, help=_SITE_HELP)]
 Robot = Annotated[RobotKind | None, typer.Option(case_sensitive=False, help="By default, the site's.")]
 Headless = Annotated[bool, typer.Option("--headless", help="Serve no console and open no browser.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")]

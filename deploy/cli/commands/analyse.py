@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli.output import JsonFlag, Output
+from deploy.cli.sites import named_or_enclosing
 
 app = typer.Typer()
 
@@ -17,7 +18,8 @@ def analyse(
         Path | None, typer.Option(metavar="OUT", help="Write a video of what was seen; for several, name a folder.")
     ] = None,
     site: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Use this site's camera, gestures and alarm.")
+        Path | None,
+        typer.Option(metavar="DIR", callback=named_or_enclosing, help="Use this site's camera, gestures and alarm."),
     ] = None,
     json: JsonFlag = False,
 ) -> None:

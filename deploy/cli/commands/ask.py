@@ -7,6 +7,7 @@ import typer
 
 from deploy.cli.options import RecordedSite
 from deploy.cli.output import JsonFlag, Output
+from deploy.cli.sites import recorded_site
 
 app = typer.Typer()
 
@@ -23,7 +24,6 @@ def ask(
     from contextlib import closing
 
     from deploy.runtime.extensions import builder
-    from deploy.site.folder import open_site
     from perception.errors import InputError
     from perception.percepts.speech import LONGEST_UTTERANCE
     from trees.engine.forking import explainer_for
@@ -31,8 +31,8 @@ def ask(
 
     if any(len(question) > LONGEST_UTTERANCE for question in questions):
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
-    build = builder(open_site(site) if site else None)
     with closing(Recording(recording)) as opened:
+        build = builder(recorded_site(site, opened.header))
         explainer = explainer_for(opened.header.policy, opened.notable(until=at), build, opened.header.outline)
     for question in questions:
         answer = explainer.answer(question)

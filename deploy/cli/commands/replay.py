@@ -7,6 +7,7 @@ import typer
 
 from deploy.cli.options import RecordedSite
 from deploy.cli.output import JsonFlag, Output
+from deploy.cli.sites import recorded_site
 
 app = typer.Typer()
 
@@ -22,18 +23,17 @@ def replay(
     from contextlib import closing
 
     from deploy.runtime.extensions import builder
-    from deploy.site.folder import open_site
     from trees.engine.engine import Engine
     from trees.engine.recording.reader import Recording
     from trees.engine.replay import first_difference
 
-    extended = open_site(site) if site else None
-    if not check:
-        from deploy.console.replaying import show
-
-        show(recording, extended)
-        return
     with closing(Recording(recording)) as opened:
+        extended = recorded_site(site, opened.header)
+        if not check:
+            from deploy.console.replaying import show
+
+            show(recording, extended)
+            return
         ticks, difference = first_difference(opened, Engine(opened.header.policy, builder(extended)))
     sentence = f"{recording} differs: {difference}." if difference else f"All {ticks} ticks replay the same."
     Output(json).line("summary", sentence, passed=not difference, ticks=ticks, difference=difference)

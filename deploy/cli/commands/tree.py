@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from deploy.cli.sites import named_or_enclosing
 from perception.errors import InputError
 
 app = typer.Typer()
@@ -22,7 +23,9 @@ class Format(StrEnum):
 def tree(
     format_: Annotated[Format | None, typer.Option("--format", help="By default the file's ending, or text.")] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Write to this file.")] = None,
-    site: Annotated[Path | None, typer.Option(help="Include this site's own branches.")] = None,
+    site: Annotated[
+        Path | None, typer.Option(callback=named_or_enclosing, help="Include this site's own branches.")
+    ] = None,
 ) -> None:
     """Draw the behaviour tree."""
     from deploy.runtime.extensions import builder
