@@ -38,11 +38,15 @@ class Speak(Action):
     def whom(self) -> int | None:
         return self.board[SERVING]
 
+    @property
+    def is_silent(self) -> bool:
+        return self.board[HALTED_BY] is not None or Ability.SPEAK not in self.board[ROBOT].abilities
+
     def act(self) -> Status:
         if self.hold:
             return Status.SUCCESS if self.hold.outcome else Status.RUNNING
         words = self.words()
-        silent = self.board[HALTED_BY] is not None or Ability.SPEAK not in self.board[ROBOT].abilities
+        silent = self.is_silent
         if silent or self.send(Say(words)):
             self.desk.said.append(words)
         return Status.SUCCESS if silent else Status.RUNNING

@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -31,6 +31,8 @@ class Worker:
 
     def __init__(self, target: str, *args: object, prefix: Sequence[str] = ()) -> None:
         self.target, self._args, self._prefix = target, args, prefix
+        self.overhear: Callable[[object], None] = lambda _: None
+        """See `Link`. It outlasts a restart."""
         self._start()
 
     def _start(self) -> None:
@@ -44,7 +46,7 @@ class Worker:
                 stdout=2,
                 start_new_session=True,
             )
-        self.link = Link(ours.detach())
+        self.link = Link(ours.detach(), lambda message: self.overhear(message))
         self.link.send(self._args)
 
     @property

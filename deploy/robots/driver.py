@@ -1,5 +1,6 @@
 """The little that differs between robots. The pilot builds every command out of these calls."""
 
+import math
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -29,6 +30,18 @@ class Reading:
     """Why the robot will not wake up or move, as a sentence for staff. Empty again once it will."""
     disabled: bool = False
     """The motors are off and must be left off. Neither `wake` nor `rest` is called meanwhile."""
+
+
+@dataclass(frozen=True)
+class Latch:
+    """What stops the pilot whatever its orders are. It is no command, so no leaf can send or cancel one."""
+
+    pressed: bool = False
+    """Staff's stop button is down."""
+    touch_stop_s: float = 0.0
+    """How long a touch on the head holds after the hand has gone."""
+    touched_at: float = -math.inf
+    """The last touch, for a pilot that has been restarted since."""
 
 
 class Driver(Protocol):
@@ -73,6 +86,14 @@ class Driver(Protocol):
 
     def listen(self, phrases: Sequence[str]) -> None:
         """Recognise these phrases from now on; none means stop listening."""
+
+
+@runtime_checkable
+class Queuing(Protocol):
+    """A driver in which a `wake`, a `rest` or a set-point may wait for its turn."""
+
+    def withdraw(self) -> None:
+        """Drop those that have not been sent to the robot yet."""
 
 
 @runtime_checkable

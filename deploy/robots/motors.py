@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from behaviours.commands.robot import DeskMotion, LookAt, Perform
-from deploy.robots.driver import Driver, LinkError, Reading
+from deploy.robots.driver import Driver, LinkError, Queuing, Reading
 from deploy.robots.motions import Motion, MotionCommand, MotionError, Withdraw
 from deploy.robots.mover import Mover
-from knowledge.bodies.gate import Gate
+from knowledge.bodies.gate import LONGEST_STEP_S, Gate
 from knowledge.bodies.kinematics import Body
 
 WAKING_S = 15.0
+STUCK_S, LAG_RAD, BUDGED_RAD = 8.0, 0.1, 0.02
+"""A joint is stuck once it has lagged its set-point for this long in all, without budging."""
 PARKING_S = 2.5
 """The most time given to folding the arms before the motors go off."""
 _OWN = -1
@@ -34,8 +36,22 @@ class Motors:
         self._awake = self._resting = self._over_desk = False
         self._waking_until: float | None = None
         self._parking_until: float | None = None
+        self._disabled = self._would_not_wake = False
+        self._refusal = ""
+        self._lagged_s, self._lagged_at = np.zeros_like(self.measured), self.measured
+        self._stuck = ""
+
+    @property
+    def fault(self) -> str:
+        """What the motors' own behaviour shows to be wrong, for a robot that gives no cause itself."""
+        if self._would_not_wake:
+            return f"It did not wake up within {WAKING_S:g} s. Check its emergency button and the motors' power."
+        return self._stuck and f"These joints do not move when told to: {self._stuck}. Is something in their way?"
 
     def start(self, t: float, handle: int, command: MotionCommand) -> None:
+        if self._disabled:
+            self._finish(handle, False, self._refusal or "its motors have been switched off")
+            return
         try:
             motion = Motion(command, self._gate, self._driver, self._mover)
         except MotionError as error:
@@ -77,6 +93,10 @@ class Motors:
     def halt(self, why: str, *, linked: bool) -> None:
         """Fail every motion, and hold the joints that were moving where they were last seen."""
         self._abandon(why)
+        if linked and isinstance(self._driver, Queuing):
+            self._driver.withdraw()
+            # So that either is asked for again.
+            self._resting, self._waking_until = self._resting and not self._awake, None
         under_way = np.flatnonzero((self._mover.setpoint != self.measured) & self._mover.moving)
         self._mover.reset(self.measured)
         self._parking_until = None
@@ -93,6 +113,8 @@ class Motors:
                 raise LinkError("the encoders gave no number")
             self.measured, self._encoders = measured, dict(reading.joints)
         awake = reading.awake or self._dry_run
+        self._disabled, self._refusal = reading.disabled and not self._dry_run, "" if awake else reading.fault
+        self._would_not_wake &= not awake
         if awake != self._awake:
             self._awake, self._waking_until = awake, None
             if not awake:
@@ -103,9 +125,14 @@ class Motors:
     def drive(self, t: float, dt: float) -> None:
         if not self._awake:
             if self._waking_until is not None and t > self._waking_until:
-                self._waking_until = None
+                self._waking_until, self._would_not_wake = None, True
                 self._abandon("the robot did not wake up")
+            elif self._refusal or self._would_not_wake:
+                # Waking is still tried, but the desk does not wait for it again.
+                self._abandon(self._refusal or "the robot did not wake up")
             return
+        if self._motions or self._mover.moving:
+            self._watch_joints(min(dt, LONGEST_STEP_S))
         for handle, motion in list(self._motions.items()):
             if not motion.done and (handle == _OWN or _OWN not in self._motions or motion.parts == {"head"}):
                 self._advance(t, handle, motion)
@@ -125,12 +152,19 @@ class Motors:
             if self._awake and (self._mover.moving or self._motions) and t < self._parking_until:
                 self.drive(t, dt)
                 return False
-            if not self._dry_run:
+            if not (self._dry_run or self._disabled):
                 self._driver.rest()
             self._mover.reset(self.measured)
             self._motions.clear()
             self._resting, self.engaged, self._waking_until = True, False, None
         return True
+
+    def _watch_joints(self, dt: float) -> None:
+        budged = np.abs(self.measured - self._lagged_at) > BUDGED_RAD
+        lagging = (np.abs(self._mover.setpoint - self.measured) > LAG_RAD) & ~self._body.is_hand
+        self._lagged_at = np.where(budged, self.measured, self._lagged_at)
+        self._lagged_s = np.where(budged, 0.0, self._lagged_s + dt * lagging)
+        self._stuck = ", ".join(self._body.names[i] for i in np.flatnonzero(self._lagged_s > STUCK_S))
 
     def _advance(self, t: float, handle: int, motion: Motion) -> None:
         try:

@@ -27,7 +27,7 @@ from behaviours.commands.robot import (
     Say,
     ShowPage,
 )
-from deploy.robots.driver import Driver, LinkError, Reading
+from deploy.robots.driver import Driver, Latch, LinkError, Reading
 from deploy.robots.motions import MotionCommand
 from deploy.robots.motors import Motors
 from deploy.robots.settings import RobotSettings
@@ -58,7 +58,8 @@ Standing = Freeze | Rest | Light | ShowPage | Listen
 class Pilot:
     """A `Port`. It connects at the first poll, which passes on an `InputError`, and again whenever the link is lost.
 
-    Each handle gets one `Outcome`. For a standing command that comes when it is cancelled.
+    Each handle gets one `Outcome`. For a standing command that comes when it is cancelled. While the stop button is
+    down, or the head has been touched, the robot is still and silent whatever the orders say.
     """
 
     def __init__(self, driver: Driver, body: Body, settings: RobotSettings) -> None:
@@ -82,6 +83,14 @@ class Pilot:
         self._posture = self._compared = np.full(len(body.names), math.inf)
         self._ever_linked = self.frozen = self._resting = self._unsettled = False
         self._early: list[Order] = []
+        self._latch, self._latched, self._touched_at = Latch(), False, -math.inf
+
+    def set_latch(self, latch: Latch) -> None:
+        self._latch, self._touched_at = latch, max(self._touched_at, latch.touched_at)
+        try:
+            self._mind_latch()
+        except LinkError as error:
+            self._lose(str(error))
 
     def send(self, order: Order) -> None:
         if self._t == -math.inf:
@@ -105,6 +114,7 @@ class Pilot:
                 self._connect()
             elif self.reading is not None:
                 self._sense(self._driver.read())
+            self._mind_latch()
         except LinkError as error:
             self._lose(str(error))
         while self._early:
@@ -122,8 +132,9 @@ class Pilot:
         dt, self._t = t - self._t, t
         with contextlib.suppress(LinkError):
             if self.reading is not None and self._motors.engaged and not self.frozen:
-                self._motors.sense(self._driver.read())
-                return self._motors.rest(t, dt)
+                self._sense(self._driver.read())
+                self._mind_latch()
+                return self.frozen or self._motors.rest(t, dt)
         return True
 
     def _start(self, handle: int, command: Command) -> None:
@@ -136,6 +147,8 @@ class Pilot:
             self._review()
             if isinstance(command, Freeze | Rest):
                 self._motors.halt(self._held(), linked=self.reading is not None)
+        elif isinstance(command, Say) and self._latched:
+            self._finish(handle, False, self._held())
         elif isinstance(command, Say):
             if self._speech:
                 self._cancel(self._speech[0])
@@ -161,6 +174,24 @@ class Pilot:
         else:
             self._motors.release(handle, "cancelled")
 
+    def _mind_latch(self) -> None:
+        touched = bool(self.reading and self.reading.head_touched)
+        if touched:
+            self._touched_at = self._t
+        latched = self._latch.pressed or touched or self._t < self._touched_at + self._latch.touch_stop_s
+        if latched == self._latched:
+            return
+        self._latched = latched
+        self._review()
+        if not latched:
+            self._motors.relax()
+            return
+        self._motors.halt(self._held(), linked=self.reading is not None)
+        if self._speech:
+            self._finish(self._speech[0], False, self._held())
+            self._speech = None
+            self._driver.hush()
+
     def _connect(self) -> None:
         try:
             self._driver.connect()
@@ -178,7 +209,9 @@ class Pilot:
             self._finish(self._speech[0], False, f"the link was lost: {why}")
             self._speech = None
         why = why or "the robot does not answer"
-        self._report(RobotState(abilities=self._state.abilities, detail=why, desk=self._body.desk))
+        self._report(
+            RobotState(False, self._state.abilities, detail=why, desk=self._body.desk, fault=self._state.fault)
+        )
         self._driver.close(hand_back=False)
 
     def _sense(self, reading: Reading) -> None:
@@ -186,13 +219,14 @@ class Pilot:
         self.reading = reading
         self._inputs += reading.heard
         battery = None if reading.battery is None else float(round(reading.battery))
-        if (sensed := (self._driver.abilities, reading.head_touched, battery, reading.hot)) != self._sensed:
+        fault = reading.fault or self._motors.fault
+        sensed = self._driver.abilities, reading.head_touched, battery, reading.hot, fault, reading.disabled
+        if sensed != self._sensed:
             self._sensed = sensed
             abilities = tuple(sorted(self._driver.abilities - self._withheld))
             hot = ", ".join(reading.hot)
-            self._report(
-                RobotState(True, abilities, bool(reading.head_touched), battery, bool(hot), hot, self._body.desk)
-            )
+            state = RobotState(True, abilities, bool(reading.head_touched), battery, bool(hot), hot, self._body.desk)
+            self._report(replace(state, fault=fault, disabled=reading.disabled))
         if self._speech and (not reading.speaking or self._t > self._speech[1]):
             (handle, _), self._speech = self._speech, None
             self._finish(handle, not reading.speaking, "the speech did not end in time" if reading.speaking else "")
@@ -230,7 +264,7 @@ class Pilot:
 
     def _review(self) -> None:
         kinds = set(map(type, self._standing.values()))
-        self.frozen, self._resting, self._unsettled = Freeze in kinds, Rest in kinds, True
+        self.frozen, self._resting, self._unsettled = self._latched or Freeze in kinds, Rest in kinds, True
 
     def _held(self) -> str:
         return "the robot is stopped" if self.frozen else "the robot is resting"

@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from deploy.processes.clock import Clock
 from deploy.processes.link import Link
 from deploy.processes.slot import Slot
-from deploy.robots.driver import Driver, LinkError, Solver
+from deploy.robots.driver import Driver, Latch, LinkError, Solver
 from deploy.robots.pilot import Pilot
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import FRAME_S, SimDriver
@@ -22,6 +22,8 @@ from knowledge.bodies.silhouette import own_arms
 from perception.percepts.frames import Frame
 
 POLL_S = 0.04
+CONNECTING_S = 120.0
+"""Taking a robot over is many calls, and may wait for it to change its posture."""
 EXPOSURE_LAG_S = 0.04
 """How long before it was asked for a real picture is taken to have been exposed."""
 _DRIVERS = {"pepper": "deploy.robots.pepper.driver:PepperDriver", "icub": "deploy.robots.icub.driver:IcubDriver"}
@@ -44,7 +46,9 @@ def serve(link: Link, settings: RobotSettings, clock: Clock, frames: Slot[Frame]
 
     def obey(wait_s: float) -> None:
         for message in link.receive(wait_s):
-            if not isinstance(message, Stage):
+            if isinstance(message, Latch):
+                pilot.set_latch(message)
+            elif not isinstance(message, Stage):
                 pilot.send(message)
             elif isinstance(driver, SimDriver):
                 driver.stage(message)
@@ -54,7 +58,9 @@ def serve(link: Link, settings: RobotSettings, clock: Clock, frames: Slot[Frame]
             # First, so that nothing moves on before a stop that came while a driver call was waiting.
             obey(0.0)
             due = clock() + POLL_S
-            for item in pilot.poll(clock()):
+            with link.busy(0.0 if pilot.reading else CONNECTING_S):
+                inputs = pilot.poll(clock())
+            for item in inputs:
                 link.send(item)
             camera.note(pilot.reading.joints if pilot.reading else None)
             if filming.done():
@@ -68,6 +74,7 @@ def serve(link: Link, settings: RobotSettings, clock: Clock, frames: Slot[Frame]
             obey(0.0)
             while not pilot.park(clock()):
                 time.sleep(POLL_S)
+                obey(0.0)
         finally:
             # What takes over may move the robot, and a stop must outlast a restart.
             driver.close(hand_back=not pilot.frozen)

@@ -33,6 +33,8 @@ class Loop:
         self._unserved.clear()
         inputs = self.injector.sift(t, inputs, self.engine.state.debugging.paused)
         began = time.perf_counter()
+        for service in self.services:
+            service.heed(inputs)
         moment = self.engine.tick(t, self.setup.now(t), inputs)
         for order in moment.orders:
             self._dispatch(order)

@@ -1,4 +1,4 @@
-"""A service in a process of its own, restarted when it dies or freezes."""
+"""A service in a process of its own, restarted when it dies or its work loop hangs."""
 
 import logging
 import pkgutil
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from behaviours.commands.base import Cancel, Order, Outcome, Start
-from deploy.processes.link import Link
+from deploy.processes.link import STARTING_S, Link
 from deploy.processes.worker import Refusal, Worker
 from deploy.runtime.service import Service, Setup
 from perception.errors import InputError
@@ -93,11 +93,17 @@ def hosted(target: str, setup: Setup, ports: tuple[str, ...] = (), *, follows: b
 def host(link: Link, target: str, setup: Setup) -> None:
     with closing(pkgutil.resolve_name(target)(setup)) as service:
         link.send(READY)
+        # Its first round may have weeks of chores to catch up with.
+        patience_s = STARTING_S
         while True:
             ending = link.closed.is_set()
             for message in link.receive(0.0 if ending else 0.05):
                 (service.send if isinstance(message, Start | Cancel) else service.follow)(message)
-            for result in service.poll(setup.clock()):
-                link.send(result)
+                link.pulse()
+            with link.busy(patience_s):
+                for result in service.poll(setup.clock()):
+                    link.pulse()
+                    link.send(result)
+            patience_s = 0.0
             if ending:
                 return

@@ -1,6 +1,6 @@
 """Whatever stands around the tree: it carries out commands, brings inputs, or follows the ticks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -75,6 +75,9 @@ class Service:
 
     def poll(self, t: float) -> Iterable[Input]:
         return ()
+
+    def heed(self, inputs: Sequence[Input]) -> None:
+        """Called with each tick's inbox, before the tree has it."""
 
     def follow(self, moment: Moment) -> None:
         """Called after each tick."""

@@ -52,7 +52,8 @@ def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) ->
     for percept in sight.watcher.finish():
         link.send(percept)
     link.send(ENDED)
-    link.closed.wait()
+    while not link.closed.is_set():
+        link.receive(1.0)
 
 
 def _played(video: Video, link: Link, clock: Clock) -> Iterator[Frame]:
@@ -62,9 +63,11 @@ def _played(video: Video, link: Link, clock: Clock) -> Iterator[Frame]:
             return
     start = clock()
     for frame in video:
+        link.pulse()
         early = start + frame.t - clock()
         if early > -1.5 / video.fps or frame.t == 0:
-            time.sleep(max(0.0, early))
+            with link.busy(early):
+                time.sleep(max(0.0, early))
             yield replace(frame, t=start + frame.t)
 
 
@@ -79,6 +82,7 @@ def _taken(slot: Slot[Frame], link: Link) -> Iterator[Frame]:
         if frame := slot.take():
             yield frame
         else:
+            link.pulse()
             time.sleep(0.005)
 
 

@@ -9,6 +9,7 @@ import typer
 
 from deploy.cli.options import Debug, Headless, Record, Robot
 from deploy.cli.output import JsonFlag, Output
+from deploy.cli.sites import named_only
 from deploy.scenarios import BUILT_IN, built_in_names
 from perception.errors import InputError
 
@@ -19,7 +20,7 @@ app = typer.Typer()
 def demo(
     scenario: Annotated[str, typer.Argument(help="A built-in scenario's name, or a scenario file.")] = "greeting",
     robot: Robot = None,
-    site: Annotated[Path | None, typer.Option(help="Have this site's own robot perform.")] = None,
+    site: Annotated[Path | None, typer.Option(callback=named_only, help="Have this site's own robot perform.")] = None,
     headless: Headless = False,
     fast: Annotated[bool, typer.Option("--fast", help="Skip the pixels, and run on a virtual clock.")] = False,
     lockstep: Annotated[
