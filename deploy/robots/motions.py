@@ -42,7 +42,9 @@ PASSED_RAD = 0.08
 """A keyframe on the way is left this early, so that the motion flows through it."""
 WORST_MISS_M = 0.04
 SLACK_S = 2.0
-"""A keyframe may take this long, and twice its time at top speed."""
+"""A keyframe may take this long, and twice its time at top speed, or this long since it last came nearer."""
+PROGRESS_S = 0.01
+"""A robot may slow its arms near people, so a keyframe is waited for while it comes this much nearer, at top speed."""
 
 
 class MotionError(Exception):
@@ -62,6 +64,7 @@ class Motion:
         self._solving: Future[Angles | None] | None = None
         self._deadline: float | None = None
         self._reached: float | None = None
+        self._left_s = math.inf
         try:
             self._following = Following(command, gate.body) if isinstance(command, Follow) else None
         except ValueError as error:
@@ -79,11 +82,13 @@ class Motion:
         joints = [self._body.index[name] for name in keyframe.joints]
         if self._deadline is None:
             mover.aim(keyframe.joints, measured, direct=keyframe.within is not None)
-            seconds = mover.seconds_to_go(joints, measured)
-            self._deadline, self._reached = t + SLACK_S + 2 * seconds, None
+            self._left_s = mover.seconds_to_go(joints, measured)
+            self._deadline, self._reached = t + SLACK_S + 2 * self._left_s, None
         if self._reached is None:
             excess = self._excess(keyframe, last, mover, measured)[joints]
             if excess.max() > 0:
+                if (left_s := mover.seconds_to_go(joints, measured)) < self._left_s - PROGRESS_S:
+                    self._left_s, self._deadline = left_s, max(self._deadline, t + SLACK_S)
                 if t > self._deadline:
                     raise MotionError(f"{self._body.names[joints[excess.argmax()]]} did not arrive in time")
                 return
