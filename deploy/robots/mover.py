@@ -4,6 +4,7 @@ import numpy as np
 
 from knowledge.bodies.anatomy import Angles
 from knowledge.bodies.gate import LONGEST_STEP_S, Gate
+from knowledge.bodies.kinematics import ROUNDING_RAD
 from knowledge.bodies.routing import detour
 from perception.arrays import Floats
 
@@ -33,12 +34,15 @@ class Mover:
         self.moving = False
 
     def aim(self, joints: Angles, measured: Floats, *, direct: bool = False) -> None:
-        before = self.goal.copy()
+        before, was_within = self.goal.copy(), self._body.excess(self.setpoint).max() <= ROUNDING_RAD
         for name, angle in joints.items():
             i = self._body.index[name]
             self.goal[i] = angle
             if not self._velocity[i] and abs(self.setpoint[i] - measured[i]) > self._lead[i] / 3:
                 self.setpoint[i] = measured[i]
+        if was_within:
+            # The encoders of some joints and the set-points of the others may add up to a posture past a limit.
+            self.setpoint = self._body.limit(self.setpoint)
         self.goal = self._body.limit(self.goal)
         self.moving = True
         for side, arm in self._arms.items():

@@ -13,6 +13,8 @@ from perception.percepts.base import Point
 
 WORST_POINTING = math.radians(45)
 """An arm further than this from the true direction would mislead."""
+BEND_COST = math.radians(3)
+"""Each further bend of the arm is used only where it points this much better."""
 
 
 def look_at(body: Body, target: Point, joints: Angles) -> dict[str, float]:
@@ -45,23 +47,35 @@ def point_at(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str,
     pitch, roll = arm.shoulder
     torso = body.frames(body.vector(joints))[body.index[body.joint(pitch).parent]]
     towards = np.linalg.solve(torso, (*target, 1))[:3] - body.joint(roll).anchor
-    angles, directions = _directions(body, side)
-    cosines = directions @ towards / max(float(np.linalg.norm(towards)), 1e-9)
-    while cosines[best := cosines.argmax()] > math.cos(WORST_POINTING):
-        posture = {**arm.pointing, pitch: float(angles[best, 0]), roll: float(angles[best, 1])}
-        if gate.is_clear(body.vector({**joints, **posture})):
-            return posture
-        cosines[np.abs(angles - angles[best]).max(1) < 0.1] = -1
-    return None
+    towards /= max(float(np.linalg.norm(towards)), 1e-9)
+    found, worst = None, WORST_POINTING
+    for held, angles, directions in _directions(body, side):
+        cosines = directions @ towards
+        while worst > 0 and cosines[best := cosines.argmax()] > math.cos(worst):
+            posture = {**held, pitch: float(angles[best, 0]), roll: float(angles[best, 1])}
+            if gate.is_clear(body.vector({**joints, **posture})):
+                found, worst = posture, math.acos(min(cosines[best], 1.0)) - BEND_COST
+            cosines[np.abs(angles - angles[best]).max(1) < 0.1] = -1
+    return found
 
 
 @cache
-def _directions(body: Body, side: Side) -> tuple[Floats, Floats]:
-    """Where the straight arm points over a grid of shoulder angles. A search of it meets no singularity."""
-    arm = body.arms[side]
+def _directions(body: Body, side: Side) -> list[tuple[Angles, Floats, Floats]]:
+    """For each way to hold the arm, a grid of the shoulder angles within the limits, and where each points.
+
+    A search of it meets no singularity.
+    """
+    arm, (rows, bounds) = body.arms[side], body.inequalities
     pitch, roll = map(body.joint, arm.shoulder)
-    straight = np.subtract(body.palm(side, {**arm.pointing, pitch.name: 0.0, roll.name: 0.0}), roll.anchor)
     pitches, rolls = (np.arange(joint.low, joint.high, 0.025) for joint in (pitch, roll))
-    rolled = turn(roll.axis, rolls) @ (straight / np.linalg.norm(straight))
-    directions = np.einsum("pij,rj->pri", turn(pitch.axis, pitches), rolled)
-    return np.stack(np.meshgrid(pitches, rolls, indexing="ij"), -1).reshape(-1, 2), directions.reshape(-1, 3)
+    angles = np.stack(np.meshgrid(pitches, rolls, indexing="ij"), -1).reshape(-1, 2)
+    grids: list[tuple[Angles, Floats, Floats]] = []
+    for held in ({**arm.pointing, **bend} for bend in ({}, *arm.bends)):
+        hanging = {**held, pitch.name: 0.0, roll.name: 0.0}
+        down = np.subtract(body.palm(side, hanging), roll.anchor)
+        rolled = turn(roll.axis, rolls) @ (down / np.linalg.norm(down))
+        directions = np.einsum("pij,rj->pri", turn(pitch.axis, pitches), rolled).reshape(-1, 3)
+        sums = rows @ body.vector(hanging) + angles @ rows[:, [body.index[name] for name in arm.shoulder]].T
+        allowed = (sums <= bounds).all(1)
+        grids.append((held, angles[allowed], directions[allowed]))
+    return grids

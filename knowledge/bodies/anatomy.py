@@ -4,6 +4,7 @@ Every position and axis is given in the lobby frame with all joints at zero, so 
 until a joint turns (the product-of-exponentials form). A link takes the name of the joint that moves it.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -44,6 +45,15 @@ class Coupling:
     rows: tuple[Point, ...]
 
 
+@dataclass(frozen=True)
+class LinearLimit:
+    """The weighted sum of some joints of one part, such as a tendon's length, lies from `low` to `high` degrees."""
+
+    weights: Mapping[str, float]
+    low: float = -math.inf
+    high: float = math.inf
+
+
 @dataclass(frozen=True, eq=False)
 class Shape:
     """`size` holds half-extents. A capsule or cylinder lies along its z: (radius, radius, half the straight length)."""
@@ -77,6 +87,8 @@ class Arm:
     """A straight arm, held out ahead."""
     fingers: Ball | None = None
     """What touches things, on an arm that can push them."""
+    bends: tuple[Angles, ...] = ()
+    """Changes to `pointing`, for directions that the shoulder's limits deny the straight arm."""
 
 
 @dataclass(frozen=True)

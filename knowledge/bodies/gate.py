@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knowledge.bodies.kinematics import Body
+from knowledge.bodies.kinematics import ROUNDING_RAD, Body
 from perception.arrays import Floats
 
 TOP_SPEED = {"head": 2.0, "torso": 0.7, "left_arm": 2.2, "right_arm": 2.2}
@@ -22,6 +22,8 @@ class Gate:
         self.body = body
         self.speed = np.array([min(joint.speed, TOP_SPEED[joint.part]) for joint in body.joints])
         self._not_head = np.array([joint.part != "head" for joint in body.joints])
+        parts, limited = np.array([joint.part for joint in body.joints]), body.inequalities[0].any(0)
+        self._tied = [np.flatnonzero(limited & (parts == part)) for part in np.unique(parts[limited])]
         self._links = np.array([body.index[ball.link] for ball in body.balls])
         self._centres = np.array([(*ball.centre, 1.0) for ball in body.balls])[:, :, None]
         self._radii = np.array([ball.radius for ball in body.balls])
@@ -47,13 +49,14 @@ class Gate:
     def step(self, current: Floats, wanted: Floats, dt: float) -> Floats:
         """The set-point that may follow `current` after `dt` seconds on the way to `wanted`.
 
-        A body found outside its limits or workspace is let back in at the same speeds, and never further out.
+        A body found outside its limits or workspace may stand still. Otherwise it is let back in at the same speeds,
+        and never further out.
         """
         if not np.isfinite(current.sum() + wanted.sum() + dt):
             raise ValueError("A motion must be made of finite numbers.")
-        most = self.speed * min(max(dt, 0.0), LONGEST_STEP_S)
-        low, high = current - most, current + most
-        ahead: Floats = self.body.limit(self.body.limit(wanted).clip(low, high)).clip(low, high)
+        if (wanted == current).all():
+            return current.copy()
+        ahead = self._towards(current, self.body.limit(wanted), self.speed * min(max(dt, 0.0), LONGEST_STEP_S))
         if not (ahead != current)[self._not_head].any() or self.is_clear(ahead):
             return ahead
         floor = np.minimum(self.gaps(current), 0) - 1e-12
@@ -61,12 +64,20 @@ class Gate:
             return ahead
         # Blocked: keep whichever joints can still go, so that an arm slides along what is in its way.
         allowed = np.where(self._not_head, current, ahead)
+        excess = np.maximum(self.body.excess(allowed), ROUNDING_RAD)
         for i in np.flatnonzero(ahead != allowed):
             trial = allowed.copy()
             trial[i] = ahead[i]
-            if (self.gaps(trial) >= floor).all() and self._excess(trial) <= self._excess(allowed):
+            if (self.gaps(trial) >= floor).all() and (self.body.excess(trial) <= excess).all():
                 allowed = trial
         return allowed
 
-    def _excess(self, vector: Floats) -> float:
-        return float(np.abs(self.body.limit(vector) - vector).sum())
+    def _towards(self, current: Floats, goal: Floats, most: Floats) -> Floats:
+        """No joint moves by more than `most`. Those that share a linear limit keep to the straight line."""
+        low, high = current - most, current + most
+        ahead: Floats = self.body.limit(goal.clip(low, high)).clip(low, high)
+        for tied in self._tied:
+            way = goal[tied] - current[tied]
+            far = np.abs(way) > most[tied]
+            ahead[tied] = current[tied] + way * (most[tied][far] / np.abs(way[far])).min() if far.any() else goal[tied]
+        return ahead

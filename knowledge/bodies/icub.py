@@ -1,12 +1,12 @@
 """iCub 2.7 on its stand, with its waist 5 cm above the desk. Axes are from icub-models, limits from iCubGenova11.
 
-iCub publishes no top speeds, so those here are cautious ones. The legs do not move, the eyes only tilt, and one
-opening stands for the nine joints of each hand.
+iCub publishes no top speeds, so those here are cautious ones. The legs do not move, the eyes are kept parallel and
+only tilt, and one opening stands for the nine joints of each hand.
 """
 
 from math import radians
 
-from knowledge.bodies.anatomy import BASE, Arm, Ball, Desk, Eye, Joint, Keyframe, Shape, limb
+from knowledge.bodies.anatomy import BASE, Arm, Ball, Desk, Eye, Joint, Keyframe, LinearLimit, Shape, limb
 from knowledge.bodies.kinematics import Body
 from perception.percepts.base import Point
 
@@ -15,6 +15,10 @@ WAIST = 0.8
 WHITE, GREY, BLACK, RED = "#f4f4f2", "#8d939a", "#1c1e22", "#c8372d"
 CHEST, HEAD = "torso_yaw", "neck_yaw"
 ARM = ("shoulder_pitch", "shoulder_roll", "shoulder_yaw", "elbow", "wrist_prosup", "wrist_pitch", "wrist_yaw")
+PULLEYS = 1.71
+TENDON_MARGIN_DEG = 10.0
+"""A set-point leads its encoder by no more than this, so the tendons are safe even while a joint is jammed."""
+MARGIN_DEG = 0.5
 
 
 def _at(x: float, y: float, z: float) -> Point:
@@ -29,7 +33,7 @@ def _joint(name: str, part: str, parent: str, anchor: Point, axis: Point, low: f
 def _arm_joints(s: str, sign: int, part: str) -> list[Joint]:
     left = (
         ((0.0135, 0.12, 0.1748), (0.258819, 0.965926, 0.0), -95.5, 8.0),
-        ((0.022, 0.1063, 0.1748), (0.965926, -0.258819, 0.0), 0.0, 160.0),
+        ((0.022, 0.1063, 0.1748), (0.965926, -0.258819, 0.0), 25 + MARGIN_DEG, 100 - MARGIN_DEG),
         ((0.0106, 0.1094, 0.1517), (0.0, 0.0, -1.0), -32.0, 80.0),
         ((0.0256, 0.1094, 0.0157), (0.0, -1.0, 0.0), 15.0, 106.0),
         ((0.0106, 0.1094, -0.0201), (0.0, 0.0, -1.0), -60.0, 60.0),
@@ -41,6 +45,22 @@ def _arm_joints(s: str, sign: int, part: str) -> list[Joint]:
         joints.append(_joint(f"{s}_{name}", part, parent, (x, sign * y, z), (sign * a, b, sign * c), low, high))
         parent = f"{s}_{name}"
     return [*joints, Joint(f"{s}_hand", part, parent, _at(0.01, sign * 0.1, -0.2), (-sign, 0, 0), 0, 1, 1.5, True)]
+
+
+def _linear_limits(s: str) -> list[LinearLimit]:
+    """Those of icub-main's `iCubAdditionalArmConstraints`, which the firmware does not enforce."""
+    pitch, roll, yaw, elbow, prosup = (f"{s}_{name}" for name in ARM[:5])
+    slack, slope = TENDON_MARGIN_DEG, (28 - 23) / (80 + 37)
+    return [
+        # The lengths of the shoulder's tendons.
+        LinearLimit({pitch: 1, roll: -1}, -347 / PULLEYS + slack),
+        LinearLimit({pitch: 1, roll: -1, yaw: -1}, -366.57 / PULLEYS + slack, 112.42 / PULLEYS - slack),
+        LinearLimit({roll: 1, yaw: 1}, -66.6 + slack, 213.3 - slack),
+        # The upper arm stays off the trunk: the least roll falls from 28 degrees at a yaw of -37 to 23 at 80.
+        LinearLimit({roll: 1, yaw: slope}, 28 - 37 * slope + MARGIN_DEG),
+        # The forearm stays off the upper arm: it may turn 90 degrees at an elbow of 85, and 40 at 105.
+        *(LinearLimit({elbow: 2.5, prosup: sign}, high=90 + 2.5 * 85 - MARGIN_DEG) for sign in (1, -1)),
+    ]
 
 
 def _side_shapes(s: str, sign: int) -> list[Shape]:
@@ -76,9 +96,13 @@ def _posture(s: str, *degrees: float, hand: float) -> dict[str, float]:
 
 
 def _arm(s: str, sign: int) -> Arm:
-    shoulder, pointing = (f"{s}_shoulder_pitch", f"{s}_shoulder_roll"), _posture(s, -80, 20, 0, 16, 0, 0, 0, hand=1)
+    shoulder, pointing = (f"{s}_shoulder_pitch", f"{s}_shoulder_roll"), _posture(s, -80, 28, 0, 16, 0, 0, 0, hand=1)
     palm = _at(0.009, sign * 0.0843, -0.1858)
-    return Arm(shoulder, f"{s}_wrist_yaw", f"{s}_hand", palm, pointing, _arm_balls(s, sign)[-1])
+    bends = tuple(
+        {f"{s}_shoulder_yaw": radians(yaw), f"{s}_elbow": radians(elbow)}
+        for yaw, elbow in ((70, 16), (70, 35), (70, 55), (-30, 16), (-30, 40))
+    )
+    return Arm(shoulder, f"{s}_wrist_yaw", f"{s}_hand", palm, pointing, _arm_balls(s, sign)[-1], bends)
 
 
 STAND = Shape(BASE, "cylinder", (0.0, 0.0, 0.09), (0.14, 0.14, 0.09), BLACK)
@@ -93,17 +117,21 @@ ICUB = Body(
         _joint("neck_roll", "head", "neck_pitch", (0.0108, 0, 0.2643), (1, 0, 0), -20, 20),
         _joint("neck_yaw", "head", "neck_roll", (0.0108, 0, 0.242), (0, 0, 1), -45, 45),
         _joint("eyes_tilt", "head", HEAD, (0.062, 0, 0.3469), (0, -1, 0), -30, 30),
+        _joint("eyes_version", "head", "eyes_tilt", (0.062, 0.034, 0.3469), (0, 0, -1), -30, 30),
+        _joint("eyes_vergence", "head", "eyes_version", (0.062, 0.034, 0.3469), (0, 0, -1), 0, 45),
         *_arm_joints("l", 1, "left_arm"),
         *_arm_joints("r", -1, "right_arm"),
     ),
     couplings=(),
+    linear_limits=(*_linear_limits("l"), *_linear_limits("r")),
     neutral={
-        **dict.fromkeys(("torso_pitch", "torso_roll", "torso_yaw", "neck_roll", "neck_yaw", "eyes_tilt"), 0.0),
+        **dict.fromkeys(("torso_pitch", "torso_roll", "torso_yaw", "neck_roll", "neck_yaw"), 0.0),
+        **dict.fromkeys(("eyes_tilt", "eyes_version", "eyes_vergence"), 0.0),
         "neck_pitch": radians(10),
         **_posture("l", -30, 30, 0, 60, 0, 0, 0, hand=0.8),
         **_posture("r", -30, 30, 0, 60, 0, 0, 0, hand=0.8),
     },
-    eye=Eye("eyes_tilt", _at(0.062, 0.034, 0.3469), 72.0, "neck_yaw", ("neck_pitch", "eyes_tilt")),
+    eye=Eye("eyes_version", _at(0.062, 0.034, 0.3469), 72.0, "neck_yaw", ("neck_pitch", "eyes_tilt")),
     arms={"left": _arm("l", 1), "right": _arm("r", -1)},
     shapes=(
         STAND,
@@ -128,6 +156,6 @@ ICUB = Body(
     gestures={
         "wave": tuple(Keyframe(_posture("r", -75, 55, yaw, 90, 55, 0, 0, hand=1)) for yaw in (5, -28, 5, -28)),
         "bow": (Keyframe({"torso_pitch": radians(11)}, 0.5),),
-        "offer hand": (Keyframe(_posture("r", -60, 18, 15, 40, 0, 0, 0, hand=1), 3.0),),
+        "offer hand": (Keyframe(_posture("r", -62, 28, 38, 42, -25, 0, 0, hand=1), 3.0),),
     },
 )

@@ -6,13 +6,27 @@ from functools import cached_property
 
 import numpy as np
 
-from knowledge.bodies.anatomy import BASE, Angles, Arm, Ball, Coupling, Desk, Eye, Joint, Keyframe, Shape, point
+from knowledge.bodies.anatomy import (
+    BASE,
+    Angles,
+    Arm,
+    Ball,
+    Coupling,
+    Desk,
+    Eye,
+    Joint,
+    Keyframe,
+    LinearLimit,
+    Shape,
+    point,
+)
 from perception.arrays import Floats
 from perception.percepts.base import Point
 from perception.percepts.frames import Camera
 
 CURL = 1.6
 """Radians through which fingers turn from an open hand to a closed one."""
+ROUNDING_RAD = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +44,8 @@ class Body:
     balls: tuple[Ball, ...]
     desk: Desk
     gestures: Mapping[str, tuple[Keyframe, ...]]
+    linear_limits: tuple[LinearLimit, ...] = ()
+    """With the joints' ranges they bound a convex set, so a straight path between allowed postures is allowed."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -49,6 +65,17 @@ class Body:
     def is_hand(self) -> Floats:
         return np.array([joint.is_hand for joint in self.joints])
 
+    @cached_property
+    def inequalities(self) -> tuple[Floats, Floats]:
+        """The linear limits as `rows @ vector <= bounds`."""
+        sides = [
+            ([sign * limit.weights.get(name, 0.0) for name in self.names], sign * bound)
+            for limit in self.linear_limits
+            for sign, bound in ((-1, limit.low), (1, limit.high))
+            if np.isfinite(bound)
+        ]
+        return np.reshape([row for row, _ in sides], (-1, len(self.names))), np.radians([bound for _, bound in sides])
+
     def joint(self, name: str) -> Joint:
         return self.joints[self.index[name]]
 
@@ -59,11 +86,26 @@ class Body:
         return dict(zip(self.names, vector.tolist(), strict=True))
 
     def limit(self, vector: Floats) -> Floats:
-        """The nearest angles within the joint limits and the coupled limits."""
-        limited: Floats = np.minimum(np.maximum(vector, self._range[0]), self._range[1])
+        """The nearest angles, or nearly, within the joints' ranges, the linear limits and the coupled ranges."""
+        (least, most), (rows, bounds) = self._range, self.inequalities
+        limited: Floats = np.minimum(np.maximum(vector, least), most)
+        # Project onto the most broken limit, with the joints that can still give way, until none is broken.
+        while len(rows) and (over := rows @ limited - bounds).max() > ROUNDING_RAD:
+            row = rows[over.argmax()]
+            row = row * np.where(row > 0, limited > least, limited < most)
+            limited = (limited - row * over.max() / (row @ row)).clip(least, most)
         for i, on, (at, low, high) in self._couplings:
             limited[i] = min(max(limited[i], np.interp(limited[on], at, low)), np.interp(limited[on], at, high))
         return limited
+
+    def excess(self, vector: Floats) -> Floats:
+        """How far past each of its limits a posture is, in radians; zero for those that it keeps."""
+        (least, most), (rows, bounds) = self._range, self.inequalities
+        coupled = [
+            max(np.interp(vector[on], at, low) - vector[i], vector[i] - np.interp(vector[on], at, high))
+            for i, on, (at, low, high) in self._couplings
+        ]
+        return np.maximum(np.concatenate([least - vector, vector - most, rows @ vector - bounds, coupled]), 0.0)
 
     def hinges(self, vector: Floats) -> Floats:
         """The turn of each link, which for a hand is the curl of its fingers."""

@@ -17,6 +17,7 @@ from knowledge.bodies.anatomy import Angles, Ball, Keyframe, point
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.kinematics import Body
 from knowledge.bodies.model import skeleton
+from knowledge.bodies.reaching import limits_for
 from perception.arrays import Floats
 from perception.percepts.base import Point
 
@@ -35,7 +36,7 @@ ASIDE = (0.9, 1.15, 1.0)
 WATCH_BEYOND_M = 0.14
 """The eyes rest this far beyond the fingers, where a person's hand would come from."""
 PASSED_RAD, SETTLED_RAD = 0.15, 0.015
-_TORSO_RANGE = {"torso_pitch": (0.0, 0.6), "torso_yaw": (-0.6, 0.6), "torso_roll": (-0.01, 0.01)}
+_TORSO_RANGE = {"torso_pitch": (0.0, 0.6), "torso_yaw": (-0.7, 0.7), "torso_roll": (-0.01, 0.01)}
 
 
 class OutOfReach(Exception):
@@ -141,7 +142,7 @@ class DeskPath:
                 self.keyframes[-1] = Keyframe(self._joints, 0.0, SETTLED_RAD)
 
     def _solve(self, tip: Floats, steep: bool) -> dict[str, float]:
-        configuration, limit, posture, order = _solver(self._body)
+        configuration, limits, posture, order = _solver(self._body)
         aims = {
             f"{self._side}_fingers": (tip, 1.0),
             # The other hand is held clear, or leaning would bring it down on the desk.
@@ -154,7 +155,7 @@ class DeskPath:
             task.set_target(mink.SE3.from_translation(place))
         configuration.update(np.array([self._joints[name] for name in order]))
         for _ in range(2):
-            step = mink.solve_ik(configuration, [*tasks, posture], 1.0, "daqp", 2e-3, limits=[limit])
+            step = mink.solve_ik(configuration, [*tasks, posture], 1.0, "daqp", 2e-3, limits=limits)
             configuration.integrate_inplace(step, 1.0)
         solved = dict(zip(order, configuration.q.tolist(), strict=True))
         return self._body.named(self._body.limit(self._body.vector(solved | _open_hands(self._body))))
@@ -165,7 +166,7 @@ def _open_hands(body: Body) -> dict[str, float]:
 
 
 @cache
-def _solver(body: Body) -> tuple[mink.Configuration, mink.ConfigurationLimit, mink.PostureTask, list[str]]:
+def _solver(body: Body) -> tuple[mink.Configuration, list[mink.Limit], mink.PostureTask, list[str]]:
     spec = skeleton(body)
     for side, arm in body.arms.items():
         assert arm.fingers
@@ -177,4 +178,4 @@ def _solver(body: Body) -> tuple[mink.Configuration, mink.ConfigurationLimit, mi
     order = [model.joint(i).name for i in range(model.njnt)]
     posture = mink.PostureTask(model, [0.02 if name in _TORSO_RANGE else 0.008 for name in order])
     posture.set_target(np.array([body.neutral[name] for name in order]))
-    return mink.Configuration(model), mink.ConfigurationLimit(model), posture, order
+    return mink.Configuration(model), limits_for(body, model), posture, order

@@ -4,6 +4,7 @@ import math
 from functools import cache
 
 import mink
+import mujoco
 import numpy as np
 
 from knowledge.bodies.anatomy import Angles, Side
@@ -17,13 +18,27 @@ RESTARTS = 5
 """Seeded postures to try after the natural ones, since a descent can end against a joint limit."""
 
 
+class _LinearLimits(mink.Limit):
+    def __init__(self, body: Body, model: mujoco.MjModel) -> None:
+        rows, self._bounds = body.inequalities
+        self._rows = rows[:, [body.index[model.joint(i).name] for i in range(model.njnt)]]
+
+    def compute_qp_inequalities(self, configuration: mink.Configuration, dt: float) -> mink.Constraint:
+        return mink.Constraint(self._rows, self._bounds - self._rows @ configuration.q)
+
+
+def limits_for(body: Body, model: mujoco.MjModel) -> list[mink.Limit]:
+    """The joints' ranges and the body's linear limits, for mink to solve within."""
+    return [mink.ConfigurationLimit(model), _LinearLimits(body, model)]
+
+
 def reach(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str, float] | None:
     """Arm angles that bring the palm to `target`, the rest being as in `joints`; None if no free posture does."""
     body, arm = gate.body, gate.body.arms[side]
     if math.dist(target, body.palm(side, joints)) > 1.0:
         return None
     names = [name for name in body.parts[f"{side}_arm"] if name != arm.hand]
-    configuration, limit, order = _solver(body)
+    configuration, limits, order = _solver(body)
     palm = mink.FrameTask(f"{side}_palm", "site", position_cost=1.0, orientation_cost=0.0, lm_damping=1.0)
     palm.set_target(mink.SE3.from_translation(np.array(target, float)))
     still = mink.DofFreezingTask(configuration.model, [i for i, name in enumerate(order) if name not in names])
@@ -34,7 +49,7 @@ def reach(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str, fl
         angles = body.named(body.limit(body.vector({**joints, **start})))
         configuration.update(np.array([angles[name] for name in order]))
         for _ in range(30):
-            step = mink.solve_ik(configuration, [palm], 1.0, "daqp", 1e-4, limits=[limit], constraints=[still])
+            step = mink.solve_ik(configuration, [palm], 1.0, "daqp", 1e-4, limits=limits, constraints=[still])
             configuration.integrate_inplace(step, 1.0)
             if np.abs(step).max() < 2e-3:
                 break
@@ -45,6 +60,6 @@ def reach(gate: Gate, side: Side, target: Point, joints: Angles) -> dict[str, fl
 
 
 @cache
-def _solver(body: Body) -> tuple[mink.Configuration, mink.ConfigurationLimit, list[str]]:
+def _solver(body: Body) -> tuple[mink.Configuration, list[mink.Limit], list[str]]:
     model = skeleton(body).compile()
-    return mink.Configuration(model), mink.ConfigurationLimit(model), [model.joint(i).name for i in range(model.njnt)]
+    return mink.Configuration(model), limits_for(body, model), [model.joint(i).name for i in range(model.njnt)]

@@ -27,7 +27,7 @@ def _icub(s: str, side: str) -> list[Room]:
     # Its hands rest just over the desk, and just under the camera's view.
     return [
         (f"{s}_shoulder_pitch", f"{side} raise", -1, 0.03, 0.06),
-        (f"{s}_shoulder_roll", f"{side} spread", 1, 0.08, 0.15),
+        (f"{s}_shoulder_roll", f"{side} spread", 1, 0.04, 0.15),
         (f"{s}_shoulder_yaw", f"{side} turn", 1, 0.2, 0.15),
         (f"{s}_elbow", f"{side} bend", 1, 0.05, 0.22),
     ]

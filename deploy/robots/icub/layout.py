@@ -9,7 +9,7 @@ from knowledge.bodies.icub import ARM, WAIST
 from perception.percepts.base import Point
 
 _NAMES = {
-    "head": ("neck_pitch", "neck_roll", "neck_yaw", "eyes_tilt"),
+    "head": ("neck_pitch", "neck_roll", "neck_yaw", "eyes_tilt", "eyes_version", "eyes_vergence"),
     # The reverse of the order in the URDF and in iKin.
     "torso": ("torso_yaw", "torso_roll", "torso_pitch"),
     "left_arm": tuple(f"l_{name}" for name in ARM),
@@ -17,7 +17,6 @@ _NAMES = {
 }
 PLACES = {name: (board, axis) for board, names in _NAMES.items() for axis, name in enumerate(names)}
 _HANDS = {"l_hand": "left_arm", "r_hand": "right_arm"}
-_VERSION, _VERGENCE = 4, 5
 # Spread, thumb (opposition, proximal, distal), index and middle (proximal, distal), ring with little finger.
 _OPEN = (30.0, 20.0, 10.0, 10.0, 10.0, 10.0, 10.0, 10.0, 10.0)
 _CLOSED = (30.0, 60.0, 30.0, 40.0, 50.0, 60.0, 50.0, 60.0, 120.0)
@@ -32,9 +31,6 @@ def to_boards(joints: Mapping[str, float]) -> Degrees:
         else:
             board, axis = PLACES[name]
             degrees.setdefault(board, {})[axis] = math.degrees(value)
-    if "head" in degrees:
-        # The camera's pose assumes that the eyes look straight ahead.
-        degrees["head"] |= {_VERSION: 0.0, _VERGENCE: 0.0}
     return degrees
 
 
