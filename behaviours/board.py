@@ -32,8 +32,9 @@ class Key(Generic[T]):
     def dump(self, value: T) -> Any:
         return self._adapter.dump_python(value, mode="json")
 
-    def load(self, plain: Any) -> T:
-        return self._adapter.validate_python(plain)
+    def load(self, plain: Any, *, whole: bool = False) -> T:
+        """A field that the type does not have is left out or, if `whole`, refused."""
+        return self._adapter.validate_python(plain, extra="forbid" if whole else None)
 
 
 FROZEN: Key[tuple[str, ...]] = Key("frozen", tuple[str, ...], ())

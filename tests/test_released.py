@@ -18,7 +18,7 @@ from mcap.reader import NonSeekingReader
 from typer.testing import CliRunner
 
 from behaviours.board import Key
-from behaviours.phrasebook import default_phrases
+from behaviours.phrasebook import default_phrases, flatten
 from behaviours.receiving.visit import VISIT
 from deploy import cli
 from deploy.console import replaying
@@ -26,11 +26,13 @@ from deploy.processes.clock import Clock
 from deploy.runtime.desk import RunningDesk
 from deploy.runtime.service import Service
 from deploy.site.folder import open_site
+from knowledge.memory.formats import upgraded
 from knowledge.memory.kept import recall
 from knowledge.motion import model
 from knowledge.motion.improvising import Improviser
 from perception.percepts.speech import Heard
 from tests.performances import as_csv, perform
+from trees.engine.recording.format import left_out
 from trees.engine.recording.reader import Recording
 
 FOLDER = Path(os.environ.get("USHER_DATA", "")).parent / "released"
@@ -97,7 +99,16 @@ def test_the_settings_and_phrases_are_read(site):
     assert opened.settings.office.keep_days == written["office"]["keep_days"]
     assert opened.settings.reception.remind_after_min == written["reception"]["remind_after_min"]
     assert holds(opened.policy.model_dump(mode="json")["reception"]["topics"], written["reception"]["topics"])
-    assert opened.policy.phrases.keys() == default_phrases().keys()
+    assert opened.policy.phrases == default_phrases()
+
+
+def test_a_site_that_has_reworded_every_phrase_keeps_its_wording(site):
+    tables = tomllib.loads((site / "phrases.toml").read_text())
+    found = tables.pop("format", 1)
+    edited = {name: f"{text} (ours)" for name, text in flatten(tables).items()}
+    (site / "phrases.toml").write_text("\n".join(f"{name} = {json.dumps(text)}" for name, text in edited.items()))
+    kept = upgraded("settings", {"phrases": edited}, found)["phrases"]
+    assert open_site(site).phrases == default_phrases() | kept
 
 
 def test_every_visit_is_listed_with_its_host_and_times(site):
@@ -121,6 +132,7 @@ class Talker(Service):
 
 def test_a_desk_starts_with_all_that_was_learned_and_checks_someone_in(site):
     learned = {name: json.loads(value) for name, value in rows(site, "SELECT name, value FROM kept")}
+    learned = upgraded("board", learned, learned.pop("format", 1))
     visits = rows(site, "SELECT visitor, arrived FROM visits")
     next_day = datetime.fromtimestamp(max(arrived for _, arrived in visits)) + timedelta(days=1)
 
@@ -133,6 +145,7 @@ def test_a_desk_starts_with_all_that_was_learned_and_checks_someone_in(site):
         started = {name: key.dump(board.get(name, key.default)) for name, key in Key.named.items() if key.kept}
         assert holds(recall(desk.setup.site.database) | started, learned)
         assert learned.keys() - started.keys() <= {"undismissed alerts"}
+        assert not (site / "unread").exists()
         talker, script, said = desk.add(Talker()), ["yes", "I'm Nora Quist, here to see Mei Tanaka"], ""
         for tick in range(600):
             moment = desk.loop.step(tick / 10)
@@ -153,7 +166,8 @@ def test_a_visitor_is_erased_and_the_others_stay(site):
     assert gone.encode() not in (site / "usher.sqlite").read_bytes()
 
 
-def test_every_message_of_every_recording_is_read(release):
+def test_every_message_of_every_recording_is_read(release, caplog):
+    left_out.cache_clear()
     for path in recordings(release):
         topics = Counter(topic for topic, _ in messages(path))
         with closing(Recording(path)) as recording:
@@ -162,6 +176,7 @@ def test_every_message_of_every_recording_is_read(release):
         assert sum(len(entry.inputs) for entry in entries) == sum(n for t, n in topics.items() if "/input/" in t)
         boards = [json.loads(data)["before"]["board"] for t, data in messages(path) if t in ("/reasons", "/keyframe")]
         assert [len(entry.moment().before.board) for entry in entries if entry.reasons] == list(map(len, boards))
+    assert "left out" not in caplog.text
 
 
 def test_the_debugger_shows_every_recording_from_end_to_end(release, monkeypatch):

@@ -10,6 +10,7 @@ from deploy.robots.sim.acts import ACTS
 from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.site.toml import choices, read_toml, refusal, validate
+from knowledge.memory.formats import upgraded
 from knowledge.reasons.records import Outline
 from perception.errors import InputError
 from perception.objects.settings import trackable
@@ -148,6 +149,8 @@ class Scenario(Section):
 
 def input_from(fields: dict[str, Any]) -> Input:
     kind = str(fields.get("type"))
+    # A scenario gives no format, and may use the names of any.
+    kind, fields = next(iter(upgraded("inputs", {kind: fields}, 1).items()), (kind, fields))
     if kind not in Input.kinds:
         raise ValueError(f'its type "{kind}" is not known; {choices(kind, sorted(Input.kinds))}')
     try:

@@ -12,10 +12,11 @@ from typing import Any
 
 from tzlocal import get_localzone
 
-from behaviours.phrasebook import BLANK, default_phrases, fill, flatten
+from behaviours.phrasebook import fill
 from behaviours.policy import Policy
+from deploy.site.phrases import read_phrases
 from deploy.site.settings import SiteSettings, exposed_passwords
-from deploy.site.toml import Place, choices, read_toml, refusal, validate
+from deploy.site.toml import Place, read_toml, refusal, take_format, upgraded_settings, validate
 from knowledge.gestures.definition import Definition
 from knowledge.gestures.ontology import definitions
 from perception.errors import InputError
@@ -54,7 +55,7 @@ class Site:
 
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""
-        merged = _merged(self.settings.model_dump(exclude_unset=True), tables)
+        merged = _merged(self.settings.model_dump(exclude_unset=True), upgraded_settings(tables, 1, path))
         return replace(self, settings=_settings(merged, path, within))
 
     def on(self, robot: str | None) -> "Site":
@@ -80,13 +81,15 @@ def open_site(folder: Path | None) -> Site:
     if not path.is_file():
         raise InputError(f"{folder}: there is no site.toml here; `usher init {folder}` writes one.")
     tables = read_toml(path)
+    found = take_format(tables, path)
+    tables = upgraded_settings(tables, found, path)
     for table, file in (("phrases", "phrases.toml"), ("gestures", "gestures.owl")):
         if table in tables:
             raise refusal(path, [table], f"belongs in {file}")
     settings, owl = _settings(tables, path), folder.resolve() / "gestures.owl"
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
     state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
-    return Site(folder.resolve(), settings, _phrases(folder / "phrases.toml"), state, gestures)
+    return Site(folder.resolve(), settings, read_phrases(folder / "phrases.toml"), state, gestures)
 
 
 def _settings(tables: Mapping[str, Any], path: Path, within: Place = ()) -> SiteSettings:
@@ -101,26 +104,6 @@ def _scratch() -> Path:
     scratch = TemporaryDirectory(prefix="usher-")
     atexit.register(scratch.cleanup)
     return Path(scratch.name)
-
-
-def _phrases(path: Path) -> dict[str, str]:
-    defaults, tables = default_phrases(), read_toml(path) if path.exists() else {}
-    for table, phrases in tables.items():
-        if not isinstance(phrases, dict):
-            raise refusal(path, [table], "must stand under a heading such as [greeting]")
-        for name, text in phrases.items():
-            if (default := defaults.get(f"{table}.{name}")) is None:
-                known = [key for key in defaults if key.startswith(f"{table}.")]
-                if not known:
-                    headings = sorted({key.partition(".")[0] for key in defaults})
-                    raise refusal(path, [table], f"is not known; {choices(table, headings)}")
-                raise refusal(path, [table, name], f"is not known; {choices(f'{table}.{name}', known)}")
-            if not isinstance(text, str):
-                raise refusal(path, [table, name], "must be text in quotes")
-            allowed = sorted({"site", *BLANK.findall(default)})
-            if wrong := [blank for blank in BLANK.findall(text) if blank not in allowed]:
-                raise refusal(path, [table, name], f"has no blank {{{wrong[0]}}}; {choices(wrong[0], allowed)}")
-    return defaults | flatten(tables)
 
 
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,17 +18,20 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from behaviours.phrasebook import phrase_files
+from deploy.site import phrases
 from deploy.site.folder import EXAMPLE
 from deploy.site.settings import SiteSettings
+from knowledge.memory.formats import FORMAT
 from perception.errors import InputError
 
-SETTINGS_HEADING = """\
+SETTINGS_HEADING = f"""\
 ## Remove the "# " before a setting to change it. Each shows its default, unless its line says otherwise.
 ## A name ends in its unit: _s seconds, _min minutes, _m metres, _deg degrees. docs/settings.md has more.
 
+## The version of this file's layout. Leave it as it is.
+format = {FORMAT}
+
 """
-PHRASES_HEADING = "# All that the robot says. Reword or translate any line; a line that you delete keeps its default.\n"
 
 
 def write_site(folder: Path) -> None:
@@ -38,8 +41,7 @@ def write_site(folder: Path) -> None:
     settings = _annotated((EXAMPLE / "site.toml").read_text("utf-8"))
     (folder / "site.toml").write_text(SETTINGS_HEADING + settings, "utf-8")
     (folder / "site.toml").chmod(0o600)
-    phrases = [PHRASES_HEADING, *(path.read_text("utf-8") for path in phrase_files())]
-    (folder / "phrases.toml").write_text("\n".join(phrases), "utf-8")
+    (folder / "phrases.toml").write_text(phrases.template(), "utf-8")
     unit = resources.files(__package__).joinpath("usher.service").read_text("utf-8")
     places = {"python": Path(sys.executable).parent, "site": folder.resolve()}
     quoted = {name: json.dumps(str(path), ensure_ascii=False)[1:-1].replace("%", "%%") for name, path in places.items()}

@@ -1,6 +1,7 @@
 """Reading a TOML file that a person wrote, with errors that name the line and the choices."""
 
 import json
+import logging
 import re
 import tomllib
 import unicodedata
@@ -14,9 +15,11 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from knowledge.memory.formats import checked, upgraded
 from perception import limits
 from perception.errors import InputError
 
+log = logging.getLogger(__name__)
 MOST_DOTS = 200
 """On a line. tomllib takes memory by the square of a dotted key's length."""
 _LONGEST_VALUE_LINES = 10
@@ -40,6 +43,18 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         said = re.sub(r"""(['"])(.*?)\1""", lambda key: key[0] if len(key[2]) < 5 else repr(_key(key[2])), str(error))
         raise InputError(f"{path}: not valid TOML: {said}{_lookalike(text, str(error))}.") from None
+
+
+def take_format(tables: dict[str, Any], path: Path) -> int:
+    """Remove the file's `format`. One that gives none is read from the first on, which leaves later names alone."""
+    return checked(tables.pop("format", 1), path)
+
+
+def upgraded_settings(tables: Mapping[str, Any], found: int, path: Path) -> dict[str, Any]:
+    def warn(place: str) -> None:
+        log.warning("%s: %s has no effect in this version of Usher; delete it.", path, place.replace("/", "."))
+
+    return upgraded("settings", tables, found, warn)
 
 
 def _key(name: str) -> str:

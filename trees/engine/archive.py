@@ -94,7 +94,7 @@ class Archive(Timeline):
                 engine.restore(fmt.unpacked(entry.reasons.before))
                 engine.checks, in_step = entry.reasons.checks, True
             if engine and in_step:
-                moment = engine.tick(entry.tick.t, entry.tick.now, entry.inputs)
+                moment = engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.tick)
                 if in_step := fmt.Tick.of(moment) == entry.tick:
                     yield replace(moment, notable=entry.notable)
                     continue

@@ -7,7 +7,7 @@ from itertools import tee
 from knowledge.reasons.records import Change
 from perception.errors import InputError
 from trees.engine.engine import Engine
-from trees.engine.forking import fork
+from trees.engine.forking import decided, fork, repeats
 from trees.engine.moment import Moment
 from trees.engine.timeline import Timeline
 
@@ -28,7 +28,9 @@ def diverge(timeline: Timeline, t: float, engine: Engine, *changes: Change) -> D
     forked: list[Moment] = []
     for then, now in zip(real, fork(engine, fed, *changes), strict=True):
         forked.append(now)
-        if [(d.action, d.person) for d in then.decisions] != [(d.action, d.person) for d in now.decisions]:
+        if decided(then) != decided(now):
+            if not repeats(engine, then):
+                raise InputError("This was recorded with a tree that decided differently, so it cannot be run again.")
             return Divergence(forked, then)
     if not forked:
         raise InputError("Nothing is kept from that time.")

@@ -18,13 +18,13 @@ def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[Entry, Moment
             if not entry.reasons:
                 continue
             engine.restore(entry.checkpoint or fmt.unpacked(entry.reasons.before))
-        yield entry, engine.tick(entry.tick.t, entry.tick.now, entry.inputs)
+        yield entry, engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.tick)
 
 
 def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | None]:
     """How many ticks came out the same, and the first difference in words."""
     if not same_shape(recording.header.outline, engine.outline):
-        return 0, "it was recorded with a different tree (--site adds a site's own branches)"
+        return 0, "it was recorded with a different tree, and a check needs the same (--site adds a site's branches)"
     same = 0
     for entry, moment in _rerun(recording, engine):
         if (again := fmt.Tick.of(moment)) != entry.tick:

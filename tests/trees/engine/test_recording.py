@@ -114,7 +114,7 @@ def test_a_file_that_is_no_recording_is_refused(tmp_path, content):
 
 def test_a_newer_format_is_refused(two_visits, tmp_path, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr(fmt, "FORMAT", 2)
+        later.setattr(fmt, "FORMAT", fmt.FORMAT + 1)
         path = two_visits.record(tmp_path / "run.mcap")
     with pytest.raises(InputError, match="newer Usher"):
         Recording(path)

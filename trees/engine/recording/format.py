@@ -5,6 +5,7 @@ input, a `/line` for each line of the transcript, `/reasons` if it is notable or
 its `KEYFRAME_S`, and `/tick`.
 """
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -17,11 +18,13 @@ from pydantic import TypeAdapter
 from behaviours.board import Key
 from behaviours.commands.base import Order, Start
 from behaviours.policy import Policy
+from knowledge.memory import formats
 from knowledge.reasons.records import Check, Decision, Outline
 from perception.percepts.people import Person
 from trees.engine.moment import Moment, State
 
-FORMAT = 1
+log = logging.getLogger(__name__)
+FORMAT = formats.FORMAT
 METADATA = "usher"
 CHECKPOINT, INPUT, REASONS, KEYFRAME, TICK = "/checkpoint", "/input/", "/reasons", "/keyframe", "/tick"
 LINE = "/line"
@@ -85,8 +88,20 @@ def packed(state: State) -> State:
 
 
 def unpacked(state: State) -> State:
-    known = {name: plain for name, plain in state.board.items() if name in Key.named}
-    return replace(state, board={name: Key.named[name].load(plain) for name, plain in known.items()})
+    """Without the keys that today's code lacks or cannot read, such as those of an extension that has changed."""
+    board = {}
+    for name in filter(Key.named.__contains__, state.board):
+        try:
+            board[name] = Key.named[name].load(state.board[name])
+        except ValueError:
+            left_out(f'"{name}" on the blackboard')
+    return replace(state, board=board)
+
+
+@cache
+def left_out(what: str) -> None:
+    """Said once, however many ticks hold it."""
+    log.warning("The recording holds %s in a form that this Usher cannot read, so that is left out.", what)
 
 
 def _plain(order: Order) -> dict[str, Any]:

@@ -12,11 +12,13 @@ from mcap.data_stream import ReadDataStream
 from mcap.reader import SeekingReader
 from mcap.records import Chunk
 
+from knowledge.memory.formats import checked
 from perception import limits
 from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.moment import Moment, State
 from trees.engine.recording import format as fmt
+from trees.engine.recording.decoding import Decoder
 from trees.engine.recording.rewriting import DAMAGE, Unpacking, rewrite
 from trees.engine.transcript import Line
 
@@ -66,9 +68,8 @@ class Recording:
             found = next((item.metadata for item in self._reader.iter_metadata() if item.name == fmt.METADATA), None)
             if found is None:
                 raise InputError(f"{path}: not an Usher recording, or cut off before its first tick.")
-            if found["format"] != str(fmt.FORMAT):
-                raise InputError(f"{path}: written in format {found['format']} by a newer Usher; upgrade to open it.")
-            self.header: fmt.Header = fmt.adapter(fmt.Header).validate_json(found["header"])
+            self._decode = Decoder(checked(int(found["format"]), path))
+            self.header = self._decode.header(found["header"])
 
     def close(self) -> None:
         self._file.close()
@@ -94,7 +95,7 @@ class Recording:
     def lines(self) -> list[Line]:
         """The whole transcript."""
         with self._reading():
-            return [fmt.adapter(Line).validate_json(data) for _, _, data in self._messages([fmt.LINE], None, None)]
+            return [self._decode.record(Line, data) for _, _, data in self._messages([fmt.LINE], None, None)]
 
     def notable(self, until: float | None = None, most: int = 2000) -> list[Moment]:
         """The latest notable moments, oldest first: what explanations are made of."""
@@ -118,20 +119,20 @@ class Recording:
         with self._reading():
             for topic, _, data in messages:
                 if topic == fmt.TICK:
-                    yield Entry(fmt.adapter(fmt.Tick).validate_json(data), **parts)
+                    yield Entry(self._decode.record(fmt.Tick, data), **parts)
                     parts = {"inputs": []}
                 elif topic == fmt.CHECKPOINT:
-                    parts["checkpoint"] = fmt.unpacked(fmt.adapter(State).validate_json(data))
+                    parts["checkpoint"] = fmt.unpacked(self._decode.record(State, data))
                 elif topic in (fmt.REASONS, fmt.KEYFRAME):
-                    parts.update(reasons=fmt.adapter(fmt.Reasons).validate_json(data), notable=topic == fmt.REASONS)
-                elif kind := Input.kinds.get(topic.removeprefix(fmt.INPUT)):
-                    parts["inputs"].append(fmt.adapter(kind).validate_json(data))
+                    parts.update(reasons=self._decode.record(fmt.Reasons, data), notable=topic == fmt.REASONS)
+                elif topic.startswith(fmt.INPUT):
+                    parts["inputs"] += self._decode.inputs(topic.removeprefix(fmt.INPUT), data)
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except DAMAGE as error:
+        except (*DAMAGE, TypeError, AttributeError, RecursionError) as error:
             cause = (str(error) or type(error).__name__).splitlines()[0][:200]
             raise InputError(f"{self.path}: the recording is damaged ({cause}).") from error
 

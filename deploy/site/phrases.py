@@ -1,0 +1,60 @@
+"""A site's `phrases.toml`: the phrases that it words differently."""
+
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from behaviours.phrasebook import BLANK, default_phrases, flatten, phrase_files
+from deploy.site.toml import choices, read_toml, refusal, take_format, upgraded_settings
+from knowledge.memory.formats import FORMAT
+
+HEADING = f"""\
+## All that the robot says and listens for. To reword or translate a phrase, remove the "# " before each of its lines.
+## The others keep their defaults, which improve from one version of Usher to the next.
+
+## The version of this file's layout. Leave it as it is.
+format = {FORMAT}
+"""
+COPIED = Path(__file__).with_name("copied_phrases.toml")
+
+
+def template() -> str:
+    """Every default, as a comment under its heading."""
+    lines = "\n".join(path.read_text("utf-8") for path in phrase_files()).splitlines()
+    marks = ("" if line.startswith("[") or not line else "#" if line.startswith("#") else "# " for line in lines)
+    return HEADING + "".join(f"\n{mark}{line}" for mark, line in zip(marks, lines, strict=True)) + "\n"
+
+
+def read_phrases(path: Path) -> dict[str, str]:
+    """The defaults, with the site's own wording in place of some."""
+    defaults, tables = default_phrases(), read_toml(path) if path.exists() else {}
+    found = take_format(tables, path)
+    for table, phrases in tables.items():
+        if not isinstance(phrases, dict):
+            raise refusal(path, [table], "must stand under a heading such as [greeting]")
+    given = _edited(flatten(tables)) if found == 1 else flatten(tables)
+    own: dict[str, str] = upgraded_settings({"phrases": given}, found, path)["phrases"]
+    for key, text in own.items():
+        _check(key, text, defaults, path)
+    return defaults | own
+
+
+def _edited(phrases: Mapping[str, Any]) -> dict[str, Any]:
+    """In format 1, `usher init` copied every default into the file. Such a copy is not the site's choice."""
+    copied = read_toml(COPIED)["checksums"].split()
+    return {key: text for key, text in phrases.items() if f"{zlib.crc32(f'{key}={text}'.encode()):08x}" not in copied}
+
+
+def _check(key: str, text: object, defaults: Mapping[str, str], path: Path) -> None:
+    place = table, _ = key.split(".", 1)
+    if key not in defaults:
+        if known := [other for other in defaults if other.startswith(f"{table}.")]:
+            raise refusal(path, place, f"is not known; {choices(key, known)}")
+        headings = sorted({other.partition(".")[0] for other in defaults})
+        raise refusal(path, [table], f"is not known; {choices(table, headings)}")
+    if not isinstance(text, str):
+        raise refusal(path, place, "must be text in quotes")
+    allowed = sorted({"site", *BLANK.findall(defaults[key])})
+    if wrong := [blank for blank in BLANK.findall(text) if blank not in allowed]:
+        raise refusal(path, place, f"has no blank {{{wrong[0]}}}; {choices(wrong[0], allowed)}")
