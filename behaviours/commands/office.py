@@ -1,7 +1,7 @@
 """What the desk asks of the back office, and what it hears back."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from behaviours.commands.base import Command
 from knowledge.desk.book import Claim, Finding, Match
@@ -39,18 +39,48 @@ class CheckedIn(Input):
     visit: int
     host: str
     host_told: bool
-    """False where the site has no address for the host."""
+    """False where the site has no address for the host, or it has refused earlier messages."""
     due_in_s: float
     """Until the visitor counts as kept waiting; negative once they do."""
     match: Match | None = None
     """That of the command, if this answers one."""
+    arrived: str = ""
+    """The time of day, by which visitors to one host are told apart."""
+    why: str = ""
+    """For staff: how the host's address has refused."""
+
+
+@dataclass(frozen=True)
+class HostUnreached(Input):
+    """A message about this visit, or else about a delivery, has not reached its host."""
+
+    visit: int | None
+    host: str
+    why: str
+    for_good: bool = True
+    """False while the office is still trying."""
+
+
+@dataclass(frozen=True)
+class FindLeaver(OfficeCommand):
+    """Changes nothing."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True)
+class LeaverFound(Input):
+    claim: Claim
+    finding: Match | Literal["host", "unknown visitor"]
+    visit: int | None = None
 
 
 @dataclass(frozen=True)
 class CheckOut(OfficeCommand):
-    """Fails unless exactly one visitor in the building fits."""
+    """Sign out the visit that was read back or, with none given, the only one that fits."""
 
     claim: Claim
+    visit: int | None = None
 
 
 @dataclass(frozen=True)
@@ -62,7 +92,13 @@ class CheckedOut(Input):
 
 @dataclass(frozen=True)
 class Remind(OfficeCommand):
+    """Its outcome waits a few seconds for the host's address to accept it, and is `UNCONFIRMED` if it has not."""
+
     visit: int
+    others: tuple[int, ...] = ()
+    """More who wait for the same host."""
+    in_view: bool = True
+    """False if they may have been fetched already."""
 
 
 @dataclass(frozen=True)
@@ -70,16 +106,21 @@ class AnnounceParcel(OfficeCommand):
     """Fails unless exactly one colleague fits, and has an address."""
 
     recipient: str
+    errand: str = ""
+    """Tells a second parcel from the same one, announced again after an interruption."""
 
 
 @dataclass(frozen=True)
 class HostReplied(Input):
     visit: int
     answer: Answer
+    host: str = ""
+    arrived: str = ""
+    """These two serve where the tree has forgotten the visit."""
 
 
 @dataclass(frozen=True)
 class OfficeTrouble(Input):
-    """Sent whenever it changes: what is wrong with the files or the messages, in words for staff."""
+    """Sent whenever it changes: what is wrong with the files or the messages, in words for staff, a line each."""
 
     text: str = ""

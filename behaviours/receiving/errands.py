@@ -128,7 +128,7 @@ class TellRecipient(VisitLeaf, Action):
     decision = "announce delivery"
 
     def act(self) -> Status:
-        return self.run(office.AnnounceParcel(self.form.claim.host))
+        return self.run(office.AnnounceParcel(self.form.claim.host, self.form.errand))
 
 
 class TellStaffOfDelivery(VisitLeaf, Action):

@@ -73,6 +73,12 @@ class Visit:
     """What they have been told since their last answer."""
     shown: str | None = None
     """The topic whose answer is among those lines."""
+    errands_done: int = 0
+
+    @property
+    def errand(self) -> str:
+        """Tells this errand from every other in the run."""
+        return f"{self.began_at}/{self.errands_done}"
 
     @property
     def stage(self) -> Stage:
@@ -100,7 +106,8 @@ class VisitLeaf(Leaf):
 
     def done(self, **changes: Any) -> None:
         """Their errand is over, and the form is blank for another."""
-        self.board.amend(VISIT, **{"purpose": "nothing", "claim": Claim(), **UNCHECKED} | changes)
+        blank = {"purpose": "nothing", "claim": Claim(), "errands_done": self.form.errands_done + 1, **UNCHECKED}
+        self.board.amend(VISIT, **blank | changes)
 
     def misunderstood(self, apology: str, **changes: Any) -> None:
         self.board.amend(VISIT, apology=apology, misunderstandings=self.form.misunderstandings + 1, **changes)

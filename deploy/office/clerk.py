@@ -4,18 +4,27 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from behaviours.commands.base import Command
-from behaviours.commands.notifier import Alert
-from behaviours.commands.office import AnnounceParcel, CheckedIn, CheckIn, CheckOut, LookedUp, LookUp, Remind
-from deploy.office.courier import address, staff
+from behaviours.commands.office import (
+    AnnounceParcel,
+    CheckedIn,
+    CheckIn,
+    CheckOut,
+    FindLeaver,
+    LeaverFound,
+    LookedUp,
+    LookUp,
+    Remind,
+)
+from deploy.office import delivery
 from deploy.site.folder import Site
-from knowledge.desk.book import LEAD, SURE, VISITOR_ALONE, Book, Claim, Match
-from knowledge.desk.names import NameIndex
-from knowledge.desk.visits import Entry, Log
+from knowledge.desk.book import Book, Claim, Match
+from knowledge.desk.leavers import find_leaver
+from knowledge.desk.outbox import Message
+from knowledge.desk.visits import LINK_LASTS, Entry, Log
 from perception.percepts.base import Input
-from perception.staff_list import Colleague
 
 REPEAT_WITHIN_S = 120.0
-"""The same request this soon is taken to be an interrupted step, taken again."""
+"""The same check-in this soon is taken to be an interrupted step, taken again."""
 
 
 def _is_repeat(first: datetime, now: datetime) -> bool:
@@ -28,36 +37,44 @@ class RefusedError(Exception):
 
 
 class Clerk:
-    """In a rehearsal every host counts as told, and nothing is queued."""
+    """What it changes is on disk when it returns. In a rehearsal every host counts as told, and nothing is queued."""
 
     def __init__(self, site: Site, log: Log, book: Callable[[], Book], *, rehearsal: bool = False) -> None:
         self._site, self._log, self._book, self._rehearsal = site, log, book, rehearsal
         self._office = site.settings.office
-        self._last_parcel: tuple[str, datetime] | None = None
-        self._last_leaver: tuple[Claim, datetime] | None = None
+        self._last_parcel: AnnounceParcel | None = None
 
     def carry_out(self, command: Command, now: datetime) -> Input | None:
-        """What it changes is on disk when this returns."""
         with self._log.database:
             match command:
-                case Alert(title, text, urgent):
-                    self._post(staff(self._office), title, text, now, urgent=urgent)
                 case LookUp(claim):
                     return LookedUp(claim, self._book().find(claim, now))
                 case CheckIn(match):
                     return self.checked_in(self._check_in(match, now), now, match)
-                case CheckOut(claim):
-                    self._check_out(claim, now)
-                case Remind(visit):
-                    if entry := self._log.entry(visit):
-                        self._tell_host(entry, "reminder", "reminder_text", entry.arrived, now)
-                case AnnounceParcel(recipient):
+                case FindLeaver(claim):
+                    return self._leaver(claim, now)
+                case CheckOut(claim, visit):
+                    self._check_out(visit or self._leaver(claim, now).visit, now)
+                case AnnounceParcel(recipient, errand) if not errand or command != self._last_parcel:
                     self._announce_parcel(recipient, now)
+        self._last_parcel = command if isinstance(command, AnnounceParcel) else self._last_parcel
         return None
 
+    def remind(self, command: Remind, now: datetime) -> list[Message]:
+        """The reminders that were queued."""
+        title, waiting = "reminder" if command.in_view else "reminder_unseen", (command.visit, *command.others)
+        with self._log.database:
+            entries = [entry for entry in self._log.among(waiting) if not entry.left]
+            return [
+                one for entry in entries for one in self._tell_host(entry, title, "reminder_text", entry.arrived, now)
+            ]
+
     def checked_in(self, entry: Entry, now: datetime, match: Match | None = None) -> CheckedIn:
-        told = self._rehearsal or bool(self._addresses(self._book().colleague(entry.host_key)))
-        return CheckedIn(entry.id, entry.host, told, round((entry.waiting_since - now).total_seconds(), 2), match)
+        to = self._recipient(entry)
+        why = delivery.unreached(to, entry.host, cause) if to and (cause := self._refusal(to)) else ""
+        due_in_s = round(entry.waiting_since.timestamp() - now.timestamp(), 2)
+        told = self._rehearsal or bool(to and not why)
+        return CheckedIn(entry.id, entry.host, told, due_in_s, match, f"{entry.arrived:%-H:%M}", why)
 
     def _check_in(self, match: Match, now: datetime) -> Entry:
         """Someone who is already in is not logged twice, but their host hears again if they come back later."""
@@ -73,50 +90,52 @@ class Clerk:
         self._tell_host(entry, "arrived", "late" if how == "on_time" and now - due >= late else how, due, now)
         return entry
 
-    def _check_out(self, claim: Claim, now: datetime) -> None:
-        leavers, last = self._leavers(claim, now), self._last_leaver
-        if not leavers and not (last and last[0] == claim and _is_repeat(last[1], now)):
-            raise RefusedError("no one visitor fits")
-        for entry in leavers:
-            self._log.check_out(entry.id, now)
-        self._last_leaver = claim, now
+    def _leaver(self, claim: Claim, now: datetime) -> LeaverFound:
+        found = find_leaver(claim, self._log.not_left(), self._book(), now)
+        if isinstance(found, Entry):
+            return LeaverFound(claim, Match(found.visitor, found.host, found.host_key), found.id)
+        return LeaverFound(claim, found)
 
-    def _leavers(self, claim: Claim, now: datetime) -> list[Entry]:
-        """One person's visit, or none. Of two in the building with one name, neither is guessed at."""
-        invited = self._book().find(claim, now) if claim.code else None
-        inside = self._log.inside(now)
-        if isinstance(invited, Match):
-            return [one for one in inside if (one.visitor, one.host_key) == (invited.visitor, invited.host_key)]
-        fits = NameIndex(entry.visitor for entry in inside).search(claim.name, alone=VISITOR_ALONE)
-        close = [inside[place] for score, place in fits if fits[0][0] >= SURE and score > fits[0][0] - LEAD]
-        if len(close) > 1 and fits[0][0] == 1 > fits[1][0]:
-            return close[:1]
-        return close if len(close) == 1 else []
+    def _check_out(self, visit: int | None, now: datetime) -> None:
+        if visit is None or self._log.entry(visit) is None:
+            raise RefusedError("no one visitor fits")
+        self._log.check_out(visit, now)
 
     def _announce_parcel(self, name: str, now: datetime) -> None:
-        recipient = self._book().recipient(name)
-        if not recipient or not (self._rehearsal or self._addresses(recipient)):
+        host = self._book().recipient(name)
+        to = delivery.recipient_for(host, self._office)
+        if not host or not (self._rehearsal or (to and not self._refusal(to))):
             raise RefusedError("no one colleague with an address fits")
-        last, self._last_parcel = self._last_parcel, (recipient.key, now)
-        if not (last and last[0] == recipient.key and _is_repeat(last[1], now)):
-            self._post(self._addresses(recipient), self._phrase("parcel"), self._phrase("parcel_text"), now)
+        if to and not self._rehearsal:
+            title, text = self._phrase("parcel"), self._phrase("parcel_text")
+            self._log.outbox.post(Message(to, title, text, now.timestamp(), kind="parcel", host=host.name))
 
-    def _tell_host(self, entry: Entry, title: str, text: str, at: datetime, now: datetime) -> None:
+    def _tell_host(self, entry: Entry, title: str, text: str, at: datetime, now: datetime) -> list[Message]:
+        """An address that has refused is still tried, since only that shows when it has been mended."""
+        if self._rehearsal or not (to := self._recipient(entry)):
+            return []
         values = {"visitor": entry.visitor, "time": f"{at:%-H:%M}"}
         body = self._phrase(text, **values)
         if base := self._office.reply_url:
             body += "\n\n" + self._phrase("link", link=f"{str(base).rstrip('/')}/reply/{entry.token}")
-        to = self._addresses(self._book().colleague(entry.host_key))
-        self._post(to, self._phrase(title, **values), body, now, visit=entry.id)
+        message = Message(
+            to,
+            " ".join(self._phrase(title, **values).split()),
+            body,
+            now.timestamp(),
+            kind=text if text == "reminder_text" else title,
+            host=entry.host,
+            visit=entry.id,
+            waiting=() if title == "arrived" else (entry.id,),
+            until=entry.waiting_since.timestamp() + LINK_LASTS.total_seconds(),
+        )
+        return [self._log.outbox.post(message)]
 
-    def _addresses(self, host: Colleague | None) -> list[str]:
-        return [to for to in ((host.notify, host.email) if host else ()) if to and address(to, self._office)][:1]
+    def _recipient(self, entry: Entry) -> str | None:
+        return delivery.recipient_for(self._book().colleague(entry.host_key), self._office)
 
-    def _post(
-        self, to: list[str], title: str, text: str, now: datetime, *, urgent: bool = False, visit: int | None = None
-    ) -> None:
-        if not self._rehearsal:
-            self._log.outbox.post(to, " ".join(title.split()), text, now.timestamp(), urgent=urgent, visit=visit)
+    def _refusal(self, recipient: str) -> str | None:
+        return self._log.outbox.refusals().get(delivery.fingerprint(recipient, self._office))
 
     def _phrase(self, name: str, **values: str) -> str:
         return self._site.phrase(f"message.{name}", **values)

@@ -1,79 +1,183 @@
-"""Emptying the outbox through Apprise, without ever making the office wait."""
+"""Emptying the outbox, without ever making the office wait."""
 
-import logging
+import itertools
+import math
 import sqlite3
+import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
 
+from deploy.office import delivery
+from deploy.office.delivery import fingerprint
+from deploy.office.gathering import Pace, letter_of
+from deploy.office.letter import Failure, Letter
 from deploy.office.settings import OfficeSettings
+from deploy.site.folder import Site
 from knowledge.desk.outbox import Message, Outbox
 
-STAFF = "staff "
-TRIES_BEFORE_TROUBLE = 5
+LONGEST_PAUSE_S, LONGEST_URGENT_PAUSE_S = 30.0, 4.0
+MOST_AT_ONCE = 8
+CLOSING_S = 5.0
 
 
-def staff(settings: OfficeSettings) -> list[str]:
-    """Staff as recipients. They go by number, so that a corrected address also serves what is already queued."""
-    return [f"{STAFF}{number}" for number in range(1, len(settings.staff) + 1)]
+@dataclass(frozen=True)
+class Receipt:
+    """How one try ended."""
+
+    messages: tuple[Message, ...]
+    failure: Failure | None
+
+    @property
+    def is_final(self) -> bool:
+        """Of an urgent alert, a copy is better than none."""
+        failure = self.failure
+        return not failure or failure.permanent or (failure.may_have_arrived and not self.messages[0].urgent)
 
 
-def address(recipient: str, settings: OfficeSettings) -> str | None:
-    """The Apprise address of one of `staff`, of a mail address, or of what already is one."""
-    if recipient in staff(settings):
-        recipient = settings.staff[staff(settings).index(recipient)].get_secret_value()
-    if "://" in recipient:
-        return recipient
-    if not settings.mail or "@" not in recipient:
-        return None
-    server = urlsplit(settings.mail.get_secret_value())
-    options = [(name, value) for name, value in parse_qsl(server.query) if name != "to"]
-    return server._replace(path="", query=urlencode([*options, ("to", recipient)], quote_via=quote)).geturl()
+class _Try(threading.Thread):
+    """A daemon, since a server may take ten minutes to answer."""
 
+    def __init__(self, messages: Iterable[Message], letter: Letter, settings: OfficeSettings) -> None:
+        super().__init__(daemon=True)
+        self.messages, self.letter, self._settings = tuple(messages), letter, settings
+        self.failure: Failure | None = None
+        self.start()
 
-def deliver(to: str | None, title: str, text: str, *, urgent: bool = False) -> bool:
-    """Send one message now, and say whether it was accepted."""
-    import apprise
-
-    # Its warnings would repeat with every try, and may quote an address.
-    logging.getLogger("apprise").setLevel(logging.CRITICAL)
-    kind = apprise.NotifyType.FAILURE if urgent else apprise.NotifyType.INFO
-    return bool(to and apprise.Apprise(to).notify(text, title, kind, apprise.NotifyFormat.TEXT))
+    def run(self) -> None:
+        try:
+            self.failure = delivery.deliver(self.messages[0].recipient, self._settings, self.letter)
+        except Exception as error:
+            self.failure = Failure(f"sending failed with a {type(error).__name__}")
 
 
 class Courier:
-    """One message at a time to each recipient, so that one who is down holds up no other."""
+    """One letter at a time to each recipient, in order, so that one who is down holds up no other.
 
-    def __init__(self, database: sqlite3.Connection, settings: OfficeSettings) -> None:
-        self._database, self.outbox, self._settings = database, Outbox(database), settings
-        self._threads = ThreadPoolExecutor(8)
-        self._sending: dict[str, tuple[Message, Future[bool]]] = {}
-        self._paused_until: dict[str, float] = {}
-        self.trouble = ""
+    Urgent alerts wait for nothing. While the database cannot be used, it goes on from what it has in memory.
+    """
 
-    def work(self) -> None:
-        self._settle()
-        pending = self.outbox.pending()
-        for message in pending:
-            recipient = message.recipient
-            if recipient not in self._sending and time.monotonic() >= self._paused_until.get(recipient, 0.0):
-                to = address(recipient, self._settings)
-                sending = self._threads.submit(deliver, to, message.title, message.text, urgent=message.urgent)
-                self._sending[recipient] = message, sending
-        stuck = any(message.tries >= TRIES_BEFORE_TROUBLE for message in pending)
-        self.trouble = "Messages are not getting through. `usher doctor` shows where they stop." if stuck else ""
+    def __init__(self, database: sqlite3.Connection, site: Site) -> None:
+        self._database, self._outbox, self._site = database, Outbox(database), site
+        self.queue: list[Message] = []
+        """What is still to be accepted. Those that could not be stored have ids below zero."""
+        self._unstored_ids = itertools.count(-1, -1)
+        self._unfiled: list[Receipt] = []
+        self._withdrawn: list[Message] = []
+        self._tries: dict[str | int, _Try] = {}
+        self._paused_until: dict[str | int, float] = {}
+        self._pace = Pace()
 
-    def close(self) -> None:
-        self.work()
-        self._threads.shutdown()
-        self._settle()
+    @property
+    def has_receipts(self) -> bool:
+        return not all(one.is_alive() for one in self._tries.values())
 
-    def _settle(self) -> None:
-        for recipient, (message, sending) in list(self._sending.items()):
-            if sending.done():
-                sent = not sending.exception() and sending.result()
-                with self._database:
-                    self.outbox.settle(message, sent=sent)
-                del self._sending[recipient]
-                if not sent:
-                    self._paused_until[recipient] = time.monotonic() + message.pause_s
+    def post(self, messages: list[Message]) -> list[Message]:
+        """Queue alerts, and return them with their ids. One that is asked for again while it waits stays one."""
+        words = {(one.subject, one.title, one.text) for one in messages if one.subject and not one.urgent}
+        if waiting := [one for one in self.queue if (one.subject, one.title, one.text) in words]:
+            return waiting
+        try:
+            with self._database:
+                messages = [self._outbox.post(message) for message in messages]
+        except sqlite3.Error:
+            messages = [replace(message, id=next(self._unstored_ids)) for message in messages]
+        subjects = {message.subject for message in messages} - {""}
+        self._withdraw([one for one in self.queue if one.subject in subjects])
+        self.queue += messages
+        return messages
+
+    def withdraw(self, subject: str) -> None:
+        self._withdraw([one for one in self.queue if one.subject == subject])
+
+    def collect(self, t: float, now: datetime) -> list[Receipt]:
+        """The tries that have ended since the last call."""
+        receipts = []
+        for lane, ended in [(lane, one) for lane, one in self._tries.items() if not one.is_alive()]:
+            del self._tries[lane]
+            receipts.append(receipt := Receipt(ended.messages, ended.failure))
+            self._settle(lane, receipt, t)
+        with suppress(sqlite3.Error):
+            self._file()
+            unstored = [one for one in self.queue if one.id < 0 and (one.until or math.inf) >= now.timestamp()]
+            self.queue = self._outbox.pending(now.timestamp()) + unstored
+        return receipts
+
+    def dispatch(self, t: float, now: datetime) -> list[threading.Thread]:
+        """Start every try that is due, and return them."""
+        lanes: dict[str | int, list[Message]] = {}
+        for message in sorted(self.queue, key=lambda one: not one.urgent):
+            lanes.setdefault(message.id if message.urgent else message.recipient, []).append(message)
+        self._paused_until = {lane: until for lane, until in self._paused_until.items() if until > t}
+        started: list[threading.Thread] = []
+        for lane, queue in lanes.items():
+            # Staff must not wait for a turn behind hosts whose server hangs.
+            has_turn = not queue[0].host or len(self._tries) < MOST_AT_ONCE
+            is_free = has_turn and lane not in self._tries and lane not in self._paused_until
+            if is_free and (batch := queue if queue[0].urgent else self._pace.next_of(queue, t)):
+                self._tries[lane] = _Try(batch, letter_of(batch, self._site, now), self._site.settings.office)
+                started.append(self._tries[lane])
+        return started
+
+    def close(self, now: datetime) -> None:
+        """Send what can go in a few seconds, with no pauses. What a server already holds is not sent again."""
+        deadline, self._paused_until, self._pace = time.monotonic() + CLOSING_S, {}, Pace()
+        self.collect(0.0, now)
+        while (self.dispatch(0.0, now) or self._tries) and time.monotonic() < deadline:
+            time.sleep(0.01)
+            self.collect(0.0, now)
+        for unanswered in self._tries.values():
+            if unanswered.letter.handed_over.is_set():
+                self._withdraw(list(unanswered.messages))
+        with suppress(sqlite3.Error):
+            self._file()
+
+    def _settle(self, lane: str | int, receipt: Receipt, t: float) -> None:
+        first, ids = receipt.messages[0], {message.id for message in receipt.messages}
+        self._unfiled.append(receipt)
+        if receipt.is_final:
+            self.queue = [one for one in self.queue if one.id not in ids]
+            self._pace.note(first, t)
+        else:
+            self.queue = [replace(one, tries=one.tries + 1) if one.id in ids else one for one in self.queue]
+            longest = LONGEST_URGENT_PAUSE_S if first.urgent else LONGEST_PAUSE_S
+            self._paused_until[lane] = t + min(longest, 2.0 ** min(first.tries, 10))
+
+    def _withdraw(self, messages: list[Message]) -> None:
+        self.queue = [one for one in self.queue if one.id not in {message.id for message in messages}]
+        self._withdrawn += messages
+
+    def _file(self) -> None:
+        """Until this has worked the outbox is not read again, or what was sent would go twice."""
+        with self._database:
+            if self._withdrawn:
+                self._outbox.remove(self._withdrawn)
+            for receipt in self._unfiled:
+                failure, address = (
+                    receipt.failure,
+                    fingerprint(receipt.messages[0].recipient, self._site.settings.office),
+                )
+                if receipt.is_final:
+                    self._outbox.remove(receipt.messages)
+                if failure is None:
+                    self._outbox.forget_refusal(address)
+                elif failure.permanent:
+                    self._outbox.note_refusal(address, failure.cause)
+                else:
+                    self._outbox.note_failure(receipt.messages, failure.cause)
+        self._unfiled, self._withdrawn = [], []
+
+
+staff = delivery.staff
+
+
+def address(recipient: str, settings: OfficeSettings) -> str | None:
+    """For the doctor, until it uses `delivery`."""
+    found = delivery._address(recipient, settings)
+    return found if "://" in found else settings.mail.get_secret_value() if settings.mail and "@" in found else None
+
+
+def deliver(to: str | None, title: str, text: str) -> bool:
+    return bool(to and not delivery.deliver(to, OfficeSettings(), Letter(title, text)))

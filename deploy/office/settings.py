@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from pydantic import Field, HttpUrl, SecretStr
+from pydantic import Field, HttpUrl, SecretStr, field_validator
 
+from deploy.office.mail_url import is_mail_url, read_mail_url
 from perception.settings import Section
 
 
@@ -32,3 +33,20 @@ class OfficeSettings(Section):
     """The oldest recordings are deleted sooner if together they take more than this."""
     notes: dict[str, SecretStr] = Field(default_factory=dict)
     """Shown on the kiosk with the answer of that title, and never spoken or recorded: { "Wi-Fi" = "Password: …" }."""
+
+    @field_validator("mail")
+    @classmethod
+    def _is_a_server(cls, mail: SecretStr | None) -> SecretStr | None:
+        address = mail.get_secret_value() if mail else ""
+        if address and "://" not in address:
+            raise ValueError("write it as mailtos://user:password@host?from=desk@example.com")
+        if is_mail_url(address) and read_mail_url(address).path:
+            raise ValueError("name no recipient after its host, and write @ and / in its password as %40 and %2F")
+        return mail if address else None
+
+    @field_validator("staff")
+    @classmethod
+    def _can_be_read(cls, staff: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
+        for address in filter(is_mail_url, map(SecretStr.get_secret_value, staff)):
+            read_mail_url(address)
+        return staff

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import apprise
 
-from deploy.office import front
 from deploy.office.text_desk import TextDesk
 from deploy.site.folder import open_site
 
@@ -45,8 +44,6 @@ def main(site, kills):
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             print(first + told.read(), end="", flush=True)
-        for entry in front.roll_call(site):
-            front.check_out(site, entry.id, entry.arrived)
 
 
 if __name__ == "__main__":

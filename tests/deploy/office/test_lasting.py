@@ -56,7 +56,7 @@ def test_a_second_parcel_is_announced_in_the_hour_that_the_clocks_repeat(site_wi
     site = site_with().overridden({"timezone": LONDON}, None)
     (site.folder / "staff.csv").write_text(f"Name,Notify\nTom Bell,json://{web.place}/\n")
     with office_at(site, datetime(2025, 10, 26, 1, 30, tzinfo=ZoneInfo(LONDON))) as office:
-        assert all(carry_out(office, t, AnnounceParcel("Tom Bell")) for t in (0, 30, 3600))
+        assert all(carry_out(office, t, AnnounceParcel("Tom Bell", str(t))) for t in (0, 0, 3600))
     with front.opened(site) as log:
         assert len(web.messages) + len(log.outbox.pending()) == 2
 

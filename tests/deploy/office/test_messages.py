@@ -85,4 +85,5 @@ def test_no_one_told_that_they_are_checked_in_is_lost_over_100_kills(site_with, 
     until(lambda: not pending(site), open_desk(site))
     with front.opened(site) as log:
         assert set(told) <= {entry.visitor for entry in log.entries()}
-    assert {f"{name} is at reception" for name in told} <= {message["title"] for message in web.messages}
+    texts = " ".join(message["message"] for message in web.messages)
+    assert [name for name in told if name not in texts] == []
