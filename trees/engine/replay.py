@@ -14,6 +14,8 @@ from trees.engine.recording.reader import Entry, Recording
 def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[Entry, Moment]]:
     """Each recorded tick beside the same tick run now. After a gap, it goes on from the next that holds a state."""
     for entry in recording.entries():
+        if fmt.Erased() in entry.inputs:
+            continue
         if engine.state.tick != entry.tick.tick or entry.checkpoint:
             if not entry.reasons:
                 continue

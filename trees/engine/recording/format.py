@@ -20,6 +20,7 @@ from behaviours.commands.base import Order, Start
 from behaviours.policy import Policy
 from knowledge.memory import formats
 from knowledge.reasons.records import Check, Decision, Outline
+from perception.percepts.base import Input
 from perception.percepts.people import Person
 from trees.engine.moment import Moment, State
 
@@ -68,6 +69,11 @@ class Reasons:
     checks: tuple[Check, ...]
     people: tuple[Person, ...]
     serving: int | None
+
+
+@dataclass(frozen=True)
+class Erased(Input):
+    """Marks a tick from which someone's words have been erased, so that it cannot be run again."""
 
 
 adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
