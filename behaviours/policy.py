@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from behaviours.aggression.settings import AggressionSettings
+from behaviours.emergency.settings import EmergencySettings
 from behaviours.gesturing.settings import MotionSettings
 from behaviours.helping.settings import HelpingSettings
 from behaviours.imitating.settings import ImitationSettings
@@ -22,6 +23,7 @@ class Policy(Section):
     """For the tree's random choices. The same seed and inputs give the same run."""
     reception: ReceptionSettings = ReceptionSettings()
     safety: SafetySettings = SafetySettings()
+    emergency: EmergencySettings = EmergencySettings()
     aggression: AggressionSettings = AggressionSettings()
     helping: HelpingSettings = HelpingSettings()
     imitation: ImitationSettings = ImitationSettings()

@@ -11,6 +11,7 @@ from behaviours.safety.conditions import IsInService
 from trees.calming import calming
 from trees.composites import Always, first_of, when
 from trees.courtesy import courtesy
+from trees.emergency import emergency
 from trees.explaining import explaining
 from trees.gaze import gaze
 from trees.gesturing import gesturing
@@ -21,7 +22,7 @@ from trees.offering import offering
 from trees.receiving import receiving
 from trees.safety import safety
 
-FACULTIES = (safety, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze, gesturing)
+FACULTIES = (safety, emergency, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze, gesturing)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
 
 

@@ -63,8 +63,18 @@ class Undismissed:
     alerts: tuple[Line, ...] = ()
 
     def adding(self, line: Line) -> "Undismissed":
-        others = [alert for alert in self.alerts if (alert.title, alert.text) != (line.title, line.text)]
-        return Undismissed(tuple(sorted([line, *others], key=lambda alert: not alert.urgent)[:MOST_ALERTS]))
+        alerts = line, *self.without(line).alerts
+        return Undismissed(tuple(sorted(alerts, key=lambda one: (not one.acknowledge, not one.urgent))[:MOST_ALERTS]))
+
+    def without(self, line: Line) -> "Undismissed":
+        return Undismissed(tuple(alert for alert in self.alerts if _matter(alert) != _matter(line)))
+
+    def acknowledged(self) -> "Undismissed":
+        return Undismissed(tuple(replace(alert, acknowledge=False) for alert in self.alerts))
+
+
+def _matter(alert: Line) -> object:
+    return alert.subject or (alert.title, alert.text)
 
 
 @dataclass(frozen=True)
@@ -72,6 +82,7 @@ class Dismiss:
     """From the console."""
 
     alert: Line
+    undo: bool = False
 
 
 class Boards:

@@ -33,8 +33,8 @@ EVERY_EXPECT = (
 
 
 def expectation(expect: Expect, policy: Policy) -> Expectation:
-    def listed(kind: str) -> tuple[str, ...]:
-        return tuple(filter(None, (phrase.strip().lower() for phrase in policy.phrases[f"hearing.{kind}"].split(";"))))
+    def listed(kind: str, table: str = "hearing") -> tuple[str, ...]:
+        return tuple(filter(None, (phrase.strip().lower() for phrase in policy.phrases[f"{table}.{kind}"].split(";"))))
 
     phrases = expected(Visit(0.0, question=expect.question) if expect.in_visit else None, policy)
     more = listed("agreements") if expect.question == "confirm" else ()
@@ -47,7 +47,10 @@ def expectation(expect: Expect, policy: Policy) -> Expectation:
             form.replace("{thing}", name) for form in policy.phrases["helping.choices"].split(";") for name in names
         )
         more += tuple(word.strip().lower() for word in (*words, *choices))
-    return Expectation((*phrases, *more, *listed("questions")), listed("before"), listed("after"))
+    # First, so that they are never what a robot's list has no room for.
+    urgent = *listed("reports", "emergency_listen"), *(word.lower() for word in policy.emergency.words)
+    urgent += listed("withdrawals", "emergency_listen")[:1]
+    return Expectation((*urgent, *phrases, *more, *listed("questions")), listed("before"), listed("after"))
 
 
 def names_in(book: Book) -> Names:

@@ -1,13 +1,17 @@
 """What the kiosk shows, worked out from the ticks. It holds nothing of a visit once that is over."""
 
 from dataclasses import dataclass
+from typing import get_args
 
+from behaviours.emergency.reports import EMERGENCY, Emergency
+from behaviours.emergency.responding import advice, progress
 from behaviours.imitating.lesson import LESSON
 from behaviours.imitating.words import choices as lesson_choices
 from behaviours.receiving.screen import screen
 from behaviours.receiving.visit import VISIT, Visit
 from deploy.site.folder import Site
 from knowledge.desk.book import Match
+from knowledge.emergency.detection import Kind
 from perception.percepts.speech import Heard
 from trees.engine.moment import Moment
 
@@ -26,12 +30,14 @@ class Display:
     note: str = ""
     choices: tuple[str, ...] = ()
     wants_text: bool = False
+    emergency: bool = False
 
 
 class Captioner:
     def __init__(self, site: Site) -> None:
         self._policy, self._notes = site.policy, site.settings.office.notes
         self._visit: Visit | None = None
+        self._emergency: Emergency | None = None
         self._said: list[str] = []
         self._said_at = 0.0
         self._for_teacher: tuple[str, ...] = ()
@@ -39,6 +45,15 @@ class Captioner:
 
     def follow(self, moment: Moment) -> bool:
         """Whether the display has changed."""
+        last, was, self._emergency = self.display, self._emergency, moment.after.board.get(EMERGENCY.name)
+        if self._emergency is None and was is None:
+            return self._follow_visit(moment)
+        if self._emergency is not was:
+            self._said, self._visit = [], moment.after.board.get(VISIT.name)
+            self.display = self._shown(last.turn + (self._emergency is None or was is None))
+        return self.display != last
+
+    def _follow_visit(self, moment: Moment) -> bool:
         before, visit = self._visit, moment.after.board.get(VISIT.name)
         expired = bool(self._said) and visit is None and moment.t - self._said_at > ASIDE_S
         answered = any(isinstance(message, Heard) for message in moment.inputs)
@@ -56,6 +71,8 @@ class Captioner:
         return self.display != last
 
     def _shown(self, turn: int) -> Display:
+        if self._emergency:
+            return self._advice(self._emergency, turn)
         visit = self._visit
         shown = screen(visit, self._policy)
         if visit is None:
@@ -67,6 +84,13 @@ class Captioner:
         return Display(
             visit.began_at, turn, caption, note.get_secret_value() if note else "", choices, shown.wants_text
         )
+
+    def _advice(self, emergency: Emergency, turn: int) -> Display:
+        """It stays up for as long as the emergency lasts. After the plain button, it asks which kind."""
+        kinds = [kind for kind in get_args(Kind) if kind != "other"] if emergency.kind == "other" else []
+        choices = tuple(self._policy.phrases[f"emergency_button.{kind}"] for kind in (*kinds, "false_alarm"))
+        words, news = advice(emergency.kind, self._policy), progress(emergency, self._policy)
+        return Display(None, turn, words, news, choices, emergency=True)
 
 
 def _asked(visit: Visit | None) -> object:

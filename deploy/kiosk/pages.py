@@ -1,4 +1,4 @@
-"""The kiosk's page and the hosts' reply page. The staff pages are another server, of which this knows nothing."""
+"""The kiosk's page, and those behind the links in messages. The staff pages are another server, of which this knows nothing."""
 
 import hmac
 import time
@@ -17,9 +17,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from behaviours.emergency.reports import Acknowledged, kind_reported
+from behaviours.emergency.responding import advice
 from behaviours.receiving.visit import Touched
 from deploy.kiosk.display import Display
-from deploy.office import front
+from deploy.office import acknowledgements, front
 from deploy.site.folder import Site
 from knowledge.desk.visits import Answer
 from perception.percepts.base import Input
@@ -41,6 +43,7 @@ class Pages:
     def __init__(self, site: Site, key: str, now: Callable[[], datetime], send: Callable[[Input], None]) -> None:
         self._site, self._key, self._now, self._send = site, key, now, send
         self._templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
+        self._policy = site.policy
         self._touched_at = -TOUCH_EVERY_S
         self.display = Display()
         self.screens: set[str] = set()
@@ -52,6 +55,8 @@ class Pages:
             ("POST", "/kiosk/{key}/touch", self._touch),
             ("GET", "/reply/{token}", self._link),
             ("POST", "/reply/{token}", self._reply),
+            ("GET", "/acknowledge/{token}", self._acknowledge),
+            ("POST", "/acknowledge/{token}", self._acknowledge),
             ("GET", "/{file}", self._file),
         )
         self.app = Starlette(routes=[Route(path, self._guarded(to), methods=[method]) for method, path, to in routes])
@@ -78,7 +83,8 @@ class Pages:
         notice = self._site.phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
         notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
         notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
-        return self._render("kiosk.html", notice=notice, longest=LONGEST_UTTERANCE)
+        unaided = f"{self._site.phrase('emergency_button.failed')} {advice('other', self._policy)}"
+        return self._render("kiosk.html", notice=notice, unaided=unaided, longest=LONGEST_UTTERANCE)
 
     async def _display(self, request: Request) -> Response:
         self.screens.add(request.client.host if request.client else "")
@@ -89,7 +95,7 @@ class Pages:
         text = " ".join("".join(c if c.isprintable() else " " for c in form.get("text", "")).split())
         if not 0 < len(text) <= LONGEST_UTTERANCE:
             return PlainTextResponse(f"Give from 1 to {LONGEST_UTTERANCE} characters.", 413 if text else 400)
-        if form.get("turn") != str(self.display.turn):
+        if form.get("turn") != str(self.display.turn) and not kind_reported(text, self._policy):
             return PlainTextResponse("The question has changed.", 409)
         self._send(Heard(text, "kiosk"))
         return Response(status_code=204)
@@ -111,6 +117,15 @@ class Pages:
             return PlainTextResponse("Press one of the buttons.", 400)
         taken = await run_in_threadpool(front.redeem, self._site, token, answer, self._now())
         return RedirectResponse(token, 303) if taken else await self._link(request)
+
+    async def _acknowledge(self, request: Request) -> Response:
+        """Opening the link changes nothing, since mail scanners open links."""
+        given = request.path_params["token"].encode(errors="replace")
+        if not hmac.compare_digest(given, acknowledgements.token(self._site).encode()):
+            raise HTTPException(404)
+        if pressed := request.method == "POST":
+            self._send(Acknowledged())
+        return self._render("acknowledge.html", done=pressed)
 
     async def _file(self, request: Request) -> Response:
         name = request.path_params["file"]

@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 from behaviours.commands.base import Outcome
 from behaviours.commands.robot import Posture, RobotState
+from behaviours.emergency.reports import is_urgent
 from behaviours.perceiving.robot import StaffStop
+from behaviours.policy import Policy
 from perception.percepts.base import Input
 from perception.percepts.gestures import Gesture
 from perception.percepts.people import Engagement, People, Person
@@ -62,7 +64,8 @@ class InjectFaults(Intervention):
 class Injector:
     """The tree and the recording get the same altered inputs, so a replay needs none of this."""
 
-    def __init__(self) -> None:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
         self.faults: tuple[Fault, ...] = ()
         self._visitors: dict[int, Person] = {}
         self._robot = RobotState()
@@ -80,8 +83,9 @@ class Injector:
         for order in orders:
             paused = order.held if isinstance(order, Pause) else paused or isinstance(order, StepOnce)
         if paused and not any(isinstance(order, StepOnce) for order in orders):
-            self._hold([message for message in inputs if not isinstance(message, _NEVER_HELD)])
-            return [message for message in inputs if isinstance(message, _NEVER_HELD)]
+            passing = [one for one in inputs if isinstance(one, _NEVER_HELD) or is_urgent(one, self._policy)]
+            self._hold([message for message in inputs if message not in passing])
+            return passing
         held, self._held = self._held, []
         return held + inputs
 

@@ -25,9 +25,8 @@ class Transcript(Service):
             self._line(moment, "said", f"Robot: {text}", text=text)
         for order in moment.orders:
             if isinstance(order, Start) and isinstance(alert := order.command, Alert):
-                self._line(
-                    moment, "alert", f"To staff: {alert.title}. {alert.text}", title=alert.title, text=alert.text
-                )
+                sentence = f"To staff{', urgently' * alert.urgent}: {alert.title}. {' '.join(alert.text.splitlines())}"
+                self._line(moment, "alert", sentence, urgent=alert.urgent, title=alert.title, text=alert.text)
 
     def _line(self, moment: Moment, type_: str, sentence: str, **fields: object) -> None:
         try:

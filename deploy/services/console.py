@@ -4,10 +4,11 @@ import logging
 import sqlite3
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from typing import ClassVar
 
+from behaviours.emergency.reports import Acknowledged, AllClear
 from deploy.console.feed import (
     OPEN_BROWSER,
     WATCHED,
@@ -97,7 +98,7 @@ class Console(Remote):
         elif isinstance(message, Play):
             self.requested = message
         elif isinstance(message, Dismiss):
-            self._show(Undismissed(tuple(alert for alert in self._undismissed.alerts if alert != message.alert)))
+            self._show((self._undismissed.adding if message.undo else self._undismissed.without)(message.alert))
         elif isinstance(message, Serving):
             self._boards, self._profile, self._playbill = Boards(), Profile(), None
             self.address = message.address
@@ -108,6 +109,8 @@ class Console(Remote):
                 self.worker.link.send(OPEN_BROWSER)
 
     def follow(self, moment: Moment) -> None:
+        if any(isinstance(message, Acknowledged | AllClear) for message in moment.inputs):
+            self._show(self._undismissed.acknowledged())
         lines = lines_of(moment)
         for line in lines:
             if line.kind == "alert":
@@ -117,6 +120,10 @@ class Console(Remote):
             self._unsent.append(moment)
         while self._boards and self._unsent:
             self.worker.link.send(self._boards.thinned(self._unsent.popleft()))
+
+    def forget(self, redact: Callable[[str], str]) -> None:
+        alerts = (replace(one, title=redact(one.title), text=redact(one.text)) for one in self._undismissed.alerts)
+        self._show(Undismissed(tuple(alerts)))
 
     def lost(self) -> Iterator[Input]:
         self._boards = None

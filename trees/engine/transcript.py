@@ -25,6 +25,9 @@ class Line:
     text: str
     title: str = ""
     urgent: bool = False
+    subject: str = ""
+    acknowledge: bool = False
+    """These four are an alert's."""
 
 
 def lines_of(moment: Moment) -> list[Line]:
@@ -42,7 +45,7 @@ def lines_of(moment: Moment) -> list[Line]:
     lines += [Line(t, "said", text) for text in moment.said]
     for order in moment.orders:
         if isinstance(order, Start) and isinstance(alert := order.command, Alert):
-            lines.append(Line(t, "alert", alert.text, alert.title, alert.urgent))
+            lines.append(Line(t, "alert", alert.text, alert.title, alert.urgent, alert.subject, alert.acknowledge))
     if moment.notable:
         lines += [Line(t, "fault", fault) for fault in moment.faults]
     return lines

@@ -1,9 +1,12 @@
 """Whether the robot is in service, the stop button, and alerts."""
 
+import time
+from collections.abc import Callable
 from functools import partial
 
 from nicegui import ui
 
+from behaviours.emergency.reports import EMERGENCY, Acknowledged, AllClear
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.console.feed import Dismiss
@@ -19,7 +22,12 @@ _OUT_OF_SERVICE = {
     "Flat battery": "Resting: the battery is low",
     "Closing time": "Resting until opening time",
     "Lost link": "Waiting for the robot to answer",
+    "Motors off": "Resting: its motors are off",
+    "Failed check": "Stopped: a safety check has failed",
 }
+UNDO_FOR_S = 15.0
+_FIRST_CLICK = "(click) => click.detail > 1 || emit()"
+"""The second half of a double click would land on whatever has moved under the pointer."""
 
 
 class Standing(Panel):
@@ -30,7 +38,9 @@ class Standing(Panel):
 
     def show(self, view: View) -> None:
         outline, mood = self.run.outline, "out"
-        if (leaf := view[HALTED_BY]) is not None:
+        if view[EMERGENCY] and view[HALTED_BY] is None:
+            text = "In an emergency"
+        elif (leaf := view[HALTED_BY]) is not None:
             cause = outline[outline[leaf].parent or 0].name
             text = _OUT_OF_SERVICE.get(cause, cause)
         elif view.moment.after.debugging.paused:
@@ -65,26 +75,51 @@ class Alerts(Panel):
 
     def build(self) -> None:
         self._list = ui.element().classes("alerts").props("role=alert")
+        self._dismissed: Line | None = None
+        self._undo_until = 0.0
 
     def show(self, view: View) -> None:
-        alerts = self.run.alerts
+        alerts, timeline = self.run.alerts, self.run.timeline
         if not self.run.setup:
             lines = view.timeline.lines(view.t)[-99:]
             alerts = tuple(line for line in lines if line.kind == "alert" and view.t - line.t < 60)
-        if not self.changed(alerts):
+        emergency = bool(self.run.setup and (now := timeline.last) and View(now, timeline)[EMERGENCY])
+        self._dismissed = self._dismissed if time.monotonic() < self._undo_until else None
+        if not self.changed(alerts, emergency, self._dismissed):
             return
         ui.page_title(f"({len(alerts)}) {self.run.title}" if alerts else self.run.title)
         with self._list.clear():
             for alert in alerts:
-                with ui.element().classes("alert urgent" if alert.urgent else "alert"):
-                    ui.icon("report" if alert.urgent else "info")
-                    with ui.element().classes("grow words"):
-                        ui.label(alert.title).classes("title")
-                        ui.label(alert.text)
-                    ui.label(time_of_day(self.run.began, alert.t)).classes("quiet")
-                    if self.run.setup:
-                        ui.button("Dismiss", on_click=partial(self._dismiss, alert), color=None).props("flat dense")
+                self._draw(alert)
+            if emergency:
+                words = "The desk gives emergency advice, and checks nobody in."
+                _notice(words, "End the emergency", partial(self.send, AllClear()))
+            if dismissed := self._dismissed:
+                _notice(f"Dismissed: {dismissed.title}", "Undo", partial(self._dismiss, dismissed, undo=True))
 
-    def _dismiss(self, alert: Line) -> None:
+    def _draw(self, alert: Line) -> None:
+        with ui.element().classes("alert urgent" if alert.urgent else "alert"):
+            ui.icon("report" if alert.urgent else "info")
+            with ui.element().classes("grow words"):
+                ui.label(alert.title).classes("title")
+                ui.label(alert.text).classes("whitespace-pre-line")
+            ui.label(time_of_day(self.run.began, alert.t)).classes("quiet")
+            if self.run.setup and alert.acknowledge:
+                _button("Acknowledge", partial(self.send, Acknowledged())).props(remove="flat", add="outline")
+            elif self.run.setup:
+                _button("Dismiss", partial(self._dismiss, alert))
+
+    def _dismiss(self, alert: Line, *, undo: bool = False) -> None:
         assert self.run.send
-        self.run.send(Dismiss(alert))
+        self.run.send(Dismiss(alert, undo))
+        self._dismissed, self._undo_until = None if undo else alert, time.monotonic() + UNDO_FOR_S
+
+
+def _notice(words: str, label: str, press: Callable[[], None]) -> None:
+    with ui.element().classes("alert notice"):
+        ui.label(words).classes("grow")
+        _button(label, press)
+
+
+def _button(label: str, press: Callable[[], None]) -> ui.button:
+    return ui.button(label, color=None).props("flat dense").on("click", press, js_handler=_FIRST_CLICK)

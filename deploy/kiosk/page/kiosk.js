@@ -2,10 +2,10 @@
 (function () {
   "use strict";
 
-  var POLL_MS = 200, PATIENCE_MS = 3000, SETTLE_MS = 400, TOUCH_MS = 1000;
+  var POLL_MS = 200, PATIENCE_MS = 3000, SETTLE_MS = 400, TOUCH_MS = 1000, UNAIDED_MS = 60000;
   var labels = document.body.dataset;
   var input = element("text");
-  var shown = {}, shownAs = "", changedAt = 0, touchedAt = 0;
+  var shown = {}, shownAs = "", changedAt = 0, touchedAt = 0, unaidedUntil = 0;
   var page = 0, askedToType = false;
 
   function element(id) {
@@ -25,8 +25,21 @@
   function poll() {
     request("display", null, function (status, text) {
       setTimeout(poll, status === 200 ? POLL_MS : 5 * POLL_MS);
-      var trouble = { visit: null, caption: status === 403 ? labels.locked : labels.away, note: "", choices: [] };
-      show(status === 200 ? JSON.parse(text) : trouble);
+      if (status === 200) show(JSON.parse(text));
+      else if (Date.now() > unaidedUntil) trouble(status === 403 ? labels.locked : labels.away, false);
+    });
+  }
+
+  function trouble(caption, emergency) {
+    show({ visit: null, caption: caption, note: "", choices: [], emergency: emergency });
+  }
+
+  // If the desk does not answer, the page gives the advice itself, and says that nobody has been alerted.
+  function raiseAlarm() {
+    say(element("emergency").textContent, function (status) {
+      if (status === 204) return;
+      unaidedUntil = Date.now() + UNAIDED_MS;
+      trouble(labels.unaided, true);
     });
   }
 
@@ -40,6 +53,7 @@
       page = 0;
       askedToType = false;
     }
+    document.documentElement.className = display.emergency ? "emergency" : "";
     element("caption").textContent = display.caption;
     element("note").textContent = display.note;
     if (display.turn !== last.turn || String(display.choices) !== String(last.choices)) offer();
@@ -111,6 +125,7 @@
     input.scrollLeft = input.scrollWidth;
   }
 
+  element("emergency").onclick = raiseAlarm;
   element("typing").onclick = function (event) {
     if (event.target.hasAttribute("data-key")) type(event.target.getAttribute("data-key"));
   };

@@ -1,0 +1,161 @@
+"""Alerting staff to an emergency, and advising whoever is in the lobby."""
+
+from py_trees.common import Status
+
+from behaviours.aggression.calming import KeepStill
+from behaviours.commands.notifier import Alert
+from behaviours.commands.robot import Ability
+from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency, Report
+from behaviours.explaining.answering import ANSWER, QUESTION
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import Speak
+from behaviours.perceiving.robot import ROBOT
+from behaviours.perceiving.speech import UTTERANCES
+from behaviours.phrasebook import fill
+from behaviours.policy import Policy
+from knowledge.emergency.detection import Kind
+from knowledge.explanations.questions import is_about_conduct
+from knowledge.reasons.facts import Fact
+
+PROMPT_REPEATS = 10
+"""After so many, the pause is this fraction of the time gone by, so that a prank at night sends some fifty mails."""
+LASTS_S = 3600.0
+"""An alert that cannot be sent for this long is dropped. Until it is acknowledged, its repeats take its place."""
+
+
+def _phrase(policy: Policy, name: str, **values: str) -> str:
+    return fill(policy.phrases[f"emergency.{name}"], {"site": policy.name, **values})
+
+
+def advice(kind: Kind, policy: Policy) -> str:
+    """Getting away comes first where staying is dangerous, and the telephone first otherwise."""
+    settings = policy.emergency
+    call = _phrase(policy, "call", number=settings.number) if settings.number else _phrase(policy, "call_anyone")
+    places = {"way_out": settings.way_out if kind in ("fire", "gas", "other") else None}
+    places["defibrillator"] = settings.defibrillator if kind in ("medical", "other") else None
+    steps = [_phrase(policy, kind)]
+    steps += [_phrase(policy, name, place=place.rstrip(". ")) for name, place in places.items() if place]
+    return " ".join([*steps, call] if kind in ("fire", "gas", "threat") else [call, *steps])
+
+
+def progress(emergency: Emergency, policy: Policy) -> str:
+    """What is known to have come of the alert. After a threat it is kept back, since it could provoke."""
+    return "" if emergency.alert == "raised" or emergency.kind == "threat" else _phrase(policy, emergency.alert)
+
+
+class IsReportUnacknowledged(Condition):
+    """Someone has reported an emergency, and no member of staff has said that they have seen it."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("emergency reported", self.board[REPORT] is not None))
+
+
+class RaiseTheAlarm(Action):
+    """Send staff an urgent alert that quotes the words: at once, with each new word, and again until acknowledged."""
+
+    decision = "report emergency"
+
+    def act(self) -> Status:
+        alert = self._alert(self.board.present(REPORT))
+        pause_s = max(self.desk.policy.emergency.repeat_s, self.elapsed_s / PROMPT_REPEATS)
+        if self.hold and (self.board[ALERT_DUE] or self.desk.t - self.hold.since >= pause_s):
+            self.send(alert)
+        self.board.clear(ALERT_DUE)
+        return self.keep(alert)
+
+    def _alert(self, report: Report) -> Alert:
+        phrase, today = self.desk.phrase, self.desk.now.date()
+        lines = [
+            phrase(
+                "emergency_alert.report",
+                time=f"{quote.at:%-H:%M}" if quote.at.date() == today else f"{quote.at:%-H:%M on %Y-%m-%d}",
+                words=quote.words,
+            )
+            for quote in report.quotes
+        ]
+        text = "\n".join([*lines, phrase("emergency_alert.request")])
+        return Alert(phrase(f"emergency_alert.{report.kind}"), text, True, report.subject, acknowledge=True, lasts_s=LASTS_S)
+
+
+class IsEmergencyUnderWay(Condition):
+    """One was reported lately, and has been neither ended by staff nor called a false alarm."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("emergency under way", self.board[EMERGENCY] is not None))
+
+
+class IsNoEmergency(Condition):
+    """The desk is free for its usual work."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("emergency under way", self.board[EMERGENCY] is not None, "is", False))
+
+
+class IsAdviceDue(Condition):
+    """The advice has not been given in full since someone last spoke."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("advice given", self.board.present(EMERGENCY).advised, "is", False))
+
+
+class Announce(Speak):
+    """A robot that rests can still speak, and in an emergency it does. A stopped one is kept silent by its controller."""
+
+    @property
+    def is_silent(self) -> bool:
+        return not self.board[ROBOT].linked or Ability.SPEAK not in self.board[ROBOT].abilities
+
+
+class GiveAdvice(Announce):
+    """Say what to do and whom to call. A new kind of report cuts it short."""
+
+    decision = "give emergency advice"
+
+    def words(self) -> str:
+        policy = self.desk.policy
+        return f"{advice(self.board.present(EMERGENCY).kind, policy)} {_phrase(policy, 'false_alarm')}"
+
+    def act(self) -> Status:
+        kind = self.board.present(EMERGENCY).kind
+        if self.board.present(EMERGENCY).advising != kind:
+            self.desk.handles.release(self.index)
+            self.board.amend(EMERGENCY, advising=kind)
+        if (status := super().act()) is Status.SUCCESS:
+            self.board.amend(EMERGENCY, advised=True)
+        return status
+
+
+class IsThereProgress(Condition):
+    """The alert has been delivered or acknowledged, and the lobby has not been told."""
+
+    def check(self) -> bool:
+        emergency = self.board.present(EMERGENCY)
+        is_new = emergency.alert != emergency.told and bool(progress(emergency, self.desk.policy))
+        return self.holds(Fact("news of the alert", is_new))
+
+
+class TellProgress(Announce):
+    """Say that staff have been sent the alert, or have seen it."""
+
+    decision = "pass on news of the alert"
+
+    def begin(self) -> None:
+        self.board.amend(EMERGENCY, told=self.board.present(EMERGENCY).alert)
+
+    def words(self) -> str:
+        return progress(self.board.present(EMERGENCY), self.desk.policy)
+
+
+class IsNothingToExplain(Condition):
+    """Nobody is waiting for an answer about the robot's conduct, which is the one other thing that it still does."""
+
+    def check(self) -> bool:
+        asked = any(is_about_conduct(one.heard.text) for one in self.board[UTTERANCES])
+        return self.holds(Fact("asked about my conduct", asked or bool(self.board[QUESTION] or self.board[ANSWER]), "is", False))
+
+
+class StandBy(KeepStill):
+    """Hold every joint where it is, out of people's way."""
+
+    decision = "stand by"

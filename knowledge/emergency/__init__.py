@@ -1,0 +1,1 @@
+"""Telling a report of an emergency from other talk."""

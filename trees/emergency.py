@@ -1,0 +1,36 @@
+"""Emergency: alert staff, advise the visitor, and do nothing else until it is over."""
+
+from py_trees.behaviour import Behaviour
+
+from behaviours.desk import Desk
+from behaviours.emergency import responding
+from behaviours.emergency.reports import HearEmergencies
+from trees.branches import Branches, vital
+from trees.composites import Always, first_of, in_turn, when
+
+
+def emergency(desk: Desk) -> Branches:
+    return Branches(perceive=[vital(HearEmergencies(desk))], monitor=[vital(respond(desk))], act=[vital(stand_by(desk))])
+
+
+def respond(desk: Desk) -> Behaviour:
+    """Under Monitor, so that it goes on while the robot is stopped, resting or away."""
+    return Always("Emergencies", [
+        when("Alert", [responding.IsReportUnacknowledged(desk), responding.RaiseTheAlarm(desk)]),
+        when("Advise", [
+            responding.IsEmergencyUnderWay(desk),
+            first_of("What to say", [
+                when("Advice", [responding.IsAdviceDue(desk), responding.GiveAdvice(desk)]),
+                in_turn("Progress", [responding.IsThereProgress(desk), responding.TellProgress(desk)]),
+            ]),
+        ]),
+    ])  # fmt: skip
+
+
+def stand_by(desk: Desk) -> Behaviour:
+    """Holds Act, so that nobody is checked in, shown the lift or asked to wait."""
+    return when("Emergency", [
+        responding.IsEmergencyUnderWay(desk),
+        responding.IsNothingToExplain(desk),
+        responding.StandBy(desk),
+    ])  # fmt: skip
