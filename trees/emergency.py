@@ -10,7 +10,9 @@ from trees.composites import Always, first_of, in_turn, when
 
 
 def emergency(desk: Desk) -> Branches:
-    return Branches(perceive=[vital(HearEmergencies(desk))], monitor=[vital(respond(desk))], act=[vital(stand_by(desk))])
+    return Branches(
+        perceive=[vital(HearEmergencies(desk))], monitor=[vital(respond(desk))], act=[vital(stand_by(desk))]
+    )
 
 
 def respond(desk: Desk) -> Behaviour:

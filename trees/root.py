@@ -22,7 +22,20 @@ from trees.offering import offering
 from trees.receiving import receiving
 from trees.safety import safety
 
-FACULTIES = (safety, emergency, calming, explaining, helping, offering, receiving, imitating, kiosk, courtesy, gaze, gesturing)
+FACULTIES = (
+    safety,
+    emergency,
+    calming,
+    explaining,
+    helping,
+    offering,
+    receiving,
+    imitating,
+    kiosk,
+    courtesy,
+    gaze,
+    gesturing,
+)
 """By priority: of two that want to act, or want the same joint, the earlier wins."""
 
 

@@ -75,7 +75,9 @@ class RaiseTheAlarm(Action):
             for quote in report.quotes
         ]
         text = "\n".join([*lines, phrase("emergency_alert.request")])
-        return Alert(phrase(f"emergency_alert.{report.kind}"), text, True, report.subject, acknowledge=True, lasts_s=LASTS_S)
+        return Alert(
+            phrase(f"emergency_alert.{report.kind}"), text, True, report.subject, acknowledge=True, lasts_s=LASTS_S
+        )
 
 
 class IsEmergencyUnderWay(Condition):
@@ -100,7 +102,7 @@ class IsAdviceDue(Condition):
 
 
 class Announce(Speak):
-    """A robot that rests can still speak, and in an emergency it does. A stopped one is kept silent by its controller."""
+    """A resting robot can still speak, and in an emergency it does. A stopped one is silenced by its controller."""
 
     @property
     def is_silent(self) -> bool:
@@ -152,7 +154,9 @@ class IsNothingToExplain(Condition):
 
     def check(self) -> bool:
         asked = any(is_about_conduct(one.heard.text) for one in self.board[UTTERANCES])
-        return self.holds(Fact("asked about my conduct", asked or bool(self.board[QUESTION] or self.board[ANSWER]), "is", False))
+        return self.holds(
+            Fact("asked about my conduct", asked or bool(self.board[QUESTION] or self.board[ANSWER]), "is", False)
+        )
 
 
 class StandBy(KeepStill):

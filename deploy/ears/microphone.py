@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
+from behaviours.emergency.reports import kind_reported
 from behaviours.kiosk.channels import Expect
 from behaviours.policy import Policy
-from deploy.ears.vocabulary import EVERY_EXPECT, REFRESH_S, expectation, names_in
+from deploy.ears.vocabulary import EVERY_EXPECT, REFRESH_S, SLOWEST_S, expectation, names_in
 from deploy.office.sources import Sources
 from deploy.processes.link import Link
 from deploy.runtime.remote import READY
@@ -32,9 +33,10 @@ def microphone_of(site: Site, clock: Callable[[], float]) -> Microphone:
 
 
 def listener_of(site: Site, names: Names) -> Listener:
-    speech = site.settings.speech
-    sphinx = _sphinx(names, site.policy) if speech.language == "en" else None
-    return Listener(sphinx, Whisper(speech.whisper, speech.language) if speech.whisper else None)
+    speech, policy = site.settings.speech, site.policy
+    sphinx = _sphinx(names, policy) if speech.language == "en" else None
+    whisper = Whisper(speech.whisper, speech.language) if speech.whisper else None
+    return Listener(sphinx, whisper, lambda text: kind_reported(text, policy) is not None)
 
 
 def serve(link: Link, setup: Setup) -> None:
@@ -53,16 +55,19 @@ def listen(link: Link, setup: Setup, take: Callable[[], tuple[float, Sound]]) ->
     link.send(READY)
     while not link.closed.is_set():
         t, block = take()
-        for message in link.receive():
-            if isinstance(message, OwnVoice):
-                listener.own_voice = message
-            else:
-                grammars.teach(message.taught)
-                listener.expect(expectation(message, policy), in_visit=message.in_visit)
-                tone = (tone or ToneReader()) if message.in_visit and setup.site.settings.vision.read_faces else None
-        if setup.clock() - t < STALE_S and (heard := listener.take(t, block)):
-            for percept in (*(tone.hear(listener.sound) if tone else ()), heard):
-                link.send(percept)
+        with link.busy(SLOWEST_S):
+            for message in link.receive():
+                if isinstance(message, OwnVoice):
+                    listener.own_voice = message
+                else:
+                    grammars.teach(message.taught)
+                    listener.expect(expectation(message, policy), in_visit=message.in_visit)
+                    tone = (
+                        (tone or ToneReader()) if message.in_visit and setup.site.settings.vision.read_faces else None
+                    )
+            if setup.clock() - t < STALE_S and (heard := listener.take(t, block)):
+                for percept in (*(tone.hear(listener.sound) if tone else ()), heard):
+                    link.send(percept)
 
 
 def _sphinx(names: Names, policy: Policy, taught: tuple[str, ...] = ()) -> Sphinx:

@@ -20,6 +20,8 @@ from perception.speech.grammar import Expectation, Names
 from perception.wording import fold
 
 REFRESH_S = 2.0
+SLOWEST_S = 60.0
+"""For fetching a calendar, compiling a grammar or decoding, before the process counts as hung."""
 MOST_HOSTS = 500
 """Of a longer staff list, only those with a visitor today are listened for."""
 MOST_PHRASES = 2000
@@ -48,8 +50,11 @@ def expectation(expect: Expect, policy: Policy) -> Expectation:
         )
         more += tuple(word.strip().lower() for word in (*words, *choices))
     # First, so that they are never what a robot's list has no room for.
-    urgent = *listed("reports", "emergency_listen"), *(word.lower() for word in policy.emergency.words)
-    urgent += listed("withdrawals", "emergency_listen")[:1]
+    reports, places = listed("reports", "emergency_listen"), ("", *listed("places", "emergency_listen"))
+    words = *policy.emergency.words, policy.phrases["emergency_button.false_alarm"]
+    urgent = dict.fromkeys(
+        one.replace("{place}", place).strip().lower() for place in places for one in (*reports, *words)
+    )
     return Expectation((*urgent, *phrases, *more, *listed("questions")), listed("before"), listed("after"))
 
 
@@ -88,4 +93,5 @@ def serve(link: Link, setup: Setup) -> None:
         if received := link.receive(REFRESH_S):
             expect = received[-1]
         else:
-            sources.refresh(setup.now(setup.clock()))
+            with link.busy(SLOWEST_S):
+                sources.refresh(setup.now(setup.clock()))

@@ -1,4 +1,4 @@
-"""The kiosk's page, and those behind the links in messages. The staff pages are another server, of which this knows nothing."""
+"""The kiosk's page, and those behind the links in messages. The staff pages are another server."""
 
 import hmac
 import time

@@ -2,7 +2,7 @@
 
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import uvicorn
@@ -21,19 +21,31 @@ def serve(link: Link, setup: Setup) -> None:
     pages.display = Captioner(site).display
     # Links that hosts already have, and a tablet's bookmark, name the site's own port.
     listener = listening(site, any_port=setup.rehearsal or not is_configured(site))
-    with served(pages, listener):
+    with served(pages, listener, link.pulse):
         link.send(address_of(site, listener.getsockname()[1], key))
         while not link.closed.is_set():
-            for message in link.receive(1.0):
+            for message in link.receive(1.0, pulse=False):
                 assert isinstance(message, Display)
                 pages.display = message
 
 
 @contextmanager
-def served(pages: Pages, listener: socket.socket) -> Iterator[None]:
+def served(pages: Pages, listener: socket.socket, pulse: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """`pulse` is called every second by the loop that serves the pages."""
+
+    async def notify() -> None:
+        pulse()
+
     # h11 limits a request's headers, and the default parser does not.
     config = uvicorn.Config(
-        pages.app, http="h11", log_level="error", ws="none", lifespan="off", timeout_graceful_shutdown=1
+        pages.app,
+        http="h11",
+        log_level="error",
+        ws="none",
+        lifespan="off",
+        timeout_graceful_shutdown=1,
+        callback_notify=notify,
+        timeout_notify=0,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)

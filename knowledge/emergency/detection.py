@@ -61,7 +61,9 @@ def kind_of(text: str, own_words: tuple[str, ...] = ()) -> Kind | None:
 
 @cache
 def load() -> tuple[_Language, ...]:
-    return tuple(_language(tomllib.loads(path.read_text("utf-8"))) for path in sorted(Path(__file__).parent.glob("*.toml")))
+    return tuple(
+        _language(tomllib.loads(path.read_text("utf-8"))) for path in sorted(Path(__file__).parent.glob("*.toml"))
+    )
 
 
 def _plain(text: str) -> str:

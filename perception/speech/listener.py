@@ -1,5 +1,7 @@
 """Blocks of sound in, `Heard` out."""
 
+from collections.abc import Callable
+
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
 from perception.speech.gate import Sound, VoiceGate
 from perception.speech.grammar import Expectation
@@ -15,8 +17,10 @@ UNPROMPTED_CONFIDENCE = 0.5
 class Listener:
     """`sphinx` is None for a language that it does not know."""
 
-    def __init__(self, sphinx: Sphinx | None, whisper: Whisper | None) -> None:
-        self.sphinx, self._whisper = sphinx, whisper
+    def __init__(
+        self, sphinx: Sphinx | None, whisper: Whisper | None, is_emergency: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        self.sphinx, self._whisper, self._is_emergency = sphinx, whisper, is_emergency
         self.own_voice = OwnVoice()
         self._expected, self._in_visit = Expectation(), False
         self._gate = VoiceGate()
@@ -44,16 +48,20 @@ class Listener:
             return None
         heard, self._latest = self._latest, Recognition()
         self._host = heard.host or self._host
-        is_meant = self._in_visit or heard.confidence >= UNPROMPTED_CONFIDENCE
+        is_meant = self._in_visit or heard.confidence >= UNPROMPTED_CONFIDENCE or self._is_emergency(heard.text)
         return Heard(heard.text, "microphone", heard.confidence) if is_meant else None
 
     def _recognise(self, sound: Sound) -> Recognition:
-        """Whisper takes down whatever it hears, so it listens only during a visit and never to the lobby."""
+        """Whisper takes down whatever it hears, so outside a visit all but an emergency is discarded."""
         found = self.sphinx.recognise(sound, self._expected, self._host) if self.sphinx else Recognition()
-        if found.missed == 0 or not (self._whisper and self._in_visit):
+        if found.missed == 0 or not self._whisper:
             return found
         text, confidence = self._whisper.transcribe(sound[: found.missed])
         text = f"{text} {found.text}".strip()
-        if confidence < WHISPER_CONFIDENCE or len(text) > LONGEST_UTTERANCE:
+        if (
+            confidence < WHISPER_CONFIDENCE
+            or len(text) > LONGEST_UTTERANCE
+            or not (self._in_visit or self._is_emergency(text))
+        ):
             return found
         return Recognition(text, round(confidence, 2), found.host)

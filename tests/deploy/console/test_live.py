@@ -225,3 +225,20 @@ def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_
     page.goto("about:blank")
     checked = usher("replay", folder / "run.mcap", "--check", "--site", folder / "site")
     assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def test_an_emergency_is_acknowledged_and_a_double_click_dismisses_one_alert_which_can_be_undone(desk, page, tmp_path):
+    page.get_by_role("link", name="Desk").click()
+    say(page, "What the visitor says", "Somebody has collapsed <b>here</b>")
+    urgent = page.locator(".alerts .urgent")
+    expect(urgent).to_contain_text('"Somebody has collapsed <b>here</b>"')
+    page.screenshot(path=tmp_path / "emergency.png")
+    press(page, "Acknowledge")
+    dismiss = urgent.get_by_role("button", name="Dismiss")
+    dismiss.dispatch_event("click", {"detail": 2})
+    press(page, "End the emergency")
+    expect(page.locator(".alerts")).not_to_contain_text("checks nobody in")
+    dismiss.click()
+    expect(urgent).to_have_count(0)
+    page.locator(".alerts").get_by_role("button", name="Undo").click()
+    expect(urgent).to_have_count(1)

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from behaviours.emergency.reports import AllClear
 from deploy.bench._room import VISITOR, Room
 from deploy.bench._voices import CHATTER, noise, spoken
 from deploy.bench.speech import NOON, Caller, visit
@@ -98,3 +99,11 @@ def test_whisper_takes_down_a_walk_in_and_never_the_lobby(tmp_path):
         assert room.heard == []
         _, proposed = visit(room, Caller("Peter Jackson", "Tom Bell", VOICE), Random(0), turns=3)
         assert (proposed[0].host, proposed[0].due) == ("Tom Bell", None)
+
+
+@pytest.mark.parametrize("opening", ["", "I'm Ana Ruiz, here to see Tom Bell"])
+def test_an_emergency_is_heard_with_nobody_in_view_and_during_a_read_back(room, opening):
+    if opening:
+        room.desk.say(Heard(opening, "kiosk"))
+    assert "Leave the building" in room.hear(spoken("There's a fire on the stairs!", VOICE))
+    room.desk.say(AllClear())

@@ -80,3 +80,24 @@ def test_a_visit_by_touch_alone(desk, tmp_path):
         expect(page.get_by_role("status")).to_contain_text("I'm coming")
         page.screenshot(path=tmp_path / "reply.png")
         assert errors == []
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_emergency_button_works_in_the_middle_of_typing_and_owns_up_when_the_desk_is_gone(desk, tmp_path):
+    expect.set_options(timeout=60_000)
+    desk.say("Check in")
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page.goto(desk.origin + desk.path)
+        page.get_by_role("textbox").fill("Ana")
+        page.screenshot(path=tmp_path / "typing.png")
+        with page.expect_response("**/say"):
+            page.get_by_role("button", name="Emergency").click()
+        desk.run(0.2)
+        expect(page.locator("#caption")).to_contain_text("Call the emergency services")
+        expect(page.get_by_role("button", name="Fire or smoke")).to_be_visible()
+        assert page.evaluate(FITS)
+        page.screenshot(path=tmp_path / "advice.png")
+        page.route("**/kiosk/*/*", lambda route: route.abort())
+        page.get_by_role("button", name="Emergency").click()
+        expect(page.locator("#caption")).to_contain_text("nobody has been alerted")

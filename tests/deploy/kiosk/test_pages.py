@@ -2,7 +2,7 @@ import pytest
 
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import Touched
-from deploy.office import front
+from deploy.office import acknowledgements, front
 from perception.percepts.speech import Heard
 
 
@@ -82,3 +82,14 @@ def test_a_name_stays_text_on_the_hosts_page(desk):
     with front.opened(desk.site) as log:
         entry = log.check_in("<b>{site}</b>", "Tom Bell", "tom", "", None, desk.text_desk.setup.now(0))
     assert "&lt;b&gt;{site}&lt;/b&gt; is at reception" in desk.fetch(f"/reply/{entry.token}")[1]
+
+
+def test_the_link_in_an_alert_acknowledges_it_only_when_its_button_is_pressed(desk):
+    assert desk.fetch(desk.path + "say", {"turn": "a stale one", "text": "Someone has fainted"})[0] == 204
+    link = f"/acknowledge/{acknowledgements.token(desk.site)}"
+    assert desk.fetch(f"/acknowledge/{desk.path.split('/')[2]}", {})[0] == 404
+    assert "I am dealing with it" in desk.fetch(link)[1]
+    display = desk.run(1.0)
+    assert display.emergency and "first aider" in display.caption and not display.note
+    assert "acknowledged" in desk.fetch(link, {})[1]
+    assert desk.run(1.0).note == "A member of staff has seen the alert."
