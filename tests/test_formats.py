@@ -21,7 +21,7 @@ from deploy.scenarios.script import input_from
 from deploy.site import phrases
 from deploy.site.folder import open_site
 from deploy.site.template import write_site
-from knowledge.explanations.explainer import NO_FORK
+from knowledge.explanations.answers import NO_FORK
 from knowledge.memory import formats
 from knowledge.memory.database import connect
 from knowledge.memory.formats import FORMAT, Convert, Drop, Move, upgraded
@@ -37,6 +37,7 @@ from trees.engine.engine import Engine
 from trees.engine.recording.reader import Recording
 
 LISTS = sorted(Path(__file__).parent.glob("format-*.txt"))
+WHAT_ELSE = "What would have made you not greet me?"
 STAPLER = {"name": "stapler", "colour": "#2040c0", "height_m": 0.04}
 
 
@@ -243,15 +244,16 @@ def test_another_tree_answers_from_its_records_and_says_that_it_cannot_be_run_ag
     path = older(greeting, tmp_path / "old.mcap", {'"name":"Is ': '"name":"Was ', '"source":"beh': '"source":"gone'})
     questions = "Why did you greet me?", "Why didn't you greet person 1?", "What did you do?", "What did you see?"
     assert usher("ask", path, *questions) == usher("ask", greeting, *questions)
-    (supposed,) = usher("ask", path, "Would you have greeted me if I was 4 m away?")
-    assert supposed["kind"] == "what_if"
-    assert supposed["text"].startswith(f"{NO_FORK} I greeted you because")
+    far, near, other = usher("ask", path, "What if I was 4 m away?", "What if I was 2 m away?", WHAT_ELSE)
+    assert far["text"] == f"If you had been 4 metres away, that reason to greet you would not have held. {NO_FORK}"
+    assert "would still have held" in near["text"]
+    assert other["text"].startswith(f"{NO_FORK} I greeted you because")
     assert "different tree" in usher("replay", path, "--check")[0]["difference"]
 
 
 def test_a_tree_of_the_same_shape_that_decides_otherwise_is_not_forked(greeting, tmp_path):
     path = older(greeting, tmp_path / "old.mcap", {'"greet_within_m":2.2': '"greet_within_m":1.0'})
-    assert usher("ask", path, "What if I was 2 m away?")[0]["text"].startswith(NO_FORK)
+    assert usher("ask", path, "What if I was 2 m away?")[0]["text"].endswith(NO_FORK)
     with closing(Recording(path)) as recording:
         engine = Engine(recording.header.policy)
     with closing(Archive(lambda: [path], None)) as timeline, pytest.raises(InputError, match="decided differently"):

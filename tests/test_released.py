@@ -205,7 +205,8 @@ def test_every_recording_answers_from_its_own_reasons(release):
             assert any(fact["fact"] == "distance" and fact["value"] < fact["threshold"] for fact in greet["evidence"])
             assert stop["text"].startswith("I did not stop, because")
             assert did["evidence"]
-            assert "would not have greeted" in supposed["text"] or "different tree" in supposed["text"]
+            assert supposed["text"].startswith("If you had been 4 metres away")
+            assert "would not have" in supposed["text"]
         elif "stop" in decided:
             assert stop["text"].startswith("In fact I stopped")
             assert stop["evidence"]

@@ -54,3 +54,4 @@ UNKNOWN = Answer(
     "I don't know. You can ask why I did or didn't do something, what I saw, how sure I am, or what I'll do next.",
 )
 PRIVATE = "I can only talk about your own visit."
+NO_FORK = "This was recorded with a different tree, so I cannot run it again to see what I would have done."

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from knowledge.explanations import causes, counterfactuals, movements, nodes, situation, suppositions
-from knowledge.explanations.answers import PRIVATE, UNKNOWN, Answer, Asker, Kind
+from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, Asker, Kind
 from knowledge.explanations.case import Case, ForkError, WhatIf
 from knowledge.explanations.grammar import PLACES, Form
 from knowledge.explanations.questions import Question, Reader
@@ -29,7 +29,6 @@ KINDS: dict[Form | None, Kind] = {
 THREAD_S = 45.0
 UNSEEN_VISIT_S = 300.0
 """How long someone who asks from out of view is taken to have been there."""
-NO_FORK = "This was recorded with a different tree, so I cannot run it again to find out."
 
 
 @dataclass(frozen=True)
@@ -153,9 +152,13 @@ def _best_answer(case: Case, question: Question) -> Answer:
     try:
         return _answer(case, question)
     except ForkError:
-        form: Form = "whether" if question.deeds else "doing" if question.form == "what_next" else "did"
-        recorded = _answer(case, replace(question, form=form, about_gesture=False))
-        return replace(recorded, text=NO_FORK if recorded is UNKNOWN else f"{NO_FORK} {recorded.text}")
+        if question.deeds:
+            recorded = _about_a_decision(case, replace(question, form="whether"))
+        elif question.form == "what_next":
+            recorded = situation.doing(case)
+        else:
+            return Answer("what_if", NO_FORK)
+        return replace(recorded, text=f"{NO_FORK} {recorded.text}")
 
 
 def _answer(case: Case, question: Question) -> Answer:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from knowledge.explanations.answers import Answer, Claim
-from knowledge.explanations.case import Case
+from knowledge.explanations.answers import NO_FORK, Answer, Claim
+from knowledge.explanations.case import Case, ForkError
 from knowledge.explanations.counterfactuals import change_to, flipped, pushed, takes, undoing
 from knowledge.explanations.questions import Cues, Question
 from knowledge.explanations.vocabulary import Vocabulary
@@ -74,7 +74,14 @@ def what_if(case: Case, question: Question) -> Answer:
 
 
 def about_decision(case: Case, trace: Trace, decision: Decision, fact: Fact, other: Fact) -> Answer:
-    if (claim := undoing(case, decision, other, _change(fact, other))) is None:
+    try:
+        claim = undoing(case, decision, other, _change(fact, other))
+    except ForkError:
+        # The record shows what becomes of this one comparison, but not what else the tree would have done.
+        does, verb = case.voice.deed(decision.action, "does", decision.person), "still" if other.holds else "not"
+        told = _if(case, fact, other, f"that reason to {does} would {verb} have held")
+        return Answer("what_if", f"{told} {NO_FORK}", case.evidence([fact], trace))
+    if claim is None:
         return Answer("what_if", "I can't tell what I would have done then.", case.evidence([fact], trace))
     done = case.voice.deed(decision.action, "done", decision.person)
     outcome = f"I would still have {done}" if claim.taken else f"I would not have {done} then"
