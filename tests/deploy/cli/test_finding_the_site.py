@@ -55,7 +55,9 @@ def test_the_roll_call_is_that_of_the_site_around_it(site, monkeypatch):
         assert f"using the site in {site}" in result.stderr
 
 
-@pytest.mark.parametrize("command", ["run", "doctor", "visits", "tree", "analyse a.csv"])
+@pytest.mark.parametrize(
+    "command", ["run", "doctor", "visits", "tree", "analyse a.csv", "invite Ana", "appointments a.ics"]
+)
 def test_every_command_that_takes_a_site_opens_it(site, command):
     (site / "site.toml").write_text("nmae = 1")
     with pytest.raises(InputError, match=r"lobby/site\.toml, line 1: nmae is not known"):
@@ -94,3 +96,7 @@ def test_a_recording_replays_with_the_sites_branches_only_if_it_had_them(site):
     for path in (site / "own.mcap", rig.record(site / "plain.mcap")):
         assert "replay the same" in usher("replay", path, "--check").stdout
     assert "Water the plants" in usher("tree").stdout
+
+
+def test_a_demo_says_that_it_does_not_use_the_site_around_it(site):
+    assert f"add --site {site}" in usher("demo", "--list").stderr
