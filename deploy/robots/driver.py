@@ -90,10 +90,10 @@ class Driver(Protocol):
 
 @runtime_checkable
 class Queuing(Protocol):
-    """A driver in which a `wake`, a `rest` or a set-point may wait for its turn."""
+    """A driver in which a `wake` or a `rest` may wait for its turn."""
 
     def withdraw(self) -> None:
-        """Drop those that have not been sent to the robot yet."""
+        """Drop one that has not been sent to the robot yet."""
 
 
 @runtime_checkable

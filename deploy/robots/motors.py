@@ -36,8 +36,9 @@ class Motors:
         self._awake = self._resting = self._over_desk = False
         self._waking_until: float | None = None
         self._parking_until: float | None = None
-        self._disabled = self._would_not_wake = False
+        self._would_not_wake = False
         self._refusal = ""
+        """Why the motors must be left off, if they must."""
         self._lagged_s, self._lagged_at = np.zeros_like(self.measured), self.measured
         self._stuck = ""
 
@@ -49,8 +50,8 @@ class Motors:
         return self._stuck and f"These joints do not move when told to: {self._stuck}. Is something in their way?"
 
     def start(self, t: float, handle: int, command: MotionCommand) -> None:
-        if self._disabled:
-            self._finish(handle, False, self._refusal or "its motors have been switched off")
+        if self._refusal:
+            self._finish(handle, False, self._refusal)
             return
         try:
             motion = Motion(command, self._gate, self._driver, self._mover)
@@ -96,7 +97,7 @@ class Motors:
         if linked and isinstance(self._driver, Queuing):
             self._driver.withdraw()
             # So that either is asked for again.
-            self._resting, self._waking_until = self._resting and not self._awake, None
+            self._resting, self._waking_until = False, None
         under_way = np.flatnonzero((self._mover.setpoint != self.measured) & self._mover.moving)
         self._mover.reset(self.measured)
         self._parking_until = None
@@ -113,7 +114,10 @@ class Motors:
                 raise LinkError("the encoders gave no number")
             self.measured, self._encoders = measured, dict(reading.joints)
         awake = reading.awake or self._dry_run
-        self._disabled, self._refusal = reading.disabled and not self._dry_run, "" if awake else reading.fault
+        self._refusal = ""
+        if reading.disabled and not self._dry_run:
+            self._refusal, self._waking_until = reading.fault or "its motors have been switched off", None
+            self._abandon(self._refusal)
         self._would_not_wake &= not awake
         if awake != self._awake:
             self._awake, self._waking_until = awake, None
@@ -127,9 +131,9 @@ class Motors:
             if self._waking_until is not None and t > self._waking_until:
                 self._waking_until, self._would_not_wake = None, True
                 self._abandon("the robot did not wake up")
-            elif self._refusal or self._would_not_wake:
+            elif self._would_not_wake:
                 # Waking is still tried, but the desk does not wait for it again.
-                self._abandon(self._refusal or "the robot did not wake up")
+                self._abandon("the robot did not wake up")
             return
         if self._motions or self._mover.moving:
             self._watch_joints(min(dt, LONGEST_STEP_S))
@@ -152,7 +156,7 @@ class Motors:
             if self._awake and (self._mover.moving or self._motions) and t < self._parking_until:
                 self.drive(t, dt)
                 return False
-            if not (self._dry_run or self._disabled):
+            if not (self._dry_run or self._refusal):
                 self._driver.rest()
             self._mover.reset(self.measured)
             self._motions.clear()

@@ -10,8 +10,9 @@ from deploy.robots.pepper import life
 from deploy.robots.pepper.camera import Camera, Quality, purge
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.ears import NAME, Ears
-from deploy.robots.pepper.motors import Motors
-from deploy.robots.pepper.senses import Senses
+from deploy.robots.pepper.motors import REST, WAKE, Motors
+from deploy.robots.pepper.power import Power
+from deploy.robots.pepper.senses import DIAGNOSIS, Senses
 from deploy.robots.pepper.tablet import Tablet
 from deploy.robots.pepper.voice import Voice, plain
 from deploy.robots.settings import RobotSettings
@@ -31,7 +32,7 @@ def greet(connection: Connection, language: str) -> None:
     present = connection.services()
     if missing := [name for name in NEEDED if name not in present]:
         raise LinkError(f"Pepper is still starting (waiting for {', '.join(missing)})")
-    connection.fetch(*NEEDED)
+    connection.fetch(*NEEDED, *present & {DIAGNOSIS})
     installed = connection.call("ALTextToSpeech.getAvailableLanguages")
     if not installed:
         raise LinkError("Pepper is still starting (waiting for its voices)")
@@ -50,6 +51,7 @@ class PepperDriver:
         self._keepers: list[Ears | Tablet] = []
         self._camera: Camera | None = None
         self._senses: Senses | None = None
+        self._power: Power | None = None
         # A stall of the network should not reload the page under a visitor's fingers.
         self._page: list[str | None] = []
         self._vocabulary: list[tuple[str, ...]] = []
@@ -61,7 +63,8 @@ class PepperDriver:
         self._robot, video = self._connections
         greet(self._robot, self._settings.language)
         # Ending Autonomous Life changes the posture, which a dry run must not.
-        self._found_as, undisturbed = ("", False) if self._dry_run else life.take_over(self._robot)
+        again = self._power is not None
+        self._found_as, undisturbed = ("", False) if self._dry_run else life.take_over(self._robot, again=again)
         if not undisturbed:
             self._page, self._vocabulary = [], []
         self._voice, self._motors = Voice(self._robot, self._settings.language), Motors(self._robot)
@@ -75,6 +78,7 @@ class PepperDriver:
         self._ears, self._tablet = ears, tablet
         self._note_abilities()
         self._senses = Senses(self._robot, self._senses)
+        self._power = Power(self._robot, self._senses, self._motors, self._power)
         self._camera = camera
 
     def close(self, *, hand_back: bool) -> None:
@@ -92,20 +96,33 @@ class PepperDriver:
         self._connections, self._keepers = [], []
 
     def read(self) -> Reading:
-        senses, motors = self._senses, self._motors
+        senses, motors, power = self._senses, self._motors, self._power
         assert senses
+        assert power
         if not all(connection.is_open for connection in self._connections):
             raise LinkError("the connection to Pepper has dropped")
         senses.update()
         motors.tend()
-        if not self._dry_run and senses.life != "disabled":
-            raise LinkError("Autonomous Life was switched on again")
+        if not self._dry_run:
+            if senses.life != "disabled":
+                raise LinkError("Autonomous Life was switched on again")
+            power.update()
         if speaking := self._voice.speaking():
             self._spoke = time.monotonic()
         self._note_abilities()
         awake = senses.awake and not motors.change and senses.checked > motors.settled
         heard = self._heard(*senses.word) if senses.word else ()
-        return Reading(senses.joints, awake, speaking, senses.touched, senses.battery, senses.hot, heard)
+        return Reading(
+            senses.joints,
+            awake,
+            speaking,
+            senses.touched,
+            senses.battery,
+            senses.hot,
+            heard,
+            fault=power.fault,
+            disabled=power.disabled,
+        )
 
     def picture(self) -> Image | None:
         camera = self._camera
@@ -115,10 +132,15 @@ class PepperDriver:
         self._motors.move(joints)
 
     def wake(self) -> None:
-        self._motors.take_posture("ALMotion.wakeUp")
+        self._motors.take_posture(WAKE)
 
     def rest(self) -> None:
-        self._motors.take_posture("ALMotion.rest")
+        assert self._power
+        self._power.expect_rest()
+        self._motors.take_posture(REST)
+
+    def withdraw(self) -> None:
+        self._motors.withdraw()
 
     def say(self, text: str) -> None:
         self._voice.say(text)
@@ -149,13 +171,18 @@ class PepperDriver:
     def _tidy(self, *, hand_back: bool) -> None:
         robot, self._page, self._vocabulary = self._robot, [], []
         calls = [robot.start("ALTextToSpeech.stopAll"), robot.start("ALLeds.reset", "FaceLeds")]
+        if hand_back:
+            self._ears.join(3.0)
+            with contextlib.suppress(LinkError):
+                self._ears.hand_back()
         if robot.has(Ears.service):
             calls.append(robot.start("ALSpeechRecognition.unsubscribe", NAME))
         if robot.has(Tablet.service):
             calls.append(robot.start("ALTabletService.hideWebview"))
         with contextlib.suppress(LinkError):
             purge(robot, within_s=0.5)
-        if hand_back and not self._dry_run:
+        # Life would stand it up again.
+        if hand_back and not (self._dry_run or (self._power and self._power.rested_by_staff)):
             if self._motors.change:
                 self._motors.change.done(3.0)
             calls += life.hand_back(robot, self._found_as)

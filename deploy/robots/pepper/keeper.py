@@ -24,7 +24,7 @@ class Keeper(ABC, Generic[T]):
         self.present = self.service in connection.services()
         self._wanted = self.nothing
         self._changed = threading.Event()
-        self._ending = False
+        self.ending = False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -37,19 +37,19 @@ class Keeper(ABC, Generic[T]):
         self._changed.set()
 
     def end(self) -> None:
-        self._ending = True
+        self.ending = True
         self._changed.set()
 
-    def join(self) -> None:
-        """Call `end` and close the connection first."""
-        self._thread.join(1.0)
+    def join(self, within_s: float = 1.0) -> None:
+        """Call `end` first. Closing the connection cuts a call short."""
+        self._thread.join(within_s)
 
     def _run(self) -> None:
         complaint = ""
         while True:
             self._changed.wait(AGAIN_S)
             self._changed.clear()
-            if self._ending:
+            if self.ending:
                 return
             wanted = self._wanted
             try:
@@ -62,7 +62,7 @@ class Keeper(ABC, Generic[T]):
                     self.keep(wanted, new=new)
                     self._kept[:], complaint = [wanted], ""
             except LinkError as error:
-                if self._ending:
+                if self.ending:
                     return
                 if str(error) != complaint:
                     logging.warning("%s", error)

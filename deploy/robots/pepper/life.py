@@ -6,25 +6,29 @@ from deploy.robots.pepper.connection import Call, Connection, RefusedError
 POSTURE_CHANGE_S = 30.0
 FOUND_AS = "Usher/FoundAs"
 """Kept in the robot's own memory, which outlives a crash of the desk and not a restart of the robot."""
+LEFT = "Usher/Left"
+"""How the robot was last known to be, kept there too."""
+AWAKE, ASLEEP, BY_STAFF = "awake", "asleep", "rested by staff"
 _RESTLESS = ("BasicAwareness", "BackgroundMovement", "ListeningMovement", "SpeakingMovement")
 
 
-def _found_as(connection: Connection) -> str:
+def recall(connection: Connection, key: str) -> str:
     try:
-        return str(connection.call("ALMemory.getData", FOUND_AS))
+        return str(connection.call("ALMemory.getData", key))
     except RefusedError:
         return ""
 
 
-def take_over(connection: Connection) -> tuple[str, bool]:
+def take_over(connection: Connection, *, again: bool) -> tuple[str, bool]:
     """Returns what `hand_back` needs, and whether the robot is still as a desk left it.
 
-    If Life was running, NAOqi takes the rest pose as it ends.
+    If Life was running, NAOqi takes the rest pose as it ends. `again` says that this desk had ended it before, so
+    staff have pressed the chest button twice: that rests a robot at work, and brings one at rest back to work.
     """
     state = connection.call("ALAutonomousLife.getState")
     if state == "safeguard":
         raise LinkError("Pepper is protecting itself after a push, a fall, a fault or overheating")
-    found_as = _found_as(connection)
+    found_as = recall(connection, FOUND_AS)
     undisturbed = state == "disabled" and bool(found_as)
     if state != "disabled":
         found_as = "alive"
@@ -33,6 +37,10 @@ def take_over(connection: Connection) -> tuple[str, bool]:
     connection.call("ALMemory.insertData", FOUND_AS, found_as)
     if state != "disabled":
         connection.call("ALAutonomousLife.setState", "disabled", within_s=POSTURE_CHANGE_S)
+        # Returns once the robot is down, which would otherwise be seen later and taken for staff's doing.
+        connection.call("ALMotion.rest", within_s=POSTURE_CHANGE_S)
+        at_work = again and recall(connection, LEFT) == AWAKE
+        connection.call("ALMemory.insertData", LEFT, BY_STAFF if at_work else ASLEEP)
     for call in keep_still(connection):
         call.result()
     return found_as, undisturbed
@@ -49,7 +57,7 @@ def keep_still(connection: Connection) -> list[Call]:
 
 def hand_back(connection: Connection, found_as: str) -> list[Call]:
     """The robot finishes the change of posture by itself."""
-    calls = [connection.start("ALMemory.insertData", FOUND_AS, "")]
+    calls = [connection.start("ALMemory.insertData", key, "") for key in (FOUND_AS, LEFT)]
     if found_as == "alive":
         calls.append(connection.start("ALAutonomousLife.setState", "solitary"))
     elif found_as == "asleep":

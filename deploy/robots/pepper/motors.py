@@ -3,10 +3,10 @@
 import time
 from collections.abc import Mapping
 
-from deploy.robots.driver import LinkError
 from deploy.robots.pepper.connection import Call, Connection
 from deploy.robots.pepper.life import POSTURE_CHANGE_S, keep_still
 
+WAKE, REST = "ALMotion.wakeUp", "ALMotion.rest"
 IN_FLIGHT = 3
 """Set-points sent and not yet answered. A frozen robot carries these out when it thaws, and qi cannot recall them."""
 SPEED = 0.5
@@ -23,6 +23,8 @@ class Motors:
         """A `wakeUp` or `rest` that is under way."""
         self.settled = 0.0
         """When the last one ended."""
+        self.ended: str | None = None
+        """Which that was, until someone has looked at what came of it."""
 
     def move(self, joints: Mapping[str, float]) -> None:
         # qi rejects NumPy's numbers.
@@ -34,6 +36,9 @@ class Motors:
         self._next = None if self.change and self.change.name == method else method
         self.tend()
 
+    def withdraw(self) -> None:
+        self._next = None
+
     def tend(self) -> None:
         """Collect answers, and send whatever was waiting for them."""
         while self._flying and self._flying[0].done():
@@ -42,10 +47,8 @@ class Motors:
             joints, self._unsent = self._unsent, {}
             self._flying.append(self._connection.start("ALMotion.setAngles", [*joints], [*joints.values()], SPEED))
         if self.change and self.change.done():
-            # NAOqi 2.5 returns nothing here.
-            if self.change.result() is False:
-                raise LinkError("Pepper would not wake up; press its chest button to hear why")
-            self.change, self.settled = None, time.monotonic()
+            # NAOqi 2.5 returns nothing here, so a refusal is told from the posture that follows.
+            self.ended, self.change, self.settled = self.change.name, None, time.monotonic()
             keep_still(self._connection)
         if self._next and not self.change:
             self.change, self._next = self._connection.start(self._next, within_s=POSTURE_CHANGE_S), None

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.connection import PATIENCE_S, Call, Connection, RefusedError
@@ -13,10 +13,20 @@ JOINTS = body("pepper").names
 HEAD = ("FrontTactilTouched", "MiddleTactilTouched", "RearTactilTouched")
 BATTERY = "Device/SubDeviceList/Battery/Charge/Sensor/Value"
 HEAT = {part: f"Device/SubDeviceList/{part}/Temperature/Sensor/Status" for part in JOINTS}
+WORST_HEAT, VERY_HOT = "TemperatureStatusChanged", 2
+"""Of all devices. From this status on, hot wheels, a hot fuse or a hot battery keep the robot from waking."""
+DIAGNOSIS = "ALDiagnosis"
 WORD = "WordRecognized"
 SILENCE_S = 0.7
 """A robot that answers nothing for this long counts as lost."""
 _GRACE_S = 0.015
+
+
+class Diagnosis(NamedTuple):
+    """The worst that is wrong with the hardware."""
+
+    severity: int = 0
+    devices: Sequence[str] = ()
 
 
 class _Poll:
@@ -46,14 +56,16 @@ class Senses:
         self._quick = _Poll(
             connection, 0.0, [("ALMotion.getAngles", list(JOINTS), True), ("ALMemory.getListData", list(HEAD))]
         )
+        kinds = ("Passive", "Active") if connection.has(DIAGNOSIS) else ()
         self._slow = _Poll(
             connection,
             0.15,
             [
                 ("ALMotion.robotIsWakeUp",),
                 ("ALAutonomousLife.getState",),
-                ("ALMemory.getListData", [BATTERY, *HEAT.values()]),
+                ("ALMemory.getListData", [BATTERY, WORST_HEAT, *HEAT.values()]),
                 *(("ALMemory.getTimestamp", event) for event in (*HEAD, WORD)),
+                *((f"{DIAGNOSIS}.get{kind}Diagnosis",) for kind in kinds),
             ],
         )
         self._stamps: dict[str, list[int]] = before._stamps if before else {}
@@ -64,6 +76,8 @@ class Senses:
         self.life = ""
         self.battery: float | None = None
         self.hot: tuple[str, ...] = ()
+        self.passive = self.active = Diagnosis()
+        """What the robot watches all the time, and what it found when it last tried to wake."""
         self.word: tuple[str, float] | None = None
         """The phrase and confidence that the last `update` brought."""
         self._tapped = self._note(self._slow.answers(PATIENCE_S + 1.0) or []) and before is not None
@@ -94,11 +108,16 @@ class Senses:
 
     def _note(self, answers: list[Call]) -> bool:
         """Returns whether the head was touched at any moment since the last round, however briefly."""
-        awake, life, health, *events = answers
+        awake, life, health, *others = answers
+        events, diagnoses = others[: len(HEAD) + 1], others[len(HEAD) + 1 :]
         self.awake, self.checked = awake.result(), awake.sent
-        self.life, (charge, *heat) = life.result(), health.result()
+        self.life, (charge, worst, *heat) = life.result(), health.result()
         self.battery = None if charge is None else float(round(100 * charge))
-        self.hot = tuple(part for part, status in zip(HEAT, heat, strict=True) if status)
+        joints = [part for part, status in zip(HEAT, heat, strict=True) if status]
+        self.hot = tuple(dict.fromkeys([*joints, *(worst[1] if worst and worst[0] >= VERY_HOT else ())]))
+        if diagnoses:
+            with contextlib.suppress(RefusedError):
+                self.passive, self.active = (Diagnosis(*(call.result() or ())) for call in diagnoses)
         raised = {}
         for event, call in zip((*HEAD, WORD), events, strict=True):
             # An event that has never been raised has no timestamp.

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from deploy.processes.worker import Worker
 from deploy.robots.pepper.settings import PepperSettings
-from deploy.robots.pepper.standin.messages import Inspect, Quirks, Report, Serving, Utterance
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Report, Serving, Utterance
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
 from perception.errors import InputError
@@ -36,6 +36,9 @@ class PepperStandIn:
     def hear(self, phrase: str, confidence: float = 0.8) -> None:
         """Say something near its microphones."""
         self._worker.link.send(Utterance(phrase, confidence))
+
+    def press_chest_twice(self) -> None:
+        self._worker.link.send(DoublePress())
 
     def report(self) -> Report:
         self._worker.link.send(Inspect())

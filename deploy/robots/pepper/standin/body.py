@@ -1,4 +1,4 @@
-"""The stand-in's motion, life and memory services. Names are NAOqi's."""
+"""The stand-in's motion, diagnosis, life and memory services. Names are NAOqi's."""
 
 from typing import Any, Literal
 
@@ -29,6 +29,7 @@ class ALMotion(Service):
             self.machine.aim(dict(zip(names, angles, strict=True)), fractionMaxSpeed)
 
     def wakeUp(self) -> Any:
+        self.state.wake_ups += 1
         return self.machine.take_posture(awake=True)
 
     def rest(self) -> Any:
@@ -44,6 +45,19 @@ class ALMotion(Service):
         require(not enabled, "The stand-in has no idle posture")
 
 
+class ALDiagnosis(Service):
+    """Each gives only the highest severity with its devices, or an empty list."""
+
+    def getPassiveDiagnosis(self) -> list[Any]:
+        quirks = self.machine.quirks
+        if quirks.critical:
+            return [2, list(quirks.critical)]
+        return [1, list(quirks.limp)] if quirks.limp else []
+
+    def getActiveDiagnosis(self) -> list[Any]:
+        return [2, list(failed)] if (failed := self.machine.failed_at_waking) else []
+
+
 class ALAutonomousLife(Service):
     def getState(self) -> str:
         return "safeguard" if self.machine.quirks.safeguard else self.state.life
@@ -53,9 +67,7 @@ class ALAutonomousLife(Service):
             not self.machine.quirks.wizard,
             "Calls to the setState method are not currently allowed. Did you finish the getting started wizard?",
         )
-        self.state.life, self.state.page, self.state.eyes = state, None, 0xFFFFFF
-        self.machine.abilities = set(ABILITIES) if state == "solitary" else {"SpeakingMovement"}
-        return self.machine.take_posture(awake=state == "solitary")
+        return self.machine.set_life(state)
 
     def setAutonomousAbilityEnabled(self, ability: str, enabled: bool) -> None:
         require(ability in ABILITIES, f"Unknown autonomous ability {ability}")

@@ -6,6 +6,9 @@ from urllib.parse import urlsplit
 from deploy.robots.pepper.standin.machine import LANGUAGES, Machine, Service, qi, require
 from deploy.robots.sim.driver import speaking_time_s
 
+COMPILING_S = 0.001
+"""For each phrase. The manual gives no figure."""
+
 
 class ALTextToSpeech(Service):
     def __init__(self, machine: Machine) -> None:
@@ -44,11 +47,16 @@ class ALTextToSpeech(Service):
 
 
 class ALSpeechRecognition(Service):
-    """Its vocabulary outlives the client that set it, and blocks the next until the language is changed."""
+    """A vocabulary outlives the client that set it, and blocks the next unless the contexts are pushed or popped.
+
+    The robot's own dialogue is deaf while its contexts are pushed, and for good once the language has been switched.
+    """
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._language, self._paused = LANGUAGES[0], False
+        self._stack: list[list[str]] = []
+        self._broken = self._compiling = False
 
     def getAvailableLanguages(self) -> list[str]:
         return LANGUAGES
@@ -60,15 +68,27 @@ class ALSpeechRecognition(Service):
         require(language in LANGUAGES, f"Language {language} is not installed")
         if language != self._language:
             self._language, self.state.vocabulary = language, []
+            self._broken, self.state.dialogue = True, False
+
+    def pushContexts(self) -> None:
+        self._stack.append(self.state.vocabulary)
+        self.state.vocabulary, self.state.dialogue = [], False
+
+    def popContexts(self) -> None:
+        require(self._stack, "No contexts have been pushed")
+        self.state.vocabulary = self._stack.pop()
+        self.state.dialogue = not (self._stack or self._broken)
 
     def pause(self, paused: bool) -> None:
         self._paused = paused
 
-    def setVocabulary(self, vocabulary: list[str], enableWordSpotting: bool) -> None:
+    def setVocabulary(self, vocabulary: list[str], enableWordSpotting: bool) -> Any:
         require(self._paused, "You need to stop or pause the ASR engine to be able to make this call.")
         require(vocabulary and all(vocabulary), "The vocabulary is empty")
         require(not self.state.vocabulary, 'A grammar named "modifiable_grammar" already exists.')
-        self.state.vocabulary = vocabulary
+        self.state.vocabulary, self._compiling = vocabulary, True
+        self.state.compiled += 1
+        return self.machine.later(COMPILING_S * len(vocabulary), lambda: setattr(self, "_compiling", False))
 
     def removeAllContext(self) -> None:
         require(self._paused, "You need to stop or pause the ASR engine to be able to make this call.")
@@ -87,7 +107,7 @@ class ALSpeechRecognition(Service):
         self.state.listeners.remove(name)
 
     def hear_phrase(self, phrase: str, confidence: float) -> None:
-        if self.state.listeners and not self._paused:
+        if self.state.listeners and not (self._paused or self._compiling):
             known = phrase in self.state.vocabulary
             self.machine.raise_event("WordRecognized", [phrase, confidence] if known else ["", -3.0])
 

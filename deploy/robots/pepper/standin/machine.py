@@ -24,6 +24,8 @@ ABILITIES = frozenset(
 LANGUAGES = ["English", "French"]
 _RESTING = {**BODY.neutral, "HeadPitch": 0.44, "HipPitch": -0.4, "KneePitch": 0.2}
 _POSTURE_CHANGE_S = 0.2
+_NEAR_M, _NEAR_RAD_S = 0.7, 0.4
+"""With someone this near, collision avoidance holds the arms to this speed. The manual gives no figures."""
 
 
 class Machine:
@@ -35,6 +37,8 @@ class Machine:
         self.lock = threading.RLock()
         self._targets: dict[str, tuple[float, float]] = {}
         self._moved = time.monotonic()
+        self.failed_at_waking: tuple[str, ...] = ()
+        self.set_quirks(quirks)
 
     def raise_event(self, key: str, value: object) -> None:
         self.events[key] = [value, *divmod(time.time_ns() // 1000, 1_000_000)]
@@ -43,6 +47,18 @@ class Machine:
         if stage.head_touched != self.stage.head_touched:
             self.raise_event("MiddleTactilTouched", float(stage.head_touched))
         self.stage = stage
+
+    def set_quirks(self, quirks: Quirks) -> None:
+        if quirks.overheated or self.quirks.overheated:
+            self.raise_event("TemperatureStatusChanged", [2 * bool(quirks.overheated), list(quirks.overheated)])
+        self.quirks = quirks
+        if quirks.overheated or quirks.critical:
+            self.take_posture(awake=False)
+
+    def set_life(self, state: str) -> Any:
+        self.state.life, self.state.page, self.state.eyes = state, None, 0xFFFFFF
+        self.abilities = set(ABILITIES) if state == "solitary" else {"SpeakingMovement"}
+        return self.take_posture(awake=state == "solitary")
 
     def aim(self, angles: Mapping[str, float], speed_fraction: float) -> None:
         self.joints()
@@ -58,17 +74,35 @@ class Machine:
             if self.state.awake and "BasicAwareness" in self.abilities and self.stage.mannequins:
                 x, y, _ = np.nanmean(self.stage.mannequins[0].joints, axis=0)
                 self._targets["HeadYaw"] = math.atan2(y, abs(x)), 1.0
-            for name, (angle, speed) in self._targets.items():
+            most = self._most_speeds()
+            for name, (angle, ordered) in self._targets.items():
+                speed = min(ordered, most.get(LIMITS[name].part, math.inf))
                 joints[name] += min(max(angle - joints[name], -speed * elapsed_s), speed * elapsed_s)
             return dict(joints)
 
     def take_posture(self, *, awake: bool) -> Any:
-        """A future for the end of the change."""
+        """A future for whether it could, at the end of the change."""
+        if awake:
+            self.failed_at_waking = self.quirks.failing_at_waking
+            if self.quirks.overheated or self.quirks.critical or self.failed_at_waking:
+                return self.later(0.0, lambda: False)
         unchanged = awake == self.state.awake
         if not unchanged:
             self.aim(BODY.neutral if awake else _RESTING, 1.0)
         self.state.awake &= awake
-        return self.later(0.0 if unchanged else _POSTURE_CHANGE_S, lambda: setattr(self.state, "awake", awake))
+
+        def end() -> bool:
+            self.state.awake = awake
+            return True
+
+        return self.later(0.0 if unchanged else _POSTURE_CHANGE_S, end)
+
+    def _most_speeds(self) -> dict[str, float]:
+        """By part, where a reflex holds it back."""
+        people = (np.nanmean(mannequin.joints, axis=0) for mannequin in self.stage.mannequins)
+        near = any(math.hypot(x, y) < _NEAR_M for x, y, _ in people)
+        arms = min(self.quirks.arm_speed, _NEAR_RAD_S if near else math.inf)
+        return {"left_arm": arms, "right_arm": arms} | {LIMITS[joint].part: 0.0 for joint in self.quirks.limp}
 
     def later(self, delay_s: float, action: Callable[[], object]) -> Any:
         """A future for the action's result. A call that slept instead would hold one of qi's few threads."""

@@ -1,5 +1,6 @@
 """What passes between the stand-in's process and its owner, beside the stage."""
 
+import math
 from dataclasses import dataclass, field
 
 
@@ -13,12 +14,27 @@ class Quirks:
     """The set-up wizard is on the tablet."""
     dead_camera: bool = False
     safeguard: bool = False
+    overheated: tuple[str, ...] = ()
+    """Wheels, a fuse or the battery. The robot rests, and will not wake."""
+    critical: tuple[str, ...] = ()
+    """Brakes or boards that have failed, with the same effect."""
+    failing_at_waking: tuple[str, ...] = ()
+    """Devices whose critical fault shows only in the test that waking runs."""
+    limp: tuple[str, ...] = ()
+    """Joints of the arms or head with a serious fault. Their whole chain stops moving."""
+    arm_speed: float = math.inf
+    """Radians a second, as collision avoidance allows in a blind zone."""
 
 
 @dataclass(frozen=True)
 class Utterance:
     phrase: str
     confidence: float
+
+
+@dataclass(frozen=True)
+class DoublePress:
+    """Of the chest button."""
 
 
 @dataclass(frozen=True)
@@ -47,3 +63,9 @@ class Report:
     """Each handle's resolution."""
     listeners: set[str] = field(default_factory=set)
     vocabulary: list[str] = field(default_factory=list)
+    compiled: int = 0
+    """How many vocabularies it has been given."""
+    dialogue: bool = True
+    """Whether the robot's own dialogue would hear anything."""
+    wake_ups: int = 0
+    """How often it has been asked to wake."""

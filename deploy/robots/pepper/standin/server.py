@@ -7,10 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from deploy.processes.link import Link
-from deploy.robots.pepper.standin.body import ALAutonomousLife, ALMemory, ALMotion
+from deploy.robots.pepper.standin.body import ALAutonomousLife, ALDiagnosis, ALMemory, ALMotion
 from deploy.robots.pepper.standin.expression import ALLeds, ALSpeechRecognition, ALTabletService, ALTextToSpeech
 from deploy.robots.pepper.standin.machine import Machine, qi
-from deploy.robots.pepper.standin.messages import Inspect, Quirks, Serving, Utterance
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Serving, Utterance
 from deploy.robots.pepper.standin.video import ALVideoDevice
 from deploy.robots.sim.stage import Stage
 from perception.percepts.frames import Image
@@ -32,7 +32,7 @@ def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> 
     machine = Machine(quirks, stage)
     render = _renderer(machine, pixels=pixels)
     video, ears = ALVideoDevice(machine, render), ALSpeechRecognition(machine)
-    others = (ALMemory, ALMotion, ALAutonomousLife, ALTextToSpeech, ALLeds, ALTabletService)
+    others = (ALMemory, ALMotion, ALAutonomousLife, ALDiagnosis, ALTextToSpeech, ALLeds, ALTabletService)
     unregistered = {type(each).__name__: each for each in (video, ears, *(kind(machine) for kind in others))}
     session = qi.Session()
     session.listenStandalone(f"tcp://127.0.0.1:{port}")
@@ -49,7 +49,9 @@ def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> 
                         case Stage():
                             machine.set_stage(message)
                         case Quirks():
-                            machine.quirks = message
+                            machine.set_quirks(message)
+                        case DoublePress():
+                            machine.set_life("solitary" if machine.state.life == "disabled" else "disabled")
                         case Utterance(phrase, confidence):
                             ears.hear_phrase(phrase, confidence)
                         case Inspect():

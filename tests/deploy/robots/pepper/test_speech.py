@@ -73,3 +73,30 @@ def heard_in_two_polls(driver, pepper):
         pepper.stage(Stage(battery=battery))
         until(lambda reading, battery=battery: heard.extend(reading.heard) or reading.battery == battery, driver)
     return heard
+
+
+def test_questions_leave_the_robots_own_dialogue_working_even_after_a_crash(driver, unconnected, pepper):
+    for phrases in (["yes"], ["no"]):
+        driver.listen(phrases)
+        until(lambda phrases=phrases: (now := pepper.report()).vocabulary == phrases and now.listeners)
+    driver.close(hand_back=False)
+    later = unconnected()
+    later.connect()
+    later.listen(["perhaps"])
+    until(lambda: (now := pepper.report()).vocabulary == ["perhaps"] and now.listeners)
+    later.close(hand_back=True)
+    assert ((now := pepper.report()).dialogue, now.vocabulary) == (True, [])
+
+
+def test_a_long_list_is_not_compiled_again_at_each_question_and_only_the_open_one_is_heard(driver, pepper):
+    names = [f"I am guest {number}" for number in range(300)]
+    for count, phrases in enumerate((names, ["yes", "no"]), 1):
+        driver.listen(phrases)
+        until(lambda count=count: (now := pepper.report()).compiled == count and now.listeners)
+    for phrases in (names, ["yes", "no"], names[:5]):
+        driver.listen(phrases)
+        pepper.hear(phrases[0])
+        assert until(lambda reading: reading.heard, driver)[0].text == phrases[0]
+    pepper.hear("yes")
+    assert not heard_in_two_polls(driver, pepper)
+    assert pepper.report().compiled == 2
