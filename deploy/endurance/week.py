@@ -1,7 +1,6 @@
 """Days of visitors on the virtual clock, with the real tree, pilot, database, recorder and messages."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -50,7 +49,7 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
         site, t = building.site, 0.0
         with RunningDesk(site, camera=None, virtual=True, clock=clock) as desk:
             header = Header(site.policy, desk.engine.outline, desk.setup.began)
-            recording = desk.add(_Backdated(site.recordings, header))
+            recording = desk.add(_Measured(site.recordings, header))
             ordeal = desk.add(Ordeal(desk, building, coming, desk.robot.stage))
             crowd, active_at = ordeal.crowd, 0.0
             for part in progress(range(1, SAMPLES + 1), "simulating"):
@@ -74,8 +73,8 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
         )
 
 
-class _Backdated(Recording):
-    """Gives each finished file the virtual date, by which it expires. It writes at once, so no queue builds up."""
+class _Measured(Recording):
+    """Notes how much it has written, and the most that was held. It writes at once, so no queue builds up."""
 
     def __init__(self, folder: Path, header: Header) -> None:
         folder.mkdir()
@@ -93,4 +92,3 @@ class _Backdated(Recording):
             self.most_bytes = max(self.most_bytes, sum(sizes.values()))
             for path in (path for path in list(sizes)[:-1] if path not in self.sizes):
                 self.sizes[path] = sizes[path]
-                os.utime(path, (moment.now.timestamp(),) * 2)

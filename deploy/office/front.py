@@ -9,6 +9,7 @@ from datetime import datetime
 
 from deploy.site.folder import Site
 from knowledge.desk.visits import Answer, Entry, Log
+from knowledge.memory.database import snapshot
 
 
 @contextmanager
@@ -16,6 +17,11 @@ def opened(site: Site) -> Iterator[Log]:
     """The log, inside a transaction."""
     with closing(Log(site.database, site.zone)) as log, log.database:
         yield log
+
+
+def reading(site: Site) -> closing[Log]:
+    """A copy of the log as it stands, for a command that must change nothing."""
+    return closing(Log(site.database, site.zone, snapshot))
 
 
 def roll_call(site: Site) -> list[Entry]:
@@ -27,6 +33,11 @@ def roll_call(site: Site) -> list[Entry]:
 def check_out(site: Site, visit: int, now: datetime) -> bool:
     with opened(site) as log:
         return log.check_out(visit, now)
+
+
+def undo_check_out(site: Site, visit: int) -> bool:
+    with opened(site) as log:
+        return log.undo_check_out(visit)
 
 
 def reply(site: Site, visit: int, answer: Answer, now: datetime) -> bool:

@@ -103,7 +103,7 @@ class RunningDesk(ExitStack):
             self.add(Recording(site.recordings, header))
         if record:
             self.enter_context(overwriting(record, lambda: hasattr(self, "loop") and self.ready))
-            self.add(Recording(record, header))
+            self.add(Recording(record, header, erasable=record.resolve().is_relative_to(site.folder)))
 
     def _start_senses(self, camera: Source | None) -> None:
         self.robot: VirtualRobot | RemoteRobot

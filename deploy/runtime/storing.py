@@ -5,7 +5,8 @@ import errno
 import logging
 import shutil
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
 from pathlib import Path
 
 from behaviours.board import Key
@@ -13,7 +14,8 @@ from behaviours.gesturing.trials import SET_ASIDE
 from behaviours.receiving.visit import VISIT
 from deploy.office.reserve import NEARLY_FULL
 from deploy.runtime.background import Background
-from knowledge.memory.kept import keep, recall
+from deploy.runtime.learned import learned
+from knowledge.memory.kept import keep
 from perception.errors import InputError
 from trees.engine.engine import Engine
 from trees.engine.moment import Moment, State
@@ -29,8 +31,9 @@ LONGEST_SEGMENT_S = 86_400.0
 class Recording(Background):
     """A full disk stops the recording and not the desk. In a folder, recording resumes when there is room."""
 
-    def __init__(self, path: Path, header: Header) -> None:
+    def __init__(self, path: Path, header: Header, *, erasable: bool = True) -> None:
         super().__init__()
+        self._erasable = erasable
         try:
             self._recorder = Recorder(path, header)
         except OSError as error:
@@ -39,6 +42,10 @@ class Recording(Background):
 
     def follow(self, moment: Moment) -> None:
         self.later(lambda: self._write(moment))
+
+    def forget(self, redact: Callable[[str], str]) -> Future[None] | None:
+        """Finish a file under the site, so that it can be erased from. The next opens with the blackboard as it is."""
+        return self._thread.submit(self._recorder.close) if self._erasable else None
 
     def _write(self, moment: Moment) -> None:
         if moment.t < self._resume_at:
@@ -73,8 +80,7 @@ class Memory(Background):
     def __init__(self, database: Path, engine: Engine, stored: Collection[Key[object]] | None = None) -> None:
         super().__init__()
         kept = {name: key for name, key in Key.named.items() if key.kept}
-        board = {name: kept[name].load(plain) for name, plain in recall(database).items() if name in kept}
-        engine.restore(State(board={name: value for name, value in board.items() if value != kept[name].default}))
+        engine.restore(State(board=learned(database)))
         self._database, self._engine, self._keys = database, engine, kept.values() if stored is None else stored
         self._unsaved: dict[str, object] = {}
         self._retry_at = 0.0

@@ -12,6 +12,7 @@ from deploy.cli.output import JsonFlag, Output
 from perception.errors import InputError
 
 if TYPE_CHECKING:
+    from deploy.site.folder import Site
     from knowledge.desk.visits import Entry
 
 app = typer.Typer()
@@ -24,49 +25,75 @@ def visits(
     inside: Annotated[bool, typer.Option("--inside", help="Only those not signed out: the roll call.")] = False,
     export: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the list to this CSV file.")] = None,
     sign_out: Annotated[int | None, typer.Option(metavar="ID", min=1, max=2**62, help="Sign this visit out.")] = None,
-    erase: Annotated[
-        str | None, typer.Option(metavar="NAME|ID", help="Erase a visitor from the log and the recordings.")
+    undo_sign_out: Annotated[
+        int | None, typer.Option(metavar="ID", min=1, max=2**62, help="Put this visit back on the roll call.")
     ] = None,
+    erase: Annotated[
+        str | None, typer.Option(metavar="NAME|ID", help="Erase a person from everything that the site holds.")
+    ] = None,
+    expire: Annotated[
+        bool,
+        typer.Option("--expire", help="Delete what is older than keep_days, trusting today's date."),
+    ] = False,
     json: JsonFlag = False,
 ) -> None:
     """List, export and erase visits, and show who is in the building."""
-    from deploy.office import forgetting, front, sources
+    from deploy.office import front
     from deploy.site.folder import open_site
-    from knowledge.desk.names import is_same
 
-    if sum([erase is not None, sign_out is not None, inside or export is not None]) > 1:
-        raise InputError("--erase and --sign-out each stand alone; list or export the visits in a run of its own.")
+    if sum([erase is not None, bool(sign_out), bool(undo_sign_out), expire, inside or export is not None]) > 1:
+        alone = "--erase, --expire, --sign-out and --undo-sign-out each stand alone"
+        raise InputError(f"{alone}; list or export the visits in a run of its own.")
     opened, output = open_site(site), Output(json)
     now = datetime.now(opened.zone)
-    entries = []
-    if opened.database.exists():
-        forgetting.expire(opened, now)
-        with front.opened(opened) as log:
-            entries = log.entries()
     if erase is not None:
-        theirs = [entry for entry in entries if erase == str(entry.id) or is_same(erase, entry.visitor)]
-        if not theirs:
-            raise InputError(f'{opened.folder}: no visit has the name or number "{erase}".')
-        booked = sources.erase_from_copy(opened, {entry.visitor for entry in theirs}, now.date())
-        segments = forgetting.erase_visits(opened, theirs)
-        sentence = f"Visits erased: {len(theirs)}. Recorded segments erased: {segments}."
-        if booked:
-            sentence += " Remove them from your own appointments too, or the desk will read them again."
-        output.line("erased", sentence, visits=len(theirs), segments=segments, in_appointments=booked)
+        _erase(opened, erase, now, output)
+    elif expire:
+        from deploy.office.forgetting import expire_by_date
+
+        old, recordings = expire_by_date(opened, now)
+        sentence = f"Visits deleted: {old}. Recordings deleted: {recordings}."
+        output.line("expired", sentence, visits=old, recordings=recordings)
     elif sign_out:
-        if not entries or not front.check_out(opened, sign_out, now):
+        if not opened.database.exists() or not front.check_out(opened, sign_out, now):
             raise InputError(f"{opened.folder}: visit {sign_out} is not in the log, or is already signed out.")
         output.line("signed_out", f"Visit {sign_out} is signed out.", id=sign_out)
+    elif undo_sign_out:
+        if not opened.database.exists() or not front.undo_check_out(opened, undo_sign_out):
+            raise InputError(f"{opened.folder}: visit {undo_sign_out} is not in the log, or is not signed out.")
+        output.line("signed_in", f"Visit {undo_sign_out} is back on the roll call.", id=undo_sign_out)
     else:
-        _list([entry for entry in entries if not (inside and entry.left)], now, export, output)
+        with front.reading(opened) as log:
+            entries = log.not_left() if inside else log.entries()
+        _list(entries, now, export, output)
+
+
+def _erase(site: "Site", who: str, now: datetime, output: Output) -> None:
+    from deploy.erasure.site import erase
+
+    report = erase(site, who, now.date())
+    if not report.found and not report.faults:
+        raise InputError(" ".join([f'{site.folder}: the desk holds nothing under the name "{who}".', *report.notes]))
+    done = f"Visits erased: {report.visits}. Recordings that they were taken out of: {report.recordings}."
+    output.line(
+        "erased",
+        "\n".join([done, *report.notes, *(f"Not complete: {fault}" for fault in report.faults)]),
+        visits=report.visits,
+        segments=report.recordings,
+        in_appointments=report.in_appointments,
+        notes=report.notes,
+        faults=report.faults,
+    )
+    raise typer.Exit(1 if report.faults else 0)
 
 
 def _list(entries: list["Entry"], now: datetime, export: Path | None, output: Output) -> None:
     rows = [_fields(entry, now) for entry in entries]
     if export:
+        from deploy.erasure.files import EXPORT_START
         from deploy.runtime.overwriting import check_replaceable
 
-        check_replaceable(export, '"id","visitor",'.encode("utf-8-sig"), "an export of visits")
+        check_replaceable(export, EXPORT_START, "an export of visits")
         export.touch(mode=0o600)
         with export.open("w", newline="", encoding="utf-8-sig") as file:
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows([FIELDS, *(map(_inert, row.values()) for row in rows)])

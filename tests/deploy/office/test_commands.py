@@ -2,23 +2,16 @@
 
 import csv
 import json
-import os
-from contextlib import closing
 from datetime import datetime, timedelta
 
 import cv2
 
-from behaviours.commands.office import HostReplied
 from deploy.doctor.office import findings
 from deploy.office import front
 from deploy.office.sources import Sources
-from deploy.office.text_desk import TextDesk
 from deploy.site.folder import EXAMPLE
 from perception.codes import CodeReader
 from perception.percepts.frames import Camera, Frame
-from trees.engine.recording.format import Header
-from trees.engine.recording.reader import Recording
-from trees.engine.recording.writer import Recorder
 
 
 def lines(run):
@@ -41,44 +34,19 @@ def test_an_invitation_is_read_by_the_camera_and_found_by_the_desk(usher, site_w
     assert open_desk(site).say(shown).startswith("Ana Ruiz, to see Tom Bell")
 
 
-def test_the_roll_call_tells_today_from_yesterday_and_old_visits_expire(usher, site_with):
+def test_the_roll_call_tells_today_from_yesterday(usher, site_with):
     site = site_with()
-    now, old = datetime.now(site.zone), site.recordings / "old.mcap"
+    now = datetime.now(site.zone)
     with front.opened(site) as log:
-        for name, days in (("Old", 31), ("Yesterday", 1), ("=1+1", 0), ("Gone", 0)):
+        for name, days in (("Yesterday", 1), ("=1+1", 0), ("Gone", 0)):
             entry = log.check_in(name, "Tom Bell", "", "", None, now - timedelta(days))
         log.check_out(entry.id, now)
-    site.recordings.mkdir()
-    old.touch()
-    os.utime(old, (0, 0))
     lines(usher("visits", site.folder, "--inside", "--export", site.folder / "roll.csv", "--json"))
     rows = csv.DictReader((site.folder / "roll.csv").read_text("utf-8-sig").splitlines())
     assert [(row["visitor"], row["status"]) for row in rows] == [
         ("Yesterday", "not signed out"),
         ("'=1+1", "in the building"),
     ]
-    assert not old.exists()
-
-
-def test_an_erased_visitor_is_in_neither_the_log_nor_the_recordings(usher, site_with):
-    site = site_with()
-    site.recordings.mkdir()
-    with closing(TextDesk(site, datetime.now(site.zone) - timedelta(minutes=5))) as desk:
-        for visit, name in enumerate(("Evelyn Stone", "Bob Marsh"), 1):
-            for words in (f"I'm {name}, here to see Tom Bell", "yes", "thanks", HostReplied(visit, "coming")):
-                desk.say(words)
-            for _ in range(10):
-                desk.tick(1.0)
-    with closing(Recorder(site.recordings, Header(site.policy, desk.engine.outline, desk.setup.began))) as recorder:
-        for moment in desk.moments:
-            recorder.write(moment)
-    assert lines(usher("visits", site.folder, "--erase", "evelyn stone", "--json"))[0]["visits"] == 1
-    left = site.database.read_bytes().decode("latin-1")
-    for path in site.recordings.iterdir():
-        with closing(Recording(path)) as recording:
-            left += str(list(recording.entries()))
-    assert "Evelyn" not in left
-    assert left.count("Bob Marsh") > 2
 
 
 def test_erasing_reaches_the_last_good_calendar_which_still_serves_the_others(usher, site_with):
@@ -106,3 +74,11 @@ def test_the_doctor_names_a_host_who_is_not_on_the_staff_list(site_with):
     (site.folder / "today.csv").write_text(f"Visitor,Host,Date\nAna Ruiz,Tom Bell,{today}\nBob King,Tim Nobody,{today}")
     site = site.overridden({"office": {"appointments": "today.csv"}}, site.folder / "site.toml")
     assert "2 today. Hosts whom the staff list does not name so: Tim Nobody." in [one.text for one in findings(site)]
+
+
+def test_a_sign_out_can_be_undone_once(usher, site_with):
+    site = site_with()
+    with front.opened(site) as log:
+        log.check_out(log.check_in("Ana Ruiz", "Tom Bell", "", "", None, now := datetime.now(site.zone)).id, now)
+    assert [usher("visits", site.folder, "--undo-sign-out", 1).returncode for _ in range(2)] == [0, 2]
+    assert [entry.visitor for entry in front.roll_call(site)] == ["Ana Ruiz"]

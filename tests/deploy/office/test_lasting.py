@@ -1,9 +1,8 @@
 """What only days of running, a wrong clock or a full disk bring out."""
 
-import os
 import shutil
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
@@ -11,8 +10,8 @@ from behaviours.commands.base import Outcome, Start
 from behaviours.commands.notifier import Alert
 from behaviours.commands.office import AnnounceParcel, CheckOut
 from behaviours.explaining.commands import Ask, Explanation
-from deploy.office import forgetting, front, reserve
-from deploy.office.erasures import Erasures
+from deploy.erasure.site import erase
+from deploy.office import front, reserve
 from deploy.office.service import Office
 from deploy.processes.clock import Clock
 from deploy.runtime import storing
@@ -61,29 +60,6 @@ def test_a_second_parcel_is_announced_in_the_hour_that_the_clocks_repeat(site_wi
         assert len(web.messages) + len(log.outbox.pending()) == 2
 
 
-def test_a_date_that_jumps_ahead_deletes_nothing_until_it_has_lasted_a_day(site_with, monkeypatch):
-    site = site_with().overridden({"office": {"appointments": None}}, None)
-    log_ana(site, MONDAY)
-    with office_at(site, MONDAY) as office:
-        monkeypatch.setattr(Setup, "now", lambda _, t: MONDAY + timedelta(days=400, seconds=t))
-        kept = [(list(office.poll(3600 * hour)), len(front.roll_call(site)))[1] for hour in range(24)]
-    assert kept == [1] * 23 + [0]
-
-
-def test_the_oldest_recordings_go_first_at_the_cap_and_the_newest_never(site_with):
-    site = site_with("keep_gb = 2.5e-6")
-    site.recordings.mkdir()
-
-    def left_after(name, size, age):
-        (site.recordings / f"{name}.mcap").write_bytes(bytes(size))
-        os.utime(site.recordings / f"{name}.mcap", (MONDAY.timestamp() - age,) * 2)
-        forgetting.keep_within_cap(site)
-        return "".join(sorted(path.stem for path in site.recordings.iterdir()))
-
-    added = [("c", 1000, 3), ("b", 1000, 2), ("a", 1000, 1), ("d", 9000, 0)]
-    assert [left_after(*file) for file in added] == ["c", "bc", "ab", "d"]
-
-
 def test_a_full_disk_is_reported_and_draws_on_the_reserve_which_is_then_made_good(tmp_path, monkeypatch):
     kept, seen = reserve.Reserve(tmp_path), []
     for free in (1 << 30, 1 << 20, 0, 1 << 30):
@@ -115,16 +91,6 @@ def test_recording_leaves_the_last_room_alone_and_cuts_a_segment_that_never_ends
     assert [files(1 << 20), files(1 << 30)] == [0, 4]
 
 
-def test_an_erasure_is_noticed_once_and_expiry_is_not(site_with):
-    site, now = site_with(), datetime.now(UTC)
-    log_ana(site, now - timedelta(days=31))
-    ana, erasures = log_ana(site, now), Erasures(site)
-    forgetting.expire(site, now)
-    assert not erasures.happened()
-    forgetting.erase_visits(site, [ana])
-    assert [erasures.happened(), erasures.happened()] == [True, False]
-
-
 def test_an_erasure_empties_the_memory_that_explanations_are_made_of(site_with):
     site, rig = site_with(), Rig()
     rig.run(2, person())
@@ -142,5 +108,5 @@ def test_an_erasure_empties_the_memory_that_explanations_are_made_of(site_with):
         )
 
     assert remembers()
-    forgetting.erase_visits(site, [log_ana(site, MONDAY)])
+    erase(site, log_ana(site, MONDAY).visitor, MONDAY.date())
     assert not remembers()

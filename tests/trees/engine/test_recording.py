@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 from mcap.reader import make_reader
@@ -11,7 +10,6 @@ from perception.percepts.people import Engagement
 from tests.rig import MONDAY, Rig, person
 from trees.engine.engine import Engine
 from trees.engine.recording import format as fmt
-from trees.engine.recording.erasing import erase
 from trees.engine.recording.reader import Recording
 from trees.engine.recording.writer import Recorder
 from trees.engine.replay import first_difference
@@ -60,27 +58,15 @@ def test_a_segment_opens_when_the_lobby_empties_and_its_checkpoint_is_impersonal
     assert not any(checkpoint.personal for checkpoint in checkpoints)
 
 
-def test_erasing_a_visit_leaves_the_other_whole_and_replayable(two_visits, tmp_path):
-    path = two_visits.record(tmp_path / "run.mcap")
-    assert erase(path, MONDAY + timedelta(seconds=2), MONDAY + timedelta(seconds=3)) == 1
-    recording = Recording(path)
-    assert greeted(recording) == [2]
-    assert first_difference(recording, Engine(Policy()))[1] is None
-
-
-def test_only_its_owner_can_read_a_recording_also_after_an_erasure(two_visits, tmp_path):
+def test_only_its_owner_can_read_a_recording(two_visits, tmp_path):
     path = two_visits.record(tmp_path / "run.mcap")
     assert path.stat().st_mode & 0o077 == 0
-    erase(path, MONDAY + timedelta(seconds=2), MONDAY + timedelta(seconds=3))
-    assert path.stat().st_mode & 0o077 == 0
 
 
-def test_a_folder_gets_a_file_for_each_segment_and_erasing_deletes_it(two_visits, tmp_path):
+def test_a_folder_gets_a_file_for_each_segment(two_visits, tmp_path):
     files = sorted(two_visits.record(tmp_path).iterdir())
     assert [greeted(Recording(file)) for file in files] == [[1], [2], []]
     assert first_difference(Recording(files[1]), Engine(Policy()))[1] is None
-    assert [erase(file, MONDAY, MONDAY + timedelta(seconds=3)) for file in files] == [1, 0, 0]
-    assert sorted(tmp_path.iterdir()) == files[1:]
 
 
 @pytest.mark.parametrize(("torn_bytes", "lost_s"), [(0, 1), (200, 2)])

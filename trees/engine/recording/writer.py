@@ -1,6 +1,8 @@
 """Writing moments down."""
 
+import fcntl
 import json
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,15 @@ LONGEST_IDLE_SEGMENT_S = 3600.0
 @cache
 def _schema(kind: Any) -> bytes:
     return json.dumps(fmt.adapter(kind).json_schema()).encode()
+
+
+def is_being_written(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 class Recorder:
@@ -53,9 +64,12 @@ class Recorder:
         if self._writer and t - self._flushed_at >= FLUSH_S:
             self._flushed_at = t
             self._writer.flush()
+            if not os.fstat(self._file.fileno()).st_nlink:
+                # It has been replaced or deleted, and whatever else went into it would be lost.
+                self.close()
 
     def close(self) -> None:
-        """Finish the file. In a folder, the next moment written starts another."""
+        """Finish the file. The next moment written starts another: in the folder, or beside the one file."""
         writer, self._writer, self._opened_at = self._writer, None, None
         if writer:
             with self._file:
@@ -65,12 +79,15 @@ class Recorder:
         if self._path.is_dir():
             self.close()
             self._open(self._path / fmt.segment_name(self._header.began, moment.tick))
+        elif not self._writer:
+            self._open(self._path.with_stem(f"{self._path.stem}_{moment.tick:09}"))
         self._opened_at, self._visited = moment.t, False
         self._add(fmt.CHECKPOINT, fmt.packed(moment.before), moment.t)
 
     def _open(self, path: Path) -> None:
         path.touch(mode=0o600)
         self._file = path.open("wb")
+        fcntl.flock(self._file, fcntl.LOCK_EX)
         self._writer, self._channels = Writer(self._file), dict[str, int]()
         self._writer.start(library="usher")
         header = fmt.adapter(fmt.Header).dump_json(self._header).decode()

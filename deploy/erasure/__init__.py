@@ -1,0 +1,1 @@
+"""`usher visits --erase`: taking one person out of everything that a site holds."""

@@ -1,0 +1,3 @@
+from tests.deploy.office.conftest import site_with
+
+__all__ = ["site_with"]
