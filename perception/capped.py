@@ -8,7 +8,8 @@ import multiprocessing
 import resource
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
@@ -45,6 +46,25 @@ def capped(read: Callable[[], T], size: int, source: str, advice: str) -> T:
     if isinstance(result, InputError):
         raise result
     return result
+
+
+class OverrunError(BaseException):
+    """No `Exception`, so that no library swallows it."""
+
+
+@contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """Give one part of a `capped` reading this much processor time, so that it cannot use up that of the rest."""
+
+    def overrun(*_: object) -> None:
+        raise OverrunError
+
+    signal.signal(signal.SIGVTALRM, overrun)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _read(read: Callable[[], object], seconds: int, parent: Connection, source: str, advice: str) -> None:

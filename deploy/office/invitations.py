@@ -6,11 +6,12 @@ from pathlib import Path
 import cv2
 
 from deploy.office.fetching import fetch
-from deploy.office.sources import appointments_in, staff_of
+from deploy.office.sources import directory_of, listed, read_diary
 from deploy.site.folder import Site
 from knowledge.desk.names import is_same
 from perception.codes import picture_of
-from perception.diaries.appointment import Appointment
+from perception.diaries.appointment import Appointment, Notes
+from perception.diaries.people import is_address
 from perception.errors import InputError
 
 
@@ -21,8 +22,8 @@ def next_appointment(site: Site, visitor: str, host: str | None, day: date | Non
     content, source = fetch(site.folder, place)
     theirs = [
         one
-        for one in appointments_in(site, content, source, day, staff_of(site), since)
-        if is_same(visitor, one.visitor) and is_same(host or one.host, one.host)
+        for one in read_diary(site, content, source, since, day, listed(directory_of(site, Notes())), Notes())
+        if not is_address(one.visitor) and is_same(visitor, one.visitor) and is_same(host or one.host, one.host)
     ]
     if not theirs:
         raise InputError(f'{source}: no appointment for "{visitor}" {"on" if day else "from"} {since}.')

@@ -1,39 +1,92 @@
 """The staff list and the appointments, kept up to date. A broken one leaves the last good one in use."""
 
-import csv
-import io
+import hashlib
+import os
 import time
-from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
-from datetime import date, datetime
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from datetime import time as time_of_day
 from typing import Generic, TypeVar
 
+from deploy.office.erasures import Erasures
 from deploy.office.fetching import fetch, is_address
+from deploy.office.last_good import Diary, Directory, LastGood, last_good
 from deploy.site.folder import Site
-from knowledge.desk.book import Book
-from knowledge.desk.names import is_same
-from knowledge.memory.database import connect
-from perception.diaries.appointment import Appointment, Staff
+from knowledge.desk.book import ACROSS_MIDNIGHT, Book
+from perception.diaries.appointment import Appointment, Notes, Staff
 from perception.diaries.reading import read_appointments
 from perception.errors import InputError
 from perception.staff_list import Colleague, read_staff
 
 T = TypeVar("T")
 RETRY_S, DAY_S = 30.0, 86_400
-_STAFF, _DIARY = "staff list", "appointments"
+DAY = timedelta(days=1)
+KEPT_AHEAD = 14 * DAY
+"""For how long the desk can do without its calendar."""
+MOST_WARNINGS = 5
+"""In one message to staff."""
 
 
 def staff_of(site: Site) -> list[Colleague]:
+    return directory_of(site, Notes()).colleagues
+
+
+def directory_of(site: Site, notes: Notes) -> Directory:
     place = site.settings.office.directory
-    return read_staff(*fetch(site.folder, place)) if place else []
+    return _directory_in(*fetch(site.folder, place), notes) if place else Directory()
 
 
-def appointments_in(
-    site: Site, content: bytes, source: str, day: date | None, staff: list[Colleague], since: date | None = None
+def _directory_in(content: bytes, source: str, notes: Notes) -> Directory:
+    return Directory(read_staff(content, source, notes), notes.leavers)
+
+
+def listed(directory: Directory | None) -> Staff:
+    return Staff(((one.name, one.email) for one in directory.colleagues), directory.leavers) if directory else Staff()
+
+
+def read_diary(
+    site: Site, content: bytes, source: str, since: date | None, until: date | None, staff: Staff, notes: Notes
 ) -> list[Appointment]:
-    listed = Staff((one.name, one.email) for one in staff)
     order = site.settings.office.dates
-    return read_appointments(content, source, site.zone, day=day, since=since, order=order, staff=listed)
+    return read_appointments(
+        content, source, site.zone, since=since, until=until, order=order, staff=staff, notes=notes
+    )
+
+
+def appointments_in(site: Site, content: bytes, source: str, day: date, staff: list[Colleague]) -> list[Appointment]:
+    return read_diary(site, content, source, day, day, listed(Directory(staff)), Notes())
+
+
+def erase_from_copy(site: Site, visitors: set[str], today: date) -> bool:
+    from deploy.office.calendar_erasure import erase_appointments
+
+    return erase_appointments(site, visitors, today).found
+
+
+@dataclass(frozen=True)
+class Survey:
+    coming: list[Appointment]
+    warnings: list[str]
+    barren: str = ""
+    """Why the appointments can never yield a visitor, if so."""
+
+
+def survey(site: Site, today: date) -> Survey:
+    """Read the site's appointments afresh, and store nothing. A staff list that cannot be read counts as empty."""
+    notes, directory, place = Notes(), None, site.settings.office.appointments
+    with suppress(InputError):
+        directory = directory_of(site, notes)
+    if not place:
+        return Survey([], notes.warnings)
+    content, source = fetch(site.folder, place)
+    if coming := read_diary(site, content, source, today, None, listed(directory), notes):
+        return Survey(coming, notes.warnings)
+    ever = read_diary(site, content, source, None, today, listed(directory), whole := Notes())
+    # A live calendar that is empty, or that has had visitors, may have one tomorrow.
+    ended = "" if is_address(place) or not ever else f"{source}: its last appointment was on {ever[-1].start:%Y-%m-%d}."
+    return Survey([], notes.warnings, whole.barren or (ended and f"{ended} Export it again."))
 
 
 def staleness(site: Site) -> str:
@@ -42,72 +95,56 @@ def staleness(site: Site) -> str:
     if not office.appointments or is_address(office.appointments) or site.state != site.folder:
         return ""
     path = site.folder / office.appointments
-    if path.exists() and time.time() - path.stat().st_mtime > office.stale_after_days * DAY_S:
+    if os.path.exists(path) and time.time() - path.stat().st_mtime > office.stale_after_days * DAY_S:
         return f"{path}: not saved for over {office.stale_after_days:g} days; export it again."
     return ""
 
 
-def erase_from_copy(site: Site, visitors: set[str], today: date) -> bool:
-    """Cut the last good appointments down to those of other people, from today. Whether any of theirs were in it."""
-    with closing(connect(site.database)) as database, database:
-        kept = dict(database.execute("SELECT name, content FROM sources"))
-        booked: list[Appointment] = []
+@contextmanager
+def kept_copy(site: Site, today: date) -> Iterator[LastGood]:
+    """The database's copy, with any whole file of an earlier version cut down to what the desk needs."""
+    with last_good(site) as kept:
         with suppress(InputError, KeyError):
-            staff = read_staff(kept[_STAFF], _STAFF) if _STAFF in kept else []
-            booked = appointments_in(site, kept[_DIARY], _DIARY, None, staff)
-        others = [one for one in booked if not any(is_same(name, one.visitor) for name in visitors)]
-        database.execute("DELETE FROM sources WHERE name = ?", [_DIARY])
-        if _DIARY in kept:
-            coming = _as_table(one for one in others if one.start.date() >= today)
-            database.execute("INSERT INTO sources VALUES (?, ?)", [_DIARY, coming])
-    return len(others) < len(booked)
+            kept.directory = _directory_in(kept.whole_files["staff list"], "staff list", Notes())
+        with suppress(InputError, KeyError):
+            content, until = kept.whole_files["appointments"], today + KEPT_AHEAD
+            found = read_diary(site, content, "appointments", today - DAY, until, listed(kept.directory), Notes())
+            kept.diary = _from_day(site, Diary(found, until), today)
+        yield kept
 
 
-def _as_table(appointments: Iterable[Appointment]) -> bytes:
-    text = io.StringIO()
-    table = csv.writer(text, quoting=csv.QUOTE_ALL)
-    table.writerow(("Visitor", "Host", "Host email", "Room", "Start"))
-    for one in appointments:
-        start = one.start.date() if one.all_day else one.start
-        # The semicolon shows that a comma is part of the name.
-        table.writerow((f"{one.visitor};", one.host, one.host_email, one.room, start.isoformat()))
-    return text.getvalue().encode("utf-8-sig")
+def _from_day(site: Site, diary: Diary, day: date) -> Diary:
+    """Without earlier days, but for the evening before."""
+    since = datetime.combine(day, time_of_day(), site.zone) - ACROSS_MIDNIGHT
+    return replace(diary, appointments=[one for one in diary.appointments if one.start >= since])
 
 
 class _Source(Generic[T]):
-    """Its last good content is also in the database, so that it outlasts a restart."""
+    """A file, which is read when it changes, or an address, which is fetched every so often."""
 
-    def __init__(self, site: Site, name: str, place: str | None, read: Callable[[bytes, str], list[T]]) -> None:
-        self._site, self._name, self._place, self._read = site, name, place, read
+    def __init__(self, site: Site, place: str | None, read: Callable[[bytes, str, Notes], T]) -> None:
+        self._site, self.place, self._read = site, place, read
         self._version: object = None
-        self.items: list[T] = []
+        self._digest = b""
         self.trouble = ""
-        with closing(connect(site.database)) as database:
-            kept = database.execute("SELECT content FROM sources WHERE name = ?", [name]).fetchone()
-        self.content: bytes | None = kept[0] if kept and place else None
+        self.notes = Notes()
 
-    def refresh(self, *, again: bool) -> bool:
-        """Whether the items were read anew. `again` has that done even for the same content."""
-        if not self._place:
-            return False
-        version = self._current_version(self._place)
-        if version != self._version:
-            self._version = version
-            try:
-                content, source = fetch(self._site.folder, self._place)
-                is_new, self.trouble = content != self.content, ""
-                if is_new or again:
-                    self.items = self._read(content, source)
-                    self._keep(content)
-                return is_new or again
-            except (InputError, OSError) as error:
-                self.trouble = str(error)
-        if again and self.content:
-            try:
-                self.items = self._read(self.content, f"the last good {self._name}")
-            except InputError as error:
-                self.items, self.trouble = [], str(error)
-        return again
+    def news(self, *, again: bool) -> T | None:
+        """What it holds, if that has changed and can be read. `again` has it read even if it is the same."""
+        if not self.place or (self._version == (version := self._current_version(self.place)) and not again):
+            return None
+        self._version, known, self._digest = version, b"" if again else self._digest, b""
+        try:
+            content, source = fetch(self._site.folder, self.place)
+            digest, found = hashlib.sha256(content).digest(), None
+            if digest != known:
+                found = self._read(content, source, notes := Notes())
+                self.notes = notes
+        except (InputError, OSError) as error:
+            self.trouble = str(error)
+            return None
+        self._digest, self.trouble = digest, ""
+        return found
 
     def _current_version(self, place: str) -> object:
         if is_address(place):
@@ -119,35 +156,84 @@ class _Source(Generic[T]):
             return "missing"
         return status.st_ctime_ns, status.st_size
 
-    def _keep(self, content: bytes) -> None:
-        if content != self.content:
-            with closing(connect(self._site.database)) as database, database:
-                database.execute("REPLACE INTO sources VALUES (?, ?)", [self._name, content])
-            self.content = content
-
 
 class Sources:
     """Refuses a site whose file has never been readable. `refresh` may be slow, and may run on another thread."""
 
     def __init__(self, site: Site, now: datetime) -> None:
-        office, self._site = site.settings.office, site
-        self._day: date | None = None
-        self._staff = _Source(site, _STAFF, office.directory, read_staff)
-        self._diary = _Source(
-            site,
-            _DIARY,
-            office.appointments,
-            lambda content, source: appointments_in(site, content, source, self._day, self._staff.items),
-        )
-        self.refresh(now)
-        for source, place in ((self._staff, office.directory), (self._diary, office.appointments)):
-            if place and source.content is None and not is_address(place):
+        office, self._site, self._today = site.settings.office, site, now.date()
+        self._erasures = Erasures(site)
+        self._staff = _Source(site, office.directory, _directory_in)
+        self._diary = _Source(site, office.appointments, self._read_diary)
+        self._is_unsaved = False
+        self._warned: set[str] = set()
+        self._warning = ""
+        """The events and rows that were last found to be bad, without those that staff had been told of before."""
+        self._kept = self._recalled()
+        self._read_again(now, again=True)
+        for source, kept in ((self._staff, self._kept.directory), (self._diary, self._kept.diary)):
+            if source.place and kept is None and not is_address(source.place):
                 raise InputError(source.trouble)
 
-    def refresh(self, now: datetime) -> None:
-        first, new_day, self._day = self._day is None, self._day != now.date(), now.date()
-        new_staff = self._staff.refresh(again=first)
-        if self._diary.refresh(again=new_day or new_staff) or new_day or new_staff:
-            self.book = Book(self._staff.items, self._diary.items)
+    @property
+    def trouble(self) -> str:
+        """A line for each thing that staff should hear of."""
         broken = [f"{one.trouble} The last good one stays in use." for one in (self._staff, self._diary) if one.trouble]
-        self.trouble = " ".join(broken) or staleness(self._site)
+        return "\n".join(filter(None, (*(broken or [self._staleness]), self._warning)))
+
+    def refresh(self, now: datetime) -> None:
+        if is_erased := self._erasures.happened():
+            self._kept = self._recalled()
+        self._read_again(now, again=is_erased or self._today != now.date())
+
+    def _recalled(self) -> LastGood:
+        with kept_copy(self._site, self._today) as kept:
+            directory, diary = kept.directory if self._staff.place else None, kept.diary if self._diary.place else None
+            return LastGood(directory, diary, kept.erased)
+
+    def _read_again(self, now: datetime, *, again: bool) -> None:
+        kept = self._kept
+        if kept.diary and now.date() == self._today + DAY:
+            # For a calendar that stays broken. A leap of the clock takes nothing away.
+            kept.diary = _from_day(self._site, kept.diary, self._today)
+        self._today = now.date()
+        directory = self._staff.news(again=False)
+        kept.directory = directory or kept.directory
+        diary = self._diary.news(again=again or directory is not None)
+        if again or directory or diary:
+            kept.diary = _from_day(self._site, diary, self._today) if diary else kept.diary
+            self.book, self._is_unsaved = self._book(kept), True
+        self._staleness = staleness(self._site)
+        self._note_warnings()
+        if self._is_unsaved:
+            with last_good(self._site) as stored:
+                stored.directory = kept.directory
+                stored.diary = stored.erased.without(kept.diary) if kept.diary else None
+            self._is_unsaved = False
+
+    def _read_diary(self, content: bytes, source: str, notes: Notes) -> Diary:
+        kept, until = self._kept, self._today + KEPT_AHEAD
+        last = None if kept.erased.is_unsettled else until
+        found = read_diary(self._site, content, source, self._today - DAY, last, listed(kept.directory), notes)
+        if last is None:
+            with last_good(self._site) as stored:
+                stored.erased.settle(found)
+            kept.erased = stored.erased
+        return kept.erased.without(Diary([one for one in found if one.start.date() <= until], until))
+
+    def _book(self, kept: LastGood) -> Book:
+        midnight = datetime.combine(self._today, time_of_day(), self._site.zone)
+        since, until = midnight - ACROSS_MIDNIGHT, midnight + DAY + ACROSS_MIDNIGHT
+        near = [
+            one
+            for one in (kept.diary.appointments if kept.diary else ())
+            if (one.start.date() == self._today if one.all_day else since <= one.start < until)
+        ]
+        return Book(kept.directory.colleagues if kept.directory else [], near)
+
+    def _note_warnings(self) -> None:
+        standing = dict.fromkeys([*self._staff.notes.warnings, *self._diary.notes.warnings])
+        if (new := [warning for warning in standing if warning not in self._warned]) or not standing:
+            more = f" There are {len(new) - MOST_WARNINGS} more, which `usher doctor` lists."
+            self._warning = " ".join(new[:MOST_WARNINGS]) + more * (len(new) > MOST_WARNINGS)
+        self._warned = set(standing)

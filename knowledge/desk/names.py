@@ -8,6 +8,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
+from perception.diaries.people import mailbox_words
 from perception.wording import fold
 
 Words = tuple[str, ...]
@@ -83,6 +84,18 @@ def likeness(given: Words, known: Words, *, alone: float = 0.9) -> float:
     if min(len(given), len(known)) == 1 and len(given) != len(known):
         best = max(best, alone * max(_alike(word, other) for word in given for other in known))
     return best
+
+
+def fits_address(name: str, mail: str) -> bool:
+    """Whether that could be the address of someone so called: kbrown@, kate.b@, brown@ or kb@ for Kate Brown."""
+    words, box = words_of(name), "".join(mailbox_words(mail))
+    if not words:
+        return False
+    first, last = words[0], words[-1]
+    forms = {"".join(words), "".join(word[0] for word in words), first[0] + "".join(words[1:])}
+    for one, other in ((first, last), (last, first)):
+        forms |= {one, one + other, one[0] + other, one[:2] + other, other + one[0], one[0] + other[0]}
+    return box in forms or sound(box) in {sound(form) for form in forms if len(form) > 3}
 
 
 def respelt(name: str, spelling: str) -> str:

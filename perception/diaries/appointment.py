@@ -1,56 +1,78 @@
-"""One visitor's appointment, and how people are named in the files that hold them."""
+"""One visitor's appointment, and who is no visitor."""
 
+import logging
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from perception.wording import fold
 
 _PUBLIC = re.compile(
-    r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|icloud|me|aol|gmx|web|proton|protonmail|qq|163|mail|yandex)"
-    r"(\.com?)?\.\w+"
+    r"(gmail|googlemail|outlook|hotmail|live|msn|yahoo|icloud|me|aol|gmx|web|proton|protonmail|qq|163|mail|yandex"
+    r"|t-online|posteo|freenet|orange|wanadoo|free|sfr|laposte|btinternet)(\.com?)?\.\w+"
 )
 """Mail domains that say nothing about an employer."""
-_MAIL = re.compile(r"[^\s<>()\"',;:@]+(?:'[^\s<>()\"',;:@]+)?@[^\s<>()\"',;:@]+\.\w+")
+
+
+class Person(NamedTuple):
+    name: str
+    mail: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Appointment:
     visitor: str
+    """Their mail address, if the file gives nothing that spells a name. The same holds for the host."""
     host: str
     start: datetime
     """In the site's zone; midnight for one that lasts all day."""
     room: str = ""
     host_email: str = ""
     all_day: bool = False
+    colleagues: tuple[Person, ...] = ()
+    """Other staff who are invited. The visitor may ask for any of them."""
+    series: str = field(default="", compare=False)
+    """The UID of the calendar event, if that recurs."""
 
 
-def mail_in(text: str) -> str:
-    found = _MAIL.search(text) if "@" in text else None
-    return found[0].lower() if found else ""
+@dataclass
+class Notes:
+    """What a reader finds besides its result. Each sentence may be mailed and recorded, so none names a visitor."""
+
+    warnings: list[str] = field(default_factory=list)
+    barren: str = ""
+    """Why nothing in the appointments gives a visitor, on any day."""
+    leavers: list[Person] = field(default_factory=list)
+    """Those on the staff list whose account is closed."""
 
 
-def name_in(text: str) -> str:
-    """From "Ana Ruiz <ana@example.com>" or, where there is only an address, from "ana.ruiz@example.com"."""
-    if mail := mail_in(text):
-        text = _MAIL.sub("", text).replace("mailto:", "").strip(" <>()[]\"'")
-        text = text or re.sub(r"[._]+", " ", mail.partition("@")[0].partition("+")[0]).title()
-    return " ".join(text.split())
+@contextmanager
+def noting(notes: Notes | None) -> Iterator[Notes]:
+    """The caller's notes. For a caller who takes none, the warnings go to the log."""
+    yield (taken := notes or Notes())
+    for warning in () if notes else taken.warnings:
+        logging.warning("%s", warning)
 
 
 class Staff:
     """Who is no visitor: those on the staff list, if there is one, and whoever has the organiser's mail domain."""
 
-    def __init__(self, people: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, people: Iterable[tuple[str, str]] = (), leavers: Sequence[Person] = ()) -> None:
         """Each is a name and a mail address."""
         listed = list(people)
-        self._names = {_key(name) for name, _ in listed}
+        self._names = {name_key(name) for name, _ in listed}
         self._mails = {mail for _, mail in listed if mail}
+        self._leavers = Staff(leavers) if leavers else None
+
+    def has_left(self, one: Person) -> bool:
+        return bool(self._leavers and self._leavers.lists(*one)) and not self.lists(*one)
 
     def lists(self, name: str, mail: str) -> bool:
         """An outsider may have a colleague's name, so that counts only where addresses cannot be compared."""
-        return mail in self._mails if mail and self._mails else bool(self._names) and _key(name) in self._names
+        return mail in self._mails if mail and self._mails else bool(self._names) and name_key(name) in self._names
 
     def has(self, name: str, mail: str, organiser_mail: str) -> bool:
         ours, theirs = organiser_mail.partition("@")[2], mail.partition("@")[2]
@@ -58,5 +80,6 @@ class Staff:
         return (related and (mail == organiser_mail or not _PUBLIC.fullmatch(ours))) or self.lists(name, mail)
 
 
-def _key(name: str) -> tuple[str, ...]:
-    return tuple(sorted(fold(name).split()))
+def name_key(name: str) -> tuple[str, ...]:
+    """The same for "Tom Bell" and "Bell, Tom (Sales)"."""
+    return tuple(sorted(fold(re.sub(r"\(.*?\)|\[.*?\]", "", name) or name).split()))

@@ -1,202 +1,204 @@
-"""Appointments from iCalendar. The organiser is the host, and each guest from outside is a visitor."""
+"""Appointments from iCalendar: each event's recurrences are followed, and a bad one costs only itself."""
 
-import logging
+import contextlib
 import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
-from typing import Any
 
 import recurring_ical_events
-from icalendar import Calendar, Component
+from icalendar import Calendar, Component, Event
 
-from perception.capped import capped
-from perception.diaries.appointment import Appointment, Staff, mail_in, name_in
+from perception.capped import OverrunError, capped, within
+from perception.diaries.appointment import Appointment, Notes, Staff, name_key
+from perception.diaries.events import ALL_DAY, INHERITED, MISREAD, RawEvent, define_zones, each, party, raw_events
+from perception.diaries.meeting import Meeting, NoVisit, barren
+from perception.diaries.titles import titled
+from perception.diaries.zones import zone_name
 from perception.errors import InputError
 
-log = logging.getLogger(__name__)
 HORIZON = timedelta(days=366)
-"""How far recurrences are followed when no day is asked for."""
+"""How far recurrences are followed when no last day is asked for."""
 MARGIN = timedelta(days=2)
 """Over the widest gap between two zones."""
 LONGEST_STAY_DAYS = 366
-_UNNAMED = {None, "ATTENDEE", "ORGANIZER"}
-_WHEN = {"DTSTART", "DTEND", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID"}
-_INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY")
-_EVENT = re.compile(r"\nBEGIN:VEVENT(?:\n(?!END:VEVENT|BEGIN:VEVENT).*)*+\nEND:VEVENT")
-_UID, _RECURS = re.compile(r"\nUID:(.*)"), re.compile(r"\n(?:RRULE|RDATE|RECURRENCE-ID)", re.IGNORECASE)
-_CANCELLED = re.compile(r"cancell?ed( event)?:|abgesagt:|annul[ée]+ ?:", re.IGNORECASE)
-_TITLED = re.compile(r"(?:visit|visitor|guest) ?: ?(.+)", re.IGNORECASE)
-_NOT_PEOPLE = ("resource.calendar.google.com", "group.calendar.google.com")
-
-
-@dataclass(frozen=True)
-class _Party:
-    name: str
-    mail: str
-    is_place: bool = False
-    stays_away: bool = False
-    is_chair: bool = False
+SERIES_S, OPEN_SERIES_S = 1, 4
+"""Processor time for the recurrences of one event: between two days, and with either left open."""
+_WHEN = ("DTSTART", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+_NUMBER = "X-USHER-NUMBER"
 
 
 def read_calendar(
-    text: str, source: str, zone: tzinfo, first: date | None, last: date | None, staff: Staff
+    text: str, source: str, zone: tzinfo, first: date | None, last: date | None, staff: Staff, notes: Notes
 ) -> list[Appointment]:
     """At least those from the first day to the last, either of which may be left open."""
     if text.rstrip()[-13:].upper() != "END:VCALENDAR":
         raise InputError(f"{source}: the calendar is cut short, with no END:VCALENDAR; export it again.")
 
-    def read() -> tuple[list[Appointment], list[str]]:
+    def read() -> tuple[list[Appointment], list[str], str]:
         warnings.simplefilter("ignore")
-        try:
-            tidy = "\n".join(line.rstrip() for line in text.replace("\r", "\n").split("\n") if line).lstrip()
-            calendars = Calendar.from_ical(_near(tidy, first, last) if first else tidy, multiple=True)
-            events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
-            wanted = _with_visitors(calendars, source, staff)
-            found = [one for series in wanted for one in _followed(series, zone, first, last, staff)]
-        except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
-            raise InputError(f"{source}: not a valid calendar: {str(error)[:200]}.") from error
-        return found, [str(event["UID"]) for event in events if _UNNAMED & {name for name, _ in event.errors}]
+        lines = [line.strip() for line in re.split("[\r\n]+", text)]
+        define_zones("\n".join(lines))
+        versions = defaultdict(list)
+        for event, _ in raw_events(lines):
+            versions[event.uid].append(event)
+        reader = _Reader(source, zone, first, last, staff)
+        found = [one for series in versions.values() for one in reader.appointments(series)]
+        if versions and not found and len(reader.lost) == sum(map(len, versions.values())):
+            raise InputError(reader.warnings[0])
+        is_barren = reader.causes and not reader.has_visit
+        return found, reader.warnings, barren(source, reader.causes) if is_barren else ""
 
     advice = "mend any recurrence rule that never comes round" + ("" if last else ", or ask for one day")
-    found, flawed = capped(read, len(text), source, advice)
-    for uid in flawed:
-        log.warning('%s: a line of the event with UID "%s" cannot be read, and is left out.', source, uid)
+    found, flaws, notes.barren = capped(read, len(text), source, advice)
+    notes.warnings += flaws
     return found
 
 
-def _near(text: str, first: date, last: date | None) -> str:
-    """Without the single events that are far from these days. Parsing years of them would take most of the time."""
-    earliest, latest = f"{first - MARGIN:%Y%m%d}", f"{last + MARGIN if last else date.max:%Y%m%d}"
-    versions = Counter(_UID.findall(text))
+@dataclass
+class _Reader:
+    source: str
+    zone: tzinfo
+    first: date | None
+    last: date | None
+    staff: Staff
+    warnings: list[str] = field(default_factory=list)
+    lost: set[int] = field(default_factory=set)
+    causes: Counter[NoVisit] = field(default_factory=Counter)
+    has_visit: bool = False
 
-    def kept(event: re.Match[str]) -> str:
-        days = [found[1] for name in ("START", "END") if (found := re.search(rf"\nDT{name}.*:(\d{{8}})", event[0]))]
-        is_far = len(days) == 2 and (days[0] > latest or max(days) < earliest)
-        is_single = not _RECURS.search(event[0]) and all(versions[uid] == 1 for uid in _UID.findall(event[0]))
-        return "" if is_far and is_single else event[0]
+    def appointments(self, series: list[RawEvent]) -> list[Appointment]:
+        """From the events of one UID. Following recurrences is slow, and most meetings have no visitor."""
+        if len(series) == 1 and self._is_far(series[0]):
+            return []
+        whole = next((event for event in reversed(series) if "RECURRENCE-ID" not in event.lines), series[0])
+        for event in series:
+            if "RECURRENCE-ID" in event.lines:
+                # Outlook writes into a moved occurrence only what has changed.
+                inherited = {name: whole.lines[name] for name in INHERITED if name in whole.lines}
+                event.lines = inherited | event.lines | ({"CLASS": inherited["CLASS"]} if whole.is_private else {})
+        meetings = {event.number: self._meeting(event) for event in series}
+        if not any(meetings.values()):
+            return []
+        try:
+            with within(seconds := SERIES_S if self.first and self.last else OPEN_SERIES_S):
+                return list(self._followed(series, meetings))
+        except OverrunError:
+            self._lose(whole, f"has a recurrence rule that cannot be followed within the limit of {seconds} s")
+        except MISREAD:
+            self._lose(whole, "has dates or a recurrence rule that cannot be followed")
+        return []
 
-    return _EVENT.sub(kept, text)
+    def _is_far(self, event: RawEvent) -> bool:
+        """Told without parsing it, since years of single events would take most of the time."""
+        days = [event.value(name)[:8] for name in ("DTSTART", "DTEND") if name in event.lines]
+        if not self.first or not days or not all(re.fullmatch(r"(19|20)\d{6}", day) for day in days):
+            return False
+        earliest = self.first - MARGIN - timedelta(LONGEST_STAY_DAYS * ("D" in event.value("DURATION")))
+        is_single = event.lines.keys().isdisjoint(_WHEN[1:])
+        is_later = self.last is not None and days[0] > f"{self.last + MARGIN:%Y%m%d}"
+        return is_single and (is_later or max(days) < f"{earliest:%Y%m%d}")
+
+    def _meeting(self, event: RawEvent) -> Meeting | None:
+        found = event.meeting(self.staff)
+        if found not in (NoVisit.PRIVATE, NoVisit.CANCELLED):
+            for name in {name for name, _ in event.parsed.errors} & {"ATTENDEE", "ORGANIZER", "SUMMARY", "LOCATION"}:
+                self._warn(event, f"has a {name} line that cannot be read; that line is left out")
+        if isinstance(found, NoVisit):
+            self.causes[found] += 1
+            if found is NoVisit.NO_HOST:
+                self._warn(event, found.value)
+            return None
+        self.has_visit = True
+        if flaw := _flaw(event.parsed):
+            self._lose(event, flaw)
+            return None
+        return found
+
+    def _followed(self, series: list[RawEvent], meetings: dict[int, Meeting | None]) -> Iterator[Appointment]:
+        calendar = Calendar()
+        if own_zone := zone_name(series[0].calendar.get("X-WR-TIMEZONE", "?")):
+            calendar["X-WR-TIMEZONE"] = own_zone
+        for event in filter(None, map(_timing, series)):
+            calendar.add_component(event)
+        starts = [_day_of(event.decoded("DTSTART")) for event in calendar.subcomponents]
+        first = self.first or min(starts)
+        last = self.last or max(*starts, date.today(), self.first or date.min) + HORIZON
+        span = (datetime.combine(edge, time(), self.zone) for edge in (first - MARGIN, last + MARGIN + timedelta(1)))
+        uid = series[0].uid if any("RRULE" in event.lines and "UID" in event.lines for event in series) else ""
+        for occurrence in recurring_ical_events.of(calendar).between(*span):
+            if found := meetings[int(occurrence[_NUMBER])]:
+                for start, all_day in _starts(occurrence, self.zone):
+                    yield from found.appointments(start, all_day, uid)
+
+    def _lose(self, event: RawEvent, flaw: str) -> None:
+        self.lost.add(event.number)
+        self._warn(event, f"{flaw}, so its visitors are not expected")
+
+    def _warn(self, event: RawEvent, flaw: str) -> None:
+        self.warnings.append(f"{self.source}: {_described(event)} {flaw}.")
 
 
-def _with_visitors(calendars: list[Calendar], source: str, staff: Staff) -> list[Calendar]:
-    """Each series that ever has a visitor, since following recurrences is slow and most meetings have none."""
-    merged, events = Calendar(), list[Component]()
-    for calendar in calendars:
-        merged.update(calendar)
-        for event in calendar.walk("VEVENT"):
-            event.setdefault("UID", f"unnamed-{len(events)}")
-            if str(calendar.get("METHOD")).upper() == "CANCEL":
-                event["STATUS"] = "CANCELLED"
-            events.append(event)
-    series = {str(event["UID"]): event for event in events if "RECURRENCE-ID" not in event}
-    for event in events:
-        # Outlook writes into a moved occurrence only what has changed.
-        if "RECURRENCE-ID" in event and (whole := series.get(str(event["UID"]))):
-            event.update({name: whole[name] for name in _INHERITED if name in whole and name not in event})
-    wanted = {str(event["UID"]) for event in events if _people(event, staff)[1]}
-    apart: dict[str, Calendar] = defaultdict(merged.copy)
-    for event in events:
-        if str(event["UID"]) in wanted:
-            _vet(event, source)
-            apart[str(event["UID"])].add_component(event)
-    return list(apart.values())
+def _described(event: RawEvent) -> str:
+    """Enough to find it by. Its title is left out if that may name a guest."""
+    title = event.text("SUMMARY")
+    guests = [party(one).person for name in ("ATTENDEE", "ORGANIZER") for one in each(event.parsed.get(name))]
+    words = {word for one in guests for word in name_key(one.name.partition("@")[0])}
+    is_unsure = any(name == "ATTENDEE" for name, _ in event.parsed.errors)
+    is_safe = title and not is_unsure and not titled(title).visitors and words.isdisjoint(name_key(title))
+    start = re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)\d\d(Z?))?", event.value("DTSTART"))
+    parts = ["the event", f'"{title[:60]}"' if is_safe else ""]
+    if start:
+        parts += [f"of {'-'.join(start.groups()[:3])}", start[4] and f"{start[4]}:{start[5]}", start[6] and "UTC"]
+    parts.append(f'with UID "{event.uid[-40:]}"' if "UID" in event.lines else f"(number {event.number} in the file)")
+    return " ".join(filter(None, parts))
 
 
-def _vet(event: Component, source: str) -> None:
-    """Refuse what the libraries would pass over, read as local time, or never finish."""
-    where = f'{source}: the event with UID "{str(event["UID"])[:40]}"'
-    for name, cause in event.errors:
+def _flaw(event: Component) -> str:
+    """What the libraries would pass over, read as local time, or never finish."""
+    for name, _ in event.errors:
         if name in _WHEN:
-            raise InputError(f"{where} has a {name} that cannot be read: {cause}.")
+            return f"has a {name} that cannot be read"
     if "DTSTART" not in event:
-        raise InputError(f"{where} has no DTSTART.")
-    start: Any = event["DTSTART"]
-    if "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None:
-        raise InputError(f'{where} is in the time zone "{start.params["TZID"]}", which the file does not define.')
-    for rule in _each(event.get("RRULE")):
+        return "has no DTSTART"
+    for start in each(event["DTSTART"]):
+        if "TZID" in start.params and isinstance(start.dt, datetime) and start.dt.tzinfo is None:
+            return f'is in the time zone "{start.params["TZID"][:80]}", which the file does not define'
+    for rule in each(event.get("RRULE")):
         within_the_hour = any(len(rule.get(part, ())) > 1 for part in ("BYMINUTE", "BYSECOND"))
         if within_the_hour or {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())):
-            raise InputError(f"{where} recurs more often than the limit of once an hour.")
+            return "recurs more often than the limit of once an hour"
         if min(rule.get("INTERVAL", [1])) < 1:
-            raise InputError(f"{where} recurs with an INTERVAL below 1.")
+            return "recurs with an INTERVAL below 1"
+    return ""
 
 
-def _followed(
-    series: Calendar, zone: tzinfo, first: date | None, last: date | None, staff: Staff
-) -> Iterator[Appointment]:
-    starts = [_day_of(event.decoded("DTSTART")) for event in series.subcomponents]
-    first, last = first or min(starts), last or max(*starts, date.today(), first or date.min) + HORIZON
-    span = (datetime.combine(edge, time(), zone) for edge in (first - MARGIN, last + MARGIN + timedelta(1)))
-    people: dict[tuple[int, ...], tuple[_Party, list[str], str]] = {}
-    for event in recurring_ical_events.of(series).between(*span):
-        # Occurrences share their values with the event that they came from.
-        if (origin := tuple(id(event.get(name)) for name in _INHERITED)) not in people:
-            people[origin] = _people(event, staff)
-        yield from _appointments(event, zone, *people[origin])
+def _timing(raw: RawEvent) -> Event | None:
+    """When it happens, and nothing else. A flawed occurrence still takes the place of the one that it replaces."""
+    event, parsed = Event({"UID": raw.uid, _NUMBER: raw.number}), raw.parsed
+    if not _flaw(parsed):
+        event.update({name: parsed[name] for name in (*_WHEN, "SEQUENCE", ALL_DAY) if name in parsed})
+        if _is_all_day(event):
+            event.update({name: parsed[name] for name in ("DTEND", "DURATION") if name in parsed})
+    elif "RECURRENCE-ID" in parsed:
+        with contextlib.suppress(KeyError):
+            event.update({"RECURRENCE-ID": parsed["RECURRENCE-ID"], "DTSTART": parsed["RECURRENCE-ID"]})
+            event["SEQUENCE"] = parsed["SEQUENCE"]
+    return event if "DTSTART" in event else None
 
 
-def _appointments(
-    event: Component, zone: tzinfo, host: _Party, visitors: list[str], place: str
-) -> Iterator[Appointment]:
-    if _text(event, "STATUS").upper() == "CANCELLED" or _CANCELLED.match(_text(event, "SUMMARY")):
-        return
-    start, end = event.decoded("DTSTART"), event.decoded("DTEND")
-    all_day = not isinstance(start, datetime) or _text(event, "X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE"
-    if all_day:
-        days = range(min(LONGEST_STAY_DAYS, max(1, (_day_of(end) - _day_of(start)).days)))
-        starts = [datetime.combine(_day_of(start) + timedelta(count), time(), zone) for count in days]
-    else:
-        starts = [start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)]
-    room = _text(event, "LOCATION") or place
-    for visitor in visitors:
-        yield from (Appointment(visitor, host.name, start, room, host.mail, all_day) for start in starts)
+def _starts(occurrence: Component, zone: tzinfo) -> list[tuple[datetime, bool]]:
+    start, end = occurrence.decoded("DTSTART"), occurrence.decoded("DTEND")
+    if not _is_all_day(occurrence):
+        return [(start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone), False)]
+    days = range(min(LONGEST_STAY_DAYS, max(1, (_day_of(end) - _day_of(start)).days)))
+    return [(datetime.combine(_day_of(start) + timedelta(count), time(), zone), True) for count in days]
 
 
-def _people(event: Component, staff: Staff) -> tuple[_Party, list[str], str]:
-    """The host, the visitors, and the room that was booked."""
-    invited = list(map(_party, _each(event.get("ATTENDEE"))))
-    people = [one for one in invited if not one.is_place and not one.stays_away]
-    organisers = [one for one in map(_party, _each(event.get("ORGANIZER"))) if not one.is_place]
-    listed = [one for one in people if staff.lists(one.name, one.mail)]
-    host = next(iter([*organisers, *(one for one in people if one.is_chair), *listed]), None)
-    if host is None:
-        return _Party("", ""), [], ""
-    if listed and not staff.has(host.name, host.mail, listed[0].mail):
-        # The visitor sent the invitation.
-        host, people = listed[0], [host, *people]
-    guests = [one for one in people if one != host and not staff.has(one.name, one.mail, host.mail)]
-    visitors = list({one.mail or one.name: one.name for one in guests if one.name not in ("", host.name)}.values())
-    if (
-        not visitors
-        and (titled := _TITLED.match(_text(event, "SUMMARY")))
-        and not any(one.stays_away for one in invited)
-    ):
-        visitors = [titled[1]]
-    return host, visitors, next((one.name for one in invited if one.is_place), "")
-
-
-def _party(address: Any) -> _Party:
-    given = {name: ", ".join(map(str, _each(value))) for name, value in address.params.items()}
-    mail = mail_in(given.get("EMAIL", "")) or mail_in(str(address))
-    return _Party(
-        name_in(given.get("CN", "").strip("'\" ") or mail),
-        mail,
-        is_place=given.get("CUTYPE", "").upper() in ("ROOM", "RESOURCE") or mail.endswith(_NOT_PEOPLE),
-        stays_away=given.get("PARTSTAT", "").upper() in ("DECLINED", "DELEGATED")
-        or (given.get("ROLE", "").upper() == "NON-PARTICIPANT" and "CUTYPE" not in given),
-        is_chair=given.get("ROLE", "").upper() == "CHAIR",
-    )
-
-
-def _text(event: Component, name: str) -> str:
-    return " ".join(" ".join(map(str, _each(event.get(name)))).split())
-
-
-def _each(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def _is_all_day(event: Component) -> bool:
+    return not isinstance(event.decoded("DTSTART"), datetime) or str(event.get(ALL_DAY)).upper() == "TRUE"
 
 
 def _day_of(when: date) -> date:

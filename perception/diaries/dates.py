@@ -2,12 +2,15 @@
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import Literal
 
 from dateutil import parser
+
+from perception.wording import fold
 
 Order = Literal["day-first", "month-first"]
 
@@ -18,17 +21,45 @@ _CLOCK = rf"(\d\d?)(?:[:.h](\d\d)(?::(\d\d)(?:[.,]\d+)?)?|h|(?= ?(?:{_NOON}|uhr|
 _TIME = re.compile(rf"{_CLOCK}(?: ?(?:-|to) ?{_CLOCK})?(?: ?(?:uhr|hrs|h))? ?(?P<zone>[a-z]{{0,4}} ?(?:[+-][\d:]+)?)")
 _TIME_BEGINS = re.compile(rf"(?<![\d.:])\d\d?(?:[:.h]\d\d(?![\d./])| ?{_NOON})")
 _ALL_DAY = ("all day", "all-day", "allday", "tbc", "tbd", "any time", "-")
+_WORD = re.compile(r"[^\W\d]{2,}\.?|à")
+_IN_ENGLISH = {
+    word: english
+    for english, words in {
+        "jan": "januar janner janvier janv",
+        "feb": "februar fevrier fevr",
+        "mar": "marz maerz mrz mars",
+        "apr": "avril avr",
+        "may": "mai",
+        "jun": "juni juin",
+        "jul": "juli juillet juil",
+        "aug": "aout",
+        "sep": "septembre",
+        "oct": "oktober okt octobre",
+        "nov": "novembre",
+        "dec": "dezember dez decembre",
+        "all day": "ganztagig ganztags",
+        "-": "bis",
+        "": "montag dienstag mittwoch donnerstag freitag samstag sonntag den um "
+        "lundi mardi mercredi jeudi vendredi samedi dimanche le er a",
+    }.items()
+    for word in words.split()
+}
+"""German and French words in dates."""
 
 
-def numeric_order(cells: Iterable[object]) -> set[Order]:
-    """The orders that these dates prove, as 25/01/2027 proves day-first."""
-    proved: set[Order] = set()
-    for cell in set(cells):
+def numeric_order(cells: Iterable[object]) -> Order | None:
+    """The order that most of these dates prove, as 25/01/2027 proves day-first. One slip must not turn the rest."""
+    proved = Counter[Order]()
+    for cell, count in Counter(cells).items():
         if isinstance(cell, str) and (found := _NUMERIC.search(cell)) and len(found[1]) <= 2:
             first, second = int(found[1]), int(found[3])
             if min(first, second) <= 12 < max(first, second):
-                proved.add("day-first" if first > 12 else "month-first")
-    return proved
+                order: Order = "day-first" if first > 12 else "month-first"
+                with contextlib.suppress(ValueError):
+                    _numeric_day(found[1], found[3], found[4], order)
+                    proved[order] += count
+    best = proved.most_common()
+    return best[0][0] if len(best) == 1 or (best and best[0][1] > best[1][1]) else None
 
 
 @lru_cache(1 << 16, typed=True)
@@ -62,7 +93,8 @@ def _from_number(number: float, order: Order | None) -> tuple[date | None, time 
 
 
 def _from_text(cell: str, order: Order | None) -> tuple[date | None, time | None]:
-    text = re.sub("[\u2010-\u2015]", "-", cell).lower().strip("' ")
+    text = re.sub("[\u2010-\u2015]", "-", cell).lower().replace("\n", " ").strip("' ")
+    text = _WORD.sub(lambda word: _IN_ENGLISH.get(fold(word[0]), word[0]), text).strip(" ,")
     text = re.sub(r"\b(12(:00)? ?)?(noon|midday)\b", "12:00", text)
     if text in _ALL_DAY:
         return None, None

@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
+from deploy.cli.options import SiteOption
 from deploy.cli.output import JsonFlag, Output
+from deploy.cli.sites import named_or_enclosing
 from perception.errors import InputError
 
 app = typer.Typer()
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Only this day.")]
-SiteOption = Annotated[Path | None, typer.Option(help="The site's folder.")]
 
 
 class Dates(StrEnum):
@@ -28,7 +29,9 @@ def appointments(
         str | None, typer.Option(metavar="ZONE", help="By default, the site's or the machine's.")
     ] = None,
     dates: Annotated[Dates | None, typer.Option(case_sensitive=False, help="How to read 04/01/2027.")] = None,
-    site: Annotated[Path | None, typer.Option(help="Read it with this site's settings and staff list.")] = None,
+    site: Annotated[
+        Path | None, typer.Option(callback=named_or_enclosing, help="Read it with this site's settings and staff list.")
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Show an appointments file as the desk reads it."""
@@ -37,17 +40,17 @@ def appointments(
     from tzlocal import get_localzone
 
     from deploy.office.fetching import fetch
-    from perception.diaries.appointment import Staff
+    from perception.diaries.appointment import Notes, Staff
     from perception.diaries.reading import read_appointments
 
-    zone, order, staff = None, None, Staff()
+    zone, order, staff, notes = None, None, Staff(), Notes()
     if site:
-        from deploy.office.sources import staff_of
+        from deploy.office.sources import directory_of, listed
         from deploy.site.folder import open_site
 
         opened = open_site(site)
         zone, order = opened.zone, opened.settings.office.dates
-        staff = Staff((one.name, one.email) for one in staff_of(opened))
+        staff = listed(directory_of(opened, notes))
     try:
         zone = ZoneInfo(timezone) if timezone else zone or get_localzone()
     except (KeyError, ValueError, OSError):
@@ -60,6 +63,7 @@ def appointments(
         day=day.date() if day else None,
         order=dates.value if dates else order,
         staff=staff,
+        notes=notes,
     )
     for one in found:
         when = f"{one.start:%a %Y-%m-%d} {'all day' if one.all_day else f'{one.start:%H:%M}':<7}"
@@ -72,9 +76,16 @@ def appointments(
             room=one.room or None,
             all_day=one.all_day,
         )
+    for warning in notes.warnings:
+        _tell(warning)
+        Output(json).line("warning", "", text=warning)
     if not found:
-        note = "In a calendar, an event counts if it has an organiser and a guest from outside."
-        typer.echo(f"usher: {source}: no appointments{f' on {day:%Y-%m-%d}' if day else ''}. {note}", err=True)
+        _tell(f"{source}: no appointments on {day:%Y-%m-%d}." if day else notes.barren or f"{source}: no appointments.")
+
+
+def _tell(sentence: str) -> None:
+    """It may quote a file, whose control characters must not reach the terminal."""
+    typer.echo("usher: " + "".join(letter if letter.isprintable() else " " for letter in sentence), err=True)
 
 
 @app.command()

@@ -93,7 +93,6 @@ def test_an_open_date_is_settled_by_the_setting_or_by_its_column_and_never_guess
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Visitor,Host,Date\nA,T,25/01/2027\nB,T,01/25/2027", "row 3.*not a day-first date"),
         ("Visitor,Host,Date\nA,T,14 January", "lacks a day, a month or a year"),
         ("Visitor,Host,Date\nA,T,2027-02-30", "row 2"),
         ("Visitor,Host,Date,Time\nA,T,2027-02-03,25:00", "not a time of day"),
@@ -101,7 +100,7 @@ def test_an_open_date_is_settled_by_the_setting_or_by_its_column_and_never_guess
         ("Visitor,Host,Date\nA,,2027-01-04", "row 2: the visitor has no host"),
         ("Visitor,Host,Date\n,T,2027-01-04", "names a visitor"),
         ("Visitor,Date\nA,2027-01-04", "no column for the host"),
-        ('Visitor,Host,Date\n"A,T,2027-01-04\nB,T,2027-01-04\n', "quotation mark"),
+        ('Visitor,Host,Date\n"A,T,2027-01-04\n', "quotation mark"),
         ("PK\x03\x04 half a workbook", "cannot be read"),
     ],
 )

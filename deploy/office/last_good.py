@@ -1,0 +1,136 @@
+"""The database's copy of the staff list and of the coming appointments, which outlasts a broken file and a restart."""
+
+import hmac
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+from deploy.site.folder import Site
+from knowledge.desk.names import sorted_words
+from knowledge.memory.database import connect, wipe_journal
+from perception.diaries.appointment import Appointment, Person
+from perception.staff_list import Colleague
+
+_STAFF, _COMING, _ERASED = "staff", "coming", "erased"
+
+
+@dataclass(frozen=True)
+class Directory:
+    colleagues: list[Colleague] = field(default_factory=list)
+    leavers: list[Person] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Diary:
+    appointments: list[Appointment]
+    until: date
+    """The last day that was read."""
+
+
+@dataclass
+class Erased:
+    """The appointments of erased people that a calendar still holds, as keyed hashes. Later ones are not among them."""
+
+    key: str = field(default_factory=lambda: secrets.token_hex(16))
+    people: dict[str, list[str] | None] = field(default_factory=dict)
+    """None while the calendar has not been read since the erasure."""
+
+    @property
+    def is_unsettled(self) -> bool:
+        return None in self.people.values()
+
+    def add(self, visitors: Iterable[str]) -> None:
+        """Every appointment of theirs counts as erased, until `settle` is told which ones there are."""
+        self.people.update(dict.fromkeys(map(self._who, visitors)))
+
+    def settle(self, appointments: Iterable[Appointment]) -> None:
+        found: dict[str, set[str]] = {who: set() for who, marks in self.people.items() if marks is None}
+        for one in appointments if found else ():
+            found.get(self._who(one.visitor), set()).update(self._marks(one))
+        self.people = {who: list(kept) for who, marks in self.people.items() if (kept := marks or sorted(found[who]))}
+
+    def without(self, diary: Diary) -> Diary:
+        return Diary([one for one in diary.appointments if not (self.people and self._covers(one))], diary.until)
+
+    def _covers(self, one: Appointment) -> bool:
+        marks = self.people.get(self._who(one.visitor), [])
+        return marks is None or (bool(marks) and not self._marks(one).isdisjoint(marks))
+
+    def _who(self, visitor: str) -> str:
+        return self._hash(" ".join(sorted_words(visitor)))
+
+    def _marks(self, one: Appointment) -> set[str]:
+        """Some feeds change their UIDs at each fetch, and a series runs on past any list of its times."""
+        return {self._hash(text) for text in (str(one.start.timestamp()), one.series) if text}
+
+    def _hash(self, text: str) -> str:
+        return hmac.digest(self.key.encode(), text.encode(), "sha256")[:8].hex()
+
+
+@dataclass
+class LastGood:
+    directory: Directory | None = None
+    diary: Diary | None = None
+    erased: Erased = field(default_factory=Erased)
+    whole_files: dict[str, bytes] = field(default_factory=dict)
+    """What an earlier version kept, under "staff list" and "appointments". It is never written back."""
+
+
+@contextmanager
+def last_good(site: Site) -> Iterator[LastGood]:
+    """To read or change. An erasure cannot come in between, and what is replaced leaves no trace in the files."""
+    with closing(connect(site.database)) as database:
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            before = dict(database.execute("SELECT name, content FROM sources"))
+            yield (kept := _loaded(site, before))
+            if is_changed := (after := _dumped(kept)) != before:
+                database.execute("DELETE FROM sources")
+                database.executemany("INSERT INTO sources VALUES (?, ?)", after.items())
+        if is_changed:
+            _wipe(database)
+
+
+def _wipe(database: sqlite3.Connection) -> None:
+    """Without waiting for a reader, since check-ins would wait too."""
+    database.execute("PRAGMA busy_timeout = 0")
+    wipe_journal(database)
+
+
+def _loaded(site: Site, rows: dict[str, bytes]) -> LastGood:
+    kept = LastGood(whole_files={name: rows[name] for name in rows.keys() - {_STAFF, _COMING, _ERASED}})
+    if _STAFF in rows:
+        colleagues, leavers = json.loads(rows[_STAFF])
+        kept.directory = Directory([Colleague(*one) for one in colleagues], [Person(*one) for one in leavers])
+    if _COMING in rows:
+        until, appointments = json.loads(rows[_COMING])
+        kept.diary = Diary([_appointment(site, *one) for one in appointments], date.fromisoformat(until))
+    if _ERASED in rows:
+        kept.erased = Erased(*json.loads(rows[_ERASED]))
+    return kept
+
+
+def _appointment(site: Site, visitor: str, host: str, start: str, *more: Any) -> Appointment:
+    room, host_email, all_day, colleagues = more
+    when = datetime.fromisoformat(start).astimezone(site.zone)
+    return Appointment(visitor, host, when, room, host_email, all_day, tuple(Person(*one) for one in colleagues))
+
+
+def _dumped(kept: LastGood) -> dict[str, bytes]:
+    rows: dict[str, object] = {}
+    if staff := kept.directory:
+        rows[_STAFF] = [(one.name, one.email, one.notify, one.room) for one in staff.colleagues], staff.leavers
+    if diary := kept.diary:
+        fields = [
+            (one.visitor, one.host, one.start.isoformat(), one.room, one.host_email, one.all_day, one.colleagues)
+            for one in diary.appointments
+        ]
+        rows[_COMING] = diary.until.isoformat(), fields
+    if kept.erased.people:
+        rows[_ERASED] = kept.erased.key, kept.erased.people
+    return {name: json.dumps(value, ensure_ascii=False).encode() for name, value in rows.items()}
