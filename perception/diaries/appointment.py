@@ -67,6 +67,9 @@ class Staff:
         self._mails = {mail for _, mail in listed if mail}
         self._leavers = Staff(leavers) if leavers else None
 
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
     def has_left(self, one: Person) -> bool:
         return bool(self._leavers and self._leavers.lists(*one)) and not self.lists(*one)
 

@@ -58,7 +58,7 @@ class RawEvent:
         event = Event()
         with contextlib.suppress(*MISREAD):
             event = _parsed([line for name in self.lines for line in self._mended(name)])
-        if not event or event.errors:
+        if len(event) == 0 or event.errors:
             event = self._line_by_line()
         event["UID"] = self.uid
         return event
@@ -115,7 +115,7 @@ def party(address: Any) -> Party:
     given = {name: ", ".join(map(str, each(value))) for name, value in address.params.items()}
     mail = mail_in(given.get("EMAIL", "")) or mail_in(str(address))
     called = given.get("CN", "").strip("'\" ")
-    name = name_in(mail if called.lower() in ("", mail.partition("@")[0]) and not called.istitle() else called)
+    name = name_in(called if "@" in called or not mail else f"{called} <{mail}>")
     is_place = given.get("CUTYPE", "").upper() in ("ROOM", "RESOURCE") or mail.endswith(_PLACES)
     return Party(
         Person(name, mail),

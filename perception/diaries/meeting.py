@@ -62,16 +62,17 @@ def meeting(
         # Nobody organises it, or the visitor does.
         host = listed[0]
     ours = [one for one in people if host and (_are_one(one, host) or staff.has(*one, host.mail))]
-    if named.host and (named.is_sure or not host or staff.lists(named.host, "")):
-        same = [one for one in (*ours, *people) if set(name_key(named.host)) <= set(name_key(one.name))]
-        host = same[0] if same else Person(named.host)
-        ours += [one for one in people if _are_one(one, host) or staff.has(*one, host.mail)]
+    hosts = [name for name in named.hosts if named.is_sure or staff.lists(name, "") or not (host or staff)]
+    for name in reversed(hosts):
+        same = [one for one in (*ours, *people) if set(name_key(name)) <= set(name_key(one.name))]
+        host = same[0] if same else Person(name)
+        ours += [host, *(one for one in people if _are_one(one, host) or staff.has(*one, host.mail))]
     if host is None:
         is_mixed = any(not staff.has(*one, people[0].mail) for one in people[1:])
         return NoVisit.NO_HOST if named.visitors or is_mixed else NoVisit.STAFF_ALONE if people else NoVisit.NOBODY
     guests = [one.name for one in people if one not in ours]
     if all(map(is_address, guests)) and named.visitors:
-        guests = [name for one in named.visitors if (name := name_in(one)) and name_key(name)]
+        guests = [name for one in named.visitors if (name := name_in(one)) and name != host.name]
     if not guests:
         return NoVisit.STAFF_ALONE
     room = room_in(location)

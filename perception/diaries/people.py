@@ -11,7 +11,7 @@ _ATOM = r"[^\s<>()\[\]\"',;:@]+"
 MAIL = re.compile(rf"(?<![^\s<>()\[\]\"',;:@]){_ATOM}(?:'{_ATOM})*@{_ATOM}\.\w+")
 _ROLES = frozenset(
     fold(
-        "info, information, contact, kontakt, office, buero, bureau, hello, hallo, bonjour, mail, email, post, admin, "
+        "info, information, contact, kontakt, office, buero, bureau, hello, hallo, bonjour, mail, email, admin, "
         "sales, vertrieb, ventes, commercial, support, service, services, help, helpdesk, team, equipe, reception, "
         "empfang, accueil, front, desk, enquiries, inquiries, anfrage, booking, bookings, accounts, billing, finance, "
         "buchhaltung, compta, hr, rh, jobs, careers, recruitment, recruiting, marketing, press, presse, events, "
@@ -33,8 +33,9 @@ def name_in(text: str) -> str:
     """From "Ana Ruiz <ana@example.com>" or "ana.ruiz@example.com". An address that spells no name stays an address."""
     if mail := mail_in(text):
         text = re.sub(r"[<(\[]\s*[>)\]]|(?i:mailto:)", "", MAIL.sub("", text)).strip(" <>\"',:-")
-        if not text or text.lower() == mail.partition("@")[0]:
-            return text if text.istitle() and text.isalpha() and not is_shared(mail) else _spelt_by(mail)
+        # Mail programs fill in a missing name with the start of the address.
+        if not text or (text.lower() == mail.partition("@")[0] and (is_shared(mail) or not text.istitle())):
+            return _spelt_by(mail)
     return " ".join(text.replace("@", " at ").split())
 
 

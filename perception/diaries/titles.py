@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from perception.diaries.people import several
+from perception.diaries.people import ERASED, several
 from perception.wording import fold
 
 _CANCELLED = re.compile(r"(cancell?ed( event)?|abgesagt(er termin)?|storniert|([ée]v[ée]nement )?annul[ée]+) ?:", re.I)
@@ -17,7 +17,8 @@ _TO_SEE = re.compile(
     r"|(?:,| [-\u2013|])? \(?(?:host(?:ed by)?|gastgeber(?:in)?|hôte) ?[: ] ?",
     re.I,
 )
-_WITH = re.compile(r" (?:for|with|to|meeting|meets|seeing|bei|für|zu|mit|pour|chez|avec|-?>|\u2192) ", re.I)
+_WITH = re.compile(r" (?:for|with|to|meeting(?: with)?|meets|seeing|bei|für|zu|mit|pour|chez|avec|-?>|\u2192) ")
+_DASH = re.compile(r" [-\u2013\u2014|] ")
 _AFTER_A_NAME = re.compile(
     r"(?: (?:from|of|at|in|on|re|about|for|um|am|im|wegen|à|[-\u2013\u2014|@]) |: |[,;]? \d)(?![^(]*\)).*"
 )
@@ -27,24 +28,27 @@ _LINK = re.compile(r"\S+://.*|\b(?:[\w-]+\.)+(?:com|us|net|org|si|me|de|fr)/.*",
 _MAP = re.compile(r"maps?\b|openstreetmap", re.I)
 _ONLINE = re.compile(
     r"\b(teams|zoom|meet|hangouts?|webex|skype|jitsi|facetime|whereby|goto ?meeting|slack|online|virtu[ae]l\w*|remote"
-    r"|(video|tele|web)\w*|phone|call|dial|telko|anruf|visio\w*|en ligne|a distance|distanciel|appel)\b"
+    r"|(video|tele|web)(call|chat|meeting|conference|konferenz|anruf|phone|fon(at|isch)?|inar)?|tel|phone|call|dial"
+    r"|telko|anruf|visio(conference)?|en ligne|a distance|distanciel|appel)\b"
 )
 _FILLER = re.compile(
     r"\b(microsoft|ms|google|cisco|meeting|conference|besprechung|konferenz|reunion|huddle|for business|join|link|lien"
-    r"|via|per|par|on|by|over|sur|und|and|or|oder|et|ou|in|at|only|the|see|below|to follow|tbc|\d+)\b"
+    r"|via|per|par|on|by|over|sur|und|and|or|oder|et|ou|in|at|only|the|see|below|to follow|tbc"
+    r"|details|instructions|description|invit(e|ation)|folgt|a suivre|\d+)\b"
 )
-_DIAL_IN = re.compile(
-    r"\b(meeting[- ]id|id|pin|pass(code|word)|pwd?|kenncode|passwort|code)\b.*|\+\d[\d ()-]{6,}", re.I
+_SECRET = re.compile(
+    r"\b(meeting[- ]id|pin|pass(code|word|wort)|pwd?|kenncode|code)\b ?[:=]? ?\S*\d.*|pass\w+:.*", re.I
 )
+_DIAL_IN = re.compile(r"\b(meeting[- ]id|id|pin|pass(code|word|wort)|pwd?|kenncode|code)\b.*|\+\d[\d ()-]{6,}", re.I)
 _BETWEEN_PLACES = re.compile(r"([;|,()]| [/+&-] | (?:and|or|und|oder|et|ou) )")
 
 
 @dataclass(frozen=True)
 class Titled:
     visitors: tuple[str, ...] = ()
-    host: str = ""
+    hosts: tuple[str, ...] = ()
     is_sure: bool = False
-    """That `host` is the host: "to see" says so, and "with" may not."""
+    """That these are the hosts: "Visitor: … to see" says so, and "with" may not."""
 
 
 def is_cancelled(title: str) -> bool:
@@ -56,15 +60,19 @@ def titled(title: str) -> Titled:
     title = _FORWARDED.sub("", title[:300])
     labelled, worded = _LABELLED.match(title), _WORDED.match(title)
     text = found[1] if (found := labelled or worded) else title
-    link = _TO_SEE.search(text) or (_WITH.search(text) if found else None)
-    guests, host = (text[: link.start()], text[link.end() :]) if link else (text, "")
-    visitors = tuple(filter(None, (_trimmed(one) for one in several(guests))))
-    host, is_sure = _trimmed(host).split(" (")[0].rstrip(")"), bool(link and link.re is _TO_SEE)
-    if not (labelled and is_sure) and not _is_name(host, 1 if found else 2):
-        host = ""
-    if not labelled and not (host and all(_is_name(one, 2) for one in visitors)):
+    link = _TO_SEE.search(text) or ((_WITH.search(text) or _DASH.search(text)) if found else None)
+    guests, rest = (text[: link.start()], text[link.end() :]) if link else (text, "")
+    visitors = tuple(one for one in map(_trimmed, several(guests)) if one not in ("", ERASED))
+    is_sure = bool(labelled and link and link.re is _TO_SEE)
+    hosts = (
+        re.sub(r"^(\S+ [^,]+),.*", r"\1", one).split(" (")[0].rstrip(")")
+        for one in several(_trimmed(rest), surname_first=True)
+    )
+    least = 1 if found and link and link.re is not _DASH else 2
+    named = tuple(one for one in hosts if one and (is_sure or _is_name(one, least)))
+    if not labelled and not (named and all(_is_name(one, 2) for one in visitors)):
         return Titled()
-    return Titled(visitors, host, is_sure)
+    return Titled(visitors, named, is_sure)
 
 
 def _trimmed(name: str) -> str:
@@ -79,12 +87,10 @@ def _is_name(text: str, least: int) -> bool:
 def room_in(location: str) -> str | None:
     """The place to say aloud, or None if the meeting is only online. A link may hold a password, and never stays."""
     pieces = _BETWEEN_PLACES.split(location)
-    kinds = [_is_online(piece) for piece in pieces[::2]]
-    if not any(kinds):
-        return _LINK.sub("", location.split(";")[0]).strip(" ,(-")
-    rooms = (_bare(piece) for piece, is_online in zip(pieces[::2], kinds, strict=True) if not is_online)
-    beside_a_link = (_bare(piece) for piece in pieces[::2] if _names_a_place(piece))
-    return next(filter(None, (*rooms, *beside_a_link)), None)
+    if not any(map(_is_online, pieces[::2])):
+        return _SECRET.sub("", _LINK.sub("", location.split(";")[0])).strip(" ,(-")
+    rooms = (piece for piece in pieces[::2] if _names_a_place(piece) or re.fullmatch(r" ?\d[\d.-]{0,4} ?", piece))
+    return next(map(_bare, rooms), None)
 
 
 def _is_online(piece: str) -> bool:

@@ -30,6 +30,7 @@ _CITIES = {
     "arizona": "phoenix",
     "hawaii": "honolulu",
     "alaska": "anchorage",
+    "utc": "utc",
     "coordinated universal time": "utc",
     "koordinierte weltzeit": "utc",
     "temps universel coordonne": "utc",
@@ -52,6 +53,8 @@ def zone_name(name: str) -> str | None:
     with contextlib.suppress(OSError, ValueError, LookupError):
         if tzp.timezone(name):
             return name
+    if windows := re.fullmatch(r"(.* Standard Time) ?\d+", name):
+        return zone_name(windows[1])
     caption = _CAPTION.fullmatch(name.strip())
     sign, hours, minutes, places = caption.groups("") if caption else ("", "", "", name)
     offset = int(f"{sign}1") * timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
@@ -60,7 +63,7 @@ def zone_name(name: str) -> str | None:
         return None if int(minutes or 0) else _by_city().get(f"gmt{-offset // timedelta(hours=1):+}")
     for place in map(fold, re.split(r"[,/;:(]| - ", places)):
         found = _by_city().get(_CITIES.get(place, place))
-        if found and (offset == _winter_offset(found) if caption else place in _CITIES):
+        if found and (offset == _winter_offset(found) if caption else place in _CITIES or fold(found) == fold(name)):
             return found
     return None
 

@@ -1,10 +1,10 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from knowledge.desk.book import Book, Claim, Match, code_of
 from knowledge.desk.names import as_spoken, is_same, respelt
-from perception.diaries.appointment import Appointment
+from perception.diaries.appointment import Appointment, Person
 from perception.staff_list import Colleague
 
 NINE, THREE = (datetime(2027, 1, 4, hour, tzinfo=UTC) for hour in (9, 15))
@@ -72,3 +72,36 @@ def test_a_spelling_replaces_the_part_that_it_spells(name, spelling, result):
 def test_a_mail_programs_additions_are_no_part_of_a_name(name):
     assert as_spoken(name) == "Ana Ruiz"
     assert is_same(name, "ana ruiz")
+
+
+def test_any_invited_colleague_can_be_asked_for_and_a_code_gives_the_organiser():
+    booked = Appointment("Eve Stone", "Tom Bell", NINE, "Oak", colleagues=(Person("J. Müller", "1@example.com"),))
+    book = Book(STAFF, [booked])
+    assert book.find(Claim("Eve Stone", "Jonas Müller"), NINE) == Match(
+        "Eve Stone", "Jonas Müller", "1@example.com", "Oak", NINE
+    )
+    assert book.find(Claim(code=code_of(booked)), NINE).host == "Tom Bell"
+
+
+@pytest.mark.parametrize(
+    ("mail", "name", "host", "now", "is_expected"),
+    [
+        ("kbrown@acme.test", "Kate Brown", "Tom Bell", THREE, True),
+        ("brown.k2@acme.test", "Kate Brown", "Tom Bell", NINE, True),
+        ("kbrown@acme.test", "Eve Stone", "Tom Bell", NINE, False),
+        ("kbrown@acme.test", "Kate Brown", "Jonas Müller", NINE, False),
+        ("info@acme.test", "Eve Stone", "Tom Bell", NINE, True),
+        ("info@acme.test", "Eve Stone", "Tom Bell", THREE, False),
+    ],
+)
+def test_a_bare_address_goes_to_whoever_fits_under_their_own_name(mail, name, host, now, is_expected):
+    book = Book(STAFF, [Appointment(mail, "Tom Bell", NINE)])
+    found = book.find(Claim(name, host), now)
+    assert (found.visitor, found.due) == (name, NINE if is_expected else None)
+    assert not book.spoken_names()[0]
+
+
+def test_yesterdays_appointment_counts_only_just_after_midnight():
+    late = NINE.replace(hour=23, minute=55)
+    book, claim = Book(STAFF, [Appointment("Eve Stone", "Tom Bell", late)]), Claim("Eve Stone", "Tom Bell")
+    assert [book.find(claim, late + timedelta(hours=hours)).due for hours in (0.2, 10)] == [late, None]
