@@ -82,7 +82,7 @@ FORMAT = len(MIGRATIONS) + 1
 def checked(found: object, source: object) -> int:
     """The format that `source` gives, if it is one that can be read."""
     if type(found) is not int or found < 1:
-        raise InputError(f"{source}: its format must be a whole number from 1 to {FORMAT}.")
+        raise InputError(f"{source}: its format must be a whole number from 1 to {FORMAT}, without quotes.")
     if found > FORMAT:
         raise InputError(f"{source}: written in format {found} by a newer Usher; upgrade to open it.")
     return found
