@@ -8,7 +8,7 @@ import tarfile
 import tomllib
 from collections import Counter
 from contextlib import closing, suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,13 @@ from behaviours.phrasebook import default_phrases, flatten
 from behaviours.receiving.visit import VISIT
 from deploy import cli
 from deploy.console import replaying
+from deploy.office.text_desk import TextDesk
 from deploy.processes.clock import Clock
 from deploy.runtime.desk import RunningDesk
 from deploy.runtime.service import Service
 from deploy.site.folder import open_site
+from knowledge.desk.outbox import Outbox
+from knowledge.memory.database import connect
 from knowledge.memory.formats import upgraded
 from knowledge.memory.kept import recall
 from knowledge.motion import model
@@ -159,11 +162,42 @@ def test_a_desk_starts_with_all_that_was_learned_and_checks_someone_in(site):
     assert {line.get("visitor") for line in usher("visits", site)} == {"Nora Quist", None, *dict(visits)}
 
 
-def test_a_visitor_is_erased_and_the_others_stay(site):
-    gone, *others = dict(rows(site, "SELECT visitor, id FROM visits"))
+def test_a_message_that_had_not_got_through_is_still_to_be_sent(site):
+    with closing(sqlite3.connect(site / "usher.sqlite")) as database, database:
+        database.execute(
+            "INSERT INTO outbox (recipient, title, text, urgent, made, visit)"
+            " SELECT host_key, 'A visitor', visitor, 0, arrived, id FROM visits WHERE left IS NULL"
+        )
+    stored = rows(site, "SELECT recipient, title, text FROM outbox")
+    with closing(connect(site / "usher.sqlite")) as database:
+        assert [(one.recipient, one.title, one.text) for one in Outbox(database).pending()] == stored != []
+
+
+def test_the_stored_copies_stand_in_for_a_lost_calendar_and_staff_list(site):
+    visitor, host, room, due = rows(site, "SELECT visitor, host, room, due FROM visits WHERE left AND due")[0]
+    for name in ("appointments.ics", "staff.csv"):
+        (site / name).unlink()
+    with closing(TextDesk(open_site(site), datetime.fromtimestamp(due, UTC))) as desk:
+        desk.say(f"I'm {visitor}, here to see {host}")
+        desk.say("yes")
+    (again,) = (line for line in usher("visits", site, "--inside") if line.get("visitor") == visitor)
+    assert (again["host"], again["room"], bool(again["due"])) == (host, room, True)
+
+
+def test_a_visitor_is_erased_from_the_log_and_the_recordings_and_the_others_stay(release, site):
+    for path in release.glob("*.mcap"):
+        shutil.copy(path, site / "recordings")
+
+    def words():
+        return b"".join(data for path in recordings(site) for _, data in messages(path))
+
+    gone, *others = dict(rows(site, "SELECT visitor, id FROM visits ORDER BY id"))
+    assert gone.encode() in words()
     assert usher("visits", site, "--erase", gone)[-1]["visits"] >= 1
     assert {line.get("visitor") for line in usher("visits", site)} == {None, *others}
-    assert gone.encode() not in (site / "usher.sqlite").read_bytes()
+    assert gone.encode() not in words() + (site / "usher.sqlite").read_bytes()
+    answers = [usher("ask", path, "Why did you greet me?")[0]["text"] for path in recordings(site)]
+    assert any(answer.startswith("I greeted") for answer in answers)
 
 
 def test_every_message_of_every_recording_is_read(release, caplog):
