@@ -3,7 +3,9 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
+from behaviours.emergency.responding import IsNoEmergency
 from behaviours.receiving.greeting import Greet, IsDeskFree, IsSomeoneWaiting, IsVisitUnderWay, Wave
+from behaviours.receiving.guests import WatchGuests
 from behaviours.receiving.listening import (
     IsFromVisitor,
     IsMeantForDesk,
@@ -18,13 +20,13 @@ from behaviours.safety.conditions import IsOutOfService
 from trees.branches import Branches
 from trees.composites import Together, first_of, in_turn, when
 from trees.visiting import next_step
-from trees.waiting import news, office_health, waiting_visitors
+from trees.waiting import news, office_health, refusals, waiting_visitors
 
 
 def receiving(desk: Desk) -> Branches:
     return Branches(
-        perceive=[ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk)],
-        monitor=[waiting_visitors(desk), office_health(desk), kiosk_alone(desk)],
+        perceive=[ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk), WatchGuests(desk)],
+        monitor=[waiting_visitors(desk), office_health(desk), refusals(desk), kiosk_alone(desk)],
         act=[receive(desk)],
     )
 
@@ -37,6 +39,7 @@ def kiosk_alone(desk: Desk) -> Behaviour:
     """While Stay safe holds Act, the same dialogue goes on here, in silence."""
     return when("Kiosk alone", [
         IsOutOfService(desk),
+        IsNoEmergency(desk),
         first_of("Receive at the kiosk", [see_off(desk), listen(desk), news(desk), next_step(desk)]),
     ])  # fmt: skip
 

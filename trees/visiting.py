@@ -3,8 +3,8 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.receiving import asking, checking_in, errands
-from behaviours.receiving.asking import Ask, GiveUp
+from behaviours.receiving import asking, checking_in, errands, signing_out
+from behaviours.receiving.asking import Ask, AskLeaver, GiveUp
 from behaviours.receiving.checking_in import IsHostMissing, IsInDoubt, IsNameMissing
 from behaviours.receiving.errands import Conclude, IsErrandRun, IsHereFor
 from behaviours.receiving.greeting import AskToWait, IsSomeoneQueuing, IsSomeoneWaiting, IsVisitUnderWay
@@ -106,9 +106,23 @@ def delivery(desk: Desk) -> Behaviour:
 def check_out(desk: Desk) -> Behaviour:
     return first_of("Check-out step", [
         when("No name", [IsNameMissing(desk), Ask(desk, "leaver")]),
+        when("Search the log", [
+            checking_in.IsNotLookedUp(desk),
+            or_else("Find the visit", [signing_out.FindLeaver(desk), GiveUp(desk)]),
+        ]),
+        when("Which visit", [
+            signing_out.IsHostNeeded(desk),
+            AskLeaver(desk, "host", "Ask whom they saw", "ask whom they saw"),
+        ]),
+        when("Staying", [signing_out.IsSignOutRefused(desk), signing_out.SayNobodySignedOut(desk)]),
+        when("Read back", [
+            checking_in.IsUnconfirmed(desk),
+            AskLeaver(desk, "confirm", "Ask to confirm the sign-out", "confirm sign-out"),
+        ]),
         in_turn("Sign out", [
-            or_else("Once", [IsErrandRun(desk), errands.CheckOut(desk)]),
+            signing_out.IsSignOutAgreed(desk),
+            or_else("Once", [IsErrandRun(desk), signing_out.CheckOut(desk)]),
             Conclude(desk, "Say signed out", "visit.checked_out", "check out"),
         ]),
-        errands.StrikeOutName(desk),
+        signing_out.StrikeOutName(desk),
     ])  # fmt: skip

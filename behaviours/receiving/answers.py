@@ -13,6 +13,7 @@ from knowledge.desk.understanding import Meaning
 from perception.percepts.speech import Heard
 
 OPEN_QUESTIONS = (None, "opening", "more")
+SHORT_ANSWER_WORDS = 4
 _SLOTS: dict[Question | None, Slot] = {
     "opening": "name",
     "name": "name",
@@ -35,7 +36,13 @@ def meaning_of(heard: Heard, visit: Visit | None, policy: Policy) -> Meaning:
         other = understand(text, "host").host
         if _is_like(other, visit.claim.name):
             return replace(meaning, name=respelt(visit.claim.name, other))
+        if visit.purpose == "leaving":
+            return replace(meaning, name=other) if " " in other and other in text else meaning
         return replace(meaning, host=other) if " " in other or other in text else meaning
+    if visit.question == "confirm" and visit.purpose == "leaving" and len(words := text.split()) > SHORT_ANSWER_WORDS:
+        # "Is it OK if I'm leaving my case here" holds a word for yes, but does not open with one.
+        opens_with_yes = "yes" in understand(" ".join(words[:2])).cues
+        return meaning if opens_with_yes else replace(meaning, cues=meaning.cues - {"yes"})
     if visit.checked_in and visit.question in ("more", "offer") and not meaning.purpose:
         # Neither "I'm waiting for Tom" nor "I'm thirsty" is a new visit.
         if not meaning.name and _is_like(meaning.host, visit.checked_in.host):
@@ -52,7 +59,9 @@ def meaning_of(heard: Heard, visit: Visit | None, policy: Policy) -> Meaning:
 def changes_to(visit: Visit, meaning: Meaning, policy: Policy) -> dict[str, Any]:
     """By field of the form. Empty if the answer says nothing for it."""
     changes = _question(visit, meaning, policy) | _errand(visit, meaning)
-    return changes | (_details(replace(visit, **changes), meaning) or _verdict(visit, meaning, bool(changes)))
+    # A new errand has cleared the match, so a yes in the same breath agrees to nothing.
+    changed = replace(visit, **changes)
+    return changes | (_details(changed, meaning) or _verdict(changed, meaning, bool(changes)))
 
 
 def _is_like(given: str, known: str) -> bool:
@@ -112,7 +121,12 @@ def _details(visit: Visit, meaning: Meaning) -> dict[str, Any]:
 def _verdict(visit: Visit, meaning: Meaning, understood: bool) -> dict[str, Any]:
     """Yes and no. An answer that holds both is a no."""
     cues = meaning.cues
-    if visit.question == "confirm" and isinstance(visit.finding, Match):
+    if visit.question == "confirm" and isinstance(visit.finding, Match) and visit.purpose == "leaving":
+        if ("no" in cues or {"denial", "leaving"} <= cues) and not visit.confirmed:
+            return {"staying": True}
+        if "yes" in cues and not cues & {"unsure", "no"}:
+            return {"confirmed": True}
+    elif visit.question == "confirm" and isinstance(visit.finding, Match):
         if "no" in cues:
             return {"apology": "wrong", "claim": Claim(), **UNCHECKED}
         if "yes" in cues and "unsure" not in cues:

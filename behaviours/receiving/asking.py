@@ -2,7 +2,7 @@
 
 from py_trees.common import Status
 
-from behaviours.commands.notifier import Alert
+from behaviours.commands.notifier import UNCONFIRMED, Alert
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
@@ -13,6 +13,7 @@ from behaviours.receiving.visit import VISIT, Question, Visit, VisitLeaf
 from knowledge.desk.book import Match
 from knowledge.reasons.facts import Fact
 
+HELP_LASTS_S = 1800.0
 _ASKING: dict[Question, tuple[str, str]] = {
     "opening": ("Ask name and host", "ask name"),
     "name": ("Ask their name", "ask name"),
@@ -46,6 +47,20 @@ class Ask(Tell):
 
     def told(self) -> None:
         self.board.amend(VISIT, asked_at=self.desk.t)
+
+
+class AskLeaver(Ask):
+    """Put a question about signing out. It says no more of the visit than the visitor's name."""
+
+    def __init__(self, desk: Desk, question: Question, name: str, decision: str) -> None:
+        super().__init__(desk, question)
+        self.name, self.decision = name, decision
+
+    def words(self) -> str:
+        match = self.form.finding
+        return self.desk.phrase(
+            f"ask.leaver_{self.question}", visitor=match.visitor if isinstance(match, Match) else ""
+        )
 
 
 class IsAnswerAwaited(VisitCondition):
@@ -141,19 +156,24 @@ class CallHuman(VisitLeaf, Action):
     decision = "call a human"
 
     def act(self) -> Status:
-        alert = Alert(self.desk.phrase("message.help"), self.desk.phrase("message.help_text"))
-        # The console shows it even if the office never takes it.
-        return Status.SUCCESS if self.has_succeeded or self.elapsed_s >= OFFICE_WITHIN_S else self.keep(alert)
+        if self.form.staff_told is not None:
+            return Status.SUCCESS
+        if not self.has_succeeded and self.elapsed_s < OFFICE_WITHIN_S:
+            title, text = self.desk.phrase("message.help"), self.desk.phrase("message.help_text")
+            return self.keep(Alert(title, text, subject=f"help {self.form.errand}", lasts_s=HELP_LASTS_S, confirm=True))
+        outcome = self.hold.outcome if self.hold else None
+        self.board.amend(VISIT, staff_told=bool(outcome and outcome.ok and outcome.detail != UNCONFIRMED))
+        return Status.SUCCESS
 
 
 class SayHelpIsComing(Tell):
-    """Tell them that a person has been called."""
+    """Tell them that a person has been called, or that the call has not got through."""
 
     def words(self) -> str:
-        return self.desk.phrase("sorry.human")
+        return self.desk.phrase("sorry.human" if self.form.staff_told else "sorry.human_untold")
 
     def told(self) -> None:
-        self.done(misunderstandings=0, apology=None, group=False)
+        self.done(misunderstandings=0, apology=None, group=False, staff_told=None)
 
 
 class GiveUp(VisitLeaf, Action):

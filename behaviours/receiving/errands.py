@@ -139,20 +139,3 @@ class TellStaffOfDelivery(VisitLeaf, Action):
     def act(self) -> Status:
         alert = Alert(self.desk.phrase("message.delivery"), self.desk.phrase("message.delivery_text"))
         return self.run(alert)
-
-
-class CheckOut(VisitLeaf, Action):
-    """Have the office sign them out. Fails unless exactly one visitor in the building fits."""
-
-    decision = "look for their visit"
-
-    def act(self) -> Status:
-        return self.run(office.CheckOut(self.form.claim))
-
-
-class StrikeOutName(VisitLeaf, Action):
-    """Take the name off the form, so that it is asked for again."""
-
-    def act(self) -> Status:
-        self.misunderstood("unknown_leaver", claim=Claim())
-        return Status.SUCCESS

@@ -4,14 +4,24 @@ from dataclasses import replace
 
 from py_trees.common import Status
 
-from behaviours.commands.office import CheckedIn, CheckedOut, HostReplied, LookedUp, OfficeTrouble
+from behaviours.board import Key
+from behaviours.commands.office import (
+    CheckedIn,
+    CheckedOut,
+    HostReplied,
+    HostUnreached,
+    LeaverFound,
+    LookedUp,
+    OfficeTrouble,
+)
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import FORGET_AFTER_S, SERVING, VISITORS
 from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED, NEXT
-from behaviours.receiving.office_health import OFFICE_TROUBLE
-from behaviours.receiving.visit import VISIT, Touched, VisitLeaf
-from behaviours.receiving.waiting import WAITING, Guest
+from behaviours.receiving.guests import FORMER, WAITING, Guest
+from behaviours.receiving.office_health import UNDELIVERED, note_troubles
+from behaviours.receiving.visit import VISIT, Purpose, Touched, VisitLeaf
+from knowledge.desk.book import Claim
 from perception.percepts.codes import CodeShown
 from perception.percepts.speech import Heard
 
@@ -54,23 +64,67 @@ class HearOffice(VisitLeaf, Action):
     """Note what the office has found and logged, and what hosts have answered."""
 
     def act(self) -> Status:
-        t, visit = self.desk.t, self.board[VISIT]
-        guests = {guest.visit: guest for guest in self.board[WAITING]}
         for message in self.desk.inbox:
             match message:
-                case LookedUp(claim, finding) if visit and visit.claim == claim:
+                case LookedUp(claim, finding) if self._was_asked(claim, "check_in"):
                     self.board.amend(VISIT, finding=finding)
-                case CheckedIn(id_, host, host_told, due_in_s, match):
-                    is_here = visit and visit.confirmed and visit.finding == match
-                    if is_here:
-                        self.board.amend(VISIT, host_told=host_told)
-                    person = self.board[SERVING] if is_here else None
-                    guests.setdefault(id_, Guest(id_, host, round(t + due_in_s, 2), person, host_told))
-                case HostReplied(id_, answer) if id_ in guests:
-                    guests[id_] = replace(guests[id_], answer=answer)
+                case LeaverFound(claim, finding, id_) if self._was_asked(claim, "leaving"):
+                    # A yes counts only once the name is being read back.
+                    self.board.amend(VISIT, finding=finding, leaver=id_, confirmed=False, question="leaver")
+                case CheckedIn():
+                    self._take_up(message)
+                case HostReplied():
+                    self._note_answer(message)
+                case HostUnreached():
+                    self._note_unreached(message)
                 case CheckedOut(id_):
-                    guests.pop(id_, None)
+                    for key in (WAITING, FORMER):
+                        self.board[key] = tuple(guest for guest in self.board[key] if guest.visit != id_)
                 case OfficeTrouble(text):
-                    self.board[OFFICE_TROUBLE] = text
-        self.board[WAITING] = tuple(guests.values())
+                    note_troubles(self.board, text)
         return Status.RUNNING
+
+    def _was_asked(self, claim: Claim, purpose: Purpose) -> bool:
+        visit = self.board[VISIT]
+        return bool(visit and (visit.claim, visit.purpose) == (claim, purpose))
+
+    def _guest(self, visit: int | None, key: Key[tuple[Guest, ...]] = WAITING) -> Guest | None:
+        return next((guest for guest in self.board[key] if guest.visit == visit), None)
+
+    def _add(self, guest: Guest) -> None:
+        self.board[FORMER] = tuple(one for one in self.board[FORMER] if one.visit != guest.visit)
+        self.board[WAITING] += (guest,)
+
+    def _take_up(self, logged: CheckedIn) -> None:
+        visit, person, party = self.board[VISIT], None, None
+        if visit and visit.confirmed and visit.finding == logged.match:
+            together = tuple(dict.fromkeys((*(visit.logged if visit.group else ()), logged.visit)))
+            self.board.amend(VISIT, host_told=logged.host_told, logged=together)
+            person, party = self.board[SERVING], together[0]
+        if not self._guest(logged.visit):
+            since, arrived = round(self.desk.t + logged.due_in_s, 2), logged.arrived or f"{self.desk.now:%-H:%M}"
+            guest = Guest(logged.visit, logged.host, since, person, logged.host_told, reminded=not logged.host_told)
+            self._add(replace(guest, arrived=arrived, party=party, why=logged.why))
+
+    def _note_answer(self, reply: HostReplied) -> None:
+        """It holds for the whole party, also when they are no longer being looked after."""
+        t, guest = self.desk.t, self._guest(reply.visit) or self._guest(reply.visit, FORMER)
+        if guest is None and reply.host:
+            self._add(guest := Guest(reply.visit, reply.host, t, None, True, settled=True, arrived=reply.arrived))
+        if guest is None:
+            return
+        for former in filter(guest.is_with, self.board[FORMER]):
+            self._add(former)
+        self.board[WAITING] = tuple(
+            replace(one, answer=reply.answer, changed=one.settled, news=None, owed=None) if guest.is_with(one) else one
+            for one in self.board[WAITING]
+        )
+
+    def _note_unreached(self, failed: HostUnreached) -> None:
+        guest = self._guest(failed.visit)
+        if guest and not guest.settled and not guest.answer:
+            if guest.why != failed.why:
+                unreached = replace(guest, host_told=False, why=failed.why, reminded=guest.reminded or failed.for_good)
+                self.board[WAITING] = tuple(unreached if one is guest else one for one in self.board[WAITING])
+        elif failed.for_good and failed not in self.board[UNDELIVERED]:
+            self.board[UNDELIVERED] += (failed,)

@@ -45,7 +45,7 @@ class Visit:
     purpose: Purpose = "check_in"
     """What is still to be done for them."""
     claim: Claim = Claim()  # noqa: RUF009
-    finding: Finding | None = None
+    finding: Finding | Literal["unknown visitor"] | None = None
     confirmed: bool = False
     host_told: bool | None = None
     """Set once the office has logged them, until they have been told so."""
@@ -74,6 +74,14 @@ class Visit:
     shown: str | None = None
     """The topic whose answer is among those lines."""
     errands_done: int = 0
+    logged: tuple[int, ...] = ()
+    """The visits in the log that are theirs, or their party's."""
+    leaver: int | None = None
+    """The visit that is read back for signing out."""
+    staying: bool = False
+    """They have said no to that, and have yet to be told that nobody was signed out."""
+    staff_told: bool | None = None
+    """Set once a person has been called for them, until they have been told whether that got through."""
 
     @property
     def errand(self) -> str:
@@ -92,7 +100,14 @@ class Visit:
 
 
 VISIT: Key[Visit | None] = Key("visit", Visit | None, None, personal=True)
-UNCHECKED: dict[str, Any] = {"finding": None, "confirmed": False, "host_told": None, "errand_run": False}
+UNCHECKED: dict[str, Any] = {
+    "finding": None,
+    "confirmed": False,
+    "host_told": None,
+    "errand_run": False,
+    "leaver": None,
+    "staying": False,
+}
 """What has to be established afresh whenever a detail changes."""
 
 

@@ -5,7 +5,7 @@ import math
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -89,8 +89,9 @@ class Courier:
         self.queue += messages
         return messages
 
-    def withdraw(self, subject: str) -> None:
-        self._withdraw([one for one in self.queue if one.subject == subject])
+    def withdraw(self, ended: Set[str]) -> None:
+        """Take back the alerts whose subject has no line but these."""
+        self._withdraw([one for one in self.queue if one.subject and set(one.subject.splitlines()) <= ended])
 
     def collect(self, t: float, now: datetime) -> list[Receipt]:
         """The tries that have ended since the last call."""

@@ -39,7 +39,7 @@ class Notifier:
         self._awaited: dict[int, _Awaited] = {}
         self._overdue: set[int] = set()
         self.troubles: list[str] = []
-        """In words for staff. Each is also the subject of the alert that tells them."""
+        """In words for staff."""
         if not setup.rehearsal:
             delivery.prepare(self._office)
 
@@ -71,8 +71,9 @@ class Notifier:
         else:
             yield Outcome(handle, True, "" if self._setup.rehearsal else UNCONFIRMED)
 
-    def withdraw(self, subject: str) -> None:
-        self._courier.withdraw(subject)
+    def withdraw(self, ended: set[str]) -> None:
+        """These troubles are over, so an alert about them must not go out."""
+        self._courier.withdraw(ended)
 
     def work(self, t: float) -> Iterator[Input]:
         now = self._setup.now(t)
@@ -113,8 +114,7 @@ class Notifier:
                     yield HostUnreached(message.visit, message.host, why)
         with suppress(sqlite3.Error):
             troubles = delivery.stuck(self._outbox, now.timestamp()) + delivery.refused(self._outbox, self._office)
-            for ended in set(self.troubles) - set(troubles):
-                self.withdraw(ended)
+            self.withdraw(set(self.troubles) - set(troubles))
             self.troubles = troubles
 
     def _outcomes(self, receipt: Receipt) -> Iterator[Input]:

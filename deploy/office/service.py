@@ -138,8 +138,7 @@ class Office(Service):
     def _report(self, troubles: list[str]) -> Iterator[Input]:
         troubles = list(filter(None, troubles))
         if troubles != self._troubles:
-            for ended in set(self._troubles or ()) - set(troubles):
-                self._notifier.withdraw(ended)
+            self._notifier.withdraw(set(self._troubles or ()) - set(troubles))
             for trouble in troubles:
                 if trouble not in (self._troubles or ()):
                     log.warning("%s", trouble)

@@ -1,7 +1,8 @@
 import pytest
 
-from behaviours.commands.office import AnnounceParcel, CheckOut
+from behaviours.commands.office import AnnounceParcel, CheckOut, LeaverFound
 from behaviours.perceiving.robot import StaffStop
+from knowledge.desk.book import Claim, Match
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 
@@ -18,6 +19,10 @@ def test_an_errand_is_run_once_though_its_thanks_are_interrupted(words, command,
     rig = Rig()
     rig.run(1.5, person())
     rig.tick(Heard(words, "scripted"))
+    if command is CheckOut:
+        rig.tick()
+        rig.tick(LeaverFound(Claim("Ana Ruiz"), Match("Ana Ruiz", "Tom Bell", "tom"), 1))
+        rig.tick(Heard("yes", "scripted"))
     rig.run(1.3, person())
     rig.tick(interruption)
     rig.run(3, person())

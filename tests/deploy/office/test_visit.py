@@ -198,7 +198,8 @@ def test_a_party_is_logged_by_name_and_one_of_them_can_sign_out(desk):
     for words in ("Lucy Web", "yes", "that's all", "I'm leaving"):
         desk.say(words)
     assert "can't tell" in desk.say("Eve Stone")
-    assert "signed out" in desk.say("Omar Faruk")
+    assert desk.say("Omar Faruk") == "Signing out Omar Farouk. Is that right?"
+    assert "signed out" in desk.say("yes")
     assert logged(desk) == [("Lucy Webb", "Priya Nair")]
 
 

@@ -1,0 +1,66 @@
+"""From "I'm leaving" to a change in the roll call, which nothing but a yes to the name read back can make."""
+
+from py_trees.common import Status
+
+from behaviours.commands import office
+from behaviours.leaves.action import Action
+from behaviours.receiving.checking_in import AskOffice
+from behaviours.receiving.telling import Tell, VisitCondition
+from behaviours.receiving.visit import UNCHECKED, Visit, VisitLeaf
+from knowledge.desk.book import Claim
+from knowledge.reasons.facts import Fact
+
+
+class FindLeaver(AskOffice):
+    """Have the office look for their visit among those that are open."""
+
+    decision = "look for their visit"
+
+    def command(self) -> office.OfficeCommand:
+        return office.FindLeaver(self.form.claim)
+
+
+class IsHostNeeded(VisitCondition):
+    """The name fits visits to more than one host."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("name fits several visits", visit.finding == "host")
+
+
+class IsSignOutAgreed(VisitCondition):
+    """They have said yes to the name that was read back."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("confirmed", visit.confirmed)
+
+
+class CheckOut(VisitLeaf, Action):
+    """Have the office sign out the visit that was read back."""
+
+    def act(self) -> Status:
+        return self.run(office.CheckOut(self.form.claim, self.form.leaver))
+
+
+class IsSignOutRefused(VisitCondition):
+    """They have said no to the name that was read back."""
+
+    def fact(self, visit: Visit) -> Fact:
+        return Fact("sign-out refused", visit.staying)
+
+
+class SayNobodySignedOut(Tell):
+    """Tell them that the roll call is as it was."""
+
+    def words(self) -> str:
+        return self.desk.phrase("visit.not_checked_out")
+
+    def told(self) -> None:
+        self.done()
+
+
+class StrikeOutName(VisitLeaf, Action):
+    """Take the name off the form, so that it is asked for again."""
+
+    def act(self) -> Status:
+        self.misunderstood("unknown_leaver", claim=Claim(), **UNCHECKED)
+        return Status.SUCCESS
