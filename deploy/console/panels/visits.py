@@ -1,10 +1,13 @@
-"""Who is in the building, their hosts' answers, and checking out."""
+"""Who is in the building, their hosts' answers, checking out, and undoing that."""
 
 import asyncio
+import math
 import sqlite3
+import time
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from operator import itemgetter
 from typing import get_args
 
 from nicegui import background_tasks, ui
@@ -12,24 +15,35 @@ from nicegui import background_tasks, ui
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.office import front
-from knowledge.desk.visits import Answer, Entry
+from knowledge.desk.visits import Answer, Entry, Log
 from perception.errors import InputError
 
 MOST_EARLIER = 20
 """Of those who never signed out on earlier days. A month brings hundreds."""
+MOST_SIGNED_OUT = 5
+SETTLE_S = 0.8
+"""A press this soon after a row has gone was aimed at that row, and not at the one that took its place."""
+_FIRST_CLICK = "(event) => event.detail > 1 || emit()"
 
 
-class Visits(Panel):
+class _LogPanel(Panel):
     """The log is read off the event loop, where a busy database cannot hold up the stop button."""
 
-    title, page, rank, every_s, needs = "In the building", "desk", 1, 1.0, "live desk"
+    page, every_s, needs = "desk", 1.0, "live desk"
+
+    def read(self, log: Log) -> list[Entry]:
+        raise NotImplementedError
+
+    def draw(self, entries: list[Entry], now: datetime) -> None:
+        raise NotImplementedError
 
     def build(self) -> None:
         assert self.run.setup
-        self._setup = self.run.setup
+        self._setup, self._settled_at = self.run.setup, 0.0
         self._count, self._list = ui.label().classes("quiet"), ui.element()
         self._rows: dict[tuple[Entry, str], ui.element] = {}
         self._more = ui.label().classes("quiet")
+        self._more.visible = False
         self._trouble = ui.label().classes("refusal")
         self._trouble.visible = False
 
@@ -41,15 +55,39 @@ class Visits(Panel):
         try:
             if change:
                 await asyncio.to_thread(change, now)
-            entries = await asyncio.to_thread(front.roll_call, self._setup.site)
+            entries = await asyncio.to_thread(self._entries)
         except (sqlite3.Error, InputError, OSError) as error:
             self._trouble.text, self._trouble.visible = f"The visitors' log cannot be used: {error}", True
             return
         self._trouble.visible = False
         if self.changed(entries, now.date()) and not self._list.is_deleted:
-            self._draw(entries, now)
+            self.draw(entries, now)
 
-    def _draw(self, entries: list[Entry], now: datetime) -> None:
+    def _entries(self) -> list[Entry]:
+        with front.opened(self._setup.site) as log:
+            return self.read(log)
+
+    def _removing_button(self, text: str, change: Callable[[datetime], object]) -> None:
+        """One that takes its row away, and so has to ignore the second click of a double click."""
+
+        async def press() -> None:
+            if time.monotonic() >= self._settled_at:
+                self._settled_at = math.inf
+                try:
+                    await self._update(change)
+                finally:
+                    self._settled_at = time.monotonic() + SETTLE_S
+
+        ui.button(text).props("flat dense").on("click", press, js_handler=_FIRST_CLICK)
+
+
+class Visits(_LogPanel):
+    title, rank = "In the building", 1
+
+    def read(self, log: Log) -> list[Entry]:
+        return log.not_left()
+
+    def draw(self, entries: list[Entry], now: datetime) -> None:
         """Only the rows that have changed are made anew, since the stop button waits meanwhile."""
         inside = sum(entry.status(now) == "in the building" for entry in entries)
         newest = sorted(entries, key=lambda entry: entry.arrived, reverse=True)[: inside + MOST_EARLIER]
@@ -71,9 +109,8 @@ class Visits(Panel):
         with ui.element().classes("person visit") as row:
             with ui.element().classes("grow"):
                 ui.label(entry.visitor).classes("text-weight-medium")
-                ui.label(f"For {entry.host}, {when}").classes("quiet")
-            leave = partial(front.check_out, site, entry.id)
-            ui.button("Check out", on_click=lambda: self._update(leave)).props("flat dense")
+                ui.label(f"Visit {entry.id}, for {entry.host}, {when}").classes("quiet")
+            self._removing_button("Check out", partial(front.check_out, site, entry.id))
             if today:
                 with ui.element().classes("choice"):
                     for answer in get_args(Answer):
@@ -84,3 +121,25 @@ class Visits(Panel):
                         with button:
                             ui.label(answer.capitalize())
         return row
+
+
+class SignedOut(_LogPanel):
+    title, rank = "Last to sign out", 2
+
+    def read(self, log: Log) -> list[Entry]:
+        return log.last_to_leave(MOST_SIGNED_OUT)
+
+    def draw(self, entries: list[Entry], now: datetime) -> None:
+        self._count.text, self._count.visible = "Nobody has signed out.", not entries
+        self._list.clear()
+        for left, entry in sorted(((one.left, one) for one in entries if one.left), key=itemgetter(0), reverse=True):
+            with self._list, ui.element().classes("person visit"):
+                with ui.element().classes("grow"):
+                    ui.label(entry.visitor).classes("text-weight-medium")
+                    when = f"at {left:%H:%M}" if left.date() == now.date() else f"on {left:%a %d %b}"
+                    ui.label(f"Visit {entry.id}, signed out {when}").classes("quiet")
+                self._removing_button("Undo", partial(self._undo, entry.id))
+
+    def _undo(self, visit: int, now: datetime) -> None:
+        with front.opened(self._setup.site) as log:
+            log.undo_check_out(visit)
