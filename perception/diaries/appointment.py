@@ -65,10 +65,15 @@ class Staff:
         listed = list(people)
         self._names = {name_key(name) for name, _ in listed}
         self._mails = {mail for _, mail in listed if mail}
+        self._domains = {mail.partition("@")[2] for mail in self._mails}
         self._leavers = Staff(leavers) if leavers else None
 
     def __bool__(self) -> bool:
         return bool(self._names)
+
+    def excludes(self, mail: str) -> bool:
+        """Whether the list has addresses, and none at this one's domain."""
+        return bool(mail and self._domains) and mail.partition("@")[2] not in self._domains
 
     def has_left(self, one: Person) -> bool:
         return bool(self._leavers and self._leavers.lists(*one)) and not self.lists(*one)

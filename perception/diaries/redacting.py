@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 
 from perception.diaries.appointment import Person, Staff
 from perception.diaries.events import RawEvent, each, party, raw_events
@@ -24,36 +23,36 @@ _COPIES = re.compile(r"\s*(X-ALT-DESC|ATTACH)\b", re.IGNORECASE)
 _OCTETS = 75
 
 
-@dataclass
 class Redactor:
     """Knows the people to be erased, however their names are ordered or accented."""
 
-    names: Iterable[str]
-    words_of: Callable[[str], Sequence[str]]
-    """The folded words of a name, without titles and asides."""
-    staff: Staff
-    mails: set[str] = field(default_factory=set)
-    """Their addresses, as far as they have been found."""
+    def __init__(self, names: Iterable[str], words_of: Callable[[str], tuple[str, ...]], staff: Staff) -> None:
+        """`words_of` gives the folded words of a name, without titles and asides."""
+        self.staff, self._words_of = staff, words_of
+        self._names = {words for name in names if (words := words_of(name))}
+        self._joined = {"".join(x) for words in self._names if words[1:] for x in (words, words[-1:] + words[:-1])}
+        self.mails: set[str] = set()
+        """Their addresses, as far as they have been found."""
 
     def is_one(self, name: str, mail: str = "") -> bool:
-        if is_address(name) and "".join(mailbox_words(name)) in self._run_together():
+        if mail in self.mails or (is_address(name) and "".join(mailbox_words(name)) in self._joined):
             return True
-        return mail in self.mails or any(sorted(self.words_of(name)) == sorted(self.words_of(x)) for x in self.names)
-
-    def is_namesake(self, one: Person) -> bool:
-        return self.is_one(one.name) and self.staff.lists(*one)
+        return sorted(self._words_of(name)) in map(sorted, self._names)
 
     def scrubbed(self, text: str, others: Iterable[str] = (), *, is_theirs: bool = False) -> str:
         """Without their names and addresses. In a text about them, one word of the name goes too.
 
         `others` are the names of those who stay, which may contain theirs.
         """
-        text = self.without_mails(text)
+        plain = fold(text := self.without_mails(text))
+        # Elsewhere, a name that a colleague shares is taken to mean the colleague.
+        wanted = [name for name in self._names if is_theirs or not self.staff.lists(" ".join(name), "")]
+        if not any(word in plain for name in wanted for word in name):
+            return text
         words = [(word, found.span()) for found in _WORD.finditer(text) if found[1] for word in fold(found[1]).split()]
-        said, wanted = [word for word, _ in words], [self.words_of(name) for name in self.names]
+        said, kept = [word for word, _ in words], [self._words_of(name) for name in others]
         theirs = {at for name in wanted for at in _places(said, name)}
-        theirs |= {at for at, word in enumerate(said) if word in self._run_together()}
-        kept = [self.words_of(name) for name in others]
+        theirs |= {at for at, word in enumerate(said) if word in self._joined}
         if is_theirs:
             alone = {word for name in wanted for word in name if len(word) > 2}.difference(*kept)
             theirs |= {at for at, word in enumerate(said) if word in alone and text[words[at][1][0]].isupper()}
@@ -67,10 +66,6 @@ class Redactor:
         for mail in self.mails if "@" in text else ():
             text = re.sub(rf"(?i)(?:(?<![\w.'-])|(?<=\\n)){re.escape(mail)}(?![\w-])", "erased", text)
         return text
-
-    def _run_together(self) -> set[str]:
-        names = [words for name in self.names if len(words := list(self.words_of(name))) > 1]
-        return {"".join(order) for words in names for order in (words, words[-1:] + words[:-1])}
 
 
 def _places(said: list[str], name: Sequence[str]) -> Iterator[int]:
@@ -88,7 +83,7 @@ def redacted_calendar(content: bytes, source: str, redactor: Redactor) -> bytes:
         return redacted_calendar(content.decode(encoding).encode(), source, redactor).decode().encode(encoding)
     written = _LINE.findall(content)
     lines = [FOLD.sub(b"", line).decode(encoding, "surrogateescape").strip() for line in written]
-    edited: list[str | None] = [line if _STRUCTURE.match(line) else _value_scrubbed(line, redactor) for line in lines]
+    edited: dict[int, str | None] = {}
     versions: dict[str, list[tuple[RawEvent, slice, list[Person]]]] = defaultdict(list)
     for event, place in raw_events(lines):
         versions[event.uid].append((event, place, guests := _guests(event, redactor.staff)))
@@ -97,14 +92,14 @@ def redacted_calendar(content: bytes, source: str, redactor: Redactor) -> bytes:
         are_theirs = [redactor.is_one(*one) for _, _, guests in series for one in guests]
         for event, place, guests in series:
             is_for_them_alone = bool(are_theirs) and all(are_theirs)
-            edited[place] = [
-                None if is_for_them_alone else line for line in _edit(lines[place], event, guests, redactor)
-            ]
+            for at, line in enumerate(_edit(lines[place], event, guests, redactor), place.start):
+                edited[at] = None if is_for_them_alone else line
+    edited |= {at: _value_scrubbed(line, redactor) for at, line in enumerate(lines) if at not in edited}
     ending = b"\r\n" if b"\r\n" in content else b"\n" if b"\n" in content else b"\r"
     return b"".join(
         raw if new == old else _folded(new, encoding, ending)
-        for raw, old, new in zip(written, lines, edited, strict=True)
-        if new is not None
+        for at, (raw, old) in enumerate(zip(written, lines, strict=True))
+        if (new := edited[at]) is not None
     )
 
 
@@ -117,7 +112,11 @@ def _guests(event: RawEvent, staff: Staff) -> list[Person]:
     organisers, invited, title = _people(event, "ORGANIZER"), _people(event, "ATTENDEE"), event.text("SUMMARY")
     found = meeting(next(iter(organisers), None), invited, "", "", "", staff)
     ours = (found.host, *found.colleagues) if isinstance(found, Meeting) else (*organisers, *invited) * len(organisers)
-    guests = [one for one in (*organisers, *invited) if one not in ours and not staff.lists(*one)]
+    guests = [
+        one
+        for one in (*organisers, *invited)
+        if (one not in ours or staff.excludes(one.mail)) and not staff.lists(*one)
+    ]
     return [*guests, *map(Person, titled(title).visitors)]
 
 
@@ -126,18 +125,22 @@ def _edit(lines: list[str], event: RawEvent, guests: list[Person], redactor: Red
     others = [
         one.name for one in (*_people(event, "ORGANIZER"), *_people(event, "ATTENDEE"), *guests) if one not in theirs
     ]
+    others += titled(event.text("SUMMARY")).hosts
     for line in lines:
         if found := _PEOPLE.match(line):
-            listed = _people(RawEvent(0, {}, {(name := found[1].upper()): [line]}), name)
-            is_theirs = any(one in theirs for one in listed) if listed else redactor.scrubbed(line) != line
+            is_doubtful = theirs or event.parsed.errors
+            listed = _people(RawEvent(0, {}, {(name := found[1].upper()): [line]}), name) if is_doubtful else None
+            is_theirs = redactor.scrubbed(line) != line if listed == [] else any(one in theirs for one in listed or ())
             yield None if is_theirs else redactor.without_mails(line)
         elif theirs and _COPIES.match(line):
             yield None
         else:
-            yield line if _STRUCTURE.match(line) else _value_scrubbed(line, redactor, others, is_theirs=bool(theirs))
+            yield _value_scrubbed(line, redactor, others, is_theirs=bool(theirs))
 
 
 def _value_scrubbed(line: str, redactor: Redactor, others: Iterable[str] = (), *, is_theirs: bool = False) -> str:
+    if _STRUCTURE.match(line):
+        return line
     name = re.split("[;:]", line, maxsplit=1)[0]
     return name + redactor.scrubbed(line[len(name) :], others, is_theirs=is_theirs)
 

@@ -66,6 +66,7 @@ class _Rows:
         if theirs and theirs == guests.keys():
             return None
         others = [one.name for one in (*hosts, *(one for text, one in (people | guests).items() if text not in theirs))]
+        others += titled(row.text("subject")).hosts
         changes, places = self._scrubbed(cells, others, is_theirs=bool(theirs)), row.header.places
         for column, listed in invited.items():
             if not theirs.isdisjoint(listed) and column in row.cells:

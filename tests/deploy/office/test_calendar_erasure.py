@@ -83,10 +83,12 @@ def test_a_calendar_loses_them_and_nothing_else(site_of, encoding):
 def test_a_colleague_of_the_same_name_stays(site_of):
     theirs = ["UID:1", MONDAY, "ORGANIZER;CN=Tom Bell:mailto:tom.bell@example.com", BO, "SUMMARY:Tom Bell's review"]
     priya, namesake = "ORGANIZER;CN=Priya Nair:mailto:priya.nair@example.com", "ATTENDEE;CN=Tom Bell:mailto:t@acme.test"
-    site = site_of("book.ics", calendar(theirs, ["UID:2", MONDAY, priya, namesake]))
+    titled = ["UID:3", MONDAY, "SUMMARY:Visitor: Kim Lee to see Tom Bell"]
+    invites = ["UID:4", MONDAY, namesake.replace("ATTENDEE", "ORGANIZER")]
+    site = site_of("book.ics", calendar(theirs, ["UID:2", MONDAY, priya, namesake], titled, invites))
     staff = (site.folder / "staff.csv").read_bytes()
     assert erase(site, "Tom Bell").found
-    assert (site.folder / "book.ics").read_bytes() == calendar(theirs)
+    assert (site.folder / "book.ics").read_bytes() == calendar(theirs, titled)
     assert (site.folder / "staff.csv").read_bytes() == staff
 
 
