@@ -200,3 +200,15 @@ def test_a_server_that_serves_only_browsers_is_fetched_from_and_never_quoted(tmp
                 assert "hush" not in str(refusal.value)
         finally:
             server.shutdown()
+
+
+def test_a_visitor_known_only_by_address_checks_in_with_an_invited_colleague(site_with, open_desk):
+    site = site_with()
+    guests = ["ATTENDEE:mailto:priya.nair@example.com", "ATTENDEE:mailto:kbrown@acme.test", "LOCATION:Oak Room"]
+    (site.folder / "appointments.ics").write_bytes(
+        calendar(["DTSTART:20250101T093000", "RRULE:FREQ=DAILY", TOM, *guests])
+    )
+    desk = open_desk(site)
+    said = str([desk.say(words) for words in ("I'm Kate Brown, here to see Priya Nair", "yes")])
+    assert [words for words in ("Kate Brown", "Priya Nair", "Oak Room") if words not in said] == []
+    assert "kbrown" not in said.lower()
