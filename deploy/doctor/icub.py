@@ -32,7 +32,10 @@ def findings(site: Site) -> Iterator[Finding]:
         # A link that is down is reported for every kind of robot, by `senses`.
         with contextlib.suppress(InputError, LinkError):
             driver.connect()
+            yield _joints(driver)
             yield _limits(driver)
+            if robot.icub.camera != "":
+                yield _camera(driver)
             if robot.allow_contact:
                 yield _reach(driver, "left")
                 yield _reach(driver, "right")
@@ -40,13 +43,25 @@ def findings(site: Site) -> Iterator[Finding]:
         driver.close(hand_back=True)
 
 
+def _joints(driver: IcubDriver) -> Finding:
+    counts = ", ".join(f"{board} {len(limits)}" for board, limits in driver.found.limits.items())
+    lacking = [name for name in ICUB.names if name in driver.absent]
+    return Finding("iCub's joints", True, f"{counts}." + (f" It moves without {', '.join(lacking)}." * bool(lacking)))
+
+
+def _camera(driver: IcubDriver) -> Finding:
+    """Whether the desk gets pictures from anywhere is judged by `senses`."""
+    none = "This model has none, so running.camera must name a webcam or a video."
+    return Finding("iCub's camera", True, f"Found at {port}." if (port := driver.found.camera) else none)
+
+
 def _limits(driver: IcubDriver) -> Finding:
     """Being narrower than the body is no fault, as the driver keeps to them, unless they rule out standing at ease."""
     narrow, unusable = [], False
     for joint in ICUB.joints:
-        if joint.name in PLACES:
+        if joint.name in PLACES and joint.name not in driver.absent:
             board, axis = PLACES[joint.name]
-            low, high = driver.limits[board][axis]
+            low, high = driver.found.limits[board][axis]
             if low > math.degrees(joint.low) + SLACK_DEG or high < math.degrees(joint.high) - SLACK_DEG:
                 narrow.append(f"{joint.name} {low:g} to {high:g}")
                 unusable |= not low <= math.degrees(ICUB.neutral[joint.name]) <= high

@@ -4,6 +4,7 @@ import contextlib
 import math
 from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -51,6 +52,13 @@ class MotionError(Exception):
     """Why a motion cannot be made or finished, in words for staff."""
 
 
+@runtime_checkable
+class Incomplete(Protocol):
+    """A driver whose robot may lack some of its body's joints. Motions are made without those."""
+
+    absent: frozenset[str]
+
+
 class Motion:
     """Raises `MotionError`, on being made or later."""
 
@@ -69,6 +77,7 @@ class Motion:
             self._following = Following(command, gate.body) if isinstance(command, Follow) else None
         except ValueError as error:
             raise MotionError(str(error)) from None
+        self._absent = driver.absent if isinstance(driver, Incomplete) else frozenset()
         self._keyframes = self._plan(driver)
 
     def advance(self, t: float, mover: Mover, measured: Floats) -> None:
@@ -79,9 +88,10 @@ class Motion:
         if self._solving and not self._solved(t, self._solving):
             return
         keyframe, last = self._keyframes[0], len(self._keyframes) == 1
-        joints = [self._body.index[name] for name in keyframe.joints]
+        angles = {name: angle for name, angle in keyframe.joints.items() if name not in self._absent}
+        joints = [self._body.index[name] for name in angles]
         if self._deadline is None:
-            mover.aim(keyframe.joints, measured, direct=keyframe.within is not None)
+            mover.aim(angles, measured, direct=keyframe.within is not None)
             self._left_s = mover.seconds_to_go(joints, measured)
             self._deadline, self._reached = t + SLACK_S + 2 * self._left_s, None
         if self._reached is None:

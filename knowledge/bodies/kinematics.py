@@ -105,7 +105,8 @@ class Body:
             max(np.interp(vector[on], at, low) - vector[i], vector[i] - np.interp(vector[on], at, high))
             for i, on, (at, low, high) in self._couplings
         ]
-        return np.maximum(np.concatenate([least - vector, vector - most, rows @ vector - bounds, coupled]), 0.0)
+        past: Floats = np.concatenate([least - vector, vector - most, rows @ vector - bounds, coupled])
+        return past.clip(0.0)
 
     def hinges(self, vector: Floats) -> Floats:
         """The turn of each link, which for a hand is the curl of its fingers."""

@@ -18,6 +18,7 @@ from deploy.robots.icub import eye, install, launch, layout, words
 from deploy.robots.icub.messages import Answer, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
 from deploy.robots.motions import MotionError
 from deploy.robots.settings import RobotSettings
+from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
 from perception.percepts.base import Point
 from perception.percepts.frames import Image
@@ -35,14 +36,13 @@ class IcubDriver:
     def __init__(self, settings: RobotSettings, name: str = "desk") -> None:
         """`name` keeps this driver's ports apart from those of another on the same computer."""
         self._settings = icub = settings.icub
-        camera = f"{icub.robot}/cam/left" if icub.camera is None else icub.camera
         local = f"/usher/{socket.gethostname()}/{name}"
-        self._wiring = Wiring(icub.name_server, icub.robot, camera, icub.speech, icub.hot_celsius, local)
+        self._wiring = Wiring(icub.name_server, icub.robot, icub.camera, icub.speech, icub.hot_celsius, local)
         self._lens = icub.lens or (eye.GAZEBO if icub.robot == "/icubSim" else eye.REAL)
         abilities = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
         self.abilities = frozenset(abilities | ({Ability.SPEAK} if icub.speech else set()))
-        self.limits: dict[str, list[tuple[float, float]]] = {}
-        """The robot's own joint limits, by board, in degrees."""
+        self.found = Ready({}, "")
+        self.absent = frozenset[str]()
         self._bridge: Worker | None = None
         self._closing = threading.Lock()
         self._serials = itertools.count(1)
@@ -76,10 +76,11 @@ class IcubDriver:
                 if isinstance(message, Waiting):
                     awaited, deadline = message.port, time.monotonic() + CONNECT_S
                 elif isinstance(message, Ready):
-                    self.limits = message.limits
+                    self.found = message
                     while not (state := self._states.take()):
                         self._news(0.001)
                     self._state = state
+                    self.absent = frozenset(ICUB.names).difference(layout.from_boards(state.degrees))
                     return
         raise LinkError(f"{awaited} does not answer")
 
@@ -103,7 +104,8 @@ class IcubDriver:
         if now > state.t + SILENCE_S:
             raise LinkError("YARP has stopped answering")
         awake = self._wake.awake and state.carried_out == self._wake
-        return Reading(layout.from_boards(state.degrees), awake, state.spoken < self._said, hot=state.hot)
+        joints, speaking = layout.from_boards(state.degrees), state.spoken < self._said
+        return Reading(joints, awake, speaking, hot=state.hot, fault=_fault(state), disabled=bool(state.off))
 
     def picture(self) -> Image | None:
         with self._closing:
@@ -183,3 +185,19 @@ class IcubDriver:
             solution.set_result(layout.arm_joints(ask.arm, answer.degrees))
         else:
             solution.set_result(None)
+
+
+def _fault(state: State) -> str:
+    if state.off:
+        return f"It cannot move: {_listed(state.off)}. Check the red button, and see to it in yarpmotorgui."
+    if state.refusals:
+        return (
+            f"It cannot move: position-direct mode is refused by {_listed(state.refusals)}. "
+            "Stop any other program that moves the robot, such as iKinGazeCtrl, and look in yarpmotorgui."
+        )
+    return ""
+
+
+def _listed(joints: Sequence[str]) -> str:
+    """The red button switches some twenty joints off at once."""
+    return ", ".join(joints[:3]) + (f", and {len(joints) - 3} more" if len(joints) > 3 else "")

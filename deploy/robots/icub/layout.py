@@ -35,8 +35,13 @@ def to_boards(joints: Mapping[str, float]) -> Degrees:
 
 
 def from_boards(degrees: Degrees) -> dict[str, float]:
-    joints = {name: math.radians(degrees[board][axis]) for name, (board, axis) in PLACES.items()}
+    """Only the joints that these boards have."""
+    joints = {
+        name: math.radians(degrees[board][axis]) for name, (board, axis) in PLACES.items() if axis in degrees[board]
+    }
     for name, board in _HANDS.items():
+        if FINGERS[0] not in degrees[board]:
+            continue
         # The median, so that one finger with a broken tendon does not keep the hand from arriving.
         opening = statistics.median(
             (degrees[board][axis] - closed) / (opened - closed)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-AXES = {"head": 6, "torso": 3, "left_arm": 16, "right_arm": 16}
-"""The motor boards, and how many joints each has."""
+AXES = {"head": (3, 6), "torso": (3,), "left_arm": (7, 16), "right_arm": (7, 16)}
+"""The motor boards, and how many joints each may have. Most Gazebo models have neither eyes nor fingers."""
+EYES = range(3, 6)
+"""The head board's axes past the neck."""
 FINGERS = range(7, 16)
 """An arm board's axes past the wrist."""
 
@@ -15,7 +17,8 @@ Degrees = dict[str, dict[int, float]]
 class Wiring:
     name_server: str
     robot: str
-    camera: str
+    camera: str | None
+    """None for wherever the left eye is found."""
     speech: str
     hot_celsius: float
     local: str
@@ -68,7 +71,12 @@ class Waiting:
 
 @dataclass(frozen=True)
 class Ready:
+    """What the bridge has found."""
+
     limits: dict[str, list[tuple[float, float]]]
+    """The robot's own, in degrees, for each joint that each board has."""
+    camera: str
+    """The port that pictures come from, if any."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +96,10 @@ class State:
     spoken: int
     """The serial of the last `Speak` that has ended."""
     hot: tuple[str, ...]
+    off: tuple[str, ...]
+    """Each joint whose motor is off, and why."""
+    refusals: tuple[str, ...]
+    """Each joint that did not enter position-direct mode when last told to."""
 
 
 @dataclass(frozen=True)

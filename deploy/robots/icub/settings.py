@@ -46,7 +46,7 @@ class IcubSettings(Section):
     robot: PortName = Field(default="/icub", min_length=2)
     """What the robot's ports start with: /icub, or /icubSim for Gazebo."""
     camera: PortName | None = Field(default=None, examples=["/icub/cam/left"])
-    """The left eye's port, if it is not ROBOT/cam/left. Empty to do without."""
+    """The left eye's port, if it is neither ROBOT/cam/left nor ROBOT/cam/left/rgbImage:o. Empty to do without."""
     lens: Lens | None = Field(default=None, examples=[TYPICAL_LENS])
     """The left eye's calibration, from icubEyes.ini. Otherwise a typical eye, or Gazebo's for /icubSim."""
     speech: PortName = "/iSpeak"

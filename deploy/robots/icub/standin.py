@@ -7,7 +7,7 @@ from deploy.processes.link import Link
 from deploy.processes.slot import Slot
 from deploy.processes.worker import Worker
 from deploy.robots.icub import eye, install, launch, layout
-from deploy.robots.icub.fakes.configuration import NAME_SERVER, ROBOT
+from deploy.robots.icub.fakes.configuration import MODELS, NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.settings import RobotSettings
@@ -22,15 +22,19 @@ FRAME_S = 1 / 15
 class IcubStandIn:
     """Its programs are "name server", "boards", "left_arm" and "right_arm" (the solvers) and "face"."""
 
-    def __init__(self, size: tuple[int, int] = (640, 480)) -> None:
+    def __init__(self, size: tuple[int, int] = (640, 480), model: str = "iCubGenova11") -> None:
         prefix = launch.prefix(install.find(), launch.NEW)
         if not shutil.which("setpriv"):
             raise InputError("The iCub stand-in needs Linux, with `setpriv` from util-linux.")
         posture, pictures, self._said = self._slots = Slot[Degrees](), Slot[Picture](), Slot[list[str]]()
         self._texts: list[str] = []
         self._renderer = Worker(f"{__name__}:render", size, posture, pictures)
-        home = layout.to_boards(ICUB.neutral)
-        self._keeper = Worker("deploy.robots.icub.fakes.keeper:keep", home, *self._slots, prefix=prefix)
+        built = MODELS[model]
+        home = {
+            part: {axis: angles[axis] for axis in range(built.joints(part))}
+            for part, angles in layout.to_boards(ICUB.neutral).items()
+        }
+        self._keeper = Worker("deploy.robots.icub.fakes.keeper:keep", built, home, *self._slots, prefix=prefix)
         self._open = True
         try:
             self._await_keeper()

@@ -6,20 +6,18 @@ from contextlib import closing
 
 import yarp
 
+from deploy.robots.icub.bridge.easing import next_steps
 from deploy.robots.icub.bridge.network import Lost, Rpc
 from deploy.robots.icub.messages import AXES, FINGERS
 from perception.errors import InputError
 
 PROTOCOL = (1, 9)
 STALE_S = 0.7
-EASE_S = 0.02
-"""The time constant that smooths the pilot's 25 set-points a second into the 100 that the motors expect."""
-TOP_SPEED = 120.0
-"""Degrees a second: above all that the gate passes, so it only spreads out set-points that arrive in a bunch."""
-LEAD = 10.0
-"""How many degrees a set-point may run ahead of its encoder, and so the most that a thawed or blocked joint jumps."""
-_FINGER_GEARING = 2.5
 _REPEAT_S = 0.3
+_SWITCH_S = 1.0
+"""How long a change of mode may take to show in the streamed state."""
+_TIED = range(5)
+"""An arm's axes from the shoulder to the forearm, whose limits depend on each other."""
 _OFF = {
     yarp.VOCAB_CM_IDLE: "switched off",
     yarp.VOCAB_CM_HW_FAULT: "in hardware fault",
@@ -57,10 +55,12 @@ class Board:
         self._encoders, self._control = self._device.viewIEncoders(), self._device.viewIControlMode()
         self._direct, self._motors = self._device.viewIPositionDirect(), self._device.viewIMotor()
         self._axes = range(self._encoders.getAxes())
-        if len(self._axes) != AXES[part]:
-            raise InputError(
-                f"{self._remote} has {len(self._axes)} joints, and Usher drives an iCub with {AXES[part]}."
-            )
+        if len(self._axes) not in AXES[part]:
+            known = " or ".join(map(str, AXES[part]))
+            raise InputError(f"{self._remote} has {len(self._axes)} joints, and Usher drives an iCub with {known}.")
+        self._tied = _TIED if part.endswith("_arm") else ()
+        self._direct_by = math.inf
+        self._refusing: list[int] = []
         self.limits = [self._limits(axis) for axis in self._axes]
         self._warning_celsius = [self._warning(axis) for axis in self._axes]
         self._target: dict[int, float] = {}
@@ -92,13 +92,22 @@ class Board:
             raise Lost(f"{self._remote} sends an encoder value that is not a number")
         # Whoever switched a joint off had a reason, so it is never switched on. The desk can do without a finger.
         self._modes = {axis: mode for axis in self._axes if (mode := modes[axis]) not in _OFF}
-        for axis in self._axes:
-            if axis not in self._modes and axis not in FINGERS:
-                raise Lost(f"joint {axis} of {self._remote} is {_OFF[modes[axis]]}; see to it in yarpmotorgui")
+        self.off = [
+            f"joint {axis} of {self._remote} is {_OFF[modes[axis]]}"
+            for axis in self._axes
+            if axis not in self._modes and axis not in FINGERS
+        ]
+        self._indirect = [axis for axis, mode in self._modes.items() if mode != yarp.VOCAB_CM_POSITION_DIRECT]
+        if time.monotonic() > self._direct_by:
+            self._direct_by, self._refusing = math.inf, self._indirect
 
     @property
     def is_direct(self) -> bool:
-        return all(mode == yarp.VOCAB_CM_POSITION_DIRECT for mode in self._modes.values())
+        return all(axis in FINGERS and axis in self._refusing for axis in self._indirect)
+
+    @property
+    def refusals(self) -> list[str]:
+        return [f"joint {axis} of {self._remote}" for axis in self._refusing if axis not in FINGERS]
 
     @property
     def is_moving(self) -> bool:
@@ -108,8 +117,9 @@ class Board:
         """Enter position-direct mode or position mode. Both hold still. It can block for minutes."""
         axes = list(self._modes)
         mode = yarp.VOCAB_CM_POSITION_DIRECT if direct else yarp.VOCAB_CM_POSITION
-        if not self._control.setControlModes(len(axes), yarp.IVector(axes), yarp.IVector(len(axes), mode)):
-            raise Lost(f"{self._remote} refuses to change its control mode")
+        # A board can answer yes and stay as it was, so `read` judges by the modes that it streams.
+        self._control.setControlModes(len(axes), yarp.IVector(axes), yarp.IVector(len(axes), mode))
+        self._direct_by = min(self._direct_by, time.monotonic() + _SWITCH_S) if direct else math.inf
 
     def hot(self, celsius: float) -> list[str]:
         """The motors that are too warm. One with no sensor reads NaN, which is not."""
@@ -121,8 +131,8 @@ class Board:
 
     def aim(self, degrees: dict[int, float]) -> None:
         """Limits differ from robot to robot, so this one's own have the last word."""
-        for axis, angle in degrees.items():
-            self._target[axis] = min(max(angle, self.limits[axis][0]), self.limits[axis][1])
+        for axis in degrees.keys() & self.degrees.keys():
+            self._target[axis] = min(max(degrees[axis], self.limits[axis][0]), self.limits[axis][1])
             self._sent.setdefault(axis, self.degrees[axis])
 
     def let_go(self) -> None:
@@ -131,15 +141,10 @@ class Board:
 
     def follow(self, elapsed_s: float) -> None:
         """Send the next step towards the target."""
-        for axis, target in self._target.items():
-            sent, scale = self._sent[axis], _FINGER_GEARING if axis in FINGERS else 1.0
-            gap = target - sent
-            ahead = (sent - self.degrees[axis]) * math.copysign(1.0, gap)
-            eased = max(abs(gap) * -math.expm1(-elapsed_s / EASE_S), min(abs(gap), 0.02))
-            step = min(eased, scale * TOP_SPEED * elapsed_s, scale * LEAD - ahead)
-            if step > 1e-9 and axis in self._modes:
-                self._sent[axis] += math.copysign(step, gap)
-                self._moved = time.monotonic()
+        targets = {axis: target for axis, target in self._target.items() if axis in self._modes}
+        if steps := next_steps(self._sent, targets, self.degrees, self._tied, elapsed_s):
+            self._sent |= steps
+            self._moved = time.monotonic()
         axes = [axis for axis in self._sent if axis in self._modes]
         # YARP drops a message while the one before is in flight, so the last set-point is repeated for a while.
         if axes and self.is_moving:

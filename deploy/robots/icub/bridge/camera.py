@@ -2,6 +2,7 @@
 
 import ctypes
 import time
+from collections.abc import Sequence
 
 import yarp
 
@@ -12,11 +13,12 @@ SILENCE_S = 10.0
 
 
 class Camera:
-    def __init__(self, local: str, remote: str) -> None:
-        self._remote = remote
+    def __init__(self, local: str, remotes: Sequence[str]) -> None:
         self._port = yarp.BufferedPortImageRgb()
-        if not (self._port.open(local) and yarp.Network.connect(remote, local, "tcp")):
-            raise Lost(f"{remote} is not there; start the camera, or name its port in robot.icub.camera")
+        if not self._port.open(local):
+            raise Lost(f"YARP's name server does not answer, or another program has the port {local}")
+        self.remote = next((remote for remote in remotes if yarp.Network.connect(remote, local, "tcp")), "")
+        """The first of `remotes` that is there, if any."""
         self._heard = time.monotonic()
 
     def read(self) -> Picture | None:
@@ -26,8 +28,8 @@ class Camera:
             self._heard = time.monotonic()
             data = ctypes.string_at(int(image.getRawImage()), image.getRowSize() * image.height())
             return Picture(image.width(), image.height(), data)
-        if time.monotonic() > self._heard + SILENCE_S:
-            raise Lost(f"{self._remote} has stopped sending pictures")
+        if self.remote and time.monotonic() > self._heard + SILENCE_S:
+            raise Lost(f"{self.remote} has stopped sending pictures")
         return None
 
     def close(self) -> None:

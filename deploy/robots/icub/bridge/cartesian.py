@@ -3,6 +3,7 @@
 Its own motions would bypass the gate, and it reports them done even when the target was out of reach.
 """
 
+import math
 from contextlib import closing
 
 from deploy.robots.icub.bridge.network import Lost, Rpc
@@ -10,6 +11,9 @@ from deploy.robots.icub.messages import Answer, Ask
 
 PROTOCOL = "2.0"
 _ARM_ONLY = [0, 0, 0, 1, 1, 1, 1, 1, 1, 1]
+_STARTS = ("", "([q] (-30 30 0 60 0 0 0))", "([q] (-60 45 20 45 0 0 0))")
+"""Where the solver begins: at the arm's posture first. From some postures it stops short of an easy target."""
+_SOLVED_M = 0.005
 
 
 def answer(ask: Ask, local: str, robot: str) -> Answer:
@@ -18,13 +22,22 @@ def answer(ask: Ask, local: str, robot: str) -> Answer:
     try:
         with closing(Rpc(local, f"{remote}/rpc:i")) as rpc:
             _check(rpc, remote)
-            reply = rpc.ask("[ask] ([xd] ({:.6f} {:.6f} {:.6f})) ([pose] [xyz])".format(*ask.position))
+            answers = []
+            for start in _STARTS:
+                answers.append(_solve(rpc, remote, ask, start))
+                if math.dist(answers[-1].position, ask.position) < _SOLVED_M:
+                    break
     except Lost as error:
         return Answer(ask.serial, failure=str(error))
-    match reply:
+    return min(answers, key=lambda one: math.dist(one.position, ask.position))
+
+
+def _solve(rpc: Rpc, remote: str, ask: Ask, start: str) -> Answer:
+    x, y, z = ask.position
+    match rpc.ask(f"[ask] ([xd] ({x:.6f} {y:.6f} {z:.6f})) ([pose] [xyz]) {start}"):
         case ["ack", ["x", pose], ["q", degrees]] if len(degrees) == len(_ARM_ONLY):
             return Answer(ask.serial, tuple(pose[:3]), tuple(degrees[3:]))
-    return Answer(ask.serial, failure=f"{remote} gets no answer from its solver")
+    raise Lost(f"{remote} gets no answer from its solver")
 
 
 def _check(rpc: Rpc, remote: str) -> None:

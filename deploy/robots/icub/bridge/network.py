@@ -41,7 +41,7 @@ class Rpc:
     """A connection to one port. Unlike YARP's device clients, it has a timeout."""
 
     def __init__(self, local: str, remote: str, timeout_s: float = 2.0) -> None:
-        self._remote = remote
+        self._local, self._remote = local, remote
         self._port = yarp.Port()
         self._port.setTimeout(timeout_s)
         if not self._port.open(local):
@@ -58,6 +58,11 @@ class Rpc:
             raise Lost(f"{self._remote} does not answer")
         return _plain(reply)
 
+    def ping(self) -> None:
+        """YARP itself answers this, in a thread of the connection's own, however busy the port's program is."""
+        self._port.setAdminMode(True)
+        self.ask("[ver]")
+
     def tell(self, text: str) -> None:
         message = yarp.Bottle()
         message.addString(text)
@@ -66,3 +71,7 @@ class Rpc:
 
     def close(self) -> None:
         self._port.close()
+
+    def abandon(self) -> None:
+        """For a process that is ending: give up the name, even while another thread waits for an answer."""
+        yarp.Network.unregisterName(self._local)

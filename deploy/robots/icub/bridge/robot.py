@@ -13,9 +13,23 @@ from deploy.robots.icub.bridge.board import Board
 from deploy.robots.icub.bridge.camera import Camera
 from deploy.robots.icub.bridge.network import Lost, join
 from deploy.robots.icub.bridge.voice import Voice
-from deploy.robots.icub.messages import AXES, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
+from deploy.robots.icub.messages import (
+    AXES,
+    EYES,
+    Ask,
+    Fault,
+    Move,
+    Picture,
+    Ready,
+    Speak,
+    State,
+    Waiting,
+    Wake,
+    Wiring,
+)
 
 MOVING_S, STILL_S = 0.01, 0.03
+VOICE_S, PULSE_S = 0.04, 0.5
 HOUSEKEEPING_S = 10.0
 """The deadline for switching control modes or reading temperatures."""
 
@@ -45,9 +59,8 @@ class Robot:
         for part in AXES:
             link.send(Waiting(f"{wiring.robot}/{part}"))
             self._boards[part] = Board(wiring.local, wiring.robot, part)
-        if wiring.camera:
-            link.send(Waiting(wiring.camera))
-            self._camera = Camera(f"{wiring.local}/camera", wiring.camera)
+        if wiring.camera != "":
+            self._open_camera()
         self._asks: queue.SimpleQueue[Ask] = queue.SimpleQueue()
         self._switches: queue.SimpleQueue[Wake] = queue.SimpleQueue()
         self._wake: Wake | None = None
@@ -56,11 +69,24 @@ class Robot:
         self._housekept, self._measured = time.monotonic(), -math.inf
         self._failure: Exception | None = None
 
+    def _open_camera(self) -> None:
+        named, usual = self._wiring.camera, f"{self._wiring.robot}/cam/left"
+        ports = [named] if named else [usual, f"{usual}/rgbImage:o"]
+        self._link.send(Waiting(" or ".join(ports)))
+        self._camera = Camera(f"{self._wiring.local}/camera", ports)
+        # A head with no eyes need not have a camera.
+        if not self._camera.remote and (named or EYES[0] in self._boards["head"].degrees):
+            raise Lost(f"{' or '.join(ports)} is not there; start the camera, or name its port in robot.icub.camera")
+
     def serve(self, states: Slot[State], pictures: Slot[Picture]) -> None:
-        threads = [self._repeat(self._keep_house), self._repeat(self._speak)]
+        housekeeping = self._repeat(self._keep_house)
         self._repeat(self._solve)
+        if self._voice:
+            self._repeat(self._voice.step, VOICE_S)
+            self._repeat(self._voice.check, PULSE_S)
         states.put(self._read())
-        self._link.send(Ready({part: board.limits for part, board in self._boards.items()}))
+        limits = {part: board.limits for part, board in self._boards.items()}
+        self._link.send(Ready(limits, self._camera.remote if self._camera else ""))
         last = time.monotonic()
         while not self._link.closed.is_set():
             moving = any(board.is_moving for board in self._boards.values())
@@ -77,8 +103,7 @@ class Robot:
                 pictures.put(picture)
         for order in self._link.receive():
             self._obey(order)
-        for thread in threads:
-            thread.join()
+        housekeeping.join()
         self._hand_back()
 
     def _read(self) -> State:
@@ -89,13 +114,16 @@ class Robot:
         for board in self._boards.values():
             board.read()
         direct = all(board.is_direct for board in self._boards.values())
-        done = self._wake and self._wake == self._switched and self._wake.awake == direct
+        off = tuple(joint for board in self._boards.values() for joint in board.off)
+        done = not off and self._wake and self._wake == self._switched and self._wake.awake == direct
         return State(
             time.monotonic(),
             {part: board.degrees for part, board in self._boards.items()},
             self._wake if done else None,
             self._voice.spoken if self._voice else 0,
             self._hot,
+            off,
+            tuple(joint for board in self._boards.values() for joint in board.refusals),
         )
 
     def _obey(self, order: object) -> None:
@@ -111,10 +139,10 @@ class Robot:
             case Ask():
                 self._asks.put(order)
 
-    def _repeat(self, step: Callable[[], None]) -> threading.Thread:
+    def _repeat(self, step: Callable[[], None], pause_s: float = 0.0) -> threading.Thread:
         def repeat() -> None:
             try:
-                while not self._link.closed.is_set():
+                while not self._link.closed.wait(pause_s):
                     step()
             except Exception as error:
                 self._failure = error
@@ -135,11 +163,6 @@ class Robot:
         for board in self._boards.values():
             board.switch(direct=order.awake)
         self._switched = order
-
-    def _speak(self) -> None:
-        if self._voice:
-            self._voice.step()
-        time.sleep(0.04)
 
     def _solve(self) -> None:
         self._link.send(cartesian.answer(self._asks.get(), f"{self._wiring.local}/cartesian", self._wiring.robot))

@@ -1,4 +1,8 @@
-"""iSpeak, given one piece at a time: what is in its queue cannot be taken back."""
+"""iSpeak, given one piece at a time: what is in its queue cannot be taken back.
+
+It holds a mutex for the whole of an utterance, so `stat` may get its answer only when that ends. Whether iSpeak is
+still alive is therefore asked apart, on another connection and from another thread.
+"""
 
 import math
 import time
@@ -14,24 +18,28 @@ _STUCK_S = 60.0
 class Voice:
     def __init__(self, local: str, remote: str) -> None:
         self._remote = remote
-        self._status = Rpc(f"{local}/rpc", f"{remote}/rpc")
+        self._status = Rpc(f"{local}/rpc", f"{remote}/rpc", timeout_s=_STUCK_S)
+        self._pulse = Rpc(f"{local}/pulse", remote)
         self._text = Rpc(local, remote)
         self.wanted = self._current = Speak(0, ())
         self.spoken = 0
         self._next = 0
-        self._given = self._asked = -math.inf
+        self._given = -math.inf
         self._started = True
 
+    def check(self) -> None:
+        self._pulse.ping()
+
     def step(self) -> None:
-        now = time.monotonic()
-        if self.spoken == self.wanted.serial and now < self._asked + 1.0:
+        """Blocks while iSpeak speaks."""
+        if self.spoken == self.wanted.serial:
             return
-        self._asked = now
+        asked = time.monotonic()
         if self._status.ask("stat") == ["speaking"]:
             self._started = True
-            if self.spoken < self._current.serial and now > self._given + _STUCK_S:
+            if self.spoken < self._current.serial and asked > self._given + _STUCK_S:
                 raise Lost(f"{self._remote} never finishes speaking")
-        elif self._started or now > self._given + _START_S:
+        elif self._started or asked > self._given + _START_S:
             self._go_on()
 
     def _go_on(self) -> None:
@@ -45,5 +53,5 @@ class Voice:
         self._given, self._started = time.monotonic(), False
 
     def close(self) -> None:
-        self._status.close()
-        self._text.close()
+        for port in (self._status, self._pulse, self._text):
+            port.abandon()

@@ -1,5 +1,6 @@
 """The files that make YARP's own programs into an iCub. Their periods are slow, to leave the CPU to perception."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 ROBOT = "/icubSim"
@@ -17,8 +18,27 @@ LIMITS: dict[str, tuple[tuple[float, float], ...]] = {
 """Those of iCubGenova11, in degrees."""
 
 
-def write(folder: Path) -> None:
-    devices = "".join([*map(_board, LIMITS), *map(_controller, ARMS)])
+@dataclass(frozen=True)
+class Model:
+    head_joints: int
+    arm_joints: int
+    camera: str
+    """The left eye's port, if it has one."""
+
+    def joints(self, part: str) -> int:
+        return {"head": self.head_joints, "torso": 3}.get(part, self.arm_joints)
+
+
+MODELS = {
+    "iCubGenova11": Model(6, 16, f"{ROBOT}/cam/left"),
+    "iCubGazeboV2_5_visuomanip": Model(6, 16, f"{ROBOT}/cam/left/rgbImage:o"),
+    "iCubGazeboV2_7": Model(3, 7, ""),
+}
+"""A real robot, and the two kinds of Gazebo model in icub-models."""
+
+
+def write(folder: Path, model: Model) -> None:
+    devices = "".join([*(_board(part, model.joints(part)) for part in LIMITS), *map(_controller, ARMS)])
     (folder / "robot.xml").write_text(
         '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE robot PUBLIC "-//YARP//DTD yarprobotinterface 3.0//EN" '
         '"http://www.yarp.it/DTD/yarprobotinterfaceV3.0.dtd">\n'
@@ -45,9 +65,9 @@ def _device(name: str, kind: str, content: str, *boards: str) -> str:
     return f'<device name="{name}" type="{kind}">{content}</device>\n'
 
 
-def _board(part: str) -> str:
-    low, high = ("({})".format(" ".join(f"{limit[end]:.1f}" for limit in LIMITS[part])) for end in (0, 1))
-    motors = _group("GENERAL", Joints=len(LIMITS[part])) + _group("LIMITS", Min=low, Max=high)
+def _board(part: str, joints: int) -> str:
+    low, high = ("({})".format(" ".join(f"{limit[end]:.1f}" for limit in LIMITS[part][:joints])) for end in (0, 1))
+    motors = _group("GENERAL", Joints=joints) + _group("LIMITS", Min=low, Max=high)
     server = _params(name=f"{ROBOT}/{part}", period=0.03)
     return _device(part, "fakeMotionControl", motors) + _device(f"{part}_nws", "controlBoard_nws_yarp", server, part)
 

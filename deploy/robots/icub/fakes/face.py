@@ -16,14 +16,18 @@ from deploy.robots.icub.messages import Degrees, Picture
 
 FRAME_S = 1 / 15
 CHARACTER_S = 0.055
+SPEAKER_PERIOD_S = 0.2
 
 
-def serve(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]) -> None:
+def serve(
+    link: Link, eye: str, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]
+) -> None:
     join(NAME_SERVER)
     encoders = {part: _pose(part, angles) for part, angles in home.items()}
     camera = yarp.BufferedPortImageRgb()
-    camera.open(f"{ROBOT}/cam/left")
-    speaker = Speaker(said)
+    if eye:
+        camera.open(eye)
+    Speaker(said)
     link.send("ready")
     degrees, picture = dict(home), None
     while not link.closed.wait(FRAME_S):
@@ -31,7 +35,6 @@ def serve(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Pict
             if (state := port.read(False)) is not None:
                 degrees[part] = {axis: state.get(axis) for axis in range(state.size())}
         posture.put(degrees)
-        speaker.step()
         picture = pictures.take() or picture
         if picture and camera.getOutputCount():
             _fill(camera.prepare(), picture)
@@ -67,28 +70,33 @@ def _fill(image: Any, picture: Picture) -> None:
 
 
 class Speaker:
-    """Like iSpeak, it queues what it is sent, tells whether it is speaking, and cannot be interrupted."""
+    """Like iSpeak, it queues what it is sent, cannot be interrupted, and answers `stat` only between utterances."""
 
     def __init__(self, said: Slot[list[str]]) -> None:
         self._said, self._texts = said, said.take() or []
-        self._quiet_at = 0.0
+        self._mutex = threading.Lock()
         self._text, self._status = yarp.BufferedPortBottle(), yarp.RpcServer()
         self._text.setStrict()
         self._text.open("/iSpeak")
         self._status.open("/iSpeak/rpc")
+        threading.Thread(target=self._speak, daemon=True).start()
         threading.Thread(target=self._answer, daemon=True).start()
 
-    def step(self) -> None:
-        while message := self._text.read(False):
-            text = message.get(0).asString()
-            self._quiet_at = max(self._quiet_at, time.monotonic()) + CHARACTER_S * len(text)
-            self._texts = [*self._texts[-99:], text]
-            self._said.put(self._texts)
+    def _speak(self) -> None:
+        while True:
+            time.sleep(SPEAKER_PERIOD_S)
+            with self._mutex:
+                if message := self._text.read(False):
+                    text = message.get(0).asString()
+                    self._texts = [*self._texts[-99:], text]
+                    self._said.put(self._texts)
+                    time.sleep(CHARACTER_S * len(text))
 
     def _answer(self) -> None:
         while True:
             question, reply = yarp.Bottle(), yarp.Bottle()
             if self._status.read(question, True):
-                status = "speaking" if time.monotonic() < self._quiet_at else "quiet"
+                with self._mutex:
+                    status = "speaking" if self._text.getPendingReads() else "quiet"
                 reply.addString(status if question.get(0).toString() == "stat" else "nack")
                 self._status.reply(reply)

@@ -19,7 +19,7 @@ from deploy.processes.worker import Worker
 from deploy.robots.icub import launch
 from deploy.robots.icub.bridge.network import Lost, Rpc, join
 from deploy.robots.icub.fakes import configuration
-from deploy.robots.icub.fakes.configuration import ARMS, NAME_SERVER, ROBOT
+from deploy.robots.icub.fakes.configuration import ARMS, NAME_SERVER, ROBOT, Model
 from deploy.robots.icub.messages import Degrees, Picture
 from perception.errors import InputError
 
@@ -28,7 +28,9 @@ _TIED = ("setpriv", "--pdeathsig", "KILL")
 """The kernel ends such a program when the keeper ends, even if it is frozen."""
 
 
-def keep(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]) -> None:
+def keep(
+    link: Link, model: Model, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]
+) -> None:
     """Obeys ("kill" | "freeze" | "revive", programs), and answers each with the programs' process ids."""
     with tempfile.TemporaryDirectory(prefix="usher-icub-") as folder:
 
@@ -37,9 +39,11 @@ def keep(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Pictu
             # A robot that loses its computer stays where it was.
             home = posture.take() or home
             prefix = [*_TIED, *launch.prefix(Path(sys.prefix))]
-            return Worker("deploy.robots.icub.fakes.face:serve", home, posture, pictures, said, prefix=prefix)
+            return Worker(
+                "deploy.robots.icub.fakes.face:serve", model.camera, home, posture, pictures, said, prefix=prefix
+            )
 
-        with closing(Programs(Path(folder), link, face)) as programs:
+        with closing(Programs(Path(folder), model, link, face)) as programs:
             programs.revive()
             link.send(programs.ids)
             while not link.closed.is_set():
@@ -49,11 +53,11 @@ def keep(link: Link, home: Degrees, posture: Slot[Degrees], pictures: Slot[Pictu
 
 
 class Programs:
-    def __init__(self, folder: Path, link: Link, face: Callable[[], Worker]) -> None:
+    def __init__(self, folder: Path, model: Model, link: Link, face: Callable[[], Worker]) -> None:
         self._folder, self._link, self._start_face = folder, link, face
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._face: Worker | None = None
-        configuration.write(folder)
+        configuration.write(folder, model)
         os.environ["YARP_IP"] = "127.0.0.1"
         join(NAME_SERVER)
         os.environ.update(dict.fromkeys(("YARP_CONFIG_HOME", "YARP_DATA_HOME", "YARP_RUNTIME_DIR"), str(folder)))

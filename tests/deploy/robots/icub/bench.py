@@ -4,9 +4,16 @@ import contextlib
 import time
 from pathlib import Path
 
+from behaviours.commands.base import Outcome, Start
+from behaviours.commands.robot import RobotState
+from deploy.doctor.icub import findings
 from deploy.processes.worker import Worker
 from deploy.robots.driver import LinkError
 from deploy.robots.icub import install, launch
+from deploy.robots.icub.driver import IcubDriver
+from deploy.robots.pilot import Pilot
+from deploy.site.folder import open_site
+from knowledge.bodies.icub import ICUB
 from tests.deploy.robots.pepper.waiting import until
 
 SIZE = (322, 240)
@@ -41,6 +48,29 @@ def ask(standin, *questions):
     """Each is a port and a message, put as another program on the robot's network would."""
     with inside(standin, "ask", questions) as replies:
         return replies
+
+
+def examine(settings):
+    site = open_site(None)
+    return list(findings(site.overridden({"robot": settings.model_dump(exclude_unset=True)}, site.folder)))
+
+
+def carry_out(standin, *commands):
+    """Their outcomes through the pilot, all at once, and the joints just then."""
+    driver, inputs = IcubDriver(standin.settings), []
+    pilot = Pilot(driver, ICUB, standin.settings)
+
+    def so_far(kind):
+        inputs.extend(pilot.poll(time.monotonic()))
+        return [item for item in inputs if isinstance(item, kind)]
+
+    try:
+        until(lambda: any(state.linked for state in so_far(RobotState)))
+        for handle, command in enumerate(commands):
+            pilot.send(Start(handle, command))
+        return until(lambda: len(ended := so_far(Outcome)) == len(commands) and ended), pilot.reading.joints
+    finally:
+        driver.close(hand_back=True)
 
 
 def solved(driver, side, target):

@@ -22,6 +22,22 @@ def ask(link, questions):
     link.send(replies)
 
 
+def say(link, text):
+    join(NAME_SERVER)
+    with closing(Rpc("/test/say", "/iSpeak")) as port:
+        port.tell(text)
+    link.send("sent")
+
+
+def rival(link, port, order):
+    """A program that gives one order over and over."""
+    join(NAME_SERVER)
+    with closing(Rpc("/test/rival", port, timeout_s=30)) as rpc:
+        link.send("ready")
+        while not link.closed.wait(0.002):
+            rpc.ask(order)
+
+
 def names(link):
     with socket.create_connection(tuple(NAME_SERVER.split(":"))) as server:
         server.sendall(b"NAME_SERVER list\n")

@@ -1,17 +1,13 @@
 import math
-import time
 
 import pytest
 
-from behaviours.commands.base import Outcome, Start
-from behaviours.commands.robot import Reach, RobotState
-from deploy.robots.driver import LinkError
+from behaviours.commands.robot import Reach
 from deploy.robots.icub.driver import IcubDriver
 from deploy.robots.motions import MotionError
-from deploy.robots.pilot import Pilot
 from knowledge.bodies.icub import ICUB
-from tests.deploy.robots.icub.bench import ask, changed, connect, inside, keep_reading, loss, solved
-from tests.deploy.robots.pepper.waiting import until, wake
+from tests.deploy.robots.icub.bench import ask, carry_out, changed, connect, inside, keep_reading, solved
+from tests.deploy.robots.pepper.waiting import picture, until, wake
 
 HEAD, TORSO, RIGHT = (f"/icubSim/{part}/rpc:i" for part in ("head", "torso", "right_arm"))
 MODES = "[get] [icmd] [cmds]"
@@ -21,22 +17,6 @@ def go(driver, joints):
     wake(driver)
     driver.move(joints)
     until(lambda now: all(abs(now.joints[name] - angle) < 1e-6 for name, angle in joints.items()), driver)
-
-
-def carry_out(standin, command):
-    """Its outcome through the pilot, and the joints just then."""
-    driver = IcubDriver(standin.settings)
-    pilot = Pilot(driver, ICUB, standin.settings)
-
-    def news(kind):
-        return [item for item in pilot.poll(time.monotonic()) if isinstance(item, kind)]
-
-    try:
-        until(lambda: any(state.linked for state in news(RobotState)))
-        pilot.send(Start(1, command))
-        return until(lambda: news(Outcome))[0], pilot.reading.joints
-    finally:
-        driver.close(hand_back=True)
 
 
 def test_the_very_first_reading_is_the_true_posture_and_connecting_takes_nothing_over(standin, driver):
@@ -97,15 +77,30 @@ def test_a_joint_that_another_program_takes_is_noticed_and_taken_back_on_waking(
 
 
 @pytest.mark.parametrize(("mode", "words"), [("idl", "switched off"), ("hwfa", "in hardware fault")])
-def test_a_joint_that_is_off_is_reported_and_never_switched_on(standin, driver, mode, words):
+def test_a_joint_that_is_off_is_reported_and_never_switched_on_and_the_rest_hold_still(standin, driver, mode, words):
+    wake(driver)
     ask(standin, (RIGHT, f"[set] [icmd] [cmod] 3 [{mode}]"))
     try:
-        assert f"joint 3 of /icubSim/right_arm is {words}" in loss(driver)
-        with pytest.raises(LinkError, match=words):
-            driver.connect()
+        before = until(lambda reading: reading.fault and reading, driver)
+        assert f"joint 3 of /icubSim/right_arm is {words}" in before.fault and before.disabled and not before.awake
+        driver.wake()
+        driver.move({"neck_yaw": before.joints["neck_yaw"] - 0.1})
+        assert keep_reading(driver, 0.2)[-1] == before
+        assert connect(driver).read().fault == before.fault and picture(driver).any()
         assert ask(standin, (RIGHT, MODES))[0][2][3] == mode
     finally:
         ask(standin, (RIGHT, "[set] [icmd] [cmod] 3 [pos]"))
+    until(lambda reading: not reading.fault and not reading.disabled, driver)
+    go(driver, {"neck_yaw": 0.0})
+
+
+def test_a_joint_that_will_not_stay_in_its_control_mode_is_reported_until_it_does(standin, driver):
+    with inside(standin, "rival", HEAD, "[set] [icmd] [cmod] 2 [pos]"):
+        driver.wake()
+        refused = until(lambda reading: reading.fault and reading, driver)
+    assert "refused by joint 2 of /icubSim/head." in refused.fault and not refused.awake and not refused.disabled
+    wake(driver)
+    until(lambda reading: not reading.fault, driver)
 
 
 def test_the_hand_works_without_one_finger(standin):
@@ -135,7 +130,7 @@ def test_the_controllers_first_solution_agrees_with_our_kinematics_and_moves_not
 def test_a_reach_ends_only_when_the_encoders_put_the_palm_there(standin):
     """The controller reports a motion done straight after the command."""
     target = (0.3, -0.2, 1.0)
-    outcome, joints = carry_out(standin, Reach("right", target, hand_open=False))
+    [outcome], joints = carry_out(standin, Reach("right", target, hand_open=False))
     assert outcome.ok, outcome.detail
     assert math.dist(ICUB.palm("right", joints), target) < 0.04 and joints["r_hand"] < 0.3
 

@@ -6,13 +6,12 @@ import venv
 import pytest
 from pydantic import ValidationError
 
-from deploy.doctor.icub import findings
 from deploy.robots.icub import install
 from deploy.robots.icub.driver import IcubDriver
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.settings import RobotSettings
-from deploy.site.folder import open_site
 from perception.errors import InputError
+from tests.deploy.robots.icub.bench import examine
 from tests.deploy.robots.pepper.waiting import wake
 
 
@@ -31,11 +30,6 @@ def set_up(tmp_path):
 
 def connect(**icub):
     IcubDriver(RobotSettings(kind="icub", icub=IcubSettings(**icub))).connect()
-
-
-def examine(settings):
-    site = open_site(None)
-    return list(findings(site.overridden({"robot": settings.model_dump(exclude_unset=True)}, site.folder)))
 
 
 def test_installing_without_conda_says_what_to_get(set_up):
@@ -94,7 +88,7 @@ def test_misspelt_names_and_addresses_are_refused(setting):
 def test_the_doctor_passes_a_sound_robot_without_disturbing_the_desk(standin, driver):
     wake(driver)
     found = examine(standin.settings)
-    assert [finding.ok for finding in found] == [True] * 3, found
+    assert [finding.ok for finding in found] == [True] * 5, found
     assert driver.read().awake
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from behaviours.commands.robot import Cover, Follow, Freeze, LookAt, Perform, PointAt, Push, Reach, ReachOver, Rest
 from deploy.robots.icub import layout
+from deploy.robots.icub.bridge.easing import next_steps
 from knowledge.bodies.aiming import point_at
 from knowledge.bodies.anatomy import side_for
 from knowledge.bodies.gate import Gate
@@ -93,6 +94,22 @@ def test_no_run_of_commands_does_and_an_arm_found_outside_comes_home(seed):
     rig.run(7)
     assert np.diff(past(rig.path), axis=0).max() < 1e-6
     assert not past(rig.path[-1]).any() and rig.is_neutral("left_arm") and rig.is_neutral("right_arm")
+
+
+@pytest.mark.parametrize("jammed", [None, 0, 1, 2])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_the_bridge_keeps_to_the_limits_between_set_points_and_a_jammed_joint_breaks_no_tendon(jammed, backwards):
+    """It slides along the tendon's limit, where one joint that is late takes the arm past it."""
+    ends = [ICUB.vector({}), ICUB.vector({})]
+    ends[0][ARMS[0][:3]], ends[1][ARMS[0][:3]] = np.radians([(-95, 99, 80), (-50, 75, 80)])
+    start, end = (dict(enumerate(np.degrees(ICUB.limit(each)[ARMS[0]]))) for each in ends[:: -1 if backwards else 1])
+    sent, encoders, path = dict(start), dict(start), np.tile(ICUB.vector({}), (100, 2, 1))
+    for postures in path:
+        sent |= next_steps(sent, end, encoders, range(5), 0.01)
+        encoders = {axis: start[axis] if axis == jammed else angle for axis, angle in sent.items()}
+        postures[:, ARMS[0]] = np.radians([list(sent.values()), list(encoders.values())])
+    assert past(path).max() < 1e-6 and max(ICUB.excess(posture).max() for posture in path[:, 0]) < 1e-9
+    assert jammed is not None or sent == pytest.approx(end)
 
 
 @pytest.mark.parametrize("degrees", [0, 20, -45, 70, 95, -100, 120, 150, -180])

@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from behaviours.commands.robot import Ability
 from deploy.robots.icub.driver import IcubDriver
 from deploy.robots.icub.words import PIECE, pieces
-from tests.deploy.robots.icub.bench import changed, connect
-from tests.deploy.robots.pepper.waiting import until
+from tests.deploy.robots.icub.bench import ask, changed, connect, inside, keep_reading, loss
+from tests.deploy.robots.pepper.waiting import until, wake
+
+LONG = "This sentence is about as long as one piece of speech can be"
 
 
 @given(st.text() | st.text('ab "$`\\\n\0;|&<>[]()-.'))
@@ -47,6 +49,46 @@ def test_a_hush_drops_all_that_ispeak_has_not_been_given(standin, driver):
     driver.say("Next.")
     until(lambda reading: not reading.speaking, driver)
     assert standin.said[-1] == "Next." and standin.said.count("Another one.") < 3
+
+
+def start_saying(standin, driver, text):
+    driver.say(text)
+    until(lambda _: standin.said[-1:] == [text], driver)
+
+
+def test_the_link_and_the_motors_work_on_while_ispeak_holds_back_its_status(standin, driver):
+    """iSpeak keeps its mutex for the whole utterance."""
+    wake(driver)
+    start_saying(standin, driver, LONG)
+    driver.hush()
+    driver.move({"neck_roll": 0.1})
+    until(lambda reading: reading.joints["neck_roll"] > 0.099, driver)
+    until(lambda reading: not reading.speaking, driver)
+
+
+def test_the_robot_is_handed_back_in_the_middle_of_an_utterance_however_long(standin, driver):
+    wake(driver)
+    with inside(standin, "say", LONG * 20):
+        until(lambda _: standin.said[-1:] == [LONG * 20], driver)
+    driver.say("Goodbye")
+    keep_reading(driver, 0.2)
+    bridge = driver._bridge.process
+    driver.close(hand_back=True)
+    assert bridge.returncode == 0 and set(ask(standin, ("/icubSim/head/rpc:i", "[get] [icmd] [cmds]"))[0][2]) == {"pos"}
+    with inside(standin, "names") as names:
+        assert "/usher" not in names
+    standin.kill("face")
+
+
+def test_an_ispeak_that_hangs_in_the_middle_of_an_utterance_is_noticed(standin):
+    driver = connect(IcubDriver(changed(standin, camera="")))
+    try:
+        start_saying(standin, driver, "Good morning to you")
+        standin.freeze("face")
+        assert loss(driver) == "/iSpeak does not answer"
+    finally:
+        standin.revive()
+        driver.close(hand_back=False)
 
 
 def test_text_with_no_words_ends_without_being_sent(standin, driver):
