@@ -22,6 +22,8 @@ class Robot(Service):
 
     ports: tuple[str, ...] = ("robot",)
     latch = Latch()
+    stopped_in_console = False
+    """Whether staff pressed the button themselves, and not a scenario."""
 
     def pass_on(self, latch: Latch) -> None:
         raise NotImplementedError
@@ -75,8 +77,10 @@ class RemoteRobot(Robot, Remote):
 
     def _overhear(self, message: object) -> None:
         """From the console's link, so that a stop gets through even while a leaf holds up the tick."""
-        if isinstance(message, StaffStop) and message.held:
-            self.pass_on(replace(self.latch, pressed=True))
+        if isinstance(message, StaffStop):
+            self.stopped_in_console = message.held
+            if message.held:
+                self.pass_on(replace(self.latch, pressed=True))
 
 
 class VirtualRobot(Robot):

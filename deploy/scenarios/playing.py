@@ -11,6 +11,7 @@ from deploy.cli.output import Output
 from deploy.robots.standin import StandIn
 from deploy.runtime.desk import RunningDesk
 from deploy.runtime.extensions import builder
+from deploy.runtime.service import Service
 from deploy.scenarios.playback import Playback
 from deploy.scenarios.script import read_scenario
 from deploy.services.console import Console
@@ -31,6 +32,17 @@ class _Supervised(Playback):
                 yield message
 
 
+class _Stopped(Service):
+    """Presses the stop button before the first tick."""
+
+    def __init__(self) -> None:
+        self._inputs = [StaffStop()]
+
+    def poll(self, t: float) -> list[StaffStop]:
+        inputs, self._inputs = self._inputs, []
+        return inputs
+
+
 @contextmanager
 def staged(
     path: Path,
@@ -43,8 +55,9 @@ def staged(
     record: Path | None = None,
     output: Output | None = None,
     debug: bool = False,
+    stopped: bool = False,
 ) -> Iterator[tuple[RunningDesk, Playback]]:
-    """Running the desk's loop then plays the scenario."""
+    """Running the desk's loop then plays the scenario. `stopped` carries on a stop from the scenario before."""
     site = open_site(site_folder).on(robot)
     scenario = read_scenario(path, Engine(site.policy, builder(site)).outline)
     for table in scenario.settings.keys() & {"extensions", "console"}:
@@ -73,6 +86,9 @@ def staged(
             rehearsal=scenario.starts.replace(tzinfo=scenario.starts.tzinfo or site.zone),
         )
         stack.enter_context(desk)
+        if stopped:
+            desk.add(_Stopped())
+            desk.robot.stopped_in_console = True
         watcher = None if pixels else Watcher(site.settings.vision, site.folder)
         console = next((service for service in desk.services if isinstance(service, Console)), None)
         stage = (stand_in or desk.robot).stage

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from behaviours.commands.notifier import Alert
 from behaviours.commands.robot import BODY, Freeze, Rest, RobotState, Say
-from behaviours.perceiving.robot import StaffStop
+from behaviours.perceiving.robot import FeelRobot, StaffStop
+from behaviours.safety.conditions import HasCheckFailed, IsClosed, IsHeadTouched, IsStoppedByStaff, IsTooHot
 from perception.percepts.people import Engagement, People
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, MONDAY, Rig, person
+from trees.engine.engine import TICK_S
 
 
 def test_a_stop_cuts_speech_and_motion_in_the_tick_that_brings_it():
@@ -112,6 +114,40 @@ def test_stop_always_wins_and_each_part_has_one_running_owner(script):
             if stopped:
                 moving = [command for command in rig.live.values() if command.parts & (BODY | {"voice"})]
                 assert moving == [Freeze()]
+
+
+@pytest.mark.parametrize(
+    ("leaf", "method"),
+    [
+        *((kind, "check") for kind in (IsStoppedByStaff, IsHeadTouched, IsTooHot, IsClosed, HasCheckFailed)),
+        (FeelRobot, "act"),
+    ],
+)
+def test_a_safety_check_that_raises_is_a_hazard_and_staff_are_told_once(monkeypatch, leaf, method):
+    rig = Rig()
+    rig.run(1, person())
+    with monkeypatch.context() as patch:
+        patch.setattr(leaf, method, lambda _: {}["Ana Ruiz"])
+        rig.run(TICK_S, person())
+        assert rig.holding(Freeze)
+        rig.run(12, person())
+    assert len(rig.sent(Freeze)) == 1
+    (alert,) = rig.sent(Alert)
+    assert alert.title == "A safety check has failed"
+    assert "test_safety.py" in alert.text
+    assert "Ana" not in alert.text
+    rig.run(5.2, person())
+    assert not rig.holding(Freeze)
+
+
+def test_a_robot_that_will_not_wake_is_reported_once_with_the_cause_and_left_at_rest():
+    rig = Rig()
+    rig.tick(replace(HEALTHY, fault="The knee's brake has failed.", disabled=True))
+    rig.run(10, person())
+    assert [alert.text.endswith("The knee's brake has failed.") for alert in rig.sent(Alert)] == [True]
+    assert rig.holding(Rest)
+    rig.tick(HEALTHY)
+    assert not rig.holding(Rest)
 
 
 def test_opening_hours_with_an_offset_are_refused_since_they_could_never_be_compared():

@@ -72,7 +72,9 @@ class Guard:
                     # Without the exception's own words, which may quote a visitor.
                     desk.board[FAILED_CHECK] = FailedCheck(desk.faults[faults].partition(": ")[0], desk.t)
                     faults = len(desk.faults)
+                if node is root:
+                    # A composite need not resume its child once that has yielded itself.
+                    self._trusted = self._guarded()
                 yield node
-            self._trusted = self._guarded()
 
         root.tick = watched_tick  # type: ignore[method-assign]

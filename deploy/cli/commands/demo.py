@@ -61,8 +61,9 @@ def demo(
         output=output,
         debug=debug,
     )
+    stopped = False
     while True:
-        with stage(path, record=record) as (desk, director):
+        with stage(path, record=record, stopped=stopped) as (desk, director):
             if video:
                 from deploy.scenarios.filming import Film
 
@@ -75,6 +76,7 @@ def demo(
         if wanted is None or desk.loop.interrupted.is_set():
             break
         path, record, stay = BUILT_IN / f"{wanted.name}.toml" if wanted.name else path, None, True
+        stopped = desk.robot.latch.pressed and desk.robot.stopped_in_console
     failures, loop = director.failures, desk.loop
     for failure in failures:
         typer.echo(f"usher: {path.name}: {failure}", err=True)

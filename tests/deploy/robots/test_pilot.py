@@ -213,6 +213,32 @@ def test_a_jammed_joint_times_out_and_is_never_pulled_far():
     assert yaws[-1] == pytest.approx(0, abs=0.01)
 
 
+def test_a_joint_that_never_follows_is_named_until_it_moves_again():
+    rig = Rig()
+    rig.driver.jammed = True
+    for _ in range(4):
+        rig.do(LookAt((1, 1, 1.15)))
+    assert "HeadYaw" in rig.sent(RobotState)[-1].fault
+    rig.driver.jammed = False
+    assert rig.do(LookAt((1, 1, 1.15))).ok
+    assert not rig.sent(RobotState)[-1].fault
+
+
+def test_a_robot_that_never_wakes_is_reported_and_not_waited_for_twice():
+    rig = Rig()
+    rig.driver.wake = lambda: None
+    assert not rig.do(Perform("wave")).ok
+    rig.run(DT)
+    assert "did not wake" in rig.sent(RobotState)[-1].fault
+    asked_at = rig.t
+    assert not rig.do(Perform("wave")).ok
+    assert rig.t - asked_at < 0.2
+    del rig.driver.wake
+    rig.run(20)
+    assert rig.do(Perform("wave")).ok
+    assert not rig.sent(RobotState)[-1].fault
+
+
 def test_a_lost_link_fails_what_is_going_and_standing_commands_come_back():
     rig = Rig()
     going = [rig.start(Perform("wave")), rig.start(Say("A long and winding sentence."))]

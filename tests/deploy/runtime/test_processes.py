@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import time
 from contextlib import closing
 
@@ -7,6 +8,7 @@ import pytest
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import Say
+from deploy.processes import link
 from deploy.processes.slot import Slot
 from deploy.processes.worker import Worker
 from deploy.runtime import remote
@@ -27,7 +29,13 @@ def until(service, wanted):
 def worker(tmp_path, monkeypatch):
     (tmp_path / "jobs.py").write_text(
         "from perception.errors import InputError\n"
-        "def idle(link): link.send('ready'); link.closed.wait()\n"
+        "import threading, time\n"
+        "def idle(link):\n"
+        "    link.send('ready')\n"
+        "    while not link.closed.is_set(): link.receive(0.1)\n"
+        "def hang(link):\n"
+        "    chatter = lambda: [(link.send('ready'), time.sleep(0.1)) for _ in range(999)]\n"
+        "    threading.Thread(target=chatter, daemon=True).start(); link.closed.wait()\n"
         "def refuse(link): raise InputError('camera 9 is not plugged in')\n"
         "def put(link, slot): slot.put('picture'); link.send('ready')\n"
     )
@@ -46,6 +54,34 @@ def test_a_dead_or_frozen_worker_is_restarted_and_its_commands_fail(worker, monk
         assert until(service, bool) == [Outcome(7, False, "its process was restarted")]
         assert first.poll() is not None
         assert service.worker.process.poll() is None
+
+
+def test_a_worker_whose_work_loop_hangs_is_restarted_though_its_other_threads_run(worker, monkeypatch):
+    with worker("hang") as service:
+        until(service, lambda _: service.ready)
+        monkeypatch.setattr(remote, "FROZEN_AFTER_S", 1.0)
+        service.send(Start(7, Say("hello")))
+        assert until(service, bool) == [Outcome(7, False, "its process was restarted")]
+
+
+def test_the_pulse_goes_on_through_a_slow_start_and_a_slow_call_but_not_past_its_allowance(monkeypatch):
+    monkeypatch.setattr(link, "PULSE_S", 0.01)
+    desk, ours = (link.Link(end.detach()) for end in socket.socketpair())
+
+    def pulses(within_s):
+        since = time.monotonic() + 0.15
+        while desk.heard_at < since and time.monotonic() < since + within_s:
+            time.sleep(0.01)
+        return desk.heard_at >= since
+
+    assert pulses(30)
+    ours.send("ready")
+    assert not pulses(0.2)
+    with ours.busy(60):
+        assert pulses(30)
+    with ours.busy(0.01):
+        assert not pulses(0.2)
+    ours.close(), desk.close()
 
 
 def test_a_refusal_at_the_start_ends_the_run_with_its_message(worker):
