@@ -21,5 +21,5 @@ def examine(site: Site) -> Iterator[Finding]:
     for module in pkgutil.iter_modules(__path__):
         try:
             yield from importlib.import_module(f"{__name__}.{module.name}").findings(site)
-        except InputError as error:
+        except (InputError, OSError) as error:
             yield Finding(module.name, False, str(error))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from deploy.doctor import Finding
@@ -14,7 +15,10 @@ from deploy.kiosk.server import served
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.tablet import Tablet
+from deploy.services.heartbeat import fetch
+from deploy.services.status import is_running
 from deploy.site.folder import Site
+from deploy.sockets import as_host
 from perception.errors import InputError
 
 LOADING_S, CALL_BACK_S = 20.0, 20.0
@@ -22,9 +26,12 @@ _OPEN_UP = 'Set listen = "0.0.0.0" under [kiosk] in site.toml.'
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    has_tablet, link = site.settings.robot.kind == "pepper", site.settings.office.reply_url
+    has_tablet = site.settings.robot.kind == "pepper"
     if has_tablet and is_local(site):
         yield Finding("kiosk", False, f"Only this computer can open it, so Pepper's tablet cannot. {_OPEN_UP}")
+    elif is_configured(site) and is_running(site):
+        yield _being_served(site)
+        yield from _reply_links(site, site.settings.kiosk.port)
     elif is_configured(site):
         key = key_of(site)
         pages = Pages(site, key, lambda: datetime.now(site.zone), lambda _: None)
@@ -34,9 +41,24 @@ def findings(site: Site) -> Iterator[Finding]:
             yield Finding("kiosk", True, f"It will be served at {urlsplit(address).netloc}.")
             if has_tablet:
                 yield _tablet(site, pages, address)
-        # On any other port, a proxy stands between.
-        if link and link.port == port and is_local(site) and link.host not in ("localhost", "127.0.0.1", "[::1]"):
-            yield Finding("reply links", False, f"Hosts cannot reach {link.host}:{port}. {_OPEN_UP}")
+        yield from _reply_links(site, port)
+
+
+def _reply_links(site: Site, port: int) -> Iterator[Finding]:
+    link = site.settings.office.reply_url
+    # On any other port, a proxy stands between.
+    if link and link.port == port and is_local(site) and link.host not in ("localhost", "127.0.0.1", "[::1]"):
+        yield Finding("reply links", False, f"Hosts cannot reach {link.host}:{port}. {_OPEN_UP}")
+
+
+def _being_served(site: Site) -> Finding:
+    settings, where = site.settings.kiosk, ip_address(site.settings.kiosk.listen)
+    if not settings.port:
+        return Finding("kiosk", True, "The running desk chose its port, and printed its address.")
+    place = f"{'localhost' if where.is_unspecified else as_host(where)}:{settings.port}"
+    trouble = fetch(f"http://{place}/kiosk/{key_of(site)}/")
+    text = f"The running desk does not serve it at {place}: {trouble}. Restart the desk."
+    return Finding("kiosk", not trouble, text if trouble else f"It is being served at {place}.")
 
 
 def _tablet(site: Site, pages: Pages, address: str) -> Finding:

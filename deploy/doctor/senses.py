@@ -1,4 +1,4 @@
-"""The robot's link and the camera, tried as the desk uses them. Nothing is moved."""
+"""The robot's link and the camera, tried as the desk uses them or as a running desk reports them. Nothing is moved."""
 
 import time
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from deploy.processes.slot import Slot
 from deploy.processes.worker import Refusal, Worker
 from deploy.runtime.seeing import camera_source
 from deploy.runtime.snapshot import snapshot
+from deploy.services.status import is_running, status_of
 from deploy.site.folder import Site
 from perception.errors import InputError
 from perception.percepts.frames import Frame
@@ -21,6 +22,25 @@ DARKEST = 20
 
 
 def findings(site: Site) -> Iterator[Finding]:
+    yield from _as_the_desk_has_them(site) if is_running(site) else _tried(site)
+
+
+def _as_the_desk_has_them(site: Site) -> Iterator[Finding]:
+    deadline = time.monotonic() + PATIENCE_S
+    while not ((status := status_of(site)) and status.sees and not status.down) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    if status is None:
+        yield Finding("desk", False, "One holds this site, but is hung or playing a demo. End it, and try again.")
+        return
+    yield Finding("desk", not status.down, "It is running." + "".join(f" {one} is down; see its log." for one in status.down))
+    if status.unacknowledged:
+        yield Finding("emergency", False, "One was reported, and nobody has acknowledged it. See the console.")
+    yield from _robot(site, status.robot)
+    advice = "The desk gets no pictures. Check the camera and its cable."
+    yield Finding("camera", status.sees, "The desk is getting pictures." if status.sees else advice)
+
+
+def _tried(site: Site) -> Iterator[Finding]:
     source, clock = camera_source(site.settings.running.camera, site.folder), Clock()
     with site.occupied(), closing(Slot[Frame]()) as frames:
         untouched = site.settings.robot.model_copy(update={"dry_run": True})
@@ -55,6 +75,8 @@ def _robot(site: Site, state: RobotState) -> Iterator[Finding]:
         yield Finding("robot", False, f"{state.detail.rstrip('.') or 'It does not answer'}. {advice}")
         return
     yield Finding("robot", True, f"{site.settings.robot.kind} answers. Its abilities: {', '.join(state.abilities)}.")
+    if state.fault:
+        yield Finding("motors", False, state.fault)
     if state.hot:
         yield Finding("joints", False, f"{state.detail} Let the robot rest.")
     if state.battery is not None:

@@ -60,9 +60,9 @@ def expectation(expect: Expect, policy: Policy) -> Expectation:
 
 def names_in(book: Book) -> Names:
     visitors, hosts = book.spoken_names()
-    meetings = frozenset((fold(as_spoken(one.visitor)), fold(as_spoken(one.host))) for one in book.appointments)
+    meetings = frozenset((fold(visitor), fold(host)) for visitor, host in book.meetings())
     if len(hosts) > MOST_HOSTS:
-        hosts = sorted({as_spoken(one.host) for one in book.appointments})
+        hosts = sorted({host for _, host in book.meetings()})
     return Names(tuple(visitors), tuple(hosts), meetings)
 
 
