@@ -1,16 +1,24 @@
-"""The staff list, the appointments, the hosts' addresses, and whether an alert reaches staff."""
+"""The staff list, the appointments, and whether messages reach hosts and staff."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from datetime import datetime
 
 from deploy.doctor import Finding
-from deploy.office.courier import address, deliver, staff
-from deploy.office.fetching import fetch
-from deploy.office.sources import appointments_in, staff_of, staleness
+from deploy.office import delivery
+from deploy.office.letter import Letter
+from deploy.office.sources import staff_of, staleness, survey
 from deploy.site.folder import Site
-from perception.diaries.appointment import Staff
+from knowledge.desk.outbox import Outbox
+from knowledge.memory.database import snapshot
+from perception.diaries.people import Staff
 from perception.errors import InputError
 from perception.staff_list import Colleague
+
+OVERDUE_S = 600.0
+MOST_ASKED = 20
+"""Hosts whose addresses the mail server is asked about. Asking about a whole staff list would look like harvesting."""
+_NO_LIST = "None, so only today's hosts can be asked for. Name one in office.directory."
 
 
 def findings(site: Site) -> Iterator[Finding]:
@@ -20,55 +28,75 @@ def findings(site: Site) -> Iterator[Finding]:
         yield Finding("staff list", True, f"{len(colleagues)} people." if colleagues else _NO_LIST)
     except InputError as error:
         yield Finding("staff list", False, str(error))
-    yield _appointments(site, colleagues)
-    yield _hosts(site, colleagues)
-    yield from _alerts(site)
-
-
-_NO_LIST = "None, so only today's hosts can be asked for. Name one in office.directory."
-
-
-def _appointments(site: Site, colleagues: list[Colleague]) -> Finding:
-    place = site.settings.office.appointments
-    if not place:
-        return Finding("appointments", True, "None, so every visitor is a walk-in. Name them in office.appointments.")
+    hosts: set[str] = set()
     try:
-        today = appointments_in(site, *fetch(site.folder, place), datetime.now(site.zone).date(), colleagues)
+        hosts = yield from _appointments(site, colleagues)
     except InputError as error:
-        return Finding("appointments", False, str(error))
-    stale = staleness(site)
+        yield Finding("appointments", False, str(error))
+    yield from _hosts(site, sorted(colleagues, key=lambda one: one.name not in hosts))
+    yield from _alerts(site)
+    yield from _outbox(site, colleagues)
+
+
+def _appointments(site: Site, colleagues: list[Colleague]) -> Generator[Finding, None, set[str]]:
+    """Returns today's hosts."""
+    day = datetime.now(site.zone).date()
+    found = survey(site, day)
+    yield from (Finding("left out", False, warning) for warning in found.warnings)
+    today = [one for one in found.coming if one.start.date() == day]
     listed = Staff((one.name, one.email) for one in colleagues)
     unlisted = sorted({one.host for one in today if colleagues and not listed.lists(one.host, one.host_email)})
     advice = f" Hosts whom the staff list does not name so: {'; '.join(unlisted[:10])}." if unlisted else ""
-    return Finding("appointments", not stale, stale or f"{len(today)} today.{advice}")
+    if site.settings.office.appointments:
+        fault = found.barren or staleness(site)
+        yield Finding("appointments", not fault, fault or f"{len(today)} today.{advice}")
+    else:
+        yield Finding("appointments", True, "None, so every visitor is a walk-in. Name them in office.appointments.")
+    return {one.host for one in today}
 
 
-def _hosts(site: Site, colleagues: list[Colleague]) -> Finding:
-    """Nothing is sent to hosts: their addresses are only parsed."""
-    import apprise
-
+def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
+    """Nothing is sent to them."""
     office = site.settings.office
-    addresses = [address(one.notify or one.email, office) for one in colleagues]
-    if office.mail and not apprise.Apprise.instantiate(address("host@example.com", office) or ""):
-        return Finding("hosts", False, "office.mail is not an Apprise address such as mailtos://user:password@host.")
-    for one in colleagues:
-        if "://" in one.notify and not apprise.Apprise.instantiate(one.notify):
-            return Finding("hosts", False, f"The notify column of {one.name} is not an Apprise address.")
-    reached = sum(map(bool, addresses))
-    advice = "" if reached == len(addresses) else " Staff are told for the rest; office.mail lets the desk mail them."
-    return Finding("hosts", True, f"{reached} of {len(addresses)} can be told directly.{advice}")
+    if failure := delivery.check_server(office):
+        yield Finding("mail server", False, f"No host can be mailed: {failure.cause}. Check office.mail.")
+    elif office.mail:
+        yield Finding("mail server", True, "It takes the desk's login and sender.")
+    reached = [(one.name, to) for one in colleagues if (to := delivery.recipient_for(one, office))]
+    mailed = [] if failure else [(name, to) for name, to in reached if "://" not in to][:MOST_ASKED]
+    for name, to in (*mailed, *((name, to) for name, to in reached if "://" in to)):
+        if (refusal := delivery.check(to, office)) and (refusal.permanent or "://" in to):
+            yield Finding("hosts", False, f"{delivery.unreached(to, name, refusal.cause)} Correct the staff list.")
+    if reached or office.staff or office.mail or site.settings.robot.kind == "sim":
+        advice = "" if len(reached) == len(colleagues) else " Staff are asked to find the rest."
+        advice += " With office.mail the desk can mail them." if advice and not office.mail else ""
+        yield Finding("hosts", True, f"{len(reached)} of {len(colleagues)} have an address that the desk can use.{advice}")
+    else:
+        yield Finding("hosts", False, "None can be told of a visitor, and nor can staff. Set office.mail.")
 
 
 def _alerts(site: Site) -> Iterator[Finding]:
     office = site.settings.office
     if not office.staff:
-        yield Finding("staff alerts", True, "They show only in the console. Add addresses to office.staff.")
-    for number, recipient in enumerate(staff(office), 1):
-        to = address(recipient, office)
-        if sent := deliver(to, "A test from the reception desk", f"Alerts from {site.settings.name} arrive here."):
-            text = "accepted a test alert; check that it has arrived."
-        elif to:
-            text = "refused a test alert, or did not answer; check its spelling, its password and the network."
+        text = "They show only in the console, emergencies included. Add addresses to office.staff."
+        yield Finding("staff alerts", True, text)
+    for number, recipient in enumerate(delivery.staff(office), 1):
+        test = Letter("A test from the reception desk", f"Alerts from {site.settings.name} arrive here.")
+        if failure := delivery.deliver(recipient, office, test):
+            yield Finding("staff alerts", False, delivery.unreached(recipient, "", failure.cause))
         else:
-            text = "is not an Apprise address; for a plain mail address, also set office.mail."
-        yield Finding("staff alerts", sent, f"Address {number} of office.staff {text}")
+            text = f"Address {number} of office.staff accepted a test alert; check that it has arrived."
+            yield Finding("staff alerts", True, text)
+
+
+def _outbox(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
+    now = datetime.now(site.zone).timestamp()
+    with closing(snapshot(site.database)) as database:
+        outbox = Outbox(database)
+        faults = delivery.stuck(outbox, now)
+        if not faults and any(message.tries or now - message.made > OVERDUE_S for message in outbox.pending(now)):
+            faults = ["Some have not been sent yet. The desk tries again while it runs."]
+        faults += delivery.refused(outbox, site.settings.office, colleagues)
+    yield from (Finding("messages", False, fault) for fault in faults)
+    if not faults:
+        yield Finding("messages", True, "None is stuck or refused.")
