@@ -70,7 +70,9 @@ def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
     if reached or office.staff or office.mail or site.settings.robot.kind == "sim":
         advice = "" if len(reached) == len(colleagues) else " Staff are asked to find the rest."
         advice += " With office.mail the desk can mail them." if advice and not office.mail else ""
-        yield Finding("hosts", True, f"{len(reached)} of {len(colleagues)} have an address that the desk can use.{advice}")
+        yield Finding(
+            "hosts", True, f"{len(reached)} of {len(colleagues)} have an address that the desk can use.{advice}"
+        )
     else:
         yield Finding("hosts", False, "None can be told of a visitor, and nor can staff. Set office.mail.")
 

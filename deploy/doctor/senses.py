@@ -32,7 +32,11 @@ def _as_the_desk_has_them(site: Site) -> Iterator[Finding]:
     if status is None:
         yield Finding("desk", False, "One holds this site, but is hung or playing a demo. End it, and try again.")
         return
-    yield Finding("desk", not status.down, "It is running." + "".join(f" Its {one} process is down; see its log." for one in status.down))
+    yield Finding(
+        "desk",
+        not status.down,
+        "It is running." + "".join(f" Its {one} process is down; see its log." for one in status.down),
+    )
     if status.unacknowledged:
         yield Finding("emergency", False, "One was reported, and nobody has acknowledged it. See the console.")
     yield from _robot(site, status.robot)

@@ -66,7 +66,11 @@ class StatusFile(Background):
         if moment.t >= self._due:
             self._due, board = moment.t + EVERY_S, moment.after.board
             sees = PICTURE_AT.name in board and moment.t - board[PICTURE_AT.name] < STALE_S
-            down = tuple(" and ".join(one.ports) or type(one).__name__.lower() for one in self._remotes if not (one.ready and one.worker.alive))
+            down = tuple(
+                " and ".join(one.ports) or type(one).__name__.lower()
+                for one in self._remotes
+                if not (one.ready and one.worker.alive)
+            )
             status = Status(board.get(ROBOT.name, ROBOT.default), sees, down, REPORT.name in board)
             self.later(lambda: self._write(status))
 

@@ -212,21 +212,6 @@ def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
     expect(page.get_by_role("log")).to_contain_text("punching")
 
 
-def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_same(desk, page, folder, usher):
-    page.get_by_role("link", name="Scenarios").click()
-    page.get_by_label("greeting", exact=True).get_by_role("button", name="Play").click()
-    expect(page.locator(".caption-bar")).to_contain_text("greeting", timeout=150_000)
-    expect(page.locator(".caption-bar .text")).not_to_be_empty()
-    press(page, "Pause")
-    standing(page).to_have_text("Paused")
-    with page.expect_navigation(timeout=120_000):
-        press(page, "Restart")
-    expect(page.locator(".caption-bar")).to_contain_text(re.compile("greeting.*Pause"))
-    page.goto("about:blank")
-    checked = usher("replay", folder / "run.mcap", "--check", "--site", folder / "site")
-    assert checked.returncode == 0, checked.stdout + checked.stderr
-
-
 def test_an_emergency_is_acknowledged_and_a_double_click_dismisses_one_alert_which_can_be_undone(desk, page, tmp_path):
     page.get_by_role("link", name="Desk").click()
     say(page, "What the visitor says", "Somebody has collapsed <b>here</b>")
@@ -242,3 +227,18 @@ def test_an_emergency_is_acknowledged_and_a_double_click_dismisses_one_alert_whi
     expect(urgent).to_have_count(0)
     page.locator(".alerts").get_by_role("button", name="Undo").click()
     expect(urgent).to_have_count(1)
+
+
+def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_same(desk, page, folder, usher):
+    page.get_by_role("link", name="Scenarios").click()
+    page.get_by_label("greeting", exact=True).get_by_role("button", name="Play").click()
+    expect(page.locator(".caption-bar")).to_contain_text("greeting", timeout=150_000)
+    expect(page.locator(".caption-bar .text")).not_to_be_empty()
+    press(page, "Pause")
+    standing(page).to_have_text("Paused")
+    with page.expect_navigation(timeout=120_000):
+        press(page, "Restart")
+    expect(page.locator(".caption-bar")).to_contain_text(re.compile("greeting.*Pause"))
+    page.goto("about:blank")
+    checked = usher("replay", folder / "run.mcap", "--check", "--site", folder / "site")
+    assert checked.returncode == 0, checked.stdout + checked.stderr
