@@ -11,7 +11,7 @@ from deploy.office.sources import staff_of, staleness, survey
 from deploy.site.folder import Site
 from knowledge.desk.outbox import Outbox
 from knowledge.memory.database import snapshot
-from perception.diaries.people import Staff
+from perception.diaries.appointment import Staff
 from perception.errors import InputError
 from perception.staff_list import Colleague
 

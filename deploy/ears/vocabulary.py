@@ -15,7 +15,6 @@ from deploy.processes.link import Link
 from deploy.runtime.remote import READY
 from deploy.runtime.service import Setup
 from knowledge.desk.book import Book
-from knowledge.desk.names import as_spoken
 from perception.speech.grammar import Expectation, Names
 from perception.wording import fold
 
