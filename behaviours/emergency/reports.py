@@ -10,8 +10,11 @@ from behaviours.board import Key
 from behaviours.commands.notifier import AlertDelivered
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
+from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.policy import Policy
+from behaviours.receiving.greeting import GREETED
+from behaviours.receiving.visit import VISIT
 from knowledge.emergency import detection
 from knowledge.emergency.detection import Kind
 from knowledge.explanations.questions import is_about_conduct
@@ -104,7 +107,7 @@ class HearEmergencies(Action):
         self._hear_staff()
         emergency = self.board[EMERGENCY]
         if emergency and self.desk.t - emergency.reported_at >= self.desk.policy.emergency.hold_s:
-            self.board.clear(EMERGENCY)
+            self._end()
         if taken := [heard for heard in self.desk.received(Heard) if self._take(heard.text)]:
             self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if one.heard not in taken)
         return Status.RUNNING
@@ -118,7 +121,13 @@ class HearEmergencies(Action):
                     self.board.clear(REPORT, ALERT_DUE)
                     self.board.amend(EMERGENCY, alert="acknowledged")
                 case AllClear():
-                    self.board.clear(REPORT, ALERT_DUE, EMERGENCY)
+                    self.board.clear(REPORT, ALERT_DUE)
+                    self._end()
+
+    def _end(self) -> None:
+        """The visit that it broke into is dropped, or its names would be read out to whoever is there by now."""
+        if self.board[EMERGENCY]:
+            self.board.clear(EMERGENCY, VISIT, SERVING, GREETED)
 
     def _take(self, text: str) -> bool:
         policy, report, emergency = self.desk.policy, self.board[REPORT], self.board[EMERGENCY]

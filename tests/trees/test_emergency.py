@@ -149,3 +149,13 @@ def test_a_trial_that_freezes_learning_does_not_freeze_reports():
     rig.tick(StartTrial("P1", "still", freeze=True, reset=True))
     say(rig, FIRE)
     assert alerts(rig)
+
+
+def test_the_visit_that_it_broke_into_is_not_taken_up_afterwards():
+    rig = Rig()
+    rig.run(2, person())
+    say(rig, "My name is Ana Ruiz")
+    say(rig, FIRE)
+    rig.tick(AllClear())
+    rig.run(2, person())
+    assert len(rig.decided("greet")) == 2 and "Ana" not in str(rig.engine.state.board)
