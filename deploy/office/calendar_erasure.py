@@ -46,8 +46,8 @@ def erase_appointments(site: Site, visitors: set[str], today: date) -> Removal:
             with suppress(InputError):
                 standing = read_diary(site, content, source, today - DAY, None, redactor.staff, Notes())
             redacted = _redacted(content, source, redactor)
-            found = redacted not in (None, content) or bool(_theirs(standing, redactor))
-            is_gone = redacted is not None and (redacted == content or _replace_own(site, place, redacted))
+            found = redacted != content or bool(_theirs(standing, redactor))
+            is_gone = not found if redacted == content else _replace_own(site, place, redacted)
             if found and not is_gone:
                 advice = f"{source}: Usher cannot change it, so remove them there too. The desk passes them over."
         except (InputError, OSError) as error:
@@ -71,15 +71,15 @@ def _theirs(appointments: list[Appointment] | None, redactor: Redactor) -> set[s
     return set(filter(redactor.is_one, {one.visitor for one in appointments or ()}))
 
 
-def _redacted(content: bytes, source: str, redactor: Redactor) -> bytes | None:
-    """None for a file that cannot be rewritten, such as XLS and ODS."""
+def _redacted(content: bytes, source: str, redactor: Redactor) -> bytes:
+    """A file that cannot be rewritten, such as XLS and ODS, comes back as it is."""
     if is_calendar(content):
         return redacted_calendar(content, source, redactor)
     if not content.startswith(WORKBOOKS):
         return redacted_csv(content, source, redactor)
     with suppress(BadZipFile, KeyError, ExpatError, ValueError):
         return redacted_workbook(content, source, redactor)
-    return None
+    return content
 
 
 def _replace_own(site: Site, place: str, content: bytes) -> bool:

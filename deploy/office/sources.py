@@ -55,10 +55,6 @@ def read_diary(
     )
 
 
-def appointments_in(site: Site, content: bytes, source: str, day: date, staff: list[Colleague]) -> list[Appointment]:
-    return read_diary(site, content, source, day, day, listed(Directory(staff)), Notes())
-
-
 def erase_from_copy(site: Site, visitors: set[str], today: date) -> bool:
     from deploy.office.calendar_erasure import erase_appointments
 
