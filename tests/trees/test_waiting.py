@@ -51,3 +51,11 @@ def test_a_trouble_that_comes_while_another_is_being_reported_is_reported_too():
     rig.tick(OfficeTrouble("Mail is stuck."))
     rig.run(4)
     assert [alert.text for alert in rig.sent(Alert)] == ["The calendar is stale.", "Mail is stuck."]
+
+
+def test_each_trouble_is_reported_once_while_it_lasts_whatever_the_others_do():
+    rig = Rig()
+    for text in ("Stale.", "Stale.\nStuck.", "Stale.", "Stale.\nStuck."):
+        rig.tick(OfficeTrouble(text))
+        rig.run(1.5)
+    assert [alert.text for alert in rig.sent(Alert)] == ["Stale.", "Stuck.", "Stuck."]

@@ -1,3 +1,4 @@
+import email.policy
 import json
 import shutil
 import socket
@@ -8,6 +9,8 @@ from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 
 from deploy.office.text_desk import TextDesk
 from deploy.site.folder import EXAMPLE, open_site
@@ -64,7 +67,7 @@ def free_port():
 
 @pytest.fixture
 def web():
-    """A webhook receiver that also serves `calendar`. While `down`, it answers 503."""
+    """A webhook receiver that also serves `calendar`. While `down`, it answers with `refusal`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -76,7 +79,7 @@ def web():
             self.do_GET()
 
         def do_GET(self):
-            self.send_response(503 if server.down else 200)
+            self.send_response(server.refusal if server.down else 200)
             self.end_headers()
             self.wfile.write(server.calendar)
 
@@ -85,7 +88,47 @@ def web():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.down, server.refused, server.messages, server.calendar = False, 0, [], b""
+        server.refusal = 503
         server.place = f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
         server.shutdown()
+
+
+class MailServer:
+    """`refuse(address)` gives the answer to RCPT, and `on_data(server)` may stand in for the answer to DATA."""
+
+    def __init__(self, port):
+        self.address = f"mailto://127.0.0.1:{port}?from=desk@example.com"
+        self.port, self.envelopes, self.logins = port, [], []
+        self.refuse, self.on_data = lambda address: None, None
+
+    def to(self, address):
+        found = [envelope.content for envelope in self.envelopes if envelope.rcpt_tos == [address]]
+        return [email.message_from_bytes(content, policy=email.policy.default) for content in found]
+
+    def subjects(self, address):
+        return [mail["Subject"] for mail in self.to(address)]
+
+    def authenticate(self, server, session, envelope, mechanism, login):
+        self.logins.append((login.login.decode(), login.password.decode()))
+        return AuthResult(success=login.login != b"stranger", handled=False)
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        if not (refusal := self.refuse(address)):
+            envelope.rcpt_tos.append(address)
+        return refusal or "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        self.envelopes.append(envelope)
+        return (self.on_data and await self.on_data(server)) or "250 OK"
+
+
+@pytest.fixture
+def mail(free_port):
+    server = MailServer(free_port)
+    options = {"authenticator": server.authenticate, "auth_require_tls": False, "server_hostname": "mail.test"}
+    controller = Controller(server, "127.0.0.1", free_port, ready_timeout=60, **options)
+    controller.start()
+    yield server
+    controller.stop()
