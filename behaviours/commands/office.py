@@ -60,6 +60,11 @@ class HostUnreached(Input):
     for_good: bool = True
     """False while the office is still trying."""
 
+    @staticmethod
+    def subject(visit: int) -> str:
+        """A line of the subject of the alert about it, which the office takes back if the message arrives first."""
+        return f"host of visit {visit}"
+
 
 @dataclass(frozen=True)
 class FindLeaver(OfficeCommand):

@@ -14,6 +14,8 @@ from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
+LONGEST_WAVE_S = 15.0
+"""A robot slows its arms near people, and the visit does not wait for ever."""
 NEXT: Key[int | None] = Key("next to serve", int | None, None, personal=True)
 GREETED: Key[tuple[int, ...]] = Key("greeted", tuple[int, ...], (), personal=True)
 ASKED_TO_WAIT: Key[tuple[int, ...]] = Key("asked to wait", tuple[int, ...], (), personal=True)
@@ -81,7 +83,8 @@ class Wave(Action):
     """Wave, if the robot can; the words go on either way."""
 
     def act(self) -> Status:
-        return Status.RUNNING if self.run(Perform("wave")) is Status.RUNNING else Status.SUCCESS
+        waving = self.elapsed_s < LONGEST_WAVE_S and self.run(Perform("wave")) is Status.RUNNING
+        return Status.RUNNING if waving else Status.SUCCESS
 
 
 class IsSomeoneQueuing(VisitLeaf, Condition):

@@ -9,7 +9,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.notifier import UNCONFIRMED, Alert
-from behaviours.commands.office import Remind
+from behaviours.commands.office import HostUnreached, Remind
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
@@ -220,6 +220,9 @@ class HaveHostFound(HandToStaff):
 
     def text(self) -> str:
         return self.desk.phrase("message.unreached_text", why=self.guest.why) if self.guest.why else super().text()
+
+    def command(self) -> Alert:
+        return replace(super().command(), subject="\n".join(map(HostUnreached.subject, self.visits)))
 
     def sent(self, *, arrived: bool) -> None:
         # Staff may answer for the host, so the guest is kept until the wait grows long.

@@ -61,10 +61,10 @@ class Clerk:
         return None
 
     def remind(self, command: Remind, now: datetime) -> list[Message]:
-        """The reminders that were queued."""
+        """The reminders that were queued. A desk that has restarted asks again for those that it has sent."""
         title, waiting = "reminder" if command.in_view else "reminder_unseen", (command.visit, *command.others)
         with self._log.database:
-            entries = [entry for entry in self._log.among(waiting) if not entry.left]
+            entries = [entry for entry in self._log.among(waiting) if self._log.note_reminder(entry.id)]
             return [
                 one for entry in entries for one in self._tell_host(entry, title, "reminder_text", entry.arrived, now)
             ]
@@ -123,7 +123,7 @@ class Clerk:
             " ".join(self._phrase(title, **values).split()),
             body,
             now.timestamp(),
-            kind=text if text == "reminder_text" else title,
+            kind="arrival" if title == "arrived" else "reminder",
             host=entry.host,
             visit=entry.id,
             waiting=() if title == "arrived" else (entry.id,),

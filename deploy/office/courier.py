@@ -10,8 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from deploy.office import delivery
-from deploy.office.delivery import fingerprint
+from deploy.office.delivery import deliver, fingerprint
 from deploy.office.gathering import Pace, letter_of
 from deploy.office.letter import Failure, Letter
 from deploy.office.settings import OfficeSettings
@@ -48,7 +47,7 @@ class _Try(threading.Thread):
 
     def run(self) -> None:
         try:
-            self.failure = delivery.deliver(self.messages[0].recipient, self._settings, self.letter)
+            self.failure = deliver(self.messages[0].recipient, self._settings, self.letter)
         except Exception as error:
             self.failure = Failure(f"sending failed with a {type(error).__name__}")
 
@@ -169,16 +168,3 @@ class Courier:
                 else:
                     self._outbox.note_failure(receipt.messages, failure.cause)
         self._unfiled, self._withdrawn = [], []
-
-
-staff = delivery.staff
-
-
-def address(recipient: str, settings: OfficeSettings) -> str | None:
-    """For the doctor, until it uses `delivery`."""
-    found = delivery._address(recipient, settings)
-    return found if "://" in found else settings.mail.get_secret_value() if settings.mail and "@" in found else None
-
-
-def deliver(to: str | None, title: str, text: str) -> bool:
-    return bool(to and not delivery.deliver(to, OfficeSettings(), Letter(title, text)))

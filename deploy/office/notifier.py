@@ -107,6 +107,7 @@ class Notifier:
         for receipt in self._courier.collect(t, now):
             yield from self._outcomes(receipt)
             if receipt.failure is None:
+                self.withdraw({HostUnreached.subject(one.visit) for one in receipt.messages if one.visit})
                 yield from map(AlertDelivered, dict.fromkeys(one.subject for one in receipt.messages if one.subject))
             elif receipt.is_final:
                 for message in (one for one in receipt.messages if not one.recipient.startswith(delivery.STAFF)):

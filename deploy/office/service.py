@@ -2,7 +2,6 @@
 
 import logging
 import sqlite3
-from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -11,7 +10,7 @@ from behaviours.commands.base import Order, Outcome, Start
 from behaviours.commands.notifier import Alert
 from behaviours.commands.office import CheckedIn, CheckedOut, HostReplied, OfficeTrouble, Remind
 from deploy.office.clerk import Clerk, RefusedError
-from deploy.office.forgetting import expire, keep_within_cap
+from deploy.office.forgetting import Retention
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve
 from deploy.office.sources import Sources
@@ -21,10 +20,8 @@ from perception.errors import InputError
 from perception.percepts.base import Input
 
 log = logging.getLogger(__name__)
-CHORES_EVERY_S, FILES_EVERY_S, CAP_EVERY_S, EXPIRY_EVERY_S = 0.5, 2.0, 60.0, 3600.0
+CHORES_EVERY_S, FILES_EVERY_S = 0.5, 2.0
 LOCKED_FOR_S = 10.0
-TRUSTED_AFTER = 24
-"""The rounds of expiry for which a date that has jumped ahead must last before anything is deleted by it."""
 
 
 class Office(Service):
@@ -39,12 +36,11 @@ class Office(Service):
         # A lock is waited out over many polls, so that an urgent alert can pass meanwhile.
         self._log.database.execute("PRAGMA busy_timeout = 100")
         self._locked_since: float | None = None
-        self._origins = deque([setup.began.timestamp()], TRUSTED_AFTER)
-        """When the desk started, going by the date at each of the last rounds of expiry."""
+        self._retention = Retention(setup)
         self._background = ThreadPoolExecutor(1)
         self._reading: Future[None] | None = None
         self._orders: list[Start] = []
-        self._chores_due = self._files_due = self._cap_due = self._expiry_due = 0.0
+        self._chores_due = self._files_due = 0.0
         self._alerts: list[tuple[int, Alert]] = []
         self._t = 0.0
         self._troubles: list[str] | None = None
@@ -80,6 +76,7 @@ class Office(Service):
 
     def close(self) -> None:
         self._notifier.close(self._t)
+        self._retention.close()
         self._background.shutdown()
         self._log.close()
 
@@ -109,13 +106,7 @@ class Office(Service):
             self._files_due = t + FILES_EVERY_S
             if awaited := self._reading if self._setup.virtual else last:
                 awaited.result()
-        if t >= self._cap_due:
-            self._cap_due = t + CAP_EVERY_S
-            keep_within_cap(self._setup.site)
-        if t >= self._expiry_due:
-            self._expiry_due = t + EXPIRY_EVERY_S
-            self._origins.append(now.timestamp() - t)
-            expire(self._setup.site, datetime.fromtimestamp(min(self._origins) + t, now.tzinfo))
+        self._retention.tend(t, now)
         yield from self._report([self._reserve.trouble, *self._sources.trouble.split("\n"), *self._notifier.troubles])
 
     def _changes(self, now: datetime) -> Iterator[Input]:

@@ -102,8 +102,12 @@ class Log:
     def answer(self, visit: int, answer: Answer, now: datetime) -> bool:
         """The same button pressed twice in a row is one answer."""
         change = """UPDATE visits SET relayed = relayed AND answer IS ?1 AND abs(?2 - answered) < ?3,
-            answer = ?1, answered = ?2 WHERE id = ?4 AND left IS NULL"""
+            answer = ?1, answered = ?2, reminded = 0 WHERE id = ?4 AND left IS NULL"""
         return self._changed(change, answer, now.timestamp(), SAME_ANSWER_S, visit)
+
+    def note_reminder(self, visit: int) -> bool:
+        """False if the visitor has left, or their host has had one since last answering."""
+        return self._changed("UPDATE visits SET reminded = 1 WHERE id = ? AND left IS NULL AND NOT reminded", visit)
 
     def take_answers(self) -> list[Entry]:
         """The visits whose host has answered since the last call, whether or not a desk was running then."""

@@ -18,6 +18,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     (
         "ALTER TABLE visits ADD COLUMN relayed INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE visits ADD COLUMN reminded INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE outbox ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE outbox ADD COLUMN subject TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE outbox ADD COLUMN host TEXT NOT NULL DEFAULT ''",

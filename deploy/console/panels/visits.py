@@ -4,6 +4,7 @@ import asyncio
 import math
 import sqlite3
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -26,16 +27,16 @@ SETTLE_S = 0.8
 _FIRST_CLICK = "(event) => event.detail > 1 || emit()"
 
 
-class _LogPanel(Panel):
+class _LogPanel(Panel, ABC):
     """The log is read off the event loop, where a busy database cannot hold up the stop button."""
 
     page, every_s, needs = "desk", 1.0, "live desk"
 
-    def read(self, log: Log) -> list[Entry]:
-        raise NotImplementedError
+    @abstractmethod
+    def read(self, log: Log) -> list[Entry]: ...
 
-    def draw(self, entries: list[Entry], now: datetime) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def draw(self, entries: list[Entry], now: datetime) -> None: ...
 
     def build(self) -> None:
         assert self.run.setup
@@ -141,5 +142,4 @@ class SignedOut(_LogPanel):
                 self._removing_button("Undo", partial(self._undo, entry.id))
 
     def _undo(self, visit: int, now: datetime) -> None:
-        with front.opened(self._setup.site) as log:
-            log.undo_check_out(visit)
+        front.undo_check_out(self._setup.site, visit)

@@ -15,6 +15,7 @@ from deploy.office import acknowledgements, delivery, front
 from deploy.office.sources import staff_of
 from knowledge.desk.book import Match
 from knowledge.memory.schema import MIGRATIONS
+from perception.percepts.speech import Heard
 
 TOM, STAFF = "tom.bell@example.com", "porter@example.org"
 DOWN = "451 Try again later"
@@ -64,7 +65,7 @@ def test_a_refused_address_is_tried_once_and_named_to_staff_and_the_visitor_hear
 
 def test_staff_are_asked_to_find_the_recipient_of_a_parcel_whose_address_is_refused(desk, mail):
     mail.refuse = {TOM: "550 No such user"}.get
-    desk.say("I have a parcel for Tom Bell")
+    desk.say(Heard("I have a parcel for Tom Bell", "kiosk"))
     wait(desk, 20)
     assert mail.subjects(STAFF) == ["A delivery is waiting for Tom Bell"]
 
@@ -113,6 +114,16 @@ def test_a_greylisted_arrival_still_comes_before_its_reminder(desk, mail):
     assert mail.subjects(TOM) == ["Eve Stone is at reception", "Eve Stone is still waiting"]
 
 
+def test_staff_are_not_sent_to_find_a_host_whose_message_has_arrived_meanwhile(desk, mail):
+    mail.refuse = lambda address: DOWN
+    check_in(desk)
+    wait(desk, 100)
+    for refusals in ({STAFF: DOWN}, {}):
+        mail.refuse = refusals.get
+        wait(desk, 40)
+    assert (len(mail.to(TOM)), mail.subjects(STAFF)) == (1, [])
+
+
 def test_a_message_keeps_its_id_over_tries_and_is_not_repeated_to_a_server_that_hangs_up(desk, mail):
     async def defer_then_hang_up(server):
         return DOWN if len(mail.envelopes) == 1 else server.transport.close()
@@ -128,7 +139,7 @@ def test_a_message_keeps_its_id_over_tries_and_is_not_repeated_to_a_server_that_
 def test_each_parcel_is_announced_and_those_that_queue_are_counted(desk, mail):
     for refusal in (None, None, DOWN, DOWN):
         mail.refuse = {TOM: refusal}.get
-        desk.say("I have a parcel for Tom Bell")
+        desk.say(Heard("I have a parcel for Tom Bell", "kiosk"))
     mail.refuse = lambda address: None
     wait(desk, 20)
     assert mail.subjects(TOM) == ["A delivery for you", "A delivery for you", "A delivery for you (2 messages)"]
@@ -211,4 +222,14 @@ def test_an_answer_given_while_the_office_was_down_is_passed_on_once(open_desk, 
     with closing(first := open_desk(site)):
         check_in(first)
     front.reply(site, 1, "coming", first.setup.now(first.t))
-    assert [wait(open_desk(site), 10, 1) for _ in range(2)] == ["Tom Bell is on the way.", ""]
+    for expected in (["Tom Bell is on the way."], []):
+        wait(desk := open_desk(site), 10, 1)
+        assert [text for moment in desk.moments for text in moment.said] == expected
+
+
+def test_a_restart_brings_no_second_reminder(open_desk, site, mail):
+    with closing(first := open_desk(site)):
+        check_in(first)
+        wait(first, 330, 10)
+    wait(open_desk(site), 360, 10)
+    assert mail.subjects(TOM) == ["Eve Stone is at reception", "Eve Stone is still waiting"]
