@@ -1,5 +1,7 @@
 """Telling those who wait what their host has answered, or that the host is being chased."""
 
+from collections.abc import Iterator
+
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import SERVING
@@ -15,17 +17,16 @@ STILL_ABOUT_S = 900.0
 _APOLOGIES = ("waiting", "waiting_untold", "long_wait", "long_wait_untold")
 
 
-def has_news(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
+def has_news(guest: Guest, desk: Desk) -> Iterator[Fact]:
     """Another visitor's turn is not interrupted, and their screen shows nothing of it."""
+    yield Fact("news for a waiting visitor", guest.news is not None)
     visit = desk.board[VISIT]
     theirs = bool(visit and guest.visit in visit.logged and visit.purpose == "nothing")
+    yield Fact("free to speak", not visit or theirs)
     on_their_screen = bool(theirs and visit and visit.typing)
-    return (
-        Fact("news for a waiting visitor", guest.news is not None),
-        Fact("free to speak", not visit or theirs),
-        Fact("news would be heard", desk.board[HALTED_BY] is None or on_their_screen),
-        *([in_lobby(guest)] if guest.news in _APOLOGIES else []),
-    )
+    yield Fact("news would be heard", desk.board[HALTED_BY] is None or on_their_screen)
+    if guest.news in _APOLOGIES:
+        yield in_lobby(guest)
 
 
 class PassOnNews(ForGuest, Tell):

@@ -1,7 +1,7 @@
 """Looking after those who wait: reminding their host, and handing them over to staff."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -33,8 +33,8 @@ _ALONG: Key[dict[int, tuple[int, ...]]] = Key("visits in hand", dict[int, tuple[
 _CHASED: Key[dict[str, tuple[float, ...]]] = Key("chased lately", dict[str, tuple[float, ...]], {})
 """By kind of message and host: when the last few went."""
 
-Need = Callable[[Guest, Desk], tuple[Fact, ...]]
-"""The facts that all hold when something has to be done for a guest."""
+Need = Callable[[Guest, Desk], Iterator[Fact]]
+"""The facts that all hold when something has to be done for a guest. Most guests fail at the first."""
 
 
 def _waited(guest: Guest, desk: Desk, limit_min: float) -> Fact:
@@ -55,39 +55,44 @@ def in_lobby(guest: Guest) -> Fact:
     return Fact("visitor may still be in the lobby", guest.unseen_since is None, person=guest.person)
 
 
-def unreachable(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
-    return Fact("host has an address", guest.host_told, "is", False), _open(guest), _rested("no_address", guest, desk)
+def unreachable(guest: Guest, desk: Desk) -> Iterator[Fact]:
+    yield Fact("host has an address", guest.host_told, "is", False)
+    yield from (_open(guest), _rested("no_address", guest, desk))
 
 
-def declined(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
-    return (Fact("host's answer", guest.answer or "none", "is", "cannot come"),)
+def declined(guest: Guest, desk: Desk) -> Iterator[Fact]:
+    yield Fact("host's answer", guest.answer or "none", "is", "cannot come")
 
 
-def answered(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
-    return (Fact("host has answered", guest.answer in ("coming", "five minutes")),)
+def answered(guest: Guest, desk: Desk) -> Iterator[Fact]:
+    yield Fact("host has answered", guest.answer in ("coming", "five minutes"))
 
 
-def untold(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
+def untold(guest: Guest, desk: Desk) -> Iterator[Fact]:
     limit_s = TELL_WITHIN_S if desk.board[HALTED_BY] is None else TELL_WITHIN_HALTED_S
     given_up = guest.news is None or desk.t - guest.news_at >= limit_s
-    return (Fact("answer may not have been heard", guest.owed is not None and given_up),)
+    yield Fact("answer may not have been heard", guest.owed is not None and given_up)
 
 
-def long_wait(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
-    waited = _waited(guest, desk, desk.policy.reception.staff_after_min)
-    return waited, in_lobby(guest), _open(guest), _rested("long_wait", guest, desk)
+def long_wait(guest: Guest, desk: Desk) -> Iterator[Fact]:
+    yield _waited(guest, desk, desk.policy.reception.staff_after_min)
+    yield from (in_lobby(guest), _open(guest), _rested("long_wait", guest, desk))
 
 
-def fetched(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
+def fetched(guest: Guest, desk: Desk) -> Iterator[Fact]:
     limit = desk.policy.reception.staff_after_min
     unseen = 0.0 if guest.unseen_since is None else round((desk.t - guest.unseen_since) / 60, 2)
-    gone = Fact("time out of the lobby", unseen, "at least", min(limit, GONE_AFTER_MIN), "min", guest.person)
-    return gone, _waited(guest, desk, limit), _open(guest)
+    yield Fact("time out of the lobby", unseen, "at least", min(limit, GONE_AFTER_MIN), "min", guest.person)
+    yield from (_waited(guest, desk, limit), _open(guest))
 
 
-def unreminded(guest: Guest, desk: Desk) -> tuple[Fact, ...]:
-    waited = _waited(guest, desk, desk.policy.reception.remind_after_min)
-    return waited, Fact("host reminded", guest.reminded, "is", False), _open(guest), _rested("reminder", guest, desk)
+def unreminded(guest: Guest, desk: Desk) -> Iterator[Fact]:
+    yield _waited(guest, desk, desk.policy.reception.remind_after_min)
+    yield from (Fact("host reminded", guest.reminded, "is", False), _open(guest), _rested("reminder", guest, desk))
+
+
+def _having(need: Need, desk: Desk) -> list[Guest]:
+    return [guest for guest in desk.board[WAITING] if all(fact.holds for fact in need(guest, desk))]
 
 
 class IsAnyGuest(Condition):
@@ -100,9 +105,8 @@ class IsAnyGuest(Condition):
     def check(self) -> bool:
         if not self.board[WAITING]:
             return self.holds(Fact("visitors waiting for a host", 0, "at least", 1))
-        needs = [self.need(guest, self.desk) for guest in self.board[WAITING]]
         # One check stands for them all, since a conference may have a hundred waiting.
-        return self.holds(*next((facts for facts in needs if all(fact.holds for fact in facts)), needs[0]))
+        return self.holds(*self.need((_having(self.need, self.desk) or self.board[WAITING])[0], self.desk))
 
 
 class ForGuest(Action):
@@ -124,11 +128,12 @@ class ForGuest(Action):
     @property
     def guests(self) -> list[Guest]:
         """Those in hand who still have the need."""
-        return [guest for guest in self._in_need() if guest.visit in self.visits and self.is_shared(self.guest, guest)]
+        in_need, visits = _having(self.need, self.desk), self.visits
+        return [guest for guest in in_need if guest.visit in visits and self.is_shared(self.guest, guest)]
 
     def begin(self) -> None:
         # In a what-if the condition may hold though nobody has the need. It has then weighed the first of all.
-        first, *others = self._in_need() or self.board[WAITING][:1]
+        first, *others = _having(self.need, self.desk) or self.board[WAITING][:1]
         along = (first.visit, *(other.visit for other in others if self.is_shared(first, other)))
         self.board[_IN_HAND] = {**self.board[_IN_HAND], self.index: first}
         self.board[_ALONG] = {**self.board[_ALONG], self.index: along}
@@ -147,9 +152,6 @@ class ForGuest(Action):
         visits = {guest.visit for guest in self.guests}
         guests = [replace(one, **changes) if one.visit in visits else one for one in self.board[WAITING]]
         keep_guests(self.board, guests, self.desk.t)
-
-    def _in_need(self) -> list[Guest]:
-        return [guest for guest in self.board[WAITING] if all(fact.holds for fact in self.need(guest, self.desk))]
 
 
 class Chase(ForGuest):

@@ -26,6 +26,7 @@ STAFF = "staff "
 TRIES_BEFORE_TROUBLE = 5
 ANSWER_S = 50.0
 """For a web service. Apprise's own four seconds would have a slow one sent copy after copy."""
+_STUCK = "Messages are not getting through"
 _GONE = (401, 403, 404, 410)
 _server = lru_cache(64)(MailServer)
 
@@ -102,8 +103,10 @@ def prepare(settings: OfficeSettings) -> None:
 
 def stuck(outbox: Outbox, now: float) -> list[str]:
     """For staff: why messages keep failing. Each cause is one sentence, however many it holds up."""
-    causes = {message.cause for message in outbox.pending(now) if message.tries >= TRIES_BEFORE_TROUBLE}
-    return [f"Messages are not getting through: {cause or 'no cause was recorded'}." for cause in sorted(causes)]
+    failing = [message for message in outbox.pending(now) if message.tries >= TRIES_BEFORE_TROUBLE]
+    # The alert that says so does not count, or it would keep itself true.
+    causes = {message.cause for message in failing if _STUCK not in message.subject}
+    return [f"{_STUCK}: {cause or 'no cause was recorded'}." for cause in sorted(causes)]
 
 
 def refused(outbox: Outbox, settings: OfficeSettings, colleagues: Iterable[Colleague] = ()) -> list[str]:
