@@ -12,6 +12,7 @@ from pathlib import Path
 from deploy.erasure import files
 from deploy.erasure.request import Request
 from deploy.office import front, sources
+from deploy.office.calendar_erasure import erase_appointments
 from deploy.office.erasures import Erasures
 from deploy.progress import progress
 from deploy.site.folder import Site
@@ -58,8 +59,9 @@ def erase(site: Site, who: str, today: date) -> Report:
     staff = {entry.host for entry in entries} | _staff_names(site)
     person = Redactor(name, staff | {one.visitor for one in others}, colleague=any(is_same(name, one) for one in staff))
     try:
-        if site.database.exists():
-            report.in_appointments = sources.erase_from_copy(site, {name}, today)
+        if not any(is_same(name, entry.visitor) for entry in others):
+            removal = erase_appointments(site, {name}, today)
+            report.in_appointments, report.notes = removal.found, [removal.advice] if removal.advice else []
         _erase_recordings(site, person, report)
         report.exports = files.erase_from_exports(site, name, {entry.id for entry in others})
         if site.database.exists():
