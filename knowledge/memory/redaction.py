@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
 from knowledge.desk.book import NEAR, SURE
-from knowledge.desk.names import NameIndex, Words, is_same, likeness, sound, words_of
+from knowledge.desk.names import TITLES, NameIndex, Words, is_same, likeness, sound, words_of
 from perception.wording import fold
 
 ERASED = "[erased]"
@@ -73,12 +73,15 @@ class Redactor:
         if self.ambiguous:
             return False
         words = _words_in(text)
-        spared = self._spared_in(words)
-        letters = ["" if place in spared else word.letters for place, word in enumerate(words)]
+        taken = self._spared_in(words).union(*_runs(words, self._forms))
         for size in {2, len(self._name)}:
-            for window in zip(*(letters[skip:] for skip in range(size)), strict=False):
-                if all(window) and self._is_slip(window):
-                    self._learn(window)
+            for first in range(len(words) - size + 1):
+                window = words[first : first + size]
+                letters = tuple(word.letters for word in window)
+                if taken.isdisjoint(range(first, first + size)) and self._is_slip(letters):
+                    self._forms.add("".join(letters))
+                    # In "Ruiz, and" a common word is one key away from "Ana".
+                    self._words |= {word.letters for word in window if text[word.start].isupper()}
         return bool(self._whole(text))
 
     def may_be_in(self, text: str) -> bool:
@@ -94,8 +97,15 @@ class Redactor:
             self._words |= {word for word in words if len(word) > 1}
 
     def whole_name(self, text: str) -> str:
-        """Without their full name, or a mail address made of it."""
-        return text if self.ambiguous else _cut(text, self._whole(text))
+        """Without their full name, a mail address made of it, or a title's surname that nobody else is known by."""
+        if self.ambiguous:
+            return text
+        titled = [
+            (word.start, word.end)
+            for title, word in pairwise(_words_in(text))
+            if title.letters in TITLES and word.letters == self._name[-1] and self._fits_best((word.letters,))
+        ]
+        return _cut(text, [*self._whole(text), *titled])
 
     def anywhere(self, text: str) -> str:
         """The same, and without what they said where that is repeated or quoted."""

@@ -3,8 +3,7 @@
 import json
 import re
 import sqlite3
-import threading
-import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from datetime import date, datetime
 from random import Random
@@ -14,6 +13,7 @@ import pytest
 import zstandard
 
 from behaviours.commands.office import HostReplied
+from behaviours.emergency.reports import REPORT
 from deploy.erasure import request
 from deploy.erasure.site import erase
 from deploy.office import front
@@ -77,6 +77,14 @@ def visit(desk, *words, pause_s=35):
 
 def check_in(desk, name, pause_s=35):
     visit(desk, f"I'm {name}, here to see Tom Bell", "yes", "thanks", pause_s=pause_s)
+
+
+def erase_beside(desk, name):
+    with ThreadPoolExecutor(1) as thread:
+        erasure = thread.submit(erase, desk.setup.site, name, TODAY)
+        while not wait([erasure], 0.02).done:
+            desk.tick(0.2)
+    return erasure.result()
 
 
 def logged(site):
@@ -166,19 +174,15 @@ def test_a_code_goes_with_its_holder_though_it_was_said_in_words(site_with):
 
 
 def test_a_running_desk_forgets_the_name_and_goes_on_recording_the_others(site_with):
-    site, reports = site_with(), []
+    site = site_with()
     with site.occupied(), recorded_desk(site) as desk:
         check_in(desk, "Bob Marsh")
         check_in(desk, "Evelyn Stonehouse")
         desk.say("I'm Evelyn Stonehouse, here to see Priya Nair")
-        (eraser := threading.Thread(target=lambda: reports.append(erase(site, "Evelyn Stonehouse", TODAY)))).start()
-        while eraser.is_alive():
-            desk.tick()
-            time.sleep(0.005)
+        assert not erase_beside(desk, "Evelyn Stonehouse").faults
         assert not traces(site, "evelyn", "stonehouse")
         visit(desk, "yes", "goodbye")
         check_in(desk, "Cara Wood")
-    assert not reports[0].faults
     assert not traces(site, "evelyn", "stonehouse")
     assert logged(site) == ["Bob Marsh", "Cara Wood"]
     assert [text.split(",")[0] for text in heard(site) if "," in text] == [
@@ -269,3 +273,20 @@ def test_a_reader_that_holds_the_old_pages_is_reported_and_erasing_again_wipes_t
 def test_what_is_neither_a_name_nor_a_visit_is_refused(site_with, who):
     with pytest.raises(InputError, match="no visit has the name or number"):
         erase(site_with(), who, date.today())
+
+
+def test_a_no_show_is_erased_from_the_appointments_before_the_desk_has_ever_run(site_with):
+    site = site_with()
+    assert erase(site, "Ana Ruiz", TODAY).in_appointments
+    assert not traces(site, "ruiz")
+    assert traces(site, "David Chen")
+
+
+def test_an_unacknowledged_emergency_stays_but_stops_quoting_the_name(site_with):
+    site = site_with()
+    with site.occupied(), recorded_desk(site) as desk:
+        visit(desk, Heard("I'm Evelyn Stonehouse", "kiosk"), "Help, Evelyn is bleeding, call an ambulance", pause_s=5)
+        erase_beside(desk, "Evelyn Stonehouse")
+        visit(desk, "Fire!", pause_s=5)
+    assert not traces(site, "evelyn")
+    assert desk.engine.state.board[REPORT.name].quotes[0].words == "Help, [erased] is bleeding, call an ambulance"

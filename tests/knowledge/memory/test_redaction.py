@@ -36,9 +36,9 @@ def test_other_people_stay(text):
 
 
 def test_half_a_name_goes_only_from_their_own_visit_and_never_from_their_hosts_name():
-    person, text = Redactor("Tom Baker", ["Tom Bell"]), "Mr Baker, B A K R, or Tom, for Tom Bell, on 07700 900123"
+    person, text = Redactor("Tom Baker", ["Tom Bell"]), "So Baker, B A K R, or Tom, for Tom Bell, on 07700 900123"
     assert person.anywhere(text) == text
-    assert person.in_their_visit(text) == "Mr [erased], [erased], or [erased], for Tom Bell, on [erased]"
+    assert person.in_their_visit(text) == "So [erased], [erased], or [erased], for Tom Bell, on [erased]"
 
 
 def test_a_slip_is_theirs_unless_it_fits_someone_else_as_well():
@@ -50,3 +50,15 @@ def test_their_words_go_where_an_alert_quotes_them():
     person = Redactor("Ann Lee")
     person.quotes["help, it is Ann"] = "help, it is [erased]"
     assert person.anywhere('Heard: "help, it is Ann". Ask Ann.') == 'Heard: "help, it is [erased]". Ask Ann.'
+
+
+@pytest.mark.parametrize("text", ["I'm Eve Moran, even so", "Ms Moran, even so"])
+def test_a_common_word_beside_the_name_is_not_taken_for_part_of_it(text):
+    person = Redactor("Eve Moran")
+    assert person.is_named_in(text)
+    assert person.in_their_visit("It is even here") == "It is even here"
+
+
+def test_a_title_and_surname_go_from_others_words_unless_someone_else_bears_it():
+    found = [Redactor("Eve Moran", others).anywhere("I'm with Dr. Moran") for others in ([], ["Al Moran"])]
+    assert found == ["I'm with Dr. [erased]", "I'm with Dr. Moran"]
