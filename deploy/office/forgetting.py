@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import astuple
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from deploy.office.front import opened
@@ -167,25 +167,3 @@ class _Recordings:
     def _oldest_first(self, ages: Ages) -> list[tuple[float, Path]]:
         dates = self.dates()
         return sorted(zip(ages(dates.values()), dates, strict=True), key=lambda pair: (-pair[0], dates[pair[1]]))
-
-
-def expire(site: Site, now: datetime) -> None:
-    before = now - timedelta(days=site.settings.office.keep_days)
-    with opened(site) as log:
-        log.expire(before)
-    for path in site.recordings.glob("*.mcap"):
-        if path.stat().st_mtime < before.timestamp():
-            path.unlink(missing_ok=True)
-
-
-def keep_within_cap(site: Site) -> None:
-    """Delete the oldest recordings until the rest fit. The newest may be being written, and stays."""
-    found = []
-    for path in site.recordings.glob("*.mcap"):
-        with suppress(FileNotFoundError):
-            found.append(((status := path.stat()).st_mtime, path, status.st_size))
-    excess = sum(size for *_, size in found) - site.settings.office.keep_gb * 1e9
-    for _, path, size in sorted(found)[:-1]:
-        if excess > 0:
-            path.unlink(missing_ok=True)
-            excess -= size
