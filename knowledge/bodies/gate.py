@@ -56,7 +56,11 @@ class Gate:
             raise ValueError("A motion must be made of finite numbers.")
         if (wanted == current).all():
             return current.copy()
-        ahead = self._towards(current, self.body.limit(wanted), self.speed * min(max(dt, 0.0), LONGEST_STEP_S))
+        goal = self.body.limit(wanted)
+        # A body on its way back in keeps to the path and the pace that were planned for it.
+        if (goal != wanted).any() and (self.body.excess(wanted) <= self.body.excess(current)).all():
+            goal = wanted
+        ahead = self._towards(current, goal, self.speed * min(max(dt, 0.0), LONGEST_STEP_S))
         if not (ahead != current)[self._not_head].any() or self.is_clear(ahead):
             return ahead
         floor = np.minimum(self.gaps(current), 0) - 1e-12

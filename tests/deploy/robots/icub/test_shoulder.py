@@ -141,6 +141,16 @@ def test_the_offered_hand_is_ahead_of_the_chest_with_its_palm_inwards():
     assert ICUB.frames(ICUB.vector(offer.joints))[ICUB.index["r_wrist_yaw"], 1, 1] > 0.95
 
 
+@pytest.mark.parametrize("degrees", [(-85, 150, 0, 60), (-70, 3, 0, 60), (-9, 8, 61, 89)])
+def test_an_arm_found_outside_comes_back_without_a_jerk_and_round_the_desk(degrees):
+    start = ICUB.vector({})
+    start[ARMS[0][:4]] = np.radians(degrees)
+    rig = found_in(start)
+    rig.start(LookAt((1, 0, 1)))
+    rig.run(6)
+    assert 0 < (np.abs(rig.path[1] - start) / DT / GATE.speed).max() < 0.3 and rig.is_neutral("left_arm")
+
+
 def test_a_stop_holds_an_arm_that_is_still_outside_its_limits():
     rig = found_in(ICUB.vector({"r_shoulder_pitch": -1.5, "r_shoulder_roll": 2.6}))
     rig.start(Perform("wave"))
