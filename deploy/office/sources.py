@@ -55,12 +55,6 @@ def read_diary(
     )
 
 
-def erase_from_copy(site: Site, visitors: set[str], today: date) -> bool:
-    from deploy.office.calendar_erasure import erase_appointments
-
-    return erase_appointments(site, visitors, today).found
-
-
 @dataclass(frozen=True)
 class Survey:
     coming: list[Appointment]
