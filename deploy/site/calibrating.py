@@ -8,12 +8,14 @@ from pathlib import Path
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt
+from behaviours.perceiving.robot import STOPPED
 from deploy.processes.clock import Clock
 from deploy.processes.slot import Slot
 from deploy.processes.worker import Worker
 from deploy.runtime.seeing import camera_source
 from deploy.runtime.snapshot import snapshot
 from deploy.site.folder import Site
+from knowledge.memory.kept import recall
 from perception.errors import InputError
 from perception.objects.calibration import SHEET_M, Calibration
 from perception.percepts.frames import Frame
@@ -52,6 +54,9 @@ def save(site: Site, calibration: Calibration) -> Path:
 
 def _through_the_robot(site: Site, measured: Calibration) -> Frame:
     """The robot wakes, and turns its head to the sheet."""
+    if site.settings.robot.kind != "sim" and recall(site.database).get(STOPPED.name):
+        advice = 'Press "Let it carry on" in the console first'
+        raise InputError(f"Staff have stopped the robot, so it will not turn its head. {advice}.")
     clock, settings = Clock(), site.settings.robot.model_copy(update={"calibration": measured})
     with closing(Slot[Frame]()) as frames:
         robot = Worker("deploy.robots.process:serve", settings, clock, frames)
