@@ -1,5 +1,8 @@
 """Telling staff about the robot's troubles."""
 
+from py_trees.common import Status
+
+from behaviours.board import Key
 from behaviours.commands.notifier import Alert
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
@@ -8,6 +11,8 @@ from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import LINK_CHANGED_AT, ROBOT
 from behaviours.safety.conditions import FAILED_CHECK
 from knowledge.reasons.facts import Fact
+
+REPORTED_FAULT = Key("reported motor fault", str, "")
 
 
 class IsOutageLasting(Condition):
@@ -56,13 +61,22 @@ class ReportTrouble(TellStaff):
 
 
 class ReportMotorFault(ReportTrouble):
-    """Tell staff once why the robot will not wake up or move."""
+    """Tell staff why the robot will not wake up or move, once for each cause."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "motors")
 
     def cause(self) -> str:
         return self.board[ROBOT].fault
+
+    def act(self) -> Status:
+        if self.board[REPORTED_FAULT] != self.cause():
+            self.board[REPORTED_FAULT] = self.cause()
+            self.send(self.alert())
+        return super().act()
+
+    def end(self) -> None:
+        self.board.clear(REPORTED_FAULT)
 
 
 class ReportFailedCheck(ReportTrouble):

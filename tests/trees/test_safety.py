@@ -146,6 +146,8 @@ def test_a_robot_that_will_not_wake_is_reported_once_with_the_cause_and_left_at_
     rig.run(10, person())
     assert [alert.text.endswith("The knee's brake has failed.") for alert in rig.sent(Alert)] == [True]
     assert rig.holding(Rest)
+    rig.tick(replace(HEALTHY, fault="A wheel has failed.", disabled=True))
+    assert rig.sent(Alert)[1].text.endswith("A wheel has failed.")
     rig.tick(HEALTHY)
     assert not rig.holding(Rest)
 

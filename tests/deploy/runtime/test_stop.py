@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 from types import SimpleNamespace
 
+import pytest
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
@@ -23,7 +24,11 @@ from deploy.runtime.robot import RemoteRobot, VirtualRobot
 from deploy.runtime.service import Service, Setup
 from deploy.scenarios import BUILT_IN
 from deploy.scenarios.playing import staged
+from deploy.site.calibrating import calibrate
 from deploy.site.folder import open_site
+from knowledge.memory.kept import keep
+from perception.errors import InputError
+from perception.objects.calibration import Calibration
 from perception.percepts.people import People
 from tests.rig import HEALTHY, MONDAY, person
 from trees.branches import Branches, graft
@@ -170,6 +175,14 @@ def test_a_stop_gets_past_a_tick_that_hangs_and_outlasts_the_robots_process(monk
         assert look().detail == "the robot is stopped"
         robot.heed([StaffStop(held=False)])
         assert look().ok
+
+
+def test_calibrating_does_not_wake_a_stopped_robot(tmp_path):
+    (tmp_path / "site.toml").write_text('[robot]\nkind = "pepper"\n')
+    site = open_site(tmp_path)
+    keep(site.database, {STOPPED.name: True})
+    with pytest.raises(InputError, match="stopped"):
+        calibrate(site, Calibration(near=0.2, far=0.8, width=1.0, height=0.75))
 
 
 def test_a_stop_is_carried_into_the_next_scenario():
