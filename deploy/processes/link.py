@@ -116,6 +116,8 @@ class Link:
                         self._overhear(message)
         self.closed.set()
         self._received.put(_END)
+        # It may refer back to this link's owner, and that cycle would keep the socket open.
+        del self._overhear
 
 
 @contextlib.contextmanager
