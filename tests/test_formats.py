@@ -3,6 +3,8 @@
 import json
 import re
 import sqlite3
+import subprocess
+import sys
 import tomllib
 from contextlib import closing
 from pathlib import Path
@@ -28,6 +30,7 @@ from knowledge.memory.formats import FORMAT, Convert, Drop, Move, upgraded
 from knowledge.memory.kept import keep, recall
 from knowledge.reasons.records import Change
 from perception.errors import InputError
+from perception.percepts.base import Input
 from perception.percepts.people import Engagement, People
 from tests.rig import Rig, person
 from tests.stored import places
@@ -236,7 +239,7 @@ def test_what_cannot_be_read_costs_only_itself(greeting, tmp_path, caplog):
     renamed = {"/input/Outcome": "/input/Ended", '"battery":90.0': '"battery":"full"', "greet_within_m": "within_m"}
     (why,) = usher("ask", older(greeting, tmp_path / "old.mcap", renamed), "Why did you greet me?")
     assert why["evidence"][0].items() >= {"fact": "distance", "value": 1.4, "threshold": 2.2}.items()
-    for lost in ("input 'Ended'", "input 'RobotState'", '"robot" on the blackboard', "setting 'reception.within_m'"):
+    for lost in ("input 'RobotState'", '"robot" on the blackboard', "setting 'reception.within_m'"):
         assert caplog.text.count(lost) == 1
 
 
@@ -258,3 +261,10 @@ def test_a_tree_of_the_same_shape_that_decides_otherwise_is_not_forked(greeting,
         engine = Engine(recording.header.policy)
     with closing(Archive(lambda: [path], None)) as timeline, pytest.raises(InputError, match="decided differently"):
         diverge(timeline, 0.0, engine, Change("battery", 80.0))
+
+
+def test_the_reader_knows_the_trees_inputs_and_keys_whatever_else_has_been_imported():
+    program = "import trees.engine.recording.reader as r; print(*r.Input.kinds, *r.fmt.Key.named, sep='/')"
+    known = subprocess.check_output([sys.executable, "-c", program], text=True).strip().split("/")
+    assert {name for name, kind in Input.kinds.items() if kind.__module__.startswith("behaviours")} <= set(known)
+    assert TAUGHT.name in known

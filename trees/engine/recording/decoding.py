@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+import trees.root  # noqa: F401  Inputs and blackboard keys are known only once their modules have been imported.
 from behaviours.phrasebook import default_phrases
 from behaviours.policy import Policy
 from knowledge.memory.formats import FORMAT, upgraded
@@ -44,15 +45,15 @@ class Decoder:
         return record
 
     def inputs(self, kind: str, data: bytes) -> Iterator[Input]:
-        """One, or none. A kind that is not known may be that of an extension which is not loaded."""
+        """One, or none. A kind that is not known is one that no loaded leaf reads, such as an extension's."""
         messages = {kind: data}
         if self._format < FORMAT:
             today = upgraded("inputs", {kind: json.loads(data)}, self._format)
             messages = {name: json.dumps(fields).encode() for name, fields in today.items()}
-        for name, message in messages.items():
+        for name in filter(Input.kinds.__contains__, messages):
             try:
-                yield fmt.adapter(Input.kinds[name]).validate_json(message)
-            except (KeyError, ValidationError):
+                yield fmt.adapter(Input.kinds[name]).validate_json(messages[name])
+            except ValidationError:
                 fmt.left_out(f"the input {name!a}")
 
 
