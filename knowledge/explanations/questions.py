@@ -75,7 +75,8 @@ class Reader:
         self._deeds, self._gestures = Cues(deeds), Cues(named)
         self._movement = Cues((word, word) for word in _MOVEMENT)
         self._speller = Speller(
-            [*(cue for cue, _ in deeds + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"]
+            [*(cue for cue, _ in deeds + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"],
+            spared=(word for form in grammar.FORMS.values() for word in re.findall(r"(?<![\\\w])[a-z]+", form.pattern)),
         )
 
     def read(self, text: str) -> Question:

@@ -115,11 +115,12 @@ def topic_of(text: str) -> frozenset[str]:
 
 
 class Speller:
-    def __init__(self, phrases: Iterable[str]) -> None:
+    def __init__(self, phrases: Iterable[str], spared: Iterable[str] = ()) -> None:
+        """Slips are corrected towards the words of `phrases`. The `spared` words are never taken for slips."""
         words = {word for phrase in phrases for word in plain(phrase)}
         endings = {word.removesuffix("e") + ending for word in words if len(word) > 3 for ending in ("ing", "ed")}
         self._known = [*sorted(words), *sorted(COMMON), "didnt", "wasnt", *sorted(endings)]
-        self._stems = {stem(word) for word in (*words, *COMMON, *_REAL)}
+        self._stems = {stem(word) for word in (*words, *COMMON, *_REAL, *spared)}
 
     def corrected(self, text: str) -> list[str]:
         return plain(" ".join(map(self._nearest, plain(text))))
