@@ -16,7 +16,6 @@ from deploy.robots.driver import LinkError
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.tablet import Tablet
 from deploy.services.heartbeat import fetch
-from deploy.services.status import is_running
 from deploy.site.folder import Site
 from deploy.sockets import as_host
 from perception.errors import InputError
@@ -29,7 +28,7 @@ def findings(site: Site) -> Iterator[Finding]:
     has_tablet = site.settings.robot.kind == "pepper"
     if has_tablet and is_local(site):
         yield Finding("kiosk", False, f"Only this computer can open it, so Pepper's tablet cannot. {_OPEN_UP}")
-    elif is_configured(site) and is_running(site):
+    elif is_configured(site) and site.is_occupied:
         yield _being_served(site)
         yield from _reply_links(site, site.settings.kiosk.port)
     elif is_configured(site):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from deploy.doctor import Finding
-from deploy.services.status import is_running
 from deploy.site.folder import Site
 
 LISTEN_BLOCKS = 50
@@ -16,7 +15,7 @@ LEAST_PEAK, CLIPPED = 3, 32_000
 def findings(site: Site) -> Iterator[Finding]:
     speech = site.settings.speech
     # A running desk holds the microphone, and reports it if that is down.
-    if speech.microphone is False or is_running(site):
+    if speech.microphone is False or site.is_occupied:
         return
     from deploy.ears.microphone import listener_of, microphone_of
     from perception.speech.grammar import Names

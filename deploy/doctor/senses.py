@@ -11,7 +11,7 @@ from deploy.processes.slot import Slot
 from deploy.processes.worker import Refusal, Worker
 from deploy.runtime.seeing import camera_source
 from deploy.runtime.snapshot import snapshot
-from deploy.services.status import is_running, status_of
+from deploy.services.status import status_of
 from deploy.site.folder import Site
 from perception.errors import InputError
 from perception.percepts.frames import Frame
@@ -22,7 +22,7 @@ DARKEST = 20
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    yield from _as_the_desk_has_them(site) if is_running(site) else _tried(site)
+    yield from _as_the_desk_has_them(site) if site.is_occupied else _tried(site)
 
 
 def _as_the_desk_has_them(site: Site) -> Iterator[Finding]:

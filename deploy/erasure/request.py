@@ -3,7 +3,6 @@
 The request is a file in the site's folder, which the desk deletes once it has obeyed.
 """
 
-import fcntl
 import json
 import os
 import time
@@ -17,20 +16,21 @@ PATIENCE_S = 20.0
 
 class Request:
     def __init__(self, site: Site) -> None:
+        self._site = site
         self._path, self._lock = site.folder / ".forget", site.folder / ".lock"
 
     def make(self, person: Redactor) -> bool:
         """Returns once the desk has obeyed or if none is running, and False if one is running and does not answer."""
         draft, deadline = self._path.with_suffix(".new"), time.monotonic() + PATIENCE_S
         try:
-            if not self._is_desk_running():
+            if not self._site.is_occupied:
                 return True
             draft.touch(mode=0o600)
             if os.geteuid() == 0:
                 os.chown(draft, self._lock.stat().st_uid, -1)
             draft.write_text(json.dumps([person.name, person.nearest, person.ambiguous, person.quotes]))
             draft.replace(self._path)
-            while self._path.exists() and self._is_desk_running():
+            while self._path.exists() and self._site.is_occupied:
                 if time.monotonic() > deadline:
                     return False
                 time.sleep(0.05)
@@ -50,13 +50,3 @@ class Request:
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
-
-    def _is_desk_running(self) -> bool:
-        try:
-            with self._lock.open() as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except FileNotFoundError:
-            return False
-        except BlockingIOError:
-            return True
-        return False

@@ -16,7 +16,6 @@ from deploy.runtime.loop import Loop
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Service, Setup
 from deploy.site.folder import Site
-from perception.errors import InputError
 from trees.engine.moment import Moment
 
 EVERY_S, STALE_S = 2.0, 15.0
@@ -34,14 +33,6 @@ class Status:
 
 
 _JSON = TypeAdapter(Status)
-
-
-def is_running(site: Site) -> bool:
-    try:
-        with site.occupied():
-            return False
-    except InputError:
-        return True
 
 
 def status_of(site: Site) -> Status | None:

@@ -62,6 +62,16 @@ class Site:
         """With another kind of robot, as `--robot` asks."""
         return self.overridden({"robot": {"kind": robot}}, self.folder / "site.toml") if robot else self
 
+    @property
+    def is_occupied(self) -> bool:
+        """Whether a desk is running on it."""
+        try:
+            with (self.state / ".lock").open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
     @contextlib.contextmanager
     def occupied(self) -> Iterator[None]:
         """Refuse a second desk on this site."""
