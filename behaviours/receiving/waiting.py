@@ -48,7 +48,7 @@ def _open(guest: Guest) -> Fact:
 def _rested(kind: str, guest: Guest, desk: Desk) -> Fact:
     times, pause_s = desk.board[_CHASED].get(f"{kind} {guest.host}", ()), 60 * desk.policy.reception.remind_after_min
     too_soon = len(times) == AT_ONCE and desk.t - times[0] < WITHIN_S and desk.t - times[-1] < pause_s
-    return Fact("just sent several such messages", too_soon, "is", False)
+    return Fact("chased several times lately", too_soon, "is", False)
 
 
 def in_lobby(guest: Guest) -> Fact:
@@ -106,7 +106,8 @@ class IsAnyGuest(Condition):
         if not self.board[WAITING]:
             return self.holds(Fact("visitors waiting for a host", 0, "at least", 1))
         # One check stands for them all, since a conference may have a hundred waiting.
-        return self.holds(*self.need((_having(self.need, self.desk) or self.board[WAITING])[0], self.desk))
+        guest = next(iter(_having(self.need, self.desk)), self.board[WAITING][0])
+        return self.holds(*self.need(guest, self.desk))
 
 
 class ForGuest(Action):

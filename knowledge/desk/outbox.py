@@ -77,6 +77,3 @@ class Outbox:
 
     def forget_refusal(self, address: str) -> None:
         self._database.execute("DELETE FROM refusals WHERE address = ?", [address])
-
-    def expire(self, before: float) -> None:
-        self._database.execute("DELETE FROM outbox WHERE made < ?", [before])

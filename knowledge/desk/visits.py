@@ -119,10 +119,6 @@ class Log:
         """With any message about them that has not gone yet."""
         self.database.executemany("DELETE FROM visits WHERE id = ?", [(entry.id,) for entry in entries])
 
-    def expire(self, before: datetime) -> None:
-        self.database.execute("DELETE FROM visits WHERE arrived < ?", [before.timestamp()])
-        self.outbox.expire(before.timestamp())
-
     def _changed(self, change: str, *values: object) -> bool:
         return self.database.execute(change, values).rowcount > 0
 

@@ -114,12 +114,12 @@ class MailServer:
         self.logins.append((login.login.decode(), login.password.decode()))
         return AuthResult(success=login.login != b"stranger", handled=False)
 
-    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+    async def handle_RCPT(self, server, session, envelope, address, options):
         if not (refusal := self.refuse(address)):
             envelope.rcpt_tos.append(address)
         return refusal or "250 OK"
 
-    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+    async def handle_DATA(self, server, session, envelope):
         self.envelopes.append(envelope)
         return (self.on_data and await self.on_data(server)) or "250 OK"
 
