@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from behaviours.board import Board
-from behaviours.commands.handles import Handles
+from behaviours.commands.arbiter import Handles
+from behaviours.config import Policy
 from behaviours.phrasebook import fill
-from behaviours.policy import Policy
 from knowledge.reasons.records import Change, Check, Decision
 from perception.percepts.base import Input
 

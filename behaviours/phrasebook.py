@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from perception.wording import fold
+from perception.text import fold
 
 BLANK = re.compile(r"\{(\w+)\}")
 

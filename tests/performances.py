@@ -6,7 +6,7 @@ import numpy as np
 
 from deploy.robots.sim.puppet import Puppet
 from perception.gestures.reader import GestureReader
-from perception.motion_files.skeleton_csv import COORDINATES
+from perception.sources.mocap.skeleton_csv import COORDINATES
 
 LABELS = {
     "wave": "waving",

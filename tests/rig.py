@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 from behaviours.commands.base import Cancel, Outcome, Start
 from behaviours.commands.robot import Ability, Freeze, Rest, RobotState
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from perception.percepts.people import Engagement, People, Person
 from trees.engine.engine import TICK_S, Engine
-from trees.engine.recording.format import Header
-from trees.engine.recording.writer import Recorder
+from trees.recording.format import Header
+from trees.recording.writer import Recorder
 from trees.root import usher
 
 MONDAY = datetime(2027, 1, 4, 9, 0, tzinfo=UTC)

@@ -9,15 +9,15 @@ from behaviours.phrasebook import BLANK, default_phrases
 from deploy.site.settings import SiteSettings
 from perception.percepts.base import Input
 from trees.engine.moment import State
-from trees.engine.recording.format import Header, Reasons, Tick
 from trees.engine.transcript import Line
+from trees.recording.format import Header, Reasons, Tick
 
 PACKAGES = ("behaviours", "deploy", "knowledge", "perception", "trees")
 
 
 def places():
     """Each path, and whether a stored value must have it."""
-    importlib.import_module("deploy.runtime.desk")
+    importlib.import_module("deploy.desk")
     inputs = {name: kind for name, kind in Input.kinds.items() if kind.__module__.startswith(PACKAGES)}
     kinds = {
         "settings": SiteSettings,

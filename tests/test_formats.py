@@ -24,20 +24,20 @@ from deploy.site import phrases
 from deploy.site.folder import open_site
 from deploy.site.template import write_site
 from knowledge.explanations.answers import NO_FORK
-from knowledge.memory import formats
-from knowledge.memory.database import connect
-from knowledge.memory.formats import FORMAT, Convert, Drop, Move, upgraded
-from knowledge.memory.kept import keep, recall
 from knowledge.reasons.records import Change
+from knowledge.storage import formats
+from knowledge.storage.database import connect
+from knowledge.storage.formats import FORMAT, Convert, Drop, Move, upgraded
+from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
 from perception.percepts.base import Input
 from perception.percepts.people import Engagement, People
 from tests.rig import Rig, person
 from tests.stored import places
-from trees.engine.archive import Archive
 from trees.engine.divergence import diverge
 from trees.engine.engine import Engine
-from trees.engine.recording.reader import Recording
+from trees.recording.archive import Archive
+from trees.recording.reader import Recording
 
 LISTS = sorted(Path(__file__).parent.glob("format-*.txt"))
 WHAT_ELSE = "What would have made you not greet me?"
@@ -64,7 +64,7 @@ def paths_in(table, path):
 
 @pytest.mark.parametrize("listed", LISTS, ids=lambda path: path.stem)
 def test_every_released_place_still_exists_or_has_a_migration(listed, monkeypatch):
-    """If this fails, add a step to knowledge/memory/formats.py, or give the new field a default."""
+    """If this fails, add a step to knowledge/storage/formats.py, or give the new field a default."""
     roots = {}
     for line in listed.read_text().splitlines():
         holder, _, names = line.partition(": ")
@@ -264,7 +264,7 @@ def test_a_tree_of_the_same_shape_that_decides_otherwise_is_not_forked(greeting,
 
 
 def test_the_reader_knows_the_trees_inputs_and_keys_whatever_else_has_been_imported():
-    program = "import trees.engine.recording.reader as r; print(*r.Input.kinds, *r.fmt.Key.named, sep='/')"
+    program = "import trees.recording.reader as r; print(*r.Input.kinds, *r.fmt.Key.named, sep='/')"
     known = subprocess.check_output([sys.executable, "-c", program], text=True).strip().split("/")
     assert {name for name, kind in Input.kinds.items() if kind.__module__.startswith("behaviours")} <= set(known)
     assert TAUGHT.name in known

@@ -22,21 +22,21 @@ from behaviours.phrasebook import default_phrases, flatten
 from behaviours.receiving.visit import VISIT
 from deploy import cli
 from deploy.console import replaying
+from deploy.desk import RunningDesk
 from deploy.office.text_desk import TextDesk
-from deploy.processes.clock import Clock
-from deploy.runtime.desk import RunningDesk
+from deploy.runtime.clock import Clock
 from deploy.runtime.service import Service
 from deploy.site.folder import open_site
-from knowledge.desk.outbox import Outbox
-from knowledge.memory.database import connect
-from knowledge.memory.formats import upgraded
-from knowledge.memory.kept import recall
 from knowledge.motion import model
 from knowledge.motion.improvising import Improviser
+from knowledge.receiving.outbox import Outbox
+from knowledge.storage.database import connect
+from knowledge.storage.formats import upgraded
+from knowledge.storage.kept import recall
 from perception.percepts.speech import Heard
 from tests.performances import as_csv, perform
-from trees.engine.recording.format import left_out
-from trees.engine.recording.reader import Recording
+from trees.recording.format import left_out
+from trees.recording.reader import Recording
 
 FOLDER = Path(os.environ.get("USHER_DATA", "")).parent / "released"
 ARCHIVES = sorted(FOLDER.glob("*.tar.xz")) if "USHER_DATA" in os.environ else []

@@ -1,7 +1,7 @@
 """Gaze: look at whoever comes up, unless Act needs the head."""
 
 from behaviours.desk import Desk
-from behaviours.gesturing.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
+from behaviours.motion.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
 from trees.branches import Branches
 from trees.composites import first_of, when
 

@@ -8,17 +8,17 @@ from behaviours.perceiving.people import SeePeople
 from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.speech import HearSpeech
 from behaviours.safety.conditions import IsInService
-from trees.calming import calming
+from trees.aggression import calming
 from trees.composites import Always, first_of, when
 from trees.courtesy import courtesy
 from trees.emergency import emergency
-from trees.explaining import explaining
+from trees.explanations import explaining
 from trees.gaze import gaze
-from trees.gesturing import gesturing
 from trees.helping import helping
-from trees.imitating import imitating
+from trees.imitation import imitating
 from trees.kiosk import kiosk
-from trees.offering import offering
+from trees.motion import gesturing
+from trees.nonverbal import offering
 from trees.receiving import receiving
 from trees.safety import safety
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from behaviours.commands.base import Command
-from knowledge.desk.book import Claim, Finding, Match
-from knowledge.desk.visits import Answer
+from knowledge.receiving.directory import Claim, Finding, Match
+from knowledge.receiving.visits import Answer
 from perception.percepts.base import Input
 
 

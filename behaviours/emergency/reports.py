@@ -8,11 +8,11 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.notifier import AlertDelivered
+from behaviours.config import Policy
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
-from behaviours.policy import Policy
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.visit import VISIT
 from knowledge.emergency import detection
@@ -20,7 +20,7 @@ from knowledge.emergency.detection import Kind
 from knowledge.explanations.questions import is_about_conduct
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
-from perception.wording import fold
+from perception.text import fold
 
 DETAILS_FOR_S = 60.0
 """Whatever is said this soon after a report is passed on with it: it may tell where, or who."""

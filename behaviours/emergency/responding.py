@@ -5,15 +5,15 @@ from py_trees.common import Status
 from behaviours.aggression.calming import KeepStill
 from behaviours.commands.notifier import Alert
 from behaviours.commands.robot import Ability
+from behaviours.config import Policy
 from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency, Report
-from behaviours.explaining.answering import ANSWER, QUESTION
+from behaviours.explanations.answering import ANSWER, QUESTION
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.phrasebook import fill
-from behaviours.policy import Policy
 from knowledge.emergency.detection import Kind
 from knowledge.explanations.questions import is_about_conduct
 from knowledge.reasons.facts import Fact

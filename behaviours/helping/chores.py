@@ -14,7 +14,7 @@ from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
-from knowledge.helping.room import CLEARANCE_M, STARTING_M, room_from_things_m, room_m, way_of_the_hand
+from knowledge.helping.clearance import CLEARANCE_M, STARTING_M, room_from_things_m, room_m, way_of_the_hand
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 

@@ -19,13 +19,13 @@ from behaviours.phrasebook import listed
 from behaviours.receiving.words import vocabulary
 from knowledge.helping.aiming import FROM_THE_SIDE, gap_m
 from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
+from knowledge.helping.clearance import best_slide, handing_places
 from knowledge.helping.graph import Step
-from knowledge.helping.room import best_slide, handing_places
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 from perception.percepts.objects import Thing
 from perception.percepts.people import Engagement
-from perception.wording import fold
+from perception.text import fold
 
 PUSHES_M = (0.12, 0.1, 0.08, 0.06)
 """The longest for which there is room is made."""

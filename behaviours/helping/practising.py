@@ -18,8 +18,8 @@ from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT
 from knowledge.helping.aiming import FROM_THE_SIDE, STRAIGHT, gap_m
 from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
+from knowledge.helping.clearance import room_from_things_m
 from knowledge.helping.graph import Performed, Step
-from knowledge.helping.room import room_from_things_m
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input, Point
 from perception.percepts.objects import Thing, ThingState

@@ -13,7 +13,7 @@ from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.helping.deciding import HELP
 from behaviours.helping.things import TAUGHT
-from behaviours.imitating.lesson import LESSON, at_the_desk
+from behaviours.imitation.lesson import LESSON, at_the_desk
 from behaviours.leaves.action import Action
 from behaviours.receiving.visit import VISIT, Question
 

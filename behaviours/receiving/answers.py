@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from behaviours.receiving.visit import UNCHECKED, Question, Visit
 from behaviours.receiving.words import topic_called, vocabulary
-from knowledge.desk.book import NEAR, Claim, Doubt, Match
-from knowledge.desk.mentions import Slot
-from knowledge.desk.names import is_same, likeness, respelt, words_of
-from knowledge.desk.understanding import Meaning
+from knowledge.receiving.directory import NEAR, Claim, Doubt, Match
+from knowledge.receiving.mentions import Slot
+from knowledge.receiving.names import is_same, likeness, respelt, words_of
+from knowledge.receiving.understanding import Meaning
 from perception.percepts.speech import Heard
 
 OPEN_QUESTIONS = (None, "opening", "more")

@@ -10,8 +10,8 @@ from behaviours.receiving.checking_in import OFFICE_WITHIN_S
 from behaviours.receiving.parting import silence
 from behaviours.receiving.telling import Tell, VisitCondition
 from behaviours.receiving.visit import VISIT, Question, Visit, VisitLeaf
-from knowledge.desk.book import Match
 from knowledge.reasons.facts import Fact
+from knowledge.receiving.directory import Match
 
 HELP_LASTS_S = 1800.0
 _ASKING: dict[Question, tuple[str, str]] = {

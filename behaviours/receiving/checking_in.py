@@ -13,8 +13,8 @@ from behaviours.perceiving.people import PEOPLE
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.telling import Tell, VisitCondition
 from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
-from knowledge.desk.book import Doubt, Match
 from knowledge.reasons.facts import Fact
+from knowledge.receiving.directory import Doubt, Match
 from perception.percepts.people import Engagement
 
 OFFICE_WITHIN_S = 15.0

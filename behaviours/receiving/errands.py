@@ -13,8 +13,8 @@ from behaviours.leaves.stock import HALTED_BY
 from behaviours.receiving.telling import Tell, VisitCondition
 from behaviours.receiving.visit import VISIT, Purpose, Visit, VisitLeaf
 from behaviours.receiving.words import topic_called
-from knowledge.desk.book import Claim
 from knowledge.reasons.facts import Fact
+from knowledge.receiving.directory import Claim
 
 POINT_AT_M, POINT_HEIGHT_M = 4.0, 1.1
 _PURPOSES: dict[Purpose, str] = {

@@ -8,7 +8,7 @@ from py_trees.common import Status
 from behaviours.board import Board, Key
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import BLIND_AFTER_S, PICTURE_AT, SERVING, VISITORS
-from knowledge.desk.visits import LINK_LASTS, Answer
+from knowledge.receiving.visits import LINK_LASTS, Answer
 
 SEEN_WITHIN_S = 5.0
 LINGERS_S = 20.0

@@ -9,8 +9,8 @@ from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.answers import OPEN_QUESTIONS, changes_to, meaning_of
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.visit import VISIT, Purpose, Visit, VisitLeaf
-from knowledge.desk.understanding import Meaning
 from knowledge.reasons.facts import Fact
+from knowledge.receiving.understanding import Meaning
 from perception.percepts.people import Engagement
 
 LEAST_CONFIDENCE = 0.5

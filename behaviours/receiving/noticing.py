@@ -21,7 +21,7 @@ from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED, NEXT
 from behaviours.receiving.guests import FORMER, WAITING, Guest
 from behaviours.receiving.office_health import UNDELIVERED, note_troubles
 from behaviours.receiving.visit import VISIT, Purpose, Touched, VisitLeaf
-from knowledge.desk.book import Claim
+from knowledge.receiving.directory import Claim
 from perception.percepts.codes import CodeShown
 from perception.percepts.speech import Heard
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from behaviours.config import Policy
 from behaviours.phrasebook import fill
-from behaviours.policy import Policy
 from behaviours.receiving.visit import Question, Visit
 from behaviours.receiving.words import cues
 

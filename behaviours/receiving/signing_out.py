@@ -7,8 +7,8 @@ from behaviours.leaves.action import Action
 from behaviours.receiving.checking_in import AskOffice
 from behaviours.receiving.telling import Tell, VisitCondition
 from behaviours.receiving.visit import UNCHECKED, Visit, VisitLeaf
-from knowledge.desk.book import Claim
 from knowledge.reasons.facts import Fact
+from knowledge.receiving.directory import Claim
 
 
 class FindLeaver(AskOffice):

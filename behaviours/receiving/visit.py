@@ -7,7 +7,7 @@ from typing import Any, Literal
 from behaviours.board import Key
 from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.people import SERVING
-from knowledge.desk.book import Claim, Finding, Match
+from knowledge.receiving.directory import Claim, Finding, Match
 from perception.percepts.base import Input
 
 Purpose = Literal["check_in", "leaving", "delivery", "staff", "help", "nothing"]

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
+from behaviours.config import Policy
 from behaviours.phrasebook import listed
-from behaviours.policy import Policy
 from behaviours.receiving.settings import Topic
-from knowledge.desk.understanding import Vocabulary
+from knowledge.receiving.understanding import Vocabulary
 
 
 def cues(policy: Policy, kind: str) -> list[str]:

@@ -11,7 +11,7 @@ from perception.errors import InputError
 
 if TYPE_CHECKING:
     from deploy.site.folder import Site
-    from trees.engine.recording.format import Header
+    from trees.recording.format import Header
 
 MARKS = ("site.toml", "usher.sqlite")
 """A folder that has lost its settings is still a site, and must not pass for no site at all."""
@@ -57,7 +57,7 @@ def recorded_site(named: Path | None, header: "Header") -> "Site | None":
     """The site whose extensions a recorded tree had. The enclosing one is taken if the tree is not the plain one."""
     from deploy.site.folder import open_site
     from trees.engine.engine import Engine
-    from trees.engine.outline import same_shape
+    from trees.engine.spec import same_shape
 
     if not named and enclosing_site() and not same_shape(header.outline, Engine(header.policy).outline):
         named = named_or_enclosing(None)

@@ -12,11 +12,11 @@ from py_trees.trees import BehaviourTree
 
 from deploy.console.feed import OPEN_BROWSER, Profile, Serving
 from deploy.console.settings import PORT, ConsoleSettings
-from deploy.processes.clock import Clock
-from deploy.processes.worker import Worker
+from deploy.runtime.clock import Clock
+from deploy.runtime.worker import Worker
 from perception.errors import InputError
 from trees.engine.moment import Moment, State
-from trees.engine.outline import depth_first, outline_of, place_of, statuses_of, timed
+from trees.engine.spec import depth_first, outline_of, place_of, statuses_of, timed
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 300

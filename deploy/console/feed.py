@@ -8,7 +8,7 @@ from typing import Any
 from deploy.console.settings import ConsoleSettings
 from trees.engine.engine import Engine
 from trees.engine.moment import Moment, State
-from trees.engine.outline import place_of
+from trees.engine.spec import place_of
 from trees.engine.transcript import Line
 
 WATCHED = "watched"

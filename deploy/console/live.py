@@ -9,13 +9,13 @@ from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from deploy.office.erasures import Erasures
-from deploy.processes.link import Link
+from deploy.runtime.channel import Link
 from deploy.runtime.service import Setup
 from knowledge.reasons.records import Outline
-from trees.engine.archive import Archive
 from trees.engine.moment import Moment
-from trees.engine.recording.format import segments
-from trees.engine.timeline import Recent
+from trees.recording.archive import Archive
+from trees.recording.format import segments
+from trees.recording.timeline import Recent
 
 ERASURES_EVERY_S = 2.0
 

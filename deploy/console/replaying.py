@@ -12,9 +12,9 @@ from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from deploy.site.folder import Site
 from perception.errors import InputError
-from trees.engine.archive import Archive
-from trees.engine.recording.reader import Recording
-from trees.engine.timeline import Recent
+from trees.recording.archive import Archive
+from trees.recording.reader import Recording
+from trees.recording.timeline import Recent
 
 
 def show(path: Path, site: Site | None) -> None:

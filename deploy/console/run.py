@@ -6,17 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from deploy.console.feed import WATCHED, Playbill, Profile
 from deploy.runtime.extensions import builder
-from deploy.runtime.injecting import Fault
+from deploy.runtime.injector import Fault
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
 from knowledge.reasons.records import Outline
 from trees.engine.engine import Engine
-from trees.engine.outline import same_shape
-from trees.engine.timeline import Timeline
+from trees.engine.spec import same_shape
 from trees.engine.transcript import Line
+from trees.recording.timeline import Timeline
 
 PICTURE_WANTED_S = 2.0
 

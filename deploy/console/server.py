@@ -16,11 +16,11 @@ import uvicorn
 from fastapi import FastAPI
 from nicegui import ui
 
-from deploy import sockets
-from deploy.console.guard import Guard
+from deploy.console.access import Guard
 from deploy.console.pages.frame import register
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
+from deploy.runtime import sockets
 from perception import limits
 from perception.errors import InputError
 

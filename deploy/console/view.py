@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from behaviours.board import Key
 from trees.engine.moment import Moment
-from trees.engine.timeline import Timeline
+from trees.recording.timeline import Timeline
 
 T = TypeVar("T")
 HISTORY_S = 30.0

@@ -13,7 +13,7 @@ from deploy.console.view import HISTORY_S, View
 from perception.errors import InputError
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
-from trees.engine.timeline import Timeline
+from trees.recording.timeline import Timeline
 
 log = logging.getLogger(__name__)
 HIDDEN_EVERY_S = 0.5

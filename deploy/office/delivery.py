@@ -16,8 +16,8 @@ from deploy.office.letter import Failure, Letter
 from deploy.office.mail import MailServer
 from deploy.office.mail_url import is_mail_url
 from deploy.office.settings import OfficeSettings
-from knowledge.desk.outbox import Outbox
-from perception.staff_list import Colleague
+from knowledge.receiving.outbox import Outbox
+from perception.sources.staff_list import Colleague
 
 if TYPE_CHECKING:
     from apprise import NotifyBase

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from deploy.office.letter import Letter
 from deploy.site.folder import Site
-from knowledge.desk.outbox import Message
+from knowledge.receiving.outbox import Message
 
 AT_ONCE, WITHIN_S = 5, 1800.0
 """So many letters of one kind go to one recipient without a pause."""

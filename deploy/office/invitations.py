@@ -8,11 +8,11 @@ import cv2
 from deploy.office.fetching import fetch
 from deploy.office.sources import directory_of, listed, read_diary
 from deploy.site.folder import Site
-from knowledge.desk.names import is_same
+from knowledge.receiving.names import is_same
 from perception.codes import picture_of
-from perception.diaries.appointment import Appointment, Notes
-from perception.diaries.people import is_address
 from perception.errors import InputError
+from perception.sources.calendars.appointment import Appointment, Notes
+from perception.sources.calendars.people import is_address
 
 
 def next_appointment(site: Site, visitor: str, host: str | None, day: date | None) -> Appointment:

@@ -11,10 +11,10 @@ from datetime import date, datetime
 from typing import Any
 
 from deploy.site.folder import Site
-from knowledge.desk.names import sorted_words
-from knowledge.memory.database import connect, wipe_journal
-from perception.diaries.appointment import Appointment, Person
-from perception.staff_list import Colleague
+from knowledge.receiving.names import sorted_words
+from knowledge.storage.database import connect, wipe_journal
+from perception.sources.calendars.appointment import Appointment, Person
+from perception.sources.staff_list import Colleague
 
 _STAFF, _COMING, _ERASED = "staff", "coming", "erased"
 

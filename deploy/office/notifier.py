@@ -11,9 +11,9 @@ from behaviours.commands.base import Outcome
 from behaviours.commands.notifier import UNCONFIRMED, Alert, AlertDelivered
 from behaviours.commands.office import HostUnreached
 from deploy.office import acknowledgements, delivery
-from deploy.office.courier import Courier, Receipt
+from deploy.office.dispatcher import Courier, Receipt
 from deploy.runtime.service import Setup
-from knowledge.desk.outbox import Message, Outbox
+from knowledge.receiving.outbox import Message, Outbox
 from perception.errors import InputError
 from perception.percepts.base import Input
 

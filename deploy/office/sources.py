@@ -14,11 +14,11 @@ from deploy.office.erasures import Erasures
 from deploy.office.fetching import fetch, is_address
 from deploy.office.last_good import Diary, Directory, LastGood, last_good
 from deploy.site.folder import Site
-from knowledge.desk.book import ACROSS_MIDNIGHT, Book
-from perception.diaries.appointment import Appointment, Notes, Staff
-from perception.diaries.reading import read_appointments
+from knowledge.receiving.directory import ACROSS_MIDNIGHT, Book
 from perception.errors import InputError
-from perception.staff_list import Colleague, read_staff
+from perception.sources.calendars.appointment import Appointment, Notes, Staff
+from perception.sources.calendars.reading import read_appointments
+from perception.sources.staff_list import Colleague, read_staff
 
 T = TypeVar("T")
 RETRY_S, DAY_S = 30.0, 86_400

@@ -7,10 +7,10 @@ from datetime import datetime
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.commands.robot import Ability, RobotState
 from behaviours.receiving.visit import VISIT, Visit
-from deploy.processes.clock import Clock
+from deploy.office import service
+from deploy.runtime.clock import Clock
 from deploy.runtime.loop import Loop
 from deploy.runtime.service import Service, Setup
-from deploy.services import office
 from deploy.site.folder import Site
 from perception.percepts.base import Input
 from perception.percepts.people import People, Person
@@ -46,7 +46,7 @@ class TextDesk:
         self.engine, self.lobby = Engine(site.policy), _Lobby()
         virtual, began = began is not None, began or datetime.now(site.zone)
         self.setup = Setup(site, self.engine.outline, Clock(), began, virtual=virtual, rehearsal=rehearsal)
-        self.office = office.start(self.setup)
+        self.office = service.start(self.setup)
         self.loop = Loop(self.engine, self.setup, [self.lobby, self.office])
         self.t = 0.0
         self.moments: list[Moment] = []

@@ -10,7 +10,7 @@ from typing import Any
 
 from behaviours.board import Key
 from behaviours.perceiving.robot import STOPPED
-from knowledge.memory.kept import recall
+from knowledge.storage.kept import recall
 
 log = logging.getLogger(__name__)
 UNREAD = "unread"

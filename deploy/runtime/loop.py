@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from behaviours.commands.base import Order, Outcome, Start
-from deploy.runtime.injecting import Injector
+from deploy.runtime.injector import Injector
 from deploy.runtime.service import Service, Setup
 from perception.percepts.base import Input
 from trees.engine.engine import TICK_S, Engine

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from behaviours.commands.base import Cancel, Order, Outcome, Start
-from deploy.processes.link import STARTING_S, Link
-from deploy.processes.worker import Refusal, Worker
+from deploy.runtime.channel import STARTING_S, Link
 from deploy.runtime.service import Service, Setup
+from deploy.runtime.worker import Refusal, Worker
 from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.moment import Moment

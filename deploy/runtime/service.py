@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from behaviours.commands.base import Order
-from deploy.processes.clock import Clock
-from deploy.processes.slot import Slot
+from deploy.runtime.clock import Clock
+from deploy.runtime.shared_latest import Slot
 from deploy.site.folder import Site
 from knowledge.reasons.records import Outline
 from perception.percepts.base import Input

@@ -10,17 +10,17 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from behaviours.board import Key
-from behaviours.gesturing.trials import SET_ASIDE
+from behaviours.motion.trials import SET_ASIDE
 from behaviours.receiving.visit import VISIT
 from deploy.office.reserve import NEARLY_FULL
 from deploy.runtime.background import Background
 from deploy.runtime.learned import learned
-from knowledge.memory.kept import keep
+from knowledge.storage.kept import keep
 from perception.errors import InputError
 from trees.engine.engine import Engine
 from trees.engine.moment import Moment, State
-from trees.engine.recording.format import Header
-from trees.engine.recording.writer import Recorder
+from trees.recording.format import Header
+from trees.recording.writer import Recorder
 
 log = logging.getLogger(__name__)
 RETRY_S = 30.0

@@ -4,7 +4,7 @@ import errno
 
 from behaviours.commands.base import Start
 from behaviours.commands.notifier import Alert
-from deploy.cli.output import Output
+from deploy.runtime.output import Output
 from deploy.runtime.service import Service
 from perception.percepts.speech import Heard
 from trees.engine.moment import Moment

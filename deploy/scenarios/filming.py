@@ -17,7 +17,7 @@ from perception.errors import InputError
 from perception.percepts.frames import Camera
 from perception.quiet import native_logs_hidden
 from trees.engine.moment import Moment
-from trees.engine.outline import lineage
+from trees.engine.spec import lineage
 from trees.engine.transcript import Line, lines_of
 
 CODECS = {".webm": "VP80", ".mp4": "mp4v"}

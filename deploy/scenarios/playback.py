@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import cast
 
 from deploy.console.feed import Playbill
+from deploy.console.service import Console
 from deploy.robots.sim.stage import Stage
 from deploy.scenarios.director import Director
 from deploy.scenarios.script import Scenario
-from deploy.services.console import Console
 from perception.percepts.base import Input
 from perception.percepts.people import Sighting
 from perception.watcher import Watcher

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from behaviours.perceiving.robot import StaffStop
-from deploy.cli.output import Output
+from deploy.console.service import Console
+from deploy.desk import RunningDesk
 from deploy.robots.standin import StandIn
-from deploy.runtime.desk import RunningDesk
 from deploy.runtime.extensions import builder
+from deploy.runtime.output import Output
 from deploy.runtime.service import Service
 from deploy.scenarios.playback import Playback
 from deploy.scenarios.script import read_scenario
-from deploy.services.console import Console
 from deploy.site.folder import open_site
 from deploy.site.toml import refusal
 from perception.percepts.base import Input

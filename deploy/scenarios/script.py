@@ -10,14 +10,14 @@ from deploy.robots.sim.acts import ACTS
 from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.site.toml import choices, read_toml, refusal, validate
-from knowledge.memory.formats import upgraded
 from knowledge.reasons.records import Outline
+from knowledge.storage.formats import upgraded
 from perception.errors import InputError
 from perception.objects.settings import trackable
 from perception.percepts.base import Input
 from perception.percepts.speech import LONGEST_UTTERANCE
 from perception.settings import Section
-from trees.engine.recording.format import adapter
+from trees.recording.format import adapter
 
 Metres = Annotated[float, Field(ge=-20, le=20)]
 Place = tuple[Metres, Metres]

@@ -8,17 +8,17 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from behaviours.commands.robot import Posture
-from behaviours.gesturing.commands import Improvised
-from behaviours.gesturing.moving import MoveBy
-from behaviours.gesturing.trials import TRIAL, Trial
+from behaviours.motion.commands import Improvised
+from behaviours.motion.moving import MoveBy
+from behaviours.motion.trials import TRIAL, Trial
 from deploy.runtime.background import Background
 from deploy.runtime.service import Service, Setup
 from deploy.site.folder import Site
 from knowledge.bodies import body
-from perception.motion_files.skeleton_csv import COORDINATES
 from perception.percepts.gestures import Gesture
 from perception.percepts.people import People
 from perception.percepts.speech import Heard
+from perception.sources.mocap.skeleton_csv import COORDINATES
 from trees.engine.moment import Moment
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from typing import Any
 
 from tzlocal import get_localzone
 
+from behaviours.config import Policy
 from behaviours.phrasebook import fill
-from behaviours.policy import Policy
 from deploy.site.phrases import read_phrases
 from deploy.site.settings import SiteSettings, exposed_passwords
 from deploy.site.toml import Place, read_toml, refusal, take_format, upgraded_settings, validate

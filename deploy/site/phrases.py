@@ -7,7 +7,7 @@ from typing import Any
 
 from behaviours.phrasebook import BLANK, default_phrases, flatten, phrase_files
 from deploy.site.toml import choices, read_toml, refusal, take_format, upgraded_settings
-from knowledge.memory.formats import FORMAT
+from knowledge.storage.formats import FORMAT
 
 HEADING = f"""\
 ## All that the robot says and listens for. To reword or translate a phrase, remove the "# " before each of its lines.

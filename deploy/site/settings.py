@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field, HttpUrl, field_validator
 
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from deploy.console.settings import ConsoleSettings
-from deploy.kiosk.settings import KioskSettings
 from deploy.office.settings import OfficeSettings
 from deploy.robots.settings import RobotSettings
+from deploy.services.kiosk.settings import KioskSettings
 from perception.people.settings import VisionSettings
 from perception.settings import Section
 from perception.speech.settings import SpeechSettings

@@ -21,7 +21,7 @@ from pydantic_core import to_jsonable_python
 from deploy.site import phrases
 from deploy.site.folder import EXAMPLE
 from deploy.site.settings import SiteSettings
-from knowledge.memory.formats import FORMAT
+from knowledge.storage.formats import FORMAT
 from perception.errors import InputError
 
 SETTINGS_HEADING = f"""\

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from knowledge.memory.formats import checked, upgraded
+from knowledge.storage.formats import checked, upgraded
 from perception import limits
 from perception.errors import InputError
 

@@ -7,7 +7,7 @@ from knowledge.explanations.case import EXPLAIN, Case
 from knowledge.explanations.questions import Question
 from knowledge.explanations.spelling import topic_of
 from knowledge.reasons.journal import Journal
-from perception.wording import fold
+from perception.text import fold
 
 LATEST_SAYINGS = 30
 SAID_WITHIN_S = 1.0

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from perception.wording import fold
+from perception.text import fold
 
 _SLANG = {
     "you": "u ya yu yo yuo oyu yoi ou",

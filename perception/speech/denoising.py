@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import istft, stft
 
-from perception.speech.gate import Sound
+from perception.speech.vad import Sound
 
 LEAST_GAIN = 0.25
 MEMORY = 0.9

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from string import ascii_lowercase
 
 from perception.percepts.codes import CODE_DIGITS
-from perception.wording import fold
+from perception.text import fold
 
 START, END = 0, 1
 NAME_BLANKS = ("{visitor}", "{host}")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from perception.speech.grammar import ASIDE, COURTESY, STRANGER, Names, Word
-from perception.wording import fold
+from perception.text import fold
 
 PHRASE, SENTENCE, HOST, VISITOR = -15.0, -21.0, -26.0, -23.0
 """The least margins. A phrase with no name in it, such as a yes, is acted on without being read back."""

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
-from perception.speech.gate import Sound, VoiceGate
 from perception.speech.grammar import Expectation
 from perception.speech.judging import Recognition
 from perception.speech.sphinx import Sphinx
+from perception.speech.vad import Sound, VoiceGate
 from perception.speech.whisper import Whisper
 
 WHISPER_CONFIDENCE = 0.4

@@ -4,7 +4,7 @@ import queue
 from collections.abc import Callable
 
 from perception.errors import InputError
-from perception.speech.gate import BLOCK, RATE, Sound
+from perception.speech.vad import BLOCK, RATE, Sound
 
 SILENT_S = 3.0
 """A working microphone sends blocks even in silence."""

@@ -16,10 +16,10 @@ import numpy as np
 from pocketsphinx import Config, Decoder, NGramModel
 
 from perception.speech.denoising import denoised
-from perception.speech.gate import RATE, Sound
 from perception.speech.grammar import ASIDE, COURTESY, END, START, STRANGER, Decoys, Expectation, Names, arcs
 from perception.speech.judging import Recognition, Stretch, judged
 from perception.speech.pronouncing import pronunciations
+from perception.speech.vad import RATE, Sound
 
 EVERYDAY_DECOYS, NAME_DECOYS = 300, 120
 ODDS = {"": 1.0, "{visitor}": 0.03, "{host}": 0.03, COURTESY: 1e-6, STRANGER: 1e-25, ASIDE: 1e-20}

@@ -6,7 +6,7 @@ import numpy as np
 
 from perception.errors import InputError
 from perception.extras import not_installed
-from perception.speech.gate import RATE, Sound
+from perception.speech.vad import RATE, Sound
 
 HEARD_S = 8
 """The least that the encoder is given. Its own 30 s would be nearly all padding, at four times the cost."""

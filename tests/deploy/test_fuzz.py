@@ -12,7 +12,7 @@ import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
-from deploy.office import front
+from deploy.office import visitor_log
 from deploy.scenarios import BUILT_IN
 from deploy.scenarios.playing import staged
 from deploy.scenarios.script import read_scenario
@@ -20,22 +20,22 @@ from deploy.site.folder import EXAMPLE, open_site
 from deploy.site.template import write_site
 from knowledge.gestures import owl
 from knowledge.gestures.ontology import SHIPPED as ONTOLOGY
-from knowledge.memory.kept import keep, recall
-from knowledge.minds.pomdp import read_pomdp
 from knowledge.motion import model
 from knowledge.motion.improvising import Improviser
-from perception import motion_files
-from perception.diaries.reading import read_appointments
+from knowledge.nonverbal.pomdp import read_pomdp
+from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
 from perception.people.settings import VisionSettings
-from perception.staff_list import read_staff
+from perception.sources import mocap
+from perception.sources.calendars.reading import read_appointments
+from perception.sources.staff_list import read_staff
 from perception.watcher import Watcher
-from tests.perception.motion_files.test_bvh import bvh
+from tests.perception.sources.mocap.test_bvh import bvh
 from tests.performances import as_csv, perform
 from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for
-from trees.engine.recording.reader import Recording
-from trees.engine.replay import first_difference
+from trees.recording.reader import Recording
+from trees.recording.replay import first_difference
 
 NUMBERS = [*b"0 -1 1 13 0.0001 1e-320 99999 999999999 1e308 nan inf -inf 00010101 99991231".split(), b"9" * 5000]
 WORDS = [
@@ -115,7 +115,7 @@ def recording(folder):
 
 
 def database(folder):
-    with front.opened(site := open_site(folder)) as log:
+    with visitor_log.opened(site := open_site(folder)) as log:
         for number in range(50):
             log.check_in(f"Visitor {number}", "Tom Bell", "tom", "2.14", None, datetime(2027, 1, 4, tzinfo=UTC))
     keep(site.database, {"stopped by staff": True})
@@ -128,7 +128,7 @@ def appointments(path, day=None):
 
 def motion(path):
     watcher = Watcher(VisionSettings(), path.parent)
-    for t, sightings in motion_files.read(path):
+    for t, sightings in mocap.read(path):
         list(watcher.observe(t, sightings))
     list(watcher.finish())
 
@@ -144,7 +144,7 @@ def visits(path):
     # Each under a name of its own, since a process checks a database once.
     path = path.rename(path.with_name(f"{len(list(path.parent.iterdir()))}.sqlite"))
     recall(path)
-    with closing(front.Log(path, UTC)) as log:
+    with closing(visitor_log.Log(path, UTC)) as log:
         log.entries()
 
 

@@ -12,20 +12,21 @@ from mcap.writer import Writer
 from deploy.site.folder import open_site
 from deploy.site.toml import read_toml, refusal
 from knowledge.gestures import owl
-from knowledge.minds.pomdp import read_pomdp
 from knowledge.motion import model
-from perception import capped, limits, motion_files
-from perception.diaries.reading import read_appointments
+from knowledge.nonverbal.pomdp import read_pomdp
+from perception import capped, limits
 from perception.errors import InputError
+from perception.sources import mocap
+from perception.sources.calendars.reading import read_appointments
 from perception.sources.video import Video
-from tests.perception.diaries.test_calendar import ANA, MONDAY, TOM, calendar
-from trees.engine.recording.reader import Recording
+from tests.perception.sources.calendars.test_calendar import ANA, MONDAY, TOM, calendar
+from trees.recording.reader import Recording
 
 READERS = {
     "a.toml": (read_toml, limits.TOML),
     "a.ics": (limits.TABLE.read, limits.TABLE),
-    "a.csv": (motion_files.read, limits.MOTION),
-    "a.bvh": (motion_files.read, limits.MOTION),
+    "a.csv": (mocap.read, limits.MOTION),
+    "a.bvh": (mocap.read, limits.MOTION),
     "a.json": (read_pomdp, limits.POMDP),
     "a.safetensors": (model.load, limits.MODEL),
     "a.owl": (owl.read, limits.ONTOLOGY),

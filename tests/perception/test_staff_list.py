@@ -1,7 +1,7 @@
 import pytest
 
-from perception.diaries.appointment import Notes
-from perception.staff_list import Colleague, read_staff
+from perception.sources.calendars.appointment import Notes
+from perception.sources.staff_list import Colleague, read_staff
 
 TOM = Colleague("Tom Bell", "tom@example.com")
 

@@ -5,9 +5,9 @@ import pytest
 from behaviours.commands.notifier import Alert, AlertDelivered
 from behaviours.commands.robot import Freeze, RobotState, Say
 from behaviours.emergency.reports import EMERGENCY, REPORT, Acknowledged, AllClear
-from behaviours.gesturing.trials import StartTrial
+from behaviours.motion.trials import StartTrial
 from behaviours.perceiving.robot import StaffStop
-from deploy.runtime.injecting import Injector
+from deploy.runtime.injector import Injector
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, Rig, person
 from trees.engine.interventions import Pause

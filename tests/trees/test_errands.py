@@ -2,7 +2,7 @@ import pytest
 
 from behaviours.commands.office import AnnounceParcel, CheckOut, LeaverFound
 from behaviours.perceiving.robot import StaffStop
-from knowledge.desk.book import Claim, Match
+from knowledge.receiving.directory import Claim, Match
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 

@@ -11,11 +11,11 @@ from behaviours.helping.practising import Practise
 from behaviours.helping.things import TAUGHT, Teach, WatchDesk
 from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import StaffStop
-from deploy.ears.vocabulary import expectation
+from deploy.services.speech.vocabulary import expectation
 from knowledge.helping.attempt import AGAIN
+from knowledge.helping.clearance import CLEARANCE_M, room_m
 from knowledge.helping.graph import ActionGraph, Step
 from knowledge.helping.lateness import Timing
-from knowledge.helping.room import CLEARANCE_M, room_m
 from perception.objects.settings import Kind
 from perception.percepts.objects import Hand, Thing, Things, ThingState
 from perception.percepts.speech import Heard

@@ -17,7 +17,7 @@ from behaviours.leaves.stock import HALTED_BY
 from knowledge.reasons.records import Outline
 from trees.engine.guard import GUARDED_KEYS, vital_roots
 from trees.engine.interventions import BreakOn, Debugging, EditBoard, Force, Intervention, Letter, Pause, StepOnce
-from trees.engine.outline import STATUSES, lineage
+from trees.engine.spec import STATUSES, lineage
 
 VITAL_KEYS = {HALTED_BY.name, *GUARDED_KEYS}
 

@@ -9,7 +9,7 @@ from perception.errors import InputError
 from trees.engine.engine import Engine
 from trees.engine.forking import decided, fork, repeats
 from trees.engine.moment import Moment
-from trees.engine.timeline import Timeline
+from trees.recording.timeline import Timeline
 
 AHEAD_S = 120.0
 _STRIDE_S = 4.0

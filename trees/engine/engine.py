@@ -8,10 +8,10 @@ from py_trees.common import Status
 from py_trees.composites import Composite
 
 from behaviours.commands.base import Outcome
+from behaviours.config import Policy
 from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.people import PEOPLE, SERVING
-from behaviours.policy import Policy
 from knowledge.reasons.records import Check
 from perception.percepts.base import Input
 from perception.percepts.people import Person
@@ -19,7 +19,7 @@ from trees.engine.control import Control
 from trees.engine.faults import Containment, Recorded
 from trees.engine.guard import Guard, ranks_of
 from trees.engine.moment import Moment, State
-from trees.engine.outline import STATUSES, depth_first, outline_of, statuses_of, timed
+from trees.engine.spec import STATUSES, depth_first, outline_of, statuses_of, timed
 from trees.root import usher
 
 TICK_S = 0.05

@@ -10,7 +10,7 @@ from py_trees.common import Status
 from behaviours.desk import Desk
 from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
 from trees.composites import Always, Together
-from trees.engine.outline import STATUSES
+from trees.engine.spec import STATUSES
 
 _COMPOSITES = (composites.Sequence, composites.Selector, Always, Together)
 _PURE = (

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from knowledge.explanations.case import ForkError
 from knowledge.explanations.explainer import Explainer
 from knowledge.reasons.records import Change, Outline, Trace
 from trees.engine.engine import Builder, Engine
 from trees.engine.moment import Moment
-from trees.engine.outline import same_shape
+from trees.engine.spec import same_shape
 from trees.root import usher
 
 

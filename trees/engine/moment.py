@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from behaviours.board import Key
+from behaviours.commands.arbiter import Hold
 from behaviours.commands.base import Order
-from behaviours.commands.handles import Hold
 from knowledge.reasons.records import Check, Trace
 from trees.engine.interventions import Debugging
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import SiteArgument
-from deploy.cli.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.output import JsonFlag, Output
 from deploy.cli.sites import named_or_enclosing
+from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
 
@@ -24,7 +24,7 @@ def analyse(
     json: JsonFlag = False,
 ) -> None:
     """Run the desk's own perception on every frame of some files, as fast as it can."""
-    from deploy.analysis import analyse_files
+    from deploy.services.vision.analysis import analyse_files
     from perception.people.settings import VisionSettings
 
     settings, folder, ontology = VisionSettings(), Path(), None

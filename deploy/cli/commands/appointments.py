@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import SiteOption
-from deploy.cli.output import JsonFlag, Output
 from deploy.cli.sites import named_or_enclosing
+from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 app = typer.Typer()
@@ -40,8 +40,8 @@ def appointments(
     from tzlocal import get_localzone
 
     from deploy.office.fetching import fetch
-    from perception.diaries.appointment import Notes, Staff
-    from perception.diaries.reading import read_appointments
+    from perception.sources.calendars.appointment import Notes, Staff
+    from perception.sources.calendars.reading import read_appointments
 
     zone, order, staff, notes = None, None, Staff(), Notes()
     if site:
@@ -102,7 +102,7 @@ def invite(
     """Make the code and the QR picture for a visitor's invitation."""
     from deploy.office.invitations import next_appointment, write_picture
     from deploy.site.folder import open_site
-    from knowledge.desk.book import code_of
+    from knowledge.receiving.directory import code_of
 
     found = next_appointment(open_site(site), visitor, host, day.date() if day else None)
     code = code_of(found)

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import RecordedSite
-from deploy.cli.output import JsonFlag, Output
 from deploy.cli.sites import recorded_site
+from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def ask(
     from perception.errors import InputError
     from perception.percepts.speech import LONGEST_UTTERANCE
     from trees.engine.forking import explainer_for
-    from trees.engine.recording.reader import Recording
+    from trees.recording.reader import Recording
 
     if any(len(question) > LONGEST_UTTERANCE for question in questions):
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")

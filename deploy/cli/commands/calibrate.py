@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 app = typer.Typer()
@@ -27,7 +27,7 @@ def calibrate(
     from PIL import Image
     from pydantic import ValidationError
 
-    from deploy.site import calibrating
+    from deploy.services.vision import calibration
     from deploy.site.folder import open_site
     from perception.objects.calibration import PRINT_PX_M, Calibration, sheet
 
@@ -46,6 +46,6 @@ def calibrate(
         option = "".join(f"--{name}: ".replace("_", "-") for name in error["loc"])
         raise InputError(f"{option}{error['msg'].removeprefix('Value error, ')}; lengths are in metres.") from None
     with site.occupied():
-        fitted = calibrating.calibrate(site, measured)
-        path = calibrating.save(site, fitted)
+        fitted = calibration.calibrate(site, measured)
+        path = calibration.save(site, fitted)
     Output(json).line("calibration", f"Saved the calibration in {path}.", **fitted.model_dump())

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import Debug, Headless, Record, Robot
-from deploy.cli.output import JsonFlag, Output
 from deploy.cli.sites import named_only
+from deploy.runtime.output import JsonFlag, Output
 from deploy.scenarios import BUILT_IN, built_in_names
 from perception.errors import InputError
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deploy.cli.options import Seed
-from deploy.cli.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 if TYPE_CHECKING:
-    from deploy.endurance.ordeal import Report
+    from deploy.lab.soak.harness import Report
 
 app, endure = typer.Typer(), typer.Typer(no_args_is_help=True)
 app.add_typer(endure, name="endure")
@@ -32,7 +32,7 @@ def week(
     json: JsonFlag = False,
 ) -> None:
     """Serve random visitors on the virtual clock, through a daylight-saving change."""
-    from deploy.endurance.week import week
+    from deploy.lab.soak.week import week
 
     _show(week(days, visitors, seed), json)
 
@@ -40,7 +40,7 @@ def week(
 @endure.command()
 def faults(minutes: Annotated[int, typer.Option(min=3, max=1440)] = 30, seed: Seed = 0, json: JsonFlag = False) -> None:
     """Run the whole desk in real time on the Pepper stand-in, with five kinds of fault."""
-    from deploy.endurance.faults import faults
+    from deploy.lab.soak.faults import faults
 
     _show(faults(minutes, seed), json)
 
@@ -54,12 +54,12 @@ def driver(
     json: JsonFlag = False,
 ) -> None:
     """Kill and freeze this robot's stand-in many times."""
-    from deploy.robots import endurance
-    from deploy.robots.rig import Rig, RigError
+    from deploy.lab.robot_harness import Rig, RigError
+    from deploy.lab.soak import robots
 
     try:
         with contextlib.closing(Rig("pepper" if context.info_name == "pepper" else "icub")) as rig:
-            result = endurance.endure(rig, cycles, exits)
+            result = robots.endure(rig, cycles, exits)
     except RigError as error:
         print(f"usher: {error}", file=sys.stderr)
         raise typer.Exit(1) from None

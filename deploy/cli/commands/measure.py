@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from deploy import bench as benchmarks
-from deploy import studies
-from deploy.cli.output import JsonFlag, Output
+from deploy.lab import bench as benchmarks
+from deploy.lab import studies
+from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 app = typer.Typer()

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import RecordedSite
-from deploy.cli.output import JsonFlag, Output
 from deploy.cli.sites import recorded_site
+from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
 
@@ -24,8 +24,8 @@ def replay(
 
     from deploy.runtime.extensions import builder
     from trees.engine.engine import Engine
-    from trees.engine.recording.reader import Recording
-    from trees.engine.replay import first_difference
+    from trees.recording.reader import Recording
+    from trees.recording.replay import first_difference
 
     with closing(Recording(recording)) as opened:
         extended = recorded_site(site, opened.header)

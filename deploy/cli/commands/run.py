@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import Debug, Headless, Record, Robot, SiteArgument
-from deploy.cli.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
 
@@ -21,8 +21,8 @@ def run(
     json: JsonFlag = False,
 ) -> None:
     """Run the desk, until Ctrl-C or the end of a video file."""
-    from deploy.runtime.desk import RunningDesk
-    from deploy.runtime.seeing import camera_source
+    from deploy.desk import RunningDesk
+    from deploy.services.vision.service import camera_source
     from deploy.site.folder import open_site
 
     opened, output = open_site(site).on(robot and robot.value), Output(json)

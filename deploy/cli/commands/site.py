@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import Robot, SiteArgument
-from deploy.cli.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
 
@@ -24,7 +24,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], json: JsonFlag 
 @app.command()
 def doctor(site: SiteArgument = None, robot: Robot = None, json: JsonFlag = False) -> None:
     """Check the site, robot, camera and notifications, and say how to mend each fault."""
-    from deploy.doctor import examine
+    from deploy.runtime.doctor import examine
     from deploy.site.folder import open_site
 
     output, faults = Output(json), 0

@@ -1,11 +1,11 @@
-"""`usher train`. Each subpackage of `deploy.training` brings its own command, as the Typer `app` of its `command`."""
+"""`usher train`. Each subpackage of `deploy.lab.training` brings its own command, as the Typer `app` of its `command`."""
 
 import importlib
 import pkgutil
 
 import typer
 
-from deploy import training
+from deploy.lab import training
 
 app = typer.Typer()
 models = typer.Typer(help="Train a model from recordings.", no_args_is_help=True)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from deploy.cli.options import SiteArgument
-from deploy.cli.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 if TYPE_CHECKING:
     from deploy.site.folder import Site
-    from knowledge.desk.visits import Entry
+    from knowledge.receiving.visits import Entry
 
 app = typer.Typer()
 FIELDS = ("id", "visitor", "host", "room", "due", "arrived", "left", "status")
@@ -38,7 +38,7 @@ def visits(
     json: JsonFlag = False,
 ) -> None:
     """List, export and erase visits, and show who is in the building."""
-    from deploy.office import front
+    from deploy.office import visitor_log
     from deploy.site.folder import open_site
 
     if sum([erase is not None, bool(sign_out), bool(undo_sign_out), expire, inside or export is not None]) > 1:
@@ -49,27 +49,27 @@ def visits(
     if erase is not None:
         _erase(opened, erase, now, output)
     elif expire:
-        from deploy.office.forgetting import expire_by_date
+        from deploy.office.retention import expire_by_date
 
         old, recordings = expire_by_date(opened, now)
         sentence = f"Visits deleted: {old}. Recordings deleted: {recordings}."
         output.line("expired", sentence, visits=old, recordings=recordings)
     elif sign_out:
-        if not opened.database.exists() or not front.check_out(opened, sign_out, now):
+        if not opened.database.exists() or not visitor_log.check_out(opened, sign_out, now):
             raise InputError(f"{opened.folder}: visit {sign_out} is not in the log, or is already signed out.")
         output.line("signed_out", f"Visit {sign_out} is signed out.", id=sign_out)
     elif undo_sign_out:
-        if not opened.database.exists() or not front.undo_check_out(opened, undo_sign_out):
+        if not opened.database.exists() or not visitor_log.undo_check_out(opened, undo_sign_out):
             raise InputError(f"{opened.folder}: visit {undo_sign_out} is not in the log, or is not signed out.")
         output.line("signed_in", f"Visit {undo_sign_out} is back on the roll call.", id=undo_sign_out)
     else:
-        with front.reading(opened) as log:
+        with visitor_log.reading(opened) as log:
             entries = log.not_left() if inside else log.entries()
         _list(entries, now, export, output)
 
 
 def _erase(site: "Site", who: str, now: datetime, output: Output) -> None:
-    from deploy.erasure.site import erase
+    from deploy.office.erasure.steps import erase
 
     report = erase(site, who, now.date())
     if not report.found and not report.faults:
@@ -90,7 +90,7 @@ def _erase(site: "Site", who: str, now: datetime, output: Output) -> None:
 def _list(entries: list["Entry"], now: datetime, export: Path | None, output: Output) -> None:
     rows = [_fields(entry, now) for entry in entries]
     if export:
-        from deploy.erasure.files import EXPORT_START
+        from deploy.office.erasure.files import EXPORT_START
         from deploy.runtime.overwriting import check_replaceable
 
         check_replaceable(export, EXPORT_START, "an export of visits")

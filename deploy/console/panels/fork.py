@@ -12,7 +12,7 @@ from knowledge.reasons.records import Change
 from perception.errors import InputError
 from trees.engine.divergence import AHEAD_S, Divergence, diverge
 from trees.engine.moment import Moment
-from trees.engine.timeline import Recent
+from trees.recording.timeline import Recent
 
 
 class Fork(Panel):

@@ -7,7 +7,7 @@ from nicegui import ui
 
 from deploy.console.panel import Panel
 from deploy.console.view import View
-from deploy.runtime.injecting import FIRST_MADE_UP_ID, Fault, InjectFaults, InjectGesture, InjectVisitor
+from deploy.runtime.injector import FIRST_MADE_UP_ID, Fault, InjectFaults, InjectGesture, InjectVisitor
 from perception.percepts.people import Engagement
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard
 

@@ -7,8 +7,8 @@ from typing import get_args
 
 from nicegui import run, ui
 
-from behaviours.gesturing.moving import METHOD, MOTION, MoveBy
-from behaviours.gesturing.trials import TRIAL, EndTrial, StartTrial
+from behaviours.motion.moving import METHOD, MOTION, MoveBy
+from behaviours.motion.trials import TRIAL, EndTrial, StartTrial
 from deploy.console.panel import Panel
 from deploy.console.plot import COLOURS, Plot
 from deploy.console.view import View

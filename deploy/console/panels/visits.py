@@ -15,8 +15,8 @@ from nicegui import background_tasks, ui
 
 from deploy.console.panel import Panel
 from deploy.console.view import View
-from deploy.office import front
-from knowledge.desk.visits import Answer, Entry, Log
+from deploy.office import visitor_log
+from knowledge.receiving.visits import Answer, Entry, Log
 from perception.errors import InputError
 
 MOST_EARLIER = 20
@@ -65,7 +65,7 @@ class _LogPanel(Panel, ABC):
             self.draw(entries, now)
 
     def _entries(self) -> list[Entry]:
-        with front.opened(self._setup.site) as log:
+        with visitor_log.opened(self._setup.site) as log:
             return self.read(log)
 
     def _removing_button(self, text: str, change: Callable[[datetime], object]) -> None:
@@ -111,11 +111,11 @@ class Visits(_LogPanel):
             with ui.element().classes("grow"):
                 ui.label(entry.visitor).classes("text-weight-medium")
                 ui.label(f"Visit {entry.id}, for {entry.host}, {when}").classes("quiet")
-            self._removing_button("Check out", partial(front.check_out, site, entry.id))
+            self._removing_button("Check out", partial(visitor_log.check_out, site, entry.id))
             if today:
                 with ui.element().classes("choice"):
                     for answer in get_args(Answer):
-                        give = partial(self._update, partial(front.reply, site, entry.id, answer))
+                        give = partial(self._update, partial(visitor_log.reply, site, entry.id, answer))
                         button = ui.element("button").classes("tool").on("click", give)
                         button.props["aria-pressed"] = answer == entry.answer
                         button.props["title"] = "The host's answer, which the robot passes on"
@@ -142,4 +142,4 @@ class SignedOut(_LogPanel):
                 self._removing_button("Undo", partial(self._undo, entry.id))
 
     def _undo(self, visit: int, now: datetime) -> None:
-        front.undo_check_out(self._setup.site, visit)
+        visitor_log.undo_check_out(self._setup.site, visit)

@@ -18,7 +18,7 @@ from knowledge.reasons.records import Node
 from trees.engine.control import unforceable
 from trees.engine.interventions import BreakOn, Force
 from trees.engine.moment import Moment
-from trees.engine.outline import lineage
+from trees.engine.spec import lineage
 
 _PACKAGES = Path(trees.__file__).parents[1]
 _COMPOSITES = {

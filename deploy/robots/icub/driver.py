@@ -11,13 +11,13 @@ from concurrent.futures import Future, InvalidStateError
 from typing import Literal
 
 from behaviours.commands.robot import Ability
-from deploy.processes.slot import Slot
-from deploy.processes.worker import Worker
 from deploy.robots.driver import LinkError, Reading
 from deploy.robots.icub import eye, install, launch, layout, words
 from deploy.robots.icub.messages import Answer, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
 from deploy.robots.motions import MotionError
 from deploy.robots.settings import RobotSettings
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Worker
 from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
 from perception.percepts.base import Point

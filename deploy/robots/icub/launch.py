@@ -63,10 +63,10 @@ def _main(namespace: str, fd: int, target: str) -> int:
     refusal = _isolate(namespace)
     # Last on the path: the desk's packages may stand beside libraries that were built for another Python.
     sys.path.append(str(Path(__file__).parents[3]))
-    from deploy.processes import child, link, worker
+    from deploy.runtime import channel, child, worker
 
     if refusal:
-        desk = link.Link(fd)
+        desk = channel.Link(fd)
         desk.receive(5.0)
         desk.send(worker.Refusal(refusal))
         desk.close()

@@ -3,15 +3,15 @@
 import shutil
 import time
 
-from deploy.processes.link import Link
-from deploy.processes.slot import Slot
-from deploy.processes.worker import Worker
 from deploy.robots.icub import eye, install, launch, layout
 from deploy.robots.icub.fakes.configuration import MODELS, NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
+from deploy.runtime.channel import Link
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Worker
 from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
 from perception.objects.calibration import Calibration
@@ -34,7 +34,7 @@ class IcubStandIn:
             part: {axis: angles[axis] for axis in range(built.joints(part))}
             for part, angles in layout.to_boards(ICUB.neutral).items()
         }
-        self._keeper = Worker("deploy.robots.icub.fakes.keeper:keep", built, home, *self._slots, prefix=prefix)
+        self._keeper = Worker("deploy.robots.icub.fakes.supervisor:keep", built, home, *self._slots, prefix=prefix)
         self._open = True
         try:
             self._await_keeper()

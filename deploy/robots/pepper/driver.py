@@ -9,9 +9,9 @@ from deploy.robots.driver import LinkError, Reading
 from deploy.robots.pepper import life
 from deploy.robots.pepper.camera import Camera, Quality, purge
 from deploy.robots.pepper.connection import Connection
-from deploy.robots.pepper.ears import NAME, Ears
 from deploy.robots.pepper.motors import REST, WAKE, Motors
 from deploy.robots.pepper.power import Power
+from deploy.robots.pepper.recogniser import NAME, Ears
 from deploy.robots.pepper.senses import DIAGNOSIS, Senses
 from deploy.robots.pepper.tablet import Tablet
 from deploy.robots.pepper.voice import Voice, plain

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from deploy.robots.pepper.connection import RefusedError
-from deploy.robots.pepper.keeper import Keeper
+from deploy.robots.pepper.reconciler import Keeper
 
 _LOADING_S = 20.0
 

@@ -16,8 +16,8 @@ from deploy.site.template import write_site
 from perception.errors import InputError
 from tests.rig import Rig
 from trees.engine.engine import Engine
-from trees.engine.recording.format import Header
-from trees.engine.recording.writer import Recorder
+from trees.recording.format import Header
+from trees.recording.writer import Recorder
 
 EXTENSION = """
 from py_trees.behaviours import Failure

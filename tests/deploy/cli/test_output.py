@@ -1,8 +1,8 @@
 import json
 import math
 
-from deploy.cli.output import Output
-from deploy.figures import Figure
+from deploy.lab.figures import Figure
+from deploy.runtime.output import Output
 
 
 def test_a_figure_that_could_not_be_measured_is_still_json(capsys):

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from deploy.console.browsing import chromium
+from deploy.lab.browser import chromium
 from perception.errors import InputError
 
 expect.set_options(timeout=60_000)

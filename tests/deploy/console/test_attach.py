@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from deploy.console.attach import Attachment
-from deploy.console.browsing import Served
-from trees.engine.outline import depth_first
+from deploy.lab.browser import Served
+from trees.engine.spec import depth_first
 
 LETTERS = {"SUCCESS": "S", "FAILURE": "F", "RUNNING": "R", "INVALID": "-"}
 

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from deploy.console.browsing import Served
+from deploy.lab.browser import Served
 from deploy.site.folder import EXAMPLE
 
 TOKEN = "a token for the tests"

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from deploy.console.browsing import Served
+from deploy.lab.browser import Served
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
-from deploy.console.browsing import Served
-from deploy.office import front
+from deploy.lab.browser import Served
+from deploy.office import visitor_log
 from deploy.site.folder import EXAMPLE, open_site
 
 NAMES = ["Eve Stone", "Max Frost", "Ida Snow"]
@@ -15,7 +15,7 @@ NAMES = ["Eve Stone", "Max Frost", "Ida Snow"]
 
 def test_a_double_click_signs_out_one_visitor_and_staff_can_undo_it(page, tmp_path):
     site = open_site(shutil.copytree(EXAMPLE, tmp_path / "site"))
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         for minutes, name in enumerate(NAMES):
             log.check_in(name, "Tom Bell", "tom", "", None, datetime.now(site.zone) - timedelta(minutes=minutes))
     with closing(Served("run", site.folder)) as served:
@@ -28,4 +28,4 @@ def test_a_double_click_signs_out_one_visitor_and_staff_can_undo_it(page, tmp_pa
         expect(gone).to_contain_text("Eve Stone")
         gone.get_by_role("button", name="Undo").dblclick()
         expect(gone).to_contain_text("Nobody has signed out")
-        assert [entry.visitor for entry in front.roll_call(site)] == NAMES
+        assert [entry.visitor for entry in visitor_log.roll_call(site)] == NAMES

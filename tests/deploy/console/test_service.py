@@ -11,9 +11,9 @@ from behaviours.commands.base import Start
 from behaviours.commands.notifier import Alert
 from behaviours.perceiving.robot import StaffStop
 from deploy.console.feed import WATCHED, Boards, Dismiss, Serving, Undismissed
-from deploy.processes.clock import Clock
+from deploy.console.service import Console
+from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
-from deploy.services import console
 from deploy.site.folder import open_site
 from trees.engine.engine import Engine
 from trees.engine.interventions import Force, Pause
@@ -31,7 +31,7 @@ def start(monkeypatch, tmp_path):
         monkeypatch.setattr(
             console, "Worker", lambda *_: SimpleNamespace(link=link, alive=True, stop=lambda grace_s: None)
         )
-        service = console.Console(Setup(site, engine.outline, Clock(), began, debuggable=debuggable))
+        service = Console(Setup(site, engine.outline, Clock(), began, debuggable=debuggable))
         service.meet(SimpleNamespace(engine=engine))
         return service, engine, sent
 

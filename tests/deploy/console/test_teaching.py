@@ -2,7 +2,7 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from deploy.console.browsing import Served
+from deploy.lab.browser import Served
 
 MARKUP = "<b>tidy</b> {{ 6 * 7 }}"
 

@@ -7,7 +7,7 @@ from behaviours.commands.notifier import Alert
 from behaviours.commands.office import HostReplied, Remind
 from behaviours.commands.robot import Say
 from behaviours.perceiving.robot import StaffStop
-from deploy.office import front
+from deploy.office import visitor_log
 from perception.percepts.people import Engagement, Person
 
 
@@ -26,7 +26,7 @@ def wait(desk, seconds, step_s=1.0):
 
 
 def reply(desk, visit, answer):
-    assert front.reply(desk.setup.site, visit, answer, desk.setup.now(desk.t))
+    assert visitor_log.reply(desk.setup.site, visit, answer, desk.setup.now(desk.t))
     return wait(desk, 6)
 
 

@@ -6,10 +6,10 @@ import pytest
 from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
 
-from deploy.office.calendar_erasure import Removal, erase_appointments
+from deploy.office.erasure.appointments import Removal, erase_appointments
 from deploy.office.erasures import Erasures
 from deploy.office.sources import Sources, survey
-from tests.perception.diaries.test_calendar import MONDAY, TOM, calendar
+from tests.perception.sources.calendars.test_calendar import MONDAY, TOM, calendar
 
 TODAY = date(2027, 1, 4)
 EVE = 'ATTENDEE;CN="Stöne, Eve":mailto:e.s@acme.test'

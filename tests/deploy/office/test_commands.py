@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 import cv2
 
-from deploy.doctor.office import findings
-from deploy.office import front
+from deploy.office import visitor_log
+from deploy.office.doctor import findings
 from deploy.office.sources import Sources
 from deploy.site.folder import EXAMPLE
 from perception.codes import CodeReader
@@ -37,7 +37,7 @@ def test_an_invitation_is_read_by_the_camera_and_found_by_the_desk(usher, site_w
 def test_the_roll_call_tells_today_from_yesterday(usher, site_with):
     site = site_with()
     now = datetime.now(site.zone)
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         for name, days in (("Yesterday", 1), ("=1+1", 0), ("Gone", 0)):
             entry = log.check_in(name, "Tom Bell", "", "", None, now - timedelta(days))
         log.check_out(entry.id, now)
@@ -53,7 +53,7 @@ def test_erasing_reaches_the_last_good_calendar_which_still_serves_the_others(us
     site = site_with()
     now = datetime.now(site.zone)
     before = Sources(site, now).book.appointments
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         log.check_in("Ana Ruiz", "Tom Bell", "", "", None, now)
     assert lines(usher("visits", site.folder, "--erase", "Ana Ruiz", "--json"))[0]["in_appointments"]
     assert b"ruiz" not in site.database.read_bytes().lower()
@@ -78,7 +78,7 @@ def test_the_doctor_names_a_host_who_is_not_on_the_staff_list(site_with):
 
 def test_a_sign_out_can_be_undone_once(usher, site_with):
     site = site_with()
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         log.check_out(log.check_in("Ana Ruiz", "Tom Bell", "", "", None, now := datetime.now(site.zone)).id, now)
     assert [usher("visits", site.folder, "--undo-sign-out", 1).returncode for _ in range(2)] == [0, 2]
-    assert [entry.visitor for entry in front.roll_call(site)] == ["Ana Ruiz"]
+    assert [entry.visitor for entry in visitor_log.roll_call(site)] == ["Ana Ruiz"]

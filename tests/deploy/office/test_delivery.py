@@ -11,10 +11,10 @@ import pytest
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.notifier import Alert, AlertDelivered
 from behaviours.commands.office import CheckIn, OfficeTrouble
-from deploy.office import acknowledgements, delivery, front
+from deploy.office import acknowledgements, delivery, visitor_log
 from deploy.office.sources import staff_of
-from knowledge.desk.book import Match
-from knowledge.memory.schema import MIGRATIONS
+from knowledge.receiving.directory import Match
+from knowledge.storage.schema import MIGRATIONS
 from perception.percepts.speech import Heard
 
 TOM, STAFF = "tom.bell@example.com", "porter@example.org"
@@ -56,7 +56,7 @@ def test_a_refused_address_is_tried_once_and_named_to_staff_and_the_visitor_hear
     (alert,) = mail.to(STAFF)
     assert all(words in alert.get_content() for words in (f"Tom Bell at {TOM}", "550", "find this host"))
     assert len(tries) == 1
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         assert TOM in delivery.refused(log.outbox, site.settings.office, staff_of(site))[0]
     mail.refuse = lambda address: None
     assert "asking a colleague to find Tom Bell" in check_in(desk, "Max Frost")
@@ -86,7 +86,7 @@ def test_what_is_no_longer_true_when_mail_comes_back_is_not_sent(desk, site, mai
     check_in(desk)
     wait(desk, 700, 20)
     if signs_out:
-        front.check_out(site, 1, desk.setup.now(desk.t))
+        visitor_log.check_out(site, 1, desk.setup.now(desk.t))
     mail.refuse = lambda address: None
     desk.tick(40 if signs_out else 3 * 86_400)
     wait(desk, 100)
@@ -96,10 +96,10 @@ def test_what_is_no_longer_true_when_mail_comes_back_is_not_sent(desk, site, mai
 def test_a_sign_out_that_is_undone_costs_no_message(desk, site, mail):
     mail.refuse = lambda address: DOWN
     check_in(desk)
-    front.check_out(site, 1, desk.setup.now(desk.t))
+    visitor_log.check_out(site, 1, desk.setup.now(desk.t))
     mail.refuse = lambda address: None
     wait(desk, 30)
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         assert log.undo_check_out(1)
     wait(desk, 330)
     assert mail.subjects(TOM) == ["Eve Stone is at reception", "Eve Stone is still waiting"]
@@ -221,7 +221,7 @@ def test_messages_queued_in_format_1_are_sent_in_order(open_desk, site, mail):
 def test_an_answer_given_while_the_office_was_down_is_passed_on_once(open_desk, site):
     with closing(first := open_desk(site)):
         check_in(first)
-    front.reply(site, 1, "coming", first.setup.now(first.t))
+    visitor_log.reply(site, 1, "coming", first.setup.now(first.t))
     for expected in (["Tom Bell is on the way."], []):
         wait(desk := open_desk(site), 10, 1)
         assert [text for moment in desk.moments for text in moment.said] == expected

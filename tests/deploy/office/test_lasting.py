@@ -9,17 +9,17 @@ from zoneinfo import ZoneInfo
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.notifier import Alert
 from behaviours.commands.office import AnnounceParcel, CheckOut
-from behaviours.explaining.commands import Ask, Explanation
-from deploy.erasure.site import erase
-from deploy.office import front, reserve
-from deploy.office.service import Office
-from deploy.processes.clock import Clock
+from behaviours.explanations.commands import Ask, Explanation
+from deploy.office import reserve, visitor_log
+from deploy.office.erasure.steps import erase
+from deploy.office.worker import Office
 from deploy.runtime import storing
+from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
-from deploy.services.explaining import Explaining
-from knowledge.desk.book import Claim
+from deploy.services.explanations import Explaining
+from knowledge.receiving.directory import Claim
 from tests.rig import MONDAY, Rig, person
-from trees.engine.recording.format import Header
+from trees.recording.format import Header
 
 LONDON = "Europe/London"
 
@@ -34,7 +34,7 @@ def carry_out(office, t, command):
 
 
 def log_ana(site, at):
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         return log.check_in("Ana Ruiz", "Tom Bell", "tom", "", None, at)
 
 
@@ -56,7 +56,7 @@ def test_a_second_parcel_is_announced_in_the_hour_that_the_clocks_repeat(site_wi
     (site.folder / "staff.csv").write_text(f"Name,Notify\nTom Bell,json://{web.place}/\n")
     with office_at(site, datetime(2025, 10, 26, 1, 30, tzinfo=ZoneInfo(LONDON))) as office:
         assert all(carry_out(office, t, AnnounceParcel("Tom Bell", str(t))) for t in (0, 0, 3600))
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         assert len(web.messages) + len(log.outbox.pending()) == 2
 
 

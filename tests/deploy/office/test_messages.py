@@ -11,14 +11,14 @@ from types import SimpleNamespace
 
 from aiosmtpd.controller import Controller
 
-from deploy.doctor.office import findings
-from deploy.office import front
+from deploy.office import visitor_log
+from deploy.office.doctor import findings
 
 ANA = "I'm Ana Ruiz, here to see Tom Bell"
 
 
 def pending(site):
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         return log.outbox.pending()
 
 
@@ -43,10 +43,10 @@ def test_a_host_is_mailed_once_the_server_is_back_and_answers_by_link(site_with,
     mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
     assert (envelope.rcpt_tos, mail["Subject"]) == (["tom.bell@example.com"], "Ana Ruiz is at reception")
     token, now = re.search(r"http://desk.test/reply/([\w-]+)", mail.get_body().get_content())[1], desk.setup.now(desk.t)
-    assert front.linked(site, token, now).answer is None
-    assert not front.redeem(site, token, "coming", now + timedelta(hours=3))
-    assert not front.redeem(site, token[:-1], "coming", now)
-    assert front.redeem(site, token, "coming", now)
+    assert visitor_log.linked(site, token, now).answer is None
+    assert not visitor_log.redeem(site, token, "coming", now + timedelta(hours=3))
+    assert not visitor_log.redeem(site, token[:-1], "coming", now)
+    assert visitor_log.redeem(site, token, "coming", now)
     until(lambda: "Tom Bell is on the way." in desk.moments[-1].said, desk)
 
 
@@ -83,7 +83,7 @@ def test_no_one_told_that_they_are_checked_in_is_lost_over_100_kills(site_with, 
     told = run.stdout.splitlines()
     assert len(told) >= 100
     until(lambda: not pending(site), open_desk(site))
-    with front.opened(site) as log:
+    with visitor_log.opened(site) as log:
         assert set(told) <= {entry.visitor for entry in log.entries()}
     texts = " ".join(message["message"] for message in web.messages)
     assert [name for name in told if name not in texts] == []

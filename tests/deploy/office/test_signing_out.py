@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from deploy.office import front
-from knowledge.desk.book import code_of
-from perception.diaries.appointment import Appointment
+from deploy.office import visitor_log
+from knowledge.receiving.directory import code_of
 from perception.percepts.speech import Heard
+from perception.sources.calendars.appointment import Appointment
 
 
 @pytest.fixture
@@ -17,12 +17,12 @@ def desk(open_desk):
 
 def log_in(desk, visitor, host="Tom Bell", hours_ago=1):
     at = desk.setup.began - timedelta(hours=hours_ago)
-    with front.opened(desk.setup.site) as log:
+    with visitor_log.opened(desk.setup.site) as log:
         return log.check_in(visitor, host, host.lower(), "", at, at)
 
 
 def inside(desk):
-    return [(entry.visitor, entry.host) for entry in front.roll_call(desk.setup.site)]
+    return [(entry.visitor, entry.host) for entry in visitor_log.roll_call(desk.setup.site)]
 
 
 def test_a_similar_name_is_read_back_with_nothing_else_and_a_no_changes_nothing(desk):

@@ -11,10 +11,10 @@ from behaviours.commands.notifier import Alert
 from behaviours.commands.office import OfficeTrouble
 from deploy.office.fetching import fetch
 from deploy.office.sources import Sources, survey
-from knowledge.desk.book import Claim
-from knowledge.memory.database import connect
+from knowledge.receiving.directory import Claim
+from knowledge.storage.database import connect
 from perception.errors import InputError
-from tests.perception.diaries.test_calendar import ANA, MONDAY, TOM, calendar
+from tests.perception.sources.calendars.test_calendar import ANA, MONDAY, TOM, calendar
 
 BO = "ATTENDEE;CN=Bo Lindqvist:mailto:bo@example.net"
 BAD = ["UID:bad", "SUMMARY:Tender", "DTSTART;TZID=Nowhere:20250101T100000", "RRULE:FREQ=DAILY", TOM, BO]

@@ -9,9 +9,9 @@ from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.screen import expected, screen
 from behaviours.receiving.visit import Touched
-from deploy.office import front
+from deploy.office import visitor_log
 from deploy.office.sources import Sources
-from knowledge.desk.book import code_of
+from knowledge.receiving.directory import code_of
 from perception.percepts.codes import CodeShown
 from perception.percepts.people import Engagement, Person
 from perception.percepts.speech import Heard
@@ -32,7 +32,7 @@ def commands(desk, kind):
 
 
 def logged(desk):
-    return [(entry.visitor, entry.host) for entry in front.roll_call(desk.setup.site)]
+    return [(entry.visitor, entry.host) for entry in visitor_log.roll_call(desk.setup.site)]
 
 
 def wait(desk, seconds):
@@ -218,7 +218,7 @@ def test_a_long_wait_brings_a_reminder_and_then_staff_and_names_no_visitor(desk)
 
     assert after(4) == ""
     assert "sent a reminder" in after(1)
-    front.reply(desk.setup.site, 1, "five minutes", desk.setup.now(desk.t))
+    visitor_log.reply(desk.setup.site, 1, "five minutes", desk.setup.now(desk.t))
     assert after(0.1) == "Grace Okafor will be with you in five minutes."
     assert after(9) == ""
     assert "have not heard from Grace Okafor" in after(6)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from behaviours.commands.robot import Ability, Freeze, Light, LookAt, Perform, PointAt, Reach, Rest, Say
-from deploy.robots.endurance import endure
-from deploy.robots.rig import Rig
+from deploy.lab.robot_harness import Rig
+from deploy.lab.soak.robots import endure
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from tests.deploy.robots.stacks import or_skip

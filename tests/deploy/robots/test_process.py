@@ -5,14 +5,14 @@ import pytest
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt
-from deploy.processes.clock import Clock
-from deploy.processes.slot import Slot
-from deploy.processes.worker import Refusal, Worker
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
+from deploy.runtime.clock import Clock
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Refusal, Worker
 
-SERVE = "deploy.robots.process:serve"
+SERVE = "deploy.robots.worker:serve"
 
 
 def wait_for(find):

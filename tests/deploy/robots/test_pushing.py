@@ -4,7 +4,7 @@ import pytest
 
 from behaviours.commands.base import Cancel, Outcome, Start
 from behaviours.commands.robot import Ability, Push, RobotState
-from deploy.robots.pilot import Pilot
+from deploy.robots.controller import Pilot
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver
 from deploy.robots.sim.stage import Prop

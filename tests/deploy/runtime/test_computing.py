@@ -3,8 +3,8 @@ from contextlib import closing
 import pytest
 
 from behaviours.commands.base import Outcome, Start
-from behaviours.offering.learning import LearnCues
-from deploy.services.offering import LearningCues
+from behaviours.nonverbal.learning import LearnCues
+from deploy.services.nonverbal import LearningCues
 
 
 @pytest.mark.parametrize("at_once", [True, False])

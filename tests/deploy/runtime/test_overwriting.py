@@ -1,6 +1,6 @@
 import pytest
 
-from deploy.runtime.desk import RunningDesk
+from deploy.desk import RunningDesk
 from deploy.site.folder import open_site
 from perception.errors import InputError
 from tests.rig import Rig

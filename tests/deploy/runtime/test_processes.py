@@ -8,11 +8,10 @@ import pytest
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import Say
-from deploy.processes import link
-from deploy.processes.slot import Slot
-from deploy.processes.worker import Worker
-from deploy.runtime import remote
+from deploy.runtime import channel, remote
 from deploy.runtime.remote import Remote
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Worker
 from perception.errors import InputError
 
 
@@ -65,8 +64,8 @@ def test_a_worker_whose_work_loop_hangs_is_restarted_though_its_other_threads_ru
 
 
 def test_the_pulse_goes_on_through_a_slow_start_and_a_slow_call_but_not_past_its_allowance(monkeypatch):
-    monkeypatch.setattr(link, "PULSE_S", 0.01)
-    desk, ours = (link.Link(end.detach()) for end in socket.socketpair())
+    monkeypatch.setattr(channel, "PULSE_S", 0.01)
+    desk, ours = (channel.Link(end.detach()) for end in socket.socketpair())
 
     def pulses(within_s):
         since = time.monotonic() + 0.15

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from behaviours.perceiving.robot import StaffStop
-from deploy.runtime.desk import RunningDesk
+from deploy.desk import RunningDesk
 from deploy.runtime.service import Service
 from deploy.site.folder import open_site
 from deploy.site.template import write_site

@@ -16,17 +16,17 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import ROBOT, STOPPED, TOUCH_ENDED_AT, StaffStop
 from behaviours.safety.halting import Stop, TakeARest
-from deploy.processes.clock import Clock
+from deploy.robots.service import RemoteRobot, VirtualRobot
 from deploy.robots.sim.stage import Stage
 from deploy.runtime import remote
+from deploy.runtime.clock import Clock
 from deploy.runtime.loop import Loop
-from deploy.runtime.robot import RemoteRobot, VirtualRobot
 from deploy.runtime.service import Service, Setup
 from deploy.scenarios import BUILT_IN
 from deploy.scenarios.playing import staged
-from deploy.site.calibrating import calibrate
+from deploy.services.vision.calibration import calibrate
 from deploy.site.folder import open_site
-from knowledge.memory.kept import keep
+from knowledge.storage.kept import keep
 from perception.errors import InputError
 from perception.objects.calibration import Calibration
 from perception.percepts.people import People

@@ -5,11 +5,11 @@ import shutil
 import pytest
 
 from behaviours.perceiving.robot import STOPPED
-from deploy.runtime import desk as running
+from deploy import desk as running
 from deploy.runtime.service import Service
 from deploy.scenarios.playing import staged
 from deploy.site.folder import EXAMPLE
-from knowledge.memory.kept import keep, recall
+from knowledge.storage.kept import keep, recall
 
 BOLD = """
 settings.robot = { kind = "icub", allow_contact = true, dry_run = false }

@@ -1,6 +1,6 @@
 import pytest
 
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from deploy.scenarios.script import find_scenario, read_scenario
 from perception.errors import InputError
 from trees.engine.engine import Engine

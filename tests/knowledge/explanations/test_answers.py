@@ -9,7 +9,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Wait
 from behaviours.perceiving.robot import StaffStop
-from deploy.bench.questions import PUNCH, morning, trials
+from deploy.lab.bench.questions import PUNCH, morning, trials
 from knowledge.explanations.answers import Asker
 from knowledge.explanations.questions import Reader, is_about_conduct
 from knowledge.explanations.vocabulary import FOLDER, vocabulary

@@ -8,10 +8,10 @@ from functools import cache
 import pytest
 
 from behaviours.commands.robot import RobotState
+from behaviours.config import Policy
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.robot import ROBOT, StaffStop
-from behaviours.policy import Policy
-from deploy.bench.questions import PUNCH
+from deploy.lab.bench.questions import PUNCH
 from knowledge.explanations.answers import Asker
 from perception.percepts.gestures import Gesture
 from perception.percepts.people import Engagement, People

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from deploy.studies.motion import replaying
-from deploy.training.motion import mapping
-from deploy.training.motion.generation import generated
+from deploy.lab.studies.motion import replaying
+from deploy.lab.training.motion import mapping
+from deploy.lab.training.motion.generation import generated
 from knowledge.motion import model
 from knowledge.motion.noise import Perlin
 from perception.errors import InputError

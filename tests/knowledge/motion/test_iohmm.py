@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from deploy.bench.motion import drawn
+from deploy.lab.bench.motion import drawn
 from knowledge.motion.fitting import first_guess, fit
 from knowledge.motion.iohmm import IoHmm, Sequences
 from knowledge.motion.selection import PREFERENCE, free_energy

@@ -11,8 +11,8 @@ from knowledge.motion.angles import REST, angles_of, completed, skeletons_of
 from knowledge.motion.cleaning import clean
 from knowledge.motion.lifting import UPPER, lifted
 from knowledge.motion.retargeting import Retargeter
-from perception import motion_files
 from perception.gestures.skeleton import HIPS, SHOULDERS, WRISTS
+from perception.sources import mocap
 
 
 @pytest.mark.parametrize("rate", [25, 30, 60])
@@ -42,12 +42,12 @@ def test_joints_that_were_never_seen_do_not_move():
 
 
 def test_lifted_depth_beats_none_on_a_set_that_it_never_saw(data):
-    from deploy.training.gestures.archives import unpacked
+    from deploy.lab.training.gestures.archives import unpacked
 
     lifter, errors = model.load().lifter, []
     with unpacked(data / "check" / "utkinect.tar.xz") as folder:
         for path in sorted(folder.rglob("*.csv"))[::7]:
-            joints = np.array([seen[0].joints for _, seen in motion_files.read(path) if seen])
+            joints = np.array([seen[0].joints for _, seen in mocap.read(path) if seen])
             across = np.mean(joints[:, 1] - joints[:, 7], axis=0)
             joints = joints @ turn((0, 0, 1), np.arctan2(across[0], across[1])).T
             depth = (joints - joints[:, SHOULDERS].mean(1, keepdims=True))[:, UPPER, 0]

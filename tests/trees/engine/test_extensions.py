@@ -9,23 +9,23 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from behaviours.commands.robot import Freeze, LookAt, Perform, Say
+from behaviours.config import Policy
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import Wait
 from behaviours.perceiving.robot import StaffStop
-from behaviours.policy import Policy
 from knowledge.explanations.answers import Asker
 from knowledge.reasons.records import Change
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 from trees.branches import Branches, graft
 from trees.composites import Together, in_turn
-from trees.engine.archive import Archive
 from trees.engine.control import unforceable
 from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for, fork
 from trees.engine.interventions import Pause
-from trees.engine.recording.reader import Recording
-from trees.engine.replay import first_difference
+from trees.recording.archive import Archive
+from trees.recording.reader import Recording
+from trees.recording.replay import first_difference
 from trees.root import usher
 
 

@@ -9,20 +9,20 @@ import pytest
 from behaviours.commands.base import Start
 from behaviours.commands.robot import Freeze, Rest
 from behaviours.perceiving.robot import StaffStop
-from deploy.runtime.injecting import InjectFaults, InjectGesture, InjectVisitor
+from deploy.runtime.injector import InjectFaults, InjectGesture, InjectVisitor
 from deploy.runtime.service import Service
 from deploy.scenarios import BUILT_IN
 from deploy.scenarios.playing import staged
 from perception.percepts.speech import Heard
-from trees.engine.archive import Archive
 from trees.engine.control import unforceable
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.interventions import BreakOn, EditBoard, Force, Pause, StepOnce
-from trees.engine.recording.format import Header, Tick, segments
-from trees.engine.recording.reader import Recording
-from trees.engine.recording.writer import Recorder
-from trees.engine.replay import first_difference
-from trees.engine.timeline import Recent
+from trees.recording.archive import Archive
+from trees.recording.format import Header, Tick, segments
+from trees.recording.reader import Recording
+from trees.recording.replay import first_difference
+from trees.recording.timeline import Recent
+from trees.recording.writer import Recorder
 
 
 class Hand(Service):

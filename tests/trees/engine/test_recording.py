@@ -4,15 +4,15 @@ from dataclasses import replace
 import pytest
 from mcap.reader import make_reader
 
-from behaviours.policy import Policy
+from behaviours.config import Policy
 from perception.errors import InputError
 from perception.percepts.people import Engagement
 from tests.rig import MONDAY, Rig, person
 from trees.engine.engine import Engine
-from trees.engine.recording import format as fmt
-from trees.engine.recording.reader import Recording
-from trees.engine.recording.writer import Recorder
-from trees.engine.replay import first_difference
+from trees.recording import format as fmt
+from trees.recording.reader import Recording
+from trees.recording.replay import first_difference
+from trees.recording.writer import Recorder
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,9 @@ import sys
 import threading
 import time
 
-from deploy.processes.link import Link
-from deploy.processes.slot import Slot
 from deploy.robots.icub.messages import Picture, State, Wiring
+from deploy.runtime.channel import Link
+from deploy.runtime.shared_latest import Slot
 from perception.errors import InputError
 
 GRACE_S = 4.0

@@ -6,8 +6,6 @@ import threading
 import time
 from collections.abc import Callable
 
-from deploy.processes.link import Link
-from deploy.processes.slot import Slot
 from deploy.robots.icub.bridge import cartesian
 from deploy.robots.icub.bridge.board import Board
 from deploy.robots.icub.bridge.camera import Camera
@@ -27,6 +25,8 @@ from deploy.robots.icub.messages import (
     Wake,
     Wiring,
 )
+from deploy.runtime.channel import Link
+from deploy.runtime.shared_latest import Slot
 
 MOVING_S, STILL_S = 0.01, 0.03
 VOICE_S, PULSE_S = 0.04, 0.5

@@ -8,11 +8,11 @@ from typing import Any
 
 import yarp
 
-from deploy.processes.link import Link
-from deploy.processes.slot import Slot
 from deploy.robots.icub.bridge.network import join
 from deploy.robots.icub.fakes.configuration import NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
+from deploy.runtime.channel import Link
+from deploy.runtime.shared_latest import Slot
 
 FRAME_S = 1 / 15
 CHARACTER_S = 0.055

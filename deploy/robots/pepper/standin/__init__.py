@@ -3,11 +3,11 @@
 import signal
 from typing import TypeVar
 
-from deploy.processes.worker import Worker
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Report, Serving, Utterance
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
+from deploy.runtime.worker import Worker
 from perception.errors import InputError
 
 T = TypeVar("T")

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from deploy.processes.link import Link
 from deploy.robots.pepper.standin.body import ALAutonomousLife, ALDiagnosis, ALMemory, ALMotion
 from deploy.robots.pepper.standin.expression import ALLeds, ALSpeechRecognition, ALTabletService, ALTextToSpeech
 from deploy.robots.pepper.standin.machine import Machine, qi
 from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Serving, Utterance
 from deploy.robots.pepper.standin.video import ALVideoDevice
 from deploy.robots.sim.stage import Stage
+from deploy.runtime.channel import Link
 from perception.percepts.frames import Image
 
 PLAIN_RGB = (200, 120, 40)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import RobotState
-from deploy.doctor.icub import findings
-from deploy.processes.worker import Worker
+from deploy.robots.controller import Pilot
 from deploy.robots.driver import LinkError
 from deploy.robots.icub import install, launch
+from deploy.robots.icub.doctor import findings
 from deploy.robots.icub.driver import IcubDriver
-from deploy.robots.pilot import Pilot
+from deploy.runtime.worker import Worker
 from deploy.site.folder import open_site
 from knowledge.bodies.icub import ICUB
 from tests.deploy.robots.pepper.waiting import until

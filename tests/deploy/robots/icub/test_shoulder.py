@@ -13,7 +13,7 @@ from knowledge.bodies.anatomy import side_for
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.icub import ARM, ICUB
 from knowledge.bodies.pushing import DeskPath
-from tests.deploy.robots.test_pilot import DT, Rig
+from tests.deploy.robots.test_controller import DT, Rig
 
 GATE = Gate(ICUB)
 ARMS = [[ICUB.index[f"{s}_{name}"] for name in ARM[:5]] for s in "lr"]

@@ -1,4 +1,4 @@
-from deploy.doctor.pepper import examine
+from deploy.robots.pepper.doctor import examine
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.robots.pepper.standin.messages import Quirks
 

@@ -7,9 +7,9 @@ import pytest
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt, PointAt, Rest, RobotState, Say
+from deploy.robots.controller import Pilot
 from deploy.robots.driver import Latch
 from deploy.robots.pepper.standin.messages import Quirks
-from deploy.robots.pilot import Pilot
 from knowledge.bodies import body
 from tests.deploy.robots.pepper.waiting import until
 

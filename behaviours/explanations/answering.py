@@ -1,0 +1,75 @@
+"""Taking up a question about the robot's conduct, and speaking its answer."""
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.desk import Desk
+from behaviours.explanations.commands import Ask, Explanation
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import Speak
+from behaviours.perceiving.people import PEOPLE
+from behaviours.perceiving.speech import UTTERANCES, Utterance
+from knowledge.explanations.case import EXPLAIN
+from knowledge.explanations.questions import is_about_conduct
+from knowledge.reasons.facts import Fact
+
+PATIENCE_S = 5.0
+
+QUESTION: Key[Utterance | None] = Key("question", Utterance | None, None, personal=True)
+ANSWER = Key("answer", str, "", personal=True)
+
+
+class IsAskedAboutConduct(Condition):
+    """A visitor has asked about something that the robot did, saw or will do."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        is_about_conduct("")  # Loads the ontology now, and not in a tick.
+
+    def check(self) -> bool:
+        asked = any(is_about_conduct(utterance.heard.text) for utterance in self.board[UTTERANCES])
+        return self.holds(Fact("asked about my conduct", asked))
+
+
+class FindTheAnswer(Action):
+    """Send the question to the explainer, and wait for what it finds in the records."""
+
+    decision = EXPLAIN
+
+    def begin(self) -> None:
+        waiting = self.board[UTTERANCES]
+        self.board[QUESTION] = question = next((one for one in waiting if is_about_conduct(one.heard.text)), None)
+        self.board[UTTERANCES] = tuple(one for one in waiting if one is not question)
+
+    def whom(self) -> int | None:
+        question, people = self.board[QUESTION], self.board[PEOPLE]
+        if question and question.person is not None:
+            return question.person
+        return people[0].id if len(people) == 1 else None
+
+    def act(self) -> Status:
+        if (question := self.board[QUESTION]) is None:
+            return Status.FAILURE
+        found = [one.text for one in self.desk.received(Explanation) if self.hold and one.handle == self.hold.handle]
+        if (
+            not found
+            and self.run(Ask(question.heard.text, self.whom())) is Status.RUNNING
+            and self.elapsed_s < PATIENCE_S
+        ):
+            return Status.RUNNING
+        self.board[ANSWER] = found[0] if found else self.desk.phrase("explaining.failed")
+        return Status.SUCCESS
+
+    def end(self) -> None:
+        self.board.clear(QUESTION)
+
+
+class SayTheAnswer(Speak):
+    """Speak it; the work that it interrupted then goes on."""
+
+    def words(self) -> str:
+        return self.board[ANSWER]
+
+    def end(self) -> None:
+        self.board.clear(ANSWER)

@@ -1,0 +1,150 @@
+"""The lesson under way, what has been learned, and what staff can do about either."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
+
+from behaviours.board import Key
+from behaviours.desk import Desk
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.leaf import Leaf
+from knowledge.imitation.probing import Imitation
+from knowledge.imitation.recognising import Guess
+from knowledge.imitation.relations import Goal
+from knowledge.imitation.repertoire import Game, Learned, Repertoire
+from knowledge.imitation.world import Cell, Layout
+from knowledge.reasons.facts import Fact
+from perception.percepts.base import Input
+
+LONGEST_NAME = 40
+Cue = Literal["teach at the desk", "play on screen", "watch", "done", "yes", "no", "end"]
+
+
+@dataclass(frozen=True)
+class LessonCue(Input):
+    """A button of the console. Only staff can open a lesson, as nothing else does."""
+
+    cue: Cue
+
+
+@dataclass(frozen=True)
+class BlockMoved(Input):
+    """With the mouse, in a game on the screen."""
+
+    block: str
+    to: Cell
+
+
+@dataclass(frozen=True)
+class EditGoal(Input):
+    goal: Goal
+    name: str | None
+    """None to forget the goal."""
+
+
+class Phase(StrEnum):
+    WATCHING = "watching"
+    READING = "reading"
+    MIXING = "waiting for a new start"
+    CHOOSING = "choosing an imitation"
+    MOVING = "imitating"
+    ASKING = "asking"
+    LEARNING = "learning"
+    RESTING = "between games"
+    OVER = "over"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    on_screen: bool
+    phase: Phase
+    active_at: float
+    layout: Layout | None = None
+    """The one on the screen, or the last that was made out on the desk."""
+    game: Game | None = None
+    imitation: Imitation | None = None
+    result: Layout | None = None
+    """The board that the robot asked about."""
+    prompt: str = ""
+    prompted_at: float = 0.0
+    told: bool = False
+    """The prompt has been spoken."""
+    teacher: int | None = None
+
+
+@dataclass(frozen=True)
+class Trail:
+    """The boards that someone has gone through, and the known goal that they seem to be after."""
+
+    layouts: tuple[Layout, ...] = ()
+    moved_at: float = 0.0
+    guesses: tuple[Guess, ...] | None = ()
+    """None while the last move has yet to be weighed."""
+
+    def then(self, layout: Layout, t: float) -> "Trail":
+        return Trail((*self.layouts, layout), t, None if self.layouts else ())
+
+
+@dataclass(frozen=True)
+class Known:
+    goals: tuple[Learned, ...] = ()
+    styles: tuple[float, ...] = Repertoire.styles
+    repertoire: str = "{}"
+    """As JSON, which only the service opens: the blackboard is copied to other processes at every tick."""
+
+
+LESSON: Key[Lesson | None] = Key("lesson", Lesson | None, None, personal=True)
+DEMONSTRATION = Key("demonstration", Trail, Trail())
+KNOWN = Key("learned goals", Known, Known(), kept=True)
+EDITS: Key[tuple[EditGoal, ...]] = Key("edits to goals", tuple[EditGoal, ...], ())
+
+
+def at_the_desk(lesson: Lesson | None) -> bool:
+    return lesson is not None and not lesson.on_screen
+
+
+class LessonLeaf(Leaf):
+    """A leaf that reads `lesson` only while there is one."""
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.board.present(LESSON)
+
+    def enter(self, phase: Phase, *prompt: str, **changes: Any) -> None:
+        t = self.desk.t
+        self.board.amend(
+            LESSON, phase=phase, prompt=" ".join(prompt), prompted_at=t, told=not prompt, active_at=t, **changes
+        )
+
+    def words_for(self, name: str, /, **values: object) -> str:
+        return self.desk.phrase(f"imitating.{name}", **values)
+
+    def rest(self, words: str, game: Game | None) -> None:
+        self.enter(
+            Phase.RESTING, words, self.words_for("again_on_screen" if self.lesson.on_screen else "again"), game=game
+        )
+
+
+class IsLessonOpen(Condition):
+    """Staff are teaching, at the desk or on the screen."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("lesson open", self.board[LESSON] is not None))
+
+
+class IsLessonAtTheDesk(Condition):
+    """Staff are teaching with the things themselves."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("lesson at the desk", at_the_desk(self.board[LESSON])))
+
+
+class IsLessonAt(LessonLeaf, Condition):
+    """The game has got to this point."""
+
+    def __init__(self, desk: Desk, phase: Phase) -> None:
+        super().__init__(desk, f"Is {phase}")
+        self.phase = phase
+
+    def check(self) -> bool:
+        return self.holds(Fact("point in the lesson", self.lesson.phase.value, "is", self.phase.value))

@@ -1,0 +1,203 @@
+"""Following the teacher: their moves, their words and their buttons."""
+
+from py_trees.common import Status
+
+from behaviours.commands.robot import RobotState
+from behaviours.helping.things import GLANCE_S, HANDS, TAUGHT
+from behaviours.imitation.lesson import (
+    DEMONSTRATION,
+    EDITS,
+    LESSON,
+    LONGEST_NAME,
+    BlockMoved,
+    Cue,
+    EditGoal,
+    Lesson,
+    LessonCue,
+    LessonLeaf,
+    Phase,
+    Trail,
+    at_the_desk,
+)
+from behaviours.imitation.seeing import SurfaceLeaf
+from behaviours.imitation.words import cue_in, name_in
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.leaves.stock import Speak
+from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
+from behaviours.perceiving.speech import UTTERANCES, Utterance
+from behaviours.receiving.greeting import GREETED
+from behaviours.receiving.listening import LEAST_CONFIDENCE
+from behaviours.receiving.visit import VISIT, Stage
+from knowledge.imitation.reading import LONGEST_DEMONSTRATION
+from knowledge.imitation.world import MOST_BLOCKS, Grid, Layout, Move
+from knowledge.reasons.facts import Fact
+
+IDLE_AT_THE_DESK_S, IDLE_ON_SCREEN_S = 120.0, 600.0
+LOOKING_DOWN_S, LOOKING_UP_S = 6.0, 2.0
+SCREEN_BLOCKS = ("badges", "book", "pen")
+
+
+class HearTeacher(LessonLeaf, Action):
+    """Take staff's buttons at any time, and words or a pat on the head only while no visit is open."""
+
+    def act(self) -> Status:
+        for message in self.desk.inbox:
+            match message:
+                case EditGoal(goal, name):
+                    self.board[EDITS] += (EditGoal(goal, name and " ".join(name.split())[:LONGEST_NAME]),)
+                case LessonCue("teach at the desk" | "play on screen" as cue):
+                    self._open(on_screen=cue == "play on screen")
+                case LessonCue(cue) if self.board[LESSON]:
+                    self._obey(cue)
+                case BlockMoved(block, to) if self.board[LESSON] and self.lesson.on_screen:
+                    self._move(Move(block, to))
+                case RobotState(head_touched=True) if self._is_listening() and self.lesson.phase is Phase.ASKING:
+                    self._obey("yes")
+        if self._is_listening():
+            self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if not self._take(one))
+        if lesson := self.board[LESSON]:
+            idle_s = IDLE_ON_SCREEN_S if lesson.on_screen else IDLE_AT_THE_DESK_S
+            over = lesson.phase is Phase.OVER and (lesson.told or lesson.on_screen or self.board[VISIT])
+            if over or self.desk.t - lesson.active_at > idle_s:
+                self.board.clear(LESSON, DEMONSTRATION)
+        return Status.RUNNING
+
+    def _is_listening(self) -> bool:
+        return at_the_desk(self.board[LESSON]) and self.board[VISIT] is None
+
+    def _open(self, *, on_screen: bool) -> None:
+        before, policy = self.board[LESSON], self.desk.policy
+        self.board[LESSON] = Lesson(on_screen, Phase.RESTING, self.desk.t, teacher=before.teacher if before else None)
+        if on_screen:
+            grid = Grid(policy.imitation.columns, policy.imitation.rows)
+            names = sorted({kind.name for kind in (*policy.helping.things, *self.board[TAUGHT])})
+            blocks = tuple(names if len(names) > 1 else SCREEN_BLOCKS)[: min(MOST_BLOCKS, len(grid.cells) - 1)]
+            self.board.amend(LESSON, layout=Layout.scattered(blocks, grid, self.random()))
+        self._obey("watch")
+
+    def _obey(self, cue: Cue) -> None:
+        lesson = self.lesson
+        match lesson.phase, cue:
+            case (_, "end") | (Phase.RESTING, "no" | "done"):
+                self.enter(Phase.OVER, self.words_for("ended"))
+            case (_, "watch") | (Phase.RESTING, "yes"):
+                self.board[DEMONSTRATION] = Trail((lesson.layout,) if lesson.layout and lesson.on_screen else ())
+                self.enter(Phase.WATCHING, self.words_for("watching"), game=None, imitation=None)
+            case Phase.WATCHING, "done":
+                self.enter(Phase.READING)
+            case Phase.MIXING, "done" | "yes":
+                self.enter(Phase.CHOOSING)
+            case Phase.ASKING, "yes" | "no" if lesson.game and lesson.result:
+                self.enter(Phase.LEARNING, game=lesson.game.answered(lesson.result, yes=cue == "yes"))
+
+    def _move(self, move: Move) -> None:
+        layout, phase = self.lesson.layout, self.lesson.phase
+        if not layout or move.block not in layout.blocks or move.to in layout.cells or move.to not in layout.grid:
+            return
+        if phase in (Phase.WATCHING, Phase.RESTING):
+            self.board.amend(LESSON, layout=(layout := layout.after([move])), active_at=self.desk.t)
+        if phase is Phase.WATCHING and len(self.board[DEMONSTRATION].layouts) <= LONGEST_DEMONSTRATION + 1:
+            self.board[DEMONSTRATION] = self.board[DEMONSTRATION].then(layout, self.desk.t)
+
+    def _take(self, utterance: Utterance) -> bool:
+        lesson, text, policy = self.lesson, utterance.heard.text, self.desk.policy
+        in_view = [person.id for person in self.board[PEOPLE]]
+        bystander = utterance.person in in_view and lesson.teacher not in (None, utterance.person)
+        if bystander or utterance.t != self.desk.t or utterance.heard.confidence < LEAST_CONFIDENCE:
+            return False
+        if lesson.phase is Phase.RESTING and lesson.game and (name := name_in(text, policy)):
+            self.board[EDITS] += (EditGoal(lesson.game.goal, name),)
+            self.enter(Phase.RESTING, self.words_for("named", name=name))
+            return True
+        if cue := cue_in(text, policy):
+            self._obey(cue)
+        return cue is not None
+
+
+class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
+    """Note each board that comes to rest. Someone who is alone at the desk and moves the things is the teacher."""
+
+    def act(self) -> Status:
+        lesson, t, layout = self.lesson, self.desk.t, self.settled
+        if layout and layout != lesson.layout:
+            self.board.amend(LESSON, layout=layout)
+            if lesson.layout:
+                self.board.amend(LESSON, active_at=t)
+                self._adopt()
+        if layout and lesson.phase in (Phase.WATCHING, Phase.READING):
+            self._follow(layout)
+        self._spare_the_teacher()
+        # A robot with one camera has to look up now and then, or it would miss a visitor.
+        # Someone who was greeted and says nothing may be the teacher, so it still glances down.
+        visit = self.board[VISIT]
+        down_s = GLANCE_S if visit and lesson.layout else LOOKING_DOWN_S
+        looking_down = (t - lesson.active_at) % (down_s + LOOKING_UP_S) < down_s
+        if (visit is None or visit.stage is Stage.GREETED) and (looking_down or self.board[HANDS]):
+            self.claim_desk(0.2)
+        return Status.RUNNING
+
+    def _follow(self, layout: Layout) -> None:
+        trail = self.board[DEMONSTRATION]
+        if not trail.layouts or (len(trail.layouts) == 1 and not set(layout.blocks) <= set(trail.layouts[0].blocks)):
+            self.board[DEMONSTRATION] = Trail((layout,))
+            return
+        # A thing that is missing for a while is in the teacher's hand.
+        in_hand = not set(trail.layouts[0].blocks) <= set(layout.blocks)
+        if not in_hand and layout != trail.layouts[-1] and len(trail.layouts) <= LONGEST_DEMONSTRATION + 1:
+            self.board[DEMONSTRATION] = trail.then(layout, self.desk.t)
+
+    def _adopt(self) -> None:
+        within_m = self.desk.policy.reception.greet_within_m
+        near = [id_ for id_, visitor in self.board[VISITORS].items() if visitor.person.distance_m <= within_m]
+        if len(near) == 1 and self.lesson.phase in (Phase.WATCHING, Phase.MIXING):
+            self.board.amend(LESSON, teacher=near[0])
+
+    def _spare_the_teacher(self) -> None:
+        """They are not asked whom they have come to see, or not again."""
+        teacher, visit = self.lesson.teacher, self.board[VISIT]
+        if teacher is None:
+            return
+        if teacher not in self.board[GREETED]:
+            self.board[GREETED] += (teacher,)
+        if visit and self.board[SERVING] == teacher and visit.stage is Stage.GREETED and visit.asked_at is not None:
+            self.board.clear(VISIT, SERVING)
+
+
+class AwaitTheBoard(LessonLeaf, SurfaceLeaf, Action):
+    """At the desk, wait for the things to be seen at rest. If they are not, say why and go back a step."""
+
+    PATIENCE_S = 4.0
+
+    def act(self) -> Status:
+        lesson = self.lesson
+        shown = self.board[DEMONSTRATION].layouts
+        if lesson.on_screen or not (cause := self.obstacle(shown[0].blocks if shown else ())):
+            return Status.SUCCESS
+        if self.elapsed_s < self.PATIENCE_S:
+            return Status.RUNNING
+        self.enter(
+            Phase.WATCHING if lesson.phase is Phase.READING else Phase.MIXING, self.words_for("trouble", cause=cause)
+        )
+        return Status.FAILURE
+
+
+class IsPromptDue(LessonLeaf, Condition):
+    """The teacher has yet to hear what comes next."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("teacher told", self.lesson.told, "is", False))
+
+
+class PromptTeacher(LessonLeaf, Speak):
+    """Say it. A newer prompt cuts it short."""
+
+    def words(self) -> str:
+        return self.lesson.prompt
+
+    def act(self) -> Status:
+        if self.hold and self.hold.since < self.lesson.prompted_at:
+            return Status.SUCCESS
+        if (status := super().act()) is Status.SUCCESS:
+            self.board.amend(LESSON, told=True)
+        return status

@@ -1,0 +1,158 @@
+"""The steps of a game that need neither voice nor body, and so go on whatever Act is doing."""
+
+from abc import abstractmethod
+from dataclasses import replace
+
+from py_trees.common import Status
+
+from behaviours.board import Key
+from behaviours.desk import Desk
+from behaviours.imitation.commands import Imitate, Interpret, LearnGame, Recognise, ReviseGoal, Think, Thought
+from behaviours.imitation.lesson import DEMONSTRATION, EDITS, KNOWN, LESSON, LessonLeaf, Phase, Trail
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from knowledge.imitation.probing import SURE
+from knowledge.imitation.relations import in_words, satisfied
+from knowledge.imitation.world import Layout
+from knowledge.reasons.facts import Fact
+
+SCREEN_STEP_S = 0.5
+
+
+class Consult(Action):
+    """Send a command to the goals service, and take what comes back."""
+
+    @abstractmethod
+    def command(self) -> Think: ...
+
+    @abstractmethod
+    def take(self, thought: Thought) -> None: ...
+
+    @abstractmethod
+    def refused(self, cause: str) -> None: ...
+
+    def act(self) -> Status:
+        if (hold := self.hold) is None:
+            return self.run(self.command())
+        for thought in self.desk.received(Thought):
+            if thought.handle == hold.handle:
+                self.take(thought)
+                return Status.SUCCESS
+        if hold.outcome:
+            self.refused(hold.outcome.detail)
+            return Status.FAILURE
+        return Status.RUNNING
+
+
+class GameStep(LessonLeaf, Consult):
+    def refused(self, cause: str) -> None:
+        self.rest(self.words_for("trouble", cause=cause), None)
+
+
+class ReadDemonstration(GameStep):
+    """Weigh the candidate goals. On the screen the robot then deals itself a new board; at the desk it asks for one."""
+
+    decision = "read the demonstration"
+
+    def command(self) -> Think:
+        now = self.desk.now
+        return Interpret(self.board[DEMONSTRATION].layouts, self.board[KNOWN], f"{now.day} {now:%B at %H:%M}")
+
+    def take(self, thought: Thought) -> None:
+        shown = self.board[DEMONSTRATION].layouts[-1]
+        if self.lesson.on_screen and thought.game:
+            generator, goal = self.random(), thought.game.goal
+            deals = [Layout.scattered(shown.blocks, shown.grid, generator) for _ in range(8)]
+            self.enter(Phase.CHOOSING, game=thought.game, layout=min(deals, key=lambda deal: satisfied(goal, deal)))
+        else:
+            self.enter(Phase.MIXING, self.words_for("mix"), game=thought.game)
+
+
+class ChooseImitation(GameStep):
+    """Pick the one that best tells the candidates apart."""
+
+    def command(self) -> Think:
+        assert self.lesson.layout and self.lesson.game
+        return Imitate(self.lesson.layout, self.lesson.game)
+
+    def take(self, thought: Thought) -> None:
+        self.enter(Phase.MOVING, imitation=thought.imitation)
+
+
+class LearnFromAnswer(GameStep):
+    """Refit the repertoire, and say what the goal now seems to be."""
+
+    decision = "learn the arrangement"
+
+    def command(self) -> Think:
+        assert self.lesson.game
+        return LearnGame(self.board[KNOWN], self.lesson.game)
+
+    def take(self, thought: Thought) -> None:
+        assert thought.known and thought.game
+        self.board[KNOWN], best = thought.known, thought.game.candidates[0]
+        verdict = self.words_for("sure" if best.belief >= SURE else "unsure", goal=in_words(best.goal))
+        self.rest(verdict, thought.game)
+
+
+class MoveOnScreen(LessonLeaf, Action):
+    """Make the next move slowly enough to follow or, with none left, ask."""
+
+    def act(self) -> Status:
+        if self.elapsed_s < SCREEN_STEP_S:
+            return Status.RUNNING
+        layout, imitation = self.lesson.layout, self.lesson.imitation
+        if layout and imitation and imitation.moves:
+            self.board.amend(
+                LESSON,
+                layout=layout.after(imitation.moves[:1]),
+                imitation=replace(imitation, moves=imitation.moves[1:]),
+            )
+        else:
+            self.enter(Phase.ASKING, self.words_for("ask"), result=layout)
+        return Status.SUCCESS
+
+
+class IsGoalEdited(Condition):
+    """Staff have named a goal, or want one forgotten."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("goal edited", bool(self.board[EDITS])))
+
+
+class ApplyEdit(Consult):
+    """Change the repertoire as they asked."""
+
+    def command(self) -> Think:
+        return ReviseGoal(self.board[KNOWN], self.board[EDITS][0])
+
+    def take(self, thought: Thought) -> None:
+        assert thought.known
+        self.board[KNOWN], self.board[EDITS] = thought.known, self.board[EDITS][1:]
+
+    def refused(self, cause: str) -> None:
+        self.board[EDITS] = self.board[EDITS][1:]
+
+
+class PredictGoal(Consult):
+    """After each move, ask which known goal the moves so far are leading to."""
+
+    def __init__(self, desk: Desk, trail: Key[Trail], name: str) -> None:
+        super().__init__(desk, name)
+        self.trail = trail
+
+    def act(self) -> Status:
+        trail = self.board[self.trail]
+        if trail.guesses is not None or trail.moved_at > self.desk.started[self.index]:
+            return Status.SUCCESS
+        return super().act()
+
+    def command(self) -> Think:
+        known = self.board[KNOWN]
+        return Recognise(self.board[self.trail].layouts, known.goals, known.styles)
+
+    def take(self, thought: Thought) -> None:
+        self.board.amend(self.trail, guesses=thought.guesses)
+
+    def refused(self, cause: str) -> None:
+        self.board.amend(self.trail, guesses=())

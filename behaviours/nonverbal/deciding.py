@@ -1,0 +1,180 @@
+"""The steps of an offer: mention it, watch, perhaps ask, and give or withdraw."""
+
+from py_trees.common import Status
+
+from behaviours.commands.robot import PointAt
+from behaviours.desk import Desk
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.nonverbal.offer import OFFER, Deed, OfferLeaf
+from behaviours.perceiving.robot import ROBOT
+from behaviours.receiving.telling import Tell
+from knowledge.nonverbal.glances import place_of
+from knowledge.reasons.facts import Fact, Relation
+
+ANSWER_S = 6.0
+"""How long a question is given."""
+SECOND_THOUGHTS_S = 3.0
+"""The silence after giving or withdrawing, in which a visitor may put the robot right."""
+BELIEF = "belief that it was wanted"
+_ANSWERS = {"word": ("said no", "said yes"), "taking": ("", "took it"), "staff": ("staff said no", "staff said yes")}
+
+
+class IsUnmentioned(OfferLeaf, Condition):
+    """They have yet to hear of it, and their reaction can be read."""
+
+    def check(self) -> bool:
+        offer = self.offer
+        untold = offer.mentioned_at is None and offer.wanted is None and not offer.time_is_up
+        return self.holds(Fact("offer yet to be mentioned", untold), Fact("cues readable", offer.readable))
+
+
+class Mention(OfferLeaf, Tell):
+    """Say what there is, without asking."""
+
+    decision = "mention"
+
+    def words(self) -> str:
+        return self.desk.phrase("offer.mention", thing=self.offer.thing.name)
+
+    def told(self) -> None:
+        self.board.amend(OFFER, mentioned_at=self.desk.t)
+
+
+class Judgement(OfferLeaf, Condition):
+    def judged(self, wanted: bool) -> bool:
+        """By their answer if there is one, and only otherwise by their cues."""
+        offer, whom = self.offer, self.whom()
+        thing = Fact("thing on offer", offer.thing.name, "is not", "", person=whom)
+        if offer.witness:
+            answer, needed = (_ANSWERS[offer.witness][bool(which)] for which in (offer.wanted, wanted))
+            return self.holds(Fact("answer to the offer", answer, "is", needed, person=whom), thing)
+        weights, sign = self.mind.weights, 1 if wanted else -1
+        # A what-if that takes a cue away has to move the belief too.
+        unseen = {change.fact for change in self.desk.changes if change.to is False}
+        glances = [kept for seen in offer.glances if (kept := tuple(c for c in seen if f"{c} seen" not in unseen))]
+        telling = [cue for glance in glances if sign * weights[place_of(glance)] > 0 for cue in glance]
+        relation: Relation = "at least" if wanted else "at most"
+        belief, threshold = round(100 * self.mind.belief(glances)), round(100 * offer.thresholds[wanted])
+        return self.holds(
+            *(Fact(f"{cue} seen", True, person=whom) for cue in dict.fromkeys(telling)),
+            Fact(BELIEF, belief, relation, threshold, "%", whom),
+            thing,
+        )
+
+
+class IsWanted(Judgement):
+    """They have said so, or their cues have taken the belief above the policy's upper threshold."""
+
+    def check(self) -> bool:
+        return self.judged(True)
+
+
+class IsUnwanted(Judgement):
+    """They have said so, or the belief is below the lower threshold, or they have let the question pass."""
+
+    def check(self) -> bool:
+        offer = self.offer
+        if self.judged(False):
+            return True
+        if offer.asked_at is None or offer.wanted or offer.belief >= offer.thresholds[1]:
+            return False
+        waited = round(self.desk.t - offer.asked_at, 1)
+        return self.holds(Fact("wait for an answer to the offer", waited, "at least", ANSWER_S, "s", self.whom()))
+
+
+class IsYetTo(OfferLeaf, Condition):
+    """The robot has not done this, or not finished saying so."""
+
+    def __init__(self, desk: Desk, deed: Deed) -> None:
+        super().__init__(desk, f"Is yet to {deed}")
+        self.deed = deed
+
+    def check(self) -> bool:
+        done = self.offer.deed == self.deed and self.offer.done_at is not None
+        return self.holds(Fact("offer already settled so", done, "is", False))
+
+
+class Settle(OfferLeaf, Tell):
+    decision: Deed
+
+    def begin(self) -> None:
+        offer = self.offer
+        if offer.deed != self.decision:
+            misread = offer.deed is not None and offer.asked_at is None and not offer.mistaken
+            self.board.amend(OFFER, deed=self.decision, done_at=None, mistaken=misread)
+        super().begin()
+
+    def phrase(self, key: str) -> str:
+        return " ".join(map(self.desk.phrase, ["offer.mistaken"] * self.offer.mistaken + [key]))
+
+    def told(self) -> None:
+        self.board.amend(OFFER, done_at=self.desk.t)
+
+
+class Give(Settle):
+    """Invite them to take it."""
+
+    decision = "give"
+
+    def words(self) -> str:
+        return self.phrase("offer.arrange" if self.offer.thing.calls_staff else "offer.give")
+
+
+class Withdraw(Settle):
+    """Let the offer drop."""
+
+    decision = "withdraw"
+
+    def words(self) -> str:
+        return self.phrase("offer.withdraw")
+
+
+class PointToIt(OfferLeaf, Action):
+    """For as long as the words last, if the site says where it lies."""
+
+    def act(self) -> Status:
+        if (at := self.offer.thing.at) and not self.hold:
+            self.send(PointAt((*at, self.board[ROBOT].desk.height)))
+        return Status.RUNNING if self.offer.done_at is None else Status.SUCCESS
+
+
+class IsWorthAsking(OfferLeaf, Condition):
+    """Watching is over, and has left so much doubt that a question costs less than a guess."""
+
+    def check(self) -> bool:
+        offer = self.offer
+        return self.holds(
+            Fact("watching over", offer.time_is_up),
+            Fact("offer still in doubt", offer.deed is None and offer.asked_at is None, person=self.whom()),
+        )
+
+
+class AskIfWanted(OfferLeaf, Tell):
+    """Put the question in words."""
+
+    decision = "ask if wanted"
+
+    def words(self) -> str:
+        return self.desk.phrase("offer.ask", thing=self.offer.thing.name)
+
+    def told(self) -> None:
+        self.board.amend(OFFER, asked_at=self.desk.t)
+
+
+class IsOfferOver(OfferLeaf, Condition):
+    """It is given or withdrawn and, if that was only inferred, they have had time to object."""
+
+    def check(self) -> bool:
+        offer = self.offer
+        since = None if offer.done_at is None else round(self.desk.t - offer.done_at, 1)
+        limit = SECOND_THOUGHTS_S if offer.witness is None or offer.deed == "give" else 0.0
+        return self.holds(Fact("time since the offer was settled", since, "at least", limit, "s"))
+
+
+class CloseOffer(OfferLeaf, Action):
+    """Hand the visit back to Receive."""
+
+    def act(self) -> Status:
+        self.close_offer()
+        return Status.SUCCESS

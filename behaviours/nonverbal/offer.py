@@ -1,0 +1,93 @@
+"""The offer under way, as a form on the blackboard, and what the site has learned from earlier ones."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+from behaviours.board import Key
+from behaviours.config import Policy
+from behaviours.nonverbal.settings import Occasion, Offerable
+from behaviours.receiving.visit import VISIT, VisitLeaf
+from knowledge.nonverbal.glances import Glance
+from knowledge.nonverbal.mind import Mind, blank_mind, usual_mind
+from perception.percepts.base import Input
+
+Deed = Literal["give", "withdraw"]
+Witness = Literal["word", "taking", "staff"]
+
+
+@dataclass(frozen=True)
+class OfferVerdict(Input):
+    """Staff say whether the offer under way, or the one just over, was wanted."""
+
+    wanted: bool
+
+
+@dataclass(frozen=True)
+class Offer:
+    thing: Offerable
+    readable: bool
+    """The visitor's cues can be read."""
+    glances: tuple[Glance, ...] = ()
+    pending: Glance = ()
+    """A cue that another may yet join."""
+    pending_at: float = 0.0
+    belief: float = 0.5
+    """That they want it, by their cues alone."""
+    thresholds: tuple[float, float] = (0.0, 1.0)
+    mentioned_at: float | None = None
+    time_is_up: bool = False
+    asked_at: float | None = None
+    wanted: bool | None = None
+    witness: Witness | None = None
+    """How `wanted` is known."""
+    hand_was_away: bool = False
+    deed: Deed | None = None
+    done_at: float | None = None
+    """When the deed's words ended."""
+    mistaken: bool = False
+    closed_at: float = 0.0
+
+    def answered(self, wanted: bool, witness: Witness) -> "Offer":
+        """Nothing overrides the visitor's word but their next."""
+        if self.witness == "word" and witness != "word":
+            return self
+        return replace(self, wanted=wanted, witness=witness)
+
+
+OFFER: Key[Offer | None] = Key("offer", Offer | None, None, personal=True)
+LAST_OFFER: Key[Offer | None] = Key("last offer", Offer | None, None, personal=True)
+"""Closed, and not yet learned from."""
+OFFERED: Key[tuple[Occasion, ...]] = Key("offered after", tuple[Occasion, ...], (), personal=True)
+READABLE: Key[tuple[int, ...]] = Key("readable", tuple[int, ...], (), personal=True)
+MIND: Key[Mind | None] = Key("meaning of cues", Mind | None, None, kept=True)
+
+
+@cache
+def _prior(name: str) -> Mind:
+    return usual_mind() if name == "usual" else blank_mind()
+
+
+def mind_at(policy: Policy, learned: Mind | None) -> Mind:
+    return learned or _prior(policy.offers.prior)
+
+
+class OfferLeaf(VisitLeaf):
+    @property
+    def offer(self) -> Offer:
+        return self.board.present(OFFER)
+
+    @property
+    def mind(self) -> Mind:
+        return mind_at(self.desk.policy, self.board[MIND])
+
+    def close_offer(self) -> None:
+        """Hand the visit back to Receive, which fetches a person if that is what was given."""
+        offer, visit = self.offer, self.board[VISIT]
+        glances = (*offer.glances, offer.pending) if offer.pending else offer.glances
+        if glances and (offer.deed or offer.wanted is not None):
+            self.board[LAST_OFFER] = replace(offer, glances=glances, pending=(), closed_at=self.desk.t)
+        self.board.clear(OFFER)
+        if visit and visit.question == "offer":
+            fetch = offer.thing.calls_staff and offer.deed == "give" and offer.wanted is not False
+            self.board.amend(VISIT, question="more", purpose="help" if fetch else visit.purpose)

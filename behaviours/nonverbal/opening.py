@@ -1,0 +1,77 @@
+"""When an offer is made: in the gap after a visitor has been served, and never while anyone waits."""
+
+from py_trees.common import Status
+
+from behaviours.desk import Desk
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Condition
+from behaviours.nonverbal.offer import OFFER, OFFERED, READABLE, Offer, OfferLeaf, mind_at
+from behaviours.nonverbal.settings import Occasion, Offerable
+from behaviours.perceiving.people import SERVING
+from behaviours.perceiving.speech import UTTERANCES
+from behaviours.receiving.greeting import newcomers
+from behaviours.receiving.visit import VISIT, Visit
+from behaviours.receiving.words import topic_called
+from knowledge.reasons.facts import Fact
+from perception.percepts.people import Engagement
+
+
+def is_between_steps(desk: Desk, visit: Visit) -> bool:
+    """Their errand is done, and they have yet to be asked whether there is anything else."""
+    unfinished = visit.topic is not None or visit.apology or visit.group or visit.finished or desk.board[UTTERANCES]
+    return visit.purpose == "nothing" and not unfinished and desk.phrase("ask.more") not in visit.lines
+
+
+class Opening(OfferLeaf):
+    @property
+    def occasion(self) -> Occasion | None:
+        visit = self.board[VISIT]
+        if not (visit and is_between_steps(self.desk, visit)):
+            return None
+        if visit.shown == "":
+            return "no answer"
+        if visit.shown and (topic := topic_called(self.desk.policy, visit.shown)) and topic.bearing_deg is not None:
+            return "directions"
+        checked_in = self.desk.phrase("visit.checked_in")
+        return "check-in" if visit.checked_in and any(line.startswith(checked_in) for line in visit.lines) else None
+
+    @property
+    def thing(self) -> Offerable | None:
+        occasion = self.occasion
+        return next((thing for thing in self.desk.policy.offers.things if thing.after == occasion), None)
+
+
+class IsOfferOpen(Condition):
+    """Something is on offer."""
+
+    def check(self) -> bool:
+        return self.holds(Fact("offer open", self.board[OFFER] is not None))
+
+
+class IsOfferDue(Opening, Condition):
+    """The site has something to offer after what the robot has just done for them."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        mind_at(desk.policy, None)  # Solves the prior now, and not in a tick.
+
+    def check(self) -> bool:
+        if not (self.desk.policy.offers.things and (thing := self.thing)) or thing.after in self.board[OFFERED]:
+            return self.holds(Fact("something to offer", False))
+        return self.holds(
+            Fact("occasion", thing.after, "is", thing.after, person=self.whom()),
+            Fact("someone else waiting", bool(newcomers(self.desk, Engagement.ENGAGED)), "is", False),
+        )
+
+
+class OpenOffer(Opening, Action):
+    """Start with even odds that they want it."""
+
+    def act(self) -> Status:
+        if (thing := self.thing) is None:
+            return Status.FAILURE
+        readable = self.board[SERVING] in self.board[READABLE]
+        self.board[OFFER] = Offer(thing, readable, thresholds=self.mind.thresholds(0), time_is_up=not readable)
+        self.board[OFFERED] += (thing.after,)
+        self.board.amend(VISIT, question="offer")
+        return Status.SUCCESS

@@ -1,0 +1,120 @@
+"""Putting a desk together, and taking it apart in the right order."""
+
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from behaviours.board import Key
+from behaviours.perceiving.robot import STOPPED
+from deploy.robots.service import RemoteRobot, VirtualRobot
+from deploy.runtime.clock import Clock
+from deploy.runtime.extensions import builder
+from deploy.runtime.loop import Loop
+from deploy.runtime.output import Output
+from deploy.runtime.overwriting import overwriting
+from deploy.runtime.plugins import modules
+from deploy.runtime.service import Preview, Service, Setup
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.storing import Memory, Recording
+from deploy.runtime.transcript import Transcript
+from deploy.services.vision.service import Eyes, Source
+from deploy.site.folder import Site
+from perception.percepts.frames import Frame
+from trees.engine.engine import Engine
+from trees.recording.format import Header
+
+S = TypeVar("S", bound=Service)
+
+
+class RunningDesk(ExitStack):
+    """A context manager that starts the robot, the camera and the services, and ends them all.
+
+    With `rehearsal`, the date and time at which a scenario starts, its visits and all that it learns are thrown away.
+    `camera` is None where people come from elsewhere than pixels.
+    """
+
+    def __init__(
+        self,
+        site: Site,
+        *,
+        camera: Source | None,
+        output: Output | None = None,
+        record: Path | None = None,
+        headless: bool = True,
+        virtual: bool = False,
+        rehearsal: datetime | None = None,
+        debug: bool = False,
+        clock: Clock | None = None,
+    ) -> None:
+        super().__init__()
+        self.services: list[Service] = []
+        with ExitStack() as undo:
+            undo.push(self)
+            self.engine = Engine(site.policy, builder(site))
+            site = self._open_state(site, rehearsal is not None)
+            clock = clock or Clock()
+            began = rehearsal or clock.date(site.zone)
+            preview = None if headless else Preview(self._slot(), self._slot())
+            debug = debug or site.settings.robot.kind == "sim"
+            self.setup = Setup(site, self.engine.outline, clock, began, preview, virtual, bool(rehearsal), debug)
+            self._start_recording(record)
+            if output:
+                self.add(Transcript(output))
+            self._start_senses(camera)
+            for module in modules("service", "deploy.console", "deploy.office", "deploy.services.*"):
+                if hasattr(module, "start") and (service := module.start(self.setup)):
+                    self.add(service)
+            # Whatever else is slow to end, the robot comes to rest first.
+            self.callback(self.robot.close)
+            self.loop = Loop(self.engine, self.setup, self.services)
+            for service in self.services:
+                service.meet(self.loop)
+            undo.pop_all()
+
+    @property
+    def ready(self) -> bool:
+        """Whether every process has started: the robot answers, the camera sees and the pages are served."""
+        return all(service.ready for service in self.services)
+
+    def add(self, service: S) -> S:
+        self.services.append(self.enter_context(closing(service)))
+        return service
+
+    def _slot(self) -> Slot[Any]:
+        return self.enter_context(closing(Slot()))
+
+    def _open_state(self, site: Site, rehearsal: bool) -> Site:
+        self.enter_context(site.occupied())
+        # A stop is all that a rehearsal leaves behind, and one in the simulator says nothing about the site's robot.
+        stored: list[Key[Any]] = [] if site.settings.robot.kind == "sim" else [STOPPED]
+        self.add(Memory(site.database, self.engine, stored if rehearsal else None))
+        return replace(site, state=Path(self.enter_context(TemporaryDirectory(prefix="usher-")))) if rehearsal else site
+
+    def _start_recording(self, record: Path | None) -> None:
+        site = self.setup.site
+        header = Header(site.policy, self.engine.outline, self.setup.began)
+        if site.settings.running.record and not self.setup.virtual:
+            site.recordings.mkdir(mode=0o700, exist_ok=True)
+            self.add(Recording(site.recordings, header))
+        if record:
+            self.enter_context(overwriting(record, lambda: hasattr(self, "loop") and self.ready))
+            self.add(Recording(record, header, erasable=record.resolve().is_relative_to(site.folder)))
+
+    def _start_senses(self, camera: Source | None) -> None:
+        self.robot: VirtualRobot | RemoteRobot
+        self.eyes: Service | None = None
+        if self.setup.virtual:
+            self.robot = self.add(VirtualRobot(self.setup))
+            if camera is not None:
+                # Imported late, since the tick's process otherwise needs neither OpenCV nor the models.
+                from deploy.services.vision.lockstep import LockstepEyes
+
+                self.eyes = self.add(LockstepEyes(self.setup, self.robot.driver))
+        else:
+            frames: Slot[Frame] | None = self._slot() if camera == "robot" else None
+            self.robot = self.add(RemoteRobot(self.setup, frames))
+            if camera is not None:
+                self.eyes = self.add(Eyes(self.setup, camera, frames))

@@ -1,0 +1,1 @@
+"""Training, studies, benchmarks, soak runs and their harnesses. Only the command line imports this."""

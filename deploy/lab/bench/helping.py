@@ -1,0 +1,87 @@
+"""What colour tracking, a prediction and planning a push cost, in CPU time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from deploy.lab.figures import Figure
+from deploy.lab.timing import mean_ms
+from deploy.robots.sim.lobby import Lobby
+from deploy.robots.sim.puppet import Puppet
+from deploy.robots.sim.stage import Prop, Stage
+from knowledge.bodies.aiming import look_at
+from knowledge.bodies.gate import Gate
+from knowledge.bodies.icub import ICUB
+from knowledge.bodies.pushing import DeskPath
+from knowledge.bodies.silhouette import own_arms
+from knowledge.helping.graph import ActionGraph, Node, Step
+from perception.objects.finder import ThingFinder
+from perception.objects.settings import COLOURS, MOST_KINDS, Kind
+from perception.percepts.frames import Camera, Frame
+from perception.sources.video import Video
+
+KINDS = [Kind(name=colour, colour=colour) for colour in ("red", "green", "blue")]
+ABOVE = Camera((0.5, 0.0, 1.55), ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (-1.0, 0.0, 0.0)))
+"""For a clip whose camera is unknown: its picture is taken to be the desk."""
+
+
+def figures(data: Path | None) -> Iterator[Figure]:
+    cv2.setNumThreads(1)
+    yield _tracking("colour_tracking", _rendered())
+    for clip in sorted(data.glob("video/sam2_*")) if data else ():
+        frames = (Frame(f.t, cv2.resize(f.image, (640, 480)).astype(np.uint8), ABOVE) for f in Video(clip))
+        yield _tracking(f"colour_tracking_{clip.stem.rpartition('_')[2]}", list(frames)[:150])
+    for nodes in (10, 100_000):
+        yield _predicting(nodes)
+    gate = Gate(ICUB)
+
+    def plan(i: int) -> object:
+        return DeskPath(gate, {}, "right").push((0.33, -i / 100, 0.775), (0.45, -0.1, 0.775), or_nearest=False)
+
+    plan(0)
+    yield Figure("push_plan", mean_ms(plan, range(10)), "ms", 10)
+
+
+def _rendered() -> list[Frame]:
+    lobby, puppet, joints = Lobby("icub"), Puppet(1, (1.08, 0.0)), look_at(ICUB, (0.5, 0.0, 0.75), {})
+    props = [
+        Prop(k.name, COLOURS[k.colour], (0.36, i / 10 - 0.1, 0.76), (0.04, 0.04, 0.025)) for i, k in enumerate(KINDS)
+    ]
+    puppet.reach(-1.0, (0.8, 0.0, 0.79), 1.0)
+    puppet.reach(0.0, (0.4, 0.05, 0.79), 4.0)
+    camera = ICUB.camera(joints)
+    arms = own_arms(ICUB, joints, camera, 640, 480)
+    stages = ((i / 15, Stage((puppet.mannequin(i / 15),), props=tuple(props))) for i in range(60))
+    frames = [Frame(t, lobby.render(stage, joints), camera, arms) for t, stage in stages]
+    lobby.close()
+    return frames
+
+
+def _tracking(name: str, frames: list[Frame]) -> Figure:
+    finder = ThingFinder(KINDS, ICUB.desk)
+
+    def plain(frame: Frame) -> None:
+        """OpenCV's usual recipe, which finds blobs and no more."""
+        hsv = cv2.cvtColor(frame.image, cv2.COLOR_RGB2HSV)
+        for hue in (0, 10, 60, 110):
+            cv2.connectedComponentsWithStats(cv2.inRange(hsv, np.array([hue, 60, 40]), np.array([hue + 10, 255, 255])))
+
+    finder.see(frames[0])
+    ours = mean_ms(finder.see, frames[1:])
+    return Figure(name, ours, "ms", len(frames), {"opencv_recipe": mean_ms(plain, frames)})
+
+
+def _predicting(count: int) -> Figure:
+    """From a step that has been followed by every primitive on every kind of thing that a site can have."""
+    steps = [Step(f"primitive {i // MOST_KINDS}", (f"thing {i % MOST_KINDS}",)) for i in range(count)]
+    following = {step.key: i + 1 for i, step in enumerate(steps[: 3 * MOST_KINDS])}
+    graph = ActionGraph({step.key: Node(step, 1000, 1.0, following) for step in steps})
+    present = {f"thing {i}" for i in range(0, MOST_KINDS, 2)}
+    return Figure(
+        f"prediction_{count}_nodes",
+        mean_ms(lambda i: graph.predict(steps[i % count], present), range(2000)),
+        "ms",
+        2000,
+    )

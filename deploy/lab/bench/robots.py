@@ -1,0 +1,27 @@
+"""How fast each robot stack stops, notices a lost robot, and is back. Each figure is the worst of its trials."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from deploy.lab.figures import Figure
+from deploy.lab.robot_harness import Rig
+from deploy.lab.soak.robots import outages, worst
+from deploy.robots.settings import Kind
+from perception.errors import InputError
+
+
+def figures(data: Path | None) -> Iterator[Figure]:
+    for kind in get_args(Kind):
+        try:
+            rig = Rig(kind, pixels=True)
+        except InputError as error:
+            logging.warning("%s is left out: %s", kind, error)
+            continue
+        with contextlib.closing(rig):
+            rig.look_ahead()
+            yield worst(f"{kind}: stop", [rig.time_stop() for _ in range(15)], 0.1)
+            if rig.standin:
+                yield from outages(rig, cycles=2)

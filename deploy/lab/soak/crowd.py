@@ -1,0 +1,152 @@
+"""Callers in the lobby. Unlike a scenario's visitors they answer whatever they are asked, in any order."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from behaviours.perceiving.robot import StaffStop
+from behaviours.receiving.visit import VISIT, Question, Visit
+from deploy.lab.soak.callers import PATIENCE_S, Caller, Errand, Mishap
+from deploy.robots.sim.puppet import Puppet
+from deploy.robots.sim.stage import Stage
+from deploy.runtime.service import Service
+from perception.percepts.base import Input
+from perception.percepts.speech import Heard
+from perception.watcher import Watcher
+from trees.engine.moment import Moment
+
+PLACES = ((1.3, 0.0), (1.8, -0.7), (1.9, 0.7))
+DOOR_M, PAUSE_S, MISHAP_S = 4.5, 0.8, 6.0
+KIOSK_AFTER_S = 12.0
+"""Someone who is ignored by a free desk for this long types instead."""
+_ERRANDS: dict[Errand, tuple[str, str]] = {
+    "appointment": ("I'm {name}, here to see {host}.", "say checked in"),
+    "walk in": ("{name} to see {host}, please.", "say checked in"),
+    "parcel": ("I have a parcel for {host}.", "announce delivery"),
+    "question": ("Where are the toilets?", "answer"),
+    "why": ("Why did you greet me?", "explain"),
+    "leaving": ("I'm {name}, and I'm leaving.", "check out"),
+    "nothing": ("", ""),
+}
+"""What they ask, and the decision that sees to it."""
+
+
+@dataclass(eq=False)
+class Stay:
+    caller: Caller
+    puppet: Puppet
+    place: tuple[float, float]
+    entered: float
+    person: int | None = None
+    actions: list[str] = field(default_factory=list)
+    """What the robot decided about them."""
+    typed: bool = False
+
+    @property
+    def served(self) -> bool:
+        return _ERRANDS[self.caller.errand][1] in self.actions
+
+    @property
+    def let_down(self) -> bool:
+        return self.caller.patience_s == PATIENCE_S and not self.served
+
+    def answer(self, question: Question | None) -> str:
+        name, host = self.caller.name, self.caller.host
+        if self.served or question in ("offer", "companion"):
+            return "No, thank you."
+        words = {"confirm": "Yes.", "name": name, "leaver": name, "host": host, "recipient": host}
+        words |= {"spell_visitor": " ".join(name), "spell_host": " ".join(host)}
+        return words.get(question or "") or _ERRANDS[self.caller.errand][0].format(name=name, host=host)
+
+
+class Crowd(Service):
+    """With a `watcher` it skips the pixels. Arrivals count from `opened_at`."""
+
+    def __init__(self, callers: Iterable[Caller], stage: Callable[[Stage], None], watcher: Watcher | None) -> None:
+        self.coming, self._stage, self._watcher = deque(callers), stage, watcher
+        self.opened_at = self._t = 0.0
+        self.present: list[Stay] = []
+        self.gone: list[Stay] = []
+        self.serving: Stay | None = None
+        self._visit: Visit | None = None
+        self._typist: Stay | None = None
+        self._scripts: list[Iterator[None]] = []
+        self._inputs: list[Input] = []
+        self._mishaps: list[Mishap] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._scripts)
+
+    def poll(self, t: float) -> Iterator[Input]:
+        self._t = t
+        free = [place for place in PLACES if all(stay.place != place for stay in self.present)]
+        if free and self.coming and self.opened_at + self.coming[0].arrives <= t:
+            puppet = Puppet(len(self.gone) + len(self.present) + 1, (DOOR_M, 1.5 * free[0][1]))
+            self.present.append(stay := Stay(self.coming.popleft(), puppet, free[0], t))
+            self._scripts += [self._call(stay), self._disturb(stay)]
+        self._scripts = [script for script in self._scripts if next(script, True) is None]
+        mannequins, mishaps = tuple(stay.puppet.mannequin(t) for stay in self.present), self._mishaps
+        self._stage(Stage(mannequins, "head_touched" in mishaps, 5 if "battery" in mishaps else 90, "hot" in mishaps))
+        if self._watcher:
+            yield from self._watcher.observe(t, [one.sighting() for one in mannequins])
+        inputs, self._inputs = self._inputs, []
+        yield from inputs
+
+    def follow(self, moment: Moment) -> None:
+        for person in moment.people if self.present else ():
+            nearest = min(self.present, key=lambda stay: math.dist(stay.puppet.position(moment.t), person.head[:2]))
+            nearest.person = person.id
+        known: dict[int | None, Stay] = {stay.person: stay for stay in self.present if stay.person is not None}
+        before, self._visit = self._visit, moment.after.board.get(VISIT.name)
+        if self._visit and not (before and before.began_at == self._visit.began_at):
+            self.serving = known.get(moment.serving) or self._typist
+        for decision in moment.decisions:
+            if stay := self.serving if decision.person in (None, moment.serving) else known.get(decision.person):
+                stay.actions.append(decision.action)
+        self.serving, self._typist = self.serving if self._visit else None, None
+
+    def _call(self, stay: Stay) -> Iterator[None]:
+        puppet, free_since, answered = stay.puppet, math.inf, None
+        door = puppet.position(self._t)
+        puppet.walk_to(self._t, stay.place)
+        yield from wait_until(lambda: not puppet.busy(self._t))
+        puppet.turn_to(self._t, (0, 0))
+        while self._t < stay.entered + stay.caller.patience_s and (self.serving is stay or not stay.served):
+            free_since = math.inf if self._visit else min(free_since, self._t)
+            if self._visit and self.serving is stay:
+                asked_at = self._visit.asked_at
+                if asked_at not in (None, answered) and self._t - (asked_at or 0.0) >= PAUSE_S:
+                    answered = asked_at
+                    self._say(stay, stay.answer(self._visit.question))
+            elif self._t - free_since > KIOSK_AFTER_S and not self._typist:
+                self._typist, stay.typed, free_since = stay, True, math.inf
+                stay.caller = replace(stay.caller, errand="question") if stay.caller.errand == "why" else stay.caller
+                self._say(stay, stay.answer("opening"))
+            yield
+        puppet.walk_to(self._t, door)
+        yield from wait_until(lambda: not puppet.busy(self._t))
+        self.present.remove(stay)
+        self.gone.append(stay)
+
+    def _disturb(self, stay: Stay) -> Iterator[None]:
+        caller = stay.caller
+        yield from wait_until(lambda: self._t >= stay.entered + caller.after_s)
+        if caller.act:
+            stay.puppet.perform(self._t, caller.act)
+        if caller.mishap:
+            self._mishaps.append(caller.mishap)
+            self._inputs.append(StaffStop("stop" in self._mishaps))
+            yield from wait_until(lambda: self._t >= stay.entered + caller.after_s + MISHAP_S)
+            self._mishaps.remove(caller.mishap)
+            self._inputs.append(StaffStop("stop" in self._mishaps))
+
+    def _say(self, stay: Stay, words: str) -> None:
+        if words:
+            self._inputs.append(Heard(words, "kiosk") if stay.typed else Heard(words, "scripted", person=stay.person))
+
+
+def wait_until(done: Callable[[], bool]) -> Iterator[None]:
+    while not done():
+        yield

@@ -1,0 +1,104 @@
+"""The site of a long run, with hosts and staff who take its messages on loopback and check its log."""
+
+import contextlib
+import csv
+import json
+import shutil
+import sqlite3
+import threading
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from deploy.lab.soak.callers import HOSTS, Caller
+from deploy.lab.soak.crowd import Stay
+from deploy.lab.soak.invariants import Rules
+from deploy.office import visitor_log
+from deploy.site.folder import EXAMPLE, Site, open_site
+from perception.errors import InputError
+from trees.recording.reader import Recording
+
+ZONE = ZoneInfo("Europe/London")
+
+
+class Building(ThreadingHTTPServer):
+    """A context manager. `settings` are tables of `site.toml`, laid over the example's."""
+
+    def __init__(
+        self, folder: Path, callers: Sequence[Caller], began: datetime, **settings: Mapping[str, object]
+    ) -> None:
+        super().__init__(("127.0.0.1", 0), _Inbox)
+        self.messages: list[tuple[str, str]] = []
+        """Each one's recipient and title."""
+        self.visits: dict[Stay, datetime] = {}
+        self._address = f"json://127.0.0.1:{self.server_port}"
+        self.site = self._furnish(folder, callers, began).overridden(settings, folder / "site.toml")
+        threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
+
+    def server_close(self) -> None:
+        self.shutdown()
+        super().server_close()
+
+    def look_up(self, stay: Stay, now: datetime, rules: Rules) -> None:
+        """As a visitor goes: compare the log with what they were told, and give their host's answer."""
+        caller = stay.caller
+        if stay.let_down:
+            rules.note("a visitor was not served", f"{caller}: {stay.actions}")
+        if not stay.served or not (caller.checks_in or caller.errand == "leaving"):
+            return
+        with visitor_log.opened(self.site) as log:
+            found = [one for one in log.entries() if (one.visitor, one.host) == (caller.name, caller.host)][-1:]
+        if not found or bool(found[0].left) != (caller.errand == "leaving"):
+            rules.note("a visit was lost", f"{caller}: the log has {found}")
+        elif caller.checks_in:
+            self.visits[stay] = found[0].arrived
+            if caller.reply:
+                with contextlib.suppress(sqlite3.Error):
+                    visitor_log.reply(self.site, found[0].id, caller.reply, now)
+
+    def audit(self, now: datetime, rules: Rules) -> None:
+        """Once the desk has closed: every host was told, the log holds each unexpired visit, and recordings open."""
+        with visitor_log.opened(self.site) as log:
+            logged = {entry.arrived for entry in log.entries()}
+        for stay, arrived in self.visits.items():
+            if arrived not in logged and now - arrived < timedelta(days=self.site.settings.office.keep_days, hours=-1):
+                rules.note("a visit was lost", f"{stay.caller} has left the log")
+            if not any(to == stay.caller.host and stay.caller.name in title for to, title in self.messages):
+                rules.note("a host was not told", str(stay.caller))
+        for path in self.site.recordings.iterdir():
+            try:
+                Recording(path).close()
+            except InputError as error:
+                rules.note("a recording was damaged", str(error))
+
+    def _furnish(self, folder: Path, callers: Sequence[Caller], began: datetime) -> Site:
+        shutil.copyfile(EXAMPLE / "site.toml", folder / "site.toml")
+        booked = [
+            (one.name, one.host, f"{datetime.fromtimestamp(began.timestamp() + one.arrives, ZONE):%Y-%m-%d %H:%M%z}")
+            for one in callers
+            if one.errand == "appointment"
+        ]
+        tables: dict[str, list[tuple[str, ...]]] = {
+            "staff.csv": [("Name", "Notify"), *((host, f"{self._address}/{n}") for n, host in enumerate(HOSTS))],
+            "appointments.csv": [("Visitor", "Host", "Start"), *booked],
+        }
+        for name, rows in tables.items():
+            with (folder / name).open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows(rows)
+        office = {"appointments": "appointments.csv", "staff": [f"{self._address}/{len(HOSTS)}"]}
+        return open_site(folder).overridden({"timezone": ZONE.key, "office": office}, folder / "site.toml")
+
+
+class _Inbox(BaseHTTPRequestHandler):
+    server: Building
+
+    def do_POST(self) -> None:
+        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.messages.append(((*HOSTS, "staff")[int(self.path.strip("/"))], message["title"]))
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *_: object) -> None:
+        pass

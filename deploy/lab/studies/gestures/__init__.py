@@ -1,0 +1,28 @@
+"""The dual-process paper's experiment on Vicon, and the shipped model on people and cameras it never trained on."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from deploy.lab.figures import Figure
+from deploy.lab.studies import Study
+from deploy.lab.training.gestures import archives
+from perception.errors import InputError
+from perception.gestures import network
+
+
+def figures(study: Study) -> Iterator[Figure]:
+    network.load(study.model)
+    source = archives.find((study.data or Path()) / "train", "vicon")
+    if study.data is None or source is None:
+        raise InputError("this study needs --data DIR, where DIR holds train/vicon; see docs/gestures.md.")
+    from deploy.lab.studies.gestures import held_out, strangers, unmodelled
+    from deploy.lab.training.gestures import vicon
+
+    yield from strangers.in_skeletons(study.data / "check", study)
+    yield from strangers.in_videos(study.data / "video", study)
+    with archives.unpacked(source) as folder:
+        takes = list(vicon.takes(folder))
+    if not takes:
+        raise InputError(f"{source}: holds none of the Vicon takes.")
+    yield from unmodelled.figures(takes, study)
+    yield from held_out.figures(takes, study)

@@ -1,0 +1,127 @@
+"""One person at the desk, and what the robot made of them, judged from the simulator's own state."""
+
+import math
+import random
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from behaviours.helping.deciding import CHORE, HELP
+from behaviours.helping.expecting import EXPECTED
+from behaviours.perceiving.speech import UTTERANCES
+from deploy.lab.studies.helping.people import ANSWERS, REACTION_S, Goal, Place, Reacher
+from deploy.lab.studies.helping.room import HAND_Z, STANDING, Room
+from deploy.robots.sim.puppet import Puppet
+from deploy.scenarios.handling import STRETCH_M
+from deploy.scenarios.script import Placed
+from knowledge.bodies.icub import ICUB
+from perception.percepts.speech import Heard
+from trees.engine.engine import TICK_S
+
+CAR = Placed(name="car", colour="blue", at=(0.37, 0.09), size=(0.06, 0.11, 0.03))
+MARKER = Placed(name="marker", colour="red", at=(0.37, -0.11), size=(0.025, 0.025, 0.006), fixed=True)
+BADGE = Placed(name="badge", colour="green", at=(0.37, 0.0), size=(0.05, 0.055, 0.012))
+SKINS = ("#ffdbac", "#f1c27d", "#e0ac69", "#c68642", "#8d5524", "#5c3a21")
+PUSHED_M, COVERED_M, COVERED_S, TOUCHING_M = 0.05, 0.025, 0.5, 0.05
+GIVEN_UP_S = 8.0
+"""Help that has not begun this long after they got stuck is missed."""
+
+
+@dataclass
+class Result:
+    stuck: bool
+    offered_s: float | None = None
+    """From their getting stuck; for anyone else, from the hand's coming."""
+    out_of_reach: bool = False
+    asked: bool = False
+    succeeded: bool = False
+    touched: bool = False
+    errors: list[tuple[float, float, float]] = field(default_factory=list)
+    """Time from getting stuck, prediction error and its threshold."""
+
+
+class Trial:
+    """Sets the room up from `name` alone, so that every model meets the same person."""
+
+    def __init__(self, room: Room, name: str, stuck_share: float) -> None:
+        self.room, rng = room, random.Random(name)
+        side, self._rng = rng.choice((1, -1)), rng
+        goals = []
+        for number, prop in enumerate(room.desk.all_props):
+            at = rng.uniform(0.33, 0.42), side * (-1) ** number * rng.uniform(0.07, 0.13)
+            room.desk.put(number, at)
+            goals.append(Goal(prop.name, at, side if prop.name == CAR.name else 0))
+        self._number = rng.randrange(len(goals))
+        self.goal, other = goals[self._number], goals[self._number - 1] if len(goals) > 1 else None
+        level, warmth = rng.uniform(0.55, 1.15), rng.uniform(-0.1, 0.1)
+        room.light, room.hand_z = (level * (1 + warmth), level, level * (1 - warmth)), HAND_Z + rng.uniform(-0.01, 0.02)
+        room.puppet = Puppet(1, STANDING, height=rng.uniform(1.6, 1.9), skin=rng.choice(SKINS))
+        self.person = Reacher(rng, self.goal, other, stuck=rng.random() < stuck_share)
+        self.result = Result(self.person.stuck, out_of_reach=self.person.limit_x - STRETCH_M > self.goal.at[0])
+        self._answer: tuple[float, str] | None = None
+        self._covered_s = 0.0
+
+    def run(self, *, to_the_end: bool) -> Result:
+        """Unless `to_the_end`, someone stuck leaves as soon as help starts."""
+        room, person, result = self.room, self.person, self.result
+        room.wait(0.9)
+        began, t = room.t, 0.0
+        while (tip := person.tip(t)) or (to_the_end and room[HELP]):
+            self._act(t, tip)
+            due = self._answer if self._answer and self._answer[0] <= t else None
+            moment = room.tick(tip, *([Heard(due[1], "scripted")] if due else []))
+            self._answer = None if due else self._answer
+            for decision in moment.decisions:
+                self._notice(t, decision.action)
+            if (expected := room[EXPECTED]) and result.offered_s is None:
+                result.errors.append((t - person.stuck_at, expected.error, expected.threshold))
+            self._judge(tip)
+            over = result.offered_s is not None and not (to_the_end and room[HELP])
+            if person.stuck and t > person.stuck_at and (over or (t > person.stuck_at + GIVEN_UP_S and not room[HELP])):
+                break
+            t = room.t - began
+        room.engine.desk.board.clear(HELP, CHORE, UTTERANCES)
+        room.recover()
+        return result
+
+    def _act(self, t: float, tip: Place | None) -> None:
+        """What they manage unaided."""
+        person, (x, y) = self.person, self.goal.at
+        if t >= person.acts_at and self.goal.name == BADGE.name:
+            self.room.desk.put(self._number, tip if tip and t < person.leaves_at + 0.5 else None)
+        elif tip and person.acts_at <= t < person.leaves_at and self.goal.side:
+            pushed = max(self.goal.side * (y - tip[1]) + CAR.size[1] / 2 + 0.015, 0.0)
+            self.room.desk.put(self._number, (x, y - self.goal.side * pushed))
+
+    def _notice(self, t: float, action: str) -> None:
+        room, person, result = self.room, self.person, self.result
+        if action == "help" and result.offered_s is None:
+            result.offered_s = t - (person.stuck_at if person.stuck else 0.0)
+        elif action == "ask which" and (offer := room[HELP]):
+            result.asked = True
+            words = "yes" if self.goal.name in offer.step.conditions else "no"
+            if self._rng.random() < ANSWERS:
+                self._answer = t + 2 + self._rng.uniform(*REACTION_S), words
+        elif action == "ask for room":
+            person.withdraw(t + 1.5)
+
+    def _judge(self, tip: Place | None) -> None:
+        joints, result = self.room.driver.read().joints, self.result
+        if not result.stuck or result.offered_s is None:
+            return
+        place = np.array(self.room.desk.all_props[self._number].top)
+        fingers = [ICUB.centre(arm.fingers, joints) for arm in ICUB.arms.values() if arm.fingers]
+        result.touched |= tip is not None and any(
+            math.dist(at, (*tip, self.room.hand_z)) < TOUCHING_M for at in fingers
+        )
+        if self.goal.side:
+            result.succeeded = self.goal.side * (self.goal.at[1] - place[1]) > PUSHED_M
+        elif self.goal.name == BADGE.name:
+            result.succeeded = place[0] > self.person.limit_x - STRETCH_M
+        else:
+            sight = ICUB.camera(joints).position - place
+            palms = (np.subtract(ICUB.palm(side, joints), place) for side in ICUB.arms)
+            off = min(np.linalg.norm(np.cross(palm, sight)) / np.linalg.norm(sight) for palm in palms)
+            self._covered_s = self._covered_s + TICK_S if off < COVERED_M else 0.0
+            result.succeeded |= self._covered_s >= COVERED_S
+        result.succeeded &= not result.touched

@@ -1,0 +1,55 @@
+"""The free-energy paper's pipeline on real pairs, and on generated ones with and without a known coupling."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from deploy.lab.figures import Figure
+from deploy.lab.studies import Study
+from deploy.lab.training.gestures import archives
+from deploy.lab.training.motion import sources, stretches
+from deploy.lab.training.motion.generation import generated
+from deploy.lab.training.motion.recordings import Pair
+from deploy.runtime.progress import progress
+from knowledge.motion import model
+from knowledge.motion.model import MotionModel
+
+if TYPE_CHECKING:
+    from deploy.lab.studies.motion.trials import Results
+
+CONTROL_S, QUICK_CONTROL_S = 1200, 240
+
+
+def figures(study: Study) -> Iterator[Figure]:
+    shipped, rng = model.load(study.model), np.random.default_rng(study.seed)
+    sets = {"": _real(study.data, shipped)} if study.data else {}
+    for name in ("coupled", "uncoupled"):
+        pairs = generated(QUICK_CONTROL_S if study.quick else CONTROL_S, name == "coupled", rng)
+        sets[f"{name}_"] = pairs[::2], pairs[1::2]
+    from deploy.lab.studies.motion import trials
+
+    results: dict[str, Results] = {}
+    for prefix, (known, scored) in progress(sets.items(), "sets of pairs", unit="set"):
+        results[prefix] = trials.run(known, scored, 1 if prefix else 2 if study.quick else 3, shipped, study)
+        yield from trials.figures(prefix, results[prefix])
+    if study.plots:
+        from deploy.lab.studies.motion.plots import draw
+
+        draw(study.plots, results)
+
+
+def _real(data: Path, shipped: MotionModel) -> tuple[list[Pair], list[Pair]]:
+    """The stretches that are only learned from, and those that are scored.
+
+    In the project's own folder, only the even-numbered trials of `balance` were not looked at during development.
+    """
+    duet, balance = archives.find(data / "train", "duet"), archives.find(data / "check", "balance")
+    if not (duet and balance):
+        return [], stretches.cut(sources.read([data], shipped.lifter).pairs)
+    with archives.unpacked(duet) as seated, archives.unpacked(balance) as standing:
+        every = stretches.cut(sources.read([seated, standing], shipped.lifter).pairs)
+    scored = [pair for pair in every if re.fullmatch(r"\d+_\d+_\d*[02468]_\d+", pair.name)]
+    return [pair for pair in every if pair not in scored], scored

@@ -1,0 +1,77 @@
+"""The study's pictures."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, Trial
+from knowledge.nonverbal.solver import Solution
+from perception.percepts.cues import CUES
+
+_NAMES = {
+    "ours": "Usher",
+    "paper_model": "paper, corrected by an oracle",
+    "paper_model_tables": "paper, oracle, adding whole tables",
+    "paper_model_no_oracle": "paper, corrected by visitors",
+    "ours_not_curious": "Usher, without curiosity",
+}
+
+
+def draw(folder: Path, trials: list[Trial], solution: Solution) -> None:
+    for name, figure in (
+        ("learning", _learning(trials)),
+        ("policy", _policy(solution)),
+        ("cues", _cues(trials)),
+        ("understood", _understood(trials)),
+    ):
+        figure.savefig(folder / f"nonverbal-{name}.png", dpi=130)
+
+
+def _learning(trials: list[Trial]) -> Figure:
+    figure = Figure((10, 4), layout="constrained")
+    by_episode, by_correction = figure.subplots(1, 2, sharey=True)
+    for name, label in _NAMES.items():
+        shares = np.array([trial.shares[name] for trial in trials])
+        mean, margin = shares.mean(0), 1.96 * shares.std(0, ddof=1) / np.sqrt(len(trials))
+        by_episode.plot(MARKS[: len(mean)], mean, label=label)
+        by_episode.fill_between(MARKS[: len(mean)], mean - margin, mean + margin, alpha=0.2)
+        by_correction.plot(np.mean([trial.corrections[name] for trial in trials], 0), mean)
+    for axes, counted in (by_episode, "episodes"), (by_correction, "corrections and questions"):
+        axes.axhline(0.95, color="grey", linestyle=":")
+        axes.set(xlabel=counted, ylim=(0, 1.02))
+    by_episode.set(ylabel="reward, as a share of knowing the truth")
+    by_episode.legend(loc="lower right")
+    return figure
+
+
+def _policy(solution: Solution) -> Figure:
+    figure = Figure((5, 4), layout="constrained")
+    axes = figure.subplots()
+    for (wants, does_not), action in zip(solution.vectors, solution.actions, strict=True):
+        axes.plot([0, 1], [does_not, wants], label=("watch", "give", "take")[action])
+    axes.set(xlabel="belief that it is wanted", ylabel="value", title="The paper's model, solved")
+    axes.legend()
+    return figure
+
+
+def _cues(trials: list[Trial]) -> Figure:
+    figure = Figure((5, 4.5), layout="constrained")
+    axes = figure.subplots()
+    true, learned = np.array([(trial.truth.weights, trial.learned.weights) for trial in trials]).swapaxes(0, 1)
+    for label, part, size in ("pairs", np.s_[:, len(CUES) :], 3), ("single cues", np.s_[:, : len(CUES)], 9):
+        axes.scatter(true[part], learned[part], size, alpha=0.5, label=label)
+    axes.axline((0, 0), slope=1, color="grey", linestyle=":")
+    axes.set(xlabel="true log-likelihood ratio", ylabel=f"learned in {REPORTED} episodes")
+    axes.legend()
+    return figure
+
+
+def _understood(trials: list[Trial]) -> Figure:
+    figure = Figure((5, 4), layout="constrained")
+    axes = figure.subplots()
+    for at, label in enumerate(("Usher", "paper's shortest path")):
+        axes.scatter([t.signals[at] for t in trials], [t.understood[at] for t in trials], alpha=0.5, label=label)
+    axes.set(xlabel="signals", ylabel="share of observers who understood", title="One point for each site")
+    axes.legend(loc="lower right")
+    return figure

@@ -1,0 +1,87 @@
+"""Generated clips played on a mannequin and read back through the desk's own vision, so that its errors are known."""
+
+import math
+import multiprocessing
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from deploy.lab.training.gestures import blows, everyday, greetings
+from deploy.lab.training.gestures.clips import BOW, CLIP_HZ, KICK, NONE, PUNCH, Clip
+from deploy.lab.training.gestures.generation import SHARES, perform
+from deploy.robots.sim.lobby import Lobby
+from deploy.robots.sim.stage import Mannequin, Stage
+from perception.gestures.skeleton import HEAD, RATE_HZ, Array, resample
+from perception.people.finder import PeopleFinder
+from perception.people.settings import VisionSettings
+from perception.percepts.frames import Camera, Frame
+from perception.sources.mocap.bvh import about
+
+_SECONDS = 3.0
+_CREWS, _FILMS_IN_A_REEL = 2, 25
+_DESK_EDGE_M = 0.9
+_HARD_TO_SEE = (blows.punch, blows.flurry, greetings.handshake, everyday.point, everyday.hand_over)
+"""These move along the line of sight, so they are filmed more often."""
+_SKINS = ("#f1c9a5", "#e0ac69", "#c68863", "#8d5524", "#5c3a21")
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    clip: Clip
+    """What vision made of it."""
+    truth: Array
+    """The mannequin's joints at the same instants, in the camera's axes."""
+
+
+def films(count: int, seed: int) -> Iterator[Film]:
+    counts = [min(_FILMS_IN_A_REEL, count - done) for done in range(0, count, _FILMS_IN_A_REEL)]
+    with ProcessPoolExecutor(_CREWS, multiprocessing.get_context("spawn")) as crews:
+        yield from chain.from_iterable(crews.map(_reel, counts, np.random.default_rng(seed).spawn(len(counts))))
+
+
+def _reel(count: int, random: np.random.Generator) -> list[Film]:
+    lobby = Lobby("pepper")
+    movements = list(SHARES)
+    odds = np.array([share * (2 if movement in _HARD_TO_SEE else 1) for movement, share in SHARES.items()])
+    try:
+        return [
+            _film(next(perform(movements[index], 1, random, latest_start_s=0.9)), lobby, random)
+            for index in random.choice(len(movements), count, p=odds / odds.sum())
+        ]
+    finally:
+        lobby.close()
+
+
+def _film(clip: Clip, lobby: Lobby, random: np.random.Generator) -> Film:
+    joints = clip.joints[: round(_SECONDS * CLIP_HZ) + 1 : CLIP_HZ // RATE_HZ] * random.uniform(0.92, 1.1)
+    at_desk = random.random() < 0.65 and not (clip.answers == KICK).any()
+    distance = random.uniform(1.0, 2.2) if at_desk else random.uniform(2.8, 3.8)
+    heading = math.pi + (random.normal(0, 0.35) if at_desk else random.uniform(-2, 2))
+    joints = joints @ about(2, np.array(-heading))
+    joints[..., :2] += np.array([_DESK_EDGE_M + distance, 0]) - joints[: len(joints) // 2, HEAD, :2].mean(axis=0)
+
+    position = np.array([_DESK_EDGE_M, 0, random.uniform(1.0, 1.6 if at_desk else 2.4)])
+    aim = joints[0, HEAD, 2] - distance * random.uniform(0.05, 0.2)
+    axes = about(1, np.arctan2(position[2] - aim, np.array(distance)))
+    camera = Camera(tuple(position.tolist()), tuple(map(tuple, axes.tolist())), random.uniform(55, 75))  # type: ignore[arg-type]
+    openness = 0.0 if (clip.answers == PUNCH).any() else min(1.0, random.uniform(0.1, 1.5))
+    skin, shirt = str(random.choice(_SKINS)), f"#{random.integers(1 << 24):06x}"
+
+    finder, seen = PeopleFinder(VisionSettings()), np.full(joints.shape, np.nan)
+    for step, pose in enumerate(joints):
+        left = pose[1] - pose[7] + pose[4] - pose[10]
+        facing = math.atan2(-left[0], left[1])
+        stage = Stage((Mannequin(1, pose.astype(float), facing, (openness, openness), skin, shirt),))
+        image = lobby.render(stage, lobby.body.neutral, 480, 360, camera)
+        for person in finder.find(Frame(step / RATE_HZ, image, camera))[:1]:
+            seen[step] = person.joints
+
+    times = np.arange(len(joints)) / RATE_HZ
+    seen, truth = (resample(times, (points - position) @ axes, CLIP_HZ) for points in (seen, joints))
+    answers = clip.answers[: len(seen)].copy()
+    acting = np.select([answers == KICK, answers == BOW], [12, HEAD], 9)
+    answers[np.isnan(seen[np.arange(len(seen)), acting, 0])] |= NONE
+    return Film(replace(clip, joints=seen, answers=answers, group="filmed", filmed=True), truth)

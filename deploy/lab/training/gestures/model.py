@@ -1,0 +1,88 @@
+"""The stacked LSTM in torch, and its training."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from deploy.lab.training.gestures.batches import Batch
+from deploy.lab.training.gestures.clips import ANYTHING, NONE
+from deploy.lab.training.gestures.muon import DECAY, Muon
+from perception.gestures.features import WIDTH, Features
+from perception.gestures.network import Network
+
+UNITS, LAYERS = 128, 2
+TRACKS = 64
+"""Windows in one step of the optimiser."""
+
+State = tuple[Tensor, Tensor]
+
+
+class Recogniser(nn.Module):
+    """`perception.gestures.network` runs the same weights without torch."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        super().__init__()
+        self.labels = tuple(labels)
+        self.input = nn.Linear(WIDTH, UNITS)
+        self.lstm = nn.LSTM(UNITS, UNITS, LAYERS)
+        self.output = nn.Linear(UNITS, len(labels))
+
+    def forward(self, features: Tensor, state: State | None = None) -> tuple[Tensor, State]:
+        """From (steps, tracks, WIDTH) features to log-probabilities."""
+        with torch.autocast("cpu", enabled=self.training and torch.cpu._is_avx512_bf16_supported()):
+            signal, (hidden, cell) = self.lstm(self.input(features).relu(), state)
+            scores = self.output(signal)
+        return scores.float().log_softmax(-1), (hidden.detach().float(), cell.detach().float())
+
+    def start_from(self, network: Network) -> None:
+        """Outputs that the network lacks keep their random weights."""
+        for name, tensor in self.state_dict().items():
+            tensor[: len(network.weights[name])] = torch.tensor(network.weights[name])
+
+    def network(self, calibration: tuple[float, float] = (1.0, 0.0)) -> Network:
+        return Network(self.labels, {name: tensor.numpy() for name, tensor in self.state_dict().items()}, calibration)
+
+
+def features_of(batch: Batch) -> Tensor:
+    return torch.from_numpy(Features()(batch.joints, batch.openness, batch.flat))
+
+
+def loss(log_probabilities: Tensor, answers: Tensor) -> Tensor:
+    """Minus the log of the probability given to all acceptable answers together."""
+    acceptable = (answers[..., None] >> torch.arange(log_probabilities.shape[-1])) & 1 > 0
+    surprise = -log_probabilities.masked_fill(~acceptable, -1e4).logsumexp(-1)
+    weights = torch.where(answers & NONE > 0, 1.0, 1.5) * (answers != ANYTHING)
+    return (surprise * weights).sum() / weights.sum().clamp(min=1)
+
+
+def fit(model: Recogniser, draw: Callable[[int], Batch], steps: int, rate: float, quiet: bool = False) -> None:
+    """Muon on the hidden matrices reaches half the loss that Adam does in a thousand steps."""
+    matrices = [model.input.weight, *(weights for weights in model.lstm.parameters() if weights.ndim == 2)]
+    others = [weights for weights in model.parameters() if all(weights is not matrix for matrix in matrices)]
+    muon, adam = Muon(matrices), torch.optim.AdamW(others, rate, betas=(0.9, 0.98), weight_decay=DECAY, fused=True)
+    state: State | None = None
+    model.train()
+    for step, (features, answers) in zip(
+        tqdm(range(steps), "training", disable=quiet or None), _small_batches(draw), strict=False
+    ):
+        log_probabilities, (hidden, cell) = model(features, state)
+        # Half the windows inherit another's state, so that a person can be watched for far longer than a window.
+        kept = (torch.rand(TRACKS, 1) < 0.5).float()
+        state = hidden * kept, cell * kept
+        model.zero_grad()
+        loss(log_probabilities, answers).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        adam.param_groups[0]["lr"] = now = rate * min((step + 1) / (0.04 * steps + 1), 1, 1.4 * (1 - step / steps))
+        adam.step()
+        muon.step(now)
+    model.eval()
+
+
+def _small_batches(draw: Callable[[int], Batch]) -> Iterator[tuple[Tensor, Tensor]]:
+    """Augmentation is quicker on more windows at once than the optimiser wants."""
+    while True:
+        batch = draw(4 * TRACKS)
+        features, answers = features_of(batch).split(TRACKS, 1), torch.from_numpy(batch.answers).split(TRACKS, 1)
+        yield from zip((part.contiguous() for part in features), answers, strict=True)

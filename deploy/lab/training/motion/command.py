@@ -1,0 +1,45 @@
+"""`usher train motion`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deploy.cli.options import Force, ModelFile, Seed, check_model_file
+from deploy.runtime.output import JsonFlag, Output
+
+app = typer.Typer()
+
+
+@app.command()
+def motion(
+    data: Annotated[list[Path], typer.Argument(help="Videos or skeleton CSV files of two people, or folders of them.")],
+    output: ModelFile = Path("motion.safetensors"),
+    paper: Annotated[bool, typer.Option("--paper", help="Use the paper's CNN, and assume no coupling.")] = False,
+    seed: Seed = 0,
+    force: Force = False,
+    json: JsonFlag = False,
+) -> None:
+    """Learn how to move in a conversation, from recordings of pairs.
+
+    A recording of one person adds postures. The folder of public training sets rebuilds the built-in model.
+    """
+    check_model_file(output, force=force)
+    from deploy.lab.training.motion import sources, stretches
+
+    found = sources.gather(data, seed)
+    cut = stretches.cut(found.pairs)
+    from deploy.lab.training.motion import pipeline
+
+    model, accuracy, assumed = pipeline.learn(found.lifter, cut, found.alone, seed, paper)
+    model.save(output)
+    minutes, postures = round(stretches.minutes(cut), 1), len(model.roadmap.postures)
+    sentence = (
+        f"Wrote {output}, with {postures} postures, from {minutes} minutes of pairs.\n"
+        f"On stretches kept out of training, it tells real pairs from shifted ones {accuracy.value:.0%} of the time "
+        f"({accuracy.low:.0%} to {accuracy.high:.0%})."
+    )
+    if assumed:
+        sentence += "\nThat is too near chance, so the model assumes that partners join in with each other's motion."
+    figures = {"accuracy": accuracy.value, "low": accuracy.low, "high": accuracy.high, "coupling_assumed": assumed}
+    Output(json).line("model", sentence, file=str(output), minutes=minutes, postures=postures, **figures)

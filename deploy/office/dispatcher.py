@@ -1,0 +1,170 @@
+"""Emptying the outbox, without ever making the office wait."""
+
+import itertools
+import math
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Set
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from deploy.office.delivery import deliver, fingerprint
+from deploy.office.gathering import Pace, letter_of
+from deploy.office.letter import Failure, Letter
+from deploy.office.settings import OfficeSettings
+from deploy.site.folder import Site
+from knowledge.receiving.outbox import Message, Outbox
+
+LONGEST_PAUSE_S, LONGEST_URGENT_PAUSE_S = 30.0, 4.0
+MOST_AT_ONCE = 8
+CLOSING_S = 5.0
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """How one try ended."""
+
+    messages: tuple[Message, ...]
+    failure: Failure | None
+
+    @property
+    def is_final(self) -> bool:
+        """Of an urgent alert, a copy is better than none."""
+        failure = self.failure
+        return not failure or failure.permanent or (failure.may_have_arrived and not self.messages[0].urgent)
+
+
+class _Try(threading.Thread):
+    """A daemon, since a server may take ten minutes to answer."""
+
+    def __init__(self, messages: Iterable[Message], letter: Letter, settings: OfficeSettings) -> None:
+        super().__init__(daemon=True)
+        self.messages, self.letter, self._settings = tuple(messages), letter, settings
+        self.failure: Failure | None = None
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self.failure = deliver(self.messages[0].recipient, self._settings, self.letter)
+        except Exception as error:
+            self.failure = Failure(f"sending failed with a {type(error).__name__}")
+
+
+class Courier:
+    """One letter at a time to each recipient, in order, so that one who is down holds up no other.
+
+    Urgent alerts wait for nothing. While the database cannot be used, it goes on from what it has in memory.
+    """
+
+    def __init__(self, database: sqlite3.Connection, site: Site) -> None:
+        self._database, self._outbox, self._site = database, Outbox(database), site
+        self.queue: list[Message] = []
+        """What is still to be accepted. Those that could not be stored have ids below zero."""
+        self._unstored_ids = itertools.count(-1, -1)
+        self._unfiled: list[Receipt] = []
+        self._withdrawn: list[Message] = []
+        self._tries: dict[str | int, _Try] = {}
+        self._paused_until: dict[str | int, float] = {}
+        self._pace = Pace()
+
+    @property
+    def has_receipts(self) -> bool:
+        return not all(one.is_alive() for one in self._tries.values())
+
+    def post(self, messages: list[Message]) -> list[Message]:
+        """Queue alerts, and return them with their ids. One that is asked for again while it waits stays one."""
+        words = {(one.subject, one.title, one.text) for one in messages if one.subject and not one.urgent}
+        if waiting := [one for one in self.queue if (one.subject, one.title, one.text) in words]:
+            return waiting
+        try:
+            with self._database:
+                messages = [self._outbox.post(message) for message in messages]
+        except sqlite3.Error:
+            messages = [replace(message, id=next(self._unstored_ids)) for message in messages]
+        subjects = {message.subject for message in messages} - {""}
+        self._withdraw([one for one in self.queue if one.subject in subjects])
+        self.queue += messages
+        return messages
+
+    def withdraw(self, ended: Set[str]) -> None:
+        """Take back the alerts whose subject has no line but these."""
+        self._withdraw([one for one in self.queue if one.subject and set(one.subject.splitlines()) <= ended])
+
+    def collect(self, t: float, now: datetime) -> list[Receipt]:
+        """The tries that have ended since the last call."""
+        receipts = []
+        for lane, ended in [(lane, one) for lane, one in self._tries.items() if not one.is_alive()]:
+            del self._tries[lane]
+            receipts.append(receipt := Receipt(ended.messages, ended.failure))
+            self._settle(lane, receipt, t)
+        with suppress(sqlite3.Error):
+            self._file()
+            unstored = [one for one in self.queue if one.id < 0 and (one.until or math.inf) >= now.timestamp()]
+            self.queue = self._outbox.pending(now.timestamp()) + unstored
+        return receipts
+
+    def dispatch(self, t: float, now: datetime) -> list[threading.Thread]:
+        """Start every try that is due, and return them."""
+        lanes: dict[str | int, list[Message]] = {}
+        for message in sorted(self.queue, key=lambda one: not one.urgent):
+            lanes.setdefault(message.id if message.urgent else message.recipient, []).append(message)
+        self._paused_until = {lane: until for lane, until in self._paused_until.items() if until > t}
+        started: list[threading.Thread] = []
+        for lane, queue in lanes.items():
+            # Staff must not wait for a turn behind hosts whose server hangs.
+            has_turn = not queue[0].host or len(self._tries) < MOST_AT_ONCE
+            is_free = has_turn and lane not in self._tries and lane not in self._paused_until
+            if is_free and (batch := queue if queue[0].urgent else self._pace.next_of(queue, t)):
+                self._tries[lane] = _Try(batch, letter_of(batch, self._site, now), self._site.settings.office)
+                started.append(self._tries[lane])
+        return started
+
+    def close(self, now: datetime) -> None:
+        """Send what can go in a few seconds, with no pauses. What a server already holds is not sent again."""
+        deadline, self._paused_until, self._pace = time.monotonic() + CLOSING_S, {}, Pace()
+        self.collect(0.0, now)
+        while (self.dispatch(0.0, now) or self._tries) and time.monotonic() < deadline:
+            time.sleep(0.01)
+            self.collect(0.0, now)
+        for unanswered in self._tries.values():
+            if unanswered.letter.handed_over.is_set():
+                self._withdraw(list(unanswered.messages))
+        with suppress(sqlite3.Error):
+            self._file()
+
+    def _settle(self, lane: str | int, receipt: Receipt, t: float) -> None:
+        first, ids = receipt.messages[0], {message.id for message in receipt.messages}
+        self._unfiled.append(receipt)
+        if receipt.is_final:
+            self.queue = [one for one in self.queue if one.id not in ids]
+            self._pace.note(first, t)
+        else:
+            self.queue = [replace(one, tries=one.tries + 1) if one.id in ids else one for one in self.queue]
+            longest = LONGEST_URGENT_PAUSE_S if first.urgent else LONGEST_PAUSE_S
+            self._paused_until[lane] = t + min(longest, 2.0 ** min(first.tries, 10))
+
+    def _withdraw(self, messages: list[Message]) -> None:
+        self.queue = [one for one in self.queue if one.id not in {message.id for message in messages}]
+        self._withdrawn += messages
+
+    def _file(self) -> None:
+        """Until this has worked the outbox is not read again, or what was sent would go twice."""
+        with self._database:
+            if self._withdrawn:
+                self._outbox.remove(self._withdrawn)
+            for receipt in self._unfiled:
+                failure, address = (
+                    receipt.failure,
+                    fingerprint(receipt.messages[0].recipient, self._site.settings.office),
+                )
+                if receipt.is_final:
+                    self._outbox.remove(receipt.messages)
+                if failure is None:
+                    self._outbox.forget_refusal(address)
+                elif failure.permanent:
+                    self._outbox.note_refusal(address, failure.cause)
+                else:
+                    self._outbox.note_failure(receipt.messages, failure.cause)
+        self._unfiled, self._withdrawn = [], []

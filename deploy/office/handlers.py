@@ -1,0 +1,141 @@
+"""Carrying out the desk's commands on the book, the log and the outbox."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from behaviours.commands.base import Command
+from behaviours.commands.office import (
+    AnnounceParcel,
+    CheckedIn,
+    CheckIn,
+    CheckOut,
+    FindLeaver,
+    LeaverFound,
+    LookedUp,
+    LookUp,
+    Remind,
+)
+from deploy.office import delivery
+from deploy.site.folder import Site
+from knowledge.receiving.directory import Book, Claim, Match
+from knowledge.receiving.leavers import find_leaver
+from knowledge.receiving.outbox import Message
+from knowledge.receiving.visits import LINK_LASTS, Entry, Log
+from perception.percepts.base import Input
+
+REPEAT_WITHIN_S = 120.0
+"""The same check-in this soon is taken to be an interrupted step, taken again."""
+
+
+def _is_repeat(first: datetime, now: datetime) -> bool:
+    """By timestamps, since dates of one zone subtract as the clocks show them, and clocks go back."""
+    return 0 <= round(now.timestamp() - first.timestamp()) < REPEAT_WITHIN_S
+
+
+class RefusedError(Exception):
+    """The command cannot be carried out. The tree has a branch for that."""
+
+
+class Clerk:
+    """What it changes is on disk when it returns. In a rehearsal every host counts as told, and nothing is queued."""
+
+    def __init__(self, site: Site, log: Log, book: Callable[[], Book], *, rehearsal: bool = False) -> None:
+        self._site, self._log, self._book, self._rehearsal = site, log, book, rehearsal
+        self._office = site.settings.office
+        self._last_parcel: AnnounceParcel | None = None
+
+    def carry_out(self, command: Command, now: datetime) -> Input | None:
+        with self._log.database:
+            match command:
+                case LookUp(claim):
+                    return LookedUp(claim, self._book().find(claim, now))
+                case CheckIn(match):
+                    return self.checked_in(self._check_in(match, now), now, match)
+                case FindLeaver(claim):
+                    return self._leaver(claim, now)
+                case CheckOut(claim, visit):
+                    self._check_out(visit or self._leaver(claim, now).visit, now)
+                case AnnounceParcel(recipient, errand) if not errand or command != self._last_parcel:
+                    self._announce_parcel(recipient, now)
+        self._last_parcel = command if isinstance(command, AnnounceParcel) else self._last_parcel
+        return None
+
+    def remind(self, command: Remind, now: datetime) -> list[Message]:
+        """The reminders that were queued. A desk that has restarted asks again for those that it has sent."""
+        title, waiting = "reminder" if command.in_view else "reminder_unseen", (command.visit, *command.others)
+        with self._log.database:
+            entries = [entry for entry in self._log.among(waiting) if self._log.note_reminder(entry.id)]
+            return [
+                one for entry in entries for one in self._tell_host(entry, title, "reminder_text", entry.arrived, now)
+            ]
+
+    def checked_in(self, entry: Entry, now: datetime, match: Match | None = None) -> CheckedIn:
+        to = self._recipient(entry)
+        why = delivery.unreached(to, entry.host, cause) if to and (cause := self._refusal(to)) else ""
+        due_in_s = round(entry.waiting_since.timestamp() - now.timestamp(), 2)
+        told = self._rehearsal or bool(to and not why)
+        return CheckedIn(entry.id, entry.host, told, due_in_s, match, f"{entry.arrived:%-H:%M}", why)
+
+    def _check_in(self, match: Match, now: datetime) -> Entry:
+        """Someone who is already in is not logged twice, but their host hears again if they come back later."""
+        same = [one for one in self._log.inside(now) if (one.visitor, one.host_key) == (match.visitor, match.host_key)]
+        if same and _is_repeat(same[-1].arrived, now):
+            return same[-1]
+        for earlier in same:
+            self._log.check_out(earlier.id, now)
+        entry = self._log.check_in(match.visitor, match.host, match.host_key, match.room, match.due, now)
+        late = timedelta(minutes=self._site.settings.reception.late_min)
+        how = "walk_in" if not match.due else "all_day" if match.all_day else "on_time"
+        due = match.due or now
+        self._tell_host(entry, "arrived", "late" if how == "on_time" and now - due >= late else how, due, now)
+        return entry
+
+    def _leaver(self, claim: Claim, now: datetime) -> LeaverFound:
+        found = find_leaver(claim, self._log.not_left(), self._book(), now)
+        if isinstance(found, Entry):
+            return LeaverFound(claim, Match(found.visitor, found.host, found.host_key), found.id)
+        return LeaverFound(claim, found)
+
+    def _check_out(self, visit: int | None, now: datetime) -> None:
+        if visit is None or self._log.entry(visit) is None:
+            raise RefusedError("no one visitor fits")
+        self._log.check_out(visit, now)
+
+    def _announce_parcel(self, name: str, now: datetime) -> None:
+        host = self._book().recipient(name)
+        to = delivery.recipient_for(host, self._office)
+        if not host or not (self._rehearsal or (to and not self._refusal(to))):
+            raise RefusedError("no one colleague with an address fits")
+        if to and not self._rehearsal:
+            title, text = self._phrase("parcel"), self._phrase("parcel_text")
+            self._log.outbox.post(Message(to, title, text, now.timestamp(), kind="parcel", host=host.name))
+
+    def _tell_host(self, entry: Entry, title: str, text: str, at: datetime, now: datetime) -> list[Message]:
+        """An address that has refused is still tried, since only that shows when it has been mended."""
+        if self._rehearsal or not (to := self._recipient(entry)):
+            return []
+        values = {"visitor": entry.visitor, "time": f"{at:%-H:%M}"}
+        body = self._phrase(text, **values)
+        if base := self._office.reply_url:
+            body += "\n\n" + self._phrase("link", link=f"{str(base).rstrip('/')}/reply/{entry.token}")
+        message = Message(
+            to,
+            " ".join(self._phrase(title, **values).split()),
+            body,
+            now.timestamp(),
+            kind="arrival" if title == "arrived" else "reminder",
+            host=entry.host,
+            visit=entry.id,
+            waiting=() if title == "arrived" else (entry.id,),
+            until=entry.waiting_since.timestamp() + LINK_LASTS.total_seconds(),
+        )
+        return [self._log.outbox.post(message)]
+
+    def _recipient(self, entry: Entry) -> str | None:
+        return delivery.recipient_for(self._book().colleague(entry.host_key), self._office)
+
+    def _refusal(self, recipient: str) -> str | None:
+        return self._log.outbox.refusals().get(delivery.fingerprint(recipient, self._office))
+
+    def _phrase(self, name: str, **values: str) -> str:
+        return self._site.phrase(f"message.{name}", **values)

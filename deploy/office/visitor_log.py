@@ -1,0 +1,58 @@
+"""The log, for the console, the kiosk's server and the command line. Any process or thread may call these.
+
+A running desk notices each change within a second.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+
+from deploy.site.folder import Site
+from knowledge.receiving.visits import Answer, Entry, Log
+from knowledge.storage.database import snapshot
+
+
+@contextmanager
+def opened(site: Site) -> Iterator[Log]:
+    """The log, inside a transaction."""
+    with closing(Log(site.database, site.zone)) as log, log.database:
+        yield log
+
+
+def reading(site: Site) -> closing[Log]:
+    """A copy of the log as it stands, for a command that must change nothing."""
+    return closing(Log(site.database, site.zone, snapshot))
+
+
+def roll_call(site: Site) -> list[Entry]:
+    """Everyone who has not signed out. `Entry.status` tells today's visitors from those of earlier days."""
+    with opened(site) as log:
+        return log.not_left()
+
+
+def check_out(site: Site, visit: int, now: datetime) -> bool:
+    with opened(site) as log:
+        return log.check_out(visit, now)
+
+
+def undo_check_out(site: Site, visit: int) -> bool:
+    with opened(site) as log:
+        return log.undo_check_out(visit)
+
+
+def reply(site: Site, visit: int, answer: Answer, now: datetime) -> bool:
+    """Give the host's answer, which the robot passes on."""
+    with opened(site) as log:
+        return log.answer(visit, answer, now)
+
+
+def linked(site: Site, token: str, now: datetime) -> Entry | None:
+    """The visit behind a host's link, or None if it is unknown or has expired. Opening a link changes nothing."""
+    with opened(site) as log:
+        return log.linked(token, now)
+
+
+def redeem(site: Site, token: str, answer: Answer, now: datetime) -> bool:
+    """The host pressed a button on their link's page."""
+    entry = linked(site, token, now)
+    return entry is not None and reply(site, entry.id, answer, now)

@@ -1,1 +1,0 @@
-"""Separate processes, and the ways they talk without ever making a tick wait."""

@@ -1,0 +1,104 @@
+"""The robot port: the pilot in its own process or, on a virtual clock, in this one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from behaviours.commands.base import Order
+from behaviours.commands.robot import RobotState
+from behaviours.perceiving.robot import STOPPED, StaffStop
+from deploy.robots.driver import Latch
+from deploy.robots.sim.stage import Stage
+from deploy.runtime.loop import Loop
+from deploy.runtime.remote import READY, Remote
+from deploy.runtime.service import Service, Setup
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Worker
+from perception.percepts.base import Input
+from perception.percepts.frames import Frame
+
+
+class Robot(Service):
+    """Takes the stop button straight from the inbox to the pilot, so that nothing in the tree comes between them."""
+
+    ports: tuple[str, ...] = ("robot",)
+    latch = Latch()
+    stopped_in_console = False
+    """Whether staff pressed the button themselves, and not a scenario."""
+
+    def pass_on(self, latch: Latch) -> None:
+        raise NotImplementedError
+
+    def meet(self, loop: Loop) -> None:
+        pressed = bool(loop.engine.state.board.get(STOPPED.name))
+        self.latch = Latch(pressed, loop.setup.site.policy.safety.touch_stop_s)
+        self.pass_on(self.latch)
+
+    def heed(self, inputs: Sequence[Input]) -> None:
+        for message in inputs:
+            if isinstance(message, StaffStop):
+                self.latch = replace(self.latch, pressed=message.held)
+                self.pass_on(self.latch)
+
+
+class RemoteRobot(Robot, Remote):
+    def __init__(self, setup: Setup, frames: Slot[Frame] | None) -> None:
+        super().__init__(
+            Worker("deploy.robots.worker:serve", setup.site.settings.robot, setup.clock, frames), ("robot",)
+        )
+        self._clock, self._touched = setup.clock, False
+
+    def pass_on(self, latch: Latch) -> None:
+        self.worker.link.send(latch)
+
+    def meet(self, loop: Loop) -> None:
+        super().meet(loop)
+        for service in loop.services:
+            if isinstance(service, Remote):
+                service.worker.overhear = self._overhear
+
+    def stage(self, stage: Stage) -> None:
+        self.worker.link.send(stage, newest_only=True)
+
+    def notice(self, message: object) -> None:
+        if isinstance(message, RobotState):
+            self._note_touch(touched=message.head_touched)
+        super().notice(READY if isinstance(message, RobotState) and message.linked else message)
+
+    def lost(self) -> Iterator[Input]:
+        self._note_touch(touched=False)
+        self.pass_on(self.latch)
+        yield RobotState(detail="Its driver was restarted.")
+        yield from super().lost()
+
+    def _note_touch(self, *, touched: bool) -> None:
+        if self._touched:
+            self.latch = replace(self.latch, touched_at=self._clock())
+        self._touched = touched
+
+    def _overhear(self, message: object) -> None:
+        """From the console's link, so that a stop gets through even while a leaf holds up the tick."""
+        if isinstance(message, StaffStop):
+            self.stopped_in_console = message.held
+            if message.held:
+                self.pass_on(replace(self.latch, pressed=True))
+
+
+class VirtualRobot(Robot):
+    def __init__(self, setup: Setup) -> None:
+        from deploy.robots.controller import Pilot
+        from deploy.robots.sim.driver import SimDriver
+        from knowledge.bodies import body
+
+        settings, self._t = setup.site.settings.robot, 0.0
+        self.driver = SimDriver(settings.body, lambda: self._t, pixels=False)
+        self.stage, self._pilot = self.driver.stage, Pilot(self.driver, body(settings.body), settings)
+
+    def pass_on(self, latch: Latch) -> None:
+        self._pilot.set_latch(latch)
+
+    def send(self, order: Order) -> None:
+        self._pilot.send(order)
+
+    def poll(self, t: float) -> Iterable[Input]:
+        self._t = t
+        return self._pilot.poll(t)

@@ -1,0 +1,88 @@
+"""A function run in a process of its own."""
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from deploy.runtime.channel import Link
+from deploy.runtime.shared_latest import Slot
+from perception.errors import InputError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The worker ended on an `InputError`, so restarting it would not help."""
+
+    message: str
+
+
+class Worker:
+    """Runs `target(link, *args)`, which should return soon after `link.closed` is set.
+
+    `target` is spelt "package.module:function", so that only the child pays for importing it. `prefix` is a command
+    to launch it through, such as `unshare`. Ctrl-C does not reach it, and what it prints goes to standard error.
+    """
+
+    def __init__(self, target: str, *args: object, prefix: Sequence[str] = ()) -> None:
+        self.target, self._args, self._prefix = target, args, prefix
+        self.overhear: Callable[[object], None] = lambda _: None
+        """See `Link`. It outlasts a restart."""
+        self._start()
+
+    def _start(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            child = [sys.executable, "-P", "-m", "deploy.runtime.child", str(theirs.fileno()), self.target]
+            self.process = subprocess.Popen(
+                [*self._prefix, *child],
+                pass_fds=[theirs.fileno(), *Slot.open_fds],
+                stdin=subprocess.DEVNULL,
+                stdout=2,
+                start_new_session=True,
+            )
+        self.link = Link(ours.detach(), lambda message: self.overhear(message))
+        self.link.send(self._args)
+
+    @property
+    def alive(self) -> bool:
+        return not self.link.closed.is_set()
+
+    def receive(self, timeout_s: float = 0.0) -> list[Any]:
+        """As its link does, except that a `Refusal` is raised here as the `InputError` that it was there."""
+        messages = self.link.receive(timeout_s)
+        for message in messages:
+            if isinstance(message, Refusal):
+                raise InputError(message.message)
+        return messages
+
+    def answer(self, kind: type[T], within_s: float = 120.0) -> T | None:
+        """Wait for a message of that kind, dropping others. None if it ends first, or takes too long."""
+        deadline, alive = time.monotonic() + within_s, True
+        while alive and time.monotonic() < deadline:
+            # Asked first, so that its last words are still read.
+            alive = self.alive
+            for message in self.receive(0.1):
+                if isinstance(message, kind):
+                    return message
+        return None
+
+    def restart(self) -> None:
+        self.stop(grace_s=0.0)
+        self._start()
+
+    def stop(self, grace_s: float = 5.0) -> None:
+        """Ask it to finish, and kill it if it has not within `grace_s`."""
+        if not grace_s:
+            self.process.kill()
+        self.link.close()
+        try:
+            self.process.wait(grace_s or None)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()

@@ -1,0 +1,66 @@
+"""Takes someone who is being erased off the blackboard, and out of the services in the tick's process."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from behaviours.receiving.visit import UNCHECKED, VISIT
+from deploy.office.erasure.request import Request
+from deploy.runtime.service import Service, Setup
+from knowledge.receiving.directory import Claim
+from knowledge.storage.redaction import Redactor
+from perception.percepts.base import Input
+from trees.engine.moment import State
+from trees.recording import format as fmt
+from trees.recording.erasing import redacted
+
+if TYPE_CHECKING:
+    from deploy.runtime.loop import Loop
+
+LOOK_EVERY_S = 0.5
+
+
+@runtime_checkable
+class Remembering(Protocol):
+    def forget(self, redact: Callable[[str], str]) -> Future[None] | None:
+        """Pass visitors' words through `redact`. The erasure waits for a future that is returned."""
+
+
+class Erasing(Service):
+    def __init__(self, setup: Setup) -> None:
+        self._request, self._due = Request(setup.site), 0.0
+        self._obeying: list[Future[None]] | None = None
+
+    def meet(self, loop: "Loop") -> None:
+        self._engine, self._services = loop.engine, loop.services
+
+    def poll(self, t: float) -> Iterable[Input]:
+        if self._obeying is None and t >= self._due:
+            self._due = t + LOOK_EVERY_S
+            if person := self._request.waiting():
+                self._engine.restore(_without(person, self._engine.state))
+                jobs = [one.forget(person.anywhere) for one in self._services if isinstance(one, Remembering)]
+                self._obeying = [job for job in jobs if job]
+        elif self._obeying is not None and all(job.done() for job in self._obeying):
+            self._obeying = None
+            with suppress(OSError):
+                self._request.close()
+        return ()
+
+
+def _without(person: Redactor, state: State) -> State:
+    plain = fmt.adapter(State).dump_python(fmt.packed(state), mode="json")
+    left = redacted(plain, person, theirs=False)
+    if visit := state.board.get(VISIT.name):
+        form = plain["board"][VISIT.name]
+        if person.is_them(visit.claim.name) or left["board"][VISIT.name] != form:
+            # A form with a name blanked out must not be checked in, so its details are asked for again.
+            blank = VISIT.dump(replace(visit, claim=Claim(), **UNCHECKED))
+            left["board"][VISIT.name] = redacted(blank, person, theirs=True)
+    return state if left == plain else fmt.unpacked(fmt.adapter(State).validate_python(left))
+
+
+def start(setup: Setup) -> Service:
+    return Erasing(setup)

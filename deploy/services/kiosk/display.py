@@ -1,0 +1,97 @@
+"""What the kiosk shows, worked out from the ticks. It holds nothing of a visit once that is over."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from behaviours.emergency.reports import EMERGENCY, Emergency
+from behaviours.emergency.responding import advice, progress
+from behaviours.imitation.lesson import LESSON
+from behaviours.imitation.words import choices as lesson_choices
+from behaviours.receiving.screen import screen
+from behaviours.receiving.visit import VISIT, Visit
+from deploy.site.folder import Site
+from knowledge.emergency.detection import Kind
+from knowledge.receiving.directory import Match
+from perception.percepts.speech import Heard
+from trees.engine.moment import Moment
+
+ASIDE_S = 20.0
+"""How long words stay up that were said with no visit under way, such as news of a host."""
+MOST_LINES = 4
+
+
+@dataclass(frozen=True)
+class Display:
+    visit: float | None = None
+    """When it began. The page forgets what was typed whenever this changes."""
+    turn: int = 0
+    """Changes with the question, so that a late tap cannot answer one that it did not see."""
+    caption: str = ""
+    note: str = ""
+    choices: tuple[str, ...] = ()
+    wants_text: bool = False
+    emergency: bool = False
+
+
+class Captioner:
+    def __init__(self, site: Site) -> None:
+        self._policy, self._notes = site.policy, site.settings.office.notes
+        self._visit: Visit | None = None
+        self._emergency: Emergency | None = None
+        self._said: list[str] = []
+        self._said_at = 0.0
+        self._for_teacher: tuple[str, ...] = ()
+        self.display = self._shown(0)
+
+    def follow(self, moment: Moment) -> bool:
+        """Whether the display has changed."""
+        last, was, self._emergency = self.display, self._emergency, moment.after.board.get(EMERGENCY.name)
+        if self._emergency is None and was is None:
+            return self._follow_visit(moment)
+        if self._emergency is not was:
+            self._said, self._visit = [], moment.after.board.get(VISIT.name)
+            self.display = self._shown(last.turn + (self._emergency is None or was is None))
+        return self.display != last
+
+    def _follow_visit(self, moment: Moment) -> bool:
+        before, visit = self._visit, moment.after.board.get(VISIT.name)
+        expired = bool(self._said) and visit is None and moment.t - self._said_at > ASIDE_S
+        answered = any(isinstance(message, Heard) for message in moment.inputs)
+        for_teacher = () if visit else lesson_choices(moment.after.board.get(LESSON.name), self._policy)
+        lesson_moved, self._for_teacher = for_teacher != self._for_teacher, for_teacher
+        if visit is before and not (moment.said or expired or answered or lesson_moved):
+            return False
+        if expired or (answered and visit) or (before and before.began_at) != (visit and visit.began_at):
+            self._said = []
+        if moment.said and (visit or not before):
+            self._said = [*dict.fromkeys([*self._said, *moment.said])][-MOST_LINES:]
+            self._said_at = moment.t
+        self._visit, last = visit, self.display
+        self.display = self._shown(last.turn + (lesson_moved or _asked(visit) != _asked(before)))
+        return self.display != last
+
+    def _shown(self, turn: int) -> Display:
+        if self._emergency:
+            return self._advice(self._emergency, turn)
+        visit = self._visit
+        shown = screen(visit, self._policy)
+        if visit is None:
+            return Display(None, turn, " ".join(self._said) or shown.prompt, "", (*self._for_teacher, *shown.choices))
+        caption = " ".join([*(line for line in visit.lines if line not in self._said), *self._said])
+        note = self._notes.get(shown.topic or "")
+        settled = visit.question == "confirm" and (visit.confirmed or not isinstance(visit.finding, Match))
+        choices = () if settled else shown.choices
+        return Display(
+            visit.began_at, turn, caption, note.get_secret_value() if note else "", choices, shown.wants_text
+        )
+
+    def _advice(self, emergency: Emergency, turn: int) -> Display:
+        """It stays up for as long as the emergency lasts. After the plain button, it asks which kind."""
+        kinds = [kind for kind in get_args(Kind) if kind != "other"] if emergency.kind == "other" else []
+        choices = tuple(self._policy.phrases[f"emergency_button.{kind}"] for kind in (*kinds, "false_alarm"))
+        words, news = advice(emergency.kind, self._policy), progress(emergency, self._policy)
+        return Display(None, turn, words, news, choices, emergency=True)
+
+
+def _asked(visit: Visit | None) -> object:
+    return visit and (visit.began_at, visit.question, visit.finding)

@@ -1,0 +1,146 @@
+"""The kiosk's page, and those behind the links in messages. The staff pages are another server."""
+
+import hmac
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import get_args
+from urllib.parse import parse_qsl, urlsplit
+
+import jinja2
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from behaviours.emergency.reports import Acknowledged, kind_reported
+from behaviours.emergency.responding import advice
+from behaviours.receiving.visit import Touched
+from deploy.office import acknowledgements, visitor_log
+from deploy.services.kiosk.display import Display
+from deploy.site.folder import Site
+from knowledge.receiving.visits import Answer
+from perception.percepts.base import Input
+from perception.percepts.speech import LONGEST_UTTERANCE, Heard
+
+LARGEST_BYTES = 16 * LONGEST_UTTERANCE
+TOUCH_EVERY_S = 1.0
+_FOLDER = Path(__file__).with_name("page")
+_HEADERS = {
+    "cache-control": "no-store",
+    "content-security-policy": "default-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+}
+Handler = Callable[[Request], Awaitable[Response]]
+
+
+class Pages:
+    def __init__(self, site: Site, key: str, now: Callable[[], datetime], send: Callable[[Input], None]) -> None:
+        self._site, self._key, self._now, self._send = site, key, now, send
+        self._templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
+        self._policy = site.policy
+        self._touched_at = -TOUCH_EVERY_S
+        self.display = Display()
+        self.screens: set[str] = set()
+        """The addresses at which the page's script has run."""
+        routes = (
+            ("GET", "/kiosk/{key}/", self._page),
+            ("GET", "/kiosk/{key}/display", self._display),
+            ("POST", "/kiosk/{key}/say", self._say),
+            ("POST", "/kiosk/{key}/touch", self._touch),
+            ("GET", "/reply/{token}", self._link),
+            ("POST", "/reply/{token}", self._reply),
+            ("GET", "/acknowledge/{token}", self._acknowledge),
+            ("POST", "/acknowledge/{token}", self._acknowledge),
+            ("GET", "/{file}", self._file),
+        )
+        self.app = Starlette(routes=[Route(path, self._guarded(to), methods=[method]) for method, path, to in routes])
+
+    def _guarded(self, handler: Handler) -> Handler:
+        public = urlsplit(str(self._site.settings.office.reply_url or "")).netloc
+
+        async def guarded(request: Request) -> Response:
+            origin, key = request.headers.get("origin"), request.path_params.get("key", self._key)
+            if origin is not None and origin.partition("://")[2] not in {request.headers.get("host"), public} - {""}:
+                response: Response = PlainTextResponse("Other sites may not use this page.", 403)
+            elif not hmac.compare_digest(key.encode(errors="replace"), self._key.encode()):
+                response = PlainTextResponse(self._site.phrase("kiosk.locked"), 403)
+            else:
+                response = await handler(request)
+            response.headers.update(_HEADERS)
+            return response
+
+        return guarded
+
+    async def _page(self, request: Request) -> Response:
+        settings = self._site.settings
+        listens = settings.speech.microphone is not False or settings.robot.kind == "pepper"
+        notice = self._site.phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
+        notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
+        notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
+        unaided = f"{self._site.phrase('emergency_button.failed')} {advice('other', self._policy)}"
+        return self._render("kiosk.html", notice=notice, unaided=unaided, longest=LONGEST_UTTERANCE)
+
+    async def _display(self, request: Request) -> Response:
+        self.screens.add(request.client.host if request.client else "")
+        return JSONResponse(asdict(self.display))
+
+    async def _say(self, request: Request) -> Response:
+        form = await _form(request)
+        text = " ".join("".join(c if c.isprintable() else " " for c in form.get("text", "")).split())
+        if not 0 < len(text) <= LONGEST_UTTERANCE:
+            return PlainTextResponse(f"Give from 1 to {LONGEST_UTTERANCE} characters.", 413 if text else 400)
+        if form.get("turn") != str(self.display.turn) and not kind_reported(text, self._policy):
+            return PlainTextResponse("The question has changed.", 409)
+        self._send(Heard(text, "kiosk"))
+        return Response(status_code=204)
+
+    async def _touch(self, request: Request) -> Response:
+        if time.monotonic() - self._touched_at >= TOUCH_EVERY_S:
+            self._touched_at = time.monotonic()
+            self._send(Touched())
+        return Response(status_code=204)
+
+    async def _link(self, request: Request) -> Response:
+        entry = await run_in_threadpool(visitor_log.linked, self._site, request.path_params["token"], self._now())
+        answers = {answer: self._site.phrase(f"reply.{answer.replace(' ', '_')}") for answer in get_args(Answer)}
+        return self._render("reply.html", 200 if entry else 410, entry=entry, answers=answers)
+
+    async def _reply(self, request: Request) -> Response:
+        token, pressed = request.path_params["token"], (await _form(request)).get("answer")
+        if (answer := next((answer for answer in get_args(Answer) if answer == pressed), None)) is None:
+            return PlainTextResponse("Press one of the buttons.", 400)
+        taken = await run_in_threadpool(visitor_log.redeem, self._site, token, answer, self._now())
+        return RedirectResponse(token, 303) if taken else await self._link(request)
+
+    async def _acknowledge(self, request: Request) -> Response:
+        """Opening the link changes nothing, since mail scanners open links."""
+        given = request.path_params["token"].encode(errors="replace")
+        if not hmac.compare_digest(given, acknowledgements.token(self._site).encode()):
+            raise HTTPException(404)
+        if pressed := request.method == "POST":
+            self._send(Acknowledged())
+        return self._render("acknowledge.html", done=pressed)
+
+    async def _file(self, request: Request) -> Response:
+        name = request.path_params["file"]
+        if kind := {"kiosk.js": "text/javascript", "kiosk.css": "text/css", "reply.css": "text/css"}.get(name):
+            return Response((_FOLDER / name).read_bytes(), media_type=kind)
+        raise HTTPException(404)
+
+    def _render(self, template: str, status: int = 200, **values: object) -> Response:
+        page = self._templates.get_template(template)
+        return HTMLResponse(page.render(site=self._site.settings.name, phrase=self._site.phrase, **values), status)
+
+
+async def _form(request: Request) -> dict[str, str]:
+    body = b""
+    async for piece in request.stream():
+        if len(body := body + piece) > LARGEST_BYTES:
+            raise HTTPException(413)
+    return dict(parse_qsl(body.decode(errors="replace")))

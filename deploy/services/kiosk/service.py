@@ -1,0 +1,55 @@
+"""The kiosk, as the tick's process knows it."""
+
+import sys
+from collections.abc import Iterator
+
+from behaviours.commands.base import Order
+from behaviours.commands.robot import ShowPage
+from behaviours.kiosk.channels import ShowKiosk
+from deploy.runtime.loop import Loop
+from deploy.runtime.relay import Relay
+from deploy.runtime.remote import READY, Remote
+from deploy.runtime.service import Ignoring, Service, Setup
+from deploy.runtime.worker import Worker
+from deploy.services.kiosk.address import is_configured, is_local
+from deploy.services.kiosk.display import Captioner
+from perception.percepts.base import Input
+from trees.engine.moment import Moment
+
+
+class Kiosk(Remote):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(Worker("deploy.services.kiosk.worker:serve", setup), (ShowKiosk.port,))
+        self.address = ""
+        self._captioner, self._relay = Captioner(setup.site), Relay()
+        # A real desk lets the robot try, so that its driver says what is wrong.
+        self._for_robot = not (setup.rehearsal and is_local(setup.site))
+
+    def meet(self, loop: Loop) -> None:
+        self._relay.services = loop.services
+
+    def send(self, order: Order) -> None:
+        self._relay.note(order)
+
+    def notice(self, message: object) -> None:
+        if not isinstance(message, str):
+            super().notice(message)
+            return
+        super().notice(READY)
+        if message != self.address:
+            self.address = message
+            print(f"The kiosk's address is {message}", file=sys.stderr, flush=True)
+
+    def follow(self, moment: Moment) -> None:
+        if self._captioner.follow(moment):
+            self.worker.link.send(self._captioner.display, newest_only=True)
+        self._relay.keep(ShowPage(self.address) if self.address and self._for_robot else None)
+
+    def lost(self) -> Iterator[Input]:
+        self.worker.link.send(self._captioner.display, newest_only=True)
+        return super().lost()
+
+
+def start(setup: Setup) -> Service:
+    wanted = not setup.virtual and (setup.preview or is_configured(setup.site))
+    return Kiosk(setup) if wanted else Ignoring(ShowKiosk.port)

@@ -1,0 +1,58 @@
+"""The kiosk's process."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from deploy.runtime.channel import Link
+from deploy.runtime.service import Setup
+from deploy.services.kiosk.address import address_of, is_configured, key_of, listening
+from deploy.services.kiosk.display import Captioner, Display
+from deploy.services.kiosk.pages import Pages
+
+
+def serve(link: Link, setup: Setup) -> None:
+    """Receives each `Display`. Sends its address, and then what visitors tap and type."""
+    site, key = setup.site, key_of(setup.site)
+    pages = Pages(site, key, lambda: setup.now(setup.clock()), link.send)
+    pages.display = Captioner(site).display
+    # Links that hosts already have, and a tablet's bookmark, name the site's own port.
+    listener = listening(site, any_port=setup.rehearsal or not is_configured(site))
+    with served(pages, listener, link.pulse):
+        link.send(address_of(site, listener.getsockname()[1], key))
+        while not link.closed.is_set():
+            for message in link.receive(1.0, pulse=False):
+                assert isinstance(message, Display)
+                pages.display = message
+
+
+@contextmanager
+def served(pages: Pages, listener: socket.socket, pulse: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """`pulse` is called every second by the loop that serves the pages."""
+
+    async def notify() -> None:
+        pulse()
+
+    # h11 limits a request's headers, and the default parser does not.
+    config = uvicorn.Config(
+        pages.app,
+        http="h11",
+        log_level="error",
+        ws="none",
+        lifespan="off",
+        timeout_graceful_shutdown=1,
+        callback_notify=notify,
+        timeout_notify=0,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join()
+        listener.close()

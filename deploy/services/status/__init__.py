@@ -1,0 +1,1 @@
+"""How the site and its running desk are."""

@@ -1,0 +1,1 @@
+"""The cameras: people, gestures, things and codes."""

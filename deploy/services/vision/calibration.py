@@ -1,0 +1,76 @@
+"""Measuring where the camera is, and saving that with the desk's place in `site.toml`."""
+
+import json
+import re
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+from behaviours.commands.base import Outcome, Start
+from behaviours.commands.robot import LookAt
+from behaviours.perceiving.robot import STOPPED
+from deploy.runtime.clock import Clock
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Worker
+from deploy.services.vision.service import camera_source
+from deploy.services.vision.snapshot import snapshot
+from deploy.site.folder import Site
+from knowledge.storage.kept import recall
+from perception.errors import InputError
+from perception.objects.calibration import SHEET_M, Calibration
+from perception.percepts.frames import Frame
+
+PATIENCE_S, SETTLING_S = 40.0, 1.0
+_TABLE = re.compile(r"^\[robot\.calibration\].*\n(?:\w.*\n?)*", re.MULTILINE)
+
+
+def calibrate(site: Site, measured: Calibration) -> Calibration:
+    if measured.webcam is not None:
+        return measured.fitted(snapshot(measured.webcam, measured.fixed_camera))
+    source = camera_source(site.settings.running.camera, site.folder)
+    if source != "robot":
+        return measured.fitted(snapshot(source, site.settings.vision.camera))
+    return measured.fitted(_through_the_robot(site, measured), mounted=True)
+
+
+def save(site: Site, calibration: Calibration) -> Path:
+    """Replace that one table, and leave the rest of the file as it is."""
+    path, fields = (site.folder / "site.toml").resolve(), calibration.model_dump(exclude_none=True)
+    table = "[robot.calibration]  # Written by `usher calibrate`.\n"
+    table += "".join(f"{name} = {json.dumps(value)}\n" for name, value in fields.items())
+    old = path.read_text("utf-8-sig")
+    new = _TABLE.sub(lambda _: table, old) if _TABLE.search(old) else f"{old.rstrip()}\n\n{table}"
+    try:
+        tomllib.loads(new)
+    except tomllib.TOMLDecodeError:
+        raise InputError(f"{path}: the calibration cannot be added to this file. Add it by hand:\n{table}") from None
+    draft = path.with_suffix(".new")
+    draft.touch(0o600)
+    draft.write_text(new, "utf-8")
+    draft.chmod(path.stat().st_mode)
+    draft.replace(path)
+    return path
+
+
+def _through_the_robot(site: Site, measured: Calibration) -> Frame:
+    """The robot wakes, and turns its head to the sheet."""
+    if site.settings.robot.kind != "sim" and recall(site.database).get(STOPPED.name):
+        advice = 'Press "Let it carry on" in the console first'
+        raise InputError(f"Staff have stopped the robot, so it will not turn its head. {advice}.")
+    clock, settings = Clock(), site.settings.robot.model_copy(update={"calibration": measured})
+    with closing(Slot[Frame]()) as frames:
+        robot = Worker("deploy.robots.worker:serve", settings, clock, frames)
+        try:
+            robot.link.send(Start(1, LookAt((measured.far - SHEET_M[1] / 2, 0.0, measured.height))))
+            still_at = PATIENCE_S
+            while clock() < PATIENCE_S:
+                for message in robot.receive(0.1):
+                    if isinstance(message, Outcome):
+                        if not message.ok:
+                            raise InputError(f"The robot could not look at the sheet: {message.detail}.")
+                        still_at = clock() + SETTLING_S
+                if (frame := frames.take()) and frame.t > still_at:
+                    return frame
+        finally:
+            robot.stop(PATIENCE_S)
+    raise InputError("No picture came from the robot; `usher doctor` may say why.")

@@ -1,0 +1,55 @@
+"""The desk's eyes, as the tick's process knows them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from behaviours.helping.things import TAUGHT
+from behaviours.perceiving.robot import ROBOT
+from deploy.runtime.remote import Remote
+from deploy.runtime.service import Setup
+from deploy.runtime.shared_latest import Slot
+from deploy.runtime.worker import Worker
+from perception.percepts.base import Input
+from perception.percepts.frames import Frame
+from trees.engine.moment import Moment
+
+Source = Literal["robot"] | int | Path
+PLAY, ENDED = "play", "ended"
+LINGER_S = 0.5
+"""How long the tree has to act on a file's last frames."""
+
+
+def camera_source(text: str | int, folder: Path = Path()) -> Source:
+    if text == "robot":
+        return "robot"
+    return int(text) if str(text).isdecimal() else folder / str(text)
+
+
+class Eyes(Remote):
+    def __init__(self, setup: Setup, source: Source, frames: Slot[Frame] | None) -> None:
+        super().__init__(Worker("deploy.services.vision.worker:serve", setup, source, frames))
+        self._playing = False
+        self._ended = False
+        self._taught = TAUGHT.default
+        self._ends_at: float | None = None
+
+    def notice(self, message: object) -> None:
+        super().notice(message)
+        self._ended |= message == ENDED
+
+    def lost(self) -> Iterator[Input]:
+        self._taught, self._playing = TAUGHT.default, False
+        return super().lost()
+
+    def follow(self, moment: Moment) -> None:
+        if not self._playing and self.worker.alive and moment.before.board.get(ROBOT.name, ROBOT.default).linked:
+            self._playing = True
+            self.worker.link.send(PLAY)
+        taught = moment.after.board.get(TAUGHT.name, TAUGHT.default)
+        if taught != self._taught and self.ready:
+            self._taught = taught
+            self.worker.link.send(taught)
+        if self._ended:
+            self._ends_at = self._ends_at or moment.t + LINGER_S
+            self.finished = moment.t >= self._ends_at

@@ -1,0 +1,101 @@
+"""The perception process: the newest frame in, percepts out."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+
+from deploy.runtime.channel import Link
+from deploy.runtime.clock import Clock
+from deploy.runtime.remote import READY
+from deploy.runtime.service import Preview, Setup
+from deploy.runtime.shared_latest import Slot
+from deploy.services.vision.pipeline import Sight
+from deploy.services.vision.service import ENDED, PLAY, Source
+from perception.percepts.frames import Frame
+from perception.sources.video import Video
+from perception.sources.webcam import Webcam
+
+PREVIEW_EVERY_S = DOZE_S = 0.1
+PREVIEW_WIDTH = 640
+
+
+def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) -> None:
+    vision = setup.site.settings.vision
+    if isinstance(source, Path):
+        frames = _played(Video(source, vision.camera), link, setup.clock)
+    elif isinstance(source, int):
+        frames = _filmed(Webcam(source, setup.clock, vision.camera))
+    else:
+        assert slot
+        frames = _taken(slot, link)
+    sight, ready = Sight(setup, fixed=source != "robot"), False
+    painter = setup.preview and _Painter(setup.preview, sight)
+    for frame in frames:
+        if link.closed.is_set():
+            return
+        for taught in link.receive():
+            if isinstance(taught, tuple):
+                sight.desk.teach(taught)
+        for percept in sight.see(frame):
+            link.send(percept)
+        if not ready:
+            ready = True
+            link.send(READY)
+        if painter:
+            painter.paint(frame)
+        if sight.watcher.deserted:
+            time.sleep(DOZE_S)
+    for percept in sight.watcher.finish():
+        link.send(percept)
+    link.send(ENDED)
+    while not link.closed.is_set():
+        link.receive(1.0)
+
+
+def _played(video: Video, link: Link, clock: Clock) -> Iterator[Frame]:
+    """At the file's own pace, skipping what there is no time for, once the robot can act on it."""
+    while PLAY not in link.receive(0.5):
+        if link.closed.is_set():
+            return
+    start = clock()
+    for frame in video:
+        link.pulse()
+        early = start + frame.t - clock()
+        if early > -1.5 / video.fps or frame.t == 0:
+            with link.busy(early):
+                time.sleep(max(0.0, early))
+            yield replace(frame, t=start + frame.t)
+
+
+def _filmed(webcam: Webcam) -> Iterator[Frame]:
+    with closing(webcam):
+        while True:
+            yield webcam.take()
+
+
+def _taken(slot: Slot[Frame], link: Link) -> Iterator[Frame]:
+    while not link.closed.is_set():
+        if frame := slot.take():
+            yield frame
+        else:
+            link.pulse()
+            time.sleep(0.005)
+
+
+class _Painter:
+    def __init__(self, preview: Preview, sight: Sight) -> None:
+        self._preview, self._sight = preview, sight
+        self._due = self._wanted_until = 0.0
+
+    def paint(self, frame: Frame) -> None:
+        self._wanted_until = self._preview.wanted_until.take() or self._wanted_until
+        if self._due <= frame.t < self._wanted_until:
+            self._due = frame.t + PREVIEW_EVERY_S
+            image = cv2.cvtColor(self._sight.overlay(frame), cv2.COLOR_RGB2BGR)
+            scale = min(1.0, PREVIEW_WIDTH / max(image.shape))
+            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            self._preview.jpeg.put(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes())

@@ -1,0 +1,39 @@
+"""Named values that outlast a run: what was learned, and whether staff have stopped the robot."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from knowledge.storage.database import connect
+from knowledge.storage.formats import FORMAT, checked, upgraded
+from perception.errors import InputError
+
+_FORMAT = "format"
+"""The row that gives the format of all the others. Format 1 has none."""
+
+
+def recall(path: Path) -> dict[str, Any]:
+    """In today's format."""
+    with closing(connect(path)) as database:
+        return _read(database, path)
+
+
+def keep(path: Path, values: Mapping[str, Any]) -> None:
+    with closing(connect(path)) as database, database:
+        database.execute("BEGIN IMMEDIATE")
+        if database.execute("SELECT value FROM kept WHERE name = ?", [_FORMAT]).fetchone() != (str(FORMAT),):
+            values = {**_read(database, path), **values, _FORMAT: FORMAT}
+            database.execute("DELETE FROM kept")
+        database.executemany("REPLACE INTO kept VALUES (?, ?)", [(n, json.dumps(v)) for n, v in values.items()])
+
+
+def _read(database: sqlite3.Connection, path: Path) -> dict[str, Any]:
+    try:
+        values = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM kept")}
+    except (ValueError, TypeError, sqlite3.DatabaseError) as error:
+        raise InputError(f"{path}: what the desk has learned cannot be read ({error}).") from error
+    found = checked(values.pop(_FORMAT, 1), path)
+    return upgraded("board", values, found)

@@ -1,0 +1,156 @@
+"""Reading a recording back."""
+
+import contextlib
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from mcap.data_stream import ReadDataStream
+from mcap.reader import SeekingReader
+from mcap.records import Chunk
+
+from knowledge.storage.formats import checked
+from perception import limits
+from perception.errors import InputError
+from perception.percepts.base import Input
+from trees.engine.moment import Moment, State
+from trees.engine.transcript import Line
+from trees.recording import format as fmt
+from trees.recording.decoding import Decoder
+from trees.recording.rewriting import DAMAGE, Unpacking, rewrite
+
+_RECORD_HEADER, _CHUNK_HEADER = 9, 80
+"""Bytes; the second with room for zstd's own."""
+
+
+@dataclass
+class Entry:
+    """One recorded tick. `checkpoint` is set if it opens a segment, and `reasons` if it can be gone on from."""
+
+    tick: fmt.Tick
+    inputs: list[Input] = field(default_factory=list)
+    checkpoint: State | None = None
+    reasons: fmt.Reasons | None = None
+    notable: bool = False
+
+    def moment(self) -> Moment:
+        """Without its orders. An entry that has no reasons gives only its times, inputs and results."""
+        tick, reasons = self.tick, self.reasons or fmt.Reasons(State(), (), (), None)
+        before = fmt.unpacked(reasons.before)
+        return Moment(
+            tick=tick.tick,
+            t=tick.t,
+            now=tick.now,
+            statuses=tick.statuses,
+            decisions=tick.decisions,
+            said=tick.said,
+            faults=tick.faults,
+            inputs=tuple(self.inputs),
+            before=before,
+            after=before,
+            checks=reasons.checks,
+            people=reasons.people,
+            serving=reasons.serving,
+            notable=self.notable,
+        )
+
+
+class Recording:
+    """One MCAP file. One that a kill cut short opens as far as it goes."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file, self._reader = _indexed(limits.RECORDING.vet(path))
+        with self._reading():
+            found = next((item.metadata for item in self._reader.iter_metadata() if item.name == fmt.METADATA), None)
+            if found is None:
+                raise InputError(f"{path}: not an Usher recording, or cut off before its first tick.")
+            self._decode = Decoder(checked(int(found["format"]), path))
+            self.header = self._decode.header(found["header"])
+
+    def close(self) -> None:
+        self._file.close()
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The desk's time at the first and the last tick."""
+        summary = self._reader.get_summary()
+        assert summary and summary.statistics
+        times = summary.statistics.message_start_time, summary.statistics.message_end_time
+        first, last = (max(0.0, (time - self.header.nanoseconds(0)) / 1e9) for time in times)
+        return first, last
+
+    def times(self, *topics: str, since: float | None = None, until: float | None = None) -> list[float]:
+        """The desk's time at each message on these topics, such as the start of each segment."""
+        zero = self.header.nanoseconds(0)
+        return [(time - zero) / 1e9 for _, time, _ in self._messages(topics, since, until)]
+
+    def entries(self, since: float | None = None, until: float | None = None) -> Iterator[Entry]:
+        """Every tick from `since` to `until`, both included."""
+        return self._entries(self._messages(None, since, until))
+
+    def lines(self) -> list[Line]:
+        """The whole transcript."""
+        with self._reading():
+            return [self._decode.record(Line, data) for _, _, data in self._messages([fmt.LINE], None, None)]
+
+    def notable(self, until: float | None = None, most: int = 2000) -> list[Moment]:
+        """The latest notable moments, oldest first: what explanations are made of."""
+        wanted = self.times(fmt.REASONS, until=until)[-most:]
+        stamps = set(map(self.header.nanoseconds, wanted))
+        messages = self._messages(None, wanted[0], wanted[-1]) if wanted else ()
+        with self._reading():
+            return [entry.moment() for entry in self._entries(item for item in messages if item[1] in stamps)]
+
+    def _messages(
+        self, topics: Iterable[str] | None, since: float | None, until: float | None
+    ) -> Iterator[tuple[str, int, bytes]]:
+        start = None if since is None else self.header.nanoseconds(since)
+        end = None if until is None else self.header.nanoseconds(until)
+        with self._reading():
+            for _, channel, message in self._reader.iter_messages(topics, starting_at=start, ending_at=end):
+                yield channel.topic, message.log_time, message.data
+
+    def _entries(self, messages: Iterable[tuple[str, int, bytes]]) -> Iterator[Entry]:
+        parts: dict[str, Any] = {"inputs": []}
+        with self._reading():
+            for topic, _, data in messages:
+                if topic == fmt.TICK:
+                    yield Entry(self._decode.record(fmt.Tick, data), **parts)
+                    parts = {"inputs": []}
+                elif topic == fmt.CHECKPOINT:
+                    parts["checkpoint"] = fmt.unpacked(self._decode.record(State, data))
+                elif topic in (fmt.REASONS, fmt.KEYFRAME):
+                    parts.update(reasons=self._decode.record(fmt.Reasons, data), notable=topic == fmt.REASONS)
+                elif topic.startswith(fmt.INPUT):
+                    parts["inputs"] += self._decode.inputs(topic.removeprefix(fmt.INPUT), data)
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (*DAMAGE, TypeError, AttributeError, RecursionError) as error:
+            cause = (str(error) or type(error).__name__).splitlines()[0][:200]
+            raise InputError(f"{self.path}: the recording is damaged ({cause}).") from error
+
+
+def _indexed(path: Path) -> tuple[IO[bytes], SeekingReader]:
+    with contextlib.ExitStack() as unless_kept:
+        file = unless_kept.enter_context(path.open("rb"))
+        with contextlib.suppress(*DAMAGE, OSError):
+            reader = SeekingReader(file, validate_crcs=True, record_size_limit=limits.CHUNK.size)
+            summary = reader.get_summary()
+            if summary and summary.statistics and summary.chunk_indexes:
+                unpacking = Unpacking(file)
+                for index in summary.chunk_indexes:
+                    start = os.pread(file.fileno(), _CHUNK_HEADER, index.chunk_start_offset + _RECORD_HEADER)
+                    unpacking.admit(Chunk.read(ReadDataStream(io.BytesIO(start))))
+                unless_kept.pop_all()
+                return file, reader
+        file.seek(0)
+        rewrite(file, mended := io.BytesIO())
+    mended.seek(0)
+    return mended, SeekingReader(mended, validate_crcs=True)

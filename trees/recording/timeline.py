@@ -1,0 +1,125 @@
+"""A run that can be looked at from any of its moments."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from operator import attrgetter
+from typing import TypeVar
+
+from trees.engine.moment import Moment
+from trees.engine.transcript import Line, lines_of
+from trees.recording.sharing import Sharing
+
+WHOLE_S = 120.0
+"""How long every moment stays in memory. Notable ones, less their costs, and the transcript stay for `KEPT_S`."""
+KEPT_S = 3600.0
+MOST_NOTABLE = 2000
+GAP_S = 0.075
+"""Moments further apart than this may have a tick missing between them."""
+Timed = TypeVar("Timed", Moment, Line)
+_TIME = attrgetter("t")
+
+
+def within(items: Sequence[Timed], since: float, until: float) -> list[Timed]:
+    """Of items in order of time, those from `since` to `until`, both included."""
+    return list(items[bisect_left(items, since, key=_TIME) : bisect_right(items, until, key=_TIME)])
+
+
+class Timeline(ABC):
+    @property
+    @abstractmethod
+    def span(self) -> tuple[float, float]: ...
+
+    @property
+    def last(self) -> Moment | None:
+        return self.at(self.span[1] + 1e-6)
+
+    @abstractmethod
+    def at(self, t: float) -> Moment | None:
+        """The last moment by that time."""
+
+    @abstractmethod
+    def between(self, since: float, until: float) -> list[Moment]:
+        """Every moment that can be had, however long that takes."""
+
+    @abstractmethod
+    def at_hand(self, since: float, until: float) -> list[Moment]:
+        """The moments that can be had at once."""
+
+    @abstractmethod
+    def notable(self, until: float) -> list[Moment]:
+        """What explanations are made of, oldest first."""
+
+    @abstractmethod
+    def lines(self, until: float) -> list[Line]:
+        """The transcript up to then."""
+
+    def prepare(self, since: float, until: float) -> bool:
+        """Bring a little more of that time to hand. False when there is no more."""
+        return False
+
+
+class Recent(Timeline):
+    """The moments that are added to it, and behind them a `recorded` timeline of the same run."""
+
+    def __init__(self, recorded: Timeline | None = None) -> None:
+        self._recorded, self._shared = recorded, Sharing()
+        # Only ever appended to or replaced, since other threads read them.
+        self._moments: list[Moment] = []
+        self._lines: list[Line] = []
+        self._first = self._thinned_at = 0.0
+
+    def add(self, moment: Moment) -> None:
+        self._first = self._first if self._moments else moment.t
+        self._lines += lines_of(moment)
+        self._moments.append(self._shared(moment))
+        if moment.t - self._thinned_at > WHOLE_S / 4:
+            self._thinned_at = t = moment.t
+            older = [old for old in within(self._moments, t - KEPT_S, t - WHOLE_S - 1e-6) if old.notable]
+            older = [replace(old, costs={}) if old.costs else old for old in older[-MOST_NOTABLE:]]
+            self._moments = older + within(self._moments, t - WHOLE_S, t)
+            self._lines = within(self._lines, t - KEPT_S, t)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        moments = self._moments
+        return (self._first if self._recorded else moments[0].t, moments[-1].t) if moments else (0.0, 0.0)
+
+    def at(self, t: float) -> Moment | None:
+        moments = self._moments
+        place = bisect_right(moments, t, key=_TIME)
+        found = moments[place - 1] if place else None
+        if self._recorded and (found is None or t - found.t > GAP_S):
+            return max(filter(None, (found, self._recorded.at(t))), key=_TIME, default=None)
+        return found
+
+    def between(self, since: float, until: float) -> list[Moment]:
+        moments = within(self._moments, since, until)
+        times = [max(since, self._first), *map(_TIME, moments), min(until, self.span[1])]
+        whole = all(later - earlier <= GAP_S for earlier, later in pairwise(times))
+        return moments if whole or not self._recorded else _merged(moments, self._recorded.between(since, until))
+
+    def at_hand(self, since: float, until: float) -> list[Moment]:
+        moments = within(self._moments, since, until)
+        recorded = self._recorded.at_hand(since, until) if self._recorded else []
+        return _merged(moments, recorded) if recorded else moments
+
+    def notable(self, until: float) -> list[Moment]:
+        if self._recorded and self._moments and until < self._moments[0].t:
+            return self._recorded.notable(until)
+        return [moment for moment in within(self._moments, 0.0, until) if moment.notable]
+
+    def lines(self, until: float) -> list[Line]:
+        if self._recorded and until < self.span[1] - KEPT_S:
+            return self._recorded.lines(until)
+        return within(self._lines, 0.0, until)
+
+    def prepare(self, since: float, until: float) -> bool:
+        whole = len(within(self._moments, since, until)) >= (until - max(since, 0.0)) / GAP_S
+        return self._recorded is not None and not whole and self._recorded.prepare(since, until)
+
+
+def _merged(best: list[Moment], others: list[Moment]) -> list[Moment]:
+    return sorted({moment.tick: moment for moment in (*others, *best)}.values(), key=_TIME)
