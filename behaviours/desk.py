@@ -4,9 +4,8 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from behaviours.board import Board
-from behaviours.commands.arbiter import Handles
-from behaviours.config import Policy
-from behaviours.phrasebook import fill
+from behaviours.commands.base import Handles
+from behaviours.config import Policy, fill
 from knowledge.reasons.records import Change, Check, Decision
 from perception.percepts.base import Input
 

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from perception.percepts.codes import CodeShown
 from perception.percepts.frames import Frame, Image
+from perception.percepts.objects import CodeShown
 
 PREFIX = "USHER:"
 EVERY_S = 0.4

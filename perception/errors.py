@@ -1,5 +1,35 @@
-"""The one error that users are meant to read."""
+"""The one error that users are meant to read, and keeping native libraries' chatter away from them."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+EXTRAS = {"qi": "pepper", "torch": "train", "transformers": "whisper"}
+"""By the module that each brings."""
 
 
 class InputError(Exception):
     """Bad input or set-up. The message names the file, the place and the cause, and says what to do."""
+
+
+def not_installed(module: str) -> InputError:
+    pip = f"{shlex.quote(sys.executable)} -m pip install"
+    advice = f"this needs {module}, which is not installed. Add it with: {pip} 'usher-robot[{EXTRAS[module]}]'"
+    if module != "qi" and sys.platform == "linux":
+        advice += " --extra-index-url https://download.pytorch.org/whl/cpu"
+    return InputError(advice)
+
+
+@contextmanager
+def native_logs_hidden() -> Iterator[None]:
+    """Discard what is written to standard error meanwhile. LiteRT and camera drivers have no switch for theirs."""
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as sink:
+            os.dup2(sink.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

@@ -11,8 +11,7 @@ from perception.people.landmarks import Landmarked
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame, Image
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import People, Sighting
+from perception.percepts.people import Gesture, People, Sighting
 
 if TYPE_CHECKING:
     from perception.people.finder import PeopleFinder

@@ -5,7 +5,7 @@ import importlib
 from pydantic import TypeAdapter
 
 from behaviours.board import Key
-from behaviours.phrasebook import BLANK, default_phrases
+from behaviours.config import BLANK, default_phrases
 from deploy.site.settings import SiteSettings
 from perception.percepts.base import Input
 from trees.engine.moment import State

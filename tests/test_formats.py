@@ -14,11 +14,11 @@ from mcap.reader import make_reader
 from mcap.writer import Writer
 from typer.testing import CliRunner
 
-from behaviours import phrasebook
+from behaviours import config
 from behaviours.helping.things import TAUGHT
 from behaviours.perceiving.robot import STOPPED
 from deploy import cli
-from deploy.runtime.learned import UNREAD, learned
+from deploy.runtime.storing import UNREAD, learned
 from deploy.scenarios.script import input_from
 from deploy.site import phrases
 from deploy.site.folder import open_site
@@ -34,8 +34,8 @@ from perception.percepts.base import Input
 from perception.percepts.people import Engagement, People
 from tests.rig import Rig, person
 from tests.stored import places
-from trees.engine.divergence import diverge
 from trees.engine.engine import Engine
+from trees.engine.forking import diverge
 from trees.recording.archive import Archive
 from trees.recording.reader import Recording
 
@@ -130,12 +130,12 @@ def test_a_new_site_sets_no_phrase_and_shows_every_default(tmp_path):
     text = (tmp_path / "phrases.toml").read_text()
     written, switched_on = tomllib.loads(text), tomllib.loads(re.sub(r"(?m)^# ", "", text))
     assert written.pop("format") == switched_on.pop("format") == FORMAT
-    assert phrasebook.flatten(written) == {}
-    assert phrasebook.flatten(switched_on) == phrasebook.default_phrases()
+    assert config.flatten(written) == {}
+    assert config.flatten(switched_on) == config.default_phrases()
 
 
 def test_a_default_that_init_once_copied_gives_way_to_todays_and_an_edit_does_not(tmp_path, monkeypatch):
-    better = phrasebook.default_phrases() | {"courtesy.thanks": "How kind.", "explaining.failed": "No idea."}
+    better = config.default_phrases() | {"courtesy.thanks": "How kind.", "explaining.failed": "No idea."}
     monkeypatch.setattr(phrases, "default_phrases", lambda: better)
     text = """courtesy.thanks = "Thank you, that's kind."\nexplaining.failed = "Keine Ahnung." """
     (path := tmp_path / "phrases.toml").write_text(text)

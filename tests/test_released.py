@@ -18,10 +18,10 @@ from mcap.reader import NonSeekingReader
 from typer.testing import CliRunner
 
 from behaviours.board import Key
-from behaviours.phrasebook import default_phrases, flatten
+from behaviours.config import default_phrases, flatten
 from behaviours.receiving.visit import VISIT
 from deploy import cli
-from deploy.console import replaying
+from deploy.console import live
 from deploy.desk import RunningDesk
 from deploy.office.text_desk import TextDesk
 from deploy.runtime.clock import Clock
@@ -215,9 +215,9 @@ def test_every_message_of_every_recording_is_read(release, caplog):
 
 def test_the_debugger_shows_every_recording_from_end_to_end(release, monkeypatch):
     runs = []
-    monkeypatch.setattr(replaying.server, "serve", lambda run, *_: runs.append(run))
+    monkeypatch.setattr(live.server, "serve", lambda run, *_: runs.append(run))
     for path in recordings(release):
-        replaying.show(path, None)
+        live.show(path, None)
         ticks = [json.loads(data) for topic, data in messages(path) if topic == "/tick"]
         with closing(runs[-1].timeline) as timeline:
             for tick in (*ticks[:: len(ticks) // 4], ticks[-1]):

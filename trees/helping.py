@@ -1,18 +1,50 @@
-"""Help: finish the step that someone started and could not complete. And the practice that teaches the steps."""
+"""Help: finish the step that someone started and could not complete. And the practice that teaches how.
+
+And the practice that teaches the steps.
+"""
 
 from py_trees.behaviour import Behaviour
 
+from behaviours.board import Key
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
-from behaviours.helping import deciding, giving, practising
+from behaviours.helping import chores, deciding, giving, practising
+from behaviours.helping.chores import Chore, IsWayClear
 from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
 from behaviours.helping.glancing import IsDeskWorthALook, LookAtDesk, WatchForReaches
 from behaviours.helping.things import SeeThings
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
-from trees.chores import do_or_tell
 from trees.composites import Together, first_of, in_turn, or_else, when
+
+
+def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
+    """Succeeds either way. The key must hold the same chore for as long as this runs."""
+    return or_else("Do or tell", [
+        do_it(desk, chore),
+        in_turn("Tell", [
+            chores.IsBetterTold(desk, chore),
+            Together("Point and tell", [chores.TellHow(desk, chore), chores.PointAtIt(desk, chore)]),
+        ]),
+    ])  # fmt: skip
+
+
+def do_it(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
+    """Fails if the robot is unable, the thing is out of reach, or another thing or a hand is in the way."""
+    return in_turn("Do it", [
+        chores.CanDoIt(desk, chore),
+        chores.GetDeskInView(desk),
+        chores.IsNothingInTheWay(desk, chore),
+        or_else("Make room", [
+            IsWayClear(desk, chore, starting=True),
+            in_turn("Ask and wait", [chores.AskForRoom(desk, chore), chores.WaitForRoom(desk, chore)]),
+        ]),
+        when("While hands are clear", [
+            IsWayClear(desk, chore),
+            Together("Hand and words", [chores.UseOwnHand(desk, chore), chores.Comment(desk, chore)]),
+        ]),
+    ])  # fmt: skip
 
 
 def helping(desk: Desk) -> Branches:

@@ -5,12 +5,11 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.imitation import arranging, finishing, teaching, thinking
 from behaviours.imitation.lesson import DEMONSTRATION, IsLessonAt, IsLessonAtTheDesk, IsLessonOpen, Phase
-from behaviours.imitation.seeing import SeeBoard
 from behaviours.imitation.teaching import AwaitTheBoard
-from behaviours.imitation.thinking import PredictGoal
+from behaviours.imitation.thinking import PredictGoal, SeeBoard
 from trees.branches import Branches
-from trees.chores import do_or_tell
 from trees.composites import Always, first_of, in_turn, or_else, when
+from trees.helping import do_or_tell
 
 
 def imitating(desk: Desk) -> Branches:

@@ -1,12 +1,13 @@
-"""Gesturing: move like a conversation partner, on the joints that everything else leaves free."""
+"""Motion: look at whoever comes up, and move like a conversation partner, on the joints that are left free."""
 
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Can
+from behaviours.motion.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
 from behaviours.motion.moving import ChooseMotion, IsFreeToMove, IsInConversation, MoveAlong
 from behaviours.motion.trials import RunTrials
 from trees.branches import Branches
-from trees.composites import Always, when
+from trees.composites import Always, first_of, when
 
 
 def gesturing(desk: Desk) -> Branches:
@@ -17,3 +18,11 @@ def gesturing(desk: Desk) -> Branches:
         Always("Improvise", [ChooseMotion(desk), MoveAlong(desk)]),
     ])  # fmt: skip
     return Branches(perceive=[RunTrials(desk)], gesture=[moving])
+
+
+def gaze(desk: Desk) -> Branches:
+    looking = first_of("Gaze", [
+        when("Attend", [IsSomeoneToLookAt(desk), LookAtVisitor(desk)]),
+        LookAhead(desk),
+    ])  # fmt: skip
+    return Branches(gesture=[looking])

@@ -5,12 +5,10 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
 from behaviours.nonverbal import deciding, showing
-from behaviours.nonverbal.badge import AskForBadge, IsBadgeDue, NoticeSignOut
 from behaviours.nonverbal.deciding import CloseOffer, IsYetTo
-from behaviours.nonverbal.learning import IsLearningDue, LearnFromOffer
-from behaviours.nonverbal.noticing import NoticeCues, WeighCues
-from behaviours.nonverbal.opening import IsOfferDue, IsOfferOpen, OpenOffer
-from behaviours.nonverbal.replies import NoteReply
+from behaviours.nonverbal.noticing import NoteReply, NoticeCues, WeighCues
+from behaviours.nonverbal.offer import IsLearningDue, LearnFromOffer
+from behaviours.nonverbal.opening import AskForBadge, IsBadgeDue, IsOfferDue, IsOfferOpen, NoticeSignOut, OpenOffer
 from behaviours.nonverbal.showing import Show
 from behaviours.receiving.listening import IsSomethingSaid
 from behaviours.receiving.parting import IsVisitorLeaving

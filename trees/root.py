@@ -7,17 +7,16 @@ from behaviours.leaves.stock import Wait
 from behaviours.perceiving.people import SeePeople
 from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.speech import HearSpeech
-from behaviours.safety.conditions import IsInService
+from behaviours.safety.hazards import IsInService
 from trees.aggression import calming
 from trees.composites import Always, first_of, when
 from trees.courtesy import courtesy
 from trees.emergency import emergency
 from trees.explanations import explaining
-from trees.gaze import gaze
 from trees.helping import helping
 from trees.imitation import imitating
 from trees.kiosk import kiosk
-from trees.motion import gesturing
+from trees.motion import gaze, gesturing
 from trees.nonverbal import offering
 from trees.receiving import receiving
 from trees.safety import safety

@@ -3,7 +3,7 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.safety.conditions import (
+from behaviours.safety.hazards import (
     HasCheckFailed,
     IsBatteryLow,
     IsClosed,
@@ -12,8 +12,10 @@ from behaviours.safety.conditions import (
     IsRobotAway,
     IsStoppedByStaff,
     IsTooHot,
+    Stop,
+    TakeARest,
+    WaitForRobot,
 )
-from behaviours.safety.halting import Stop, TakeARest, WaitForRobot
 from behaviours.safety.health import (
     HasMotorFault,
     IsCameraLost,

@@ -3,19 +3,19 @@
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import Freeze
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak, TellStaff
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import SERVING
+from knowledge.explanations.answers import Voice, figures
 from knowledge.explanations.movements import account, label_of
 from knowledge.explanations.vocabulary import vocabulary
-from knowledge.explanations.voice import Voice, figures
-from knowledge.gestures import alarm
+from knowledge.gestures import ontology
 from knowledge.reasons.facts import Fact
-from perception.percepts.gestures import Gesture
+from perception.percepts.people import Gesture
 
 BLOW: Key[Gesture | None] = Key("blow", Gesture | None, None, personal=True)
 KEEPING_STILL = Key("keeping still", bool, False)
@@ -28,7 +28,7 @@ class IsThereAggression(Condition):
     def check(self) -> bool:
         self.board.clear(BLOW)
         for seen in self.board[GESTURES]:
-            if self.holds(label_of(seen.gesture), *alarm.facts(seen.gesture, self.desk.policy.ontology)):
+            if self.holds(label_of(seen.gesture), *ontology.facts(seen.gesture, self.desk.policy.ontology)):
                 self.board[BLOW] = seen.gesture
                 return True
         return not self.board[GESTURES] and self.holds(Fact("gestures seen", 0, "at least", 1))
@@ -43,7 +43,7 @@ class AlertStaff(TellStaff):
     def alert(self) -> Alert:
         blow = self.board[BLOW]
         assert blow
-        confidence = next(fact for fact in alarm.facts(blow, self.desk.policy.ontology) if fact.name == "confidence")
+        confidence = next(fact for fact in ontology.facts(blow, self.desk.policy.ontology) if fact.name == "confidence")
         seen = f"I am {figures(confidence)[0]} sure of a movement by person {blow.person}."
         reason = account(Voice(vocabulary(), self.desk.policy.ontology), blow, alarmed=True)
         return Alert(self.desk.phrase("calm.alert"), f"{seen} {reason} {self.desk.phrase('calm.advice')}", urgent=True)

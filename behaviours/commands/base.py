@@ -1,7 +1,7 @@
-"""Commands, the orders that carry them, and the port that carries them out."""
+"""Commands, the orders that carry them, and which leaf holds which, and so owns which part of the robot."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 from perception.percepts.base import Input
@@ -53,3 +53,50 @@ class Port(Protocol):
     def poll(self, t: float) -> Iterable[Input]:
         """Whatever has happened since the last call. `t` is the desk's time, in seconds."""
         ...
+
+
+@dataclass(frozen=True)
+class Hold:
+    handle: int
+    port: str
+    parts: tuple[str, ...]
+    since: float
+    outcome: Outcome | None = None
+
+
+class Handles:
+    """A leaf holds one command at a time.
+
+    Of two that want the same part, the one with the lower rank gets it, and of equals the one higher in the tree.
+    """
+
+    def __init__(self) -> None:
+        self.held: dict[int, Hold] = {}
+        self.ranks: dict[int, int] = {}
+        """By node, and zero for any other. The engine fills them in."""
+        self.issued = 0
+        self.orders: list[Order] = []
+
+    def start(self, node: int, command: Command, t: float) -> bool:
+        """Replace this node's command. False, with nothing sent, while a part belongs to one that outranks it."""
+        rivals = [other for other, hold in self.held.items() if not command.parts.isdisjoint(hold.parts)]
+        if any((self.ranks.get(rival, 0), rival) < (self.ranks.get(node, 0), node) for rival in rivals):
+            return False
+        for loser in (node, *rivals):
+            self.release(loser)
+        self.issued += 1
+        self.held[node] = Hold(self.issued, command.port, tuple(sorted(command.parts)), t)
+        self.orders.append(Start(self.issued, command))
+        return True
+
+    def release(self, node: int) -> None:
+        if hold := self.held.pop(node, None):
+            self.orders.append(Cancel(hold.handle, hold.port))
+
+    def settle(self, outcome: Outcome) -> None:
+        for node, hold in self.held.items():
+            if hold.handle == outcome.handle:
+                self.held[node] = replace(hold, outcome=outcome)
+
+    def owner(self, part: str) -> int | None:
+        return next((node for node, hold in self.held.items() if part in hold.parts), None)

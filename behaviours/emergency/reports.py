@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.notifier import AlertDelivered
+from behaviours.commands.office import AlertDelivered
 from behaviours.config import Policy
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action

@@ -3,9 +3,9 @@
 from py_trees.common import Status
 
 from behaviours.aggression.calming import KeepStill
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability
-from behaviours.config import Policy
+from behaviours.config import Policy, fill
 from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency, Report
 from behaviours.explanations.answering import ANSWER, QUESTION
 from behaviours.leaves.action import Action
@@ -13,7 +13,6 @@ from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
-from behaviours.phrasebook import fill
 from knowledge.emergency.detection import Kind
 from knowledge.explanations.questions import is_about_conduct
 from knowledge.reasons.facts import Fact

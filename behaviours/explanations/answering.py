@@ -1,10 +1,13 @@
-"""Taking up a question about the robot's conduct, and speaking its answer."""
+"""Taking up a question about the robot's conduct, having it answered, and speaking the answer."""
+
+from dataclasses import dataclass
+from typing import ClassVar
 
 from py_trees.common import Status
 
 from behaviours.board import Key
+from behaviours.commands.base import Command
 from behaviours.desk import Desk
-from behaviours.explanations.commands import Ask, Explanation
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
@@ -13,11 +16,27 @@ from behaviours.perceiving.speech import UTTERANCES, Utterance
 from knowledge.explanations.case import EXPLAIN
 from knowledge.explanations.questions import is_about_conduct
 from knowledge.reasons.facts import Fact
+from perception.percepts.base import Input
 
 PATIENCE_S = 5.0
 
 QUESTION: Key[Utterance | None] = Key("question", Utterance | None, None, personal=True)
 ANSWER = Key("answer", str, "", personal=True)
+
+
+@dataclass(frozen=True)
+class Ask(Command):
+    port: ClassVar[str] = "explainer"
+    question: str
+    person: int | None
+
+
+@dataclass(frozen=True)
+class Explanation(Input):
+    handle: int
+    kind: str
+    text: str
+    evidence: tuple[dict[str, bool | int | float | str | None], ...] = ()
 
 
 class IsAskedAboutConduct(Condition):

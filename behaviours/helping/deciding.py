@@ -16,8 +16,7 @@ from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT, Stage
 from knowledge.helping.attempt import HIDE, MOVE, TAKE
-from knowledge.helping.graph import Step
-from knowledge.helping.lateness import CROSSING_S
+from knowledge.helping.graph import CROSSING_S, Step
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 

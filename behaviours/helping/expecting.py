@@ -10,10 +10,8 @@ from behaviours.helping.things import CLAIMED_UNTIL, DESK_SEEN_AT, THINGS, DeskL
 from behaviours.leaves.action import Action
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import VISIT, Stage
-from knowledge.helping.aiming import Aim, Course, aim_by_course, aim_by_place
-from knowledge.helping.attempt import AGAIN, AT, SHORT, TAKE, Attempt
-from knowledge.helping.graph import ActionGraph, Prediction, Step
-from knowledge.helping.lateness import THRESHOLD, Timing, prediction_error
+from knowledge.helping.attempt import AGAIN, AT, SHORT, TAKE, Aim, Attempt, Course, aim_by_course, aim_by_place
+from knowledge.helping.graph import THRESHOLD, ActionGraph, Prediction, Step, Timing, prediction_error
 from perception.percepts.objects import Thing, Things, ThingState
 
 GONE_AFTER_S = 0.7

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from py_trees.common import Status
 
+from behaviours.config import listed
 from behaviours.helping.chores import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
 from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
@@ -15,10 +16,8 @@ from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES, Utterance
-from behaviours.phrasebook import listed
-from behaviours.receiving.words import vocabulary
-from knowledge.helping.aiming import FROM_THE_SIDE, gap_m
-from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
+from behaviours.receiving.screen import vocabulary
+from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, gap_m
 from knowledge.helping.clearance import best_slide, handing_places
 from knowledge.helping.graph import Step
 from knowledge.reasons.facts import Fact

@@ -16,8 +16,7 @@ from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT
-from knowledge.helping.aiming import FROM_THE_SIDE, STRAIGHT, gap_m
-from knowledge.helping.attempt import HIDE, MOVE, MOVED_M
+from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, STRAIGHT, gap_m
 from knowledge.helping.clearance import room_from_things_m
 from knowledge.helping.graph import Performed, Step
 from knowledge.reasons.facts import Fact

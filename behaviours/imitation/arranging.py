@@ -9,15 +9,12 @@ from behaviours.helping.chores import Chore
 from behaviours.helping.things import THINGS
 from behaviours.imitation.commands import PlanMoves, Think, Thought
 from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk
-from behaviours.imitation.seeing import SIGHTED, SurfaceLeaf
-from behaviours.imitation.thinking import Consult
+from behaviours.imitation.thinking import SIGHTED, Consult, SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY
-from knowledge.imitation.probing import SURE
-from knowledge.imitation.relations import Goal, blocks_of, in_words, satisfied
-from knowledge.imitation.surface import Slide, first_slide
-from knowledge.imitation.world import Layout, the
+from knowledge.imitation.repertoire import SURE
+from knowledge.imitation.world import Goal, Layout, Slide, blocks_of, first_slide, in_words, satisfied, the
 from knowledge.reasons.facts import Fact
 from perception.percepts.objects import Thing
 

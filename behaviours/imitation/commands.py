@@ -9,13 +9,10 @@ from pydantic import TypeAdapter
 
 from behaviours.commands.base import Command
 from behaviours.imitation.lesson import EditGoal, Known
+from knowledge.imitation.inference import read
 from knowledge.imitation.planning import plan
-from knowledge.imitation.probing import Imitation, imitate
-from knowledge.imitation.reading import read
-from knowledge.imitation.recognising import Guess, recognise
-from knowledge.imitation.relations import Goal
-from knowledge.imitation.repertoire import Game, Learned, Repertoire
-from knowledge.imitation.world import Layout, Move
+from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire, imitate, recognise
+from knowledge.imitation.world import Goal, Layout, Move
 from perception.percepts.base import Input
 
 

@@ -7,13 +7,13 @@ from behaviours.commands.robot import Ability
 from behaviours.helping.things import HANDS
 from behaviours.imitation.arranging import JOB, Job, JobLeaf
 from behaviours.imitation.lesson import KNOWN, LESSON, Trail, at_the_desk
-from behaviours.imitation.seeing import SIGHTED, SurfaceLeaf
+from behaviours.imitation.thinking import SIGHTED, SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.robot import ROBOT
-from knowledge.helping.lateness import THRESHOLD, prediction_error
-from knowledge.imitation.relations import blocks_of
+from knowledge.helping.graph import THRESHOLD, prediction_error
+from knowledge.imitation.world import blocks_of
 from knowledge.reasons.facts import Fact
 
 NEW_TASK_AFTER_S = 20.0

@@ -1,23 +1,26 @@
-"""The lesson under way, what has been learned, and what staff can do about either."""
+"""The lesson under way, what has been learned, and what a teacher can say or tap."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
 from behaviours.board import Key
+from behaviours.config import Policy, listed
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
-from knowledge.imitation.probing import Imitation
-from knowledge.imitation.recognising import Guess
-from knowledge.imitation.relations import Goal
-from knowledge.imitation.repertoire import Game, Learned, Repertoire
-from knowledge.imitation.world import Cell, Layout
+from behaviours.receiving.screen import cues, vocabulary
+from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
+from knowledge.imitation.world import Cell, Goal, Layout
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
+from perception.text import fold
 
 LONGEST_NAME = 40
 Cue = Literal["teach at the desk", "play on screen", "watch", "done", "yes", "no", "end"]
+_CUES: dict[str, Cue] = {"cancel": "end", "no": "no", "yes": "yes", "finished": "done"}
+"""The desk's own cues. Of two in one sentence, the first here counts."""
 
 
 @dataclass(frozen=True)
@@ -148,3 +151,42 @@ class IsLessonAt(LessonLeaf, Condition):
 
     def check(self) -> bool:
         return self.holds(Fact("point in the lesson", self.lesson.phase.value, "is", self.phase.value))
+
+
+def cue_in(text: str, policy: Policy) -> Cue | None:
+    """None for anything that might be meant for the desk."""
+    own: tuple[Cue, ...] = ("done", "watch")
+    for cue in own:
+        if fold(text) in map(fold, _words(policy, cue)):
+            return cue
+    meaning = vocabulary(policy).understand(text)
+    if meaning.name or meaning.host or meaning.code or meaning.purpose or meaning.topic is not None:
+        return None
+    return next((cue for kind, cue in _CUES.items() if kind in meaning.cues), None)
+
+
+def name_in(text: str, policy: Policy) -> str | None:
+    """As in "call it the welcome layout"."""
+    openings = "|".join(map(re.escape, _words(policy, "naming")))
+    found = re.fullmatch(rf"\W*(?:{openings}) (\w.{{0,{LONGEST_NAME - 1}}}?)[.!]*", " ".join(text.split()), re.I)
+    return found[1] if found else None
+
+
+def choices(lesson: Lesson | None, policy: Policy) -> tuple[str, ...]:
+    """Buttons for the robot's tablet, while no visit is open."""
+    if not (lesson and at_the_desk(lesson)):
+        return ()
+    if lesson.phase in (Phase.ASKING, Phase.RESTING):
+        return policy.phrases["choice.yes"], policy.phrases["choice.no"]
+    return (policy.phrases["imitating.done_button"],) if lesson.phase in (Phase.WATCHING, Phase.MIXING) else ()
+
+
+def phrases(policy: Policy) -> tuple[str, ...]:
+    """For a recogniser to expect during a lesson, in lower case."""
+    known = [*_words(policy, "done"), *_words(policy, "watch"), *(cue for kind in _CUES for cue in cues(policy, kind))]
+    return tuple(dict.fromkeys(phrase.lower() for phrase in known))
+
+
+def _words(policy: Policy, kind: str) -> list[str]:
+    words = listed(policy.phrases[f"imitating.{kind}_words"])
+    return [*words, policy.phrases["imitating.done_button"]] if kind == "done" else words

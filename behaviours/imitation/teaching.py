@@ -18,9 +18,10 @@ from behaviours.imitation.lesson import (
     Phase,
     Trail,
     at_the_desk,
+    cue_in,
+    name_in,
 )
-from behaviours.imitation.seeing import SurfaceLeaf
-from behaviours.imitation.words import cue_in, name_in
+from behaviours.imitation.thinking import SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
@@ -29,7 +30,7 @@ from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.listening import LEAST_CONFIDENCE
 from behaviours.receiving.visit import VISIT, Stage
-from knowledge.imitation.reading import LONGEST_DEMONSTRATION
+from knowledge.imitation.inference import LONGEST_DEMONSTRATION
 from knowledge.imitation.world import MOST_BLOCKS, Grid, Layout, Move
 from knowledge.reasons.facts import Fact
 

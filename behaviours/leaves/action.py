@@ -7,8 +7,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Sequence
 
-from behaviours.commands.arbiter import Hold
-from behaviours.commands.base import Command
+from behaviours.commands.base import Command, Hold
 from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
 from knowledge.reasons.records import Check, Decision
 

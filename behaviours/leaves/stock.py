@@ -5,7 +5,7 @@ from abc import abstractmethod
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability, Say
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action

@@ -1,17 +1,18 @@
 """Moving along with a visitor, on whatever joints are free."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from py_trees.common import Status
 
 from behaviours.aggression.calming import KEEPING_STILL
 from behaviours.board import Key
+from behaviours.commands.base import Command
 from behaviours.commands.robot import Follow
 from behaviours.helping.things import DESK_SEEN_AT, FIXED_CAMERA, HANDS, WATCH_UNTIL
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
-from behaviours.motion.commands import Improvise, Improvised
 from behaviours.motion.gaze import WATCHING
 from behaviours.perceiving.people import PEOPLE, VISITORS
 from knowledge.motion.methods import Method
@@ -23,6 +24,35 @@ GLANCING_AWAY_S = 3.0
 TOO_CLOSE_M, AMPLE_M, SMALLEST = 0.6, 1.3, 0.2
 """Motion shrinks from full size at the second distance to this share at the first, and then stops."""
 ARMS = ("left_arm", "right_arm")
+
+
+@dataclass(frozen=True)
+class Improvise(Command):
+    """Choose a second of motion opposite this person."""
+
+    port: ClassVar[str] = "motion"
+    person: int
+    method: Method
+    size: float
+    speaking: bool
+    seed: int | None
+    """Set to begin afresh, from rest; otherwise it carries on from the last."""
+
+
+@dataclass(frozen=True)
+class Improvised(Input):
+    method: Method
+    joints: tuple[str, ...]
+    postures: tuple[tuple[float, ...], ...]
+    step_s: float
+    belief: tuple[tuple[float, float], ...]
+    """For each hidden state, its probability, and the chance that it looks like interaction."""
+    energies: tuple[float, ...]
+    """Evenly spaced quantiles of the candidates' free energies. The first is the chosen one's."""
+
+    @property
+    def in_step(self) -> float:
+        return round(sum(probability * chance for probability, chance in self.belief), 3)
 
 
 @dataclass(frozen=True)

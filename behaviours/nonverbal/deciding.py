@@ -8,8 +8,8 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.nonverbal.offer import OFFER, Deed, OfferLeaf
 from behaviours.perceiving.robot import ROBOT
-from behaviours.receiving.telling import Tell
-from knowledge.nonverbal.glances import place_of
+from behaviours.receiving.visit import Tell
+from knowledge.nonverbal.offer import place_of
 from knowledge.reasons.facts import Fact, Relation
 
 ANSWER_S = 6.0

@@ -1,20 +1,25 @@
-"""Bringing cues, a reaching hand and staff's verdicts to the offer, and weighing them."""
+"""Bringing cues, words, a reaching hand and staff's verdicts to the offer, and weighing them."""
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 from py_trees.common import Status
 
+from behaviours.config import Policy, listed
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.nonverbal.offer import LAST_OFFER, OFFER, OFFERED, READABLE, Offer, OfferLeaf, OfferVerdict
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
+from behaviours.receiving.listening import Listening
+from behaviours.receiving.screen import cues
 from behaviours.receiving.visit import VISIT
 from knowledge.nonverbal.mind import PATIENCE
-from perception.percepts.cues import Cue, Cues
-from perception.percepts.people import JOINTS
+from knowledge.receiving.understanding import Vocabulary
+from perception.percepts.people import JOINTS, Cue, Cues
+from perception.text import fold
 
 TOGETHER_S = 1.0
 """A cue that follows another within this time is read beside it."""
@@ -30,12 +35,12 @@ class NoticeCues(OfferLeaf, Action):
     def act(self) -> Status:
         shown, visit = self.desk.received(Cues), self.board[VISIT]
         if self.board[READABLE] or shown:
-            readable = {*self.board[READABLE], *(cues.person or self.board[SERVING] for cues in shown)}
+            readable = {*self.board[READABLE], *(seen.person or self.board[SERVING] for seen in shown)}
             self.board[READABLE] = tuple(id_ for id_ in self.board[VISITORS] if id_ in readable)
         if offer := self.board[OFFER]:
-            for cues in shown:
-                if cues.person in (None, self.board[SERVING]) and not offer.deed:
-                    for cue in cues.names:
+            for seen in shown:
+                if seen.person in (None, self.board[SERVING]) and not offer.deed:
+                    for cue in seen.names:
                         offer = _shown(offer, cue, self.desk.t)
             self.board[OFFER] = self._taken(offer)
             # Leaning in and reaching for the thing are answers, though they look like a bow and a handshake.
@@ -84,3 +89,52 @@ class WeighCues(OfferLeaf, Action):
                 OFFER, glances=glances, pending=pending, belief=belief, thresholds=thresholds, time_is_up=over
             )
         return Status.RUNNING
+
+
+def heard_in(policy: Policy, text: str, thing: str) -> frozenset[str]:
+    """The kinds of cue in these words. A later kind takes a word from an earlier, so "thanks" accepts."""
+    words = {kind: tuple(cues(policy, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
+    for kind in "accepting", "declining", "requesting":
+        words[kind] = tuple(listed(policy.phrases[f"offer.{kind}"]))
+    heard = _vocabulary(tuple(words.items())).understand(text).cues
+    names = set(fold(thing).split()) - {fold(word) for kind in ("filler", "link") for word in cues(policy, kind)}
+    return heard | {"accepting"} if "requesting" in heard and names & set(fold(text).split()) else heard
+
+
+@lru_cache(2)
+def _vocabulary(words: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
+    return Vocabulary(dict(words), {})
+
+
+class NoteReply(OfferLeaf, Listening, Action):
+    """Take a yes or a no. Other business ends the offer and is left for Receive; a murmur changes nothing.
+
+    It fails unless it has ended the offer, so that the next step is taken in the same tick.
+    """
+
+    def act(self) -> Status:
+        if self.whom() is not None and self.utterance.heard.person not in (None, self.whom()):
+            return self._let_go()
+        meaning, heard = self.meaning, heard_in(self.desk.policy, self.utterance.heard.text, self.offer.thing.name)
+        asks = meaning.topic or meaning.purpose or meaning.host or meaning.code or "my_room" in meaning.cues
+        moves_on = bool(asks) or "finished" in heard
+        if heard & {"no", "declining"}:
+            self.board[OFFER] = self.offer.answered(False, "word")
+        # The "please" of "the lift, please" and the "thanks" of "that's all, thanks" accept nothing.
+        elif "unsure" not in heard and ("yes" in heard or ("accepting" in heard and not moves_on)):
+            self.board[OFFER] = self.offer.answered(True, "word")
+            if self.offer.deed != "give" or self.offer.done_at is None:
+                # The rest of what they said waits until they have been given it.
+                return Status.FAILURE if moves_on else self._let_go()
+        elif "repeat" in meaning.cues:
+            self.board.amend(OFFER, time_is_up=True, asked_at=None)
+        else:
+            moves_on |= meaning.topic is not None
+        if not moves_on:
+            return self._let_go()
+        self.close_offer()
+        return Status.SUCCESS
+
+    def _let_go(self) -> Status:
+        self.take()
+        return Status.FAILURE

@@ -1,7 +1,11 @@
-"""When an offer is made: in the gap after a visitor has been served, and never while anyone waits."""
+"""When an offer is made, and when a badge is asked back: in the gap after a visitor has been served."""
+
+from typing import Literal
 
 from py_trees.common import Status
 
+from behaviours.board import Key
+from behaviours.commands.office import CheckedOut
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
@@ -10,10 +14,13 @@ from behaviours.nonverbal.settings import Occasion, Offerable
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.greeting import newcomers
-from behaviours.receiving.visit import VISIT, Visit
-from behaviours.receiving.words import topic_called
+from behaviours.receiving.screen import topic_called
+from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
+
+Badge = Literal["due", "asked"] | None
+BADGE: Key[Badge] = Key("badge", Badge, None, personal=True)
 
 
 def is_between_steps(desk: Desk, visit: Visit) -> bool:
@@ -75,3 +82,34 @@ class OpenOffer(Opening, Action):
         self.board[OFFERED] += (thing.after,)
         self.board.amend(VISIT, question="offer")
         return Status.SUCCESS
+
+
+class NoticeSignOut(Action):
+    """A badge is due from the visitor being served, from when they sign out until they go."""
+
+    def act(self) -> Status:
+        if (visit := self.board[VISIT]) is None:
+            self.board.clear(BADGE)
+        elif self.desk.policy.offers.badges and visit.purpose == "leaving" and self.desk.received(CheckedOut):
+            self.board[BADGE] = "due"
+        return Status.RUNNING
+
+
+class IsBadgeDue(VisitLeaf, Condition):
+    """They have just been told that they are signed out."""
+
+    def check(self) -> bool:
+        due = self.board[BADGE] == "due" and is_between_steps(self.desk, self.form)
+        return self.holds(Fact("just signed out", due, person=self.whom()))
+
+
+class AskForBadge(Tell):
+    """Ask them to leave it."""
+
+    decision = "ask for badge"
+
+    def words(self) -> str:
+        return self.desk.phrase("offer.badge")
+
+    def told(self) -> None:
+        self.board[BADGE] = "asked"

@@ -11,15 +11,14 @@ from behaviours.desk import Desk
 from behaviours.helping.things import HANDS
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
-from behaviours.nonverbal.badge import BADGE
 from behaviours.nonverbal.offer import OfferLeaf
+from behaviours.nonverbal.opening import BADGE
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.visit import VISIT
-from knowledge.nonverbal.shaping import signals
+from knowledge.nonverbal.mind import signals
 from knowledge.reasons.facts import Fact
-from perception.percepts.cues import Cue
-from perception.percepts.people import Engagement
+from perception.percepts.people import Cue, Engagement
 
 State = Literal["ready", "busy", "wanting the badge"]
 SIGNALS: dict[Cue, tuple[Ability, Light | Perform]] = {

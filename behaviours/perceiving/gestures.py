@@ -6,8 +6,8 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.leaves.action import Action
-from knowledge.gestures import alarm
-from perception.percepts.gestures import Gesture
+from knowledge.gestures import ontology
+from perception.percepts.people import Gesture
 
 FRESH_S = 3.0
 MOST_KEPT = 8
@@ -32,7 +32,7 @@ class SeeGestures(Action):
         t, settle_s = self.desk.t, self.desk.policy.aggression.settle_s
         kept = [seen for seen in self.board[GESTURES] if t - seen.t <= (settle_s if seen.alarming else FRESH_S)]
         for gesture in self.desk.received(Gesture):
-            new = Seen(gesture, t, alarm.is_raised(gesture, self.desk.policy.ontology))
+            new = Seen(gesture, t, ontology.is_raised(gesture, self.desk.policy.ontology))
             earlier = [
                 seen for seen in kept if (seen.gesture.person, seen.gesture.start) == (gesture.person, gesture.start)
             ]

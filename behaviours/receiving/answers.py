@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from behaviours.config import Policy
+from behaviours.receiving.screen import topic_called, vocabulary
 from behaviours.receiving.visit import UNCHECKED, Question, Visit
-from behaviours.receiving.words import topic_called, vocabulary
 from knowledge.receiving.directory import NEAR, Claim, Doubt, Match
 from knowledge.receiving.mentions import Slot
 from knowledge.receiving.names import is_same, likeness, respelt, words_of

@@ -2,14 +2,13 @@
 
 from py_trees.common import Status
 
-from behaviours.commands.notifier import UNCONFIRMED, Alert
+from behaviours.commands.office import UNCONFIRMED, Alert
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.receiving.checking_in import OFFICE_WITHIN_S
 from behaviours.receiving.parting import silence
-from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import VISIT, Question, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Question, Tell, Visit, VisitCondition, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Match
 

@@ -11,8 +11,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.perceiving.people import PEOPLE
 from behaviours.receiving.greeting import GREETED
-from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Tell, Visit, VisitCondition, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Doubt, Match
 from perception.percepts.people import Engagement

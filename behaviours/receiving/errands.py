@@ -5,14 +5,13 @@ import math
 from py_trees.common import Status
 
 from behaviours.commands import office
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
-from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import VISIT, Purpose, Visit, VisitLeaf
-from behaviours.receiving.words import topic_called
+from behaviours.receiving.screen import topic_called
+from behaviours.receiving.visit import VISIT, Purpose, Tell, Visit, VisitCondition, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim
 

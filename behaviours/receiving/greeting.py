@@ -9,8 +9,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE, SERVING
-from behaviours.receiving.telling import Tell
-from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
+from behaviours.config import listed
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import SERVING
-from behaviours.phrasebook import listed
 from behaviours.receiving.guests import FORMER, WAITING, Guest
-from behaviours.receiving.telling import Tell
-from behaviours.receiving.visit import VISIT
+from behaviours.receiving.visit import VISIT, Tell
 from behaviours.receiving.waiting import ForGuest, in_lobby
 from knowledge.reasons.facts import Fact
 

@@ -5,8 +5,7 @@ from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING, VISITORS
 from behaviours.receiving.greeting import newcomers
-from behaviours.receiving.telling import VisitCondition
-from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Visit, VisitCondition, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 

@@ -5,8 +5,7 @@ from py_trees.common import Status
 from behaviours.commands import office
 from behaviours.leaves.action import Action
 from behaviours.receiving.checking_in import AskOffice
-from behaviours.receiving.telling import Tell, VisitCondition
-from behaviours.receiving.visit import UNCHECKED, Visit, VisitLeaf
+from behaviours.receiving.visit import UNCHECKED, Tell, Visit, VisitCondition, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim
 

@@ -1,12 +1,18 @@
-"""The visit under way: a form that the visitor's answers fill in, and that the tree's conditions read."""
+"""The visit under way: a form that the visitor's answers fill in, and the leaves that read and speak from it."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
+from py_trees.common import Status
+
 from behaviours.board import Key
+from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
+from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
+from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim, Finding, Match
 from perception.percepts.base import Input
 
@@ -129,3 +135,28 @@ class VisitLeaf(Leaf):
 
     def whom(self) -> int | None:
         return self.board[SERVING]
+
+
+class VisitCondition(VisitLeaf, Condition):
+    @abstractmethod
+    def fact(self, visit: Visit) -> Fact: ...
+
+    def check(self) -> bool:
+        return self.holds(self.fact(self.form))
+
+
+class Tell(VisitLeaf, Speak):
+    """Words for the visitor. Only when they are out does the form change, so an interrupted step is taken again."""
+
+    def begin(self) -> None:
+        visit = self.board[VISIT]
+        if visit and (words := self.words()) not in visit.lines:
+            self.board.amend(VISIT, lines=(*visit.lines, words))
+
+    def told(self) -> None:
+        """Called when the words are out."""
+
+    def act(self) -> Status:
+        if (status := super().act()) is Status.SUCCESS:
+            self.told()
+        return status

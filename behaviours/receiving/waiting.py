@@ -8,8 +8,7 @@ from typing import Any
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.notifier import UNCONFIRMED, Alert
-from behaviours.commands.office import HostUnreached, Remind
+from behaviours.commands.office import UNCONFIRMED, Alert, HostUnreached, Remind
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition

@@ -3,13 +3,13 @@
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import TellStaff
 from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import LINK_CHANGED_AT, ROBOT
-from behaviours.safety.conditions import FAILED_CHECK
+from behaviours.safety.hazards import FAILED_CHECK
 from knowledge.reasons.facts import Fact
 
 REPORTED_FAULT = Key("reported motor fault", str, "")

@@ -10,8 +10,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli import commands
-from perception.errors import InputError
-from perception.extras import EXTRAS, not_installed
+from perception.errors import EXTRAS, InputError, not_installed
 
 
 def _show_version(asked: bool) -> None:

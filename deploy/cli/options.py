@@ -1,14 +1,68 @@
-"""Arguments that several commands share."""
+"""Arguments that several commands share, and which site a command is about when it names none."""
 
 import os
+import stat
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from deploy.cli.sites import named_or_example
 from perception.errors import InputError
+
+if TYPE_CHECKING:
+    from deploy.site.folder import Site
+    from trees.recording.format import Header
+
+MARKS = ("site.toml", "usher.sqlite")
+"""A folder that has lost its settings is still a site, and must not pass for no site at all."""
+
+
+def enclosing_site() -> Path | None:
+    """The site that the working folder is in."""
+    here = Path.cwd()
+    # The shell's name for it leads back through a link, such as `recordings` on another disk.
+    typed = Path(os.environ.get("PWD", here))
+    starts = [here, typed] if os.path.realpath(typed) == str(here) else [here]
+    folders = (folder for start in starts for folder in (start, *start.parents))
+    return next((folder for folder in folders if any(os.path.lexists(folder / mark) for mark in MARKS)), None)
+
+
+def named_or_enclosing(named: Path | None) -> Path | None:
+    if named or not (found := enclosing_site()):
+        return named
+    # A site's extensions are code, and anyone can leave a file in a folder such as /tmp.
+    owners = {(found / mark).lstat().st_uid for mark in MARKS if os.path.lexists(found / mark)}
+    if found.stat().st_mode & stat.S_IWOTH and owners - {0, os.geteuid()}:
+        raise InputError(f"{found}: anyone can write here, and its site is another user's; name the site to use.")
+    typer.echo(f"usher: using the site in {found}.", err=True)
+    return found
+
+
+def named_or_example(named: Path | None) -> Path | None:
+    """None stands for the example, which is used only outside every site."""
+    if not (found := named_or_enclosing(named)):
+        note = "no site is named and this folder is not in one, so this is the built-in example, which keeps nothing"
+        typer.echo(f"usher: {note}.", err=True)
+    return found
+
+
+def named_only(named: Path | None) -> Path | None:
+    """For a demo: a real robot performs only when it is asked to."""
+    if not named and (found := enclosing_site()):
+        typer.echo(f"usher: a demo plays on the built-in example; add --site {found} to use this site.", err=True)
+    return named
+
+
+def recorded_site(named: Path | None, header: "Header") -> "Site | None":
+    """The site whose extensions a recorded tree had. The enclosing one is taken if the tree is not the plain one."""
+    from deploy.site.folder import open_site
+    from trees.engine.engine import Engine
+    from trees.engine.spec import same_shape
+
+    if not named and enclosing_site() and not same_shape(header.outline, Engine(header.policy).outline):
+        named = named_or_enclosing(None)
+    return open_site(named) if named else None
 
 
 class RobotKind(StrEnum):

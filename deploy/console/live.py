@@ -1,20 +1,26 @@
-"""The console's process, beside a ticking tree."""
+"""The console's process, beside a ticking tree or over a recording."""
 
 import asyncio
+import sys
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 from deploy.console import server
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
-from deploy.office.erasures import Erasures
+from deploy.office.erasure.request import Erasures
 from deploy.runtime.channel import Link
 from deploy.runtime.service import Setup
+from deploy.site.folder import Site
 from knowledge.reasons.records import Outline
+from perception.errors import InputError
 from trees.engine.moment import Moment
 from trees.recording.archive import Archive
 from trees.recording.format import segments
+from trees.recording.reader import Recording
 from trees.recording.timeline import Recent
 
 ERASURES_EVERY_S = 2.0
@@ -80,3 +86,25 @@ def _add(run: Run, moment: Moment) -> None:
     if len(moment.statuses) != len(run.outline) or moment.t < run.timeline.span[1]:
         return  # It overtook, or was overtaken by, the news that an attached tree has changed its shape.
     run.timeline.add(moment)
+
+
+def show(path: Path, site: Site | None) -> None:
+    """Until Ctrl-C, to this computer only."""
+    with closing(Recording(path)) as recording:
+        header = recording.header
+    run = Run(path.name, header.outline, Recent(), header.policy, header.began, site)
+    if engine := run.spare_engine():
+        run.profile = partial(Profile.of, engine, Profile.of(engine).places)
+    else:
+        print("Recorded with a different tree, so it cannot be forked; --site adds a site's branches.", file=sys.stderr)
+    run.timeline = Archive(lambda: [path], engine)
+    if not run.timeline.last:
+        raise InputError(f"{path}: the recording ends before its first tick.")
+    settings = ConsoleSettings()
+    server.serve(run, settings, token_for(settings), _announce)
+
+
+async def _announce(address: str) -> None:
+    print(f"The console is at {address}\nCtrl-C closes it.", file=sys.stderr, flush=True)
+    server.open_browser(address)
+    await asyncio.Event().wait()

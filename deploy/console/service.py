@@ -21,10 +21,9 @@ from deploy.console.feed import (
     Undismissed,
     token_for,
 )
-from deploy.runtime.background import Background
 from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Background, Service, Setup
 from deploy.runtime.worker import Worker
 from knowledge.storage.kept import keep, recall
 from perception.errors import InputError

@@ -1,9 +1,11 @@
-"""The moment that a page is showing."""
+"""The moment that a page is showing, and its figures and times as they are shown."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 from behaviours.board import Key
+from knowledge.reasons.facts import Fact, Value
 from trees.engine.moment import Moment
 from trees.recording.timeline import Timeline
 
@@ -31,3 +33,25 @@ class View:
     def history(self, seconds: float) -> list["View"]:
         """Up to and including this one, oldest first. After a jump it fills in over a few seconds."""
         return [View(moment, self.timeline) for moment in self.timeline.at_hand(self.t - seconds, self.t)]
+
+
+def value_text(value: Value, unit: str = "") -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "not measured", True: "yes", False: "no"}[value]
+    return f"{round(value, 3):g} {unit}".strip() if isinstance(value, float) else f"{value} {unit}".strip()
+
+
+def fact_row(fact: Fact) -> dict[str, object]:
+    return {
+        "name": fact.name + ("" if fact.person is None else f" (person {fact.person})"),
+        "value": value_text(fact.value, fact.unit),
+        "needed": f"{fact.relation.removeprefix('is')} {value_text(fact.threshold, fact.unit)}".strip(),
+        "holds": fact.holds,
+    }
+
+
+def time_of_day(began: datetime | None, t: float) -> str:
+    """For a tree that is not Usher's, which has no date, the time since it began."""
+    if began is None:
+        return str(timedelta(seconds=int(t)))
+    return f"{datetime.fromtimestamp(began.timestamp() + t, began.tzinfo):%H:%M:%S}"

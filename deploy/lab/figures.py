@@ -1,6 +1,16 @@
-"""A measured figure, as studies and benchmarks report it."""
+"""A measured figure, and what work costs in processor time and memory."""
 
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+import psutil
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -11,3 +21,39 @@ class Figure:
     trials: int | None = None
     beside: dict[str, float] = field(default_factory=dict)
     """Others on the same trials, such as `paper_model` or a peer, and figures such as the ends of an interval."""
+
+
+def timed(work: Callable[[], R]) -> tuple[R, float]:
+    """Its result, and its milliseconds."""
+    began = time.process_time()
+    result = work()
+    return result, 1e3 * (time.process_time() - began)
+
+
+def each_ms(work: Callable[[T], object], items: Iterable[T]) -> list[float]:
+    return [timed(partial(work, item))[1] for item in items]
+
+
+def mean_ms(work: Callable[[T], object], items: Sequence[T]) -> float:
+    """For work so quick that reading the clock for each item would show."""
+    began = time.process_time()
+    for item in items:
+        work(item)
+    return 1e3 * (time.process_time() - began) / len(items)
+
+
+def processor_s(pid: int) -> float:
+    return _total(pid, lambda process: sum(process.cpu_times()[:2]))
+
+
+def memory_mb(pid: int) -> float:
+    """PSS, in which a shared page counts once."""
+    return _total(pid, lambda process: process.memory_full_info().pss / 1e6)
+
+
+def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
+    command, total = psutil.Process(pid), 0.0
+    for process in command, *command.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += measure(process)
+    return total

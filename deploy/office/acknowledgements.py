@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from behaviours.emergency.reports import Acknowledged, AllClear
-from deploy.site.folder import Site
-from deploy.site.keys import stored_key
+from deploy.site.folder import Site, stored_key
 from perception.percepts.base import Input
 
 _NOTES: dict[type[Input], str] = {Acknowledged: ".acknowledged", AllClear: ".all-clear"}

@@ -12,8 +12,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from deploy.office.letter import Failure, Letter
-from deploy.office.mail import MailServer
+from deploy.office.mail import Failure, Letter, MailServer
 from deploy.office.mail_url import is_mail_url
 from deploy.office.settings import OfficeSettings
 from knowledge.receiving.outbox import Outbox

@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import datetime
 
 from deploy.office import delivery
-from deploy.office.letter import Letter
+from deploy.office.mail import Letter
 from deploy.office.sources import staff_of, staleness, survey
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site

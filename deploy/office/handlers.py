@@ -17,8 +17,7 @@ from behaviours.commands.office import (
 )
 from deploy.office import delivery
 from deploy.site.folder import Site
-from knowledge.receiving.directory import Book, Claim, Match
-from knowledge.receiving.leavers import find_leaver
+from knowledge.receiving.directory import Book, Claim, Match, find_leaver
 from knowledge.receiving.outbox import Message
 from knowledge.receiving.visits import LINK_LASTS, Entry, Log
 from perception.percepts.base import Input

@@ -5,14 +5,12 @@ from pathlib import Path
 
 import cv2
 
-from deploy.office.fetching import fetch
-from deploy.office.sources import directory_of, listed, read_diary
+from deploy.office.sources import directory_of, fetch, listed, read_diary
 from deploy.site.folder import Site
 from knowledge.receiving.names import is_same
 from perception.codes import picture_of
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Appointment, Notes
-from perception.sources.calendars.people import is_address
+from perception.sources.calendars.appointment import Appointment, Notes, is_address
 
 
 def next_appointment(site: Site, visitor: str, host: str | None, day: date | None) -> Appointment:

@@ -1,22 +1,45 @@
-"""Sending mail by SMTP. Apprise's own mailer alters addresses, hides the server's answer and gives up on a slow one."""
+"""Sending mail by SMTP, and what can go wrong with a message."""
 
 import base64
 import email.policy
+import secrets
 import smtplib
 import ssl
+import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.utils import formatdate, quote
 from functools import cache
 
-from deploy.office.letter import Failure, Letter
 from deploy.office.mail_url import mailboxes, read_mail_url
 
 ANSWER_S = 30.0
 ACCEPT_S = 600.0
 """For the answer to the end of the data. A client that gives up sooner makes copies (RFC 5321, 4.5.3.2.6)."""
 _ABOUT_THE_LOGIN = (530, 534, 535, 538)
+
+
+@dataclass(frozen=True)
+class Letter:
+    title: str
+    text: str
+    urgent: bool = False
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
+    """The same at every try, so that a mailbox can drop a copy."""
+    handed_over: threading.Event = field(default_factory=threading.Event, compare=False)
+    """Set once the mail server has all of it, and only its answer is missing."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    """A clause for staff. It holds no secret."""
+    permanent: bool = False
+    """The address was refused for good."""
+    may_have_arrived: bool = False
+    """It was handed over and never answered, so another try could make a copy."""
 
 
 class _RefusedError(Exception):

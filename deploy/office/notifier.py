@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from behaviours.commands.base import Outcome
-from behaviours.commands.notifier import UNCONFIRMED, Alert, AlertDelivered
-from behaviours.commands.office import HostUnreached
+from behaviours.commands.office import UNCONFIRMED, Alert, AlertDelivered, HostUnreached
 from deploy.office import acknowledgements, delivery
 from deploy.office.dispatcher import Courier, Receipt
 from deploy.runtime.service import Setup

@@ -7,8 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 from behaviours.commands.base import Order, Outcome, Start
-from behaviours.commands.notifier import Alert
-from behaviours.commands.office import CheckedIn, CheckedOut, HostReplied, OfficeTrouble, Remind
+from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, OfficeTrouble, Remind
 from deploy.office.handlers import Clerk, RefusedError
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve

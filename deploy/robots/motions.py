@@ -21,12 +21,10 @@ from behaviours.commands.robot import (
     RobotCommand,
 )
 from deploy.robots.driver import Driver, Solver
-from deploy.robots.following import Following
-from deploy.robots.mover import Mover
-from knowledge.bodies.aiming import look_at, point_at
+from deploy.robots.trajectory import Following, Mover
+from knowledge.bodies.aiming import OF_THE_HEAD, OF_THE_TRUNK, look_at, point_at, signal
 from knowledge.bodies.anatomy import Angles, Keyframe, side_for
 from knowledge.bodies.gate import Gate
-from knowledge.bodies.signals import OF_THE_HEAD, OF_THE_TRUNK, signal
 from perception.arrays import Floats
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from behaviours.commands.robot import DeskMotion, LookAt, Perform
 from deploy.robots.driver import Driver, LinkError, Queuing, Reading
 from deploy.robots.motions import Motion, MotionCommand, MotionError, Withdraw
-from deploy.robots.mover import Mover
+from deploy.robots.trajectory import Mover
 from knowledge.bodies.gate import LONGEST_STEP_S, Gate
 from knowledge.bodies.kinematics import Body
 

@@ -1,10 +1,10 @@
-"""The robot port: the pilot in its own process or, on a virtual clock, in this one."""
+"""The robot port: the controller in its own process or, on a virtual clock, in this one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from behaviours.commands.base import Order
-from behaviours.commands.robot import RobotState
+from behaviours.commands.base import Cancel, Order, Start
+from behaviours.commands.robot import RobotCommand, RobotState
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.robots.driver import Latch
 from deploy.robots.sim.stage import Stage
@@ -102,3 +102,28 @@ class VirtualRobot(Robot):
     def poll(self, t: float) -> Iterable[Input]:
         self._t = t
         return self._pilot.poll(t)
+
+
+class Relay:
+    """It uses the leaf's own handle, so a failure on the robot reaches that leaf, which tries again."""
+
+    def __init__(self) -> None:
+        self.services: Sequence[Service] = ()
+        self._handle: int | None = None
+        self._passed: Start | None = None
+
+    def note(self, order: Order) -> None:
+        if isinstance(order, Start):
+            self._handle = order.handle
+        elif order.handle == self._handle:
+            self._handle = None
+
+    def keep(self, command: RobotCommand | None) -> None:
+        """Have the robot carry this out for as long as the leaf holds its handle."""
+        wanted = Start(self._handle, command) if command and self._handle is not None else None
+        if wanted != self._passed:
+            orders = [self._passed and Cancel(self._passed.handle, RobotCommand.port), wanted]
+            for robot in (service for service in self.services if RobotCommand.port in service.ports):
+                for order in filter(None, orders):
+                    robot.send(order)
+            self._passed = wanted

@@ -11,8 +11,7 @@ from behaviours.config import Policy
 from behaviours.emergency.reports import is_urgent
 from behaviours.perceiving.robot import StaffStop
 from perception.percepts.base import Input
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import Engagement, People, Person
+from perception.percepts.people import Engagement, Gesture, People, Person
 from trees.engine.interventions import Intervention, Pause, StepOnce
 from trees.engine.transcript import Narration
 

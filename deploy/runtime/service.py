@@ -1,20 +1,26 @@
 """Whatever stands around the tree: it carries out commands, brings inputs, or follows the ticks."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from behaviours.commands.base import Order
+from behaviours.commands.base import Order, Outcome
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import Slot
 from deploy.site.folder import Site
 from knowledge.reasons.records import Outline
+from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
 
 if TYPE_CHECKING:
     from deploy.runtime.loop import Loop
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -91,3 +97,43 @@ class Ignoring(Service):
 
     def __init__(self, port: str) -> None:
         self.ports = (port,)
+
+
+class Background(Service):
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+
+    def later(self, job: Callable[[], None]) -> None:
+        self._thread.submit(job).add_done_callback(lambda done: done.result())
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
+class Computing(Background):
+    """Answers commands. With `at_once`, as on a virtual clock, the tick waits, so that a scenario always runs alike."""
+
+    def __init__(self, *, at_once: bool) -> None:
+        super().__init__()
+        self._at_once = at_once
+        self._results: deque[Input] = deque()
+
+    def answer(self, handle: int, job: Callable[[], Input]) -> None:
+        """A later poll brings the job's result, and then the handle's outcome."""
+        if self._at_once:
+            self._run(handle, job)
+        else:
+            self.later(lambda: self._run(handle, job))
+
+    def poll(self, t: float) -> Iterator[Input]:
+        while self._results:
+            yield self._results.popleft()
+
+    def _run(self, handle: int, job: Callable[[], Input]) -> None:
+        try:
+            self._results += [job(), Outcome(handle)]
+        except InputError as error:
+            self._results.append(Outcome(handle, False, str(error)))
+        except Exception:
+            log.exception("a command on the %s port failed", *self.ports)
+            self._results.append(Outcome(handle, False, "something went wrong in my reasoning."))

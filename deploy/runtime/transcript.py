@@ -3,7 +3,7 @@
 import errno
 
 from behaviours.commands.base import Start
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from deploy.runtime.output import Output
 from deploy.runtime.service import Service
 from perception.percepts.speech import Heard

@@ -9,8 +9,7 @@ from behaviours.perceiving.robot import POSTURE, ROBOT
 from deploy.robots.sim.stage import Mannequin, Stage
 from deploy.runtime.service import Service
 from deploy.scenarios.actor import Actor, Scene
-from deploy.scenarios.events import Event, unmet
-from deploy.scenarios.script import Expectation, Scenario
+from deploy.scenarios.script import Event, Expectation, Scenario, unmet
 from knowledge.bodies import body
 from knowledge.bodies.anatomy import Angles
 from perception.percepts.base import Input

@@ -11,11 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 from behaviours.perceiving.robot import POSTURE
 from deploy.robots.sim.lobby import Lobby
 from deploy.runtime.service import Service, Setup
-from deploy.scenarios.playback import Playback
+from deploy.scenarios.playing import Playback
 from knowledge.bodies.anatomy import point, turn
-from perception.errors import InputError
+from perception.errors import InputError, native_logs_hidden
 from perception.percepts.frames import Camera
-from perception.quiet import native_logs_hidden
 from trees.engine.moment import Moment
 from trees.engine.spec import lineage
 from trees.engine.transcript import Line, lines_of

@@ -1,5 +1,7 @@
-"""The scenario file."""
+"""The scenario file, and whether what the robot did is what it expects."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -205,3 +207,38 @@ def _naming_its_things(scenario: Scenario) -> Scenario:
     kinds = {one.name: {"name": one.name, "colour": one.colour, "height_m": one.size[2]} for one in scenario.thing}
     settings = scenario.settings | {"helping": {"things": list(kinds.values())} | helping}
     return scenario.model_copy(update={"settings": settings})
+
+
+@dataclass(frozen=True)
+class Event:
+    t: float
+    visitor: str | None
+    action: str | None = None
+    said: str | None = None
+
+    def fits(self, wanted: Expectation) -> bool:
+        if wanted.visitor not in (None, self.visitor):
+            return False
+        if wanted.said is not None:
+            return self.said is not None and wanted.said.casefold() in self.said.casefold()
+        return self.action == wanted.action
+
+    def __str__(self) -> str:
+        return f"{self.t:.1f} s {_name(self.action, self.said, self.visitor)}"
+
+
+def _name(action: str | None, said: str | None, visitor: str | None) -> str:
+    return (f'say "{said}"' if action is None else action) + (f" ({visitor})" if visitor else "")
+
+
+def complaint(wanted: Expectation, how: str, events: Sequence[Event]) -> str:
+    instead = "; ".join(map(str, events[-10:])) or "nothing"
+    return f"expected the robot to {_name(wanted.action, wanted.said, wanted.visitor)} {how}. What it did: {instead}"
+
+
+def unmet(wanted: Expectation, events: Sequence[Event]) -> str | None:
+    found = [event for event in events if event.fits(wanted)]
+    if wanted.times is None:
+        return None if found else complaint(wanted, "at least once", events)
+    how = f"{wanted.times} times, not {len(found)}"
+    return None if len(found) == wanted.times else complaint(wanted, how, found or events)

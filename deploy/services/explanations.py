@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from behaviours.commands.base import Order, Outcome, Start
-from behaviours.explanations.commands import Ask, Explanation
-from deploy.office.erasures import Erasures
+from behaviours.explanations.answering import Ask, Explanation
+from deploy.office.erasure.request import Erasures
 from deploy.runtime.extensions import builder
 from deploy.runtime.remote import hosted
 from deploy.runtime.service import Service, Setup
@@ -14,7 +14,7 @@ from knowledge.explanations.answers import Asker
 from perception.percepts.base import Input
 from trees.engine.forking import explainer_for
 from trees.engine.moment import Moment
-from trees.recording.sharing import Sharing
+from trees.recording.timeline import Sharing
 
 log = logging.getLogger(__name__)
 

@@ -2,8 +2,7 @@
 
 from behaviours.commands.base import Order, Start
 from behaviours.imitation.commands import Think
-from deploy.runtime.background import Computing
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Computing, Service, Setup
 
 
 class Thinking(Computing):

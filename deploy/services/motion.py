@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from behaviours.commands.base import Order, Start
-from behaviours.motion.commands import Improvise, Improvised
-from deploy.runtime.background import Computing
-from deploy.runtime.service import Service, Setup
+from behaviours.motion.moving import Improvise, Improvised
+from deploy.runtime.service import Computing, Service, Setup
 from knowledge.bodies import body
 from knowledge.motion import model
-from knowledge.motion.angles import NAMES, angles_of, completed
-from knowledge.motion.cleaning import RATE_HZ, clean
+from knowledge.motion.angles import NAMES, RATE_HZ, angles_of, clean, completed
 from knowledge.motion.improvising import CONTEXT, Improviser
 from knowledge.motion.retargeting import Retargeter
 from perception.arrays import Floats

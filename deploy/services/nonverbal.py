@@ -1,9 +1,8 @@
 """Learns what cues mean, off the tick's thread."""
 
 from behaviours.commands.base import Order, Start
-from behaviours.nonverbal.learning import CuesLearned, LearnCues
-from deploy.runtime.background import Computing
-from deploy.runtime.service import Service, Setup
+from behaviours.nonverbal.offer import CuesLearned, LearnCues
+from deploy.runtime.service import Computing, Service, Setup
 from knowledge.nonverbal.mind import learn
 
 

@@ -8,15 +8,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from behaviours.commands.robot import Posture
-from behaviours.motion.commands import Improvised
-from behaviours.motion.moving import MoveBy
+from behaviours.motion.moving import Improvised, MoveBy
 from behaviours.motion.trials import TRIAL, Trial
-from deploy.runtime.background import Background
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Background, Service, Setup
 from deploy.site.folder import Site
 from knowledge.bodies import body
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import People
+from perception.percepts.people import Gesture, People
 from perception.percepts.speech import Heard
 from perception.sources.mocap.skeleton_csv import COORDINATES
 from trees.engine.moment import Moment

@@ -1,8 +1,10 @@
-"""Opening a site's folder."""
+"""Opening a site's folder, and the secrets that it keeps for the addresses of its pages."""
 
 import atexit
 import contextlib
 import fcntl
+import os
+import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
@@ -12,16 +14,16 @@ from typing import Any
 
 from tzlocal import get_localzone
 
-from behaviours.config import Policy
-from behaviours.phrasebook import fill
+from behaviours.config import Policy, fill
 from deploy.site.phrases import read_phrases
 from deploy.site.settings import SiteSettings, exposed_passwords
 from deploy.site.toml import Place, read_toml, refusal, take_format, upgraded_settings, validate
-from knowledge.gestures.definition import Definition
+from knowledge.gestures.definitions import Definition
 from knowledge.gestures.ontology import definitions
 from perception.errors import InputError
 
 EXAMPLE = Path(__file__).with_name("example")
+SHORTEST_KEY = 16
 
 
 @dataclass(frozen=True)
@@ -119,3 +121,14 @@ def _scratch() -> Path:
 def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     both = {key for key in base.keys() & over.keys() if isinstance(base[key], dict) and isinstance(over[key], dict)}
     return {**base, **over, **{key: _merged(base[key], over[key]) for key in both}}
+
+
+def stored_key(path: Path) -> str:
+    """It outlasts restarts, so that bookmarks and links do. Deleting the file makes a new one."""
+    with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+", encoding="ascii", errors="replace") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not (key := file.read().strip()):
+            file.write(key := secrets.token_hex(SHORTEST_KEY // 2 + 2))
+    if len(key) < SHORTEST_KEY or not key.isalnum():
+        raise InputError(f"{path}: the key needs {SHORTEST_KEY} or more letters and digits; delete it for a new one.")
+    return key

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from behaviours.phrasebook import BLANK, default_phrases, flatten, phrase_files
+from behaviours.config import BLANK, default_phrases, flatten, phrase_files
 from deploy.site.toml import choices, read_toml, refusal, take_format, upgraded_settings
 from knowledge.storage.formats import FORMAT
 

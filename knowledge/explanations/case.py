@@ -6,14 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Protocol
 
-from knowledge.explanations.answers import Evidence
-from knowledge.explanations.voice import Voice
+from knowledge.explanations.answers import Evidence, Voice
 from knowledge.reasons.facts import Fact
-from knowledge.reasons.journal import Journal
 from knowledge.reasons.obstacles import Obstacle, Shape
-from knowledge.reasons.records import Change, Decision, Trace
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import Engagement
+from knowledge.reasons.records import Change, Decision, Journal, Trace
+from perception.percepts.people import Engagement, Gesture
 
 EXPLAIN = "explain"
 """The decision to answer a question."""

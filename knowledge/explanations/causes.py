@@ -1,16 +1,16 @@
-"""Why, why not and how sure, for any decision of the tree."""
+"""Why, why not and how sure, for any decision or node of the tree."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from knowledge.explanations.answers import PRIVATE, Answer
+from knowledge.explanations.answers import PRIVATE, Answer, figures, listed, sentences
 from knowledge.explanations.case import Case, Miss
-from knowledge.explanations.voice import figures, listed, sentences
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.obstacles import Obstacle
 from knowledge.reasons.records import Decision, Trace
 
 BEDROCK = Answer("why", "That is as far as my reasons go. The people who run this desk set those rules.")
+_STATES = {"S": "succeeded", "F": "failed", "R": "is running"}
 
 
 def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = False) -> Answer:
@@ -115,3 +115,46 @@ def _rule(case: Case, action: str, trace: Trace, facts: Sequence[Fact]) -> tuple
     needs = listed([f"the {fact.name} is {fact.relation} {figures(fact)[1]}" for fact in facts])
     rule = f"my rule is to {case.voice.deed(action, 'does', None)} when {needs or 'nothing comes before it'}"
     return (Answer("why", deed.purpose or sentences(rule), case.evidence(facts, trace)),)
+
+
+def why_node(case: Case, index: int, trace: Trace) -> str:
+    shape, status = case.shape, trace.statuses[index]
+    node = shape.outline[index]
+    if status not in _STATES:
+        return sentences(f"it did not run, because {_kept_out(case, index, trace)}")
+    state = f"it {_STATES[status]}"
+    if fault := next((fault for fault in trace.faults if fault.startswith(f'"{node.name}"')), None):
+        return sentences(f"it raised an exception: {fault}")
+    if node.kind == "condition":
+        checks = [check for check in shape.checks(index, trace) if check.passed == (status == "S")]
+        facts = [fact for check in checks for fact in check.facts if fact.holds == (status == "S")]
+        return sentences(f"{state}: {_compared(facts)}" if facts else state)
+    if node.kind == "action":
+        taken = next((d for then, d in case.journal.decisions() if d.node == index and then.tick <= trace.tick), None)
+        facts = case.grounds(taken) if taken else []
+        return sentences(
+            f"{state}, having started on {_compared(facts)}" if facts else f"{state}, as the tick reached it"
+        )
+    children = [child for child in shape.children[index] if trace.statuses[child] == status]
+    names = listed([f'"{shape.outline[child].name}"' for child in children])
+    verb = "are running" if status == "R" and len(children) > 1 else _STATES[status]
+    return sentences(f"{state}, because {names} {verb}" if children else state)
+
+
+def _kept_out(case: Case, index: int, trace: Trace) -> str:
+    if (obstacle := case.shape.obstacle(index, trace)) is None:
+        return "the tick did not reach it"
+    verbs = {"priority": "took priority", "busy": _STATES.get(trace.statuses[obstacle.node], "was not ticked")}
+    reason = f'"{case.shape.outline[obstacle.node].name}" {verbs.get(obstacle.kind, "failed")}'
+    return f"{reason}: {_compared(list(obstacle.facts))}" if obstacle.facts else reason
+
+
+def _compared(facts: list[Fact]) -> str:
+    def one(fact: Fact) -> str:
+        value, threshold = figures(fact)
+        whose = "" if fact.person is None else f" (#{fact.person})"
+        needed = f"{fact.relation} {threshold}".removeprefix("is ")
+        comparison = "" if fact.holds and fact.relation == "is" else f", needing {needed}"
+        return f"{fact.name}{whose} = {'unknown' if fact.value is None else value}{comparison}"
+
+    return "; ".join(map(one, facts[:8]))

@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from knowledge.explanations import causes, counterfactuals, movements, nodes, situation, suppositions
-from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, Asker, Kind
+from knowledge.explanations import causes, movements, situation
+from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, Asker, Kind, Voice
 from knowledge.explanations.case import Case, ForkError, WhatIf
-from knowledge.explanations.grammar import PLACES, Form
-from knowledge.explanations.questions import Question, Reader
+from knowledge.explanations.questions import PLACES, Form, Question, Reader
 from knowledge.explanations.quoting import quoted, visit_naming
 from knowledge.explanations.vocabulary import Vocabulary, vocabulary
-from knowledge.explanations.voice import Voice
+from knowledge.explanations.what_if import UNMEASURED, answer_what_if, supposed, to_bring_about, to_prevent
 from knowledge.gestures.ontology import Ontology, definitions
-from knowledge.reasons.journal import Journal
 from knowledge.reasons.obstacles import Shape
-from knowledge.reasons.records import Outline, Trace
+from knowledge.reasons.records import Journal, Outline, Trace
 from perception.percepts.people import Engagement
 
 KINDS: dict[Form | None, Kind] = {
@@ -74,7 +72,7 @@ class Explainer:
 
     def why_node(self, index: int, trace: Trace) -> str:
         """Why this node is in its state at that tick, or why it did not run."""
-        return nodes.why_node(Case(self._shape, self._journal, self._what_if, self._voice), index, trace)
+        return causes.why_node(Case(self._shape, self._journal, self._what_if, self._voice), index, trace)
 
     def answer(self, text: str, asker: Asker | None = None, until: float | None = None) -> Answer:
         """Without an `asker` it is staff who ask, and "me" is the visitor last served. `until` asks at a past time."""
@@ -172,10 +170,10 @@ def _answer(case: Case, question: Question) -> Answer:
     if form == "saw":
         return situation.saw(case)
     if form == "what_if":
-        told = suppositions.what_if(case, question)
+        told = answer_what_if(case, question)
         if not question.deeds and (seen := next(case.gestures(), None)):
-            named = suppositions.supposed(question, movements.measured(case, seen[1]), case.voice.vocabulary)
-            if named and (told is suppositions.UNMEASURED or named[0].name == told.evidence[0].fact.name):
+            named = supposed(question, movements.measured(case, seen[1]), case.voice.vocabulary)
+            if named and (told is UNMEASURED or named[0].name == told.evidence[0].fact.name):
                 return movements.answer(case, question)
         return told
     if not question.deeds and not question.bare:
@@ -202,10 +200,10 @@ def _about_a_decision(case: Case, question: Question) -> Answer:
             return situation.did(case) if taken is None and form == "why" else UNKNOWN
     if taken is None:
         if form == "differ":
-            return counterfactuals.to_bring_about(case, question.deeds[0])
+            return to_bring_about(case, question.deeds[0])
         return causes.why_not(case, question.deeds[0], correcting=form in ("why", "how_sure"))
     if form == "differ":
-        return counterfactuals.to_prevent(case, *taken)
+        return to_prevent(case, *taken)
     if form == "how_sure":
         return causes.how_sure(case, *taken)
     return causes.why(case, *taken, correcting=form == "why_not")

@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
-from knowledge.explanations.answers import Answer
+from knowledge.explanations.answers import GESTURE, Answer, Voice, figures, listed, sentences
 from knowledge.explanations.case import Case
-from knowledge.explanations.counterfactuals import flipped
 from knowledge.explanations.questions import Question
-from knowledge.explanations.suppositions import UNMEASURED, about_decision, supposed
-from knowledge.explanations.voice import GESTURE, Voice, figures, listed, sentences
-from knowledge.gestures import alarm
+from knowledge.explanations.what_if import UNMEASURED, about_decision, flipped, supposed
+from knowledge.gestures import ontology
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Trace
-from perception.percepts.gestures import Gesture
+from perception.percepts.people import Gesture
 
 ECHO_S = 1.0
 
@@ -85,7 +83,9 @@ def _why(case: Case, trace: Trace, gesture: Gesture) -> Answer:
     voice, known = case.voice, case.voice.gestures
     facts = known.facts(gesture.label if gesture.label in known else known.nearest(gesture) or "", gesture)
     reports = (report for then in case.journal for report in then.inputs if isinstance(report, Gesture))
-    alarmed = any(alarm.is_raised(r, known) for r in reports if (r.person, r.start) == (gesture.person, gesture.start))
+    alarmed = any(
+        ontology.is_raised(r, known) for r in reports if (r.person, r.start) == (gesture.person, gesture.start)
+    )
     evidence = case.evidence([*facts, _confidence(voice, gesture)], trace)
     numbers = [
         f"the {fact.name} was {figures(fact)[0]} where I look for {fact.relation} {figures(fact)[1]}"

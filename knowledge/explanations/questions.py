@@ -4,17 +4,106 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Literal
 
-from knowledge.explanations import grammar
-from knowledge.explanations.grammar import Form, Who
 from knowledge.explanations.spelling import COMMON, Speller, plain, stems, topic_of
 from knowledge.explanations.vocabulary import Vocabulary, vocabulary
 from knowledge.gestures.ontology import Ontology, definitions
 from perception.percepts.speech import LONGEST_UTTERANCE
 
+Form = Literal["why", "why_not", "what_if", "differ", "doing", "did", "saw", "whether", "how_sure", "what_next"]
+Who = Literal["me", "other", "another", "passer-by", "first", "second", "third", "fourth"] | int | None
+PLACES: tuple[Who, ...] = ("first", "second", "third", "fourth")
+_PERSON = "(person|visitor|man|woman|lady|guy|child|kid|girl|boy)"
+_THEY = "(i|he|she|they|it|that|the|your|person)"
 _COUNTING = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBERS: dict[str, float] = {word: n for n, word in enumerate(_COUNTING)} | {"half": 0.5, "twenty": 20, "fifty": 50}
 _MOVEMENT = ("gesture", "movement", "aggressive", "aggression", "violent", "attack", "threat", "hostile", "dangerous")
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
+
+
+FORMS: dict[Form, re.Pattern[str]] = {
+    "differ": _any(
+        r"wh(at|ich)\b.*\b(would|had|needs?|needed|must|should|could)\b(?!.*\bif\b).*"
+        r"\b(differ\w*|changed?|take|taken|ha[dsv]e? to|needs? to|needed|stopped|prevented|ma[dk]e you)",
+        r"^(what|how) (should|could|can) (i|he|she|they)\b.*\b(have|for you|to (make|get|avoid))",
+        r"(when|under what \w+) would you",
+    ),
+    "what_if": _any(
+        r"(what|how|and) (about |happens )?if|^suppos(e|ing)|^imagine|^say (i|he|she|they|it) (had|was|were)",
+        rf"would\b.*\bif|if\b.*\bwould|^had {_THEY}|would you\b.*\bhad {_THEY}|^if {_THEY} (\w+ )?(had|was|were)",
+    ),
+    "how_sure": _any(
+        r"how (sure|certain|confident|likely|reliable|positive|accurate)|confidence|certainty|probability",
+        r"you (\w+ )?(\d+ (% |percent )?)?(sure|certain|confident|positive)|^(sure|really)$",
+        r"(could|might|can) you (be|have been) (wrong|mistaken)|(chances?|odds|possible)\b.*\b(wrong|mistaken?)",
+    ),
+    "why": _any(
+        r"why|how come|how so|reasons?|reasoning|explain|justify|elaborate|what\b(?!.*\bwaiting).* for$|because$",
+        r"what (\w+ )?(made|makes|caused|prompted|led|triggered|possessed|motivated|stopped|kept|prevented|set)",
+        r"how (did|do|could|can) you (know|tell|decide)",
+        r"what (basis|grounds|evidence)|your (thinking|logic)|tell me more",
+        r"what (is|was) (the (point|purpose|cause)|behind|with)|how (is|was) it that|wh(at|ich)\b.* that (made|led)",
+    ),
+    "what_next": _any(
+        r"what\b.*\b(next|afterwards|after (this|that))|^what (happens |comes )?(now|then)$|(now|then) what$",
+        r"what\b.*\b(will you|you will|you (going|about|planning) to) do|your (next|plan)",
+    ),
+    "doing": _any(
+        r"what\b.*\byou (\w+ )?(doing|up to|working on|busy with|waiting for)",
+        r"what is (going on|happening)( here| now| right now)?$",
+    ),
+    "saw": _any(
+        r"(what|who|whom)\b.*\byou (\w+ )?(?<!to )(see|saw|seen|seeing|noticed?|detect|detected|observed?)",
+        r"(what|which) (\w+ ){0,2}(gesture|movement)|what did (i|he|she|they|person \d+) (just )?do",
+        r"(did|do|can) you (see|notice) (me|any\w+|him|her|them)|how many people\b.*\b(see|saw)",
+        r"how (far|close|near|fast)\b.*\b(was|am|were) (i|he|she|they|it|that|person)(?! from the)",
+    ),
+    "did": _any(
+        r"what (did|have) you (\w+ )?(do|done|decide|decided)|what (just |has )?happened|what was that$",
+        r"(who|when) did you",
+    ),
+    "whether": _any(r"^(did|have) you|^(was|is) (that|it|this)|^did (i|he|she|they|someone|anyone|person)"),
+}
+"""The first that matches wins."""
+
+WHOM: dict[Who, re.Pattern[str]] = {
+    **{place: _any(rf"{place} (one|{_PERSON})") for place in PLACES},
+    "passer-by": _any(rf"passer\w*|(who|that) (\w+ )?(walk|went|pass)\w* (past|by)|{_PERSON} (walking|passing)"),
+    "another": _any(
+        rf"(other|another|previous) (one|people|{_PERSON})|(before|behind) me",
+        r"my (friend|colleague|wife|husband|son|daughter|child)",
+    ),
+    "other": _any(rf"her|him|them|he|she|they|his|their|(that|the|this) {_PERSON}"),
+    "me": _any("me|i|my|us|we|mine"),
+}
+
+COURTESY = _any(
+    r"^((hi|hello|hey|sorry|excuse me|please|ok|okay|so|and(?! if)|but|well|um|er|oh|robot|pepper|usher|thanks"
+    r"|thank you|good morning|good afternoon) )+",
+    r"((can|could|would|will) you (please )?)?((?<!did you )(?<!not you )tell|show|give|let) (me|us)(?! more)( know)?",
+    r"excuse me|to me(?= why)|please$|(can|could|may) i ask|would you mind( telling me)?",
+    r"i (would like|want|need) to (know|understand)|i (was |am )?(wonder\w*|curious)",
+    r"i (do|can) not (understand|get|see|know)",
+)
+"""What leads up to a question, and would be mistaken for part of it."""
+IF = re.compile(rf"\b(?:if|suppose|supposing|imagine|^say|had(?= (?:{_THEY[1:]}\b))")
+NEGATION = _any(r"not|no|fail(ed)? to|(stopped|kept|prevented) you|instead of|rather than|rul\w+ out")
+IGNORING = _any(r"(ignor|snub|overlook|skip|blank|neglect)\w*")
+PERCEIVING = _any(
+    r"think|thought|see|saw|take|took|(seem|classif|recogni|label|believe|count)\w*",
+    rf"(sure|certain|know) (that )?{_THEY}",
+)
+FRAMING = _any(
+    r"explain\w*|(stopped|kept) you|what (\w+ )?prompted|(?<=  )still|(?<=you )still(?= \w)",
+    r"(?<=it )still|the point|wave(?= (good )?bye| goodbye)",
+)
+"""Parts of a question that could be mistaken for the name of a decision."""
+OTHERWISE_WHY = _any(r"^(what|how)\b.*\b(did you|were you|have you|made you|led you|you did)")
+"""An open question about something that the robot did, in a form that is not listed."""
 
 
 @dataclass(frozen=True)
@@ -76,24 +165,24 @@ class Reader:
         self._movement = Cues((word, word) for word in _MOVEMENT)
         self._speller = Speller(
             [*(cue for cue, _ in deeds + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"],
-            spared=(word for form in grammar.FORMS.values() for word in re.findall(r"(?<![\\\w])[a-z]+", form.pattern)),
+            spared=(word for form in FORMS.values() for word in re.findall(r"(?<![\\\w])[a-z]+", form.pattern)),
         )
 
     def read(self, text: str) -> Question:
         words = " ".join(self._speller.corrected(text[:LONGEST_UTTERANCE]))
-        words = " ".join(re.sub(r"\blook\w* like\b", "seem", grammar.COURTESY.sub("", words)).split())
-        form = next((form for form, pattern in grammar.FORMS.items() if pattern.search(words)), None)
+        words = " ".join(re.sub(r"\blook\w* like\b", "seem", COURTESY.sub("", words)).split())
+        form = next((form for form, pattern in FORMS.items() if pattern.search(words)), None)
         main, supposition = _halves(words, form)
-        negated = bool(grammar.NEGATION.search(main))
-        hits = self._deeds.found(grammar.FRAMING.sub("", main))
-        if grammar.IGNORING.search(main):
+        negated = bool(NEGATION.search(main))
+        hits = self._deeds.found(FRAMING.sub("", main))
+        if IGNORING.search(main):
             hits, negated = hits or self._deeds.found("greet"), not negated
         named = sorted(self._gestures.found(words), key=lambda hit: stems(words.split()).find(hit[0]))
-        if (named and grammar.PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
+        if (named and PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
             hits = [hit for hit in hits if not any(hit[0] in cue for cue, _ in named)]
         # "Why couldn't you find it?" asks why it did what "not find" stands for.
         negated &= not (hits and " not " in hits[0][0])
-        if form is None and (hits or named) and grammar.OTHERWISE_WHY.search(words):
+        if form is None and (hits or named) and OTHERWISE_WHY.search(words):
             form = "why"
         deeds = tuple(dict.fromkeys(deed for cue, deed in hits if cue == hits[0][0]))
         return Question(
@@ -115,7 +204,7 @@ def _halves(words: str, form: Form | None) -> tuple[str, str]:
     """The part that names the decision, and the part that supposes something."""
     if form != "what_if":
         return re.split(r"(?<=\w) (?:when|after|even though|although|while) (?=\w+ \w)", words)[0], ""
-    before, after = [*grammar.IF.split(words, maxsplit=1), ""][:2]
+    before, after = [*IF.split(words, maxsplit=1), ""][:2]
     supposed, _, rest = re.sub(r"\b(what )?(would|will) you\b", "|", after).partition("|")
     return f"{before}  {rest.strip()}", supposed.strip()
 
@@ -123,7 +212,7 @@ def _halves(words: str, form: Form | None) -> tuple[str, str]:
 def _who(words: str) -> Who:
     if found := re.search(rf"\b(?:person|visitor|number|id) (\d{{1,9}}|{'|'.join(_NUMBERS)})\b", words):
         return int(_NUMBERS.get(found[1], found[1]))
-    return next((who for who, pattern in grammar.WHOM.items() if pattern.search(words)), None)
+    return next((who for who, pattern in WHOM.items() if pattern.search(words)), None)
 
 
 @cache

@@ -6,7 +6,7 @@ from itertools import islice
 from knowledge.explanations.case import EXPLAIN, Case
 from knowledge.explanations.questions import Question
 from knowledge.explanations.spelling import topic_of
-from knowledge.reasons.journal import Journal
+from knowledge.reasons.records import Journal
 from perception.text import fold
 
 LATEST_SAYINGS = 30

@@ -3,11 +3,10 @@
 from itertools import islice
 
 from knowledge.explanations import movements
-from knowledge.explanations.answers import Answer
+from knowledge.explanations.answers import Answer, figures, listed, sentences
 from knowledge.explanations.case import Case
 from knowledge.explanations.causes import why
-from knowledge.explanations.counterfactuals import as_changed, enabling
-from knowledge.explanations.voice import figures, listed, sentences
+from knowledge.explanations.what_if import as_changed, enabling
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Trace
 

@@ -1,16 +1,17 @@
-"""S2: checks what was measured on a person against the ontology's definitions."""
+"""S2: checks what was measured on a person against the ontology, and says when that is reason to call staff."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from knowledge.gestures.definition import Definition
+from knowledge.gestures.definitions import Definition
 from knowledge.reasons.facts import Fact
-from perception.percepts.gestures import Gesture
+from perception.percepts.people import Gesture
 
 SHIPPED = Path(__file__).with_name("gestures.owl")
 LEAST_CONFIDENCE = 0.9
+LEAST_FRAME_RATE = 10
 
 
 class Ontology(Mapping[str, Definition]):
@@ -72,6 +73,36 @@ def _shortfall(fact: Fact) -> float:
 @cache
 def definitions(path: Path | None = None) -> Ontology:
     """The shipped ontology, or a site's own."""
-    from knowledge.gestures import owl
+    from knowledge.gestures.definitions import read
 
-    return Ontology(owl.read(path or SHIPPED))
+    return Ontology(read(path or SHIPPED))
+
+
+def facts(gesture: Gesture, ontology: Ontology | None = None) -> tuple[Fact, ...]:
+    """All of these hold exactly when staff should be called. A quality that was not seen is left out."""
+    ontology = definitions() if ontology is None else ontology
+    person, label = gesture.person, gesture.label
+    aggressive = label in ontology and ontology[label].aggressive
+    return (
+        Fact("kind of gesture", "aggressive" if aggressive else "normal", "is", "aggressive", person=person),
+        Fact("confidence", gesture.confidence, "at least", ontology.least_confidence, person=person),
+        Fact(
+            "frame rate", gesture.qualities.get("frame rate"), "at least", LEAST_FRAME_RATE, "frames a second", person
+        ),
+        *(fact for fact in ontology.facts(label, gesture) if aggressive and fact.value is not None),
+    )
+
+
+def is_raised(gesture: Gesture, ontology: Ontology | None = None) -> bool:
+    return all(fact.holds for fact in facts(gesture, ontology))
+
+
+def best(gestures: Iterable[Gesture], ontology: Ontology | None = None) -> Gesture | None:
+    """The best-supported of these reports: one that raises the alarm, or else the surest, less so if S2 objects."""
+    known = definitions() if ontology is None else ontology
+
+    def support(gesture: Gesture) -> tuple[bool, float, float]:
+        doubt = 0.25 * bool(known.contradictions(gesture.label, gesture))
+        return is_raised(gesture, known), gesture.confidence - doubt, gesture.end - gesture.start
+
+    return max(gestures, key=support, default=None)

@@ -1,20 +1,22 @@
-"""The goals that best account for all the games so far: a Dirichlet-process mixture, refitted after each game.
+"""The goals that best account for all the games so far, which one someone is after, and how to probe them.
 
 No game is settled for good. Each keeps its candidates, so a later game can change what an earlier one meant.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.imitation.reading import STYLES, Reading
-from knowledge.imitation.relations import Goal, satisfied
-from knowledge.imitation.world import Layout
+from knowledge.imitation.inference import STYLES, Reading, read_so_far
+from knowledge.imitation.planning import plan
+from knowledge.imitation.world import Goal, Layout, Move, blocks_of, goal_of, implied, satisfied
 from perception.arrays import Floats
+from perception.errors import InputError
 
 NOVELTY = 3.0
 """How many games' worth of belief goes to goals never seen."""
@@ -24,6 +26,11 @@ HOPELESS = 1e-5
 """A game drops a candidate with less belief than this."""
 MOST_GAMES = 150
 ROUNDS = 8
+SURE = 0.95
+"""Above this belief, the imitation is just the shortest way to the goal."""
+LEADERS = 3
+SOMETHING_ELSE = 0.3
+"""The chance, before any move, that it is none of the known goals."""
 
 
 class Candidate(NamedTuple):
@@ -162,3 +169,58 @@ def _refitted(games: Sequence[Game], styles: Floats) -> Repertoire:
             ranked[owners[n]].append(candidates[n]._replace(belief=beliefs[n]))
     refitted = (Game(tuple(own), g.when, g.approved, g.name) for g, own in zip(games, ranked, strict=True))
     return Repertoire(tuple(refitted), tuple(styles.tolist()))
+
+
+@dataclass(frozen=True)
+class Imitation:
+    goal: Goal
+    """The candidate that it sets out to reach."""
+    belief: float
+    target: Goal
+    """That goal, with whatever is added to rule out its rivals."""
+    moves: tuple[Move, ...]
+
+
+def imitate(start: Layout, candidates: Sequence[Candidate]) -> Imitation:
+    """One answer tells most when yes and no are equally likely. Of near equals, a likely yes and few moves win."""
+    best = candidates[0]
+    options = [Imitation(best.goal, best.belief, best.goal, plan(start, best.goal).moves)]
+    if best.belief < SURE:
+        for candidate, target in _probes(candidates):
+            with suppress(InputError):
+                options.append(Imitation(candidate.goal, candidate.belief, goal_of(target), plan(start, target).moves))
+
+    def worth(option: Imitation) -> float:
+        end = start.after(option.moves)
+        yes = sum(one.belief for one in candidates if satisfied(one.goal, end))
+        return min(yes, 1 - yes) + 0.02 * option.belief - 0.001 * len(option.moves)
+
+    return max(options, key=worth)
+
+
+def _probes(candidates: Sequence[Candidate]) -> Iterator[tuple[Candidate, Goal]]:
+    """A leading goal, with one relation of each rival turned round wherever the goal allows it."""
+    for leader in candidates[:LEADERS]:
+        target = implied(leader.goal)
+        for rival in candidates:
+            if not any(relation.opposite() in target for relation in rival.goal):
+                spare = [relation.opposite() for relation in rival.goal if relation not in target]
+                if spare and rival.belief > 0.01:
+                    target = implied((*target, spare[0]))
+        yield leader, tuple(sorted(target))
+
+
+class Guess(NamedTuple):
+    goal: Goal
+    belief: float
+
+
+def recognise(shown: Sequence[Layout], known: Sequence[Learned], styles: Sequence[float]) -> tuple[Guess, ...]:
+    """The likeliest first. What is missing from a sum of one is the chance that the moves serve none of them."""
+    known = [learned for learned in known if blocks_of(learned.goal) <= set(shown[0].blocks)]
+    if not known:
+        return ()
+    goals, uses = [learned.goal for learned in known], np.array([learned.uses for learned in known])
+    weights = read_so_far(shown, goals) @ styles * uses / uses.sum() * (1 - SOMETHING_ELSE)
+    beliefs = weights / (weights.sum() + SOMETHING_ELSE)
+    return tuple(sorted(map(Guess, goals, beliefs.tolist()), key=lambda guess: -guess.belief))

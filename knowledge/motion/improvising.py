@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knowledge.motion.activity import RECENT, SPAN, actions, activity, lately
-from knowledge.motion.cleaning import RATE_HZ
-from knowledge.motion.discriminator import WINDOW, keypoints, windows
+from knowledge.motion.angles import RATE_HZ, RECENT, SPAN, actions, activity, lately
+from knowledge.motion.iohmm import IoHmm
 from knowledge.motion.methods import Method
-from knowledge.motion.model import MotionModel
-from knowledge.motion.noise import Perlin
-from knowledge.motion.selection import PREFERENCE, free_energy
+from knowledge.motion.model import WINDOW, MotionModel, keypoints, windows
 from perception.arrays import Floats
 
+PREFERENCE = 24.0
+"""Nats by which being in interaction is preferred to not being."""
+WAVELENGTH_S = 1.5
 CANDIDATES, HORIZON, COMMITTED = 256, 8, 4
 """A motion of `HORIZON` frames is chosen anew after `COMMITTED` of them."""
 CONTEXT = SPAN + WINDOW + HORIZON
@@ -23,6 +23,36 @@ LIVELINESS = 0.25
 """Nats for each squared unit by which activity differs from people's, so that two still partners do not stay so."""
 RESTLESSNESS, RESTLESS_FRAMES = 20.0, 6 * RATE_HZ
 """What activity has lacked of half of people's, over about that many frames, is made up this many times over."""
+
+
+def free_energy(model: IoHmm, belief: Floats, inputs: Floats, preference: float) -> Floats:
+    """For each candidate of (steps, candidates, inputs), in nats a step.
+
+    With no `preference` it is the paper's: the entropy of the predicted state. That is as low for a robot that is
+    surely ignored as for one that is surely attended to, so the default adds the expected cost of an output of 0.
+    """
+    steps, count, _ = inputs.shape
+    moves = model.transitions(inputs.reshape(steps * count, -1))[:-1].reshape(len(belief), -1, steps, count)
+    predicted = np.empty((steps, len(belief), count), inputs.dtype)
+    state = belief.astype(inputs.dtype)[:, None]
+    for step in range(steps):
+        state = predicted[step] = (state[:, None] * moves[:, :, step]).sum(0)
+    cost = preference * (1 - model.chances)[:, None] - np.log(predicted + 1e-20)
+    return np.asarray((predicted * cost).sum(1).mean(0))
+
+
+class Perlin:
+    """Gradient noise in time, with this standard deviation for each angle."""
+
+    def __init__(self, spread: Floats, rng: np.random.Generator) -> None:
+        self._slopes = rng.standard_normal((512, len(spread))) * spread / 0.26
+        self._phases = rng.random(len(spread))
+
+    def at(self, seconds: Floats) -> Floats:
+        cell, along = np.divmod(seconds[:, None] / WAVELENGTH_S + self._phases, 1)
+        before, after = (np.take_along_axis(self._slopes, (cell.astype(int) + n) % 512, 0) for n in (0, 1))
+        fade = along**3 * (along * (6 * along - 15) + 10)
+        return np.asarray(before * along * (1 - fade) + after * (along - 1) * fade)
 
 
 @dataclass(frozen=True, eq=False)

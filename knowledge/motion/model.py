@@ -1,22 +1,105 @@
-"""All that `usher train motion` learns, and its file."""
+"""All that `usher train motion` learns, and its file: the roadmap of postures, the discriminators and the HMM."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from safetensors.numpy import save
 
-from knowledge.motion.discriminator import Discriminator
+from knowledge.motion.angles import REST, skeletons_of
 from knowledge.motion.iohmm import IoHmm
-from knowledge.motion.roadmap import Roadmap
 from perception import weights
 from perception.arrays import Floats
+from perception.gestures.skeleton import SHOULDERS
 
+WINDOW = 20
+PAPER_CONVOLUTIONS = ((16, 1, 0), (32, 2, 1), (64, 2, 1))
+"""The channels, stride and padding in time of each 3 x 3 layer."""
+Nodes = NDArray[np.intp]
 FORMAT = 1
 MOST_EDGES = 20_000_000
 SHIPPED = Path(__file__).with_name("motion.safetensors")
+
+
+def keypoints(departures: Floats) -> Floats:
+    """What the paper's network sees of one person: (frames, 28), being 13 joints and the neck, from in front."""
+    joints = skeletons_of(REST + departures)
+    return np.hstack([joints, joints[:, SHOULDERS].mean(1, keepdims=True)])[..., 1:].reshape(-1, 28)
+
+
+def windows(frames: Floats) -> Floats:
+    return sliding_window_view(frames, WINDOW, axis=0).swapaxes(1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminator:
+    """Ours filters each person's activity and multiplies the two, so that nothing about one person alone can count."""
+
+    weights: Mapping[str, Floats]
+    """By their names in torch."""
+
+    @property
+    def is_papers(self) -> bool:
+        return "centre" in self.weights
+
+    def log_odds(self, own: Floats, other: Floats) -> Floats:
+        """For (n, WINDOW, ...) of `keypoints` if it is the paper's, or else of relative activity."""
+        if self.is_papers:
+            pairs: Floats = np.concatenate([own, other], -1).astype("float32")
+            return np.concatenate([self._papers(pairs[n : n + 128]) for n in range(0, len(pairs), 128)])
+        return np.asarray(
+            self._linear("verdict", (self._filtered("own", own) * self._filtered("other", other)).mean(1))
+        )[:, 0]
+
+    def _linear(self, layer: str, signal: Floats) -> Floats:
+        weight = self.weights[f"{layer}.weight"]
+        return np.asarray(signal @ weight.reshape(len(weight), -1).T + self.weights[f"{layer}.bias"])
+
+    def _filtered(self, layer: str, levels: Floats) -> Floats:
+        patches = sliding_window_view(levels, self.weights[f"{layer}.weight"].shape[-1], axis=1)
+        return np.tanh(self._linear(layer, patches.reshape(*patches.shape[:2], -1)))
+
+    def _papers(self, pairs: Floats) -> Floats:
+        signal = self._linear("mix", (pairs - self.weights["centre"]) / self.weights["scale"])[..., None]
+        for n, (_, stride, padding) in enumerate(PAPER_CONVOLUTIONS):
+            padded = np.pad(signal, ((0, 0), (padding, padding), (0, 0), (0, 0)))
+            patches = sliding_window_view(sliding_window_view(padded, 3, 1), 3, 2)[:, ::stride, ::stride]
+            signal = np.maximum(self._linear(f"convolutions.{n}", patches.reshape(*patches.shape[:3], -1)), 0)
+        hidden = np.maximum(self._linear("hidden", signal.transpose(0, 3, 1, 2).reshape(len(pairs), -1)), 0)
+        return self._linear("verdict", hidden)[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Roadmap:
+    """Every node can be reached from every other, in steps of one frame."""
+
+    postures: Floats
+    """(nodes, 12) departures from rest."""
+    edges: Nodes
+    """(2, edges): sources in order, and targets. An edge is listed as often as it is likely."""
+
+    @cached_property
+    def rest(self) -> int:
+        return int(np.abs(self.postures).sum(1).argmin())
+
+    def walks(self, start: int, count: int, steps: int, rng: np.random.Generator) -> Nodes:
+        """(steps + 1, count) random walks, each beginning with `start`."""
+        first, degree = self._index
+        nodes = np.full((steps + 1, count), start)
+        for step, draw in enumerate(rng.random((steps, count))):
+            here = nodes[step]
+            nodes[step + 1] = self.edges[1][first[here] + (draw * degree[here]).astype(np.intp)]
+        return nodes
+
+    @cached_property
+    def _index(self) -> tuple[Nodes, Nodes]:
+        degree = np.bincount(self.edges[0], minlength=len(self.postures))
+        return np.cumsum(degree) - degree, degree
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,14 @@
-"""Lee and Breazeal's problem: someone wants the thing or does not, and the robot watches, gives or takes."""
+"""Lee and Breazeal's problem: someone wants the thing or does not, and the robot watches, gives or withdraws."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from knowledge.nonverbal.pomdp import Pomdp
 from perception.arrays import Floats
+from perception.percepts.people import CUES, Cue
 
 WANTS, DOES_NOT = 0, 1
 WATCH, GIVE, TAKE = 0, 1, 2
@@ -21,6 +24,13 @@ GRID = np.linspace(0, 1, 33)
 GUESS = PRIZE * np.abs(2 * GRID - 1)
 """The expected reward for giving or taking at once."""
 _EVEN = len(GRID) // 2
+Glance = tuple[Cue, ...]
+GLANCES: tuple[Glance, ...] = (*combinations(CUES, 1), *combinations(CUES, 2))
+"""The POMDP's observations. The first are the single cues, in the order of `CUES`."""
+HOLDS = np.array([[cue in glance for cue in CUES] for glance in GLANCES], float)
+"""[glance, cue]"""
+_PLACES = {frozenset(glance): place for place, glance in enumerate(GLANCES)}
+_FIRST, _SECOND = np.triu_indices(len(CUES), 1)
 
 
 def offer_model(table: Floats = SMILE_OR_FROWN) -> Pomdp:
@@ -76,3 +86,13 @@ def sure_enough(value: float) -> float:
     """The belief above which giving is worth more than asking first, where the next offer is worth `value`."""
     asking = -QUESTION_COST + DISCOUNT * (PRIZE + DISCOUNT * value) - DISCOUNT * value
     return 0.5 + max(0.0, asking) / (2 * PRIZE)
+
+
+def place_of(glance: Iterable[Cue]) -> int:
+    return _PLACES[frozenset(glance)]
+
+
+def without_context(rates: Floats, paired: float) -> Floats:
+    """[..., glance] from [..., cue], if a share `paired` of glances hold two cues that mean what each means alone."""
+    pairs = rates[..., _FIRST] * rates[..., _SECOND]
+    return np.concatenate([(1 - paired) * rates, paired * pairs / pairs.sum(-1, keepdims=True)], -1)

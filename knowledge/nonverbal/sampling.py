@@ -6,10 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.nonverbal.glances import HOLDS, without_context
-from knowledge.nonverbal.offer import DOES_NOT, GIVE, GRID, PRIZE, TAKE, WANTS, WATCH, policies
+from knowledge.nonverbal.offer import DOES_NOT, GIVE, GRID, HOLDS, PRIZE, TAKE, WANTS, WATCH, policies, without_context
 from perception.arrays import Floats
-from perception.percepts.cues import CUES
+from perception.percepts.people import CUES
 
 Places = NDArray[np.intp]
 _PAIRED = 0.3

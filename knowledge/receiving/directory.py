@@ -1,4 +1,4 @@
-"""The day's book: which appointment, or which host, a visitor means."""
+"""Which appointment, host or open visit a visitor means."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from knowledge.receiving.names import NameIndex, as_spoken, fits_address, likeness, sorted_words, words_of
-from perception.percepts.codes import CODE_DIGITS
-from perception.sources.calendars.appointment import Appointment, Person
-from perception.sources.calendars.people import is_address, is_shared
+from knowledge.receiving.names import NameIndex, as_spoken, fits_address, is_same, likeness, sorted_words, words_of
+from knowledge.receiving.visits import Entry
+from perception.percepts.objects import CODE_DIGITS
+from perception.sources.calendars.appointment import Appointment, Person, is_address, is_shared
 from perception.sources.staff_list import Colleague
 
 SURE, SPELT, NEAR = 0.86, 0.8, 0.65
@@ -26,6 +26,7 @@ UNNAMED_WITHIN = timedelta(hours=1)
 """An appointment for an address such as info@ goes to whoever asks for its host this near to its time."""
 
 Doubt = Literal["visitor", "host"]
+DAY_S = 86_400
 
 
 @dataclass(frozen=True)
@@ -204,3 +205,43 @@ def _soonest(bookings: list[_Booking], claim: Claim, now: datetime) -> Match:
     visitor = claim.name if is_address(found.visitor) else as_spoken(found.visitor)
     called = claim.host if is_address(host.name) else as_spoken(host.name)
     return Match(visitor, called, host.key, found.room, found.start, found.all_day)
+
+
+def find_leaver(
+    claim: Claim, not_left: Sequence[Entry], book: Book, now: datetime
+) -> Entry | Literal["host", "unknown visitor"]:
+    """ "host" where only their host's name could tell two visits apart. Nothing is guessed at."""
+    fits = _invited(claim, not_left, book, now) if claim.code else _named(claim.name, not_left)
+    if claim.host and not claim.code:
+        # "I'm leaving for lunch" names no host, so only a colleague's name can rule out the one visit that fits.
+        fits = _hosted_by(claim.host, fits) or ([] if len(fits) > 1 or book.recipient(claim.host) else fits)
+    fits = [entry for entry in fits if now.timestamp() - entry.arrived.timestamp() < DAY_S] or fits
+    if len({(sorted_words(entry.visitor), sorted_words(entry.host)) for entry in fits}) == 1:
+        return fits[-1]
+    return "host" if not claim.host and len({entry.host for entry in fits}) > 1 else "unknown visitor"
+
+
+def _named(name: str, entries: Sequence[Entry]) -> list[Entry]:
+    found = NameIndex(entry.visitor for entry in entries).search(name, alone=VISITOR_ALONE)
+    return _best(found, entries, SURE)
+
+
+def _hosted_by(host: str, entries: Sequence[Entry]) -> list[Entry]:
+    found = [(likeness(words_of(host), words_of(entry.host)), place) for place, entry in enumerate(entries)]
+    return _best(found, entries, NEAR)
+
+
+def _best(found: Sequence[tuple[float, int]], entries: Sequence[Entry], least: float) -> list[Entry]:
+    """Those that fit exactly, or else those too close to the best to be ruled out. Oldest first."""
+    best = max((score for score, _ in found), default=0.0)
+    places = [place for score, place in found if best >= least and (score == 1 if best == 1 else score > best - LEAD)]
+    return [entries[place] for place in sorted(places)]
+
+
+def _invited(claim: Claim, entries: Sequence[Entry], book: Book, now: datetime) -> list[Entry]:
+    """The book holds only today's codes, so that of an earlier day is worked out from the visit."""
+    if isinstance(invited := book.find(claim, now), Match):
+        theirs = [entry for entry in entries if is_same(entry.visitor, invited.visitor)]
+        exactly = [entry for entry in theirs if entry.host_key == invited.host_key]
+        return exactly or [entry for entry in theirs if entry.due == invited.due]
+    return [one for one in entries if one.due and code_of(Appointment(one.visitor, one.host, one.due)) == claim.code]

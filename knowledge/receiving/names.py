@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
-from perception.sources.calendars.people import mailbox_words
+from perception.sources.calendars.appointment import mailbox_words
 from perception.text import fold
 
 Words = tuple[str, ...]

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from knowledge.receiving.directory import NEAR
 from knowledge.receiving.mentions import TOPIC, Piece, Slot, names_a_companion, names_in
 from knowledge.receiving.names import TITLES, likeness, words_of
-from perception.percepts.codes import CODE_DIGITS
+from perception.percepts.objects import CODE_DIGITS
 from perception.text import fold
 
 PURPOSES = ("help", "leaving", "delivery", "staff", "check_in")

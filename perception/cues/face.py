@@ -8,7 +8,7 @@ import numpy as np
 
 from perception.arrays import Floats
 from perception.cues.timing import Latch, Neutral, Swings
-from perception.percepts.cues import Cue
+from perception.percepts.people import Cue
 
 _EYES, _UPRIGHT, _CORNERS, _LIPS = [33, 263], [10, 152], [61, 291], [0, 13, 14, 17]
 _BROWS, _INNER_EYES, _UPPER_LIDS, _LOWER_LIDS = [55, 65, 107, 285, 295, 336], [133, 362], [159, 386], [145, 374]

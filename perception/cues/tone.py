@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from perception.arrays import Floats
-from perception.percepts.cues import Cue, Cues
+from perception.percepts.people import Cue, Cues
 from perception.speech.vad import RATE, Sound
 
 _FRAME, _HOP = 640, 320

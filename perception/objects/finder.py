@@ -8,8 +8,7 @@ from typing import Protocol, cast
 import cv2
 import numpy as np
 
-from perception.objects.blobs import Blob, Pixel, View, blobs_in, parted
-from perception.objects.colours import SKIN, Labels, Palette, balanced
+from perception.objects.blobs import SKIN, Blob, Labels, Palette, Pixel, View, balanced, blobs_in, parted
 from perception.objects.settings import Kind
 from perception.objects.tracking import Detection, Sight, Tracker
 from perception.percepts.base import Point

@@ -1,16 +1,17 @@
-"""One body's landmarks in one picture, from MediaPipe's pose model."""
+"""One body's landmarks in one picture, from MediaPipe's pose model, and its joints in the lobby."""
 
+import math
 import threading
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from perception.arrays import Floats
-from perception.people.crops import Crop
-from perception.people.networks import Network, sigmoid
-from perception.percepts.frames import Image
+from perception.people.networks import Crop, Network, inside, sigmoid
+from perception.percepts.frames import Frame, Image
+from perception.percepts.people import Joints
 
 NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
 """Indices of landmarks; pairs are left, then right."""
@@ -25,6 +26,9 @@ _TELLING = [NOSE, *EARS, *LIMBS]
 _SEGMENTATION = 2
 _WINDOW = np.arange(-3, 4)
 _copies = threading.local()
+_SHOULDER_M, _BESIDE_M, _ARM_M = 0.33, 0.85, 0.15
+_LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.85] * 2 + [0.5] * 8)
+"""Head, arms, hips and legs. The model doubts a far arm that it follows well, and is sure of hips behind a desk."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,3 +107,67 @@ def _refined(points: Floats, heat: Floats) -> tuple[Floats, Floats]:
     centres = sums / (cells * weights.sum(axis=(1, 2))[:, None] + 1e-9)
     peaks = weights.max(axis=(1, 2))
     return np.where(peaks[:, None] >= 0.5, centres, points), peaks
+
+
+class Head(NamedTuple):
+    pixel: Floats
+    px_per_m: float
+
+
+def own_columns(head: Head, others: list[Head], width: int, arms: Floats | None = None) -> slice:
+    """The picture's columns, less those beyond the shoulder on a side where someone stands close.
+
+    `arms` are the pixels of the person's elbows and wrists, which push the edge out as they reach.
+    """
+    x, scale = head.pixel[0], head.px_per_m
+    gaps = [(other.pixel[0] - x) / scale for other in others if other.px_per_m > 0.5 * scale]
+    left, right = x - _SHOULDER_M * scale, x + _SHOULDER_M * scale
+    if arms is not None:
+        left, right = min(left, arms[:, 0].min() - _ARM_M * scale), max(right, arms[:, 0].max() + _ARM_M * scale)
+    start = int(left) if any(-_BESIDE_M < gap < -0.2 for gap in gaps) else 0
+    stop = int(right) if any(0.2 < gap < _BESIDE_M for gap in gaps) else width
+    start = min(max(start, 0), width - 1)
+    return slice(start, max(stop, start + 1))
+
+
+def seen_pixels(body: Body, frame: Frame) -> Floats:
+    """The landmarks, with NaN for those that the model only guesses: hidden, out of the picture or behind the robot."""
+    seen = np.logical_and(body.visibility > _LEAST_VISIBILITY, inside(body.pixels, frame.image.shape))
+    if frame.own_arms is not None:
+        columns, rows = body.pixels[seen].astype(int).T
+        seen[seen] = ~frame.own_arms[rows, columns]
+    return np.where(seen[:, None], body.pixels, np.nan)
+
+
+def shows(body: Body, frame: Frame) -> bool:
+    """Whether the head or the neck is in the picture, and is not the robot's own arm."""
+    in_view = body.trunk[:2][inside(body.trunk[:2], frame.image.shape)]
+    return any(frame.own_arms is None or not frame.own_arms[int(y), int(x)] for x, y in in_view)
+
+
+def depth_m(body: Body, frame: Frame) -> float:
+    """How far along the view the shoulders are, if the body is an adult's."""
+    return frame.camera.focal_px(frame.image.shape) / body.px_per_m
+
+
+def lobby_point(pixel: Floats, depth: float, frame: Frame) -> Floats:
+    return frame.camera.position + depth * frame.camera.rays(pixel, frame.image.shape)
+
+
+def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
+    """Each joint on the ray through its pixel, as far behind or before the shoulders as the model says."""
+    pixels = np.vstack([seen[EARS].mean(axis=0), seen[LIMBS]])
+    if np.isnan(pixels[0, 0]):
+        pixels[0] = seen[NOSE]
+    away = body.shape[:, 2]
+    relief = np.append(away[EARS].mean(), away[LIMBS]) - away[SHOULDERS].mean()
+    depths = np.maximum(depth + relief * depth / depth_m(body, frame), 0.1)
+    joints: Joints = frame.camera.position + depths[:, None] * frame.camera.rays(pixels, frame.image.shape)
+    return joints
+
+
+def head_yaw(body: Body, facing: Floats | None, frame: Frame) -> float:
+    """The lobby direction of the face. The models see a crop as if the camera pointed straight at it."""
+    right, _, away = body.shape[NOSE] - body.shape[EARS].mean(axis=0) if facing is None else facing
+    x, y, _ = frame.camera.rays(body.head, frame.image.shape)
+    return math.remainder(math.atan2(y, x) + math.atan2(-right, away), math.tau)

@@ -6,8 +6,7 @@ import numpy as np
 
 from perception.arrays import Floats
 from perception.people.body import EYES, NOSE, Body
-from perception.people.crops import Crop, length
-from perception.people.networks import network
+from perception.people.networks import Crop, length, network
 from perception.percepts.frames import Image
 
 MESH = "face_landmark/face_landmark"

@@ -1,25 +1,29 @@
-"""People in a stream of frames: follow those already known, and look for others now and then."""
+"""People in a stream of frames: follow those already known, look for others, and give back their ids.
 
+No face is recognised.
+"""
+
+import itertools
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
 
 from perception.arrays import Floats
-from perception.people import detectors, face, hands, placing
-from perception.people.body import Body, pose_network, read_body
-from perception.people.crops import length
-from perception.people.detectors import Candidate
+from perception.people import detectors, face, hands
+from perception.people.body import Body, Head, lobby_point, own_columns, pose_network, read_body, shows
+from perception.people.detectors import Candidate, Search
+from perception.people.engagement import FORGET_AFTER_S
 from perception.people.fixtures import Fixtures
-from perception.people.identities import Identities
 from perception.people.landmarks import Landmarked
-from perception.people.neighbours import Head, own_columns
-from perception.people.networks import network
-from perception.people.search import Search
+from perception.people.networks import inside, length, network
 from perception.people.settings import VisionSettings
-from perception.people.track import LEAST_SCORE, Track
+from perception.people.track import LEAST_SCORE, Track, unlikeness
 from perception.percepts.frames import Frame
 
+HIDDEN_FOR_S = 4.0
+"""How long an id is kept while the place where it was lost is in plain view."""
 HANDS_OF = 2
 """Hands cost the most, so only the nearest people's are read."""
 _RETRY_FOR_S = 0.25
@@ -29,6 +33,58 @@ _SAME_M = 0.16
 _CLEAR_FACE = 0.7
 _NEARER = 0.8
 """In a crowd a newcomer takes the farthest person's track when within this share of their distance."""
+
+
+@dataclass
+class _Lost:
+    track: Track
+    missed_s: float = 0.0
+
+
+class Identities:
+    def __init__(self) -> None:
+        self._lost: list[_Lost] = []
+        self._ids = itertools.count(1)
+        self._t = 0.0
+
+    def lose(self, track: Track) -> None:
+        self._lost.append(_Lost(track))
+
+    def age(self, frame: Frame, present: list[Track]) -> None:
+        """Forget those who walked off or should have shown by now, but not those who stood hidden or out of view."""
+        elapsed, self._t, shape = frame.t - self._t, frame.t, frame.image.shape
+        for lost in self._lost:
+            behind = any(lost.track.depth - t.depth > 0.2 and t.offset_m(lost.track.head)[0] < 0.4 for t in present)
+            # The last sighting misleads, as the pose model keeps a head in the picture while the camera turns away.
+            pixel = frame.camera.project(lost.track.usual_head, shape)
+            # A robot that looks down at the desk loses those who step up to it, or lean over it.
+            if lost.track.is_walking and not pixel[1] < 0:
+                lost.missed_s += elapsed * (1 if behind else 2)
+            elif inside(pixel, shape) and not behind:
+                lost.missed_s += elapsed
+        self._lost = [
+            lost
+            for lost in self._lost
+            if lost.missed_s < HIDDEN_FOR_S and frame.t - lost.track.seen_at < FORGET_AFTER_S
+        ]
+
+    def name(self, track: Track) -> bool:
+        """Give the track the id of whoever was lost about here in those colours, or a new one. True if it is new."""
+        best = min(self._lost, key=lambda lost: _mismatch(lost.track, track), default=None)
+        if best is None or _mismatch(best.track, track) > 1:
+            track.id = next(self._ids)
+            return True
+        self._lost.remove(best)
+        track.id, track.has_walked, track.size = best.track.id, best.track.has_walked, best.track.size
+        return False
+
+
+def _mismatch(before: Track, now: Track) -> float:
+    """Under 1 for the same person. The longer they were gone, the further they may be, and the more colours count."""
+    gone_s = min(now.seen_at - before.seen_at, 1.5)
+    aside, along = now.offset_m(before.head)
+    moved = max(aside / (0.6 + 1.2 * gone_s), along / (0.4 * now.depth + 0.6 * gone_s))
+    return moved**2 + (unlikeness(before.colours, now.colours) / (0.3 - 0.08 * gone_s)) ** 2
 
 
 @cache
@@ -108,7 +164,7 @@ class PeopleFinder:
         if any(_is_head_of(candidate.head, track.body, 0.15 if candidate.face_score else 0.28) for track in seen):
             return False
         depth = frame.camera.focal_px(frame.image.shape) / candidate.px_per_m
-        return self._has_room_for(frame, placing.lobby_point(candidate.head, depth, frame), seen)
+        return self._has_room_for(frame, lobby_point(candidate.head, depth, frame), seen)
 
     def _has_room_for(self, frame: Frame, head: Floats, seen: list[Track]) -> bool:
         nearer = sum(_NEARER * track.distance_m < length(head[:2]) for track in seen)
@@ -118,7 +174,7 @@ class PeopleFinder:
         others = faces + [track.head_px for track in seen] if candidate.face_score else []
         columns = own_columns(Head(candidate.head, candidate.px_per_m), others, frame.image.shape[1])
         body = read_body(frame.image, candidate.crop, columns)
-        if body.score < LEAST_SCORE or not placing.shows(body, frame) or _is_taken(body, seen):
+        if body.score < LEAST_SCORE or not shows(body, frame) or _is_taken(body, seen):
             return None
         track = Track(body, frame, has_face=any(_is_head_of(face.pixel, body) for face in faces))
         return track if track.evidence > -1 and self._has_room_for(frame, track.head, seen) else None

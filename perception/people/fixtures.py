@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from perception.arrays import Floats
-from perception.people.crops import Crop, length
+from perception.people.networks import Crop, length
 from perception.people.settings import VisionSettings
 from perception.people.track import Track
 from perception.percepts.frames import Camera, Frame, Image

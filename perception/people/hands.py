@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from perception.arrays import Floats
 from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, Body, body_crop
-from perception.people.crops import Crop, inside, length
-from perception.people.networks import network
+from perception.people.networks import Crop, inside, length, network
 from perception.percepts.frames import Image
 
 LANDMARKS = "hand_landmark/hand_landmark_full"

@@ -1,21 +1,77 @@
-"""MediaPipe's model files, run by LiteRT. Importing `mediapipe` itself would take seconds."""
+"""MediaPipe's model files, run by LiteRT on turned squares of a picture."""
 
+import math
 import struct
+from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Self
 
 import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from ai_edge_litert.schema_py_generated import Model
+from numpy.typing import NDArray
 
 from perception.arrays import Floats
-from perception.people.crops import Crop
+from perception.errors import native_logs_hidden
 from perception.percepts.frames import Image
-from perception.quiet import native_logs_hidden
 
 _OUTPUTS_FIELD, _OPERATORS_FIELD = 8, 10
+
+
+def length(vector: Floats) -> float:
+    return math.hypot(*vector.tolist())
+
+
+def inside(pixels: Floats, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Whether each of (..., 2) pixels is in a picture of this shape."""
+    within: NDArray[np.bool_] = ((pixels >= 0) & (pixels < (shape[1], shape[0]))).all(axis=-1)
+    return within
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    centre: Floats
+    up: Floats
+    """From the centre to the middle of the top edge, in pixels."""
+
+    @classmethod
+    def upright(cls, centre: Floats, side: float) -> Self:
+        return cls(centre, np.array([0.0, -side / 2]))
+
+    @classmethod
+    def around(cls, points: Floats, up: Floats, scale: float, lift: float = 0.0) -> Self:
+        """`scale` times the points' box, turned towards `up`, and moved that way by `lift` of the box's height."""
+        up = up / max(length(up), 1e-6)
+        axes = np.array([[-up[1], up[0]], up])
+        turned = axes @ points.T
+        low, high = turned.min(axis=1), turned.max(axis=1)
+        centre = (low + high) / 2 @ axes + up * lift * (high - low)[1]
+        return cls(centre, up * (high - low).max() * scale / 2)
+
+    @property
+    def side(self) -> float:
+        return 2 * length(self.up)
+
+    @property
+    def axes(self) -> Floats:
+        """Rows: the crop's top edge from left to right, and its left edge downwards."""
+        x, y = (2 * self.up).tolist()
+        return np.array([[-y, x], [-x, -y]])
+
+    def cut(self, image: Image, side: int, border: int = cv2.BORDER_REPLICATE) -> Image:
+        (column, row), (x, y), step = self.centre.tolist(), self.up.tolist(), 2 / side
+        matrix = np.array([[-y * step, -x * step, column + x + y], [x * step, -y * step, row - x + y]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(cv2.warpAffine(image, matrix, (side, side), flags=flags, borderMode=border))
+
+    def to_picture(self, points: Floats) -> Floats:
+        """Pixels for points that run from 0 to 1 across the crop. A third column, depth, is scaled alike."""
+        pixels: Floats = points.astype(float) * self.side
+        pixels[..., :2] = (points[..., :2] - 0.5) @ self.axes + self.centre
+        return pixels
 
 
 class Network:

@@ -8,14 +8,26 @@ import cv2
 import numpy as np
 
 from perception.arrays import Floats
-from perception.people import placing
-from perception.people.body import LIMBS, WRISTS, Body, body_crop, crop_under, read_body
-from perception.people.crops import Crop, inside, length
+from perception.people.body import (
+    LIMBS,
+    WRISTS,
+    Body,
+    Head,
+    body_crop,
+    crop_under,
+    depth_m,
+    head_yaw,
+    lobby_point,
+    own_columns,
+    place,
+    read_body,
+    seen_pixels,
+    shows,
+)
 from perception.people.face import Face
 from perception.people.hands import Hand, is_lone_hand
 from perception.people.landmarks import Landmarked
-from perception.people.neighbours import Head, own_columns
-from perception.people.smoothing import OneEuro
+from perception.people.networks import Crop, inside, length
 from perception.percepts.frames import Frame, Image
 
 LEAST_SCORE = 0.5
@@ -32,6 +44,31 @@ _WALK_RAD = 0.17
 _SKIP_M, _SKIP_S = 0.014, 0.075
 _SQUARE_ON_M = 0.24
 """Shoulders that look this wide face the camera, or face away."""
+
+
+class OneEuro:
+    def __init__(self, least_cutoff_hz: float, beta: float) -> None:
+        self._least_cutoff_hz, self._beta = least_cutoff_hz, beta
+        self._t = -math.inf
+        self._raw = self._smooth = self._speed = np.zeros(0)
+
+    def __call__(self, t: float, value: Floats, size: float = 1.0) -> Floats:
+        """Speeds are measured in `size` a second, so that near and far things are smoothed alike."""
+        elapsed, self._t = t - self._t, t
+        if 0 < elapsed < 0.5:
+            turn = 2 * math.pi * elapsed
+            self._speed = self._speed + turn / (1 + turn) * ((value - self._raw) / (elapsed * size) - self._speed)
+            rate = turn * (self._least_cutoff_hz + self._beta * np.abs(self._speed))
+            self._smooth = self._smooth + rate / (1 + rate) * (value - self._smooth)
+        else:
+            self._smooth, self._speed = value, np.zeros_like(value)
+        self._raw = value
+        return self._smooth
+
+    def shift(self, offset: Floats) -> None:
+        """Move the past by `offset`, when the camera moved and not the thing."""
+        if self._raw.size:
+            self._raw, self._smooth = self._raw + offset, self._smooth + offset
 
 
 class Track:
@@ -114,7 +151,7 @@ class Track:
         return (doubt, body) if doubt + stray < doubt_again + self.face.stray(again) else (doubt_again, again)
 
     def _doubt(self, body: Body, frame: Frame) -> float:
-        if body.score < LEAST_SCORE or max(body.clarity, self._clarity) < _UNCLEAR or not placing.shows(body, frame):
+        if body.score < LEAST_SCORE or max(body.clarity, self._clarity) < _UNCLEAR or not shows(body, frame):
             return math.inf
         jump = self.body.apart_m(body) / (0.2 + 2.0 * (frame.t - self.seen_at))
         # A hand held towards the camera hides the chest, and must not make its owner a stranger.
@@ -145,7 +182,7 @@ class Track:
 
     def _weigh(self, body: Body, frame: Frame, share: float) -> None:
         """`share` is this frame's part in a mean over about a second."""
-        half_seen = placing.depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
+        half_seen = depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
         self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen and not self._had_face else _CLEAR)) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
         self.colours += share * (colours(frame.image, body) - self.colours)
@@ -154,10 +191,10 @@ class Track:
         if (size := self.face.body_size(self.body)) is not None:
             # Slowly, so that it is never taken for a step.
             self.size += share / 2 * (size - self.size)
-        log_depth = self._smooth_depth(frame.t, np.log([placing.depth_m(self.body, frame)]))[0]
+        log_depth = self._smooth_depth(frame.t, np.log([depth_m(self.body, frame)]))[0]
         self.depth = self.size * math.exp(log_depth)
-        self.head = placing.lobby_point(self.body.head, self.depth, frame)
-        self._seen = placing.seen_pixels(self.body, frame)
+        self.head = lobby_point(self.body.head, self.depth, frame)
+        self._seen = seen_pixels(self.body, frame)
 
     def _note_walking(self, t: float, share: float) -> None:
         if t - self.born < 0.15:
@@ -187,9 +224,9 @@ class Track:
         left, right = self.hands
         return Landmarked(
             self.id,
-            placing.place(self.body, self._seen, frame, self.depth),
+            place(self.body, self._seen, frame, self.depth),
             (left.openness, right.openness),
-            placing.head_yaw(self.body, self.face.direction, frame),
+            head_yaw(self.body, self.face.direction, frame),
             body=self._seen,
             hands=(left.pixels, right.pixels),
             face=self.face.pixels,

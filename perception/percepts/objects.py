@@ -1,9 +1,11 @@
-"""Things on the desk, and the hands over it."""
+"""Things on the desk, the hands over it, and an invitation held up to the camera."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from perception.percepts.base import Input, Point
+
+CODE_DIGITS = 8
 
 
 class ThingState(StrEnum):
@@ -49,3 +51,8 @@ class Things(Input):
     """False when the camera faces elsewhere. No hands then means that nothing is known of them."""
     fixed: bool = False
     """The camera is not in the robot's head, so the robot need not look."""
+
+
+@dataclass(frozen=True)
+class CodeShown(Input):
+    code: str

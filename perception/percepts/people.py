@@ -1,7 +1,11 @@
-"""People, as the tree knows them."""
+"""People as the tree knows them, with their gestures and body language.
 
-from dataclasses import dataclass
+Nothing that was measured on a face or a voice leaves perception.
+"""
+
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +24,10 @@ JOINTS = (
 
 Joints = NDArray[np.float64]
 """(..., 13, 3) positions in the lobby frame, in the order of `JOINTS`; NaN where a joint was not seen."""
+Cue = Literal[
+    "smile", "frown", "nod", "head shake", "lean in", "lean away", "look away", "fidget", "happy tone", "flat tone"
+]
+CUES: tuple[Cue, ...] = get_args(Cue)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +71,30 @@ class People(Input):
 
     t: float
     people: tuple[Person, ...]
+
+
+@dataclass(frozen=True)
+class Gesture(Input):
+    """Sent as soon as it is recognised, again when its evidence changes, and last with `finished` set.
+
+    `person` and `start` together identify one gesture across those reports.
+    """
+
+    person: int
+    label: str
+    start: float
+    end: float
+    confidence: float
+    finished: bool = False
+    qualities: dict[str, float | str | None] = field(default_factory=dict)
+    """Measurements by their names in the gesture ontology; None for one that could not be seen."""
+
+
+@dataclass(frozen=True)
+class Cues(Input):
+    """Those that someone has just begun to show. With none, their neutral has been learned and they can be read."""
+
+    names: tuple[Cue, ...]
+    source: Literal["camera", "microphone", "scripted"] = "scripted"
+    person: int | None = None
+    """Where the source does not know, they are taken to be those of whoever is being served."""

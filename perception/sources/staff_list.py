@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Notes, Person, noting
-from perception.sources.calendars.people import MAIL, mail_in, name_in
+from perception.sources.calendars.appointment import MAIL, Notes, Person, mail_in, name_in, noting
 from perception.sources.tables import Row, read_rows
 from perception.text import fold
 

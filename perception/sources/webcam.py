@@ -9,9 +9,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from perception.errors import InputError
+from perception.errors import InputError, native_logs_hidden
 from perception.percepts.frames import Camera, Frame
-from perception.quiet import native_logs_hidden
 
 _SILENCE_S = 5.0
 

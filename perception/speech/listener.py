@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
-from perception.speech.grammar import Expectation
-from perception.speech.judging import Recognition
+from perception.speech.grammar import Expectation, Recognition
 from perception.speech.sphinx import Sphinx
 from perception.speech.vad import Sound, VoiceGate
 from perception.speech.whisper import Whisper

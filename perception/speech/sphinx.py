@@ -1,26 +1,57 @@
 """PocketSphinx, listening for what is expected and refusing what merely resembles it.
 
-A grammar turns any sound into one of its sentences, so two things stand against that. Decoys compete with every
-name and sentence. And the sound is also decoded as a free run of phones, with which each word is compared.
+A grammar turns any sound into one of its sentences, so two things stand against that. Decoys compete with every name
+and sentence. And the sound is also decoded as a free run of phones, with which each word is compared.
 """
 
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+import re
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
 
 import numpy as np
 from pocketsphinx import Config, Decoder, NGramModel
+from scipy.ndimage import uniform_filter1d
+from scipy.signal import istft, stft
 
-from perception.speech.denoising import denoised
-from perception.speech.grammar import ASIDE, COURTESY, END, START, STRANGER, Decoys, Expectation, Names, arcs
-from perception.speech.judging import Recognition, Stretch, judged
-from perception.speech.pronouncing import pronunciations
+from perception.errors import InputError
+from perception.speech.grammar import (
+    ASIDE,
+    COURTESY,
+    END,
+    START,
+    STRANGER,
+    Decoys,
+    Expectation,
+    Names,
+    Recognition,
+    Stretch,
+    arcs,
+    judged,
+)
 from perception.speech.vad import RATE, Sound
 
+LEAST_GAIN = 0.25
+MEMORY = 0.9
+HISS = 0.035
+"""Of the sound's level. The model has never met the pure silence that a noise-cancelling microphone gives."""
+_FRAMES = {"nperseg": 512, "noverlap": 352}
+ACCENTS = ("en-us", "en-gb")
+_PHONES = dict(
+    pair.split("=")
+    for pair in """a=AE a#=AH aa=AE A:=AA A@=AA+R A~=AA+N 0=AA O=AO O:=AO O2=AO O@=AO+R o@=AO+R O~=AO+N o=OW oU=OW
+    OI=OY aI=AY aI@=AY+AH aI3=AY+ER aU=AW aU@=AW+ER E=EH E2=EH e=EH e@=EH+R eI=EY 3=ER 3:=ER @=AH @2=AH @5=AH @-=AH
+    @L=AH+L V=AH I=IH I2=IH I#=IH i=IY i:=IY i::=IY i@=IY+AH i@3=IH+R U=UH U@=UH+R u=UW u:=UW n-=AH+N p=P b=B t=T t2=T
+    t#=T ?=T d=D k=K x=K g=G f=F v=V T=TH D=DH s=S z=Z S=SH Z=ZH h=HH tS=CH dZ=JH m=M n=N N=NG l=L l#=L r=R r-=R w=W
+    j=Y""".split()  # noqa: SIM905
+)
+_WITHOUT_R = {"3": "AH", "A@": "AA", "O@": "AO", "o@": "AO", "e@": "EH", "i@3": "IH+AH", "U@": "UH", "aI3": "AY+AH"}
+_MARKS = re.compile(r"[',%=;!|]")
 EVERYDAY_DECOYS, NAME_DECOYS = 300, 120
 ODDS = {"": 1.0, "{visitor}": 0.03, "{host}": 0.03, COURTESY: 1e-6, STRANGER: 1e-25, ASIDE: 1e-20}
 """Of each word, by its role. Acoustic scores are so sharp that only tiny odds tell."""
@@ -34,6 +65,44 @@ _CAREFUL = {"beam": 1e-85, "pbeam": 1e-85, "wbeam": 1e-65, "maxhmmpf": 8000, "ds
 _QUICK = {"beam": 1e-75, "pbeam": 1e-75, "wbeam": 1e-55, "maxhmmpf": 3000, "ds": 2}
 CAREFUL_UP_TO_S = 1.8
 """A longer utterance has to be decoded coarsely for the reply to be prompt."""
+
+
+def denoised(sound: Sound) -> Sound:
+    """A square-root Wiener filter with a decision-directed estimate of each frequency's signal-to-noise ratio.
+
+    The noise is measured in the quiet that the gate leaves at both ends.
+    """
+    hiss = np.random.default_rng(0).normal(0, HISS * sound.std(), len(sound))
+    spectra = stft(sound + hiss, **_FRAMES)[2].T
+    power = np.abs(spectra) ** 2
+    over_noise = power / (uniform_filter1d(np.concatenate([power[2:20], power[-10:-2]]).mean(axis=0), 5) + 1e-3)
+    gains, clean = np.empty_like(power), np.ones(power.shape[1])
+    for frame, measured in enumerate(over_noise):
+        ratio = MEMORY * clean + (1 - MEMORY) * np.maximum(measured - 1, 0)
+        gains[frame] = ratio / (1 + ratio)
+        clean = gains[frame] ** 2 * measured
+    filtered = istft((spectra * np.maximum(np.sqrt(gains), LEAST_GAIN)).T, **_FRAMES)[1]
+    return np.asarray(filtered.clip(-32768, 32767), np.int16)
+
+
+def pronunciations(words: Sequence[str]) -> dict[str, list[str]]:
+    """For each word, its phones in each accent. Words hold only ASCII letters, digits and apostrophes."""
+    readings = [_read(words, accent) for accent in ACCENTS] if words else []
+    return {word: [phones for phones in ways if phones] for word, *ways in zip(words, *readings, strict=True)}
+
+
+def _read(words: Sequence[str], accent: str) -> list[str]:
+    command = ["espeak-ng", "-q", "-x", "--sep=_", "-v", accent]
+    try:
+        lines = subprocess.run(
+            command, input="\n".join(words) + "\n", capture_output=True, text=True, check=True
+        ).stdout
+    except FileNotFoundError:
+        raise InputError("the microphone needs eSpeak NG to pronounce names; install the espeak-ng package.") from None
+    table = _PHONES | (_WITHOUT_R if accent == "en-gb" else {})
+    symbols = (re.split(r"[_ ]", _MARKS.sub("", line)) for line in lines.splitlines())
+    phones = (" ".join(table[symbol] for symbol in word if symbol in table) for word in symbols)
+    return [word.replace("+", " ").replace("R R", "R") for word in phones]
 
 
 class Sphinx:

@@ -4,8 +4,7 @@ import os
 
 import numpy as np
 
-from perception.errors import InputError
-from perception.extras import not_installed
+from perception.errors import InputError, not_installed
 from perception.speech.vad import RATE, Sound
 
 HEARD_S = 8

@@ -18,7 +18,7 @@ from deploy.scenarios.playing import staged
 from deploy.scenarios.script import read_scenario
 from deploy.site.folder import EXAMPLE, open_site
 from deploy.site.template import write_site
-from knowledge.gestures import owl
+from knowledge.gestures import definitions
 from knowledge.gestures.ontology import SHIPPED as ONTOLOGY
 from knowledge.motion import model
 from knowledge.motion.improvising import Improviser
@@ -34,8 +34,8 @@ from tests.perception.sources.mocap.test_bvh import bvh
 from tests.performances import as_csv, perform
 from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for
+from trees.recording.archive import first_difference
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 
 NUMBERS = [*b"0 -1 1 13 0.0001 1e-320 99999 999999999 1e308 nan inf -inf 00010101 99991231".split(), b"9" * 5000]
 WORDS = [
@@ -170,7 +170,7 @@ READERS = {
     "sheet.xlsx": (workbook, overwritten, appointments),
     "skeleton.csv": (lambda _: as_csv(perform("wave", fps=4, seconds=1)).encode(), mutated, motion),
     "motion.bvh": (lambda _: bvh().encode(), mutated, motion),
-    "gestures.owl": (lambda _: ONTOLOGY.read_bytes(), mutated, owl.read),
+    "gestures.owl": (lambda _: ONTOLOGY.read_bytes(), mutated, definitions.read),
     "pomdp.json": (lambda _: POMDP, mutated, read_pomdp),
     "motion.safetensors": (
         lambda _: model.SHIPPED.read_bytes(),

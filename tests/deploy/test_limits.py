@@ -11,10 +11,10 @@ from mcap.writer import Writer
 
 from deploy.site.folder import open_site
 from deploy.site.toml import read_toml, refusal
-from knowledge.gestures import owl
+from knowledge.gestures import definitions
 from knowledge.motion import model
 from knowledge.nonverbal.pomdp import read_pomdp
-from perception import capped, limits
+from perception import limits
 from perception.errors import InputError
 from perception.sources import mocap
 from perception.sources.calendars.reading import read_appointments
@@ -29,7 +29,7 @@ READERS = {
     "a.bvh": (mocap.read, limits.MOTION),
     "a.json": (read_pomdp, limits.POMDP),
     "a.safetensors": (model.load, limits.MODEL),
-    "a.owl": (owl.read, limits.ONTOLOGY),
+    "a.owl": (definitions.read, limits.ONTOLOGY),
     "a.mcap": (Recording, limits.RECORDING),
     "a.mp4": (Video, limits.VIDEO),
 }
@@ -63,7 +63,7 @@ def test_the_manual_states_every_limit():
     ],
 )
 def test_a_recurrence_that_would_never_be_finished_is_refused(rule, cause, monkeypatch):
-    monkeypatch.setattr(capped, "LEAST_S", 1)
+    monkeypatch.setattr(limits, "LEAST_S", 1)
     with pytest.raises(InputError, match=cause):
         read_appointments(calendar([MONDAY, f"RRULE:{rule}", TOM, ANA]), "a.ics", UTC, day=date(2027, 1, 4))
 

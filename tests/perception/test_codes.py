@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 
 from perception.codes import CodeReader, picture_of
-from perception.percepts.codes import CodeShown
 from perception.percepts.frames import Camera, Frame
+from perception.percepts.objects import CodeShown
 
 
 def held_up(picture, t):

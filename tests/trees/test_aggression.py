@@ -1,12 +1,11 @@
 from dataclasses import replace
 
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability, Freeze, Perform, Say
-from behaviours.explanations.commands import Ask, Explanation
+from behaviours.explanations.answering import Ask, Explanation
 from behaviours.perceiving.robot import StaffStop
 from deploy.lab.bench.questions import PUNCH
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import Engagement
+from perception.percepts.people import Engagement, Gesture
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, Rig, person
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from behaviours.commands.notifier import Alert, AlertDelivered
+from behaviours.commands.office import Alert, AlertDelivered
 from behaviours.commands.robot import Freeze, RobotState, Say
 from behaviours.emergency.reports import EMERGENCY, REPORT, Acknowledged, AllClear
 from behaviours.motion.trials import StartTrial

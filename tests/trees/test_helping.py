@@ -14,8 +14,7 @@ from behaviours.perceiving.robot import StaffStop
 from deploy.services.speech.vocabulary import expectation
 from knowledge.helping.attempt import AGAIN
 from knowledge.helping.clearance import CLEARANCE_M, room_m
-from knowledge.helping.graph import ActionGraph, Step
-from knowledge.helping.lateness import Timing
+from knowledge.helping.graph import ActionGraph, Step, Timing
 from perception.objects.settings import Kind
 from perception.percepts.objects import Hand, Thing, Things, ThingState
 from perception.percepts.speech import Heard

@@ -17,9 +17,7 @@ from deploy.services.imitation import Thinking
 from deploy.services.kiosk.display import Captioner
 from deploy.services.speech.vocabulary import expectation
 from deploy.site.folder import open_site
-from knowledge.imitation.relations import Relation, goal_of, satisfied
-from knowledge.imitation.surface import Surface
-from knowledge.imitation.world import Layout
+from knowledge.imitation.world import Layout, Relation, Surface, goal_of, satisfied
 from perception.percepts.objects import Thing, Things
 from perception.percepts.people import People
 from perception.percepts.speech import Heard

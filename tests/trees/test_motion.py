@@ -11,13 +11,12 @@ import pytest
 
 from behaviours.commands.robot import Follow, Perform, Posture
 from behaviours.helping.things import TAUGHT, Teach, WatchDesk
-from behaviours.motion.commands import Improvise
-from behaviours.motion.moving import MOTION, MoveBy
+from behaviours.motion.moving import MOTION, Improvise, MoveBy
 from behaviours.motion.trials import EndTrial, StartTrial, learned
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.robots.controller import Pilot
-from deploy.robots.following import GENTLE
 from deploy.robots.sim.driver import SimDriver
+from deploy.robots.trajectory import GENTLE
 from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.runtime.storing import Memory
@@ -30,8 +29,7 @@ from knowledge.bodies.gate import Gate
 from knowledge.motion.angles import REST, skeletons_of
 from knowledge.storage.kept import recall
 from perception.objects.settings import Kind
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import People
+from perception.percepts.people import Gesture, People
 from perception.percepts.speech import Heard
 from perception.sources import mocap
 from tests.rig import MONDAY, Rig, person

@@ -6,15 +6,12 @@ import pytest
 from behaviours.board import Key
 from behaviours.commands.office import LookUp
 from behaviours.commands.robot import Ability, Light, Perform, PointAt, RobotState
-from behaviours.nonverbal.learning import CuesLearned, LearnCues
-from behaviours.nonverbal.offer import LAST_OFFER, MIND, OFFER, OfferVerdict
+from behaviours.nonverbal.offer import LAST_OFFER, MIND, OFFER, CuesLearned, LearnCues, OfferVerdict
 from behaviours.nonverbal.showing import SIGNALS
 from behaviours.perceiving.robot import StaffStop
 from deploy.runtime.storing import Memory
 from knowledge.nonverbal.mind import Episode, learn, usual_mind
-from perception.percepts.cues import Cues
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import JOINTS, Engagement, People
+from perception.percepts.people import JOINTS, Cues, Engagement, Gesture, People
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for

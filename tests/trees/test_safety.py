@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import BODY, Freeze, Rest, RobotState, Say
 from behaviours.perceiving.robot import FeelRobot, StaffStop
-from behaviours.safety.conditions import HasCheckFailed, IsClosed, IsHeadTouched, IsStoppedByStaff, IsTooHot
+from behaviours.safety.hazards import HasCheckFailed, IsClosed, IsHeadTouched, IsStoppedByStaff, IsTooHot
 from perception.percepts.people import Engagement, People
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, MONDAY, Rig, person

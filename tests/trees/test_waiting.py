@@ -1,5 +1,4 @@
-from behaviours.commands.notifier import Alert
-from behaviours.commands.office import CheckedIn, CheckedOut, HostReplied, OfficeTrouble
+from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, OfficeTrouble
 from behaviours.commands.robot import Say
 from tests.rig import Rig
 

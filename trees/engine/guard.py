@@ -9,7 +9,7 @@ from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.perceiving import robot
 from behaviours.perceiving.robot import STOPPED, StaffStop
-from behaviours.safety.conditions import FAILED_CHECK, FailedCheck
+from behaviours.safety.hazards import FAILED_CHECK, FailedCheck
 from knowledge.reasons.records import Outline
 
 GUARDED_KEYS = tuple(key.name for key in (FAILED_CHECK, *vars(robot).values()) if isinstance(key, Key))

@@ -5,8 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from behaviours.board import Key
-from behaviours.commands.arbiter import Hold
-from behaviours.commands.base import Order
+from behaviours.commands.base import Hold, Order
 from knowledge.reasons.records import Check, Trace
 from trees.engine.interventions import Debugging
 

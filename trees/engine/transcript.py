@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from behaviours.commands.base import Start
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
 from trees.engine.interventions import Intervention

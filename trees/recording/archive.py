@@ -1,17 +1,22 @@
-"""Recordings as a timeline. What they leave out between keyframes is rebuilt by running the tree again."""
+"""Running the tree again on a recording's inputs: to check it, and to rebuild the moments between keyframes.
+
+What they leave out between keyframes is rebuilt by running the tree again.
+"""
 
 import math
 import threading
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from pathlib import Path
 
+from knowledge.reasons.records import Outline
 from perception.errors import InputError
 from perception.percepts.people import People
 from trees.engine.engine import Engine
 from trees.engine.moment import Moment
+from trees.engine.spec import same_shape
 from trees.engine.transcript import Line
 from trees.recording import format as fmt
 from trees.recording.reader import Entry, Recording
@@ -134,3 +139,35 @@ def _block_of(t: float) -> int:
 
 def _blocks_of(since: float, until: float) -> range:
     return range(max(0, _block_of(since)), _block_of(until) + 1)
+
+
+def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[Entry, Moment]]:
+    """Each recorded tick beside the same tick run now. After a gap, it goes on from the next that holds a state."""
+    for entry in recording.entries():
+        if fmt.Erased() in entry.inputs:
+            continue
+        if engine.state.tick != entry.tick.tick or entry.checkpoint:
+            if not entry.reasons:
+                continue
+            engine.restore(entry.checkpoint or fmt.unpacked(entry.reasons.before))
+        yield entry, engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.tick)
+
+
+def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | None]:
+    """How many ticks came out the same, and the first difference in words."""
+    if not same_shape(recording.header.outline, engine.outline):
+        return 0, "it was recorded with a different tree, and a check needs the same (--site adds a site's branches)"
+    same = 0
+    for entry, moment in _rerun(recording, engine):
+        if (again := fmt.Tick.of(moment)) != entry.tick:
+            return same, f"at {moment.t:.2f} s (tick {moment.tick}), {_describe(entry.tick, again, engine.outline)}"
+        same += 1
+    return same, None
+
+
+def _describe(recorded: fmt.Tick, again: fmt.Tick, outline: Outline) -> str:
+    for node, then, now in zip(outline, recorded.statuses, again.statuses, strict=True):
+        if then != now and node.kind in ("condition", "action"):
+            return f'"{node.name}" had status {then} and now has {now}'
+    name = next(field.name for field in fields(recorded) if getattr(recorded, field.name) != getattr(again, field.name))
+    return f"{name} was {getattr(recorded, name)} and is now {getattr(again, name)}"

@@ -19,7 +19,7 @@ from knowledge.receiving.names import is_same
 from knowledge.storage.redaction import ERASED, Redactor, with_texts
 from perception import limits
 from perception.errors import InputError
-from perception.percepts.codes import CODE_DIGITS
+from perception.percepts.objects import CODE_DIGITS
 from trees.recording import format as fmt
 from trees.recording.rewriting import DAMAGE, messages, records, replacing, rewrite
 

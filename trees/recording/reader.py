@@ -1,29 +1,88 @@
-"""Reading a recording back."""
+"""Reading a recording back as today's classes, whichever format it was written in."""
 
 import contextlib
 import io
+import json
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from mcap.data_stream import ReadDataStream
 from mcap.reader import SeekingReader
 from mcap.records import Chunk
+from pydantic import ValidationError
 
-from knowledge.storage.formats import checked
+from behaviours.config import Policy, default_phrases
+from knowledge.storage.formats import FORMAT, checked, upgraded
 from perception import limits
 from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.moment import Moment, State
 from trees.engine.transcript import Line
 from trees.recording import format as fmt
-from trees.recording.decoding import Decoder
 from trees.recording.rewriting import DAMAGE, Unpacking, rewrite
 
+T = TypeVar("T")
+MOST_REFUSED = 100
+"""A header with more refused settings than this is damaged."""
 _RECORD_HEADER, _CHUNK_HEADER = 9, 80
 """Bytes; the second with room for zstd's own."""
+
+
+class Decoder:
+    """A setting or an input that today's code cannot read costs only itself, with a warning."""
+
+    def __init__(self, written_in: int) -> None:
+        self._format = written_in
+
+    def header(self, data: str) -> fmt.Header:
+        plain = upgraded("records", {"Header": json.loads(data)}, self._format)["Header"]
+        policy = _policy(upgraded("settings", plain["policy"], self._format))
+        policy = policy.model_copy(update={"phrases": default_phrases() | policy.phrases})
+        header: fmt.Header = fmt.adapter(fmt.Header).validate_python(plain | {"policy": policy})
+        return header
+
+    def record(self, kind: type[T], data: bytes) -> T:
+        if self._format < FORMAT:
+            plain = upgraded("records", {kind.__name__: json.loads(data)}, self._format)[kind.__name__]
+            if kind in (State, fmt.Reasons):
+                state = plain if kind is State else plain["before"]
+                state["board"] = upgraded("board", state["board"], self._format)
+            data = json.dumps(plain).encode()
+        record: T = fmt.adapter(kind).validate_json(data)
+        return record
+
+    def inputs(self, kind: str, data: bytes) -> Iterator[Input]:
+        """One, or none. A kind that is not known is one that no loaded leaf reads, such as an extension's."""
+        messages = {kind: data}
+        if self._format < FORMAT:
+            today = upgraded("inputs", {kind: json.loads(data)}, self._format)
+            messages = {name: json.dumps(fields).encode() for name, fields in today.items()}
+        for name in filter(Input.kinds.__contains__, messages):
+            try:
+                yield fmt.adapter(Input.kinds[name]).validate_json(messages[name])
+            except ValidationError:
+                fmt.left_out(f"the input {name!a}")
+
+
+def _policy(settings: dict[str, Any]) -> Policy:
+    """A setting that is refused today takes its default. Failing that, so does the table that it is in."""
+    for _ in range(MOST_REFUSED):
+        try:
+            return Policy.model_validate(settings)
+        except ValidationError as errors:
+            table, place = settings, []
+            for part in errors.errors()[0]["loc"]:
+                if isinstance(table, dict) and part in table:
+                    table = table[part]
+                    place.append(str(part))
+            del reduce(getitem, place[:-1], settings)[place[-1]]
+            fmt.left_out(f"the setting {'.'.join(place)!a}")
+    return Policy.model_validate(settings)
 
 
 @dataclass

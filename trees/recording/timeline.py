@@ -1,4 +1,7 @@
-"""A run that can be looked at from any of its moments."""
+"""A run that can be looked at from any of its moments, and keeping many moments small.
+
+One that has come from another process is a whole copy, however little changed.
+"""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
@@ -8,10 +11,13 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
-from trees.engine.moment import Moment
+from knowledge.reasons.facts import Fact
+from knowledge.reasons.records import Check
+from trees.engine.moment import Moment, State
 from trees.engine.transcript import Line, lines_of
-from trees.recording.sharing import Sharing
 
+K = TypeVar("K")
+V = TypeVar("V")
 WHOLE_S = 120.0
 """How long every moment stays in memory. Notable ones, less their costs, and the transcript stay for `KEPT_S`."""
 KEPT_S = 3600.0
@@ -20,6 +26,43 @@ GAP_S = 0.075
 """Moments further apart than this may have a tick missing between them."""
 Timed = TypeVar("Timed", Moment, Line)
 _TIME = attrgetter("t")
+
+
+class Sharing:
+    """It remembers only the last notable moment, so what is forgotten elsewhere does not linger here."""
+
+    def __init__(self) -> None:
+        self._facts: dict[tuple[Fact, ...], tuple[Fact, ...]] = {}
+        self._last = State()
+
+    def __call__(self, moment: Moment) -> Moment:
+        """An equal moment. A notable one, which is kept for long, shares what it can with the last."""
+        if not moment.notable:
+            return moment
+        before = self._state(moment.before)
+        checks = tuple(map(self._check, moment.checks))
+        self._facts = {check.facts: check.facts for check in checks}
+        return replace(moment, before=before, checks=checks, after=self._state(moment.after))
+
+    def _check(self, check: Check) -> Check:
+        return Check(check.node, check.tick, self._facts.get(check.facts, check.facts))
+
+    def _state(self, state: State) -> State:
+        last = self._last
+        self._last = replace(
+            state,
+            board=_sharing(state.board, last.board),
+            held=_sharing(state.held, last.held),
+            started=_sharing(state.started, last.started),
+            grounds=_sharing(state.grounds, last.grounds),
+        )
+        return self._last
+
+
+def _sharing(new: dict[K, V], old: dict[K, V]) -> dict[K, V]:
+    if new == old:
+        return old
+    return {key: old[key] if key in old and old[key] == value else value for key, value in new.items()}
 
 
 def within(items: Sequence[Timed], since: float, until: float) -> list[Timed]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.sites import named_or_enclosing
+from deploy.cli.options import named_or_enclosing
 from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()

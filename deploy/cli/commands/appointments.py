@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.options import SiteOption
-from deploy.cli.sites import named_or_enclosing
+from deploy.cli.options import SiteOption, named_or_enclosing
 from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
@@ -39,7 +38,7 @@ def appointments(
 
     from tzlocal import get_localzone
 
-    from deploy.office.fetching import fetch
+    from deploy.office.sources import fetch
     from perception.sources.calendars.appointment import Notes, Staff
     from perception.sources.calendars.reading import read_appointments
 

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.options import Debug, Headless, Record, Robot
-from deploy.cli.sites import named_only
+from deploy.cli.options import Debug, Headless, Record, Robot, named_only
 from deploy.runtime.output import JsonFlag, Output
 from deploy.scenarios import BUILT_IN, built_in_names
 from perception.errors import InputError

@@ -19,7 +19,7 @@ from behaviours.perceiving.robot import ROBOT
 from deploy.console.panel import Panel
 from deploy.console.plot import COLOURS, Plot
 from deploy.console.view import View
-from deploy.services.vision.desk_camera import INSET, own_camera
+from deploy.services.vision.service import INSET, own_camera
 from knowledge.helping.graph import ActionGraph, Step
 from perception.objects.settings import MOST_KINDS, Kind, clash
 

@@ -19,12 +19,11 @@ from behaviours.imitation.lesson import (
     LessonCue,
     Phase,
 )
-from behaviours.imitation.seeing import SIGHTED
+from behaviours.imitation.thinking import SIGHTED
 from deploy.console.panel import Panel
 from deploy.console.view import View
-from knowledge.imitation.relations import Goal, in_words
 from knowledge.imitation.repertoire import Learned
-from knowledge.imitation.world import Cell, Layout
+from knowledge.imitation.world import Cell, Goal, Layout, in_words
 from perception.objects.settings import COLOURS
 
 Buttons = tuple[tuple[str, Cue], ...]

@@ -9,9 +9,9 @@ from behaviours.nonverbal.offer import LAST_OFFER, MIND, OFFER, Offer, OfferVerd
 from deploy.console.panel import Panel
 from deploy.console.plot import Plot
 from deploy.console.view import View
-from knowledge.nonverbal.glances import GLANCES
 from knowledge.nonverbal.mind import Mind, table_of
-from perception.percepts.cues import CUES
+from knowledge.nonverbal.offer import GLANCES
+from perception.percepts.people import CUES
 
 _COLUMNS = {"cue": "Cue", "wants": "If wanted", "does_not": "If not", "belief": "Belief after it"}
 _DEEDS = {None: "Watching", "give": "Gave it", "withdraw": "Withdrew it"}

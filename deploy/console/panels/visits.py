@@ -1,4 +1,4 @@
-"""Who is in the building, their hosts' answers, checking out, and undoing that."""
+"""Who is waiting, who is in the building, their hosts' answers, and checking out."""
 
 import asyncio
 import math
@@ -18,6 +18,7 @@ from deploy.console.view import View
 from deploy.office import visitor_log
 from knowledge.receiving.visits import Answer, Entry, Log
 from perception.errors import InputError
+from perception.percepts.people import Engagement
 
 MOST_EARLIER = 20
 """Of those who never signed out on earlier days. A month brings hundreds."""
@@ -25,6 +26,7 @@ MOST_SIGNED_OUT = 5
 SETTLE_S = 0.8
 """A press this soon after a row has gone was aimed at that row, and not at the one that took its place."""
 _FIRST_CLICK = "(event) => event.detail > 1 || emit()"
+_DOING = {Engagement.ENGAGED: "Waiting", Engagement.APPROACHING: "Coming up", Engagement.LEAVING: "Leaving"}
 
 
 class _LogPanel(Panel, ABC):
@@ -143,3 +145,27 @@ class SignedOut(_LogPanel):
 
     def _undo(self, visit: int, now: datetime) -> None:
         visitor_log.undo_check_out(self._setup.site, visit)
+
+
+class Waiting(Panel):
+    title, page, rank, every_s = "In the lobby", "desk", 0, 0.5
+
+    def build(self) -> None:
+        self._list = ui.element()
+
+    def show(self, view: View) -> None:
+        serving = view.moment.serving
+        rows = [
+            ("Being served" if person.id == serving else _DOING[person.engagement], round(2 * person.distance_m) / 2)
+            for person in view.moment.people
+            if person.id == serving or person.engagement in _DOING
+        ]
+        if self.changed(rows):
+            with self._list.clear():
+                for doing, metres in rows:
+                    with ui.element().classes("person"):
+                        ui.icon("person")
+                        ui.label(doing).classes("grow")
+                        ui.label(f"{metres:g} m away").classes("quiet")
+                if not rows:
+                    ui.label("Nobody is waiting.").classes("empty")

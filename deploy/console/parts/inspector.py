@@ -1,4 +1,4 @@
-"""All about the selected node."""
+"""The tree by status, and all about the selected node."""
 
 import re
 from functools import cache
@@ -10,9 +10,8 @@ from nicegui.events import GenericEventArguments
 
 import trees
 from deploy.console.panel import Panel
-from deploy.console.view import HISTORY_S, View
+from deploy.console.view import HISTORY_S, View, fact_row
 from deploy.console.widget import Widget
-from deploy.console.wording import fact_row
 from knowledge.explanations.explainer import Explainer
 from knowledge.reasons.records import Node
 from trees.engine.control import unforceable
@@ -98,3 +97,25 @@ def built_at(name: str) -> str | None:
         if re.search(rf'(\w\(|^ +)"{re.escape(name)}",', line)
     ]
     return places[0] if len(places) == 1 else None
+
+
+class _Drawing(Widget, component="tree.js"):
+    pass
+
+
+class Tree(Panel):
+    every_s = 0.0
+
+    def build(self) -> None:
+        self.drawing = _Drawing().on("select", lambda event: self.viewer.select(event.args))
+        self.drawing.props["nodes"] = [(node.name, node.kind, node.parent, node.memory) for node in self.run.outline]
+
+    def show(self, view: View) -> None:
+        debugging = view.moment.after.debugging
+        self.drawing.show(
+            statuses=view.moment.statuses,
+            forced=list(debugging.forced),
+            breaks=list(debugging.breaks),
+            hit=debugging.hit,
+            selected=self.viewer.selected,
+        )

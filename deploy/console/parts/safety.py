@@ -11,8 +11,7 @@ from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.console.feed import Dismiss
 from deploy.console.panel import Panel
-from deploy.console.view import View
-from deploy.console.wording import time_of_day
+from deploy.console.view import View, time_of_day
 from trees.engine.transcript import Line
 
 _OUT_OF_SERVICE = {

@@ -30,9 +30,9 @@ from perception.percepts.people import JOINTS, Engagement, People, Person
 from trees.composites import Always
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.interventions import Force
+from trees.recording.archive import first_difference
 from trees.recording.format import Header
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 from trees.recording.writer import Recorder
 
 if TYPE_CHECKING:

@@ -13,10 +13,9 @@ import numpy as np
 from anyascii import anyascii
 from rapidfuzz import fuzz, process, utils
 
-from deploy.lab.bench import _names
+from deploy.lab.bench import _sites
 from deploy.lab.bench._sites import site_of
-from deploy.lab.figures import Figure
-from deploy.lab.timing import each_ms, timed
+from deploy.lab.figures import Figure, each_ms, timed
 from deploy.office import visitor_log
 from deploy.office.sources import Sources
 from deploy.office.text_desk import TextDesk
@@ -48,15 +47,16 @@ def figures(data: Path | None) -> Iterator[Figure]:
 
 def generated(folder: Path, rng: Random, today: datetime, days: int) -> tuple[Site, list[Caller]]:
     """A large site, and callers: today's visitors, with some walk-ins among them."""
-    staff = [(_names.name(rng), f"{number}@example.com") for number in range(STAFF)]
-    booked = [Caller(_names.name(rng), *rng.choice(staff)) for _ in range(APPOINTMENTS)]
+    staff = [(_sites.invented_name(rng), f"{number}@example.com") for number in range(STAFF)]
+    booked = [Caller(_sites.invented_name(rng), *rng.choice(staff)) for _ in range(APPOINTMENTS)]
     starts = [today.replace(hour=8 + n // days % 9, minute=0) + timedelta(n % days) for n in range(APPOINTMENTS)]
     diary = [
         (one.name, one.host, one.host_mail, f"{at:%Y-%m-%d %H:%M}") for one, at in zip(booked, starts, strict=True)
     ]
     site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *diary])
     callers = [
-        Caller(_names.name(rng), *rng.choice(staff)) if rng.random() < WALK_INS else one for one in booked[::days]
+        Caller(_sites.invented_name(rng), *rng.choice(staff)) if rng.random() < WALK_INS else one
+        for one in booked[::days]
     ]
     return site, callers[:VISITS]
 
@@ -68,7 +68,7 @@ def visit(desk: TextDesk, caller: Caller, rng: Random) -> tuple[Match | None, bo
     for _ in range(MOST_TURNS):
         if not (now := desk.visit) or now.question == "more":
             break
-        name, host = _names.corrupted(caller.name, rng), _names.corrupted(caller.host, rng)
+        name, host = _sites.corrupted(caller.name, rng), _sites.corrupted(caller.host, rng)
         match now.question:
             case "confirm" if isinstance(now.finding, Match):
                 # They can tell only by the name, so they agree to a namesake.
@@ -102,7 +102,7 @@ def _visits(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
             match, misled = visit(desk, caller, rng)
             ours["human" if match is None else "right" if match.host_key == caller.host_mail else "wrong"] += 1
             ours["misled"] += misled
-            said = f"{_names.corrupted(caller.name, rng)} {_names.corrupted(caller.host, rng)}"
+            said = f"{_sites.corrupted(caller.name, rng)} {_sites.corrupted(caller.host, rng)}"
             best = process.extractOne(said, pairs, scorer=fuzz.token_sort_ratio, score_cutoff=70)
             plain["human" if not best else "right" if today[best[2]].host_email == caller.host_mail else "wrong"] += 1
     for outcome, title in (("right", "at the right host"), ("wrong", "at a wrong host"), ("human", "with a human")):
@@ -116,7 +116,7 @@ def _look_ups(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure
     now = datetime.now(UTC)
     book, reading_ms = timed(lambda: Sources(site, now).book)
     yield Figure("reading staff and appointments", reading_ms / 1e3, "s")
-    claims = [Claim(_names.corrupted(one.name, rng), _names.corrupted(one.host, rng)) for one in callers]
+    claims = [Claim(_sites.corrupted(one.name, rng), _sites.corrupted(one.host, rng)) for one in callers]
     pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in book.appointments]
     ours = each_ms(lambda claim: book.find(claim, now), claims)
     said = [f"{claim.name} {claim.host}" for claim in claims]

@@ -6,8 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from deploy.lab.figures import Figure
-from deploy.lab.timing import mean_ms
+from deploy.lab.figures import Figure, mean_ms
 from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Prop, Stage

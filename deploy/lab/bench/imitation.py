@@ -8,11 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from deploy.lab.figures import Figure
-from deploy.lab.studies.imitation.timing import problems, timings
-from deploy.lab.timing import timed
-from knowledge.imitation.distances import Goals
-from knowledge.imitation.planning import plan
+from deploy.lab.figures import Figure, timed
+from deploy.lab.studies.imitation.games import problems, timings
+from knowledge.imitation.planning import Goals, plan
 from knowledge.imitation.world import Grid, Layout
 
 TRIALS = 100

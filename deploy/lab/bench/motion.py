@@ -12,13 +12,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from deploy.lab.figures import Figure
-from deploy.lab.timing import timed
-from deploy.lab.training.motion.generation import generated
+from deploy.lab.figures import Figure, timed
+from deploy.lab.training.motion.recordings import generated
 from knowledge.motion import model
-from knowledge.motion.fitting import first_guess, fit
 from knowledge.motion.improvising import CANDIDATES, COMMITTED, CONTEXT, Improviser
-from knowledge.motion.iohmm import IoHmm, Sequences
+from knowledge.motion.iohmm import IoHmm, Sequences, first_guess, fit
 
 STEPS, STATES, INPUTS, ROUNDS = 5000, 5, 14, 30
 _PEER = """

@@ -6,14 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from deploy.lab.figures import Figure
-from deploy.lab.timing import mean_ms
-from knowledge.nonverbal.mind import Episode, learn, usual_mind
+from deploy.lab.figures import Figure, mean_ms
+from knowledge.nonverbal.mind import Episode, learn, signals, usual_mind
 from knowledge.nonverbal.offer import WATCH, offer_model
 from knowledge.nonverbal.pomdp import Pomdp, read_pomdp
-from knowledge.nonverbal.shaping import signals
 from knowledge.nonverbal.solver import solve
-from perception.percepts.cues import CUES
+from perception.percepts.people import CUES
 
 
 def figures(data: Path | None) -> Iterator[Figure]:

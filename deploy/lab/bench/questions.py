@@ -10,12 +10,10 @@ from pathlib import Path
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import Ability, Freeze, RobotState
 from behaviours.config import Policy
-from deploy.lab.figures import Figure
-from deploy.lab.timing import timed
+from deploy.lab.figures import Figure, timed
 from knowledge.explanations.answers import Answer
 from perception.percepts.base import Input
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import Engagement, People, Person
+from perception.percepts.people import Engagement, Gesture, People, Person
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.forking import explainer_for
 from trees.engine.moment import Moment

@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from deploy.lab.figures import Figure
-from deploy.lab.usage import memory_mb, processor_s
+from deploy.lab.figures import Figure, memory_mb, processor_s
 from perception.errors import InputError
 from perception.percepts.people import People
 from trees.recording.reader import Recording

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from behaviours.commands.base import Start
 from behaviours.commands.robot import Perform
-from deploy.lab.figures import Figure
-from deploy.lab.timing import mean_ms
+from deploy.lab.figures import Figure, mean_ms
 from deploy.robots.controller import Pilot
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver

@@ -16,10 +16,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from deploy.lab.bench import _names
-from deploy.lab.bench._room import VISITOR, Room
+from deploy.lab.bench import _sites
 from deploy.lab.bench._sites import site_of
-from deploy.lab.bench._voices import CHATTER, noise, spoken
+from deploy.lab.bench._voices import CHATTER, VISITOR, Room, noise, spoken
 from deploy.lab.figures import Figure
 from deploy.site.folder import Site
 from knowledge.receiving.directory import Match
@@ -53,14 +52,16 @@ def figures(data: Path | None) -> Iterator[Figure]:
         site, callers = _generated(Path(folder), rng, voices)
         with closing(Room(site, NOON, noise(SNR_DB))) as room:
             yield from _visits(room, callers, rng)
-            walk_ins = [replace(caller, name=_names.name(rng)) for caller in callers[:STRANGERS]]
+            walk_ins = [replace(caller, name=_sites.invented_name(rng)) for caller in callers[:STRANGERS]]
             yield from _strangers(room, walk_ins, {caller.name for caller in callers}, rng)
             yield from _idle(room, voices)
 
 
 def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, list[Caller]]:
-    staff = list(dict.fromkeys(_names.name(rng) for _ in range(STAFF)))
-    callers = [Caller(_names.name(rng), rng.choice(staff), voice) for _, voice in zip(range(VISITORS), cycle(voices))]
+    staff = list(dict.fromkeys(_sites.invented_name(rng) for _ in range(STAFF)))
+    callers = [
+        Caller(_sites.invented_name(rng), rng.choice(staff), voice) for _, voice in zip(range(VISITORS), cycle(voices))
+    ]
     diary = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
     listed = [("Name", "Email"), *((name, f"{number}@example.com") for number, name in enumerate(staff))]
     return site_of(folder, listed, diary), callers

@@ -18,10 +18,10 @@ from deploy.robots.sim.stage import Stage
 from deploy.runtime.output import Output
 from deploy.services.vision.analysis import analyse_files
 from perception.arrays import Floats
+from perception.errors import native_logs_hidden
 from perception.people.finder import PeopleFinder
 from perception.people.settings import VisionSettings
 from perception.percepts.frames import Frame
-from perception.quiet import native_logs_hidden
 from perception.sources.video import Video, VideoWriter
 from perception.watcher import Watcher
 

@@ -1,21 +1,37 @@
-"""Callers in the lobby. Unlike a scenario's visitors they answer whatever they are asked, in any order."""
+"""Random visitors: when each comes, what for, and how they answer whatever they are asked.
 
+Unlike a scenario's visitors they answer whatever they are asked, in any order.
+"""
+
+import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from random import Random
+from typing import Literal
 
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import VISIT, Question, Visit
-from deploy.lab.soak.callers import PATIENCE_S, Caller, Errand, Mishap
+from deploy.robots.sim.acts import ACTS
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.service import Service
+from knowledge.receiving.visits import Answer
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
 from perception.watcher import Watcher
 from trees.engine.moment import Moment
 
+Errand = Literal["appointment", "walk in", "parcel", "question", "why", "leaving", "nothing"]
+Mishap = Literal["stop", "head_touched", "hot", "battery"]
+HOSTS = ("Tom Bell", "Priya Nair", "Grace Okafor", "Jonas Müller", "Mei Tanaka", "Leila Haddad")
+_FIRST = "Ana Ben Chloe Dmitri Elif Farid Hana Igor Julia Kofi Lucy Marco Nadia Omar Paula Rohan Sofia Victor Yusuf"
+_LAST = "Adeyemi Brandt Costa Dubois Eriksen Fischer Gupta Horvat Ivanov Kowalski Lindqvist Moreau Novak Petrakis Ruiz"
+_ERRAND_ODDS: dict[Errand, int] = {"appointment": 8, "walk in": 3, "parcel": 2, "question": 2, "why": 1, "nothing": 2}
+_MISHAPS: tuple[Mishap, ...] = ("stop", "stop", "head_touched", "hot", "battery")
+_REPLIES: tuple[Answer | None, ...] = ("coming", "coming", "five minutes", "cannot come", None)
+PATIENCE_S = 300.0
 PLACES = ((1.3, 0.0), (1.8, -0.7), (1.9, 0.7))
 DOOR_M, PAUSE_S, MISHAP_S = 4.5, 0.8, 6.0
 KIOSK_AFTER_S = 12.0
@@ -30,6 +46,61 @@ _ERRANDS: dict[Errand, tuple[str, str]] = {
     "nothing": ("", ""),
 }
 """What they ask, and the decision that sees to it."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    arrives: float
+    name: str
+    host: str
+    errand: Errand
+    patience_s: float
+    """One with less than `PATIENCE_S` walks off in the middle."""
+    act: str | None
+    mishap: Mishap | None
+    after_s: float
+    """The act and the mishap come this long after they enter."""
+    reply: Answer | None
+    """Their host's."""
+
+    @property
+    def checks_in(self) -> bool:
+        return self.errand in ("appointment", "walk in")
+
+
+def arrivals(chance: Random, count: int, seconds: float) -> list[float]:
+    """At any hour, a third of them on the heels of another."""
+    times: list[float] = []
+    for _ in range(count):
+        together = times and chance.random() < 1 / 3
+        times.append(times[-1] + chance.uniform(1, 20) if together else chance.uniform(0, seconds))
+    return times
+
+
+def callers(chance: Random, times: Iterable[float], *, trouble: float = 0.15, back_until: float = 0.0) -> list[Caller]:
+    """`trouble` is the chance of a mishap, and that of walking off. Most sign out, if they can by `back_until`."""
+    names = [" ".join(pair) for pair in itertools.product(_FIRST.split(), _LAST.split())]
+    chance.shuffle(names)
+    made = []
+    for at, name in zip(sorted(times), itertools.cycle(names)):
+        (errand,) = chance.choices(list(_ERRAND_ODDS), list(_ERRAND_ODDS.values()))
+        stays = errand != "nothing" and chance.random() >= trouble
+        caller = Caller(
+            at,
+            name,
+            chance.choice(HOSTS),
+            errand,
+            patience_s=PATIENCE_S if stays else chance.uniform(2, 25),
+            act=chance.choice(sorted(ACTS)) if chance.random() < 0.5 else None,
+            mishap=chance.choice(_MISHAPS) if chance.random() < trouble else None,
+            after_s=chance.uniform(3, 12),
+            reply=chance.choice(_REPLIES),
+        )
+        made.append(caller)
+        back = at + chance.uniform(900, 4 * 3600)
+        if stays and caller.checks_in and back < back_until and chance.random() < 0.7:
+            made.append(replace(caller, arrives=back, errand="leaving", act=None, mishap=None))
+    return sorted(made, key=lambda caller: caller.arrives)
 
 
 @dataclass(eq=False)

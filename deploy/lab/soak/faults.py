@@ -22,11 +22,9 @@ from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import ROBOT
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
-from deploy.lab.soak.callers import PATIENCE_S, callers
-from deploy.lab.soak.clock import SettableClock
-from deploy.lab.soak.crowd import wait_until
+from deploy.lab.soak.crowd import PATIENCE_S, callers, wait_until
 from deploy.lab.soak.harness import Ordeal, Report
-from deploy.lab.soak.mock_site import ZONE, Building
+from deploy.lab.soak.mock_site import ZONE, Building, SettableClock
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.robots.pepper.standin.messages import Quirks
 from deploy.runtime.channel import Link

@@ -10,8 +10,7 @@ import psutil
 
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
-from deploy.lab.soak.callers import Caller
-from deploy.lab.soak.crowd import Crowd
+from deploy.lab.soak.crowd import Caller, Crowd
 from deploy.lab.soak.invariants import Rule, Rules
 from deploy.lab.soak.mock_site import Building
 from deploy.robots.sim.stage import Stage

@@ -1,4 +1,4 @@
-"""The site of a long run, with hosts and staff who take its messages on loopback and check its log."""
+"""The site of a soak run: hosts and staff who take its messages on loopback, and a date that can be set."""
 
 import contextlib
 import csv
@@ -7,15 +7,17 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, tzinfo
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from deploy.lab.soak.callers import HOSTS, Caller
-from deploy.lab.soak.crowd import Stay
+from deploy.lab.soak.crowd import HOSTS, Caller, Stay
 from deploy.lab.soak.invariants import Rules
 from deploy.office import visitor_log
+from deploy.runtime.clock import Clock
+from deploy.runtime.shared_latest import Slot
 from deploy.site.folder import EXAMPLE, Site, open_site
 from perception.errors import InputError
 from trees.recording.reader import Recording
@@ -102,3 +104,22 @@ class _Inbox(BaseHTTPRequestHandler):
 
     def log_message(self, *_: object) -> None:
         pass
+
+
+@dataclass(frozen=True)
+class SettableClock(Clock):
+    """Every process of the desk sees the change."""
+
+    _changes: Slot[float] = field(default_factory=Slot)
+    _ahead_s: list[float] = field(default_factory=lambda: [0.0])
+
+    def date(self, zone: tzinfo) -> datetime:
+        if (ahead_s := self._changes.take()) is not None:
+            self._ahead_s[0] = ahead_s
+        return datetime.fromtimestamp(super().date(zone).timestamp() + self._ahead_s[0], zone)
+
+    def set_ahead(self, seconds: float) -> None:
+        self._changes.put(seconds)
+
+    def close(self) -> None:
+        self._changes.close()

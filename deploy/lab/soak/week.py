@@ -12,10 +12,9 @@ from tempfile import TemporaryDirectory
 from behaviours.commands.robot import Posture
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
-from deploy.lab.soak.callers import Caller, arrivals, callers
-from deploy.lab.soak.clock import SettableClock
+from deploy.lab.soak.crowd import Caller, arrivals, callers
 from deploy.lab.soak.harness import Ordeal, Report
-from deploy.lab.soak.mock_site import ZONE, Building
+from deploy.lab.soak.mock_site import ZONE, Building, SettableClock
 from deploy.office import visitor_log
 from deploy.runtime.progress import progress
 from deploy.runtime.storing import Recording

@@ -10,8 +10,7 @@ from tempfile import NamedTemporaryFile
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
-from deploy.office.fetching import fetch, is_address
-from deploy.office.sources import DAY, directory_of, kept_copy, listed, read_diary
+from deploy.office.sources import DAY, directory_of, fetch, is_address, kept_copy, listed, read_diary
 from deploy.site.folder import Site
 from knowledge.receiving.names import words_of
 from perception.errors import InputError

@@ -1,4 +1,4 @@
-"""Asking a running desk to forget someone, so that it does not write their name down again.
+"""Asking a running desk to forget someone, and telling its processes that it has.
 
 The request is a file in the site's folder, which the desk deletes once it has obeyed.
 """
@@ -50,3 +50,22 @@ class Request:
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
+
+
+class Erasures:
+    """The sign is the date of an empty file, for which even a full disk has room."""
+
+    def __init__(self, site: Site) -> None:
+        self._path = site.state / ".erased"
+        self._seen = self._date()
+
+    def announce(self) -> None:
+        self._path.touch(mode=0o600)
+
+    def happened(self) -> bool:
+        """Since the last call."""
+        before, self._seen = self._seen, self._date()
+        return self._seen != before
+
+    def _date(self) -> int | None:
+        return self._path.stat().st_mtime_ns if self._path.exists() else None

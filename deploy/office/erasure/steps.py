@@ -12,8 +12,7 @@ from pathlib import Path
 from deploy.office import sources, visitor_log
 from deploy.office.erasure import files
 from deploy.office.erasure.appointments import erase_appointments
-from deploy.office.erasure.request import Request
-from deploy.office.erasures import Erasures
+from deploy.office.erasure.request import Erasures, Request
 from deploy.runtime.progress import progress
 from deploy.site.folder import Site
 from knowledge.receiving.directory import SPELT

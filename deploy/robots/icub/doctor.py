@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Literal
 
 from deploy.robots.driver import LinkError
+from deploy.robots.icub.conversions import PLACES
 from deploy.robots.icub.driver import IcubDriver
-from deploy.robots.icub.layout import PLACES
 from deploy.robots.motions import MotionError
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site

@@ -12,7 +12,7 @@ from typing import Literal
 
 from behaviours.commands.robot import Ability
 from deploy.robots.driver import LinkError, Reading
-from deploy.robots.icub import eye, install, launch, layout, words
+from deploy.robots.icub import conversions, install, launch
 from deploy.robots.icub.messages import Answer, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
 from deploy.robots.motions import MotionError
 from deploy.robots.settings import RobotSettings
@@ -38,7 +38,7 @@ class IcubDriver:
         self._settings = icub = settings.icub
         local = f"/usher/{socket.gethostname()}/{name}"
         self._wiring = Wiring(icub.name_server, icub.robot, icub.camera, icub.speech, icub.hot_celsius, local)
-        self._lens = icub.lens or (eye.GAZEBO if icub.robot == "/icubSim" else eye.REAL)
+        self._lens = icub.lens or (conversions.GAZEBO if icub.robot == "/icubSim" else conversions.REAL)
         abilities = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
         self.abilities = frozenset(abilities | ({Ability.SPEAK} if icub.speech else set()))
         self.found = Ready({}, "")
@@ -80,7 +80,7 @@ class IcubDriver:
                     while not (state := self._states.take()):
                         self._news(0.001)
                     self._state = state
-                    self.absent = frozenset(ICUB.names).difference(layout.from_boards(state.degrees))
+                    self.absent = frozenset(ICUB.names).difference(conversions.from_boards(state.degrees))
                     return
         raise LinkError(f"{awaited} does not answer")
 
@@ -104,25 +104,25 @@ class IcubDriver:
         if now > state.t + SILENCE_S:
             raise LinkError("YARP has stopped answering")
         awake = self._wake.awake and state.carried_out == self._wake
-        joints, speaking = layout.from_boards(state.degrees), state.spoken < self._said
+        joints, speaking = conversions.from_boards(state.degrees), state.spoken < self._said
         return Reading(joints, awake, speaking, hot=state.hot, fault=_fault(state), disabled=bool(state.off))
 
     def picture(self) -> Image | None:
         with self._closing:
             self._connected()
             picture = self._pictures.take()
-        return eye.develop(picture, self._lens) if picture else None
+        return conversions.develop(picture, self._lens) if picture else None
 
     def move(self, joints: Mapping[str, float]) -> None:
         if not all(map(math.isfinite, joints.values())):
             raise ValueError(f"a set-point is not a number: {joints}")
-        self._connected().link.send(Move(layout.to_boards(joints)))
+        self._connected().link.send(Move(conversions.to_boards(joints)))
 
     def solve(self, side: Literal["left", "right"], target: Point) -> Solution:
         """Ask the Cartesian controller. The answer arrives in a later `read`."""
         solution = Solution()
         if all(abs(coordinate) < 10 for coordinate in target):
-            ask = Ask(next(self._serials), f"{side}_arm", layout.in_root_frame(target))
+            ask = Ask(next(self._serials), f"{side}_arm", conversions.in_root_frame(target))
             self._connected().link.send(ask)
             self._asked[ask.serial] = ask, solution
         else:
@@ -139,7 +139,7 @@ class IcubDriver:
     def say(self, text: str) -> None:
         if self._wiring.speech:
             self._said = next(self._serials)
-            self._connected().link.send(Speak(self._said, words.pieces(text)))
+            self._connected().link.send(Speak(self._said, conversions.pieces(text)))
 
     def hush(self) -> None:
         """The piece that iSpeak has already been given is spoken to its end."""
@@ -182,7 +182,7 @@ class IcubDriver:
             # Only this reach fails: everything else works without the controller.
             solution.set_exception(MotionError(answer.failure))
         elif math.dist(ask.position, answer.position) <= REACH_M:
-            solution.set_result(layout.arm_joints(ask.arm, answer.degrees))
+            solution.set_result(conversions.arm_joints(ask.arm, answer.degrees))
         else:
             solution.set_result(None)
 

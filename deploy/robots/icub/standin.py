@@ -3,7 +3,7 @@
 import shutil
 import time
 
-from deploy.robots.icub import eye, install, launch, layout
+from deploy.robots.icub import conversions, install, launch
 from deploy.robots.icub.fakes.configuration import MODELS, NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
 from deploy.robots.icub.settings import IcubSettings
@@ -32,7 +32,7 @@ class IcubStandIn:
         built = MODELS[model]
         home = {
             part: {axis: angles[axis] for axis in range(built.joints(part))}
-            for part, angles in layout.to_boards(ICUB.neutral).items()
+            for part, angles in conversions.to_boards(ICUB.neutral).items()
         }
         self._keeper = Worker("deploy.robots.icub.fakes.supervisor:keep", built, home, *self._slots, prefix=prefix)
         self._open = True
@@ -41,7 +41,9 @@ class IcubStandIn:
         except BaseException:
             self.close()
             raise
-        icub = IcubSettings(name_server=NAME_SERVER, robot=ROBOT, lens=eye.PINHOLE, stand_in=self._keeper.process.pid)
+        icub = IcubSettings(
+            name_server=NAME_SERVER, robot=ROBOT, lens=conversions.PINHOLE, stand_in=self._keeper.process.pid
+        )
         desk = ICUB.desk
         exact = Calibration(near=desk.near, far=desk.far, width=2 * desk.half_width, height=desk.height)
         self.settings = RobotSettings(kind="icub", body="icub", allow_contact=True, calibration=exact, icub=icub)
@@ -93,7 +95,7 @@ def render(link: Link, size: tuple[int, int], posture: Slot[Degrees], pictures: 
         began = time.monotonic()
         stage = [stage, *link.receive()][-1]
         if degrees := posture.take():
-            joints = layout.from_boards(degrees)
+            joints = conversions.from_boards(degrees)
         if shown != (stage, joints):
             shown = stage, joints
             pictures.put(Picture(*size, lobby.render(stage, joints, *size).tobytes()))

@@ -12,8 +12,7 @@ from pydantic import SecretStr
 
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.settings import PepperSettings
-from perception.errors import InputError
-from perception.extras import not_installed
+from perception.errors import InputError, not_installed
 
 PATIENCE_S = 3.0
 """For a call that the robot answers at once, on a poor network."""

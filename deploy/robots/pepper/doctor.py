@@ -9,9 +9,9 @@ from deploy.robots.driver import LinkError
 from deploy.robots.pepper.camera import Camera, Quality, purge
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.driver import greet
+from deploy.robots.pepper.expression import Tablet
 from deploy.robots.pepper.recogniser import Ears
 from deploy.robots.pepper.settings import PepperSettings
-from deploy.robots.pepper.tablet import Tablet
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
 from perception.errors import InputError

@@ -9,12 +9,10 @@ from deploy.robots.driver import LinkError, Reading
 from deploy.robots.pepper import life
 from deploy.robots.pepper.camera import Camera, Quality, purge
 from deploy.robots.pepper.connection import Connection
-from deploy.robots.pepper.motors import REST, WAKE, Motors
-from deploy.robots.pepper.power import Power
+from deploy.robots.pepper.expression import Tablet, Voice, plain
+from deploy.robots.pepper.motors import REST, WAKE, Motors, Power
 from deploy.robots.pepper.recogniser import NAME, Ears
 from deploy.robots.pepper.senses import DIAGNOSIS, Senses
-from deploy.robots.pepper.tablet import Tablet
-from deploy.robots.pepper.voice import Voice, plain
 from deploy.robots.settings import RobotSettings
 from perception.errors import InputError
 from perception.percepts.frames import Image

@@ -9,8 +9,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from deploy.robots.sim.acts import ACTS, REST, RETURN_S
-from deploy.robots.sim.reaching import fingertips, reaching_pose, with_fingertips
+from deploy.robots.sim.acts import ACTS, REST, RETURN_S, fingertips, reaching_pose, with_fingertips
 from deploy.robots.sim.stage import Mannequin
 from knowledge.bodies.anatomy import point as as_point
 from perception.arrays import Floats

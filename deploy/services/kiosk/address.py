@@ -6,8 +6,7 @@ import socket
 from ipaddress import ip_address
 
 from deploy.runtime import sockets
-from deploy.site.folder import Site
-from deploy.site.keys import stored_key
+from deploy.site.folder import Site, stored_key
 from perception.errors import InputError
 
 

@@ -6,7 +6,7 @@ from typing import get_args
 from behaviours.emergency.reports import EMERGENCY, Emergency
 from behaviours.emergency.responding import advice, progress
 from behaviours.imitation.lesson import LESSON
-from behaviours.imitation.words import choices as lesson_choices
+from behaviours.imitation.lesson import choices as lesson_choices
 from behaviours.receiving.screen import screen
 from behaviours.receiving.visit import VISIT, Visit
 from deploy.site.folder import Site

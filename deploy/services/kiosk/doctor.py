@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.connection import Connection
-from deploy.robots.pepper.tablet import Tablet
+from deploy.robots.pepper.expression import Tablet
 from deploy.runtime.doctor import Finding
 from deploy.runtime.sockets import as_host
 from deploy.services.heartbeat import fetch

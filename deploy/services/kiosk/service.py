@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
 from behaviours.kiosk.channels import ShowKiosk
+from deploy.robots.service import Relay
 from deploy.runtime.loop import Loop
-from deploy.runtime.relay import Relay
 from deploy.runtime.remote import READY, Remote
 from deploy.runtime.service import Ignoring, Service, Setup
 from deploy.runtime.worker import Worker

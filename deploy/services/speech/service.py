@@ -10,8 +10,8 @@ from behaviours.commands.base import Order, Start
 from behaviours.commands.robot import Ability, Listen
 from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import ROBOT
+from deploy.robots.service import Relay
 from deploy.runtime.loop import Loop
-from deploy.runtime.relay import Relay
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Ignoring, Service, Setup
 from deploy.runtime.worker import Worker

@@ -5,11 +5,10 @@ from typing import get_args
 
 from behaviours.commands.robot import Listen
 from behaviours.config import Policy
-from behaviours.imitation.words import phrases as lesson_phrases
+from behaviours.imitation.lesson import phrases as lesson_phrases
 from behaviours.kiosk.channels import Expect
-from behaviours.receiving.screen import expected
+from behaviours.receiving.screen import cues, expected
 from behaviours.receiving.visit import Question, Visit
-from behaviours.receiving.words import cues
 from deploy.office.sources import Sources
 from deploy.runtime.channel import Link
 from deploy.runtime.remote import READY

@@ -8,7 +8,7 @@ from contextlib import closing
 
 from behaviours.perceiving.robot import STOPPED
 from deploy.runtime.doctor import Finding
-from deploy.runtime.learned import UNREAD
+from deploy.runtime.storing import UNREAD
 from deploy.services.heartbeat import fetch
 from deploy.site.folder import Site
 from knowledge.storage.database import snapshot

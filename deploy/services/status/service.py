@@ -11,10 +11,9 @@ from behaviours.commands.robot import RobotState
 from behaviours.emergency.reports import REPORT
 from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import ROBOT
-from deploy.runtime.background import Background
 from deploy.runtime.loop import Loop
 from deploy.runtime.remote import Remote
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Background, Service, Setup
 from deploy.site.folder import Site
 from trees.engine.moment import Moment
 

@@ -8,14 +8,12 @@ from pathlib import Path
 
 from deploy.runtime.output import Output
 from deploy.runtime.progress import progress
-from knowledge.gestures import alarm
-from knowledge.gestures.ontology import Ontology
+from knowledge.gestures.ontology import LEAST_FRAME_RATE, Ontology, best, is_raised
 from perception.errors import InputError
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Camera
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import People
+from perception.percepts.people import Gesture, People
 from perception.sources import mocap
 from perception.watcher import Watcher
 
@@ -97,11 +95,11 @@ def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ont
     frames, people = len(counts), statistics.median_high(counts or [0])
     # The last frame lasts as long as the others.
     seconds = round((times[-1] - times[0]) * frames / (frames - 1), 2) if frames > 1 else 0.0
-    if frames < seconds * (alarm.LEAST_FRAME_RATE - 0.5):
+    if frames < seconds * (LEAST_FRAME_RATE - 0.5):
         note = "%s: %.2g frames a second are too few to raise the alarm, which needs %d. Are its times in seconds?"
-        logging.warning(note, file, frames / seconds, alarm.LEAST_FRAME_RATE)
-    alarmed = any(alarm.is_raised(gesture, ontology) for gesture in gestures)
-    label = best.label if (best := alarm.best(gestures, ontology)) else None
+        logging.warning(note, file, frames / seconds, LEAST_FRAME_RATE)
+    alarmed = any(is_raised(gesture, ontology) for gesture in gestures)
+    label = surest.label if (surest := best(gestures, ontology)) else None
     sentence = (
         f"{file}: {frames} frames, {seconds:.1f} s, {people} {'person' if people == 1 else 'people'}, "
         f"{label or 'no gesture'}, {'staff would be called' if alarmed else 'no alarm'}"

@@ -1,4 +1,4 @@
-"""Measuring where the camera is, and saving that with the desk's place in `site.toml`."""
+"""Taking one picture, measuring from it where the camera is, and saving that in `site.toml`."""
 
 import json
 import re
@@ -13,15 +13,25 @@ from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import Slot
 from deploy.runtime.worker import Worker
 from deploy.services.vision.service import camera_source
-from deploy.services.vision.snapshot import snapshot
 from deploy.site.folder import Site
 from knowledge.storage.kept import recall
 from perception.errors import InputError
 from perception.objects.calibration import SHEET_M, Calibration
-from perception.percepts.frames import Frame
+from perception.percepts.frames import Camera, Frame
+from perception.sources.video import Video
+from perception.sources.webcam import Webcam
 
+WARM_UP_FRAMES = 15
 PATIENCE_S, SETTLING_S = 40.0, 1.0
 _TABLE = re.compile(r"^\[robot\.calibration\].*\n(?:\w.*\n?)*", re.MULTILINE)
+
+
+def snapshot(source: int | Path, camera: Camera) -> Frame:
+    """A video's first frame, or a webcam's once its exposure has settled."""
+    if isinstance(source, Path):
+        return next(iter(Video(source, camera)))
+    with closing(Webcam(source, Clock(), camera)) as webcam:
+        return [webcam.take() for _ in range(WARM_UP_FRAMES)][-1]
 
 
 def calibrate(site: Site, measured: Calibration) -> Calibration:

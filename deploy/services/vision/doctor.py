@@ -10,8 +10,8 @@ from deploy.runtime.doctor import Finding
 from deploy.runtime.shared_latest import Slot
 from deploy.runtime.worker import Refusal, Worker
 from deploy.services.status.service import status_of
+from deploy.services.vision.calibration import snapshot
 from deploy.services.vision.service import camera_source
-from deploy.services.vision.snapshot import snapshot
 from deploy.site.folder import Site
 from perception.errors import InputError
 from perception.percepts.frames import Frame

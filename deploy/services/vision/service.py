@@ -1,4 +1,4 @@
-"""The desk's eyes, as the tick's process knows them."""
+"""The cameras, as the tick's process knows them."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +10,7 @@ from deploy.runtime.remote import Remote
 from deploy.runtime.service import Setup
 from deploy.runtime.shared_latest import Slot
 from deploy.runtime.worker import Worker
+from perception.objects.calibration import Calibration
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame
 from trees.engine.moment import Moment
@@ -18,6 +19,8 @@ Source = Literal["robot"] | int | Path
 PLAY, ENDED = "play", "ended"
 LINGER_S = 0.5
 """How long the tree has to act on a file's last frames."""
+INSET = 0.4
+"""The share of the console's picture that it takes, at the bottom right."""
 
 
 def camera_source(text: str | int, folder: Path = Path()) -> Source:
@@ -53,3 +56,9 @@ class Eyes(Remote):
         if self._ended:
             self._ends_at = self._ends_at or moment.t + LINGER_S
             self.finished = moment.t >= self._ends_at
+
+
+def own_camera(setup: Setup) -> Calibration | None:
+    """Its calibration. A rehearsal has none, since it would not show the scenario's things."""
+    calibration = setup.site.settings.robot.calibration
+    return calibration if calibration and calibration.webcam is not None and not setup.rehearsal else None

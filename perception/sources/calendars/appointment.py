@@ -1,4 +1,4 @@
-"""One visitor's appointment, and who is no visitor."""
+"""One visitor's appointment, and how people are written in the files that hold them."""
 
 import logging
 import re
@@ -15,6 +15,23 @@ _PUBLIC = re.compile(
     r"|t-online|posteo|freenet|orange|wanadoo|free|sfr|laposte|btinternet)(\.com?)?\.\w+"
 )
 """Mail domains that say nothing about an employer."""
+ERASED = "(erased)"
+"""What an erasure leaves in the place of a name."""
+_ATOM = r"[^\s<>()\[\]\"',;:@]+"
+MAIL = re.compile(rf"(?<![^\s<>()\[\]\"',;:@]){_ATOM}(?:'{_ATOM})*@{_ATOM}\.\w+")
+_ROLES = frozenset(
+    fold(
+        "info, information, contact, kontakt, office, buero, bureau, hello, hallo, bonjour, mail, email, admin, "
+        "sales, vertrieb, ventes, commercial, support, service, services, help, helpdesk, team, equipe, reception, "
+        "empfang, accueil, front, desk, enquiries, inquiries, anfrage, booking, bookings, accounts, billing, finance, "
+        "buchhaltung, compta, hr, rh, jobs, careers, recruitment, recruiting, marketing, press, presse, events, "
+        "orders, einkauf, purchasing, sekretariat, secretariat, kanzlei, praxis, zentrale, customer, legal, it, me, "
+        "training, engineering, maintenance, operations, projects, general, reply, noreply, group"
+    ).split()
+)
+_BETWEEN = re.compile(r"(?:,? (?:and|&|\+|und|et) |[,/])(?![^(]*\))")
+_BULLET = re.compile(r"^(?:[-*\u2022\u2013]|\d\d?[.)]) ")
+_COMPANY = re.compile(r".* (ltd|limited|plc|llc|llp|inc|corp|gmbh|ag|kg|sarl|sas|bv)")
 
 
 class Person(NamedTuple):
@@ -91,3 +108,73 @@ class Staff:
 def name_key(name: str) -> tuple[str, ...]:
     """The same for "Tom Bell" and "Bell, Tom (Sales)"."""
     return tuple(sorted(fold(re.sub(r"\(.*?\)|\[.*?\]", "", name) or name).split()))
+
+
+def mail_in(text: str) -> str:
+    found = MAIL.search(text) if "@" in text else None
+    return found[0].lower().replace("\u2019", "'") if found else ""
+
+
+def name_in(text: str) -> str:
+    """From "Ana Ruiz <ana@example.com>" or "ana.ruiz@example.com". An address that spells no name stays an address."""
+    if mail := mail_in(text):
+        text = re.sub(r"[<(\[]\s*[>)\]]|(?i:mailto:)", "", MAIL.sub("", text)).strip(" <>\"',:-")
+        # Mail programs fill in a missing name with the start of the address.
+        if not text or (text.lower() == mail.partition("@")[0] and (is_shared(mail) or not text.istitle())):
+            return _spelt_by(mail)
+    return " ".join(text.replace("@", " at ").split())
+
+
+def is_address(name: str) -> bool:
+    """Whether `name_in` found no name. An address is never said aloud."""
+    return "@" in name
+
+
+def mailbox_words(mail: str) -> list[str]:
+    return re.findall("[a-z]+", fold(mail.partition("@")[0].partition("+")[0]))
+
+
+def is_shared(mail: str) -> bool:
+    """Whether it tells nothing of who uses it, as with info@ or 12345@."""
+    words = mailbox_words(mail)
+    return not words or not _ROLES.isdisjoint(words)
+
+
+def _spelt_by(mail: str) -> str:
+    words = re.split(r"[._]+", mail.partition("@")[0].partition("+")[0].rstrip("0123456789").strip("._"))
+    is_name = len(words) > 1 and min(len(words[0]), len(words[-1])) > 1 and not re.search(r"[\d#=]", "".join(words))
+    return " ".join(words).title() if is_name and not is_shared(mail) else mail
+
+
+def on_lines(lines: Iterable[str]) -> list[str]:
+    """A line for each person, from a cell in which a name may also wrap, or have an address or a firm under it."""
+    people: list[str] = []
+    for line in (_BULLET.sub("", line).rstrip(",") for line in lines):
+        last = people[-1] if people else ""
+        if last and _COMPANY.fullmatch(fold(line)):
+            continue
+        is_mail = bool(MAIL.fullmatch(line.strip("<>()")))
+        is_part = line.startswith(("(", "[")) or " " not in line or " " not in last
+        if last and not mail_in(last) and (is_mail or (is_part and not mail_in(line))):
+            people[-1] += f" {line}"
+        else:
+            people.append(line)
+    return people
+
+
+def several(text: str, *, surname_first: bool = False) -> Iterator[str]:
+    """ "Ana Ruiz & Bob King" are two, and "Ruiz, Ana" is one. "Garcia Lopez, Ana Maria" is one among such names."""
+    for listed in filter(str.strip, text.split(";")):
+        parts = _BETWEEN.split(listed)
+        is_one = (surname_first or ";" in text) and is_doubtful(listed)
+        yield from map(str.strip, parts if _are_whole(parts) and not is_one else [listed])
+
+
+def is_doubtful(text: str) -> bool:
+    """Whether its one comma may part two people, or a long surname from long first names."""
+    parts = _BETWEEN.split(text)
+    return len(parts) == 2 and text == ",".join(parts) and _are_whole(parts) and "@" not in text
+
+
+def _are_whole(parts: list[str]) -> bool:
+    return all(len(part.split()) > 1 or "@" in part or part.strip() == ERASED for part in parts)

@@ -11,8 +11,8 @@ from datetime import date, datetime, time, timedelta, tzinfo
 import recurring_ical_events
 from icalendar import Calendar, Component, Event
 
-from perception.capped import OverrunError, capped, within
 from perception.errors import InputError
+from perception.limits import OverrunError, capped, within
 from perception.sources.calendars.appointment import Appointment, Notes, Staff, name_key
 from perception.sources.calendars.events import (
     ALL_DAY,
@@ -23,10 +23,9 @@ from perception.sources.calendars.events import (
     each,
     party,
     raw_events,
+    zone_name,
 )
-from perception.sources.calendars.meeting import Meeting, NoVisit, barren
-from perception.sources.calendars.titles import titled
-from perception.sources.calendars.zones import zone_name
+from perception.sources.calendars.meeting import Meeting, NoVisit, barren, titled
 
 HORIZON = timedelta(days=366)
 """How far recurrences are followed when no last day is asked for."""

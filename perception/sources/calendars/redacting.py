@@ -4,12 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from perception.sources.calendars.appointment import Person, Staff
+from perception.sources.calendars.appointment import ERASED, Person, Staff, is_address, mailbox_words
 from perception.sources.calendars.events import RawEvent, each, party, raw_events
-from perception.sources.calendars.meeting import Meeting, meeting
-from perception.sources.calendars.people import ERASED, is_address, mailbox_words
+from perception.sources.calendars.meeting import Meeting, meeting, titled
 from perception.sources.calendars.reading import FOLD
-from perception.sources.calendars.titles import titled
 from perception.sources.tables import detected
 from perception.text import fold
 

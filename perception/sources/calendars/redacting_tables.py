@@ -12,11 +12,10 @@ from itertools import pairwise
 from xml.dom.minidom import Document, Element, Text, parseString
 
 from perception.errors import InputError
-from perception.sources.calendars.meeting import person
-from perception.sources.calendars.people import ERASED
+from perception.sources.calendars.appointment import ERASED
+from perception.sources.calendars.meeting import person, titled
 from perception.sources.calendars.redacting import Redactor
 from perception.sources.calendars.sheet import has_surnames_first, hosts_in, invited_in, rows_of
-from perception.sources.calendars.titles import titled
 from perception.sources.tables import UNCLOSED, Row, detected, records, separators, sheet_place, sheets
 
 Changes = dict[tuple[int, int], str]

@@ -7,12 +7,21 @@ from datetime import date, datetime, time, tzinfo
 from icalendar.timezone import tzp
 
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Appointment, Notes, Person, Staff
+from perception.sources.calendars.appointment import (
+    ERASED,
+    Appointment,
+    Notes,
+    Person,
+    Staff,
+    is_doubtful,
+    mail_in,
+    name_in,
+    on_lines,
+    several,
+)
 from perception.sources.calendars.dates import Order, day_and_time, numeric_order
-from perception.sources.calendars.meeting import Meeting, NoVisit, barren, meeting, person
-from perception.sources.calendars.people import ERASED, is_doubtful, mail_in, name_in, on_lines, several
-from perception.sources.calendars.titles import is_cancelled, room_in
-from perception.sources.calendars.zones import zone_name
+from perception.sources.calendars.events import zone_name
+from perception.sources.calendars.meeting import Meeting, NoVisit, barren, is_cancelled, meeting, person, room_in
 from perception.sources.tables import Row, read_rows
 from perception.text import fold
 

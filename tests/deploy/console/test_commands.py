@@ -9,7 +9,7 @@ from deploy.runtime.extensions import builder
 from deploy.scenarios.playing import staged
 from deploy.site.folder import EXAMPLE, open_site
 from perception.errors import InputError
-from trees.engine import drawing
+from trees.engine import spec
 from trees.engine.engine import Engine
 
 SCENARIO = """[[visitor]]
@@ -31,10 +31,10 @@ def test_every_drawing_has_every_node():
     def flat(node):
         return [node["name"], *(name for child in node["children"] for name in flat(child))]
 
-    assert flat(json.loads(drawing.as_json(outline))) == names
-    assert all(name in line for name, line in zip(names, drawing.as_text(outline).splitlines(), strict=True))
-    assert drawing.as_dot(outline).count(" -> ") == len(names) - 1
-    boxes = ElementTree.fromstring(drawing.as_svg(outline)).findall("{*}g")
+    assert flat(json.loads(spec.as_json(outline))) == names
+    assert all(name in line for name, line in zip(names, spec.as_text(outline).splitlines(), strict=True))
+    assert spec.as_dot(outline).count(" -> ") == len(names) - 1
+    boxes = ElementTree.fromstring(spec.as_svg(outline)).findall("{*}g")
     assert all(name in box.find("{*}text").text for name, box in zip(names, boxes, strict=True))
     assert len({box.get("transform") for box in boxes}) == len(names)
 

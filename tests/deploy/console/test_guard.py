@@ -3,8 +3,8 @@ from pydantic import ValidationError
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from deploy.console.access import Guard
 from deploy.console.feed import token_for
+from deploy.console.server import Guard
 from deploy.console.settings import ConsoleSettings
 
 TOKEN = "sixteen letters, é"

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from behaviours.commands.base import Start
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.perceiving.robot import StaffStop
 from deploy.console.feed import WATCHED, Boards, Dismiss, Serving, Undismissed
 from deploy.console.service import Console

@@ -7,7 +7,7 @@ from random import Random
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from deploy.lab.soak.callers import arrivals, callers
+from deploy.lab.soak.crowd import arrivals, callers
 from deploy.lab.soak.mock_site import ZONE
 from deploy.lab.soak.week import live_through
 

@@ -3,8 +3,7 @@
 import pytest
 
 from behaviours.commands.base import Start
-from behaviours.commands.notifier import Alert
-from behaviours.commands.office import HostReplied, Remind
+from behaviours.commands.office import Alert, HostReplied, Remind
 from behaviours.commands.robot import Say
 from behaviours.perceiving.robot import StaffStop
 from deploy.office import visitor_log

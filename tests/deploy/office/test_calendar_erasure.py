@@ -7,7 +7,7 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
 
 from deploy.office.erasure.appointments import Removal, erase_appointments
-from deploy.office.erasures import Erasures
+from deploy.office.erasure.request import Erasures
 from deploy.office.sources import Sources, survey
 from tests.perception.sources.calendars.test_calendar import MONDAY, TOM, calendar
 

@@ -9,12 +9,11 @@ from itertools import product
 import pytest
 
 from behaviours.commands.base import Outcome, Start
-from behaviours.commands.notifier import Alert, AlertDelivered
-from behaviours.commands.office import CheckIn, OfficeTrouble
+from behaviours.commands.office import Alert, AlertDelivered, CheckIn, OfficeTrouble
 from deploy.office import acknowledgements, delivery, visitor_log
 from deploy.office.sources import staff_of
 from knowledge.receiving.directory import Match
-from knowledge.storage.schema import MIGRATIONS
+from knowledge.storage.database import MIGRATIONS
 from perception.percepts.speech import Heard
 
 TOM, STAFF = "tom.bell@example.com", "porter@example.org"

@@ -7,9 +7,8 @@ from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 from behaviours.commands.base import Outcome, Start
-from behaviours.commands.notifier import Alert
-from behaviours.commands.office import AnnounceParcel, CheckOut
-from behaviours.explanations.commands import Ask, Explanation
+from behaviours.commands.office import Alert, AnnounceParcel, CheckOut
+from behaviours.explanations.answering import Ask, Explanation
 from deploy.office import reserve, visitor_log
 from deploy.office.erasure.steps import erase
 from deploy.office.worker import Office

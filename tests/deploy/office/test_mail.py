@@ -10,7 +10,7 @@ import pytest
 from deploy.office import delivery
 from deploy.office import mail as mailer
 from deploy.office.delivery import check, check_server, deliver
-from deploy.office.letter import Letter
+from deploy.office.mail import Letter
 from deploy.office.mail_url import read_mail_url
 from deploy.office.settings import OfficeSettings
 from perception.errors import InputError

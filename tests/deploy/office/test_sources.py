@@ -7,10 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from behaviours.commands.notifier import Alert
-from behaviours.commands.office import OfficeTrouble
-from deploy.office.fetching import fetch
-from deploy.office.sources import Sources, survey
+from behaviours.commands.office import Alert, OfficeTrouble
+from deploy.office.sources import Sources, fetch, survey
 from knowledge.receiving.directory import Claim
 from knowledge.storage.database import connect
 from perception.errors import InputError

@@ -3,7 +3,7 @@
 import pytest
 
 from behaviours.commands.base import Start
-from behaviours.commands.notifier import Alert
+from behaviours.commands.office import Alert
 from behaviours.commands.robot import PointAt, Say
 from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import StaffStop
@@ -12,7 +12,7 @@ from behaviours.receiving.visit import Touched
 from deploy.office import visitor_log
 from deploy.office.sources import Sources
 from knowledge.receiving.directory import code_of
-from perception.percepts.codes import CodeShown
+from perception.percepts.objects import CodeShown
 from perception.percepts.people import Engagement, Person
 from perception.percepts.speech import Heard
 from trees.engine.forking import explainer_for

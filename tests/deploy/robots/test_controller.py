@@ -26,10 +26,10 @@ from behaviours.commands.robot import (
 )
 from deploy.robots.controller import Pilot
 from deploy.robots.driver import LinkError
-from deploy.robots.mover import LEAD_RAD
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver, speaking_time_s
 from deploy.robots.sim.stage import Stage
+from deploy.robots.trajectory import LEAD_RAD
 from knowledge.bodies.gate import Gate
 from perception.errors import InputError
 

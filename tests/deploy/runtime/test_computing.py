@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from behaviours.commands.base import Outcome, Start
-from behaviours.nonverbal.learning import LearnCues
+from behaviours.nonverbal.offer import LearnCues
 from deploy.services.nonverbal import LearningCues
 
 

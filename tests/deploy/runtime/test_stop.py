@@ -15,7 +15,7 @@ from behaviours.commands.robot import Follow, Freeze, LookAt, Perform, PointAt, 
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import ROBOT, STOPPED, TOUCH_ENDED_AT, StaffStop
-from behaviours.safety.halting import Stop, TakeARest
+from behaviours.safety.hazards import Stop, TakeARest
 from deploy.robots.service import RemoteRobot, VirtualRobot
 from deploy.robots.sim.stage import Stage
 from deploy.runtime import remote

@@ -5,8 +5,8 @@ import pytest
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.scenarios.playing import staged
 from trees.engine.engine import TICK_S, Engine
+from trees.recording.archive import first_difference
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 
 
 @pytest.mark.parametrize("name", built_in_names())

@@ -15,8 +15,7 @@ from knowledge.explanations.questions import Reader, is_about_conduct
 from knowledge.explanations.vocabulary import FOLDER, vocabulary
 from knowledge.gestures.ontology import definitions
 from knowledge.reasons.facts import Fact
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import Engagement
+from perception.percepts.people import Engagement, Gesture
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
 from trees.root import usher

@@ -13,8 +13,7 @@ from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.robot import ROBOT, StaffStop
 from deploy.lab.bench.questions import PUNCH
 from knowledge.explanations.answers import Asker
-from perception.percepts.gestures import Gesture
-from perception.percepts.people import Engagement, People
+from perception.percepts.people import Engagement, Gesture, People
 from tests.rig import HEALTHY, Rig, person
 from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for, fork

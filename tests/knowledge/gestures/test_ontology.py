@@ -6,11 +6,10 @@ from dataclasses import replace
 import owlready2 as owl
 import pytest
 
-from knowledge.gestures import alarm
-from knowledge.gestures.ontology import SHIPPED, definitions
+from knowledge.gestures.ontology import SHIPPED, best, definitions, facts, is_raised
 from perception.errors import InputError
 from perception.gestures.network import LABELS
-from perception.percepts.gestures import Gesture
+from perception.percepts.people import Gesture
 
 MEASURED = {
     "limb": "arm",
@@ -49,7 +48,7 @@ def test_an_unseen_hand_is_said_to_be_unseen_and_does_not_hold_back_the_alarm():
     unseen = with_qualities({"hand openness": None})
     (fact,) = (fact for fact in definitions().facts("punching", unseen) if not fact.holds)
     assert definitions().wording(fact) == "I could not see whether the hand was open or closed"
-    assert alarm.is_raised(unseen)
+    assert is_raised(unseen)
 
 
 @pytest.mark.parametrize(
@@ -64,9 +63,9 @@ def test_an_unseen_hand_is_said_to_be_unseen_and_does_not_hold_back_the_alarm():
     ],
 )
 def test_one_failed_fact_holds_back_the_alarm(gesture, failed):
-    assert [fact.name for fact in alarm.facts(gesture) if not fact.holds] == [failed]
-    assert not alarm.is_raised(gesture)
-    assert alarm.best([gesture, PUNCH]) == PUNCH
+    assert [fact.name for fact in facts(gesture) if not fact.holds] == [failed]
+    assert not is_raised(gesture)
+    assert best([gesture, PUNCH]) == PUNCH
 
 
 def test_an_unmodelled_gesture_is_mapped_to_the_nearest_modelled_one():
@@ -90,8 +89,8 @@ def test_a_class_and_a_synonym_added_in_the_file_change_the_answers(editable, tm
         None,
     )
     assert {fact.name for fact in ontology.facts("shoving", PUNCH)} == {"hand openness", "sweep", "speed", "reach"}
-    assert alarm.is_raised(with_qualities({"hand openness": 0.9}, "shoving"), ontology)
-    assert not alarm.is_raised(with_qualities({"hand openness": 0.9, "sweep": 0.2}, "shoving"), ontology)
+    assert is_raised(with_qualities({"hand openness": 0.9}, "shoving"), ontology)
+    assert not is_raised(with_qualities({"hand openness": 0.9, "sweep": 0.2}, "shoving"), ontology)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.helping.graph import ActionGraph, Performed, Step
-from knowledge.helping.lateness import THRESHOLD, Timing, prediction_error
+from knowledge.helping.graph import THRESHOLD, ActionGraph, Performed, Step, Timing, prediction_error
 
 REACH, GRASP = Step("reach for", ("ball",)), Step("grasp", ("ball",))
 OPEN, PUT = Step("open", ("closed box",)), Step("put", ("ball", "opened box"))

@@ -2,13 +2,10 @@ import random
 
 import pytest
 
+from knowledge.imitation.inference import read
 from knowledge.imitation.planning import plan
-from knowledge.imitation.probing import imitate
-from knowledge.imitation.reading import read
-from knowledge.imitation.recognising import recognise
-from knowledge.imitation.relations import Relation, blocks_of, goal_of, satisfied
-from knowledge.imitation.repertoire import MOST_GAMES, Repertoire
-from knowledge.imitation.world import Grid, Layout, Move
+from knowledge.imitation.repertoire import MOST_GAMES, Repertoire, imitate, recognise
+from knowledge.imitation.world import Grid, Layout, Move, Relation, blocks_of, goal_of, satisfied
 from perception.errors import InputError
 
 THINGS = ("badges", "book", "pen")

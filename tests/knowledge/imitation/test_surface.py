@@ -1,5 +1,4 @@
-from knowledge.imitation.surface import Surface, first_slide
-from knowledge.imitation.world import Layout, Move
+from knowledge.imitation.world import Layout, Move, Surface, first_slide
 from perception.percepts.objects import Thing
 
 SURFACE = Surface(5, 5, 0.06, 0.22)

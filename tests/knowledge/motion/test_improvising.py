@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from deploy.lab.studies.motion import replaying
-from deploy.lab.training.motion import mapping
-from deploy.lab.training.motion.generation import generated
+from deploy.lab.studies.motion import trials
+from deploy.lab.training.motion import pipeline
+from deploy.lab.training.motion.recordings import generated
 from knowledge.motion import model
-from knowledge.motion.noise import Perlin
+from knowledge.motion.improvising import Perlin
 from perception.errors import InputError
 
 
@@ -24,8 +24,8 @@ def partners():
 
 def coordination(shipped, partners, method):
     rng = np.random.default_rng(0)
-    curves = [replaying.correlations(replaying.opposite(shipped, one, method, rng), one) for one in partners]
-    return np.mean(curves, axis=0)[replaying.NEAR].mean()
+    curves = [trials.correlations(trials.opposite(shipped, one, method, rng), one) for one in partners]
+    return np.mean(curves, axis=0)[trials.NEAR].mean()
 
 
 def test_free_energy_joins_in_with_a_partner_and_the_controls_do_not(shipped, partners):
@@ -36,20 +36,18 @@ def test_free_energy_joins_in_with_a_partner_and_the_controls_do_not(shipped, pa
 
 def test_a_choice_knows_nothing_of_the_partners_future(shipped, partners):
     spliced = np.concatenate([partners[0][:100], partners[1][100:]])
-    one, other = (
-        replaying.opposite(shipped, p, "free energy", np.random.default_rng(0)) for p in (partners[0], spliced)
-    )
+    one, other = (trials.opposite(shipped, p, "free energy", np.random.default_rng(0)) for p in (partners[0], spliced))
     assert (one[:100] == other[:100]).all()
     assert (one[100:] != other[100:]).any()
 
 
 def test_the_robot_does_not_freeze_before_someone_who_keeps_still(shipped):
-    moved = replaying.opposite(shipped, np.zeros((480, 12)), "free energy", np.random.default_rng(0))
+    moved = trials.opposite(shipped, np.zeros((480, 12)), "free energy", np.random.default_rng(0))
     assert all(np.ptp(stretch, axis=0).max() > 0.05 for stretch in np.split(moved, 4))
 
 
 def test_walks_on_a_roadmap_are_no_jerkier_than_the_people(partners):
-    roadmap = mapping.build(partners)
+    roadmap = pipeline.build(partners)
     walks = roadmap.postures[roadmap.walks(roadmap.rest, 20, 500, np.random.default_rng(0))]
     ours, theirs = (np.linalg.norm(np.diff(one, 2, axis=0), axis=-1) for one in (walks, np.stack(partners, 1)))
     assert len(roadmap.postures) < 0.9 * sum(map(len, partners))
@@ -59,7 +57,7 @@ def test_walks_on_a_roadmap_are_no_jerkier_than_the_people(partners):
 
 def test_people_who_never_move_are_refused():
     with pytest.raises(InputError, match="hardly move"):
-        mapping.build([np.zeros((200, 12))] * 4)
+        pipeline.build([np.zeros((200, 12))] * 4)
 
 
 def test_perlin_noise_is_smooth_and_as_wide_as_asked():

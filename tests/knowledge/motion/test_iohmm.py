@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from deploy.lab.bench.motion import drawn
-from knowledge.motion.fitting import first_guess, fit
-from knowledge.motion.iohmm import IoHmm, Sequences
-from knowledge.motion.selection import PREFERENCE, free_energy
+from knowledge.motion.improvising import PREFERENCE, free_energy
+from knowledge.motion.iohmm import IoHmm, Sequences, first_guess, fit
 
 
 def any_model(rng, states=3, inputs=3):

@@ -7,9 +7,7 @@ from knowledge.bodies.anatomy import turn
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.silhouette import own_arms
 from knowledge.motion import model
-from knowledge.motion.angles import REST, angles_of, completed, skeletons_of
-from knowledge.motion.cleaning import clean
-from knowledge.motion.lifting import UPPER, lifted
+from knowledge.motion.angles import REST, UPPER, angles_of, clean, completed, lifted, skeletons_of
 from knowledge.motion.retargeting import Retargeter
 from perception.gestures.skeleton import HIPS, SHOULDERS, WRISTS
 from perception.sources import mocap
@@ -42,7 +40,7 @@ def test_joints_that_were_never_seen_do_not_move():
 
 
 def test_lifted_depth_beats_none_on_a_set_that_it_never_saw(data):
-    from deploy.lab.training.gestures.archives import unpacked
+    from deploy.lab.training.gestures.recordings import unpacked
 
     lifter, errors = model.load().lifter, []
     with unpacked(data / "check" / "utkinect.tar.xz") as folder:

@@ -3,12 +3,19 @@ from itertools import product
 import numpy as np
 import pytest
 
-from knowledge.nonverbal.glances import place_of
-from knowledge.nonverbal.mind import MOST_COUNTED, Episode, blank_mind, learn, table_of, uncorrected, usual_mind
-from knowledge.nonverbal.offer import GIVE, TAKE
+from knowledge.nonverbal.mind import (
+    MOST_COUNTED,
+    Episode,
+    blank_mind,
+    learn,
+    signals,
+    table_of,
+    uncorrected,
+    usual_mind,
+)
+from knowledge.nonverbal.offer import GIVE, TAKE, place_of
 from knowledge.nonverbal.sampling import Ensemble, Sampling
-from knowledge.nonverbal.shaping import signals
-from perception.percepts.cues import CUES
+from perception.percepts.people import CUES
 
 SMILE, NOD, SHAKE, AWAY = ("smile",), ("nod",), ("head shake",), ("look away",)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from behaviours.receiving.words import vocabulary
+from behaviours.receiving.screen import vocabulary
 from deploy.site.folder import open_site
 
 understand = vocabulary(open_site(None).policy).understand

@@ -8,9 +8,8 @@ from contextlib import closing
 import pytest
 
 from knowledge.storage import database as module
-from knowledge.storage.database import connect, snapshot
+from knowledge.storage.database import FORMAT, connect, snapshot
 from knowledge.storage.kept import keep, recall
-from knowledge.storage.schema import FORMAT
 from perception.errors import InputError
 
 KILLED = """

@@ -8,8 +8,7 @@ from perception.cues.reader import CueReader
 from perception.cues.tone import RATE, ToneReader, pitches
 from perception.people.landmarks import Landmarked
 from perception.people.settings import VisionSettings
-from perception.percepts.cues import Cues
-from perception.percepts.people import JOINTS, Engagement, People, Person, Sighting
+from perception.percepts.people import JOINTS, Cues, Engagement, People, Person, Sighting
 from perception.sources.video import Video
 from perception.watcher import Watcher
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.gestures import alarm
+from knowledge.gestures import ontology
 from perception.errors import InputError
 from perception.gestures import network
 from perception.gestures.qualities import NAMES
@@ -29,7 +29,7 @@ def altered(frames, change):
 def test_each_gesture_is_found_at_any_rate_heading_and_height(act, how):
     seen = reports(perform(act, **how))
     assert {gesture.label for gesture in seen} == {LABELS[act]}
-    assert any(map(alarm.is_raised, seen)) == (act in BLOWS)
+    assert any(map(ontology.is_raised, seen)) == (act in BLOWS)
 
 
 @pytest.mark.parametrize("act", LABELS)
@@ -64,14 +64,14 @@ def test_harmless_movement_is_met_with_silence(act):
 def test_the_alarm_follows_a_punch_within_half_a_second_even_after_minutes_of_waiting():
     frames = perform("punch", fps=10, start=120, seconds=123)
     landed = max(frames, key=lambda frame: -frame[1][0].joints[JOINTS.index("right_wrist"), 0])[0]
-    first = next(filter(alarm.is_raised, reports(frames)))
+    first = next(filter(ontology.is_raised, reports(frames)))
     assert 119.5 < first.start < landed
     assert first.end <= landed + 0.5
 
 
 @pytest.mark.parametrize("fps", [3, 5, 8, 9])
 def test_a_slow_camera_raises_no_alarm(fps):
-    assert not any(alarm.is_raised(gesture) for act in BLOWS for gesture in reports(perform(act, fps=fps)))
+    assert not any(ontology.is_raised(gesture) for act in BLOWS for gesture in reports(perform(act, fps=fps)))
 
 
 def test_a_gesture_keeps_its_start_and_is_finished_once_even_if_the_stream_ends_first():

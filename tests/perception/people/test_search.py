@@ -1,6 +1,6 @@
 import numpy as np
 
-from perception.people.search import DESERTED_AFTER_S, Search
+from perception.people.detectors import DESERTED_AFTER_S, Search
 from perception.percepts.frames import Camera, Frame
 
 

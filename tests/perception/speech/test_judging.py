@@ -1,7 +1,6 @@
 import pytest
 
-from perception.speech.grammar import ASIDE, STRANGER, Names, Word
-from perception.speech.judging import Stretch, judged
+from perception.speech.grammar import ASIDE, STRANGER, Names, Stretch, Word, judged
 
 NAMES = Names(("Ana",), ("Tom", "Mei"), frozenset({("ana", "tom")}))
 ROLES = {"Ana": "{visitor}", "Tom": "{host}", "Mei": "{host}", "Zed": STRANGER, "maybe": ASIDE}

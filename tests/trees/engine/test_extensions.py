@@ -23,9 +23,8 @@ from trees.engine.control import unforceable
 from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for, fork
 from trees.engine.interventions import Pause
-from trees.recording.archive import Archive
+from trees.recording.archive import Archive, first_difference
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 from trees.root import usher
 
 

@@ -17,10 +17,9 @@ from perception.percepts.speech import Heard
 from trees.engine.control import unforceable
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.interventions import BreakOn, EditBoard, Force, Pause, StepOnce
-from trees.recording.archive import Archive
+from trees.recording.archive import Archive, first_difference
 from trees.recording.format import Header, Tick, segments
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 from trees.recording.timeline import Recent
 from trees.recording.writer import Recorder
 

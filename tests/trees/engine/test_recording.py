@@ -10,8 +10,8 @@ from perception.percepts.people import Engagement
 from tests.rig import MONDAY, Rig, person
 from trees.engine.engine import Engine
 from trees.recording import format as fmt
+from trees.recording.archive import first_difference
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 from trees.recording.writer import Recorder
 
 

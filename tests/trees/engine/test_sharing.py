@@ -1,7 +1,7 @@
 import pickle
 
 from tests.rig import Rig, person
-from trees.recording.sharing import Sharing
+from trees.recording.timeline import Sharing
 
 
 def test_shared_moments_equal_their_copies_and_hold_few_facts_of_their_own():

@@ -5,24 +5,24 @@ from pathlib import Path
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
-from deploy.lab.training.gestures import archives
+from deploy.lab.training.gestures import recordings
 from perception.errors import InputError
 from perception.gestures import network
 
 
 def figures(study: Study) -> Iterator[Figure]:
     network.load(study.model)
-    source = archives.find((study.data or Path()) / "train", "vicon")
+    source = recordings.find((study.data or Path()) / "train", "vicon")
     if study.data is None or source is None:
         raise InputError("this study needs --data DIR, where DIR holds train/vicon; see docs/gestures.md.")
-    from deploy.lab.studies.gestures import held_out, strangers, unmodelled
+    from deploy.lab.studies.gestures import held_out, strangers
     from deploy.lab.training.gestures import vicon
 
     yield from strangers.in_skeletons(study.data / "check", study)
     yield from strangers.in_videos(study.data / "video", study)
-    with archives.unpacked(source) as folder:
+    with recordings.unpacked(source) as folder:
         takes = list(vicon.takes(folder))
     if not takes:
         raise InputError(f"{source}: holds none of the Vicon takes.")
-    yield from unmodelled.figures(takes, study)
+    yield from held_out.unmodelled_figures(takes, study)
     yield from held_out.figures(takes, study)

@@ -1,7 +1,7 @@
-"""Vicon's six classes, leaving out one subject at a time.
+"""Vicon's classes, leaving out one subject at a time, beside the paper's LSTMs on raw marker positions.
 
-The shipped weights have seen every subject, so the same network is trained again here: on generated motion alone,
-and then for each fold on nine subjects. The settings of that second training were chosen on the odd subjects' folds.
+The shipped weights have seen every subject, so the same network is trained again here: on generated motion alone, and
+then for each fold on nine subjects. The settings of that second training were chosen on the odd subjects' folds.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,24 +10,68 @@ from itertools import product
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 from tqdm import tqdm
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
-from deploy.lab.studies.gestures import paper
-from deploy.lab.studies.gestures.paper import CLASSES, STRIDE, WINDOW
 from deploy.lab.studies.gestures.plots import confusion
 from deploy.lab.training.gestures.augmentation import Augmentation
-from deploy.lab.training.gestures.batches import STEPS, Batch, Pool
-from deploy.lab.training.gestures.clips import Clip
+from deploy.lab.training.gestures.clips import STEPS, Batch, Clip, Pool
 from deploy.lab.training.gestures.model import Recogniser, fit
 from deploy.lab.training.gestures.pipeline import RATE, Lessons
 from deploy.lab.training.gestures.vicon import Take
-from perception.gestures.features import Features
+from knowledge.gestures.ontology import definitions
 from perception.gestures.network import LABELS
-from perception.gestures.skeleton import mirror_image
+from perception.gestures.qualities import measure
+from perception.gestures.skeleton import Features, mirror_image
+from perception.percepts.people import Gesture
 
+CLASSES = ("bowing", "clapping", "handshaking", "punching", "slapping", "frontkicking")
+WINDOW, STRIDE = 20, 5
+"""Frames at 30 Hz."""
 Verdicts = list[tuple[str, str]]
+
+
+class _Stack(nn.Module):
+    def __init__(self, layers: int, units: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(nn.LSTM(units if n else 27, units, batch_first=True) for n in range(layers))
+        self.output = nn.Linear(units, len(CLASSES))
+
+    def forward(self, signal: Tensor) -> Tensor:
+        for layer in self.layers:
+            signal = layer(signal)[0].relu()
+        scores: Tensor = self.output(signal[:, -1])
+        return scores
+
+
+def _windows(takes: Sequence[Take], window: int) -> tuple[Tensor, Tensor]:
+    cut = [torch.tensor(take.raw, dtype=torch.float32).flatten(1).unfold(0, window, STRIDE).mT for take in takes]
+    return torch.cat(cut), torch.tensor(np.repeat([CLASSES.index(take.action) for take in takes], list(map(len, cut))))
+
+
+def verdicts(
+    known: Sequence[Take],
+    unknown: Sequence[Take],
+    epochs: int = 10,
+    layers: int = 2,
+    units: int = 128,
+    window: int = WINDOW,
+) -> list[tuple[str, str]]:
+    """What each window of the unknown takes shows, and what the model says."""
+    (windows, labels), (tests, truths) = _windows(known, window), _windows(unknown, window)
+    mean, spread = windows.mean((0, 1)), windows.std((0, 1))
+    model = _Stack(layers, units)
+    optimiser = torch.optim.Adam(model.parameters(), fused=True)
+    for _ in range(epochs):
+        for rows in torch.randperm(len(windows)).split(64):
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(model((windows[rows] - mean) / spread), labels[rows]).backward()
+            optimiser.step()
+    with torch.no_grad():
+        found = model((tests - mean) / spread).argmax(-1)
+    return [(CLASSES[truth], CLASSES[guess]) for truth, guess in zip(truths.tolist(), found.tolist(), strict=True)]
 
 
 def figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
@@ -47,7 +91,7 @@ def figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
         model = _adapted(start, known, fold_steps, random)
         by_subject[subject] = [verdict for take in unknown for verdict in _verdicts(model, take, WINDOW // 2)]
         streamed += [verdict for take in unknown for verdict in _verdicts(model, take, STEPS)]
-        papers += paper.verdicts(known, unknown, epochs)
+        papers += verdicts(known, unknown, epochs)
     alone = [verdict for verdicts in by_subject.values() for verdict in verdicts]
     confusion(study.plots, "vicon", "Vicon windows of a new subject: Usher", alone, CLASSES)
     confusion(study.plots, "vicon_paper", "Vicon windows of a new subject: the paper's model", papers, CLASSES)
@@ -60,7 +104,7 @@ def figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
         settings = [(1, 64, 2)] if study.quick else product((1, 2, 3), (64, 128, 256), (2, 5, 10, 20))
         ours = _right(by_subject[subjects[-1]])
         for layers, units, window in settings:
-            swept = paper.verdicts(*_split(takes, subjects[-1]), epochs, layers, units, window)
+            swept = verdicts(*_split(takes, subjects[-1]), epochs, layers, units, window)
             name = f"sweep: {layers} x {units}, window {window}"
             yield Figure(name, ours, trials=len(swept), beside={"paper_model": _right(swept)})
 
@@ -101,3 +145,16 @@ def _verdicts(model: Recogniser, take: Take, steps: int) -> Verdicts:
     with torch.no_grad():
         scores = torch.stack([model(torch.from_numpy(features))[0][-1].exp() for features in both]).sum(0)
     return [(take.action, CLASSES[best]) for best in scores[:, [LABELS.index(c) for c in CLASSES]].argmax(-1).tolist()]
+
+
+def unmodelled_figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
+    ontology, pairs, kept = definitions(), [], []
+    for take in takes:
+        if take.action not in ontology:
+            joints = take.joints[90:180:2]
+            qualities = measure(joints, np.full((len(joints), 2), np.nan))
+            nearest = ontology.nearest(Gesture(0, take.action, 3, 6, 1, qualities=qualities))
+            pairs.append((take.action, nearest or "none"))
+            kept.append(take.aggressive == (nearest is not None and ontology[nearest].aggressive))
+    confusion(study.plots, "nearest", "The nearest modelled gesture, by S2 alone", pairs, ["none", *ontology])
+    yield Figure("unmodelled: nearest is of its kind", float(np.mean(kept)), trials=len(kept))

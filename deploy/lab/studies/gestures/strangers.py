@@ -1,7 +1,9 @@
 """The model on recordings that it never learned from: the even-numbered subjects and sequences."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +12,94 @@ from tqdm import tqdm
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.gestures.plots import confusion
-from deploy.lab.studies.gestures.trials import SKELETON_SETS, Outcome, Trial, videos, watch
-from deploy.lab.training.gestures import archives
-from deploy.lab.training.gestures.recordings import landings, people_in
+from deploy.lab.training.gestures.recordings import find, landings, people_in, unpacked
 from deploy.lab.training.gestures.sources import frames_of
+from knowledge.gestures import ontology
 from perception.gestures.network import LABELS
-from perception.percepts.people import JOINTS, Sighting
+from perception.gestures.reader import GestureReader
+from perception.percepts.people import JOINTS, Gesture, Sighting
 
+_BANDAI = {
+    "bow": "bowing",
+    "bye": "waving",
+    "byebye": "waving",
+    "guide": "none",
+    "punch": "punching",
+    "kick": "frontkicking",
+}
+_UT = {"0": "handshaking", "1": "none", "2": "frontkicking", "3": "none", "4": "punching"}
 Frames = list[tuple[float, list[Sighting]]]
 _BLOWS = ("punching", "frontkicking")
 _BELOW_THE_DESK = np.array([joint.endswith(("hip", "knee", "ankle")) for joint in JOINTS])[:, None]
+
+
+@dataclass(frozen=True)
+class Trial:
+    path: Path
+    label: str
+    """"none" for a harmless recording."""
+    number: int
+    """Of the subject or sequence. Settings were chosen on the odd ones, so only the even ones are reported."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    trial: Trial
+    seconds: float
+    reports: tuple[Gesture, ...]
+
+    @property
+    def found(self) -> str:
+        best = ontology.best(self.reports)
+        return best.label if best else "none"
+
+    @property
+    def alarms(self) -> list[Gesture]:
+        return [gesture for gesture in self.reports if ontology.is_raised(gesture)]
+
+
+def watch(trial: Trial, frames: Iterable[tuple[float, list[Sighting]]], model: Path | None) -> Outcome:
+    reader, reports, t = GestureReader(model), [], 0.0
+    for t, sightings in frames:
+        reports += reader.update(t, sightings)
+    return Outcome(trial, t, (*reports, *reader.finish()))
+
+
+def _indexed(folder: Path) -> Iterator[Trial]:
+    """A pair of people counts by the number of its first."""
+    for row in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
+        if row["gesture"] != "other":
+            yield Trial(folder / row["file"], row["gesture"], int(re.findall(r"\d+", row["subject"])[0]))
+
+
+def _bandai(folder: Path) -> Iterator[Trial]:
+    """There are no subjects, so an action's styles are numbered alphabetically."""
+    for action, label in _BANDAI.items():
+        for number, path in enumerate(sorted(folder.glob(f"*_{action}_*.bvh")), 1):
+            yield Trial(path, label, number)
+
+
+def _balance(folder: Path) -> Iterator[Trial]:
+    return (Trial(path, "none", number) for number, path in enumerate(sorted(folder.glob("*.csv")), 1))
+
+
+SKELETON_SETS: dict[str, Callable[[Path], Iterator[Trial]]] = {
+    "utd_mhad": _indexed,
+    "utkinect": _indexed,
+    "sbu": _indexed,
+    "bandai": _bandai,
+    "balance": _balance,
+}
+
+
+def videos(folder: Path) -> Iterator[Trial]:
+    """UT-Interaction without its pushes, then people signing or idling at a webcam."""
+    for path in sorted(folder.glob("ut/*.avi")):
+        _, sequence, action = path.stem.split("_")
+        if action in _UT:
+            yield Trial(path, _UT[action], int(sequence))
+    for number, path in enumerate(sorted(folder.glob("intel_*")), 1):
+        yield Trial(path, "none", number)
 
 
 def _at_ten_frames_a_second(frames: Frames) -> Frames:
@@ -46,9 +126,9 @@ def _reported(trials: Iterator[Trial], every: int) -> list[Trial]:
 def in_skeletons(folder: Path, study: Study) -> Iterator[Figure]:
     recordings: dict[Trial, Frames] = {}
     for name, trials in SKELETON_SETS.items():
-        if source := archives.find(folder, name):
-            with archives.unpacked(source) as unpacked:
-                chosen = _reported(trials(unpacked), 20 if study.quick else 1)
+        if source := find(folder, name):
+            with unpacked(source) as contents:
+                chosen = _reported(trials(contents), 20 if study.quick else 1)
                 recordings |= {trial: list(frames_of(trial.path)) for trial in chosen}
     if not recordings:
         return

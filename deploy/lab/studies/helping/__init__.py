@@ -9,14 +9,11 @@ from behaviours.helping.expecting import GRAPH, TIMINGS
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.helping import symbolic
-from deploy.lab.studies.helping.room import Room
-from deploy.lab.studies.helping.trials import BADGE, CAR, MARKER, Result, Trial
+from deploy.lab.studies.helping.trials import BADGE, CAR, MARKER, Result, Room, Trial
 from deploy.runtime.progress import progress
 from deploy.scenarios.script import Placed
-from knowledge.helping.aiming import STRAIGHT
-from knowledge.helping.attempt import TAKE
-from knowledge.helping.graph import ActionGraph, Performed, Step
-from knowledge.helping.lateness import CROSSING_S
+from knowledge.helping.attempt import STRAIGHT, TAKE
+from knowledge.helping.graph import CROSSING_S, ActionGraph, Performed, Step
 
 STUCK_SHARE = 0.3
 PAPERS_DELAY_S = 5.0

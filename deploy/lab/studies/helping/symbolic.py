@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from behaviours.helping.settings import HelpingSettings
 from deploy.lab.studies.helping.people import ANSWERS, Goal, Reacher
-from knowledge.helping.aiming import STRAIGHT, Course, aim_by_course
+from knowledge.helping.attempt import STRAIGHT, Course, aim_by_course
 from knowledge.helping.graph import ActionGraph, Performed, Step
 from perception.percepts.objects import Thing
 

@@ -10,8 +10,7 @@ from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.imitation.baseline import ANY_START, SET_OUT, PaperImitator
 from deploy.lab.studies.imitation.demonstrator import Manner
-from deploy.lab.studies.imitation.games import LEARNED, Course, OurImitator, Run
-from deploy.lab.studies.imitation.timing import timings
+from deploy.lab.studies.imitation.games import LEARNED, Course, OurImitator, Run, timings
 from deploy.runtime.progress import progress
 
 SEEDS, GAMES = 30, 200

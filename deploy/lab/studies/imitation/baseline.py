@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deploy.lab.studies.imitation.demonstrator import BLOCKS, world
-from knowledge.imitation.relations import every_relation, goal_of, implied, true_of
+from knowledge.imitation.world import every_relation, goal_of, implied, true_of
 
 RELATIONS = every_relation(BLOCKS)
 

@@ -9,9 +9,8 @@ from itertools import combinations, pairwise, permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.imitation.distances import Goals
-from knowledge.imitation.relations import Goal, every_relation, goal_of
-from knowledge.imitation.world import Grid, Layout
+from knowledge.imitation.planning import Goals
+from knowledge.imitation.world import Goal, Grid, Layout, every_relation, goal_of
 from perception.errors import InputError
 
 BLOCKS = ("A", "B", "C")

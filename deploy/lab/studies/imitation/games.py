@@ -1,18 +1,20 @@
-"""A run of imitation games, with an examination after each."""
+"""A run of imitation games, with an examination after each, and what a game costs."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from deploy.lab.figures import Figure, timed
 from deploy.lab.studies.imitation.demonstrator import Demonstrator, Manner, world
-from knowledge.imitation.probing import imitate
-from knowledge.imitation.reading import STYLES, read
-from knowledge.imitation.recognising import recognise
-from knowledge.imitation.repertoire import Repertoire
+from knowledge.imitation.inference import STYLES, read
+from knowledge.imitation.planning import plan
+from knowledge.imitation.repertoire import Repertoire, imitate, recognise
+from knowledge.imitation.world import Goal, Grid, Layout, goal_of, satisfied, true_of
 
 TESTS_OF_EACH_GOAL = 20
 LEARNED = 0.9
@@ -109,3 +111,31 @@ class Course:
             distance = world().category_distance(known, self.teacher.goals)
             rows.append((np.mean(examine() == self.answers), sum(met[-10:]) / len(met[-10:]), len(known), distance))
         return Run(*np.array(rows).T)
+
+
+def timings(seed: int, trials: int) -> Iterator[Figure]:
+    """With nothing learned, which is when most imitations have to be weighed."""
+    for side, blocks in ((5, "ABC"), (8, "ABCDEF")):
+        costs_ms = []
+        for start, goal, own_start in problems(Grid(side, side), tuple(blocks), seed, trials):
+            moves = plan(start, goal).moves
+            shown = [start.after(moves[:made]) for made in range(len(moves) + 1)]
+            costs_ms.append(timed(partial(_respond, shown, own_start))[1])
+        yield Figure(
+            f"read_and_plan_{side}x{side}", float(np.median(costs_ms)), "ms", trials, {"slowest": max(costs_ms)}
+        )
+
+
+def _respond(shown: list[Layout], start: Layout) -> None:
+    imitate(start, Repertoire().interpret(read(shown)).candidates)
+
+
+def problems(grid: Grid, blocks: tuple[str, ...], seed: int, count: int) -> Iterator[tuple[Layout, Goal, Layout]]:
+    """A board, a goal that it does not meet, of up to as many relations as there are blocks, and another board."""
+    generator = random.Random(f"problems {seed}")
+    while count:
+        start, model, other = (Layout.scattered(blocks, grid, generator) for _ in range(3))
+        goal = goal_of(generator.sample(true_of(model), generator.randint(1, len(blocks))))
+        if not satisfied(goal, start):
+            count -= 1
+            yield start, goal, other

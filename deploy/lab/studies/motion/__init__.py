@@ -9,10 +9,9 @@ import numpy as np
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
-from deploy.lab.training.gestures import archives
-from deploy.lab.training.motion import sources, stretches
-from deploy.lab.training.motion.generation import generated
-from deploy.lab.training.motion.recordings import Pair
+from deploy.lab.training.gestures.recordings import find, unpacked
+from deploy.lab.training.motion import recordings, stretches
+from deploy.lab.training.motion.recordings import Pair, generated
 from deploy.runtime.progress import progress
 from knowledge.motion import model
 from knowledge.motion.model import MotionModel
@@ -46,10 +45,10 @@ def _real(data: Path, shipped: MotionModel) -> tuple[list[Pair], list[Pair]]:
 
     In the project's own folder, only the even-numbered trials of `balance` were not looked at during development.
     """
-    duet, balance = archives.find(data / "train", "duet"), archives.find(data / "check", "balance")
+    duet, balance = find(data / "train", "duet"), find(data / "check", "balance")
     if not (duet and balance):
-        return [], stretches.cut(sources.read([data], shipped.lifter).pairs)
-    with archives.unpacked(duet) as seated, archives.unpacked(balance) as standing:
-        every = stretches.cut(sources.read([seated, standing], shipped.lifter).pairs)
+        return [], stretches.cut(recordings.read_sources([data], shipped.lifter).pairs)
+    with unpacked(duet) as seated, unpacked(balance) as standing:
+        every = stretches.cut(recordings.read_sources([seated, standing], shipped.lifter).pairs)
     scored = [pair for pair in every if re.fullmatch(r"\d+_\d+_\d*[02468]_\d+", pair.name)]
     return [pair for pair in every if pair not in scored], scored

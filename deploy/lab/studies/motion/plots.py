@@ -7,9 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deploy.lab.studies.motion.replaying import LAGS, speed
-from deploy.lab.studies.motion.trials import Results
-from knowledge.motion.cleaning import RATE_HZ
+from deploy.lab.studies.motion.trials import LAGS, Results, speed
+from knowledge.motion.angles import RATE_HZ
 
 TITLES = {"": "Real pairs", "coupled_": "Generated, coupled", "uncoupled_": "Generated, uncoupled"}
 

@@ -1,21 +1,29 @@
-"""Train on some stretches, then judge and accompany the others."""
+"""Train on some stretches, then judge the others and move opposite their replayed partners."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.cluster.vq import kmeans, vq
+from scipy.stats import entropy
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
-from deploy.lab.studies.motion import replaying
-from deploy.lab.training.motion import discriminator, pipeline
+from deploy.lab.training.motion import networks, pipeline
 from deploy.lab.training.motion.recordings import Pair
 from deploy.lab.training.motion.stretches import Estimate, folds, resampled
+from knowledge.motion.angles import RATE_HZ, REST, skeletons_of
+from knowledge.motion.improvising import COMMITTED, CONTEXT, Improviser
 from knowledge.motion.methods import Method
 from knowledge.motion.model import MotionModel
 from perception.arrays import Floats
+from perception.gestures.skeleton import HEAD, WRISTS
 
+MIRROR_DELAY = RATE_HZ // 2
+LAGS = np.arange(-3 * RATE_HZ, 3 * RATE_HZ + 1)
+NEAR = np.abs(LAGS) <= RATE_HZ
+KINDS_OF_POSTURE = 24
 METHODS: dict[str, Method] = {
     "ours": "free energy",
     "paper_model": "entropy alone",
@@ -23,6 +31,46 @@ METHODS: dict[str, Method] = {
     "perlin_noise": "Perlin noise",
 }
 BASELINES = ("random_roadmap", "perlin_noise", "delayed_mirror")
+
+
+def opposite(model: MotionModel, partner: Floats, method: Method, rng: np.random.Generator) -> Floats:
+    """The angles that the robot makes, knowing at each choice only the partner's past."""
+    improviser, played = Improviser(model, rng), []
+    for frame in range(0, len(partner), COMMITTED):
+        if frame:
+            improviser.observe(partner[np.arange(frame - CONTEXT + 1, frame + 1).clip(0)], COMMITTED)
+        played.append(improviser.choose(method).postures[:COMMITTED])
+    return np.vstack(played)[: len(partner)]
+
+
+def mirrored(partner: Floats) -> Floats:
+    return partner.take(np.arange(len(partner)) - MIRROR_DELAY, 0, mode="clip")
+
+
+def speed(angles: Floats) -> Floats:
+    """Of the head and hands together, in metres a second."""
+    steps = np.linalg.norm(np.diff(skeletons_of(REST + angles), axis=0), axis=-1) * RATE_HZ
+    return np.asarray(steps[:, HEAD] + steps[:, WRISTS].sum(1))
+
+
+def correlations(own: Floats, partner: Floats) -> Floats:
+    """Between the two speeds, with one's own later by each of `LAGS`. Coordination is their mean over `NEAR`."""
+    one, other = ((v - v.mean()) / (v.std() + 1e-6) for v in map(speed, (own, partner)))
+    return np.asarray(np.correlate(one, other, "full")[len(one) - 1 + LAGS] / len(one))
+
+
+def extent(tracks: Sequence[Floats]) -> float:
+    """How far the angles stray within a stretch, as a root mean square in radians."""
+    return float(np.sqrt(np.mean(np.concatenate([track - track.mean(0) for track in tracks]) ** 2)))
+
+
+def kinds_of(tracks: Sequence[Floats]) -> Floats:
+    return np.asarray(kmeans(np.concatenate(tracks), KINDS_OF_POSTURE, iter=1, seed=0)[0])
+
+
+def variety(tracks: Sequence[Floats], kinds: Floats) -> float:
+    """The effective number of those kinds of posture that are used."""
+    return float(np.exp(entropy(np.bincount(vq(np.concatenate(tracks), kinds)[0]))))
 
 
 @dataclass
@@ -38,7 +86,7 @@ class Results:
 
     def coordination(self, who: str) -> Floats:
         """As it is, and then in each bootstrap sample."""
-        near = np.array(self.correlations[who])[:, replaying.NEAR]
+        near = np.array(self.correlations[who])[:, NEAR]
         return np.asarray(resampled(self.stretches) @ near.reshape(len(self.stretches), -1).mean(1))
 
 
@@ -48,22 +96,24 @@ def run(known: Sequence[Pair], scored: Sequence[Pair], count: int, shipped: Moti
     for others, unseen in folds(scored, count):
         training = [*known, *others]
         judges = {
-            "ours": discriminator.learn(training, study.seed),
-            "paper_model": discriminator.learn(training, study.seed, paper=True, effort=0.02 if study.quick else 1.0),
+            "ours": networks.train_discriminator(training, study.seed),
+            "paper_model": networks.train_discriminator(
+                training, study.seed, paper=True, effort=0.02 if study.quick else 1.0
+            ),
             "shipped": shipped.discriminator,
         }
         model = pipeline.assemble(shipped.lifter, judges["ours"], training, pipeline.people(training), study.seed)
         for pair in unseen:
             results.stretches.append(pair)
             for who, judge in judges.items():
-                results.accuracies[who].append(discriminator.accuracy(judge, pair))
+                results.accuracies[who].append(networks.accuracy(judge, pair))
             for real, partner in (pair.angles, pair.angles[::-1]):
-                moved = {who: replaying.opposite(model, partner, method, rng) for who, method in METHODS.items()}
-                moved["shipped"] = replaying.opposite(shipped, partner, "free energy", rng)
-                moved |= {"delayed_mirror": replaying.mirrored(partner), "real_partner": real}
+                moved = {who: opposite(model, partner, method, rng) for who, method in METHODS.items()}
+                moved["shipped"] = opposite(shipped, partner, "free energy", rng)
+                moved |= {"delayed_mirror": mirrored(partner), "real_partner": real}
                 for who, angles in moved.items():
                     results.motions[who].append(angles)
-                    results.correlations[who].append(replaying.correlations(angles, partner))
+                    results.correlations[who].append(correlations(angles, partner))
     return results
 
 
@@ -89,10 +139,10 @@ def figures(prefix: str, results: Results) -> Iterator[Figure]:
     each = {name: value for who in BASELINES for name, value in with_ends(who, Estimate.of(leads[who])).items()}
     yield figure("coordination_lead", Estimate.of(np.min(list(leads.values()), axis=0)), each)
 
-    kinds = replaying.kinds_of(results.motions["real_partner"])
+    kinds = kinds_of(results.motions["real_partner"])
     for name, measured in (
-        ("range_ratio", {who: replaying.extent(tracks) for who, tracks in results.motions.items()}),
-        ("variety_ratio", {who: replaying.variety(tracks, kinds) for who, tracks in results.motions.items()}),
+        ("range_ratio", {who: extent(tracks) for who, tracks in results.motions.items()}),
+        ("variety_ratio", {who: variety(tracks, kinds) for who, tracks in results.motions.items()}),
     ):
         people = measured.pop("real_partner")
         yield figure(name, measured.pop("ours") / people, {who: value / people for who, value in measured.items()})

@@ -5,11 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.nonverbal.glances import GLANCES, without_context
 from knowledge.nonverbal.mind import PATIENCE
-from knowledge.nonverbal.offer import DISCOUNT, DOES_NOT, GIVE, PRIZE, QUESTION_COST, TAKE, WANTS, WATCH, WATCH_COST
+from knowledge.nonverbal.offer import (
+    DISCOUNT,
+    DOES_NOT,
+    GIVE,
+    GLANCES,
+    PRIZE,
+    QUESTION_COST,
+    TAKE,
+    WANTS,
+    WATCH,
+    WATCH_COST,
+    without_context,
+)
 from knowledge.nonverbal.sampling import Places
-from perception.percepts.cues import CUES
+from perception.percepts.people import CUES
 
 ASK = 3
 SPEAK_UP = 0.8

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, Trial
 from knowledge.nonverbal.solver import Solution
-from perception.percepts.cues import CUES
+from perception.percepts.people import CUES
 
 _NAMES = {
     "ours": "Usher",

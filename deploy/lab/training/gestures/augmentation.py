@@ -8,8 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deploy.lab.training.gestures.batches import Batch
-from deploy.lab.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE, PUNCH, SLAP, WAVE
+from deploy.lab.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE, PUNCH, SLAP, WAVE, Batch
 from perception.gestures.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, singles
 
 _LOOSENESS = singles([0.6, *[0.5, 1.0, 1.3, 0.6, 1.2, 1.8] * 2])[:, None, None]

@@ -3,8 +3,7 @@
 import numpy as np
 
 from deploy.lab.training.gestures.clips import WAVE, allow
-from deploy.lab.training.gestures.figure import SECONDS, Figure
-from deploy.lab.training.gestures.postures import GUARD, carry_on, hanging, lower, seated, step, walk
+from deploy.lab.training.gestures.figure import GUARD, SECONDS, Figure, carry_on, hanging, lower, seated, step, walk
 
 
 def idle(f: Figure, t: float) -> None:

@@ -1,20 +1,23 @@
-"""Generated clips played on a mannequin and read back through the desk's own vision, so that its errors are known."""
+"""Generated clips read back through the desk's own vision, and a model of how that misplaces joints."""
 
 import math
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
+import torch
+from torch import nn
 
-from deploy.lab.training.gestures import blows, everyday, greetings
+from deploy.lab.training.gestures import everyday
 from deploy.lab.training.gestures.clips import BOW, CLIP_HZ, KICK, NONE, PUNCH, Clip
 from deploy.lab.training.gestures.generation import SHARES, perform
+from deploy.lab.training.gestures.movements import flurry, handshake, punch
 from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.stage import Mannequin, Stage
-from perception.gestures.skeleton import HEAD, RATE_HZ, Array, resample
+from perception.gestures.skeleton import HEAD, RATE_HZ, SHOULDERS, Array, middle, mirror_image, resample
 from perception.people.finder import PeopleFinder
 from perception.people.settings import VisionSettings
 from perception.percepts.frames import Camera, Frame
@@ -23,7 +26,7 @@ from perception.sources.mocap.bvh import about
 _SECONDS = 3.0
 _CREWS, _FILMS_IN_A_REEL = 2, 25
 _DESK_EDGE_M = 0.9
-_HARD_TO_SEE = (blows.punch, blows.flurry, greetings.handshake, everyday.point, everyday.hand_over)
+_HARD_TO_SEE = (punch, flurry, handshake, everyday.point, everyday.hand_over)
 """These move along the line of sight, so they are filmed more often."""
 _SKINS = ("#f1c9a5", "#e0ac69", "#c68863", "#8d5524", "#5c3a21")
 
@@ -85,3 +88,43 @@ def _film(clip: Clip, lobby: Lobby, random: np.random.Generator) -> Film:
     acting = np.select([answers == KICK, answers == BOW], [12, HEAD], 9)
     answers[np.isnan(seen[np.arange(len(seen)), acting, 0])] |= NONE
     return Film(replace(clip, joints=seen, answers=answers, group="filmed", filmed=True), truth)
+
+
+class Distortion:
+    def __init__(self, truths: Sequence[Array], sights: Sequence[Array]) -> None:
+        """Each pair is (frames, 13, 3) in the camera's axes: what was there, and what was seen."""
+        pairs = [_aligned(truth, sight) for truth, sight in zip(truths, sights, strict=True)]
+        pairs += [(mirror_image(truth), mirror_image(sight)) for truth, sight in pairs]
+        truth, sight = (torch.tensor(np.concatenate(side), dtype=torch.float32) for side in zip(*pairs, strict=True))
+        poses, errors = truth.transpose(1, 2).flatten(1), (sight - truth).transpose(1, 2).flatten(1)
+        self._network = nn.Sequential(nn.Linear(39, 128), nn.SiLU(), nn.Linear(128, 128), nn.SiLU(), nn.Linear(128, 39))
+        optimiser = torch.optim.AdamW(self._network.parameters(), 3e-3, weight_decay=0.05)
+        steps = min(4000, len(poses))
+        for step in range(steps):
+            optimiser.param_groups[0]["lr"] = 3e-3 * (1 - step / steps)
+            rows = torch.randint(len(poses), (256,))
+            guess = self._errors(poses[rows] + 0.015 * torch.randn(256, 39))
+            optimiser.zero_grad()
+            nn.functional.smooth_l1_loss(
+                guess, torch.where(errors[rows].isnan(), guess.detach(), errors[rows]), beta=0.03
+            ).backward()
+            optimiser.step()
+
+    def _errors(self, poses: torch.Tensor) -> torch.Tensor:
+        errors: torch.Tensor = self._network(poses * 4) / 8
+        return errors
+
+    def __call__(self, joints: Array) -> Array:
+        """The error of each of the (axis, joint, step, track) positions."""
+        poses = torch.from_numpy(
+            np.nan_to_num(joints - joints[:, SHOULDERS].mean(axis=1, keepdims=True)).reshape(39, -1).T
+        )
+        with torch.no_grad():
+            return self._errors(poses).numpy().T.reshape(joints.shape)
+
+
+def _aligned(truth: Array, sight: Array) -> tuple[Array, Array]:
+    """Both from between the shoulders, and of one size in the picture."""
+    truth, sight = (joints - middle(joints, SHOULDERS)[:, None] for joints in (truth, sight))
+    scale = np.nansum(truth[..., 1:] * sight[..., 1:]) / (np.nansum(sight[..., 1:] ** 2) + 1e-9)
+    return truth[::2], sight[::2] * scale

@@ -4,28 +4,27 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from deploy.lab.training.gestures import blows, everyday, greetings
+from deploy.lab.training.gestures import everyday, movements
 from deploy.lab.training.gestures.clips import Clip
-from deploy.lab.training.gestures.figure import TIMES, Figure, skeletons
-from deploy.lab.training.gestures.postures import stand
+from deploy.lab.training.gestures.figure import TIMES, Figure, skeletons, stand
 from perception.gestures.skeleton import Array, singles
 
 Movement = Callable[[Figure, float], None]
 
 SHARES: dict[Movement, float] = {
-    greetings.bow: 5,
-    greetings.clap: 6,
-    greetings.handshake: 7,
-    greetings.wave: 9,
-    greetings.raised_hand: 4,
-    greetings.wide_clap: 1.2,
-    greetings.wide_wave: 1.5,
-    blows.punch: 7,
-    blows.haymaker: 3.5,
-    blows.lunge: 3.5,
-    blows.flurry: 2,
-    blows.slap: 4.5,
-    blows.kick: 5,
+    movements.bow: 5,
+    movements.clap: 6,
+    movements.handshake: 7,
+    movements.wave: 9,
+    movements.raised_hand: 4,
+    movements.wide_clap: 1.2,
+    movements.wide_wave: 1.5,
+    movements.punch: 7,
+    movements.haymaker: 3.5,
+    movements.lunge: 3.5,
+    movements.flurry: 2,
+    movements.slap: 4.5,
+    movements.kick: 5,
     everyday.idle: 3,
     everyday.walk_about: 6,
     everyday.point: 6,

@@ -1,4 +1,4 @@
-"""The stacked LSTM in torch, and its training."""
+"""The stacked LSTM in torch, and its training with Muon (Jordan et al. 2024) in single precision."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -6,17 +6,42 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from deploy.lab.training.gestures.batches import Batch
-from deploy.lab.training.gestures.clips import ANYTHING, NONE
-from deploy.lab.training.gestures.muon import DECAY, Muon
-from perception.gestures.features import WIDTH, Features
+from deploy.lab.training.gestures.clips import ANYTHING, NONE, Batch
 from perception.gestures.network import Network
+from perception.gestures.skeleton import WIDTH, Features
 
+MOMENTUM, DECAY = 0.9, 0.05
+_ROUNDS, _QUINTIC = 5, (3.4445, -4.775, 2.0315)
+_ADAMS_SIZE = 0.2
+"""The root mean square of Adam's usual step, so that one rate serves both optimisers."""
 UNITS, LAYERS = 128, 2
 TRACKS = 64
 """Windows in one step of the optimiser."""
 
 State = tuple[Tensor, Tensor]
+
+
+class Muon:
+    def __init__(self, matrices: Sequence[Tensor]) -> None:
+        self._momenta = [(matrix, torch.zeros_like(matrix)) for matrix in matrices]
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        for matrix, momentum in self._momenta:
+            assert matrix.grad is not None
+            ahead = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+            matrix.mul_(1 - rate * DECAY)
+            matrix.sub_(orthogonalised(ahead), alpha=rate * _ADAMS_SIZE * max(matrix.shape) ** 0.5)
+
+
+def orthogonalised(tall: Tensor) -> Tensor:
+    """The same singular vectors, with each singular value brought near 1 by Newton-Schulz iteration."""
+    linear, cubic, quintic = _QUINTIC
+    tall = tall / tall.norm().clamp(min=1e-7)
+    for _ in range(_ROUNDS):
+        square = tall.T @ tall
+        tall = linear * tall + tall @ (cubic * square + quintic * square @ square)
+    return tall
 
 
 class Recogniser(nn.Module):

@@ -10,15 +10,13 @@ from tqdm import tqdm
 
 from deploy.lab.training.gestures import filming
 from deploy.lab.training.gestures.augmentation import Augmentation
-from deploy.lab.training.gestures.batches import Batch, Pool
-from deploy.lab.training.gestures.clips import ANYTHING, Clip
-from deploy.lab.training.gestures.distortion import Distortion
-from deploy.lab.training.gestures.filming import Film
+from deploy.lab.training.gestures.clips import ANYTHING, Batch, Clip, Pool
+from deploy.lab.training.gestures.filming import Distortion, Film
 from deploy.lab.training.gestures.generation import generate
 from deploy.lab.training.gestures.model import TRACKS, Recogniser, features_of, fit
 from deploy.lab.training.gestures.sources import Sources
-from perception.gestures.events import SMOOTHING_STEPS
 from perception.gestures.network import LABELS, Network, load
+from perception.gestures.reader import SMOOTHING_STEPS
 
 STEPS, TEACHING_STEPS, FILMS = 9000, 1200, 500
 RATE, TEACHING_RATE = 8e-3, 1.5e-3

@@ -1,7 +1,10 @@
 """The public recordings that the shipped model learns from, with each gesture located by its kinematics."""
 
+import tarfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
@@ -23,11 +26,12 @@ from deploy.lab.training.gestures.clips import (
     harmless,
     mark_blow,
 )
+from perception.errors import InputError
 from perception.gestures.skeleton import ANKLES, HEAD, SHOULDERS, WRISTS, Array, length, resample
 from perception.percepts.people import Sighting
 from perception.sources import mocap
 from perception.sources.mocap import bvh
-from perception.sources.mocap.rigs import from_y_up
+from perception.sources.mocap.bvh import from_y_up
 
 VICON_GESTURES = {
     "bowing": BOW,
@@ -42,6 +46,7 @@ _VICON_HARMLESS = ("hugging", "jumping", "running", "seating", "standing", "walk
 _KARD_GESTURES = {2: WAVE, 3: WAVE, 9: KICK, 13: CLAP}
 _KARD_DOUBTFUL = {1: WAVE, 10: KICK, 12: BOW}
 _PRECOG = {1: PUNCH, 2: PUNCH, 3: KICK, 4: KICK, 5: KICK, 6: KICK, 7: PUNCH | SLAP}
+SUFFIX = ".tar.xz"
 
 
 def _strength(joints: Array, label: int) -> Array:
@@ -150,3 +155,21 @@ READERS: dict[str, Callable[[Path], Iterator[Clip]]] = {
     "reactidle": _captured,
     "duet": _duet,
 }
+
+
+def find(parent: Path, name: str) -> Path | None:
+    return next((path for path in (parent / name, parent / f"{name}{SUFFIX}") if path.exists()), None)
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        yield path
+        return
+    with TemporaryDirectory(prefix="usher-") as folder:
+        try:
+            with tarfile.open(path) as archive:
+                archive.extractall(folder, filter="data")
+        except (tarfile.TarError, EOFError) as error:
+            raise InputError(f"{path}: not a whole {SUFFIX} archive.") from error
+        yield Path(folder, path.name.removesuffix(SUFFIX))

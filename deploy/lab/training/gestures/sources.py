@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from deploy.lab.training.gestures import archives
+from deploy.lab.training.gestures import recordings
 from deploy.lab.training.gestures.clips import CLIP_HZ, NONE, Clip, harmless
 from deploy.lab.training.gestures.recordings import READERS, people_in
 from perception.errors import InputError
@@ -33,7 +33,7 @@ class Sources:
 
     def clips(self) -> Iterator[Clip]:
         for name, path in self.public.items():
-            with archives.unpacked(path) as folder:
+            with recordings.unpacked(path) as folder:
                 try:
                     clips = list(READERS[name](folder))
                 except (ValueError, IndexError) as error:
@@ -51,7 +51,7 @@ def find(paths: Sequence[Path]) -> Sources:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: there is no such folder.")
-        name = path.resolve().name.removesuffix(archives.SUFFIX)
+        name = path.resolve().name.removesuffix(recordings.SUFFIX)
         if public := {name: path} if name in READERS else _public_in(path) or _public_in(path / "train"):
             sources.public |= public
             continue
@@ -68,7 +68,7 @@ def find(paths: Sequence[Path]) -> Sources:
 
 
 def _public_in(folder: Path) -> dict[str, Path]:
-    return {name: path for name in READERS if (path := archives.find(folder, name))}
+    return {name: path for name in READERS if (path := recordings.find(folder, name))}
 
 
 def _recordings_in(folder: Path) -> list[Path]:

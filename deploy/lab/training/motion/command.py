@@ -25,9 +25,9 @@ def motion(
     A recording of one person adds postures. The folder of public training sets rebuilds the built-in model.
     """
     check_model_file(output, force=force)
-    from deploy.lab.training.motion import sources, stretches
+    from deploy.lab.training.motion import recordings, stretches
 
-    found = sources.gather(data, seed)
+    found = recordings.gather(data, seed)
     cut = stretches.cut(found.pairs)
     from deploy.lab.training.motion import pipeline
 

@@ -1,8 +1,9 @@
-"""From files to the joint angles of each person, and of each pair."""
+"""Pairs of people to learn from, as joint angles: from files, or made up with a known coupling."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from statistics import median_low
@@ -10,10 +11,10 @@ from statistics import median_low
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
+from deploy.lab.training.gestures import recordings
 from deploy.runtime.progress import progress
-from knowledge.motion.angles import angles_of, completed
-from knowledge.motion.cleaning import RATE_HZ, clean
-from knowledge.motion.lifting import lifted
+from knowledge.motion import model
+from knowledge.motion.angles import RATE_HZ, UPPER, angles_of, clean, completed, lifted
 from perception.arrays import Floats
 from perception.errors import InputError
 from perception.gestures.skeleton import SHOULDERS
@@ -22,6 +23,12 @@ from perception.sources import mocap
 
 VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm")
 SHORTEST_S, LONGEST_GAP_S, SETTLING_S = 6, 1.0, 20
+STRETCH_S, BETWEEN_S = 30, 11.0
+LASTS_S, DELAY_S = (1.0, 3.0), (0.2, 0.8)
+_REACH = np.array([0.03, 0.03, 0.12, 0.1, *(0.25, 0.14, 0.25, 0.45) * 2])
+_RESTLESS, _JITTER = 0.12, 0.015
+FOR_DEPTH, FOR_MOTION = ("kard", "precog", "cmu", "reactidle"), ("duet", "reactidle")
+"""The public sets that each part learns from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,3 +97,75 @@ def _tracks(instants: list[tuple[float, list[Sighting]]]) -> Iterator[tuple[int,
             first = int(np.ceil(times[0] * RATE_HZ))
             if (frames := int(times[-1] * RATE_HZ) + 1 - first) >= SHORTEST_S * RATE_HZ:
                 yield id_, first, clean(times, joints, first / RATE_HZ, frames), track[0][1].flat
+
+
+def generated(seconds: float, coupled: bool, rng: np.random.Generator) -> list[Pair]:
+    """Each person moves in bouts, and joins in with a partner's after a short delay.
+
+    Unless they are `coupled`, the partner whom each joins is someone else, so only the pairing differs.
+    """
+    stretches = [_stretch(rng) for _ in range(int(seconds / STRETCH_S) + 1)]
+    partners = stretches if coupled else stretches[1:]
+    return [Pair(f"generated {n}", np.stack([one[0], partners[n][1]])) for n, one in enumerate(stretches[:-1])]
+
+
+def _stretch(rng: np.random.Generator) -> Floats:
+    seconds = np.arange(STRETCH_S * RATE_HZ) / RATE_HZ
+    bouts = np.zeros((2, len(seconds)))
+    for start in rng.uniform(-LASTS_S[1], STRETCH_S, rng.poisson(2 * (STRETCH_S + LASTS_S[1]) / BETWEEN_S)):
+        lasts = rng.uniform(*LASTS_S)
+        for person, begins in zip(rng.permutation(2), (start, start + rng.uniform(*DELAY_S)), strict=True):
+            bouts[person, (seconds >= begins) & (seconds < begins + lasts)] = rng.uniform(0.6, 1.2)
+
+    def wandering(frames: float) -> Floats:
+        noise = gaussian_filter1d(rng.standard_normal((2, len(seconds), len(_REACH))), frames, axis=1, mode="wrap")
+        return np.asarray(noise / noise.std())
+
+    strength = gaussian_filter1d(bouts, 1.5, axis=1)[..., None]
+    return np.asarray(_REACH * (strength * wandering(2) + _RESTLESS * wandering(8) + _JITTER * wandering(0.3)))
+
+
+@dataclass(frozen=True)
+class Sources:
+    lifter: Mapping[str, Floats]
+    pairs: list[Pair] = field(default_factory=list)
+    alone: list[Floats] = field(default_factory=list)
+
+
+def gather(paths: Sequence[Path], seed: int) -> Sources:
+    """Without the public 3D sets, depth comes from the built-in model."""
+    with ExitStack() as stack:
+        public: dict[str, Path] = {}
+        own = []
+        for path in paths:
+            if recordings.find(path, "duet") and recordings.find(path, "kard"):
+                sets = ((name, recordings.find(path, name)) for name in {*FOR_DEPTH, *FOR_MOTION})
+                public |= {name: stack.enter_context(recordings.unpacked(found)) for name, found in sets if found}
+            else:
+                packed = path.name.endswith(recordings.SUFFIX)
+                own.append(stack.enter_context(recordings.unpacked(path)) if packed else path)
+        places = [*(public[name] for name in FOR_MOTION if name in public), *own]
+        return read_sources(places, _lifter(public, seed) if public else model.load().lifter)
+
+
+def read_sources(places: Sequence[Path], lifter: Mapping[str, Floats]) -> Sources:
+    files: dict[Path, Path] = {}
+    for place in places:
+        if not (found := files_in(place)):
+            raise InputError(f"{place}: holds no videos, skeleton CSV or BVH files.")
+        # A recording given twice would be on both sides of a split.
+        files |= {file.resolve(): file for file in found}
+    sources = Sources(lifter)
+    for file in progress(files.values(), "reading", unit="file"):
+        pairs, alone = read(file, lifter)
+        sources.pairs.extend(pairs)
+        sources.alone.extend(alone)
+    return sources
+
+
+def _lifter(public: Mapping[str, Path], seed: int) -> Mapping[str, Floats]:
+    from deploy.lab.training.gestures.recordings import READERS
+    from deploy.lab.training.motion import networks
+
+    clips = (clip.joints[::4] for name in FOR_DEPTH if name in public for clip in READERS[name](public[name]))
+    return networks.train_lifter([np.asarray(clip, float) for clip in clips if np.isfinite(clip[:, UPPER]).all()], seed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from deploy.lab.training.motion.recordings import SHORTEST_S, Pair
-from knowledge.motion.cleaning import RATE_HZ
+from knowledge.motion.angles import RATE_HZ
 from perception.arrays import Floats
 from perception.errors import InputError
 

@@ -6,11 +6,9 @@ import threading
 import time
 from collections.abc import Callable
 
-from deploy.robots.icub.bridge import cartesian
 from deploy.robots.icub.bridge.board import Board
-from deploy.robots.icub.bridge.camera import Camera
 from deploy.robots.icub.bridge.network import Lost, join
-from deploy.robots.icub.bridge.voice import Voice
+from deploy.robots.icub.bridge.ports import Camera, Voice, answer
 from deploy.robots.icub.messages import (
     AXES,
     EYES,
@@ -165,7 +163,7 @@ class Robot:
         self._switched = order
 
     def _solve(self) -> None:
-        self._link.send(cartesian.answer(self._asks.get(), f"{self._wiring.local}/cartesian", self._wiring.robot))
+        self._link.send(answer(self._asks.get(), f"{self._wiring.local}/cartesian", self._wiring.robot))
 
     def _hand_back(self) -> None:
         """Leave the joints in position mode, as other programs expect them, unless the bridge has only watched."""

@@ -1,21 +1,76 @@
-"""The stand-in's process."""
+"""The stand-in's process, and its camera service.
+
+Names are NAOqi's.
+"""
 
 import copy
 import threading
+import time
 from collections.abc import Callable
+from typing import Any, Literal
 
+import cv2
 import numpy as np
 
 from deploy.robots.pepper.standin.body import ALAutonomousLife, ALDiagnosis, ALMemory, ALMotion
 from deploy.robots.pepper.standin.expression import ALLeds, ALSpeechRecognition, ALTabletService, ALTextToSpeech
-from deploy.robots.pepper.standin.machine import Machine, qi
+from deploy.robots.pepper.standin.machine import Machine, Service, qi
 from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Serving, Utterance
-from deploy.robots.pepper.standin.video import ALVideoDevice
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.channel import Link
 from perception.percepts.frames import Image
 
+_SIZES = {0: (160, 120), 1: (320, 240), 2: (640, 480)}
+_YUV422, _RGB = 9, 11
 PLAIN_RGB = (200, 120, 40)
+
+
+class ALVideoDevice(Service):
+    """Like the real one it answers at once with the latest picture, which may be the one that it gave before."""
+
+    def __init__(self, machine: Machine, render: Callable[[], Image]) -> None:
+        super().__init__(machine)
+        self._colours: dict[str, int] = {}
+        self._wanted = threading.Event()
+        self._latest = render(), time.time_ns()
+
+    def subscribeCamera(self, name: str, camera: Literal[0], resolution: int, colourSpace: int, fps: int) -> str:
+        free = [handle for number in range(6) if (handle := f"{name}_{number}") not in self.state.cameras]
+        valid = resolution in _SIZES and colourSpace in (_YUV422, _RGB) and 1 <= fps <= 30
+        if not free or not valid or self.machine.quirks.dead_camera:
+            return ""
+        self.state.cameras[free[0]], self._colours[free[0]] = resolution, colourSpace
+        return free[0]
+
+    def unsubscribe(self, handle: str) -> bool:
+        return self.state.cameras.pop(handle, None) is not None
+
+    def getSubscribers(self) -> list[str]:
+        return list(self.state.cameras)
+
+    def setResolution(self, handle: str, resolution: int) -> bool:
+        if valid := handle in self.state.cameras and resolution in _SIZES:
+            self.state.cameras[handle] = resolution
+        return valid
+
+    # Without this signature qi would send the pixels as text.
+    @qi.bind("+(iiiiiiriffff)", [qi.String])  # type: ignore[untyped-decorator]
+    def getImageRemote(self, handle: str) -> tuple[Any, ...] | None:
+        if handle not in self.state.cameras or self.machine.quirks.dead_camera:
+            return None
+        self._wanted.set()
+        (image, taken_ns), size, colours = self._latest, _SIZES[self.state.cameras[handle]], self._colours[handle]
+        pixels = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        if colours == _YUV422:
+            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_YUY2)
+        stamp = divmod(taken_ns // 1000, 1_000_000)
+        return *size, pixels.shape[2], colours, *stamp, pixels.tobytes(), 0, 0.491, 0.381, -0.491, -0.381
+
+    def take_picture(self, render: Callable[[], Image]) -> None:
+        """Take the next picture, once the last has been asked for."""
+        if self._wanted.wait(0.1):
+            self._wanted.clear()
+            self._latest = render(), time.time_ns()
 
 
 def _renderer(machine: Machine, *, pixels: bool) -> Callable[[], Image]:

@@ -1,8 +1,8 @@
 import pytest
 
 from deploy.lab.studies import Study
-from deploy.lab.studies.gestures import held_out, strangers, unmodelled
-from deploy.lab.training.gestures import archives, vicon
+from deploy.lab.studies.gestures import held_out, strangers
+from deploy.lab.training.gestures import recordings, vicon
 
 
 def test_the_study_says_what_data_it_needs(usher, tmp_path):
@@ -19,11 +19,11 @@ def test_strangers_gestures_are_found_and_the_harmless_left_alone(data, tmp_path
 
 
 def test_both_models_are_scored_on_every_window_of_a_subject_left_out(data):
-    with archives.unpacked(archives.find(data / "train", "vicon")) as folder:
+    with recordings.unpacked(recordings.find(data / "train", "vicon")) as folder:
         takes = list(vicon.takes(folder))
     study = Study(quick=True, sweep=True)
     windows, _, _, swept = held_out.figures(takes, study)
     assert windows.trials == 6 * 57
     assert windows.ours > 1 / 6
     assert swept.ours == pytest.approx(windows.ours)
-    assert next(unmodelled.figures(takes, study)).trials > 100
+    assert next(held_out.unmodelled_figures(takes, study)).trials > 100

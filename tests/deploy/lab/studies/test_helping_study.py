@@ -1,7 +1,6 @@
 from behaviours.helping.expecting import GRAPH
 from deploy.lab.studies.helping import symbolic
-from deploy.lab.studies.helping.room import Room
-from deploy.lab.studies.helping.trials import CAR, MARKER, Trial
+from deploy.lab.studies.helping.trials import CAR, MARKER, Room, Trial
 
 
 def test_experience_brings_more_help_and_only_ours_hands_things_over():

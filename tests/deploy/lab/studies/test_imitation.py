@@ -5,8 +5,8 @@ import numpy as np
 
 from deploy.lab.studies.imitation.demonstrator import Demonstrator, Manner, world
 from deploy.lab.studies.imitation.games import Course, OurImitator, Run
-from knowledge.imitation.reading import read
-from knowledge.imitation.relations import Relation, goal_of
+from knowledge.imitation.inference import read
+from knowledge.imitation.world import Relation, goal_of
 
 
 def test_the_examination_infers_what_the_desk_would():

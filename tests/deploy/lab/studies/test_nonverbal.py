@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from deploy.lab.studies.nonverbal.learners import choices_of, knowing
 from deploy.lab.studies.nonverbal.people import People
+from deploy.lab.studies.nonverbal.trials import choices_of, knowing
 from knowledge.nonverbal.offer import policies
 
 

@@ -5,18 +5,16 @@ import pytest
 import torch
 
 from deploy.lab.training.gestures import sources
-from deploy.lab.training.gestures.batches import Pool
-from deploy.lab.training.gestures.clips import ANYTHING, KICK, NONE, PUNCH
+from deploy.lab.training.gestures.clips import ANYTHING, KICK, NONE, PUNCH, Pool
 from deploy.lab.training.gestures.filming import films
 from deploy.lab.training.gestures.generation import generate
-from deploy.lab.training.gestures.model import Recogniser, features_of, loss
-from deploy.lab.training.gestures.muon import orthogonalised
+from deploy.lab.training.gestures.model import Recogniser, features_of, loss, orthogonalised
 from deploy.lab.training.gestures.pipeline import Lessons
 from deploy.robots.sim.acts import ACTS, REST
-from knowledge.gestures import alarm
+from knowledge.gestures import ontology
 from perception.errors import InputError
 from perception.gestures import network
-from perception.gestures.features import Features
+from perception.gestures.skeleton import Features
 from perception.sources.mocap.bvh import about
 from tests.performances import as_csv, perform, reports
 
@@ -74,9 +72,9 @@ def test_a_site_teaches_its_own_gesture_and_keeps_the_rest(usher, tmp_path, monk
     model = tmp_path / "own.safetensors"
     done = usher("train", "gestures", tmp_path, "-o", model, "--steps", 80, "--json")
     assert json.loads(done.stdout)["labels"][-1] == "swearing_in"
-    assert alarm.best(reports(perform("swear", heading=2.0), model)).label == "swearing_in"
-    assert alarm.best(reports(perform("bow"), model)).label == "bowing"
-    assert any(map(alarm.is_raised, reports(perform("punch"), model)))
+    assert ontology.best(reports(perform("swear", heading=2.0), model)).label == "swearing_in"
+    assert ontology.best(reports(perform("bow"), model)).label == "bowing"
+    assert any(map(ontology.is_raised, reports(perform("punch"), model)))
     assert not reports(perform(None), model)
     again = usher("train", "gestures", tmp_path, "-o", model)
     assert (again.returncode, "--force" in again.stderr) == (2, True)

@@ -7,13 +7,13 @@ from typer.testing import CliRunner
 
 from deploy.lab.studies import Study
 from deploy.lab.studies.motion import trials
-from deploy.lab.training.motion import discriminator, pipeline, recordings, sources
+from deploy.lab.training.motion import networks, pipeline, recordings
 from deploy.lab.training.motion.command import app
-from deploy.lab.training.motion.generation import generated
+from deploy.lab.training.motion.recordings import generated
 from knowledge.motion import model
 from knowledge.motion.angles import REST, skeletons_of
-from knowledge.motion.discriminator import Discriminator, windows
 from knowledge.motion.improvising import CONTEXT, Improviser
+from knowledge.motion.model import Discriminator, windows
 from perception.errors import InputError
 from perception.sources.mocap.skeleton_csv import COORDINATES
 
@@ -63,8 +63,8 @@ def test_the_study_sees_free_energy_follow_a_coupled_partner():
 @pytest.mark.parametrize("paper", [False, True])
 def test_numpy_gives_the_verdicts_that_torch_does(paper):
     torch.manual_seed(0)
-    seen = discriminator.seen(generated(30, True, np.random.default_rng(0))[0], paper).astype(np.float32)
-    network = (discriminator.Papers if paper else discriminator.Products)(torch.tensor(seen[0])).eval()
+    seen = networks.seen(generated(30, True, np.random.default_rng(0))[0], paper).astype(np.float32)
+    network = (networks.Papers if paper else networks.Products)(torch.tensor(seen[0])).eval()
     own, other = (windows(frames)[::20].copy() for frames in seen)
     judge = Discriminator({name: tensor.numpy() for name, tensor in network.state_dict().items()})
     expected = network(torch.tensor(own), torch.tensor(other)).detach().numpy()
@@ -73,7 +73,7 @@ def test_numpy_gives_the_verdicts_that_torch_does(paper):
 
 def test_a_model_with_the_papers_cnn_can_be_saved_and_run(tmp_path):
     pairs = generated(90, True, np.random.default_rng(0))
-    judge = discriminator.learn(pairs, 0, paper=True, effort=0.01)
+    judge = networks.train_discriminator(pairs, 0, paper=True, effort=0.01)
     pipeline.assemble({}, judge, pairs[:1], pipeline.people(pairs), 0).save(tmp_path / "paper")
     improviser = Improviser(model.load(tmp_path / "paper"), np.random.default_rng(0))
     improviser.observe(pairs[0].angles[0, :CONTEXT], 4)
@@ -97,7 +97,7 @@ def test_recordings_that_cannot_teach_are_refused_with_the_cause(tmp_path):
 
 def test_a_recording_given_twice_counts_once(tmp_path):
     path = write(tmp_path / "pair.csv", generated(30, True, np.random.default_rng(0))[0].angles)
-    assert len(sources.gather([tmp_path, path], 0).pairs) == 1
+    assert len(recordings.gather([tmp_path, path], 0).pairs) == 1
 
 
 def test_two_people_are_found_in_a_video(data, monkeypatch):

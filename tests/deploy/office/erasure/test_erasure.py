@@ -32,8 +32,8 @@ from perception.text import fold
 from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for
 from trees.recording import format as fmt
+from trees.recording.archive import first_difference
 from trees.recording.reader import Recording
-from trees.recording.replay import first_difference
 from trees.recording.writer import Recorder
 
 CLOCKS_GO_BACK = datetime(2027, 10, 31, 1, 58, tzinfo=ZoneInfo("Europe/London"))

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from deploy.robots.icub import eye
+from deploy.robots.icub import conversions
 from deploy.robots.icub.messages import Picture
 from deploy.robots.icub.settings import Lens
 from deploy.robots.sim.lobby import Lobby
@@ -38,6 +38,6 @@ def test_a_spot_seen_through_a_real_lens_lands_where_a_pinhole_would_put_it(dire
     squared = np.dot(direction, direction)
     seen = scale * (220 * (1 + lens.k1 * squared + lens.k2 * squared**2) * np.array(direction) + (172, 107))
     raw = cv2.circle(np.zeros((240 * scale, 320 * scale, 3), np.uint8), seen.round().astype(int), 3, (255, 0, 0), -1)
-    rows, columns = eye.develop(Picture(320 * scale, 240 * scale, raw.tobytes()), lens)[..., 0].nonzero()
-    expected = scale * (eye.PINHOLE.fx * np.array(direction) + (160, 120))
+    rows, columns = conversions.develop(Picture(320 * scale, 240 * scale, raw.tobytes()), lens)[..., 0].nonzero()
+    expected = scale * (conversions.PINHOLE.fx * np.array(direction) + (160, 120))
     assert (columns.mean(), rows.mean()) == pytest.approx(expected, abs=1.5)

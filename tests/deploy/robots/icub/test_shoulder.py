@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from behaviours.commands.robot import Cover, Follow, Freeze, LookAt, Perform, PointAt, Push, Reach, ReachOver, Rest
-from deploy.robots.icub import layout
+from deploy.robots.icub import conversions
 from deploy.robots.icub.bridge.easing import next_steps
 from knowledge.bodies.aiming import point_at
 from knowledge.bodies.anatomy import side_for
@@ -162,7 +162,7 @@ def test_a_stop_holds_an_arm_that_is_still_outside_its_limits():
 
 
 def test_the_eyes_are_centred_through_the_gate_and_not_after_a_stop():
-    assert layout.to_boards({"neck_yaw": 0.0}) == {"head": {2: 0.0}}
+    assert conversions.to_boards({"neck_yaw": 0.0}) == {"head": {2: 0.0}}
     rig = found_in(ICUB.vector({"eyes_version": -0.5, "eyes_vergence": 0.7}))
     rig.start(LookAt((2, 0, 1.2)))
     rig.run(0.2)

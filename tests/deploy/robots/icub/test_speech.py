@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from behaviours.commands.robot import Ability
+from deploy.robots.icub.conversions import PIECE, pieces
 from deploy.robots.icub.driver import IcubDriver
-from deploy.robots.icub.words import PIECE, pieces
 from tests.deploy.robots.icub.bench import ask, changed, connect, inside, keep_reading, loss
 from tests.deploy.robots.pepper.waiting import until, wake
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deploy.robots.pepper.voice import plain
+from deploy.robots.pepper.expression import plain
 from deploy.robots.sim.stage import Stage
 from perception.percepts.speech import Heard
 from tests.deploy.robots.pepper.waiting import until

@@ -8,13 +8,12 @@ from random import Random
 import pytest
 
 from behaviours.emergency.reports import AllClear
-from deploy.lab.bench._room import VISITOR, Room
-from deploy.lab.bench._voices import CHATTER, noise, spoken
+from deploy.lab.bench._voices import CHATTER, VISITOR, Room, noise, spoken
 from deploy.lab.bench.speech import NOON, Caller, visit
 from deploy.site.folder import open_site
 from perception.errors import InputError
 from perception.percepts.speech import Heard, OwnVoice
-from perception.speech.pronouncing import pronunciations
+from perception.speech.sphinx import pronunciations
 
 DIARY = "Visitor,Host,Start\nAna Ruiz,Tom Bell,2027-01-04 12:00\nZoë Kalworth-Adeyemi,Priya Nair,2027-01-04 12:00\n"
 VOICE = "en-us"

@@ -1,0 +1,106 @@
+"""`usher ask`, `usher replay` and `usher tree`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deploy.cli.options import RecordedSite, named_or_enclosing, recorded_site
+from deploy.runtime.output import JsonFlag, Output
+from perception.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def ask(
+    recording: Path,
+    questions: Annotated[list[str], typer.Argument(metavar="QUESTION...", help="Each in its own quotes.")],
+    at: Annotated[float | None, typer.Option(min=0, help="Ask this many seconds into the run.")] = None,
+    site: RecordedSite = None,
+    json: JsonFlag = False,
+) -> None:
+    """Answer each question as the robot would have at the end of a recording."""
+    from contextlib import closing
+
+    from deploy.runtime.extensions import builder
+    from perception.errors import InputError
+    from perception.percepts.speech import LONGEST_UTTERANCE
+    from trees.engine.forking import explainer_for
+    from trees.recording.reader import Recording
+
+    if any(len(question) > LONGEST_UTTERANCE for question in questions):
+        raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
+    with closing(Recording(recording)) as opened:
+        build = builder(recorded_site(site, opened.header))
+        explainer = explainer_for(opened.header.policy, opened.notable(until=at), build, opened.header.outline)
+    for question in questions:
+        answer = explainer.answer(question)
+        evidence = [item.plain() for item in answer.evidence]
+        Output(json).line(
+            "answer", answer.text, question=question, kind=answer.kind, text=answer.text, evidence=evidence
+        )
+
+
+@app.command()
+def replay(
+    recording: Path,
+    check: Annotated[bool, typer.Option("--check", help="Run the tree again; exit 1 at the first difference.")] = False,
+    site: RecordedSite = None,
+    json: JsonFlag = False,
+) -> None:
+    """Open a recording in the console, or check that it replays the same."""
+    from contextlib import closing
+
+    from deploy.runtime.extensions import builder
+    from trees.engine.engine import Engine
+    from trees.recording.archive import first_difference
+    from trees.recording.reader import Recording
+
+    with closing(Recording(recording)) as opened:
+        extended = recorded_site(site, opened.header)
+        if not check:
+            from deploy.console.live import show
+
+            show(recording, extended)
+            return
+        ticks, difference = first_difference(opened, Engine(opened.header.policy, builder(extended)))
+    sentence = f"{recording} differs: {difference}." if difference else f"All {ticks} ticks replay the same."
+    Output(json).line("summary", sentence, passed=not difference, ticks=ticks, difference=difference)
+    raise typer.Exit(1 if difference else 0)
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    DOT = "dot"
+    SVG = "svg"
+    JSON = "json"
+
+
+@app.command()
+def tree(
+    format_: Annotated[Format | None, typer.Option("--format", help="By default the file's ending, or text.")] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="Write to this file.")] = None,
+    site: Annotated[
+        Path | None, typer.Option(callback=named_or_enclosing, help="Include this site's own branches.")
+    ] = None,
+) -> None:
+    """Draw the behaviour tree."""
+    from deploy.runtime.extensions import builder
+    from deploy.runtime.overwriting import check_replaceable
+    from deploy.site.folder import open_site
+    from trees.engine import spec
+    from trees.engine.engine import Engine
+
+    ending = output.suffix.lower().removeprefix(".") if output else ""
+    if not format_ and ending in ("png", "pdf", "jpg", "jpeg"):
+        raise InputError(f"{output}: the tree cannot be drawn as {ending}; choose from {', '.join(Format)}.")
+    chosen = format_ or next((known for known in Format if known == ending), Format.TEXT)
+    opened = open_site(site)
+    drawn = getattr(spec, f"as_{chosen}")(Engine(opened.policy, builder(opened)).outline)
+    if output:
+        check_replaceable(output, drawn.encode()[:5], f"a tree drawn as {chosen}")
+        output.write_text(drawn + "\n", "utf-8")
+    else:
+        print(drawn)

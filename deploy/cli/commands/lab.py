@@ -1,0 +1,133 @@
+"""`usher study`, `usher bench`, `usher endure` and `usher train`.
+
+Each subpackage of `deploy.lab.training` brings its own command, as the Typer `app` of its `command`.
+"""
+
+import contextlib
+import importlib
+import pkgutil
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from deploy.cli.options import Seed
+from deploy.lab import bench as benchmarks
+from deploy.lab import studies, training
+from deploy.runtime.output import JsonFlag, Output
+from perception.errors import InputError
+
+if TYPE_CHECKING:
+    from deploy.lab.soak.harness import Report
+
+app = typer.Typer()
+Data = Annotated[Path | None, typer.Option(envvar="USHER_DATA", exists=True, file_okay=False, help="Real recordings.")]
+
+TAKEN_BY = {"--model": ("gestures", "motion", "nonverbal"), "--sweep": ("gestures",)}
+endure = typer.Typer(no_args_is_help=True)
+app.add_typer(endure, name="endure")
+models = typer.Typer(help="Train a model from recordings.", no_args_is_help=True)
+app.add_typer(models, name="train")
+for package in pkgutil.iter_modules(training.__path__, f"{training.__name__}."):
+    models.add_typer(importlib.import_module(f"{package.name}.command").app)
+
+
+def _names(package: ModuleType) -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(package.__path__) if not module.name.startswith("_")]
+
+
+def _choose(package: ModuleType, name: str) -> ModuleType:
+    if name not in _names(package):
+        raise InputError(f'there is no "{name}"; choose from {", ".join(_names(package))}.')
+    return importlib.import_module(f"{package.__name__}.{name}")
+
+
+@app.command()
+def study(
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(_names(studies))}.")],
+    data: Data = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    plot: Annotated[Path | None, typer.Option(file_okay=False, help="Draw plots into this folder.")] = None,
+    model: Annotated[Path | None, typer.Option(help="Study this model file instead of the built-in one.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Few trials, to see that it runs.")] = False,
+    sweep: Annotated[bool, typer.Option("--sweep", help="Also repeat the paper's sweep of settings.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Repeat a paper's experiment, with the paper's model beside ours."""
+    module = _choose(studies, name)
+    for option, given in (("--model", model), ("--sweep", sweep)):
+        if given and name not in TAKEN_BY[option]:
+            raise InputError(f"the {name} study takes no {option}; that is for {', '.join(TAKEN_BY[option])}.")
+    if plot:
+        plot.mkdir(parents=True, exist_ok=True)
+    Output(json).figures(module.figures(studies.Study(seed, data, plot, model, quick, sweep)))
+
+
+@app.command()
+def bench(
+    names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(_names(benchmarks))}.")] = None,
+    data: Data = None,
+    json: JsonFlag = False,
+) -> None:
+    """Time each feature beside its peer."""
+    for module in [_choose(benchmarks, name) for name in names or _names(benchmarks)]:
+        Output(json).figures(module.figures(data))
+
+
+@endure.callback()
+def on_linux() -> None:
+    """Try the desk or a robot's driver for a long time, and exit 1 on a crash, a hang, a loss or a leak."""
+    if sys.platform != "linux":
+        raise InputError("Measuring memory and open files needs Linux.")
+
+
+@endure.command()
+def week(
+    days: Annotated[int, typer.Option(min=1, max=60)] = 7,
+    visitors: Annotated[int, typer.Option(min=0, max=500, help="Each day. Many come back to sign out.")] = 20,
+    seed: Seed = 0,
+    json: JsonFlag = False,
+) -> None:
+    """Serve random visitors on the virtual clock, through a daylight-saving change."""
+    from deploy.lab.soak.week import week
+
+    _show(week(days, visitors, seed), json)
+
+
+@endure.command()
+def faults(minutes: Annotated[int, typer.Option(min=3, max=1440)] = 30, seed: Seed = 0, json: JsonFlag = False) -> None:
+    """Run the whole desk in real time on the Pepper stand-in, with five kinds of fault."""
+    from deploy.lab.soak.faults import faults
+
+    _show(faults(minutes, seed), json)
+
+
+@endure.command("pepper")
+@endure.command("icub")
+def driver(
+    context: typer.Context,
+    cycles: Annotated[int, typer.Option(min=1, help="Each is one kill and one freeze of a busy robot.")] = 100,
+    exits: Annotated[int, typer.Option(min=1, help="Times to end the driver while the robot is busy.")] = 50,
+    json: JsonFlag = False,
+) -> None:
+    """Kill and freeze this robot's stand-in many times."""
+    from deploy.lab.robot_harness import Rig, RigError
+    from deploy.lab.soak import robots
+
+    try:
+        with contextlib.closing(Rig("pepper" if context.info_name == "pepper" else "icub")) as rig:
+            result = robots.endure(rig, cycles, exits)
+    except RigError as error:
+        print(f"usher: {error}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    Output(json).figures([*result.times, *result.faults])
+    raise typer.Exit(any(figure.ours for figure in result.faults))
+
+
+def _show(report: "Report", json: bool) -> None:
+    Output(json).figures(report.figures)
+    for complaint in report.complaints:
+        print(f"usher: {complaint}", file=sys.stderr)
+    raise typer.Exit(bool(report.complaints))

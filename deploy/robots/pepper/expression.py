@@ -1,0 +1,68 @@
+"""Pepper's speech, which can be cut short and is never markup, and the page on its chest."""
+
+import unicodedata
+from urllib.parse import urlsplit
+
+from deploy.robots.pepper.connection import Call, Connection, RefusedError
+from deploy.robots.pepper.reconciler import Keeper
+
+_LOADING_S = 20.0
+
+
+def plain(text: str) -> str:
+    """Without what opens a NAOqi tag (backslash), a call (caret) or an event (dollar). Accents stay."""
+    kept = (c if c.isprintable() and c not in "\\^$" else " " for c in unicodedata.normalize("NFC", text))
+    return " ".join("".join(kept).split())
+
+
+class Voice:
+    """NAOqi runs calls side by side, so a `stopAll` can overtake the words before it or cut the words after it."""
+
+    def __init__(self, connection: Connection, language: str) -> None:
+        self._connection, self._language = connection, language
+        self._waiting = ""
+        self._saying: Call | None = None
+        self._stopping: Call | None = None
+
+    def say(self, text: str) -> None:
+        if self._saying:
+            self.hush()
+        self._waiting = plain(text)
+        self.speaking()
+
+    def hush(self) -> None:
+        self._waiting = ""
+        self._stopping = self._stopping or self._connection.start("ALTextToSpeech.stopAll")
+
+    def speaking(self) -> bool:
+        """Also sends whatever was waiting for its turn."""
+        if self._saying and self._saying.done():
+            said, self._saying = self._saying, None
+            if not self._stopping:
+                said.result()
+        if self._stopping and self._stopping.done():
+            self._stopping = self._connection.start("ALTextToSpeech.stopAll") if self._saying else None
+        if self._waiting and not self._stopping:
+            text, self._waiting = self._waiting, ""
+            within_s = 10 + 0.3 * len(text)
+            self._saying = self._connection.start("ALTextToSpeech.say", text, self._language, within_s=within_s)
+        return bool(self._waiting or self._saying)
+
+
+class Tablet(Keeper[str | None]):
+    service = "ALTabletService"
+    nothing = None
+
+    def keep(self, wanted: str | None, *, new: bool) -> None:
+        if wanted is None:
+            if new:
+                self.connection.call("ALTabletService.hideWebview")
+        elif not new:
+            # Without an address this brings the page back to the front, and leaves what a visitor has typed.
+            self.connection.call("ALTabletService.showWebview")
+        elif not self.connection.call("ALTabletService.showWebview", wanted, within_s=_LOADING_S):
+            # Only the host is named, since the rest of the address may hold a key.
+            raise RefusedError(
+                f"Pepper's tablet cannot reach {urlsplit(wanted).hostname}. It is a computer of its own: join it to "
+                "the Wi-Fi, and serve the kiosk on an address of this PC on that network, not on localhost."
+            )
