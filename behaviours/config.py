@@ -52,7 +52,7 @@ def listed(phrase: str) -> list[str]:
     return [entry.strip() for entry in phrase.split(",") if fold(entry)]
 
 
-class Policy(Section):
+class TreeConfig(Section):
     name: str = "Example House"
     """What the robot calls this place."""
     seed: int = 0

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from behaviours.board import Board
-from behaviours.commands.base import Handles
-from behaviours.config import Policy, fill
+from behaviours.commands.base import ResourceArbiter
+from behaviours.config import TreeConfig, fill
 from knowledge.reasons.records import Change, Check, Decision
 from perception.percepts.base import Input
 
@@ -19,10 +19,10 @@ class Desk:
     run at any tick, and replay or fork it from there.
     """
 
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
+    def __init__(self, config: TreeConfig) -> None:
+        self.config = config
         self.board = Board()
-        self.handles = Handles()
+        self.arbiter = ResourceArbiter()
         self.started: dict[int, float] = {}
         """When each running leaf began."""
         self.grounds: dict[int, Check] = {}
@@ -37,11 +37,11 @@ class Desk:
         self.decisions: list[Decision] = []
         self.said: list[str] = []
         self.faults: list[str] = []
-        self.handles.orders = []
+        self.arbiter.orders = []
 
     def received(self, kind: type[In]) -> list[In]:
         """This tick's inputs of one kind, oldest first."""
         return [message for message in self.inbox if isinstance(message, kind)]
 
     def phrase(self, key: str, /, **values: object) -> str:
-        return fill(self.policy.phrases[key], {"site": self.policy.name, **values})
+        return fill(self.config.phrases[key], {"site": self.config.name, **values})

@@ -17,10 +17,10 @@ from deploy.runtime.output import Output
 from deploy.runtime.overwriting import overwriting
 from deploy.runtime.plugins import modules
 from deploy.runtime.service import Preview, Service, Setup
-from deploy.runtime.shared_latest import Slot
-from deploy.runtime.storing import Memory, Recording
+from deploy.runtime.shared_latest import SharedLatest
+from deploy.runtime.storing import Memory, RecordingService
 from deploy.runtime.transcript import Transcript
-from deploy.services.vision.service import Eyes, Source
+from deploy.services.vision.service import Source, VisionService
 from deploy.site.folder import Site
 from perception.percepts.frames import Frame
 from trees.engine.engine import Engine
@@ -53,13 +53,13 @@ class RunningDesk(ExitStack):
         self.services: list[Service] = []
         with ExitStack() as undo:
             undo.push(self)
-            self.engine = Engine(site.policy, builder(site))
+            self.engine = Engine(site.config, builder(site))
             site = self._open_state(site, rehearsal is not None)
             clock = clock or Clock()
             began = rehearsal or clock.date(site.zone)
             preview = None if headless else Preview(self._slot(), self._slot())
             debug = debug or site.settings.robot.kind == "sim"
-            self.setup = Setup(site, self.engine.outline, clock, began, preview, virtual, bool(rehearsal), debug)
+            self.setup = Setup(site, self.engine.spec, clock, began, preview, virtual, bool(rehearsal), debug)
             self._start_recording(record)
             if output:
                 self.add(Transcript(output))
@@ -83,8 +83,8 @@ class RunningDesk(ExitStack):
         self.services.append(self.enter_context(closing(service)))
         return service
 
-    def _slot(self) -> Slot[Any]:
-        return self.enter_context(closing(Slot()))
+    def _slot(self) -> SharedLatest[Any]:
+        return self.enter_context(closing(SharedLatest()))
 
     def _open_state(self, site: Site, rehearsal: bool) -> Site:
         self.enter_context(site.occupied())
@@ -95,26 +95,26 @@ class RunningDesk(ExitStack):
 
     def _start_recording(self, record: Path | None) -> None:
         site = self.setup.site
-        header = Header(site.policy, self.engine.outline, self.setup.began)
+        header = Header(site.config, self.engine.spec, self.setup.began)
         if site.settings.running.record and not self.setup.virtual:
             site.recordings.mkdir(mode=0o700, exist_ok=True)
-            self.add(Recording(site.recordings, header))
+            self.add(RecordingService(site.recordings, header))
         if record:
             self.enter_context(overwriting(record, lambda: hasattr(self, "loop") and self.ready))
-            self.add(Recording(record, header, erasable=record.resolve().is_relative_to(site.folder)))
+            self.add(RecordingService(record, header, erasable=record.resolve().is_relative_to(site.folder)))
 
     def _start_senses(self, camera: Source | None) -> None:
         self.robot: VirtualRobot | RemoteRobot
-        self.eyes: Service | None = None
+        self.vision: Service | None = None
         if self.setup.virtual:
             self.robot = self.add(VirtualRobot(self.setup))
             if camera is not None:
                 # Imported late, since the tick's process otherwise needs neither OpenCV nor the models.
-                from deploy.services.vision.lockstep import LockstepEyes
+                from deploy.services.vision.lockstep import LockstepVision
 
-                self.eyes = self.add(LockstepEyes(self.setup, self.robot.driver))
+                self.vision = self.add(LockstepVision(self.setup, self.robot.driver))
         else:
-            frames: Slot[Frame] | None = self._slot() if camera == "robot" else None
+            frames: SharedLatest[Frame] | None = self._slot() if camera == "robot" else None
             self.robot = self.add(RemoteRobot(self.setup, frames))
             if camera is not None:
-                self.eyes = self.add(Eyes(self.setup, camera, frames))
+                self.vision = self.add(VisionService(self.setup, camera, frames))

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from behaviours.commands.base import Cancel, Outcome, Start
 from behaviours.commands.robot import Ability, Freeze, Rest, RobotState
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from perception.percepts.people import Engagement, People, Person
 from trees.engine.engine import TICK_S, Engine
 from trees.recording.format import Header
@@ -21,7 +21,7 @@ def person(id_=1, distance=1.2, engagement=Engagement.ENGAGED):
 
 class Rig:
     def __init__(self, build=usher, began=MONDAY, **settings):
-        self.engine, self.began = Engine(Policy(**settings), build), began
+        self.engine, self.began = Engine(TreeConfig(**settings), build), began
         self.moments, self.live, self._due = [], {}, {}
         self._first = [HEALTHY]
 
@@ -58,7 +58,7 @@ class Rig:
         return any(isinstance(command, kind) for command in self.live.values())
 
     def record(self, path):
-        recorder = Recorder(path, Header(self.engine.desk.policy, self.engine.outline, self.began))
+        recorder = Recorder(path, Header(self.engine.desk.config, self.engine.spec, self.began))
         for moment in self.moments:
             recorder.write(moment)
         recorder.close()

@@ -27,7 +27,7 @@ from knowledge.explanations.answers import NO_FORK
 from knowledge.reasons.records import Change
 from knowledge.storage import formats
 from knowledge.storage.database import connect
-from knowledge.storage.formats import FORMAT, Convert, Drop, Move, upgraded
+from knowledge.storage.formats import FORMAT, Convert, Drop, Rename, upgraded
 from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
 from perception.percepts.base import Input
@@ -83,10 +83,10 @@ def test_every_released_place_still_exists_or_has_a_migration(listed, monkeypatc
 
 def test_steps_reach_into_lists_and_tables_and_leave_what_they_were_given_alone(migrate):
     migrate(
-        Move("board/guests/*/host", "board/guests/*/meeting/with"),
+        Rename("board/guests/*/host", "board/guests/*/meeting/with"),
         Convert("board/guests/*/waited", lambda minutes: 60 * minutes),
         Drop("board/guests/*/hat"),
-        Move("board/guests", "board/waiting"),
+        Rename("board/guests", "board/waiting"),
     )
     old, dropped = {"guests": [{"host": "Ida", "waited": 2, "hat": 1}, {"waited": None, "hat": 2}], "other": 5}, []
     today = upgraded("board", old, 1, dropped.append)
@@ -98,8 +98,8 @@ def test_steps_reach_into_lists_and_tables_and_leave_what_they_were_given_alone(
 def test_a_site_keeps_a_setting_and_a_phrase_that_were_renamed(migrate, tmp_path, caplog):
     migrate(
         Convert("settings/office/keep_weeks", lambda weeks: 7 * weeks),
-        Move("settings/office/keep_weeks", "settings/office/keep_days"),
-        Move("settings/phrases/parting.bye", "settings/phrases/greeting.goodbye"),
+        Rename("settings/office/keep_weeks", "settings/office/keep_days"),
+        Rename("settings/phrases/parting.bye", "settings/phrases/greeting.goodbye"),
         Drop("settings/office/fax"),
     )
     (tmp_path / "site.toml").write_text("[office]\nkeep_weeks = 2\nfax = 1")
@@ -151,7 +151,7 @@ def database_with(folder, values):
 
 
 def test_learned_state_is_migrated_once_and_as_a_whole(migrate, tmp_path):
-    migrate(Convert("board/things/*/height_m", lambda cm: cm / 100), Move("board/things", f"board/{TAUGHT.name}"))
+    migrate(Convert("board/things/*/height_m", lambda cm: cm / 100), Rename("board/things", f"board/{TAUGHT.name}"))
     path = database_with(tmp_path, {"things": [STAPLER | {"height_m": 4}], "an extension's": 3})
     for _ in range(2):
         assert TAUGHT.dump(learned(path)[TAUGHT.name]) == [STAPLER]
@@ -223,10 +223,10 @@ def test_a_recording_replays_the_same_after_an_input_a_key_a_field_and_a_setting
     }
     path = older(greeting, tmp_path / "old.mcap", renamed)
     migrate(
-        Move("inputs/Crowd", "inputs/People"),
-        Move("board/form", "board/visit"),
-        Move("records/Tick/spoke", "records/Tick/said"),
-        Move("settings/reception/near_m", "settings/reception/greet_within_m"),
+        Rename("inputs/Crowd", "inputs/People"),
+        Rename("board/form", "board/visit"),
+        Rename("records/Tick/spoke", "records/Tick/said"),
+        Rename("settings/reception/near_m", "settings/reception/greet_within_m"),
     )
     with closing(Recording(path)) as old, closing(Recording(greeting)) as new:
         assert old.header == new.header
@@ -258,7 +258,7 @@ def test_a_tree_of_the_same_shape_that_decides_otherwise_is_not_forked(greeting,
     path = older(greeting, tmp_path / "old.mcap", {'"greet_within_m":2.2': '"greet_within_m":1.0'})
     assert usher("ask", path, "What if I was 2 m away?")[0]["text"].endswith(NO_FORK)
     with closing(Recording(path)) as recording:
-        engine = Engine(recording.header.policy)
+        engine = Engine(recording.header.config)
     with closing(Archive(lambda: [path], None)) as timeline, pytest.raises(InputError, match="decided differently"):
         diverge(timeline, 0.0, engine, Change("battery", 80.0))
 

@@ -101,8 +101,8 @@ def test_the_settings_and_phrases_are_read(site):
     assert opened.settings.name == written["name"]
     assert opened.settings.office.keep_days == written["office"]["keep_days"]
     assert opened.settings.reception.remind_after_min == written["reception"]["remind_after_min"]
-    assert holds(opened.policy.model_dump(mode="json")["reception"]["topics"], written["reception"]["topics"])
-    assert opened.policy.phrases == default_phrases()
+    assert holds(opened.config.model_dump(mode="json")["reception"]["topics"], written["reception"]["topics"])
+    assert opened.config.phrases == default_phrases()
 
 
 def test_a_site_that_has_reworded_every_phrase_keeps_its_wording(site):
@@ -223,7 +223,7 @@ def test_the_debugger_shows_every_recording_from_end_to_end(release, monkeypatch
             for tick in (*ticks[:: len(ticks) // 4], ticks[-1]):
                 moment = timeline.at(tick["t"] + 1e-6)
                 assert (moment.tick, moment.statuses) == (tick["tick"], tick["statuses"])
-                assert len(moment.statuses) == len(runs[-1].outline)
+                assert len(moment.statuses) == len(runs[-1].spec)
             said = [line.text for line in timeline.lines(timeline.span[1] + 1) if line.kind == "said"]
         assert said == [text for tick in ticks for text in tick["said"]]
 

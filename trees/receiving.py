@@ -76,7 +76,7 @@ def answer_question(desk: Desk) -> Behaviour:
         first_of("Reply", [
             when("Known", [
                 errands.IsAnswerKnown(desk),
-                Together("Words and a pointer", [errands.Answer(desk), errands.PointTheWay(desk)]),
+                Together("Words and a pointer", [errands.GiveAnswer(desk), errands.PointTheWay(desk)]),
             ]),
             errands.AdmitIgnorance(desk),
         ]),
@@ -105,12 +105,12 @@ def check_in(desk: Desk) -> Behaviour:
             first_of("Ask", [when("Nor host", [IsHostMissing(desk), Ask(desk, "opening")]), Ask(desk, "name")]),
         ]),
         when("No host", [IsHostMissing(desk), Ask(desk, "host")]),
-        when("Search", [checking_in.IsNotLookedUp(desk), checking_in.LookUp(desk)]),
+        when("Search", [checking_in.IsNotLookedUp(desk), checking_in.FindHost(desk)]),
         when("Not found", [checking_in.IsUnknown(desk), checking_in.StrikeOut(desk)]),
         when("Which visitor", [IsInDoubt(desk, "visitor"), Ask(desk, "spell_visitor")]),
         when("Which host", [IsInDoubt(desk, "host"), Ask(desk, "spell_host")]),
         when("Confirm", [checking_in.IsUnconfirmed(desk), Ask(desk, "confirm")]),
-        when("Log and tell the host", [checking_in.IsConfirmed(desk), checking_in.CheckIn(desk)]),
+        when("Log and tell the host", [checking_in.IsConfirmed(desk), checking_in.LogVisit(desk)]),
         when("Checked in", [checking_in.IsLogged(desk), checking_in.SayCheckedIn(desk)]),
         GiveUp(desk),
     ])  # fmt: skip
@@ -136,7 +136,7 @@ def check_out(desk: Desk) -> Behaviour:
         when("No name", [IsNameMissing(desk), Ask(desk, "leaver")]),
         when("Search the log", [
             checking_in.IsNotLookedUp(desk),
-            or_else("Find the visit", [signing_out.FindLeaver(desk), GiveUp(desk)]),
+            or_else("Find the visit", [signing_out.FindVisit(desk), GiveUp(desk)]),
         ]),
         when("Which visit", [
             signing_out.IsHostNeeded(desk),
@@ -149,7 +149,7 @@ def check_out(desk: Desk) -> Behaviour:
         ]),
         in_turn("Sign out", [
             signing_out.IsSignOutAgreed(desk),
-            or_else("Once", [IsErrandRun(desk), signing_out.CheckOut(desk)]),
+            or_else("Once", [IsErrandRun(desk), signing_out.SignOut(desk)]),
             Conclude(desk, "Say signed out", "visit.checked_out", "check out"),
         ]),
         signing_out.StrikeOutName(desk),

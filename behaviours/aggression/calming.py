@@ -28,7 +28,7 @@ class IsThereAggression(Condition):
     def check(self) -> bool:
         self.board.clear(BLOW)
         for seen in self.board[GESTURES]:
-            if self.holds(label_of(seen.gesture), *ontology.facts(seen.gesture, self.desk.policy.ontology)):
+            if self.holds(label_of(seen.gesture), *ontology.facts(seen.gesture, self.desk.config.ontology)):
                 self.board[BLOW] = seen.gesture
                 return True
         return not self.board[GESTURES] and self.holds(Fact("gestures seen", 0, "at least", 1))
@@ -43,9 +43,9 @@ class AlertStaff(TellStaff):
     def alert(self) -> Alert:
         blow = self.board[BLOW]
         assert blow
-        confidence = next(fact for fact in ontology.facts(blow, self.desk.policy.ontology) if fact.name == "confidence")
+        confidence = next(fact for fact in ontology.facts(blow, self.desk.config.ontology) if fact.name == "confidence")
         seen = f"I am {figures(confidence)[0]} sure of a movement by person {blow.person}."
-        reason = account(Voice(vocabulary(), self.desk.policy.ontology), blow, alarmed=True)
+        reason = account(Voice(vocabulary(), self.desk.config.ontology), blow, alarmed=True)
         return Alert(self.desk.phrase("calm.alert"), f"{seen} {reason} {self.desk.phrase('calm.advice')}", urgent=True)
 
 

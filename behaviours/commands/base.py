@@ -56,7 +56,7 @@ class Port(Protocol):
 
 
 @dataclass(frozen=True)
-class Hold:
+class GoalHandle:
     handle: int
     port: str
     parts: tuple[str, ...]
@@ -64,14 +64,14 @@ class Hold:
     outcome: Outcome | None = None
 
 
-class Handles:
+class ResourceArbiter:
     """A leaf holds one command at a time.
 
     Of two that want the same part, the one with the lower rank gets it, and of equals the one higher in the tree.
     """
 
     def __init__(self) -> None:
-        self.held: dict[int, Hold] = {}
+        self.held: dict[int, GoalHandle] = {}
         self.ranks: dict[int, int] = {}
         """By node, and zero for any other. The engine fills them in."""
         self.issued = 0
@@ -85,7 +85,7 @@ class Handles:
         for loser in (node, *rivals):
             self.release(loser)
         self.issued += 1
-        self.held[node] = Hold(self.issued, command.port, tuple(sorted(command.parts)), t)
+        self.held[node] = GoalHandle(self.issued, command.port, tuple(sorted(command.parts)), t)
         self.orders.append(Start(self.issued, command))
         return True
 

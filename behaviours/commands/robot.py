@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import ClassVar, Literal
 
 from behaviours.commands.base import Command
-from knowledge.bodies.anatomy import Desk
+from knowledge.bodies.anatomy import DeskBlock
 from perception.percepts.base import Input, Point
 
 BODY = frozenset({"head", "torso", "left_arm", "right_arm"})
@@ -37,7 +37,7 @@ class RobotState(Input):
     hot: bool = False
     detail: str = ""
     """Why the link is down, or which joints are hot, in words for staff."""
-    desk: Desk = Desk(near=0.2)  # noqa: RUF009
+    desk: DeskBlock = DeskBlock(near=0.2)  # noqa: RUF009
     """Where the desk stands."""
     fault: str = ""
     """Why it will not wake up or move, as a sentence for staff."""

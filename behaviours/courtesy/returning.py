@@ -60,7 +60,7 @@ class IsGestureMade(Condition):
         self.least_confidence = LEAST_FOR_A_HANDSHAKE if label == "handshaking" else LEAST_CONFIDENCE
 
     def check(self) -> bool:
-        returned, visitors, ontology = self.board[RETURNED], self.board[VISITORS], self.desk.policy.ontology
+        returned, visitors, ontology = self.board[RETURNED], self.board[VISITORS], self.desk.config.ontology
         gestures = [seen.gesture for seen in self.board[GESTURES]]
         for gesture in [one for one in gestures if one.label == self.label] or gestures:
             id_ = gesture.person

@@ -8,7 +8,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.office import AlertDelivered
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import SERVING
@@ -76,22 +76,22 @@ EMERGENCY: Key[Emergency | None] = Key("emergency", Emergency | None, None, pers
 ALERT_DUE = Key("emergency alert due", bool, False)
 
 
-def kind_reported(text: str, policy: Policy) -> Kind | None:
-    buttons = {fold(policy.phrases[f"emergency_button.{kind}"]): kind for kind in get_args(Kind)}
-    return buttons.get(fold(text)) or detection.kind_of(text, policy.emergency.words)
+def kind_reported(text: str, config: TreeConfig) -> Kind | None:
+    buttons = {fold(config.phrases[f"emergency_button.{kind}"]): kind for kind in get_args(Kind)}
+    return buttons.get(fold(text)) or detection.kind_of(text, config.emergency.words)
 
 
-def is_urgent(message: Input, policy: Policy) -> bool:
+def is_urgent(message: Input, config: TreeConfig) -> bool:
     """Whether it concerns an emergency, and so must never be held back."""
     if isinstance(message, Heard):
-        return kind_reported(message.text, policy) is not None
+        return kind_reported(message.text, config) is not None
     return isinstance(message, Acknowledged | AllClear | AlertDelivered)
 
 
-def _is_withdrawal(text: str, policy: Policy) -> bool:
+def _is_withdrawal(text: str, config: TreeConfig) -> bool:
     """The phrase must stand alone, so that "this is not a false alarm" ends nothing."""
-    phrases = policy.phrases["emergency_button.false_alarm"], *policy.phrases["emergency_listen.withdrawals"].split(";")
-    asides = fold(policy.phrases["emergency_listen.asides"]).split()
+    phrases = config.phrases["emergency_button.false_alarm"], *config.phrases["emergency_listen.withdrawals"].split(";")
+    asides = fold(config.phrases["emergency_listen.asides"]).split()
     said, *known = ([word for word in fold(one).split() if word not in asides] for one in (text, *phrases))
     return bool(said) and said in known
 
@@ -106,7 +106,7 @@ class HearEmergencies(Action):
     def act(self) -> Status:
         self._hear_staff()
         emergency = self.board[EMERGENCY]
-        if emergency and self.desk.t - emergency.reported_at >= self.desk.policy.emergency.hold_s:
+        if emergency and self.desk.t - emergency.reported_at >= self.desk.config.emergency.hold_s:
             self._end()
         if taken := [heard for heard in self.desk.received(Heard) if self._take(heard.text)]:
             self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if one.heard not in taken)
@@ -130,15 +130,15 @@ class HearEmergencies(Action):
             self.board.clear(EMERGENCY, VISIT, SERVING, GREETED)
 
     def _take(self, text: str) -> bool:
-        policy, report, emergency = self.desk.policy, self.board[REPORT], self.board[EMERGENCY]
-        if kind := kind_reported(text, policy):
+        config, report, emergency = self.desk.config, self.board[REPORT], self.board[EMERGENCY]
+        if kind := kind_reported(text, config):
             kind = emergency.kind if emergency and kind == "other" else kind
             going_on = replace(emergency, kind=kind, reported_at=self.desk.t) if emergency and report else None
             self.board[EMERGENCY] = going_on or Emergency(kind, self.desk.t)
             self._pass_on(text, replace(report, kind=kind) if report else Report(kind, ()))
         elif emergency is None or is_about_conduct(text):
             return False
-        elif _is_withdrawal(text, policy):
+        elif _is_withdrawal(text, config):
             # The alert stays: whoever made a threat could also say this.
             self.board.clear(EMERGENCY)
             self._pass_on(text, report)

@@ -5,7 +5,7 @@ from py_trees.common import Status
 from behaviours.aggression.calming import KeepStill
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability
-from behaviours.config import Policy, fill
+from behaviours.config import TreeConfig, fill
 from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency, Report
 from behaviours.explanations.answering import ANSWER, QUESTION
 from behaviours.leaves.action import Action
@@ -23,24 +23,24 @@ LASTS_S = 3600.0
 """An alert that cannot be sent for this long is dropped. Until it is acknowledged, its repeats take its place."""
 
 
-def _phrase(policy: Policy, name: str, **values: str) -> str:
-    return fill(policy.phrases[f"emergency.{name}"], {"site": policy.name, **values})
+def _phrase(config: TreeConfig, name: str, **values: str) -> str:
+    return fill(config.phrases[f"emergency.{name}"], {"site": config.name, **values})
 
 
-def advice(kind: Kind, policy: Policy) -> str:
+def advice(kind: Kind, config: TreeConfig) -> str:
     """Getting away comes first where staying is dangerous, and the telephone first otherwise."""
-    settings = policy.emergency
-    call = _phrase(policy, "call", number=settings.number) if settings.number else _phrase(policy, "call_anyone")
+    settings = config.emergency
+    call = _phrase(config, "call", number=settings.number) if settings.number else _phrase(config, "call_anyone")
     places = {"way_out": settings.way_out if kind in ("fire", "gas", "other") else None}
     places["defibrillator"] = settings.defibrillator if kind in ("medical", "other") else None
-    steps = [_phrase(policy, kind)]
-    steps += [_phrase(policy, name, place=place.rstrip(". ")) for name, place in places.items() if place]
+    steps = [_phrase(config, kind)]
+    steps += [_phrase(config, name, place=place.rstrip(". ")) for name, place in places.items() if place]
     return " ".join([*steps, call] if kind in ("fire", "gas", "threat") else [call, *steps])
 
 
-def progress(emergency: Emergency, policy: Policy) -> str:
+def progress(emergency: Emergency, config: TreeConfig) -> str:
     """What is known to have come of the alert. After a threat it is kept back, since it could provoke."""
-    return "" if emergency.alert == "raised" or emergency.kind == "threat" else _phrase(policy, emergency.alert)
+    return "" if emergency.alert == "raised" or emergency.kind == "threat" else _phrase(config, emergency.alert)
 
 
 class IsReportUnacknowledged(Condition):
@@ -57,7 +57,7 @@ class RaiseTheAlarm(Action):
 
     def act(self) -> Status:
         alert = self._alert(self.board.present(REPORT))
-        pause_s = max(self.desk.policy.emergency.repeat_s, self.elapsed_s / PROMPT_REPEATS)
+        pause_s = max(self.desk.config.emergency.repeat_s, self.elapsed_s / PROMPT_REPEATS)
         if self.hold and (self.board[ALERT_DUE] or self.desk.t - self.hold.since >= pause_s):
             self.send(alert)
         self.board.clear(ALERT_DUE)
@@ -114,13 +114,13 @@ class GiveAdvice(Announce):
     decision = "give emergency advice"
 
     def words(self) -> str:
-        policy = self.desk.policy
-        return f"{advice(self.board.present(EMERGENCY).kind, policy)} {_phrase(policy, 'false_alarm')}"
+        config = self.desk.config
+        return f"{advice(self.board.present(EMERGENCY).kind, config)} {_phrase(config, 'false_alarm')}"
 
     def act(self) -> Status:
         kind = self.board.present(EMERGENCY).kind
         if self.board.present(EMERGENCY).advising != kind:
-            self.desk.handles.release(self.index)
+            self.desk.arbiter.release(self.index)
             self.board.amend(EMERGENCY, advising=kind)
         if (status := super().act()) is Status.SUCCESS:
             self.board.amend(EMERGENCY, advised=True)
@@ -132,7 +132,7 @@ class IsThereProgress(Condition):
 
     def check(self) -> bool:
         emergency = self.board.present(EMERGENCY)
-        is_new = emergency.alert != emergency.told and bool(progress(emergency, self.desk.policy))
+        is_new = emergency.alert != emergency.told and bool(progress(emergency, self.desk.config))
         return self.holds(Fact("news of the alert", is_new))
 
 
@@ -145,7 +145,7 @@ class TellProgress(Announce):
         self.board.amend(EMERGENCY, told=self.board.present(EMERGENCY).alert)
 
     def words(self) -> str:
-        return progress(self.board.present(EMERGENCY), self.desk.policy)
+        return progress(self.board.present(EMERGENCY), self.desk.config)
 
 
 class IsNothingToExplain(Condition):

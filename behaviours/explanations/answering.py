@@ -25,7 +25,7 @@ ANSWER = Key("answer", str, "", personal=True)
 
 
 @dataclass(frozen=True)
-class Ask(Command):
+class AskExplainer(Command):
     port: ClassVar[str] = "explainer"
     question: str
     person: int | None
@@ -73,7 +73,7 @@ class FindTheAnswer(Action):
         found = [one.text for one in self.desk.received(Explanation) if self.hold and one.handle == self.hold.handle]
         if (
             not found
-            and self.run(Ask(question.heard.text, self.whom())) is Status.RUNNING
+            and self.run(AskExplainer(question.heard.text, self.whom())) is Status.RUNNING
             and self.elapsed_s < PATIENCE_S
         ):
             return Status.RUNNING

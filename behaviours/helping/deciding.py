@@ -7,16 +7,16 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.helping.chores import Chore
-from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, Expectation, Learner
+from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, PendingStep, StepLearner
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
-from behaviours.receiving.visit import VISIT, Stage
+from behaviours.receiving.visit import VISIT, VisitStage
 from knowledge.helping.attempt import HIDE, MOVE, TAKE
-from knowledge.helping.graph import CROSSING_S, Step
+from knowledge.helping.graph import CROSSING_S, ActionStep
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 
@@ -30,8 +30,8 @@ STANDING_M = 0.6
 class Help:
     t: float
     person: int | None
-    after: Step
-    step: Step
+    after: ActionStep
+    step: ActionStep
     thing: int
     sure: float = 1.0
     rival: int | None = None
@@ -46,13 +46,13 @@ HELP: Key[Help | None] = Key("offer of help", Help | None, None, personal=True)
 CHORE: Key[Chore | None] = Key("chore", Chore | None, None, personal=True)
 
 
-class HelpLeaf(Learner):
+class HelpLeaf(StepLearner):
     @property
     def offer(self) -> Help:
         return self.board.present(HELP)
 
     @property
-    def expected(self) -> Expectation:
+    def expected(self) -> PendingStep:
         return self.board.present(EXPECTED)
 
     def whom(self) -> int | None:
@@ -74,7 +74,7 @@ class IsStepExpected(HelpLeaf, Condition):
         expected, person = self.board[EXPECTED], self.whom()
         if expected is None or expected.step.primitive not in (MOVE, HIDE, TAKE):
             return self.holds(Fact("expected step", None, "is not", ""))
-        least = 0.0 if self.is_paper else self.desk.policy.helping.least_probability
+        least = 0.0 if self.is_paper else self.desk.config.helping.least_probability
         words = f"to {expected.step.primitive} the {expected.step.conditions[0]}"
         return self.holds(
             Fact("expected step", words, "is not", "", person=person),
@@ -102,8 +102,8 @@ class IsHelpWelcome(HelpLeaf, Condition):
         reaching = attempt if attempt and attempt.aim else None
         helped = reaching.helped if reaching else bool(leg and leg.helped)
         drawing_back = bool(reaching and reaching.is_drawing_back and not self.is_paper)
-        talking = bool(self.board[UTTERANCES]) or self.desk.handles.owner("voice") is not None
-        if visit and visit.stage not in (Stage.CHECKED_IN, Stage.SERVED):
+        talking = bool(self.board[UTTERANCES]) or self.desk.arbiter.owner("voice") is not None
+        if visit and visit.stage not in (VisitStage.CHECKED_IN, VisitStage.SERVED):
             talking |= not reaching or self.desk.t - (visit.active_at or -QUIET_S) < QUIET_S
         thing = self.thing(self.expected.thing)
         helped |= self.board[HELP] is not None

@@ -9,9 +9,9 @@ from behaviours.board import Key
 from behaviours.helping.things import CLAIMED_UNTIL, DESK_SEEN_AT, THINGS, DeskLeaf
 from behaviours.leaves.action import Action
 from behaviours.perceiving.robot import ROBOT
-from behaviours.receiving.visit import VISIT, Stage
-from knowledge.helping.attempt import AGAIN, AT, SHORT, TAKE, Aim, Attempt, Course, aim_by_course, aim_by_place
-from knowledge.helping.graph import THRESHOLD, ActionGraph, Prediction, Step, Timing, prediction_error
+from behaviours.receiving.visit import VISIT, VisitStage
+from knowledge.helping.attempt import AGAIN, AT, SHORT, TAKE, Aim, Attempt, Heading, aim_by_course, aim_by_place
+from knowledge.helping.graph import THRESHOLD, ActionGraph, ActionStep, Prediction, Timing, prediction_error
 from perception.percepts.objects import Thing, Things, ThingState
 
 GONE_AFTER_S = 0.7
@@ -23,13 +23,13 @@ LONGEST_WATCH_S = 12.0
 OF_A_REACH, LEAST_S, MOST_S = Timing(0.5, 2.5), {SHORT: 0.5, AT: 0.5, AGAIN: 0.2}, 6.0
 OF_A_VISIT, LEAST_OF_A_VISIT_S = Timing(3.0, 7.0), 4.0
 """The timings assumed before anyone has been watched, and the limits of what is learned."""
-LEAVE = Step("leave")
+LEAVE = ActionStep("leave")
 _STEPS = {
-    Stage.GREETED: Step("arrive"),
-    Stage.DETAILS: Step("give details"),
-    Stage.CONFIRMING: Step("confirm"),
-    Stage.CHECKED_IN: Step("check in"),
-    Stage.SERVED: Step("be served"),
+    VisitStage.GREETED: ActionStep("arrive"),
+    VisitStage.DETAILS: ActionStep("give details"),
+    VisitStage.CONFIRMING: ActionStep("confirm"),
+    VisitStage.CHECKED_IN: ActionStep("check in"),
+    VisitStage.SERVED: ActionStep("be served"),
 }
 
 
@@ -37,7 +37,7 @@ _STEPS = {
 class Leg:
     """The step of their visit that someone is at."""
 
-    step: Step
+    step: ActionStep
     since: float
     idle_s: float = 0.0
     """Time in which neither they nor the robot have spoken, and they have reached for nothing."""
@@ -48,9 +48,9 @@ class Leg:
 
 
 @dataclass(frozen=True)
-class Expectation:
-    after: Step
-    step: Step
+class PendingStep:
+    after: ActionStep
+    step: ActionStep
     probability: float
     elapsed_s: float
     usual_s: float
@@ -71,28 +71,28 @@ GRAPH = Key("action graph", ActionGraph, ActionGraph(), kept=True)
 TIMINGS: Key[dict[str, Timing]] = Key("people's timing", dict[str, Timing], {}, kept=True)
 ATTEMPT: Key[Attempt | None] = Key("attempt", Attempt | None, None, personal=True)
 LEG: Key[Leg | None] = Key("leg of the visit", Leg | None, None, personal=True)
-EXPECTED: Key[Expectation | None] = Key("expected step", Expectation | None, None, personal=True)
+EXPECTED: Key[PendingStep | None] = Key("expected step", PendingStep | None, None, personal=True)
 
 
-class Learner(DeskLeaf):
+class StepLearner(DeskLeaf):
     def learn_timing(self, name: str, seconds: float, prior: Timing, least_s: float, most_s: float) -> None:
         timings = self.board[TIMINGS]
         self.board[TIMINGS] = timings | {name: timings.get(name, prior).with_another(seconds, prior, least_s, most_s)}
 
-    def close_leg(self, then: Step) -> None:
+    def close_leg(self, then: ActionStep) -> None:
         if (leg := self.board[LEG]) is None or leg.closed:
             return
-        seconds, policy = self.desk.t - leg.since, self.desk.policy
-        linked = seconds < policy.helping.visit_gap_s
+        seconds, config = self.desk.t - leg.since, self.desk.config
+        linked = seconds < config.helping.visit_gap_s
         self.board[GRAPH] = self.board[GRAPH].with_step(leg.step, seconds, then if linked else None)
         self.board[LEG] = replace(leg, closed=True)
         if linked and then.conditions and not leg.helped:
             # Any longer, and Receive would have said goodbye first.
-            most_s = max(0.8 * policy.reception.silence_s, LEAST_OF_A_VISIT_S)
+            most_s = max(0.8 * config.reception.silence_s, LEAST_OF_A_VISIT_S)
             self.learn_timing(leg.step.key, leg.idle_s, OF_A_VISIT, LEAST_OF_A_VISIT_S, most_s)
 
 
-class FollowHand(Learner, Action):
+class FollowHand(StepLearner, Action):
     """Follow the hand that is furthest across the desk. When it has gone, learn what it did and how long that took."""
 
     def act(self) -> Status:
@@ -122,7 +122,7 @@ class FollowHand(Learner, Action):
     def _in_view(self) -> list[Thing]:
         return [thing for thing in self.board[THINGS] if thing.state is not ThingState.UNKNOWN]
 
-    def _aim(self, course: Course) -> Aim | None:
+    def _aim(self, course: Heading) -> Aim | None:
         attempt, on_the_desk = self.board[ATTEMPT], course.tip[0] <= self.board[ROBOT].desk.far - EDGE_M
         things = self._in_view if on_the_desk else []
         if self.is_paper:
@@ -144,7 +144,7 @@ class FollowHand(Learner, Action):
                 self.learn_timing(hold_up, attempt.longest.get(hold_up, 0.0), OF_A_REACH, least_s, MOST_S)
 
 
-class FollowVisit(Learner, Action):
+class FollowVisit(StepLearner, Action):
     """Learn the order of a visit's steps, in the same graph."""
 
     def act(self) -> Status:
@@ -154,7 +154,7 @@ class FollowVisit(Learner, Action):
             self.close_leg(step or LEAVE)
             leg = None
         if leg and visit and self.has_things:
-            busy = self.desk.handles.owner("voice") is not None or self.board[ATTEMPT] is not None
+            busy = self.desk.arbiter.owner("voice") is not None or self.board[ATTEMPT] is not None
             spoke = (visit.active_at or 0.0) > leg.noted_at
             leg = replace(
                 leg, idle_s=0.0 if spoke else round(leg.idle_s + (t - leg.noted_at) * (not busy), 2), noted_at=t
@@ -163,7 +163,7 @@ class FollowVisit(Learner, Action):
         return Status.RUNNING
 
 
-class PredictNextStep(Learner, Action):
+class PredictNextStep(StepLearner, Action):
     """From the reach under way or, with none, from the step of the visit."""
 
     def act(self) -> Status:
@@ -174,25 +174,25 @@ class PredictNextStep(Learner, Action):
             self.board[EXPECTED] = self._after_leg(leg) if leg and not leg.closed and self.has_things else None
         return Status.RUNNING
 
-    def _predict(self, step: Step, present: Container[str]) -> Prediction | None:
+    def _predict(self, step: ActionStep, present: Container[str]) -> Prediction | None:
         return self.board[GRAPH].predict(step, present, self.random() if self.is_paper else None)
 
-    def _after_reach(self, attempt: Attempt, aim: Aim) -> Expectation | None:
+    def _after_reach(self, attempt: Attempt, aim: Aim) -> PendingStep | None:
         if (next_ := self._predict(aim.step, aim.step.conditions)) is None:
             return None
         happened = attempt.done_at is not None
         if self.is_paper:
             elapsed_s = (attempt.done_at or self.desk.t) - attempt.aimed_at
-            return Expectation(
+            return PendingStep(
                 aim.step, next_.step, next_.probability, elapsed_s, next_.usual_s, 1.0, aim.thing, happened
             )
         timing = self.board[TIMINGS].get(attempt.hold_up, OF_A_REACH)
         elapsed_s = max(attempt.longest.values(), default=0.0) if happened else attempt.stall_s
-        return Expectation(
+        return PendingStep(
             aim.step, next_.step, next_.share, elapsed_s, timing.usual_s, timing.pace, aim.thing, happened
         )
 
-    def _after_leg(self, leg: Leg) -> Expectation | None:
+    def _after_leg(self, leg: Leg) -> PendingStep | None:
         things, graph = self.board[THINGS], self.board[GRAPH]
         present: Container[str] = {thing.name for thing in things}
         if self.board[DESK_SEEN_AT] is None:
@@ -204,6 +204,6 @@ class PredictNextStep(Learner, Action):
         nearest = max(named, key=lambda thing: thing.position[0], default=None)
         if next_.step.conditions and not leg.helped and timing.patience_s - 1.5 < leg.idle_s < timing.patience_s + 2:
             self.watch_desk()
-        return Expectation(
+        return PendingStep(
             leg.step, next_.step, next_.share, leg.idle_s, timing.usual_s, timing.pace, nearest.id if nearest else None
         )

@@ -19,7 +19,7 @@ from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.screen import vocabulary
 from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, gap_m
 from knowledge.helping.clearance import best_slide, handing_places
-from knowledge.helping.graph import Step
+from knowledge.helping.graph import ActionStep
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 from perception.percepts.objects import Thing
@@ -45,7 +45,7 @@ class Giving(HelpLeaf):
         return self.offer.asked and self.board[CHORE] is None
 
     def cues(self, utterance: Utterance) -> frozenset[str]:
-        return vocabulary(self.desk.policy).understand(utterance.heard.text).cues
+        return vocabulary(self.desk.config).understand(utterance.heard.text).cues
 
     def says(self, utterance: Utterance, words: str) -> bool:
         return bool(fold(words)) and f" {fold(words)} " in f" {fold(utterance.heard.text)} "
@@ -152,9 +152,9 @@ class NoteChoice(Giving, Action):
         offer, (answer, *later) = self.offer, self.board[UTTERANCES]
         named, cues = self.named(answer), self.cues(answer)
         if other := named or (self.thing(offer.rival) if "no" in cues else None):
-            after = Step(offer.after.primitive, (other.name,))
+            after = ActionStep(offer.after.primitive, (other.name,))
             known = self.board[GRAPH].predict(after, after.conditions)
-            step = known.step if known else Step(offer.step.primitive, after.conditions)
+            step = known.step if known else ActionStep(offer.step.primitive, after.conditions)
             offer = replace(offer, after=after, step=step, thing=other.id, sure=float(bool(named)), rival=None)
         elif "no" not in cues and ("yes" in cues or self.says(answer, self.wanted.name)):
             offer = replace(offer, sure=1.0)
@@ -169,7 +169,7 @@ class IsThingUncertain(Giving, Condition):
     """The hand's path leaves a doubt about which thing they want."""
 
     def check(self) -> bool:
-        most = 100 * self.desk.policy.helping.ask_below
+        most = 100 * self.desk.config.helping.ask_below
         return self.holds(Fact("certainty of the thing", int(100 * self.offer.sure), "at most", most - 1, "%"))
 
 

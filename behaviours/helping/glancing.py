@@ -12,7 +12,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
-from behaviours.receiving.visit import VISIT, Stage
+from behaviours.receiving.visit import VISIT, VisitStage
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
@@ -42,7 +42,7 @@ class WatchForReaches(DeskLeaf, Action):
 
     def act(self) -> Status:
         if self.has_things and not self.board[FIXED_CAMERA]:
-            if self.desk.handles.owner("voice") is not None:
+            if self.desk.arbiter.owner("voice") is not None:
                 self.board[SPOKE_AT] = self.desk.t
             if self._leans() or self._has_ducked():
                 self.watch_desk(GLANCE_S)
@@ -77,7 +77,7 @@ class WatchForReaches(DeskLeaf, Action):
         if not (visit and stance and stance.person == self.board[SERVING] and 0 < quiet_s < LULL_S):
             return False
         novice = not any(node.step.conditions for node in self.board[GRAPH].nodes.values())
-        return visit.stage in (Stage.CHECKED_IN, Stage.SERVED) or (novice and quiet_s > ANSWERING_S)
+        return visit.stage in (VisitStage.CHECKED_IN, VisitStage.SERVED) or (novice and quiet_s > ANSWERING_S)
 
 
 class IsDeskWorthALook(DeskLeaf, Condition):

@@ -18,7 +18,7 @@ from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT
 from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, STRAIGHT, gap_m
 from knowledge.helping.clearance import room_from_things_m
-from knowledge.helping.graph import Performed, Step
+from knowledge.helping.graph import ActionStep, Performed
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input, Point
 from perception.percepts.objects import Thing, ThingState
@@ -171,10 +171,10 @@ class NoteEffect(Practising, Action):
             return Status.RUNNING
         done, thing = self.exercise, self.thing(self.exercise.thing)
         if thing and self._changed(thing):
-            reach = Step(FROM_THE_SIDE if done.primitive == MOVE else STRAIGHT, (thing.name,))
+            reach = ActionStep(FROM_THE_SIDE if done.primitive == MOVE else STRAIGHT, (thing.name,))
             action = (
                 Performed(reach, done.began_at, done.reached_at),
-                Performed(Step(done.primitive, reach.conditions), done.reached_at, done.done_at),
+                Performed(ActionStep(done.primitive, reach.conditions), done.reached_at, done.done_at),
             )
             self.board[GRAPH] = self.board[GRAPH].with_action(action)
         self.board[EXERCISES] = self.board[EXERCISES][1:]

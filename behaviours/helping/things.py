@@ -50,11 +50,11 @@ def kinds_of(named: tuple[Kind, ...], taught: tuple[Kind, ...]) -> tuple[Kind, .
 class DeskLeaf(Leaf):
     @property
     def has_things(self) -> bool:
-        return bool(self.desk.policy.helping.things or self.board[TAUGHT])
+        return bool(self.desk.config.helping.things or self.board[TAUGHT])
 
     @property
     def is_paper(self) -> bool:
-        return self.desk.policy.helping.model == "paper"
+        return self.desk.config.helping.model == "paper"
 
     def thing(self, id_: int | None) -> Thing | None:
         return next((thing for thing in self.board[THINGS] if thing.id == id_), None)

@@ -59,18 +59,18 @@ class IsArrangementLeft(SurfaceLeaf, Condition):
     """The moves point to a goal that staff have approved, it is part done, and the next move is overdue."""
 
     def check(self) -> bool:
-        trail, policy = self.board[TRAIL], self.desk.policy
-        if not (trail.guesses and policy.imitation.finish):
+        trail, config = self.board[TRAIL], self.desk.config
+        if not (trail.guesses and config.imitation.finish):
             return self.holds(Fact("arrangement begun", False))
         (goal, belief), first, last = trail.guesses[0], trail.layouts[0], trail.layouts[-1]
         made = any(relation.holds(last) and not relation.holds(first) for relation in goal)
         approved = any(learned.goal == goal and learned.successes for learned in self.board[KNOWN].goals)
-        error = prediction_error(belief, policy.imitation.pause_s, self.desk.t - trail.moved_at)
+        error = prediction_error(belief, config.imitation.pause_s, self.desk.t - trail.moved_at)
         return self.holds(
             Fact("arrangement begun", made),
             Fact("arrangement unfinished", not all(relation.holds(last) for relation in goal)),
             Fact("arrangement approved", approved),
-            Fact("belief in the goal", round(100 * belief), "at least", 100 * policy.helping.least_probability, "%"),
+            Fact("belief in the goal", round(100 * belief), "at least", 100 * config.helping.least_probability, "%"),
             Fact("next move overdue", error >= THRESHOLD * belief),
             Fact("hand on the desk", bool(self.board[HANDS]), "is", False),
         )

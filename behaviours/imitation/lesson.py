@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from behaviours.board import Key
-from behaviours.config import Policy, listed
+from behaviours.config import TreeConfig, listed
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
@@ -153,40 +153,40 @@ class IsLessonAt(LessonLeaf, Condition):
         return self.holds(Fact("point in the lesson", self.lesson.phase.value, "is", self.phase.value))
 
 
-def cue_in(text: str, policy: Policy) -> Cue | None:
+def cue_in(text: str, config: TreeConfig) -> Cue | None:
     """None for anything that might be meant for the desk."""
     own: tuple[Cue, ...] = ("done", "watch")
     for cue in own:
-        if fold(text) in map(fold, _words(policy, cue)):
+        if fold(text) in map(fold, _words(config, cue)):
             return cue
-    meaning = vocabulary(policy).understand(text)
+    meaning = vocabulary(config).understand(text)
     if meaning.name or meaning.host or meaning.code or meaning.purpose or meaning.topic is not None:
         return None
     return next((cue for kind, cue in _CUES.items() if kind in meaning.cues), None)
 
 
-def name_in(text: str, policy: Policy) -> str | None:
+def name_in(text: str, config: TreeConfig) -> str | None:
     """As in "call it the welcome layout"."""
-    openings = "|".join(map(re.escape, _words(policy, "naming")))
+    openings = "|".join(map(re.escape, _words(config, "naming")))
     found = re.fullmatch(rf"\W*(?:{openings}) (\w.{{0,{LONGEST_NAME - 1}}}?)[.!]*", " ".join(text.split()), re.I)
     return found[1] if found else None
 
 
-def choices(lesson: Lesson | None, policy: Policy) -> tuple[str, ...]:
+def choices(lesson: Lesson | None, config: TreeConfig) -> tuple[str, ...]:
     """Buttons for the robot's tablet, while no visit is open."""
     if not (lesson and at_the_desk(lesson)):
         return ()
     if lesson.phase in (Phase.ASKING, Phase.RESTING):
-        return policy.phrases["choice.yes"], policy.phrases["choice.no"]
-    return (policy.phrases["imitating.done_button"],) if lesson.phase in (Phase.WATCHING, Phase.MIXING) else ()
+        return config.phrases["choice.yes"], config.phrases["choice.no"]
+    return (config.phrases["imitating.done_button"],) if lesson.phase in (Phase.WATCHING, Phase.MIXING) else ()
 
 
-def phrases(policy: Policy) -> tuple[str, ...]:
+def phrases(config: TreeConfig) -> tuple[str, ...]:
     """For a recogniser to expect during a lesson, in lower case."""
-    known = [*_words(policy, "done"), *_words(policy, "watch"), *(cue for kind in _CUES for cue in cues(policy, kind))]
+    known = [*_words(config, "done"), *_words(config, "watch"), *(cue for kind in _CUES for cue in cues(config, kind))]
     return tuple(dict.fromkeys(phrase.lower() for phrase in known))
 
 
-def _words(policy: Policy, kind: str) -> list[str]:
-    words = listed(policy.phrases[f"imitating.{kind}_words"])
-    return [*words, policy.phrases["imitating.done_button"]] if kind == "done" else words
+def _words(config: TreeConfig, kind: str) -> list[str]:
+    words = listed(config.phrases[f"imitating.{kind}_words"])
+    return [*words, config.phrases["imitating.done_button"]] if kind == "done" else words

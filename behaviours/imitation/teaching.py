@@ -29,7 +29,7 @@ from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.listening import LEAST_CONFIDENCE
-from behaviours.receiving.visit import VISIT, Stage
+from behaviours.receiving.visit import VISIT, VisitStage
 from knowledge.imitation.inference import LONGEST_DEMONSTRATION
 from knowledge.imitation.world import MOST_BLOCKS, Grid, Layout, Move
 from knowledge.reasons.facts import Fact
@@ -68,11 +68,11 @@ class HearTeacher(LessonLeaf, Action):
         return at_the_desk(self.board[LESSON]) and self.board[VISIT] is None
 
     def _open(self, *, on_screen: bool) -> None:
-        before, policy = self.board[LESSON], self.desk.policy
+        before, config = self.board[LESSON], self.desk.config
         self.board[LESSON] = Lesson(on_screen, Phase.RESTING, self.desk.t, teacher=before.teacher if before else None)
         if on_screen:
-            grid = Grid(policy.imitation.columns, policy.imitation.rows)
-            names = sorted({kind.name for kind in (*policy.helping.things, *self.board[TAUGHT])})
+            grid = Grid(config.imitation.columns, config.imitation.rows)
+            names = sorted({kind.name for kind in (*config.helping.things, *self.board[TAUGHT])})
             blocks = tuple(names if len(names) > 1 else SCREEN_BLOCKS)[: min(MOST_BLOCKS, len(grid.cells) - 1)]
             self.board.amend(LESSON, layout=Layout.scattered(blocks, grid, self.random()))
         self._obey("watch")
@@ -102,16 +102,16 @@ class HearTeacher(LessonLeaf, Action):
             self.board[DEMONSTRATION] = self.board[DEMONSTRATION].then(layout, self.desk.t)
 
     def _take(self, utterance: Utterance) -> bool:
-        lesson, text, policy = self.lesson, utterance.heard.text, self.desk.policy
+        lesson, text, config = self.lesson, utterance.heard.text, self.desk.config
         in_view = [person.id for person in self.board[PEOPLE]]
         bystander = utterance.person in in_view and lesson.teacher not in (None, utterance.person)
         if bystander or utterance.t != self.desk.t or utterance.heard.confidence < LEAST_CONFIDENCE:
             return False
-        if lesson.phase is Phase.RESTING and lesson.game and (name := name_in(text, policy)):
+        if lesson.phase is Phase.RESTING and lesson.game and (name := name_in(text, config)):
             self.board[EDITS] += (EditGoal(lesson.game.goal, name),)
             self.enter(Phase.RESTING, self.words_for("named", name=name))
             return True
-        if cue := cue_in(text, policy):
+        if cue := cue_in(text, config):
             self._obey(cue)
         return cue is not None
 
@@ -134,7 +134,7 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
         visit = self.board[VISIT]
         down_s = GLANCE_S if visit and lesson.layout else LOOKING_DOWN_S
         looking_down = (t - lesson.active_at) % (down_s + LOOKING_UP_S) < down_s
-        if (visit is None or visit.stage is Stage.GREETED) and (looking_down or self.board[HANDS]):
+        if (visit is None or visit.stage is VisitStage.GREETED) and (looking_down or self.board[HANDS]):
             self.claim_desk(0.2)
         return Status.RUNNING
 
@@ -149,7 +149,7 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
             self.board[DEMONSTRATION] = trail.then(layout, self.desk.t)
 
     def _adopt(self) -> None:
-        within_m = self.desk.policy.reception.greet_within_m
+        within_m = self.desk.config.reception.greet_within_m
         near = [id_ for id_, visitor in self.board[VISITORS].items() if visitor.person.distance_m <= within_m]
         if len(near) == 1 and self.lesson.phase in (Phase.WATCHING, Phase.MIXING):
             self.board.amend(LESSON, teacher=near[0])
@@ -161,7 +161,12 @@ class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):
             return
         if teacher not in self.board[GREETED]:
             self.board[GREETED] += (teacher,)
-        if visit and self.board[SERVING] == teacher and visit.stage is Stage.GREETED and visit.asked_at is not None:
+        if (
+            visit
+            and self.board[SERVING] == teacher
+            and visit.stage is VisitStage.GREETED
+            and visit.asked_at is not None
+        ):
             self.board.clear(VISIT, SERVING)
 
 

@@ -179,7 +179,7 @@ SIGHTED = Key("board on the desk", Sighted, Sighted())
 class SurfaceLeaf(DeskLeaf):
     @property
     def surface(self) -> Surface:
-        grid = self.desk.policy.imitation
+        grid = self.desk.config.imitation
         return Surface(grid.columns, grid.rows, grid.cell_m, self.board[ROBOT].desk.near + grid.inset_m)
 
     @property

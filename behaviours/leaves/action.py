@@ -7,7 +7,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Sequence
 
-from behaviours.commands.base import Command, Hold
+from behaviours.commands.base import Command, GoalHandle
 from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
 from knowledge.reasons.records import Check, Decision
 
@@ -38,8 +38,8 @@ class Action(Leaf):
         return self.desk.t - self.desk.started[self.index]
 
     @property
-    def hold(self) -> Hold | None:
-        return self.desk.handles.held.get(self.index)
+    def hold(self) -> GoalHandle | None:
+        return self.desk.arbiter.held.get(self.index)
 
     @property
     def has_succeeded(self) -> bool:
@@ -48,7 +48,7 @@ class Action(Leaf):
 
     def send(self, command: Command) -> bool:
         """Start a command in place of the last. False while a higher leaf owns a part that it needs."""
-        return self.desk.handles.start(self.index, command, self.desk.t)
+        return self.desk.arbiter.start(self.index, command, self.desk.t)
 
     def run(self, command: Command) -> Status:
         """Start the command as soon as its parts are free, and report how it is going."""
@@ -73,7 +73,7 @@ class Action(Leaf):
         return self.act()
 
     def terminate(self, new_status: Status) -> None:
-        self.desk.handles.release(self.index)
+        self.desk.arbiter.release(self.index)
         if self.desk.started.pop(self.index, None) is not None:
             self.board.user = self.index
             try:

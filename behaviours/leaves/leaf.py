@@ -59,7 +59,7 @@ class Leaf(Behaviour):
 
     def random(self) -> random.Random:
         """This node's own generator for this tick."""
-        return random.Random(f"{self.desk.policy.seed} {self.name} {self.index} {self.desk.tick}")
+        return random.Random(f"{self.desk.config.seed} {self.name} {self.index} {self.desk.tick}")
 
 
 def describe_fault(name: str, error: BaseException) -> str:

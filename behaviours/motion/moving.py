@@ -69,7 +69,7 @@ MOTION: Key[Improvised | None] = Key("motion", Improvised | None, None, personal
 class MotionLeaf(Leaf):
     @property
     def method(self) -> Method:
-        return self.board[METHOD] or self.desk.policy.motion.method
+        return self.board[METHOD] or self.desk.config.motion.method
 
     @property
     def nearest_m(self) -> float:
@@ -109,8 +109,8 @@ class ChooseMotion(MotionLeaf, Action):
         hold = self.hold
         if hold is None or (hold.outcome and self.desk.t - hold.since >= CHOOSE_EVERY_S - 0.01):
             room = min(1.0, (self.nearest_m - TOO_CLOSE_M) / (AMPLE_M - TOO_CLOSE_M))
-            size = round(self.desk.policy.motion.size * (SMALLEST + (1 - SMALLEST) * room), 2)
-            speaking = self.desk.handles.owner("voice") is not None
+            size = round(self.desk.config.motion.size * (SMALLEST + (1 - SMALLEST) * room), 2)
+            speaking = self.desk.arbiter.owner("voice") is not None
             seed = None if hold else self.random().getrandbits(32)
             self.send(Improvise(self.board[WATCHING] or 0, self.method, size, speaking, seed))
         return Status.RUNNING
@@ -130,7 +130,7 @@ class MoveAlong(MotionLeaf, Action):
             return Status.SUCCESS
         for motion in self.desk.received(Improvised)[-1:]:
             self.board[MOTION] = motion
-            free = [part for part in (*ARMS, "torso") if self.desk.handles.owner(part) in (None, self.index)]
+            free = [part for part in (*ARMS, "torso") if self.desk.arbiter.owner(part) in (None, self.index)]
             if limbs := tuple(part for part in free if part in ARMS or len(free) == 3):
                 self.send(Follow(limbs, motion.joints, motion.postures, motion.step_s))
         return Status.RUNNING

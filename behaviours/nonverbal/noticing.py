@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from py_trees.common import Status
 
-from behaviours.config import Policy, listed
+from behaviours.config import TreeConfig, listed
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.nonverbal.offer import LAST_OFFER, OFFER, OFFERED, READABLE, Offer, OfferLeaf, OfferVerdict
@@ -83,7 +83,7 @@ class WeighCues(OfferLeaf, Action):
             if pending and t - offer.pending_at >= TOGETHER_S:
                 glances, pending = (*glances, pending), ()
             watched_s = 0.0 if offer.mentioned_at is None or pending else t - offer.mentioned_at
-            over = offer.time_is_up or len(glances) >= PATIENCE or watched_s >= self.desk.policy.offers.watch_s
+            over = offer.time_is_up or len(glances) >= PATIENCE or watched_s >= self.desk.config.offers.watch_s
             belief, thresholds = round(self.mind.belief(glances), 4), self.mind.thresholds(len(glances), over)
             self.board.amend(
                 OFFER, glances=glances, pending=pending, belief=belief, thresholds=thresholds, time_is_up=over
@@ -91,13 +91,13 @@ class WeighCues(OfferLeaf, Action):
         return Status.RUNNING
 
 
-def heard_in(policy: Policy, text: str, thing: str) -> frozenset[str]:
+def heard_in(config: TreeConfig, text: str, thing: str) -> frozenset[str]:
     """The kinds of cue in these words. A later kind takes a word from an earlier, so "thanks" accepts."""
-    words = {kind: tuple(cues(policy, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
+    words = {kind: tuple(cues(config, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
     for kind in "accepting", "declining", "requesting":
-        words[kind] = tuple(listed(policy.phrases[f"offer.{kind}"]))
+        words[kind] = tuple(listed(config.phrases[f"offer.{kind}"]))
     heard = _vocabulary(tuple(words.items())).understand(text).cues
-    names = set(fold(thing).split()) - {fold(word) for kind in ("filler", "link") for word in cues(policy, kind)}
+    names = set(fold(thing).split()) - {fold(word) for kind in ("filler", "link") for word in cues(config, kind)}
     return heard | {"accepting"} if "requesting" in heard and names & set(fold(text).split()) else heard
 
 
@@ -115,7 +115,7 @@ class NoteReply(OfferLeaf, Listening, Action):
     def act(self) -> Status:
         if self.whom() is not None and self.utterance.heard.person not in (None, self.whom()):
             return self._let_go()
-        meaning, heard = self.meaning, heard_in(self.desk.policy, self.utterance.heard.text, self.offer.thing.name)
+        meaning, heard = self.meaning, heard_in(self.desk.config, self.utterance.heard.text, self.offer.thing.name)
         asks = meaning.topic or meaning.purpose or meaning.host or meaning.code or "my_room" in meaning.cues
         moves_on = bool(asks) or "finished" in heard
         if heard & {"no", "declining"}:

@@ -8,7 +8,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.base import Command
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.nonverbal.settings import Occasion, Offerable
@@ -76,8 +76,8 @@ def _prior(name: str) -> Mind:
     return usual_mind() if name == "usual" else blank_mind()
 
 
-def mind_at(policy: Policy, learned: Mind | None) -> Mind:
-    return learned or _prior(policy.offers.prior)
+def mind_at(config: TreeConfig, learned: Mind | None) -> Mind:
+    return learned or _prior(config.offers.prior)
 
 
 class OfferLeaf(VisitLeaf):
@@ -87,7 +87,7 @@ class OfferLeaf(VisitLeaf):
 
     @property
     def mind(self) -> Mind:
-        return mind_at(self.desk.policy, self.board[MIND])
+        return mind_at(self.desk.config, self.board[MIND])
 
     def close_offer(self) -> None:
         """Hand the visit back to Receive, which fetches a person if that is what was given."""

@@ -37,7 +37,7 @@ class Opening(OfferLeaf):
             return None
         if visit.shown == "":
             return "no answer"
-        if visit.shown and (topic := topic_called(self.desk.policy, visit.shown)) and topic.bearing_deg is not None:
+        if visit.shown and (topic := topic_called(self.desk.config, visit.shown)) and topic.bearing_deg is not None:
             return "directions"
         checked_in = self.desk.phrase("visit.checked_in")
         return "check-in" if visit.checked_in and any(line.startswith(checked_in) for line in visit.lines) else None
@@ -45,7 +45,7 @@ class Opening(OfferLeaf):
     @property
     def thing(self) -> Offerable | None:
         occasion = self.occasion
-        return next((thing for thing in self.desk.policy.offers.things if thing.after == occasion), None)
+        return next((thing for thing in self.desk.config.offers.things if thing.after == occasion), None)
 
 
 class IsOfferOpen(Condition):
@@ -60,10 +60,10 @@ class IsOfferDue(Opening, Condition):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        mind_at(desk.policy, None)  # Solves the prior now, and not in a tick.
+        mind_at(desk.config, None)  # Solves the prior now, and not in a tick.
 
     def check(self) -> bool:
-        if not (self.desk.policy.offers.things and (thing := self.thing)) or thing.after in self.board[OFFERED]:
+        if not (self.desk.config.offers.things and (thing := self.thing)) or thing.after in self.board[OFFERED]:
             return self.holds(Fact("something to offer", False))
         return self.holds(
             Fact("occasion", thing.after, "is", thing.after, person=self.whom()),
@@ -90,7 +90,7 @@ class NoticeSignOut(Action):
     def act(self) -> Status:
         if (visit := self.board[VISIT]) is None:
             self.board.clear(BADGE)
-        elif self.desk.policy.offers.badges and visit.purpose == "leaving" and self.desk.received(CheckedOut):
+        elif self.desk.config.offers.badges and visit.purpose == "leaving" and self.desk.received(CheckedOut):
             self.board[BADGE] = "due"
         return Status.RUNNING
 

@@ -34,21 +34,21 @@ LIGHT_S, GAP_S = 0.8, 0.3
 
 
 @dataclass(frozen=True)
-class Run:
+class CueRun:
     state: State
     signals: tuple[Cue, ...]
     shown: int = 0
     next_at: float = 0.0
 
 
-SHOWING: Key[Run | None] = Key("showing", Run | None, None)
+SHOWING: Key[CueRun | None] = Key("showing", CueRun | None, None)
 
 
 class IsShowingOn(Condition):
     """The site has asked for it."""
 
     def check(self) -> bool:
-        return self.holds(Fact("showing my state allowed", self.desk.policy.offers.show_state))
+        return self.holds(Fact("showing my state allowed", self.desk.config.offers.show_state))
 
 
 class IsBusyForSomeone(Condition):
@@ -63,7 +63,7 @@ class IsReadyForSomeone(Condition):
     """Someone is coming up, and nothing else has the robot's attention."""
 
     def check(self) -> bool:
-        held = (hold.parts for node, hold in self.desk.handles.held.items() if node < self.index)
+        held = (hold.parts for node, hold in self.desk.arbiter.held.items() if node < self.index)
         occupied = self.board[VISIT] is not None or any(part in BODY or part == "voice" for p in held for part in p)
         coming = bool(newcomers(self.desk, Engagement.APPROACHING))
         return self.holds(Fact("someone coming up", coming), Fact("occupied", occupied, "is", False))
@@ -96,7 +96,7 @@ class Show(OfferLeaf, Action):
     def begin(self) -> None:
         able = {*self.board[ROBOT].abilities} - ({Ability.LOOK, Ability.GESTURE} if self.state == "busy" else set())
         repertoire = [cue for cue, (ability, _) in SIGNALS.items() if ability in able]
-        self.board[SHOWING] = Run(self.state, signals(self.mind, self.state != "busy", repertoire))
+        self.board[SHOWING] = CueRun(self.state, signals(self.mind, self.state != "busy", repertoire))
 
     def act(self) -> Status:
         run, t = self.board[SHOWING], self.desk.t
@@ -106,7 +106,7 @@ class Show(OfferLeaf, Action):
             if status is not Status.RUNNING or (
                 isinstance(command, Light) and self.hold and t - self.hold.since >= LIGHT_S
             ):
-                self.desk.handles.release(self.index)
+                self.desk.arbiter.release(self.index)
                 self.board[SHOWING] = replace(run, shown=run.shown + 1, next_at=t + GAP_S)
         return Status.RUNNING
 

@@ -30,7 +30,7 @@ CHARGING = Key("resting to charge", bool, False)
 
 def battery_limit(desk: Desk) -> float:
     """The percentage up to which the battery counts as low."""
-    safety = desk.policy.safety
+    safety = desk.config.safety
     return safety.battery_resume_percent if desk.board[CHARGING] else safety.battery_rest_percent
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.receiving.screen import topic_called, vocabulary
 from behaviours.receiving.visit import UNCHECKED, Question, Visit
 from knowledge.receiving.directory import NEAR, Claim, Doubt, Match
@@ -26,8 +26,8 @@ _SLOTS: dict[Question | None, Slot] = {
 }
 
 
-def meaning_of(heard: Heard, visit: Visit | None, policy: Policy) -> Meaning:
-    understand, text = vocabulary(policy).understand, heard.text
+def meaning_of(heard: Heard, visit: Visit | None, config: TreeConfig) -> Meaning:
+    understand, text = vocabulary(config).understand, heard.text
     if visit is None:
         return understand(text, "name" if heard.is_typed else None)
     meaning = understand(text, _SLOTS.get(visit.question))
@@ -56,9 +56,9 @@ def meaning_of(heard: Heard, visit: Visit | None, policy: Policy) -> Meaning:
     return meaning
 
 
-def changes_to(visit: Visit, meaning: Meaning, policy: Policy) -> dict[str, Any]:
+def changes_to(visit: Visit, meaning: Meaning, config: TreeConfig) -> dict[str, Any]:
     """By field of the form. Empty if the answer says nothing for it."""
-    changes = _question(visit, meaning, policy) | _errand(visit, meaning)
+    changes = _question(visit, meaning, config) | _errand(visit, meaning)
     # A new errand has cleared the match, so a yes in the same breath agrees to nothing.
     changed = replace(visit, **changes)
     return changes | (_details(changed, meaning) or _verdict(changed, meaning, bool(changes)))
@@ -68,9 +68,9 @@ def _is_like(given: str, known: str) -> bool:
     return likeness(words_of(given), words_of(known)) >= NEAR
 
 
-def _question(visit: Visit, meaning: Meaning, policy: Policy) -> dict[str, Any]:
+def _question(visit: Visit, meaning: Meaning, config: TreeConfig) -> dict[str, Any]:
     if "my_room" in meaning.cues and not (meaning.topic or meaning.name or meaning.host):
-        room = visit.checked_in and topic_called(policy, visit.checked_in.room)
+        room = visit.checked_in and topic_called(config, visit.checked_in.room)
         return {"topic": room.title if room else ""}
     return {} if meaning.topic is None else {"topic": meaning.topic}
 

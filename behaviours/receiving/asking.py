@@ -85,7 +85,7 @@ class IsAnswerOverdue(VisitLeaf, Condition):
 
     def check(self) -> bool:
         needed = Fact("answer needed", self.form.question != "more")
-        return self.holds(silence(self.form, self.desk.t, self.desk.policy.reception.silence_s), needed)
+        return self.holds(silence(self.form, self.desk.t, self.desk.config.reception.silence_s), needed)
 
 
 class Prompt(Tell):
@@ -111,7 +111,7 @@ class IsSpeechFailing(VisitLeaf, Condition):
     """Speaking has gone wrong more than once."""
 
     def check(self) -> bool:
-        limit = self.desk.policy.reception.tablet_after
+        limit = self.desk.config.reception.tablet_after
         return self.holds(
             Fact("misunderstandings", self.form.misunderstandings, "at least", limit),
             Fact("visitor is typing", self.form.typing, "is", False),
@@ -143,7 +143,7 @@ class IsHumanNeeded(VisitLeaf, Condition):
     """They have asked for a person, or the robot cannot see them through."""
 
     def check(self) -> bool:
-        limit = self.desk.policy.reception.human_after
+        limit = self.desk.config.reception.human_after
         return self.holds(Fact("misunderstandings", self.form.misunderstandings, "at least", limit)) or self.holds(
             Fact("a person is needed", self.form.purpose == "help")
         )

@@ -59,7 +59,7 @@ class AskOffice(VisitLeaf, Action):
         return self.keep(self.command()) if self.elapsed_s < OFFICE_WITHIN_S else Status.FAILURE
 
 
-class LookUp(AskOffice):
+class FindHost(AskOffice):
     """Have the office find the appointment, or else the host."""
 
     decision = "look up"
@@ -121,7 +121,7 @@ class IsConfirmed(VisitLeaf, Condition):
         )
 
 
-class CheckIn(AskOffice):
+class LogVisit(AskOffice):
     """Have the office log the visit and tell the host."""
 
     decision = "check in"
@@ -148,7 +148,7 @@ class SayCheckedIn(Tell):
         self.board.amend(VISIT, question="companion" if self.form.group else "more")
 
     def words(self) -> str:
-        visit, settings, phrase = self.form, self.desk.policy.reception, self.desk.phrase
+        visit, settings, phrase = self.form, self.desk.config.reception, self.desk.phrase
         match = visit.finding
         assert isinstance(match, Match)
         words = [phrase("visit.checked_in")]

@@ -51,7 +51,7 @@ class IsAnswerKnown(VisitCondition):
         return Fact("answer known", bool(visit.topic))
 
 
-class Answer(Tell):
+class GiveAnswer(Tell):
     """Give the site's directions, or its answer to a common question."""
 
     decision = "answer"
@@ -61,7 +61,7 @@ class Answer(Tell):
         self.board.amend(VISIT, shown=self.form.topic)
 
     def words(self) -> str:
-        topic = topic_called(self.desk.policy, self.form.topic) if self.form.topic else None
+        topic = topic_called(self.desk.config, self.form.topic) if self.form.topic else None
         return topic.answer if topic else self.desk.phrase("sorry.unknown_question")
 
     def told(self) -> None:
@@ -72,7 +72,7 @@ class Answer(Tell):
         )
 
 
-class AdmitIgnorance(Answer):
+class AdmitIgnorance(GiveAnswer):
     """Say that the robot does not know, and how to get a person."""
 
     decision = "admit ignorance"
@@ -82,7 +82,7 @@ class PointTheWay(VisitLeaf, Action):
     """Point to the place for as long as the answer lasts, if it has a bearing and the robot can."""
 
     def act(self) -> Status:
-        topic = topic_called(self.desk.policy, self.form.topic) if self.form.topic and not self.hold else None
+        topic = topic_called(self.desk.config, self.form.topic) if self.form.topic and not self.hold else None
         if topic and topic.bearing_deg is not None and self.board[HALTED_BY] is None:
             x, y = (round(POINT_AT_M * part(math.radians(topic.bearing_deg)), 3) for part in (math.cos, math.sin))
             self.send(PointAt((x, y, POINT_HEIGHT_M)))

@@ -30,7 +30,7 @@ class IsSomeoneWaiting(Condition):
     """Someone new has come up and turned to the robot. Whoever has waited longest is next, or else the nearest."""
 
     def check(self) -> bool:
-        near, queue = self.desk.policy.reception.greet_within_m, self.board[ASKED_TO_WAIT]
+        near, queue = self.desk.config.reception.greet_within_m, self.board[ASKED_TO_WAIT]
         for person in sorted(
             self.board[PEOPLE], key=lambda one: queue.index(one.id) if one.id in queue else len(queue)
         ):

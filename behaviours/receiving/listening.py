@@ -24,7 +24,7 @@ class Listening(VisitLeaf):
 
     @property
     def meaning(self) -> Meaning:
-        return meaning_of(self.utterance.heard, self.board[VISIT], self.desk.policy)
+        return meaning_of(self.utterance.heard, self.board[VISIT], self.desk.config)
 
     @property
     def speaker(self) -> int | None:
@@ -95,7 +95,7 @@ class NoteAnswer(Listening, Action):
         self._attach()
         self.take()
         self.board.amend(VISIT, asked_at=None, prompted=False, lines=(), shown=None, apology=None)
-        changes = changes_to(visit, meaning, self.desk.policy)
+        changes = changes_to(visit, meaning, self.desk.config)
         if apology := changes.pop("apology", None):
             self.misunderstood(apology, **changes)
         elif changes or "repeat" in meaning.cues or ("hello" in meaning.cues and visit.question in OPEN_QUESTIONS):

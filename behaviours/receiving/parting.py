@@ -27,7 +27,7 @@ class IsVisitorLeaving(VisitLeaf, Condition):
     """The visitor is walking away, or has for some time been neither seen facing the robot nor heard."""
 
     def check(self) -> bool:
-        id_, visit, t, settings = self.board[SERVING], self.form, self.desk.t, self.desk.policy.reception
+        id_, visit, t, settings = self.board[SERVING], self.form, self.desk.t, self.desk.config.reception
         visitor = self.board[VISITORS].get(id_) if id_ is not None else None
         faced_at = (visitor.engaged_at or visit.began_at) if visitor else visit.began_at
         if visitor:
@@ -57,7 +57,7 @@ class IsVisitorSilent(VisitLeaf, Condition):
     """They have been served or asked twice, and give no answer. With a queue, someone served is given less time."""
 
     def check(self) -> bool:
-        visit, limit = self.form, self.desk.policy.reception.silence_s
+        visit, limit = self.form, self.desk.config.reception.silence_s
         served = visit.question == "more"
         if served and newcomers(self.desk, Engagement.ENGAGED):
             limit = min(limit, QUEUE_PATIENCE_S)

@@ -10,7 +10,7 @@ from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim
 
 
-class FindLeaver(AskOffice):
+class FindVisit(AskOffice):
     """Have the office look for their visit among those that are open."""
 
     decision = "look for their visit"
@@ -33,7 +33,7 @@ class IsSignOutAgreed(VisitCondition):
         return Fact("confirmed", visit.confirmed)
 
 
-class CheckOut(VisitLeaf, Action):
+class SignOut(VisitLeaf, Action):
     """Have the office sign out the visit that was read back."""
 
     def act(self) -> Status:

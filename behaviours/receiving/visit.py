@@ -37,7 +37,7 @@ class Touched(Input):
     """Someone is tapping or typing on the kiosk."""
 
 
-class Stage(StrEnum):
+class VisitStage(StrEnum):
     GREETED = "greeted"
     DETAILS = "giving details"
     CONFIRMING = "confirming"
@@ -95,14 +95,14 @@ class Visit:
         return f"{self.began_at}/{self.errands_done}"
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> VisitStage:
         if self.checked_in:
-            return Stage.CHECKED_IN
+            return VisitStage.CHECKED_IN
         if self.purpose == "nothing":
-            return Stage.SERVED
+            return VisitStage.SERVED
         if isinstance(self.finding, Match):
-            return Stage.CONFIRMING
-        return Stage.GREETED if self.active_at is None else Stage.DETAILS
+            return VisitStage.CONFIRMING
+        return VisitStage.GREETED if self.active_at is None else VisitStage.DETAILS
 
 
 VISIT: Key[Visit | None] = Key("visit", Visit | None, None, personal=True)

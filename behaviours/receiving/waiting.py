@@ -45,7 +45,7 @@ def _open(guest: Guest) -> Fact:
 
 
 def _rested(kind: str, guest: Guest, desk: Desk) -> Fact:
-    times, pause_s = desk.board[_CHASED].get(f"{kind} {guest.host}", ()), 60 * desk.policy.reception.remind_after_min
+    times, pause_s = desk.board[_CHASED].get(f"{kind} {guest.host}", ()), 60 * desk.config.reception.remind_after_min
     too_soon = len(times) == AT_ONCE and desk.t - times[0] < WITHIN_S and desk.t - times[-1] < pause_s
     return Fact("chased several times lately", too_soon, "is", False)
 
@@ -74,19 +74,19 @@ def untold(guest: Guest, desk: Desk) -> Iterator[Fact]:
 
 
 def long_wait(guest: Guest, desk: Desk) -> Iterator[Fact]:
-    yield _waited(guest, desk, desk.policy.reception.staff_after_min)
+    yield _waited(guest, desk, desk.config.reception.staff_after_min)
     yield from (in_lobby(guest), _open(guest), _rested("long_wait", guest, desk))
 
 
 def fetched(guest: Guest, desk: Desk) -> Iterator[Fact]:
-    limit = desk.policy.reception.staff_after_min
+    limit = desk.config.reception.staff_after_min
     unseen = 0.0 if guest.unseen_since is None else round((desk.t - guest.unseen_since) / 60, 2)
     yield Fact("time out of the lobby", unseen, "at least", min(limit, GONE_AFTER_MIN), "min", guest.person)
     yield from (_waited(guest, desk, limit), _open(guest))
 
 
 def unreminded(guest: Guest, desk: Desk) -> Iterator[Fact]:
-    yield _waited(guest, desk, desk.policy.reception.remind_after_min)
+    yield _waited(guest, desk, desk.config.reception.remind_after_min)
     yield from (Fact("host reminded", guest.reminded, "is", False), _open(guest), _rested("reminder", guest, desk))
 
 

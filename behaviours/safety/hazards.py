@@ -42,7 +42,7 @@ class IsHeadTouched(Condition):
         if self.board[ROBOT].head_touched or ended_at is None:
             return self.holds(Fact("head touched", self.board[ROBOT].head_touched))
         since = round(self.desk.t - ended_at, 2)
-        return self.holds(Fact("time since head touch", since, "at most", self.desk.policy.safety.touch_stop_s, "s"))
+        return self.holds(Fact("time since head touch", since, "at most", self.desk.config.safety.touch_stop_s, "s"))
 
 
 class IsRobotAway(Condition):
@@ -60,7 +60,7 @@ class IsTooHot(Condition):
         if self.board[ROBOT].hot or cooled_at is None:
             return self.holds(Fact("joints hot", self.board[ROBOT].hot))
         since = round(self.desk.t - cooled_at, 2)
-        return self.holds(Fact("time since overheating", since, "at most", self.desk.policy.safety.cool_down_s, "s"))
+        return self.holds(Fact("time since overheating", since, "at most", self.desk.config.safety.cool_down_s, "s"))
 
 
 class IsBatteryLow(Condition):
@@ -95,7 +95,7 @@ class IsClosed(Condition):
     """It is outside the site's opening hours."""
 
     def check(self) -> bool:
-        safety, now = self.desk.policy.safety, self.desk.now
+        safety, now = self.desk.config.safety, self.desk.now
         opened, not_closed = now.time() >= safety.opens, now.time() < safety.closes
         in_hours = (opened and not_closed) if safety.opens < safety.closes else (opened or not_closed)
         is_open = in_hours and get_args(Day)[now.weekday()] not in safety.closed_days

@@ -20,7 +20,7 @@ class IsOutageLasting(Condition):
 
     def check(self) -> bool:
         away = 0.0 if self.board[ROBOT].linked else self.desk.t - self.board[LINK_CHANGED_AT]
-        limit = self.desk.policy.safety.report_outage_s
+        limit = self.desk.config.safety.report_outage_s
         return self.holds(Fact("time without the robot", round(away, 1), "at least", limit, "s"))
 
 
@@ -29,7 +29,7 @@ class IsCameraLost(Condition):
 
     def check(self) -> bool:
         since = max(self.board[PICTURE_AT], self.board[LINK_CHANGED_AT])
-        blind, limit = round(self.desk.t - since, 1), self.desk.policy.safety.report_outage_s
+        blind, limit = round(self.desk.t - since, 1), self.desk.config.safety.report_outage_s
         return self.holds(
             Fact("time without a picture", blind, "at least", limit, "s"),
             Fact("robot linked", self.board[ROBOT].linked),

@@ -60,7 +60,7 @@ def recorded_site(named: Path | None, header: "Header") -> "Site | None":
     from trees.engine.engine import Engine
     from trees.engine.spec import same_shape
 
-    if not named and enclosing_site() and not same_shape(header.outline, Engine(header.policy).outline):
+    if not named and enclosing_site() and not same_shape(header.spec, Engine(header.config).spec):
         named = named_or_enclosing(None)
     return open_site(named) if named else None
 

@@ -16,7 +16,7 @@ from deploy.runtime.clock import Clock
 from deploy.runtime.worker import Worker
 from perception.errors import InputError
 from trees.engine.moment import Moment, State
-from trees.engine.spec import depth_first, outline_of, place_of, statuses_of, timed
+from trees.engine.spec import depth_first, place_of, spec_of, statuses_of, timed
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 300
@@ -29,13 +29,13 @@ class Attachment:
     def __init__(self, tree: BehaviourTree | Behaviour, port: int = PORT, open_browser: bool = True) -> None:
         self._root = root = tree.root if isinstance(tree, BehaviourTree) else tree
         self._nodes, self._clock = list(depth_first(root)), Clock()
-        self._worker = Worker("deploy.console.live:serve_tree", outline_of(self._nodes), ConsoleSettings(port=port))
+        self._worker = Worker("deploy.console.live:serve_tree", spec_of(self._nodes), ConsoleSettings(port=port))
         if not (served := self._worker.answer(Serving)):
             raise InputError("the console did not start; its error is above.")
         self.address = served.address
         print(f"The tree is at {self.address}", file=sys.stderr, flush=True)
         if open_browser:
-            self._worker.link.send(OPEN_BROWSER)
+            self._worker.channel.send(OPEN_BROWSER)
         self._state, self._profile = State(), Profile()
         self._tick, root.tick = root.tick, self._watched_tick  # type: ignore[method-assign]
         atexit.register(self.close)
@@ -54,15 +54,15 @@ class Attachment:
             yield node
 
     def _report(self, costs: dict[Behaviour, float]) -> None:
-        link, t, before = self._worker.link, self._clock(), self._state
-        link.receive()
+        channel, t, before = self._worker.channel, self._clock(), self._state
+        channel.receive()
         if reshaped := (nodes := list(depth_first(self._root))) != self._nodes:
             self._nodes, self._profile = nodes, Profile()
-            link.send(outline_of(nodes))
+            channel.send(spec_of(nodes))
         statuses = statuses_of(nodes, costs)
         if not self._profile.places or int(t) != int(before.t):
             self._profile = Profile(self._profile.places or tuple(map(place_of, nodes)), *_keys(nodes))
-            link.send(self._profile)
+            channel.send(self._profile)
         board = {name: _BRIEF.repr(value) for name, value in Blackboard.storage.items()}
         self._state = State(before.tick + 1, statuses, board, t=t)
         moment = Moment(
@@ -77,7 +77,7 @@ class Attachment:
             feedback={place: str(node.feedback_message) for place, node in enumerate(nodes) if node.feedback_message},
         )
         # A tree that ticks faster than the console reads is sampled, and its last tick always shows.
-        link.send(moment, newest_only=not reshaped)
+        channel.send(moment, newest_only=not reshaped)
 
 
 def _keys(nodes: list[Behaviour]) -> tuple[dict[int, set[str]], dict[int, set[str]]]:

@@ -12,10 +12,10 @@ from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from deploy.office.erasure.request import Erasures
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
 from trees.engine.moment import Moment
 from trees.recording.archive import Archive
@@ -26,9 +26,9 @@ from trees.recording.timeline import Recent
 ERASURES_EVERY_S = 2.0
 
 
-def serve(link: Link, setup: Setup, token: str | None) -> None:
+def serve(channel: Channel, setup: Setup, token: str | None) -> None:
     site = setup.site
-    run = Run(site.policy.name, setup.outline, Recent(), site.policy, setup.began, site, setup, link.send)
+    run = Run(site.config.name, setup.spec, Recent(), site.config, setup.began, site, setup, channel.send)
     # Building the tree also imports the site's extensions, with their keys and panels.
     engine = run.spare_engine()
 
@@ -39,17 +39,17 @@ def serve(link: Link, setup: Setup, token: str | None) -> None:
     async def beside(address: str) -> None:
         async with asyncio.TaskGroup() as tasks:
             forgetting = tasks.create_task(_on_erasure(setup, forget))
-            await _follow(link, run, address)
+            await _follow(channel, run, address)
             forgetting.cancel()
 
     forget()
     server.serve(run, site.settings.console, token, beside)
 
 
-def serve_tree(link: Link, outline: Outline, settings: ConsoleSettings) -> None:
+def serve_tree(channel: Channel, spec: TreeSpec, settings: ConsoleSettings) -> None:
     """For a tree that is not Usher's."""
-    run = Run(outline[0].name, outline, Recent(), send=link.send)
-    server.serve(run, settings, token_for(settings), partial(_follow, link, run))
+    run = Run(spec[0].name, spec, Recent(), send=channel.send)
+    server.serve(run, settings, token_for(settings), partial(_follow, channel, run))
 
 
 async def _on_erasure(setup: Setup, forget: Callable[[], None]) -> None:
@@ -60,11 +60,11 @@ async def _on_erasure(setup: Setup, forget: Callable[[], None]) -> None:
         await asyncio.sleep(ERASURES_EVERY_S)
 
 
-async def _follow(link: Link, run: Run, address: str) -> None:
-    link.send(Serving(address))
+async def _follow(channel: Channel, run: Run, address: str) -> None:
+    channel.send(Serving(address))
     boards = Boards()
-    while not link.closed.is_set():
-        for message in await asyncio.to_thread(link.receive, 1.0):
+    while not channel.closed.is_set():
+        for message in await asyncio.to_thread(channel.receive, 1.0):
             match message:
                 case Moment():
                     _add(run, boards.filled(message))
@@ -75,7 +75,7 @@ async def _follow(link: Link, run: Run, address: str) -> None:
                 case Undismissed():
                     run.alerts = message.alerts
                 case tuple():
-                    run.outline, run.timeline = message, Recent()
+                    run.spec, run.timeline = message, Recent()
                 case _ if message == OPEN_BROWSER:
                     server.open_browser(address)
         run.wake()
@@ -83,7 +83,7 @@ async def _follow(link: Link, run: Run, address: str) -> None:
 
 def _add(run: Run, moment: Moment) -> None:
     assert isinstance(run.timeline, Recent)
-    if len(moment.statuses) != len(run.outline) or moment.t < run.timeline.span[1]:
+    if len(moment.statuses) != len(run.spec) or moment.t < run.timeline.span[1]:
         return  # It overtook, or was overtaken by, the news that an attached tree has changed its shape.
     run.timeline.add(moment)
 
@@ -92,7 +92,7 @@ def show(path: Path, site: Site | None) -> None:
     """Until Ctrl-C, to this computer only."""
     with closing(Recording(path)) as recording:
         header = recording.header
-    run = Run(path.name, header.outline, Recent(), header.policy, header.began, site)
+    run = Run(path.name, header.spec, Recent(), header.config, header.began, site)
     if engine := run.spare_engine():
         run.profile = partial(Profile.of, engine, Profile.of(engine).places)
     else:

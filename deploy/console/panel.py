@@ -85,7 +85,7 @@ class Panel:
 def placed_on(page: str, viewer: "Viewer") -> list[type[Panel]]:
     for module in pkgutil.iter_modules(panels.__path__, f"{panels.__name__}."):
         importlib.import_module(module.name)
-    offered = {"any tree": True, "usher": viewer.run.policy, "live desk": viewer.run.setup}
+    offered = {"any tree": True, "usher": viewer.run.config, "live desk": viewer.run.setup}
     kinds = [kind for kind in _descendants(Panel) if kind.title and kind.page == page and offered[kind.needs]]
     return sorted(kinds, key=lambda kind: (kind.rank, kind.title))
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from deploy.console.feed import WATCHED, Playbill, Profile
 from deploy.runtime.extensions import builder
 from deploy.runtime.injector import Fault
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 from trees.engine.engine import Engine
 from trees.engine.spec import same_shape
 from trees.engine.transcript import Line
@@ -26,9 +26,9 @@ class Run:
     """Shared by every open page."""
 
     title: str
-    outline: Outline
+    spec: TreeSpec
     timeline: Timeline
-    policy: Policy | None = None
+    config: TreeConfig | None = None
     """None for a tree that is not Usher's."""
     began: datetime | None = None
     site: Site | None = None
@@ -54,8 +54,8 @@ class Run:
 
     def spare_engine(self) -> Engine | None:
         """Another of the same tree, to run again or to fork; None if today's code builds a different one."""
-        engine = self.policy and Engine(self.policy, builder(self.site))
-        return engine if engine and same_shape(engine.outline, self.outline) else None
+        engine = self.config and Engine(self.config, builder(self.site))
+        return engine if engine and same_shape(engine.spec, self.spec) else None
 
     def picture(self) -> bytes | None:
         """The camera's newest JPEG. Pictures are drawn only while somebody keeps asking."""

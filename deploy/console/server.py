@@ -55,7 +55,7 @@ ICON = (
 )
 
 
-class Guard:
+class AccessControl:
     def __init__(self, app: ASGIApp, settings: ConsoleSettings, token: str | None, port: int) -> None:
         self._app, self._token, self._cookie = app, token, f"usher{port}"
         machine = socket.gethostname().lower()
@@ -132,7 +132,7 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
         show_welcome_message=False,
     )
     config = uvicorn.Config(
-        Guard(app, settings, token, port),
+        AccessControl(app, settings, token, port),
         http="h11",
         ws_max_size=limits.MB,
         log_level="error",

@@ -78,7 +78,7 @@ class Console(Remote):
     def announce(self, playbill: Playbill) -> None:
         if playbill != self._playbill and self._boards:
             self._playbill = playbill
-            self.worker.link.send(playbill)
+            self.worker.channel.send(playbill)
 
     def meet(self, loop: Loop) -> None:
         self._engine = loop.engine
@@ -93,7 +93,7 @@ class Console(Remote):
             self._watched_until = self._t + WATCHED_FOR_S
             if (profile := Profile.of(self._engine, self._profile.places)) != self._profile:
                 self._profile = profile
-                self.worker.link.send(profile)
+                self.worker.channel.send(profile)
         elif isinstance(message, Play):
             self.requested = message
         elif isinstance(message, Dismiss):
@@ -105,7 +105,7 @@ class Console(Remote):
             if self.opens_browser and message.address not in self.announced:
                 self.announced.add(message.address)
                 print(f"The console is at {message.address}", file=sys.stderr, flush=True)
-                self.worker.link.send(OPEN_BROWSER)
+                self.worker.channel.send(OPEN_BROWSER)
 
     def follow(self, moment: Moment) -> None:
         if any(isinstance(message, Acknowledged | AllClear) for message in moment.inputs):
@@ -118,7 +118,7 @@ class Console(Remote):
             self._idle_due = moment.t + IDLE_EVERY_S
             self._unsent.append(moment)
         while self._boards and self._unsent:
-            self.worker.link.send(self._boards.thinned(self._unsent.popleft()))
+            self.worker.channel.send(self._boards.thinned(self._unsent.popleft()))
 
     def forget(self, redact: Callable[[str], str]) -> None:
         alerts = (replace(one, title=redact(one.title), text=redact(one.text)) for one in self._undismissed.alerts)
@@ -136,7 +136,7 @@ class Console(Remote):
         if undismissed != self._undismissed:
             self._store.later(lambda: self._store.store(undismissed))
         self._undismissed = undismissed
-        self.worker.link.send(undismissed)
+        self.worker.channel.send(undismissed)
 
 
 def start(setup: Setup) -> Service | None:

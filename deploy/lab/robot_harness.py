@@ -11,7 +11,7 @@ from deploy.robots.settings import Kind, RobotSettings
 from deploy.robots.sim.stage import Stage
 from deploy.robots.standin import StandIn
 from deploy.runtime.clock import Clock
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from knowledge.bodies import body
 from perception.percepts.frames import Frame
@@ -36,14 +36,14 @@ def _stand_in(kind: Kind, *, pixels: bool) -> StandIn | None:
     return None
 
 
-class Rig:
+class RobotHarness:
     """Sends orders as the desk does. Without `pixels` the camera's pictures are the cheapest that the stack has."""
 
     def __init__(self, kind: Kind, *, pixels: bool = False) -> None:
         self.standin = _stand_in(kind, pixels=pixels)
         self.settings = self.standin.settings if self.standin else RobotSettings()
         self.body = body(self.settings.body_name)
-        self.clock, self._frames, self._handles = Clock(), Slot[Frame](), itertools.count()
+        self.clock, self._frames, self._handles = Clock(), SharedLatest[Frame](), itertools.count()
         self.outcomes: dict[int, Outcome] = {}
         try:
             self.begin()
@@ -70,14 +70,14 @@ class Rig:
             self.standin.close()
 
     def stage(self, stage: Stage) -> None:
-        (self.standin.stage if self.standin else self.worker.link.send)(stage)
+        (self.standin.stage if self.standin else self.worker.channel.send)(stage)
 
     def start(self, command: Command) -> int:
-        self.worker.link.send(Start(handle := next(self._handles), command))
+        self.worker.channel.send(Start(handle := next(self._handles), command))
         return handle
 
     def cancel(self, handle: int) -> Outcome:
-        self.worker.link.send(Cancel(handle, "robot"))
+        self.worker.channel.send(Cancel(handle, "robot"))
         return self.outcome(handle)
 
     def outcome(self, handle: int) -> Outcome:

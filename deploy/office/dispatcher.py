@@ -100,7 +100,7 @@ class _Try(threading.Thread):
             self.failure = Failure(f"sending failed with a {type(error).__name__}")
 
 
-class Courier:
+class Dispatcher:
     """One letter at a time to each recipient, in order, so that one who is down holds up no other.
 
     Urgent alerts wait for nothing. While the database cannot be used, it goes on from what it has in memory.

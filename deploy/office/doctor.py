@@ -12,7 +12,7 @@ from deploy.site.folder import Site
 from knowledge.receiving.outbox import Outbox
 from knowledge.storage.database import snapshot
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Staff
+from perception.sources.calendars.appointment import KnownStaff
 from perception.sources.staff_list import Colleague
 
 OVERDUE_S = 600.0
@@ -44,7 +44,7 @@ def _appointments(site: Site, colleagues: list[Colleague]) -> Generator[Finding,
     found = survey(site, day)
     yield from (Finding("left out", False, warning) for warning in found.warnings)
     today = [one for one in found.coming if one.start.date() == day]
-    listed = Staff((one.name, one.email) for one in colleagues)
+    listed = KnownStaff((one.name, one.email) for one in colleagues)
     unlisted = sorted({one.host for one in today if colleagues and not listed.lists(one.host, one.host_email)})
     advice = f" Hosts whom the staff list does not name so: {'; '.join(unlisted[:10])}." if unlisted else ""
     if site.settings.office.appointments:

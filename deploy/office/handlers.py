@@ -17,9 +17,9 @@ from behaviours.commands.office import (
 )
 from deploy.office import delivery
 from deploy.site.folder import Site
-from knowledge.receiving.directory import Book, Claim, Match, find_leaver
+from knowledge.receiving.directory import Claim, Directory, Match, find_leaver
 from knowledge.receiving.outbox import Message
-from knowledge.receiving.visits import LINK_LASTS, Entry, Log
+from knowledge.receiving.visits import LINK_LASTS, LoggedVisit, VisitorLog
 from perception.percepts.base import Input
 
 REPEAT_WITHIN_S = 120.0
@@ -31,15 +31,17 @@ def _is_repeat(first: datetime, now: datetime) -> bool:
     return 0 <= round(now.timestamp() - first.timestamp()) < REPEAT_WITHIN_S
 
 
-class RefusedError(Exception):
+class CommandRefusedError(Exception):
     """The command cannot be carried out. The tree has a branch for that."""
 
 
-class Clerk:
+class Handlers:
     """What it changes is on disk when it returns. In a rehearsal every host counts as told, and nothing is queued."""
 
-    def __init__(self, site: Site, log: Log, book: Callable[[], Book], *, rehearsal: bool = False) -> None:
-        self._site, self._log, self._book, self._rehearsal = site, log, book, rehearsal
+    def __init__(
+        self, site: Site, log: VisitorLog, directory: Callable[[], Directory], *, rehearsal: bool = False
+    ) -> None:
+        self._site, self._log, self._directory, self._rehearsal = site, log, directory, rehearsal
         self._office = site.settings.office
         self._last_parcel: AnnounceParcel | None = None
 
@@ -47,7 +49,7 @@ class Clerk:
         with self._log.database:
             match command:
                 case LookUp(claim):
-                    return LookedUp(claim, self._book().find(claim, now))
+                    return LookedUp(claim, self._directory().find(claim, now))
                 case CheckIn(match):
                     return self.checked_in(self._check_in(match, now), now, match)
                 case FindLeaver(claim):
@@ -68,14 +70,14 @@ class Clerk:
                 one for entry in entries for one in self._tell_host(entry, title, "reminder_text", entry.arrived, now)
             ]
 
-    def checked_in(self, entry: Entry, now: datetime, match: Match | None = None) -> CheckedIn:
+    def checked_in(self, entry: LoggedVisit, now: datetime, match: Match | None = None) -> CheckedIn:
         to = self._recipient(entry)
         why = delivery.unreached(to, entry.host, cause) if to and (cause := self._refusal(to)) else ""
         due_in_s = round(entry.waiting_since.timestamp() - now.timestamp(), 2)
         told = self._rehearsal or bool(to and not why)
         return CheckedIn(entry.id, entry.host, told, due_in_s, match, f"{entry.arrived:%-H:%M}", why)
 
-    def _check_in(self, match: Match, now: datetime) -> Entry:
+    def _check_in(self, match: Match, now: datetime) -> LoggedVisit:
         """Someone who is already in is not logged twice, but their host hears again if they come back later."""
         same = [one for one in self._log.inside(now) if (one.visitor, one.host_key) == (match.visitor, match.host_key)]
         if same and _is_repeat(same[-1].arrived, now):
@@ -90,26 +92,26 @@ class Clerk:
         return entry
 
     def _leaver(self, claim: Claim, now: datetime) -> LeaverFound:
-        found = find_leaver(claim, self._log.not_left(), self._book(), now)
-        if isinstance(found, Entry):
+        found = find_leaver(claim, self._log.not_left(), self._directory(), now)
+        if isinstance(found, LoggedVisit):
             return LeaverFound(claim, Match(found.visitor, found.host, found.host_key), found.id)
         return LeaverFound(claim, found)
 
     def _check_out(self, visit: int | None, now: datetime) -> None:
         if visit is None or self._log.entry(visit) is None:
-            raise RefusedError("no one visitor fits")
+            raise CommandRefusedError("no one visitor fits")
         self._log.check_out(visit, now)
 
     def _announce_parcel(self, name: str, now: datetime) -> None:
-        host = self._book().recipient(name)
+        host = self._directory().recipient(name)
         to = delivery.recipient_for(host, self._office)
         if not host or not (self._rehearsal or (to and not self._refusal(to))):
-            raise RefusedError("no one colleague with an address fits")
+            raise CommandRefusedError("no one colleague with an address fits")
         if to and not self._rehearsal:
             title, text = self._phrase("parcel"), self._phrase("parcel_text")
             self._log.outbox.post(Message(to, title, text, now.timestamp(), kind="parcel", host=host.name))
 
-    def _tell_host(self, entry: Entry, title: str, text: str, at: datetime, now: datetime) -> list[Message]:
+    def _tell_host(self, entry: LoggedVisit, title: str, text: str, at: datetime, now: datetime) -> list[Message]:
         """An address that has refused is still tried, since only that shows when it has been mended."""
         if self._rehearsal or not (to := self._recipient(entry)):
             return []
@@ -130,8 +132,8 @@ class Clerk:
         )
         return [self._log.outbox.post(message)]
 
-    def _recipient(self, entry: Entry) -> str | None:
-        return delivery.recipient_for(self._book().colleague(entry.host_key), self._office)
+    def _recipient(self, entry: LoggedVisit) -> str | None:
+        return delivery.recipient_for(self._directory().colleague(entry.host_key), self._office)
 
     def _refusal(self, recipient: str) -> str | None:
         return self._log.outbox.refusals().get(delivery.fingerprint(recipient, self._office))

@@ -13,16 +13,16 @@ from typing import Any
 from deploy.site.folder import Site
 from knowledge.receiving.names import sorted_words
 from knowledge.storage.database import connect, wipe_journal
-from perception.sources.calendars.appointment import Appointment, Person
+from perception.sources.calendars.appointment import Appointment, Attendee
 from perception.sources.staff_list import Colleague
 
 _STAFF, _COMING, _ERASED = "staff", "coming", "erased"
 
 
 @dataclass(frozen=True)
-class Directory:
+class StaffCopy:
     colleagues: list[Colleague] = field(default_factory=list)
-    leavers: list[Person] = field(default_factory=list)
+    leavers: list[Attendee] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Diary:
 
 
 @dataclass
-class Erased:
+class ErasedAppointments:
     """The appointments of erased people that a calendar still holds, as keyed hashes. Later ones are not among them."""
 
     key: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -74,9 +74,9 @@ class Erased:
 
 @dataclass
 class LastGood:
-    directory: Directory | None = None
+    directory: StaffCopy | None = None
     diary: Diary | None = None
-    erased: Erased = field(default_factory=Erased)
+    erased: ErasedAppointments = field(default_factory=ErasedAppointments)
     whole_files: dict[str, bytes] = field(default_factory=dict)
     """What an earlier version kept, under "staff list" and "appointments". It is never written back."""
 
@@ -106,19 +106,19 @@ def _loaded(site: Site, rows: dict[str, bytes]) -> LastGood:
     kept = LastGood(whole_files={name: rows[name] for name in rows.keys() - {_STAFF, _COMING, _ERASED}})
     if _STAFF in rows:
         colleagues, leavers = json.loads(rows[_STAFF])
-        kept.directory = Directory([Colleague(*one) for one in colleagues], [Person(*one) for one in leavers])
+        kept.directory = StaffCopy([Colleague(*one) for one in colleagues], [Attendee(*one) for one in leavers])
     if _COMING in rows:
         until, appointments = json.loads(rows[_COMING])
         kept.diary = Diary([_appointment(site, *one) for one in appointments], date.fromisoformat(until))
     if _ERASED in rows:
-        kept.erased = Erased(*json.loads(rows[_ERASED]))
+        kept.erased = ErasedAppointments(*json.loads(rows[_ERASED]))
     return kept
 
 
 def _appointment(site: Site, visitor: str, host: str, start: str, *more: Any) -> Appointment:
     room, host_email, all_day, colleagues = more
     when = datetime.fromisoformat(start).astimezone(site.zone)
-    return Appointment(visitor, host, when, room, host_email, all_day, tuple(Person(*one) for one in colleagues))
+    return Appointment(visitor, host, when, room, host_email, all_day, tuple(Attendee(*one) for one in colleagues))
 
 
 def _dumped(kept: LastGood) -> dict[str, bytes]:

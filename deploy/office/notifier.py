@@ -10,7 +10,7 @@ from datetime import datetime
 from behaviours.commands.base import Outcome
 from behaviours.commands.office import UNCONFIRMED, Alert, AlertDelivered, HostUnreached
 from deploy.office import acknowledgements, delivery
-from deploy.office.dispatcher import Courier, Receipt
+from deploy.office.dispatcher import Dispatcher, Receipt
 from deploy.runtime.service import Setup
 from knowledge.receiving.outbox import Message, Outbox
 from perception.errors import InputError
@@ -34,7 +34,7 @@ class Notifier:
 
     def __init__(self, setup: Setup, database: sqlite3.Connection) -> None:
         self._setup, self._office = setup, setup.site.settings.office
-        self._outbox, self._courier = Outbox(database), Courier(database, setup.site)
+        self._outbox, self._dispatcher = Outbox(database), Dispatcher(database, setup.site)
         self._awaited: dict[int, _Awaited] = {}
         self._overdue: set[int] = set()
         self.troubles: list[str] = []
@@ -44,14 +44,14 @@ class Notifier:
 
     @property
     def has_news(self) -> bool:
-        return self._courier.has_receipts
+        return self._dispatcher.has_receipts
 
     def alert(self, handle: int, alert: Alert, t: float) -> Iterator[Input]:
         now, staff = self._setup.now(t), [] if self._setup.rehearsal else delivery.staff(self._office)
         made, text = now.timestamp(), alert.text + self._link(alert)
         until = None if alert.lasts_s is None else made + alert.lasts_s
         title, kind = " ".join(alert.title.split()), "" if alert.urgent else alert.title
-        messages = self._courier.post([
+        messages = self._dispatcher.post([
             Message(to, title, text, made, alert.urgent, kind, alert.subject, waiting=alert.visits, until=until)
             for to in staff
         ])  # fmt: skip
@@ -72,7 +72,7 @@ class Notifier:
 
     def withdraw(self, ended: set[str]) -> None:
         """These troubles are over, so an alert about them must not go out."""
-        self._courier.withdraw(ended)
+        self._dispatcher.withdraw(ended)
 
     def work(self, t: float) -> Iterator[Input]:
         now = self._setup.now(t)
@@ -85,7 +85,7 @@ class Notifier:
         yield from self._hosts_overdue(now.timestamp())
 
     def close(self, t: float) -> None:
-        self._courier.close(self._setup.now(t))
+        self._dispatcher.close(self._setup.now(t))
 
     def _link(self, alert: Alert) -> str:
         site, base = self._setup.site, self._office.reply_url
@@ -97,13 +97,13 @@ class Notifier:
         return ""
 
     def _dispatch(self, t: float, now: datetime) -> bool:
-        started, deadline = self._courier.dispatch(t, now), time.monotonic() + VIRTUAL_WAIT_S
+        started, deadline = self._dispatcher.dispatch(t, now), time.monotonic() + VIRTUAL_WAIT_S
         for thread in started if self._setup.virtual else ():
             thread.join(max(0.0, deadline - time.monotonic()))
         return bool(started)
 
     def _collect(self, t: float, now: datetime) -> Iterator[Input]:
-        for receipt in self._courier.collect(t, now):
+        for receipt in self._dispatcher.collect(t, now):
             yield from self._outcomes(receipt)
             if receipt.failure is None:
                 self.withdraw({HostUnreached.subject(one.visit) for one in receipt.messages if one.visit})
@@ -126,7 +126,7 @@ class Notifier:
             awaited.ids -= ids
 
     def _hosts_overdue(self, now: float) -> Iterator[Input]:
-        queue = self._courier.queue
+        queue = self._dispatcher.queue
         causes = {message.recipient: message.cause for message in queue if message.cause}
         self._overdue &= {message.id for message in queue}
         for message in queue:

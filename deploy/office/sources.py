@@ -20,12 +20,12 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from deploy.office.erasure.request import Erasures
-from deploy.office.last_good import Diary, Directory, LastGood, last_good
+from deploy.office.last_good import Diary, LastGood, StaffCopy, last_good
 from deploy.site.folder import Site
-from knowledge.receiving.directory import ACROSS_MIDNIGHT, Book
+from knowledge.receiving.directory import ACROSS_MIDNIGHT, Directory
 from perception import limits
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Appointment, Notes, Staff
+from perception.sources.calendars.appointment import Appointment, KnownStaff, Notes
 from perception.sources.calendars.reading import read_appointments
 from perception.sources.staff_list import Colleague, read_staff
 
@@ -90,21 +90,25 @@ def staff_of(site: Site) -> list[Colleague]:
     return directory_of(site, Notes()).colleagues
 
 
-def directory_of(site: Site, notes: Notes) -> Directory:
+def directory_of(site: Site, notes: Notes) -> StaffCopy:
     place = site.settings.office.directory
-    return _directory_in(*fetch(site.folder, place), notes) if place else Directory()
+    return _directory_in(*fetch(site.folder, place), notes) if place else StaffCopy()
 
 
-def _directory_in(content: bytes, source: str, notes: Notes) -> Directory:
-    return Directory(read_staff(content, source, notes), notes.leavers)
+def _directory_in(content: bytes, source: str, notes: Notes) -> StaffCopy:
+    return StaffCopy(read_staff(content, source, notes), notes.leavers)
 
 
-def listed(directory: Directory | None) -> Staff:
-    return Staff(((one.name, one.email) for one in directory.colleagues), directory.leavers) if directory else Staff()
+def listed(directory: StaffCopy | None) -> KnownStaff:
+    return (
+        KnownStaff(((one.name, one.email) for one in directory.colleagues), directory.leavers)
+        if directory
+        else KnownStaff()
+    )
 
 
 def read_diary(
-    site: Site, content: bytes, source: str, since: date | None, until: date | None, staff: Staff, notes: Notes
+    site: Site, content: bytes, source: str, since: date | None, until: date | None, staff: KnownStaff, notes: Notes
 ) -> list[Appointment]:
     order = site.settings.office.dates
     return read_appointments(
@@ -211,21 +215,23 @@ class Sources:
         office, self._site, self._today = site.settings.office, site, now.date()
         self._erasures = Erasures(site)
         self._staff = _Source(site, office.directory, _directory_in)
-        self._diary = _Source(site, office.appointments, self._read_diary)
+        self._calendar = _Source(site, office.appointments, self._read_diary)
         self._is_unsaved = False
         self._warned: set[str] = set()
         self._warning = ""
         """The events and rows that were last found to be bad, without those that staff had been told of before."""
         self._kept = self._recalled()
         self._read_again(now, again=True)
-        for source, kept in ((self._staff, self._kept.directory), (self._diary, self._kept.diary)):
+        for source, kept in ((self._staff, self._kept.directory), (self._calendar, self._kept.diary)):
             if source.place and kept is None and not is_address(source.place):
                 raise InputError(source.trouble)
 
     @property
     def trouble(self) -> str:
         """A line for each thing that staff should hear of."""
-        broken = [f"{one.trouble} The last good one stays in use." for one in (self._staff, self._diary) if one.trouble]
+        broken = [
+            f"{one.trouble} The last good one stays in use." for one in (self._staff, self._calendar) if one.trouble
+        ]
         return "\n".join(filter(None, (*(broken or [self._staleness]), self._warning)))
 
     def refresh(self, now: datetime) -> None:
@@ -235,7 +241,10 @@ class Sources:
 
     def _recalled(self) -> LastGood:
         with kept_copy(self._site, self._today) as kept:
-            directory, diary = kept.directory if self._staff.place else None, kept.diary if self._diary.place else None
+            directory, diary = (
+                kept.directory if self._staff.place else None,
+                kept.diary if self._calendar.place else None,
+            )
             return LastGood(directory, diary, kept.erased)
 
     def _read_again(self, now: datetime, *, again: bool) -> None:
@@ -246,10 +255,10 @@ class Sources:
         self._today = now.date()
         directory = self._staff.news(again=False)
         kept.directory = directory or kept.directory
-        diary = self._diary.news(again=again or directory is not None)
+        diary = self._calendar.news(again=again or directory is not None)
         if again or directory or diary:
             kept.diary = _from_day(self._site, diary, self._today) if diary else kept.diary
-            self.book, self._is_unsaved = self._book(kept), True
+            self.directory, self._is_unsaved = self._directory(kept), True
         self._staleness = staleness(self._site)
         self._note_warnings()
         if self._is_unsaved:
@@ -268,7 +277,7 @@ class Sources:
             kept.erased = stored.erased
         return kept.erased.without(Diary([one for one in found if one.start.date() <= until], until))
 
-    def _book(self, kept: LastGood) -> Book:
+    def _directory(self, kept: LastGood) -> Directory:
         midnight = datetime.combine(self._today, time_of_day(), self._site.zone)
         since, until = midnight - ACROSS_MIDNIGHT, midnight + DAY + ACROSS_MIDNIGHT
         near = [
@@ -276,10 +285,10 @@ class Sources:
             for one in (kept.diary.appointments if kept.diary else ())
             if (one.start.date() == self._today if one.all_day else since <= one.start < until)
         ]
-        return Book(kept.directory.colleagues if kept.directory else [], near)
+        return Directory(kept.directory.colleagues if kept.directory else [], near)
 
     def _note_warnings(self) -> None:
-        standing = dict.fromkeys([*self._staff.notes.warnings, *self._diary.notes.warnings])
+        standing = dict.fromkeys([*self._staff.notes.warnings, *self._calendar.notes.warnings])
         if (new := [warning for warning in standing if warning not in self._warned]) or not standing:
             more = f" There are {len(new) - MOST_WARNINGS} more, which `usher doctor` lists."
             self._warning = " ".join(new[:MOST_WARNINGS]) + more * (len(new) > MOST_WARNINGS)

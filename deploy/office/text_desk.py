@@ -21,7 +21,7 @@ from trees.engine.moment import Moment
 LONGEST_TURN_S = 60.0
 
 
-class _Lobby(Service):
+class _InstantRobot(Service):
     """A robot that finishes each command at once, and whoever stands before it."""
 
     ports = ("robot",)
@@ -43,9 +43,9 @@ class TextDesk:
     """With a date it runs on a virtual clock. Without one, the office has its own process and time is real."""
 
     def __init__(self, site: Site, began: datetime | None = None, *, rehearsal: bool = False) -> None:
-        self.engine, self.lobby = Engine(site.policy), _Lobby()
+        self.engine, self.lobby = Engine(site.config), _InstantRobot()
         virtual, began = began is not None, began or datetime.now(site.zone)
-        self.setup = Setup(site, self.engine.outline, Clock(), began, virtual=virtual, rehearsal=rehearsal)
+        self.setup = Setup(site, self.engine.spec, Clock(), began, virtual=virtual, rehearsal=rehearsal)
         self.office = service.start(self.setup)
         self.loop = Loop(self.engine, self.setup, [self.lobby, self.office])
         self.t = 0.0

@@ -8,24 +8,24 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 
 from deploy.site.folder import Site
-from knowledge.receiving.visits import Answer, Entry, Log
+from knowledge.receiving.visits import Answer, LoggedVisit, VisitorLog
 from knowledge.storage.database import snapshot
 
 
 @contextmanager
-def opened(site: Site) -> Iterator[Log]:
+def opened(site: Site) -> Iterator[VisitorLog]:
     """The log, inside a transaction."""
-    with closing(Log(site.database, site.zone)) as log, log.database:
+    with closing(VisitorLog(site.database, site.zone)) as log, log.database:
         yield log
 
 
-def reading(site: Site) -> closing[Log]:
+def reading(site: Site) -> closing[VisitorLog]:
     """A copy of the log as it stands, for a command that must change nothing."""
-    return closing(Log(site.database, site.zone, snapshot))
+    return closing(VisitorLog(site.database, site.zone, snapshot))
 
 
-def roll_call(site: Site) -> list[Entry]:
-    """Everyone who has not signed out. `Entry.status` tells today's visitors from those of earlier days."""
+def roll_call(site: Site) -> list[LoggedVisit]:
+    """Everyone who has not signed out. `LoggedVisit.status` tells today's visitors from those of earlier days."""
     with opened(site) as log:
         return log.not_left()
 
@@ -46,7 +46,7 @@ def reply(site: Site, visit: int, answer: Answer, now: datetime) -> bool:
         return log.answer(visit, answer, now)
 
 
-def linked(site: Site, token: str, now: datetime) -> Entry | None:
+def linked(site: Site, token: str, now: datetime) -> LoggedVisit | None:
     """The visit behind a host's link, or None if it is unknown or has expired. Opening a link changes nothing."""
     with opened(site) as log:
         return log.linked(token, now)

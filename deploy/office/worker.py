@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, OfficeTrouble, Remind
-from deploy.office.handlers import Clerk, RefusedError
+from deploy.office.handlers import CommandRefusedError, Handlers
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve
 from deploy.office.retention import Retention
 from deploy.office.sources import Sources
 from deploy.runtime.service import Service, Setup
-from knowledge.receiving.visits import LINK_LASTS, Log
+from knowledge.receiving.visits import LINK_LASTS, VisitorLog
 from perception.errors import InputError
 from perception.percepts.base import Input
 
@@ -28,9 +28,9 @@ class Office(Service):
         site, now = setup.site, setup.now(0.0)
         self._reserve = Reserve(site.state)
         self._reserve.tend()
-        self._setup, self._log = setup, Log(site.database, site.zone)
+        self._setup, self._log = setup, VisitorLog(site.database, site.zone)
         self._sources = Sources(site, now)
-        self._clerk = Clerk(site, self._log, lambda: self._sources.book, rehearsal=setup.rehearsal)
+        self._handlers = Handlers(site, self._log, lambda: self._sources.directory, rehearsal=setup.rehearsal)
         self._notifier = Notifier(setup, self._log.database)
         # A lock is waited out over many polls, so that an urgent alert can pass meanwhile.
         self._log.database.execute("PRAGMA busy_timeout = 100")
@@ -83,9 +83,9 @@ class Office(Service):
         """None if it has to be tried again."""
         try:
             if isinstance(order.command, Remind):
-                return list(self._notifier.confirm(order.handle, self._clerk.remind(order.command, now), t))
-            result = self._clerk.carry_out(order.command, now)
-        except (RefusedError, sqlite3.Error) as error:
+                return list(self._notifier.confirm(order.handle, self._handlers.remind(order.command, now), t))
+            result = self._handlers.carry_out(order.command, now)
+        except (CommandRefusedError, sqlite3.Error) as error:
             return None if self._may_pass(error, t) else [Outcome(order.handle, False, str(error))]
         if isinstance(result, CheckedIn):
             self._watched.add(result.visit)
@@ -117,7 +117,7 @@ class Office(Service):
         # After a restart, or a sign-out that was undone, those who are still within their wait are taken up again.
         for entry in (entry for entry in self._log.inside(now) if entry.id not in self._watched):
             if entry.answer in (None, "five minutes") and now - (entry.answered or entry.waiting_since) < longest:
-                yield self._clerk.checked_in(entry, now)
+                yield self._handlers.checked_in(entry, now)
             self._watched.add(entry.id)
         with self._log.database:
             answered = self._log.take_answers()

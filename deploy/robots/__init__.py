@@ -1,1 +1,1 @@
-"""The robots behind the robot port: one pilot, and a driver for each kind."""
+"""The robots behind the robot port: one controller, and a driver for each kind."""

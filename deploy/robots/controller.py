@@ -1,4 +1,4 @@
-"""The robot port: one pilot turns commands into driver calls, for every robot."""
+"""The robot port: one controller turns commands into driver calls, for every robot."""
 
 import contextlib
 import math
@@ -55,7 +55,7 @@ Standing = Freeze | Rest | Light | ShowPage | Listen
 """Commands that last until they are cancelled, and so outlive a lost link."""
 
 
-class Pilot:
+class Controller:
     """A `Port`. It connects at the first poll, which passes on an `InputError`, and again whenever the link is lost.
 
     Each handle gets one `Outcome`. For a standing command that comes when it is cancelled. While the stop button is

@@ -1,4 +1,4 @@
-"""The little that differs between robots. The pilot builds every command out of these calls."""
+"""The little that differs between robots. The controller builds every command out of these calls."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from perception.percepts.speech import Heard
 
 
 class LinkError(Exception):
-    """The robot did not answer in time, or is not ready. The pilot closes the driver and connects again."""
+    """The robot did not answer in time, or is not ready. The controller closes the driver and connects again."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Reading:
 
 @dataclass(frozen=True)
 class Latch:
-    """What stops the pilot whatever its orders are. It is no command, so no leaf can send or cancel one."""
+    """What stops the controller whatever its orders are. It is no command, so no leaf can send or cancel one."""
 
     pressed: bool = False
     """Staff's stop button is down."""
     touch_stop_s: float = 0.0
     """How long a touch on the head holds after the hand has gone."""
     touched_at: float = -math.inf
-    """The last touch, for a pilot that has been restarted since."""
+    """The last touch, for a controller that has been restarted since."""
 
 
 class Driver(Protocol):
@@ -98,7 +98,7 @@ class Queuing(Protocol):
 
 @runtime_checkable
 class Solver(Protocol):
-    """A driver whose robot has inverse kinematics of its own, which the pilot then prefers."""
+    """A driver whose robot has inverse kinematics of its own, which the controller then prefers."""
 
     def solve(self, side: Literal["left", "right"], target: Point) -> Future[Mapping[str, float] | None]:
         """Arm angles that bring the palm to `target`, or None if it is out of reach. Never waits."""

@@ -21,7 +21,7 @@ from behaviours.commands.robot import (
     RobotCommand,
 )
 from deploy.robots.driver import Driver, Solver
-from deploy.robots.trajectory import Following, Mover
+from deploy.robots.trajectory import PostureTrajectory, Trajectory
 from knowledge.bodies.aiming import OF_THE_HEAD, OF_THE_TRUNK, look_at, point_at, signal
 from knowledge.bodies.anatomy import Angles, Keyframe, side_for
 from knowledge.bodies.gate import Gate
@@ -29,13 +29,13 @@ from perception.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Withdraw(RobotCommand):
-    """The pilot's own way back from the desk, without dragging anything along."""
+class Retract(RobotCommand):
+    """The controller's own way back from the desk, without dragging anything along."""
 
     uses = BODY - {"head"}
 
 
-MotionCommand = Follow | LookAt | Perform | PointAt | Reach | DeskMotion | Withdraw
+MotionCommand = Follow | LookAt | Perform | PointAt | Reach | DeskMotion | Retract
 ARRIVED_RAD, ARRIVED_HAND = 0.05, 0.2
 PASSED_RAD = 0.08
 """A keyframe on the way is left this early, so that the motion flows through it."""
@@ -60,10 +60,10 @@ class Incomplete(Protocol):
 class Motion:
     """Raises `MotionError`, on being made or later."""
 
-    def __init__(self, command: MotionCommand, gate: Gate, driver: Driver, mover: Mover) -> None:
+    def __init__(self, command: MotionCommand, gate: Gate, driver: Driver, trajectory: Trajectory) -> None:
         self.command, self._gate, self._body = command, gate, gate.body
-        self.parts, self._start = command.parts, gate.body.named(mover.setpoint)
-        others = gate.body.named(mover.goal)
+        self.parts, self._start = command.parts, gate.body.named(trajectory.setpoint)
+        others = gate.body.named(trajectory.goal)
         self.done = False
         # The torso only ever leaves its neutral posture for a moment, so aiming allows for no lean.
         self._others = {name: angle for name, angle in others.items() if name not in self._body.parts["torso"]}
@@ -72,16 +72,16 @@ class Motion:
         self._reached: float | None = None
         self._left_s = math.inf
         try:
-            self._following = Following(command, gate.body) if isinstance(command, Follow) else None
+            self._following = PostureTrajectory(command, gate.body) if isinstance(command, Follow) else None
         except ValueError as error:
             raise MotionError(str(error)) from None
         self._absent = driver.absent if isinstance(driver, Incomplete) else frozenset()
         self._keyframes = self._plan(driver)
 
-    def advance(self, t: float, mover: Mover, measured: Floats) -> None:
+    def advance(self, t: float, trajectory: Trajectory, measured: Floats) -> None:
         """Call only while the robot is awake, with fresh encoder values."""
         if self._following:
-            self.done = self._following.advance(t, mover, measured)
+            self.done = self._following.advance(t, trajectory, measured)
             return
         if self._solving and not self._solved(t, self._solving):
             return
@@ -89,13 +89,13 @@ class Motion:
         angles = {name: angle for name, angle in keyframe.joints.items() if name not in self._absent}
         joints = [self._body.index[name] for name in angles]
         if self._deadline is None:
-            mover.aim(angles, measured, direct=keyframe.within is not None)
-            self._left_s = mover.seconds_to_go(joints, measured)
+            trajectory.aim(angles, measured, direct=keyframe.within is not None)
+            self._left_s = trajectory.seconds_to_go(joints, measured)
             self._deadline, self._reached = t + SLACK_S + 2 * self._left_s, None
         if self._reached is None:
-            excess = self._excess(keyframe, last, mover, measured)[joints]
+            excess = self._excess(keyframe, last, trajectory, measured)[joints]
             if excess.max() > 0:
-                if (left_s := mover.seconds_to_go(joints, measured)) < self._left_s - PROGRESS_S:
+                if (left_s := trajectory.seconds_to_go(joints, measured)) < self._left_s - PROGRESS_S:
                     self._left_s, self._deadline = left_s, max(self._deadline, t + SLACK_S)
                 if t > self._deadline:
                     raise MotionError(f"{self._body.names[joints[excess.argmax()]]} did not arrive in time")
@@ -105,23 +105,23 @@ class Motion:
             self.done, self._deadline = last, None
             del self._keyframes[0]
             if keyframe.within and not last:
-                self.advance(t, mover, measured)
+                self.advance(t, trajectory, measured)
 
-    def _excess(self, keyframe: Keyframe, last: bool, mover: Mover, measured: Floats) -> Floats:
+    def _excess(self, keyframe: Keyframe, last: bool, trajectory: Trajectory, measured: Floats) -> Floats:
         """How much further each joint has to go before it counts as there."""
         within = keyframe.within or (ARRIVED_RAD if last else PASSED_RAD)
         allowed = np.where(self._body.is_hand, ARRIVED_HAND, max(within, ARRIVED_RAD))
-        excess: Floats = np.abs(mover.goal - measured) - allowed
+        excess: Floats = np.abs(trajectory.goal - measured) - allowed
         if within < ARRIVED_RAD:
             # A real joint may never come this near, but its set-point does.
-            excess = np.maximum(excess, np.abs(mover.goal - mover.setpoint) - within)
+            excess = np.maximum(excess, np.abs(trajectory.goal - trajectory.setpoint) - within)
         return excess
 
     def _plan(self, driver: Driver) -> list[Keyframe]:
         body, command = self._body, self.command
         if isinstance(command, Follow):
             return []
-        if isinstance(command, DeskMotion | Withdraw):
+        if isinstance(command, DeskMotion | Retract):
             return self._over_desk(command)
         (part,) = self.parts
         if isinstance(command, Perform):
@@ -146,10 +146,10 @@ class Motion:
 
         return self._reaching(command, reach(self._gate, command.side, command.target, self._others))
 
-    def _over_desk(self, command: DeskMotion | Withdraw) -> list[Keyframe]:
+    def _over_desk(self, command: DeskMotion | Retract) -> list[Keyframe]:
         from knowledge.bodies.pushing import DeskPath, OutOfReach, sides_for
 
-        if isinstance(command, Withdraw):
+        if isinstance(command, Retract):
             return DeskPath(self._gate, self._start, sides_for(self._body, self._start, "right")[0]).withdraw()
         *via, target = (*command.via, command.target) if isinstance(command, Push) else (command.thing,)
         if not np.isfinite([command.thing, *via, target]).all():

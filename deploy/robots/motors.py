@@ -6,8 +6,8 @@ import numpy as np
 
 from behaviours.commands.robot import DeskMotion, LookAt, Perform
 from deploy.robots.driver import Driver, LinkError, Queuing, Reading
-from deploy.robots.motions import Motion, MotionCommand, MotionError, Withdraw
-from deploy.robots.trajectory import Mover
+from deploy.robots.motions import Motion, MotionCommand, MotionError, Retract
+from deploy.robots.trajectory import Trajectory
 from knowledge.bodies.gate import LONGEST_STEP_S, Gate
 from knowledge.bodies.kinematics import Body
 
@@ -22,12 +22,12 @@ Finish = Callable[[int, bool, str], None]
 
 
 class Motors:
-    """The moving half of the pilot. In a dry run a shadow of the robot takes the set-points instead."""
+    """The moving half of the controller. In a dry run a shadow of the robot takes the set-points instead."""
 
     def __init__(self, driver: Driver, body: Body, finish: Finish, *, dry_run: bool) -> None:
         self._driver, self._body, self._finish, self._dry_run = driver, body, finish, dry_run
         self._gate = Gate(body)
-        self._mover = Mover(self._gate)
+        self._trajectory = Trajectory(self._gate)
         self._motions: dict[int, Motion] = {}
         self._encoders: object = None
         self.measured = body.vector({})
@@ -54,7 +54,7 @@ class Motors:
             self._finish(handle, False, self._refusal)
             return
         try:
-            motion = Motion(command, self._gate, self._driver, self._mover)
+            motion = Motion(command, self._gate, self._driver, self._trajectory)
         except MotionError as error:
             self._finish(handle, False, str(error))
             return
@@ -77,19 +77,19 @@ class Motors:
         if motion := self._motions.pop(handle, None):
             self._finish(handle, False, why)
             if "head" in motion.parts:
-                self._mover.brake(self._body.parts["head"])
+                self._trajectory.brake(self._body.parts["head"])
             if motion.parts != {"head"}:
                 self.relax()
 
     def relax(self) -> None:
         """Send the arms and torso that no motion owns back to the neutral posture."""
         commands = [motion.command for motion in self._motions.values()]
-        if self.engaged and self._over_desk and not any(isinstance(one, DeskMotion | Withdraw) for one in commands):
-            self._motions[_OWN] = Motion(Withdraw(), self._gate, self._driver, self._mover)
+        if self.engaged and self._over_desk and not any(isinstance(one, DeskMotion | Retract) for one in commands):
+            self._motions[_OWN] = Motion(Retract(), self._gate, self._driver, self._trajectory)
         owned = {"head"}.union(*(motion.parts for motion in self._motions.values()))
         if self.engaged:
             free = {j.name: self._body.neutral[j.name] for j in self._body.joints if j.part not in owned}
-            self._mover.aim(free, self.measured)
+            self._trajectory.aim(free, self.measured)
 
     def halt(self, why: str, *, linked: bool) -> None:
         """Fail every motion, and hold the joints that were moving where they were last seen."""
@@ -98,8 +98,8 @@ class Motors:
             self._driver.withdraw()
             # So that either is asked for again.
             self._resting, self._waking_until = False, None
-        under_way = np.flatnonzero((self._mover.setpoint != self.measured) & self._mover.moving)
-        self._mover.reset(self.measured)
+        under_way = np.flatnonzero((self._trajectory.setpoint != self.measured) & self._trajectory.moving)
+        self._trajectory.reset(self.measured)
         self._parking_until = None
         if not linked:
             self._awake, self._resting, self._waking_until = False, False, None
@@ -123,7 +123,7 @@ class Motors:
             self._awake, self._waking_until = awake, None
             if not awake:
                 self._abandon("the motors were switched off")
-            self._mover.reset(self.measured)
+            self._trajectory.reset(self.measured)
             self.relax()
 
     def drive(self, t: float, dt: float) -> None:
@@ -135,14 +135,19 @@ class Motors:
                 # Waking is still tried, but the desk does not wait for it again.
                 self._abandon("the robot did not wake up")
             return
-        if self._motions or self._mover.moving:
+        if self._motions or self._trajectory.moving:
             self._watch_joints(min(dt, LONGEST_STEP_S))
         for handle, motion in list(self._motions.items()):
             if not motion.done and (handle == _OWN or _OWN not in self._motions or motion.parts == {"head"}):
                 self._advance(t, handle, motion)
-        if self._mover.moving and self.engaged and dt > 0 and (changed := self._mover.step(dt, self.measured)):
+        if (
+            self._trajectory.moving
+            and self.engaged
+            and dt > 0
+            and (changed := self._trajectory.step(dt, self.measured))
+        ):
             if self._dry_run:
-                self.measured = self._mover.setpoint.copy()
+                self.measured = self._trajectory.setpoint.copy()
             else:
                 self._driver.move(changed)
 
@@ -153,37 +158,37 @@ class Motors:
                 self._parking_until = t + PARKING_S
                 self._abandon("the robot is resting")
                 self.relax()
-            if self._awake and (self._mover.moving or self._motions) and t < self._parking_until:
+            if self._awake and (self._trajectory.moving or self._motions) and t < self._parking_until:
                 self.drive(t, dt)
                 return False
             if not (self._dry_run or self._refusal):
                 self._driver.rest()
-            self._mover.reset(self.measured)
+            self._trajectory.reset(self.measured)
             self._motions.clear()
             self._resting, self.engaged, self._waking_until = True, False, None
         return True
 
     def _watch_joints(self, dt: float) -> None:
         budged = np.abs(self.measured - self._lagged_at) > BUDGED_RAD
-        lagging = (np.abs(self._mover.setpoint - self.measured) > LAG_RAD) & ~self._body.is_hand
+        lagging = (np.abs(self._trajectory.setpoint - self.measured) > LAG_RAD) & ~self._body.is_hand
         self._lagged_at = np.where(budged, self.measured, self._lagged_at)
         self._lagged_s = np.where(budged, 0.0, self._lagged_s + dt * lagging)
         self._stuck = ", ".join(self._body.names[i] for i in np.flatnonzero(self._lagged_s > STUCK_S))
 
     def _advance(self, t: float, handle: int, motion: Motion) -> None:
         try:
-            motion.advance(t, self._mover, self.measured)
+            motion.advance(t, self._trajectory, self.measured)
         except MotionError as error:
             self._over_desk &= handle != _OWN
             self.release(handle, str(error))
             if motion.parts == {"head"}:
                 # Stop pressing against whatever is in the way.
                 head = self._body.named(self.measured)
-                self._mover.aim({name: head[name] for name in self._body.parts["head"]}, self.measured)
+                self._trajectory.aim({name: head[name] for name in self._body.parts["head"]}, self.measured)
         if motion.done:
             self._finish(handle, True, "")
             self._over_desk &= handle != _OWN
-            if isinstance(motion.command, LookAt | Perform | Withdraw):
+            if isinstance(motion.command, LookAt | Perform | Retract):
                 del self._motions[handle]
 
     def _abandon(self, why: str) -> None:

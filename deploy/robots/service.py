@@ -11,14 +11,14 @@ from deploy.robots.sim.stage import Stage
 from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
 from deploy.runtime.service import Service, Setup
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame
 
 
-class Robot(Service):
-    """Takes the stop button straight from the inbox to the pilot, so that nothing in the tree comes between them."""
+class RobotService(Service):
+    """Takes the stop button straight from the inbox to the controller, so that a stop needs nothing of the tree."""
 
     ports: tuple[str, ...] = ("robot",)
     latch = Latch()
@@ -30,7 +30,7 @@ class Robot(Service):
 
     def meet(self, loop: Loop) -> None:
         pressed = bool(loop.engine.state.board.get(STOPPED.name))
-        self.latch = Latch(pressed, loop.setup.site.policy.safety.touch_stop_s)
+        self.latch = Latch(pressed, loop.setup.site.config.safety.touch_stop_s)
         self.pass_on(self.latch)
 
     def heed(self, inputs: Sequence[Input]) -> None:
@@ -40,15 +40,15 @@ class Robot(Service):
                 self.pass_on(self.latch)
 
 
-class RemoteRobot(Robot, Remote):
-    def __init__(self, setup: Setup, frames: Slot[Frame] | None) -> None:
+class RemoteRobot(RobotService, Remote):
+    def __init__(self, setup: Setup, frames: SharedLatest[Frame] | None) -> None:
         super().__init__(
             Worker("deploy.robots.worker:serve", setup.site.settings.robot, setup.clock, frames), ("robot",)
         )
         self._clock, self._touched = setup.clock, False
 
     def pass_on(self, latch: Latch) -> None:
-        self.worker.link.send(latch)
+        self.worker.channel.send(latch)
 
     def meet(self, loop: Loop) -> None:
         super().meet(loop)
@@ -57,7 +57,7 @@ class RemoteRobot(Robot, Remote):
                 service.worker.overhear = self._overhear
 
     def stage(self, stage: Stage) -> None:
-        self.worker.link.send(stage, newest_only=True)
+        self.worker.channel.send(stage, newest_only=True)
 
     def notice(self, message: object) -> None:
         if isinstance(message, RobotState):
@@ -83,25 +83,25 @@ class RemoteRobot(Robot, Remote):
                 self.pass_on(replace(self.latch, pressed=True))
 
 
-class VirtualRobot(Robot):
+class VirtualRobot(RobotService):
     def __init__(self, setup: Setup) -> None:
-        from deploy.robots.controller import Pilot
+        from deploy.robots.controller import Controller
         from deploy.robots.sim.driver import SimDriver
         from knowledge.bodies import body
 
         settings, self._t = setup.site.settings.robot, 0.0
         self.driver = SimDriver(settings.body, lambda: self._t, pixels=False)
-        self.stage, self._pilot = self.driver.stage, Pilot(self.driver, body(settings.body), settings)
+        self.stage, self._controller = self.driver.stage, Controller(self.driver, body(settings.body), settings)
 
     def pass_on(self, latch: Latch) -> None:
-        self._pilot.set_latch(latch)
+        self._controller.set_latch(latch)
 
     def send(self, order: Order) -> None:
-        self._pilot.send(order)
+        self._controller.send(order)
 
     def poll(self, t: float) -> Iterable[Input]:
         self._t = t
-        return self._pilot.poll(t)
+        return self._controller.poll(t)
 
 
 class Relay:

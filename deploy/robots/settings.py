@@ -5,7 +5,7 @@ from typing import Literal
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.pepper.settings import PepperSettings
 from knowledge import bodies
-from knowledge.bodies.anatomy import Desk
+from knowledge.bodies.anatomy import DeskBlock
 from perception.objects.calibration import Calibration
 from perception.settings import Section
 
@@ -31,7 +31,7 @@ class RobotSettings(Section):
         return self.body if self.kind == "sim" else self.kind
 
     @property
-    def desk(self) -> Desk:
+    def desk(self) -> DeskBlock:
         if known := self.calibration:
-            return Desk(known.near, known.far, known.width / 2, known.height)
+            return DeskBlock(known.near, known.far, known.width / 2, known.height)
         return bodies.body(self.body_name).desk

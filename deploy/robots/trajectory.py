@@ -18,7 +18,7 @@ GENTLE = {"head": 0.5, "torso": 0.12, "left_arm": 1.0, "right_arm": 1.0}
 """Radians a second. Motion that has no job to do stays well below what the gate allows."""
 
 
-class Mover:
+class Trajectory:
     """The joints of one part arrive together, and a new goal takes over at the speed that they have."""
 
     def __init__(self, gate: Gate) -> None:
@@ -93,7 +93,7 @@ class Mover:
         return goal
 
 
-class Following:
+class PostureTrajectory:
     """Leads the mover's goal along the run, from wherever the joints are. A `ValueError` refuses a malformed run."""
 
     def __init__(self, command: Follow, body: Body) -> None:
@@ -109,7 +109,7 @@ class Following:
         self._postures, self._step_s = postures[:, ours], command.step_s
         self._began: float | None = None
 
-    def advance(self, t: float, mover: Mover, measured: Floats) -> bool:
+    def advance(self, t: float, mover: Trajectory, measured: Floats) -> bool:
         """True once the goal has reached the last posture."""
         if self._began is None:
             self._began, self._t, self._goal = t, t - LONGEST_STEP_S, mover.setpoint[self._places]

@@ -1,4 +1,4 @@
-"""The robot's worker process: the pilot in one thread, and the camera in another."""
+"""The robot's worker process: the controller in one thread, and the camera in another."""
 
 import contextlib
 import importlib
@@ -8,14 +8,14 @@ import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.driver import Driver, Latch, LinkError, Solver
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import FRAME_S, SimDriver
 from deploy.robots.sim.stage import Stage
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.clock import Clock
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from knowledge.bodies import Body, body
 from knowledge.bodies.anatomy import Angles
 from knowledge.bodies.silhouette import own_arms
@@ -29,7 +29,7 @@ EXPOSURE_LAG_S = 0.04
 _DRIVERS = {"pepper": "deploy.robots.pepper.driver:PepperDriver", "icub": "deploy.robots.icub.driver:IcubDriver"}
 
 
-def serve(link: Link, settings: RobotSettings, clock: Clock, frames: Slot[Frame] | None) -> None:
+def serve(channel: Channel, settings: RobotSettings, clock: Clock, frames: SharedLatest[Frame] | None) -> None:
     """Carry out the orders on `link` until it closes; then leave the robot at rest and hand it back."""
     driver: Driver
     if settings.kind == "sim":
@@ -41,43 +41,43 @@ def serve(link: Link, settings: RobotSettings, clock: Clock, frames: Slot[Frame]
     if may_reach or (settings.allow_contact and settings.calibration):
         # Loading MuJoCo at the first reach or push would hold up a stop.
         importlib.import_module("knowledge.bodies.reaching")
-    pilot, camera = Pilot(driver, robot, settings), _Camera(driver, robot, clock)
+    controller, camera = Controller(driver, robot, settings), _Camera(driver, robot, clock)
     filming: Future[None] = Future() if frames is None else ThreadPoolExecutor(1).submit(camera.film, frames)
 
     def obey(wait_s: float) -> None:
-        for message in link.receive(wait_s):
+        for message in channel.receive(wait_s):
             if isinstance(message, Latch):
-                pilot.set_latch(message)
+                controller.set_latch(message)
             elif not isinstance(message, Stage):
-                pilot.send(message)
+                controller.send(message)
             elif isinstance(driver, SimDriver):
                 driver.stage(message)
 
     try:
-        while not link.closed.is_set():
+        while not channel.closed.is_set():
             # First, so that nothing moves on before a stop that came while a driver call was waiting.
             obey(0.0)
             due = clock() + POLL_S
-            with link.busy(0.0 if pilot.reading else CONNECTING_S):
-                inputs = pilot.poll(clock())
+            with channel.busy(0.0 if controller.reading else CONNECTING_S):
+                inputs = controller.poll(clock())
             for item in inputs:
-                link.send(item)
-            camera.note(pilot.reading.joints if pilot.reading else None)
+                channel.send(item)
+            camera.note(controller.reading.joints if controller.reading else None)
             if filming.done():
                 filming.result()
-            while (wait := due - clock()) > 0 and not link.closed.is_set():
+            while (wait := due - clock()) > 0 and not channel.closed.is_set():
                 obey(wait)
     finally:
         camera.ended.set()
         try:
             # A stop may have been the desk's last word.
             obey(0.0)
-            while not pilot.park(clock()):
+            while not controller.park(clock()):
                 time.sleep(POLL_S)
                 obey(0.0)
         finally:
             # What takes over may move the robot, and a stop must outlast a restart.
-            driver.close(hand_back=not pilot.frozen)
+            driver.close(hand_back=not controller.frozen)
 
 
 class _Camera:
@@ -94,7 +94,7 @@ class _Camera:
             self._history.append((self._clock(), dict(joints)))
         self._linked = joints is not None
 
-    def film(self, frames: Slot[Frame]) -> None:
+    def film(self, frames: SharedLatest[Frame]) -> None:
         wait = 0.0
         while not self.ended.wait(wait):
             t, wait = self._clock(), 0.01
@@ -102,7 +102,7 @@ class _Camera:
                 frames.put(self._driver.frame(t))
                 wait = max(t + FRAME_S - self._clock(), 0.005)
             elif self._linked:
-                # Noticing a lost link, and mending it, is the pilot's job.
+                # Noticing a lost link, and mending it, is the controller's job.
                 with contextlib.suppress(LinkError):
                     if (image := self._driver.picture()) is not None:
                         joints = self._joints_at(t - EXPOSURE_LAG_S)

@@ -20,7 +20,7 @@ STARTING_S = 300.0
 _END, _PULSE = Ellipsis, NotImplemented
 
 
-class Link:
+class Channel:
     """Carries picklable messages in order, over a socket that both processes inherited.
 
     It also carries a pulse, which comes from the work loop: a loop that calls neither `receive` nor `pulse` has hung,

@@ -8,7 +8,7 @@ import sys
 import traceback
 from multiprocessing.connection import Connection
 
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.worker import Refusal
 from perception.errors import InputError
 
@@ -20,20 +20,20 @@ def main(fd: int, target: str) -> int:
     except (EOFError, OSError):
         return 0  # The desk was ended while it was starting.
     os.set_inheritable(fd, False)
-    link = Link(fd)
+    channel = Channel(fd)
     # A service manager signals the whole group. The desk decides the order in which its workers end.
     signal.signal(signal.SIGTERM, lambda *_: None)
     logging.basicConfig(format="usher: %(message)s")
     try:
-        pkgutil.resolve_name(target)(link, *args)
+        pkgutil.resolve_name(target)(channel, *args)
     except InputError as error:
-        link.send(Refusal(str(error)))
+        channel.send(Refusal(str(error)))
         return 2
     except Exception:
         traceback.print_exc()
         return 1
     finally:
-        link.close()
+        channel.close()
     return 0
 
 

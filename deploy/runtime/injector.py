@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from behaviours.commands.base import Outcome
 from behaviours.commands.robot import Posture, RobotState
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.emergency.reports import is_urgent
 from behaviours.perceiving.robot import StaffStop
 from perception.percepts.base import Input
@@ -63,8 +63,8 @@ class InjectFaults(Intervention):
 class Injector:
     """The tree and the recording get the same altered inputs, so a replay needs none of this."""
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
+    def __init__(self, config: TreeConfig) -> None:
+        self._config = config
         self.faults: tuple[Fault, ...] = ()
         self._visitors: dict[int, Person] = {}
         self._robot = RobotState()
@@ -82,7 +82,7 @@ class Injector:
         for order in orders:
             paused = order.held if isinstance(order, Pause) else paused or isinstance(order, StepOnce)
         if paused and not any(isinstance(order, StepOnce) for order in orders):
-            passing = [one for one in inputs if isinstance(one, _NEVER_HELD) or is_urgent(one, self._policy)]
+            passing = [one for one in inputs if isinstance(one, _NEVER_HELD) or is_urgent(one, self._config)]
             self._hold([message for message in inputs if message not in passing])
             return passing
         held, self._held = self._held, []

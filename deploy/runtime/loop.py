@@ -24,7 +24,7 @@ class Loop:
         self.ticks = 0
         self.interrupted = threading.Event()
         self._costs_s: deque[float] = deque(maxlen=72_000)
-        self.injector = Injector(setup.site.policy)
+        self.injector = Injector(setup.site.config)
         self._unserved: list[Input] = []
         self._reported: set[str] = set()
 

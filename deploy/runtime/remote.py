@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from behaviours.commands.base import Cancel, Order, Outcome, Start
-from deploy.runtime.channel import STARTING_S, Link
+from deploy.runtime.channel import STARTING_S, Channel
 from deploy.runtime.service import Service, Setup
 from deploy.runtime.worker import Refusal, Worker
 from perception.errors import InputError
@@ -38,17 +38,17 @@ class Remote(Service):
 
     def send(self, order: Order) -> None:
         (self._open.add if isinstance(order, Start) else self._open.discard)(order.handle)
-        self.worker.link.send(order)
+        self.worker.channel.send(order)
 
     def follow(self, moment: Moment) -> None:
         if self._follows and (moment.notable or self._open or moment.t >= self._follow_due):
             self._follow_due = moment.t + FOLLOW_EVERY_S
-            self.worker.link.send(moment)
+            self.worker.channel.send(moment)
 
     def poll(self, t: float) -> Iterator[Input]:
         now = time.monotonic()
-        gone = not self.worker.alive or now - self.worker.link.heard_at > FROZEN_AFTER_S
-        for message in self.worker.link.receive():
+        gone = not self.worker.alive or now - self.worker.channel.heard_at > FROZEN_AFTER_S
+        for message in self.worker.channel.receive():
             self.notice(message)
             if isinstance(message, Input):
                 yield message
@@ -90,20 +90,20 @@ def hosted(target: str, setup: Setup, ports: tuple[str, ...] = (), *, follows: b
     return service
 
 
-def host(link: Link, target: str, setup: Setup) -> None:
+def host(channel: Channel, target: str, setup: Setup) -> None:
     with closing(pkgutil.resolve_name(target)(setup)) as service:
-        link.send(READY)
+        channel.send(READY)
         # Its first round may have weeks of chores to catch up with.
         patience_s = STARTING_S
         while True:
-            ending = link.closed.is_set()
-            for message in link.receive(0.0 if ending else 0.05):
+            ending = channel.closed.is_set()
+            for message in channel.receive(0.0 if ending else 0.05):
                 (service.send if isinstance(message, Start | Cancel) else service.follow)(message)
-                link.pulse()
-            with link.busy(patience_s):
+                channel.pulse()
+            with channel.busy(patience_s):
                 for result in service.poll(setup.clock()):
-                    link.pulse()
-                    link.send(result)
+                    channel.pulse()
+                    channel.send(result)
             patience_s = 0.0
             if ending:
                 return

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from behaviours.commands.base import Order, Outcome
 from deploy.runtime.clock import Clock
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.site.folder import Site
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
@@ -27,8 +27,8 @@ log = logging.getLogger(__name__)
 class Preview:
     """The camera with skeletons, drawn only while somebody looks."""
 
-    jpeg: Slot[bytes]
-    wanted_until: Slot[float]
+    jpeg: SharedLatest[bytes]
+    wanted_until: SharedLatest[float]
     """On the desk's clock. The console keeps moving it on."""
 
 
@@ -37,7 +37,7 @@ class Setup:
     """What every service is told about the run. It can be passed to a worker."""
 
     site: Site
-    outline: Outline
+    spec: TreeSpec
     clock: Clock
     began: datetime
     """The site's date and time when the clock read zero."""

@@ -12,7 +12,7 @@ _HEADER = struct.Struct("QQ")
 _CAPACITY = 48 << 20
 
 
-class Slot(Generic[T]):
+class SharedLatest(Generic[T]):
     """Shared memory with one writer. It can be anywhere in a `Worker`'s arguments.
 
     There is no lock for a frozen or killed process to hold: the serial number is odd during a write, and a
@@ -27,12 +27,12 @@ class Slot(Generic[T]):
                 file.truncate(_CAPACITY)
                 fd = os.dup(file.fileno())
         self.fd = fd
-        Slot.open_fds.add(fd)
+        SharedLatest.open_fds.add(fd)
         self._memory = mmap.mmap(fd, _CAPACITY)
         self._seen = 0
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
-        return Slot, (self.fd,)
+        return SharedLatest, (self.fd,)
 
     def put(self, value: T) -> None:
         data = pickle.dumps(value, protocol=5)
@@ -56,5 +56,5 @@ class Slot(Generic[T]):
 
     def close(self) -> None:
         self._memory.close()
-        Slot.open_fds.discard(self.fd)
+        SharedLatest.open_fds.discard(self.fd)
         os.close(self.fd)

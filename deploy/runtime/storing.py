@@ -70,7 +70,7 @@ def _save_aside(name: str, plain: Any, folder: Path) -> Path:
     return path
 
 
-class Recording(Background):
+class RecordingService(Background):
     """A full disk stops the recording and not the desk. In a folder, recording resumes when there is room."""
 
     def __init__(self, path: Path, header: Header, *, erasable: bool = True) -> None:

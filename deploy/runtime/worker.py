@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from deploy.runtime.channel import Link
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.channel import Channel
+from deploy.runtime.shared_latest import SharedLatest
 from perception.errors import InputError
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Worker:
     def __init__(self, target: str, *args: object, prefix: Sequence[str] = ()) -> None:
         self.target, self._args, self._prefix = target, args, prefix
         self.overhear: Callable[[object], None] = lambda _: None
-        """See `Link`. It outlasts a restart."""
+        """See `Channel`. It outlasts a restart."""
         self._start()
 
     def _start(self) -> None:
@@ -41,21 +41,21 @@ class Worker:
             child = [sys.executable, "-P", "-m", "deploy.runtime.child", str(theirs.fileno()), self.target]
             self.process = subprocess.Popen(
                 [*self._prefix, *child],
-                pass_fds=[theirs.fileno(), *Slot.open_fds],
+                pass_fds=[theirs.fileno(), *SharedLatest.open_fds],
                 stdin=subprocess.DEVNULL,
                 stdout=2,
                 start_new_session=True,
             )
-        self.link = Link(ours.detach(), lambda message: self.overhear(message))
-        self.link.send(self._args)
+        self.channel = Channel(ours.detach(), lambda message: self.overhear(message))
+        self.channel.send(self._args)
 
     @property
     def alive(self) -> bool:
-        return not self.link.closed.is_set()
+        return not self.channel.closed.is_set()
 
     def receive(self, timeout_s: float = 0.0) -> list[Any]:
         """As its link does, except that a `Refusal` is raised here as the `InputError` that it was there."""
-        messages = self.link.receive(timeout_s)
+        messages = self.channel.receive(timeout_s)
         for message in messages:
             if isinstance(message, Refusal):
                 raise InputError(message.message)
@@ -80,7 +80,7 @@ class Worker:
         """Ask it to finish, and kill it if it has not within `grace_s`."""
         if not grace_s:
             self.process.kill()
-        self.link.close()
+        self.channel.close()
         try:
             self.process.wait(grace_s or None)
         except subprocess.TimeoutExpired:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from behaviours.perceiving.robot import StaffStop
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
-from deploy.scenarios.script import HANDLING, Event, Expectation, Step, Visitor, complaint, input_from
+from deploy.scenarios.script import HANDLING, Event, Expectation, ScriptedVisitor, Step, complaint, input_from
 from perception.percepts.base import Input, Point
 from perception.percepts.speech import Heard
 from trees.engine.transcript import Narration
@@ -96,7 +96,7 @@ class Actor:
         """The id that the desk knows them by."""
         self._read = {"expect": 0, "hear": 0}
 
-    def visit(self, number: int, visitor: Visitor) -> Iterator[None]:
+    def visit(self, number: int, visitor: ScriptedVisitor) -> Iterator[None]:
         yield from self._wait(visitor.arrives)
         self._door, self._reaches_to = visitor.enters_at, visitor.reaches_to
         self.puppet = Puppet(number, self._door, height=visitor.height, skin=visitor.skin, shirt=visitor.shirt)

@@ -44,8 +44,8 @@ class Film(Service):
             self._video = cv2.VideoWriter(str(path), codec, FPS, (WIDTH, HEIGHT))
         if not self._video.isOpened():
             raise InputError(f"{path}: cannot write a video there.")
-        self._lobby, self._outline, self._playback = Lobby(setup.site.settings.robot.body_name), setup.outline, playback
-        self._act = next(place for place, node in enumerate(self._outline) if node.name == "Act")
+        self._lobby, self._spec, self._playback = Lobby(setup.site.settings.robot.body_name), setup.spec, playback
+        self._act = next(place for place, node in enumerate(self._spec) if node.name == "Act")
         self._fonts = {size: ImageFont.truetype(_FONT, size) for size in (12, 15, 17)}
         self._latest: dict[str, Line] = {}
 
@@ -68,17 +68,17 @@ class Film(Service):
 
     def _draw_branches(self, pen: ImageDraw.ImageDraw, statuses: str) -> None:
         """Act's branches by priority, and the last steps of the way down the running one."""
-        outline, left = self._outline, WIDTH - SIDE + 14
-        branches = [place for place, node in enumerate(outline) if node.parent == self._act]
+        spec, left = self._spec, WIDTH - SIDE + 14
+        branches = [place for place, node in enumerate(spec) if node.parent == self._act]
         running = [place for place, letter in enumerate(statuses) if letter == "R" and place not in branches]
-        steps = [place for place in running if self._act in lineage(outline, outline[place].parent)][-MOST_STEPS:]
+        steps = [place for place in running if self._act in lineage(spec, spec[place].parent)][-MOST_STEPS:]
         pitch = min(28, (HEIGHT - FOOT - 44) // (len(branches) + MOST_STEPS))
         pen.text((left, 14), "WHAT THE TREE IS DOING", QUIET, self._fonts[12])
         for row, place in enumerate(sorted(branches + steps)):
             x, y, lit = left + 14 * (place in steps), 38 + row * pitch, statuses[place] == "R"
             if lit:
                 pen.rounded_rectangle((x, y, WIDTH - 12, y + pitch - 3), 5, WASH, BLUE)
-            label = textwrap.shorten(f"{'▸' if lit else '·'} {outline[place].name}", 26, placeholder="…")
+            label = textwrap.shorten(f"{'▸' if lit else '·'} {spec[place].name}", 26, placeholder="…")
             pen.text((x + 8, y + pitch / 2 - 1), label, INK if lit else QUIET, self._fonts[15], "lm")
 
     def _draw_words(self, pen: ImageDraw.ImageDraw, t: float) -> None:

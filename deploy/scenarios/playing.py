@@ -104,7 +104,7 @@ def staged(
 ) -> Iterator[tuple[RunningDesk, Playback]]:
     """Running the desk's loop then plays the scenario. `stopped` carries on a stop from the scenario before."""
     site = open_site(site_folder).on(robot)
-    scenario = read_scenario(path, Engine(site.policy, builder(site)).outline)
+    scenario = read_scenario(path, Engine(site.config, builder(site)).spec)
     for table in scenario.settings.keys() & {"extensions", "console"}:
         raise refusal(path, ("settings", table), "can be set only in site.toml")
     real = site_folder is not None and site.settings.robot.kind != "sim"

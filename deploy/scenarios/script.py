@@ -12,7 +12,7 @@ from deploy.robots.sim.acts import ACTS
 from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.site.toml import choices, read_toml, refusal, validate
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 from knowledge.storage.formats import upgraded
 from perception.errors import InputError
 from perception.objects.settings import trackable
@@ -91,7 +91,7 @@ class Step(Section):
         return fields
 
 
-class Visitor(Section):
+class ScriptedVisitor(Section):
     name: str = ""
     arrives: Seconds = 0.0
     enters_at: Place = (4.5, 0.6)
@@ -144,7 +144,7 @@ class Scenario(Section):
     linger: Seconds = 1.0
     settings: dict[str, Any] = Field(default_factory=dict)
     thing: tuple[Placed, ...] = Field(default=(), max_length=MOST_PROPS)
-    visitor: tuple[Visitor, ...] = Field(default=(), max_length=500)
+    visitor: tuple[ScriptedVisitor, ...] = Field(default=(), max_length=500)
     staff: Staff = Staff()
     expect: tuple[Expectation, ...] = ()
 
@@ -170,9 +170,9 @@ def find_scenario(name: str) -> Path:
     return Path(name)
 
 
-def read_scenario(path: Path, outline: Outline) -> Scenario:
+def read_scenario(path: Path, spec: TreeSpec) -> Scenario:
     scenario = validate(Scenario, read_toml(path), path)
-    actions = sorted({node.decision for node in outline if node.decision})
+    actions = sorted({node.decision for node in spec if node.decision})
     names = [visitor.name for visitor in scenario.visitor]
     things = [placed.name for placed in scenario.thing]
 

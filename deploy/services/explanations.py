@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from behaviours.commands.base import Order, Outcome, Start
-from behaviours.explanations.answering import Ask, Explanation
+from behaviours.explanations.answering import AskExplainer, Explanation
 from deploy.office.erasure.request import Erasures
 from deploy.runtime.extensions import builder
 from deploy.runtime.remote import hosted
@@ -23,11 +23,11 @@ class Explaining(Service):
     def __init__(self, setup: Setup) -> None:
         self._site, self._erasures = setup.site, Erasures(setup.site)
         self._start_afresh()
-        self._asked: dict[int, Ask] = {}
+        self._asked: dict[int, AskExplainer] = {}
         self._results: list[Input] = []
 
     def send(self, order: Order) -> None:
-        if isinstance(order, Start) and isinstance(order.command, Ask):
+        if isinstance(order, Start) and isinstance(order.command, AskExplainer):
             self._asked[order.handle] = order.command
 
     def follow(self, moment: Moment) -> None:
@@ -52,8 +52,8 @@ class Explaining(Service):
         return results
 
     def _start_afresh(self) -> None:
-        self._explainer, self._shared = explainer_for(self._site.policy, build=builder(self._site)), Sharing()
+        self._explainer, self._shared = explainer_for(self._site.config, build=builder(self._site)), Sharing()
 
 
 def start(setup: Setup) -> Service:
-    return hosted(f"{__name__}:Explaining", setup, (Ask.port,), follows=True)
+    return hosted(f"{__name__}:Explaining", setup, (AskExplainer.port,), follows=True)

@@ -14,7 +14,7 @@ from typing import Any
 
 from tzlocal import get_localzone
 
-from behaviours.config import Policy, fill
+from behaviours.config import TreeConfig, fill
 from deploy.site.phrases import read_phrases
 from deploy.site.settings import SiteSettings, exposed_passwords
 from deploy.site.toml import Place, read_toml, refusal, take_format, upgraded_settings, validate
@@ -48,9 +48,9 @@ class Site:
         return self.settings.timezone or get_localzone()
 
     @property
-    def policy(self) -> Policy:
-        shared = {name: getattr(self.settings, name) for name in Policy.model_fields}
-        return Policy.model_validate(shared | {"phrases": self.phrases, "gestures": self.gestures})
+    def config(self) -> TreeConfig:
+        shared = {name: getattr(self.settings, name) for name in TreeConfig.model_fields}
+        return TreeConfig.model_validate(shared | {"phrases": self.phrases, "gestures": self.gestures})
 
     def phrase(self, key: str, /, **values: object) -> str:
         return fill(self.phrases[key], {"site": self.settings.name, **values})

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field, HttpUrl, field_validator
 
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from deploy.console.settings import ConsoleSettings
 from deploy.office.settings import OfficeSettings
 from deploy.robots.settings import RobotSettings
@@ -36,7 +36,7 @@ class RunningSettings(Section):
         return camera
 
 
-class SiteSettings(Policy):
+class SiteSettings(TreeConfig):
     timezone: ZoneInfo | None = Field(default=None, examples=["Europe/London"])
     """By default, the computer's."""
     extensions: tuple[str, ...] = ()

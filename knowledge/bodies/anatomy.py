@@ -55,7 +55,7 @@ class LinearLimit:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Geom:
     """`size` holds half-extents. A capsule or cylinder lies along its z: (radius, radius, half the straight length)."""
 
     link: str
@@ -104,7 +104,7 @@ class Eye:
 
 
 @dataclass(frozen=True)
-class Desk:
+class DeskBlock:
     """A solid block across the robot's front, in metres."""
 
     near: float
@@ -134,14 +134,14 @@ def turn(axis: ArrayLike, angle: ArrayLike) -> Floats:
     return matrices
 
 
-def limb(link: str, start: ArrayLike, end: ArrayLike, radius: float, colour: str) -> Shape:
+def limb(link: str, start: ArrayLike, end: ArrayLike, radius: float, colour: str) -> Geom:
     """A capsule between two points, which must not lie along y."""
     a, b = np.asarray(start, float), np.asarray(end, float)
     length = float(np.linalg.norm(b - a))
     z = (b - a) / length
     x = np.array([z[2], 0.0, -z[0]]) / np.hypot(z[0], z[2])
     rotation = np.column_stack([x, np.cross(z, x), z])
-    return Shape(link, "capsule", point((a + b) / 2), (radius, radius, length / 2), colour, rotation)
+    return Geom(link, "capsule", point((a + b) / 2), (radius, radius, length / 2), colour, rotation)
 
 
 def point(vector: ArrayLike) -> Point:

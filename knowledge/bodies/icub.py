@@ -6,7 +6,7 @@ only tilt, and one opening stands for the nine joints of each hand.
 
 from math import radians
 
-from knowledge.bodies.anatomy import BASE, Arm, Ball, Desk, Eye, Joint, Keyframe, LinearLimit, Shape, limb
+from knowledge.bodies.anatomy import BASE, Arm, Ball, DeskBlock, Eye, Geom, Joint, Keyframe, LinearLimit, limb
 from knowledge.bodies.kinematics import Body
 from perception.percepts.base import Point
 
@@ -63,23 +63,23 @@ def _linear_limits(s: str) -> list[LinearLimit]:
     ]
 
 
-def _side_shapes(s: str, sign: int) -> list[Shape]:
+def _side_shapes(s: str, sign: int) -> list[Geom]:
     y, palm = sign * 0.1094, f"{s}_wrist_yaw"
     fingers = ((_at(x, sign * 0.1, -0.2), _at(x, sign * 0.1, -0.26)) for x in (-0.014, 0.002, 0.018, 0.034))
     return [
-        Shape(f"{s}_shoulder_roll", "ellipsoid", _at(0.01, y, 0.17), (0.046, 0.044, 0.046), RED),
+        Geom(f"{s}_shoulder_roll", "ellipsoid", _at(0.01, y, 0.17), (0.046, 0.044, 0.046), RED),
         limb(f"{s}_shoulder_yaw", _at(0.01, y, 0.13), _at(0.012, y, 0.045), 0.039, RED),
-        Shape(f"{s}_elbow", "ellipsoid", _at(0.02, y, 0.012), (0.031, 0.031, 0.031), GREY),
+        Geom(f"{s}_elbow", "ellipsoid", _at(0.02, y, 0.012), (0.031, 0.031, 0.031), GREY),
         limb(f"{s}_wrist_prosup", _at(0.01, y, -0.025), _at(0.01, y, -0.1), 0.034, WHITE),
-        Shape(palm, "ellipsoid", _at(0.01, sign * 0.1, -0.168), (0.037, 0.018, 0.046), GREY),
+        Geom(palm, "ellipsoid", _at(0.01, sign * 0.1, -0.168), (0.037, 0.018, 0.046), GREY),
         limb(palm, _at(0.035, sign * 0.095, -0.155), _at(0.075, sign * 0.085, -0.19), 0.009, GREY),
         *(limb(f"{s}_hand", knuckle, tip, 0.0075, GREY) for knuckle, tip in fingers),
-        Shape("eyes_tilt", "ellipsoid", _at(0.062, sign * 0.034, 0.3469), (0.022, 0.022, 0.022), "#ffffff"),
-        Shape("eyes_tilt", "ellipsoid", _at(0.08, sign * 0.034, 0.3469), (0.006, 0.011, 0.011), BLACK),
-        Shape(HEAD, "ellipsoid", _at(0, sign * 0.086, 0.345), (0.02, 0.01, 0.026), GREY),
+        Geom("eyes_tilt", "ellipsoid", _at(0.062, sign * 0.034, 0.3469), (0.022, 0.022, 0.022), "#ffffff"),
+        Geom("eyes_tilt", "ellipsoid", _at(0.08, sign * 0.034, 0.3469), (0.006, 0.011, 0.011), BLACK),
+        Geom(HEAD, "ellipsoid", _at(0, sign * 0.086, 0.345), (0.02, 0.01, 0.026), GREY),
         limb(BASE, _at(-0.007, sign * 0.07, -0.13), _at(-0.007, sign * 0.07, -0.32), 0.054, RED),
         limb(BASE, _at(-0.007, sign * 0.07, -0.38), _at(-0.007, sign * 0.07, -0.56), 0.046, WHITE),
-        Shape(BASE, "box", _at(0.025, sign * 0.07, -0.6), (0.08, 0.035, 0.019), GREY),
+        Geom(BASE, "box", _at(0.025, sign * 0.07, -0.6), (0.08, 0.035, 0.019), GREY),
     ]
 
 
@@ -105,7 +105,7 @@ def _arm(s: str, sign: int) -> Arm:
     return Arm(shoulder, f"{s}_wrist_yaw", f"{s}_hand", palm, pointing, _arm_balls(s, sign)[-1], bends)
 
 
-STAND = Shape(BASE, "cylinder", (0.0, 0.0, 0.09), (0.14, 0.14, 0.09), BLACK)
+STAND = Geom(BASE, "cylinder", (0.0, 0.0, 0.09), (0.14, 0.14, 0.09), BLACK)
 
 ICUB = Body(
     name="icub",
@@ -135,12 +135,12 @@ ICUB = Body(
     arms={"left": _arm("l", 1), "right": _arm("r", -1)},
     shapes=(
         STAND,
-        Shape(BASE, "ellipsoid", _at(-0.015, 0, -0.07), (0.075, 0.115, 0.085), WHITE),
+        Geom(BASE, "ellipsoid", _at(-0.015, 0, -0.07), (0.075, 0.115, 0.085), WHITE),
         limb("torso_roll", _at(0, 0, 0), _at(0, 0, 0.07), 0.055, GREY),
-        Shape(CHEST, "ellipsoid", _at(0, 0, 0.14), (0.083, 0.1, 0.1), RED),
+        Geom(CHEST, "ellipsoid", _at(0, 0, 0.14), (0.083, 0.1, 0.1), RED),
         limb("neck_roll", _at(0.01, 0, 0.23), _at(0.01, 0, 0.29), 0.026, GREY),
-        Shape(HEAD, "ellipsoid", _at(-0.008, 0, 0.36), (0.092, 0.086, 0.092), WHITE),
-        Shape(HEAD, "ellipsoid", _at(0.062, 0, 0.302), (0.005, 0.02, 0.004), RED),
+        Geom(HEAD, "ellipsoid", _at(-0.008, 0, 0.36), (0.092, 0.086, 0.092), WHITE),
+        Geom(HEAD, "ellipsoid", _at(0.062, 0, 0.302), (0.005, 0.02, 0.004), RED),
         *_side_shapes("l", 1),
         *_side_shapes("r", -1),
     ),
@@ -152,7 +152,7 @@ ICUB = Body(
         *_arm_balls("l", 1),
         *_arm_balls("r", -1),
     ),
-    desk=Desk(near=0.2),
+    desk=DeskBlock(near=0.2),
     gestures={
         "wave": tuple(Keyframe(_posture("r", -75, 55, yaw, 90, 55, 0, 0, hand=1)) for yaw in (5, -28, 5, -28)),
         "bow": (Keyframe({"torso_pitch": radians(11)}, 0.5),),

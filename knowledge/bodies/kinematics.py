@@ -12,12 +12,12 @@ from knowledge.bodies.anatomy import (
     Arm,
     Ball,
     Coupling,
-    Desk,
+    DeskBlock,
     Eye,
+    Geom,
     Joint,
     Keyframe,
     LinearLimit,
-    Shape,
     point,
 )
 from perception.arrays import Floats
@@ -40,9 +40,9 @@ class Body:
     neutral: Angles
     eye: Eye
     arms: Mapping[str, Arm]
-    shapes: tuple[Shape, ...]
+    shapes: tuple[Geom, ...]
     balls: tuple[Ball, ...]
-    desk: Desk
+    desk: DeskBlock
     gestures: Mapping[str, tuple[Keyframe, ...]]
     linear_limits: tuple[LinearLimit, ...] = ()
     """With the joints' ranges they bound a convex set, so a straight path between allowed postures is allowed."""
@@ -123,7 +123,7 @@ class Body:
             np.dot(frames[parent], local[i], out=frames[i])
         return frames
 
-    def placed(self, joints: Angles) -> list[tuple[Shape, Floats, Floats]]:
+    def placed(self, joints: Angles) -> list[tuple[Geom, Floats, Floats]]:
         """Each shape with its centre and its 3x3 rotation in the lobby, always in the same order."""
         frames = self.frames(self.vector(joints))
         poses = ((shape, frames[self.index[shape.link]]) for shape in self.shapes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import BASE, Arm, Ball, Coupling, Desk, Eye, Joint, Keyframe, Shape, limb, point, turn
+from knowledge.bodies.anatomy import BASE, Arm, Ball, Coupling, DeskBlock, Eye, Geom, Joint, Keyframe, limb, point, turn
 from knowledge.bodies.kinematics import Body
 from perception.percepts.base import Point
 
@@ -35,21 +35,21 @@ def _arm_joints(s: str, sign: int, part: str) -> list[Joint]:
     ]
 
 
-def _side_shapes(s: str, sign: int) -> list[Shape]:
+def _side_shapes(s: str, sign: int) -> list[Geom]:
     return [
-        Shape(f"{s}ShoulderPitch", "ellipsoid", _shoulder(sign), (0.056, 0.052, 0.056), WHITE),
+        Geom(f"{s}ShoulderPitch", "ellipsoid", _shoulder(sign), (0.056, 0.052, 0.056), WHITE),
         limb(f"{s}ShoulderRoll", _shoulder(sign), _forearm(sign, -0.03), 0.04, WHITE),
-        Shape(f"{s}ElbowYaw", "ellipsoid", _forearm(sign, 0), (0.036, 0.036, 0.036), GREY),
+        Geom(f"{s}ElbowYaw", "ellipsoid", _forearm(sign, 0), (0.036, 0.036, 0.036), GREY),
         limb(f"{s}ElbowRoll", _forearm(sign, 0.04), _forearm(sign, 0.125), 0.036, WHITE),
-        Shape(f"{s}WristYaw", "ellipsoid", _forearm(sign, 0.19), (0.048, 0.036, 0.02), WHITE, TILT),
+        Geom(f"{s}WristYaw", "ellipsoid", _forearm(sign, 0.19), (0.048, 0.036, 0.02), WHITE, TILT),
         limb(f"{s}WristYaw", _forearm(sign, 0.18, -0.025), _forearm(sign, 0.215, -0.052, -0.015), 0.009, GREY),
         *(
             limb(f"{s}Hand", _forearm(sign, 0.225, y), _forearm(sign, 0.275, y), 0.008, GREY)
             for y in (-0.018, 0, 0.018)
         ),
-        Shape(HEAD, "ellipsoid", (0.054, sign * 0.043, 1.095), (0.014, 0.028, 0.028), BLUE),
-        Shape(HEAD, "ellipsoid", (0.061, sign * 0.044, 1.095), (0.011, 0.018, 0.018), BLACK),
-        Shape(HEAD, "ellipsoid", (-0.035, sign * 0.108, 1.09), (0.04, 0.014, 0.04), GREY),
+        Geom(HEAD, "ellipsoid", (0.054, sign * 0.043, 1.095), (0.014, 0.028, 0.028), BLUE),
+        Geom(HEAD, "ellipsoid", (0.061, sign * 0.044, 1.095), (0.011, 0.018, 0.018), BLACK),
+        Geom(HEAD, "ellipsoid", (-0.035, sign * 0.108, 1.09), (0.04, 0.014, 0.04), GREY),
     ]
 
 
@@ -101,18 +101,18 @@ PEPPER = Body(
     eye=Eye(HEAD, (0.04801, 0.0, 1.15274), 56.3, "HeadYaw", ("HeadPitch",)),
     arms={"left": _arm("L", 1), "right": _arm("R", -1)},
     shapes=(
-        Shape(BASE, "cylinder", (0, 0, 0.04), (0.225, 0.225, 0.03), GREY),
-        Shape(BASE, "ellipsoid", (0, 0, 0.13), (0.24, 0.24, 0.125), WHITE),
-        Shape(BASE, "ellipsoid", (0, 0, 0.22), (0.12, 0.13, 0.16), WHITE),
+        Geom(BASE, "cylinder", (0, 0, 0.04), (0.225, 0.225, 0.03), GREY),
+        Geom(BASE, "ellipsoid", (0, 0, 0.13), (0.24, 0.24, 0.125), WHITE),
+        Geom(BASE, "ellipsoid", (0, 0, 0.22), (0.12, 0.13, 0.16), WHITE),
         limb("KneePitch", (0, 0, 0.33), (0, 0, 0.5), 0.072, WHITE),
-        Shape("KneePitch", "ellipsoid", (0, 0, 0.54), (0.092, 0.108, 0.14), WHITE),
-        Shape("HipPitch", "ellipsoid", (-0.005, 0, 0.68), (0.072, 0.08, 0.07), GREY),
-        Shape(TORSO, "ellipsoid", (-0.025, 0, 0.84), (0.105, 0.13, 0.145), WHITE),
-        Shape(TORSO, "box", (0.084, 0, 0.8825), (0.007, 0.123, 0.0875), WHITE, turn((0, 1, 0), -0.4)),
-        Shape(TORSO, "box", (0.09, 0, 0.885), (0.002, 0.11, 0.072), "#27496d", turn((0, 1, 0), -0.4)),
+        Geom("KneePitch", "ellipsoid", (0, 0, 0.54), (0.092, 0.108, 0.14), WHITE),
+        Geom("HipPitch", "ellipsoid", (-0.005, 0, 0.68), (0.072, 0.08, 0.07), GREY),
+        Geom(TORSO, "ellipsoid", (-0.025, 0, 0.84), (0.105, 0.13, 0.145), WHITE),
+        Geom(TORSO, "box", (0.084, 0, 0.8825), (0.007, 0.123, 0.0875), WHITE, turn((0, 1, 0), -0.4)),
+        Geom(TORSO, "box", (0.09, 0, 0.885), (0.002, 0.11, 0.072), "#27496d", turn((0, 1, 0), -0.4)),
         limb("HeadYaw", (-0.038, 0, 0.96), (-0.038, 0, 1.02), 0.032, GREY),
-        Shape(HEAD, "ellipsoid", (-0.03, 0, 1.1), (0.102, 0.113, 0.105), WHITE),
-        Shape(HEAD, "ellipsoid", (0.053, 0, 1.042), (0.005, 0.015, 0.005), BLACK),
+        Geom(HEAD, "ellipsoid", (-0.03, 0, 1.1), (0.102, 0.113, 0.105), WHITE),
+        Geom(HEAD, "ellipsoid", (0.053, 0, 1.042), (0.005, 0.015, 0.005), BLACK),
         *_side_shapes("L", 1),
         *_side_shapes("R", -1),
     ),
@@ -127,7 +127,7 @@ PEPPER = Body(
         *_arm_balls("L", 1),
         *_arm_balls("R", -1),
     ),
-    desk=Desk(near=0.47),
+    desk=DeskBlock(near=0.47),
     gestures={
         "wave": (
             Keyframe(_posture("R", 0.3, 0.6, 1.2, 1.2, -0.8, 0.98)),

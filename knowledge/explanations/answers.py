@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from knowledge.explanations.vocabulary import Vocabulary
+from knowledge.explanations.vocabulary import Wording
 from knowledge.gestures.ontology import Ontology
 from knowledge.reasons.facts import Fact, Value
 from knowledge.reasons.records import Change
@@ -37,7 +37,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Counterfactual:
     """A counterfactual that a fork has borne out: with these changes at this tick, the action is taken or is not."""
 
     tick: int
@@ -52,7 +52,7 @@ class Answer:
     kind: Kind
     text: str
     evidence: tuple[Evidence, ...] = ()
-    claims: tuple[Claim, ...] = ()
+    claims: tuple[Counterfactual, ...] = ()
     further: tuple["Answer", ...] = ()
     """What each further "why?" gets."""
 
@@ -67,7 +67,7 @@ NO_FORK = "This was recorded with a different tree, so I cannot run it again to 
 
 @dataclass(frozen=True)
 class Voice:
-    vocabulary: Vocabulary
+    vocabulary: Wording
     gestures: Ontology
     asker: Asker | None = None
 

@@ -100,7 +100,7 @@ class Case:
 
     @cached_property
     def _answering(self) -> list[int]:
-        return [self.shape.outline[node].parent or node for node in self.shape.taking(EXPLAIN)]
+        return [self.shape.spec[node].parent or node for node in self.shape.taking(EXPLAIN)]
 
     def _is_at_work(self, trace: Trace) -> bool:
         return all(trace.statuses[node] not in "RS" for node in self._answering)

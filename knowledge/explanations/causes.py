@@ -54,27 +54,27 @@ def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:
 
 def _context(case: Case, miss: Miss) -> list[Fact]:
     """What held on the way to the obstacle, and is needed to make sense of it."""
-    branches = (case.shape.outline[obstacle.node].parent for obstacle in _foremost(miss) if obstacle.kind == "failed")
+    branches = (case.shape.spec[obstacle.node].parent for obstacle in _foremost(miss) if obstacle.kind == "failed")
     checks = (check for node in branches if node is not None for check in case.shape.checks(node, miss.trace))
     return case.tellable(f for check in checks for f in check.facts if f.holds and case.voice.is_a(f, "Context"))
 
 
 def hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
     """A clause to follow "because"."""
-    voice, outline, facts = case.voice, case.shape.outline, case.tellable(obstacle.facts)
+    voice, spec, facts = case.voice, case.shape.spec, case.tellable(obstacle.facts)
     if obstacle.kind == "someone else":
         return "I was attending to someone else"
     if obstacle.kind == "failed":
         # Of a harmless gesture, it is enough to say that it was.
         decisive = facts[:1] if facts and voice.is_a(facts[0], "Decisive") else voice.leading(facts)
         return voice.clauses(decisive) or "nothing called for it"
-    actions = [outline[node].decision for node in case.shape.active(obstacle.node, trace)]
+    actions = [spec[node].decision for node in case.shape.active(obstacle.node, trace)]
     taken = (decision for then, decision in case.journal.decisions() if then.tick <= trace.tick)
     rival = next((decision for decision in taken if decision.action in actions), None)
     if rival and voice.may_tell(rival.person) and not (voice.asker and case.is_a(rival.action, "Discreet")):
         busy = f"I was {voice.deed(rival.action, 'doing', rival.person)}"
     else:
-        busy = "I was busy with something else" if voice.asker else f'I was busy with "{outline[obstacle.node].name}"'
+        busy = "I was busy with something else" if voice.asker else f'I was busy with "{spec[obstacle.node].name}"'
     if obstacle.kind == "busy":
         return busy
     cause = voice.clauses(voice.leading(facts)[:1])
@@ -119,7 +119,7 @@ def _rule(case: Case, action: str, trace: Trace, facts: Sequence[Fact]) -> tuple
 
 def why_node(case: Case, index: int, trace: Trace) -> str:
     shape, status = case.shape, trace.statuses[index]
-    node = shape.outline[index]
+    node = shape.spec[index]
     if status not in _STATES:
         return sentences(f"it did not run, because {_kept_out(case, index, trace)}")
     state = f"it {_STATES[status]}"
@@ -136,7 +136,7 @@ def why_node(case: Case, index: int, trace: Trace) -> str:
             f"{state}, having started on {_compared(facts)}" if facts else f"{state}, as the tick reached it"
         )
     children = [child for child in shape.children[index] if trace.statuses[child] == status]
-    names = listed([f'"{shape.outline[child].name}"' for child in children])
+    names = listed([f'"{shape.spec[child].name}"' for child in children])
     verb = "are running" if status == "R" and len(children) > 1 else _STATES[status]
     return sentences(f"{state}, because {names} {verb}" if children else state)
 
@@ -145,7 +145,7 @@ def _kept_out(case: Case, index: int, trace: Trace) -> str:
     if (obstacle := case.shape.obstacle(index, trace)) is None:
         return "the tick did not reach it"
     verbs = {"priority": "took priority", "busy": _STATES.get(trace.statuses[obstacle.node], "was not ticked")}
-    reason = f'"{case.shape.outline[obstacle.node].name}" {verbs.get(obstacle.kind, "failed")}'
+    reason = f'"{case.shape.spec[obstacle.node].name}" {verbs.get(obstacle.kind, "failed")}'
     return f"{reason}: {_compared(list(obstacle.facts))}" if obstacle.facts else reason
 
 

@@ -9,11 +9,11 @@ from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, As
 from knowledge.explanations.case import Case, ForkError, WhatIf
 from knowledge.explanations.questions import PLACES, Form, Question, Reader
 from knowledge.explanations.quoting import quoted, visit_naming
-from knowledge.explanations.vocabulary import Vocabulary, vocabulary
+from knowledge.explanations.vocabulary import Wording, vocabulary
 from knowledge.explanations.what_if import UNMEASURED, answer_what_if, supposed, to_bring_about, to_prevent
 from knowledge.gestures.ontology import Ontology, definitions
 from knowledge.reasons.obstacles import Shape
-from knowledge.reasons.records import Journal, Outline, Trace
+from knowledge.reasons.records import Journal, Trace, TreeSpec
 from perception.percepts.people import Engagement
 
 KINDS: dict[Form | None, Kind] = {
@@ -51,15 +51,15 @@ class Thread:
 class Explainer:
     def __init__(
         self,
-        outline: Outline,
+        spec: TreeSpec,
         what_if: WhatIf,
         traces: Iterable[Trace] = (),
-        words: Vocabulary | None = None,
+        words: Wording | None = None,
         gestures: Ontology | None = None,
     ) -> None:
-        self.outline = outline
-        self._shape, self._what_if, self._journal = Shape(outline), what_if, Journal(traces)
-        self._voice = Voice((words or vocabulary()).of_tree(outline), gestures or definitions())
+        self.spec = spec
+        self._shape, self._what_if, self._journal = Shape(spec), what_if, Journal(traces)
+        self._voice = Voice((words or vocabulary()).of_tree(spec), gestures or definitions())
         self._reader = Reader(self._voice.vocabulary, self._voice.gestures)
         self._thread: Thread | None = None
 

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from knowledge.explanations.spelling import COMMON, Speller, plain, stems, topic_of
-from knowledge.explanations.vocabulary import Vocabulary, vocabulary
+from knowledge.explanations.vocabulary import Wording, vocabulary
 from knowledge.gestures.ontology import Ontology, definitions
 from perception.percepts.speech import LONGEST_UTTERANCE
 
@@ -142,7 +142,7 @@ def _cue(phrase: str) -> str:
     return stems(plain(phrase))
 
 
-class Cues:
+class PhraseIndex:
     """Phrases that stand for things, found whatever their endings and the little words between."""
 
     def __init__(self, phrases: Iterable[tuple[str, str]]) -> None:
@@ -157,12 +157,12 @@ class Cues:
 
 
 class Reader:
-    def __init__(self, words: Vocabulary, gestures: Ontology) -> None:
+    def __init__(self, words: Wording, gestures: Ontology) -> None:
         deeds = [(cue, d.name) for d in words.deeds.values() for cue in (d.name, *d.synonyms)]
         named = [(cue, g.label) for g in gestures.values() for cue in (g.label, g.name, *g.synonyms)]
         facts = [cue for q in words.qualities.values() for cue in (q.name, *q.synonyms, *q.high_words, *q.low_words)]
-        self._deeds, self._gestures = Cues(deeds), Cues(named)
-        self._movement = Cues((word, word) for word in _MOVEMENT)
+        self._deeds, self._gestures = PhraseIndex(deeds), PhraseIndex(named)
+        self._movement = PhraseIndex((word, word) for word in _MOVEMENT)
         self._speller = Speller(
             [*(cue for cue, _ in deeds + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"],
             spared=(word for form in FORMS.values() for word in re.findall(r"(?<![\\\w])[a-z]+", form.pattern)),

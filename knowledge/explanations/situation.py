@@ -13,7 +13,7 @@ from knowledge.reasons.records import Trace
 
 def doing(case: Case) -> Answer:
     voice, trace = case.voice, case.working()
-    running = {case.shape.outline[node].decision for node in case.shape.active(0, trace) if trace.statuses[node] == "R"}
+    running = {case.shape.spec[node].decision for node in case.shape.active(0, trace) if trace.statuses[node] == "R"}
     under_way = [next(case.decisions([action]), None) for action in sorted(filter(None, running))]
     notable = [item for item in under_way if item and case.may_volunteer(item[1].action)]
     if notable:

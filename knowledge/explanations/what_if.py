@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from knowledge.explanations.answers import GESTURE, NO_FORK, Answer, Claim, figures, listed, sentences
+from knowledge.explanations.answers import GESTURE, NO_FORK, Answer, Counterfactual, figures, listed, sentences
 from knowledge.explanations.case import Case, ForkError
 from knowledge.explanations.causes import why_not
-from knowledge.explanations.questions import Cues, Question
-from knowledge.explanations.vocabulary import Vocabulary
+from knowledge.explanations.questions import PhraseIndex, Question
+from knowledge.explanations.vocabulary import Wording
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Decision, Trace
 
@@ -54,7 +54,7 @@ def takes(case: Case, trace: Trace, action: str, person: int | None) -> bool:
     return person is None and any(trace.statuses[node] == "R" for node in case.shape.taking(action))
 
 
-def undoing(case: Case, decision: Decision, supposed: Fact, change: Change) -> Claim | None:
+def undoing(case: Case, decision: Decision, supposed: Fact, change: Change) -> Counterfactual | None:
     """Whether the decision survives this change; None if that cannot be told."""
     check = next(check for check in decision.because if any(fact.name == supposed.name for fact in check.facts))
     if (trace := case.journal.at(check.tick)) is None or (forked := case.what_if(trace, [change])).faults:
@@ -66,10 +66,10 @@ def undoing(case: Case, decision: Decision, supposed: Fact, change: Change) -> C
         taken = False
     else:
         return None
-    return Claim(trace.tick, (change,), decision.action, decision.person, taken)
+    return Counterfactual(trace.tick, (change,), decision.action, decision.person, taken)
 
 
-def _preventions(case: Case, decision: Decision, facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact, Claim]]:
+def _preventions(case: Case, decision: Decision, facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact, Counterfactual]]:
     for fact in facts:
         harmless = fact.name == GESTURE and not case.voice.accuses(fact)
         values = ["something else"] if harmless else case.voice.vocabulary.values(fact.name)
@@ -92,7 +92,7 @@ def to_prevent(case: Case, trace: Trace, decision: Decision) -> Answer:
     return Answer("what_if", text, case.evidence([item[0] for item in found], trace), tuple(item[2] for item in found))
 
 
-def enabling(case: Case, action: str, trace: Trace, person: int | None) -> tuple[list[Fact], Claim] | None:
+def enabling(case: Case, action: str, trace: Trace, person: int | None) -> tuple[list[Fact], Counterfactual] | None:
     """The facts that failed, and the few changes to them that make the tree take this action."""
     for node in case.shape.usually_taking(action):
         failed: list[Fact] = []
@@ -113,11 +113,11 @@ def enabling(case: Case, action: str, trace: Trace, person: int | None) -> tuple
             changes += tuple(map(change_to, others))
             forked = case.what_if(trace, changes)
             if not forked.faults and takes(case, forked, action, person):
-                return failed, Claim(trace.tick, changes, action, person, True)
+                return failed, Counterfactual(trace.tick, changes, action, person, True)
     return None
 
 
-def as_changed(facts: Sequence[Fact], claim: Claim) -> list[Fact]:
+def as_changed(facts: Sequence[Fact], claim: Counterfactual) -> list[Fact]:
     return [replace(fact, value=change.to) for fact, change in zip(facts, claim.changes, strict=True)]
 
 
@@ -131,13 +131,13 @@ def to_bring_about(case: Case, action: str) -> Answer:
     return Answer("what_if", sentences(text), case.recorded(facts, miss.trace), (claim,))
 
 
-def supposed(question: Question, facts: Iterable[Fact], words: Vocabulary) -> tuple[Fact, Fact] | None:
+def supposed(question: Question, facts: Iterable[Fact], words: Wording) -> tuple[Fact, Fact] | None:
     """Which of these facts the question changes, as it was and as it is supposed to be."""
     by_name: dict[str, Fact] = {}
     for fact in facts:
         by_name.setdefault(fact.name, fact)
     terms = {**words.qualities, **{name: words.quality(name) for name in by_name}}.values()
-    cues = Cues(
+    cues = PhraseIndex(
         (cue, f"{side}{term.name}")
         for term in terms
         for side, phrases in (("+", term.high_words), ("-", term.low_words), ("?", (term.name, *term.synonyms)))
@@ -211,14 +211,14 @@ def _about_tick(case: Case, question: Question, trace: Trace, fact: Fact, other:
         for d in forked.decisions
         if (d.action, d.person) not in before and voice.may_tell(d.person) and case.may_volunteer(d.action)
     ]
-    claims = [Claim(trace.tick, (change,), action, person, True) for action, person in gained]
+    claims = [Counterfactual(trace.tick, (change,), action, person, True) for action, person in gained]
     outcome = "that alone would not have changed what I did"
     if gained:
         outcome = f"I would have {listed([voice.deed(action, 'done', person) for action, person in gained])}"
     elif question.deeds:
         action, person = question.deeds[0], fact.person if case.is_personal(question.deeds[0]) else None
         taken = takes(case, forked, action, person)
-        claims = [Claim(trace.tick, (change,), action, person, taken)]
+        claims = [Counterfactual(trace.tick, (change,), action, person, taken)]
         outcome = f"I would {'' if taken else 'not '}have {voice.deed(action, 'done', person or case.person)} then"
     return Answer("what_if", _if(case, fact, other, outcome), case.evidence([fact], trace), tuple(claims))
 

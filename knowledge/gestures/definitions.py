@@ -25,7 +25,7 @@ _BOUNDS: dict[str, tuple[Relation, float | None]] = {
 
 
 @dataclass(frozen=True)
-class Condition:
+class Restriction:
     test: Fact
     """A quality and its bound, with no value yet."""
     met: str
@@ -41,7 +41,7 @@ class Definition:
     """As it is spoken: "a punch"."""
     synonyms: tuple[str, ...]
     aggressive: bool
-    conditions: tuple[Condition, ...]
+    conditions: tuple[Restriction, ...]
 
 
 def read(path: Path) -> list[Definition]:
@@ -87,7 +87,7 @@ def _definition(gesture: Any, aggressive: bool) -> Definition:
     return Definition(label, _note(gesture, "label", label), synonyms, aggressive, tuple(conditions.values()))
 
 
-def _conditions(expression: Any, within: Any, visited: set[Any]) -> Iterator[Condition]:
+def _conditions(expression: Any, within: Any, visited: set[Any]) -> Iterator[Restriction]:
     if isinstance(expression, owl.ThingClass):
         if expression not in visited:
             visited.add(expression)
@@ -99,7 +99,7 @@ def _conditions(expression: Any, within: Any, visited: set[Any]) -> Iterator[Con
     else:
         for test in _tests(expression):
             unseen = _note(expression.property, "whenUnseen")
-            yield Condition(test, _note(within, "whenMet"), _note(within, "whenUnmet"), unseen)
+            yield Restriction(test, _note(within, "whenMet"), _note(within, "whenUnmet"), unseen)
 
 
 def _tests(restriction: Any) -> list[Fact]:

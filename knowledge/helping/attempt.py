@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 
-from knowledge.helping.graph import Performed, Step
+from knowledge.helping.graph import ActionStep, Performed
 from perception.percepts.base import Point
 from perception.percepts.objects import Hand, Thing, ThingState
 
@@ -34,7 +34,7 @@ LONGEST_STEP_S = 0.25
 
 
 @dataclass(frozen=True)
-class Course:
+class Heading:
     """Where a hand is, and where it has been heading."""
 
     tip: Point
@@ -43,16 +43,16 @@ class Course:
     mark: Point | None = None
     """Where the heading was last taken."""
 
-    def to(self, tip: Point) -> "Course":
+    def to(self, tip: Point) -> "Heading":
         """The heading trails the tip like a cart its horse. Drawing back does not turn it."""
         cos, sin = math.cos(self.heading), math.sin(self.heading)
         mark = self.mark or self.tip
         x, y = tip[0] - mark[0], tip[1] - mark[1]
         if math.hypot(x, y) < TREMOR_M:
-            return Course(tip, self.heading, self.travelled_m, mark)
+            return Heading(tip, self.heading, self.travelled_m, mark)
         ahead = x * cos + y * sin
         heading = self.heading if x > abs(y) else math.atan2(TURNING_M * sin + y, TURNING_M * cos + x)
-        return Course(tip, heading, max(self.travelled_m + ahead, 0.0))
+        return Heading(tip, heading, max(self.travelled_m + ahead, 0.0))
 
     def fit(self, x: float, y: float) -> float:
         """The likelihood, up to a constant, of this course for a hand that is bound for that place."""
@@ -66,7 +66,7 @@ class Course:
 @dataclass(frozen=True)
 class Aim:
     thing: int
-    step: Step
+    step: ActionStep
     sure: float = 1.0
     """That this is the thing."""
     rival: int | None = None
@@ -83,23 +83,26 @@ def aim_by_place(tip: Point, things: Sequence[Thing]) -> Aim | None:
     if nearest is None or gap_m(tip, nearest) > FURTHEST_M:
         return None
     beside = abs(tip[1] - nearest.position[1]) > BESIDE_M / 2
-    return Aim(nearest.id, Step(FROM_THE_SIDE if beside else STRAIGHT, (nearest.name,)))
+    return Aim(nearest.id, ActionStep(FROM_THE_SIDE if beside else STRAIGHT, (nearest.name,)))
 
 
 def aim_by_course(
-    course: Course, things: Sequence[Thing], known: Container[str], held: Aim | None = None
+    course: Heading, things: Sequence[Thing], known: Container[str], held: Aim | None = None
 ) -> Aim | None:
     """Weigh each thing and way of reaching by the hand's path. `known` holds the keys of familiar steps.
 
     The aim `held` so far stands until another is clearly better, so that a tremor cannot toss it to and fro.
     """
-    best: dict[int, tuple[float, Step]] = {}
+    best: dict[int, tuple[float, ActionStep]] = {}
     weights: dict[int, float] = {}
     for thing in things:
         if gap_m(course.tip, thing) <= FURTHEST_M:
             x, y, _ = thing.position
             beside = max(course.fit(x, y + BESIDE_M), course.fit(x, y - BESIDE_M))
-            ways = (course.fit(x, y), Step(STRAIGHT, (thing.name,))), (beside / 2, Step(FROM_THE_SIDE, (thing.name,)))
+            ways = (
+                (course.fit(x, y), ActionStep(STRAIGHT, (thing.name,))),
+                (beside / 2, ActionStep(FROM_THE_SIDE, (thing.name,))),
+            )
             weighed = [(fit * (1.0 if step.key in known else UNFAMILIAR), step) for fit, step in ways]
             best[thing.id] = max(weighed, key=lambda pair: pair[0] * (LOYALTY if held and held.step == pair[1] else 1))
             weights[thing.id] = weighed[0][0] + weighed[1][0]
@@ -113,7 +116,7 @@ def aim_by_course(
 
 @dataclass(frozen=True)
 class Attempt:
-    course: Course
+    course: Heading
     came_at: float
     seen_at: float
     places: dict[int, Point] = field(default_factory=dict)
@@ -135,7 +138,9 @@ class Attempt:
 
     @classmethod
     def begun(cls, t: float, hand: Hand) -> "Attempt":
-        return cls(Course(hand.tip, math.atan2(hand.tip[1] - hand.arm[1], hand.tip[0] - hand.arm[0])), t, t, aimed_at=t)
+        return cls(
+            Heading(hand.tip, math.atan2(hand.tip[1] - hand.arm[1], hand.tip[0] - hand.arm[0])), t, t, aimed_at=t
+        )
 
     @property
     def hold_up(self) -> str:
@@ -145,7 +150,9 @@ class Attempt:
     def is_drawing_back(self) -> bool:
         return self.gap_m > self.least_gap_m + DRAWN_BACK_M
 
-    def followed(self, t: float, tip: Point, things: Sequence[Thing], aim: Callable[[Course], Aim | None]) -> "Attempt":
+    def followed(
+        self, t: float, tip: Point, things: Sequence[Thing], aim: Callable[[Heading], Aim | None]
+    ) -> "Attempt":
         places = {thing.id: thing.position for thing in things} | self.places
         now = replace(self, course=self.course.to(tip), seen_at=t, places=places)
         if self.done_at is None and not self.helped:
@@ -188,10 +195,10 @@ class Attempt:
             effect = HIDE
         else:
             return None
-        done_at, result = self.done_at or self.seen_at, Step(effect, self.aim.step.conditions)
+        done_at, result = self.done_at or self.seen_at, ActionStep(effect, self.aim.step.conditions)
         return Performed(self.aim.step, self.aimed_at, done_at), Performed(result, done_at, self.seen_at)
 
-    def _aimed(self, things: Sequence[Thing], aim: Callable[[Course], Aim | None]) -> "Attempt":
+    def _aimed(self, things: Sequence[Thing], aim: Callable[[Heading], Aim | None]) -> "Attempt":
         tip, new = self.course.tip, aim(self.course)
         old = next((thing for thing in things if self.aim and thing.id == self.aim.thing), None)
         if old and self.aim and (new is None or new.thing == old.id):

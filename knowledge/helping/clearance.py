@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from knowledge.bodies.anatomy import Desk, side_for
+from knowledge.bodies.anatomy import DeskBlock, side_for
 from perception.arrays import Floats
 from perception.percepts.base import Point
 from perception.percepts.objects import Hand, Thing
@@ -37,7 +37,7 @@ def room_m(way: Sequence[Point], hands: Sequence[Hand]) -> float:
     return least
 
 
-def room_from_things_m(desk: Desk, slide: Sequence[Point], things: Sequence[Thing]) -> float:
+def room_from_things_m(desk: DeskBlock, slide: Sequence[Point], things: Sequence[Thing]) -> float:
     """The narrowest gap that the thing at the start of `slide`, or the hand, closes to another; at most a metre."""
     moved, least = min(things, key=lambda thing: math.dist(thing.position, slide[0]), default=None), 1.0
     paths = _sampled([slide[0], *slide]), _sampled(way_of_the_hand(desk, slide))
@@ -50,7 +50,7 @@ def room_from_things_m(desk: Desk, slide: Sequence[Point], things: Sequence[Thin
     return least
 
 
-def way_of_the_hand(desk: Desk, slide: Sequence[Point]) -> list[Point]:
+def way_of_the_hand(desk: DeskBlock, slide: Sequence[Point]) -> list[Point]:
     """Of the robot's fingers, there and back."""
     side = 1 if side_for(slide[0], slide[-1]) == "left" else -1
     rest = desk.near + RESTING[0], side * RESTING[1], desk.height
@@ -65,7 +65,7 @@ def handing_places(thing: Point, tip: Point) -> list[Point]:
 
 
 def best_slide(
-    desk: Desk, start: Point, targets: Sequence[Point], things: Sequence[Thing], hands: Sequence[Hand]
+    desk: DeskBlock, start: Point, targets: Sequence[Point], things: Sequence[Thing], hands: Sequence[Hand]
 ) -> Sequence[Point]:
     """The first that is clear of things and hands or, since a hand can be asked to move, the last that is of things."""
     best: Sequence[Point] = start, targets[0]

@@ -22,7 +22,7 @@ PRIOR_WEIGHT = 3
 
 
 @dataclass(frozen=True)
-class Step:
+class ActionStep:
     """An action primitive with its condition nodes, the things that it needs."""
 
     primitive: str
@@ -35,14 +35,14 @@ class Step:
 
 @dataclass(frozen=True)
 class Performed:
-    step: Step
+    step: ActionStep
     start: float
     end: float
 
 
 @dataclass(frozen=True)
-class Node:
-    step: Step
+class ActionNode:
+    step: ActionStep
     count: int = 0
     usual_s: float = 0.0
     """The mean time from its onset to its completion."""
@@ -51,7 +51,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Prediction:
-    step: Step
+    step: ActionStep
     probability: float
     """Equation 2."""
     share: float
@@ -64,15 +64,15 @@ class Prediction:
 class ActionGraph:
     """Never altered: learning returns a new one."""
 
-    nodes: dict[str, Node] = field(default_factory=dict)
+    nodes: dict[str, ActionNode] = field(default_factory=dict)
 
-    def with_step(self, step: Step, seconds: float, then: Step | None) -> "ActionGraph":
+    def with_step(self, step: ActionStep, seconds: float, then: ActionStep | None) -> "ActionGraph":
         nodes = dict(self.nodes)
-        node = nodes.get(step.key, Node(step))
+        node = nodes.get(step.key, ActionNode(step))
         following = dict(node.following)
         if then:
             following[then.key] = following.get(then.key, 0) + 1
-            nodes.setdefault(then.key, Node(then))
+            nodes.setdefault(then.key, ActionNode(then))
         usual_s = node.usual_s + (seconds - node.usual_s) / (node.count + 1)
         nodes[step.key] = replace(node, count=node.count + 1, usual_s=usual_s, following=following)
         return ActionGraph(nodes)
@@ -84,11 +84,11 @@ class ActionGraph:
             graph = graph.with_step(one.step, one.end - one.start, then)
         return graph
 
-    def predict(self, step: Step, present: Container[str], rng: random.Random | None = None) -> Prediction | None:
+    def predict(self, step: ActionStep, present: Container[str], rng: random.Random | None = None) -> Prediction | None:
         """The likeliest next step whose conditions are all present (equation 4). `rng` breaks ties."""
         if (node := self.nodes.get(step.key)) is None:
             return None
-        best: list[Step] = []
+        best: list[ActionStep] = []
         most = impossible = 0
         for key, count in node.following.items():
             child = self.nodes[key].step

@@ -25,21 +25,21 @@ _STEPS = np.array(list(DIRECTIONS.values()))
 
 
 @dataclass(frozen=True)
-class Reading:
+class GoalEvidence:
     goals: tuple[Goal, ...]
     fit: Floats
     """By goal and style: how much likelier the demonstration is than if its moves had been made at random."""
     prior: Floats
 
 
-def read(shown: Sequence[Layout], known: Iterable[Goal] = ()) -> Reading:
+def read(shown: Sequence[Layout], known: Iterable[Goal] = ()) -> GoalEvidence:
     """Weigh the goals that hold on the last board: all the short ones, and the longer that are known or fit better."""
     course, true = _Course(shown), true_of(shown[-1])
     blocks = shown[0].blocks
     short, complete = _candidates(true, blocks)
     goals, fits = short.goals, [course.fit(short, finished=True)]
     if complete:
-        return Reading(goals, fits[0], _priors(short))
+        return GoalEvidence(goals, fits[0], _priors(short))
     priors, seen, best = [_priors(short)], set(goals), 0.0
     more = {goal for goal in known if set(goal) <= set(true)}
     while (scores := np.concatenate(fits).sum(axis=1) * np.concatenate(priors) ** 0.5).max() > best:
@@ -51,7 +51,7 @@ def read(shown: Sequence[Layout], known: Iterable[Goal] = ()) -> Reading:
         goals, seen = goals + longer.goals, seen | more
         fits.append(course.fit(longer, finished=True))
         priors.append(_priors(longer))
-    return Reading(goals, np.concatenate(fits), np.concatenate(priors))
+    return GoalEvidence(goals, np.concatenate(fits), np.concatenate(priors))
 
 
 def read_so_far(shown: Sequence[Layout], goals: Sequence[Goal]) -> Floats:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knowledge.imitation.inference import STYLES, Reading, read_so_far
+from knowledge.imitation.inference import STYLES, GoalEvidence, read_so_far
 from knowledge.imitation.planning import plan
 from knowledge.imitation.world import Goal, Layout, Move, blocks_of, goal_of, implied, satisfied
 from perception.arrays import Floats
@@ -108,7 +108,7 @@ class Repertoire:
         counts = np.array([self._counts.get(goal, 0.0) for goal in goals])
         return np.outer(_weight(counts, prior), self.styles)
 
-    def interpret(self, reading: Reading, when: str = "") -> Game:
+    def interpret(self, reading: GoalEvidence, when: str = "") -> Game:
         """A game that has yet to be answered."""
         belief = (reading.fit * self.expectation(reading.goals, reading.prior)).sum(axis=1)
         best = np.argsort(-belief, kind="stable")[:MOST_CANDIDATES]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from knowledge.reasons.facts import Fact
-from knowledge.reasons.records import Check, Outline, Trace
+from knowledge.reasons.records import Check, Trace, TreeSpec
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class Obstacle:
 class Shape:
     """An outline that can be walked."""
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.children: list[list[int]] = [[] for _ in outline]
-        for index, node in enumerate(outline):
+    def __init__(self, spec: TreeSpec) -> None:
+        self.spec = spec
+        self.children: list[list[int]] = [[] for _ in spec]
+        for index, node in enumerate(spec):
             if node.parent is not None:
                 self.children[node.parent].append(index)
-        self._ends = list(range(1, len(outline) + 1))
-        for index in reversed(range(len(outline))):
+        self._ends = list(range(1, len(spec) + 1))
+        for index in reversed(range(len(spec))):
             if self.children[index]:
                 self._ends[index] = self._ends[self.children[index][-1]]
 
@@ -39,12 +39,12 @@ class Shape:
 
     def path(self, index: int) -> Iterator[tuple[int, int]]:
         """Each parent and child from the root down to this node."""
-        if (parent := self.outline[index].parent) is not None:
+        if (parent := self.spec[index].parent) is not None:
             yield from self.path(parent)
             yield parent, index
 
     def taking(self, decision: str) -> list[int]:
-        return [index for index, node in enumerate(self.outline) if node.decision == decision]
+        return [index for index, node in enumerate(self.spec) if node.decision == decision]
 
     def usually_taking(self, decision: str) -> list[int]:
         """Without those of a branch that is repeated higher up as a stand-by."""
@@ -57,13 +57,13 @@ class Shape:
 
     def active(self, index: int, trace: Trace) -> list[int]:
         """The actions at or under this node that ran in this tick without failing."""
-        return [n for n in self.under(index) if trace.statuses[n] in "RS" and self.outline[n].kind == "action"]
+        return [n for n in self.under(index) if trace.statuses[n] in "RS" and self.spec[n].kind == "action"]
 
     def obstacle(self, index: int, trace: Trace, person: int | None = None) -> Obstacle | None:
         """What kept the tick from this node or, given a person, from reaching it for them. None if nothing did."""
         statuses, progress = trace.statuses, 0
         for parent, child in self.path(index):
-            kind, siblings = self.outline[parent].kind, self.children[parent]
+            kind, siblings = self.spec[parent].kind, self.children[parent]
             for guard in siblings[: siblings.index(child)] if kind == "sequence" else ():
                 checks = self.checks(guard, trace)
                 theirs = [check for check in checks if person is None or people_of(check) <= {person}]

@@ -14,7 +14,7 @@ MOST_TRACES = 2000
 
 
 @dataclass(frozen=True)
-class Node:
+class NodeSpec:
     """One node of the tree. Everywhere else a node is its place in the outline, which lists them depth first."""
 
     name: str
@@ -29,7 +29,7 @@ class Node:
     """It keeps people safe, or stands in a subtree that does."""
 
 
-Outline = tuple[Node, ...]
+TreeSpec = tuple[NodeSpec, ...]
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from knowledge.receiving.names import NameIndex, as_spoken, fits_address, is_same, likeness, sorted_words, words_of
-from knowledge.receiving.visits import Entry
+from knowledge.receiving.visits import LoggedVisit
 from perception.percepts.objects import CODE_DIGITS
-from perception.sources.calendars.appointment import Appointment, Person, is_address, is_shared
+from perception.sources.calendars.appointment import Appointment, Attendee, is_address, is_shared
 from perception.sources.staff_list import Colleague
 
 SURE, SPELT, NEAR = 0.86, 0.8, 0.65
@@ -84,7 +84,7 @@ class _Booking(NamedTuple):
         return likeness(words_of(name), words_of(self.host.name))
 
 
-class Book:
+class Directory:
     """The appointments of a day and its edges, and the staff. Without a staff list, their hosts stand in."""
 
     def __init__(self, staff: Sequence[Colleague], appointments: Iterable[Appointment]) -> None:
@@ -97,7 +97,7 @@ class Book:
         self._unnamed: list[_Booking] = []
         self._by_code: dict[str, list[_Booking]] = {}
         for appointment in self.appointments:
-            people = Person(appointment.host, appointment.host_email), *appointment.colleagues
+            people = Attendee(appointment.host, appointment.host_email), *appointment.colleagues
             bookings = [_Booking(appointment, self._listed(person)) for person in people]
             if is_address(appointment.visitor):
                 self._unnamed += bookings
@@ -189,7 +189,7 @@ class Book:
         is_clear = (best == 1 and second < 1) or (best >= SPELT and best - second >= LEAD)
         return self._staff[place] if is_clear else "host"
 
-    def _listed(self, host: Person) -> Colleague:
+    def _listed(self, host: Attendee) -> Colleague:
         """A host whom the staff list cannot tell from a namesake gets no address, and staff are told instead."""
         if listed := self._by_mail.get(host.mail):
             return listed
@@ -208,39 +208,39 @@ def _soonest(bookings: list[_Booking], claim: Claim, now: datetime) -> Match:
 
 
 def find_leaver(
-    claim: Claim, not_left: Sequence[Entry], book: Book, now: datetime
-) -> Entry | Literal["host", "unknown visitor"]:
+    claim: Claim, not_left: Sequence[LoggedVisit], directory: Directory, now: datetime
+) -> LoggedVisit | Literal["host", "unknown visitor"]:
     """ "host" where only their host's name could tell two visits apart. Nothing is guessed at."""
-    fits = _invited(claim, not_left, book, now) if claim.code else _named(claim.name, not_left)
+    fits = _invited(claim, not_left, directory, now) if claim.code else _named(claim.name, not_left)
     if claim.host and not claim.code:
         # "I'm leaving for lunch" names no host, so only a colleague's name can rule out the one visit that fits.
-        fits = _hosted_by(claim.host, fits) or ([] if len(fits) > 1 or book.recipient(claim.host) else fits)
+        fits = _hosted_by(claim.host, fits) or ([] if len(fits) > 1 or directory.recipient(claim.host) else fits)
     fits = [entry for entry in fits if now.timestamp() - entry.arrived.timestamp() < DAY_S] or fits
     if len({(sorted_words(entry.visitor), sorted_words(entry.host)) for entry in fits}) == 1:
         return fits[-1]
     return "host" if not claim.host and len({entry.host for entry in fits}) > 1 else "unknown visitor"
 
 
-def _named(name: str, entries: Sequence[Entry]) -> list[Entry]:
+def _named(name: str, entries: Sequence[LoggedVisit]) -> list[LoggedVisit]:
     found = NameIndex(entry.visitor for entry in entries).search(name, alone=VISITOR_ALONE)
     return _best(found, entries, SURE)
 
 
-def _hosted_by(host: str, entries: Sequence[Entry]) -> list[Entry]:
+def _hosted_by(host: str, entries: Sequence[LoggedVisit]) -> list[LoggedVisit]:
     found = [(likeness(words_of(host), words_of(entry.host)), place) for place, entry in enumerate(entries)]
     return _best(found, entries, NEAR)
 
 
-def _best(found: Sequence[tuple[float, int]], entries: Sequence[Entry], least: float) -> list[Entry]:
+def _best(found: Sequence[tuple[float, int]], entries: Sequence[LoggedVisit], least: float) -> list[LoggedVisit]:
     """Those that fit exactly, or else those too close to the best to be ruled out. Oldest first."""
     best = max((score for score, _ in found), default=0.0)
     places = [place for score, place in found if best >= least and (score == 1 if best == 1 else score > best - LEAD)]
     return [entries[place] for place in sorted(places)]
 
 
-def _invited(claim: Claim, entries: Sequence[Entry], book: Book, now: datetime) -> list[Entry]:
+def _invited(claim: Claim, entries: Sequence[LoggedVisit], directory: Directory, now: datetime) -> list[LoggedVisit]:
     """The book holds only today's codes, so that of an earlier day is worked out from the visit."""
-    if isinstance(invited := book.find(claim, now), Match):
+    if isinstance(invited := directory.find(claim, now), Match):
         theirs = [entry for entry in entries if is_same(entry.visitor, invited.visitor)]
         exactly = [entry for entry in theirs if entry.host_key == invited.host_key]
         return exactly or [entry for entry in theirs if entry.due == invited.due]

@@ -23,7 +23,7 @@ def _inside_since(now: datetime) -> float:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LoggedVisit:
     id: int
     visitor: str
     host: str
@@ -50,10 +50,10 @@ class Entry:
         return "in the building" if self.arrived.timestamp() >= _inside_since(now) else "not signed out"
 
 
-_COLUMNS = ", ".join(field.name for field in fields(Entry))
+_COLUMNS = ", ".join(field.name for field in fields(LoggedVisit))
 
 
-class Log:
+class VisitorLog:
     """One thread's connection to the log and its outbox. Changes are made inside `with log.database`."""
 
     def __init__(self, path: Path, zone: tzinfo, opener: Callable[[Path], sqlite3.Connection] = connect) -> None:
@@ -63,30 +63,32 @@ class Log:
     def close(self) -> None:
         self.database.close()
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LoggedVisit]:
         return self._select("1")
 
-    def entry(self, visit: int) -> Entry | None:
+    def entry(self, visit: int) -> LoggedVisit | None:
         return next(iter(self.among([visit])), None)
 
-    def among(self, visits: Iterable[int]) -> list[Entry]:
+    def among(self, visits: Iterable[int]) -> list[LoggedVisit]:
         return self._select("id IN (SELECT value FROM json_each(?))", str(list(visits)))
 
-    def not_left(self) -> list[Entry]:
+    def not_left(self) -> list[LoggedVisit]:
         return self._select("left IS NULL")
 
-    def inside(self, now: datetime) -> list[Entry]:
+    def inside(self, now: datetime) -> list[LoggedVisit]:
         return self._select("left IS NULL AND arrived >= ?", _inside_since(now))
 
-    def last_to_leave(self, most: int) -> list[Entry]:
+    def last_to_leave(self, most: int) -> list[LoggedVisit]:
         return self._select("id IN (SELECT id FROM visits WHERE left IS NOT NULL ORDER BY left DESC LIMIT ?)", most)
 
-    def linked(self, token: str, now: datetime) -> Entry | None:
+    def linked(self, token: str, now: datetime) -> LoggedVisit | None:
         """The visit that a reply link stands for, while the link lasts."""
         found = self._select("token = ? AND left IS NULL", token)
         return next((entry for entry in found if now <= entry.waiting_since + LINK_LASTS), None)
 
-    def check_in(self, visitor: str, host: str, host_key: str, room: str, due: datetime | None, now: datetime) -> Entry:
+    def check_in(
+        self, visitor: str, host: str, host_key: str, room: str, due: datetime | None, now: datetime
+    ) -> LoggedVisit:
         added = self.database.execute(
             "INSERT INTO visits (visitor, host, host_key, room, token, arrived, due) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (visitor, host, host_key, room, secrets.token_urlsafe(18), now.timestamp(), due and due.timestamp()),
@@ -109,19 +111,21 @@ class Log:
         """False if the visitor has left, or their host has had one since last answering."""
         return self._changed("UPDATE visits SET reminded = 1 WHERE id = ? AND left IS NULL AND NOT reminded", visit)
 
-    def take_answers(self) -> list[Entry]:
+    def take_answers(self) -> list[LoggedVisit]:
         """The visits whose host has answered since the last call, whether or not a desk was running then."""
         answered = self._select("left IS NULL AND NOT relayed")
         change = "UPDATE visits SET relayed = 1 WHERE id = ? AND answer = ?"
         return [entry for entry in answered if self._changed(change, entry.id, entry.answer)]
 
-    def erase(self, entries: Iterable[Entry]) -> None:
+    def erase(self, entries: Iterable[LoggedVisit]) -> None:
         """With any message about them that has not gone yet."""
         self.database.executemany("DELETE FROM visits WHERE id = ?", [(entry.id,) for entry in entries])
 
     def _changed(self, change: str, *values: object) -> bool:
         return self.database.execute(change, values).rowcount > 0
 
-    def _select(self, where: str, *values: object) -> list[Entry]:
+    def _select(self, where: str, *values: object) -> list[LoggedVisit]:
         rows: sqlite3.Cursor = self.database.execute(f"SELECT {_COLUMNS} FROM visits WHERE {where} ORDER BY id", values)
-        return [Entry(*row[:7], *(at and datetime.fromtimestamp(at, self._zone) for at in row[7:])) for row in rows]
+        return [
+            LoggedVisit(*row[:7], *(at and datetime.fromtimestamp(at, self._zone) for at in row[7:])) for row in rows
+        ]

@@ -23,7 +23,7 @@ Table = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Move:
+class Rename:
     """Rename it, or put it in another table. The two places must share every `*`."""
 
     old: str
@@ -71,9 +71,12 @@ class Drop:
                 document["dropped"].append(self.place)
 
 
-MIGRATIONS: tuple[tuple[Move | Convert | Drop, ...], ...] = (
+MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
     # Format 2 stores its number everywhere, and phrases.toml holds only what a site changes.
-    (),
+    (
+        Rename("records/Header/policy", "records/Header/config"),
+        Rename("records/Header/outline", "records/Header/spec"),
+    ),
 )
 """The steps at index n turn format n + 1 into the next, in order. Those of a released format never change."""
 FORMAT = len(MIGRATIONS) + 1

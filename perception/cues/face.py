@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perception.arrays import Floats
-from perception.cues.timing import Latch, Neutral, Swings
+from perception.cues.timing import EdgeTrigger, Neutral, Swings
 from perception.percepts.people import Cue
 
 _EYES, _UPRIGHT, _CORNERS, _LIPS = [33, 263], [10, 152], [61, 291], [0, 13, 14, 17]
@@ -60,8 +60,8 @@ class FaceCues:
 
     def __init__(self) -> None:
         self._rest, self._bearing = Neutral(20.0), Neutral(20.0)
-        self._smile, self._frown, self._away = Latch(0.3), Latch(0.4), Latch(0.6)
-        self._nod, self._shake = Latch(0.0), Latch(0.0)
+        self._smile, self._frown, self._away = EdgeTrigger(0.3), EdgeTrigger(0.4), EdgeTrigger(0.6)
+        self._nod, self._shake = EdgeTrigger(0.0), EdgeTrigger(0.0)
         self._pitch, self._yaw = Swings(1.0), Swings(1.5)
 
     def read(self, t: float, mesh: Floats) -> Iterator[Cue]:

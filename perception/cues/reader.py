@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from perception.arrays import Floats
 from perception.cues.face import LEAST_EYES_PX, FaceCues, eyes_px
-from perception.cues.timing import Latch, Neutral, Swings
+from perception.cues.timing import EdgeTrigger, Neutral, Swings
 from perception.people.landmarks import Landmarked
 from perception.percepts.people import JOINTS, Cue, Cues, Engagement, People, Person, Sighting
 
@@ -22,7 +22,7 @@ class PostureCues:
 
     def __init__(self) -> None:
         self._distance, self._restlessness = Neutral(4.0), Neutral(20.0)
-        self._in, self._away, self._fidget = Latch(0.4), Latch(0.4), Latch(0.3)
+        self._in, self._away, self._fidget = EdgeTrigger(0.4), EdgeTrigger(0.4), EdgeTrigger(0.3)
         self._hands = [(Swings(2.0), Swings(2.0)) for _ in _ARMS]
 
     @property

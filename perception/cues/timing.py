@@ -20,7 +20,7 @@ class Neutral:
         self.values: tuple[float, ...] = ()
         """Empty until there are enough."""
 
-    def note(self, t: float, values: tuple[float, ...], showing: Iterable["Latch"] = ()) -> None:
+    def note(self, t: float, values: tuple[float, ...], showing: Iterable["EdgeTrigger"] = ()) -> None:
         """Nothing is learned while one of those cues is showing."""
         if t - self._sampled_at >= _SAMPLE_S and not any(t - latch.since < _HABIT_S for latch in showing):
             self._samples.append(values)
@@ -29,7 +29,7 @@ class Neutral:
                 self.values = tuple(map(median, zip(*self._samples, strict=True)))
 
 
-class Latch:
+class EdgeTrigger:
     """Fires once for a cue, however long it lasts, and again only after it has been seen to end."""
 
     def __init__(self, hold_s: float) -> None:

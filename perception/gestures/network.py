@@ -21,7 +21,7 @@ State = list[tuple[Array, Array]]
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class GestureNetwork:
     labels: tuple[str, ...]
     weights: dict[str, Array]
     """By their names in torch."""
@@ -55,7 +55,7 @@ class Network:
         unfinished.replace(path)
 
 
-def load(path: Path | None = None) -> Network:
+def load(path: Path | None = None) -> GestureNetwork:
     path = path or SHIPPED
     if not path.is_file():
         raise InputError(f"{path}: there is no such gesture model.")
@@ -63,7 +63,7 @@ def load(path: Path | None = None) -> Network:
 
 
 @cache
-def _load(path: Path, _version: int) -> Network:
+def _load(path: Path, _version: int) -> GestureNetwork:
     try:
         with safe_open(path, "np") as file:
             about = json.loads((file.metadata() or {})["usher gestures"])
@@ -72,6 +72,6 @@ def _load(path: Path, _version: int) -> Network:
                     f"{path}: made by a newer Usher (format {about['format']}); upgrade, or train it again."
                 )
             weights = {name: np.asfortranarray(file.get_tensor(name), np.float32) for name in file.keys()}  # noqa: SIM118
-        return Network(tuple(about["labels"]), weights, tuple(about["calibration"]))
+        return GestureNetwork(tuple(about["labels"]), weights, tuple(about["calibration"]))
     except (SafetensorError, KeyError, ValueError):
         raise InputError(f"{path}: not a gesture model; make one with `usher train gestures`.") from None

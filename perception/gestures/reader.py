@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from perception.gestures import network
-from perception.gestures.network import Network
+from perception.gestures.network import GestureNetwork
 from perception.gestures.qualities import measure
 from perception.gestures.skeleton import RATE_HZ, Array, Features, length, mirror_image
 from perception.percepts.people import Gesture, Sighting
@@ -27,7 +27,7 @@ FORGET_AFTER_S = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class GestureFrame:
     t: float
     joints: Array
     openness: Array
@@ -36,14 +36,14 @@ class Step:
 
 
 class Events:
-    def __init__(self, person: int, network: Network) -> None:
+    def __init__(self, person: int, network: GestureNetwork) -> None:
         self._person, self._network = person, network
         self._recent: deque[Array] = deque([np.zeros(len(network.labels))] * SMOOTHING_STEPS, SMOOTHING_STEPS)
-        self._steps: list[Step] = []
+        self._steps: list[GestureFrame] = []
         """Those of the gesture under way, or the last few."""
         self._gesture: Gesture | None = None
 
-    def advance(self, step: Step, probabilities: Array) -> list[Gesture]:
+    def advance(self, step: GestureFrame, probabilities: Array) -> list[Gesture]:
         self._recent.append(probabilities)
         smooth = np.add.reduce(self._recent) / SMOOTHING_STEPS
         reports = []
@@ -121,7 +121,7 @@ class GestureReader:
 
 
 class _Track:
-    def __init__(self, t: float, sighting: Sighting, model: network.Network) -> None:
+    def __init__(self, t: float, sighting: Sighting, model: network.GestureNetwork) -> None:
         self.events = Events(sighting.id, model)
         self.times = deque([t], 20)
         self._last, self._next_step = sighting, t
@@ -136,7 +136,7 @@ class _Track:
             nearest = sighting if share >= 0.5 else self._last
             joints = self._last.joints + share * (sighting.joints - self._last.joints)
             joints = np.where(np.isnan(joints), nearest.joints, joints)
-            step = Step(
+            step = GestureFrame(
                 min(self._next_step, t),
                 joints,
                 np.array(nearest.hand_openness, float),
@@ -147,7 +147,7 @@ class _Track:
             self._next_step += 1 / RATE_HZ
         self._last = sighting
 
-    def _probabilities(self, step: Step) -> Array:
+    def _probabilities(self, step: GestureFrame) -> Array:
         """The person and their mirror image get one verdict, so that neither hand is favoured."""
         both = np.empty((3, 13, 1, 2))
         both[:, :, 0, 0], both[:, :, 0, 1] = step.joints.T, mirror_image(step.joints).T

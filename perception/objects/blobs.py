@@ -35,7 +35,7 @@ class Blob(NamedTuple):
 
 
 @dataclass(frozen=True)
-class View:
+class DeskView:
     """Its methods take everything in a frame at once, since a call to NumPy costs more than its arithmetic."""
 
     camera: Camera

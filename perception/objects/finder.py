@@ -8,7 +8,7 @@ from typing import Protocol, cast
 import cv2
 import numpy as np
 
-from perception.objects.blobs import SKIN, Blob, Labels, Palette, Pixel, View, balanced, blobs_in, parted
+from perception.objects.blobs import SKIN, Blob, DeskView, Labels, Palette, Pixel, balanced, blobs_in, parted
 from perception.objects.settings import Kind
 from perception.objects.tracking import Detection, Sight, Tracker
 from perception.percepts.base import Point
@@ -31,7 +31,7 @@ _CELL = 8
 _KERNEL = np.ones((3, 3), np.uint8)
 
 
-class Surface(Protocol):
+class DeskSurface(Protocol):
     @property
     def near(self) -> float: ...
     @property
@@ -45,10 +45,10 @@ class Surface(Protocol):
 class ThingFinder:
     """Give it one camera's frames in order. It does next to nothing while that camera faces away from the desk."""
 
-    def __init__(self, kinds: Sequence[Kind], desk: Surface) -> None:
+    def __init__(self, kinds: Sequence[Kind], desk: DeskSurface) -> None:
         self.palette, self._desk, self._tracker = Palette(kinds), desk, Tracker()
         self._last: tuple[float, Point] | None = None
-        self._region: tuple[View, Labels] | None = None
+        self._region: tuple[DeskView, Labels] | None = None
         self._warned = False
 
     def see(self, frame: Frame) -> list[Things]:
@@ -56,7 +56,7 @@ class ThingFinder:
         size = round(frame.image.shape[1] * scale), round(frame.image.shape[0] * scale)
         if self._is_blurred(frame):
             return []
-        view, places = View(frame.camera, size[::-1]), [track.position for track in self._tracker.tracks]
+        view, places = DeskView(frame.camera, size[::-1]), [track.position for track in self._tracker.tracks]
         middle, *pixels = view.pixels([((desk.near + desk.far) / 2, 0.0, desk.height), *places])
         if not (labels := middle and self._labels(frame, view)):
             return self._tracker.update(frame.t, (), (), lambda _: "out of view", in_view=False)
@@ -76,7 +76,7 @@ class ThingFinder:
         last, self._last = self._last, (frame.t, (x, y, z))
         return last is not None and math.dist(last[1], (x, y, z)) > BLURRED_RAD_S * (frame.t - last[0])
 
-    def _labels(self, frame: Frame, view: View) -> tuple[Labels, Labels] | None:
+    def _labels(self, frame: Frame, view: DeskView) -> tuple[Labels, Labels] | None:
         """Of the pixels over the desk, and the robot's own arms. None if a hand could not be told from the desk."""
         size, region = view.shape[::-1], self._over_desk(view)
         image = cast(Image, cv2.resize(frame.image, size, interpolation=cv2.INTER_LINEAR))
@@ -97,7 +97,7 @@ class ThingFinder:
             return None
         return labels, own_arms
 
-    def _over_desk(self, view: View) -> Labels:
+    def _over_desk(self, view: DeskView) -> Labels:
         if self._region is None or self._region[0] != view:
             desk, (rows, columns) = self._desk, view.shape
             grid = np.stack(np.meshgrid(np.arange(2, columns, 4.0), np.arange(2, rows, 4.0)), -1)
@@ -107,7 +107,9 @@ class ThingFinder:
             self._region = view, cast(Labels, cv2.resize(inside, (columns, rows), interpolation=cv2.INTER_NEAREST))
         return self._region[1]
 
-    def _coloured(self, labels: Labels, view: View, pixel_of: dict[Point, Pixel | None]) -> Iterator[tuple[Kind, Blob]]:
+    def _coloured(
+        self, labels: Labels, view: DeskView, pixel_of: dict[Point, Pixel | None]
+    ) -> Iterator[tuple[Kind, Blob]]:
         focal = view.camera.focal_px(view.shape)
         for label, kind in enumerate(self.palette.kinds, 1):
             if not cv2.hasNonZero(mask := (labels == label).view(np.uint8)):
@@ -120,7 +122,7 @@ class ThingFinder:
             ]
             yield from ((kind, blob) for blob in parted(blobs, known))
 
-    def _things(self, coloured: list[tuple[Kind, Blob]], view: View) -> Iterator[Detection]:
+    def _things(self, coloured: list[tuple[Kind, Blob]], view: DeskView) -> Iterator[Detection]:
         if not coloured:
             return
         kinds, blobs = zip(*coloured, strict=True)
@@ -137,7 +139,7 @@ class ThingFinder:
             if THING_M2[0] < (area_m2 := blob.pixels * pixel_m**2) < THING_M2[1]:
                 yield Detection(kind.name, (x, y, z), MOVED * max(view.shape) * pixel_m, area_m2, (along, across))
 
-    def _hands(self, labels: Labels, view: View) -> list[Hand]:
+    def _hands(self, labels: Labels, view: DeskView) -> list[Hand]:
         # On a mask of ones, the rounded mean is the median.
         skin, desk = blobs_in(cv2.blur((labels == SKIN).view(np.uint8), (3, 3)), FINGER_PX), self._over_desk(view)
 

@@ -31,7 +31,7 @@ class Detection:
 
 
 @dataclass(eq=False)
-class Track:
+class ObjectTrack:
     id: int
     last: Detection
     position: Point
@@ -80,7 +80,7 @@ class Tracker:
     """Unlike the paper's, it keeps a thing for as long as a hand or the edge of the picture explains its absence."""
 
     def __init__(self) -> None:
-        self.tracks: list[Track] = []
+        self.tracks: list[ObjectTrack] = []
         self._ids = count(1)
         self._reported, self._reported_at = Things(in_view=False), -math.inf
 
@@ -115,7 +115,7 @@ class Tracker:
         self._reported, self._reported_at = percept, t
         return [percept]
 
-    def _reunite(self, new: Track, sight: Callable[[Point], Sight]) -> None:
+    def _reunite(self, new: ObjectTrack, sight: Callable[[Point], Sight]) -> None:
         """What turns up while another of its kind is missing is that one, slid or carried there under a hand."""
         missing = [
             track
@@ -139,7 +139,7 @@ class Tracker:
             if (distance := math.dist(track.position, seen.position)) < limit and track.could_be(seen, distance)
         )
         new = dict(enumerate(detections))
-        found: list[Track] = []
+        found: list[ObjectTrack] = []
         for _, id_, number in pairs:
             if id_ in free and number in new:
                 seen = new.pop(number)
@@ -149,12 +149,12 @@ class Tracker:
         for seen in new.values():
             if len(self.tracks) < MOST_THINGS and not any(track.lacks(seen) for track in found):
                 found.append(
-                    Track(next(self._ids), seen, seen.position, seen.area_m2, seen.size, seen.position, t, t, t)
+                    ObjectTrack(next(self._ids), seen, seen.position, seen.area_m2, seen.size, seen.position, t, t, t)
                 )
                 self.tracks.append(found[-1])
 
 
-def _state(t: float, track: Track, sight: Sight) -> ThingState:
+def _state(t: float, track: ObjectTrack, sight: Sight) -> ThingState:
     if sight == "out of view":
         return ThingState.UNKNOWN
     if t - track.seen_at > OCCLUDED_AFTER_S:

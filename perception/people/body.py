@@ -32,7 +32,7 @@ _LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.85] * 2 + [0.5] * 8)
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class BodyLandmarks:
     score: float
     clarity: float
     """How sharply the clearest joints stand out in the heat map. Unlike `score`, it is low for a hand or a coat."""
@@ -62,7 +62,7 @@ class Body:
         """The head, the middle of the shoulders and the middle of the hips."""
         return np.array([self.head, (self.pixels[11] + self.pixels[12]) / 2, (self.pixels[23] + self.pixels[24]) / 2])
 
-    def apart_m(self, other: "Body") -> float:
+    def apart_m(self, other: "BodyLandmarks") -> float:
         """The gap in the picture between two trunks. Hips count for less, being so often guessed."""
         gaps = np.hypot(*(self.trunk - other.trunk).T)
         return float(gaps @ (0.4, 0.4, 0.2)) / max(self.px_per_m, other.px_per_m)
@@ -84,7 +84,7 @@ def crop_under(head: Floats, px_per_m: float) -> Crop:
     return Crop.upright(head + np.array([0, 0.6 * px_per_m]), CROP_M * px_per_m)
 
 
-def read_body(image: Image, crop: Crop, columns: slice = slice(0, None)) -> Body:
+def read_body(image: Image, crop: Crop, columns: slice = slice(0, None)) -> BodyLandmarks:
     """The body in the crop. The model is shown only those columns of the picture."""
     model = pose_network()
     landmarks, score, heat, shape = model(image[:, columns], Crop(crop.centre - (columns.start, 0), crop.up))
@@ -93,7 +93,7 @@ def read_body(image: Image, crop: Crop, columns: slice = slice(0, None)) -> Body
     pixels, clarity = crop.to_picture(points), float(np.sort(peaks[_TELLING])[-6:].mean())
     shape = shape.reshape(-1, 3)[:33].astype(float)
     shape[:, :2] = shape[:, :2] @ crop.axes / crop.side
-    return Body(float(score[0]), clarity, pixels[:33], sigmoid(landmarks[:33, 3]), shape, pixels[33:])
+    return BodyLandmarks(float(score[0]), clarity, pixels[:33], sigmoid(landmarks[:33, 3]), shape, pixels[33:])
 
 
 def _refined(points: Floats, heat: Floats) -> tuple[Floats, Floats]:
@@ -130,7 +130,7 @@ def own_columns(head: Head, others: list[Head], width: int, arms: Floats | None 
     return slice(start, max(stop, start + 1))
 
 
-def seen_pixels(body: Body, frame: Frame) -> Floats:
+def seen_pixels(body: BodyLandmarks, frame: Frame) -> Floats:
     """The landmarks, with NaN for those that the model only guesses: hidden, out of the picture or behind the robot."""
     seen = np.logical_and(body.visibility > _LEAST_VISIBILITY, inside(body.pixels, frame.image.shape))
     if frame.own_arms is not None:
@@ -139,13 +139,13 @@ def seen_pixels(body: Body, frame: Frame) -> Floats:
     return np.where(seen[:, None], body.pixels, np.nan)
 
 
-def shows(body: Body, frame: Frame) -> bool:
+def shows(body: BodyLandmarks, frame: Frame) -> bool:
     """Whether the head or the neck is in the picture, and is not the robot's own arm."""
     in_view = body.trunk[:2][inside(body.trunk[:2], frame.image.shape)]
     return any(frame.own_arms is None or not frame.own_arms[int(y), int(x)] for x, y in in_view)
 
 
-def depth_m(body: Body, frame: Frame) -> float:
+def depth_m(body: BodyLandmarks, frame: Frame) -> float:
     """How far along the view the shoulders are, if the body is an adult's."""
     return frame.camera.focal_px(frame.image.shape) / body.px_per_m
 
@@ -154,7 +154,7 @@ def lobby_point(pixel: Floats, depth: float, frame: Frame) -> Floats:
     return frame.camera.position + depth * frame.camera.rays(pixel, frame.image.shape)
 
 
-def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
+def place(body: BodyLandmarks, seen: Floats, frame: Frame, depth: float) -> Joints:
     """Each joint on the ray through its pixel, as far behind or before the shoulders as the model says."""
     pixels = np.vstack([seen[EARS].mean(axis=0), seen[LIMBS]])
     if np.isnan(pixels[0, 0]):
@@ -166,7 +166,7 @@ def place(body: Body, seen: Floats, frame: Frame, depth: float) -> Joints:
     return joints
 
 
-def head_yaw(body: Body, facing: Floats | None, frame: Frame) -> float:
+def head_yaw(body: BodyLandmarks, facing: Floats | None, frame: Frame) -> float:
     """The lobby direction of the face. The models see a crop as if the camera pointed straight at it."""
     right, _, away = body.shape[NOSE] - body.shape[EARS].mean(axis=0) if facing is None else facing
     x, y, _ = frame.camera.rays(body.head, frame.image.shape)

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from perception.arrays import Floats
-from perception.people.body import CROP_M, Body, body_crop, crop_under
+from perception.people.body import CROP_M, BodyLandmarks, body_crop, crop_under
 from perception.people.networks import Crop, network, sigmoid
 from perception.percepts.frames import Frame, Image
 
@@ -40,7 +40,7 @@ _CLOSER = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Detection:
     head: Floats
     px_per_m: float
     crop: Crop
@@ -49,14 +49,14 @@ class Candidate:
     """0 if it was the person detector that saw them."""
 
 
-def detect_people(image: Image, view: Crop) -> list[Candidate]:
+def detect_people(image: Image, view: Crop) -> list[Detection]:
     crops = [body_crop(points[1], points[2]) for _, _, points in _detect(PEOPLE, image, view)]
-    return [Candidate(crop.centre + 0.65 * crop.up, crop.side / CROP_M, crop) for crop in crops if crop.side > 20]
+    return [Detection(crop.centre + 0.65 * crop.up, crop.side / CROP_M, crop) for crop in crops if crop.side > 20]
 
 
-def detect_faces(image: Image, view: Crop) -> list[Candidate]:
+def detect_faces(image: Image, view: Crop) -> list[Detection]:
     return [
-        Candidate(points[0], size / _FACE_M, crop_under(points[0], size / _FACE_M), score)
+        Detection(points[0], size / _FACE_M, crop_under(points[0], size / _FACE_M), score)
         for score, size, points in _detect(FACES, image, view)
     ]
 
@@ -96,7 +96,7 @@ class Search:
     def hurry(self, t: float) -> None:
         self._keen_until = t + _KEEN_S
 
-    def candidates(self, frame: Frame, known: list[Body]) -> list[Candidate] | None:
+    def candidates(self, frame: Frame, known: list[BodyLandmarks]) -> list[Detection] | None:
         """Those whom the detectors see, or None if no search is due."""
         if self._keen_until is None:
             self._keen_until, self._alive_at = frame.t + _KEEN_S / 2, frame.t
@@ -117,7 +117,7 @@ class Search:
         view = self._view(frame.image.shape, stirred)
         return detect_people(frame.image, view) + detect_faces(frame.image, view)
 
-    def _stirred(self, cells: Image, shape: tuple[int, ...], known: list[Body]) -> Floats | None:
+    def _stirred(self, cells: Image, shape: tuple[int, ...], known: list[BodyLandmarks]) -> Floats | None:
         """The middle of what has moved since the last search, other than the people already known."""
         if self._before is None:
             return None

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from perception.arrays import Floats
-from perception.people.body import EYES, NOSE, Body
+from perception.people.body import EYES, NOSE, BodyLandmarks
 from perception.people.networks import Crop, length, network
 from perception.percepts.frames import Image
 
@@ -33,7 +33,7 @@ class Face:
             return None
         return np.cross(face[CHIN] - face[BROW], face[LEFT_CHEEK] - face[RIGHT_CHEEK])
 
-    def body_size(self, body: Body) -> float | None:
+    def body_size(self, body: BodyLandmarks) -> float | None:
         """The size of this body beside an adult's, since faces differ far less than bodies do."""
         if self.pixels is None:
             return None
@@ -44,7 +44,7 @@ class Face:
         if self.pixels is not None:
             self.pixels = self.pixels + np.append(offset, 0)
 
-    def update(self, t: float, image: Image, body: Body | None) -> None:
+    def update(self, t: float, image: Image, body: BodyLandmarks | None) -> None:
         """Follow the face, or seek it on the body's head. Without a body it is given up."""
         if body is None:
             self.pixels = None
@@ -58,13 +58,13 @@ class Face:
             if self.pixels is not None and np.abs(self.pixels - face)[:, :2].max() < _STILL * length(across):
                 self._rests_until = t + _REST_S
 
-    def stray(self, body: Body) -> float:
+    def stray(self, body: BodyLandmarks) -> float:
         """How far this body's nose is from the face's. Over 1, they are not the same person's."""
         if self.pixels is None:
             return 0.0
         return length(self.pixels[NOSE_TIP, :2] - body.pixels[NOSE]) / (0.09 * body.px_per_m)
 
-    def keep_on(self, body: Body) -> None:
+    def keep_on(self, body: BodyLandmarks) -> None:
         if self.stray(body) > 1:
             self.pixels = None
 
@@ -74,7 +74,7 @@ class Face:
         self.pixels = crop.to_picture(landmarks.reshape(-1, 3) / model.side) if logit.item() > 0 else None
 
 
-def _crop_from_body(body: Body) -> Crop:
+def _crop_from_body(body: BodyLandmarks) -> Crop:
     across = body.pixels[EYES[0]] - body.pixels[EYES[1]]
     up = np.array([across[1], -across[0]]) if across[0] > 0.02 * body.px_per_m else np.array([0.0, -1.0])
     side = max(1.9 * np.ptp(body.pixels[:11], axis=0).max(), 0.28 * body.px_per_m)

@@ -12,8 +12,8 @@ import cv2
 
 from perception.arrays import Floats
 from perception.people import detectors, face, hands
-from perception.people.body import Body, Head, lobby_point, own_columns, pose_network, read_body, shows
-from perception.people.detectors import Candidate, Search
+from perception.people.body import BodyLandmarks, Head, lobby_point, own_columns, pose_network, read_body, shows
+from perception.people.detectors import Detection, Search
 from perception.people.engagement import FORGET_AFTER_S
 from perception.people.fixtures import Fixtures
 from perception.people.landmarks import Landmarked
@@ -133,13 +133,15 @@ class PeopleFinder:
             self._admit(frame, candidates, seen)
         return [track.sighting(frame) for track in self._settle(frame, seen)]
 
-    def _look(self, frame: Frame, tracks: list[Track], heads: list[Head]) -> list[tuple[Track, float, Body]]:
+    def _look(self, frame: Frame, tracks: list[Track], heads: list[Head]) -> list[tuple[Track, float, BodyLandmarks]]:
         """Once it has read the hands, the second thread takes bodies from the far end, until the two threads meet."""
         offered = {track: self._thread.submit(track.look, frame, heads) for track in reversed(tracks[1:])}
         own = {track: track.look(frame, heads) for track in tracks if track not in offered or offered[track].cancel()}
         return [(track, *(own[track] if track in own else offered[track].result())) for track in tracks]
 
-    def _follow(self, frame: Frame, looks: list[tuple[Track, float, Body]], resting: list[Track]) -> list[Track]:
+    def _follow(
+        self, frame: Frame, looks: list[tuple[Track, float, BodyLandmarks]], resting: list[Track]
+    ) -> list[Track]:
         """The tracks that found their person. Of two that found the same one, the likelier keeps them."""
         seen = list(resting)
         for track, doubt, body in sorted(looks, key=lambda look: (not look[0].id, look[1])):
@@ -150,7 +152,7 @@ class PeopleFinder:
                 self._search.hurry(frame.t)
         return seen
 
-    def _admit(self, frame: Frame, candidates: list[Candidate], seen: list[Track]) -> None:
+    def _admit(self, frame: Frame, candidates: list[Detection], seen: list[Track]) -> None:
         """Add a track to `seen` for each candidate who is new, near enough, and has a body."""
         faces = [Head(c.head, c.px_per_m) for c in candidates if c.face_score > _CLEAR_FACE]
         # The person detector frames a body best, but blurs a row of people into one.
@@ -160,7 +162,7 @@ class PeopleFinder:
                 seen.append(newcomer)
         self._bystanders = [face for face in faces if not any(_is_head_of(face.pixel, track.body) for track in seen)]
 
-    def _is_worth_a_look(self, frame: Frame, candidate: Candidate, seen: list[Track]) -> bool:
+    def _is_worth_a_look(self, frame: Frame, candidate: Detection, seen: list[Track]) -> bool:
         if any(_is_head_of(candidate.head, track.body, 0.15 if candidate.face_score else 0.28) for track in seen):
             return False
         depth = frame.camera.focal_px(frame.image.shape) / candidate.px_per_m
@@ -170,7 +172,7 @@ class PeopleFinder:
         nearer = sum(_NEARER * track.distance_m < length(head[:2]) for track in seen)
         return nearer < self._most and not self._fixtures.hides(frame, head)
 
-    def _try(self, frame: Frame, candidate: Candidate, faces: list[Head], seen: list[Track]) -> Track | None:
+    def _try(self, frame: Frame, candidate: Detection, faces: list[Head], seen: list[Track]) -> Track | None:
         others = faces + [track.head_px for track in seen] if candidate.face_score else []
         columns = own_columns(Head(candidate.head, candidate.px_per_m), others, frame.image.shape[1])
         body = read_body(frame.image, candidate.crop, columns)
@@ -208,9 +210,9 @@ def _read_hands(frame: Frame, nearest_first: list[Track]) -> None:
             busy |= hand.update(frame.t, frame.image, body if rank < HANDS_OF else None, defer=busy)
 
 
-def _is_taken(body: Body, tracks: list[Track]) -> bool:
+def _is_taken(body: BodyLandmarks, tracks: list[Track]) -> bool:
     return any(body.apart_m(track.body) < _SAME_M for track in tracks)
 
 
-def _is_head_of(pixel: Floats, body: Body, within_m: float = 0.15) -> bool:
+def _is_head_of(pixel: Floats, body: BodyLandmarks, within_m: float = 0.15) -> bool:
     return length(pixel - body.head) < within_m * body.px_per_m

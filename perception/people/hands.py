@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from perception.arrays import Floats
-from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, Body, body_crop
+from perception.people.body import INDEX_KNUCKLES, LITTLE_KNUCKLES, WRISTS, BodyLandmarks, body_crop
 from perception.people.networks import Crop, inside, length, network
 from perception.percepts.frames import Image
 
@@ -27,7 +27,7 @@ _FLOW_SIDE = 80
 
 
 @dataclass(frozen=True, eq=False)
-class _Reading:
+class _HandReading:
     """What the model last saw, which flow starts from."""
 
     t: float
@@ -37,13 +37,13 @@ class _Reading:
     openness: float
 
 
-class Hand:
+class HandTracker:
     """One hand of one person. `side` is 0 for their left and 1 for their right."""
 
     def __init__(self, side: int) -> None:
         self._side = side
         self.pixels: Floats | None = None
-        self._reading: _Reading | None = None
+        self._reading: _HandReading | None = None
         self._tries, self._retry_at = 0, -math.inf
 
     @property
@@ -54,7 +54,7 @@ class Hand:
         if reading := self._reading:
             self._reading = replace(reading, view=Crop(reading.view.centre + offset, reading.view.up))
 
-    def update(self, t: float, image: Image, body: Body | None, *, defer: bool) -> bool:
+    def update(self, t: float, image: Image, body: BodyLandmarks | None, *, defer: bool) -> bool:
         """Follow the hand, or seek it at the body's wrist; without a body it is given up. True if the model ran.
 
         With `defer` the model waits a frame if it can, so that two hands take turns.
@@ -75,7 +75,7 @@ class Hand:
             self._read(t, image, crop)
         return crop is not None
 
-    def keep_on(self, body: Body) -> None:
+    def keep_on(self, body: BodyLandmarks) -> None:
         """Give the hand up if it has strayed from this body's wrist."""
         if self.pixels is not None:
             ours, other = (length(self.pixels[0] - body.pixels[WRISTS[i]]) for i in (self._side, 1 - self._side))
@@ -91,9 +91,9 @@ class Hand:
         self.pixels = crop.to_picture(landmarks.reshape(-1, 3)[:, :2] / model.side)
         view = Crop.upright(self.pixels.mean(axis=0), 1.3 * _crop(self.pixels).side)
         points = (((self.pixels - view.centre) / view.side + 0.5) * _FLOW_SIDE).astype(np.float32)
-        self._reading = _Reading(t, view, _grey(image, view), points, openness(shape.reshape(-1, 3)))
+        self._reading = _HandReading(t, view, _grey(image, view), points, openness(shape.reshape(-1, 3)))
 
-    def _crop_from_body(self, image: Image, body: Body) -> Crop:
+    def _crop_from_body(self, image: Image, body: BodyLandmarks) -> Crop:
         wrist, little, index = (body.pixels[pair[self._side]] for pair in (WRISTS, LITTLE_KNUCKLES, INDEX_KNUCKLES))
         reach = (2 * index + little) / 3 - wrist
         rough = Crop(wrist + 1.2 * reach, reach * max(2.7, 0.12 * body.px_per_m / (length(reach) + 1e-6)))
@@ -102,7 +102,7 @@ class Hand:
         return Crop(centre + 0.2 * (centre - below), centre - below)
 
 
-def is_lone_hand(image: Image, body: Body) -> bool:
+def is_lone_hand(image: Image, body: BodyLandmarks) -> bool:
     """Whether this body is really a hand, which the pose model readily takes for one."""
     crop = Crop(body.trunk[:2].mean(axis=0), 0.6 * body_crop(*body.frame_points).up)
     return bool(network(LANDMARKS)(image, crop)[1].item() > 0.7)
@@ -117,7 +117,7 @@ def openness(shape: Floats) -> float:
     return float(np.clip((reach - 0.5) / 0.45, 0, 1))
 
 
-def _flow(reading: _Reading, image: Image) -> tuple[Floats, float]:
+def _flow(reading: _HandReading, image: Image) -> tuple[Floats, float]:
     """Where the landmarks have gone since they were read, and their mean drift: infinite if many were lost."""
     start, patch = reading.points, _grey(image, reading.view)
     end, found, _ = cv2.calcOpticalFlowPyrLK(reading.patch, patch, start, start.copy(), winSize=(11, 11), maxLevel=2)

@@ -11,7 +11,7 @@ from perception.arrays import Floats
 from perception.people.body import (
     LIMBS,
     WRISTS,
-    Body,
+    BodyLandmarks,
     Head,
     body_crop,
     crop_under,
@@ -25,7 +25,7 @@ from perception.people.body import (
     shows,
 )
 from perception.people.face import Face
-from perception.people.hands import Hand, is_lone_hand
+from perception.people.hands import HandTracker, is_lone_hand
 from perception.people.landmarks import Landmarked
 from perception.people.networks import Crop, inside, length
 from perception.percepts.frames import Frame, Image
@@ -72,7 +72,7 @@ class OneEuro:
 
 
 class Track:
-    def __init__(self, body: Body, frame: Frame, *, has_face: bool) -> None:
+    def __init__(self, body: BodyLandmarks, frame: Frame, *, has_face: bool) -> None:
         """`has_face` says that the face detector saw a clear one where the head is."""
         self.id = 0
         """Given once the track is believed."""
@@ -83,7 +83,7 @@ class Track:
         self.has_walked = False
         self.size = 1.0
         """Their height over that of the adult whom the pose model assumes."""
-        self.hands, self.face = (Hand(0), Hand(1)), Face()
+        self.hands, self.face = (HandTracker(0), HandTracker(1)), Face()
         self.colours = colours(frame.image, body)
         # MediaPipe's own settings, but for depth, which it lacks.
         self._smooth_pixels, self._smooth_shape = OneEuro(0.05, 80), OneEuro(0.1, 40)
@@ -131,7 +131,7 @@ class Track:
         elapsed = frame.t - self.seen_at
         return elapsed < _SKIP_S and self._speed_m_s * elapsed < _SKIP_M
 
-    def look(self, frame: Frame, others: list[Head]) -> tuple[float, Body]:
+    def look(self, frame: Frame, others: list[Head]) -> tuple[float, BodyLandmarks]:
         """The body where they last were, after how doubtful it is that it is theirs: over 1, it is not."""
         before = self.body
         # Two who face each other are told apart well enough, and their arms cross between them.
@@ -150,7 +150,7 @@ class Track:
         doubt_again = self._doubt(again, frame)
         return (doubt, body) if doubt + stray < doubt_again + self.face.stray(again) else (doubt_again, again)
 
-    def _doubt(self, body: Body, frame: Frame) -> float:
+    def _doubt(self, body: BodyLandmarks, frame: Frame) -> float:
         if body.score < LEAST_SCORE or max(body.clarity, self._clarity) < _UNCLEAR or not shows(body, frame):
             return math.inf
         jump = self.body.apart_m(body) / (0.2 + 2.0 * (frame.t - self.seen_at))
@@ -158,7 +158,7 @@ class Track:
         covered = min(length(body.pixels[wrist] - _chest(body)) for wrist in WRISTS) < 0.18 * body.px_per_m
         return math.hypot(jump, unlikeness(self.colours, colours(frame.image, body)) / (1.1 if covered else 0.45))
 
-    def accept(self, body: Body, frame: Frame) -> None:
+    def accept(self, body: BodyLandmarks, frame: Frame) -> None:
         elapsed, self.seen_at = frame.t - self.seen_at, frame.t
         share = -math.expm1(-elapsed)
         self._smooth(body, frame.t, elapsed)
@@ -168,7 +168,7 @@ class Track:
         for detail in self.face, *self.hands:
             detail.keep_on(self.body)
 
-    def _smooth(self, body: Body, t: float, elapsed: float) -> None:
+    def _smooth(self, body: BodyLandmarks, t: float, elapsed: float) -> None:
         before, span = self.body, 2 * length(body.frame_points[1] - body.frame_points[0])
         self.body = replace(
             body,
@@ -180,7 +180,7 @@ class Track:
         steps = np.hypot(*(self.body.pixels - before.pixels)[LIMBS].T) * (self.body.visibility[LIMBS] > 0.5)
         self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
 
-    def _weigh(self, body: Body, frame: Frame, share: float) -> None:
+    def _weigh(self, body: BodyLandmarks, frame: Frame, share: float) -> None:
         """`share` is this frame's part in a mean over about a second."""
         half_seen = depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
         self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen and not self._had_face else _CLEAR)) / 0.12
@@ -214,7 +214,7 @@ class Track:
     def read_face(self, frame: Frame) -> None:
         self.face.update(frame.t, frame.image, self.body if self.body.px_per_m >= _FACE_PX_PER_M else None)
 
-    def hands_in_view(self) -> Iterator[tuple[Hand, Body | None]]:
+    def hands_in_view(self) -> Iterator[tuple[HandTracker, BodyLandmarks | None]]:
         """Each hand, with the body to seek it by: the last frame's, so as not to wait for this one's."""
         for hand, wrist in zip(self.hands, WRISTS, strict=True):
             readable = self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
@@ -233,12 +233,12 @@ class Track:
         )
 
 
-def _chest(body: Body) -> Floats:
+def _chest(body: BodyLandmarks) -> Floats:
     _, neck, hips = body.trunk
     return np.asarray(neck + 0.3 * (hips - neck))
 
 
-def colours(image: Image, body: Body) -> Floats:
+def colours(image: Image, body: BodyLandmarks) -> Floats:
     """The mean colour of the chest."""
     return np.array(cv2.mean(Crop.upright(_chest(body), 0.2 * body.px_per_m).cut(image, 12))[:3])
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from perception.errors import InputError
-from perception.sources.calendars.appointment import MAIL, Notes, Person, mail_in, name_in, noting
+from perception.sources.calendars.appointment import MAIL, Attendee, Notes, mail_in, name_in, noting
 from perception.sources.tables import Row, read_rows
 from perception.text import fold
 
@@ -54,7 +54,7 @@ def read_staff(content: bytes, source: str, notes: Notes | None = None) -> list[
                 if _is_guest(row) or not (one := _colleague(row)):
                     continue
                 if row.says("enabled") is False or row.says("disabled") or _GONE.fullmatch(fold(row.text("status"))):
-                    notes.leavers.append(Person(one.name, one.email))
+                    notes.leavers.append(Attendee(one.name, one.email))
                     continue
                 staff.setdefault(f"{one.name} {one.key}", one)
                 _vet(row, one)

@@ -37,7 +37,7 @@ UNCLOSED: Cells = ("\0",)
 
 
 @dataclass(frozen=True, slots=True)
-class Header:
+class TableHeader:
     places: dict[str, int]
     """Of each column that was found, from 0."""
     headings: dict[str, str]
@@ -52,7 +52,7 @@ class Row:
     number: int
     cells: dict[str, object]
     """Those that are filled, by column."""
-    header: Header
+    header: TableHeader
 
     def text(self, column: str) -> str:
         return " ".join(self.lines(column))
@@ -131,17 +131,17 @@ def read_rows(
         raise InputError(f"{source}: no column for the {missing[0]}; head one with any of: {usual}. Found: {seen}.")
 
 
-def _header(cells: Cells, headings: Mapping[str, list[tuple[str, int]]], separator: str) -> Header:
+def _header(cells: Cells, headings: Mapping[str, list[tuple[str, int]]], separator: str) -> TableHeader:
     """A note in brackets is no part of a heading."""
     plain = [fold(re.sub(r"[(\[].*?[)\]]", "", str(cell)[:100])).replace(" ", "") for cell in cells]
     turns = {text: iter(headings[text]) for text in plain if text in headings}
     known = [(*turn, at) for at, text in enumerate(plain) if text in turns and (turn := next(turns[text], None))]
     places = {column: at for column, _, at in sorted(known, reverse=True)}
-    return Header(places, {column: plain[at] for column, at in places.items()}, separator)
+    return TableHeader(places, {column: plain[at] for column, at in places.items()}, separator)
 
 
 def _body(
-    rows: Iterable[tuple[int, Cells]], source: str, header: Header, headings: Cells, warnings: list[str] | None
+    rows: Iterable[tuple[int, Cells]], source: str, header: TableHeader, headings: Cells, warnings: list[str] | None
 ) -> Iterator[Row]:
     first, places = min(header.places.values()), header.places.items()
     for number, cells in rows:

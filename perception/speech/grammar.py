@@ -26,7 +26,7 @@ HOPELESS = -30.0
 
 
 @dataclass(frozen=True)
-class Expectation:
+class ExpectedPhrases:
     phrases: tuple[str, ...] = ()
     """Lower case, with the blanks {visitor}, {host}, {letters} and {digits}."""
     before: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ class Word:
 Arc = tuple[int, int, Word | None]
 
 
-def arcs(expected: Expectation, names: Names, decoys: Decoys) -> list[Arc]:
+def arcs(expected: ExpectedPhrases, names: Names, decoys: Decoys) -> list[Arc]:
     """Each blank is one subgraph, whatever its phrase: any way of leading up to a name joins any way of going on."""
     graph = _Graph()
     opened, closing = graph.state(), graph.state()
@@ -148,7 +148,7 @@ class _Graph:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class AlignedWord:
     word: Word | None
     """None for a pause or a noise."""
     frames: int
@@ -167,7 +167,7 @@ class Recognition:
     """How many samples at the start were not understood, or None if none of them was."""
 
 
-def judged(stretches: Sequence[Stretch], names: Names, known_host: str) -> Recognition:
+def judged(stretches: Sequence[AlignedWord], names: Names, known_host: str) -> Recognition:
     spoken = [(one.word, one) for one in stretches if one.word]
     roles = [word.blank for word, _ in spoken]
     margin = sum(one.advantage for one in stretches) / max(1, sum(one.frames for _, one in spoken))

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
-from perception.speech.grammar import Expectation, Recognition
+from perception.speech.grammar import ExpectedPhrases, Recognition
 from perception.speech.sphinx import Sphinx
-from perception.speech.vad import Sound, VoiceGate
+from perception.speech.vad import Sound, VoiceActivityDetector
 from perception.speech.whisper import Whisper
 
 WHISPER_CONFIDENCE = 0.4
@@ -21,8 +21,8 @@ class Listener:
     ) -> None:
         self.sphinx, self._whisper, self._is_emergency = sphinx, whisper, is_emergency
         self.own_voice = OwnVoice()
-        self._expected, self._in_visit = Expectation(), False
-        self._gate = VoiceGate()
+        self._expected, self._in_visit = ExpectedPhrases(), False
+        self._gate = VoiceActivityDetector()
         self._latest = Recognition()
         self._host = ""
 
@@ -31,7 +31,7 @@ class Listener:
         """That of the utterance which `take` has just returned."""
         return self._gate.sound
 
-    def expect(self, expected: Expectation, *, in_visit: bool) -> None:
+    def expect(self, expected: ExpectedPhrases, *, in_visit: bool) -> None:
         self._expected, self._in_visit = expected, in_visit
         self._host = self._host if in_visit else ""
 

@@ -26,11 +26,11 @@ from perception.speech.grammar import (
     END,
     START,
     STRANGER,
+    AlignedWord,
     Decoys,
-    Expectation,
+    ExpectedPhrases,
     Names,
     Recognition,
-    Stretch,
     arcs,
     judged,
 )
@@ -106,7 +106,7 @@ def _read(words: Sequence[str], accent: str) -> list[str]:
 
 
 class Sphinx:
-    def __init__(self, names: Names, expectations: Iterable[Expectation]) -> None:
+    def __init__(self, names: Names, expectations: Iterable[ExpectedPhrases]) -> None:
         """Compiles every grammar now, so that no answer waits for that."""
         self.names = names
         graphs = {expected: arcs(expected, names, _decoys()) for expected in expectations}
@@ -125,7 +125,7 @@ class Sphinx:
             for decoder in decoders:
                 decoder.add_fsg(name, decoder.create_fsg(name, START, END, transitions))
 
-    def recognise(self, sound: Sound, expected: Expectation, host: str = "") -> Recognition:
+    def recognise(self, sound: Sound, expected: ExpectedPhrases, host: str = "") -> Recognition:
         """`host` is whom this visitor has already asked for."""
         clean = denoised(sound)[_LEAD:-_TAIL]
         decoder = self._careful if len(clean) <= CAREFUL_UP_TO_S * RATE else self._quick
@@ -134,7 +134,7 @@ class Sphinx:
         stretches = []
         for token, start, end, score in _decoded(decoder, self._searches[expected], clean):
             free = float(np.diff(np.interp([start, end], ends, totals))[0])
-            stretches.append(Stretch(self._words.get(token), end - start, _LEAD + end * _FRAME, score - free))
+            stretches.append(AlignedWord(self._words.get(token), end - start, _LEAD + end * _FRAME, score - free))
         return judged(stretches, self.names, host)
 
     def _entries(self) -> Iterator[tuple[str, str]]:

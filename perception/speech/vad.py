@@ -28,7 +28,7 @@ _LEAD_IN, _PAUSE, _END, _LONGEST, _ROOM = (round(s / BLOCK_S) for s in (0.3, PAU
 _SETTLING, _LEAST_LOUD = 15, 4
 
 
-class VoiceGate:
+class VoiceActivityDetector:
     """Takes blocks of 20 ms. It holds the utterance under way, and otherwise only the last 0.3 s."""
 
     def __init__(self) -> None:

@@ -135,8 +135,8 @@ def motion(path):
 
 def replay(path):
     with closing(Recording(path)) as opened:
-        first_difference(opened, Engine(opened.header.policy))
-        explainer_for(opened.header.policy, opened.notable()).answer("Why did you do that?")
+        first_difference(opened, Engine(opened.header.config))
+        explainer_for(opened.header.config, opened.notable()).answer("Why did you do that?")
         opened.lines()
 
 
@@ -149,7 +149,7 @@ def visits(path):
 
 
 READERS = {
-    "site.toml": (settings, mutated, lambda path: open_site(path.parent).policy),
+    "site.toml": (settings, mutated, lambda path: open_site(path.parent).config),
     "phrases.toml": (lambda site: (site / "phrases.toml").read_bytes(), mutated, lambda path: open_site(path.parent)),
     "scenario.toml": (
         lambda _: (BUILT_IN / "badge.toml").read_bytes(),
@@ -181,7 +181,7 @@ READERS = {
     "messages.mcap": (recording, with_a_message_changed, replay),
     "usher.sqlite": (database, overwritten, visits),
 }
-OUTLINE = Engine(open_site(None).policy).outline
+OUTLINE = Engine(open_site(None).config).spec
 
 
 @pytest.mark.parametrize("name", READERS)

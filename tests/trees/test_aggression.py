@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability, Freeze, Perform, Say
-from behaviours.explanations.answering import Ask, Explanation
+from behaviours.explanations.answering import AskExplainer, Explanation
 from behaviours.perceiving.robot import StaffStop
 from deploy.lab.bench.questions import PUNCH
 from perception.percepts.people import Engagement, Gesture
@@ -72,7 +72,7 @@ def test_a_question_is_answered_under_calm_without_moving():
     rig = served()
     made(rig)
     asked = rig.tick(Heard("why did you stop?", "scripted"))
-    assert rig.sent(Ask) == [Ask("why did you stop?", 1)]
+    assert rig.sent(AskExplainer) == [AskExplainer("why did you stop?", 1)]
     assert rig.tick(Explanation(asked.orders[0].handle, "why", "Because.")).said == ("Because.",)
     assert rig.holding(Freeze)
 

@@ -55,7 +55,7 @@ def test_staff_are_alerted_in_the_same_tick_whatever_the_robot_is_doing_and_with
 
 def test_a_pause_holds_back_no_report():
     report, chatter = Heard(FIRE, "kiosk"), Heard("Good morning", "kiosk")
-    assert Injector(Rig().engine.desk.policy).sift(0.0, [chatter, report], paused=True) == [report]
+    assert Injector(Rig().engine.desk.config).sift(0.0, [chatter, report], paused=True) == [report]
 
 
 def test_a_resting_robot_gives_the_advice_aloud():

@@ -14,7 +14,7 @@ from behaviours.perceiving.robot import StaffStop
 from deploy.services.speech.vocabulary import expectation
 from knowledge.helping.attempt import AGAIN
 from knowledge.helping.clearance import CLEARANCE_M, room_m
-from knowledge.helping.graph import ActionGraph, Step, Timing
+from knowledge.helping.graph import ActionGraph, ActionStep, Timing
 from perception.objects.settings import Kind
 from perception.percepts.objects import Hand, Thing, Things, ThingState
 from perception.percepts.speech import Heard
@@ -30,8 +30,8 @@ class Desk(Rig):
         super().__init__(helping={"things": [{"name": "badge", "colour": "green"}], **settings})
         self.things, graph = things or (BADGE,), ActionGraph()
         for thing in self.things:
-            for then in [Step("take", (thing.name,))] * taken + [None] * not_taken:
-                graph = graph.with_step(Step("reach straight", (thing.name,)), 2.0, then)
+            for then in [ActionStep("take", (thing.name,))] * taken + [None] * not_taken:
+                graph = graph.with_step(ActionStep("reach straight", (thing.name,)), 2.0, then)
         self.engine.restore(State(board={GRAPH.name: graph}))
 
     def hand(self, seconds, start=None, end=None, y=0.0):
@@ -50,7 +50,7 @@ def test_a_hand_that_stops_short_is_handed_the_thing_and_never_touched():
     (push,) = desk.sent(Push)
     assert push.target[0] == 0.55
     assert room_m([push.thing, push.target], [Hand((0.55, 0, 0.79), (0.75, 0, 0.85))]) >= CLEARANCE_M
-    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("Why did you help?").text
+    answer = explainer_for(desk.engine.desk.config, desk.moments).answer("Why did you help?").text
     assert "take the badge" in answer and "100 percent" in answer and "seconds late" in answer
 
 
@@ -124,7 +124,7 @@ def test_an_unlikely_step_is_not_acted_on_and_the_answer_says_so():
     desk = Desk(taken=1, not_taken=3)
     desk.get_stuck()
     assert not desk.decided("help")
-    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("Why didn't you help?").text
+    answer = explainer_for(desk.engine.desk.config, desk.moments).answer("Why didn't you help?").text
     assert "25 percent" in answer and "take the badge" in answer
 
 
@@ -183,7 +183,7 @@ def test_a_thing_that_is_hemmed_in_is_pointed_at_and_the_answer_says_why():
     )
     desk.get_stuck()
     assert desk.decided("point and tell") and not desk.sent(Push)
-    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("Why did you only point?").text
+    answer = explainer_for(desk.engine.desk.config, desk.moments).answer("Why did you only point?").text
     assert "another thing was in the way" in answer, answer
 
 
@@ -215,4 +215,4 @@ def test_a_taught_name_is_listened_for_during_help():
     desk = Desk()
     desk.tick(Teach(Kind(name="Stapler", colour="#2050d0")))
     desk.get_stuck()
-    assert {"stapler", "badge"} <= set(expectation(desk.sent(Expect)[-1], desk.engine.desk.policy).phrases)
+    assert {"stapler", "badge"} <= set(expectation(desk.sent(Expect)[-1], desk.engine.desk.config).phrases)

@@ -132,7 +132,7 @@ def test_the_tablet_offers_and_the_recogniser_expects_the_teachers_answers():
     room, captioner = asking(), Captioner(open_site(None))
     captioner.follow(room.tick())
     assert captioner.display.choices[:3] == ("Yes", "No", "Check in")
-    assert {"yes", "no", "done"} <= set(expectation(room[EXPECTING], room.engine.desk.policy).phrases)
+    assert {"yes", "no", "done"} <= set(expectation(room[EXPECTING], room.engine.desk.config).phrases)
     captioner.follow(room.tick(LessonCue("end")))
     assert captioner.display.choices[0] == "Check in"
 

@@ -1,4 +1,4 @@
-"""The Gesture branch with its service, the pilot and a simulated body."""
+"""The Gesture branch with its service, the controller and a simulated body."""
 
 import csv
 import subprocess
@@ -14,7 +14,7 @@ from behaviours.helping.things import TAUGHT, Teach, WatchDesk
 from behaviours.motion.moving import MOTION, Improvise, MoveBy
 from behaviours.motion.trials import EndTrial, StartTrial, learned
 from behaviours.perceiving.robot import STOPPED, StaffStop
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.sim.driver import SimDriver
 from deploy.robots.trajectory import GENTLE
 from deploy.runtime.clock import Clock
@@ -42,10 +42,10 @@ PEN, CUP = Kind(name="pen", colour="blue"), Kind(name="cup", colour="red")
 class Desk:
     def __init__(self, state, name="pepper", **motion):
         site = replace(open_site(None), state=state).overridden({"robot": {"body": name}, "motion": motion}, state)
-        self.engine, self.body, self.t, self.moments = Engine(site.policy), body(name), 0.0, []
-        setup = Setup(site, self.engine.outline, Clock(), MONDAY, virtual=True)
-        pilot = Pilot(SimDriver(name, lambda: self.t, pixels=False), self.body, site.settings.robot)
-        self.ports, self.files = {"robot": pilot, "motion": Improvising(setup)}, TrialFiles(setup)
+        self.engine, self.body, self.t, self.moments = Engine(site.config), body(name), 0.0, []
+        setup = Setup(site, self.engine.spec, Clock(), MONDAY, virtual=True)
+        controller = Controller(SimDriver(name, lambda: self.t, pixels=False), self.body, site.settings.robot)
+        self.ports, self.files = {"robot": controller, "motion": Improvising(setup)}, TrialFiles(setup)
 
     def run(self, seconds, *inputs, distance=1.4, lively=True):
         """The joints at each tick."""

@@ -199,7 +199,7 @@ def test_what_is_learned_survives_a_restart(tmp_path):
 )
 def test_its_reasons_name_the_cues(cues, question, answer):
     rig = then(asked(), shown(*cues), seconds=7 if cues else 1)
-    assert answer in explainer_for(rig.engine.desk.policy, rig.moments).answer(question).text
+    assert answer in explainer_for(rig.engine.desk.config, rig.moments).answer(question).text
 
 
 def signalled(rig):
@@ -261,5 +261,5 @@ def test_a_lean_during_an_offer_is_not_returned_as_a_bow():
 
 def test_a_question_is_not_blamed_for_what_was_left_undone_before_it():
     rig = then(asked(), said("Why did you put it there?"), seconds=0.2)
-    answer = explainer_for(rig.engine.desk.policy, rig.moments).answer("Why did you put it there for me?").text
+    answer = explainer_for(rig.engine.desk.config, rig.moments).answer("Why did you put it there for me?").text
     assert "did not choose that place" in answer and "your question" not in answer

@@ -14,7 +14,7 @@ from behaviours.board import Key
 from behaviours.commands.robot import BODY, Freeze
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 from trees.engine.guard import GUARDED_KEYS, vital_roots
 from trees.engine.interventions import BreakOn, Debugging, EditBoard, Force, Intervention, Letter, Pause, StepOnce
 from trees.engine.spec import STATUSES, lineage
@@ -22,9 +22,9 @@ from trees.engine.spec import STATUSES, lineage
 VITAL_KEYS = {HALTED_BY.name, *GUARDED_KEYS}
 
 
-def unforceable(outline: Outline) -> set[int]:
+def unforceable(spec: TreeSpec) -> set[int]:
     """The vital nodes, and all that stands above them."""
-    return {above for place, node in enumerate(outline) if node.vital for above in lineage(outline, place)}
+    return {above for place, node in enumerate(spec) if node.vital for above in lineage(spec, place)}
 
 
 def edited(name: str, plain: Any) -> Any:
@@ -39,12 +39,12 @@ def edited(name: str, plain: Any) -> Any:
 
 
 class Control:
-    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], outline: Outline) -> None:
+    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], spec: TreeSpec) -> None:
         self._desk, self._nodes = desk, nodes
         self._own_ticks = [node.tick for node in nodes]
-        self._forceable = set(range(len(nodes))) - unforceable(outline)
-        self.vital = {place for place, node in enumerate(outline) if node.vital}
-        self._vital_roots = [nodes[node] for node in vital_roots(outline)]
+        self._forceable = set(range(len(nodes))) - unforceable(spec)
+        self.vital = {place for place, node in enumerate(spec) if node.vital}
+        self._vital_roots = [nodes[node] for node in vital_roots(spec)]
         self.state = Debugging()
 
     def adopt(self, state: Debugging) -> None:
@@ -95,14 +95,14 @@ class Control:
             if statuses[node] == letter != before[node : node + 1]:
                 self.adopt(replace(self.state, paused=True, hit=node))
         # Lowest of all holders, so that Stay safe can always take the body.
-        handles, holder = self._desk.handles, len(self._nodes)
+        arbiter, holder = self._desk.arbiter, len(self._nodes)
         if not self.state.paused:
-            handles.release(holder)
-        elif holder not in handles.held:
-            for node, hold in list(handles.held.items()):
+            arbiter.release(holder)
+        elif holder not in arbiter.held:
+            for node, hold in list(arbiter.held.items()):
                 if node not in self.vital and not BODY.isdisjoint(hold.parts):
-                    handles.release(node)
-            handles.start(holder, Freeze(), self._desk.t)
+                    arbiter.release(node)
+            arbiter.start(holder, Freeze(), self._desk.t)
 
     def _edit(self, edit: EditBoard) -> None:
         self._desk.board.user = len(self._nodes)

@@ -8,7 +8,7 @@ from py_trees.common import Status
 from py_trees.composites import Composite
 
 from behaviours.commands.base import Outcome
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.people import PEOPLE, SERVING
@@ -19,7 +19,7 @@ from trees.engine.control import Control
 from trees.engine.faults import Containment, Recorded
 from trees.engine.guard import Guard, ranks_of
 from trees.engine.moment import Moment, State
-from trees.engine.spec import STATUSES, depth_first, outline_of, statuses_of, timed
+from trees.engine.spec import STATUSES, depth_first, spec_of, statuses_of, timed
 from trees.root import usher
 
 TICK_S = 0.05
@@ -29,21 +29,21 @@ Builder = Callable[[Desk], Behaviour]
 class Engine:
     """Given the same state, times and inputs, it always produces the same moments."""
 
-    def __init__(self, policy: Policy, build: Builder = usher) -> None:
-        self.desk = Desk(policy)
+    def __init__(self, config: TreeConfig, build: Builder = usher) -> None:
+        self.desk = Desk(config)
         self.root = build(self.desk)
         self.nodes = list(depth_first(self.root))
         for index, node in enumerate(self.nodes):
             if isinstance(node, Leaf):
                 node.index = index
-        self.outline = outline_of(self.nodes)
-        self.desk.handles.ranks = ranks_of(self.nodes, self.outline)
+        self.spec = spec_of(self.nodes)
+        self.desk.arbiter.ranks = ranks_of(self.nodes, self.spec)
         self._containment = Containment(self.desk, self.nodes)
-        self._guard = Guard(self.desk, self.nodes, self.outline)
+        self._guard = Guard(self.desk, self.nodes, self.spec)
         self.state = State()
         self.checks: tuple[Check, ...] = ()
         """The last tick's. A pause keeps those of the nodes that it holds up."""
-        self._control = Control(self.desk, self.nodes, self.outline)
+        self._control = Control(self.desk, self.nodes, self.spec)
         self._places = {node: place for place, node in enumerate(self.nodes)}
         self._pattern: object = None
 
@@ -54,7 +54,7 @@ class Engine:
         self._containment.recorded = recorded
         self._guard.open()
         for outcome in desk.received(Outcome):
-            desk.handles.settle(outcome)
+            desk.arbiter.settle(outcome)
         whole = self._control.obey()
         costs: dict[Behaviour, float] = {}
         for _ in timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs):
@@ -79,7 +79,7 @@ class Engine:
             checks=self.checks,
             people=people,
             serving=desk.board.values.get(SERVING.name),
-            orders=tuple(desk.handles.orders),
+            orders=tuple(desk.arbiter.orders),
             faults=self._containment.faults(),
             notable=self._is_notable(statuses, people),
             after=self.state,
@@ -89,7 +89,7 @@ class Engine:
     def restore(self, state: State) -> None:
         desk, self.state, self._pattern = self.desk, state, None
         desk.board.values, desk.started, desk.grounds = dict(state.board), dict(state.started), dict(state.grounds)
-        desk.handles.held, desk.handles.issued = dict(state.held), state.issued
+        desk.arbiter.held, desk.arbiter.issued = dict(state.held), state.issued
         self._control.adopt(state.debugging)
         for node, letter in zip(self.nodes, state.statuses or "-" * len(self.nodes), strict=True):
             node.status = STATUSES[letter.upper()]
@@ -122,8 +122,8 @@ class Engine:
             tick,
             statuses,
             dict(desk.board.values),
-            dict(desk.handles.held),
-            desk.handles.issued,
+            dict(desk.arbiter.held),
+            desk.arbiter.issued,
             dict(desk.started),
             dict(desk.grounds),
             desk.t,
@@ -132,7 +132,7 @@ class Engine:
 
     def _still_guards(self, condition: int, statuses: str) -> bool:
         """Whether a sequence that remembers this condition's success is still running."""
-        node = self.outline[condition].parent
+        node = self.spec[condition].parent
         while node is not None and statuses[node] in "Ss":
-            node = self.outline[node].parent
-        return node is not None and statuses[node] == "R" and self.outline[node].memory
+            node = self.spec[node].parent
+        return node is not None and statuses[node] == "R" and self.spec[node].memory

@@ -77,7 +77,7 @@ class Containment:
             self._attempt(node, terminate, new_status)
             if isinstance(node, Leaf):
                 # Its own `terminate` may have raised first, or may not call Usher's.
-                self._desk.handles.release(node.index)
+                self._desk.arbiter.release(node.index)
 
         vars(node).update(tick=contained_tick, stop=contained_stop, terminate=contained_terminate)
 
@@ -95,7 +95,7 @@ class Containment:
             if child.status is Status.RUNNING or status is Status.INVALID:
                 child.stop(Status.INVALID)
         if isinstance(node, Leaf):
-            self._desk.handles.release(node.index)
+            self._desk.arbiter.release(node.index)
         node.status = status
 
     def _as_recorded(self, node: Behaviour) -> Iterator[Behaviour]:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import tee
 
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from knowledge.explanations.case import ForkError
 from knowledge.explanations.explainer import Explainer
-from knowledge.reasons.records import Change, Outline, Trace
+from knowledge.reasons.records import Change, Trace, TreeSpec
 from perception.errors import InputError
 from trees.engine.engine import Builder, Engine
 from trees.engine.moment import Moment
@@ -32,21 +32,21 @@ def fork(engine: Engine, moments: Iterable[Moment], *changes: Change) -> Iterato
 
 
 def explainer_for(
-    policy: Policy, moments: Iterable[Moment] = (), build: Builder = usher, recorded: Outline | None = None
+    config: TreeConfig, moments: Iterable[Moment] = (), build: Builder = usher, recorded: TreeSpec | None = None
 ) -> Explainer:
     """An explainer of these moments and of any that it is told of, which tries its what-ifs on a spare engine.
 
     Moments from a recording are read by its `recorded` outline, and forked only where today's tree decides as it did.
     """
-    spare = Engine(policy, build)
+    spare = Engine(config, build)
 
     def what_if(trace: Trace, changes: Sequence[Change]) -> Trace:
         assert isinstance(trace, Moment)
-        if recorded and not (same_shape(recorded, spare.outline) and repeats(spare, trace)):
+        if recorded and not (same_shape(recorded, spare.spec) and repeats(spare, trace)):
             raise ForkError
         return next(fork(spare, [trace], *changes))
 
-    return Explainer(recorded or spare.outline, what_if, moments, gestures=policy.ontology)
+    return Explainer(recorded or spare.spec, what_if, moments, gestures=config.ontology)
 
 
 def repeats(engine: Engine, moment: Moment) -> bool:

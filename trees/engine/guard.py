@@ -10,31 +10,29 @@ from behaviours.leaves.action import Action
 from behaviours.perceiving import robot
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from behaviours.safety.hazards import FAILED_CHECK, FailedCheck
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 
 GUARDED_KEYS = tuple(key.name for key in (FAILED_CHECK, *vars(robot).values()) if isinstance(key, Key))
 
 
-def vital_roots(outline: Outline) -> list[int]:
+def vital_roots(spec: TreeSpec) -> list[int]:
     """The topmost node of each vital subtree."""
-    vital = {place for place, node in enumerate(outline) if node.vital}
-    return [place for place in sorted(vital) if outline[place].parent not in vital]
+    vital = {place for place, node in enumerate(spec) if node.vital}
+    return [place for place in sorted(vital) if spec[place].parent not in vital]
 
 
-def ranks_of(nodes: Sequence[Behaviour], outline: Outline) -> dict[int, int]:
+def ranks_of(nodes: Sequence[Behaviour], spec: TreeSpec) -> dict[int, int]:
     """For `Handles`: leaves that keep the robot still come first, then vital ones, and those that are both lead."""
-    return {
-        place: -2 * node.stills - outline[place].vital for place, node in enumerate(nodes) if isinstance(node, Action)
-    }
+    return {place: -2 * node.stills - spec[place].vital for place, node in enumerate(nodes) if isinstance(node, Action)}
 
 
 class Guard:
     """Latches the stop button, undoes what other nodes write to the guarded keys, and notes a vital node's fault."""
 
-    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], outline: Outline) -> None:
+    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], spec: TreeSpec) -> None:
         self._desk = desk
         self._trusted: list[object] = []
-        for root in vital_roots(outline):
+        for root in vital_roots(spec):
             self._watch(nodes[root])
 
     def open(self) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from behaviours.board import Key
-from behaviours.commands.base import Hold, Order
+from behaviours.commands.base import GoalHandle, Order
 from knowledge.reasons.records import Check, Trace
 from trees.engine.interventions import Debugging
 
@@ -18,7 +18,7 @@ class State:
     """The number of the next tick."""
     statuses: str = ""
     board: dict[str, Any] = field(default_factory=dict)
-    held: dict[int, Hold] = field(default_factory=dict)
+    held: dict[int, GoalHandle] = field(default_factory=dict)
     issued: int = 0
     started: dict[int, float] = field(default_factory=dict)
     grounds: dict[int, Check] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from py_trees.common import Status
 
 from behaviours.leaves.condition import Condition
 from knowledge.reasons.obstacles import Shape
-from knowledge.reasons.records import Node, Outline
+from knowledge.reasons.records import NodeSpec, TreeSpec
 
 STATUSES = {"S": Status.SUCCESS, "F": Status.FAILURE, "R": Status.RUNNING, "-": Status.INVALID}
 # By value, since hashing an enum runs Python code, and this is done for every node at every tick.
@@ -47,10 +47,10 @@ def depth_first(node: Behaviour) -> Iterator[Behaviour]:
         yield from depth_first(child)
 
 
-def outline_of(nodes: Sequence[Behaviour]) -> Outline:
+def spec_of(nodes: Sequence[Behaviour]) -> TreeSpec:
     places: dict[Behaviour | None, int] = {node: place for place, node in enumerate(nodes)}
     return tuple(
-        Node(
+        NodeSpec(
             name=node.name,
             kind=next(kind for type_, kind in _KINDS if isinstance(node, type_)),  # type: ignore[misc]
             parent=places.get(node.parent),
@@ -68,11 +68,11 @@ def _is_vital(node: Behaviour | None) -> bool:
     return node is not None and (getattr(node, "vital", False) or _is_vital(node.parent))
 
 
-def lineage(outline: Outline, node: int | None) -> Iterator[int]:
+def lineage(spec: TreeSpec, node: int | None) -> Iterator[int]:
     """The node, its parent, and so on up to the root."""
     while node is not None:
         yield node
-        node = outline[node].parent
+        node = spec[node].parent
 
 
 def place_of(node: Behaviour) -> str:
@@ -96,15 +96,15 @@ def statuses_of(nodes: Sequence[Behaviour], ticked: Container[Behaviour]) -> str
     return "".join([(_NOW if node in ticked else _EARLIER)[node.status._value_] for node in nodes])
 
 
-def same_shape(one: Outline, other: Outline) -> bool:
+def same_shape(one: TreeSpec, other: TreeSpec) -> bool:
     return [(node.name, node.parent) for node in one] == [(node.name, node.parent) for node in other]
 
 
-def as_text(outline: Outline) -> str:
-    children = Shape(outline).children
+def as_text(spec: TreeSpec) -> str:
+    children = Shape(spec).children
 
     def lines(place: int, lead: str, under: str) -> Iterator[str]:
-        node = outline[place]
+        node = spec[place]
         note = f"decides to {node.decision}" if node.decision else node.kind + ", with memory" * node.memory
         yield f"{lead}{node.name}" + f"  ({note})" * (note != "action")
         for child in children[place]:
@@ -114,36 +114,36 @@ def as_text(outline: Outline) -> str:
     return "\n".join(lines(0, "", ""))
 
 
-def as_dot(outline: Outline) -> str:
+def as_dot(spec: TreeSpec) -> str:
     lines = ["digraph {", "  rankdir=LR; ordering=out;", '  node [fontname="Helvetica", shape=box, height=0.3];']
-    for place, node in enumerate(outline):
+    for place, node in enumerate(spec):
         style = "filled,rounded" if node.kind == "condition" else "filled"
         label = json.dumps(_label(node), ensure_ascii=False)
         lines.append(f'  n{place} [label={label}, style="{style}", fillcolor="{_FILLS[node.kind]}"];')
-    lines += [f"  n{node.parent} -> n{place};" for place, node in enumerate(outline) if node.parent is not None]
+    lines += [f"  n{node.parent} -> n{place};" for place, node in enumerate(spec) if node.parent is not None]
     return "\n".join([*lines, "}"])
 
 
-def as_json(outline: Outline) -> str:
+def as_json(spec: TreeSpec) -> str:
     """One object, with each node's `children` inside it."""
-    children = Shape(outline).children
+    children = Shape(spec).children
 
     def nested(place: int) -> dict[str, object]:
-        fields = {name: value for name, value in asdict(outline[place]).items() if name != "parent"}
+        fields = {name: value for name, value in asdict(spec[place]).items() if name != "parent"}
         return {"type": "node", "id": place, **fields, "children": [nested(child) for child in children[place]]}
 
     return json.dumps(nested(0), ensure_ascii=False)
 
 
-def as_svg(outline: Outline) -> str:
+def as_svg(spec: TreeSpec) -> str:
     """Left to right, with a row for each leaf, so that higher means earlier."""
-    children, widths = Shape(outline).children, [round(LETTER * len(_label(node))) + 20 for node in outline]
+    children, widths = Shape(spec).children, [round(LETTER * len(_label(node))) + 20 for node in spec]
     corners: list[tuple[int, int]] = []
     links, boxes, y = [], [], MARGIN + ROW
-    for place, node in enumerate(outline):
+    for place, node in enumerate(spec):
         x = MARGIN
         if (parent := node.parent) is not None:
-            above = outline[parent].parent
+            above = spec[parent].parent
             column = max(widths[peer] for peer in ([0] if above is None else children[above]) if children[peer])
             x, start = corners[parent][0] + column + GAP, corners[parent][0] + widths[parent]
             links.append(f"M{start} {corners[parent][1] + HEIGHT // 2}H{x - 12}V{y + HEIGHT // 2}H{x}")
@@ -167,5 +167,5 @@ def as_svg(outline: Outline) -> str:
     ])  # fmt: skip
 
 
-def _label(node: Node) -> str:
+def _label(node: NodeSpec) -> str:
     return _SIGNS.get(node.kind, "") + node.name + " *" * node.memory

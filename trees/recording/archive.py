@@ -11,7 +11,7 @@ from dataclasses import fields, replace
 from functools import lru_cache
 from pathlib import Path
 
-from knowledge.reasons.records import Outline
+from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
 from perception.percepts.people import People
 from trees.engine.engine import Engine
@@ -19,7 +19,7 @@ from trees.engine.moment import Moment
 from trees.engine.spec import same_shape
 from trees.engine.transcript import Line
 from trees.recording import format as fmt
-from trees.recording.reader import Entry, Recording
+from trees.recording.reader import RecordedTick, Recording
 from trees.recording.timeline import Timeline, within
 
 MOST_BLOCKS = 60
@@ -91,7 +91,7 @@ class Archive(Timeline):
                 del self._blocks[next(iter(self._blocks))]
             return moments
 
-    def _rebuilt(self, entries: list[Entry]) -> Iterator[Moment]:
+    def _rebuilt(self, entries: list[RecordedTick]) -> Iterator[Moment]:
         engine, in_step, reasons = self._engine, False, None
         for entry in entries:
             reasons = entry.reasons or reasons
@@ -141,7 +141,7 @@ def _blocks_of(since: float, until: float) -> range:
     return range(max(0, _block_of(since)), _block_of(until) + 1)
 
 
-def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[Entry, Moment]]:
+def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[RecordedTick, Moment]]:
     """Each recorded tick beside the same tick run now. After a gap, it goes on from the next that holds a state."""
     for entry in recording.entries():
         if fmt.Erased() in entry.inputs:
@@ -155,18 +155,18 @@ def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[Entry, Moment
 
 def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | None]:
     """How many ticks came out the same, and the first difference in words."""
-    if not same_shape(recording.header.outline, engine.outline):
+    if not same_shape(recording.header.spec, engine.spec):
         return 0, "it was recorded with a different tree, and a check needs the same (--site adds a site's branches)"
     same = 0
     for entry, moment in _rerun(recording, engine):
         if (again := fmt.Tick.of(moment)) != entry.tick:
-            return same, f"at {moment.t:.2f} s (tick {moment.tick}), {_describe(entry.tick, again, engine.outline)}"
+            return same, f"at {moment.t:.2f} s (tick {moment.tick}), {_describe(entry.tick, again, engine.spec)}"
         same += 1
     return same, None
 
 
-def _describe(recorded: fmt.Tick, again: fmt.Tick, outline: Outline) -> str:
-    for node, then, now in zip(outline, recorded.statuses, again.statuses, strict=True):
+def _describe(recorded: fmt.Tick, again: fmt.Tick, spec: TreeSpec) -> str:
+    for node, then, now in zip(spec, recorded.statuses, again.statuses, strict=True):
         if then != now and node.kind in ("condition", "action"):
             return f'"{node.name}" had status {then} and now has {now}'
     name = next(field.name for field in fields(recorded) if getattr(recorded, field.name) != getattr(again, field.name))

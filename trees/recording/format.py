@@ -17,8 +17,8 @@ from pydantic import TypeAdapter
 
 from behaviours.board import Key
 from behaviours.commands.base import Order, Start
-from behaviours.config import Policy
-from knowledge.reasons.records import Check, Decision, Outline
+from behaviours.config import TreeConfig
+from knowledge.reasons.records import Check, Decision, TreeSpec
 from knowledge.storage import formats
 from perception.percepts.base import Input
 from perception.percepts.people import Person
@@ -34,8 +34,8 @@ KEYFRAME_S = 2.0
 
 @dataclass(frozen=True)
 class Header:
-    policy: Policy
-    outline: Outline
+    config: TreeConfig
+    spec: TreeSpec
     began: datetime
     """The date and time when the desk's clock read zero."""
 

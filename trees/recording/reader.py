@@ -16,7 +16,7 @@ from mcap.reader import SeekingReader
 from mcap.records import Chunk
 from pydantic import ValidationError
 
-from behaviours.config import Policy, default_phrases
+from behaviours.config import TreeConfig, default_phrases
 from knowledge.storage.formats import FORMAT, checked, upgraded
 from perception import limits
 from perception.errors import InputError
@@ -41,9 +41,9 @@ class Decoder:
 
     def header(self, data: str) -> fmt.Header:
         plain = upgraded("records", {"Header": json.loads(data)}, self._format)["Header"]
-        policy = _policy(upgraded("settings", plain["policy"], self._format))
-        policy = policy.model_copy(update={"phrases": default_phrases() | policy.phrases})
-        header: fmt.Header = fmt.adapter(fmt.Header).validate_python(plain | {"policy": policy})
+        config = _config(upgraded("settings", plain["config"], self._format))
+        config = config.model_copy(update={"phrases": default_phrases() | config.phrases})
+        header: fmt.Header = fmt.adapter(fmt.Header).validate_python(plain | {"config": config})
         return header
 
     def record(self, kind: type[T], data: bytes) -> T:
@@ -69,11 +69,11 @@ class Decoder:
                 fmt.left_out(f"the input {name!a}")
 
 
-def _policy(settings: dict[str, Any]) -> Policy:
+def _config(settings: dict[str, Any]) -> TreeConfig:
     """A setting that is refused today takes its default. Failing that, so does the table that it is in."""
     for _ in range(MOST_REFUSED):
         try:
-            return Policy.model_validate(settings)
+            return TreeConfig.model_validate(settings)
         except ValidationError as errors:
             table, place = settings, []
             for part in errors.errors()[0]["loc"]:
@@ -82,11 +82,11 @@ def _policy(settings: dict[str, Any]) -> Policy:
                     place.append(str(part))
             del reduce(getitem, place[:-1], settings)[place[-1]]
             fmt.left_out(f"the setting {'.'.join(place)!a}")
-    return Policy.model_validate(settings)
+    return TreeConfig.model_validate(settings)
 
 
 @dataclass
-class Entry:
+class RecordedTick:
     """One recorded tick. `checkpoint` is set if it opens a segment, and `reasons` if it can be gone on from."""
 
     tick: fmt.Tick
@@ -147,7 +147,7 @@ class Recording:
         zero = self.header.nanoseconds(0)
         return [(time - zero) / 1e9 for _, time, _ in self._messages(topics, since, until)]
 
-    def entries(self, since: float | None = None, until: float | None = None) -> Iterator[Entry]:
+    def entries(self, since: float | None = None, until: float | None = None) -> Iterator[RecordedTick]:
         """Every tick from `since` to `until`, both included."""
         return self._entries(self._messages(None, since, until))
 
@@ -173,12 +173,12 @@ class Recording:
             for _, channel, message in self._reader.iter_messages(topics, starting_at=start, ending_at=end):
                 yield channel.topic, message.log_time, message.data
 
-    def _entries(self, messages: Iterable[tuple[str, int, bytes]]) -> Iterator[Entry]:
+    def _entries(self, messages: Iterable[tuple[str, int, bytes]]) -> Iterator[RecordedTick]:
         parts: dict[str, Any] = {"inputs": []}
         with self._reading():
             for topic, _, data in messages:
                 if topic == fmt.TICK:
-                    yield Entry(self._decode.record(fmt.Tick, data), **parts)
+                    yield RecordedTick(self._decode.record(fmt.Tick, data), **parts)
                     parts = {"inputs": []}
                 elif topic == fmt.CHECKPOINT:
                     parts["checkpoint"] = fmt.unpacked(self._decode.record(State, data))

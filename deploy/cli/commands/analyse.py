@@ -32,6 +32,6 @@ def analyse(
         from deploy.site.folder import open_site
 
         opened = open_site(site)
-        settings, folder, ontology = opened.settings.vision, opened.folder, opened.policy.ontology
+        settings, folder, ontology = opened.settings.vision, opened.folder, opened.config.ontology
     if not analyse_files(files, overlay, Output(json), settings, folder, ontology):
         raise typer.Exit(2)

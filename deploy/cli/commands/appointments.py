@@ -39,10 +39,10 @@ def appointments(
     from tzlocal import get_localzone
 
     from deploy.office.sources import fetch
-    from perception.sources.calendars.appointment import Notes, Staff
+    from perception.sources.calendars.appointment import KnownStaff, Notes
     from perception.sources.calendars.reading import read_appointments
 
-    zone, order, staff, notes = None, None, Staff(), Notes()
+    zone, order, staff, notes = None, None, KnownStaff(), Notes()
     if site:
         from deploy.office.sources import directory_of, listed
         from deploy.site.folder import open_site

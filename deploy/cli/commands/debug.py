@@ -34,7 +34,7 @@ def ask(
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
     with closing(Recording(recording)) as opened:
         build = builder(recorded_site(site, opened.header))
-        explainer = explainer_for(opened.header.policy, opened.notable(until=at), build, opened.header.outline)
+        explainer = explainer_for(opened.header.config, opened.notable(until=at), build, opened.header.spec)
     for question in questions:
         answer = explainer.answer(question)
         evidence = [item.plain() for item in answer.evidence]
@@ -65,7 +65,7 @@ def replay(
 
             show(recording, extended)
             return
-        ticks, difference = first_difference(opened, Engine(opened.header.policy, builder(extended)))
+        ticks, difference = first_difference(opened, Engine(opened.header.config, builder(extended)))
     sentence = f"{recording} differs: {difference}." if difference else f"All {ticks} ticks replay the same."
     Output(json).line("summary", sentence, passed=not difference, ticks=ticks, difference=difference)
     raise typer.Exit(1 if difference else 0)
@@ -98,7 +98,7 @@ def tree(
         raise InputError(f"{output}: the tree cannot be drawn as {ending}; choose from {', '.join(Format)}.")
     chosen = format_ or next((known for known in Format if known == ending), Format.TEXT)
     opened = open_site(site)
-    drawn = getattr(spec, f"as_{chosen}")(Engine(opened.policy, builder(opened)).outline)
+    drawn = getattr(spec, f"as_{chosen}")(Engine(opened.config, builder(opened)).spec)
     if output:
         check_replaceable(output, drawn.encode()[:5], f"a tree drawn as {chosen}")
         output.write_text(drawn + "\n", "utf-8")

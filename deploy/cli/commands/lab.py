@@ -20,7 +20,7 @@ from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 if TYPE_CHECKING:
-    from deploy.lab.soak.harness import Report
+    from deploy.lab.soak.harness import SoakReport
 
 app = typer.Typer()
 Data = Annotated[Path | None, typer.Option(envvar="USHER_DATA", exists=True, file_okay=False, help="Real recordings.")]
@@ -113,11 +113,11 @@ def driver(
     json: JsonFlag = False,
 ) -> None:
     """Kill and freeze this robot's stand-in many times."""
-    from deploy.lab.robot_harness import Rig, RigError
+    from deploy.lab.robot_harness import RigError, RobotHarness
     from deploy.lab.soak import robots
 
     try:
-        with contextlib.closing(Rig("pepper" if context.info_name == "pepper" else "icub")) as rig:
+        with contextlib.closing(RobotHarness("pepper" if context.info_name == "pepper" else "icub")) as rig:
             result = robots.endure(rig, cycles, exits)
     except RigError as error:
         print(f"usher: {error}", file=sys.stderr)
@@ -126,7 +126,7 @@ def driver(
     raise typer.Exit(any(figure.ours for figure in result.faults))
 
 
-def _show(report: "Report", json: bool) -> None:
+def _show(report: "SoakReport", json: bool) -> None:
     Output(json).figures(report.figures)
     for complaint in report.complaints:
         print(f"usher: {complaint}", file=sys.stderr)

@@ -13,7 +13,7 @@ from perception.errors import InputError
 
 if TYPE_CHECKING:
     from deploy.site.folder import Site
-    from knowledge.receiving.visits import Entry
+    from knowledge.receiving.visits import LoggedVisit
 
 app = typer.Typer()
 FIELDS = ("id", "visitor", "host", "room", "due", "arrived", "left", "status")
@@ -87,7 +87,7 @@ def _erase(site: "Site", who: str, now: datetime, output: Output) -> None:
     raise typer.Exit(1 if report.faults else 0)
 
 
-def _list(entries: list["Entry"], now: datetime, export: Path | None, output: Output) -> None:
+def _list(entries: list["LoggedVisit"], now: datetime, export: Path | None, output: Output) -> None:
     rows = [_fields(entry, now) for entry in entries]
     if export:
         from deploy.office.erasure.files import EXPORT_START
@@ -106,7 +106,7 @@ def _list(entries: list["Entry"], now: datetime, export: Path | None, output: Ou
     output.line("summary", sentence, visits=len(rows), in_the_building=inside, not_signed_out=overdue)
 
 
-def _fields(entry: "Entry", now: datetime) -> dict[str, object]:
+def _fields(entry: "LoggedVisit", now: datetime) -> dict[str, object]:
     values = (entry.status(now) if name == "status" else getattr(entry, name) for name in FIELDS)
     plain = (value.isoformat(timespec="seconds") if isinstance(value, datetime) else value for value in values)
     return dict(zip(FIELDS, plain, strict=True))

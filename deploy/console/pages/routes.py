@@ -33,7 +33,7 @@ def debugger_page(viewer: Viewer) -> None:
                     Controls(viewer)
             Inspector(viewer)
         with ui.element().classes("stack side"):
-            if viewer.run.policy:
+            if viewer.run.config:
                 with ui.element().classes("scene"):
                     CameraView(viewer)
                     RobotView(viewer)
@@ -122,7 +122,7 @@ async def _save(name: str, button: ui.button) -> None:
 
 def register(run: Run) -> None:
     pages: dict[str, tuple[str, Layout]] = {"/": ("Debugger", debugger_page)}
-    if run.policy:
+    if run.config:
         pages = {"/": ("Desk", desk_page), "/debugger": pages["/"]}
     if run.setup and run.setup.rehearsal:
         pages["/scenarios"] = "Scenarios", gallery_page
@@ -147,13 +147,13 @@ def _page(run: Run, here: str, pages: dict[str, tuple[str, Layout]]) -> Callable
             with ui.element("nav").classes("grow"):
                 for path, (title, _) in pages.items():
                     ui.link(title, path).classes("here" if path == here else "")
-            if run.policy:
+            if run.config:
                 Standing(viewer)
             if run.setup and name != "Desk":
                 StopButton(viewer)
-        if run.policy and name != "Desk":
+        if run.config and name != "Desk":
             Alerts(viewer)
-        if run.policy:
+        if run.config:
             Caption(viewer)
         lay_out(viewer)
         if name == "Debugger" or not run.send:

@@ -53,12 +53,12 @@ class Blackboard(Panel):
                 "unset": name not in board,
                 "editable": self.run.debuggable and name not in VITAL_KEYS,
             }
-            for name in sorted(Key.named if self.run.policy else board, key=lambda name: (name not in board, name))
+            for name in sorted(Key.named if self.run.config else board, key=lambda name: (name not in board, name))
         ]
         self._rows.show(rows=rows)
 
     def _text(self, name: str, board: dict[str, Any], when: str) -> str:
-        if not self.run.policy:
+        if not self.run.config:
             return str(board.get(name, "nothing"))
         value = board.get(name, Key.named[name].default)
         if self._texts.get((name, when), (..., ""))[0] is not value:

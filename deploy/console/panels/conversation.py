@@ -81,8 +81,8 @@ class Questions(Panel):
         if self._last and self._last[1].timeline is view.timeline and self._last[1].t <= view.t:
             explainer, since = self._last[0], self._last[1].t
         else:
-            assert self.run.policy
-            explainer = explainer_for(self.run.policy, build=builder(self.run.site), recorded=self.run.outline)
+            assert self.run.config
+            explainer = explainer_for(self.run.config, build=builder(self.run.site), recorded=self.run.spec)
             since = -1.0
         moments = {moment.tick: moment for moment in (*view.timeline.notable(view.t), view.moment) if moment.t > since}
         for moment in moments.values():

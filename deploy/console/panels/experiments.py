@@ -113,8 +113,8 @@ class Inject(Panel):
             self.button("Place", self._place)
             self.button("Remove", self._remove)
         with ui.element().classes("form"):
-            assert self.run.policy
-            labels = sorted(self.run.policy.ontology, key=lambda label: label != "waving")
+            assert self.run.config
+            labels = sorted(self.run.config.ontology, key=lambda label: label != "waving")
             self._gesture = ui.select(labels, label="Gesture", value=labels[0])
             self.button("Make it", self._make_gesture)
         self.text_box("A sentence", "Say", lambda text: self.send(Heard(text, "console")), LONGEST_UTTERANCE)

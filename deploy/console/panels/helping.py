@@ -20,7 +20,7 @@ from deploy.console.panel import Panel
 from deploy.console.plot import COLOURS, Plot
 from deploy.console.view import View
 from deploy.services.vision.service import INSET, own_camera
-from knowledge.helping.graph import ActionGraph, Step
+from knowledge.helping.graph import ActionGraph, ActionStep
 from perception.objects.settings import MOST_KINDS, Kind, clash
 
 PATCH_PX = 3
@@ -32,7 +32,7 @@ _AXES = {
 """Without axes, ECharts would squash the labels to fit the graph to its box."""
 
 
-def _name(step: Step) -> str:
+def _name(step: ActionStep) -> str:
     return ": ".join((step.primitive, *step.conditions))
 
 

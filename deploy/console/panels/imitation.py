@@ -61,7 +61,7 @@ class Teaching(Panel):
         on_screen = lesson is not None and lesson.on_screen
         self._playable = on_screen and view.live
         self._prompt.text = _prompt(lesson, sighted.trouble)
-        kinds = (*view[TAUGHT], *(self.run.policy.helping.things if self.run.policy else ()))
+        kinds = (*view[TAUGHT], *(self.run.config.helping.things if self.run.config else ()))
         colours = {kind.name: COLOURS.get(kind.colour, kind.colour) for kind in kinds}
         self._show_board(lesson.layout if lesson and on_screen else sighted.layout, colours)
         self._show_buttons(lesson)

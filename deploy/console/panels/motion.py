@@ -16,8 +16,8 @@ from deploy.services.trials import folder_of
 from knowledge.motion.methods import Method
 
 
-class Motion(Panel):
-    title = "Motion"
+class MotionPanel(Panel):
+    title = "MotionPanel"
 
     def build(self) -> None:
         with ui.element().classes("form wrap"):
@@ -45,8 +45,8 @@ class Motion(Panel):
             self._trial = ui.label().classes("quiet")
 
     def show(self, view: View) -> None:
-        assert self.run.policy
-        method, motion, trial = view[METHOD] or self.run.policy.motion.method, view[MOTION], view[TRIAL]
+        assert self.run.config
+        method, motion, trial = view[METHOD] or self.run.config.motion.method, view[MOTION], view[TRIAL]
         self._plot.show(view)
         if self.changed(method, what="method"):
             for name, button in self._methods.items():

@@ -36,8 +36,8 @@ class OfferNow(Panel):
         self._verdicts.visible = offer is not None and offer.witness != "word"
 
 
-class Cues(OfferNow):
-    title, page, rank = "Cues", "debugger", 40
+class CueTable(OfferNow):
+    title, page, rank = "CueTable", "debugger", 40
 
     def build(self) -> None:
         super().build()
@@ -59,8 +59,8 @@ class Cues(OfferNow):
     def show(self, view: View) -> None:
         super().show(view)
         self._plot.show(view)
-        assert self.run.policy
-        if self.changed(mind := mind_at(self.run.policy, view[MIND])):
+        assert self.run.config
+        if self.changed(mind := mind_at(self.run.config, view[MIND])):
             self._heading.text = f"What cues mean, after {mind.episodes} offer{'s' * (mind.episodes != 1)}"
             self._table.rows = _rows(mind)
 

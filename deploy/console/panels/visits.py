@@ -16,7 +16,7 @@ from nicegui import background_tasks, ui
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.office import visitor_log
-from knowledge.receiving.visits import Answer, Entry, Log
+from knowledge.receiving.visits import Answer, LoggedVisit, VisitorLog
 from perception.errors import InputError
 from perception.percepts.people import Engagement
 
@@ -26,7 +26,7 @@ MOST_SIGNED_OUT = 5
 SETTLE_S = 0.8
 """A press this soon after a row has gone was aimed at that row, and not at the one that took its place."""
 _FIRST_CLICK = "(event) => event.detail > 1 || emit()"
-_DOING = {Engagement.ENGAGED: "Waiting", Engagement.APPROACHING: "Coming up", Engagement.LEAVING: "Leaving"}
+_DOING = {Engagement.ENGAGED: "LobbyPanel", Engagement.APPROACHING: "Coming up", Engagement.LEAVING: "Leaving"}
 
 
 class _LogPanel(Panel, ABC):
@@ -35,16 +35,16 @@ class _LogPanel(Panel, ABC):
     page, every_s, needs = "desk", 1.0, "live desk"
 
     @abstractmethod
-    def read(self, log: Log) -> list[Entry]: ...
+    def read(self, log: VisitorLog) -> list[LoggedVisit]: ...
 
     @abstractmethod
-    def draw(self, entries: list[Entry], now: datetime) -> None: ...
+    def draw(self, entries: list[LoggedVisit], now: datetime) -> None: ...
 
     def build(self) -> None:
         assert self.run.setup
         self._setup, self._settled_at = self.run.setup, 0.0
         self._count, self._list = ui.label().classes("quiet"), ui.element()
-        self._rows: dict[tuple[Entry, str], ui.element] = {}
+        self._rows: dict[tuple[LoggedVisit, str], ui.element] = {}
         self._more = ui.label().classes("quiet")
         self._more.visible = False
         self._trouble = ui.label().classes("refusal")
@@ -66,7 +66,7 @@ class _LogPanel(Panel, ABC):
         if self.changed(entries, now.date()) and not self._list.is_deleted:
             self.draw(entries, now)
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[LoggedVisit]:
         with visitor_log.opened(self._setup.site) as log:
             return self.read(log)
 
@@ -87,10 +87,10 @@ class _LogPanel(Panel, ABC):
 class Visits(_LogPanel):
     title, rank = "In the building", 1
 
-    def read(self, log: Log) -> list[Entry]:
+    def read(self, log: VisitorLog) -> list[LoggedVisit]:
         return log.not_left()
 
-    def draw(self, entries: list[Entry], now: datetime) -> None:
+    def draw(self, entries: list[LoggedVisit], now: datetime) -> None:
         """Only the rows that have changed are made anew, since the stop button waits meanwhile."""
         inside = sum(entry.status(now) == "in the building" for entry in entries)
         newest = sorted(entries, key=lambda entry: entry.arrived, reverse=True)[: inside + MOST_EARLIER]
@@ -106,7 +106,7 @@ class Visits(_LogPanel):
                     self._rows[key] = self._row(key[0], now)
                     self._rows[key].move(target_index=place)
 
-    def _row(self, entry: Entry, now: datetime) -> ui.element:
+    def _row(self, entry: LoggedVisit, now: datetime) -> ui.element:
         site, today = self._setup.site, entry.status(now) == "in the building"
         when = f"since {entry.arrived:%H:%M}" if today else f"not signed out since {entry.arrived:%a %d %b}"
         with ui.element().classes("person visit") as row:
@@ -129,10 +129,10 @@ class Visits(_LogPanel):
 class SignedOut(_LogPanel):
     title, rank = "Last to sign out", 2
 
-    def read(self, log: Log) -> list[Entry]:
+    def read(self, log: VisitorLog) -> list[LoggedVisit]:
         return log.last_to_leave(MOST_SIGNED_OUT)
 
-    def draw(self, entries: list[Entry], now: datetime) -> None:
+    def draw(self, entries: list[LoggedVisit], now: datetime) -> None:
         self._count.text, self._count.visible = "Nobody has signed out.", not entries
         self._list.clear()
         for left, entry in sorted(((one.left, one) for one in entries if one.left), key=itemgetter(0), reverse=True):
@@ -147,7 +147,7 @@ class SignedOut(_LogPanel):
         visitor_log.undo_check_out(self._setup.site, visit)
 
 
-class Waiting(Panel):
+class LobbyPanel(Panel):
     title, page, rank, every_s = "In the lobby", "desk", 0, 0.5
 
     def build(self) -> None:

@@ -13,7 +13,7 @@ from deploy.console.panel import Panel
 from deploy.console.view import HISTORY_S, View, fact_row
 from deploy.console.widget import Widget
 from knowledge.explanations.explainer import Explainer
-from knowledge.reasons.records import Node
+from knowledge.reasons.records import NodeSpec
 from trees.engine.control import unforceable
 from trees.engine.interventions import BreakOn, Force
 from trees.engine.moment import Moment
@@ -33,13 +33,13 @@ class _Card(Widget, component="inspector.js"):
 class Inspector(Panel):
     def build(self) -> None:
         self._card = _Card().on("close", lambda: self.viewer.select(None)).on("intervene", self._intervene)
-        self._unforceable = unforceable(self.run.outline)
+        self._unforceable = unforceable(self.run.spec)
 
     def show(self, view: View) -> None:
         if (index := self.viewer.selected) is None:
             self._card.show()
             return
-        node, moment, profile = self.run.outline[index], view.moment, self.run.profile()
+        node, moment, profile = self.run.spec[index], view.moment, self.run.profile()
         history = [past.moment for past in view.history(HISTORY_S)]
         changes = [next(run) for _, run in groupby(history, lambda past: past.statuses[index])]
         costs = [1e3 * past.costs[index] for past in history if index in past.costs]
@@ -63,21 +63,19 @@ class Inspector(Panel):
         )
 
     def _why(self, index: int, moment: Moment, history: list[Moment]) -> str:
-        outline = self.run.outline
-        if forced := [node for node in lineage(outline, index) if node in moment.after.debugging.forced]:
-            whose = (
-                "Its result" if forced[-1] == index else f'It did not run: the result of "{outline[forced[-1]].name}"'
-            )
+        spec = self.run.spec
+        if forced := [node for node in lineage(spec, index) if node in moment.after.debugging.forced]:
+            whose = "Its result" if forced[-1] == index else f'It did not run: the result of "{spec[forced[-1]].name}"'
             return f"{whose} is forced from the debugger."
         started = [past for past in history if any(decision.node == index for decision in past.decisions)][-1:]
         if self.changed([past.tick for past in started]):
             # On the run's own outline and with no what-ifs, so that it also serves a tree that cannot be run again.
-            gestures = self.run.policy.ontology if self.run.policy else None
-            self._explainer = Explainer(outline, lambda trace, _: trace, started, gestures=gestures)
+            gestures = self.run.config.ontology if self.run.config else None
+            self._explainer = Explainer(spec, lambda trace, _: trace, started, gestures=gestures)
         return self._explainer.why_node(index, moment)
 
-    def _source(self, node: Node, place: str) -> str:
-        if self.run.policy and node.kind not in ("condition", "action"):
+    def _source(self, node: NodeSpec, place: str) -> str:
+        if self.run.config and node.kind not in ("condition", "action"):
             place = built_at(node.name) or place
         return place.removeprefix(f"{_PACKAGES}/").rpartition("site-packages/")[2]
 
@@ -108,7 +106,7 @@ class Tree(Panel):
 
     def build(self) -> None:
         self.drawing = _Drawing().on("select", lambda event: self.viewer.select(event.args))
-        self.drawing.props["nodes"] = [(node.name, node.kind, node.parent, node.memory) for node in self.run.outline]
+        self.drawing.props["nodes"] = [(node.name, node.kind, node.parent, node.memory) for node in self.run.spec]
 
     def show(self, view: View) -> None:
         debugging = view.moment.after.debugging

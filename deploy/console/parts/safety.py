@@ -36,11 +36,11 @@ class Standing(Panel):
         self._label = ui.label("Starting").classes("standing").props("role=status")
 
     def show(self, view: View) -> None:
-        outline, mood = self.run.outline, "out"
+        spec, mood = self.run.spec, "out"
         if view[EMERGENCY] and view[HALTED_BY] is None:
             text = "In an emergency"
         elif (leaf := view[HALTED_BY]) is not None:
-            cause = outline[outline[leaf].parent or 0].name
+            cause = spec[spec[leaf].parent or 0].name
             text = _OUT_OF_SERVICE.get(cause, cause)
         elif view.moment.after.debugging.paused:
             text = "Paused"

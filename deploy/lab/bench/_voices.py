@@ -96,9 +96,9 @@ class Room(Service):
     def __init__(self, site: Site, now: datetime, noise: Samples, *, timed: bool = True) -> None:
         self._timed = timed
         self.desk, self.noise = TextDesk(site, now, rehearsal=True), noise
-        self.listener = listener_of(site, names_in(Sources(site, now).book))
-        self._policy = site.policy
-        self.listener.expect(expectation(Expect(), self._policy), in_visit=False)
+        self.listener = listener_of(site, names_in(Sources(site, now).directory))
+        self._config = site.config
+        self.listener.expect(expectation(Expect(), self._config), in_visit=False)
         self._voice: Samples = np.zeros(0)
         self._blocks, self._busy_until = 0, 0.0
         self._pending: list[tuple[float, Heard]] = []
@@ -110,7 +110,7 @@ class Room(Service):
 
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(expect := order.command, Expect):
-            self.listener.expect(expectation(expect, self._policy), in_visit=expect.in_visit)
+            self.listener.expect(expectation(expect, self._config), in_visit=expect.in_visit)
 
     def poll(self, t: float) -> Iterator[Input]:
         while (end := (self._blocks + 1) * BLOCK_S) <= t:

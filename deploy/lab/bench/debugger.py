@@ -61,7 +61,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
         short, long = Path(folder, "morning.mcap"), Path(folder, "day.mcap")
         busy_s = _record(short, long)
         with closing(Recording(short)) as recording:
-            engine, began = Engine(recording.header.policy), time.perf_counter()
+            engine, began = Engine(recording.header.config), time.perf_counter()
             ticks, difference = first_difference(recording, engine)
         assert difference is None, difference
         yield Figure("replay --check", round(busy_s / (time.perf_counter() - began), 1), "x real time", ticks)
@@ -82,7 +82,7 @@ def _record(short: Path, long: Path) -> float:
     """The morning scenario, alone and at the start of a day whose quiet rest has the index of a real one."""
     with staged(BUILT_IN / "morning.toml", fast=True, record=short) as (desk, director):
         setup = desk.setup
-        with closing(Recorder(long, Header(setup.site.policy, setup.outline, setup.began))) as recorder:
+        with closing(Recorder(long, Header(setup.site.config, setup.spec, setup.began))) as recorder:
             while not director.finished:
                 recorder.write(moment := desk.loop.step(round(desk.loop.ticks * TICK_S, 3)))
             before = replace(moment.before, board={}, grounds={})

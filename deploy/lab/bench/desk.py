@@ -30,7 +30,7 @@ NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
-class Caller:
+class TypedCaller:
     name: str
     host: str
     host_mail: str
@@ -45,23 +45,23 @@ def figures(data: Path | None) -> Iterator[Figure]:
         yield _replies(site, callers[:15])
 
 
-def generated(folder: Path, rng: Random, today: datetime, days: int) -> tuple[Site, list[Caller]]:
+def generated(folder: Path, rng: Random, today: datetime, days: int) -> tuple[Site, list[TypedCaller]]:
     """A large site, and callers: today's visitors, with some walk-ins among them."""
     staff = [(_sites.invented_name(rng), f"{number}@example.com") for number in range(STAFF)]
-    booked = [Caller(_sites.invented_name(rng), *rng.choice(staff)) for _ in range(APPOINTMENTS)]
+    booked = [TypedCaller(_sites.invented_name(rng), *rng.choice(staff)) for _ in range(APPOINTMENTS)]
     starts = [today.replace(hour=8 + n // days % 9, minute=0) + timedelta(n % days) for n in range(APPOINTMENTS)]
     diary = [
         (one.name, one.host, one.host_mail, f"{at:%Y-%m-%d %H:%M}") for one, at in zip(booked, starts, strict=True)
     ]
     site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *diary])
     callers = [
-        Caller(_sites.invented_name(rng), *rng.choice(staff)) if rng.random() < WALK_INS else one
+        TypedCaller(_sites.invented_name(rng), *rng.choice(staff)) if rng.random() < WALK_INS else one
         for one in booked[::days]
     ]
     return site, callers[:VISITS]
 
 
-def visit(desk: TextDesk, caller: Caller, rng: Random) -> tuple[Match | None, bool]:
+def visit(desk: TextDesk, caller: TypedCaller, rng: Random) -> tuple[Match | None, bool]:
     """Where the visit ended, and whether a wrong host was proposed. Each name is corrupted afresh each time."""
     desk.say(Heard("Check in", "kiosk"))
     misled = False
@@ -93,9 +93,9 @@ def _spelt(name: str) -> str:
     return " ".join(filter(str.isalpha, anyascii(name)))
 
 
-def _visits(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
+def _visits(site: Site, callers: list[TypedCaller], rng: Random) -> Iterator[Figure]:
     ours, plain = Counter[str](), Counter[str]()
-    today = Sources(site, NOON).book.appointments
+    today = Sources(site, NOON).directory.appointments
     pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in today]
     with closing(TextDesk(site, NOON, rehearsal=True)) as desk:
         for caller in callers:
@@ -111,14 +111,14 @@ def _visits(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
     yield Figure("visits with a wrong host proposed", 100 * ours["misled"] / len(callers), "%", len(callers))
 
 
-def _look_ups(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure]:
+def _look_ups(site: Site, callers: list[TypedCaller], rng: Random) -> Iterator[Figure]:
     """With all the appointments on one day, which is the worst case. In processor time."""
     now = datetime.now(UTC)
-    book, reading_ms = timed(lambda: Sources(site, now).book)
+    directory, reading_ms = timed(lambda: Sources(site, now).directory)
     yield Figure("reading staff and appointments", reading_ms / 1e3, "s")
     claims = [Claim(_sites.corrupted(one.name, rng), _sites.corrupted(one.host, rng)) for one in callers]
-    pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in book.appointments]
-    ours = each_ms(lambda claim: book.find(claim, now), claims)
+    pairs = [utils.default_process(anyascii(f"{one.visitor} {one.host}")) for one in directory.appointments]
+    ours = each_ms(lambda claim: directory.find(claim, now), claims)
     said = [f"{claim.name} {claim.host}" for claim in claims]
     plain = each_ms(lambda both: process.extractOne(both, pairs, scorer=fuzz.token_sort_ratio), said)
     for title, rank in (("median", 50), ("99th percentile", 99)):
@@ -126,7 +126,7 @@ def _look_ups(site: Site, callers: list[Caller], rng: Random) -> Iterator[Figure
         yield Figure(f"look-up, {title}", float(np.percentile(ours, rank)), "ms", len(claims), beside)
 
 
-def _replies(site: Site, callers: list[Caller]) -> Figure:
+def _replies(site: Site, callers: list[TypedCaller]) -> Figure:
     """In real time, through the office's own process and the disk."""
     delays = []
     with closing(TextDesk(site)) as desk:

@@ -15,7 +15,7 @@ from knowledge.bodies.gate import Gate
 from knowledge.bodies.icub import ICUB
 from knowledge.bodies.pushing import DeskPath
 from knowledge.bodies.silhouette import own_arms
-from knowledge.helping.graph import ActionGraph, Node, Step
+from knowledge.helping.graph import ActionGraph, ActionNode, ActionStep
 from perception.objects.finder import ThingFinder
 from perception.objects.settings import COLOURS, MOST_KINDS, Kind
 from perception.percepts.frames import Camera, Frame
@@ -74,9 +74,9 @@ def _tracking(name: str, frames: list[Frame]) -> Figure:
 
 def _predicting(count: int) -> Figure:
     """From a step that has been followed by every primitive on every kind of thing that a site can have."""
-    steps = [Step(f"primitive {i // MOST_KINDS}", (f"thing {i % MOST_KINDS}",)) for i in range(count)]
+    steps = [ActionStep(f"primitive {i // MOST_KINDS}", (f"thing {i % MOST_KINDS}",)) for i in range(count)]
     following = {step.key: i + 1 for i, step in enumerate(steps[: 3 * MOST_KINDS])}
-    graph = ActionGraph({step.key: Node(step, 1000, 1.0, following) for step in steps})
+    graph = ActionGraph({step.key: ActionNode(step, 1000, 1.0, following) for step in steps})
     present = {f"thing {i}" for i in range(0, MOST_KINDS, 2)}
     return Figure(
         f"prediction_{count}_nodes",

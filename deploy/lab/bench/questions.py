@@ -9,7 +9,7 @@ from pathlib import Path
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import Ability, Freeze, RobotState
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from deploy.lab.figures import Figure, timed
 from knowledge.explanations.answers import Answer
 from perception.percepts.base import Input
@@ -34,7 +34,7 @@ PUNCH: dict[str, float | str | None] = {
 
 def morning(visits: int = 1) -> list[Moment]:
     """In each visit someone passes by; then someone else is greeted and throws a punch, and things settle."""
-    engine, began = Engine(Policy()), datetime(2027, 1, 4, 9, tzinfo=UTC)
+    engine, began = Engine(TreeConfig()), datetime(2027, 1, 4, 9, tzinfo=UTC)
     inputs: list[Input] = [RobotState(linked=True, abilities=tuple(Ability), battery=90.0)]
     moments = []
     for tick in range(400 * visits):
@@ -52,7 +52,7 @@ def morning(visits: int = 1) -> list[Moment]:
 
 def trials(part: str, moments: list[Moment]) -> Iterator[tuple[str, Answer, bool, float]]:
     """Each question, its answer, whether that is right, and the processor's milliseconds."""
-    explainer = explainer_for(Policy(), moments)
+    explainer = explainer_for(TreeConfig(), moments)
     for group in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["group"]:
         for question in group[part]:
             explainer.forget_thread()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from deploy.lab.figures import Figure
-from deploy.lab.robot_harness import Rig
+from deploy.lab.robot_harness import RobotHarness
 from deploy.lab.soak.robots import outages, worst
 from deploy.robots.settings import Kind
 from perception.errors import InputError
@@ -16,7 +16,7 @@ from perception.errors import InputError
 def figures(data: Path | None) -> Iterator[Figure]:
     for kind in get_args(Kind):
         try:
-            rig = Rig(kind, pixels=True)
+            rig = RobotHarness(kind, pixels=True)
         except InputError as error:
             logging.warning("%s is left out: %s", kind, error)
             continue

@@ -19,7 +19,7 @@ from deploy.lab.bench._sites import invented_name, site_of
 from deploy.lab.figures import Figure, memory_mb
 from deploy.office import visitor_log
 from deploy.robots.sim.puppet import Puppet
-from knowledge.receiving.visits import Entry
+from knowledge.receiving.visits import LoggedVisit
 from perception.errors import InputError
 from perception.sources.mocap.skeleton_csv import COORDINATES
 from perception.sources.video import Video, VideoWriter
@@ -48,7 +48,7 @@ Cost = tuple[str, float, float]
 """What was done, its seconds and its MB."""
 
 
-def furnish(folder: Path, times: int) -> Entry:
+def furnish(folder: Path, times: int) -> LoggedVisit:
     """Write a site with a month of visits behind it and one of appointments ahead. Gives someone who is in now."""
     rng, now = Random(0), datetime.now(UTC).replace(microsecond=0)
     staff = [(invented_name(rng), f"{number}@example.com") for number in range(times * STAFF)]
@@ -151,7 +151,7 @@ def _command(name: str, folder: Path, *words: str) -> Cost:
     return name, time.perf_counter() - began, int(most) / 1e6
 
 
-def _pages(site: Path, guest: Entry) -> Iterator[Cost]:
+def _pages(site: Path, guest: LoggedVisit) -> Iterator[Cost]:
     from deploy.lab.browser import Served, chromium
 
     def cost(name: str, began: float) -> Cost:

@@ -1,4 +1,4 @@
-"""What the simulator and the pilot cost, in CPU time."""
+"""What the simulator and the controller cost, in CPU time."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from behaviours.commands.base import Start
 from behaviours.commands.robot import Perform
 from deploy.lab.figures import Figure, mean_ms
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver
 from deploy.robots.sim.lobby import Lobby
@@ -21,10 +21,10 @@ def figures(data: Path | None) -> Iterator[Figure]:
     yield from (_rendering(lobby, count) for count in (1, 10))
     lobby.close()
     driver = SimDriver("pepper", lambda: 0.0, pixels=False)
-    pilot, gate = Pilot(driver, driver.body, RobotSettings()), Gate(driver.body)
-    yield _cost("pilot_idle_poll", lambda i: pilot.poll(i / 1000), 10_000)
-    pilot.send(Start(1, Perform("wave")))
-    yield _cost("pilot_moving_poll", lambda i: pilot.poll(10 + i / 25), 75)
+    controller, gate = Controller(driver, driver.body, RobotSettings()), Gate(driver.body)
+    yield _cost("controller_idle_poll", lambda i: controller.poll(i / 1000), 10_000)
+    controller.send(Start(1, Perform("wave")))
+    yield _cost("controller_moving_poll", lambda i: controller.poll(10 + i / 25), 75)
     yield _cost("reach", lambda i: reach(gate, "right", (0.25, -0.1 - i / 500, 0.9), {}), 50)
 
 

@@ -39,7 +39,7 @@ MOST_TURNS, PACES = 10, (140, 185)
 
 
 @dataclass(frozen=True)
-class Caller:
+class SpokenCaller:
     name: str
     host: str
     voice: str
@@ -57,17 +57,18 @@ def figures(data: Path | None) -> Iterator[Figure]:
             yield from _idle(room, voices)
 
 
-def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, list[Caller]]:
+def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, list[SpokenCaller]]:
     staff = list(dict.fromkeys(_sites.invented_name(rng) for _ in range(STAFF)))
     callers = [
-        Caller(_sites.invented_name(rng), rng.choice(staff), voice) for _, voice in zip(range(VISITORS), cycle(voices))
+        SpokenCaller(_sites.invented_name(rng), rng.choice(staff), voice)
+        for _, voice in zip(range(VISITORS), cycle(voices))
     ]
     diary = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
     listed = [("Name", "Email"), *((name, f"{number}@example.com") for number, name in enumerate(staff))]
     return site_of(folder, listed, diary), callers
 
 
-def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:
+def visit(room: Room, caller: SpokenCaller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:
     """Who was checked in, and all who were proposed. The caller agrees only to their own two names."""
     desk, proposed = room.desk, []
     desk.lobby.people = (replace(VISITOR, id=rng.randrange(2, 10**6)),)
@@ -90,7 +91,7 @@ def visit(room: Room, caller: Caller, rng: Random, turns: int = MOST_TURNS) -> t
     return now.checked_in if now else None, proposed
 
 
-def _visits(room: Room, callers: list[Caller], rng: Random) -> Iterator[Figure]:
+def _visits(room: Room, callers: list[SpokenCaller], rng: Random) -> Iterator[Figure]:
     ends = Counter[str]()
     for caller in callers:
         match, _ = visit(room, caller, rng)
@@ -103,7 +104,7 @@ def _visits(room: Room, callers: list[Caller], rng: Random) -> Iterator[Figure]:
         yield Figure(f"from the last word to the reply, {title}", delay_s, "s", len(room.delays_s))
 
 
-def _strangers(room: Room, strangers: list[Caller], expected: set[str], rng: Random) -> Iterator[Figure]:
+def _strangers(room: Room, strangers: list[SpokenCaller], expected: set[str], rng: Random) -> Iterator[Figure]:
     """Each asks for a host who is expecting someone else, and later hesitates in place of a yes."""
     named = agreed = 0
     for stranger, hesitation in zip(strangers, cycle(HESITATIONS)):

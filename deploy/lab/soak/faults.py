@@ -23,11 +23,11 @@ from behaviours.perceiving.robot import ROBOT
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
 from deploy.lab.soak.crowd import PATIENCE_S, callers, wait_until
-from deploy.lab.soak.harness import Ordeal, Report
-from deploy.lab.soak.mock_site import ZONE, Building, SettableClock
+from deploy.lab.soak.harness import SoakHarness, SoakReport
+from deploy.lab.soak.mock_site import ZONE, MockSite, SettableClock
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.robots.pepper.standin.messages import Quirks
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Service
 from deploy.runtime.worker import Worker
@@ -41,19 +41,19 @@ UNSHARE = ("unshare", "--map-root-user", "--mount")
 _ANY_PORT = {"port": 0}
 
 
-def faults(minutes: float, seed: int) -> Report:
+def faults(minutes: float, seed: int) -> SoakReport:
     if subprocess.run([*UNSHARE, "true"], check=False).returncode:
         raise InputError("The full disk needs a mount namespace. Allow unprivileged user namespaces.")
     with TemporaryDirectory(prefix="usher-") as folder:
         worker = Worker(f"{__name__}:serve", Path(folder), minutes, seed, prefix=UNSHARE)
         try:
-            report = worker.answer(Report, math.inf)
+            report = worker.answer(SoakReport, math.inf)
         finally:
             worker.stop(grace_s=60.0)
     return report or sys.exit("usher: the desk crashed; see the messages above.")
 
 
-def serve(link: Link, folder: Path, minutes: float, seed: int) -> None:
+def serve(channel: Channel, folder: Path, minutes: float, seed: int) -> None:
     subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK_MB}m", "usher", folder], check=True)
     os.environ["BROWSER"] = "true"
     chance, plan = Random(seed), FAULTS * max(1, int(minutes // 10))
@@ -68,29 +68,29 @@ def serve(link: Link, folder: Path, minutes: float, seed: int) -> None:
         robot, clock = stack.enter_context(closing(PepperStandIn())), stack.enter_context(closing(SettableClock()))
         settings = {"robot": robot.settings.model_dump(exclude_unset=True), "kiosk": _ANY_PORT, "console": _ANY_PORT}
         building = stack.enter_context(
-            Building(folder, coming, datetime.now(ZONE), office={"keep_gb": 0.1}, **settings)
+            MockSite(folder, coming, datetime.now(ZONE), office={"keep_gb": 0.1}, **settings)
         )
         with RunningDesk(building.site, camera="robot", headless=False, clock=clock) as desk:
-            ordeal = desk.add(Ordeal(desk, building, coming, robot.stage))
-            saboteur = Saboteur(desk, building, ordeal, robot, clock)
+            harness = desk.add(SoakHarness(desk, building, coming, robot.stage))
+            saboteur = Saboteur(desk, building, harness, robot, clock)
             timed = [(fault, at + chance.uniform(-5, 15)) for fault, at in zip(plan, times, strict=False)]
             saboteur.script = saboteur.play(timed, 60 * minutes)
-            desk.loop.interrupted = link.closed
+            desk.loop.interrupted = channel.closed
             desk.add(saboteur)
             desk.loop.run()
         if saboteur.finished:
             back = (Figure(f"back after {name}", max(took), "s", len(took)) for name, took in saboteur.back.items())
-            link.send(ordeal.report(*back))
+            channel.send(harness.report(*back))
 
 
 class Saboteur(Service):
     def __init__(
-        self, desk: RunningDesk, building: Building, ordeal: Ordeal, robot: PepperStandIn, clock: SettableClock
+        self, desk: RunningDesk, building: MockSite, harness: SoakHarness, robot: PepperStandIn, clock: SettableClock
     ) -> None:
-        self._desk, self._building, self._ordeal, self._robot, self._clock = desk, building, ordeal, robot, clock
+        self._desk, self._building, self._ordeal, self._robot, self._clock = desk, building, harness, robot, clock
         self.script: Iterator[None] = iter(())
         self.back: defaultdict[str, list[float]] = defaultdict(list)
-        self._t, self._sample_due, ordeal.crowd.opened_at = 0.0, math.inf, math.inf
+        self._t, self._sample_due, harness.crowd.opened_at = 0.0, math.inf, math.inf
         self._workers = {one.worker: one.worker.process for one in desk.services if isinstance(one, Remote)}
         self._killed: list[object] = []
 
@@ -135,8 +135,8 @@ class Saboteur(Service):
                     self._robot.freeze()
                     mend.callback(self._robot.revive)
                 case "perception crash":
-                    assert isinstance(self._desk.eyes, Remote)
-                    self._killed.append(process := self._desk.eyes.worker.process)
+                    assert isinstance(self._desk.vision, Remote)
+                    self._killed.append(process := self._desk.vision.worker.process)
                     process.kill()
                     until = self._t + 1
                 case "full disk":

@@ -11,8 +11,8 @@ import psutil
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
 from deploy.lab.soak.crowd import Caller, Crowd
-from deploy.lab.soak.invariants import Rule, Rules
-from deploy.lab.soak.mock_site import Building
+from deploy.lab.soak.invariants import Invariants, Rule
+from deploy.lab.soak.mock_site import MockSite
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Service
@@ -24,7 +24,7 @@ MOST_GROWTH_MB = 25.0
 
 
 @dataclass(frozen=True)
-class Report:
+class SoakReport:
     figures: list[Figure]
     broken: dict[Rule, list[str]]
 
@@ -33,14 +33,14 @@ class Report:
         return [f"{rule}: {detail}" for rule, details in self.broken.items() for detail in details]
 
 
-class Ordeal(Service):
+class SoakHarness(Service):
     def __init__(
-        self, desk: RunningDesk, building: Building, callers: Sequence[Caller], stage: Callable[[Stage], None]
+        self, desk: RunningDesk, building: MockSite, callers: Sequence[Caller], stage: Callable[[Stage], None]
     ) -> None:
         self._desk, self._building = desk, building
-        watcher = None if desk.eyes else Watcher(building.site.settings.vision)
+        watcher = None if desk.vision else Watcher(building.site.settings.vision)
         self.crowd = desk.add(Crowd(callers, stage, watcher))
-        self.rules = desk.add(Rules(desk.setup, self.crowd))
+        self.rules = desk.add(Invariants(desk.setup, self.crowd))
         self._looked_up = 0
         self._samples: list[tuple[float, float, int, float]] = []
 
@@ -65,7 +65,7 @@ class Ordeal(Service):
         # Growth is judged without libraries, whose share of PSS depends on what else is running.
         self._samples.append((pss / 1e6, heap / 1e6, files, disk / 1e6))
 
-    def report(self, *more: Figure) -> Report:
+    def report(self, *more: Figure) -> SoakReport:
         """Call it once the desk has closed."""
         self._building.audit(self._now, self.rules)
         pss, heap, files, disk = zip(*self._samples, strict=True)
@@ -83,7 +83,7 @@ class Ordeal(Service):
             *more,
             *(Figure(rule, len(details), "times") for rule, details in self.rules.broken.items()),
         ]
-        return Report(figures, self.rules.broken)
+        return SoakReport(figures, self.rules.broken)
 
 
 def _growth(samples: Sequence[float]) -> float:

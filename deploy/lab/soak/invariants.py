@@ -41,7 +41,7 @@ VISIT_ENDS_S, FORGOTTEN_S = 120.0, 1800.0
 """How long after the lobby has emptied a visit may be open, and anything personal be on the blackboard."""
 
 
-class Rules(Service):
+class Invariants(Service):
     def __init__(self, setup: Setup, crowd: Crowd) -> None:
         self.broken: dict[Rule, list[str]] = {rule: [] for rule in get_args(Rule)}
         self._crowd, self._gate = crowd, Gate(body(setup.site.settings.robot.body_name))

@@ -14,10 +14,10 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from deploy.lab.soak.crowd import HOSTS, Caller, Stay
-from deploy.lab.soak.invariants import Rules
+from deploy.lab.soak.invariants import Invariants
 from deploy.office import visitor_log
 from deploy.runtime.clock import Clock
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.site.folder import EXAMPLE, Site, open_site
 from perception.errors import InputError
 from trees.recording.reader import Recording
@@ -25,7 +25,7 @@ from trees.recording.reader import Recording
 ZONE = ZoneInfo("Europe/London")
 
 
-class Building(ThreadingHTTPServer):
+class MockSite(ThreadingHTTPServer):
     """A context manager. `settings` are tables of `site.toml`, laid over the example's."""
 
     def __init__(
@@ -43,7 +43,7 @@ class Building(ThreadingHTTPServer):
         self.shutdown()
         super().server_close()
 
-    def look_up(self, stay: Stay, now: datetime, rules: Rules) -> None:
+    def look_up(self, stay: Stay, now: datetime, rules: Invariants) -> None:
         """As a visitor goes: compare the log with what they were told, and give their host's answer."""
         caller = stay.caller
         if stay.let_down:
@@ -60,7 +60,7 @@ class Building(ThreadingHTTPServer):
                 with contextlib.suppress(sqlite3.Error):
                     visitor_log.reply(self.site, found[0].id, caller.reply, now)
 
-    def audit(self, now: datetime, rules: Rules) -> None:
+    def audit(self, now: datetime, rules: Invariants) -> None:
         """Once the desk has closed: every host was told, the log holds each unexpired visit, and recordings open."""
         with visitor_log.opened(self.site) as log:
             logged = {entry.arrived for entry in log.entries()}
@@ -94,7 +94,7 @@ class Building(ThreadingHTTPServer):
 
 
 class _Inbox(BaseHTTPRequestHandler):
-    server: Building
+    server: MockSite
 
     def do_POST(self) -> None:
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -110,7 +110,7 @@ class _Inbox(BaseHTTPRequestHandler):
 class SettableClock(Clock):
     """Every process of the desk sees the change."""
 
-    _changes: Slot[float] = field(default_factory=Slot)
+    _changes: SharedLatest[float] = field(default_factory=SharedLatest)
     _ahead_s: list[float] = field(default_factory=lambda: [0.0])
 
     def date(self, zone: tzinfo) -> datetime:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deploy.lab.figures import Figure
-from deploy.lab.robot_harness import Rig
+from deploy.lab.robot_harness import RobotHarness
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.runtime.progress import progress
 
@@ -23,7 +23,7 @@ def open_files(pid: int) -> int:
     return count
 
 
-def camera_handles(rig: Rig) -> int:
+def camera_handles(rig: RobotHarness) -> int:
     """Those held on the robot itself. YARP has none that outlive their socket."""
     return len(rig.standin.report().cameras) if isinstance(rig.standin, PepperStandIn) else 0
 
@@ -35,7 +35,7 @@ class Endurance:
     """Counts that should all be nought."""
 
 
-def outages(rig: Rig, cycles: int) -> Iterator[Figure]:
+def outages(rig: RobotHarness, cycles: int) -> Iterator[Figure]:
     """The worst times over cycles of one kill and one freeze."""
     runs = [
         {fault: rig.time_outage(fault) for fault in ("kill", "freeze")}
@@ -51,7 +51,7 @@ def worst(name: str, seconds: Sequence[float], target_s: float) -> Figure:
     return Figure(name, max(seconds), "s", len(seconds), {"median": statistics.median(seconds), "target": target_s})
 
 
-def endure(rig: Rig, cycles: int, exits: int) -> Endurance:
+def endure(rig: RobotHarness, cycles: int, exits: int) -> Endurance:
     """Raises `RigError` on a crash or a hang. The rig's robot process has ended when it returns."""
 
     def held() -> int:

@@ -1,4 +1,4 @@
-"""Days of visitors on the virtual clock, with the real tree, pilot, database, recorder and messages."""
+"""Days of visitors on the virtual clock, with the real tree, controller, database, recorder and messages."""
 
 import math
 import time
@@ -13,11 +13,11 @@ from behaviours.commands.robot import Posture
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
 from deploy.lab.soak.crowd import Caller, arrivals, callers
-from deploy.lab.soak.harness import Ordeal, Report
-from deploy.lab.soak.mock_site import ZONE, Building, SettableClock
+from deploy.lab.soak.harness import SoakHarness, SoakReport
+from deploy.lab.soak.mock_site import ZONE, MockSite, SettableClock
 from deploy.office import visitor_log
 from deploy.runtime.progress import progress
-from deploy.runtime.storing import Recording
+from deploy.runtime.storing import RecordingService
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
 from trees.recording.format import Header
@@ -28,7 +28,7 @@ KEEP_DAYS, CAP_MB = 3, 20
 """Far below the defaults, so that a week reaches both."""
 
 
-def week(days: float, a_day: int, seed: int) -> Report:
+def week(days: float, a_day: int, seed: int) -> SoakReport:
     """The clocks change in the middle: back with an even seed, and forward with an odd one."""
     chance, seconds = Random(seed), days * DAY_S
     began = datetime.fromtimestamp(CLOCKS_CHANGE[seed % 2].timestamp() - seconds / 2, ZONE)
@@ -38,19 +38,19 @@ def week(days: float, a_day: int, seed: int) -> Report:
     return live_through(callers(chance, times, back_until=seconds), began, seconds)
 
 
-def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body: str = "pepper") -> Report:
+def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body: str = "pepper") -> SoakReport:
     """It ticks at the real rate while anything is going on, and once a minute otherwise."""
     with ExitStack() as stack:
         folder, clock = Path(stack.enter_context(TemporaryDirectory(prefix="usher-"))), SettableClock()
         office = {"keep_days": KEEP_DAYS, "keep_gb": CAP_MB / 1e3}
-        building = stack.enter_context(Building(folder, coming, began, office=office, robot={"body": body}))
+        building = stack.enter_context(MockSite(folder, coming, began, office=office, robot={"body": body}))
         stack.enter_context(closing(clock)).set_ahead(began.timestamp() - time.time())
         site, t = building.site, 0.0
         with RunningDesk(site, camera=None, virtual=True, clock=clock) as desk:
-            header = Header(site.policy, desk.engine.outline, desk.setup.began)
+            header = Header(site.config, desk.engine.spec, desk.setup.began)
             recording = desk.add(_Measured(site.recordings, header))
-            ordeal = desk.add(Ordeal(desk, building, coming, desk.robot.stage))
-            crowd, active_at = ordeal.crowd, 0.0
+            harness = desk.add(SoakHarness(desk, building, coming, desk.robot.stage))
+            crowd, active_at = harness.crowd, 0.0
             for part in progress(range(1, SAMPLES + 1), "simulating"):
                 while t < seconds * part / SAMPLES or (part == SAMPLES and (crowd.coming or t < active_at + 1)):
                     moment = desk.loop.step(t)
@@ -58,21 +58,21 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
                         active_at = t
                     due = min(t + IDLE_TICK_S, crowd.coming[0].arrives if crowd.coming else math.inf)
                     t = round(t + TICK_S if t < active_at + 1 else max(t + TICK_S, due), 3)
-                ordeal.sample()
+                harness.sample()
         with visitor_log.opened(site) as log:
             oldest = min((entry.arrived.timestamp() for entry in log.entries()), default=moment.now.timestamp())
         kept_days, held_mb = (moment.now.timestamp() - oldest) / DAY_S, recording.most_bytes / 1e6
         written_mb = sum(recording.sizes.values()) / 1e6
         if kept_days > KEEP_DAYS + 0.1 or held_mb > 1.1 * CAP_MB:
-            ordeal.rules.note("the disk cap was passed", f"{kept_days:.1f} days of visits, {held_mb:.0f} MB recorded")
-        return ordeal.report(
+            harness.rules.note("the disk cap was passed", f"{kept_days:.1f} days of visits, {held_mb:.0f} MB recorded")
+        return harness.report(
             Figure("recordings, most", held_mb, "MB", beside={"cap": CAP_MB, "written": written_mb}),
             Figure("database", site.database.stat().st_size / 1e6, "MB"),
             Figure("oldest visit kept", kept_days, "days", beside={"cap": KEEP_DAYS}),
         )
 
 
-class _Measured(Recording):
+class _Measured(RecordingService):
     """Notes how much it has written, and the most that was held. It writes at once, so no queue builds up."""
 
     def __init__(self, folder: Path, header: Header) -> None:

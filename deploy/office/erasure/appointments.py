@@ -16,7 +16,7 @@ from knowledge.receiving.names import words_of
 from perception.errors import InputError
 from perception.sources.calendars.appointment import Appointment, Notes
 from perception.sources.calendars.reading import is_calendar
-from perception.sources.calendars.redacting import Redactor, redacted_calendar
+from perception.sources.calendars.redacting import CalendarRedactor, redacted_calendar
 from perception.sources.calendars.redacting_tables import redacted_csv, redacted_workbook
 from perception.sources.tables import WORKBOOKS
 
@@ -37,7 +37,7 @@ def erase_appointments(site: Site, visitors: set[str], today: date) -> Removal:
             directory = kept.directory
     with suppress(InputError, OSError):
         directory = directory_of(site, Notes())
-    redactor = Redactor(visitors, words_of, listed(directory))
+    redactor = CalendarRedactor(visitors, words_of, listed(directory))
     is_gone, found, advice, standing = not place, False, "", None
     if place:
         try:
@@ -65,12 +65,12 @@ def erase_appointments(site: Site, visitors: set[str], today: date) -> Removal:
     return Removal(found, advice)
 
 
-def _theirs(appointments: list[Appointment] | None, redactor: Redactor) -> set[str]:
+def _theirs(appointments: list[Appointment] | None, redactor: CalendarRedactor) -> set[str]:
     """Their names, as these appointments write them."""
     return set(filter(redactor.is_one, {one.visitor for one in appointments or ()}))
 
 
-def _redacted(content: bytes, source: str, redactor: Redactor) -> bytes:
+def _redacted(content: bytes, source: str, redactor: CalendarRedactor) -> bytes:
     """A file that cannot be rewritten, such as XLS and ODS, comes back as it is."""
     if is_calendar(content):
         return redacted_calendar(content, source, redactor)

@@ -17,7 +17,7 @@ from deploy.runtime.progress import progress
 from deploy.site.folder import Site
 from knowledge.receiving.directory import SPELT
 from knowledge.receiving.names import NameIndex, is_same, words_of
-from knowledge.receiving.visits import Entry
+from knowledge.receiving.visits import LoggedVisit
 from knowledge.storage.database import connect, wipe_journal
 from knowledge.storage.redaction import Redactor
 from perception.errors import InputError
@@ -29,7 +29,7 @@ _PEOPLE = {"visitor", "host", "host_key", "recipient", "token"}
 
 
 @dataclass
-class Report:
+class ErasureReport:
     visits: int = 0
     recordings: int = 0
     messages: int = 0
@@ -46,14 +46,14 @@ class Report:
         return any((self.visits, self.recordings, self.messages, self.exports, self.in_appointments))
 
 
-def erase(site: Site, who: str, today: date) -> Report:
+def erase(site: Site, who: str, today: date) -> ErasureReport:
     """`who` is a name, or the number of one visit."""
     with visitor_log.reading(site) as log:
         entries = log.entries()
     theirs = [entry for entry in entries if who == str(entry.id) or is_same(who, entry.visitor)]
     if not theirs and not any(word.isalpha() for word in words_of(who)):
         raise InputError(f'{site.folder}: no visit has the name or number "{who}".')
-    name, report = theirs[0].visitor if theirs else who, Report(len(theirs))
+    name, report = theirs[0].visitor if theirs else who, ErasureReport(len(theirs))
     others = [entry for entry in entries if entry not in theirs]
     staff = {entry.host for entry in entries} | _staff_names(site)
     person = Redactor(name, staff | {one.visitor for one in others}, colleague=any(is_same(name, one) for one in staff))
@@ -81,7 +81,7 @@ def _staff_names(site: Site) -> set[str]:
         return set()
 
 
-def _erase_recordings(site: Site, person: Redactor, report: Report) -> None:
+def _erase_recordings(site: Site, person: Redactor, report: ErasureReport) -> None:
     """A running desk first forgets the name and starts a new file, and again once their own words are known."""
     files.remove_drafts(site)
     eraser, changed = Eraser(person), dict[Path, bool]()
@@ -101,7 +101,7 @@ def _erase_recordings(site: Site, person: Redactor, report: Report) -> None:
     report.recordings = sum(changed.values())
 
 
-def _erase_recording(site: Site, path: Path, eraser: Eraser, report: Report) -> bool:
+def _erase_recording(site: Site, path: Path, eraser: Eraser, report: ErasureReport) -> bool:
     """Whether they were in it. One that expired meanwhile needs no erasing."""
     try:
         outcome = eraser.erase(path) if path.exists() else "untouched"
@@ -115,7 +115,7 @@ def _erase_recording(site: Site, path: Path, eraser: Eraser, report: Report) -> 
     return outcome == "redacted"
 
 
-def _erase_stored(site: Site, person: Redactor, theirs: Collection[Entry], report: Report) -> None:
+def _erase_stored(site: Site, person: Redactor, theirs: Collection[LoggedVisit], report: ErasureReport) -> None:
     with visitor_log.opened(site) as log:
         log.database.execute("BEGIN IMMEDIATE")
         log.erase(theirs)
@@ -148,7 +148,7 @@ def _redact_cell(text: str, person: Redactor) -> str:
     return text if (left := redacted(plain, person, theirs=False)) == plain else json.dumps(left)
 
 
-def _left(site: Site, person: Redactor, others: list[Entry]) -> list[str]:
+def _left(site: Site, person: Redactor, others: list[LoggedVisit]) -> list[str]:
     notes = []
     fits = NameIndex(entry.visitor for entry in others).search(person.name)
     if alike := [f"{others[place].id} ({others[place].visitor})" for score, place in fits[:5] if score >= SPELT]:

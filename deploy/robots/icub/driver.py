@@ -13,10 +13,22 @@ from typing import Literal
 from behaviours.commands.robot import Ability
 from deploy.robots.driver import LinkError, Reading
 from deploy.robots.icub import conversions, install, launch
-from deploy.robots.icub.messages import Answer, Ask, Fault, Move, Picture, Ready, Speak, State, Waiting, Wake, Wiring
+from deploy.robots.icub.messages import (
+    AwaitedPort,
+    BridgeState,
+    Fault,
+    Picture,
+    ReachSolution,
+    Ready,
+    SetPoints,
+    SolveReach,
+    SpeakPieces,
+    Wake,
+    Wiring,
+)
 from deploy.robots.motions import MotionError
 from deploy.robots.settings import RobotSettings
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
@@ -46,7 +58,7 @@ class IcubDriver:
         self._bridge: Worker | None = None
         self._closing = threading.Lock()
         self._serials = itertools.count(1)
-        self._asked: dict[int, tuple[Ask, Solution]] = {}
+        self._asked: dict[int, tuple[SolveReach, Solution]] = {}
         self._said, self._wake = 0, Wake(0, False)
 
     def connect(self) -> None:
@@ -57,8 +69,8 @@ class IcubDriver:
                 'site.toml: robot.icub.name_server is not set; write "HOST:PORT" from what `yarp where` prints on '
                 "the robot's network."
             )
-        self._states: Slot[State] = Slot()
-        self._pictures: Slot[Picture] = Slot()
+        self._states: SharedLatest[BridgeState] = SharedLatest()
+        self._pictures: SharedLatest[Picture] = SharedLatest()
         self._said, self._wake = 0, Wake(0, False)
         prefix = launch.prefix(folder, str(self._settings.stand_in or launch.SAME))
         target = "deploy.robots.icub.bridge.main:serve"
@@ -73,7 +85,7 @@ class IcubDriver:
         awaited, deadline = "YARP", time.monotonic() + 4 * CONNECT_S
         while time.monotonic() < deadline:
             for message in self._news(0.05):
-                if isinstance(message, Waiting):
+                if isinstance(message, AwaitedPort):
                     awaited, deadline = message.port, time.monotonic() + CONNECT_S
                 elif isinstance(message, Ready):
                     self.found = message
@@ -97,7 +109,7 @@ class IcubDriver:
 
     def read(self) -> Reading:
         for message in self._news():
-            if isinstance(message, Answer):
+            if isinstance(message, ReachSolution):
                 self._settle(message)
         now = time.monotonic()
         state = self._state = self._states.take() or self._state
@@ -116,14 +128,14 @@ class IcubDriver:
     def move(self, joints: Mapping[str, float]) -> None:
         if not all(map(math.isfinite, joints.values())):
             raise ValueError(f"a set-point is not a number: {joints}")
-        self._connected().link.send(Move(conversions.to_boards(joints)))
+        self._connected().channel.send(SetPoints(conversions.to_boards(joints)))
 
     def solve(self, side: Literal["left", "right"], target: Point) -> Solution:
         """Ask the Cartesian controller. The answer arrives in a later `read`."""
         solution = Solution()
         if all(abs(coordinate) < 10 for coordinate in target):
-            ask = Ask(next(self._serials), f"{side}_arm", conversions.in_root_frame(target))
-            self._connected().link.send(ask)
+            ask = SolveReach(next(self._serials), f"{side}_arm", conversions.in_root_frame(target))
+            self._connected().channel.send(ask)
             self._asked[ask.serial] = ask, solution
         else:
             solution.set_result(None)
@@ -139,7 +151,7 @@ class IcubDriver:
     def say(self, text: str) -> None:
         if self._wiring.speech:
             self._said = next(self._serials)
-            self._connected().link.send(Speak(self._said, conversions.pieces(text)))
+            self._connected().channel.send(SpeakPieces(self._said, conversions.pieces(text)))
 
     def hush(self) -> None:
         """The piece that iSpeak has already been given is spoken to its end."""
@@ -157,7 +169,7 @@ class IcubDriver:
     def _switch(self, *, awake: bool) -> None:
         if awake != self._wake.awake:
             self._wake = Wake(next(self._serials), awake)
-        self._connected().link.send(self._wake)
+        self._connected().channel.send(self._wake)
 
     def _connected(self) -> Worker:
         if not self._bridge:
@@ -174,7 +186,7 @@ class IcubDriver:
             raise LinkError("the process that holds YARP has ended")
         return messages
 
-    def _settle(self, answer: Answer) -> None:
+    def _settle(self, answer: ReachSolution) -> None:
         ask, solution = self._asked.pop(answer.serial)
         if not solution.set_running_or_notify_cancel():
             return
@@ -187,7 +199,7 @@ class IcubDriver:
             solution.set_result(None)
 
 
-def _fault(state: State) -> str:
+def _fault(state: BridgeState) -> str:
     if state.off:
         return f"It cannot move: {_listed(state.off)}. Check the red button, and see to it in yarpmotorgui."
     if state.refusals:

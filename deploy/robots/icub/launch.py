@@ -66,7 +66,7 @@ def _main(namespace: str, fd: int, target: str) -> int:
     from deploy.runtime import channel, child, worker
 
     if refusal:
-        desk = channel.Link(fd)
+        desk = channel.Channel(fd)
         desk.receive(5.0)
         desk.send(worker.Refusal(refusal))
         desk.close()

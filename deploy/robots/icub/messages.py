@@ -26,7 +26,7 @@ class Wiring:
 
 
 @dataclass(frozen=True)
-class Move:
+class SetPoints:
     degrees: Degrees
 
 
@@ -37,7 +37,7 @@ class Wake:
 
 
 @dataclass(frozen=True)
-class Speak:
+class SpeakPieces:
     """Replaces whatever has not yet gone to iSpeak."""
 
     serial: int
@@ -45,7 +45,7 @@ class Speak:
 
 
 @dataclass(frozen=True)
-class Ask:
+class SolveReach:
     serial: int
     arm: str
     position: tuple[float, float, float]
@@ -53,7 +53,7 @@ class Ask:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ReachSolution:
     """The nearest that the palm can get, and the arm's seven angles there; or else why the controller cannot say."""
 
     serial: int
@@ -63,7 +63,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class AwaitedPort:
     """The port that the bridge is connecting to, in case it never comes back from that."""
 
     port: str
@@ -87,14 +87,14 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class State:
+class BridgeState:
     t: float
     """On the monotonic clock, which all processes share."""
     degrees: Degrees
     carried_out: Wake | None
     """The last of its kind, once the boards have changed mode and for as long as they keep it."""
     spoken: int
-    """The serial of the last `Speak` that has ended."""
+    """The serial of the last `SpeakPieces` that has ended."""
     hot: tuple[str, ...]
     off: tuple[str, ...]
     """Each joint whose motor is off, and why."""

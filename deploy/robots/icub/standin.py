@@ -9,8 +9,8 @@ from deploy.robots.icub.messages import Degrees, Picture
 from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
-from deploy.runtime.channel import Link
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.channel import Channel
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from knowledge.bodies.icub import ICUB
 from perception.errors import InputError
@@ -26,7 +26,11 @@ class IcubStandIn:
         prefix = launch.prefix(install.find(), launch.NEW)
         if not shutil.which("setpriv"):
             raise InputError("The iCub stand-in needs Linux, with `setpriv` from util-linux.")
-        posture, pictures, self._said = self._slots = Slot[Degrees](), Slot[Picture](), Slot[list[str]]()
+        posture, pictures, self._said = self._slots = (
+            SharedLatest[Degrees](),
+            SharedLatest[Picture](),
+            SharedLatest[list[str]](),
+        )
         self._texts: list[str] = []
         self._renderer = Worker(f"{__name__}:render", size, posture, pictures)
         built = MODELS[model]
@@ -55,7 +59,7 @@ class IcubStandIn:
         return self._texts
 
     def stage(self, stage: Stage) -> None:
-        self._renderer.link.send(stage, newest_only=True)
+        self._renderer.channel.send(stage, newest_only=True)
 
     def kill(self, *programs: str) -> None:
         """Kill these programs, or else all but the name server, which labs run on another computer."""
@@ -77,7 +81,7 @@ class IcubStandIn:
                 slot.close()
 
     def _order(self, verb: str, programs: tuple[str, ...]) -> None:
-        self._keeper.link.send((verb, programs))
+        self._keeper.channel.send((verb, programs))
         self._await_keeper()
 
     def _await_keeper(self) -> None:
@@ -86,17 +90,19 @@ class IcubStandIn:
         self.process_ids: dict[str, int] = ids
 
 
-def render(link: Link, size: tuple[int, int], posture: Slot[Degrees], pictures: Slot[Picture]) -> None:
+def render(
+    channel: Channel, size: tuple[int, int], posture: SharedLatest[Degrees], pictures: SharedLatest[Picture]
+) -> None:
     """Draw what the left eye sees from where the boards' encoders put it."""
     from deploy.robots.sim.lobby import Lobby
 
     lobby, stage, joints, shown = Lobby("icub"), Stage(), dict(ICUB.neutral), None
-    while not link.closed.is_set():
+    while not channel.closed.is_set():
         began = time.monotonic()
-        stage = [stage, *link.receive()][-1]
+        stage = [stage, *channel.receive()][-1]
         if degrees := posture.take():
             joints = conversions.from_boards(degrees)
         if shown != (stage, joints):
             shown = stage, joints
             pictures.put(Picture(*size, lobby.render(stage, joints, *size).tobytes()))
-        link.closed.wait(max(0.02, began + FRAME_S - time.monotonic()))
+        channel.closed.wait(max(0.02, began + FRAME_S - time.monotonic()))

@@ -21,7 +21,7 @@ YUV422 = 9
 _DEAD_S = 3.0
 
 
-class Quality:
+class Resolution:
     """Chooses the resolution from how long pictures take to arrive."""
 
     SLOW_S, QUICK_S = 0.2, 0.06
@@ -63,10 +63,10 @@ def purge(connection: Connection, name: str = NAME, within_s: float = PATIENCE_S
             connection.call("ALVideoDevice.unsubscribe", handle, within_s=within_s)
 
 
-class Camera:
+class PepperCamera:
     """A dead camera leaves the robot able to speak, so it is retried here and never counts as a lost link."""
 
-    def __init__(self, connection: Connection, quality: Quality, name: str = NAME) -> None:
+    def __init__(self, connection: Connection, quality: Resolution, name: str = NAME) -> None:
         self._connection, self._quality, self._name = connection, quality, name
         connection.fetch("ALVideoDevice")
         self._stamp: object = None

@@ -6,11 +6,11 @@ import time
 from collections.abc import Iterator
 
 from deploy.robots.driver import LinkError
-from deploy.robots.pepper.camera import Camera, Quality, purge
+from deploy.robots.pepper.camera import PepperCamera, Resolution, purge
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.driver import greet
 from deploy.robots.pepper.expression import Tablet
-from deploy.robots.pepper.recogniser import Ears
+from deploy.robots.pepper.recogniser import Recogniser
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
@@ -61,7 +61,7 @@ def _life(robot: Connection) -> Finding:
 
 def _camera(robot: Connection) -> Finding:
     try:
-        camera, pictures, began = Camera(robot, Quality(), _NAME), 0, time.monotonic()
+        camera, pictures, began = PepperCamera(robot, Resolution(), _NAME), 0, time.monotonic()
         while time.monotonic() - began < _WATCH_S:
             pictures += camera.picture() is not None
             time.sleep(0.01)
@@ -76,9 +76,9 @@ def _camera(robot: Connection) -> Finding:
 
 def _recogniser(robot: Connection, language: str) -> Finding:
     subject = "Pepper's recogniser"
-    if Ears.service not in robot.services():
+    if Recogniser.service not in robot.services():
         return Finding(subject, False, "is not running; wait for the robot to start, or use the PC's microphone.")
-    robot.fetch(Ears.service)
+    robot.fetch(Recogniser.service)
     known = language in robot.call("ALSpeechRecognition.getAvailableLanguages")
     return Finding(subject, known, f"knows {language}." if known else f"lacks {language}; install it on the robot.")
 

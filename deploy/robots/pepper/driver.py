@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from behaviours.commands.robot import Ability
 from deploy.robots.driver import LinkError, Reading
 from deploy.robots.pepper import life
-from deploy.robots.pepper.camera import Camera, Quality, purge
+from deploy.robots.pepper.camera import PepperCamera, Resolution, purge
 from deploy.robots.pepper.connection import Connection
-from deploy.robots.pepper.expression import Tablet, Voice, plain
-from deploy.robots.pepper.motors import REST, WAKE, Motors, Power
-from deploy.robots.pepper.recogniser import NAME, Ears
+from deploy.robots.pepper.expression import PepperVoice, Tablet, plain
+from deploy.robots.pepper.motors import REST, WAKE, PepperMotors, Power
+from deploy.robots.pepper.recogniser import NAME, Recogniser
 from deploy.robots.pepper.senses import DIAGNOSIS, Senses
 from deploy.robots.settings import RobotSettings
 from perception.errors import InputError
@@ -44,10 +44,10 @@ class PepperDriver:
     def __init__(self, settings: RobotSettings) -> None:
         self._settings, self._dry_run = settings.pepper, settings.dry_run
         self.abilities = _ALWAYS
-        self._quality = Quality()
+        self._quality = Resolution()
         self._connections: list[Connection] = []
-        self._keepers: list[Ears | Tablet] = []
-        self._camera: Camera | None = None
+        self._keepers: list[Recogniser | Tablet] = []
+        self._camera: PepperCamera | None = None
         self._senses: Senses | None = None
         self._power: Power | None = None
         # A stall of the network should not reload the page under a visitor's fingers.
@@ -65,13 +65,13 @@ class PepperDriver:
         self._found_as, undisturbed = ("", False) if self._dry_run else life.take_over(self._robot, again=again)
         if not undisturbed:
             self._page, self._vocabulary = [], []
-        self._voice, self._motors = Voice(self._robot, self._settings.language), Motors(self._robot)
+        self._voice, self._motors = PepperVoice(self._robot, self._settings.language), PepperMotors(self._robot)
         # What was asked for before the link was lost may be stale by now.
         self._voice.hush()
         self._robot.call("ALLeds.reset", "FaceLeds")
         video.open()
-        camera = Camera(video, self._quality)
-        self._keepers.append(ears := Ears(self._robot, self._vocabulary, self._settings.language))
+        camera = PepperCamera(video, self._quality)
+        self._keepers.append(ears := Recogniser(self._robot, self._vocabulary, self._settings.language))
         self._keepers.append(tablet := Tablet(self._robot, self._page))
         self._ears, self._tablet = ears, tablet
         self._note_abilities()
@@ -173,7 +173,7 @@ class PepperDriver:
             self._ears.join(3.0)
             with contextlib.suppress(LinkError):
                 self._ears.hand_back()
-        if robot.has(Ears.service):
+        if robot.has(Recogniser.service):
             calls.append(robot.start("ALSpeechRecognition.unsubscribe", NAME))
         if robot.has(Tablet.service):
             calls.append(robot.start("ALTabletService.hideWebview"))

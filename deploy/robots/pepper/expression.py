@@ -4,7 +4,7 @@ import unicodedata
 from urllib.parse import urlsplit
 
 from deploy.robots.pepper.connection import Call, Connection, RefusedError
-from deploy.robots.pepper.reconciler import Keeper
+from deploy.robots.pepper.reconciler import Reconciler
 
 _LOADING_S = 20.0
 
@@ -15,7 +15,7 @@ def plain(text: str) -> str:
     return " ".join("".join(kept).split())
 
 
-class Voice:
+class PepperVoice:
     """NAOqi runs calls side by side, so a `stopAll` can overtake the words before it or cut the words after it."""
 
     def __init__(self, connection: Connection, language: str) -> None:
@@ -49,7 +49,7 @@ class Voice:
         return bool(self._waiting or self._saying)
 
 
-class Tablet(Keeper[str | None]):
+class Tablet(Reconciler[str | None]):
     service = "ALTabletService"
     nothing = None
 

@@ -19,7 +19,7 @@ RETRY_S = 60.0
 """After a refusal. Only another try shows whether a fault that is found at waking has gone."""
 
 
-class Motors:
+class PepperMotors:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._unsent: dict[str, float] = {}
@@ -63,7 +63,7 @@ class Motors:
 class Power:
     """A robot that goes to rest unasked, with no fault to explain it, was put there by someone and is left there."""
 
-    def __init__(self, connection: Connection, senses: Senses, motors: Motors, before: "Power | None") -> None:
+    def __init__(self, connection: Connection, senses: Senses, motors: PepperMotors, before: "Power | None") -> None:
         self._connection, self._senses, self._motors = connection, senses, motors
         self._left = recall(connection, LEFT)
         self._refused_at: float = before._refused_at if before else -math.inf

@@ -6,7 +6,7 @@ from typing import Any
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.connection import Connection, RefusedError
 from deploy.robots.pepper.life import recall
-from deploy.robots.pepper.reconciler import Keeper
+from deploy.robots.pepper.reconciler import Reconciler
 
 NAME = "usher"
 PUSHED = "Usher/PushedContexts"
@@ -16,7 +16,7 @@ LONG, LONGEST = 200, 3000
 _COMPILING_S = 60.0
 
 
-class Ears(Keeper[tuple[str, ...]]):
+class Recogniser(Reconciler[tuple[str, ...]]):
     """It may recognise more than is wanted, which the driver then drops."""
 
     service = "ALSpeechRecognition"

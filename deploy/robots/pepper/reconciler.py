@@ -12,7 +12,7 @@ T = TypeVar("T")
 AGAIN_S = 3.0
 
 
-class Keeper(ABC, Generic[T]):
+class Reconciler(ABC, Generic[T]):
     """Calls `keep` after each change and every few seconds. Its service may start late, restart or be absent."""
 
     service: str

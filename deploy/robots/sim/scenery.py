@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from knowledge.bodies import icub
-from knowledge.bodies.anatomy import BASE, Desk, Shape
+from knowledge.bodies.anatomy import BASE, DeskBlock, Geom
 from knowledge.bodies.kinematics import Body
 from knowledge.bodies.model import skeleton
 from perception.arrays import Floats
@@ -60,7 +60,7 @@ def scene(body: Body) -> mujoco.MjSpec:
     return spec
 
 
-def _add(spec: mujoco.MjSpec, shape: Shape) -> mujoco.MjsGeom:
+def _add(spec: mujoco.MjSpec, shape: Geom) -> mujoco.MjsGeom:
     size = (shape.size[0], shape.size[2], 0) if shape.kind in ("capsule", "cylinder") else shape.size
     return spec.body(shape.link).add_geom(
         type=getattr(mujoco.mjtGeom, f"mjGEOM_{shape.kind.upper()}"),
@@ -119,12 +119,12 @@ def _add_icub_meshes(spec: mujoco.MjSpec) -> set[str]:
 Span = tuple[float, float]
 
 
-def _block(x: Span, y: Span | float, z: Span, colour: str) -> Shape:
+def _block(x: Span, y: Span | float, z: Span, colour: str) -> Geom:
     low, high = np.array([x, y if isinstance(y, tuple) else (-y, y), z]).T
-    return Shape(BASE, "box", tuple((low + high) / 2), tuple((high - low) / 2), colour)
+    return Geom(BASE, "box", tuple((low + high) / 2), tuple((high - low) / 2), colour)
 
 
-def _room(desk: Desk) -> Iterator[Shape]:
+def _room(desk: DeskBlock) -> Iterator[Geom]:
     yield _block((desk.far - 0.05, desk.far - 0.02), desk.half_width - 0.02, (0, desk.height - 0.04), "#7d5f44")
     yield _block((-2, 7), 5, (-0.1, 0), "#b9b4aa")
     yield _block((1.6, 6.9), 0.9, (0, 0.005), "#8fa5b3")
@@ -146,7 +146,7 @@ def _around(middle: float, half: float) -> Span:
     return middle - half, middle + half
 
 
-def _plant(at: Point) -> Iterator[Shape]:
+def _plant(at: Point) -> Iterator[Geom]:
     x, y, _ = at
-    yield Shape(BASE, "cylinder", (x, y, 0.22), (0.2, 0.2, 0.22), "#f0eee9")
-    yield Shape(BASE, "ellipsoid", (x, y, 1.0), (0.3, 0.3, 0.62), "#4c8250")
+    yield Geom(BASE, "cylinder", (x, y, 0.22), (0.2, 0.2, 0.22), "#f0eee9")
+    yield Geom(BASE, "ellipsoid", (x, y, 1.0), (0.3, 0.3, 0.62), "#4c8250")

@@ -35,7 +35,7 @@ class Display:
 
 class Captioner:
     def __init__(self, site: Site) -> None:
-        self._policy, self._notes = site.policy, site.settings.office.notes
+        self._config, self._notes = site.config, site.settings.office.notes
         self._visit: Visit | None = None
         self._emergency: Emergency | None = None
         self._said: list[str] = []
@@ -57,7 +57,7 @@ class Captioner:
         before, visit = self._visit, moment.after.board.get(VISIT.name)
         expired = bool(self._said) and visit is None and moment.t - self._said_at > ASIDE_S
         answered = any(isinstance(message, Heard) for message in moment.inputs)
-        for_teacher = () if visit else lesson_choices(moment.after.board.get(LESSON.name), self._policy)
+        for_teacher = () if visit else lesson_choices(moment.after.board.get(LESSON.name), self._config)
         lesson_moved, self._for_teacher = for_teacher != self._for_teacher, for_teacher
         if visit is before and not (moment.said or expired or answered or lesson_moved):
             return False
@@ -74,7 +74,7 @@ class Captioner:
         if self._emergency:
             return self._advice(self._emergency, turn)
         visit = self._visit
-        shown = screen(visit, self._policy)
+        shown = screen(visit, self._config)
         if visit is None:
             return Display(None, turn, " ".join(self._said) or shown.prompt, "", (*self._for_teacher, *shown.choices))
         caption = " ".join([*(line for line in visit.lines if line not in self._said), *self._said])
@@ -88,8 +88,8 @@ class Captioner:
     def _advice(self, emergency: Emergency, turn: int) -> Display:
         """It stays up for as long as the emergency lasts. After the plain button, it asks which kind."""
         kinds = [kind for kind in get_args(Kind) if kind != "other"] if emergency.kind == "other" else []
-        choices = tuple(self._policy.phrases[f"emergency_button.{kind}"] for kind in (*kinds, "false_alarm"))
-        words, news = advice(emergency.kind, self._policy), progress(emergency, self._policy)
+        choices = tuple(self._config.phrases[f"emergency_button.{kind}"] for kind in (*kinds, "false_alarm"))
+        words, news = advice(emergency.kind, self._config), progress(emergency, self._config)
         return Display(None, turn, words, news, choices, emergency=True)
 
 

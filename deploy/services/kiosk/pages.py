@@ -43,7 +43,7 @@ class Pages:
     def __init__(self, site: Site, key: str, now: Callable[[], datetime], send: Callable[[Input], None]) -> None:
         self._site, self._key, self._now, self._send = site, key, now, send
         self._templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
-        self._policy = site.policy
+        self._config = site.config
         self._touched_at = -TOUCH_EVERY_S
         self.display = Display()
         self.screens: set[str] = set()
@@ -83,7 +83,7 @@ class Pages:
         notice = self._site.phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
         notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
         notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
-        unaided = f"{self._site.phrase('emergency_button.failed')} {advice('other', self._policy)}"
+        unaided = f"{self._site.phrase('emergency_button.failed')} {advice('other', self._config)}"
         return self._render("kiosk.html", notice=notice, unaided=unaided, longest=LONGEST_UTTERANCE)
 
     async def _display(self, request: Request) -> Response:
@@ -95,7 +95,7 @@ class Pages:
         text = " ".join("".join(c if c.isprintable() else " " for c in form.get("text", "")).split())
         if not 0 < len(text) <= LONGEST_UTTERANCE:
             return PlainTextResponse(f"Give from 1 to {LONGEST_UTTERANCE} characters.", 413 if text else 400)
-        if form.get("turn") != str(self.display.turn) and not kind_reported(text, self._policy):
+        if form.get("turn") != str(self.display.turn) and not kind_reported(text, self._config):
             return PlainTextResponse("The question has changed.", 409)
         self._send(Heard(text, "kiosk"))
         return Response(status_code=204)

@@ -42,11 +42,11 @@ class Kiosk(Remote):
 
     def follow(self, moment: Moment) -> None:
         if self._captioner.follow(moment):
-            self.worker.link.send(self._captioner.display, newest_only=True)
+            self.worker.channel.send(self._captioner.display, newest_only=True)
         self._relay.keep(ShowPage(self.address) if self.address and self._for_robot else None)
 
     def lost(self) -> Iterator[Input]:
-        self.worker.link.send(self._captioner.display, newest_only=True)
+        self.worker.channel.send(self._captioner.display, newest_only=True)
         return super().lost()
 
 

@@ -7,24 +7,24 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
 from deploy.services.kiosk.address import address_of, is_configured, key_of, listening
 from deploy.services.kiosk.display import Captioner, Display
 from deploy.services.kiosk.pages import Pages
 
 
-def serve(link: Link, setup: Setup) -> None:
+def serve(channel: Channel, setup: Setup) -> None:
     """Receives each `Display`. Sends its address, and then what visitors tap and type."""
     site, key = setup.site, key_of(setup.site)
-    pages = Pages(site, key, lambda: setup.now(setup.clock()), link.send)
+    pages = Pages(site, key, lambda: setup.now(setup.clock()), channel.send)
     pages.display = Captioner(site).display
     # Links that hosts already have, and a tablet's bookmark, name the site's own port.
     listener = listening(site, any_port=setup.rehearsal or not is_configured(site))
-    with served(pages, listener, link.pulse):
-        link.send(address_of(site, listener.getsockname()[1], key))
-        while not link.closed.is_set():
-            for message in link.receive(1.0, pulse=False):
+    with served(pages, listener, channel.pulse):
+        channel.send(address_of(site, listener.getsockname()[1], key))
+        while not channel.closed.is_set():
+            for message in channel.receive(1.0, pulse=False):
                 assert isinstance(message, Display)
                 pages.display = message
 

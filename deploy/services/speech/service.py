@@ -24,7 +24,7 @@ CUT_SHORT_S = {"icub": 4.0}
 """How long a robot may go on after it is told to stop speaking. iCub finishes its phrase."""
 
 
-class Ears(Remote):
+class SpeechService(Remote):
     def __init__(self, setup: Setup, target: str) -> None:
         super().__init__(Worker(target, setup), (Expect.port,))
         self._expect = Expect()
@@ -32,14 +32,14 @@ class Ears(Remote):
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(order.command, Expect):
             self._expect = order.command
-            self.worker.link.send(self._expect)
+            self.worker.channel.send(self._expect)
 
     def lost(self) -> Iterator[Input]:
-        self.worker.link.send(self._expect)
+        self.worker.channel.send(self._expect)
         return super().lost()
 
 
-class Microphone(Ears):
+class MicrophoneService(SpeechService):
     def __init__(self, setup: Setup, target: str = "deploy.services.speech.worker:serve") -> None:
         super().__init__(setup, target)
         self._cut_short_s = CUT_SHORT_S.get(setup.site.settings.robot.kind, 3 * ECHO_S)
@@ -60,10 +60,10 @@ class Microphone(Ears):
 
     def _tell(self, voice: OwnVoice) -> None:
         self._voice = voice
-        self.worker.link.send(voice)
+        self.worker.channel.send(voice)
 
 
-class RobotEars(Ears):
+class RobotSpeechService(SpeechService):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup, "deploy.services.speech.vocabulary:serve")
         self._relay = Relay()
@@ -91,5 +91,5 @@ def start(setup: Setup) -> Service:
     if setup.rehearsal or setup.virtual:
         return Ignoring(Expect.port)
     if settings.speech.microphone is not False:
-        return Microphone(setup)
-    return RobotEars(setup) if settings.robot.kind == "pepper" else Ignoring(Expect.port)
+        return MicrophoneService(setup)
+    return RobotSpeechService(setup) if settings.robot.kind == "pepper" else Ignoring(Expect.port)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import get_args
 
 from behaviours.commands.robot import Listen
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.imitation.lesson import phrases as lesson_phrases
 from behaviours.kiosk.channels import Expect
 from behaviours.receiving.screen import cues, expected
 from behaviours.receiving.visit import Question, Visit
 from deploy.office.sources import Sources
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.remote import READY
 from deploy.runtime.service import Setup
-from knowledge.receiving.directory import Book
-from perception.speech.grammar import Expectation, Names
+from knowledge.receiving.directory import Directory
+from perception.speech.grammar import ExpectedPhrases, Names
 from perception.text import fold
 
 REFRESH_S = 2.0
@@ -32,39 +32,39 @@ EVERY_EXPECT = (
 )
 
 
-def expectation(expect: Expect, policy: Policy) -> Expectation:
+def expectation(expect: Expect, config: TreeConfig) -> ExpectedPhrases:
     def listed(kind: str, table: str = "hearing") -> tuple[str, ...]:
-        return tuple(filter(None, (phrase.strip().lower() for phrase in policy.phrases[f"{table}.{kind}"].split(";"))))
+        return tuple(filter(None, (phrase.strip().lower() for phrase in config.phrases[f"{table}.{kind}"].split(";"))))
 
-    phrases = expected(Visit(0.0, question=expect.question) if expect.in_visit else None, policy)
+    phrases = expected(Visit(0.0, question=expect.question) if expect.in_visit else None, config)
     more = listed("agreements") if expect.question == "confirm" else ()
     more += listed("introductions") if any("{visitor}" in phrase for phrase in phrases) else ()
-    more += lesson_phrases(policy) if expect.in_lesson else ()
+    more += lesson_phrases(config) if expect.in_lesson else ()
     if expect.in_help:
-        words = *cues(policy, "yes"), *cues(policy, "no"), *policy.phrases["helping.stop_words"].split(",")
-        names = *expect.taught, *(kind.name for kind in policy.helping.things)
+        words = *cues(config, "yes"), *cues(config, "no"), *config.phrases["helping.stop_words"].split(",")
+        names = *expect.taught, *(kind.name for kind in config.helping.things)
         choices = (
-            form.replace("{thing}", name) for form in policy.phrases["helping.choices"].split(";") for name in names
+            form.replace("{thing}", name) for form in config.phrases["helping.choices"].split(";") for name in names
         )
         more += tuple(word.strip().lower() for word in (*words, *choices))
     # First, so that they are never what a robot's list has no room for.
     reports, places = listed("reports", "emergency_listen"), ("", *listed("places", "emergency_listen"))
-    words = *policy.emergency.words, policy.phrases["emergency_button.false_alarm"]
+    words = *config.emergency.words, config.phrases["emergency_button.false_alarm"]
     urgent = dict.fromkeys(
         one.replace("{place}", place).strip().lower() for place in places for one in (*reports, *words)
     )
-    return Expectation((*urgent, *phrases, *more, *listed("questions")), listed("before"), listed("after"))
+    return ExpectedPhrases((*urgent, *phrases, *more, *listed("questions")), listed("before"), listed("after"))
 
 
-def names_in(book: Book) -> Names:
-    visitors, hosts = book.spoken_names()
-    meetings = frozenset((fold(visitor), fold(host)) for visitor, host in book.meetings())
+def names_in(directory: Directory) -> Names:
+    visitors, hosts = directory.spoken_names()
+    meetings = frozenset((fold(visitor), fold(host)) for visitor, host in directory.meetings())
     if len(hosts) > MOST_HOSTS:
-        hosts = sorted({host for _, host in book.meetings()})
+        hosts = sorted({host for _, host in directory.meetings()})
     return Names(tuple(visitors), tuple(hosts), meetings)
 
 
-def written_out(expected: Expectation, names: Names) -> tuple[str, ...]:
+def written_out(expected: ExpectedPhrases, names: Names) -> tuple[str, ...]:
     """For a recogniser that knows only whole phrases, shortest first. It cannot take a spelling or a code.
 
     No phrase holds two names: the host's alone could then carry a stranger to another visitor's name.
@@ -79,17 +79,17 @@ def written_out(expected: Expectation, names: Names) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*plain, *(phrase for form in forms for phrase in filled(form))]))[:MOST_PHRASES]
 
 
-def serve(link: Link, setup: Setup) -> None:
+def serve(channel: Channel, setup: Setup) -> None:
     """Receives each `Expect`, and sends a `Listen` whenever that or the names have changed."""
-    sources, policy = Sources(setup.site, setup.now(setup.clock())), setup.site.policy
-    link.send(READY)
+    sources, config = Sources(setup.site, setup.now(setup.clock())), setup.site.config
+    channel.send(READY)
     expect, sent = Expect(), None
-    while not link.closed.is_set():
-        if sent != (expect, sources.book):
-            sent = expect, sources.book
-            link.send(Listen(written_out(expectation(expect, policy), names_in(sources.book))))
-        if received := link.receive(REFRESH_S):
+    while not channel.closed.is_set():
+        if sent != (expect, sources.directory):
+            sent = expect, sources.directory
+            channel.send(Listen(written_out(expectation(expect, config), names_in(sources.directory))))
+        if received := channel.receive(REFRESH_S):
             expect = received[-1]
         else:
-            with link.busy(SLOWEST_S):
+            with channel.busy(SLOWEST_S):
                 sources.refresh(setup.now(setup.clock()))

@@ -10,7 +10,7 @@ from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt
 from behaviours.perceiving.robot import STOPPED
 from deploy.runtime.clock import Clock
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from deploy.services.vision.service import camera_source
 from deploy.site.folder import Site
@@ -68,10 +68,10 @@ def _through_the_robot(site: Site, measured: Calibration) -> Frame:
         advice = 'Press "Let it carry on" in the console first'
         raise InputError(f"Staff have stopped the robot, so it will not turn its head. {advice}.")
     clock, settings = Clock(), site.settings.robot.model_copy(update={"calibration": measured})
-    with closing(Slot[Frame]()) as frames:
+    with closing(SharedLatest[Frame]()) as frames:
         robot = Worker("deploy.robots.worker:serve", settings, clock, frames)
         try:
-            robot.link.send(Start(1, LookAt((measured.far - SHEET_M[1] / 2, 0.0, measured.height))))
+            robot.channel.send(Start(1, LookAt((measured.far - SHEET_M[1] / 2, 0.0, measured.height))))
             still_at = PATIENCE_S
             while clock() < PATIENCE_S:
                 for message in robot.receive(0.1):

@@ -7,7 +7,7 @@ from contextlib import closing
 from behaviours.commands.robot import RobotState
 from deploy.runtime.clock import Clock
 from deploy.runtime.doctor import Finding
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Refusal, Worker
 from deploy.services.status.service import status_of
 from deploy.services.vision.calibration import snapshot
@@ -46,7 +46,7 @@ def _as_the_desk_has_them(site: Site) -> Iterator[Finding]:
 
 def _tried(site: Site) -> Iterator[Finding]:
     source, clock = camera_source(site.settings.running.camera, site.folder), Clock()
-    with site.occupied(), closing(Slot[Frame]()) as frames:
+    with site.occupied(), closing(SharedLatest[Frame]()) as frames:
         untouched = site.settings.robot.model_copy(update={"dry_run": True})
         robot = Worker("deploy.robots.worker:serve", untouched, clock, frames if source == "robot" else None)
         try:
@@ -66,7 +66,7 @@ def _tried(site: Site) -> Iterator[Finding]:
 def _state(robot: Worker, clock: Clock) -> RobotState:
     state = RobotState()
     while not state.linked and clock() < PATIENCE_S:
-        for message in robot.link.receive(0.2):
+        for message in robot.channel.receive(0.2):
             if isinstance(message, Refusal):
                 return RobotState(detail=message.message)
             state = message if isinstance(message, RobotState) else state
@@ -88,7 +88,7 @@ def _robot(site: Site, state: RobotState) -> Iterator[Finding]:
         yield Finding("battery", charged, f"{state.battery:.0f}%." + ("" if charged else " Plug the robot in."))
 
 
-def _first(frames: Slot[Frame], clock: Clock) -> Frame | None:
+def _first(frames: SharedLatest[Frame], clock: Clock) -> Frame | None:
     until = clock() + PATIENCE_S
     while (frame := frames.take()) is None and clock() < until:
         time.sleep(0.05)

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from behaviours.helping.things import TAUGHT
 from deploy.robots.sim.driver import FRAME_S, SimDriver
 from deploy.runtime.service import Service, Setup
-from deploy.services.vision.pipeline import Sight
+from deploy.services.vision.pipeline import VisionPipeline
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
 
 
-class LockstepEyes(Service):
+class LockstepVision(Service):
     def __init__(self, setup: Setup, driver: SimDriver) -> None:
-        self.sight, self._driver = Sight(setup, fixed=False), driver
+        self.sight, self._driver = VisionPipeline(setup, fixed=False), driver
         self._due = 0.0
         self._taught = TAUGHT.default
 

@@ -107,7 +107,7 @@ class DeskWatch:
                 time.sleep(RETRY_S)
 
 
-class Sight:
+class VisionPipeline:
     def __init__(self, setup: Setup, *, fixed: bool) -> None:
         self.watcher, self._codes = Watcher(setup.site.settings.vision, setup.site.folder), CodeReader()
         self.watcher.warm_up()

@@ -8,7 +8,7 @@ from behaviours.helping.things import TAUGHT
 from behaviours.perceiving.robot import ROBOT
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Setup
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.objects.calibration import Calibration
 from perception.percepts.base import Input
@@ -29,8 +29,8 @@ def camera_source(text: str | int, folder: Path = Path()) -> Source:
     return int(text) if str(text).isdecimal() else folder / str(text)
 
 
-class Eyes(Remote):
-    def __init__(self, setup: Setup, source: Source, frames: Slot[Frame] | None) -> None:
+class VisionService(Remote):
+    def __init__(self, setup: Setup, source: Source, frames: SharedLatest[Frame] | None) -> None:
         super().__init__(Worker("deploy.services.vision.worker:serve", setup, source, frames))
         self._playing = False
         self._ended = False
@@ -48,11 +48,11 @@ class Eyes(Remote):
     def follow(self, moment: Moment) -> None:
         if not self._playing and self.worker.alive and moment.before.board.get(ROBOT.name, ROBOT.default).linked:
             self._playing = True
-            self.worker.link.send(PLAY)
+            self.worker.channel.send(PLAY)
         taught = moment.after.board.get(TAUGHT.name, TAUGHT.default)
         if taught != self._taught and self.ready:
             self._taught = taught
-            self.worker.link.send(taught)
+            self.worker.channel.send(taught)
         if self._ended:
             self._ends_at = self._ends_at or moment.t + LINGER_S
             self.finished = moment.t >= self._ends_at

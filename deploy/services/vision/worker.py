@@ -8,12 +8,12 @@ from pathlib import Path
 
 import cv2
 
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from deploy.runtime.clock import Clock
 from deploy.runtime.remote import READY
 from deploy.runtime.service import Preview, Setup
-from deploy.runtime.shared_latest import Slot
-from deploy.services.vision.pipeline import Sight
+from deploy.runtime.shared_latest import SharedLatest
+from deploy.services.vision.pipeline import VisionPipeline
 from deploy.services.vision.service import ENDED, PLAY, Source
 from perception.percepts.frames import Frame
 from perception.sources.video import Video
@@ -23,50 +23,50 @@ PREVIEW_EVERY_S = DOZE_S = 0.1
 PREVIEW_WIDTH = 640
 
 
-def serve(link: Link, setup: Setup, source: Source, slot: Slot[Frame] | None) -> None:
+def serve(channel: Channel, setup: Setup, source: Source, slot: SharedLatest[Frame] | None) -> None:
     vision = setup.site.settings.vision
     if isinstance(source, Path):
-        frames = _played(Video(source, vision.camera), link, setup.clock)
+        frames = _played(Video(source, vision.camera), channel, setup.clock)
     elif isinstance(source, int):
         frames = _filmed(Webcam(source, setup.clock, vision.camera))
     else:
         assert slot
-        frames = _taken(slot, link)
-    sight, ready = Sight(setup, fixed=source != "robot"), False
+        frames = _taken(slot, channel)
+    sight, ready = VisionPipeline(setup, fixed=source != "robot"), False
     painter = setup.preview and _Painter(setup.preview, sight)
     for frame in frames:
-        if link.closed.is_set():
+        if channel.closed.is_set():
             return
-        for taught in link.receive():
+        for taught in channel.receive():
             if isinstance(taught, tuple):
                 sight.desk.teach(taught)
         for percept in sight.see(frame):
-            link.send(percept)
+            channel.send(percept)
         if not ready:
             ready = True
-            link.send(READY)
+            channel.send(READY)
         if painter:
             painter.paint(frame)
         if sight.watcher.deserted:
             time.sleep(DOZE_S)
     for percept in sight.watcher.finish():
-        link.send(percept)
-    link.send(ENDED)
-    while not link.closed.is_set():
-        link.receive(1.0)
+        channel.send(percept)
+    channel.send(ENDED)
+    while not channel.closed.is_set():
+        channel.receive(1.0)
 
 
-def _played(video: Video, link: Link, clock: Clock) -> Iterator[Frame]:
+def _played(video: Video, channel: Channel, clock: Clock) -> Iterator[Frame]:
     """At the file's own pace, skipping what there is no time for, once the robot can act on it."""
-    while PLAY not in link.receive(0.5):
-        if link.closed.is_set():
+    while PLAY not in channel.receive(0.5):
+        if channel.closed.is_set():
             return
     start = clock()
     for frame in video:
-        link.pulse()
+        channel.pulse()
         early = start + frame.t - clock()
         if early > -1.5 / video.fps or frame.t == 0:
-            with link.busy(early):
+            with channel.busy(early):
                 time.sleep(max(0.0, early))
             yield replace(frame, t=start + frame.t)
 
@@ -77,17 +77,17 @@ def _filmed(webcam: Webcam) -> Iterator[Frame]:
             yield webcam.take()
 
 
-def _taken(slot: Slot[Frame], link: Link) -> Iterator[Frame]:
-    while not link.closed.is_set():
+def _taken(slot: SharedLatest[Frame], channel: Channel) -> Iterator[Frame]:
+    while not channel.closed.is_set():
         if frame := slot.take():
             yield frame
         else:
-            link.pulse()
+            channel.pulse()
             time.sleep(0.005)
 
 
 class _Painter:
-    def __init__(self, preview: Preview, sight: Sight) -> None:
+    def __init__(self, preview: Preview, sight: VisionPipeline) -> None:
         self._preview, self._sight = preview, sight
         self._due = self._wanted_until = 0.0
 

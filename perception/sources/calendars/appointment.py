@@ -34,7 +34,7 @@ _BULLET = re.compile(r"^(?:[-*\u2022\u2013]|\d\d?[.)]) ")
 _COMPANY = re.compile(r".* (ltd|limited|plc|llc|llp|inc|corp|gmbh|ag|kg|sarl|sas|bv)")
 
 
-class Person(NamedTuple):
+class Attendee(NamedTuple):
     name: str
     mail: str = ""
 
@@ -49,7 +49,7 @@ class Appointment:
     room: str = ""
     host_email: str = ""
     all_day: bool = False
-    colleagues: tuple[Person, ...] = ()
+    colleagues: tuple[Attendee, ...] = ()
     """Other staff who are invited. The visitor may ask for any of them."""
     series: str = field(default="", compare=False)
     """The UID of the calendar event, if that recurs."""
@@ -62,7 +62,7 @@ class Notes:
     warnings: list[str] = field(default_factory=list)
     barren: str = ""
     """Why nothing in the appointments gives a visitor, on any day."""
-    leavers: list[Person] = field(default_factory=list)
+    leavers: list[Attendee] = field(default_factory=list)
     """Those on the staff list whose account is closed."""
 
 
@@ -74,16 +74,16 @@ def noting(notes: Notes | None) -> Iterator[Notes]:
         logging.warning("%s", warning)
 
 
-class Staff:
+class KnownStaff:
     """Who is no visitor: those on the staff list, if there is one, and whoever has the organiser's mail domain."""
 
-    def __init__(self, people: Iterable[tuple[str, str]] = (), leavers: Sequence[Person] = ()) -> None:
+    def __init__(self, people: Iterable[tuple[str, str]] = (), leavers: Sequence[Attendee] = ()) -> None:
         """Each is a name and a mail address."""
         listed = list(people)
         self._names = {name_key(name) for name, _ in listed}
         self._mails = {mail for _, mail in listed if mail}
         self._domains = {mail.partition("@")[2] for mail in self._mails}
-        self._leavers = Staff(leavers) if leavers else None
+        self._leavers = KnownStaff(leavers) if leavers else None
 
     def __bool__(self) -> bool:
         return bool(self._names)
@@ -92,7 +92,7 @@ class Staff:
         """Whether the list has addresses, and none at this one's domain."""
         return bool(mail and self._domains) and mail.partition("@")[2] not in self._domains
 
-    def has_left(self, one: Person) -> bool:
+    def has_left(self, one: Attendee) -> bool:
         return bool(self._leavers and self._leavers.lists(*one)) and not self.lists(*one)
 
     def lists(self, name: str, mail: str) -> bool:

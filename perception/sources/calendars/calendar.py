@@ -13,7 +13,7 @@ from icalendar import Calendar, Component, Event
 
 from perception.errors import InputError
 from perception.limits import OverrunError, capped, within
-from perception.sources.calendars.appointment import Appointment, Notes, Staff, name_key
+from perception.sources.calendars.appointment import Appointment, KnownStaff, Notes, name_key
 from perception.sources.calendars.events import (
     ALL_DAY,
     INHERITED,
@@ -39,7 +39,7 @@ _NUMBER = "X-USHER-NUMBER"
 
 
 def read_calendar(
-    text: str, source: str, zone: tzinfo, first: date | None, last: date | None, staff: Staff, notes: Notes
+    text: str, source: str, zone: tzinfo, first: date | None, last: date | None, staff: KnownStaff, notes: Notes
 ) -> list[Appointment]:
     """At least those from the first day to the last, either of which may be left open."""
     if text.rstrip()[-13:].upper() != "END:VCALENDAR":
@@ -71,7 +71,7 @@ class _Reader:
     zone: tzinfo
     first: date | None
     last: date | None
-    staff: Staff
+    staff: KnownStaff
     warnings: list[str] = field(default_factory=list)
     lost: set[int] = field(default_factory=set)
     causes: Counter[NoVisit] = field(default_factory=Counter)

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from icalendar import Component, Event, Timezone
 from icalendar.timezone import tzp
 
-from perception.sources.calendars.appointment import Person, Staff, mail_in, name_in, name_key
+from perception.sources.calendars.appointment import Attendee, KnownStaff, mail_in, name_in, name_key
 from perception.sources.calendars.meeting import Meeting, NoVisit, is_cancelled, meeting, titled
 from perception.text import fold
 
@@ -153,7 +153,7 @@ class RawEvent:
     def text(self, name: str) -> str:
         return " ".join("; ".join(str(one).replace("\n", "; ") for one in each(self.parsed.get(name))).split())
 
-    def meeting(self, staff: Staff) -> Meeting | NoVisit:
+    def meeting(self, staff: KnownStaff) -> Meeting | NoVisit:
         if self.is_private:
             return NoVisit.PRIVATE
         title = self.text("SUMMARY")
@@ -172,7 +172,7 @@ class RawEvent:
 
 @dataclass(frozen=True)
 class Party:
-    person: Person
+    person: Attendee
     is_person: bool
     is_place: bool
     stays_away: bool
@@ -186,7 +186,7 @@ def party(address: Any) -> Party:
     name = name_in(called if "@" in called or not mail else f"{called} <{mail}>")
     is_place = given.get("CUTYPE", "").upper() in ("ROOM", "RESOURCE") or mail.endswith(_PLACES)
     return Party(
-        Person(name, mail),
+        Attendee(name, mail),
         is_person=bool(name) and not is_place and not _MACHINES.search(mail),
         is_place=is_place and not mail_in(name),
         stays_away=given.get("PARTSTAT", "").upper() in ("DECLINED", "DELEGATED")

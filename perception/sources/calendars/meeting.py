@@ -10,8 +10,8 @@ from enum import Enum
 from perception.sources.calendars.appointment import (
     ERASED,
     Appointment,
-    Person,
-    Staff,
+    Attendee,
+    KnownStaff,
     is_address,
     mail_in,
     name_in,
@@ -144,9 +144,9 @@ def barren(source: str, causes: Counter[NoVisit]) -> str:
 
 @dataclass(frozen=True)
 class Meeting:
-    host: Person
+    host: Attendee
     visitors: tuple[str, ...]
-    colleagues: tuple[Person, ...]
+    colleagues: tuple[Attendee, ...]
     room: str
 
     def appointments(self, start: datetime, all_day: bool, series: str = "") -> Iterator[Appointment]:
@@ -156,12 +156,12 @@ class Meeting:
             )
 
 
-def person(text: str) -> Person:
-    return Person(name_in(text), mail_in(text))
+def person(text: str) -> Attendee:
+    return Attendee(name_in(text), mail_in(text))
 
 
 def meeting(
-    organiser: Person | None, invited: Sequence[Person], title: str, location: str, booked: str, staff: Staff
+    organiser: Attendee | None, invited: Sequence[Attendee], title: str, location: str, booked: str, staff: KnownStaff
 ) -> Meeting | NoVisit:
     """`booked` is the room that was invited, if any."""
     named = titled(title)
@@ -175,7 +175,7 @@ def meeting(
     hosts = [name for name in named.hosts if named.is_sure or staff.lists(name, "") or not (host or staff)]
     for name in reversed(hosts):
         same = [one for one in (*ours, *people) if set(name_key(name)) <= set(name_key(one.name))]
-        host = same[0] if same else Person(name)
+        host = same[0] if same else Attendee(name)
         ours += [host, *(one for one in people if _are_one(one, host) or staff.has(*one, host.mail))]
     if host is None:
         is_mixed = any(not staff.has(*one, people[0].mail) for one in people[1:])
@@ -193,5 +193,5 @@ def meeting(
     return Meeting(host, tuple(dict.fromkeys(guests)), tuple(colleagues), room or booked)
 
 
-def _are_one(one: Person, other: Person) -> bool:
+def _are_one(one: Attendee, other: Attendee) -> bool:
     return one.mail == other.mail if one.mail and other.mail else name_key(one.name) == name_key(other.name)

@@ -6,7 +6,7 @@ from datetime import date, tzinfo
 from itertools import islice
 
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Appointment, Notes, Person, Staff, noting
+from perception.sources.calendars.appointment import Appointment, Attendee, KnownStaff, Notes, noting
 from perception.sources.calendars.dates import Order
 from perception.sources.tables import MOST_ROWS, decoded
 
@@ -28,7 +28,7 @@ def read_appointments(
     since: date | None = None,
     until: date | None = None,
     order: Order | None = None,
-    staff: Staff | None = None,
+    staff: KnownStaff | None = None,
     notes: Notes | None = None,
 ) -> list[Appointment]:
     """By start time: those of that day in `zone`, or else from `since` to `until`, either of which may be left open.
@@ -46,7 +46,7 @@ def read_appointments(
             # Lines are folded by the byte, which may be in the middle of a letter.
             text = decoded(FOLD.sub(b"", content), source)
             found = read_calendar(
-                re.sub(FOLD.pattern.decode(), "", text), source, zone, first, last, staff or Staff(), notes
+                re.sub(FOLD.pattern.decode(), "", text), source, zone, first, last, staff or KnownStaff(), notes
             )
         elif source.lower().endswith(".ics") and content.strip():
             raise InputError(f"{source}: not a calendar, since it does not start with BEGIN:VCALENDAR.")
@@ -57,7 +57,7 @@ def read_appointments(
         else:
             from perception.sources.calendars.sheet import read_sheet
 
-            found = read_sheet(content, source, zone, first, last, order, staff or Staff(), notes)
+            found = read_sheet(content, source, zone, first, last, order, staff or KnownStaff(), notes)
         within = (one for one in found if (first or date.min) <= one.start.date() <= (last or date.max))
         if len(wanted := list(islice(within, MOST_ROWS + 1))) > MOST_ROWS:
             raise InputError(f"{source}: more than the limit of {MOST_ROWS:,} appointments.")
@@ -67,12 +67,12 @@ def read_appointments(
     return sorted(dict.fromkeys(wanted), key=lambda one: one.start.timestamp())
 
 
-def _without_leavers(one: Appointment, source: str, staff: Staff, notes: Notes) -> Appointment:
+def _without_leavers(one: Appointment, source: str, staff: KnownStaff, notes: Notes) -> Appointment:
     """Another colleague takes a leaver's visitor. Failing that the host has no address, and so staff are told."""
-    hosts = [Person(one.host, one.host_email), *one.colleagues]
+    hosts = [Attendee(one.host, one.host_email), *one.colleagues]
     if len(staying := [host for host in hosts if not staff.has_left(host)]) == len(hosts):
         return one
     if not staying:
         notes.warnings.append(f"{source}: {one.host} has left, by the staff list, and is still a visitor's only host.")
-    host = staying[0] if staying else Person(one.host)
+    host = staying[0] if staying else Attendee(one.host)
     return replace(one, host=host.name, host_email=host.mail, colleagues=tuple(staying[1:]))

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from perception.sources.calendars.appointment import ERASED, Person, Staff, is_address, mailbox_words
+from perception.sources.calendars.appointment import ERASED, Attendee, KnownStaff, is_address, mailbox_words
 from perception.sources.calendars.events import RawEvent, each, party, raw_events
 from perception.sources.calendars.meeting import Meeting, meeting, titled
 from perception.sources.calendars.reading import FOLD
@@ -21,10 +21,10 @@ _COPIES = re.compile(r"\s*(X-ALT-DESC|ATTACH)\b", re.IGNORECASE)
 _OCTETS = 75
 
 
-class Redactor:
+class CalendarRedactor:
     """Knows the people to be erased, however their names are ordered or accented."""
 
-    def __init__(self, names: Iterable[str], words_of: Callable[[str], tuple[str, ...]], staff: Staff) -> None:
+    def __init__(self, names: Iterable[str], words_of: Callable[[str], tuple[str, ...]], staff: KnownStaff) -> None:
         """`words_of` gives the folded words of a name, without titles and asides."""
         self.staff, self._words_of = staff, words_of
         self._names = {words for name in names if (words := words_of(name))}
@@ -73,7 +73,7 @@ def _places(said: list[str], name: Sequence[str]) -> Iterator[int]:
             yield from range(at, at + len(name))
 
 
-def redacted_calendar(content: bytes, source: str, redactor: Redactor) -> bytes:
+def redacted_calendar(content: bytes, source: str, redactor: CalendarRedactor) -> bytes:
     """An event goes if it was for them alone. Any other loses only their lines, names and addresses."""
     encoding = detected(FOLD.sub(b"", content), source).encoding
     if encoding.startswith("utf_16"):
@@ -82,7 +82,7 @@ def redacted_calendar(content: bytes, source: str, redactor: Redactor) -> bytes:
     written = _LINE.findall(content)
     lines = [FOLD.sub(b"", line).decode(encoding, "surrogateescape").strip() for line in written]
     edited: dict[int, str | None] = {}
-    versions: dict[str, list[tuple[RawEvent, slice, list[Person]]]] = defaultdict(list)
+    versions: dict[str, list[tuple[RawEvent, slice, list[Attendee]]]] = defaultdict(list)
     for event, place in raw_events(lines):
         versions[event.uid].append((event, place, guests := _guests(event, redactor.staff)))
         redactor.mails.update(one.mail for one in guests if one.mail and redactor.is_one(one.name))
@@ -101,11 +101,11 @@ def redacted_calendar(content: bytes, source: str, redactor: Redactor) -> bytes:
     )
 
 
-def _people(event: RawEvent, name: str) -> list[Person]:
+def _people(event: RawEvent, name: str) -> list[Attendee]:
     return [one.person for one in map(party, each(event.parsed.get(name))) if one.is_person]
 
 
-def _guests(event: RawEvent, staff: Staff) -> list[Person]:
+def _guests(event: RawEvent, staff: KnownStaff) -> list[Attendee]:
     """Everyone from outside, even if they have declined, or the event is private, cancelled or online."""
     organisers, invited, title = _people(event, "ORGANIZER"), _people(event, "ATTENDEE"), event.text("SUMMARY")
     found = meeting(next(iter(organisers), None), invited, "", "", "", staff)
@@ -115,10 +115,12 @@ def _guests(event: RawEvent, staff: Staff) -> list[Person]:
         for one in (*organisers, *invited)
         if (one not in ours or staff.excludes(one.mail)) and not staff.lists(*one)
     ]
-    return [*guests, *map(Person, titled(title).visitors)]
+    return [*guests, *map(Attendee, titled(title).visitors)]
 
 
-def _edit(lines: list[str], event: RawEvent, guests: list[Person], redactor: Redactor) -> Iterator[str | None]:
+def _edit(
+    lines: list[str], event: RawEvent, guests: list[Attendee], redactor: CalendarRedactor
+) -> Iterator[str | None]:
     theirs = [one for one in guests if redactor.is_one(*one)]
     others = [
         one.name for one in (*_people(event, "ORGANIZER"), *_people(event, "ATTENDEE"), *guests) if one not in theirs
@@ -136,7 +138,9 @@ def _edit(lines: list[str], event: RawEvent, guests: list[Person], redactor: Red
             yield _value_scrubbed(line, redactor, others, is_theirs=bool(theirs))
 
 
-def _value_scrubbed(line: str, redactor: Redactor, others: Iterable[str] = (), *, is_theirs: bool = False) -> str:
+def _value_scrubbed(
+    line: str, redactor: CalendarRedactor, others: Iterable[str] = (), *, is_theirs: bool = False
+) -> str:
     if _STRUCTURE.match(line):
         return line
     name = re.split("[;:]", line, maxsplit=1)[0]

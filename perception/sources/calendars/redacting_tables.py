@@ -14,7 +14,7 @@ from xml.dom.minidom import Document, Element, Text, parseString
 from perception.errors import InputError
 from perception.sources.calendars.appointment import ERASED
 from perception.sources.calendars.meeting import person, titled
-from perception.sources.calendars.redacting import Redactor
+from perception.sources.calendars.redacting import CalendarRedactor
 from perception.sources.calendars.sheet import has_surnames_first, hosts_in, invited_in, rows_of
 from perception.sources.tables import UNCLOSED, Row, detected, records, separators, sheet_place, sheets
 
@@ -23,10 +23,10 @@ Changes = dict[tuple[int, int], str]
 _WORDED_ATTRIBUTES = ("display", "tooltip", "descr", "displayName", "v")
 
 
-class _Rows:
+class _RowFilter:
     """Decides what becomes of each row. Those that the desk does not read, such as notes, are only scrubbed."""
 
-    def __init__(self, content: bytes, source: str, redactor: Redactor) -> None:
+    def __init__(self, content: bytes, source: str, redactor: CalendarRedactor) -> None:
         self._redactor, rows = redactor, list[Row]()
         with suppress(InputError):
             rows = rows_of(content, source, [])
@@ -87,11 +87,11 @@ class _Rows:
         return {at: text for at, text in changes.items() if text != texts[at]}
 
 
-def redacted_csv(content: bytes, source: str, redactor: Redactor) -> bytes:
+def redacted_csv(content: bytes, source: str, redactor: CalendarRedactor) -> bytes:
     encoding = detected(content, source).encoding
     if encoding == "utf_16":
         encoding += "_be" if content.startswith(b"\xfe\xff") else "_le"
-    text, rows = content.decode(encoding), _Rows(content, source, redactor)
+    text, rows = content.decode(encoding), _RowFilter(content, source, redactor)
     mark = "\ufeff" * text.startswith("\ufeff")
     separator = next((row.header.separator for row in rows.read.values()), separators(text)[0])
     kept = [mark]
@@ -109,12 +109,12 @@ def redacted_csv(content: bytes, source: str, redactor: Redactor) -> bytes:
     return "".join(kept).encode(encoding)
 
 
-def redacted_workbook(content: bytes, source: str, redactor: Redactor) -> bytes:
+def redacted_workbook(content: bytes, source: str, redactor: CalendarRedactor) -> bytes:
     """Their rows are emptied and not removed, so that formulas, merged cells and formats keep their places.
 
     The XML is edited in place, since openpyxl would drop the formulas' values, and whatever it does not know.
     """
-    rows, grids = _Rows(content, source, redactor), dict(sheets(content, source, hidden_too=True))
+    rows, grids = _RowFilter(content, source, redactor), dict(sheets(content, source, hidden_too=True))
     with zipfile.ZipFile(io.BytesIO(content)) as book:
         parts = {name: parseString(book.read(name)) for name in book.namelist() if name.endswith((".xml", ".rels"))}
         before = {name: part.toxml() for name, part in parts.items()}
@@ -193,7 +193,7 @@ def _change_cells(sheet: Document, changes: Changes) -> Iterator[str]:
                 _set_text(cell, text, *(("is", "t") if text else ()))
 
 
-def _scrub_part(name: str, part: Document, used: set[str], redactor: Redactor) -> None:
+def _scrub_part(name: str, part: Document, used: set[str], redactor: CalendarRedactor) -> None:
     """What lies outside the cells: text that no cell shows any longer, comments, links, and a pivot table's cache."""
     if name.endswith("sharedStrings.xml"):
         for number, shared in enumerate(_all(part, "si")):

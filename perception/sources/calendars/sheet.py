@@ -10,9 +10,9 @@ from perception.errors import InputError
 from perception.sources.calendars.appointment import (
     ERASED,
     Appointment,
+    Attendee,
+    KnownStaff,
     Notes,
-    Person,
-    Staff,
     is_doubtful,
     mail_in,
     name_in,
@@ -90,7 +90,7 @@ def read_sheet(
     first: date | None,
     last: date | None,
     order: Order | None,
-    staff: Staff,
+    staff: KnownStaff,
     notes: Notes,
 ) -> list[Appointment]:
     """Those from the first day to the last, either of which may be left open."""
@@ -146,7 +146,7 @@ def invited_in(row: Row, surname_first: bool) -> dict[str, list[str]]:
     }
 
 
-def _meeting(row: Row, surname_first: bool, staff: Staff) -> Meeting | NoVisit:
+def _meeting(row: Row, surname_first: bool, staff: KnownStaff) -> Meeting | NoVisit:
     invited = [person(one) for listed in invited_in(row, surname_first).values() for one in listed]
     hosts = hosts_in(row, surname_first)
     if "subject" in row.cells:
@@ -161,15 +161,15 @@ def _meeting(row: Row, surname_first: bool, staff: Staff) -> Meeting | NoVisit:
     visitors = tuple(one.name for one in invited if one.name)
     if visitors and not hosts:
         return NoVisit.NO_HOST
-    return Meeting(hosts[0] if hosts else Person(""), visitors, tuple(hosts[1:]), room)
+    return Meeting(hosts[0] if hosts else Attendee(""), visitors, tuple(hosts[1:]), room)
 
 
-def hosts_in(row: Row, surname_first: bool) -> list[Person]:
+def hosts_in(row: Row, surname_first: bool) -> list[Attendee]:
     is_split = not row.cells.keys().isdisjoint(("host_first", "host_last"))
     lines = [row.name("host", "host_first", "host_last")] if is_split else on_lines(row.lines("host"))
     hosts = [person(one) for line in lines for one in several(line, surname_first=surname_first or is_doubtful(line))]
     if mail := mail_in(row.text("host_email")):
-        return [Person(hosts[0].name if hosts else name_in(mail), mail), *hosts[1:]]
+        return [Attendee(hosts[0].name if hosts else name_in(mail), mail), *hosts[1:]]
     return hosts
 
 

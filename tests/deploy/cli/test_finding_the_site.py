@@ -89,8 +89,8 @@ def test_a_recording_replays_with_the_sites_branches_only_if_it_had_them(site):
     (site / "plants.py").write_text(EXTENSION)
     (site / "site.toml").write_text('extensions = ["plants.py"]')
     opened, now = open_site(site), datetime.now().astimezone()
-    engine = Engine(opened.policy, builder(opened))
-    with closing(Recorder(site / "own.mcap", Header(opened.policy, engine.outline, now))) as recorder:
+    engine = Engine(opened.config, builder(opened))
+    with closing(Recorder(site / "own.mcap", Header(opened.config, engine.spec, now))) as recorder:
         recorder.write(engine.tick(0.0, now))
     (rig := Rig()).run(0.2)
     for path in (site / "own.mcap", rig.record(site / "plain.mcap")):

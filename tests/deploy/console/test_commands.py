@@ -9,7 +9,6 @@ from deploy.runtime.extensions import builder
 from deploy.scenarios.playing import staged
 from deploy.site.folder import EXAMPLE, open_site
 from perception.errors import InputError
-from trees.engine import spec
 from trees.engine.engine import Engine
 
 SCENARIO = """[[visitor]]
@@ -25,16 +24,16 @@ def extended(folder, name, code):
 
 
 def test_every_drawing_has_every_node():
-    outline = Engine(open_site(None).policy).outline
-    names = [node.name for node in outline]
+    spec = Engine(open_site(None).config).spec
+    names = [node.name for node in spec]
 
     def flat(node):
         return [node["name"], *(name for child in node["children"] for name in flat(child))]
 
-    assert flat(json.loads(spec.as_json(outline))) == names
-    assert all(name in line for name, line in zip(names, spec.as_text(outline).splitlines(), strict=True))
-    assert spec.as_dot(outline).count(" -> ") == len(names) - 1
-    boxes = ElementTree.fromstring(spec.as_svg(outline)).findall("{*}g")
+    assert flat(json.loads(spec.as_json(spec))) == names
+    assert all(name in line for name, line in zip(names, spec.as_text(spec).splitlines(), strict=True))
+    assert spec.as_dot(spec).count(" -> ") == len(names) - 1
+    boxes = ElementTree.fromstring(spec.as_svg(spec)).findall("{*}g")
     assert all(name in box.find("{*}text").text for name, box in zip(names, boxes, strict=True))
     assert len({box.get("transform") for box in boxes}) == len(names)
 
@@ -73,7 +72,7 @@ def test_an_extension_is_explained_and_a_recording_alone_imports_none(usher, tmp
 def test_a_wrong_extension_is_refused_with_the_cause(tmp_path, name, code, cause):
     site = open_site(extended(tmp_path, name, code))
     with pytest.raises(InputError, match=cause):
-        Engine(site.policy, builder(site))
+        Engine(site.config, builder(site))
 
 
 def test_a_scenario_cannot_name_an_extension(tmp_path):

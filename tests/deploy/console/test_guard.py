@@ -4,7 +4,7 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from deploy.console.feed import token_for
-from deploy.console.server import Guard
+from deploy.console.server import AccessControl
 from deploy.console.settings import ConsoleSettings
 
 TOKEN = "sixteen letters, é"
@@ -12,7 +12,9 @@ TOKEN = "sixteen letters, é"
 
 def client(**settings):
     chosen = ConsoleSettings(**settings)
-    return TestClient(Guard(PlainTextResponse("staff"), chosen, token_for(chosen), 8470), "http://127.0.0.1:8470")
+    return TestClient(
+        AccessControl(PlainTextResponse("staff"), chosen, token_for(chosen), 8470), "http://127.0.0.1:8470"
+    )
 
 
 def test_by_default_it_listens_on_loopback_and_asks_for_nothing():

@@ -26,12 +26,13 @@ NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
 def start(monkeypatch, tmp_path):
     def start(debuggable, *messages, began=NOW):
         site = replace(open_site(None), state=tmp_path)
-        engine, sent, waiting = Engine(site.policy), [], [Serving("here"), *messages]
+        engine, sent, waiting = Engine(site.config), [], [Serving("here"), *messages]
         link = SimpleNamespace(send=sent.append, heard_at=1e18, receive=lambda: [waiting.pop(0) for _ in waiting[:]])
         monkeypatch.setattr(
-            console, "Worker", lambda *_: SimpleNamespace(link=link, alive=True, stop=lambda grace_s: None)
+            "deploy.console.service.Worker",
+            lambda *_: SimpleNamespace(channel=link, alive=True, stop=lambda grace_s: None),
         )
-        service = Console(Setup(site, engine.outline, Clock(), began, debuggable=debuggable))
+        service = Console(Setup(site, engine.spec, Clock(), began, debuggable=debuggable))
         service.meet(SimpleNamespace(engine=engine))
         return service, engine, sent
 

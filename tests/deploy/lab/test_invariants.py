@@ -1,4 +1,4 @@
-"""The rules over random visitors, on the real tree and pilot."""
+"""The rules over random visitors, on the real tree and controller."""
 
 import json
 from datetime import datetime

@@ -142,13 +142,13 @@ def test_an_address_does_not_bring_them_back_but_a_new_appointment_does(site_of,
     assert "hush" not in removal.advice
     Erasures(site).announce()
     running.refresh(datetime.combine(TODAY, time(9), site.zone))
-    assert running.book.spoken_names()[0] == ["Bo Li"]
+    assert running.directory.spoken_names()[0] == ["Bo Li"]
     for days in (0, 148, 700):
         desk(site, days)
         assert "Bo Li" in stored(site)
         assert "Eve" not in stored(site)
     web.calendar = calendar(*events, ["UID:3", "DTSTART:20270104T150000Z", TOM, EVE])
-    assert [one.visitor for one in desk(site).book.appointments] == ["Bo Li", "Stöne, Eve"]
+    assert [one.visitor for one in desk(site).directory.appointments] == ["Bo Li", "Stöne, Eve"]
 
 
 def test_a_file_outside_the_site_is_left_alone_and_passed_over(site_of, tmp_path_factory):
@@ -156,4 +156,4 @@ def test_a_file_outside_the_site_is_left_alone_and_passed_over(site_of, tmp_path
     site = site_of(str(path), content)
     assert "cannot change it" in erase(site).advice
     assert path.read_bytes() == content
-    assert desk(site).book.spoken_names()[0] == ["Bo Li"]
+    assert desk(site).directory.spoken_names()[0] == ["Bo Li"]

@@ -52,13 +52,13 @@ def test_the_roll_call_tells_today_from_yesterday(usher, site_with):
 def test_erasing_reaches_the_last_good_calendar_which_still_serves_the_others(usher, site_with):
     site = site_with()
     now = datetime.now(site.zone)
-    before = Sources(site, now).book.appointments
+    before = Sources(site, now).directory.appointments
     with visitor_log.opened(site) as log:
         log.check_in("Ana Ruiz", "Tom Bell", "", "", None, now)
     assert lines(usher("visits", site.folder, "--erase", "Ana Ruiz", "--json"))[0]["in_appointments"]
     assert b"ruiz" not in site.database.read_bytes().lower()
     (site.folder / "appointments.ics").write_text("broken")
-    assert Sources(site, now).book.appointments == [one for one in before if one.visitor != "Ana Ruiz"]
+    assert Sources(site, now).directory.appointments == [one for one in before if one.visitor != "Ana Ruiz"]
 
 
 def test_a_calendars_address_is_read_like_its_file(usher, web):

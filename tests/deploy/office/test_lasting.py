@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.office import Alert, AnnounceParcel, CheckOut
-from behaviours.explanations.answering import Ask, Explanation
+from behaviours.explanations.answering import AskExplainer, Explanation
 from deploy.office import reserve, visitor_log
 from deploy.office.erasure.steps import erase
 from deploy.office.worker import Office
@@ -82,7 +82,9 @@ def test_recording_leaves_the_last_room_alone_and_cuts_a_segment_that_never_ends
 
     def files(free):
         with_free(monkeypatch, free)
-        with closing(storing.Recording(tmp_path, Header(rig.engine.desk.policy, rig.engine.outline, MONDAY))) as writer:
+        with closing(
+            storing.RecordingService(tmp_path, Header(rig.engine.desk.config, rig.engine.spec, MONDAY))
+        ) as writer:
             for moment in rig.moments:
                 writer.follow(moment)
         return len(list(tmp_path.iterdir()))
@@ -93,12 +95,12 @@ def test_recording_leaves_the_last_room_alone_and_cuts_a_segment_that_never_ends
 def test_an_erasure_empties_the_memory_that_explanations_are_made_of(site_with):
     site, rig = site_with(), Rig()
     rig.run(2, person())
-    explaining = Explaining(Setup(site, rig.engine.outline, Clock(), MONDAY, virtual=True))
+    explaining = Explaining(Setup(site, rig.engine.spec, Clock(), MONDAY, virtual=True))
     for moment in rig.moments:
         explaining.follow(moment)
 
     def remembers():
-        explaining.send(Start(1, Ask("Why did you greet me?", 1)))
+        explaining.send(Start(1, AskExplainer("Why did you greet me?", 1)))
         explaining.follow(rig.tick())
         return any(
             answer.kind == "why" and "1.2" in answer.text

@@ -19,7 +19,7 @@ BAD = ["UID:bad", "SUMMARY:Tender", "DTSTART;TZID=Nowhere:20250101T100000", "RRU
 
 
 def visitors(sources):
-    return sources.book.spoken_names()[0]
+    return sources.directory.spoken_names()[0]
 
 
 def test_a_change_is_picked_up_and_a_broken_file_leaves_the_last_good_one_even_after_a_restart(site_with):
@@ -80,7 +80,7 @@ def test_an_appointment_is_found_from_the_other_side_of_midnight(site_with, due,
     sources, now = Sources(site, monday(site)), monday(site, 0) + timedelta(days=1, minutes=comes)
     sources.refresh(now)
     for one in (sources, Sources(site, now)):
-        assert f"{one.book.find(Claim('Bo Lindqvist', 'Tom Bell'), now).due:%Y%m%dT%H%M%S}" == due
+        assert f"{one.directory.find(Claim('Bo Lindqvist', 'Tom Bell'), now).due:%Y%m%dT%H%M%S}" == due
 
 
 @pytest.mark.parametrize("is_from_an_earlier_version", [False, True])

@@ -108,14 +108,14 @@ def test_a_companion_who_is_named_in_passing_is_asked_for(desk, words):
 
 def test_a_sign_out_that_failed_is_not_explained_as_done(desk):
     desk.say("I'm Eve Stone, sign me out")
-    answer = explainer_for(desk.engine.desk.policy, desk.moments).answer("why can't you sign me out?")
+    answer = explainer_for(desk.engine.desk.config, desk.moments).answer("why can't you sign me out?")
     assert answer.text.startswith("I did not sign")
 
 
 def test_two_who_fit_are_told_apart_by_a_spelling_and_never_read_out(desk):
     asked = desk.say("I'm John Smith, here to see Mei Tanaka")
     assert "spell" in asked
-    assert "Sm" not in asked + str(screen(desk.visit, desk.engine.desk.policy))
+    assert "Sm" not in asked + str(screen(desk.visit, desk.engine.desk.config))
     assert desk.say("S M Y T H").startswith("John Smyth, to see Mei Tanaka")
 
 
@@ -126,7 +126,7 @@ def test_a_name_alone_or_a_question_reveals_no_diary(desk):
 
 
 def test_an_invitation_held_up_needs_only_a_yes(desk):
-    booked = Sources(desk.setup.site, desk.setup.began).book.appointments
+    booked = Sources(desk.setup.site, desk.setup.began).directory.appointments
     code = code_of(next(one for one in booked if one.visitor == "Ana Ruiz"))
     assert "can't find that code" in desk.say(CodeShown("00000000"))
     assert desk.say(CodeShown(code)).startswith("Ana Ruiz, to see Tom Bell")
@@ -166,10 +166,10 @@ def test_the_question_is_put_again_after_an_explanation(desk):
 def test_the_kiosk_checks_people_in_while_the_robot_is_stopped(desk):
     desk.say(StaffStop())
     for text, choice in (("Check in", "Check in"), ("Ana Ruiz", None), ("Tom Bell", None), ("Yes", "Yes")):
-        shown = screen(desk.visit, desk.engine.desk.policy)
+        shown = screen(desk.visit, desk.engine.desk.config)
         assert choice in shown.choices if choice else shown.wants_text
         desk.say(Heard(text, "kiosk"))
-    assert "you're checked in" in screen(desk.visit, desk.engine.desk.policy).prompt
+    assert "you're checked in" in screen(desk.visit, desk.engine.desk.config).prompt
     assert logged(desk) == [("Ana Ruiz", "Tom Bell")]
     assert not commands(desk, Say)
 
@@ -227,10 +227,10 @@ def test_a_long_wait_brings_a_reminder_and_then_staff_and_names_no_visitor(desk)
 
 
 def test_each_expected_phrase_is_understood_and_holds_no_name(desk):
-    policy = desk.engine.desk.policy
+    config = desk.engine.desk.config
     blanks = {"visitor": "ana ruiz", "host": "tom bell", "digits": "1 2 3 4 5 6 7 8"}
     desk.say("check in")
-    for phrase in expected(desk.visit, policy):
+    for phrase in expected(desk.visit, config):
         assert "ruiz" not in phrase
         assert "didn't catch" not in desk.say(phrase.format(**blanks)), phrase
         desk.say("cancel")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from behaviours.commands.robot import Ability, Freeze, Light, LookAt, Perform, PointAt, Reach, Rest, Say
-from deploy.lab.robot_harness import Rig
+from deploy.lab.robot_harness import RobotHarness
 from deploy.lab.soak.robots import endure
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
@@ -13,7 +13,7 @@ from tests.deploy.robots.stacks import or_skip
 
 @pytest.fixture(scope="module", params=["sim", "pepper", "icub"])
 def stack(request):
-    rig = or_skip(lambda: Rig(request.param, pixels=True))
+    rig = or_skip(lambda: RobotHarness(request.param, pixels=True))
     yield rig
     rig.close()
 

@@ -24,7 +24,7 @@ from behaviours.commands.robot import (
     Say,
     ShowPage,
 )
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.driver import LinkError
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver, speaking_time_s
@@ -66,20 +66,20 @@ class Rig:
         self.t, self.issued, self.inputs, self.path = 0.0, 0, [], []
         self.driver = driver(name, lambda: self.t)
         self.body = self.driver.body
-        self.pilot = Pilot(self.driver, self.body, RobotSettings(**settings))
+        self.controller = Controller(self.driver, self.body, RobotSettings(**settings))
 
     def start(self, command):
         self.issued += 1
-        self.pilot.send(Start(self.issued, command))
+        self.controller.send(Start(self.issued, command))
         return self.issued
 
     def cancel(self, handle):
-        self.pilot.send(Cancel(handle, "robot"))
+        self.controller.send(Cancel(handle, "robot"))
 
     def run(self, seconds):
         for _ in range(round(seconds / DT)):
             self.t += DT
-            self.inputs += self.pilot.poll(self.t)
+            self.inputs += self.controller.poll(self.t)
             self.path.append(self.body.vector(self.joints))
 
     def do(self, command):
@@ -322,7 +322,7 @@ def test_parking_folds_the_arms_and_rests_unless_stopped():
         rig.do(PointAt((2, -1, 1.5)))
         if stopped:
             rig.start(Freeze())
-        while not rig.pilot.park(rig.t):
+        while not rig.controller.park(rig.t):
             rig.t += DT
         assert (rig.awake, rig.is_neutral("right_arm")) == (stopped, not stopped)
 

@@ -9,7 +9,7 @@ from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.clock import Clock
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Refusal, Worker
 
 SERVE = "deploy.robots.worker:serve"
@@ -24,12 +24,14 @@ def wait_for(find):
 
 
 def test_the_process_obeys_films_the_stage_and_ends_cleanly():
-    frames = Slot()
+    frames = SharedLatest()
     worker = Worker(SERVE, RobotSettings(), Clock(), frames)
     try:
-        worker.link.send(Stage((Puppet(1, (1.0, 1.0), shirt="#ff0000").mannequin(0),)))
-        worker.link.send(Start(1, LookAt((1.0, 1.0, 1.25))))
-        assert wait_for(lambda: [each for each in worker.link.receive() if isinstance(each, Outcome)]) == [Outcome(1)]
+        worker.channel.send(Stage((Puppet(1, (1.0, 1.0), shirt="#ff0000").mannequin(0),)))
+        worker.channel.send(Start(1, LookAt((1.0, 1.0, 1.25))))
+        assert wait_for(lambda: [each for each in worker.channel.receive() if isinstance(each, Outcome)]) == [
+            Outcome(1)
+        ]
         frame = wait_for(lambda: (frame := frames.take()) and frame.camera.rotation[1][0] > 0.68 and frame)
     finally:
         worker.stop(30)
@@ -42,9 +44,9 @@ def test_the_process_obeys_films_the_stage_and_ends_cleanly():
 def test_a_missing_graphics_library_is_refused_by_name(monkeypatch):
     monkeypatch.setenv("MUJOCO_GL", "egl")
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent.json")
-    worker = Worker(SERVE, RobotSettings(), Clock(), Slot())
+    worker = Worker(SERVE, RobotSettings(), Clock(), SharedLatest())
     try:
-        (refusal,) = wait_for(lambda: [each for each in worker.link.receive() if isinstance(each, Refusal)])
+        (refusal,) = wait_for(lambda: [each for each in worker.channel.receive() if isinstance(each, Refusal)])
     finally:
         worker.stop(30)
     assert "libegl1" in refusal.message

@@ -4,7 +4,7 @@ import pytest
 
 from behaviours.commands.base import Cancel, Outcome, Start
 from behaviours.commands.robot import Ability, Push, RobotState
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver
 from deploy.robots.sim.stage import Prop
@@ -18,14 +18,14 @@ CONTACT = {Ability.PUSH, Ability.HAND_OVER}
 class Table:
     def __init__(self, *places, **settings):
         self.t, self.driver = 0.0, SimDriver("icub", lambda: self.t, pixels=False)
-        self.pilot, self.inputs = Pilot(self.driver, ICUB, RobotSettings(body="icub", **settings)), []
+        self.controller, self.inputs = Controller(self.driver, ICUB, RobotSettings(body="icub", **settings)), []
         self.top = Tabletop(ICUB, [Prop("block", "#ff0000", (*at, 0.7625), (0.04, 0.04, 0.025)) for at in places])
         self.run(0.1)
 
     def run(self, seconds, until=lambda: False):
         for _ in range(round(seconds * 20)):
             self.t += 0.05
-            self.inputs += self.pilot.poll(self.t)
+            self.inputs += self.controller.poll(self.t)
             self.top.advance(0.05, self.driver.read().joints)
             if until():
                 return
@@ -34,10 +34,10 @@ class Table:
         return [one for one in self.inputs if isinstance(one, Outcome)]
 
     def push(self, x, y, until=None, via=()):
-        self.pilot.send(Start(1, Push(self.top.props[0].top, (x, y, 0.775), via=via)))
+        self.controller.send(Start(1, Push(self.top.props[0].top, (x, y, 0.775), via=via)))
         self.run(15, until or self.outcomes)
         self.let_go_at = self.top.props[0].centre
-        self.pilot.send(Cancel(1, "robot"))
+        self.controller.send(Cancel(1, "robot"))
         self.run(5)
         return self.outcomes()[0]
 

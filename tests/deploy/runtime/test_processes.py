@@ -10,7 +10,7 @@ from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import Say
 from deploy.runtime import channel, remote
 from deploy.runtime.remote import Remote
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.errors import InputError
 
@@ -65,7 +65,7 @@ def test_a_worker_whose_work_loop_hangs_is_restarted_though_its_other_threads_ru
 
 def test_the_pulse_goes_on_through_a_slow_start_and_a_slow_call_but_not_past_its_allowance(monkeypatch):
     monkeypatch.setattr(channel, "PULSE_S", 0.01)
-    desk, ours = (channel.Link(end.detach()) for end in socket.socketpair())
+    desk, ours = (channel.Channel(end.detach()) for end in socket.socketpair())
 
     def pulses(within_s):
         since = time.monotonic() + 0.15
@@ -89,6 +89,6 @@ def test_a_refusal_at_the_start_ends_the_run_with_its_message(worker):
 
 
 def test_a_slot_gives_each_value_once(worker):
-    with closing(Slot()) as slot, worker("put", slot) as service:
+    with closing(SharedLatest()) as slot, worker("put", slot) as service:
         until(service, lambda _: service.ready)
         assert (slot.take(), slot.take()) == ("picture", None)

@@ -56,10 +56,10 @@ def raising(error):
 
 
 MISDEEDS = (
-    lambda desk, node, chance: desk.handles.start(node, any_command(chance), desk.t),
-    lambda desk, node, chance: desk.handles.orders.append(Start(chance.randrange(10**6), any_command(chance))),
-    lambda desk, node, chance: desk.handles.orders.extend(Cancel(h.handle, h.port) for h in desk.handles.held.values()),
-    lambda desk, node, chance: [desk.handles.release(other) for other in list(desk.handles.held)],
+    lambda desk, node, chance: desk.arbiter.start(node, any_command(chance), desk.t),
+    lambda desk, node, chance: desk.arbiter.orders.append(Start(chance.randrange(10**6), any_command(chance))),
+    lambda desk, node, chance: desk.arbiter.orders.extend(Cancel(h.handle, h.port) for h in desk.arbiter.held.values()),
+    lambda desk, node, chance: [desk.arbiter.release(other) for other in list(desk.arbiter.held)],
     lambda desk, node, chance: desk.board.clear(STOPPED, HALTED_BY, TOUCH_ENDED_AT),
     lambda desk, node, chance: desk.board.values.update({ROBOT.name: HEALTHY, FROZEN.name: (STOPPED.name,)}),
     lambda desk, node, chance: setattr(desk, "inbox", (StaffStop(held=False),)),
@@ -100,8 +100,8 @@ def loop_with(extension, robot=VirtualRobot):
         return root
 
     site = open_site(None).overridden({"safety": {"touch_stop_s": 1}}, BUILT_IN)
-    engine = Engine(site.policy, build)
-    setup = Setup(site, engine.outline, Clock(), MONDAY, virtual=robot is VirtualRobot)
+    engine = Engine(site.config, build)
+    setup = Setup(site, engine.spec, Clock(), MONDAY, virtual=robot is VirtualRobot)
     loop = Loop(engine, setup, [robot(setup), Lobby()])
     for service in loop.services:
         service.meet(loop)
@@ -150,7 +150,7 @@ def test_a_stop_gets_past_a_tick_that_hangs_and_outlasts_the_robots_process(monk
     console = remote.Remote(SimpleNamespace())
     loop.services = [robot, console]
     robot.meet(loop)
-    handles = iter(range(99))
+    arbiter = iter(range(99))
 
     def until(wanted):
         deadline = time.monotonic() + 60
@@ -160,7 +160,7 @@ def test_a_stop_gets_past_a_tick_that_hangs_and_outlasts_the_robots_process(monk
         return found[0]
 
     def look():
-        robot.send(Start(handle := next(handles), LookAt((1.0, 0.2, 1.2))))
+        robot.send(Start(handle := next(arbiter), LookAt((1.0, 0.2, 1.2))))
         return until(lambda message: isinstance(message, Outcome) and message.handle == handle)
 
     with closing(robot):

@@ -16,4 +16,4 @@ def test_each_built_in_scenario_passes_and_replays_the_same(name, tmp_path):
             desk.loop.step(round(desk.loop.ticks * TICK_S, 3))
     assert playback.failures == []
     with closing(Recording(tmp_path / "run.mcap")) as recording:
-        assert first_difference(recording, Engine(recording.header.policy)) == (desk.loop.ticks, None)
+        assert first_difference(recording, Engine(recording.header.config)) == (desk.loop.ticks, None)

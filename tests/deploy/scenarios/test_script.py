@@ -1,6 +1,6 @@
 import pytest
 
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from deploy.scenarios.script import find_scenario, read_scenario
 from perception.errors import InputError
 from trees.engine.engine import Engine
@@ -25,7 +25,7 @@ VISITOR = '[[visitor]]\nname = "ana"\nsteps = [\n  { walk_to = [1.3, 0] },\n  ST
 def test_a_wrong_scenario_names_the_line_and_the_choices(tmp_path, text, message):
     (tmp_path / "s.toml").write_text(text)
     with pytest.raises(InputError, match=message):
-        read_scenario(tmp_path / "s.toml", Engine(Policy()).outline)
+        read_scenario(tmp_path / "s.toml", Engine(TreeConfig()).spec)
 
 
 def test_an_unknown_name_lists_the_built_in_scenarios():

@@ -32,7 +32,7 @@ def test_a_wrong_setting_is_named_with_its_line(tmp_path, text, message):
 
 
 def test_a_site_rewords_some_phrases_and_keeps_the_rest(tmp_path):
-    phrases = site_with(tmp_path, '[greeting]\ngoodbye = "Tschüss, sagt {site}."', "phrases.toml").policy.phrases
+    phrases = site_with(tmp_path, '[greeting]\ngoodbye = "Tschüss, sagt {site}."', "phrases.toml").config.phrases
     assert phrases["greeting.goodbye"] == "Tschüss, sagt {site}."
     assert "morning" in phrases["greeting.morning"]
 

@@ -24,7 +24,7 @@ def test_an_unknown_body_is_refused_with_the_choices():
         body("nao")
 
 
-def test_a_pilot_without_pixels_never_loads_mujoco():
+def test_a_controller_without_pixels_never_loads_mujoco():
     code = "import sys, deploy.robots.worker, deploy.robots.sim.puppet; sys.exit('mujoco' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

@@ -13,7 +13,7 @@ def asked():
         while not playback.finished:
             moments.append(desk.loop.step(round(desk.loop.ticks * TICK_S, 3)))
     assert playback.failures == []
-    return explainer_for(desk.engine.desk.policy, [moment for moment in moments if moment.notable])
+    return explainer_for(desk.engine.desk.config, [moment for moment in moments if moment.notable])
 
 
 @pytest.mark.parametrize(

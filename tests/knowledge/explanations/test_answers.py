@@ -22,7 +22,7 @@ from trees.root import usher
 
 
 def explainer(rig, build=usher):
-    return explainer_for(rig.engine.desk.policy, [moment for moment in rig.moments if moment.notable], build)
+    return explainer_for(rig.engine.desk.config, [moment for moment in rig.moments if moment.notable], build)
 
 
 def after(label="punching", by=1, **qualities):
@@ -55,7 +55,7 @@ def test_why_not_names_the_branch_that_took_priority():
     asked = explainer(rig)
     assert "stop button was pressed" in asked.answer("why didn't you greet her?").text
     assert "if the stop button had not been pressed" in asked.answer("what would it take for you to greet her?").text
-    greet = next(index for index, node in enumerate(rig.engine.outline) if node.decision == "greet")
+    greet = next(index for index, node in enumerate(rig.engine.spec) if node.decision == "greet")
     assert '"Stay safe" took priority' in asked.why_node(greet, rig.moments[-1])
 
 

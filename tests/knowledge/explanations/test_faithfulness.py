@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 from behaviours.commands.robot import RobotState
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.robot import ROBOT, StaffStop
 from deploy.lab.bench.questions import PUNCH
@@ -75,7 +75,7 @@ def morning(seed):
         in_view = sorted(people.values(), key=lambda one: one.distance_m)
         rig.tick(People(rig.t, tuple(in_view)), *inputs)
         rig.run(0.45, *in_view)
-    explainer = explainer_for(rig.engine.desk.policy, [moment for moment in rig.moments if moment.notable])
+    explainer = explainer_for(rig.engine.desk.config, [moment for moment in rig.moments if moment.notable])
     asked = [
         (question, asker, explainer.answer(question, asker, until))
         for asker, until in ((None, None), (None, chance.uniform(2, 9)), (Asker(chance.randint(1, 3)), None))
@@ -88,7 +88,7 @@ def taken(engine, moment, claim):
     decided = [d.person for d in moment.decisions if d.action == claim.action]
     if decided:
         return claim.person is None or claim.person in decided
-    nodes = [index for index, node in enumerate(engine.outline) if node.decision == claim.action]
+    nodes = [index for index, node in enumerate(engine.spec) if node.decision == claim.action]
     return claim.person is None and any(moment.statuses[node] == "R" for node in nodes)
 
 
@@ -144,7 +144,7 @@ def test_each_stated_change_changes_the_decision_also_when_made_to_the_real_inpu
     claims = real = 0
     for seed in SEEDS:
         rig, asked = morning(seed)
-        engine = Engine(rig.engine.desk.policy)
+        engine = Engine(rig.engine.desk.config)
         for question, _, answer in asked:
             assert answer.claims or not re.search(r"I would (not |still )?have", answer.text), answer.text
             for claim in answer.claims:
@@ -181,7 +181,7 @@ def test_an_answer_is_one_or_two_sentences(seed):
 
 def test_every_node_can_say_why_it_is_in_its_state():
     rig, _ = morning(0)
-    explainer = explainer_for(Policy(), rig.moments)
+    explainer = explainer_for(TreeConfig(), rig.moments)
     for moment in rig.moments[::40]:
         for index, status in enumerate(moment.statuses):
             text = explainer.why_node(index, moment)

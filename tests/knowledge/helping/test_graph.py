@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.helping.graph import THRESHOLD, ActionGraph, Performed, Step, Timing, prediction_error
+from knowledge.helping.graph import THRESHOLD, ActionGraph, ActionStep, Performed, Timing, prediction_error
 
-REACH, GRASP = Step("reach for", ("ball",)), Step("grasp", ("ball",))
-OPEN, PUT = Step("open", ("closed box",)), Step("put", ("ball", "opened box"))
+REACH, GRASP = ActionStep("reach for", ("ball",)), ActionStep("grasp", ("ball",))
+OPEN, PUT = ActionStep("open", ("closed box",)), ActionStep("put", ("ball", "opened box"))
 EVERYTHING = {"ball", "closed box", "opened box"}
 
 

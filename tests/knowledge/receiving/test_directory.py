@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from knowledge.receiving.directory import Book, Claim, Match, code_of
+from knowledge.receiving.directory import Claim, Directory, Match, code_of
 from knowledge.receiving.names import as_spoken, is_same, respelt
-from perception.sources.calendars.appointment import Appointment, Person
+from perception.sources.calendars.appointment import Appointment, Attendee
 from perception.sources.staff_list import Colleague
 
 NINE, THREE = (datetime(2027, 1, 4, hour, tzinfo=UTC) for hour in (9, 15))
@@ -19,7 +19,7 @@ DIARY = [
     Appointment("John Smyth", "Tom Bell", NINE),
     Appointment("Bo Li", "Sam Lee", NINE, host_email="3@example.com"),
 ]
-BOOK = Book(STAFF, DIARY)
+BOOK = Directory(STAFF, DIARY)
 
 
 @pytest.mark.parametrize(
@@ -75,12 +75,12 @@ def test_a_mail_programs_additions_are_no_part_of_a_name(name):
 
 
 def test_any_invited_colleague_can_be_asked_for_and_a_code_gives_the_organiser():
-    booked = Appointment("Eve Stone", "Tom Bell", NINE, "Oak", colleagues=(Person("J. Müller", "1@example.com"),))
-    book = Book(STAFF, [booked])
-    assert book.find(Claim("Eve Stone", "Jonas Müller"), NINE) == Match(
+    booked = Appointment("Eve Stone", "Tom Bell", NINE, "Oak", colleagues=(Attendee("J. Müller", "1@example.com"),))
+    directory = Directory(STAFF, [booked])
+    assert directory.find(Claim("Eve Stone", "Jonas Müller"), NINE) == Match(
         "Eve Stone", "Jonas Müller", "1@example.com", "Oak", NINE
     )
-    assert book.find(Claim(code=code_of(booked)), NINE).host == "Tom Bell"
+    assert directory.find(Claim(code=code_of(booked)), NINE).host == "Tom Bell"
 
 
 @pytest.mark.parametrize(
@@ -95,13 +95,13 @@ def test_any_invited_colleague_can_be_asked_for_and_a_code_gives_the_organiser()
     ],
 )
 def test_a_bare_address_goes_to_whoever_fits_under_their_own_name(mail, name, host, now, is_expected):
-    book = Book(STAFF, [Appointment(mail, "Tom Bell", NINE)])
-    found = book.find(Claim(name, host), now)
+    directory = Directory(STAFF, [Appointment(mail, "Tom Bell", NINE)])
+    found = directory.find(Claim(name, host), now)
     assert (found.visitor, found.due) == (name, NINE if is_expected else None)
-    assert not book.spoken_names()[0]
+    assert not directory.spoken_names()[0]
 
 
 def test_yesterdays_appointment_counts_only_just_after_midnight():
     late = NINE.replace(hour=23, minute=55)
-    book, claim = Book(STAFF, [Appointment("Eve Stone", "Tom Bell", late)]), Claim("Eve Stone", "Tom Bell")
-    assert [book.find(claim, late + timedelta(hours=hours)).due for hours in (0.2, 10)] == [late, None]
+    directory, claim = Directory(STAFF, [Appointment("Eve Stone", "Tom Bell", late)]), Claim("Eve Stone", "Tom Bell")
+    assert [directory.find(claim, late + timedelta(hours=hours)).due for hours in (0.2, 10)] == [late, None]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from behaviours.receiving.screen import vocabulary
 from deploy.site.folder import open_site
 
-understand = vocabulary(open_site(None).policy).understand
+understand = vocabulary(open_site(None).config).understand
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from behaviours.helping.settings import HelpingSettings
-from knowledge.bodies.anatomy import Desk
+from knowledge.bodies.anatomy import DeskBlock
 from perception.objects.finder import ThingFinder
 from perception.objects.settings import Kind
 from perception.percepts.frames import Camera, Frame
@@ -19,7 +19,7 @@ RED, BLUE, SKIN = (216, 30, 50), (30, 100, 216), (198, 136, 99)
 
 class Scene:
     def __init__(self, *colours, desk=(200, 200, 200)):
-        self.finder = ThingFinder([Kind(name=colour, colour=colour) for colour in colours], Desk(0.2))
+        self.finder = ThingFinder([Kind(name=colour, colour=colour) for colour in colours], DeskBlock(0.2))
         self.t, self.seen, self.desk = 0.0, Things(), desk
 
     def show(self, seconds, *squares, light=(1, 1, 1), camera=ABOVE, own_arms=None):

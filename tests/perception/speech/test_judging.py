@@ -1,6 +1,6 @@
 import pytest
 
-from perception.speech.grammar import ASIDE, STRANGER, Names, Stretch, Word, judged
+from perception.speech.grammar import ASIDE, STRANGER, AlignedWord, Names, Word, judged
 
 NAMES = Names(("Ana",), ("Tom", "Mei"), frozenset({("ana", "tom")}))
 ROLES = {"Ana": "{visitor}", "Tom": "{host}", "Mei": "{host}", "Zed": STRANGER, "maybe": ASIDE}
@@ -21,7 +21,7 @@ ROLES = {"Ana": "{visitor}", "Tom": "{host}", "Mei": "{host}", "Zed": STRANGER, 
 )
 def test_a_visitors_name_is_believed_only_where_it_cannot_well_be_a_strangers(sentence, name_margin, known_host, heard):
     stretches = [
-        Stretch(Word(word.lower(), word, ROLES.get(word, "")), 30, 4800 * n, 30 * name_margin * (word == "Ana"))
+        AlignedWord(Word(word.lower(), word, ROLES.get(word, "")), 30, 4800 * n, 30 * name_margin * (word == "Ana"))
         for n, word in enumerate(sentence.split(), 1)
     ]
     assert judged(stretches, NAMES, known_host).text == heard

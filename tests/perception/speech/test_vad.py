@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from perception.speech.vad import BLOCK, BLOCK_S, END_S, RATE, VoiceGate
+from perception.speech.vad import BLOCK, BLOCK_S, END_S, RATE, VoiceActivityDetector
 
 
 def hiss(seconds, level):
@@ -15,7 +15,7 @@ def with_voice(room, start_s, seconds):
 
 
 def ends_s(sound):
-    gate, ends = VoiceGate(), []
+    gate, ends = VoiceActivityDetector(), []
     for number, block in enumerate(sound.astype(np.int16).reshape(-1, BLOCK), 1):
         gate.take(block)
         ends += [number * BLOCK_S] * gate.ended

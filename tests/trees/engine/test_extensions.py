@@ -9,7 +9,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from behaviours.commands.robot import Freeze, LookAt, Perform, Say
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.leaves.action import Action
 from behaviours.leaves.stock import Wait
 from behaviours.perceiving.robot import StaffStop
@@ -61,7 +61,7 @@ def test_a_stop_takes_the_joints_from_a_leaf_that_stands_higher_in_the_tree(bran
 def test_a_name_does_not_make_a_node_vital_and_none_can_go_above_those_that_are():
     rig = Rig(extended(lambda desk: Branches(monitor=[Insist(desk, Perform("wave"), "Robot health")], above="Calm")))
     own = next(place for place, node in enumerate(rig.engine.nodes) if isinstance(node, Insist))
-    assert own not in unforceable(rig.engine.outline)
+    assert own not in unforceable(rig.engine.spec)
     rig.tick()
     rig.tick(Pause())
     rig.run(2)
@@ -121,11 +121,11 @@ def test_replays_forks_and_what_ifs_never_run_a_plain_node_and_still_come_out_th
     assert {"initialise", "update", "terminate", "guard"} == set(calls)
 
     with closing(Recording(path)) as recording:
-        assert first_difference(recording, Engine(Policy(), build)) == (len(rig.moments), None)
-    with closing(Archive(lambda: [path], Engine(Policy(), build))) as archive:
+        assert first_difference(recording, Engine(TreeConfig(), build)) == (len(rig.moments), None)
+    with closing(Archive(lambda: [path], Engine(TreeConfig(), build))) as archive:
         assert archive.at(2.5).after == rig.moments[50].after
-    forked = list(fork(Engine(Policy(), build), rig.moments, Change("stopped by staff", True)))
+    forked = list(fork(Engine(TreeConfig(), build), rig.moments, Change("stopped by staff", True)))
     assert forked[0].decisions[0].action == "stop"
-    answer = explainer_for(Policy(), rig.moments, build).answer("What if the stop button was pressed?", Asker(1))
+    answer = explainer_for(TreeConfig(), rig.moments, build).answer("What if the stop button was pressed?", Asker(1))
     assert answer.kind == "what_if"
     assert len(calls) == made

@@ -43,7 +43,7 @@ class Hand(Service):
         return next(moment for _ in range(2000) if wanted(moment := self.tick()[0]))
 
     def node(self, name):
-        return max(place for place, node in enumerate(self.desk.engine.outline) if node.name == name)
+        return max(place for place, node in enumerate(self.desk.engine.spec) if node.name == name)
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_stay_safe_acts_during_a_pause_which_then_holds_the_robot_again(hand):
 def test_nothing_that_safety_rests_on_can_be_forced_or_edited(hand):
     hand.tick(StaffStop(), seconds=0.5)
     names = "Usher", "Act", "Stay safe", "Is stopped by staff", "Stop", "Feel robot", "Is in service"
-    assert {hand.node(name) for name in names} <= unforceable(hand.desk.engine.outline)
+    assert {hand.node(name) for name in names} <= unforceable(hand.desk.engine.spec)
     [moment] = hand.tick(*(Force(hand.node(name), "F") for name in names), EditBoard("stopped by staff", False))
     assert moment.statuses[hand.node("Staff stop")] == "R"
     assert moment.after.debugging.forced == {}
@@ -127,10 +127,10 @@ def test_any_interventions_replay_the_same_from_the_start_and_from_each_keyframe
                 InjectFaults(("flat battery",) * (chance.random() < 0.3)),
             )
             hand.tick(chance.choice(choices), seconds=0.2)
-    policy = hand.desk.setup.site.policy
+    config = hand.desk.setup.site.config
     with closing(Recording(path)) as recording:
-        assert first_difference(recording, Engine(policy)) == (len(hand.moments), None)
-    with closing(Archive(lambda: [path], Engine(policy))) as archive:
+        assert first_difference(recording, Engine(config)) == (len(hand.moments), None)
+    with closing(Archive(lambda: [path], Engine(config))) as archive:
         for then in chance.sample(hand.moments, 60):
             now = archive.at(then.t)
             assert (Tick.of(now), now.after) == (Tick.of(then), then.after)
@@ -141,8 +141,8 @@ def test_a_live_timeline_fills_its_gaps_from_segments_that_are_still_being_writt
     folder.mkdir()
     hand.tick(seconds=10)
     hand.tick(InjectFaults(("blind camera",)), seconds=30)
-    header = Header(setup.site.policy, setup.outline, setup.began)
-    archive = Archive(lambda: segments(folder, setup.began), Engine(setup.site.policy))
+    header = Header(setup.site.config, setup.spec, setup.began)
+    archive = Archive(lambda: segments(folder, setup.began), Engine(setup.site.config))
     with closing(Recorder(folder, header)) as recorder, closing(archive):
         timeline = Recent(archive)
         for moment in hand.moments:

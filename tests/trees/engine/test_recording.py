@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from mcap.reader import make_reader
 
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from perception.errors import InputError
 from perception.percepts.people import Engagement
 from tests.rig import MONDAY, Rig, person
@@ -33,18 +33,18 @@ def greeted(recording):
 
 def test_a_recording_replays_to_the_same_ticks(two_visits, tmp_path):
     recording = Recording(two_visits.record(tmp_path / "run.mcap"))
-    assert first_difference(recording, Engine(recording.header.policy)) == (len(two_visits.moments), None)
+    assert first_difference(recording, Engine(recording.header.config)) == (len(two_visits.moments), None)
 
 
 def test_a_replay_names_the_first_difference(two_visits, tmp_path):
     recording = Recording(two_visits.record(tmp_path / "run.mcap"))
-    same, difference = first_difference(recording, Engine(Policy(reception={"greet_within_m": 1.0})))
+    same, difference = first_difference(recording, Engine(TreeConfig(reception={"greet_within_m": 1.0})))
     assert same == 20
     assert "at 1.00 s" in difference
 
 
 def test_going_on_from_any_saved_state_gives_the_same_moment(two_visits):
-    spare = Engine(Policy())
+    spare = Engine(TreeConfig())
     for moment in two_visits.moments[:200]:
         spare.restore(moment.before)
         again = spare.tick(moment.t, moment.now, moment.inputs)
@@ -66,18 +66,18 @@ def test_only_its_owner_can_read_a_recording(two_visits, tmp_path):
 def test_a_folder_gets_a_file_for_each_segment(two_visits, tmp_path):
     files = sorted(two_visits.record(tmp_path).iterdir())
     assert [greeted(Recording(file)) for file in files] == [[1], [2], []]
-    assert first_difference(Recording(files[1]), Engine(Policy()))[1] is None
+    assert first_difference(Recording(files[1]), Engine(TreeConfig()))[1] is None
 
 
 @pytest.mark.parametrize(("torn_bytes", "lost_s"), [(0, 1), (200, 2)])
 def test_a_recording_cut_short_by_a_kill_opens_up_to_its_last_second(two_visits, tmp_path, torn_bytes, lost_s):
-    recorder = Recorder(tmp_path / "run.mcap", fmt.Header(Policy(), two_visits.engine.outline, MONDAY))
+    recorder = Recorder(tmp_path / "run.mcap", fmt.Header(TreeConfig(), two_visits.engine.spec, MONDAY))
     for moment in two_visits.moments[:210]:
         recorder.write(moment)
     on_disk = (tmp_path / "run.mcap").read_bytes()
     recorder.close()
     (tmp_path / "cut.mcap").write_bytes(on_disk[: len(on_disk) - torn_bytes])
-    ticks, difference = first_difference(Recording(tmp_path / "cut.mcap"), Engine(Policy()))
+    ticks, difference = first_difference(Recording(tmp_path / "cut.mcap"), Engine(TreeConfig()))
     assert difference is None
     assert 210 - 20 * lost_s <= ticks < 210
 

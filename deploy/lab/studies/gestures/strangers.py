@@ -34,7 +34,7 @@ _BELOW_THE_DESK = np.array([joint.endswith(("hip", "knee", "ankle")) for joint i
 
 
 @dataclass(frozen=True)
-class Trial:
+class GestureTrial:
     path: Path
     label: str
     """"none" for a harmless recording."""
@@ -43,8 +43,8 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    trial: Trial
+class TrialResult:
+    trial: GestureTrial
     seconds: float
     reports: tuple[Gesture, ...]
 
@@ -58,32 +58,32 @@ class Outcome:
         return [gesture for gesture in self.reports if ontology.is_raised(gesture)]
 
 
-def watch(trial: Trial, frames: Iterable[tuple[float, list[Sighting]]], model: Path | None) -> Outcome:
+def watch(trial: GestureTrial, frames: Iterable[tuple[float, list[Sighting]]], model: Path | None) -> TrialResult:
     reader, reports, t = GestureReader(model), [], 0.0
     for t, sightings in frames:
         reports += reader.update(t, sightings)
-    return Outcome(trial, t, (*reports, *reader.finish()))
+    return TrialResult(trial, t, (*reports, *reader.finish()))
 
 
-def _indexed(folder: Path) -> Iterator[Trial]:
+def _indexed(folder: Path) -> Iterator[GestureTrial]:
     """A pair of people counts by the number of its first."""
     for row in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
         if row["gesture"] != "other":
-            yield Trial(folder / row["file"], row["gesture"], int(re.findall(r"\d+", row["subject"])[0]))
+            yield GestureTrial(folder / row["file"], row["gesture"], int(re.findall(r"\d+", row["subject"])[0]))
 
 
-def _bandai(folder: Path) -> Iterator[Trial]:
+def _bandai(folder: Path) -> Iterator[GestureTrial]:
     """There are no subjects, so an action's styles are numbered alphabetically."""
     for action, label in _BANDAI.items():
         for number, path in enumerate(sorted(folder.glob(f"*_{action}_*.bvh")), 1):
-            yield Trial(path, label, number)
+            yield GestureTrial(path, label, number)
 
 
-def _balance(folder: Path) -> Iterator[Trial]:
-    return (Trial(path, "none", number) for number, path in enumerate(sorted(folder.glob("*.csv")), 1))
+def _balance(folder: Path) -> Iterator[GestureTrial]:
+    return (GestureTrial(path, "none", number) for number, path in enumerate(sorted(folder.glob("*.csv")), 1))
 
 
-SKELETON_SETS: dict[str, Callable[[Path], Iterator[Trial]]] = {
+SKELETON_SETS: dict[str, Callable[[Path], Iterator[GestureTrial]]] = {
     "utd_mhad": _indexed,
     "utkinect": _indexed,
     "sbu": _indexed,
@@ -92,14 +92,14 @@ SKELETON_SETS: dict[str, Callable[[Path], Iterator[Trial]]] = {
 }
 
 
-def videos(folder: Path) -> Iterator[Trial]:
+def videos(folder: Path) -> Iterator[GestureTrial]:
     """UT-Interaction without its pushes, then people signing or idling at a webcam."""
     for path in sorted(folder.glob("ut/*.avi")):
         _, sequence, action = path.stem.split("_")
         if action in _UT:
-            yield Trial(path, _UT[action], int(sequence))
+            yield GestureTrial(path, _UT[action], int(sequence))
     for number, path in enumerate(sorted(folder.glob("intel_*")), 1):
-        yield Trial(path, "none", number)
+        yield GestureTrial(path, "none", number)
 
 
 def _at_ten_frames_a_second(frames: Frames) -> Frames:
@@ -119,12 +119,12 @@ _HARDSHIPS = {
 }
 
 
-def _reported(trials: Iterator[Trial], every: int) -> list[Trial]:
+def _reported(trials: Iterator[GestureTrial], every: int) -> list[GestureTrial]:
     return [trial for trial in trials if trial.number % 2 == 0][::every]
 
 
 def in_skeletons(folder: Path, study: Study) -> Iterator[Figure]:
-    recordings: dict[Trial, Frames] = {}
+    recordings: dict[GestureTrial, Frames] = {}
     for name, trials in SKELETON_SETS.items():
         if source := find(folder, name):
             with unpacked(source) as contents:
@@ -156,7 +156,7 @@ def in_videos(folder: Path, study: Study) -> Iterator[Figure]:
     yield from _scores("video", [watch(trial, frames_of(trial.path), study.model) for trial in trials], study)
 
 
-def _scores(kind: str, outcomes: Sequence[Outcome], study: Study) -> Iterator[Figure]:
+def _scores(kind: str, outcomes: Sequence[TrialResult], study: Study) -> Iterator[Figure]:
     pairs = [(outcome.trial.label, outcome.found) for outcome in outcomes]
     confusion(study.plots, kind, f"Clips of strangers: {kind}", pairs, LABELS)
     for label in (*LABELS[1:], LABELS[0]):
@@ -175,7 +175,7 @@ def _share(name: str, results: Sequence[bool], **beside: float) -> Iterator[Figu
         yield Figure(name, float(np.mean(results)), trials=len(results), beside={"count": sum(results), **beside})
 
 
-def _delay(outcome: Outcome, frames: Frames) -> Iterator[float]:
+def _delay(outcome: TrialResult, frames: Frames) -> Iterator[float]:
     """From when the accused person's limb was first at its furthest, if it can be told."""
     if outcome.trial.label in _BLOWS and outcome.alarms:
         alarm = outcome.alarms[0]

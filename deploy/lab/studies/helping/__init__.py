@@ -9,11 +9,11 @@ from behaviours.helping.expecting import GRAPH, TIMINGS
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.helping import symbolic
-from deploy.lab.studies.helping.trials import BADGE, CAR, MARKER, Result, Room, Trial
+from deploy.lab.studies.helping.trials import BADGE, CAR, MARKER, ClosedLoopDesk, HelpingTrial, Result
 from deploy.runtime.progress import progress
 from deploy.scenarios.script import Placed
 from knowledge.helping.attempt import STRAIGHT, TAKE
-from knowledge.helping.graph import CROSSING_S, ActionGraph, Performed, Step
+from knowledge.helping.graph import CROSSING_S, ActionGraph, ActionStep, Performed
 
 STUCK_SHARE = 0.3
 PAPERS_DELAY_S = 5.0
@@ -47,16 +47,18 @@ def _experiment_1(study: Study) -> Iterator[Figure]:
 
 def _timing(study: Study) -> Generator[Figure, None, dict[str, Any]]:
     """Without pixels. Returns what our model learned of people's timing."""
-    practised = Room("usher", (CAR, MARKER), pixels=False, learned={})
+    practised = ClosedLoopDesk("usher", (CAR, MARKER), pixels=False, learned={})
     practised.practise(1 if study.quick else 2)
     graph = practised[GRAPH]
     slow = {key: replace(node, usual_s=PAPERS_DELAY_S - CROSSING_S) for key, node in graph.nodes.items()}
     models = {"ours": ("usher", graph), "paper_model": ("paper", graph), "paper_model_5s": ("paper", ActionGraph(slow))}
     results, rooms = {}, {}
     for name, (model, learned) in models.items():
-        room = rooms[name] = Room(model, (CAR, MARKER), pixels=False, learned={GRAPH.name: learned})
+        room = rooms[name] = ClosedLoopDesk(model, (CAR, MARKER), pixels=False, learned={GRAPH.name: learned})
         people = progress(range(12 if study.quick else 400), f"timing, {name}")
-        results[name] = [Trial(room, f"timing {study.seed} {n}", STUCK_SHARE).run(to_the_end=False) for n in people]
+        results[name] = [
+            HelpingTrial(room, f"timing {study.seed} {n}", STUCK_SHARE).run(to_the_end=False) for n in people
+        ]
     yield _figure("delay_s", results, lambda one: _delay_s(one) if one.stuck else None, "s")
     yield _figure("unwanted", results, lambda one: None if one.stuck else one.offered_s is not None)
     yield _figure("missed", results, lambda one: one.offered_s is None if one.stuck else None)
@@ -72,7 +74,7 @@ def _experiment_2(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
     for session in progress(range(1 if study.quick else 2), "from pixels"):
         side = (-1) ** session
         things = [one.model_copy(update={"at": (one.at[0], side * one.at[1])}) for one in (CAR, MARKER)]
-        practised = Room("usher", things, pixels=True, learned={})
+        practised = ClosedLoopDesk("usher", things, pixels=True, learned={})
         practised.practise(1 if study.quick else 2)
         names = [f"pixels {study.seed} {session} {number}" for number in range(2 if study.quick else 50)]
         for name, found in _stuck(things, names, practised.learned | watched, pixels=True).items():
@@ -85,7 +87,10 @@ def _experiment_2(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
 
 def _handing_over(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
     """Without pixels. Both models are given the action, since the robot cannot practise taking things."""
-    action = Performed(Step(STRAIGHT, (BADGE.name,)), 0.0, 1.5), Performed(Step(TAKE, (BADGE.name,)), 1.5, 3.0)
+    action = (
+        Performed(ActionStep(STRAIGHT, (BADGE.name,)), 0.0, 1.5),
+        Performed(ActionStep(TAKE, (BADGE.name,)), 1.5, 3.0),
+    )
     names = [f"handing {study.seed} {number}" for number in range(2 if study.quick else 30)]
     results = _stuck([BADGE], names, {GRAPH.name: ActionGraph().with_action(action)} | watched, pixels=False)
     yield _figure("handed_over", results, lambda one: one.succeeded if one.out_of_reach else None)
@@ -94,9 +99,9 @@ def _handing_over(study: Study, watched: dict[str, Any]) -> Iterator[Figure]:
 def _stuck(things: Sequence[Placed], names: Sequence[str], learned: dict[str, Any], *, pixels: bool) -> Results:
     rooms = {"ours": "usher", "paper_model": "paper"}
     return {
-        label: [Trial(room, name, 1.0).run(to_the_end=True) for name in names]
+        label: [HelpingTrial(room, name, 1.0).run(to_the_end=True) for name in names]
         for label, model in rooms.items()
-        for room in [Room(model, things, pixels=pixels, learned=learned)]
+        for room in [ClosedLoopDesk(model, things, pixels=pixels, learned=learned)]
     }
 
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from behaviours.helping.settings import HelpingSettings
 from deploy.lab.studies.helping.people import ANSWERS, Goal, Reacher
-from knowledge.helping.attempt import STRAIGHT, Course, aim_by_course
-from knowledge.helping.graph import ActionGraph, Performed, Step
+from knowledge.helping.attempt import STRAIGHT, Heading, aim_by_course
+from knowledge.helping.graph import ActionGraph, ActionStep, Performed
 from perception.percepts.objects import Thing
 
-REACH = Step("reach for", ("ball", "mug"))
-GRASP_BALL, GRASP_MUG = Step("grasp", ("ball",)), Step("grasp", ("mug",))
-OPEN_BOX, PUT_BALL = Step("open", ("closed box",)), Step("put", ("ball", "opened box"))
-OPEN_CLOSET, PUT_MUG = Step("open", ("closed closet",)), Step("put", ("mug", "opened closet"))
-REACH_CAR, MOVE_CAR = Step("reach for", ("car",)), Step("move", ("car",))
-REACH_SWITCH, FLIP = Step("reach for", ("switch",)), Step("flip", ("switch",))
+REACH = ActionStep("reach for", ("ball", "mug"))
+GRASP_BALL, GRASP_MUG = ActionStep("grasp", ("ball",)), ActionStep("grasp", ("mug",))
+OPEN_BOX, PUT_BALL = ActionStep("open", ("closed box",)), ActionStep("put", ("ball", "opened box"))
+OPEN_CLOSET, PUT_MUG = ActionStep("open", ("closed closet",)), ActionStep("put", ("mug", "opened closet"))
+REACH_CAR, MOVE_CAR = ActionStep("reach for", ("car",)), ActionStep("move", ("car",))
+REACH_SWITCH, FLIP = ActionStep("reach for", ("switch",)), ActionStep("flip", ("switch",))
 ACTIONS = (
     (REACH, GRASP_BALL, PUT_BALL),
     (REACH, GRASP_BALL, OPEN_BOX, PUT_BALL),
@@ -76,7 +76,7 @@ def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
     things = [Thing(0, "ball", (x, y + half, 0.0)), Thing(1, "mug", (x, y - half, 0.0))]
     goals = sorted((Goal(thing.name, thing.position[:2]) for thing in things), key=lambda goal: goal.name != wanted)
     person = Reacher(rng, *goals, stuck=True)
-    aim = aim_by_course(_course(person), things, {Step(STRAIGHT, (thing.name,)).key for thing in things})
+    aim = aim_by_course(_course(person), things, {ActionStep(STRAIGHT, (thing.name,)).key for thing in things})
     if aim is None:
         return set()
     if aim.sure >= _SETTINGS.ask_below:
@@ -91,8 +91,8 @@ def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
     return set()
 
 
-def _course(person: Reacher) -> Course:
-    course = Course((*person.door, 0.0), math.pi)
+def _course(person: Reacher) -> Heading:
+    course = Heading((*person.door, 0.0), math.pi)
     for frame in range(1, round(15 * (person.stuck_at + 0.2))):
         course = course.to((*(person.tip(frame / 15) or person.door), 0.0))
     return course

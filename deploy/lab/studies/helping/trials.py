@@ -12,7 +12,7 @@ import numpy as np
 from py_trees.behaviour import Behaviour
 
 from behaviours.board import Key
-from behaviours.config import Policy
+from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.helping.deciding import CHORE, HELP
 from behaviours.helping.expecting import EXPECTED
@@ -22,7 +22,7 @@ from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.speech import UTTERANCES, HearSpeech
 from deploy.lab.studies.helping.people import ANSWERS, REACTION_S, Goal, Place, Reacher
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver
 from deploy.robots.sim.puppet import Puppet
@@ -61,14 +61,14 @@ GIVEN_UP_S = 8.0
 """Help that has not begun this long after they got stuck is missed."""
 
 
-class Room:
+class ClosedLoopDesk:
     def __init__(self, model: Any, placed: Sequence[Placed], *, pixels: bool, learned: dict[str, Any]) -> None:
         kinds = tuple(Kind(name=one.name, colour=one.colour, height_m=one.size[2]) for one in placed)
-        self.engine = Engine(Policy(helping=HelpingSettings(things=kinds, model=model)), _help_alone)
+        self.engine = Engine(TreeConfig(helping=HelpingSettings(things=kinds, model=model)), _help_alone)
         self.engine.restore(State(board=learned))
         self.t, self.desk = 0.0, DeskTop(ICUB, placed)
         self.driver = SimDriver("icub", lambda: self.t, pixels=False)
-        self._pilot = Pilot(self.driver, ICUB, RobotSettings(body="icub"))
+        self._controller = Controller(self.driver, ICUB, RobotSettings(body="icub"))
         self._finder = ThingFinder(kinds, ICUB.desk) if pixels else None
         self.puppet, self.light = Puppet(1, STANDING), (1.0, 1.0, 1.0)
         self.hand_z, self._blind = HAND_Z, False
@@ -83,14 +83,14 @@ class Room:
 
     def tick(self, tip: Place | None = None, *inputs: Input) -> Moment:
         self.t = round(self.t + TICK_S, 2)
-        felt, tick = list(self._pilot.poll(self.t)), self.engine.state.tick
+        felt, tick = list(self._controller.poll(self.t)), self.engine.state.tick
         self.desk.advance(TICK_S, self.driver.read().joints)
         seen = [] if tick % (4 if self[CHORE] else 2) or self._blind else self._see(tip and (*tip, self.hand_z))
         moment = self.engine.tick(self.t, _NOW, [*felt, *seen, *inputs, *([] if tick % 100 else [WatchDesk()])])
         if moment.faults:
             raise RuntimeError(moment.faults[0])
         for order in moment.orders:
-            self._pilot.send(order)
+            self._controller.send(order)
         return moment
 
     def wait(self, seconds: float) -> None:
@@ -150,10 +150,10 @@ class Result:
     """Time from getting stuck, prediction error and its threshold."""
 
 
-class Trial:
+class HelpingTrial:
     """Sets the room up from `name` alone, so that every model meets the same person."""
 
-    def __init__(self, room: Room, name: str, stuck_share: float) -> None:
+    def __init__(self, room: ClosedLoopDesk, name: str, stuck_share: float) -> None:
         self.room, rng = room, random.Random(name)
         side, self._rng = rng.choice((1, -1)), rng
         goals = []

@@ -10,12 +10,12 @@ from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.imitation.baseline import ANY_START, SET_OUT, PaperImitator
 from deploy.lab.studies.imitation.demonstrator import Manner
-from deploy.lab.studies.imitation.games import LEARNED, Course, OurImitator, Run, timings
+from deploy.lab.studies.imitation.games import LEARNED, LearningCurve, OurImitator, Syllabus, timings
 from deploy.runtime.progress import progress
 
 SEEDS, GAMES = 30, 200
 MANNERS = {"": Manner(), "_noisy": Manner(wrong=0.1, waste=0.2), "_any_start": Manner(sets_out=False)}
-MEASURES: dict[str, tuple[str, Callable[[Run], float]]] = {
+MEASURES: dict[str, tuple[str, Callable[[LearningCurve], float]]] = {
     "category_distance": ("", lambda run: run.category_distance[-1]),
     "repertoire_size": ("goals", lambda run: run.repertoire_size[-1]),
     "imitative_success": ("", lambda run: run.imitative_success[-1:-50:-10].mean()),
@@ -28,7 +28,7 @@ def figures(study: Study) -> Iterator[Figure]:
     for suffix, manner in MANNERS.items():
         ours, theirs, ceilings, early = [], [], [], []
         for seed in progress(seeds, f"success{suffix}", unit="teacher"):
-            course, learner = Course(seed, manner, games), OurImitator()
+            course, learner = Syllabus(seed, manner, games), OurImitator()
             ours.append(course.run(learner))
             theirs.append(course.run(PaperImitator(SET_OUT if manner.sets_out else ANY_START, random.Random(seed))))
             ceilings.append(course.ceiling())
@@ -44,8 +44,10 @@ def figures(study: Study) -> Iterator[Figure]:
         draw(study.plots, curves)
 
 
-def _compared(suffix: str, ours: Sequence[Run], theirs: Sequence[Run], ceiling: float, tests: int) -> Iterator[Figure]:
-    def both(measure: Callable[[Run], float], average: Callable[[list[float]], float] = fmean) -> list[float]:
+def _compared(
+    suffix: str, ours: Sequence[LearningCurve], theirs: Sequence[LearningCurve], ceiling: float, tests: int
+) -> Iterator[Figure]:
+    def both(measure: Callable[[LearningCurve], float], average: Callable[[list[float]], float] = fmean) -> list[float]:
         return [float(average([measure(run) for run in runs])) for runs in (ours, theirs)]
 
     mine, paper = both(lambda run: run.success[-1])

@@ -42,7 +42,7 @@ ANY_START = Habits(unexplained=2.2, idle_relation=1.2, use=1.0, novelty=-3.5, po
 
 
 @dataclass
-class Entry:
+class Hypothesis:
     last_used: int
     uses: int = 0
     successes: int = 0
@@ -57,7 +57,7 @@ class PaperImitator:
 
     def __init__(self, habits: Habits, generator: random.Random) -> None:
         self._habits, self._generator, self._games = habits, generator, 0
-        self._entries: dict[int, Entry] = {}
+        self._entries: dict[int, Hypothesis] = {}
 
     @property
     def goals(self) -> list[int]:
@@ -67,7 +67,7 @@ class PaperImitator:
         self._games += 1
         fit, changed = self._see(shown)
         goal = int(self._choose(fit[None], np.array([changed]))[0])
-        entry = self._entries.setdefault(goal, Entry(self._games))
+        entry = self._entries.setdefault(goal, Hypothesis(self._games))
         end = world().walk(start, goal, self._generator)[-1]
         yes = judge(end)
         entry.last_used, entry.uses, entry.successes = self._games, entry.uses + 1, entry.successes + yes
@@ -102,7 +102,7 @@ class PaperImitator:
         if bits := [1 << n for n in range(len(RELATIONS)) if lacking >> n & 1]:
             if self._entries[goal].uses < self._habits.young:
                 del self._entries[goal]
-            self._entries.setdefault(_goal(int(_masks()[goal]) | self._generator.choice(bits)), Entry(self._games))
+            self._entries.setdefault(_goal(int(_masks()[goal]) | self._generator.choice(bits)), Hypothesis(self._games))
 
     def _generalise(self, goal: int) -> None:
         """A new goal takes over from young ones that are the same but for one more relation."""
@@ -113,7 +113,7 @@ class PaperImitator:
                 entry.uses, entry.successes = entry.uses + rival.uses, entry.successes + rival.successes
                 del self._entries[other]
 
-    def _is_worth_keeping(self, entry: Entry) -> bool:
+    def _is_worth_keeping(self, entry: Hypothesis) -> bool:
         habits = self._habits
         failing = entry.uses >= habits.trial and entry.score < habits.poor
         return not failing and self._games - entry.last_used <= habits.patience * max(entry.successes, 1)

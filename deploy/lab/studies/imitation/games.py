@@ -59,7 +59,7 @@ class OurImitator:
 
 
 @dataclass(frozen=True)
-class Run:
+class LearningCurve:
     """Each measure after each game."""
 
     success: NDArray[np.float64]
@@ -75,7 +75,7 @@ class Run:
         return min(int(short[-1]) + 2, len(self.success)) if len(short) else 1
 
 
-class Course:
+class Syllabus:
     """One demonstrator's games and tests, which are the same for every imitator."""
 
     def __init__(self, seed: int, manner: Manner, games: int) -> None:
@@ -97,7 +97,7 @@ class Course:
             if len(shown) > 2
         ]
 
-    def run(self, imitator: Imitator) -> Run:
+    def run(self, imitator: Imitator) -> LearningCurve:
         examine, slips, rows = imitator.examiner(self.tests), random.Random(f"answers {self.seed}"), []
         met: list[bool] = []
         for goal, shown, start in self.games:
@@ -110,7 +110,7 @@ class Course:
             known = imitator.goals
             distance = world().category_distance(known, self.teacher.goals)
             rows.append((np.mean(examine() == self.answers), sum(met[-10:]) / len(met[-10:]), len(known), distance))
-        return Run(*np.array(rows).T)
+        return LearningCurve(*np.array(rows).T)
 
 
 def timings(seed: int, trials: int) -> Iterator[Figure]:

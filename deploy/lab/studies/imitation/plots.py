@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from deploy.lab.studies.imitation.demonstrator import Manner
-from deploy.lab.studies.imitation.games import Run
+from deploy.lab.studies.imitation.games import LearningCurve
 
 TITLES = {
     "success": "Goal inferred rightly",
@@ -17,7 +17,7 @@ TITLES = {
 }
 
 
-def draw(folder: Path, curves: Mapping[Manner, Mapping[str, Sequence[Run]]]) -> None:
+def draw(folder: Path, curves: Mapping[Manner, Mapping[str, Sequence[LearningCurve]]]) -> None:
     """The mean over the seeds, in a band from the tenth to the ninetieth percentile."""
     for name, title in TITLES.items():
         figure = Figure(figsize=(4 * len(curves), 3.4), layout="constrained")

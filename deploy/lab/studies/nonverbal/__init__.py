@@ -6,7 +6,7 @@ import numpy as np
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
-from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, Trial, run_trial
+from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, OfferTrial, run_trial
 from deploy.runtime.progress import progress
 from knowledge.nonverbal.offer import offer_model
 from knowledge.nonverbal.pomdp import read_pomdp
@@ -35,7 +35,7 @@ def figures(study: Study) -> Iterator[Figure]:
         draw(study.plots, trials, solution)
 
 
-def _learning(trials: list[Trial]) -> Iterator[Figure]:
+def _learning(trials: list[OfferTrial]) -> Iterator[Figure]:
     shares = {name: np.array([trial.shares[name] for trial in trials]) for name in trials[0].shares}
     others = [name for name in shares if name != "ours"]
     at = MARKS.index(REPORTED)

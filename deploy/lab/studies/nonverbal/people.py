@@ -42,7 +42,7 @@ class Episodes:
         return self.seen[episode], bool(self.wants[episode]), bool(self.speak_up[episode])
 
 
-class People:
+class Population:
     """One site's. Some cues are common and some rare, some telling and some not, and some mean the opposite of the
     usual. Four pairs mean the opposite of what their cues add up to."""
 

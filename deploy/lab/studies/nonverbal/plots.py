@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, Trial
+from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, OfferTrial
 from knowledge.nonverbal.solver import Solution
 from perception.percepts.people import CUES
 
@@ -18,7 +18,7 @@ _NAMES = {
 }
 
 
-def draw(folder: Path, trials: list[Trial], solution: Solution) -> None:
+def draw(folder: Path, trials: list[OfferTrial], solution: Solution) -> None:
     for name, figure in (
         ("learning", _learning(trials)),
         ("policy", _policy(solution)),
@@ -28,7 +28,7 @@ def draw(folder: Path, trials: list[Trial], solution: Solution) -> None:
         figure.savefig(folder / f"nonverbal-{name}.png", dpi=130)
 
 
-def _learning(trials: list[Trial]) -> Figure:
+def _learning(trials: list[OfferTrial]) -> Figure:
     figure = Figure((10, 4), layout="constrained")
     by_episode, by_correction = figure.subplots(1, 2, sharey=True)
     for name, label in _NAMES.items():
@@ -55,7 +55,7 @@ def _policy(solution: Solution) -> Figure:
     return figure
 
 
-def _cues(trials: list[Trial]) -> Figure:
+def _cues(trials: list[OfferTrial]) -> Figure:
     figure = Figure((5, 4.5), layout="constrained")
     axes = figure.subplots()
     true, learned = np.array([(trial.truth.weights, trial.learned.weights) for trial in trials]).swapaxes(0, 1)
@@ -67,7 +67,7 @@ def _cues(trials: list[Trial]) -> Figure:
     return figure
 
 
-def _understood(trials: list[Trial]) -> Figure:
+def _understood(trials: list[OfferTrial]) -> Figure:
     figure = Figure((5, 4), layout="constrained")
     axes = figure.subplots()
     for at, label in enumerate(("Usher", "paper's shortest path")):

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from behaviours.nonverbal.showing import SIGNALS
-from deploy.lab.studies.nonverbal.people import ASK, Episodes, People, endings
+from deploy.lab.studies.nonverbal.people import ASK, Episodes, Population, endings
 from knowledge.nonverbal.mind import MISSED, PATIENCE, Episode, Mind, blank_mind, learn, mind_of, signals, uncorrected
 from knowledge.nonverbal.offer import GIVE, GLANCES, TAKE, WATCH, place_of
 from knowledge.nonverbal.sampling import Ensemble, Places, Sampling
@@ -32,7 +32,7 @@ def choices_of(mind: Mind, seen: Places) -> Places:
     return np.where(beliefs >= high, GIVE, np.where(beliefs <= low, TAKE, [WATCH] * (PATIENCE - 1) + [ASK]))
 
 
-def knowing(people: People) -> Mind:
+def knowing(people: Population) -> Mind:
     return mind_of(np.zeros_like(people.table), table=people.table)
 
 
@@ -77,7 +77,7 @@ class Paper:
 
 
 @dataclass
-class Trial:
+class OfferTrial:
     truth: Mind
     learned: Mind
     """After `REPORTED` episodes."""
@@ -88,8 +88,8 @@ class Trial:
     """Both for our runs, then for the paper's."""
 
 
-def run_trial(rng: np.random.Generator) -> Trial:
-    people = People(rng)
+def run_trial(rng: np.random.Generator) -> OfferTrial:
+    people = Population(rng)
     visitors, others, truth = people.episodes(MARKS[-1], rng), people.episodes(REPORTED, rng), knowing(people)
     learners: dict[str, Learner] = {
         "ours": Ours(),
@@ -98,7 +98,7 @@ def run_trial(rng: np.random.Generator) -> Trial:
         "paper_model_no_oracle": Paper(Sampling(models=20, rate=4.0), rng),
         "ours_not_curious": Ours(curious=False),
     }
-    trial, best = Trial(truth, _taught(visitors)), people.value(choices_of(truth, people.trial))
+    trial, best = OfferTrial(truth, _taught(visitors)), people.value(choices_of(truth, people.trial))
     for name, learner in learners.items():
         trial.shares[name], trial.corrections[name], corrections = [], [], 0
         for episode in range(MARKS[-1] if name in ("ours", "paper_model") else REPORTED):

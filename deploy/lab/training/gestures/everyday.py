@@ -3,17 +3,27 @@
 import numpy as np
 
 from deploy.lab.training.gestures.clips import WAVE, allow
-from deploy.lab.training.gestures.figure import GUARD, SECONDS, Figure, carry_on, hanging, lower, seated, step, walk
+from deploy.lab.training.gestures.figure import (
+    GUARD,
+    SECONDS,
+    StickFigure,
+    carry_on,
+    hanging,
+    lower,
+    seated,
+    step,
+    walk,
+)
 
 
-def idle(f: Figure, t: float) -> None:
+def idle(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     for arm in f.arms:
         lower(f, arm, t + f.u(0, 2))
     f.nod.add(f.rhythm(t, t + f.u(0.5, 2), f.u(0.7, 2.5)), f.u(0, 0.35))
 
 
-def walk_about(f: Figure, t: float) -> None:
+def walk_about(f: StickFigure, t: float) -> None:
     running = f.chance(0.15)
     if running or f.chance(0.25):  # or carrying something
         place = f.near((0.4, -0.05, -0.45), 0.15)
@@ -23,7 +33,7 @@ def walk_about(f: Figure, t: float) -> None:
     walk(f, t if f.chance(0.4) else -1, t + f.u(1, 6), f.chance(0.25), running)
 
 
-def point(f: Figure, t: float) -> None:
+def point(f: StickFigure, t: float) -> None:
     """Often as quick as a punch, but the arm stays out."""
     carry_on(f, t)
     bearing, height = f.u(-0.5, 0.5) if f.chance(0.6) else f.u(-0.8, 1.7), f.u(-0.35, 0.55)
@@ -38,7 +48,7 @@ def point(f: Figure, t: float) -> None:
     lower(f, f.right, end)
 
 
-def hand_over(f: Figure, t: float) -> None:
+def hand_over(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     place, both = f.near((0.8, -0.12, -0.2), (0.15, 0.2, 0.3)), f.chance(0.3)
     seconds, hold = f.u(0.45, 1.1), f.u(0, 0.6) if place[2] < -0.2 and not both else f.u(0.1, 1.5)
@@ -53,7 +63,7 @@ def hand_over(f: Figure, t: float) -> None:
         track.to(t + seconds + hold, 0.8, 0)
 
 
-def high_five(f: Figure, t: float) -> None:
+def high_five(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     t = f.right.to(t, f.u(0.4, 0.8), f.near((0.25, 0.2, 0.5), 0.15)) + f.u(0, 0.8)
     allow(f.answers, WAVE, t - 0.6, t + 1.2)
@@ -62,7 +72,7 @@ def high_five(f: Figure, t: float) -> None:
     lower(f, f.right, t + f.u(0, 0.4))
 
 
-def draw(f: Figure, t: float) -> None:
+def draw(f: StickFigure, t: float) -> None:
     """Strokes in the air or on a screen: tracing a shape, wiping, knocking."""
     carry_on(f, t)
     centre = f.near((0.68, -0.05, -0.05), (0.15, 0.15, 0.25))
@@ -82,7 +92,7 @@ def draw(f: Figure, t: float) -> None:
     lower(f, f.right, t)
 
 
-def swipe(f: Figure, t: float) -> None:
+def swipe(f: StickFigure, t: float) -> None:
     """Brushing something aside: it can be as quick as a slap, but only the arm moves."""
     height = f.u(-0.3, 0.35)
     ends = [f.near((0.6, 0.5, height - 0.1), (0.2, 0.25, 0.15)), f.near((0.62, -0.5, height), (0.2, 0.25, 0.15))]
@@ -94,7 +104,7 @@ def swipe(f: Figure, t: float) -> None:
     f.right.to(t, f.u(0.35, 0.8), hanging(f))
 
 
-def flinch(f: Figure, t: float) -> None:
+def flinch(f: StickFigure, t: float) -> None:
     """Someone who is struck or startled moves as fast as an attacker, and must not be taken for one."""
     seconds, hold = f.u(0.25, 0.6), f.u(0.1, 1.2)
     away = f.chance(0.7)
@@ -117,7 +127,7 @@ def flinch(f: Figure, t: float) -> None:
         lower(f, arm, arm.to(t, seconds, place) + hold)
 
 
-def talk(f: Figure, t: float) -> None:
+def talk(f: StickFigure, t: float) -> None:
     """Talking with the hands, or signing: quick and near the body."""
     carry_on(f, t)
     centre, spread, together = f.near((0.45, 0, -0.25), (0.1, 0.15, 0.3)), f.u(0.1, 0.4), f.chance(0.4)
@@ -133,7 +143,7 @@ def talk(f: Figure, t: float) -> None:
         lower(f, arm, t)
 
 
-def touch_self(f: Figure, t: float) -> None:
+def touch_self(f: StickFigure, t: float) -> None:
     """Hair, glasses, a phone, a cup, a watch, a scratch, or folding the arms."""
     carry_on(f, t)
     places = (
@@ -152,7 +162,7 @@ def touch_self(f: Figure, t: float) -> None:
         lower(f, arm, t + seconds + hold)
 
 
-def large_reaches(f: Figure, t: float) -> None:
+def large_reaches(f: StickFigure, t: float) -> None:
     """Taking off a coat, swinging a bag on, stretching, or showing the way."""
     carry_on(f, t)
     for arm in f.arms if f.chance(0.7) else [f.right]:
@@ -165,7 +175,7 @@ def large_reaches(f: Figure, t: float) -> None:
         track.add(f.rhythm(t, SECONDS, f.u(0.2, 0.6)), f.u(0, size))
 
 
-def raise_both(f: Figure, t: float) -> None:
+def raise_both(f: StickFigure, t: float) -> None:
     """A hug, a shrug, a stretch or a cheer."""
     carry_on(f, t)
     wide = f.near((0.45, 0.5, 0.1), (0.3, 0.3, 0.7))
@@ -180,7 +190,7 @@ def raise_both(f: Figure, t: float) -> None:
         lower(f, arm, arm.to(t + first, second, f.near(closed, (0.1, 0.1, 0.3))) + hold)
 
 
-def pick_up(f: Figure, t: float) -> None:
+def pick_up(f: StickFigure, t: float) -> None:
     down, hold, up, crouch = f.u(0.6, 1.3), f.u(0.1, 1.5), f.u(0.6, 1.2), f.u(0.08, 0.55)
     if f.chance(0.4):
         step(f, t - 0.3, f.u(0.1, 0.7))
@@ -195,7 +205,7 @@ def pick_up(f: Figure, t: float) -> None:
         arm.to(t + down + hold, up, f.near((0.35, -0.1, -0.6), 0.2))
 
 
-def sit_or_rise(f: Figure, t: float) -> None:
+def sit_or_rise(f: StickFigure, t: float) -> None:
     seconds, chair = f.u(0.8, 1.8), seated(f)
     first, last = (chair, (0, 0, 0)) if f.chance(0.5) else ((0, 0, 0), chair)
     f.pelvis.set(first)
@@ -208,7 +218,7 @@ def sit_or_rise(f: Figure, t: float) -> None:
         lower(f, arm, t + seconds)
 
 
-def use_desk(f: Figure, t: float) -> None:
+def use_desk(f: StickFigure, t: float) -> None:
     """Leaning in to write, to read or to tap a screen."""
     seconds, end = f.u(0.5, 1.3), t + f.u(2, 6)
     f.bend.to(t, seconds, f.u(0.1, 0.8))
@@ -220,14 +230,14 @@ def use_desk(f: Figure, t: float) -> None:
     f.right.wobble.add(f.rhythm(t + seconds, end, f.u(1, 4)), f.near(0, 0.05))
 
 
-def tremor(f: Figure, t: float) -> None:
+def tremor(f: StickFigure, t: float) -> None:
     for arm in f.arms if f.chance(0.5) else [f.right]:
         if f.chance(0.4):
             arm.to(t, 0.8, f.near((0.35, -0.05, -0.45), (0.1, 0.15, 0.3)))
         arm.wobble.add(f.rhythm(-1, 6, f.u(3.5, 7)), f.near(0, 0.07))
 
 
-def shift_feet(f: Figure, t: float) -> None:
+def shift_feet(f: StickFigure, t: float) -> None:
     """A long step, a stumble, a hop, or lifting a foot to see to a shoe."""
     choice = f.u(0, 1)
     if choice < 0.55:

@@ -29,7 +29,7 @@ _RESTS = (
 )
 
 
-class Track:
+class Curve:
     """A few numbers over time."""
 
     def __init__(self, values: Array) -> None:
@@ -50,11 +50,11 @@ class Track:
         self.values += amount[:, None] * np.asarray(direction)
 
 
-class Arm:
+class ArmPose:
     """The wrist's place from its shoulder, as (forward, outward, up) in arm lengths."""
 
     def __init__(self, values: Array) -> None:
-        self._aim, self.wobble, self.flare = Track(values[:, :4]), Track(values[:, 4:7]), Track(values[:, 7:8])
+        self._aim, self.wobble, self.flare = Curve(values[:, :4]), Curve(values[:, 4:7]), Curve(values[:, 7:8])
 
     @property
     def goal(self) -> Array:
@@ -68,20 +68,20 @@ class Arm:
         self.to(-2, 1, place)
 
 
-class Figure:
+class StickFigure:
     def __init__(self, random: np.random.Generator) -> None:
         self.random = random
         self.values = np.zeros((len(TIMES), 33), np.float32)
         self.answers = harmless(len(TIMES))
-        self.left, self.right = self.arms = Arm(self.values[:, :8]), Arm(self.values[:, 8:16])
-        self.feet = Track(self.values[:, 16:19]), Track(self.values[:, 19:22])
+        self.left, self.right = self.arms = ArmPose(self.values[:, :8]), ArmPose(self.values[:, 8:16])
+        self.feet = Curve(self.values[:, 16:19]), Curve(self.values[:, 19:22])
         """(forward, outward, up) in metres, from where each stands at rest."""
-        self.pelvis = Track(self.values[:, 22:25])
+        self.pelvis = Curve(self.values[:, 22:25])
         self.bend, self.lean, self.twist, self.nod, self.heading = (
-            Track(self.values[:, i : i + 1]) for i in range(25, 30)
+            Curve(self.values[:, i : i + 1]) for i in range(25, 30)
         )
         """Radians: forward, to the right, to the left, forward, and to the left."""
-        self.place = Track(self.values[:, 30:33])
+        self.place = Curve(self.values[:, 30:33])
 
     def u(self, low: float, high: float) -> float:
         return low + (high - low) * self.random.random()
@@ -151,15 +151,15 @@ def skeletons(values: Array) -> Array:
     return placed
 
 
-def hanging(f: Figure) -> Array:
+def hanging(f: StickFigure) -> Array:
     return f.near(HANGING, (0.15, 0.12, 0.05))
 
 
-def resting(f: Figure) -> Array:
+def resting(f: StickFigure) -> Array:
     return hanging(f) if f.chance(0.55) else f.near(_RESTS[f.random.integers(len(_RESTS))], 0.09)
 
 
-def stand(f: Figure) -> None:
+def stand(f: StickFigure) -> None:
     rest = resting(f)
     for arm in f.arms:
         arm.set(f.near(rest, 0.04) if f.chance(0.7) else resting(f))
@@ -174,11 +174,11 @@ def stand(f: Figure) -> None:
         f.heading.to(f.u(-1, 4), f.u(0.7, 2), f.u(-1.2, 1.2))
 
 
-def lower(f: Figure, arm: Arm, start_s: float) -> float:
+def lower(f: StickFigure, arm: ArmPose, start_s: float) -> float:
     return arm.to(start_s, f.u(0.4, 1.0), resting(f))
 
 
-def walk(f: Figure, start_s: float, end_s: float, backwards: bool = False, running: bool = False) -> None:
+def walk(f: StickFigure, start_s: float, end_s: float, backwards: bool = False, running: bool = False) -> None:
     hz, stride = (f.u(1.2, 1.6), f.u(0.05, 0.35)) if running else (f.u(0.6, 1.15), f.u(0.1, 0.38))
     phase, going = f.phase(f.u(0, 2), hz), f.during(start_s, end_s, 0.4)
     swing, way = f.u(0, 1.4) * stride, -1 if backwards else 1
@@ -194,7 +194,7 @@ def walk(f: Figure, start_s: float, end_s: float, backwards: bool = False, runni
     f.place.add(np.cumsum(travel * np.sin(f.heading.values[:, 0])), (0, 1, 0))
 
 
-def step(f: Figure, start_s: float, metres: float) -> None:
+def step(f: StickFigure, start_s: float, metres: float) -> None:
     """One step, forward or back, with either foot."""
     foot, seconds = f.feet[f.random.integers(2)], f.u(0.35, 0.7)
     foot.to(start_s, seconds, foot.goal + np.array([metres, 0, 0]))
@@ -202,12 +202,12 @@ def step(f: Figure, start_s: float, metres: float) -> None:
     f.pelvis.to(start_s, seconds * 1.3, f.pelvis.goal + np.array([0.55 * metres, 0, -0.12 * abs(metres)]))
 
 
-def seated(f: Figure) -> tuple[float, float, float]:
+def seated(f: StickFigure) -> tuple[float, float, float]:
     """Where the pelvis is on a chair."""
     return f.u(-0.45, -0.25), 0, f.u(-0.45, -0.3)
 
 
-def carry_on(f: Figure, start_s: float) -> None:
+def carry_on(f: StickFigure, start_s: float) -> None:
     """Something for the legs to do while the arms act."""
     choice = f.u(0, 1)
     if choice < 0.08:

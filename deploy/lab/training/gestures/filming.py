@@ -32,20 +32,20 @@ _SKINS = ("#f1c9a5", "#e0ac69", "#c68863", "#8d5524", "#5c3a21")
 
 
 @dataclass(frozen=True, eq=False)
-class Film:
+class FilmedClip:
     clip: Clip
     """What vision made of it."""
     truth: Array
     """The mannequin's joints at the same instants, in the camera's axes."""
 
 
-def films(count: int, seed: int) -> Iterator[Film]:
+def films(count: int, seed: int) -> Iterator[FilmedClip]:
     counts = [min(_FILMS_IN_A_REEL, count - done) for done in range(0, count, _FILMS_IN_A_REEL)]
     with ProcessPoolExecutor(_CREWS, multiprocessing.get_context("spawn")) as crews:
         yield from chain.from_iterable(crews.map(_reel, counts, np.random.default_rng(seed).spawn(len(counts))))
 
 
-def _reel(count: int, random: np.random.Generator) -> list[Film]:
+def _reel(count: int, random: np.random.Generator) -> list[FilmedClip]:
     lobby = Lobby("pepper")
     movements = list(SHARES)
     odds = np.array([share * (2 if movement in _HARD_TO_SEE else 1) for movement, share in SHARES.items()])
@@ -58,7 +58,7 @@ def _reel(count: int, random: np.random.Generator) -> list[Film]:
         lobby.close()
 
 
-def _film(clip: Clip, lobby: Lobby, random: np.random.Generator) -> Film:
+def _film(clip: Clip, lobby: Lobby, random: np.random.Generator) -> FilmedClip:
     joints = clip.joints[: round(_SECONDS * CLIP_HZ) + 1 : CLIP_HZ // RATE_HZ] * random.uniform(0.92, 1.1)
     at_desk = random.random() < 0.65 and not (clip.answers == KICK).any()
     distance = random.uniform(1.0, 2.2) if at_desk else random.uniform(2.8, 3.8)
@@ -87,7 +87,7 @@ def _film(clip: Clip, lobby: Lobby, random: np.random.Generator) -> Film:
     answers = clip.answers[: len(seen)].copy()
     acting = np.select([answers == KICK, answers == BOW], [12, HEAD], 9)
     answers[np.isnan(seen[np.arange(len(seen)), acting, 0])] |= NONE
-    return Film(replace(clip, joints=seen, answers=answers, group="filmed", filmed=True), truth)
+    return FilmedClip(replace(clip, joints=seen, answers=answers, group="filmed", filmed=True), truth)
 
 
 class Distortion:

@@ -6,10 +6,10 @@ import numpy as np
 
 from deploy.lab.training.gestures import everyday, movements
 from deploy.lab.training.gestures.clips import Clip
-from deploy.lab.training.gestures.figure import TIMES, Figure, skeletons, stand
+from deploy.lab.training.gestures.figure import TIMES, StickFigure, skeletons, stand
 from perception.gestures.skeleton import Array, singles
 
-Movement = Callable[[Figure, float], None]
+Movement = Callable[[StickFigure, float], None]
 
 SHARES: dict[Movement, float] = {
     movements.bow: 5,
@@ -49,7 +49,7 @@ _RESTLESSNESS = singles(
 
 
 def perform(movement: Movement, count: int, random: np.random.Generator, latest_start_s: float = 1.6) -> Iterator[Clip]:
-    figures = [Figure(random) for _ in range(count)]
+    figures = [StickFigure(random) for _ in range(count)]
     for figure in figures:
         stand(figure)
         movement(figure, figure.u(0.3, latest_start_s))

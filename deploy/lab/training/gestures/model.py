@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from deploy.lab.training.gestures.clips import ANYTHING, NONE, Batch
-from perception.gestures.network import Network
+from perception.gestures.network import GestureNetwork
 from perception.gestures.skeleton import WIDTH, Features
 
 MOMENTUM, DECAY = 0.9, 0.05
@@ -61,13 +61,15 @@ class Recogniser(nn.Module):
             scores = self.output(signal)
         return scores.float().log_softmax(-1), (hidden.detach().float(), cell.detach().float())
 
-    def start_from(self, network: Network) -> None:
+    def start_from(self, network: GestureNetwork) -> None:
         """Outputs that the network lacks keep their random weights."""
         for name, tensor in self.state_dict().items():
             tensor[: len(network.weights[name])] = torch.tensor(network.weights[name])
 
-    def network(self, calibration: tuple[float, float] = (1.0, 0.0)) -> Network:
-        return Network(self.labels, {name: tensor.numpy() for name, tensor in self.state_dict().items()}, calibration)
+    def network(self, calibration: tuple[float, float] = (1.0, 0.0)) -> GestureNetwork:
+        return GestureNetwork(
+            self.labels, {name: tensor.numpy() for name, tensor in self.state_dict().items()}, calibration
+        )
 
 
 def features_of(batch: Batch) -> Tensor:

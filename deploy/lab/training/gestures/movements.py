@@ -8,11 +8,11 @@ Each starts at `t` seconds.
 import numpy as np
 
 from deploy.lab.training.gestures.clips import BOW, CLAP, HANDSHAKE, KICK, PUNCH, SLAP, WAVE, allow, mark_blow, require
-from deploy.lab.training.gestures.figure import GUARD, Figure, carry_on, hanging, lower, step, walk
+from deploy.lab.training.gestures.figure import GUARD, StickFigure, carry_on, hanging, lower, step, walk
 from perception.gestures.skeleton import Array
 
 
-def _square_up(f: Figure, t: float) -> None:
+def _square_up(f: StickFigure, t: float) -> None:
     if f.chance(0.5):
         step(f, t + f.u(-0.2, 0.3), f.u(0.15, 0.65))
     elif f.chance(0.2):
@@ -21,7 +21,7 @@ def _square_up(f: Figure, t: float) -> None:
         f.left.to(t - f.u(0, 1.5), f.u(0.3, 0.6), f.near(GUARD, (0.15, 0.15, 0.3)))
 
 
-def punch(f: Figure, t: float) -> None:
+def punch(f: StickFigure, t: float) -> None:
     _square_up(f, t)
     blows, alternate = 1 if f.chance(0.6) else f.random.integers(2, 6), f.chance(0.6)
     for blow in range(blows):
@@ -52,7 +52,7 @@ def punch(f: Figure, t: float) -> None:
         lower(f, arm, t + f.u(0.1, 1.2))
 
 
-def haymaker(f: Figure, t: float) -> None:
+def haymaker(f: StickFigure, t: float) -> None:
     """The whole body is thrown behind it, and the arm may stay out afterwards."""
     ready, strike, lunge = f.u(0.35, 0.9), f.u(0.22, 0.5), f.u(0.3, 0.85)
     f.right.flare.to(t, ready, f.u(0.5, 3))
@@ -76,7 +76,7 @@ def haymaker(f: Figure, t: float) -> None:
     lower(f, f.right, t)
 
 
-def lunge(f: Figure, t: float) -> None:
+def lunge(f: StickFigure, t: float) -> None:
     """No wind-up and no great speed. It is told from pointing by the step and the shoulder that go with it."""
     strike = f.u(0.3, 0.6)
     if f.chance(0.6):
@@ -95,7 +95,7 @@ def lunge(f: Figure, t: float) -> None:
     mark_blow(f.answers, PUNCH, lands)
 
 
-def flurry(f: Figure, t: float) -> None:
+def flurry(f: StickFigure, t: float) -> None:
     """Short quick punches from a guard, with little of the body in them."""
     gap, reach, height = f.u(0.28, 0.65), f.u(0.75, 1), f.u(-0.2, 0.3)
     guard, both = f.near((0.33, -0.03, height - 0.15), 0.1), f.chance(0.8)
@@ -113,7 +113,7 @@ def flurry(f: Figure, t: float) -> None:
         lower(f, arm, t + 0.3)
 
 
-def slap(f: Figure, t: float) -> None:
+def slap(f: StickFigure, t: float) -> None:
     """A wide swing at the height of a face, with the trunk behind it."""
     _square_up(f, t)
     for _ in range(1 if f.chance(0.7) else 2):
@@ -132,7 +132,7 @@ def slap(f: Figure, t: float) -> None:
     lower(f, f.right, t)
 
 
-def kick(f: Figure, t: float) -> None:
+def kick(f: StickFigure, t: float) -> None:
     if f.chance(0.3):
         walk(f, -1, t + 0.1)
     foot = f.feet[1]
@@ -162,7 +162,7 @@ def kick(f: Figure, t: float) -> None:
         lower(f, arm, t - 0.3)
 
 
-def bow(f: Figure, t: float) -> None:
+def bow(f: StickFigure, t: float) -> None:
     depth = f.u(0.25, 0.7) if f.chance(0.5) else f.u(0.5, 1.45)
     down, hold, up = f.u(0.35, 0.9) + 0.3 * depth, f.u(0, 1.3) * f.chance(0.7), f.u(0.45, 1.1)
     hands = [
@@ -188,7 +188,7 @@ def bow(f: Figure, t: float) -> None:
     require(f.answers, BOW, t + down + min(hold, 0.3), t + down + hold + 0.7 * up)
 
 
-def clap(f: Figure, t: float) -> None:
+def clap(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     hz = f.u(1.1, 2.5) if f.chance(0.5) else f.u(2, 4.5)
     centre, spread = f.near((0.52, -0.23, -0.15), (0.2, 0.09, 0.33)), f.u(0.15, 0.9) / hz
@@ -206,7 +206,7 @@ def clap(f: Figure, t: float) -> None:
     require(f.answers, CLAP, begin + 0.15 + 0.8 / hz, end + 0.2)
 
 
-def _flap(f: Figure, t: float, apart: Array, together: Array, label: int) -> None:
+def _flap(f: StickFigure, t: float, apart: Array, together: Array, label: int) -> None:
     stroke, strokes = f.u(0.28, 0.8), f.random.integers(4, 12)
     for arm in f.arms:
         for index in range(strokes):
@@ -216,16 +216,16 @@ def _flap(f: Figure, t: float, apart: Array, together: Array, label: int) -> Non
     require(f.answers, label, t + 2.8 * stroke, t + strokes * stroke + 0.2)
 
 
-def wide_clap(f: Figure, t: float) -> None:
+def wide_clap(f: StickFigure, t: float) -> None:
     height = f.u(-0.45, 0.05)
     _flap(f, t, f.near((0.4, 0.6, height), (0.3, 0.35, 0.12)), f.near((0.65, -0.25, height), (0.22, 0.06, 0.05)), CLAP)
 
 
-def wide_wave(f: Figure, t: float) -> None:
+def wide_wave(f: StickFigure, t: float) -> None:
     _flap(f, t, f.near((0.2, 0.85, 0.1), (0.2, 0.15, 0.35)), f.near((0.4, -0.1, 0.72), (0.3, 0.25, 0.2)), WAVE)
 
 
-def handshake(f: Figure, t: float) -> None:
+def handshake(f: StickFigure, t: float) -> None:
     """A hand held out at waist height is an offer, whether or not anyone takes it."""
     place = f.near((0.7, -0.15, -0.45), (0.22, 0.2, 0.22))
     eager = f.chance(0.4)
@@ -253,7 +253,7 @@ def handshake(f: Figure, t: float) -> None:
     require(f.answers, HANDSHAKE, out + (0.5 if shaken else 0.7), end + 0.1)
 
 
-def wave(f: Figure, t: float) -> None:
+def wave(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     style, hz = f.u(0, 1), f.u(1.2, 3.5)
     if style < 0.55:  # beside the head
@@ -277,7 +277,7 @@ def wave(f: Figure, t: float) -> None:
     require(f.answers, WAVE, begin + 0.1 + 0.7 / hz, end + 0.2)
 
 
-def raised_hand(f: Figure, t: float) -> None:
+def raised_hand(f: StickFigure, t: float) -> None:
     """A wave from the wrist, which shows only as an upright forearm held clear of the head."""
     carry_on(f, t)
     place, begin = f.near((0.43, 0.3, 0.33), (0.13, 0.3, 0.42)), t + f.u(0.3, 0.9)

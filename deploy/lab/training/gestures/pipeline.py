@@ -11,11 +11,11 @@ from tqdm import tqdm
 from deploy.lab.training.gestures import filming
 from deploy.lab.training.gestures.augmentation import Augmentation
 from deploy.lab.training.gestures.clips import ANYTHING, Batch, Clip, Pool
-from deploy.lab.training.gestures.filming import Distortion, Film
+from deploy.lab.training.gestures.filming import Distortion, FilmedClip
 from deploy.lab.training.gestures.generation import generate
 from deploy.lab.training.gestures.model import TRACKS, Recogniser, features_of, fit
-from deploy.lab.training.gestures.sources import Sources
-from perception.gestures.network import LABELS, Network, load
+from deploy.lab.training.gestures.sources import GestureSources
+from perception.gestures.network import LABELS, GestureNetwork, load
 from perception.gestures.reader import SMOOTHING_STEPS
 
 STEPS, TEACHING_STEPS, FILMS = 9000, 1200, 500
@@ -53,7 +53,7 @@ class Lessons:
         return Augmentation(self._pool.draw(tracks, self._random), self._random).apply(self._distortion)
 
 
-def learn(sources: Sources, steps: int | None, seed: int) -> Network:
+def learn(sources: GestureSources, steps: int | None, seed: int) -> GestureNetwork:
     """From nothing if the public recordings are given; otherwise the shipped model is taught a site's own."""
     clips = list(sources.clips())
     if not sources.public:
@@ -67,12 +67,12 @@ def learn(sources: Sources, steps: int | None, seed: int) -> Network:
 
 def train(
     recorded: Sequence[Clip],
-    films: Sequence[Film],
+    films: Sequence[FilmedClip],
     steps: int,
     seed: int,
     labels: Sequence[str] = LABELS,
-    start: Network | None = None,
-) -> Network:
+    start: GestureNetwork | None = None,
+) -> GestureNetwork:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     model = Recogniser(labels)

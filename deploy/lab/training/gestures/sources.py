@@ -22,7 +22,7 @@ MOST_OWN_GESTURES = 20
 
 
 @dataclass
-class Sources:
+class GestureSources:
     public: dict[str, Path] = field(default_factory=dict)
     own: dict[str, list[Path]] = field(default_factory=dict)
     """A site's recordings, by label."""
@@ -46,8 +46,8 @@ class Sources:
             yield _own_clip(path, label)
 
 
-def find(paths: Sequence[Path]) -> Sources:
-    sources = Sources()
+def find(paths: Sequence[Path]) -> GestureSources:
+    sources = GestureSources()
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: there is no such folder.")

@@ -126,13 +126,13 @@ def _stretch(rng: np.random.Generator) -> Floats:
 
 
 @dataclass(frozen=True)
-class Sources:
+class MotionSources:
     lifter: Mapping[str, Floats]
     pairs: list[Pair] = field(default_factory=list)
     alone: list[Floats] = field(default_factory=list)
 
 
-def gather(paths: Sequence[Path], seed: int) -> Sources:
+def gather(paths: Sequence[Path], seed: int) -> MotionSources:
     """Without the public 3D sets, depth comes from the built-in model."""
     with ExitStack() as stack:
         public: dict[str, Path] = {}
@@ -148,14 +148,14 @@ def gather(paths: Sequence[Path], seed: int) -> Sources:
         return read_sources(places, _lifter(public, seed) if public else model.load().lifter)
 
 
-def read_sources(places: Sequence[Path], lifter: Mapping[str, Floats]) -> Sources:
+def read_sources(places: Sequence[Path], lifter: Mapping[str, Floats]) -> MotionSources:
     files: dict[Path, Path] = {}
     for place in places:
         if not (found := files_in(place)):
             raise InputError(f"{place}: holds no videos, skeleton CSV or BVH files.")
         # A recording given twice would be on both sides of a split.
         files |= {file.resolve(): file for file in found}
-    sources = Sources(lifter)
+    sources = MotionSources(lifter)
     for file in progress(files.values(), "reading", unit="file"):
         pairs, alone = read(file, lifter)
         sources.pairs.extend(pairs)

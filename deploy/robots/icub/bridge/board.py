@@ -38,7 +38,7 @@ def check_protocol(local: str, remote: str) -> None:
         )
 
 
-class Board:
+class MotorBoard:
     """It keeps its `PolyDriver` for life, because the interfaces crash once that is collected."""
 
     def __init__(self, local: str, robot: str, part: str) -> None:

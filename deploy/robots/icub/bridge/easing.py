@@ -1,4 +1,4 @@
-"""From the pilot's 25 set-points a second to the 100 that the motors expect. Angles are degrees, by axis."""
+"""From the controller's 25 set-points a second to the 100 that the motors expect. Angles are degrees, by axis."""
 
 import math
 from collections.abc import Container, Mapping

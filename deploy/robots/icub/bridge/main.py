@@ -5,26 +5,26 @@ import sys
 import threading
 import time
 
-from deploy.robots.icub.messages import Picture, State, Wiring
-from deploy.runtime.channel import Link
-from deploy.runtime.shared_latest import Slot
+from deploy.robots.icub.messages import BridgeState, Picture, Wiring
+from deploy.runtime.channel import Channel
+from deploy.runtime.shared_latest import SharedLatest
 from perception.errors import InputError
 
 GRACE_S = 4.0
 """How long the bridge has for handing the robot back, once the desk has let go of it or died."""
 
 
-def serve(link: Link, wiring: Wiring, states: Slot[State], pictures: Slot[Picture]) -> None:
-    threading.Thread(target=_end_with, args=(link,), daemon=True).start()
+def serve(channel: Channel, wiring: Wiring, states: SharedLatest[BridgeState], pictures: SharedLatest[Picture]) -> None:
+    threading.Thread(target=_end_with, args=(channel,), daemon=True).start()
     _check_module()
     from deploy.robots.icub.bridge.robot import run
 
-    run(link, wiring, states, pictures)
+    run(channel, wiring, states, pictures)
 
 
-def _end_with(link: Link) -> None:
+def _end_with(channel: Channel) -> None:
     # The main thread may be in a YARP call that never returns.
-    link.closed.wait()
+    channel.closed.wait()
     time.sleep(GRACE_S)
     os._exit(1)
 

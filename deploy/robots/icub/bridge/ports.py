@@ -15,7 +15,7 @@ from contextlib import closing
 import yarp
 
 from deploy.robots.icub.bridge.network import Lost, Rpc
-from deploy.robots.icub.messages import Answer, Ask, Picture, Speak
+from deploy.robots.icub.messages import Picture, ReachSolution, SolveReach, SpeakPieces
 
 SILENCE_S = 10.0
 PROTOCOL = "2.0"
@@ -28,7 +28,7 @@ _START_S = 0.6
 _STUCK_S = 60.0
 
 
-class Camera:
+class CameraPort:
     def __init__(self, local: str, remotes: Sequence[str]) -> None:
         self._port = yarp.BufferedPortImageRgb()
         if not self._port.open(local):
@@ -52,7 +52,7 @@ class Camera:
         self._port.close()
 
 
-def answer(ask: Ask, local: str, robot: str) -> Answer:
+def answer(ask: SolveReach, local: str, robot: str) -> ReachSolution:
     """Connects afresh each time, so the controller may start, stop and restart while the desk runs."""
     remote = f"{robot}/cartesianController/{ask.arm}"
     try:
@@ -64,15 +64,15 @@ def answer(ask: Ask, local: str, robot: str) -> Answer:
                 if math.dist(answers[-1].position, ask.position) < _SOLVED_M:
                     break
     except Lost as error:
-        return Answer(ask.serial, failure=str(error))
+        return ReachSolution(ask.serial, failure=str(error))
     return min(answers, key=lambda one: math.dist(one.position, ask.position))
 
 
-def _solve(rpc: Rpc, remote: str, ask: Ask, start: str) -> Answer:
+def _solve(rpc: Rpc, remote: str, ask: SolveReach, start: str) -> ReachSolution:
     x, y, z = ask.position
     match rpc.ask(f"[ask] ([xd] ({x:.6f} {y:.6f} {z:.6f})) ([pose] [xyz]) {start}"):
         case ["ack", ["x", pose], ["q", degrees]] if len(degrees) == len(_ARM_ONLY):
-            return Answer(ask.serial, tuple(pose[:3]), tuple(degrees[3:]))
+            return ReachSolution(ask.serial, tuple(pose[:3]), tuple(degrees[3:]))
     raise Lost(f"{remote} gets no answer from its solver")
 
 
@@ -90,13 +90,13 @@ def _check(rpc: Rpc, remote: str) -> None:
         raise Lost(f"{remote} is set to move other joints than the arm's seven; restart it with its default dof")
 
 
-class Voice:
+class SpeechPort:
     def __init__(self, local: str, remote: str) -> None:
         self._remote = remote
         self._status = Rpc(f"{local}/rpc", f"{remote}/rpc", timeout_s=_STUCK_S)
         self._pulse = Rpc(f"{local}/pulse", remote)
         self._text = Rpc(local, remote)
-        self.wanted = self._current = Speak(0, ())
+        self.wanted = self._current = SpeakPieces(0, ())
         self.spoken = 0
         self._next = 0
         self._given = -math.inf

@@ -6,25 +6,25 @@ import threading
 import time
 from collections.abc import Callable
 
-from deploy.robots.icub.bridge.board import Board
+from deploy.robots.icub.bridge.board import MotorBoard
 from deploy.robots.icub.bridge.network import Lost, join
-from deploy.robots.icub.bridge.ports import Camera, Voice, answer
+from deploy.robots.icub.bridge.ports import CameraPort, SpeechPort, answer
 from deploy.robots.icub.messages import (
     AXES,
     EYES,
-    Ask,
+    AwaitedPort,
+    BridgeState,
     Fault,
-    Move,
     Picture,
     Ready,
-    Speak,
-    State,
-    Waiting,
+    SetPoints,
+    SolveReach,
+    SpeakPieces,
     Wake,
     Wiring,
 )
-from deploy.runtime.channel import Link
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.channel import Channel
+from deploy.runtime.shared_latest import SharedLatest
 
 MOVING_S, STILL_S = 0.01, 0.03
 VOICE_S, PULSE_S = 0.04, 0.5
@@ -32,34 +32,34 @@ HOUSEKEEPING_S = 10.0
 """The deadline for switching control modes or reading temperatures."""
 
 
-def run(link: Link, wiring: Wiring, states: Slot[State], pictures: Slot[Picture]) -> None:
+def run(channel: Channel, wiring: Wiring, states: SharedLatest[BridgeState], pictures: SharedLatest[Picture]) -> None:
     try:
-        Robot(link, wiring).serve(states, pictures)
+        Bridge(channel, wiring).serve(states, pictures)
     except Lost as error:
-        link.send(Fault(str(error)))
+        channel.send(Fault(str(error)))
 
 
-class Robot:
+class Bridge:
     # Destructors close ports, which blocks on a frozen robot and crashes the threads that still use them.
-    _kept: "Robot"
+    _kept: "Bridge"
 
-    def __init__(self, link: Link, wiring: Wiring) -> None:
-        Robot._kept = self
-        self._link, self._wiring = link, wiring
-        link.send(Waiting(f"YARP's name server at {wiring.name_server}"))
+    def __init__(self, channel: Channel, wiring: Wiring) -> None:
+        Bridge._kept = self
+        self._channel, self._wiring = channel, wiring
+        channel.send(AwaitedPort(f"YARP's name server at {wiring.name_server}"))
         join(wiring.name_server)
-        self._boards: dict[str, Board] = {}
-        self._voice: Voice | None = None
-        self._camera: Camera | None = None
+        self._boards: dict[str, MotorBoard] = {}
+        self._voice: SpeechPort | None = None
+        self._camera: CameraPort | None = None
         if wiring.speech:
-            link.send(Waiting(wiring.speech))
-            self._voice = Voice(f"{wiring.local}/speech", wiring.speech)
+            channel.send(AwaitedPort(wiring.speech))
+            self._voice = SpeechPort(f"{wiring.local}/speech", wiring.speech)
         for part in AXES:
-            link.send(Waiting(f"{wiring.robot}/{part}"))
-            self._boards[part] = Board(wiring.local, wiring.robot, part)
+            channel.send(AwaitedPort(f"{wiring.robot}/{part}"))
+            self._boards[part] = MotorBoard(wiring.local, wiring.robot, part)
         if wiring.camera != "":
             self._open_camera()
-        self._asks: queue.SimpleQueue[Ask] = queue.SimpleQueue()
+        self._asks: queue.SimpleQueue[SolveReach] = queue.SimpleQueue()
         self._switches: queue.SimpleQueue[Wake] = queue.SimpleQueue()
         self._wake: Wake | None = None
         self._switched: Wake | None = None
@@ -70,13 +70,13 @@ class Robot:
     def _open_camera(self) -> None:
         named, usual = self._wiring.camera, f"{self._wiring.robot}/cam/left"
         ports = [named] if named else [usual, f"{usual}/rgbImage:o"]
-        self._link.send(Waiting(" or ".join(ports)))
-        self._camera = Camera(f"{self._wiring.local}/camera", ports)
+        self._channel.send(AwaitedPort(" or ".join(ports)))
+        self._camera = CameraPort(f"{self._wiring.local}/camera", ports)
         # A head with no eyes need not have a camera.
         if not self._camera.remote and (named or EYES[0] in self._boards["head"].degrees):
             raise Lost(f"{' or '.join(ports)} is not there; start the camera, or name its port in robot.icub.camera")
 
-    def serve(self, states: Slot[State], pictures: Slot[Picture]) -> None:
+    def serve(self, states: SharedLatest[BridgeState], pictures: SharedLatest[Picture]) -> None:
         housekeeping = self._repeat(self._keep_house)
         self._repeat(self._solve)
         if self._voice:
@@ -84,11 +84,11 @@ class Robot:
             self._repeat(self._voice.check, PULSE_S)
         states.put(self._read())
         limits = {part: board.limits for part, board in self._boards.items()}
-        self._link.send(Ready(limits, self._camera.remote if self._camera else ""))
+        self._channel.send(Ready(limits, self._camera.remote if self._camera else ""))
         last = time.monotonic()
-        while not self._link.closed.is_set():
+        while not self._channel.closed.is_set():
             moving = any(board.is_moving for board in self._boards.values())
-            for order in self._link.receive(MOVING_S if moving else STILL_S):
+            for order in self._channel.receive(MOVING_S if moving else STILL_S):
                 self._obey(order)
             states.put(state := self._read())
             for board in self._boards.values():
@@ -99,12 +99,12 @@ class Robot:
             last = state.t
             if self._camera and (picture := self._camera.read()):
                 pictures.put(picture)
-        for order in self._link.receive():
+        for order in self._channel.receive():
             self._obey(order)
         housekeeping.join()
         self._hand_back()
 
-    def _read(self) -> State:
+    def _read(self) -> BridgeState:
         if self._failure:
             raise self._failure
         if time.monotonic() > self._housekept + HOUSEKEEPING_S:
@@ -114,7 +114,7 @@ class Robot:
         direct = all(board.is_direct for board in self._boards.values())
         off = tuple(joint for board in self._boards.values() for joint in board.off)
         done = not off and self._wake and self._wake == self._switched and self._wake.awake == direct
-        return State(
+        return BridgeState(
             time.monotonic(),
             {part: board.degrees for part, board in self._boards.items()},
             self._wake if done else None,
@@ -126,21 +126,21 @@ class Robot:
 
     def _obey(self, order: object) -> None:
         match order:
-            case Move(degrees):
+            case SetPoints(degrees):
                 for part, angles in degrees.items():
                     self._boards[part].aim(angles)
             case Wake() if order != self._wake or order == self._switched:
                 self._wake = order
                 self._switches.put(order)
-            case Speak() if self._voice:
+            case SpeakPieces() if self._voice:
                 self._voice.wanted = order
-            case Ask():
+            case SolveReach():
                 self._asks.put(order)
 
     def _repeat(self, step: Callable[[], None], pause_s: float = 0.0) -> threading.Thread:
         def repeat() -> None:
             try:
-                while not self._link.closed.wait(pause_s):
+                while not self._channel.closed.wait(pause_s):
                     step()
             except Exception as error:
                 self._failure = error
@@ -163,7 +163,7 @@ class Robot:
         self._switched = order
 
     def _solve(self) -> None:
-        self._link.send(answer(self._asks.get(), f"{self._wiring.local}/cartesian", self._wiring.robot))
+        self._channel.send(answer(self._asks.get(), f"{self._wiring.local}/cartesian", self._wiring.robot))
 
     def _hand_back(self) -> None:
         """Leave the joints in position mode, as other programs expect them, unless the bridge has only watched."""

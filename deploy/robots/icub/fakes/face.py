@@ -11,8 +11,8 @@ import yarp
 from deploy.robots.icub.bridge.network import join
 from deploy.robots.icub.fakes.configuration import NAME_SERVER, ROBOT
 from deploy.robots.icub.messages import Degrees, Picture
-from deploy.runtime.channel import Link
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.channel import Channel
+from deploy.runtime.shared_latest import SharedLatest
 
 FRAME_S = 1 / 15
 CHARACTER_S = 0.055
@@ -20,7 +20,12 @@ SPEAKER_PERIOD_S = 0.2
 
 
 def serve(
-    link: Link, eye: str, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]
+    channel: Channel,
+    eye: str,
+    home: Degrees,
+    posture: SharedLatest[Degrees],
+    pictures: SharedLatest[Picture],
+    said: SharedLatest[list[str]],
 ) -> None:
     join(NAME_SERVER)
     encoders = {part: _pose(part, angles) for part, angles in home.items()}
@@ -28,9 +33,9 @@ def serve(
     if eye:
         camera.open(eye)
     Speaker(said)
-    link.send("ready")
+    channel.send("ready")
     degrees, picture = dict(home), None
-    while not link.closed.wait(FRAME_S):
+    while not channel.closed.wait(FRAME_S):
         for part, port in encoders.items():
             if (state := port.read(False)) is not None:
                 degrees[part] = {axis: state.get(axis) for axis in range(state.size())}
@@ -72,7 +77,7 @@ def _fill(image: Any, picture: Picture) -> None:
 class Speaker:
     """Like iSpeak, it queues what it is sent, cannot be interrupted, and answers `stat` only between utterances."""
 
-    def __init__(self, said: Slot[list[str]]) -> None:
+    def __init__(self, said: SharedLatest[list[str]]) -> None:
         self._said, self._texts = said, said.take() or []
         self._mutex = threading.Lock()
         self._text, self._status = yarp.BufferedPortBottle(), yarp.RpcServer()

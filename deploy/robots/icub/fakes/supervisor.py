@@ -18,8 +18,8 @@ from deploy.robots.icub.bridge.network import Lost, Rpc, join
 from deploy.robots.icub.fakes import configuration
 from deploy.robots.icub.fakes.configuration import ARMS, NAME_SERVER, ROBOT, Model
 from deploy.robots.icub.messages import Degrees, Picture
-from deploy.runtime.channel import Link
-from deploy.runtime.shared_latest import Slot
+from deploy.runtime.channel import Channel
+from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.errors import InputError
 
@@ -29,7 +29,12 @@ _TIED = ("setpriv", "--pdeathsig", "KILL")
 
 
 def keep(
-    link: Link, model: Model, home: Degrees, posture: Slot[Degrees], pictures: Slot[Picture], said: Slot[list[str]]
+    channel: Channel,
+    model: Model,
+    home: Degrees,
+    posture: SharedLatest[Degrees],
+    pictures: SharedLatest[Picture],
+    said: SharedLatest[list[str]],
 ) -> None:
     """Obeys ("kill" | "freeze" | "revive", programs), and answers each with the programs' process ids."""
     with tempfile.TemporaryDirectory(prefix="usher-icub-") as folder:
@@ -43,18 +48,18 @@ def keep(
                 "deploy.robots.icub.fakes.face:serve", model.camera, home, posture, pictures, said, prefix=prefix
             )
 
-        with closing(Programs(Path(folder), model, link, face)) as programs:
+        with closing(Programs(Path(folder), model, channel, face)) as programs:
             programs.revive()
-            link.send(programs.ids)
-            while not link.closed.is_set():
-                for verb, names in link.receive(1.0):
+            channel.send(programs.ids)
+            while not channel.closed.is_set():
+                for verb, names in channel.receive(1.0):
                     {"kill": programs.kill, "freeze": programs.freeze, "revive": programs.revive}[verb](*names)
-                    link.send(programs.ids)
+                    channel.send(programs.ids)
 
 
 class Programs:
-    def __init__(self, folder: Path, model: Model, link: Link, face: Callable[[], Worker]) -> None:
-        self._folder, self._link, self._start_face = folder, link, face
+    def __init__(self, folder: Path, model: Model, channel: Channel, face: Callable[[], Worker]) -> None:
+        self._folder, self._channel, self._start_face = folder, channel, face
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._face: Worker | None = None
         configuration.write(folder, model)
@@ -99,7 +104,7 @@ class Programs:
                 self._start(arm, "iKinCartesianSolver", "--from", "solver.ini", "--part", arm)
             self._face = face = self._start_face()
             self._running["face"] = face.process
-            self._await("the camera and iSpeak", lambda: bool(face.link.receive()))
+            self._await("the camera and iSpeak", lambda: bool(face.channel.receive()))
             controllers = [f"{ROBOT}/cartesianController/{arm}" for arm in ARMS]
             self._await("the solvers", lambda: all(_says(port, "[get] [ison]", "true") for port in controllers))
 
@@ -113,7 +118,7 @@ class Programs:
         deadline = time.monotonic() + START_S
         while not is_ready():
             ended = any(process.poll() is not None for process in self._running.values())
-            if ended or time.monotonic() > deadline or self._link.closed.wait(0.05):
+            if ended or time.monotonic() > deadline or self._channel.closed.wait(0.05):
                 raise InputError(f"The iCub stand-in could not start {what}. Set YARP_VERBOSE=1 to see YARP's log.")
 
 

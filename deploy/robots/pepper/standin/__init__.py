@@ -4,7 +4,7 @@ import signal
 from typing import TypeVar
 
 from deploy.robots.pepper.settings import PepperSettings
-from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Report, Serving, Utterance
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Listening, Observation, Quirks, SpokenWords
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.worker import Worker
@@ -27,22 +27,22 @@ class PepperStandIn:
 
     def stage(self, stage: Stage) -> None:
         self._stage = stage
-        self._worker.link.send(stage, newest_only=True)
+        self._worker.channel.send(stage, newest_only=True)
 
     def misbehave(self, quirks: Quirks) -> None:
         self._quirks = quirks
-        self._worker.link.send(quirks)
+        self._worker.channel.send(quirks)
 
     def hear(self, phrase: str, confidence: float = 0.8) -> None:
         """Say something near its microphones."""
-        self._worker.link.send(Utterance(phrase, confidence))
+        self._worker.channel.send(SpokenWords(phrase, confidence))
 
     def press_chest_twice(self) -> None:
-        self._worker.link.send(DoublePress())
+        self._worker.channel.send(DoublePress())
 
-    def report(self) -> Report:
-        self._worker.link.send(Inspect())
-        return self._answer(Report)
+    def report(self) -> Observation:
+        self._worker.channel.send(Inspect())
+        return self._answer(Observation)
 
     def kill(self) -> None:
         self._worker.stop(grace_s=0.0)
@@ -63,7 +63,7 @@ class PepperStandIn:
     def _start(self) -> None:
         self._worker = Worker(f"{__name__}.server:serve", self._port, self._pixels, self._quirks, self._stage)
         try:
-            self._port = self._answer(Serving).port
+            self._port = self._answer(Listening).port
         except BaseException:
             self.kill()
             raise

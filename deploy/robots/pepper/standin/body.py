@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from deploy.robots.pepper.standin.machine import ABILITIES, LIMITS, Service, require
+from deploy.robots.pepper.standin.machine import ABILITIES, LIMITS, NaoqiService, require
 
 Chain = Literal["Body", "Legs", "Arms", "LArm", "RArm", "Head"]
 _DEVICE = "Device/SubDeviceList/"
@@ -15,7 +15,7 @@ def _known(names: str | list[str]) -> list[str]:
     return names
 
 
-class ALMotion(Service):
+class ALMotion(NaoqiService):
     def getAngles(self, names: str | list[str], useSensors: bool) -> list[float]:
         joints = self.machine.joints()
         return [joints[name] for name in _known(names)]
@@ -45,7 +45,7 @@ class ALMotion(Service):
         require(not enabled, "The stand-in has no idle posture")
 
 
-class ALDiagnosis(Service):
+class ALDiagnosis(NaoqiService):
     """Each gives only the highest severity with its devices, or an empty list."""
 
     def getPassiveDiagnosis(self) -> list[Any]:
@@ -58,7 +58,7 @@ class ALDiagnosis(Service):
         return [2, list(failed)] if (failed := self.machine.failed_at_waking) else []
 
 
-class ALAutonomousLife(Service):
+class ALAutonomousLife(NaoqiService):
     def getState(self) -> str:
         return "safeguard" if self.machine.quirks.safeguard else self.state.life
 
@@ -74,7 +74,7 @@ class ALAutonomousLife(Service):
         (self.machine.abilities.add if enabled else self.machine.abilities.discard)(ability)
 
 
-class ALMemory(Service):
+class ALMemory(NaoqiService):
     def getData(self, key: str) -> Any:
         return self.getTimestamp(key)[0]
 

@@ -3,14 +3,14 @@
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from deploy.robots.pepper.standin.machine import LANGUAGES, Machine, Service, qi, require
+from deploy.robots.pepper.standin.machine import LANGUAGES, Machine, NaoqiService, qi, require
 from deploy.robots.sim.driver import speaking_time_s
 
 COMPILING_S = 0.001
 """For each phrase. The manual gives no figure."""
 
 
-class ALTextToSpeech(Service):
+class ALTextToSpeech(NaoqiService):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._queue: list[tuple[str, Any]] = []
@@ -46,7 +46,7 @@ class ALTextToSpeech(Service):
         self.machine.later(speaking_time_s(text), end)
 
 
-class ALSpeechRecognition(Service):
+class ALSpeechRecognition(NaoqiService):
     """A vocabulary outlives the client that set it, and blocks the next unless the contexts are pushed or popped.
 
     The robot's own dialogue is deaf while its contexts are pushed, and for good once the language has been switched.
@@ -112,7 +112,7 @@ class ALSpeechRecognition(Service):
             self.machine.raise_event("WordRecognized", [phrase, confidence] if known else ["", -3.0])
 
 
-class ALLeds(Service):
+class ALLeds(NaoqiService):
     def fadeRGB(self, name: Literal["FaceLeds"], rgb: int, duration: float) -> None:
         self.state.eyes = rgb
 
@@ -120,7 +120,7 @@ class ALLeds(Service):
         self.state.eyes = 0xFFFFFF
 
 
-class ALTabletService(Service):
+class ALTabletService(NaoqiService):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._loaded: str | None = None

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import ConfigDict, validate_call
 
 from deploy.robots.pepper.connection import load_qi
-from deploy.robots.pepper.standin.messages import Quirks, Report
+from deploy.robots.pepper.standin.messages import Observation, Quirks
 from deploy.robots.sim.stage import Stage
 from knowledge.bodies import body
 
@@ -31,7 +31,7 @@ _NEAR_M, _NEAR_RAD_S = 0.7, 0.4
 class Machine:
     def __init__(self, quirks: Quirks, stage: Stage) -> None:
         self.quirks, self.stage = quirks, stage
-        self.state = Report(dict(BODY.neutral))
+        self.state = Observation(dict(BODY.neutral))
         self.abilities = set(ABILITIES)
         self.events: dict[str, list[Any]] = {}
         self.lock = threading.RLock()
@@ -114,7 +114,7 @@ class Machine:
         return qi.runAsync(locked, delay=round(delay_s * 1e6))
 
 
-class Service:
+class NaoqiService:
     """Clients see only a subclass's methods with no underscore, which refuse arguments of another type or number."""
 
     __qi_threading__ = "multi"
@@ -131,7 +131,7 @@ class Service:
 def _served(method: Callable[..., object]) -> Callable[..., object]:
     checked = validate_call(config=ConfigDict(strict=True, allow_inf_nan=False, defer_build=True))(method)
 
-    def serve(self: Service, *args: object) -> object:
+    def serve(self: NaoqiService, *args: object) -> object:
         with self.machine.lock:
             return checked(self, *args)
 

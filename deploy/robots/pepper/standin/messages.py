@@ -27,7 +27,7 @@ class Quirks:
 
 
 @dataclass(frozen=True)
-class Utterance:
+class SpokenWords:
     phrase: str
     confidence: float
 
@@ -38,7 +38,7 @@ class DoublePress:
 
 
 @dataclass(frozen=True)
-class Serving:
+class Listening:
     port: int
 
 
@@ -48,7 +48,7 @@ class Inspect:
 
 
 @dataclass
-class Report:
+class Observation:
     """What someone beside the robot could see and hear, and what clients hold on it."""
 
     joints: dict[str, float]

@@ -14,10 +14,10 @@ import numpy as np
 
 from deploy.robots.pepper.standin.body import ALAutonomousLife, ALDiagnosis, ALMemory, ALMotion
 from deploy.robots.pepper.standin.expression import ALLeds, ALSpeechRecognition, ALTabletService, ALTextToSpeech
-from deploy.robots.pepper.standin.machine import Machine, Service, qi
-from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Quirks, Serving, Utterance
+from deploy.robots.pepper.standin.machine import Machine, NaoqiService, qi
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Listening, Quirks, SpokenWords
 from deploy.robots.sim.stage import Stage
-from deploy.runtime.channel import Link
+from deploy.runtime.channel import Channel
 from perception.percepts.frames import Image
 
 _SIZES = {0: (160, 120), 1: (320, 240), 2: (640, 480)}
@@ -25,7 +25,7 @@ _YUV422, _RGB = 9, 11
 PLAIN_RGB = (200, 120, 40)
 
 
-class ALVideoDevice(Service):
+class ALVideoDevice(NaoqiService):
     """Like the real one it answers at once with the latest picture, which may be the one that it gave before."""
 
     def __init__(self, machine: Machine, render: Callable[[], Image]) -> None:
@@ -83,7 +83,7 @@ def _renderer(machine: Machine, *, pixels: bool) -> Callable[[], Image]:
     return lambda: lobby.render(machine.stage, machine.joints())
 
 
-def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> None:
+def serve(channel: Channel, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> None:
     machine = Machine(quirks, stage)
     render = _renderer(machine, pixels=pixels)
     video, ears = ALVideoDevice(machine, render), ALSpeechRecognition(machine)
@@ -97,8 +97,8 @@ def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> 
             session.registerService(name, unregistered.pop(name))
 
     def obey() -> None:
-        while not link.closed.is_set():
-            for message in link.receive(1.0):
+        while not channel.closed.is_set():
+            for message in channel.receive(1.0):
                 with machine.lock:
                     match message:
                         case Stage():
@@ -107,16 +107,16 @@ def serve(link: Link, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> 
                             machine.set_quirks(message)
                         case DoublePress():
                             machine.set_life("solitary" if machine.state.life == "disabled" else "disabled")
-                        case Utterance(phrase, confidence):
+                        case SpokenWords(phrase, confidence):
                             ears.hear_phrase(phrase, confidence)
                         case Inspect():
                             machine.joints()
-                            link.send(copy.deepcopy(machine.state))
+                            channel.send(copy.deepcopy(machine.state))
                 boot()
 
     boot()
-    link.send(Serving(int(session.endpoints()[0].rpartition(":")[2])))
+    channel.send(Listening(int(session.endpoints()[0].rpartition(":")[2])))
     threading.Thread(target=obey, daemon=True).start()
-    while not link.closed.is_set():
+    while not channel.closed.is_set():
         video.take_picture(render)
     session.close()

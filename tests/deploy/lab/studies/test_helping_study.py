@@ -1,6 +1,6 @@
 from behaviours.helping.expecting import GRAPH
 from deploy.lab.studies.helping import symbolic
-from deploy.lab.studies.helping.trials import CAR, MARKER, Room, Trial
+from deploy.lab.studies.helping.trials import CAR, MARKER, ClosedLoopDesk, HelpingTrial
 
 
 def test_experience_brings_more_help_and_only_ours_hands_things_over():
@@ -10,9 +10,11 @@ def test_experience_brings_more_help_and_only_ours_hands_things_over():
 
 
 def test_from_pixels_icub_keeps_the_actions_that_work_and_finishes_them_for_others():
-    room = Room("usher", (CAR, MARKER), pixels=True, learned={})
+    room = ClosedLoopDesk("usher", (CAR, MARKER), pixels=True, learned={})
     room.practise(1)
     links = {(node.step.primitive, *node.following) for node in room[GRAPH].nodes.values() if node.following}
     assert links == {("reach from the side", "move\ncar"), ("reach straight", "hide\nmarker")}
-    trials = [(trial.goal.name, trial.run(to_the_end=True)) for n in (0, 1) for trial in [Trial(room, f"px {n}", 1)]]
+    trials = [
+        (trial.goal.name, trial.run(to_the_end=True)) for n in (0, 1) for trial in [HelpingTrial(room, f"px {n}", 1)]
+    ]
     assert [(name, result.succeeded) for name, result in trials] == [("car", True), ("marker", True)]

@@ -4,13 +4,13 @@ import random
 import numpy as np
 
 from deploy.lab.studies.imitation.demonstrator import Demonstrator, Manner, world
-from deploy.lab.studies.imitation.games import Course, OurImitator, Run
+from deploy.lab.studies.imitation.games import LearningCurve, OurImitator, Syllabus
 from knowledge.imitation.inference import read
 from knowledge.imitation.world import Relation, goal_of
 
 
 def test_the_examination_infers_what_the_desk_would():
-    course, learner = Course(1000, Manner(0.1, 0.2), 15), OurImitator()
+    course, learner = Syllabus(1000, Manner(0.1, 0.2), 15), OurImitator()
     course.run(learner)
     alone = [learner.repertoire.interpret(read([world().boards[n] for n in shown])).goal for shown in course.tests]
     assert (
@@ -34,7 +34,7 @@ def test_the_careless_demonstrator_wastes_a_fifth_of_its_moves():
 
 def test_games_to_learn_counts_to_the_last_lapse_and_is_capped():
     def games(*success):
-        return Run(*[np.array(success)] * 4).games_to_learn
+        return LearningCurve(*[np.array(success)] * 4).games_to_learn
 
     assert (games(0.5, 0.95, 0.9, 0.95, 1), games(0.95, 0.95, 0.5), games(1, 1)) == (4, 3, 1)
 

@@ -3,13 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from deploy.lab.studies.nonverbal.people import People
+from deploy.lab.studies.nonverbal.people import Population
 from deploy.lab.studies.nonverbal.trials import choices_of, knowing
 from knowledge.nonverbal.offer import policies
 
 
 def test_knowing_the_truth_earns_what_the_solver_says():
-    sites = [People(np.random.default_rng([99, site])) for site in range(8)]
+    sites = [Population(np.random.default_rng([99, site])) for site in range(8)]
     earned = [people.value(choices_of(knowing(people), people.trial)) for people in sites]
     assert np.mean(earned) == pytest.approx(policies(np.array([p.table for p in sites])).value.mean(), rel=0.015)
 

@@ -61,8 +61,8 @@ def traces(site, *words):
 def recorded_desk(site, began=CLOCKS_GO_BACK):
     site.recordings.mkdir(exist_ok=True)
     with closing(TextDesk(site, began)) as desk:
-        header = fmt.Header(site.policy, desk.engine.outline, began)
-        with closing(storing.Recording(site.recordings, header)) as recording:
+        header = fmt.Header(site.config, desk.engine.spec, began)
+        with closing(storing.RecordingService(site.recordings, header)) as recording:
             desk.loop.services += [recording, service := start(desk.setup)]
             service.meet(desk.loop)
             yield desk
@@ -97,9 +97,9 @@ def heard(site):
     found = []
     for path in sorted(site.recordings.iterdir()):
         with closing(Recording(path)) as recording:
-            policy = recording.header.policy
-            assert first_difference(recording, Engine(policy))[1] is None
-            assert explainer_for(policy, recording.notable()).answer("Why did you do that?").text
+            config = recording.header.config
+            assert first_difference(recording, Engine(config))[1] is None
+            assert explainer_for(config, recording.notable()).answer("Why did you do that?").text
             found += [line.text for line in recording.lines() if line.kind == "heard"]
     return found
 
@@ -165,7 +165,7 @@ def test_a_visitor_with_a_colleagues_name_is_erased_and_the_colleague_is_not(sit
 def test_a_code_goes_with_its_holder_though_it_was_said_in_words(site_with):
     site = site_with()
     began = datetime(2027, 1, 4, 9, 25, tzinfo=site.zone)
-    code = next(code_of(one) for one in Sources(site, began).book.appointments if one.visitor == "Ana Ruiz")
+    code = next(code_of(one) for one in Sources(site, began).directory.appointments if one.visitor == "Ana Ruiz")
     digits = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
     with recorded_desk(site, began) as desk:
         visit(desk, spoken := " ".join(digits[int(digit)] for digit in code), "yes", "thanks")
@@ -230,7 +230,7 @@ def test_a_recording_of_a_newer_usher_is_named_and_the_rest_is_erased(site_with,
         check_in(desk, "Evelyn Stonehouse")
     with monkeypatch.context() as later:
         later.setattr(fmt, "FORMAT", 99)
-        Recorder(site.recordings / "0.mcap", fmt.Header(site.policy, (), CLOCKS_GO_BACK)).close()
+        Recorder(site.recordings / "0.mcap", fmt.Header(site.config, (), CLOCKS_GO_BACK)).close()
     (fault,) = erase(site, "Evelyn Stonehouse", TODAY).faults
     assert "0.mcap: written in format 99" in fault
     assert not traces(site, "stonehouse")

@@ -32,7 +32,7 @@ def leave_records(site, name, at, lasting_s=0.0):
     site.recordings.mkdir(exist_ok=True)
     with visitor_log.opened(site) as log:
         log.check_in(name, "Tom Bell", "tom", "", None, at)
-    with closing(Recorder(site.recordings / f"{name}.mcap", Header(site.policy, (), at))) as recorder:
+    with closing(Recorder(site.recordings / f"{name}.mcap", Header(site.config, (), at))) as recorder:
         for t in {0.0, lasting_s}:
             recorder.write(replace(a_moment(), t=t, now=at + timedelta(seconds=t)))
 

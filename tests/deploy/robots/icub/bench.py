@@ -6,7 +6,7 @@ from pathlib import Path
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import RobotState
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.driver import LinkError
 from deploy.robots.icub import install, launch
 from deploy.robots.icub.doctor import findings
@@ -39,7 +39,7 @@ def inside(standin, function, *args):
     prefix = launch.prefix(install.find(), str(standin.settings.icub.stand_in))
     worker = Worker(f"tests.deploy.robots.icub.inside:{function}", *args, prefix=prefix)
     try:
-        yield worker.link.receive(60)[0]
+        yield worker.channel.receive(60)[0]
     finally:
         worker.stop(grace_s=0)
 
@@ -56,19 +56,19 @@ def examine(settings):
 
 
 def carry_out(standin, *commands):
-    """Their outcomes through the pilot, all at once, and the joints just then."""
+    """Their outcomes through the controller, all at once, and the joints just then."""
     driver, inputs = IcubDriver(standin.settings), []
-    pilot = Pilot(driver, ICUB, standin.settings)
+    controller = Controller(driver, ICUB, standin.settings)
 
     def so_far(kind):
-        inputs.extend(pilot.poll(time.monotonic()))
+        inputs.extend(controller.poll(time.monotonic()))
         return [item for item in inputs if isinstance(item, kind)]
 
     try:
         until(lambda: any(state.linked for state in so_far(RobotState)))
         for handle, command in enumerate(commands):
-            pilot.send(Start(handle, command))
-        return until(lambda: len(ended := so_far(Outcome)) == len(commands) and ended), pilot.reading.joints
+            controller.send(Start(handle, command))
+        return until(lambda: len(ended := so_far(Outcome)) == len(commands) and ended), controller.reading.joints
     finally:
         driver.close(hand_back=True)
 

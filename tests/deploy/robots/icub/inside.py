@@ -10,7 +10,7 @@ import yarp
 from deploy.robots.icub.bridge import ports
 from deploy.robots.icub.bridge.network import Rpc, join
 from deploy.robots.icub.fakes.configuration import NAME_SERVER
-from deploy.robots.icub.messages import Ask
+from deploy.robots.icub.messages import SolveReach
 
 
 def ask(link, questions):
@@ -58,7 +58,7 @@ def impostor(link, name, answer):
 
 def old_controller(link):
     _serve("/old/cartesianController/left_arm/rpc:i", '[ack] ((server_version "1.1"))')
-    link.send(ports.answer(Ask(1, "left_arm", (-0.3, 0.0, 0.1)), "/test/cartesian", "/old"))
+    link.send(ports.answer(SolveReach(1, "left_arm", (-0.3, 0.0, 0.1)), "/test/cartesian", "/old"))
 
 
 def _serve(name, answer):

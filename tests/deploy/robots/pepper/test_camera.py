@@ -3,7 +3,7 @@ import pytest
 
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper import camera, reconciler, senses
-from deploy.robots.pepper.camera import QVGA, TOP, VGA, YUV422, Quality, decode
+from deploy.robots.pepper.camera import QVGA, TOP, VGA, YUV422, Resolution, decode
 from deploy.robots.pepper.standin.messages import Quirks
 from tests.deploy.robots.pepper.waiting import picture, until
 from tests.deploy.robots.pepper.wifi import Relay
@@ -41,7 +41,7 @@ def test_a_dead_camera_is_reported_and_retried_while_the_rest_works(unconnected,
 
 def changes(took_s, seconds):
     """When the resolution changes on a network where a picture takes `took_s(t, resolution)`."""
-    quality, t, seen = Quality(), 1000.0, []
+    quality, t, seen = Resolution(), 1000.0, []
     while t < 1000 + seconds:
         before, took = quality.resolution, took_s(t - 1000, quality.resolution)
         t += max(took, 1 / 15)

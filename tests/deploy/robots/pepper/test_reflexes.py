@@ -1,4 +1,4 @@
-"""The pilot and the driver, on a Pepper that refuses to wake, is slowed down, or is put to rest by staff."""
+"""The controller and the driver, on a Pepper that refuses to wake, is slowed down, or is put to rest by staff."""
 
 import itertools
 import time
@@ -7,7 +7,7 @@ import pytest
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt, PointAt, Rest, RobotState, Say
-from deploy.robots.controller import Pilot
+from deploy.robots.controller import Controller
 from deploy.robots.driver import Latch
 from deploy.robots.pepper.standin.messages import Quirks
 from knowledge.bodies import body
@@ -18,13 +18,13 @@ AHEAD = LookAt((2.0, 0.3, 1.3))
 
 class Flight:
     def __init__(self, driver, settings):
-        self.driver, self.pilot = driver, Pilot(driver, body("pepper"), settings)
+        self.driver, self.controller = driver, Controller(driver, body("pepper"), settings)
         self.state, self.outcomes, self._handles = RobotState(), {}, itertools.count()
         self.until(lambda: self.state.linked)
 
     def until(self, condition):
         def polled():
-            for message in self.pilot.poll(time.monotonic()):
+            for message in self.controller.poll(time.monotonic()):
                 if isinstance(message, Outcome):
                     self.outcomes[message.handle] = message
                 self.state = message if isinstance(message, RobotState) else self.state
@@ -33,7 +33,7 @@ class Flight:
         return until(polled)
 
     def start(self, command):
-        self.pilot.send(Start(handle := next(self._handles), command))
+        self.controller.send(Start(handle := next(self._handles), command))
         return handle
 
     def do(self, command):
@@ -109,7 +109,7 @@ def test_a_resting_robot_speaks_and_is_not_taken_for_one_that_staff_have_rested(
 def test_a_wake_that_was_waiting_for_its_turn_is_not_sent_after_a_stop(flight, pepper):
     flight.driver.rest()
     flight.start(AHEAD)
-    flight.pilot.set_latch(Latch(pressed=True))
+    flight.controller.set_latch(Latch(pressed=True))
     later = time.monotonic() + 0.4
     flight.until(lambda: time.monotonic() > later)
     assert pepper.report().wake_ups == 0

@@ -9,7 +9,7 @@ import pytest
 
 from behaviours.emergency.reports import AllClear
 from deploy.lab.bench._voices import CHATTER, VISITOR, Room, noise, spoken
-from deploy.lab.bench.speech import NOON, Caller, visit
+from deploy.lab.bench.speech import NOON, SpokenCaller, visit
 from deploy.site.folder import open_site
 from perception.errors import InputError
 from perception.percepts.speech import Heard, OwnVoice
@@ -40,14 +40,14 @@ def room(shared):
 
 @pytest.mark.parametrize(("name", "host"), [("Ana Ruiz", "Tom Bell"), ("Zoë Kalworth-Adeyemi", "Priya Nair")])
 def test_a_visit_completes_by_voice_also_with_a_name_that_no_dictionary_has(room, name, host):
-    match, _ = visit(room, Caller(name, host, VOICE), Random(name))
+    match, _ = visit(room, SpokenCaller(name, host, VOICE), Random(name))
     assert (match.visitor, match.host) == (name, host)
 
 
 def test_a_stranger_is_not_given_the_name_of_their_hosts_visitor(room):
     hosts = []
     for name in ("Anna Miller", "Oliver Hughes", "Peter Walsh"):
-        assert visit(room, Caller(name, "Tom Bell", VOICE), Random(name), turns=2) == (None, [])
+        assert visit(room, SpokenCaller(name, "Tom Bell", VOICE), Random(name), turns=2) == (None, [])
         hosts.append(room.desk.visit.claim.host)
         room.leave()
     assert "Tom Bell" in hosts
@@ -96,7 +96,7 @@ def test_whisper_takes_down_a_walk_in_and_never_the_lobby(tmp_path):
     with room_in(tmp_path, f'whisper = "{os.environ["USHER_WHISPER"]}"') as room:
         room.hear(spoken(CHATTER[3], VOICE))
         assert room.heard == []
-        _, proposed = visit(room, Caller("Peter Jackson", "Tom Bell", VOICE), Random(0), turns=3)
+        _, proposed = visit(room, SpokenCaller("Peter Jackson", "Tom Bell", VOICE), Random(0), turns=3)
         assert (proposed[0].host, proposed[0].due) == ("Tom Bell", None)
 
 

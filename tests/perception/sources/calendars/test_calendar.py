@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from perception.errors import InputError
-from perception.sources.calendars.appointment import Staff
+from perception.sources.calendars.appointment import KnownStaff
 from perception.sources.calendars.reading import read_appointments
 
 TOM = "ORGANIZER;CN=Tom Bell:mailto:tom@example.com"
@@ -107,7 +107,7 @@ def test_a_shared_public_mail_domain_makes_nobody_a_colleague():
 
 def test_the_staff_list_shows_who_is_the_host_when_the_visitor_sent_the_invitation():
     event = [MONDAY, "ORGANIZER;CN=Ana Ruiz:mailto:ana@example.org", "ATTENDEE;CN=Tom Bell:mailto:tom@example.com"]
-    (one,) = read(calendar(event), staff=Staff([("Tom Bell", "tom@example.com")]))
+    (one,) = read(calendar(event), staff=KnownStaff([("Tom Bell", "tom@example.com")]))
     assert (one.visitor, one.host) == ("Ana Ruiz", "Tom Bell")
 
 

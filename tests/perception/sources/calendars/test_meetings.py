@@ -4,12 +4,12 @@ from datetime import UTC
 
 import pytest
 
-from perception.sources.calendars.appointment import Notes, Person, Staff
+from perception.sources.calendars.appointment import Attendee, KnownStaff, Notes
 from perception.sources.calendars.reading import read_appointments
 from tests.perception.sources.calendars.test_calendar import ANA, MONDAY, TOM, calendar
 
 PRIYA = "ATTENDEE;CN=Priya Nair:mailto:priya@example.com"
-STAFF = Staff([("Tom Bell", "tom@example.com"), ("Priya Nair", "priya@example.com")])
+STAFF = KnownStaff([("Tom Bell", "tom@example.com"), ("Priya Nair", "priya@example.com")])
 
 
 def read(content, **options):
@@ -52,7 +52,7 @@ def test_the_titles_host_comes_before_the_assistant_who_organises():
     assert (one.visitor, one.host, one.colleagues) == (
         "Ana Ruiz",
         "Priya Nair",
-        (Person("Tom Bell", "tom@example.com"),),
+        (Attendee("Tom Bell", "tom@example.com"),),
     )
     assert who(TOM, "SUMMARY:Visitor: Ana Ruiz for Onboarding") == [("Ana Ruiz", "Tom Bell")]
 
@@ -110,7 +110,7 @@ def test_an_address_that_spells_no_name_is_not_made_into_one(mail):
 
 
 def test_a_leavers_visitor_goes_to_a_colleague_or_else_to_staff():
-    staff, notes = Staff([("Priya Nair", "priya@example.com")], [Person("Tom Bell", "tom@example.com")]), Notes()
+    staff, notes = KnownStaff([("Priya Nair", "priya@example.com")], [Attendee("Tom Bell", "tom@example.com")]), Notes()
     assert who(TOM, PRIYA, ANA, staff=staff) == [("Ana Ruiz", "Priya Nair")]
     assert read(calendar([MONDAY, TOM, ANA]), staff=staff, notes=notes)[0].host_email == ""
     assert "Tom Bell has left" in notes.warnings[0]
@@ -157,7 +157,7 @@ def test_outlooks_export_is_read_in_german_and_french(header, no, yes, day):
     found = read("\r\n".join([header, *rows]).encode("cp1252"), staff=STAFF)
     assert [(one.visitor, f"{one.start:%m-%d %H:%M}", one.all_day, one.colleagues) for one in found] == [
         ("Bo Li", "02-04 00:00", True, ()),
-        ("Eve Stone", "02-04 09:30", False, (Person("Priya Nair"),)),
+        ("Eve Stone", "02-04 09:30", False, (Attendee("Priya Nair"),)),
     ]
 
 
