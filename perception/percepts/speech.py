@@ -8,6 +8,9 @@ from perception.percepts.base import Input
 LONGEST_UTTERANCE = 500
 """Characters. Each source refuses more."""
 
+Asking = Literal["opening", "more", "confirm", "offer", "name", "host", "spelling", "code"]
+"""The open question. "opening" also stands for none, "more" is "Anything else?", and "confirm" is a read-back."""
+
 
 @dataclass(frozen=True)
 class Heard(Input):
@@ -21,6 +24,49 @@ class Heard(Input):
     @property
     def is_typed(self) -> bool:
         return self.source in ("kiosk", "console")
+
+
+@dataclass(frozen=True)
+class Meaning(Input):
+    """What the interpreter made of one utterance. A field with nothing in it is empty."""
+
+    heard: Heard
+    intent: str = "none"
+    """check_in, sign_out, delivery, staff, human, my_meeting, group, yes, no, unsure, cancel, repeat, wait, finished,
+    hello, language, emergency, false_alarm, topic, small_talk, why or none.
+
+    A bare name, spelling or code is a check_in, whichever errand the question belongs to.
+    """
+    kind: str = ""
+    """Narrows the intent: "contractor" of check_in, "fire" of emergency, "correction" of no, "de" of language."""
+    rival: str = ""
+    """The label of a second reading that is nearly as likely, such as "sign_out" or "delivery.food"."""
+    rival_topic: str = ""
+    """The title, where the second reading is one of the site's topics."""
+    language: str = ""
+    """Empty where the words do not tell, as with a bare name."""
+    asking: Asking = "opening"
+    """The question that the words were taken to answer."""
+    name: str = ""
+    """The speaker's own, as given or spelt, without a title."""
+    host: str = ""
+    """Whom they have come to see, or whom a delivery is for."""
+    spelt: bool = False
+    """Some of the name was given letter by letter."""
+    company: str = ""
+    department: str = ""
+    """As the staff list writes it, if it is there."""
+    time: str = ""
+    """Such as "14:30". "Three o'clock" is "03:00", so compare it on a twelve-hour dial."""
+    code: str = ""
+    """The digits heard, however many."""
+    topic: str = ""
+    """The title of one of the site's topics. With the intent "topic", empty means that the site has no answer."""
+
+    @property
+    def label(self) -> str:
+        """As in the files of examples: "yes", "staff.badge"."""
+        return f"{self.intent}.{self.kind}" if self.kind else self.intent
 
 
 @dataclass(frozen=True)
