@@ -3,6 +3,9 @@
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from py_trees.behaviours import Dummy
+from py_trees.trees import BehaviourTree
+
 from behaviours.board import Board
 from behaviours.commands.base import ResourceArbiter
 from behaviours.config import TreeConfig, fill
@@ -21,6 +24,8 @@ class Desk:
 
     def __init__(self, config: TreeConfig) -> None:
         self.config = config
+        self.tree = BehaviourTree(Dummy())
+        """For visitors, tick handlers and `tip()`. The engine gives it its root once that is built, and ticks it."""
         self.board = Board()
         self.arbiter = ResourceArbiter()
         self.started: dict[int, float] = {}

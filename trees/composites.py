@@ -34,7 +34,10 @@ class Always(Parallel):
         super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=False), list(children))
 
     def tick(self) -> Iterator[Behaviour]:
+        if self.status is not Status.RUNNING:
+            self.initialise()
         for child in self.children:
+            self.current_child = child
             yield from child.tick()
         self.status = Status.RUNNING
         yield self

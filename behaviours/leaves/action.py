@@ -35,7 +35,7 @@ class Action(Leaf):
 
     @property
     def elapsed_s(self) -> float:
-        return self.desk.t - self.desk.started[self.index]
+        return self.desk.t - self.desk.started.get(self.index, self.desk.t)
 
     @property
     def hold(self) -> GoalHandle | None:
@@ -72,7 +72,9 @@ class Action(Leaf):
                 self.desk.decisions.append(Decision(self.decision, self.whom(), self.index, self._grounds()))
         return self.act()
 
-    def terminate(self, new_status: Status) -> None:
+    def stop(self, new_status: Status = Status.INVALID) -> None:
+        """The command is let go of here, so that a subclass's `terminate` need not call this class's."""
+        self.terminate(new_status)
         self.desk.arbiter.release(self.index)
         if self.desk.started.pop(self.index, None) is not None:
             self.board.user = self.index
@@ -80,6 +82,7 @@ class Action(Leaf):
                 self.end()
             except FAULTS as error:
                 self.desk.faults.append(describe_fault(self.name, error))
+        self.status = new_status
 
     def _grounds(self) -> tuple[Check, ...]:
         checks = (self.desk.grounds.get(guard.index) for guard in _guards(self) if isinstance(guard, Leaf))

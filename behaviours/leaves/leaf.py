@@ -35,19 +35,19 @@ class Leaf(Behaviour):
 
     def tick(self) -> Iterator[Behaviour]:
         """As in py_trees, less the log messages that it formats at every call, which are a third of a tick."""
+        self.board.user = self.index
         if self.status is not Status.RUNNING:
             self.initialise()
         if (status := self.update()) is not Status.RUNNING:
-            self.terminate(status)
+            self.stop(status)
         self.status = status
         yield self
 
-    def stop(self, new_status: Status) -> None:
+    def stop(self, new_status: Status = Status.INVALID) -> None:
         self.terminate(new_status)
         self.status = new_status
 
     def update(self) -> Status:
-        self.board.user = self.index
         try:
             status = self.step()
             if not isinstance(status, Status):

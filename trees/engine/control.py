@@ -18,6 +18,7 @@ from knowledge.reasons.records import TreeSpec
 from trees.engine.guard import GUARDED_KEYS, vital_roots
 from trees.engine.interventions import BreakOn, Debugging, EditBoard, Force, Intervention, Letter, Pause, StepOnce
 from trees.engine.spec import STATUSES, lineage
+from trees.engine.tape import Tape
 
 VITAL_KEYS = {HALTED_BY.name, *GUARDED_KEYS}
 
@@ -39,8 +40,8 @@ def edited(name: str, plain: Any) -> Any:
 
 
 class Control:
-    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], spec: TreeSpec) -> None:
-        self._desk, self._nodes = desk, nodes
+    def __init__(self, desk: Desk, nodes: Sequence[Behaviour], spec: TreeSpec, tape: Tape) -> None:
+        self._desk, self._nodes, self._tape = desk, nodes, tape
         self._own_ticks = [node.tick for node in nodes]
         self._forceable = set(range(len(nodes))) - unforceable(spec)
         self.vital = {place for place, node in enumerate(spec) if node.vital}
@@ -51,7 +52,8 @@ class Control:
         for node in self.state.forced:
             self._nodes[node].tick = self._own_ticks[node]  # type: ignore[method-assign]
         for node, letter in state.forced.items():
-            self._nodes[node].tick = partial(_forced, self._nodes[node], STATUSES[letter])  # type: ignore[method-assign]
+            forced = self._nodes[node]
+            vars(forced)["tick"] = self._tape.as_child(forced, partial(_forced, forced, STATUSES[letter]))
         self.state = state
 
     def obey(self) -> bool:

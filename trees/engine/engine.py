@@ -1,11 +1,12 @@
 """The tick: inputs in, a moment out, and nothing else touched."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
-from py_trees.composites import Composite
+from py_trees.composites import Composite, Parallel
 
 from behaviours.commands.base import Outcome
 from behaviours.config import TreeConfig
@@ -16,10 +17,13 @@ from knowledge.reasons.records import Check
 from perception.percepts.base import Input
 from perception.percepts.people import Person
 from trees.engine.control import Control
-from trees.engine.faults import Containment, Recorded
+from trees.engine.faults import contain, is_built_in
 from trees.engine.guard import Guard, ranks_of
-from trees.engine.moment import Moment, State
+from trees.engine.lifecycle import Observers, set_up, shut_down
+from trees.engine.moment import LiveRecord, Moment, State
+from trees.engine.scope import Scope, as_text
 from trees.engine.spec import STATUSES, depth_first, spec_of, statuses_of, timed
+from trees.engine.tape import Tape
 from trees.root import usher
 
 TICK_S = 0.05
@@ -31,34 +35,70 @@ class Engine:
 
     def __init__(self, config: TreeConfig, build: Builder = usher) -> None:
         self.desk = Desk(config)
-        self.root = build(self.desk)
+        self._scope = Scope()
+        with self._scope.entered(live=False):
+            self.root = self.desk.tree.root = build(self.desk)
         self.nodes = list(depth_first(self.root))
         for index, node in enumerate(self.nodes):
             if isinstance(node, Leaf):
                 node.index = index
         self.spec = spec_of(self.nodes)
         self.desk.arbiter.ranks = ranks_of(self.nodes, self.spec)
-        self._containment = Containment(self.desk, self.nodes)
+        self._added = {place: node for place, node in enumerate(self.nodes) if not is_built_in(node)}
+        for node in {self.root, *self._added.values()}:
+            contain(node, self.desk)
+        self._tape = Tape(self.desk, self.nodes, self._scope)
+        self._observers = Observers(self.desk)
         self._guard = Guard(self.desk, self.nodes, self.spec)
         self.state = State()
         self.checks: tuple[Check, ...] = ()
         """The last tick's. A pause keeps those of the nodes that it holds up."""
-        self._control = Control(self.desk, self.nodes, self.spec)
+        self._control = Control(self.desk, self.nodes, self.spec, self._tape)
         self._places = {node: place for place, node in enumerate(self.nodes)}
         self._pattern: object = None
 
-    def tick(self, t: float, now: datetime, inputs: Iterable[Input] = (), recorded: Recorded | None = None) -> Moment:
-        """Pass `recorded` to run a past tick again. A site's plain py_trees nodes then only repeat their statuses."""
+    def setup(self) -> None:
+        """Call every node's `setup`. Only for a tree that is to run live. An `InputError` names one that fails."""
+        self._guard.open()
+        with self._scope.entered(live=True):
+            set_up(self.root)
+        self._guard.undo_writes()
+        self.state = replace(self.state, board=dict(self.desk.board.values))
+        for place, node in self._added.items():
+            for client in node.blackboards:
+                self.desk.board.reads[place] |= client.read
+                self.desk.board.writes[place] |= client.write | client.exclusive
+
+    def shutdown(self) -> None:
+        """Interrupt what extensions are doing, and call every node's `shutdown`."""
+        with self._scope.entered(live=True):
+            shut_down(self.root.iterate(), interrupting=self._added.values())
+        self._scope.close()
+
+    def forget(self, redact: Callable[[str], str]) -> None:
+        """Pass the feedback messages and py_trees' blackboard through `redact`."""
+        self._scope.forget(redact)
+        for node in self._added.values():
+            node.feedback_message = redact(as_text(node.feedback_message))
+
+    def tick(self, t: float, now: datetime, inputs: Iterable[Input] = (), recorded: LiveRecord | None = None) -> Moment:
+        """Pass `recorded` to run a past tick again. Plain py_trees nodes then only repeat what they did."""
         desk, before, inbox = self.desk, self.state, tuple(inputs)
         desk.open(before.tick, t, now, inbox)
-        self._containment.recorded = recorded
+        self._tape.open(recorded.calls if recorded else None)
         self._guard.open()
         for outcome in desk.received(Outcome):
             desk.arbiter.settle(outcome)
         whole = self._control.obey()
+        self._scope.advance(t, before.t, paused=not whole)
         costs: dict[Behaviour, float] = {}
-        for _ in timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs):
-            pass
+        with self._scope.entered(live=not recorded):
+            ticking = timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs)
+            for _ in self._observers.watching(ticking) if whole and not recorded else ticking:
+                pass
+        costs = dict.fromkeys(self._tape.ticked, 0.0) | costs
+        live = recorded or self._live_record()
+        desk.faults += live.faults
         self._guard.undo_writes()
         statuses = statuses_of(self.nodes, costs)
         if not whole:
@@ -80,10 +120,12 @@ class Engine:
             people=people,
             serving=desk.board.values.get(SERVING.name),
             orders=tuple(desk.arbiter.orders),
-            faults=self._containment.faults(),
+            faults=tuple(desk.faults),
             notable=self._is_notable(statuses, people),
             after=self.state,
-            costs={self._places[node]: cost for node, cost in costs.items()},
+            costs={self._places[node]: cost for node, cost in costs.items() if node in self._places},
+            feedback=live.feedback,
+            live=live,
         )
 
     def restore(self, state: State) -> None:
@@ -94,9 +136,14 @@ class Engine:
         for node, letter in zip(self.nodes, state.statuses or "-" * len(self.nodes), strict=True):
             node.status = STATUSES[letter.upper()]
         for node in self.nodes:
-            if isinstance(node, Composite):
-                running = [child for child in node.children if child.status is Status.RUNNING]
-                node.current_child = next(iter(running or node.children), None)
+            if isinstance(node, Composite) and not self._tape.is_live_only(node):
+                node.current_child = _current_child(node)
+
+    def _live_record(self) -> LiveRecord:
+        calls, faults = self._tape.close()
+        messages = {place: as_text(node.feedback_message) for place, node in self._added.items()}
+        feedback = {place: message for place, message in messages.items() if message}
+        return LiveRecord(calls, (*faults, *self._observers.take_faults()), feedback, self._scope.texts())
 
     def _is_notable(self, statuses: str, people: tuple[Person, ...]) -> bool:
         desk, before = self.desk, self._pattern
@@ -136,3 +183,13 @@ class Engine:
         while node is not None and statuses[node] in "Ss":
             node = self.spec[node].parent
         return node is not None and statuses[node] == "R" and self.spec[node].memory
+
+
+def _current_child(node: Composite) -> Behaviour | None:
+    """The one that py_trees would have left, to go by the statuses."""
+    if node.status is Status.INVALID or not node.children:
+        return None
+    alike = [child for child in node.children if child.status is node.status]
+    if node.status is Status.RUNNING:
+        return node.children[-1] if isinstance(node, Parallel) else (alike or node.children)[0]
+    return (alike or node.children)[0 if isinstance(node, Parallel) and node.status is Status.FAILURE else -1]

@@ -28,7 +28,7 @@ def fork(engine: Engine, moments: Iterable[Moment], *changes: Change) -> Iterato
     for count, moment in enumerate(moments):
         if count == 0:
             engine.restore(moment.before)
-        yield engine.tick(moment.t, moment.now, moment.inputs, moment)
+        yield engine.tick(moment.t, moment.now, moment.inputs, moment.live)
 
 
 def explainer_for(

@@ -7,6 +7,7 @@ from typing import Any
 from behaviours.board import Key
 from behaviours.commands.base import GoalHandle, Order
 from knowledge.reasons.records import Check, Trace
+from trees.engine.calls import Call
 from trees.engine.interventions import Debugging
 
 
@@ -33,6 +34,18 @@ class State:
         )
 
 
+@dataclass(frozen=True)
+class LiveRecord:
+    """What only a live tick can know, and so what a replay or a fork is given."""
+
+    calls: tuple[Call, ...] = ()
+    faults: tuple[str, ...] = ()
+    """Those that belong to no call, such as a visitor's."""
+    feedback: dict[int, str] = field(default_factory=dict)
+    blackboard: tuple[tuple[str, str], ...] = ()
+    """py_trees' own, as text. In pairs, since erasure reads only values, and a key may hold a name."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Moment(Trace):
     now: datetime
@@ -42,4 +55,5 @@ class Moment(Trace):
     costs: dict[int, float] = field(default_factory=dict, compare=False, repr=False)
     """The seconds that each ticked node took, without its children."""
     feedback: dict[int, str] = field(default_factory=dict, compare=False, repr=False)
-    """The feedback messages of a tree that is not Usher's."""
+    """Each node's feedback message, if it has one."""
+    live: LiveRecord = field(default_factory=LiveRecord, repr=False)

@@ -99,7 +99,7 @@ class Archive(Timeline):
                 engine.restore(fmt.unpacked(entry.reasons.before))
                 engine.checks, in_step = entry.reasons.checks, True
             if engine and in_step:
-                moment = engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.tick)
+                moment = engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.live)
                 if in_step := fmt.Tick.of(moment) == entry.tick:
                     yield replace(moment, notable=entry.notable)
                     continue
@@ -150,7 +150,7 @@ def _rerun(recording: Recording, engine: Engine) -> Iterator[tuple[RecordedTick,
             if not entry.reasons:
                 continue
             engine.restore(entry.checkpoint or fmt.unpacked(entry.reasons.before))
-        yield entry, engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.tick)
+        yield entry, engine.tick(entry.tick.t, entry.tick.now, entry.inputs, entry.live)
 
 
 def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | None]:

@@ -30,7 +30,7 @@ _WORDLESS = {fmt.INPUT + kind for kind in ("People", "Posture", "Improvised")}
 _HEARD = f"{fmt.INPUT}Heard"
 _STATES = {fmt.CHECKPOINT, fmt.REASONS, fmt.KEYFRAME}
 _DERIVED = {fmt.REASONS, fmt.KEYFRAME, fmt.TICK}
-_NOT_PROSE = {"statuses", "command", "host_key"}
+_NOT_PROSE = {"statuses", "command", "host_key", "left_as", "stopped_as"}
 _LABEL = re.compile(r"[a-z][a-z0-9 _.'-]*|\d{4}-\d\d-\d\dT\S+")
 """A date, or how the program writes its own values, such as "left" and "check_in"."""
 
@@ -51,7 +51,7 @@ class _Visit:
 
 @dataclass
 class _Sources:
-    """The checkpoints and inputs, from which all else in a file follows."""
+    """The checkpoints, inputs and live records, from which all else in a file follows."""
 
     texts: set[tuple[str, str]]
     """Each with the key that it stands under."""

@@ -2,7 +2,7 @@
 
 For each tick, in this order and all with the same time: `/checkpoint` if it opens a segment, an `/input/KIND` for each
 input, a `/line` for each line of the transcript, `/reasons` if it is notable or else `/keyframe` if it is the first in
-its `KEYFRAME_S`, and `/tick`.
+its `KEYFRAME_S`, `/live`, and `/tick`. A `/live` stands until the next `/live`, `/reasons` or `/keyframe`.
 """
 
 import logging
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 FORMAT = formats.FORMAT
 METADATA = "usher"
 CHECKPOINT, INPUT, REASONS, KEYFRAME, TICK = "/checkpoint", "/input/", "/reasons", "/keyframe", "/tick"
-LINE = "/line"
+LINE, LIVE = "/line", "/live"
 KEYFRAME_S = 2.0
 
 

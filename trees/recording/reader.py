@@ -21,7 +21,7 @@ from knowledge.storage.formats import FORMAT, checked, upgraded
 from perception import limits
 from perception.errors import InputError
 from perception.percepts.base import Input
-from trees.engine.moment import Moment, State
+from trees.engine.moment import LiveRecord, Moment, State
 from trees.engine.transcript import Line
 from trees.recording import format as fmt
 from trees.recording.rewriting import DAMAGE, Unpacking, rewrite
@@ -94,6 +94,7 @@ class RecordedTick:
     checkpoint: State | None = None
     reasons: fmt.Reasons | None = None
     notable: bool = False
+    live: LiveRecord = field(default_factory=LiveRecord)
 
     def moment(self) -> Moment:
         """Without its orders. An entry that has no reasons gives only its times, inputs and results."""
@@ -114,6 +115,8 @@ class RecordedTick:
             people=reasons.people,
             serving=reasons.serving,
             notable=self.notable,
+            feedback=self.live.feedback,
+            live=self.live,
         )
 
 
@@ -175,15 +178,19 @@ class Recording:
 
     def _entries(self, messages: Iterable[tuple[str, int, bytes]]) -> Iterator[RecordedTick]:
         parts: dict[str, Any] = {"inputs": []}
+        live = LiveRecord()
         with self._reading():
             for topic, _, data in messages:
                 if topic == fmt.TICK:
-                    yield RecordedTick(self._decode.record(fmt.Tick, data), **parts)
+                    yield RecordedTick(self._decode.record(fmt.Tick, data), live=live, **parts)
                     parts = {"inputs": []}
                 elif topic == fmt.CHECKPOINT:
                     parts["checkpoint"] = fmt.unpacked(self._decode.record(State, data))
                 elif topic in (fmt.REASONS, fmt.KEYFRAME):
                     parts.update(reasons=self._decode.record(fmt.Reasons, data), notable=topic == fmt.REASONS)
+                    live = LiveRecord()
+                elif topic == fmt.LIVE:
+                    live = self._decode.record(LiveRecord, data)
                 elif topic.startswith(fmt.INPUT):
                     parts["inputs"] += self._decode.inputs(topic.removeprefix(fmt.INPUT), data)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from mcap.writer import Writer
 
-from trees.engine.moment import Moment
+from trees.engine.moment import LiveRecord, Moment
 from trees.engine.transcript import lines_of
 from trees.recording import format as fmt
 
@@ -43,6 +43,7 @@ class Recorder:
         self._opened_at: float | None = None
         self._flushed_at = 0.0
         self._visited = False
+        self._live = LiveRecord()
         if not path.is_dir():
             self._open(path)
 
@@ -60,6 +61,10 @@ class Recorder:
         if moment.notable or t // fmt.KEYFRAME_S != moment.before.t // fmt.KEYFRAME_S or t == self._opened_at:
             reasons = fmt.Reasons(fmt.packed(moment.before), moment.checks, moment.people, moment.serving)
             self._add(fmt.REASONS if moment.notable else fmt.KEYFRAME, reasons, t)
+            self._live = LiveRecord()
+        if moment.live != self._live:
+            self._live = moment.live
+            self._add(fmt.LIVE, moment.live, t)
         self._add(fmt.TICK, fmt.Tick.of(moment), t)
         if self._writer and t - self._flushed_at >= FLUSH_S:
             self._flushed_at = t
