@@ -9,19 +9,20 @@ from typing import Any, TypeVar
 
 from behaviours.board import Key
 from behaviours.perceiving.robot import STOPPED
+from deploy.robots.robot import robot_of
 from deploy.robots.service import RemoteRobot, VirtualRobot
 from deploy.runtime.clock import Clock
 from deploy.runtime.extensions import builder
 from deploy.runtime.loop import Loop
 from deploy.runtime.output import Output
 from deploy.runtime.overwriting import overwriting
-from deploy.runtime.plugins import modules
 from deploy.runtime.service import Preview, Service, Setup
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.storing import Memory, RecordingService
 from deploy.runtime.transcript import Transcript
 from deploy.services.vision.service import Source, VisionService
 from deploy.site.folder import Site
+from deploy.site.plugins import built_in
 from perception.percepts.frames import Frame
 from trees.engine.engine import Engine
 from trees.recording.format import Header
@@ -48,6 +49,7 @@ class RunningDesk(ExitStack):
         rehearsal: datetime | None = None,
         debug: bool = False,
         clock: Clock | None = None,
+        gallery: tuple[Path, ...] = (),
     ) -> None:
         super().__init__()
         self.services: list[Service] = []
@@ -55,17 +57,19 @@ class RunningDesk(ExitStack):
             undo.push(self)
             self.engine = Engine(site.config, builder(site))
             site = self._open_state(site, rehearsal is not None)
+            self.engine.setup()
+            self.callback(self.engine.shutdown)
             clock = clock or Clock()
             began = rehearsal or clock.date(site.zone)
             preview = None if headless else Preview(self._slot(), self._slot())
-            debug = debug or site.settings.robot.kind == "sim"
-            self.setup = Setup(site, self.engine.spec, clock, began, preview, virtual, bool(rehearsal), debug)
+            debug = debug or robot_of(site).simulated
+            self.setup = Setup(site, self.engine.spec, clock, began, preview, virtual, bool(rehearsal), debug, gallery)
             self._start_recording(record)
             if output:
                 self.add(Transcript(output))
             self._start_senses(camera)
-            for module in modules("service", "deploy.console", "deploy.office", "deploy.services.*"):
-                if hasattr(module, "start") and (service := module.start(self.setup)):
+            for plugin in built_in("service"):
+                if (start := plugin.hook("start")) and (service := start(self.setup)):
                     self.add(service)
             # Whatever else is slow to end, the robot comes to rest first.
             self.callback(self.robot.close)
@@ -89,7 +93,7 @@ class RunningDesk(ExitStack):
     def _open_state(self, site: Site, rehearsal: bool) -> Site:
         self.enter_context(site.occupied())
         # A stop is all that a rehearsal leaves behind, and one in the simulator says nothing about the site's robot.
-        stored: list[Key[Any]] = [] if site.settings.robot.kind == "sim" else [STOPPED]
+        stored: list[Key[Any]] = [] if robot_of(site).simulated else [STOPPED]
         self.add(Memory(site.database, self.engine, stored if rehearsal else None))
         return replace(site, state=Path(self.enter_context(TemporaryDirectory(prefix="usher-")))) if rehearsal else site
 

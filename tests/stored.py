@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from behaviours.board import Key
 from behaviours.config import BLANK, default_phrases
-from deploy.site.settings import SiteSettings
+from deploy.site.settings import schema as settings
 from perception.percepts.base import Input
 from trees.engine.moment import State
 from trees.engine.transcript import Line
@@ -20,7 +20,7 @@ def places():
     importlib.import_module("deploy.desk")
     inputs = {name: kind for name, kind in Input.kinds.items() if kind.__module__.startswith(PACKAGES)}
     kinds = {
-        "settings": SiteSettings,
+        "settings": settings(),
         **{f"board/{name}": key.type for name, key in Key.named.items()},
         **{f"inputs/{name}": kind for name, kind in inputs.items()},
         **{f"records/{kind.__name__}": kind for kind in (Header, Tick, Reasons, State, Line)},

@@ -2,12 +2,12 @@
 
 import os
 import stat
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deploy.site.plugins import built_in_robots
 from perception.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,16 +65,11 @@ def recorded_site(named: Path | None, header: "Header") -> "Site | None":
     return open_site(named) if named else None
 
 
-class RobotKind(StrEnum):
-    SIM = "sim"
-    PEPPER = "pepper"
-    ICUB = "icub"
-
-
 _SITE_HELP = "The site's folder; by default the one that you are in, or else the built-in example."
 SiteArgument = Annotated[Path | None, typer.Argument(callback=named_or_example, help=_SITE_HELP)]
 SiteOption = Annotated[Path | None, typer.Option(callback=named_or_example, help=_SITE_HELP)]
-Robot = Annotated[RobotKind | None, typer.Option(case_sensitive=False, help="By default, the site's.")]
+_KINDS = "|".join(plugin.name for plugin in built_in_robots())
+Robot = Annotated[str | None, typer.Option(metavar=_KINDS, help="Or an extension's. By default, the site's.")]
 Headless = Annotated[bool, typer.Option("--headless", help="Serve no console and open no browser.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Let the debugger intervene on a real robot.")]
 RecordedSite = Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")]

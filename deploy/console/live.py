@@ -11,9 +11,9 @@ from deploy.console import server
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
-from deploy.office.erasure.request import Erasures
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
+from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
 from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
@@ -43,7 +43,7 @@ def serve(channel: Channel, setup: Setup, token: str | None) -> None:
             forgetting.cancel()
 
     forget()
-    server.serve(run, site.settings.console, token, beside)
+    server.serve(run, site.table(ConsoleSettings), token, beside)
 
 
 def serve_tree(channel: Channel, spec: TreeSpec, settings: ConsoleSettings) -> None:

@@ -1,19 +1,14 @@
 """A piece of a page. One in a module of `panels`, or in a site's extension, places itself."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from nicegui import ui
 
-from deploy.console import panels
 from deploy.console.view import View
+from deploy.console.viewer import Viewer
 from deploy.site.folder import Site
 from perception.percepts.base import Input
-
-if TYPE_CHECKING:
-    from deploy.console.viewer import Viewer
 
 
 class Panel:
@@ -27,7 +22,7 @@ class Panel:
     every_s: ClassVar[float] = 0.25
     needs: ClassVar[Literal["any tree", "usher", "live desk"]] = "usher"
 
-    def __init__(self, viewer: "Viewer") -> None:
+    def __init__(self, viewer: Viewer) -> None:
         self.viewer, self.run = viewer, viewer.run
         self.visible = True
         self._seen: dict[str, object] = {}
@@ -80,15 +75,3 @@ class Panel:
         """Whether these differ from the last call's with the same `what`."""
         before, self._seen[what] = self._seen.get(what), values
         return before != values
-
-
-def placed_on(page: str, viewer: "Viewer") -> list[type[Panel]]:
-    for module in pkgutil.iter_modules(panels.__path__, f"{panels.__name__}."):
-        importlib.import_module(module.name)
-    offered = {"any tree": True, "usher": viewer.run.config, "live desk": viewer.run.setup}
-    kinds = [kind for kind in _descendants(Panel) if kind.title and kind.page == page and offered[kind.needs]]
-    return sorted(kinds, key=lambda kind: (kind.rank, kind.title))
-
-
-def _descendants(kind: type[Panel]) -> list[type[Panel]]:
-    return [found for child in kind.__subclasses__() for found in (child, *_descendants(child))]

@@ -21,9 +21,9 @@ from deploy.console.feed import (
     Undismissed,
     token_for,
 )
-from deploy.runtime.loop import Loop
+from deploy.console.settings import ConsoleSettings
 from deploy.runtime.remote import READY, Remote
-from deploy.runtime.service import Background, Service, Setup
+from deploy.runtime.service import Background, Service, Setup, Ticking
 from deploy.runtime.worker import Worker
 from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
@@ -63,7 +63,7 @@ class Console(Remote):
 
     def __init__(self, setup: Setup) -> None:
         self._debuggable = setup.debuggable
-        super().__init__(Worker("deploy.console.live:serve", setup, token_for(setup.site.settings.console)))
+        super().__init__(Worker("deploy.console.live:serve", setup, token_for(setup.site.table(ConsoleSettings))))
         self.address = ""
         self.opens_browser = True
         self.requested: Play | None = None
@@ -80,7 +80,7 @@ class Console(Remote):
             self._playbill = playbill
             self.worker.channel.send(playbill)
 
-    def meet(self, loop: Loop) -> None:
+    def meet(self, loop: Ticking) -> None:
         self._engine = loop.engine
 
     def poll(self, t: float) -> Iterator[Input]:

@@ -4,12 +4,14 @@ from ipaddress import ip_address
 
 from pydantic import Field, IPvAnyAddress, SecretStr
 
-from perception.settings import Section
+from deploy.site.tables import Table
 
 PORT = 8470
 
 
-class ConsoleSettings(Section):
+class ConsoleSettings(Table):
+    heading = "console"
+
     listen: IPvAnyAddress = Field(default="127.0.0.1", validate_default=True)
     """This computer only. "0.0.0.0" lets in the whole network, and then staff need the token."""
     port: int = Field(default=PORT, ge=0, le=65535)

@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 import logging
 import time
+from typing import Protocol
 
 from nicegui import Client
 
-from deploy.console.panel import Panel
 from deploy.console.run import Run
 from deploy.console.view import HISTORY_S, View
 from perception.errors import InputError
@@ -19,6 +19,17 @@ log = logging.getLogger(__name__)
 HIDDEN_EVERY_S = 0.5
 SETTLED_S = 0.4
 """The history behind plots is fetched once scrubbing has stopped for this long, so that no seek waits for it."""
+
+
+class Shown(Protocol):
+    """A panel, as far as keeping it up to date goes."""
+
+    visible: bool
+
+    @property
+    def every_s(self) -> float: ...
+
+    def show(self, view: View) -> None: ...
 
 
 class Viewer:
@@ -35,10 +46,10 @@ class Viewer:
         self.selected: int | None = None
         self.view: View | None = None
         self.trouble = ""
-        self.panels: list[Panel] = []
+        self.panels: list[Shown] = []
         self._opened_on, self._sought_at = run.timeline, 0.0
         self._woken = asyncio.Event()
-        self._shown_at: dict[Panel, float] = {}
+        self._shown_at: dict[Shown, float] = {}
 
     def seek(self, t: float, timeline: Timeline | None = None) -> None:
         self.timeline = timeline or self.timeline

@@ -1,5 +1,6 @@
 """A measured figure, and what work costs in processor time and memory."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -8,6 +9,8 @@ from functools import partial
 from typing import TypeVar
 
 import psutil
+
+from deploy.runtime.output import Output
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -57,3 +60,13 @@ def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
         with suppress(psutil.NoSuchProcess):
             total += measure(process)
     return total
+
+
+def report(output: Output, figures: Iterable[Figure]) -> None:
+    for figure in figures:
+        extra = figure.beside | ({} if figure.trials is None else {"trials": figure.trials})
+        others = "  ".join(f"{name} {value:.6g}" for name, value in extra.items())
+        sentence = f"{figure.name:<36}{figure.ours:>10.4g} {figure.unit:<7}{others}".rstrip()
+        # JSON has no infinity and no NaN.
+        numbers = {name: n if math.isfinite(n) else None for name, n in ({"ours": figure.ours} | extra).items()}
+        output.line("figure", sentence, name=figure.name, ours=numbers.pop("ours"), unit=figure.unit, **numbers)

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from behaviours.commands.base import Cancel, Command, Outcome, Start
 from behaviours.commands.robot import Freeze, LookAt, Posture, RobotState, Say
-from deploy.robots.settings import Kind, RobotSettings
+from deploy.robots.robot import described
+from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
-from deploy.robots.standin import StandIn
+from deploy.robots.standin import start_stand_in
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
-from knowledge.bodies import body
 from perception.percepts.frames import Frame
 
 T = TypeVar("T")
@@ -24,25 +24,13 @@ class RigError(Exception):
     """The robot process crashed, hung or failed a command."""
 
 
-def _stand_in(kind: Kind, *, pixels: bool) -> StandIn | None:
-    if kind == "pepper":
-        from deploy.robots.pepper.standin import PepperStandIn
-
-        return PepperStandIn(pixels=pixels)
-    if kind == "icub":
-        from deploy.robots.icub.standin import IcubStandIn
-
-        return IcubStandIn() if pixels else IcubStandIn((160, 120))
-    return None
-
-
 class RobotHarness:
     """Sends orders as the desk does. Without `pixels` the camera's pictures are the cheapest that the stack has."""
 
-    def __init__(self, kind: Kind, *, pixels: bool = False) -> None:
-        self.standin = _stand_in(kind, pixels=pixels)
+    def __init__(self, kind: str, *, pixels: bool = False) -> None:
+        self.standin = None if described(RobotSettings(kind=kind)).simulated else start_stand_in(kind, pixels=pixels)
         self.settings = self.standin.settings if self.standin else RobotSettings()
-        self.body = body(self.settings.body_name)
+        self.body = described(self.settings).body
         self.clock, self._frames, self._handles = Clock(), SharedLatest[Frame](), itertools.count()
         self.outcomes: dict[int, Outcome] = {}
         try:

@@ -165,7 +165,7 @@ class Dispatcher:
             has_turn = not queue[0].host or len(self._tries) < MOST_AT_ONCE
             is_free = has_turn and lane not in self._tries and lane not in self._paused_until
             if is_free and (batch := queue if queue[0].urgent else self._pace.next_of(queue, t)):
-                self._tries[lane] = _Try(batch, letter_of(batch, self._site, now), self._site.settings.office)
+                self._tries[lane] = _Try(batch, letter_of(batch, self._site, now), self._site.table(OfficeSettings))
                 started.append(self._tries[lane])
         return started
 
@@ -205,7 +205,7 @@ class Dispatcher:
             for receipt in self._unfiled:
                 failure, address = (
                     receipt.failure,
-                    fingerprint(receipt.messages[0].recipient, self._site.settings.office),
+                    fingerprint(receipt.messages[0].recipient, self._site.table(OfficeSettings)),
                 )
                 if receipt.is_final:
                     self._outbox.remove(receipt.messages)

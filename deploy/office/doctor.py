@@ -6,7 +6,9 @@ from datetime import datetime
 
 from deploy.office import delivery
 from deploy.office.mail import Letter
+from deploy.office.settings import OfficeSettings
 from deploy.office.sources import staff_of, staleness, survey
+from deploy.robots.robot import robot_of
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
 from knowledge.receiving.outbox import Outbox
@@ -47,7 +49,7 @@ def _appointments(site: Site, colleagues: list[Colleague]) -> Generator[Finding,
     listed = KnownStaff((one.name, one.email) for one in colleagues)
     unlisted = sorted({one.host for one in today if colleagues and not listed.lists(one.host, one.host_email)})
     advice = f" Hosts whom the staff list does not name so: {'; '.join(unlisted[:10])}." if unlisted else ""
-    if site.settings.office.appointments:
+    if site.table(OfficeSettings).appointments:
         fault = found.barren or staleness(site)
         yield Finding("appointments", not fault, fault or f"{len(today)} today.{advice}")
     else:
@@ -57,7 +59,7 @@ def _appointments(site: Site, colleagues: list[Colleague]) -> Generator[Finding,
 
 def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
     """Nothing is sent to them."""
-    office = site.settings.office
+    office = site.table(OfficeSettings)
     if failure := delivery.check_server(office):
         yield Finding("mail server", False, f"No host can be mailed: {failure.cause}. Check office.mail.")
     elif office.mail:
@@ -67,7 +69,7 @@ def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
     for name, to in (*mailed, *((name, to) for name, to in reached if "://" in to)):
         if (refusal := delivery.check(to, office)) and (refusal.permanent or "://" in to):
             yield Finding("hosts", False, f"{delivery.unreached(to, name, refusal.cause)} Correct the staff list.")
-    if reached or office.staff or office.mail or site.settings.robot.kind == "sim":
+    if reached or office.staff or office.mail or robot_of(site).simulated:
         advice = "" if len(reached) == len(colleagues) else " Staff are asked to find the rest."
         advice += " With office.mail the desk can mail them." if advice and not office.mail else ""
         yield Finding(
@@ -78,7 +80,7 @@ def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
 
 
 def _alerts(site: Site) -> Iterator[Finding]:
-    office = site.settings.office
+    office = site.table(OfficeSettings)
     if not office.staff:
         text = "They show only in the console, emergencies included. Add addresses to office.staff."
         yield Finding("staff alerts", True, text)
@@ -98,7 +100,7 @@ def _outbox(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
         faults = delivery.stuck(outbox, now)
         if not faults and any(message.tries or now - message.made > OVERDUE_S for message in outbox.pending(now)):
             faults = ["Some have not been sent yet. The desk tries again while it runs."]
-        faults += delivery.refused(outbox, site.settings.office, colleagues)
+        faults += delivery.refused(outbox, site.table(OfficeSettings), colleagues)
     yield from (Finding("messages", False, fault) for fault in faults)
     if not faults:
         yield Finding("messages", True, "None is stuck or refused.")

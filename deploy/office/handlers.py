@@ -16,6 +16,7 @@ from behaviours.commands.office import (
     Remind,
 )
 from deploy.office import delivery
+from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
 from knowledge.receiving.directory import Claim, Directory, Match, find_leaver
 from knowledge.receiving.outbox import Message
@@ -42,7 +43,7 @@ class Handlers:
         self, site: Site, log: VisitorLog, directory: Callable[[], Directory], *, rehearsal: bool = False
     ) -> None:
         self._site, self._log, self._directory, self._rehearsal = site, log, directory, rehearsal
-        self._office = site.settings.office
+        self._office = site.table(OfficeSettings)
         self._last_parcel: AnnounceParcel | None = None
 
     def carry_out(self, command: Command, now: datetime) -> Input | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 
+from deploy.office.settings import OfficeSettings
 from deploy.office.sources import directory_of, fetch, listed, read_diary
 from deploy.site.folder import Site
 from knowledge.receiving.names import is_same
@@ -14,7 +15,7 @@ from perception.sources.calendars.appointment import Appointment, Notes, is_addr
 
 
 def next_appointment(site: Site, visitor: str, host: str | None, day: date | None) -> Appointment:
-    place, since = site.settings.office.appointments, day or datetime.now(site.zone).date()
+    place, since = site.table(OfficeSettings).appointments, day or datetime.now(site.zone).date()
     if not place:
         raise InputError(f"{site.folder / 'site.toml'}: office.appointments names no file.")
     content, source = fetch(site.folder, place)

@@ -11,6 +11,7 @@ from behaviours.commands.base import Outcome
 from behaviours.commands.office import UNCONFIRMED, Alert, AlertDelivered, HostUnreached
 from deploy.office import acknowledgements, delivery
 from deploy.office.dispatcher import Dispatcher, Receipt
+from deploy.office.settings import OfficeSettings
 from deploy.runtime.service import Setup
 from knowledge.receiving.outbox import Message, Outbox
 from perception.errors import InputError
@@ -33,7 +34,7 @@ class Notifier:
     """In a rehearsal everyone counts as told, and nothing is queued."""
 
     def __init__(self, setup: Setup, database: sqlite3.Connection) -> None:
-        self._setup, self._office = setup, setup.site.settings.office
+        self._setup, self._office = setup, setup.site.table(OfficeSettings)
         self._outbox, self._dispatcher = Outbox(database), Dispatcher(database, setup.site)
         self._awaited: dict[int, _Awaited] = {}
         self._overdue: set[int] = set()

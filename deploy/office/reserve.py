@@ -5,8 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
-NEARLY_FULL = 32 << 20
-"""Bytes free, below which nothing is recorded."""
+from deploy.runtime.storing import NEARLY_FULL
+
 SIZE, SLICE = 4 << 20, 128 << 10
 
 

@@ -10,6 +10,7 @@ from dataclasses import astuple
 from datetime import datetime
 from pathlib import Path
 
+from deploy.office.settings import OfficeSettings
 from deploy.office.visitor_log import opened
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
@@ -51,7 +52,7 @@ class Retention:
             self._cap_due = t + CAP_EVERY_S
             self._store_due = t + STORE_EVERY_S if storing else self._store_due
             self._expiry_due = t + EXPIRY_EVERY_S if expiring else self._expiry_due
-            self._history.trim(2 * self._site.settings.office.keep_days * DAY_S)
+            self._history.trim(2 * self._site.table(OfficeSettings).keep_days * DAY_S)
             self._job = self._thread.submit(self._work, History(self._history.stretches), now, storing, expiring)
         if self._job and (self._virtual or self._job.done()):
             job, self._job = self._job, None
@@ -105,7 +106,7 @@ def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
     def overdue(query: str) -> set[int]:
         dates = dict(visits.database.execute(query).fetchall())
         pairs = zip(dates, ages(dates.values()), strict=True)
-        return {row for row, age_s in pairs if age_s > site.settings.office.keep_days * DAY_S}
+        return {row for row, age_s in pairs if age_s > site.table(OfficeSettings).keep_days * DAY_S}
 
     with opened(site) as visits:
         inside = {entry.id for entry in visits.inside(now) if entry.arrived.timestamp() <= now.timestamp()}
@@ -127,7 +128,7 @@ class _Recordings:
     """The site's recordings, each dated by its first tick. One with no tick to read goes by the file's date."""
 
     def __init__(self, site: Site) -> None:
-        self._folder, self._office = site.recordings, site.settings.office
+        self._folder, self._office = site.recordings, site.table(OfficeSettings)
         self._dates: dict[Path, float] = {}
 
     def dates(self, latest: int = 0) -> dict[Path, float]:

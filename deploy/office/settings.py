@@ -5,10 +5,12 @@ from typing import Literal
 from pydantic import Field, HttpUrl, SecretStr, field_validator
 
 from deploy.office.mail_url import is_mail_url, read_mail_url
-from perception.settings import Section
+from deploy.site.tables import Table
 
 
-class OfficeSettings(Section):
+class OfficeSettings(Table):
+    heading = "office"
+
     directory: str | None = Field(default=None, examples=["staff.csv"])
     """The staff list: a CSV or XLSX file in the site's folder."""
     appointments: str | None = Field(default=None, repr=False, examples=["appointments.ics"])

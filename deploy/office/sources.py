@@ -19,8 +19,9 @@ from typing import Generic, TypeVar
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from deploy.office.erasure.request import Erasures
 from deploy.office.last_good import Diary, LastGood, StaffCopy, last_good
+from deploy.office.settings import OfficeSettings
+from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
 from knowledge.receiving.directory import ACROSS_MIDNIGHT, Directory
 from perception import limits
@@ -91,7 +92,7 @@ def staff_of(site: Site) -> list[Colleague]:
 
 
 def directory_of(site: Site, notes: Notes) -> StaffCopy:
-    place = site.settings.office.directory
+    place = site.table(OfficeSettings).directory
     return _directory_in(*fetch(site.folder, place), notes) if place else StaffCopy()
 
 
@@ -110,7 +111,7 @@ def listed(directory: StaffCopy | None) -> KnownStaff:
 def read_diary(
     site: Site, content: bytes, source: str, since: date | None, until: date | None, staff: KnownStaff, notes: Notes
 ) -> list[Appointment]:
-    order = site.settings.office.dates
+    order = site.table(OfficeSettings).dates
     return read_appointments(
         content, source, site.zone, since=since, until=until, order=order, staff=staff, notes=notes
     )
@@ -126,7 +127,7 @@ class Survey:
 
 def survey(site: Site, today: date) -> Survey:
     """Read the site's appointments afresh, and store nothing. A staff list that cannot be read counts as empty."""
-    notes, directory, place = Notes(), None, site.settings.office.appointments
+    notes, directory, place = Notes(), None, site.table(OfficeSettings).appointments
     with suppress(InputError):
         directory = directory_of(site, notes)
     if not place:
@@ -142,7 +143,7 @@ def survey(site: Site, today: date) -> Survey:
 
 def staleness(site: Site) -> str:
     """What to tell staff if nobody has saved the appointments file lately. The built-in example never ages."""
-    office = site.settings.office
+    office = site.table(OfficeSettings)
     if not office.appointments or is_address(office.appointments) or site.state != site.folder:
         return ""
     path = site.folder / office.appointments
@@ -199,7 +200,7 @@ class _Source(Generic[T]):
 
     def _current_version(self, place: str) -> object:
         if is_address(place):
-            every_s = self._site.settings.office.poll_s
+            every_s = self._site.table(OfficeSettings).poll_s
             return time.monotonic() // (min(RETRY_S, every_s) if self.trouble else every_s)
         try:
             status = (self._site.folder / place).stat()
@@ -212,7 +213,7 @@ class Sources:
     """Refuses a site whose file has never been readable. `refresh` may be slow, and may run on another thread."""
 
     def __init__(self, site: Site, now: datetime) -> None:
-        office, self._site, self._today = site.settings.office, site, now.date()
+        office, self._site, self._today = site.table(OfficeSettings), site, now.date()
         self._erasures = Erasures(site)
         self._staff = _Source(site, office.directory, _directory_in)
         self._calendar = _Source(site, office.appointments, self._read_diary)

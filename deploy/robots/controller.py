@@ -30,6 +30,7 @@ from behaviours.commands.robot import (
 from deploy.robots.driver import Driver, Latch, LinkError, Reading
 from deploy.robots.motions import MotionCommand
 from deploy.robots.motors import Motors
+from deploy.robots.robot import described
 from deploy.robots.settings import RobotSettings
 from knowledge.bodies.kinematics import Body
 from perception.errors import InputError
@@ -63,11 +64,11 @@ class Controller:
     """
 
     def __init__(self, driver: Driver, body: Body, settings: RobotSettings) -> None:
-        if settings.calibration:
+        if settings.desk:
             body = replace(body, desk=settings.desk)
         self._driver, self._body, self._allow_contact = driver, body, settings.allow_contact
         self._withheld: set[Ability] = set()
-        if settings.kind != "sim" and not (settings.allow_contact and settings.calibration):
+        if not described(settings).simulated and not (settings.allow_contact and settings.calibration):
             self._withheld = {Ability.PUSH, Ability.HAND_OVER, *([] if settings.allow_contact else [Ability.TOUCH])}
         self._motors = Motors(driver, body, self._finish, dry_run=settings.dry_run)
         self.reading: Reading | None = None

@@ -7,10 +7,11 @@ from behaviours.commands.base import Cancel, Order, Start
 from behaviours.commands.robot import RobotCommand, RobotState
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.robots.driver import Latch
+from deploy.robots.robot import described
+from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
-from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Service, Setup, Ticking
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.percepts.base import Input
@@ -28,7 +29,7 @@ class RobotService(Service):
     def pass_on(self, latch: Latch) -> None:
         raise NotImplementedError
 
-    def meet(self, loop: Loop) -> None:
+    def meet(self, loop: Ticking) -> None:
         pressed = bool(loop.engine.state.board.get(STOPPED.name))
         self.latch = Latch(pressed, loop.setup.site.config.safety.touch_stop_s)
         self.pass_on(self.latch)
@@ -43,14 +44,14 @@ class RobotService(Service):
 class RemoteRobot(RobotService, Remote):
     def __init__(self, setup: Setup, frames: SharedLatest[Frame] | None) -> None:
         super().__init__(
-            Worker("deploy.robots.worker:serve", setup.site.settings.robot, setup.clock, frames), ("robot",)
+            Worker("deploy.robots.worker:serve", setup.site.table(RobotSettings), setup.clock, frames), ("robot",)
         )
         self._clock, self._touched = setup.clock, False
 
     def pass_on(self, latch: Latch) -> None:
         self.worker.channel.send(latch)
 
-    def meet(self, loop: Loop) -> None:
+    def meet(self, loop: Ticking) -> None:
         super().meet(loop)
         for service in loop.services:
             if isinstance(service, Remote):
@@ -87,11 +88,10 @@ class VirtualRobot(RobotService):
     def __init__(self, setup: Setup) -> None:
         from deploy.robots.controller import Controller
         from deploy.robots.sim.driver import SimDriver
-        from knowledge.bodies import body
 
-        settings, self._t = setup.site.settings.robot, 0.0
-        self.driver = SimDriver(settings.body, lambda: self._t, pixels=False)
-        self.stage, self._controller = self.driver.stage, Controller(self.driver, body(settings.body), settings)
+        settings, self._t = setup.site.table(RobotSettings), 0.0
+        self.driver = SimDriver(described(settings), lambda: self._t, pixels=False)
+        self.stage, self._controller = self.driver.stage, Controller(self.driver, self.driver.body, settings)
 
     def pass_on(self, latch: Latch) -> None:
         self._controller.set_latch(latch)

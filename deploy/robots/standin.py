@@ -4,6 +4,8 @@ from typing import Protocol
 
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
+from deploy.site.plugins import built_in_robots
+from perception.errors import InputError
 
 
 class StandIn(Protocol):
@@ -23,3 +25,12 @@ class StandIn(Protocol):
         """Thaw it if frozen, or start it again if killed."""
 
     def close(self) -> None: ...
+
+
+def start_stand_in(kind: str, *, pixels: bool) -> StandIn:
+    """By `stand_in(pixels)` in that robot's `standin` module. Without `pixels` it does not film the lobby."""
+    plugins = {plugin.name: plugin for plugin in built_in_robots("standin")}
+    if kind not in plugins:
+        raise InputError(f"{kind} has no stand-in; name a site that has this robot, with --site.")
+    started: StandIn = plugins[kind].module("standin").stand_in(pixels)
+    return started

@@ -2,21 +2,22 @@
 
 import contextlib
 import importlib
-import pkgutil
 import threading
 import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from behaviours.commands.robot import Ability
 from deploy.robots.controller import Controller
 from deploy.robots.driver import Driver, Latch, LinkError, Solver
+from deploy.robots.robot import described
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import FRAME_S, SimDriver
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.channel import Channel
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
-from knowledge.bodies import Body, body
+from knowledge.bodies import Body
 from knowledge.bodies.anatomy import Angles
 from knowledge.bodies.silhouette import own_arms
 from perception.percepts.frames import Frame
@@ -26,22 +27,17 @@ CONNECTING_S = 120.0
 """Taking a robot over is many calls, and may wait for it to change its posture."""
 EXPOSURE_LAG_S = 0.04
 """How long before it was asked for a real picture is taken to have been exposed."""
-_DRIVERS = {"pepper": "deploy.robots.pepper.driver:PepperDriver", "icub": "deploy.robots.icub.driver:IcubDriver"}
 
 
 def serve(channel: Channel, settings: RobotSettings, clock: Clock, frames: SharedLatest[Frame] | None) -> None:
     """Carry out the orders on `link` until it closes; then leave the robot at rest and hand it back."""
-    driver: Driver
-    if settings.kind == "sim":
-        driver = SimDriver(settings.body, clock, pixels=frames is not None)
-    else:
-        driver = pkgutil.resolve_name(_DRIVERS[settings.kind])(settings)
-    robot = body(settings.body_name)
-    may_reach = (settings.kind == "sim" or settings.allow_contact) and not isinstance(driver, Solver)
-    if may_reach or (settings.allow_contact and settings.calibration):
+    robot = described(settings)
+    driver = robot.driver() if robot.driver else SimDriver(robot, clock, pixels=frames is not None)
+    may_reach = Ability.TOUCH in robot.abilities and (robot.simulated or settings.allow_contact)
+    if (may_reach and not isinstance(driver, Solver)) or (settings.allow_contact and settings.calibration):
         # Loading MuJoCo at the first reach or push would hold up a stop.
         importlib.import_module("knowledge.bodies.reaching")
-    controller, camera = Controller(driver, robot, settings), _Camera(driver, robot, clock)
+    controller, camera = Controller(driver, robot.body, settings), _Camera(driver, robot.body, clock)
     filming: Future[None] = Future() if frames is None else ThreadPoolExecutor(1).submit(camera.film, frames)
 
     def obey(wait_s: float) -> None:

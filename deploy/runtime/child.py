@@ -10,12 +10,14 @@ from multiprocessing.connection import Connection
 
 from deploy.runtime.channel import Channel
 from deploy.runtime.worker import Refusal
+from deploy.site.plugins import make_importable
 from perception.errors import InputError
 
 
 def main(fd: int, target: str) -> int:
     try:
         with Connection(os.dup(fd)) as first:
+            make_importable(first.recv())
             args = first.recv()
     except (EOFError, OSError):
         return 0  # The desk was ended while it was starting.

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from deploy.runtime.plugins import modules
 from deploy.site.folder import Site
+from deploy.site.plugins import built_in
 from perception.errors import InputError
 
 
@@ -17,8 +17,15 @@ class Finding:
 
 
 def examine(site: Site) -> Iterator[Finding]:
-    for module in modules("doctor", "deploy.services.*", "deploy.office", "deploy.robots.*"):
-        try:
-            yield from module.findings(site)
-        except (InputError, OSError) as error:
-            yield Finding(module.__name__.split(".")[-2], False, str(error))
+    """Of the robots, only the site's own is checked."""
+    chosen = dict(site.settings)["robot"].kind
+    for plugin in (*built_in("doctor"), *site.extensions):
+        if (plugin.name == chosen or not plugin.hook("robot")) and (findings := plugin.hook("findings")):
+            try:
+                with plugin.blamed():
+                    try:
+                        yield from findings(site)
+                    except OSError as error:
+                        raise InputError(str(error)) from error
+            except InputError as error:
+                yield Finding(plugin.name, False, str(error))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol
 
 from behaviours.commands.base import Order, Outcome
 from deploy.runtime.clock import Clock
@@ -15,10 +16,8 @@ from deploy.site.folder import Site
 from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
 from perception.percepts.base import Input
+from trees.engine.engine import Engine
 from trees.engine.moment import Moment
-
-if TYPE_CHECKING:
-    from deploy.runtime.loop import Loop
 
 log = logging.getLogger(__name__)
 
@@ -49,20 +48,22 @@ class Setup:
     """A scenario is playing: the date is its own, no microphone is opened, and nothing is sent to anyone."""
     debuggable: bool = False
     """The debugger may intervene: the robot is simulated, or `--debug` was given."""
-
-    def __setstate__(self, fields: dict[str, object]) -> None:
-        vars(self).update(fields)
-        if self.site.settings.extensions:
-            # So that a worker can unpickle the types that they put into moments.
-            from deploy.runtime.extensions import Extensions
-
-            Extensions(self.site)
+    gallery: tuple[Path, ...] = ()
+    """The scenario files that the console offers to play."""
 
     def now(self, t: float) -> datetime:
         zone = self.site.zone
         if self.rehearsal or self.virtual:
             return datetime.fromtimestamp(self.began.timestamp() + t, zone)
         return self.clock.date(zone)
+
+
+class Ticking(Protocol):
+    """The loop, as a service meets it."""
+
+    engine: Engine
+    setup: Setup
+    services: Sequence["Service"]
 
 
 class Service:
@@ -73,7 +74,7 @@ class Service:
     finished = False
     """Set to end the run."""
 
-    def meet(self, loop: "Loop") -> None:
+    def meet(self, loop: Ticking) -> None:
         """Called once before the first tick, for a service that has to look inside the engine."""
 
     def send(self, order: Order) -> None:

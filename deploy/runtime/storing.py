@@ -21,7 +21,6 @@ from behaviours.board import Key
 from behaviours.motion.trials import SET_ASIDE
 from behaviours.perceiving.robot import STOPPED
 from behaviours.receiving.visit import VISIT
-from deploy.office.reserve import NEARLY_FULL
 from deploy.runtime.service import Background
 from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
@@ -31,6 +30,8 @@ from trees.recording.format import Header
 from trees.recording.writer import Recorder
 
 log = logging.getLogger(__name__)
+NEARLY_FULL = 32 << 20
+"""Bytes free, below which nothing is recorded."""
 UNREAD = "unread"
 """The folder, beside the database, for values that today's code could not read whole."""
 RETRY_S = 30.0

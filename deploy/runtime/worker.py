@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from deploy.runtime.channel import Channel
 from deploy.runtime.shared_latest import SharedLatest
+from deploy.site.plugins import SITE_FILES
 from perception.errors import InputError
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ class Worker:
                 start_new_session=True,
             )
         self.channel = Channel(ours.detach(), lambda message: self.overhear(message))
+        self.channel.send(dict(SITE_FILES))
         self.channel.send(self._args)
 
     @property

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from behaviours.perceiving.robot import POSTURE, ROBOT
+from deploy.robots.robot import robot_of
 from deploy.robots.sim.stage import Mannequin, Stage
-from deploy.runtime.service import Service
+from deploy.runtime.service import Service, Ticking
 from deploy.scenarios.actor import Actor, Scene
 from deploy.scenarios.script import Event, Expectation, Scenario, unmet
-from knowledge.bodies import body
 from knowledge.bodies.anatomy import Angles
 from perception.percepts.base import Input
 from perception.percepts.people import Person, Sighting
@@ -43,6 +43,9 @@ class Director(Service):
             importlib.import_module("deploy.scenarios.things")
         self.stays = False
         """Set to keep the desk running after the last step."""
+
+    def meet(self, loop: Ticking) -> None:
+        self._body = robot_of(loop.setup.site).body
 
     @property
     def over(self) -> bool:
@@ -91,14 +94,12 @@ class Director(Service):
             scene.spoke_at = t
 
     def _feel(self, moment: Moment) -> None:
-        """The things are pushed by whatever robot the tree feels, which its joints' names tell."""
         board = moment.after.board
         self._joints = board.get(POSTURE.name, POSTURE.default).joints
         if self._joints and not self._scene.desk:
             from deploy.scenarios.things import DeskTop
 
-            robot = next(one for one in map(body, ("pepper", "icub")) if self._joints.keys() & one.names)
-            self._scene.desk = DeskTop(replace(robot, desk=board[ROBOT.name].desk), self._scenario.thing)
+            self._scene.desk = DeskTop(replace(self._body, desk=board[ROBOT.name].desk), self._scenario.thing)
 
     def _astray(self, wanted: Expectation) -> str | None:
         assert self._scene.desk and wanted.thing and wanted.near

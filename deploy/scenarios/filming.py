@@ -9,6 +9,7 @@ from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 from behaviours.perceiving.robot import POSTURE
+from deploy.robots.robot import robot_of
 from deploy.robots.sim.lobby import Lobby
 from deploy.runtime.service import Service, Setup
 from deploy.scenarios.playing import Playback
@@ -44,7 +45,7 @@ class Film(Service):
             self._video = cv2.VideoWriter(str(path), codec, FPS, (WIDTH, HEIGHT))
         if not self._video.isOpened():
             raise InputError(f"{path}: cannot write a video there.")
-        self._lobby, self._spec, self._playback = Lobby(setup.site.settings.robot.body_name), setup.spec, playback
+        self._lobby, self._spec, self._playback = Lobby(robot_of(setup.site).body), setup.spec, playback
         self._act = next(place for place, node in enumerate(self._spec) if node.name == "Act")
         self._fonts = {size: ImageFont.truetype(_FONT, size) for size in (12, 15, 17)}
         self._latest: dict[str, Line] = {}

@@ -1,6 +1,5 @@
 """Playing a scenario on the simulator, a stand-in or a site's own robot. It waits while the tree is paused."""
 
-import pkgutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -11,11 +10,14 @@ from behaviours.perceiving.robot import StaffStop
 from deploy.console.feed import Playbill
 from deploy.console.service import Console
 from deploy.desk import RunningDesk
+from deploy.robots.robot import robot_of
+from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
-from deploy.robots.standin import StandIn
+from deploy.robots.standin import StandIn, start_stand_in
 from deploy.runtime.extensions import builder
 from deploy.runtime.output import Output
 from deploy.runtime.service import Service
+from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.scenarios.director import Director
 from deploy.scenarios.script import Scenario, read_scenario
 from deploy.site.folder import open_site
@@ -107,19 +109,18 @@ def staged(
     scenario = read_scenario(path, Engine(site.config, builder(site)).spec)
     for table in scenario.settings.keys() & {"extensions", "console"}:
         raise refusal(path, ("settings", table), "can be set only in site.toml")
-    real = site_folder is not None and site.settings.robot.kind != "sim"
+    real = site_folder is not None and not robot_of(site).simulated
     # A script neither chooses a site's robot nor changes what a real one may do.
     tables = {name: table for name, table in scenario.settings.items() if not (real and name in ("robot", "safety"))}
-    site = site.overridden(tables, path, "settings").on(site.settings.robot.kind if site_folder else robot)
-    kind = site.settings.robot.kind
+    site = site.overridden(tables, path, "settings").on(site.table(RobotSettings).kind if site_folder else robot)
+    simulated = robot_of(site).simulated
     with ExitStack() as stack:
         stand_in: StandIn | None = None
-        if kind != "sim" and site_folder is None:
-            make = pkgutil.resolve_name(f"deploy.robots.{kind}.standin:{kind.title()}StandIn")
-            stand_in = stack.enter_context(closing(make()))
+        if not simulated and site_folder is None:
+            stand_in = stack.enter_context(closing(start_stand_in(site.table(RobotSettings).kind, pixels=True)))
             site = replace(site, settings=site.settings.model_copy(update={"robot": stand_in.settings}))
         # A real robot's camera would not show the scenario's visitors.
-        pixels, virtual = not fast and (kind == "sim" or stand_in is not None), (fast or lockstep) and kind == "sim"
+        pixels, virtual = not fast and (simulated or stand_in is not None), (fast or lockstep) and simulated
         desk = RunningDesk(
             site,
             camera="robot" if pixels else None,
@@ -128,6 +129,7 @@ def staged(
             headless=headless or virtual,
             virtual=virtual,
             debug=debug or stand_in is not None,
+            gallery=tuple(BUILT_IN / f"{name}.toml" for name in built_in_names()),
             rehearsal=scenario.starts.replace(tzinfo=scenario.starts.tzinfo or site.zone),
         )
         stack.enter_context(desk)
@@ -138,4 +140,6 @@ def staged(
         console = next((service for service in desk.services if isinstance(service, Console)), None)
         stage = (stand_in or desk.robot).stage
         playback = _Supervised if real else Playback
-        yield desk, desk.add(playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))
+        director = desk.add(playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))
+        director.meet(desk.loop)
+        yield desk, director

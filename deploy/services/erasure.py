@@ -4,20 +4,17 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from behaviours.receiving.visit import UNCHECKED, VISIT
-from deploy.office.erasure.request import Request
-from deploy.runtime.service import Service, Setup
+from deploy.runtime.service import Service, Setup, Ticking
+from deploy.site.erasures import Request
 from knowledge.receiving.directory import Claim
 from knowledge.storage.redaction import Redactor
 from perception.percepts.base import Input
 from trees.engine.moment import State
 from trees.recording import format as fmt
 from trees.recording.erasing import redacted
-
-if TYPE_CHECKING:
-    from deploy.runtime.loop import Loop
 
 LOOK_EVERY_S = 0.5
 
@@ -33,7 +30,7 @@ class Erasing(Service):
         self._request, self._due = Request(setup.site), 0.0
         self._obeying: list[Future[None]] | None = None
 
-    def meet(self, loop: "Loop") -> None:
+    def meet(self, loop: Ticking) -> None:
         self._engine, self._services = loop.engine, loop.services
 
     def poll(self, t: float) -> Iterable[Input]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.explanations.answering import AskExplainer, Explanation
-from deploy.office.erasure.request import Erasures
 from deploy.runtime.extensions import builder
 from deploy.runtime.remote import hosted
 from deploy.runtime.service import Service, Setup
+from deploy.site.erasures import Erasures
 from knowledge.explanations.answers import Asker
 from perception.percepts.base import Input
 from trees.engine.forking import explainer_for

@@ -7,8 +7,8 @@ import numpy as np
 
 from behaviours.commands.base import Order, Start
 from behaviours.motion.moving import Improvise, Improvised
+from deploy.robots.robot import robot_of
 from deploy.runtime.service import Computing, Service, Setup
-from knowledge.bodies import body
 from knowledge.motion import model
 from knowledge.motion.angles import NAMES, RATE_HZ, angles_of, clean, completed
 from knowledge.motion.improvising import CONTEXT, Improviser
@@ -30,7 +30,7 @@ class Improvising(Computing):
         super().__init__(at_once=setup.virtual)
         settings = setup.site.settings
         self._model = model.load(setup.site.folder / settings.motion.model if settings.motion.model else None)
-        self._retargeter = Retargeter(body(settings.robot.body_name))
+        self._retargeter = Retargeter(robot_of(setup.site).body)
         self._seen: deque[tuple[float, People]] = deque()
         self._improviser: Improviser | None = None
         self._t = self._chosen_at = 0.0
@@ -83,5 +83,5 @@ def angles_seen(seen: list[tuple[float, People]], person: int) -> Floats:
     return np.zeros((CONTEXT, len(NAMES)))
 
 
-def start(setup: Setup) -> Service:
-    return Improvising(setup)
+def start(setup: Setup) -> Service | None:
+    return Improvising(setup) if robot_of(setup.site).body.room else None

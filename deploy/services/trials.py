@@ -10,9 +10,9 @@ from pathlib import Path
 from behaviours.commands.robot import Posture
 from behaviours.motion.moving import Improvised, MoveBy
 from behaviours.motion.trials import TRIAL, Trial
+from deploy.robots.robot import robot_of
 from deploy.runtime.service import Background, Service, Setup
 from deploy.site.folder import Site
-from knowledge.bodies import body
 from perception.percepts.people import Gesture, People
 from perception.percepts.speech import Heard
 from perception.sources.mocap.skeleton_csv import COORDINATES
@@ -29,7 +29,7 @@ def folder_of(site: Site) -> Path:
 class TrialFiles(Background):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self._folder, self._joints = folder_of(setup.site), body(setup.site.settings.robot.body_name).names
+        self._folder, self._joints = folder_of(setup.site), robot_of(setup.site).body.names
         self._trial: Trial | None = None
         self._failed: Trial | None = None
         self._files = ExitStack()

@@ -10,20 +10,23 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar, get_args
 
 from tzlocal import get_localzone
 
 from behaviours.config import TreeConfig, fill
 from deploy.site.phrases import read_phrases
-from deploy.site.settings import SiteSettings, exposed_passwords
-from deploy.site.toml import Place, read_toml, refusal, take_format, upgraded_settings, validate
+from deploy.site.plugins import extension, installed
+from deploy.site.settings import SiteSettings, exposed_passwords, schema
+from deploy.site.tables import Extensions, Table
+from deploy.site.toml import Place, choices, read_toml, refusal, take_format, upgraded_settings, validate
 from knowledge.gestures.definitions import Definition
 from knowledge.gestures.ontology import definitions
 from perception.errors import InputError
 
 EXAMPLE = Path(__file__).with_name("example")
 SHORTEST_KEY = 16
+T = TypeVar("T", bound=Table)
 
 
 @dataclass(frozen=True)
@@ -52,17 +55,30 @@ class Site:
         shared = {name: getattr(self.settings, name) for name in TreeConfig.model_fields}
         return TreeConfig.model_validate(shared | {"phrases": self.phrases, "gestures": self.gestures})
 
+    @property
+    def extensions(self) -> Extensions:
+        return self.settings.plugins
+
+    def table(self, kind: type[T]) -> T:
+        """The settings of a service or a robot."""
+        return self.settings.table(kind)
+
     def phrase(self, key: str, /, **values: object) -> str:
         return fill(self.phrases[key], {"site": self.settings.name, **values})
 
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""
         merged = _merged(self.settings.model_dump(exclude_unset=True), upgraded_settings(tables, 1, path))
-        return replace(self, settings=_settings(merged, path, within))
+        return replace(self, settings=_settings(merged, path, self.extensions, within))
 
     def on(self, robot: str | None) -> "Site":
         """With another kind of robot, as `--robot` asks."""
-        return self.overridden({"robot": {"kind": robot}}, self.folder / "site.toml") if robot else self
+        if not robot:
+            return self
+        table: Any = schema(self.extensions).model_fields["robot"].annotation
+        if robot.lower() not in (kinds := get_args(table.model_fields["kind"].annotation)):
+            raise InputError(f'--robot is "{robot}"; {choices(robot, kinds)}.')
+        return self.overridden({"robot": {"kind": robot.lower()}}, self.folder / "site.toml")
 
     @property
     def is_occupied(self) -> bool:
@@ -98,17 +114,32 @@ def open_site(folder: Path | None) -> Site:
     for table, file in (("phrases", "phrases.toml"), ("gestures", "gestures.owl")):
         if table in tables:
             raise refusal(path, [table], f"belongs in {file}")
-    settings, owl = _settings(tables, path), folder.resolve() / "gestures.owl"
+    settings, owl = _settings(tables, path, _extensions(tables, path)), folder.resolve() / "gestures.owl"
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
     state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
     return Site(folder.resolve(), settings, read_phrases(folder / "phrases.toml"), state, gestures)
 
 
-def _settings(tables: Mapping[str, Any], path: Path, within: Place = ()) -> SiteSettings:
-    settings = validate(SiteSettings, tables, path, within, secrets=True)
+def _extensions(tables: Mapping[str, Any], path: Path) -> Extensions:
+    named = validate(SiteSettings, {"extensions": tables.get("extensions", ())}, path, secrets=True)
+    _refuse_passwords(named, path)
+    found = [extension(name, path.parent.resolve()) for name in named.extensions]
+    if None in found:
+        problem = "is no Python file or folder of this site, and no installed extension"
+        problem += f"; those are {', '.join(sorted(names))}" if (names := installed()) else ""
+        raise refusal(path, ("extensions", found.index(None)), problem)
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def _settings(tables: Mapping[str, Any], path: Path, extensions: Extensions, within: Place = ()) -> SiteSettings:
+    settings = validate(schema(extensions), tables, path, within, secrets=True)
+    _refuse_passwords(settings, path, within)
+    return settings.portable(extensions)
+
+
+def _refuse_passwords(settings: SiteSettings, path: Path, within: Place = ()) -> None:
     for place in exposed_passwords(settings):
         raise refusal(path, (*within, *place), "holds an address with a password, which does not belong there")
-    return settings
 
 
 def _scratch() -> Path:

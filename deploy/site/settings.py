@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field, HttpUrl, field_validator
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, field_validator
 
 from behaviours.config import TreeConfig
-from deploy.console.settings import ConsoleSettings
-from deploy.office.settings import OfficeSettings
-from deploy.robots.settings import RobotSettings
-from deploy.services.kiosk.settings import KioskSettings
+from deploy.site.tables import Extensions, OuterTable
 from perception.people.settings import VisionSettings
 from perception.settings import Section
 from perception.speech.settings import SpeechSettings
@@ -36,18 +34,23 @@ class RunningSettings(Section):
         return camera
 
 
-class SiteSettings(TreeConfig):
+class SiteSettings(OuterTable, TreeConfig):
+    model_config = ConfigDict(extra="allow")
+    heading = ""
+
     timezone: ZoneInfo | None = Field(default=None, examples=["Europe/London"])
     """By default, the computer's."""
     extensions: tuple[str, ...] = ()
-    """Python files in this folder that add branches to the tree; see docs/extending.md."""
+    """Python files or folders in this folder, or the names of installed extensions; see docs/extending.md."""
     running: RunningSettings = RunningSettings()
-    robot: RobotSettings = RobotSettings()
     vision: VisionSettings = VisionSettings()
     speech: SpeechSettings = SpeechSettings()
-    office: OfficeSettings = OfficeSettings()
-    kiosk: KioskSettings = KioskSettings()
-    console: ConsoleSettings = ConsoleSettings()
+
+
+@cache
+def schema(extensions: Extensions = ()) -> type[SiteSettings]:
+    """With the table of every service and robot."""
+    return SiteSettings.schema_for(extensions)
 
 
 def exposed_passwords(value: object, *place: str | int) -> Iterator[tuple[str | int, ...]]:

@@ -20,7 +20,7 @@ from pydantic_core import to_jsonable_python
 
 from deploy.site import phrases
 from deploy.site.folder import EXAMPLE
-from deploy.site.settings import SiteSettings
+from deploy.site.settings import schema
 from knowledge.storage.formats import FORMAT
 from perception.errors import InputError
 
@@ -51,7 +51,7 @@ def write_site(folder: Path) -> None:
 def _annotated(example: str) -> str:
     """The example's text, with every setting that it leaves out added as a comment under the right heading."""
     given, text = tomllib.loads(example), example.rstrip() + "\n"
-    for table, comments in _tables(SiteSettings, given, ""):
+    for table, comments in _tables(schema(), given, ""):
         heading = re.search(rf"^\[{re.escape(table)}\].*\n" if table else r"\A", text, re.MULTILINE)
         if heading is None:
             text += f"\n[{table}]\n{comments}" if comments else ""
@@ -67,8 +67,8 @@ def _tables(model: type[BaseModel], given: dict[str, Any], table: str) -> Iterat
     inner: list[tuple[str, str]] = []
     for name, field in model.model_fields.items():
         default = field.get_default(call_default_factory=True)
-        if isinstance(default, BaseModel):
-            inner += _tables(type(default), given.get(name, {}), f"{table}.{name}".lstrip("."))
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            inner += _tables(field.annotation, given.get(name, {}), f"{table}.{name}".lstrip("."))
         elif name not in given and name not in ("phrases", "gestures") and not field.exclude:
             note = textwrap.wrap(" ".join(notes.get(name, "").split()), 116)
             if value := _value(field, default):

@@ -18,6 +18,8 @@ from perception.percepts.base import Point
 Angles = Mapping[str, float]
 """Radians by joint name; 0 (closed) to 1 (open) for a hand."""
 Side = Literal["left", "right"]
+Room = tuple[str, str, int, float, float]
+"""A joint, the person's angle that drives it, its sign, and how far that angle may go below rest and above it."""
 BASE = "base"
 """The link that stands on the floor."""
 

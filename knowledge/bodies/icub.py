@@ -6,7 +6,7 @@ only tilt, and one opening stands for the nine joints of each hand.
 
 from math import radians
 
-from knowledge.bodies.anatomy import BASE, Arm, Ball, DeskBlock, Eye, Geom, Joint, Keyframe, LinearLimit, limb
+from knowledge.bodies.anatomy import BASE, Arm, Ball, DeskBlock, Eye, Geom, Joint, Keyframe, LinearLimit, Room, limb
 from knowledge.bodies.kinematics import Body
 from perception.percepts.base import Point
 
@@ -83,6 +83,16 @@ def _side_shapes(s: str, sign: int) -> list[Geom]:
     ]
 
 
+def _room(s: str, side: str) -> list[Room]:
+    # Its hands rest just over the desk, and just under the camera's view.
+    return [
+        (f"{s}_shoulder_pitch", f"{side} raise", -1, 0.03, 0.06),
+        (f"{s}_shoulder_roll", f"{side} spread", 1, 0.04, 0.15),
+        (f"{s}_shoulder_yaw", f"{side} turn", 1, 0.2, 0.15),
+        (f"{s}_elbow", f"{side} bend", 1, 0.05, 0.22),
+    ]
+
+
 def _arm_balls(s: str, sign: int) -> list[Ball]:
     return [
         *(Ball(f"{s}_wrist_prosup", _at(0.012, sign * 0.1094, z), 0.035) for z in (0.012, -0.045, -0.1)),
@@ -153,6 +163,12 @@ ICUB = Body(
         *_arm_balls("r", -1),
     ),
     desk=DeskBlock(near=0.2),
+    room=(
+        ("torso_pitch", "lean", 1, 0.03, 0.03),
+        ("torso_roll", "tilt", 1, 0.03, 0.03),
+        *_room("l", "left"),
+        *_room("r", "right"),
+    ),
     gestures={
         "wave": tuple(Keyframe(_posture("r", -75, 55, yaw, 90, 55, 0, 0, hand=1)) for yaw in (5, -28, 5, -28)),
         "bow": (Keyframe({"torso_pitch": radians(11)}, 0.5),),

@@ -18,6 +18,7 @@ from knowledge.bodies.anatomy import (
     Joint,
     Keyframe,
     LinearLimit,
+    Room,
     point,
 )
 from perception.arrays import Floats
@@ -46,6 +47,8 @@ class Body:
     gestures: Mapping[str, tuple[Keyframe, ...]]
     linear_limits: tuple[LinearLimit, ...] = ()
     """With the joints' ranges they bound a convex set, so a straight path between allowed postures is allowed."""
+    room: tuple[Room, ...] = ()
+    """For body motion. Within it no arm meets the body, the other arm or the desk, or rises before a visitor's face."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

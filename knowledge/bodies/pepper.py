@@ -2,7 +2,21 @@
 
 import numpy as np
 
-from knowledge.bodies.anatomy import BASE, Arm, Ball, Coupling, DeskBlock, Eye, Geom, Joint, Keyframe, limb, point, turn
+from knowledge.bodies.anatomy import (
+    BASE,
+    Arm,
+    Ball,
+    Coupling,
+    DeskBlock,
+    Eye,
+    Geom,
+    Joint,
+    Keyframe,
+    Room,
+    limb,
+    point,
+    turn,
+)
 from knowledge.bodies.kinematics import Body
 from perception.percepts.base import Point
 
@@ -50,6 +64,15 @@ def _side_shapes(s: str, sign: int) -> list[Geom]:
         Geom(HEAD, "ellipsoid", (0.054, sign * 0.043, 1.095), (0.014, 0.028, 0.028), BLUE),
         Geom(HEAD, "ellipsoid", (0.061, sign * 0.044, 1.095), (0.011, 0.018, 0.018), BLACK),
         Geom(HEAD, "ellipsoid", (-0.035, sign * 0.108, 1.09), (0.04, 0.014, 0.04), GREY),
+    ]
+
+
+def _room(s: str, side: str, sign: int) -> list[Room]:
+    return [
+        (f"{s}ShoulderPitch", f"{side} raise", -1, 0.08, 0.5),
+        (f"{s}ShoulderRoll", f"{side} spread", sign, 0.02, 0.3),
+        (f"{s}ElbowYaw", f"{side} turn", sign, 0.45, 0.15),
+        (f"{s}ElbowRoll", f"{side} bend", -sign, 0.25, 0.83),
     ]
 
 
@@ -128,6 +151,12 @@ PEPPER = Body(
         *_arm_balls("R", -1),
     ),
     desk=DeskBlock(near=0.47),
+    room=(
+        ("HipPitch", "lean", -1, 0.03, 0.04),
+        ("HipRoll", "tilt", 1, 0.03, 0.03),
+        *_room("L", "left", 1),
+        *_room("R", "right", -1),
+    ),
     gestures={
         "wave": (
             Keyframe(_posture("R", 0.3, 0.6, 1.2, 1.2, -0.8, 0.98)),

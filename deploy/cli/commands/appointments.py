@@ -44,11 +44,12 @@ def appointments(
 
     zone, order, staff, notes = None, None, KnownStaff(), Notes()
     if site:
+        from deploy.office.settings import OfficeSettings
         from deploy.office.sources import directory_of, listed
         from deploy.site.folder import open_site
 
         opened = open_site(site)
-        zone, order = opened.zone, opened.settings.office.dates
+        zone, order = opened.zone, opened.table(OfficeSettings).dates
         staff = listed(directory_of(opened, notes))
     try:
         zone = ZoneInfo(timezone) if timezone else zone or get_localzone()

@@ -41,14 +41,15 @@ def demo(
             output.line("scenario", name, name=name)
         return
 
+    from deploy.robots.settings import SIMULATOR
     from deploy.scenarios.playing import staged
     from deploy.scenarios.script import find_scenario
 
-    path, kind = find_scenario(scenario), robot and robot.value
+    path, kind = find_scenario(scenario), robot and robot.lower()
     if video or lockstep:
-        if kind not in (None, "sim"):
+        if kind not in (None, SIMULATOR):
             raise InputError(f"{'--video' if video else '--lockstep'} needs the simulator; leave out --robot.")
-        kind, lockstep = "sim", True
+        kind, lockstep = SIMULATOR, True
     stay = sys.stdin.isatty() and not json if stay is None else stay
     stage = partial(
         staged,

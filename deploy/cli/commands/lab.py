@@ -1,7 +1,4 @@
-"""`usher study`, `usher bench`, `usher endure` and `usher train`.
-
-Each subpackage of `deploy.lab.training` brings its own command, as the Typer `app` of its `command`.
-"""
+"""`usher study`, `usher bench` and `usher endure`."""
 
 import contextlib
 import importlib
@@ -15,8 +12,10 @@ import typer
 
 from deploy.cli.options import Seed
 from deploy.lab import bench as benchmarks
-from deploy.lab import studies, training
+from deploy.lab import studies
+from deploy.lab.figures import report
 from deploy.runtime.output import JsonFlag, Output
+from deploy.site.plugins import built_in_robots
 from perception.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,10 +27,6 @@ Data = Annotated[Path | None, typer.Option(envvar="USHER_DATA", exists=True, fil
 TAKEN_BY = {"--model": ("gestures", "motion", "nonverbal"), "--sweep": ("gestures",)}
 endure = typer.Typer(no_args_is_help=True)
 app.add_typer(endure, name="endure")
-models = typer.Typer(help="Train a model from recordings.", no_args_is_help=True)
-app.add_typer(models, name="train")
-for package in pkgutil.iter_modules(training.__path__, f"{training.__name__}."):
-    models.add_typer(importlib.import_module(f"{package.name}.command").app)
 
 
 def _names(package: ModuleType) -> list[str]:
@@ -62,7 +57,7 @@ def study(
             raise InputError(f"the {name} study takes no {option}; that is for {', '.join(TAKEN_BY[option])}.")
     if plot:
         plot.mkdir(parents=True, exist_ok=True)
-    Output(json).figures(module.figures(studies.Study(seed, data, plot, model, quick, sweep)))
+    report(Output(json), module.figures(studies.Study(seed, data, plot, model, quick, sweep)))
 
 
 @app.command()
@@ -73,7 +68,7 @@ def bench(
 ) -> None:
     """Time each feature beside its peer."""
     for module in [_choose(benchmarks, name) for name in names or _names(benchmarks)]:
-        Output(json).figures(module.figures(data))
+        report(Output(json), module.figures(data))
 
 
 @endure.callback()
@@ -104,8 +99,6 @@ def faults(minutes: Annotated[int, typer.Option(min=3, max=1440)] = 30, seed: Se
     _show(faults(minutes, seed), json)
 
 
-@endure.command("pepper")
-@endure.command("icub")
 def driver(
     context: typer.Context,
     cycles: Annotated[int, typer.Option(min=1, help="Each is one kill and one freeze of a busy robot.")] = 100,
@@ -117,17 +110,21 @@ def driver(
     from deploy.lab.soak import robots
 
     try:
-        with contextlib.closing(RobotHarness("pepper" if context.info_name == "pepper" else "icub")) as rig:
+        with contextlib.closing(RobotHarness(str(context.info_name))) as rig:
             result = robots.endure(rig, cycles, exits)
     except RigError as error:
         print(f"usher: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
-    Output(json).figures([*result.times, *result.faults])
+    report(Output(json), [*result.times, *result.faults])
     raise typer.Exit(any(figure.ours for figure in result.faults))
 
 
-def _show(report: "SoakReport", json: bool) -> None:
-    Output(json).figures(report.figures)
-    for complaint in report.complaints:
+for robot in built_in_robots("standin"):
+    endure.command(robot.name)(driver)
+
+
+def _show(soak: "SoakReport", json: bool) -> None:
+    report(Output(json), soak.figures)
+    for complaint in soak.complaints:
         print(f"usher: {complaint}", file=sys.stderr)
-    raise typer.Exit(bool(report.complaints))
+    raise typer.Exit(bool(soak.complaints))

@@ -25,7 +25,7 @@ def run(
     from deploy.services.vision.service import camera_source
     from deploy.site.folder import open_site
 
-    opened, output = open_site(site).on(robot and robot.value), Output(json)
+    opened, output = open_site(site).on(robot), Output(json)
     source = camera_source(camera) if camera else camera_source(opened.settings.running.camera, opened.folder)
     with RunningDesk(opened, camera=source, output=output, record=record, headless=headless, debug=debug) as desk:
         desk.loop.run()

@@ -30,7 +30,7 @@ def doctor(site: SiteArgument = None, robot: Robot = None, json: JsonFlag = Fals
     from deploy.site.folder import open_site
 
     output, faults = Output(json), 0
-    for finding in examine(open_site(site).on(robot and robot.value)):
+    for finding in examine(open_site(site).on(robot)):
         faults += not finding.ok
         sentence = f"{'ok   ' if finding.ok else 'FAULT'}  {finding.subject}: {finding.text}"
         output.line("finding", sentence, subject=finding.subject, ok=finding.ok, text=finding.text)

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 
 from nicegui import app, background_tasks, html, ui
 
-from deploy.console.panel import Panel, placed_on
+from deploy.console.panel import Panel
+from deploy.console.panels import placed_on
 from deploy.console.panels.conversation import DeskConversation, Questions
 from deploy.console.parts.inspector import Inspector, Tree
 from deploy.console.parts.safety import Alerts, Standing, StopButton
@@ -19,7 +20,6 @@ from deploy.console.parts.scene import CameraView, RobotView
 from deploy.console.parts.time_controls import Caption, Controls, Scrubber, play
 from deploy.console.run import Run
 from deploy.console.viewer import Viewer
-from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.site.toml import read_toml
 
 Layout = Callable[[Viewer], None]
@@ -93,23 +93,25 @@ def _card(title: str, classes: str = "") -> Iterator[None]:
 
 
 def gallery_page(viewer: Viewer) -> None:
+    assert viewer.run.setup
     with ui.element().classes("gallery"):
-        for name in sorted(built_in_names(), key=lambda name: name != "tour"):
+        for path in sorted(viewer.run.setup.gallery, key=lambda path: path.stem != "tour"):
+            name = path.stem
             with ui.element("section").classes("card") as card:
                 card.props["aria-label"] = name
                 ui.label(name.replace("_", " ").replace("-", " ").capitalize()).classes("title")
-                ui.label(read_toml(BUILT_IN / f"{name}.toml").get("description", "")).classes("grow quiet")
+                ui.label(read_toml(path).get("description", "")).classes("grow quiet")
                 with ui.row():
                     ui.button("Play", icon="play_arrow", on_click=partial(play, viewer.run, name))
                     save = ui.button("Save as video", icon="movie").props("flat")
-                    save.on_click(partial(_save, name, save))
+                    save.on_click(partial(_save, path, save))
 
 
-async def _save(name: str, button: ui.button) -> None:
+async def _save(path: Path, button: ui.button) -> None:
     button.props("loading")
     with TemporaryDirectory(prefix="usher-") as folder:
-        video = Path(folder) / f"{name}.webm"
-        command = ["-P", "-c", "from deploy.cli import main; main()", "demo", str(BUILT_IN / f"{name}.toml")]
+        video = Path(folder) / f"{path.stem}.webm"
+        command = ["-P", "-c", "from deploy.cli import main; main()", "demo", str(path)]
         pipes = {"stdout": asyncio.subprocess.DEVNULL, "stderr": asyncio.subprocess.PIPE}
         filming = await asyncio.create_subprocess_exec(sys.executable, *command, "--video", video, **pipes)  # type: ignore[arg-type]
         _, errors = await filming.communicate()
@@ -124,7 +126,7 @@ def register(run: Run) -> None:
     pages: dict[str, tuple[str, Layout]] = {"/": ("Debugger", debugger_page)}
     if run.config:
         pages = {"/": ("Desk", desk_page), "/debugger": pages["/"]}
-    if run.setup and run.setup.rehearsal:
+    if run.setup and run.setup.gallery:
         pages["/scenarios"] = "Scenarios", gallery_page
     for sheet in sorted(Path(__file__).parent.glob("*.css")):
         ui.add_css(sheet, shared=True)

@@ -8,7 +8,8 @@ from behaviours.perceiving.robot import POSTURE
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.console.widget import Widget
-from knowledge.bodies import Body, body
+from deploy.robots.robot import bodies
+from knowledge.bodies import Body
 from perception.percepts.base import Point
 from perception.percepts.frames import Camera
 from perception.percepts.people import Person
@@ -31,6 +32,7 @@ class CameraView(Panel):
     every_s = 0.09
 
     def build(self) -> None:
+        self._bodies = bodies(self.run.site)
         self._picture = _Picture()
 
     def show(self, view: View) -> None:
@@ -39,7 +41,7 @@ class CameraView(Panel):
         if view.live and (jpeg := self.picture()):
             self._picture.show(source="data:image/jpeg;base64," + base64.b64encode(jpeg).decode())
             return
-        robot = _body_of(view)
+        robot = _body_of(view, self._bodies)
         camera = robot.camera(view[POSTURE].joints) if robot else Camera()
         people = [
             {
@@ -57,10 +59,10 @@ class RobotView(Panel):
     every_s = 0.09
 
     def build(self) -> None:
-        self._lobby = _Lobby()
+        self._lobby, self._bodies = _Lobby(), bodies(self.run.site)
 
     def show(self, view: View) -> None:
-        robot, people = _body_of(view), view.moment.people
+        robot, people = _body_of(view, self._bodies), view.moment.people
         if self.viewer.hidden or robot is None:
             return
         if self.changed(robot.name, what="body"):
@@ -74,10 +76,10 @@ class RobotView(Panel):
             )
 
 
-def _body_of(view: View) -> Body | None:
+def _body_of(view: View, known: list[Body]) -> Body | None:
     """Told by its joints' names, which a recording has too."""
     joints = view[POSTURE].joints
-    return next((robot for robot in map(body, ("pepper", "icub")) if joints.keys() & robot.names), None)
+    return next((robot for robot in known if joints.keys() & robot.names), None)
 
 
 def _bones(person: Person) -> list[tuple[Point, Point]]:

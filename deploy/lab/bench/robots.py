@@ -4,17 +4,16 @@ import contextlib
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
 from deploy.lab.figures import Figure
 from deploy.lab.robot_harness import RobotHarness
 from deploy.lab.soak.robots import outages, worst
-from deploy.robots.settings import Kind
+from deploy.site.plugins import built_in_robots
 from perception.errors import InputError
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
-    for kind in get_args(Kind):
+    for kind in (plugin.name for plugin in built_in_robots()):
         try:
             rig = RobotHarness(kind, pixels=True)
         except InputError as error:

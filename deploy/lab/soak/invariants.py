@@ -12,8 +12,8 @@ from behaviours.perceiving.people import BLIND_AFTER_S, PICTURE_AT
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import VISIT
 from deploy.lab.soak.crowd import Crowd, Stay
+from deploy.robots.robot import robot_of
 from deploy.runtime.service import Service, Setup
-from knowledge.bodies import body
 from knowledge.bodies.gate import Gate
 from perception.arrays import Floats
 from trees.engine.moment import Moment
@@ -44,7 +44,7 @@ VISIT_ENDS_S, FORGOTTEN_S = 120.0, 1800.0
 class Invariants(Service):
     def __init__(self, setup: Setup, crowd: Crowd) -> None:
         self.broken: dict[Rule, list[str]] = {rule: [] for rule in get_args(Rule)}
-        self._crowd, self._gate = crowd, Gate(body(setup.site.settings.robot.body_name))
+        self._crowd, self._gate = crowd, Gate(robot_of(setup.site).body)
         # In real time, what the robot reports arrives late and in bursts.
         self._late_s = 0.0 if setup.virtual else 10.0
         self._live: dict[int, Command] = {}

@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 from deploy.lab.soak.crowd import HOSTS, Caller, Stay
 from deploy.lab.soak.invariants import Invariants
 from deploy.office import visitor_log
+from deploy.office.settings import OfficeSettings
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.site.folder import EXAMPLE, Site, open_site
@@ -65,7 +66,9 @@ class MockSite(ThreadingHTTPServer):
         with visitor_log.opened(self.site) as log:
             logged = {entry.arrived for entry in log.entries()}
         for stay, arrived in self.visits.items():
-            if arrived not in logged and now - arrived < timedelta(days=self.site.settings.office.keep_days, hours=-1):
+            if arrived not in logged and now - arrived < timedelta(
+                days=self.site.table(OfficeSettings).keep_days, hours=-1
+            ):
                 rules.note("a visit was lost", f"{stay.caller} has left the log")
             if not any(to == stay.caller.host and stay.caller.name in title for to, title in self.messages):
                 rules.note("a host was not told", str(stay.caller))

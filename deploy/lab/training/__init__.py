@@ -1,1 +1,1 @@
-"""Learning models from recordings. Each subpackage is one `usher train` command."""
+"""Learning models from recordings."""

@@ -10,6 +10,7 @@ from tempfile import NamedTemporaryFile
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
+from deploy.office.settings import OfficeSettings
 from deploy.office.sources import DAY, directory_of, fetch, is_address, kept_copy, listed, read_diary
 from deploy.site.folder import Site
 from knowledge.receiving.names import words_of
@@ -31,7 +32,7 @@ class Removal:
 
 def erase_appointments(site: Site, visitors: set[str], today: date) -> Removal:
     """A colleague of the same name stays, as a host and on the staff list."""
-    directory, place = None, site.settings.office.appointments
+    directory, place = None, site.table(OfficeSettings).appointments
     if site.database.exists():
         with kept_copy(site, today) as kept:
             directory = kept.directory

@@ -12,8 +12,8 @@ from pathlib import Path
 from deploy.office import sources, visitor_log
 from deploy.office.erasure import files
 from deploy.office.erasure.appointments import erase_appointments
-from deploy.office.erasure.request import Erasures, Request
 from deploy.runtime.progress import progress
+from deploy.site.erasures import Erasures, Request
 from deploy.site.folder import Site
 from knowledge.receiving.directory import SPELT
 from knowledge.receiving.names import NameIndex, is_same, words_of

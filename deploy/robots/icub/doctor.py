@@ -9,7 +9,9 @@ from typing import Literal
 from deploy.robots.driver import LinkError
 from deploy.robots.icub.conversions import PLACES
 from deploy.robots.icub.driver import IcubDriver
+from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.motions import MotionError
+from deploy.robots.settings import RobotSettings
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
 from knowledge.bodies.icub import ICUB
@@ -20,10 +22,9 @@ SLACK_DEG = 2.0
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    robot = site.settings.robot
-    if robot.kind != "icub":
-        return
-    if robot.icub.lens is None and robot.icub.camera != "":
+    robot = site.table(RobotSettings)
+    icub = site.table(IcubSettings)
+    if icub.lens is None and icub.camera != "":
         yield Finding(
             "iCub's lens", True, "A typical one is assumed. Copy this eye's from icubEyes.ini to robot.icub.lens."
         )
@@ -34,7 +35,7 @@ def findings(site: Site) -> Iterator[Finding]:
             driver.connect()
             yield _joints(driver)
             yield _limits(driver)
-            if robot.icub.camera != "":
+            if icub.camera != "":
                 yield _camera(driver)
             if robot.allow_contact:
                 yield _reach(driver, "left")

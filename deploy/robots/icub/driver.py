@@ -10,7 +10,6 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, InvalidStateError
 from typing import Literal
 
-from behaviours.commands.robot import Ability
 from deploy.robots.driver import LinkError, Reading
 from deploy.robots.icub import conversions, install, launch
 from deploy.robots.icub.messages import (
@@ -26,6 +25,7 @@ from deploy.robots.icub.messages import (
     Wake,
     Wiring,
 )
+from deploy.robots.icub.settings import IcubSettings
 from deploy.robots.motions import MotionError
 from deploy.robots.settings import RobotSettings
 from deploy.runtime.shared_latest import SharedLatest
@@ -47,12 +47,11 @@ Solution = Future[Mapping[str, float] | None]
 class IcubDriver:
     def __init__(self, settings: RobotSettings, name: str = "desk") -> None:
         """`name` keeps this driver's ports apart from those of another on the same computer."""
-        self._settings = icub = settings.icub
+        self._settings = icub = settings.table(IcubSettings)
         local = f"/usher/{socket.gethostname()}/{name}"
         self._wiring = Wiring(icub.name_server, icub.robot, icub.camera, icub.speech, icub.hot_celsius, local)
         self._lens = icub.lens or (conversions.GAZEBO if icub.robot == "/icubSim" else conversions.REAL)
-        abilities = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
-        self.abilities = frozenset(abilities | ({Ability.SPEAK} if icub.speech else set()))
+        self.abilities = icub.abilities
         self.found = Ready({}, "")
         self.absent = frozenset[str]()
         self._bridge: Worker | None = None

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
+from behaviours.commands.robot import Ability
+from deploy.site.tables import Table
 from perception.settings import Section
 
 
@@ -40,7 +42,9 @@ class Lens(Section):
     p2: float = 0.0
 
 
-class IcubSettings(Section):
+class IcubSettings(Table):
+    heading = "robot.icub"
+
     name_server: Annotated[str, AfterValidator(_address)] = Field(default="", examples=["HOST:10000"])
     """Where yarpserver listens, as HOST or HOST:PORT; `yarp where` tells. It must be set."""
     robot: PortName = Field(default="/icub", min_length=2)
@@ -57,3 +61,8 @@ class IcubSettings(Section):
     """A conda environment with yarp-python, to use instead of the one that `make setup-icub` makes."""
     stand_in: PositiveInt | None = None
     """The process whose network namespace holds the robot. Only the stand-in sets it."""
+
+    @property
+    def abilities(self) -> frozenset[Ability]:
+        moves = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
+        return frozenset(moves | ({Ability.SPEAK} if self.speech else set()))

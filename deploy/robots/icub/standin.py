@@ -50,7 +50,7 @@ class IcubStandIn:
         )
         desk = ICUB.desk
         exact = Calibration(near=desk.near, far=desk.far, width=2 * desk.half_width, height=desk.height)
-        self.settings = RobotSettings(kind="icub", body="icub", allow_contact=True, calibration=exact, icub=icub)
+        self.settings = RobotSettings(kind="icub", body="icub", allow_contact=True, calibration=exact).with_table(icub)
 
     @property
     def said(self) -> list[str]:
@@ -106,3 +106,7 @@ def render(
             shown = stage, joints
             pictures.put(Picture(*size, lobby.render(stage, joints, *size).tobytes()))
         channel.closed.wait(max(0.02, began + FRAME_S - time.monotonic()))
+
+
+def stand_in(pixels: bool) -> IcubStandIn:
+    return IcubStandIn() if pixels else IcubStandIn((160, 120))

@@ -21,8 +21,7 @@ _WATCH_S = 2.0
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    if site.settings.robot.kind == "pepper":
-        yield from examine(site.settings.robot.pepper)
+    return examine(site.table(PepperSettings))
 
 
 def examine(settings: PepperSettings) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from deploy.robots.pepper.expression import PepperVoice, Tablet, plain
 from deploy.robots.pepper.motors import REST, WAKE, PepperMotors, Power
 from deploy.robots.pepper.recogniser import NAME, Recogniser
 from deploy.robots.pepper.senses import DIAGNOSIS, Senses
+from deploy.robots.pepper.settings import PepperSettings
 from deploy.robots.settings import RobotSettings
 from perception.errors import InputError
 from perception.percepts.frames import Image
@@ -42,7 +43,7 @@ class PepperDriver:
     """Only `connect`, `close` and `picture` ever wait for the network."""
 
     def __init__(self, settings: RobotSettings) -> None:
-        self._settings, self._dry_run = settings.pepper, settings.dry_run
+        self._settings, self._dry_run = settings.table(PepperSettings), settings.dry_run
         self.abilities = _ALWAYS
         self._quality = Resolution()
         self._connections: list[Connection] = []

@@ -2,10 +2,12 @@
 
 from pydantic import Field, SecretStr, field_validator
 
-from perception.settings import Section
+from deploy.site.tables import Table
 
 
-class PepperSettings(Section):
+class PepperSettings(Table):
+    heading = "robot.pepper"
+
     host: str = Field(default="", examples=["pepper.local"])
     """The robot's name or IPv4 address, which it says when its chest button is pressed."""
     port: int | None = Field(default=None, ge=1, le=65535, examples=[9559])

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from behaviours.commands.robot import Ability
 from deploy.robots.driver import Reading
+from deploy.robots.robot import Robot, described
+from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
-from knowledge.bodies import body
 from knowledge.bodies.silhouette import own_arms
 from perception.percepts.frames import Frame, Image
 
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 FRAME_S = 1 / 15
 """The simulator's frame period. A real camera sets its own."""
-_SHARED = frozenset({Ability.LOOK, Ability.SPEAK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.LIGHT})
-_ABILITIES = {"pepper": _SHARED | {Ability.SHOW_PAGE}, "icub": _SHARED | {Ability.PUSH, Ability.HAND_OVER}}
 
 
 def speaking_time_s(text: str) -> float:
@@ -31,9 +29,9 @@ class SimDriver:
     Its joints take each set-point at once, since the gate has already held that to the robot's speed.
     """
 
-    def __init__(self, body_name: str, clock: Callable[[], float], *, pixels: bool = True) -> None:
-        self.body = body(body_name)
-        self.abilities = _ABILITIES[body_name]
+    def __init__(self, robot: Robot | str, clock: Callable[[], float], *, pixels: bool = True) -> None:
+        robot = described(RobotSettings(body=robot)) if isinstance(robot, str) else robot
+        self.body, self.abilities = robot.body, robot.abilities
         self.colour: int | None = None
         self.url: str | None = None
         self.phrases: tuple[str, ...] = ()
@@ -100,4 +98,4 @@ class SimDriver:
     def _lobby(self) -> "Lobby":
         from deploy.robots.sim.lobby import Lobby
 
-        return Lobby(self.body.name)
+        return Lobby(self.body)

@@ -9,7 +9,7 @@ import numpy as np
 from deploy.robots.sim import graphics, scenery
 from deploy.robots.sim.figure import draw
 from deploy.robots.sim.stage import MOST_MANNEQUINS, MOST_PROPS, Prop, Stage
-from knowledge.bodies import body
+from knowledge.bodies import Body, body
 from knowledge.bodies.anatomy import Angles
 from perception.percepts.frames import Camera, Image
 
@@ -19,8 +19,8 @@ _OPENGL_AXES = np.array([[0.0, 0.0, -1.0], [-1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 class Lobby:
     """Call `render` from one thread only, since an OpenGL context belongs to a thread."""
 
-    def __init__(self, body_name: str) -> None:
-        self.body = body(body_name)
+    def __init__(self, robot: Body | str) -> None:
+        self.body = body(robot) if isinstance(robot, str) else robot
         self.model = scenery.scene(self.body).compile()
         self.data = mujoco.MjData(self.model)
         self._hinges = [self.model.joint(name).qposadr[0] for name in self.body.names]

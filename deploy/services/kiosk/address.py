@@ -5,18 +5,21 @@ import os
 import socket
 from ipaddress import ip_address
 
+from deploy.office.settings import OfficeSettings
+from deploy.robots.robot import robot_of
 from deploy.runtime import sockets
+from deploy.services.kiosk.settings import KioskSettings
 from deploy.site.folder import Site, stored_key
 from perception.errors import InputError
 
 
 def is_configured(site: Site) -> bool:
-    return bool(site.settings.kiosk.model_fields_set or site.settings.office.reply_url)
+    return bool(site.table(KioskSettings).model_fields_set or site.table(OfficeSettings).reply_url)
 
 
 def is_local(site: Site) -> bool:
     """Whether no other computer, and so no tablet, can reach it."""
-    return ip_address(site.settings.kiosk.listen).is_loopback and not site.settings.kiosk.address
+    return ip_address(site.table(KioskSettings).listen).is_loopback and not site.table(KioskSettings).address
 
 
 def key_of(site: Site) -> str:
@@ -26,7 +29,7 @@ def key_of(site: Site) -> str:
 
 def listening(site: Site, *, any_port: bool) -> socket.socket:
     """With `any_port`, a free one is taken if the site's is busy."""
-    settings = site.settings.kiosk
+    settings = site.table(KioskSettings)
     try:
         return sockets.listener(ip_address(settings.listen), (settings.port, 0) if any_port else (settings.port,))
     except OSError as error:
@@ -37,15 +40,15 @@ def listening(site: Site, *, any_port: bool) -> socket.socket:
 
 
 def address_of(site: Site, port: int, key: str) -> str:
-    settings, where = site.settings.kiosk, ip_address(site.settings.kiosk.listen)
+    settings, where = site.table(KioskSettings), ip_address(site.table(KioskSettings).listen)
     own = _towards_robot(site) if where.is_unspecified else sockets.as_host(where)
     return f"http://{settings.address or own}:{port}/kiosk/{key}/"
 
 
 def _towards_robot(site: Site) -> str:
     """Connecting a datagram socket picks a route and sends nothing."""
-    if robot := site.settings.robot.pepper.host:
+    if robot := robot_of(site).address:
         with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
-            probe.connect((robot, site.settings.robot.pepper.port or 9559))
+            probe.connect(robot)
             return str(probe.getsockname()[0])
     return socket.gethostname()

@@ -9,6 +9,7 @@ from behaviours.imitation.lesson import LESSON
 from behaviours.imitation.lesson import choices as lesson_choices
 from behaviours.receiving.screen import screen
 from behaviours.receiving.visit import VISIT, Visit
+from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
 from knowledge.emergency.detection import Kind
 from knowledge.receiving.directory import Match
@@ -35,7 +36,7 @@ class Display:
 
 class Captioner:
     def __init__(self, site: Site) -> None:
-        self._config, self._notes = site.config, site.settings.office.notes
+        self._config, self._notes = site.config, site.table(OfficeSettings).notes
         self._visit: Visit | None = None
         self._emergency: Emergency | None = None
         self._said: list[str] = []

@@ -17,10 +17,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from behaviours.commands.robot import Ability
 from behaviours.emergency.reports import Acknowledged, kind_reported
 from behaviours.emergency.responding import advice
 from behaviours.receiving.visit import Touched
 from deploy.office import acknowledgements, visitor_log
+from deploy.office.settings import OfficeSettings
+from deploy.robots.robot import robot_of
 from deploy.services.kiosk.display import Display
 from deploy.site.folder import Site
 from knowledge.receiving.visits import Answer
@@ -62,7 +65,7 @@ class Pages:
         self.app = Starlette(routes=[Route(path, self._guarded(to), methods=[method]) for method, path, to in routes])
 
     def _guarded(self, handler: Handler) -> Handler:
-        public = urlsplit(str(self._site.settings.office.reply_url or "")).netloc
+        public = urlsplit(str(self._site.table(OfficeSettings).reply_url or "")).netloc
 
         async def guarded(request: Request) -> Response:
             origin, key = request.headers.get("origin"), request.path_params.get("key", self._key)
@@ -79,8 +82,8 @@ class Pages:
 
     async def _page(self, request: Request) -> Response:
         settings = self._site.settings
-        listens = settings.speech.microphone is not False or settings.robot.kind == "pepper"
-        notice = self._site.phrase("kiosk.notice", days=f"{settings.office.keep_days:g}")
+        listens = settings.speech.microphone is not False or Ability.LISTEN in robot_of(self._site).abilities
+        notice = self._site.phrase("kiosk.notice", days=f"{self._site.table(OfficeSettings).keep_days:g}")
         notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
         notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
         unaided = f"{self._site.phrase('emergency_button.failed')} {advice('other', self._config)}"

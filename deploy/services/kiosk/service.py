@@ -7,9 +7,8 @@ from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
 from behaviours.kiosk.channels import ShowKiosk
 from deploy.robots.service import Relay
-from deploy.runtime.loop import Loop
 from deploy.runtime.remote import READY, Remote
-from deploy.runtime.service import Ignoring, Service, Setup
+from deploy.runtime.service import Ignoring, Service, Setup, Ticking
 from deploy.runtime.worker import Worker
 from deploy.services.kiosk.address import is_configured, is_local
 from deploy.services.kiosk.display import Captioner
@@ -25,7 +24,7 @@ class Kiosk(Remote):
         # A real desk lets the robot try, so that its driver says what is wrong.
         self._for_robot = not (setup.rehearsal and is_local(setup.site))
 
-    def meet(self, loop: Loop) -> None:
+    def meet(self, loop: Ticking) -> None:
         self._relay.services = loop.services
 
     def send(self, order: Order) -> None:

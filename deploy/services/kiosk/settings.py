@@ -4,10 +4,12 @@ from ipaddress import IPv4Address
 
 from pydantic import Field, IPvAnyAddress
 
-from perception.settings import Section
+from deploy.site.tables import Table
 
 
-class KioskSettings(Section):
+class KioskSettings(Table):
+    heading = "kiosk"
+
     listen: IPvAnyAddress = Field(default=IPv4Address("127.0.0.1"), examples=["0.0.0.0"])
     """By default only this computer can open the kiosk. Pepper's tablet and hosts' reply links need "0.0.0.0", or
     this computer's address on their network. The page opens only with the key in its address."""

@@ -10,18 +10,16 @@ from behaviours.commands.base import Order, Start
 from behaviours.commands.robot import Ability, Listen
 from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import ROBOT
+from deploy.robots.robot import robot_of
 from deploy.robots.service import Relay
-from deploy.runtime.loop import Loop
 from deploy.runtime.remote import Remote
-from deploy.runtime.service import Ignoring, Service, Setup
+from deploy.runtime.service import Ignoring, Service, Setup, Ticking
 from deploy.runtime.worker import Worker
 from perception.percepts.base import Input
 from perception.percepts.speech import OwnVoice
 from trees.engine.moment import Moment
 
 ECHO_S = 0.2
-CUT_SHORT_S = {"icub": 4.0}
-"""How long a robot may go on after it is told to stop speaking. iCub finishes its phrase."""
 
 
 class SpeechService(Remote):
@@ -42,7 +40,7 @@ class SpeechService(Remote):
 class MicrophoneService(SpeechService):
     def __init__(self, setup: Setup, target: str = "deploy.services.speech.worker:serve") -> None:
         super().__init__(setup, target)
-        self._cut_short_s = CUT_SHORT_S.get(setup.site.settings.robot.kind, 3 * ECHO_S)
+        self._cut_short_s = robot_of(setup.site).speech_tail_s
         self._voice, self._saying = OwnVoice(), set[int]()
 
     def follow(self, moment: Moment) -> None:
@@ -69,7 +67,7 @@ class RobotSpeechService(SpeechService):
         self._relay = Relay()
         self._listen: Listen | None = None
 
-    def meet(self, loop: Loop) -> None:
+    def meet(self, loop: Ticking) -> None:
         self._relay.services = loop.services
 
     def send(self, order: Order) -> None:
@@ -92,4 +90,4 @@ def start(setup: Setup) -> Service:
         return Ignoring(Expect.port)
     if settings.speech.microphone is not False:
         return MicrophoneService(setup)
-    return RobotSpeechService(setup) if settings.robot.kind == "pepper" else Ignoring(Expect.port)
+    return RobotSpeechService(setup) if Ability.LISTEN in robot_of(setup.site).abilities else Ignoring(Expect.port)

@@ -11,9 +11,8 @@ from behaviours.commands.robot import RobotState
 from behaviours.emergency.reports import REPORT
 from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import ROBOT
-from deploy.runtime.loop import Loop
 from deploy.runtime.remote import Remote
-from deploy.runtime.service import Background, Service, Setup
+from deploy.runtime.service import Background, Service, Setup, Ticking
 from deploy.site.folder import Site
 from trees.engine.moment import Moment
 
@@ -49,7 +48,7 @@ class StatusFile(Background):
         self._path, self._due = path, 0.0
         self._written: Status | None = None
 
-    def meet(self, loop: Loop) -> None:
+    def meet(self, loop: Ticking) -> None:
         self._remotes = [service for service in loop.services if isinstance(service, Remote)]
 
     def follow(self, moment: Moment) -> None:

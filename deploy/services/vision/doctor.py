@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from behaviours.commands.robot import RobotState
+from deploy.robots.settings import RobotSettings
 from deploy.runtime.clock import Clock
 from deploy.runtime.doctor import Finding
 from deploy.runtime.shared_latest import SharedLatest
@@ -47,7 +48,7 @@ def _as_the_desk_has_them(site: Site) -> Iterator[Finding]:
 def _tried(site: Site) -> Iterator[Finding]:
     source, clock = camera_source(site.settings.running.camera, site.folder), Clock()
     with site.occupied(), closing(SharedLatest[Frame]()) as frames:
-        untouched = site.settings.robot.model_copy(update={"dry_run": True})
+        untouched = site.table(RobotSettings).model_copy(update={"dry_run": True})
         robot = Worker("deploy.robots.worker:serve", untouched, clock, frames if source == "robot" else None)
         try:
             state = _state(robot, clock)
@@ -78,7 +79,9 @@ def _robot(site: Site, state: RobotState) -> Iterator[Finding]:
         advice = "Check that it is on and has finished booting, and the [robot] tables of site.toml."
         yield Finding("robot", False, f"{state.detail.rstrip('.') or 'It does not answer'}. {advice}")
         return
-    yield Finding("robot", True, f"{site.settings.robot.kind} answers. Its abilities: {', '.join(state.abilities)}.")
+    yield Finding(
+        "robot", True, f"{site.table(RobotSettings).kind} answers. Its abilities: {', '.join(state.abilities)}."
+    )
     if state.fault:
         yield Finding("motors", False, state.fault)
     if state.hot:

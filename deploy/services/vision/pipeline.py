@@ -12,9 +12,10 @@ import cv2
 import numpy as np
 
 from behaviours.helping.things import kinds_of
+from deploy.robots.robot import described
+from deploy.robots.settings import RobotSettings
 from deploy.runtime.service import Setup
 from deploy.services.vision.service import INSET, own_camera
-from knowledge.bodies import body
 from knowledge.bodies.silhouette import own_arms
 from perception.codes import CodeReader
 from perception.errors import InputError
@@ -40,9 +41,10 @@ class DeskWatch:
 
     def __init__(self, setup: Setup, *, fixed: bool) -> None:
         settings = setup.site.settings
-        self._named, self._fixed, self._calibration = settings.helping.things, fixed, settings.robot.calibration
-        self._finder = ThingFinder(self._named, settings.robot.desk)
-        self._body = body(settings.robot.body_name)
+        robot = settings.table(RobotSettings)
+        self._named, self._fixed, self._calibration = settings.helping.things, fixed, robot.calibration
+        self._body = described(robot).body
+        self._finder = ThingFinder(self._named, robot.desk or self._body.desk)
         self._frame: Frame | None = None
         self._newest: list[Frame] | None = None
         self._seen = Things()

@@ -6,6 +6,7 @@ from typing import Literal
 
 from behaviours.helping.things import TAUGHT
 from behaviours.perceiving.robot import ROBOT
+from deploy.robots.settings import RobotSettings
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Setup
 from deploy.runtime.shared_latest import SharedLatest
@@ -60,5 +61,5 @@ class VisionService(Remote):
 
 def own_camera(setup: Setup) -> Calibration | None:
     """Its calibration. A rehearsal has none, since it would not show the scenario's things."""
-    calibration = setup.site.settings.robot.calibration
+    calibration = setup.site.table(RobotSettings).calibration
     return calibration if calibration and calibration.webcam is not None and not setup.rehearsal else None

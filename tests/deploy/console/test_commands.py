@@ -70,8 +70,8 @@ def test_an_extension_is_explained_and_a_recording_alone_imports_none(usher, tmp
     ],
 )
 def test_a_wrong_extension_is_refused_with_the_cause(tmp_path, name, code, cause):
-    site = open_site(extended(tmp_path, name, code))
     with pytest.raises(InputError, match=cause):
+        site = open_site(extended(tmp_path, name, code))
         Engine(site.config, builder(site))
 
 

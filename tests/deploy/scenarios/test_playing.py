@@ -27,7 +27,7 @@ class NoRobot(Service):
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "RemoteRobot", NoRobot)
-    monkeypatch.setattr(running.services, "__path__", [])
+    monkeypatch.setattr(running, "built_in", lambda role: ())
     site = shutil.copytree(EXAMPLE, tmp_path / "site")
     (site / "site.toml").write_text('[robot]\nkind = "pepper"\ndry_run = true')
     (site / "bold.toml").write_text(BOLD)

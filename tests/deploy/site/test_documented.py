@@ -8,10 +8,11 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel, TypeAdapter
 
-from deploy.site.settings import SiteSettings
+from deploy.site.settings import schema
 from deploy.site.template import write_site
 
 PAGE = (Path(__file__).parents[3] / "docs/settings.md").read_text()
+SITE = schema()
 
 
 def models_in(annotation):
@@ -20,7 +21,7 @@ def models_in(annotation):
     return [model for inner in get_args(annotation) for model in models_in(inner)]
 
 
-def keys(model=SiteSettings, table=""):
+def keys(model=SITE, table=""):
     for name, field in model.model_fields.items():
         if (table, name) not in (("", "phrases"), ("", "gestures")):
             yield table, name, field

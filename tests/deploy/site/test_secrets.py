@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from deploy.scenarios.playing import staged
 from deploy.site.folder import open_site
-from deploy.site.settings import SiteSettings
+from deploy.site.settings import schema
 from perception.errors import InputError
 
 SECRET = "Tr0ub4dor"
@@ -30,9 +30,10 @@ MISTAKES = {
     f"[office]\ndirectory = {ADDRESS}": r"line 2: .*directory holds an address with a password",
     f'[running]\ncamera = "rtsp://camera.invalid/live?key={SECRET}"': r"line 2: .*camera is wrong; a network camera",
 }
+SITE = schema()
 
 
-def places(model=SiteSettings, *table):
+def places(model=SITE, *table):
     for name, field in model.model_fields.items():
         yield ".".join((*table, name))
         for inner in (field.annotation, *get_args(field.annotation)):

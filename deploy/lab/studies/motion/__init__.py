@@ -11,7 +11,8 @@ from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.training.gestures.recordings import find, unpacked
 from deploy.lab.training.motion import recordings, stretches
-from deploy.lab.training.motion.recordings import Pair, generated
+from deploy.lab.training.motion.recordings import generated
+from deploy.lab.training.motion.stretches import Pair
 from deploy.runtime.progress import progress
 from knowledge.motion import model
 from knowledge.motion.model import MotionModel

@@ -11,8 +11,7 @@ from scipy.stats import entropy
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.training.motion import networks, pipeline
-from deploy.lab.training.motion.recordings import Pair
-from deploy.lab.training.motion.stretches import Estimate, folds, resampled
+from deploy.lab.training.motion.stretches import Estimate, Pair, folds, resampled
 from knowledge.motion.angles import RATE_HZ, REST, skeletons_of
 from knowledge.motion.improvising import COMMITTED, CONTEXT, Improviser
 from knowledge.motion.methods import Method

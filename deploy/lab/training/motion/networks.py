@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from deploy.lab.training.motion.recordings import Pair
+from deploy.lab.training.motion.stretches import Pair
 from knowledge.bodies.anatomy import turn
 from knowledge.motion.angles import RATE_HZ, centred, relative
 from knowledge.motion.model import PAPER_CONVOLUTIONS, WINDOW, Discriminator, keypoints, windows

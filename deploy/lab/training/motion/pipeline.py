@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from deploy.lab.training.motion import networks
-from deploy.lab.training.motion.recordings import Pair, generated
-from deploy.lab.training.motion.stretches import Estimate, folds, resampled
+from deploy.lab.training.motion.recordings import generated
+from deploy.lab.training.motion.stretches import Estimate, Pair, folds, resampled
 from knowledge.motion.angles import actions, activity, lately, relative
 from knowledge.motion.iohmm import IoHmm, Sequences, first_guess, fit
 from knowledge.motion.model import WINDOW, Discriminator, MotionModel, Nodes, Roadmap, windows

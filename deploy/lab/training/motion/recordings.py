@@ -12,6 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 
 from deploy.lab.training.gestures import recordings
+from deploy.lab.training.motion.stretches import SHORTEST_S, Pair
 from deploy.runtime.progress import progress
 from knowledge.motion import model
 from knowledge.motion.angles import RATE_HZ, UPPER, angles_of, clean, completed, lifted
@@ -22,26 +23,13 @@ from perception.percepts.people import Sighting
 from perception.sources import mocap
 
 VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm")
-SHORTEST_S, LONGEST_GAP_S, SETTLING_S = 6, 1.0, 20
+LONGEST_GAP_S, SETTLING_S = 1.0, 20
 STRETCH_S, BETWEEN_S = 30, 11.0
 LASTS_S, DELAY_S = (1.0, 3.0), (0.2, 0.8)
 _REACH = np.array([0.03, 0.03, 0.12, 0.1, *(0.25, 0.14, 0.25, 0.45) * 2])
 _RESTLESS, _JITTER = 0.12, 0.015
 FOR_DEPTH, FOR_MOTION = ("kard", "precog", "cmu", "reactidle"), ("duet", "reactidle")
 """The public sets that each part learns from."""
-
-
-@dataclass(frozen=True, eq=False)
-class Pair:
-    """Two people over the same frames."""
-
-    name: str
-    angles: Floats
-    """(2, frames, 12) departures from each one's resting posture."""
-
-    @property
-    def frames(self) -> int:
-        return int(self.angles.shape[1])
 
 
 def files_in(path: Path) -> list[Path]:

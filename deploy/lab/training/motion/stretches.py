@@ -5,12 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deploy.lab.training.motion.recordings import SHORTEST_S, Pair
 from knowledge.motion.angles import RATE_HZ
 from perception.arrays import Floats
 from perception.errors import InputError
 
-LONGEST_S, FEWEST = 30, 4
+SHORTEST_S, LONGEST_S, FEWEST = 6, 30, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two people over the same frames."""
+
+    name: str
+    angles: Floats
+    """(2, frames, 12) departures from each one's resting posture."""
+
+    @property
+    def frames(self) -> int:
+        return int(self.angles.shape[1])
 
 
 def cut(pairs: Sequence[Pair]) -> list[Pair]:

@@ -23,7 +23,7 @@ class PepperStandIn:
         self._pixels, self._quirks, self._stage = pixels, quirks or Quirks(), Stage()
         self._port = 0
         self._start()
-        self.settings = RobotSettings(kind="pepper", pepper=PepperSettings(host="127.0.0.1", port=self._port))
+        self.settings = RobotSettings(kind="pepper").with_table(PepperSettings(host="127.0.0.1", port=self._port))
 
     def stage(self, stage: Stage) -> None:
         self._stage = stage
@@ -72,3 +72,7 @@ class PepperStandIn:
         if (answer := self._worker.answer(kind)) is None:
             raise InputError("The Pepper stand-in does not answer; see the messages above.")
         return answer
+
+
+def stand_in(pixels: bool) -> PepperStandIn:
+    return PepperStandIn(pixels=pixels)

@@ -92,8 +92,7 @@ def test_the_doctor_passes_a_sound_robot_without_disturbing_the_desk(standin, dr
     assert driver.read().awake
 
 
-def test_the_doctor_names_a_controller_that_is_away_and_leaves_other_robots_alone(standin, driver):
+def test_the_doctor_names_a_controller_that_is_away(standin, driver):
     standin.freeze("left_arm")
     [finding] = [finding for finding in examine(standin.settings) if not finding.ok]
     assert "cartesianController/left_arm" in finding.text
-    assert not examine(RobotSettings())
