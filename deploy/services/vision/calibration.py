@@ -1,10 +1,11 @@
 """Taking one picture, measuring from it where the camera is, and saving that in `site.toml`."""
 
-import json
-import re
-import tomllib
 from contextlib import closing
 from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.items import InlineTable
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt
@@ -23,7 +24,6 @@ from perception.sources.webcam import Webcam
 
 WARM_UP_FRAMES = 15
 PATIENCE_S, SETTLING_S = 40.0, 1.0
-_TABLE = re.compile(r"^\[robot\.calibration\].*\n(?:\w.*\n?)*", re.MULTILINE)
 
 
 def snapshot(source: int | Path, camera: Camera) -> Frame:
@@ -44,22 +44,33 @@ def calibrate(site: Site, measured: Calibration) -> Calibration:
 
 
 def save(site: Site, calibration: Calibration) -> Path:
-    """Replace that one table, and leave the rest of the file as it is."""
-    path, fields = (site.folder / "site.toml").resolve(), calibration.model_dump(exclude_none=True)
-    table = "[robot.calibration]  # Written by `usher calibrate`.\n"
-    table += "".join(f"{name} = {json.dumps(value)}\n" for name, value in fields.items())
-    old = path.read_text("utf-8-sig")
-    new = _TABLE.sub(lambda _: table, old) if _TABLE.search(old) else f"{old.rstrip()}\n\n{table}"
-    try:
-        tomllib.loads(new)
-    except tomllib.TOMLDecodeError:
-        raise InputError(f"{path}: the calibration cannot be added to this file. Add it by hand:\n{table}") from None
+    """Set `robot.calibration`, and keep the file's other settings, comments and line endings."""
+    path, fields = (site.folder / "site.toml").resolve(), calibration.model_dump(mode="json", exclude_none=True)
+    old = path.read_bytes().decode("utf-8-sig")
+    new = _with_calibration(old.replace("\r\n", "\n"), fields)
     draft = path.with_suffix(".new")
     draft.touch(0o600)
-    draft.write_text(new, "utf-8")
+    draft.write_text(new, "utf-8", newline="\r\n" if "\r\n" in old else "\n")
     draft.chmod(path.stat().st_mode)
     draft.replace(path)
     return path
+
+
+def _with_calibration(text: str, fields: dict[str, Any]) -> str:
+    """Values are set where they stand, so the comments beside them stay."""
+    document = tomlkit.parse(text)
+    robot = document.get("robot", {})
+    if "calibration" in robot:
+        for stale in set(robot["calibration"]) - set(fields):
+            del robot["calibration"][stale]
+        robot["calibration"].update(fields)
+    elif isinstance(robot, InlineTable):
+        robot["calibration"] = fields
+    else:
+        # tomlkit would put a new table among the robot's, where it can part a comment or a dotted key from its own.
+        table = tomlkit.item(fields).comment("Written by `usher calibrate`.")
+        return f"{text.rstrip()}\n\n{tomlkit.dumps({'robot': {'calibration': table}})}"
+    return document.as_string()
 
 
 def _through_the_robot(site: Site, measured: Calibration) -> Frame:

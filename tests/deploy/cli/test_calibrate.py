@@ -1,9 +1,12 @@
+import re
+import tomllib
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
+from deploy.services.vision.calibration import save
 from deploy.site.folder import open_site
 from knowledge.bodies.aiming import look_at
 from knowledge.bodies.anatomy import turn
@@ -65,3 +68,32 @@ def test_calibrating_saves_one_table_and_keeps_the_rest(usher, tmp_path):
     assert (settings.robot.desk.near, settings.running.camera) == (0.25, "desk.avi")
     assert misplacement_px(settings.robot.calibration.corrected(settings.vision.camera)) < 3
     assert (tmp_path / "site.toml").read_text().startswith("# Ours.")
+
+
+MEASURED = ("near = 1 # By tape.", "far = 2", "webcam = 3", "width = 1", "height = 1")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["# Nothing yet."],
+        ["[robot]", 'kind = "sim"', "# About running.", "[running]", 'camera = "robot"'],
+        ['robot.kind = "sim"', 'timezone = "UTC" # Ours.'],
+        ['robot = { kind = "sim" } # Ours.', 'timezone = "UTC"'],
+        ["[robot]", "calibration = { near = 1, far = 2, width = 1, height = 1, webcam = 3 } # Ours."],
+        ["[robot]", *(f"calibration.{line}" for line in MEASURED), 'kind = "sim"'],
+        [*(f"robot.calibration.{line}" for line in MEASURED), 'timezone = "UTC"', 'robot.kind = "sim"'],
+        ["[robot]", 'kind = "sim"', "[running]", '[ robot . "calibration" ]', "# In May.", "", *MEASURED, "# End."],
+    ],
+)
+def test_a_calibration_is_saved_into_any_layout_with_its_comments(tmp_path, lines, ending):
+    (path := tmp_path / "site.toml").write_bytes((before := ending.join(lines) + ending).encode())
+    expected = tomllib.loads(before)
+    for desk in (DESK, DESK.model_copy(update={"webcam": 1, "shift": (0.1, 0.0, -2e-7)}), DESK):
+        save(open_site(tmp_path), desk)
+        after = path.read_bytes().decode()
+        expected.setdefault("robot", {})["calibration"] = desk.model_dump(mode="json", exclude_none=True)
+        assert tomllib.loads(after) == expected
+        assert all(comment in after for comment in re.findall("#.*", before))
+        assert after.count("\n") == after.count(ending)
