@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
+from Stemmer import Stemmer
 
 from perception.text import fold
 
@@ -99,10 +101,10 @@ def plain(text: str) -> list[str]:
     return [part for word in words for part in SLANG.get(word, word).split()]
 
 
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
-    """Crude, but the same for the ontology's words and the asker's."""
-    root = re.sub(r"(?<=\w\w\w)(ing|ed|es|(?<!s)s)$", "", _IRREGULAR.get(word, word))
-    return re.sub(r"(\w)\1$", r"\1", re.sub(r"(?<=\w\w\w)e$", "", root))
+    """Snowball's English stem, which knows no irregular verbs. A stemmer holds state, so threads share none."""
+    return str(Stemmer("english").stemWord(_IRREGULAR.get(word, word)))
 
 
 def stems(words: Iterable[str]) -> str:
@@ -114,11 +116,17 @@ def topic_of(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in plain(text) if word not in COMMON)
 
 
+def _inflections(word: str) -> list[str]:
+    """The stemmer tells which spelling is right: "slapping" leads back to "slap", and "slaping" does not."""
+    forms = [root + ending for ending in ("ing", "ed") for root in (word.removesuffix("e"), word + word[-1])]
+    return [form for form in forms if stem(form) == stem(word)]
+
+
 class Speller:
     def __init__(self, phrases: Iterable[str], spared: Iterable[str] = ()) -> None:
         """Slips are corrected towards the words of `phrases`. The `spared` words are never taken for slips."""
         words = {word for phrase in phrases for word in plain(phrase)}
-        endings = {word.removesuffix("e") + ending for word in words if len(word) > 3 for ending in ("ing", "ed")}
+        endings = {form for word in words if len(word) > 2 for form in _inflections(word)}
         self._known = [*sorted(words), *sorted(COMMON), "didnt", "wasnt", *sorted(endings)]
         self._stems = {stem(word) for word in (*words, *COMMON, *_REAL, *spared)}
 

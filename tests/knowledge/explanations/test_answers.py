@@ -40,6 +40,16 @@ def test_every_question_that_the_grammar_was_fitted_to_is_answered():
     assert [(question, answer.text) for question, answer, right, _ in trials("fitted", morning()) if not right] == []
 
 
+@pytest.mark.parametrize(
+    "forms", ["stop stopped stoping", "clap clapping claped", "notify notifies notified", "greet greetings greetted"]
+)
+def test_a_word_means_the_same_with_any_ending_however_it_is_joined_on(forms):
+    reader = Reader(vocabulary(), definitions())
+    questions = [reader.read(f"why not {form}") for form in forms.split()]
+    (meaning,) = {(question.deeds, question.gestures) for question in questions}
+    assert any(meaning)
+
+
 def test_each_further_why_goes_deeper_until_the_reasons_end():
     asked = after(None)
     texts = [asked.answer(question).text for question in ("why did you greet me?", "why?", "but why?", "why?")]
