@@ -1,4 +1,8 @@
-"""BVH motion capture, from its own names, units and axes to Usher's 13 joints."""
+"""BVH motion capture, from its own names, units and axes to Usher's 13 joints.
+
+The parser is our own because pybvh refuses position channels below the root, which many exporters write, bvhio never
+returns from a file that was cut short, and PyMotion and bvh take such a file for a whole one.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
