@@ -1,4 +1,4 @@
-"""The one error that users are meant to read, and keeping native libraries' chatter away from them."""
+"""What users are told: the one error that they are meant to read, and none of the native libraries' chatter."""
 
 import os
 import shlex
@@ -15,6 +15,7 @@ class InputError(Exception):
 
 
 def not_installed(module: str) -> InputError:
+    """For someone who asks for a feature whose extra is not installed."""
     pip = f"{shlex.quote(sys.executable)} -m pip install"
     advice = f"this needs {module}, which is not installed. Add it with: {pip} 'usher-robot[{EXTRAS[module]}]'"
     if module != "qi" and sys.platform == "linux":

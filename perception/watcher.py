@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 from perception.cues.reader import CueReader
 from perception.gestures.reader import GestureReader
 from perception.people.engagement import EngagementJudge
-from perception.people.landmarks import Landmarked
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
-from perception.percepts.frames import Frame, Image
+from perception.percepts.frames import Frame, Image, Landmarked
 from perception.percepts.people import Gesture, People, Sighting
 
 if TYPE_CHECKING:

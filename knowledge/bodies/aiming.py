@@ -1,4 +1,4 @@
-"""Looking and pointing, and small signals of the head and the trunk."""
+"""What a body expresses by its direction: looking, pointing, and small signals of the head and the trunk."""
 
 import math
 from functools import cache
@@ -91,7 +91,7 @@ def _directions(body: Body, side: Side) -> list[tuple[Angles, Floats, Floats]]:
 
 
 def signal(body: Body, name: str, joints: Angles) -> list[Keyframe]:
-    """It ends as in `joints`."""
+    """A nod, a lean or the like, made from wherever the robot is looking. It ends as in `joints`."""
     if name in OF_THE_TRUNK:
         bow = {joint: angle - body.neutral[joint] for joint, angle in body.gestures["bow"][0].joints.items()}
         share = OF_THE_TRUNK[name] / max(map(abs, bow.values()))

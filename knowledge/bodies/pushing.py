@@ -1,9 +1,9 @@
 """Paths over the desk for the whole upper body, with mink, and a way round when the straight one is blocked.
 
-Importing this loads MuJoCo.
-
 A thing is pushed with the fingers laid on top of it. Pushed from behind by a round fingertip it would turn and slip
 away within a few centimetres, and the hand would sweep its neighbours.
+
+Importing this loads MuJoCo.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""Why, why not and how sure, for any decision or node of the tree."""
+"""Why, why not and how sure for any decision, and why one node of the tree is in its state, for whoever debugs it."""
 
 from collections.abc import Sequence
 from dataclasses import replace

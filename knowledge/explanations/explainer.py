@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from knowledge.explanations import causes, movements, situation
 from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, Asker, Kind, Voice
-from knowledge.explanations.case import Case, ForkError, WhatIf
+from knowledge.explanations.case import EXPLAIN, Case, ForkError, WhatIf
 from knowledge.explanations.questions import PLACES, Form, Question, Reader
-from knowledge.explanations.quoting import quoted, visit_naming
+from knowledge.explanations.spelling import topic_of
 from knowledge.explanations.vocabulary import Wording, vocabulary
 from knowledge.explanations.what_if import UNMEASURED, answer_what_if, supposed, to_bring_about, to_prevent
 from knowledge.gestures.ontology import Ontology, definitions
 from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import Journal, Trace, TreeSpec
 from perception.percepts.people import Engagement
+from perception.text import fold
 
 KINDS: dict[Form | None, Kind] = {
     **dict.fromkeys(("doing", "did", "saw", "whether"), "what"),
@@ -27,6 +29,9 @@ KINDS: dict[Form | None, Kind] = {
 THREAD_S = 45.0
 UNSEEN_VISIT_S = 300.0
 """How long someone who asks from out of view is taken to have been there."""
+LATEST_SAYINGS = 30
+SAID_WITHIN_S = 1.0
+"""Of a decision, for the words to count as its own."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Explainer:
             question = replace(question, deeds=last.deeds, who=question.who or last.who)
             question = replace(question, gestures=named, about_gesture=last.about_gesture)
         case = _narrowed(everything, question)
-        answer = Answer("why", case) if isinstance(case, str) else _best_answer(case, quoted(case, question))
+        answer = Answer("why", case) if isinstance(case, str) else _best_answer(case, _quoted(case, question))
         if answer is UNKNOWN:
             return answer
         self._thread = Thread(asker, next(iter(journal)).t, question, answer.further)
@@ -110,7 +115,7 @@ def _narrowed(case: Case, question: Question) -> Case | str:
     journal, who, asker = case.journal, question.who, case.voice.asker
     people, served = journal.people(), journal.last_served()
     if who is None and question.names and (question.deeds or question.about_gesture):
-        who = visit_naming(journal, question.names)
+        who = _visit_naming(journal, question.names)
         if who is None:
             return PRIVATE if asker else 'I have no record of saying that name. Ask by number, as in "person 2".'
     if asker is None and who == "me":
@@ -207,3 +212,38 @@ def _about_a_decision(case: Case, question: Question) -> Answer:
     if form == "how_sure":
         return causes.how_sure(case, *taken)
     return causes.why(case, *taken, correcting=form == "why_not")
+
+
+def _visit_naming(journal: Journal, names: frozenset[str]) -> int | None:
+    """Whom the robot was serving when it last said these names."""
+    spoken = (trace for trace in journal if trace.said and trace.serving is not None)
+    return next((trace.serving for trace in spoken if names <= set(fold(" ".join(trace.said)).split())), None)
+
+
+def _quoted(case: Case, question: Question) -> Question:
+    """Finds the decision that is meant by the words that the robot said with it.
+
+    So "why did you slide the badge?" is about the help, and "why did you say to take a seat?" is understood.
+    """
+    if question.negated or not question.topic or question.form not in ("why", "how_sure"):
+        return question
+    spoken = (trace for trace in case.journal if trace.said and not case.is_anothers_visit(trace))
+    heard = [(trace, topic_of(" ".join(trace.said)) & question.topic) for trace in islice(spoken, LATEST_SAYINGS)]
+    heard = [(trace, shared) for trace, shared in heard if not any(d.action == EXPLAIN for d in trace.decisions)]
+    if len(question.deeds) > 1:
+        deeds = case.voice.vocabulary.deeds
+        names = topic_of(" ".join(word for deed in question.deeds for word in (deed, *deeds[deed].synonyms)))
+        fits = [
+            (len(shared - names), decision.action)
+            for then, decision in islice(case.decisions(question.deeds), LATEST_SAYINGS)
+            for trace, shared in heard
+            if shared - names and 0 <= trace.t - then.t <= SAID_WITHIN_S
+        ]
+        return replace(question, deeds=(max(fits, key=lambda fit: fit[0])[1],)) if fits else question
+    misspelt = question.about_gesture and not question.topic <= topic_of(question.words)
+    if question.deeds or (question.about_gesture and not misspelt):
+        return question
+    for trace, shared in heard:
+        if shared == question.topic and trace.decisions and case.concerns(trace.decisions[-1].person):
+            return replace(question, deeds=(trace.decisions[-1].action,), gestures=(), about_gesture=False)
+    return question

@@ -1,4 +1,7 @@
-"""What a question asks, about which decision, and about whom."""
+"""What a question asks, about which decision, and about whom.
+
+The patterns are the turns of phrase that mark each kind of question, in text that `spelling` has made plain.
+"""
 
 import re
 from collections.abc import Iterable

@@ -131,6 +131,18 @@ def to_bring_about(case: Case, action: str) -> Answer:
     return Answer("what_if", sentences(text), case.recorded(facts, miss.trace), (claim,))
 
 
+def answer_what_if(case: Case, question: Question) -> Answer:
+    words = case.voice.vocabulary
+    for trace, decision in _latest_of_each(case, question):
+        if found := supposed(question, case.grounds(decision), words):
+            return about_decision(case, trace, decision, *found)
+    for trace in _settings(case, question):
+        facts = (fact for check in trace.checks for fact in check.facts if case.concerns(fact.person))
+        if found := supposed(question, facts, words):
+            return _about_tick(case, question, trace, *found)
+    return UNMEASURED
+
+
 def supposed(question: Question, facts: Iterable[Fact], words: Wording) -> tuple[Fact, Fact] | None:
     """Which of these facts the question changes, as it was and as it is supposed to be."""
     by_name: dict[str, Fact] = {}
@@ -171,18 +183,6 @@ def supposed(question: Question, facts: Iterable[Fact], words: Wording) -> tuple
     if hit[0] == "?" and not (lower or _MORE.search(text)):
         return fact, flipped(fact) or fact
     return fact, pushed(fact, higher=higher)
-
-
-def answer_what_if(case: Case, question: Question) -> Answer:
-    words = case.voice.vocabulary
-    for trace, decision in _latest_of_each(case, question):
-        if found := supposed(question, case.grounds(decision), words):
-            return about_decision(case, trace, decision, *found)
-    for trace in _settings(case, question):
-        facts = (fact for check in trace.checks for fact in check.facts if case.concerns(fact.person))
-        if found := supposed(question, facts, words):
-            return _about_tick(case, question, trace, *found)
-    return UNMEASURED
 
 
 def about_decision(case: Case, trace: Trace, decision: Decision, fact: Fact, other: Fact) -> Answer:

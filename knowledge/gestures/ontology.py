@@ -1,4 +1,7 @@
-"""S2: checks what was measured on a person against the ontology, and says when that is reason to call staff."""
+"""S2: checks what was measured on a person against the ontology's definitions.
+
+A gesture is reason to call staff when S1 is sure of a blow, and S2 saw nothing against it.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace

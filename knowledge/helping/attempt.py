@@ -1,4 +1,4 @@
-"""One stay of a hand over the desk: what it is reaching for, and whether it is getting anywhere."""
+"""One stay of a hand over the desk: what it is reaching for, whether it is getting anywhere, and what came of it."""
 
 import math
 from collections.abc import Callable, Container, Sequence

@@ -1,4 +1,7 @@
-"""The shortest way from a board to a goal, by A*, and how many moves many goals are from many boards."""
+"""The shortest way from a board to a goal, and how many moves each of many goals is from each of many boards.
+
+The search is A*, with each axis solved exactly as its estimate.
+"""
 
 import heapq
 from collections.abc import Callable, Sequence

@@ -1,6 +1,8 @@
 """The goals that best account for all the games so far, which one someone is after, and how to probe them.
 
-No game is settled for good. Each keeps its candidates, so a later game can change what an earlier one meant.
+The repertoire is a Dirichlet-process mixture, refitted after each game. No game is settled for good: each keeps its
+candidates, so a later game can change what an earlier one meant. A probe is the imitation whose yes or no will say most
+about which goal was meant.
 """
 
 from collections import defaultdict

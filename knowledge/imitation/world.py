@@ -1,4 +1,8 @@
-"""A grid on the desk with named blocks on it, and goals as conjunctions of spatial relations between them."""
+"""A grid on the desk with named blocks on it, and goals as conjunctions of spatial relations between them.
+
+A block moves one cell at a time. A goal is kept in a form in which equivalent goals are equal. The grid is as seen by
+someone who stands opposite the robot: "above" is further from them.
+"""
 
 import math
 import random

@@ -1,6 +1,6 @@
 """An upper body as twelve joint angles: from a tracker's keypoints, back again, and how much they move.
 
-A body here faces x, with y to its left and z up.
+A body here faces x, with y to its left and z up. Its activity is all that is compared between two people.
 """
 
 from collections.abc import Mapping
@@ -39,6 +39,27 @@ UPPER = [0, 1, 2, 3, 7, 8, 9]
 """The head, and each shoulder, elbow and wrist."""
 
 
+def clean(times: Floats, joints: Floats, start: float, frames: int) -> Floats:
+    """`frames` skeletons from `start`, given (times, joints, 3) with NaN for unseen. One never seen stays NaN."""
+    margin = len(_TAPS) // 2
+    fine = start + np.arange(-margin, _FINE * (frames - 1) + margin + 1) / (_FINE * RATE_HZ)
+    even = np.full((joints.shape[1], 3, len(fine)), np.nan)
+    for joint, good in enumerate(_trusted(joints).T):
+        if good.any():
+            at, places = times[good], joints[good, joint]
+            even[joint] = [np.interp(fine, at, axis) for axis in places.T]
+    smooth: Floats = sliding_window_view(even, len(_TAPS), axis=-1)[:, :, ::_FINE] @ (_TAPS / _TAPS.sum())
+    return smooth.transpose(2, 0, 1)
+
+
+def _trusted(joints: Floats) -> Floats:
+    near = joints[(np.arange(len(joints))[:, None] + np.arange(-2, 3)).clip(0, len(joints) - 1)]
+    # NaN sorts last, so the median of those seen is found by counting them.
+    middle = (np.isfinite(near).sum(1, keepdims=True) - 1) // 2
+    median = np.take_along_axis(np.sort(near, axis=1), middle, axis=1)[:, 0]
+    return np.asarray(((joints - median) ** 2).sum(-1) < OUTLIER_M**2)
+
+
 def completed(joints: Floats) -> Floats:
     """With a stand-in for each joint that was never seen, hanging from the one above it. It needs both shoulders."""
     joints = joints.copy()
@@ -48,6 +69,28 @@ def completed(joints: Floats) -> Floats:
     joints[:, HEAD] = np.where(np.isnan(joints[:, HEAD]), neck - NECK_M * down, joints[:, HEAD])
     if np.isnan(joints[:, HIPS]).any():
         joints[:, HIPS] = neck.mean(0) + TRUNK_M * down
+    return joints
+
+
+def centred(joints: Floats) -> tuple[Floats, float]:
+    """One person's upper body about the neck, in units of their upper arm as the camera sees it, and that length."""
+    arms = np.linalg.norm((joints[:, ELBOWS] - joints[:, SHOULDERS])[..., 1:], axis=-1)
+    size = max(float(np.percentile(arms, 80)), 0.01)
+    return (joints[:, UPPER] - joints[:, SHOULDERS].mean(1, keepdims=True)) / size, size
+
+
+def lifted(joints: Floats, weights: Mapping[str, Floats]) -> Floats:
+    """Whole skeletons whose x says nothing, with depth given to the upper body.
+
+    The network is after Martinez et al. 2017, as in the paper.
+    """
+    left, right = joints[:, SHOULDERS, 1].mean(0)
+    joints = joints * (0, 1 if left > right else -1, 1)
+    upper, size = centred(joints)
+    signal = upper[..., 1:].reshape(len(joints), -1)
+    for layer in ("0", "2"):
+        signal = np.maximum(signal @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"], 0)
+    joints[:, UPPER, 0] = size * (signal @ weights["4.weight"].T + weights["4.bias"])
     return joints
 
 
@@ -99,27 +142,6 @@ def _arm_axes(raised: Floats, spread: Floats) -> Floats:
     )
 
 
-def clean(times: Floats, joints: Floats, start: float, frames: int) -> Floats:
-    """`frames` skeletons from `start`, given (times, joints, 3) with NaN for unseen. One never seen stays NaN."""
-    margin = len(_TAPS) // 2
-    fine = start + np.arange(-margin, _FINE * (frames - 1) + margin + 1) / (_FINE * RATE_HZ)
-    even = np.full((joints.shape[1], 3, len(fine)), np.nan)
-    for joint, good in enumerate(_trusted(joints).T):
-        if good.any():
-            at, places = times[good], joints[good, joint]
-            even[joint] = [np.interp(fine, at, axis) for axis in places.T]
-    smooth: Floats = sliding_window_view(even, len(_TAPS), axis=-1)[:, :, ::_FINE] @ (_TAPS / _TAPS.sum())
-    return smooth.transpose(2, 0, 1)
-
-
-def _trusted(joints: Floats) -> Floats:
-    near = joints[(np.arange(len(joints))[:, None] + np.arange(-2, 3)).clip(0, len(joints) - 1)]
-    # NaN sorts last, so the median of those seen is found by counting them.
-    middle = (np.isfinite(near).sum(1, keepdims=True) - 1) // 2
-    median = np.take_along_axis(np.sort(near, axis=1), middle, axis=1)[:, 0]
-    return np.asarray(((joints - median) ** 2).sum(-1) < OUTLIER_M**2)
-
-
 def activity(angles: Floats) -> Floats:
     """The log of the speed of trunk and head, and of the arms: (frames - SPAN, ..., 2) from (frames, ..., 12)."""
     moved = angles[SPAN:] - angles[:-SPAN]
@@ -142,22 +164,3 @@ def actions(own: Floats, other: Floats) -> Floats:
     """The IO-HMM's (n, 9) inputs: 1, one's own activity, the partner's, and their products."""
     own, other = own.T, np.broadcast_to(other, own.shape).T.astype(own.dtype)
     return np.vstack([np.ones_like(own[:1]), own, other, own * other, own * other[::-1]]).T
-
-
-def centred(joints: Floats) -> tuple[Floats, float]:
-    """One person's upper body about the neck, in units of their upper arm as the camera sees it, and that length."""
-    arms = np.linalg.norm((joints[:, ELBOWS] - joints[:, SHOULDERS])[..., 1:], axis=-1)
-    size = max(float(np.percentile(arms, 80)), 0.01)
-    return (joints[:, UPPER] - joints[:, SHOULDERS].mean(1, keepdims=True)) / size, size
-
-
-def lifted(joints: Floats, weights: Mapping[str, Floats]) -> Floats:
-    """Whole skeletons whose x says nothing, with depth given to the upper body."""
-    left, right = joints[:, SHOULDERS, 1].mean(0)
-    joints = joints * (0, 1 if left > right else -1, 1)
-    upper, size = centred(joints)
-    signal = upper[..., 1:].reshape(len(joints), -1)
-    for layer in ("0", "2"):
-        signal = np.maximum(signal @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"], 0)
-    joints[:, UPPER, 0] = size * (signal @ weights["4.weight"].T + weights["4.bias"])
-    return joints

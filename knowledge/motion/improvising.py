@@ -42,7 +42,7 @@ def free_energy(model: IoHmm, belief: Floats, inputs: Floats, preference: float)
 
 
 class Perlin:
-    """Gradient noise in time, with this standard deviation for each angle."""
+    """Gradient noise in time, with this standard deviation for each angle: the paper's control condition."""
 
     def __init__(self, spread: Floats, rng: np.random.Generator) -> None:
         self._slopes = rng.standard_normal((512, len(spread))) * spread / 0.26

@@ -1,4 +1,7 @@
-"""The input-output HMM of the free-energy paper, and fitting it by EM."""
+"""The input-output HMM of the free-energy paper (equations 1 to 4), and fitting it by EM.
+
+The paper's equation 3 is misprinted, and is a softmax.
+"""
 
 import math
 from dataclasses import dataclass

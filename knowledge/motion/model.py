@@ -1,4 +1,7 @@
-"""All that `usher train motion` learns, and its file: the roadmap of postures, the discriminators and the HMM."""
+"""All that `usher train motion` learns, and its file: the roadmap of postures, the discriminators and the HMM.
+
+A discriminator tells a pair who are interacting from one cut from two different moments. The networks run in NumPy.
+"""
 
 import json
 from collections.abc import Mapping
@@ -76,7 +79,7 @@ class Discriminator:
 
 @dataclass(frozen=True, eq=False)
 class Roadmap:
-    """Every node can be reached from every other, in steps of one frame."""
+    """A probabilistic roadmap. Every posture can be reached from every other, in steps of one frame."""
 
     postures: Floats
     """(nodes, 12) departures from rest."""
@@ -149,5 +152,5 @@ def load(path: Path | None = None) -> MotionModel:
         ):
             raise ValueError("its parts do not fit each other")
         roadmap = Roadmap(postures.astype(np.float32), edges.repeat(repeats, 1))
-        judge = Discriminator(under("discriminator/"))
-        return MotionModel(under("lifter/"), judge, roadmap, dynamics, arrays["usual"], arrays["spread"])
+        discriminator = Discriminator(under("discriminator/"))
+        return MotionModel(under("lifter/"), discriminator, roadmap, dynamics, arrays["usual"], arrays["spread"])

@@ -2,6 +2,8 @@
 
 Every glance of an episode is counted under the state that the episode turned out to have. That is the exact update of
 the paper's Dirichlet, which the paper's own method (`sampling`) only approaches.
+
+In belief shaping the robot takes the observer's side, and asks what would convince it of its own true state.
 """
 
 import math

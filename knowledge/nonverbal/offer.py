@@ -1,4 +1,7 @@
-"""Lee and Breazeal's problem: someone wants the thing or does not, and the robot watches, gives or withdraws."""
+"""Lee and Breazeal's problem: someone wants the thing or does not, and the robot watches, gives or withdraws.
+
+An observation is a glance: what one look at a person can show, which is a cue alone or two together.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

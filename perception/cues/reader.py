@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from perception.arrays import Floats
 from perception.cues.face import LEAST_EYES_PX, FaceCues, eyes_px
 from perception.cues.timing import EdgeTrigger, Neutral, Swings
-from perception.people.landmarks import Landmarked
+from perception.percepts.frames import Landmarked
 from perception.percepts.people import JOINTS, Cue, Cues, Engagement, People, Person, Sighting
 
 _LEAN = 0.08

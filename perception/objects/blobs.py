@@ -28,38 +28,47 @@ MOST_CAST = 0.33
 _HUES, _SATURATIONS = 128, 32
 
 
+def balanced(image: Image, desk: NDArray[np.float64]) -> Image:
+    """Without the cast that shows in `desk`, the colour of the bare desk (von Kries)."""
+    cast_ = 1 - desk.min() / max(desk.max(), 1)
+    if not 0.03 < cast_ < MOST_CAST or desk.max() < 2 * DARKEST:
+        return image
+    return cast(Image, cv2.transform(image, np.diag(desk.min() / desk)))
+
+
+class Palette:
+    """Goes by hue and saturation alone, which brighter or dimmer light leaves as they are."""
+
+    def __init__(self, kinds: Sequence[Kind]) -> None:
+        self.kinds = tuple(kinds)
+        hue = (np.arange(_HUES)[:, None] + 0.5) * 360 / _HUES
+        saturation = (np.arange(_SATURATIONS) + 0.5) / _SATURATIONS
+        self._table = np.zeros((_HUES, _SATURATIONS), np.float32)
+        nearest = np.full(hue.shape, HUE_TOLERANCE_DEG)
+        for label, kind in enumerate(kinds, 1):
+            own_hue, own_saturation = hue_and_saturation(kind.colour)
+            apart = np.abs((hue - own_hue + 180) % 360 - 180)
+            self._table[(apart < nearest) & (saturation > max(0.25, 0.45 * own_saturation))] = label
+            nearest = np.minimum(nearest, apart)
+        orange = (hue > SKIN_HUES_DEG[0] + 3) & (hue < SKIN_HUES_DEG[1])
+        self._table[orange[:, 0]] = 0
+        tan = orange & (saturation < 0.85)
+        pale = ((hue > 348) | (hue < OVEREXPOSED_HUE_DEG)) & (saturation < 0.55)
+        self._table[(tan | pale) & (saturation > 0.1)] = SKIN
+
+    def labels(self, image: Image, white: float) -> Labels:
+        """For each pixel 0, `SKIN`, or 1 plus the place of its kind. `white` is the value of the brightest surfaces."""
+        hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL)
+        labels = cv2.calcBackProject([hsv], [0, 1], self._table, [0, 256, 0, 256], 1)
+        _, saturation, value = cv2.split(hsv)
+        vivid = cv2.multiply(saturation, value, scale=1 / 255) > LEAST_CHROMA * white
+        return cast(Labels, labels * (vivid | ((labels == SKIN) & (value >= DARKEST))))
+
+
 class Blob(NamedTuple):
     outline: cv2.typing.MatLike
     middle: tuple[float, float]
     pixels: float
-
-
-@dataclass(frozen=True)
-class DeskView:
-    """Its methods take everything in a frame at once, since a call to NumPy costs more than its arithmetic."""
-
-    camera: Camera
-    shape: tuple[int, ...]
-
-    def at_height(self, pixels: ArrayLike, z: ArrayLike) -> Floats:
-        """Lobby points under these pixels; far away for those above the horizon."""
-        rays = self.camera.rays(np.add(pixels, 0.5), self.shape)
-        drop = np.subtract(z, self.camera.position[2])
-        return np.asarray(self.camera.position + rays * (drop / np.minimum(rays[..., 2], -1e-3))[..., None])
-
-    def outlines(self, blobs: Sequence[Blob], z: Floats) -> tuple[Floats, NDArray[np.int_]]:
-        """The lobby points of all outlines, each at its own height, and how many each has."""
-        counts = np.array([len(blob.outline) for blob in blobs])
-        return self.at_height(np.concatenate([blob.outline for blob in blobs])[:, 0], z.repeat(counts)), counts
-
-    def pixels(self, points: Sequence[Point]) -> list[Pixel | None]:
-        """None for a point outside the picture."""
-        rows, columns = self.shape
-        found = self.camera.project(np.array(points), self.shape).tolist()
-        return [(int(x), int(y)) if 0 <= x < columns and 0 <= y < rows else None for x, y in found]
-
-    def pixel_m(self, points: Floats) -> Floats:
-        return np.asarray(np.linalg.norm(points - self.camera.position, axis=1) / self.camera.focal_px(self.shape))
 
 
 def blobs_in(mask: cv2.typing.MatLike, least_px: int) -> list[Blob]:
@@ -101,38 +110,29 @@ def _blob(outline: cv2.typing.MatLike) -> Blob:
     return Blob(outline, (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]), moments["m00"])
 
 
-class Palette:
-    """Goes by hue and saturation alone, which brighter or dimmer light leaves as they are."""
+@dataclass(frozen=True)
+class DeskView:
+    """Its methods take everything in a frame at once, since a call to NumPy costs more than its arithmetic."""
 
-    def __init__(self, kinds: Sequence[Kind]) -> None:
-        self.kinds = tuple(kinds)
-        hue = (np.arange(_HUES)[:, None] + 0.5) * 360 / _HUES
-        saturation = (np.arange(_SATURATIONS) + 0.5) / _SATURATIONS
-        self._table = np.zeros((_HUES, _SATURATIONS), np.float32)
-        nearest = np.full(hue.shape, HUE_TOLERANCE_DEG)
-        for label, kind in enumerate(kinds, 1):
-            own_hue, own_saturation = hue_and_saturation(kind.colour)
-            apart = np.abs((hue - own_hue + 180) % 360 - 180)
-            self._table[(apart < nearest) & (saturation > max(0.25, 0.45 * own_saturation))] = label
-            nearest = np.minimum(nearest, apart)
-        orange = (hue > SKIN_HUES_DEG[0] + 3) & (hue < SKIN_HUES_DEG[1])
-        self._table[orange[:, 0]] = 0
-        tan = orange & (saturation < 0.85)
-        pale = ((hue > 348) | (hue < OVEREXPOSED_HUE_DEG)) & (saturation < 0.55)
-        self._table[(tan | pale) & (saturation > 0.1)] = SKIN
+    camera: Camera
+    shape: tuple[int, ...]
 
-    def labels(self, image: Image, white: float) -> Labels:
-        """For each pixel 0, `SKIN`, or 1 plus the place of its kind. `white` is the value of the brightest surfaces."""
-        hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL)
-        labels = cv2.calcBackProject([hsv], [0, 1], self._table, [0, 256, 0, 256], 1)
-        _, saturation, value = cv2.split(hsv)
-        vivid = cv2.multiply(saturation, value, scale=1 / 255) > LEAST_CHROMA * white
-        return cast(Labels, labels * (vivid | ((labels == SKIN) & (value >= DARKEST))))
+    def at_height(self, pixels: ArrayLike, z: ArrayLike) -> Floats:
+        """Lobby points under these pixels; far away for those above the horizon."""
+        rays = self.camera.rays(np.add(pixels, 0.5), self.shape)
+        drop = np.subtract(z, self.camera.position[2])
+        return np.asarray(self.camera.position + rays * (drop / np.minimum(rays[..., 2], -1e-3))[..., None])
 
+    def outlines(self, blobs: Sequence[Blob], z: Floats) -> tuple[Floats, NDArray[np.int_]]:
+        """The lobby points of all outlines, each at its own height, and how many each has."""
+        counts = np.array([len(blob.outline) for blob in blobs])
+        return self.at_height(np.concatenate([blob.outline for blob in blobs])[:, 0], z.repeat(counts)), counts
 
-def balanced(image: Image, desk: NDArray[np.float64]) -> Image:
-    """Without the cast that shows in `desk`, the colour of the bare desk (von Kries)."""
-    cast_ = 1 - desk.min() / max(desk.max(), 1)
-    if not 0.03 < cast_ < MOST_CAST or desk.max() < 2 * DARKEST:
-        return image
-    return cast(Image, cv2.transform(image, np.diag(desk.min() / desk)))
+    def pixels(self, points: Sequence[Point]) -> list[Pixel | None]:
+        """None for a point outside the picture."""
+        rows, columns = self.shape
+        found = self.camera.project(np.array(points), self.shape).tolist()
+        return [(int(x), int(y)) if 0 <= x < columns and 0 <= y < rows else None for x, y in found]
+
+    def pixel_m(self, points: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(points - self.camera.position, axis=1) / self.camera.focal_px(self.shape))

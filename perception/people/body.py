@@ -1,4 +1,7 @@
-"""One body's landmarks in one picture, from MediaPipe's pose model, and its joints in the lobby."""
+"""One body's landmarks in one picture, from MediaPipe's pose model, and its joints in the lobby.
+
+A neighbour is kept out of the model's sight, since it otherwise blends people who stand shoulder to shoulder.
+"""
 
 import math
 import threading

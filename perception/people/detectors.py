@@ -1,6 +1,7 @@
 """Where people might be: MediaPipe's person and face detectors, and when and where to run them.
 
-The detectors cost more than following a person does, so they mostly rest.
+The face detector is for those who stand shoulder to shoulder. Both cost more than following a person does, so they
+mostly rest.
 """
 
 import itertools
@@ -40,7 +41,7 @@ _CLOSER = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Detection:
+class PersonDetection:
     head: Floats
     px_per_m: float
     crop: Crop
@@ -49,14 +50,14 @@ class Detection:
     """0 if it was the person detector that saw them."""
 
 
-def detect_people(image: Image, view: Crop) -> list[Detection]:
+def detect_people(image: Image, view: Crop) -> list[PersonDetection]:
     crops = [body_crop(points[1], points[2]) for _, _, points in _detect(PEOPLE, image, view)]
-    return [Detection(crop.centre + 0.65 * crop.up, crop.side / CROP_M, crop) for crop in crops if crop.side > 20]
+    return [PersonDetection(crop.centre + 0.65 * crop.up, crop.side / CROP_M, crop) for crop in crops if crop.side > 20]
 
 
-def detect_faces(image: Image, view: Crop) -> list[Detection]:
+def detect_faces(image: Image, view: Crop) -> list[PersonDetection]:
     return [
-        Detection(points[0], size / _FACE_M, crop_under(points[0], size / _FACE_M), score)
+        PersonDetection(points[0], size / _FACE_M, crop_under(points[0], size / _FACE_M), score)
         for score, size, points in _detect(FACES, image, view)
     ]
 
@@ -96,7 +97,7 @@ class Search:
     def hurry(self, t: float) -> None:
         self._keen_until = t + _KEEN_S
 
-    def candidates(self, frame: Frame, known: list[BodyLandmarks]) -> list[Detection] | None:
+    def candidates(self, frame: Frame, known: list[BodyLandmarks]) -> list[PersonDetection] | None:
         """Those whom the detectors see, or None if no search is due."""
         if self._keen_until is None:
             self._keen_until, self._alive_at = frame.t + _KEEN_S / 2, frame.t

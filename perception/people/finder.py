@@ -1,6 +1,6 @@
-"""People in a stream of frames: follow those already known, look for others, and give back their ids.
+"""People in a stream of frames: follow those already known, and look for others now and then.
 
-No face is recognised.
+Someone who was hidden, or from whom the robot looked away, gets their id back. No face is recognised.
 """
 
 import itertools
@@ -13,14 +13,13 @@ import cv2
 from perception.arrays import Floats
 from perception.people import detectors, face, hands
 from perception.people.body import BodyLandmarks, Head, lobby_point, own_columns, pose_network, read_body, shows
-from perception.people.detectors import Detection, Search
+from perception.people.detectors import PersonDetection, Search
 from perception.people.engagement import FORGET_AFTER_S
 from perception.people.fixtures import Fixtures
-from perception.people.landmarks import Landmarked
 from perception.people.networks import inside, length, network
 from perception.people.settings import VisionSettings
 from perception.people.track import LEAST_SCORE, Track, unlikeness
-from perception.percepts.frames import Frame
+from perception.percepts.frames import Frame, Landmarked
 
 HIDDEN_FOR_S = 4.0
 """How long an id is kept while the place where it was lost is in plain view."""
@@ -152,7 +151,7 @@ class PeopleFinder:
                 self._search.hurry(frame.t)
         return seen
 
-    def _admit(self, frame: Frame, candidates: list[Detection], seen: list[Track]) -> None:
+    def _admit(self, frame: Frame, candidates: list[PersonDetection], seen: list[Track]) -> None:
         """Add a track to `seen` for each candidate who is new, near enough, and has a body."""
         faces = [Head(c.head, c.px_per_m) for c in candidates if c.face_score > _CLEAR_FACE]
         # The person detector frames a body best, but blurs a row of people into one.
@@ -162,7 +161,7 @@ class PeopleFinder:
                 seen.append(newcomer)
         self._bystanders = [face for face in faces if not any(_is_head_of(face.pixel, track.body) for track in seen)]
 
-    def _is_worth_a_look(self, frame: Frame, candidate: Detection, seen: list[Track]) -> bool:
+    def _is_worth_a_look(self, frame: Frame, candidate: PersonDetection, seen: list[Track]) -> bool:
         if any(_is_head_of(candidate.head, track.body, 0.15 if candidate.face_score else 0.28) for track in seen):
             return False
         depth = frame.camera.focal_px(frame.image.shape) / candidate.px_per_m
@@ -172,7 +171,7 @@ class PeopleFinder:
         nearer = sum(_NEARER * track.distance_m < length(head[:2]) for track in seen)
         return nearer < self._most and not self._fixtures.hides(frame, head)
 
-    def _try(self, frame: Frame, candidate: Detection, faces: list[Head], seen: list[Track]) -> Track | None:
+    def _try(self, frame: Frame, candidate: PersonDetection, faces: list[Head], seen: list[Track]) -> Track | None:
         others = faces + [track.head_px for track in seen] if candidate.face_score else []
         columns = own_columns(Head(candidate.head, candidate.px_per_m), others, frame.image.shape[1])
         body = read_body(frame.image, candidate.crop, columns)

@@ -1,4 +1,7 @@
-"""MediaPipe's model files, run by LiteRT on turned squares of a picture."""
+"""MediaPipe's model files, run by LiteRT on turned squares of a picture.
+
+Importing `mediapipe` itself would take seconds.
+"""
 
 import math
 import struct

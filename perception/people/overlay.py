@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from perception.arrays import Floats
-from perception.people.landmarks import Landmarked
-from perception.percepts.frames import Image
+from perception.percepts.frames import Image, Landmarked
 from perception.percepts.people import Engagement, Person
 
 _COLOURS = {

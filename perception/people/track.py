@@ -26,9 +26,8 @@ from perception.people.body import (
 )
 from perception.people.face import Face
 from perception.people.hands import HandTracker, is_lone_hand
-from perception.people.landmarks import Landmarked
 from perception.people.networks import Crop, inside, length
-from perception.percepts.frames import Frame, Image
+from perception.percepts.frames import Frame, Image, Landmarked
 
 LEAST_SCORE = 0.5
 _FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
@@ -47,6 +46,8 @@ _SQUARE_ON_M = 0.24
 
 
 class OneEuro:
+    """The one-euro filter (Casiez, Roussel and Vogel 2012): steady at rest, and without lag in fast motion."""
+
     def __init__(self, least_cutoff_hz: float, beta: float) -> None:
         self._least_cutoff_hz, self._beta = least_cutoff_hz, beta
         self._t = -math.inf

@@ -1,4 +1,4 @@
-"""A picture, and where it was taken from."""
+"""A picture, where it was taken from, and where a person is in it."""
 
 import math
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from perception.arrays import Floats
 from perception.percepts.base import Point
+from perception.percepts.people import Sighting
 
 Image = NDArray[np.uint8]
 """Rows x columns x RGB."""
@@ -53,3 +54,18 @@ class Frame:
     """Rows x columns, true where the robot sees itself."""
     joints: Mapping[str, float] | None = None
     """Of a real robot that took it, so that its arms can be found in another camera's picture too."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Landmarked(Sighting):
+    """A sighting with the pixels behind it. These stay inside perception, and are never recorded.
+
+    Landmarks are columns and rows of the frame, in the order of MediaPipe's models.
+    """
+
+    body: Floats
+    """(33, 2); NaN where not seen."""
+    hands: tuple[Floats | None, Floats | None]
+    """(21, 2) for their left and their right hand."""
+    face: Floats | None
+    """(468, 3). The third column is depth, on the same scale, growing away from the camera."""

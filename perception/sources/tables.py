@@ -14,8 +14,8 @@ from charset_normalizer import CharsetMatch, from_bytes
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from perception import limits
+from perception.capped import capped
 from perception.errors import InputError
-from perception.limits import capped
 from perception.text import fold
 
 MOST_ROWS, MOST_COLUMNS = 200_000, 16_384

@@ -63,7 +63,7 @@ def test_the_manual_states_every_limit():
     ],
 )
 def test_a_recurrence_that_would_never_be_finished_is_refused(rule, cause, monkeypatch):
-    monkeypatch.setattr(limits, "LEAST_S", 1)
+    monkeypatch.setattr("perception.capped.LEAST_S", 1)
     with pytest.raises(InputError, match=cause):
         read_appointments(calendar([MONDAY, f"RRULE:{rule}", TOM, ANA]), "a.ics", UTC, day=date(2027, 1, 4))
 

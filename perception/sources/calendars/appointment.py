@@ -1,4 +1,7 @@
-"""One visitor's appointment, and how people are written in the files that hold them."""
+"""One visitor's appointment, and who is no visitor.
+
+People are written in a cell or a title by name, by mail address, or several together.
+"""
 
 import logging
 import re

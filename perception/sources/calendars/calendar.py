@@ -11,8 +11,8 @@ from datetime import date, datetime, time, timedelta, tzinfo
 import recurring_ical_events
 from icalendar import Calendar, Component, Event
 
+from perception.capped import OverrunError, capped, within
 from perception.errors import InputError
-from perception.limits import OverrunError, capped, within
 from perception.sources.calendars.appointment import Appointment, KnownStaff, Notes, name_key
 from perception.sources.calendars.events import (
     ALL_DAY,

@@ -1,4 +1,7 @@
-"""The events of an iCalendar file, each parsed by itself, and the time zones that it names without defining."""
+"""The events of an iCalendar file, and the time zones that it names without defining.
+
+Each event is parsed by itself, so that a bad one spoils no other.
+"""
 
 import contextlib
 import re

@@ -1,4 +1,7 @@
-"""Who hosts a meeting, who visits and where, from its people, title and location."""
+"""Who hosts a meeting, who visits and where, from a calendar's event or from a row of its export.
+
+Titles and locations are read in English, German and French.
+"""
 
 import re
 from collections import Counter

@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from perception.cues.reader import CueReader
 from perception.cues.tone import RATE, ToneReader, pitches
-from perception.people.landmarks import Landmarked
 from perception.people.settings import VisionSettings
+from perception.percepts.frames import Landmarked
 from perception.percepts.people import JOINTS, Cues, Engagement, People, Person, Sighting
 from perception.sources.video import Video
 from perception.watcher import Watcher
