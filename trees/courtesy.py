@@ -3,7 +3,7 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.commands.robot import Ability, Perform
-from behaviours.courtesy.returning import ForgetCourtesies, IsAllCalm, IsGestureMade, ReplyInKind, ReplyInWords
+from behaviours.courtesy.returning import ForgetCourtesies, IsGestureMade, ReplyInKind, ReplyInWords, is_all_calm
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
@@ -11,7 +11,7 @@ from trees.composites import in_turn, or_else, when
 
 
 def courtesy(desk: Desk) -> Branches:
-    polite = when("Courtesy", [IsAllCalm(desk), courtesies(desk)])
+    polite = when("Courtesy", [is_all_calm(desk), courtesies(desk)])
     return Branches(perceive=[ForgetCourtesies(desk)], gesture=[polite])
 
 

@@ -5,6 +5,7 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.emergency import responding
 from behaviours.emergency.reports import HearEmergencies
+from behaviours.explanations.answering import is_nothing_to_explain
 from trees.branches import Branches, vital
 from trees.composites import Always, first_of, in_turn, when
 
@@ -18,12 +19,12 @@ def emergency(desk: Desk) -> Branches:
 def respond(desk: Desk) -> Behaviour:
     """Under Monitor, so that it goes on while the robot is stopped, resting or away."""
     return Always("Emergencies", [
-        when("Alert", [responding.IsReportUnacknowledged(desk), responding.RaiseTheAlarm(desk)]),
+        when("Alert", [responding.is_report_unacknowledged(desk), responding.RaiseTheAlarm(desk)]),
         when("Advise", [
-            responding.IsEmergencyUnderWay(desk),
+            responding.is_emergency_under_way(desk),
             first_of("What to say", [
-                when("Advice", [responding.IsAdviceDue(desk), responding.GiveAdvice(desk)]),
-                in_turn("Progress", [responding.IsThereProgress(desk), responding.TellProgress(desk)]),
+                when("Advice", [responding.is_advice_due(desk), responding.GiveAdvice(desk)]),
+                in_turn("Progress", [responding.is_there_progress(desk), responding.TellProgress(desk)]),
             ]),
         ]),
     ])  # fmt: skip
@@ -32,7 +33,7 @@ def respond(desk: Desk) -> Behaviour:
 def stand_by(desk: Desk) -> Behaviour:
     """Holds Act, so that nobody is checked in, shown the lift or asked to wait."""
     return when("Emergency", [
-        responding.IsEmergencyUnderWay(desk),
-        responding.IsNothingToExplain(desk),
+        responding.is_emergency_under_way(desk),
+        is_nothing_to_explain(desk),
         responding.StandBy(desk),
     ])  # fmt: skip

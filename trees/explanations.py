@@ -3,7 +3,7 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.explanations.answering import FindTheAnswer, IsAskedAboutConduct, SayTheAnswer
+from behaviours.explanations.answering import FindTheAnswer, SayTheAnswer, is_asked_about_conduct
 from trees.branches import Branches
 from trees.composites import in_turn
 
@@ -13,4 +13,4 @@ def explaining(desk: Desk) -> Branches:
 
 
 def explain(desk: Desk) -> Behaviour:
-    return in_turn("Explain", [IsAskedAboutConduct(desk), FindTheAnswer(desk), SayTheAnswer(desk)])
+    return in_turn("Explain", [is_asked_about_conduct(desk), FindTheAnswer(desk), SayTheAnswer(desk)])

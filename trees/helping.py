@@ -12,7 +12,7 @@ from behaviours.helping import chores, deciding, giving, practising
 from behaviours.helping.chores import Chore, IsWayClear
 from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
-from behaviours.helping.glancing import IsDeskWorthALook, LookAtDesk, WatchForReaches
+from behaviours.helping.glancing import LookAtDesk, WatchForReaches, is_desk_worth_a_look
 from behaviours.helping.things import SeeThings
 from behaviours.leaves.stock import Can
 from trees.branches import Branches
@@ -53,7 +53,7 @@ def helping(desk: Desk) -> Branches:
         predict=[WatchForReaches(desk), FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)],
         monitor=[prediction_error(desk)],
         act=[give_help(desk), practise(desk)],
-        gesture=[when("Watch the desk", [IsDeskWorthALook(desk), LookAtDesk(desk)])],
+        gesture=[when("Watch the desk", [is_desk_worth_a_look(desk), LookAtDesk(desk)])],
     )
 
 
@@ -68,13 +68,13 @@ def prediction_error(desk: Desk) -> Behaviour:
 
 def give_help(desk: Desk) -> Behaviour:
     return when("Help", [
-        deciding.IsHelpUnderWay(desk),
+        deciding.is_help_under_way(desk),
         first_of("Next move", [
             when("Declined", [giving.IsHelpDeclined(desk), giving.AcceptNo(desk)]),
             when("Needless", [giving.IsHelpNeedless(desk), giving.StandDown(desk)]),
             when("Chosen", [giving.IsChoiceMade(desk), giving.NoteChoice(desk)]),
             in_turn("Which thing", [
-                giving.IsThingUncertain(desk),
+                giving.is_thing_uncertain(desk),
                 Together("Ask and point", [giving.AskWhich(desk), giving.PointAtLikeliest(desk)]),
                 giving.WaitForChoice(desk),
             ]),
@@ -89,10 +89,10 @@ def practise(desk: Desk) -> Behaviour:
         practising.IsPracticeWanted(desk),
         first_of("Able", [Can(desk, Ability.PUSH), practising.EndPractice(desk)]),
         or_else("Practice step", [
-            in_turn("Plan", [practising.IsPracticeUnplanned(desk), practising.PlanPractice(desk)]),
+            in_turn("Plan", [practising.is_practice_unplanned(desk), practising.PlanPractice(desk)]),
             in_turn("Exercise", [
                 when("While in view", [
-                    practising.IsDeskInView(desk),
+                    practising.is_desk_in_view(desk),
                     in_turn("Action", [practising.ReachForThing(desk), practising.TryPrimitive(desk)]),
                 ]),
                 practising.NoteEffect(desk),

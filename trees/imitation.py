@@ -4,7 +4,7 @@ from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
 from behaviours.imitation import arranging, finishing, teaching, thinking
-from behaviours.imitation.lesson import DEMONSTRATION, IsLessonAt, IsLessonAtTheDesk, IsLessonOpen, Phase
+from behaviours.imitation.lesson import DEMONSTRATION, IsLessonAt, Phase, is_lesson_at_the_desk, is_lesson_open
 from behaviours.imitation.teaching import AwaitTheBoard
 from behaviours.imitation.thinking import PredictGoal, SeeBoard
 from trees.branches import Branches
@@ -23,7 +23,7 @@ def imitating(desk: Desk) -> Branches:
 
 def predict_goal(desk: Desk) -> Behaviour:
     return when("Goal", [
-        finishing.IsAnyGoalKnown(desk),
+        finishing.is_any_goal_known(desk),
         finishing.FollowArranging(desk),
         PredictGoal(desk, finishing.TRAIL, "Predict the arrangement"),
     ])  # fmt: skip
@@ -31,15 +31,15 @@ def predict_goal(desk: Desk) -> Behaviour:
 
 def edit(desk: Desk) -> Behaviour:
     """It holds up the game for a tick or two, so that the two never change the repertoire at once."""
-    return when("Name or forget", [thinking.IsGoalEdited(desk), thinking.ApplyEdit(desk)])
+    return when("Name or forget", [thinking.is_goal_edited(desk), thinking.ApplyEdit(desk)])
 
 
 def game(desk: Desk) -> Behaviour:
     """All of a game that needs no body, and so the whole of one that is played on the screen."""
     return when("Imitation game", [
-        IsLessonOpen(desk),
+        is_lesson_open(desk),
         Always("Follow and think", [
-            when("Teacher", [IsLessonAtTheDesk(desk), teaching.WatchTeacher(desk)]),
+            when("Teacher", [is_lesson_at_the_desk(desk), teaching.WatchTeacher(desk)]),
             first_of("Step of the game", [
                 when("Watch", [IsLessonAt(desk, Phase.WATCHING), PredictGoal(desk, DEMONSTRATION, "Predict the goal")]),
                 when("Read", [
@@ -53,7 +53,7 @@ def game(desk: Desk) -> Behaviour:
                 when("Imitate", [
                     IsLessonAt(desk, Phase.MOVING),
                     first_of("Where", [
-                        when("At the desk", [IsLessonAtTheDesk(desk), arranging.TakeMyTurn(desk)]),
+                        when("At the desk", [is_lesson_at_the_desk(desk), arranging.TakeMyTurn(desk)]),
                         thinking.MoveOnScreen(desk),
                     ]),
                 ]),
@@ -64,7 +64,7 @@ def game(desk: Desk) -> Behaviour:
 
 
 def learn(desk: Desk) -> Behaviour:
-    return when("Learn", [IsLessonAtTheDesk(desk), teaching.IsPromptDue(desk), teaching.PromptTeacher(desk)])
+    return when("Learn", [is_lesson_at_the_desk(desk), teaching.is_prompt_due(desk), teaching.PromptTeacher(desk)])
 
 
 def help_arrange(desk: Desk) -> Behaviour:
@@ -80,7 +80,7 @@ def arrange(desk: Desk) -> Behaviour:
             in_turn("Look and act", [
                 arranging.LookAtTheBoard(desk),
                 or_else("What is left", [
-                    in_turn("Nothing", [arranging.IsArranged(desk), arranging.EndJob(desk, "Stand back")]),
+                    in_turn("Nothing", [arranging.is_arranged(desk), arranging.EndJob(desk, "Stand back")]),
                     in_turn("A slide", [
                         arranging.PlanSlide(desk),
                         arranging.PutItThere(desk),

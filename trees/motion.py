@@ -4,7 +4,7 @@ from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Can
 from behaviours.motion.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
-from behaviours.motion.moving import ChooseMotion, IsFreeToMove, IsInConversation, MoveAlong
+from behaviours.motion.moving import ChooseMotion, IsFreeToMove, MoveAlong, is_in_conversation
 from behaviours.motion.trials import RunTrials
 from trees.branches import Branches
 from trees.composites import Always, first_of, when
@@ -12,7 +12,7 @@ from trees.composites import Always, first_of, when
 
 def gesturing(desk: Desk) -> Branches:
     moving = when("Body motion", [
-        IsInConversation(desk),
+        is_in_conversation(desk),
         IsFreeToMove(desk),
         Can(desk, Ability.GESTURE),
         Always("Improvise", [ChooseMotion(desk), MoveAlong(desk)]),

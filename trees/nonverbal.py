@@ -7,10 +7,10 @@ from behaviours.leaves.stock import Wait
 from behaviours.nonverbal import deciding, showing
 from behaviours.nonverbal.deciding import CloseOffer, IsYetTo
 from behaviours.nonverbal.noticing import NoteReply, NoticeCues, WeighCues
-from behaviours.nonverbal.offer import IsLearningDue, LearnFromOffer
-from behaviours.nonverbal.opening import AskForBadge, IsBadgeDue, IsOfferDue, IsOfferOpen, NoticeSignOut, OpenOffer
+from behaviours.nonverbal.offer import LearnFromOffer, is_learning_due
+from behaviours.nonverbal.opening import AskForBadge, IsBadgeDue, IsOfferDue, NoticeSignOut, OpenOffer, is_offer_open
 from behaviours.nonverbal.showing import Show
-from behaviours.receiving.listening import IsSomethingSaid
+from behaviours.receiving.listening import is_something_said
 from behaviours.receiving.parting import IsVisitorLeaving
 from trees.branches import Branches
 from trees.composites import Together, first_of, when
@@ -20,7 +20,7 @@ def offering(desk: Desk) -> Branches:
     return Branches(
         perceive=[NoticeCues(desk), NoticeSignOut(desk)],
         predict=[WeighCues(desk)],
-        monitor=[when("Learn cues", [IsLearningDue(desk), LearnFromOffer(desk)])],
+        monitor=[when("Learn cues", [is_learning_due(desk), LearnFromOffer(desk)])],
         act=[offer(desk), when("Badge", [IsBadgeDue(desk), AskForBadge(desk)])],
         gesture=[show_state(desk)],
     )
@@ -28,11 +28,11 @@ def offering(desk: Desk) -> Branches:
 
 def offer(desk: Desk) -> Behaviour:
     return when("Offer", [
-        first_of("On offer", [IsOfferOpen(desk), when("New offer", [IsOfferDue(desk), OpenOffer(desk)])]),
+        first_of("On offer", [is_offer_open(desk), when("New offer", [IsOfferDue(desk), OpenOffer(desk)])]),
         first_of("Offer step", [
-            when("Reply", [IsSomethingSaid(desk), NoteReply(desk)]),
+            when("Reply", [is_something_said(desk), NoteReply(desk)]),
             when("Walked off", [IsVisitorLeaving(desk), CloseOffer(desk)]),
-            when("Mention it", [deciding.IsUnmentioned(desk), deciding.Mention(desk)]),
+            when("Mention it", [deciding.is_unmentioned(desk), deciding.Mention(desk)]),
             when("Wanted", [
                 deciding.IsWanted(desk),
                 IsYetTo(desk, "give"),
@@ -40,7 +40,7 @@ def offer(desk: Desk) -> Behaviour:
             ]),
             when("Unwanted", [deciding.IsUnwanted(desk), IsYetTo(desk, "withdraw"), deciding.Withdraw(desk)]),
             when("In doubt", [deciding.IsWorthAsking(desk), deciding.AskIfWanted(desk)]),
-            when("Over", [deciding.IsOfferOver(desk), CloseOffer(desk)]),
+            when("Over", [deciding.is_offer_over(desk), CloseOffer(desk)]),
             Wait(desk, "Watch"),
         ]),
     ])  # fmt: skip
@@ -48,10 +48,10 @@ def offer(desk: Desk) -> Behaviour:
 
 def show_state(desk: Desk) -> Behaviour:
     return when("Show my state", [
-        showing.IsShowingOn(desk),
+        showing.is_showing_on(desk),
         first_of("True state", [
             when("Wants the badge", [showing.IsBadgeAwaited(desk), Show(desk, "wanting the badge")]),
-            when("Busy", [showing.IsBusyForSomeone(desk), Show(desk, "busy")]),
+            when("Busy", [showing.is_busy_for_someone(desk), Show(desk, "busy")]),
             when("Ready", [showing.IsReadyForSomeone(desk), Show(desk, "ready")]),
         ]),
     ])  # fmt: skip

@@ -28,7 +28,7 @@ class Priorities(Selector):
         self._board = desk.board
 
     def tick(self) -> Iterator[Behaviour]:
-        return self._tick_out_of_service() if self._is_out_of_service() else super().tick()
+        yield from self._tick_out_of_service() if self._is_out_of_service() else super().tick()
 
     def _tick_out_of_service(self) -> Iterator[Behaviour]:
         waiting = [child for child in self.children if not getattr(child, "needs_robot", True)]

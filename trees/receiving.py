@@ -6,54 +6,56 @@ Each branch reads the visit's form, so any of them can be interrupted and taken 
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.emergency.responding import IsNoEmergency
+from behaviours.emergency.responding import is_emergency_under_way
+from behaviours.leaves.stock import Wait
 from behaviours.receiving import asking, checking_in, errands, signing_out, waiting
 from behaviours.receiving import noticing as health
 from behaviours.receiving.asking import Ask, AskLeaver, GiveUp
-from behaviours.receiving.checking_in import IsHostMissing, IsInDoubt, IsNameMissing
-from behaviours.receiving.errands import Conclude, IsErrandRun, IsHereFor
+from behaviours.receiving.checking_in import is_host_missing, is_in_doubt, is_name_missing
+from behaviours.receiving.errands import Conclude, is_errand_run, is_here_for
 from behaviours.receiving.greeting import (
     AskToWait,
     Greet,
-    IsDeskFree,
-    IsSomeoneQueuing,
     IsSomeoneWaiting,
-    IsVisitUnderWay,
     Wave,
+    is_desk_free,
+    is_robot_available,
+    is_someone_queuing,
+    is_visit_under_way,
 )
 from behaviours.receiving.guests import WatchGuests
 from behaviours.receiving.listening import (
     IsFromVisitor,
     IsMeantForDesk,
-    IsSomethingSaid,
     LetItPass,
     NoteAnswer,
     OpenVisit,
+    is_something_said,
 )
 from behaviours.receiving.news import PassOnNews, has_news
 from behaviours.receiving.noticing import ForgetTheGone, HearOffice, NoticeVisitor
-from behaviours.receiving.parting import IsVisitorFinished, IsVisitorLeaving, IsVisitorSilent, SayGoodbye
+from behaviours.receiving.parting import IsVisitorLeaving, SayGoodbye, is_visitor_finished, is_visitor_silent
 from behaviours.receiving.waiting import HandToStaff, IsAnyGuest
-from behaviours.safety.hazards import IsOutOfService
 from trees.branches import Branches
 from trees.composites import Always, Together, first_of, in_turn, or_else, when
+from trees.priorities import even_out_of_service
 
 
 def next_step(desk: Desk) -> Behaviour:
     return when("Visit", [
-        IsVisitUnderWay(desk),
+        is_visit_under_way(desk),
         first_of("Next step", [
             await_answer(desk),
             answer_question(desk),
             mend(desk),
-            when("Check in", [IsHereFor(desk, "check_in"), check_in(desk)]),
-            when("Delivery", [IsHereFor(desk, "delivery"), delivery(desk)]),
-            when("Check out", [IsHereFor(desk, "leaving"), check_out(desk)]),
+            when("Check in", [is_here_for(desk, "check_in"), check_in(desk)]),
+            when("Delivery", [is_here_for(desk, "delivery"), delivery(desk)]),
+            when("Check out", [is_here_for(desk, "leaving"), check_out(desk)]),
             when("Colleague", [
-                IsHereFor(desk, "staff"),
+                is_here_for(desk, "staff"),
                 Conclude(desk, "Wave them through", "visit.colleague", "wave through"),
             ]),
-            when("Group", [checking_in.IsGroupIncomplete(desk), Ask(desk, "companion")]),
+            when("Group", [checking_in.is_group_incomplete(desk), Ask(desk, "companion")]),
             Ask(desk, "more"),
         ]),
     ])  # fmt: skip
@@ -61,10 +63,10 @@ def next_step(desk: Desk) -> Behaviour:
 
 def await_answer(desk: Desk) -> Behaviour:
     return in_turn("Await the answer", [
-        asking.IsAnswerAwaited(desk),
+        asking.is_answer_awaited(desk),
         first_of("Meanwhile", [
-            in_turn("Queue", [IsSomeoneWaiting(desk), IsSomeoneQueuing(desk), AskToWait(desk)]),
-            in_turn("Silence", [asking.IsAnswerOverdue(desk), asking.Prompt(desk)]),
+            in_turn("Queue", [IsSomeoneWaiting(desk), is_someone_queuing(desk), AskToWait(desk)]),
+            in_turn("Silence", [asking.is_answer_overdue(desk), asking.Prompt(desk)]),
             asking.WaitForAnswer(desk),
         ]),
     ])  # fmt: skip
@@ -72,10 +74,10 @@ def await_answer(desk: Desk) -> Behaviour:
 
 def answer_question(desk: Desk) -> Behaviour:
     return when("Question", [
-        errands.IsQuestionOpen(desk),
+        errands.is_question_open(desk),
         first_of("Reply", [
             when("Known", [
-                errands.IsAnswerKnown(desk),
+                errands.is_answer_known(desk),
                 Together("Words and a pointer", [errands.GiveAnswer(desk), errands.PointTheWay(desk)]),
             ]),
             errands.AdmitIgnorance(desk),
@@ -88,9 +90,9 @@ def mend(desk: Desk) -> Behaviour:
     return first_of("Mend", [
         in_turn("Fetch a human", [asking.IsHumanNeeded(desk), asking.CallHuman(desk), asking.SayHelpIsComing(desk)]),
         when("Misunderstanding", [
-            asking.IsMisunderstood(desk),
+            asking.is_misunderstood(desk),
             first_of("Way out", [
-                when("Tablet", [asking.IsSpeechFailing(desk), asking.OfferTablet(desk)]),
+                when("Tablet", [asking.is_speech_failing(desk), asking.OfferTablet(desk)]),
                 asking.Apologise(desk),
             ]),
         ]),
@@ -101,27 +103,27 @@ def check_in(desk: Desk) -> Behaviour:
     """Where the office does not answer, or a spelling leaves two people, a human takes over."""
     return first_of("Check-in step", [
         when("No name", [
-            IsNameMissing(desk),
-            first_of("Ask", [when("Nor host", [IsHostMissing(desk), Ask(desk, "opening")]), Ask(desk, "name")]),
+            is_name_missing(desk),
+            first_of("Ask", [when("Nor host", [is_host_missing(desk), Ask(desk, "opening")]), Ask(desk, "name")]),
         ]),
-        when("No host", [IsHostMissing(desk), Ask(desk, "host")]),
-        when("Search", [checking_in.IsNotLookedUp(desk), checking_in.FindHost(desk)]),
-        when("Not found", [checking_in.IsUnknown(desk), checking_in.StrikeOut(desk)]),
-        when("Which visitor", [IsInDoubt(desk, "visitor"), Ask(desk, "spell_visitor")]),
-        when("Which host", [IsInDoubt(desk, "host"), Ask(desk, "spell_host")]),
-        when("Confirm", [checking_in.IsUnconfirmed(desk), Ask(desk, "confirm")]),
-        when("Log and tell the host", [checking_in.IsConfirmed(desk), checking_in.LogVisit(desk)]),
-        when("Checked in", [checking_in.IsLogged(desk), checking_in.SayCheckedIn(desk)]),
+        when("No host", [is_host_missing(desk), Ask(desk, "host")]),
+        when("Search", [checking_in.is_not_looked_up(desk), checking_in.FindHost(desk)]),
+        when("Not found", [checking_in.is_unknown(desk), checking_in.StrikeOut(desk)]),
+        when("Which visitor", [is_in_doubt(desk, "visitor"), Ask(desk, "spell_visitor")]),
+        when("Which host", [is_in_doubt(desk, "host"), Ask(desk, "spell_host")]),
+        when("Confirm", [checking_in.is_unconfirmed(desk), Ask(desk, "confirm")]),
+        when("Log and tell the host", [checking_in.is_confirmed(desk), checking_in.LogVisit(desk)]),
+        when("Checked in", [checking_in.is_logged(desk), checking_in.SayCheckedIn(desk)]),
         GiveUp(desk),
     ])  # fmt: skip
 
 
 def delivery(desk: Desk) -> Behaviour:
     return first_of("Delivery step", [
-        when("No recipient", [errands.IsRecipientMissing(desk), Ask(desk, "recipient")]),
+        when("No recipient", [errands.is_recipient_missing(desk), Ask(desk, "recipient")]),
         in_turn("Take it in", [
             or_else("Tell someone", [
-                IsErrandRun(desk),
+                is_errand_run(desk),
                 errands.TellRecipient(desk),
                 errands.TellStaffOfDelivery(desk),
             ]),
@@ -133,23 +135,23 @@ def delivery(desk: Desk) -> Behaviour:
 
 def check_out(desk: Desk) -> Behaviour:
     return first_of("Check-out step", [
-        when("No name", [IsNameMissing(desk), Ask(desk, "leaver")]),
+        when("No name", [is_name_missing(desk), Ask(desk, "leaver")]),
         when("Search the log", [
-            checking_in.IsNotLookedUp(desk),
+            checking_in.is_not_looked_up(desk),
             or_else("Find the visit", [signing_out.FindVisit(desk), GiveUp(desk)]),
         ]),
         when("Which visit", [
-            signing_out.IsHostNeeded(desk),
+            signing_out.is_host_needed(desk),
             AskLeaver(desk, "host", "Ask whom they saw", "ask whom they saw"),
         ]),
-        when("Staying", [signing_out.IsSignOutRefused(desk), signing_out.SayNobodySignedOut(desk)]),
+        when("Staying", [signing_out.is_sign_out_refused(desk), signing_out.SayNobodySignedOut(desk)]),
         when("Read back", [
-            checking_in.IsUnconfirmed(desk),
+            checking_in.is_unconfirmed(desk),
             AskLeaver(desk, "confirm", "Ask to confirm the sign-out", "confirm sign-out"),
         ]),
         in_turn("Sign out", [
-            signing_out.IsSignOutAgreed(desk),
-            or_else("Once", [IsErrandRun(desk), signing_out.SignOut(desk)]),
+            signing_out.is_sign_out_agreed(desk),
+            or_else("Once", [is_errand_run(desk), signing_out.SignOut(desk)]),
             Conclude(desk, "Say signed out", "visit.checked_out", "check out"),
         ]),
         signing_out.StrikeOutName(desk),
@@ -186,38 +188,37 @@ def news(desk: Desk) -> Behaviour:
 
 
 def office_health(desk: Desk) -> Behaviour:
-    return when("Office health", [health.IsOfficeInTrouble(desk), health.ReportOfficeTrouble(desk)])
+    return when("Office health", [health.is_office_in_trouble(desk), health.ReportOfficeTrouble(desk)])
 
 
 def refusals(desk: Desk) -> Behaviour:
-    return when("Refused message", [health.IsMessageUndelivered(desk), health.ReportUndelivered(desk)])
+    return when("Refused message", [health.is_message_undelivered(desk), health.ReportUndelivered(desk)])
 
 
 def receiving(desk: Desk) -> Branches:
     return Branches(
         perceive=[ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk), WatchGuests(desk)],
-        monitor=[waiting_visitors(desk), office_health(desk), refusals(desk), kiosk_alone(desk)],
+        monitor=[waiting_visitors(desk), office_health(desk), refusals(desk)],
         act=[receive(desk)],
     )
 
 
 def receive(desk: Desk) -> Behaviour:
-    return first_of("Receive", [see_off(desk), listen(desk), news(desk), welcome(desk), next_step(desk)])
-
-
-def kiosk_alone(desk: Desk) -> Behaviour:
-    """While Stay safe holds Act, the same dialogue goes on here, in silence."""
-    return when("Kiosk alone", [
-        IsOutOfService(desk),
-        IsNoEmergency(desk),
-        first_of("Receive at the kiosk", [see_off(desk), listen(desk), news(desk), next_step(desk)]),
-    ])  # fmt: skip
+    """While the robot is out of service this goes on at the kiosk, in silence. An emergency comes first there too."""
+    return even_out_of_service(first_of("Receive", [
+        when("Give way", [is_emergency_under_way(desk), Wait(desk, "Wait for the all-clear")]),
+        see_off(desk),
+        listen(desk),
+        news(desk),
+        welcome(desk),
+        next_step(desk),
+    ]))  # fmt: skip
 
 
 def see_off(desk: Desk) -> Behaviour:
     return in_turn("See off", [
-        IsVisitUnderWay(desk),
-        first_of("Visit is over", [IsVisitorFinished(desk), IsVisitorLeaving(desk), IsVisitorSilent(desk)]),
+        is_visit_under_way(desk),
+        first_of("Visit is over", [is_visitor_finished(desk), IsVisitorLeaving(desk), is_visitor_silent(desk)]),
         SayGoodbye(desk),
     ])  # fmt: skip
 
@@ -225,7 +226,7 @@ def see_off(desk: Desk) -> Behaviour:
 def listen(desk: Desk) -> Behaviour:
     """Above all that speaks, so that an answer cuts its question short."""
     return when("Listen", [
-        IsSomethingSaid(desk),
+        is_something_said(desk),
         first_of("Whose words", [
             when("The visitor's", [IsFromVisitor(desk), NoteAnswer(desk)]),
             when("A newcomer's", [IsMeantForDesk(desk), OpenVisit(desk)]),
@@ -237,6 +238,7 @@ def listen(desk: Desk) -> Behaviour:
 def welcome(desk: Desk) -> Behaviour:
     return in_turn("Welcome", [
         IsSomeoneWaiting(desk),
-        IsDeskFree(desk),
+        is_desk_free(desk),
+        is_robot_available(desk),
         Together("Words and a wave", [Greet(desk), Wave(desk)]),
     ])  # fmt: skip

@@ -9,7 +9,7 @@ from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.speech import HearSpeech
 from behaviours.safety.hazards import IsInService
 from trees.aggression import calming
-from trees.composites import Always, first_of, when
+from trees.composites import Always, when
 from trees.courtesy import courtesy
 from trees.emergency import emergency
 from trees.explanations import explaining
@@ -18,6 +18,7 @@ from trees.imitation import imitating
 from trees.kiosk import kiosk
 from trees.motion import gaze, gesturing
 from trees.nonverbal import offering
+from trees.priorities import Priorities
 from trees.receiving import receiving
 from trees.safety import safety
 
@@ -48,6 +49,6 @@ def usher(desk: Desk) -> Behaviour:
         Always("Perceive", [FeelRobot(desk), SeePeople(desk), HearSpeech(desk), *branches("perceive")]),
         Always("Predict", branches("predict")),
         Always("Monitor", branches("monitor")),
-        first_of("Act", [*branches("act"), Wait(desk)]),
+        Priorities("Act", desk, [*branches("act"), Wait(desk)]),
         when("Gesture", [IsInService(desk), Always("Free joints", branches("gesture"))]),
     ])  # fmt: skip

@@ -5,24 +5,24 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.safety.hazards import (
     HasCheckFailed,
-    IsBatteryLow,
-    IsClosed,
-    IsDisabled,
-    IsHeadTouched,
-    IsRobotAway,
-    IsStoppedByStaff,
-    IsTooHot,
     Stop,
     TakeARest,
     WaitForRobot,
+    is_battery_low,
+    is_closed,
+    is_disabled,
+    is_head_touched,
+    is_robot_away,
+    is_stopped_by_staff,
+    is_too_hot,
 )
 from behaviours.safety.health import (
-    HasMotorFault,
-    IsCameraLost,
-    IsOutageLasting,
     ReportFailedCheck,
     ReportMotorFault,
     ReportTrouble,
+    has_motor_fault,
+    is_camera_lost,
+    is_outage_lasting,
 )
 from trees.branches import Branches, vital
 from trees.composites import Always, first_of, when
@@ -35,13 +35,13 @@ def safety(desk: Desk) -> Branches:
 def stay_safe(desk: Desk) -> Behaviour:
     """Take the robot out of service, for as long as the cause lasts."""
     return first_of("Stay safe", [
-        when("Staff stop", [IsStoppedByStaff(desk), Stop(desk)]),
-        when("Touch stop", [IsHeadTouched(desk), Stop(desk)]),
-        when("Hot joints", [IsTooHot(desk), TakeARest(desk)]),
-        when("Motors off", [IsDisabled(desk), TakeARest(desk)]),
-        when("Flat battery", [IsBatteryLow(desk), TakeARest(desk)]),
-        when("Closing time", [IsClosed(desk), TakeARest(desk)]),
-        when("Lost link", [IsRobotAway(desk), WaitForRobot(desk)]),
+        when("Staff stop", [is_stopped_by_staff(desk), Stop(desk)]),
+        when("Touch stop", [is_head_touched(desk), Stop(desk)]),
+        when("Hot joints", [is_too_hot(desk), TakeARest(desk)]),
+        when("Motors off", [is_disabled(desk), TakeARest(desk)]),
+        when("Flat battery", [is_battery_low(desk), TakeARest(desk)]),
+        when("Closing time", [is_closed(desk), TakeARest(desk)]),
+        when("Lost link", [is_robot_away(desk), WaitForRobot(desk)]),
         when("Failed check", [HasCheckFailed(desk, within_s=5.0), Stop(desk)]),
     ])  # fmt: skip
 
@@ -49,10 +49,10 @@ def stay_safe(desk: Desk) -> Behaviour:
 def robot_health(desk: Desk) -> Behaviour:
     """Tell staff, once each, about troubles that need a person."""
     return Always("Robot health", [
-        when("Link", [IsOutageLasting(desk), ReportTrouble(desk, "link")]),
-        when("Camera", [IsCameraLost(desk), ReportTrouble(desk, "camera")]),
-        when("Heat", [IsTooHot(desk), ReportTrouble(desk, "heat")]),
-        when("Battery", [IsBatteryLow(desk), ReportTrouble(desk, "battery")]),
-        when("Motors", [HasMotorFault(desk), ReportMotorFault(desk)]),
+        when("Link", [is_outage_lasting(desk), ReportTrouble(desk, "link")]),
+        when("Camera", [is_camera_lost(desk), ReportTrouble(desk, "camera")]),
+        when("Heat", [is_too_hot(desk), ReportTrouble(desk, "heat")]),
+        when("Battery", [is_battery_low(desk), ReportTrouble(desk, "battery")]),
+        when("Motors", [has_motor_fault(desk), ReportMotorFault(desk)]),
         when("Checks", [HasCheckFailed(desk, within_s=600.0), ReportFailedCheck(desk)]),
     ])  # fmt: skip

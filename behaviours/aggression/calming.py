@@ -1,12 +1,15 @@
 """Noticing a blow, telling staff, and keeping still until things settle."""
 
+from collections.abc import Iterator
+
 from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Freeze
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, Facts, condition, first_holding
 from behaviours.leaves.stock import Speak, TellStaff
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import SERVING
@@ -17,31 +20,32 @@ from knowledge.gestures import ontology
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Gesture
 
-BLOW: Key[Gesture | None] = Key("blow", Gesture | None, None, personal=True)
 KEEPING_STILL = Key("keeping still", bool, False)
 REASSURED = Key("reassured", bool, False)
+
+
+def _blows(desk: Desk) -> Iterator[tuple[Gesture, Facts]]:
+    for seen in desk.board[GESTURES]:
+        yield seen.gesture, (label_of(seen.gesture), *ontology.facts(seen.gesture, desk.config.ontology))
 
 
 class IsThereAggression(Condition):
     """S1 is sure that a recent gesture was a blow, and S2 measured nothing against it."""
 
     def check(self) -> bool:
-        self.board.clear(BLOW)
-        for seen in self.board[GESTURES]:
-            if self.holds(label_of(seen.gesture), *ontology.facts(seen.gesture, self.desk.config.ontology)):
-                self.board[BLOW] = seen.gesture
-                return True
-        return not self.board[GESTURES] and self.holds(Fact("gestures seen", 0, "at least", 1))
+        if not self.board[GESTURES]:
+            return self.holds(Fact("gestures seen", 0, "at least", 1))
+        return any(self.holds(*facts) for _, facts in _blows(self.desk))
 
 
 class AlertStaff(TellStaff):
     """Raise one silent alert for the incident, with what was seen."""
 
     def whom(self) -> int | None:
-        return blow.person if (blow := self.board[BLOW]) else None
+        return blow.person if (blow := first_holding(self.desk, _blows(self.desk))) else None
 
     def alert(self) -> Alert:
-        blow = self.board[BLOW]
+        blow = first_holding(self.desk, _blows(self.desk))
         assert blow
         confidence = next(fact for fact in ontology.facts(blow, self.desk.config.ontology) if fact.name == "confidence")
         seen = f"I am {figures(confidence)[0]} sure of a movement by person {blow.person}."
@@ -63,18 +67,16 @@ class KeepStill(Action):
         self.board.clear(KEEPING_STILL, REASSURED)
 
 
-class IsServingSomeone(Condition):
+@condition
+def is_serving_someone(desk: Desk) -> Fact:
     """The robot speaks only to the visitor that it is serving, since words from it could provoke anyone else."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("serving someone", self.board[SERVING] is not None))
+    return Fact("serving someone", desk.board[SERVING] is not None)
 
 
-class IsReassuranceDue(Condition):
+@condition
+def is_reassurance_due(desk: Desk) -> Fact:
     """The visitor has not yet been told that the robot is pausing."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("already reassured", self.board[REASSURED], "is", False))
+    return Fact("already reassured", desk.board[REASSURED], "is", False)
 
 
 class SpeakCalmly(Speak):

@@ -9,7 +9,7 @@ from behaviours.board import Key
 from behaviours.commands.robot import Perform
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import SERVING, VISITORS
@@ -44,11 +44,10 @@ class ForgetCourtesies(Action):
         return Status.RUNNING
 
 
-class IsAllCalm(Condition):
+@condition
+def is_all_calm(desk: Desk) -> Fact:
     """Calm is not keeping the robot still."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("keeping still", self.board[KEEPING_STILL], "is", False))
+    return Fact("keeping still", desk.board[KEEPING_STILL], "is", False)
 
 
 class IsGestureMade(Condition):

@@ -6,15 +6,13 @@ from behaviours.aggression.calming import KeepStill
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability
 from behaviours.config import TreeConfig, fill
+from behaviours.desk import Desk
 from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency, Report
-from behaviours.explanations.answering import ANSWER, QUESTION
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.robot import ROBOT
-from behaviours.perceiving.speech import UTTERANCES
 from knowledge.emergency.detection import Kind
-from knowledge.explanations.questions import is_about_conduct
 from knowledge.reasons.facts import Fact
 
 PROMPT_REPEATS = 10
@@ -43,11 +41,10 @@ def progress(emergency: Emergency, config: TreeConfig) -> str:
     return "" if emergency.alert == "raised" or emergency.kind == "threat" else _phrase(config, emergency.alert)
 
 
-class IsReportUnacknowledged(Condition):
+@condition
+def is_report_unacknowledged(desk: Desk) -> Fact:
     """Someone has reported an emergency, and no member of staff has said that they have seen it."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("emergency reported", self.board[REPORT] is not None))
+    return Fact("emergency reported", desk.board[REPORT] is not None)
 
 
 class RaiseTheAlarm(Action):
@@ -79,25 +76,16 @@ class RaiseTheAlarm(Action):
         )
 
 
-class IsEmergencyUnderWay(Condition):
+@condition
+def is_emergency_under_way(desk: Desk) -> Fact:
     """One was reported lately, and has been neither ended by staff nor called a false alarm."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("emergency under way", self.board[EMERGENCY] is not None))
+    return Fact("emergency under way", desk.board[EMERGENCY] is not None)
 
 
-class IsNoEmergency(Condition):
-    """The desk is free for its usual work."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("emergency under way", self.board[EMERGENCY] is not None, "is", False))
-
-
-class IsAdviceDue(Condition):
+@condition
+def is_advice_due(desk: Desk) -> Fact:
     """The advice has not been given in full since someone last spoke."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("advice given", self.board.present(EMERGENCY).advised, "is", False))
+    return Fact("advice given", desk.board.present(EMERGENCY).advised, "is", False)
 
 
 class Announce(Speak):
@@ -127,13 +115,12 @@ class GiveAdvice(Announce):
         return status
 
 
-class IsThereProgress(Condition):
+@condition
+def is_there_progress(desk: Desk) -> Fact:
     """The alert has been delivered or acknowledged, and the lobby has not been told."""
-
-    def check(self) -> bool:
-        emergency = self.board.present(EMERGENCY)
-        is_new = emergency.alert != emergency.told and bool(progress(emergency, self.desk.config))
-        return self.holds(Fact("news of the alert", is_new))
+    emergency = desk.board.present(EMERGENCY)
+    is_new = emergency.alert != emergency.told and bool(progress(emergency, desk.config))
+    return Fact("news of the alert", is_new)
 
 
 class TellProgress(Announce):
@@ -146,16 +133,6 @@ class TellProgress(Announce):
 
     def words(self) -> str:
         return progress(self.board.present(EMERGENCY), self.desk.config)
-
-
-class IsNothingToExplain(Condition):
-    """Nobody is waiting for an answer about the robot's conduct, which is the one other thing that it still does."""
-
-    def check(self) -> bool:
-        asked = any(is_about_conduct(one.heard.text) for one in self.board[UTTERANCES])
-        return self.holds(
-            Fact("asked about my conduct", asked or bool(self.board[QUESTION] or self.board[ANSWER]), "is", False)
-        )
 
 
 class StandBy(KeepStill):

@@ -9,7 +9,7 @@ from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.speech import UTTERANCES, Utterance
@@ -39,22 +39,32 @@ class Explanation(Input):
     evidence: tuple[dict[str, bool | int | float | str | None], ...] = ()
 
 
-class IsAskedAboutConduct(Condition):
+def _is_asked(desk: Desk) -> bool:
+    """Whether a question is waiting, or being answered."""
+    board = desk.board
+    return bool(board[QUESTION] or board[ANSWER]) or any(is_about_conduct(one.heard.text) for one in board[UTTERANCES])
+
+
+@condition
+def is_asked_about_conduct(desk: Desk) -> Fact:
     """A visitor has asked about something that the robot did, saw or will do."""
+    return Fact("asked about my conduct", _is_asked(desk))
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        is_about_conduct("")  # Loads the ontology now, and not in a tick.
 
-    def check(self) -> bool:
-        asked = any(is_about_conduct(utterance.heard.text) for utterance in self.board[UTTERANCES])
-        return self.holds(Fact("asked about my conduct", asked))
+@condition
+def is_nothing_to_explain(desk: Desk) -> Fact:
+    """Nobody is waiting for an answer about the robot's conduct, which is the one other thing that it still does."""
+    return Fact("asked about my conduct", _is_asked(desk), "is", False)
 
 
 class FindTheAnswer(Action):
     """Send the question to the explainer, and wait for what it finds in the records."""
 
     decision = EXPLAIN
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        is_about_conduct("")  # Loads the ontology now, and not in a tick.
 
     def begin(self) -> None:
         waiting = self.board[UTTERANCES]

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from py_trees.common import Status
 
 from behaviours.board import Key
+from behaviours.desk import Desk
 from behaviours.helping.chores import Chore
 from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, PendingStep, StepLearner
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
@@ -134,11 +135,10 @@ class OfferHelp(HelpLeaf, Action):
         return Status.SUCCESS
 
 
-class IsHelpUnderWay(HelpLeaf, Condition):
+@condition
+def is_help_under_way(desk: Desk) -> Fact:
     """Help has been offered, and is neither given nor dropped."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("help under way", self.board[HELP] is not None))
+    return Fact("help under way", desk.board[HELP] is not None)
 
 
 class DropStaleOffer(HelpLeaf, Action):

@@ -6,12 +6,13 @@ from dataclasses import replace
 from py_trees.common import Status
 
 from behaviours.config import listed
+from behaviours.desk import Desk
 from behaviours.helping.chores import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
 from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
 from behaviours.helping.things import HANDS, THINGS
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import VISITORS
 from behaviours.perceiving.robot import ROBOT
@@ -165,12 +166,11 @@ class NoteChoice(Giving, Action):
         return Status.SUCCESS
 
 
-class IsThingUncertain(Giving, Condition):
+@condition
+def is_thing_uncertain(desk: Desk) -> Fact:
     """The hand's path leaves a doubt about which thing they want."""
-
-    def check(self) -> bool:
-        most = 100 * self.desk.config.helping.ask_below
-        return self.holds(Fact("certainty of the thing", int(100 * self.offer.sure), "at most", most - 1, "%"))
+    most = 100 * desk.config.helping.ask_below
+    return Fact("certainty of the thing", int(100 * desk.board.present(HELP).sure), "at most", most - 1, "%")
 
 
 class AskWhich(Giving, Speak):

@@ -6,10 +6,11 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.robot import LookAt
+from behaviours.desk import Desk
 from behaviours.helping.expecting import GRAPH
 from behaviours.helping.things import FIXED_CAMERA, GLANCE_S, WATCH_UNTIL, DeskLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import condition
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import VISIT, VisitStage
@@ -80,13 +81,12 @@ class WatchForReaches(DeskLeaf, Action):
         return visit.stage in (VisitStage.CHECKED_IN, VisitStage.SERVED) or (novice and quiet_s > ANSWERING_S)
 
 
-class IsDeskWorthALook(DeskLeaf, Condition):
+@condition
+def is_desk_worth_a_look(desk: Desk) -> Fact:
     """Something is going on there, or may be about to."""
-
-    def check(self) -> bool:
-        if self.board[FIXED_CAMERA]:
-            return self.holds(Fact("desk watched by the head's camera", False))
-        return self.holds(Fact("something going on at the desk", self.desk.t < self.board[WATCH_UNTIL]))
+    if desk.board[FIXED_CAMERA]:
+        return Fact("desk watched by the head's camera", False)
+    return Fact("something going on at the desk", desk.t < desk.board[WATCH_UNTIL])
 
 
 class LookAtDesk(Action):

@@ -7,10 +7,11 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.robot import Cover, Push, ReachOver
+from behaviours.desk import Desk
 from behaviours.helping.expecting import GRAPH
 from behaviours.helping.things import DESK_SEEN_AT, HANDS, THINGS, DeskLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.robot import ROBOT
@@ -94,11 +95,10 @@ class IsPracticeWanted(Practising, Condition):
         return self.holds(Fact("practice asked for", wanted))
 
 
-class IsPracticeUnplanned(Practising, Condition):
+@condition
+def is_practice_unplanned(desk: Desk) -> Fact:
     """The exercises have yet to be chosen."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("practice planned", bool(self.board[EXERCISES]), "is", False))
+    return Fact("practice planned", bool(desk.board[EXERCISES]), "is", False)
 
 
 class PlanPractice(Practising, Action):
@@ -116,11 +116,10 @@ class PlanPractice(Practising, Action):
         return Status.SUCCESS
 
 
-class IsDeskInView(Practising, Condition):
+@condition
+def is_desk_in_view(desk: Desk) -> Fact:
     """So that a hand would be seen."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("desk in view", self.board[DESK_SEEN_AT] is not None))
+    return Fact("desk in view", desk.board[DESK_SEEN_AT] is not None)
 
 
 class ReachForThing(Practising, Action):

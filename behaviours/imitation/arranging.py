@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from py_trees.common import Status
 
 from behaviours.board import Key
+from behaviours.desk import Desk
 from behaviours.helping.chores import Chore
 from behaviours.helping.things import THINGS
 from behaviours.imitation.commands import PlanMoves, Think, Thought
 from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk
 from behaviours.imitation.thinking import SIGHTED, Consult, SurfaceLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import HALTED_BY
 from knowledge.imitation.repertoire import SURE
 from knowledge.imitation.world import Goal, Layout, Slide, blocks_of, first_slide, in_words, satisfied, the
@@ -110,12 +111,11 @@ class LookAtTheBoard(JobLeaf, Action):
         return Status.FAILURE
 
 
-class IsArranged(JobLeaf, Condition):
+@condition
+def is_arranged(desk: Desk) -> Fact:
     """Every relation holds."""
-
-    def check(self) -> bool:
-        layout = self.job.layout
-        return self.holds(Fact("things arranged", layout is not None and satisfied(self.job.target, layout)))
+    layout = desk.board.present(JOB).layout
+    return Fact("things arranged", layout is not None and satisfied(desk.board.present(JOB).target, layout))
 
 
 class PlanSlide(JobLeaf, Consult):

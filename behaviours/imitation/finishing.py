@@ -4,12 +4,13 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.robot import Ability
+from behaviours.desk import Desk
 from behaviours.helping.things import HANDS
 from behaviours.imitation.arranging import JOB, Job, JobLeaf
 from behaviours.imitation.lesson import KNOWN, LESSON, Trail, at_the_desk
 from behaviours.imitation.thinking import SIGHTED, SurfaceLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.robot import ROBOT
 from knowledge.helping.graph import THRESHOLD, prediction_error
@@ -25,11 +26,10 @@ MOST_LAYOUTS = 12
 TRAIL = Key("moves on the desk", Trail, Trail())
 
 
-class IsAnyGoalKnown(Condition):
+@condition
+def is_any_goal_known(desk: Desk) -> Fact:
     """Something has been taught."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("arrangement taught", bool(self.board[KNOWN].goals)))
+    return Fact("arrangement taught", bool(desk.board[KNOWN].goals))
 
 
 class FollowArranging(SurfaceLeaf, Action):

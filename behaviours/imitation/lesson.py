@@ -8,7 +8,7 @@ from typing import Any, Literal
 from behaviours.board import Key
 from behaviours.config import TreeConfig, listed
 from behaviours.desk import Desk
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.leaf import Leaf
 from behaviours.receiving.screen import cues, vocabulary
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
@@ -128,18 +128,16 @@ class LessonLeaf(Leaf):
         )
 
 
-class IsLessonOpen(Condition):
+@condition
+def is_lesson_open(desk: Desk) -> Fact:
     """Staff are teaching, at the desk or on the screen."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("lesson open", self.board[LESSON] is not None))
+    return Fact("lesson open", desk.board[LESSON] is not None)
 
 
-class IsLessonAtTheDesk(Condition):
+@condition
+def is_lesson_at_the_desk(desk: Desk) -> Fact:
     """Staff are teaching with the things themselves."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("lesson at the desk", at_the_desk(self.board[LESSON])))
+    return Fact("lesson at the desk", at_the_desk(desk.board[LESSON]))
 
 
 class IsLessonAt(LessonLeaf, Condition):

@@ -3,6 +3,7 @@
 from py_trees.common import Status
 
 from behaviours.commands.robot import RobotState
+from behaviours.desk import Desk
 from behaviours.helping.things import GLANCE_S, HANDS, TAUGHT
 from behaviours.imitation.lesson import (
     DEMONSTRATION,
@@ -23,7 +24,7 @@ from behaviours.imitation.lesson import (
 )
 from behaviours.imitation.thinking import SurfaceLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.speech import UTTERANCES, Utterance
@@ -188,11 +189,10 @@ class AwaitTheBoard(LessonLeaf, SurfaceLeaf, Action):
         return Status.FAILURE
 
 
-class IsPromptDue(LessonLeaf, Condition):
+@condition
+def is_prompt_due(desk: Desk) -> Fact:
     """The teacher has yet to hear what comes next."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("teacher told", self.lesson.told, "is", False))
+    return Fact("teacher told", desk.board.present(LESSON).told, "is", False)
 
 
 class PromptTeacher(LessonLeaf, Speak):

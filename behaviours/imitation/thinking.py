@@ -12,7 +12,7 @@ from behaviours.helping.things import THINGS, DeskLeaf
 from behaviours.imitation.commands import Imitate, Interpret, LearnGame, Recognise, ReviseGoal, Think, Thought
 from behaviours.imitation.lesson import DEMONSTRATION, EDITS, KNOWN, LESSON, LessonLeaf, Phase, Trail, at_the_desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import condition
 from behaviours.perceiving.robot import ROBOT
 from knowledge.imitation.repertoire import SURE
 from knowledge.imitation.world import Layout, Surface, in_words, satisfied, the
@@ -119,11 +119,10 @@ class MoveOnScreen(LessonLeaf, Action):
         return Status.SUCCESS
 
 
-class IsGoalEdited(Condition):
+@condition
+def is_goal_edited(desk: Desk) -> Fact:
     """Staff have named a goal, or want one forgotten."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("goal edited", bool(self.board[EDITS])))
+    return Fact("goal edited", bool(desk.board[EDITS]))
 
 
 class ApplyEdit(Consult):

@@ -1,14 +1,19 @@
 """Leaves that compare, and record what they compared."""
 
 from abc import abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from py_trees.common import Status
 
+from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Check
+
+T = TypeVar("T")
+Facts = tuple[Fact, ...]
 
 
 class Condition(Leaf):
@@ -19,7 +24,7 @@ class Condition(Leaf):
     def holds(self, *facts: Fact) -> bool:
         """Record the facts, and say whether they all hold. Put the most telling first: answers lead with it."""
         if self.desk.changes:
-            facts = tuple(map(self._changed, facts))
+            facts = _supposed(self.desk, facts)
         check = Check(self.index, self.desk.tick, facts)
         self.desk.checks.append(check)
         if passed := check.passed:
@@ -30,9 +35,36 @@ class Condition(Leaf):
         self.desk.grounds.pop(self.index, None)
         return Status.SUCCESS if self.check() else Status.FAILURE
 
-    def _changed(self, fact: Fact) -> Fact:
-        for change in self.desk.changes:
-            if change.fact == fact.name and change.person in (None, fact.person):
-                field: dict[str, Any] = {change.of: change.to}
-                fact = replace(fact, **field)
-        return fact
+
+class Comparison(Condition):
+    """Holds if all the facts that a function finds do. The debugger shows that function as its source."""
+
+    def __init__(self, desk: Desk, name: str, source: Callable[..., Fact | Facts], *arguments: object) -> None:
+        super().__init__(desk, name)
+        self.source, self._arguments = source, (desk, *arguments)
+
+    def check(self) -> bool:
+        facts = self.source(*self._arguments)
+        return self.holds(*facts) if isinstance(facts, tuple) else self.holds(facts)
+
+
+def condition(source: Callable[[Desk], Fact | Facts]) -> Callable[[Desk], Comparison]:
+    """Turn a function that finds facts into one that makes a node, with the function's name and docstring."""
+    name = source.__name__.replace("_", " ").capitalize()
+    return lambda desk: Comparison(desk, name, source)
+
+
+def first_holding(desk: Desk, candidates: Iterable[tuple[T, Facts]]) -> T | None:
+    """The candidate that a condition accepts, also in a what-if. So an action finds it without being told."""
+    return next((one for one, facts in candidates if all(fact.holds for fact in _supposed(desk, facts))), None)
+
+
+def _supposed(desk: Desk, facts: Facts) -> Facts:
+    """The facts as a what-if has changed them."""
+    for change in desk.changes:
+        field: dict[str, Any] = {change.of: change.to}
+        facts = tuple(
+            replace(fact, **field) if change.fact == fact.name and change.person in (None, fact.person) else fact
+            for fact in facts
+        )
+    return facts

@@ -9,9 +9,10 @@ from behaviours.aggression.calming import KEEPING_STILL
 from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.commands.robot import Follow
+from behaviours.desk import Desk
 from behaviours.helping.things import DESK_SEEN_AT, FIXED_CAMERA, HANDS, WATCH_UNTIL
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.leaf import Leaf
 from behaviours.motion.gaze import WATCHING
 from behaviours.perceiving.people import PEOPLE, VISITORS
@@ -78,14 +79,13 @@ class MotionLeaf(Leaf):
         return min(person.distance_m for person in (partner, *self.board[PEOPLE]))
 
 
-class IsInConversation(Condition):
+@condition
+def is_in_conversation(desk: Desk) -> Fact:
     """The person whom the robot is looking at is engaged with it."""
-
-    def check(self) -> bool:
-        person = self.board[WATCHING]
-        visitor = None if person is None else self.board[VISITORS].get(person)
-        at = visitor.engaged_at if visitor else None
-        return self.holds(Fact("in conversation", at is not None and self.desk.t - at < GLANCING_AWAY_S, person=person))
+    person = desk.board[WATCHING]
+    visitor = None if person is None else desk.board[VISITORS].get(person)
+    at = visitor.engaged_at if visitor else None
+    return Fact("in conversation", at is not None and desk.t - at < GLANCING_AWAY_S, person=person)
 
 
 class IsFreeToMove(MotionLeaf, Condition):

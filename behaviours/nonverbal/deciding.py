@@ -5,7 +5,7 @@ from py_trees.common import Status
 from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, Facts, condition
 from behaviours.nonverbal.offer import OFFER, Deed, OfferLeaf
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import Tell
@@ -20,13 +20,12 @@ BELIEF = "belief that it was wanted"
 _ANSWERS = {"word": ("said no", "said yes"), "taking": ("", "took it"), "staff": ("staff said no", "staff said yes")}
 
 
-class IsUnmentioned(OfferLeaf, Condition):
+@condition
+def is_unmentioned(desk: Desk) -> Facts:
     """They have yet to hear of it, and their reaction can be read."""
-
-    def check(self) -> bool:
-        offer = self.offer
-        untold = offer.mentioned_at is None and offer.wanted is None and not offer.time_is_up
-        return self.holds(Fact("offer yet to be mentioned", untold), Fact("cues readable", offer.readable))
+    offer = desk.board.present(OFFER)
+    untold = offer.mentioned_at is None and offer.wanted is None and not offer.time_is_up
+    return (Fact("offer yet to be mentioned", untold), Fact("cues readable", offer.readable))
 
 
 class Mention(OfferLeaf, Tell):
@@ -162,14 +161,13 @@ class AskIfWanted(OfferLeaf, Tell):
         self.board.amend(OFFER, asked_at=self.desk.t)
 
 
-class IsOfferOver(OfferLeaf, Condition):
+@condition
+def is_offer_over(desk: Desk) -> Fact:
     """It is given or withdrawn and, if that was only inferred, they have had time to object."""
-
-    def check(self) -> bool:
-        offer = self.offer
-        since = None if offer.done_at is None else round(self.desk.t - offer.done_at, 1)
-        limit = SECOND_THOUGHTS_S if offer.witness is None or offer.deed == "give" else 0.0
-        return self.holds(Fact("time since the offer was settled", since, "at least", limit, "s"))
+    offer = desk.board.present(OFFER)
+    since = None if offer.done_at is None else round(desk.t - offer.done_at, 1)
+    limit = SECOND_THOUGHTS_S if offer.witness is None or offer.deed == "give" else 0.0
+    return Fact("time since the offer was settled", since, "at least", limit, "s")
 
 
 class CloseOffer(OfferLeaf, Action):

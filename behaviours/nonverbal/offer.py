@@ -9,8 +9,9 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.config import TreeConfig
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import condition
 from behaviours.nonverbal.settings import Occasion, Offerable
 from behaviours.receiving.visit import VISIT, VisitLeaf
 from knowledge.nonverbal.mind import Episode, Mind, blank_mind, uncorrected, usual_mind
@@ -113,13 +114,12 @@ class CuesLearned(Input):
     mind: Mind
 
 
-class IsLearningDue(Condition):
+@condition
+def is_learning_due(desk: Desk) -> Fact:
     """The last offer has had its answer, or the time for one has passed, or another offer has begun."""
-
-    def check(self) -> bool:
-        last = self.board[LAST_OFFER]
-        due = last is not None and bool(last.witness or self.board[OFFER] or self.desk.t - last.closed_at >= VERDICT_S)
-        return self.holds(Fact("an offer to learn from", due))
+    last = desk.board[LAST_OFFER]
+    due = last is not None and bool(last.witness or desk.board[OFFER] or desk.t - last.closed_at >= VERDICT_S)
+    return Fact("an offer to learn from", due)
 
 
 class LearnFromOffer(OfferLeaf, Action):

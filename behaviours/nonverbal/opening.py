@@ -8,7 +8,7 @@ from behaviours.board import Key
 from behaviours.commands.office import CheckedOut
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.nonverbal.offer import OFFER, OFFERED, READABLE, Offer, OfferLeaf, mind_at
 from behaviours.nonverbal.settings import Occasion, Offerable
 from behaviours.perceiving.people import SERVING
@@ -48,11 +48,10 @@ class Opening(OfferLeaf):
         return next((thing for thing in self.desk.config.offers.things if thing.after == occasion), None)
 
 
-class IsOfferOpen(Condition):
+@condition
+def is_offer_open(desk: Desk) -> Fact:
     """Something is on offer."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("offer open", self.board[OFFER] is not None))
+    return Fact("offer open", desk.board[OFFER] is not None)
 
 
 class IsOfferDue(Opening, Condition):

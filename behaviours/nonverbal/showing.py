@@ -10,7 +10,7 @@ from behaviours.commands.robot import BODY, Ability, Light, Perform
 from behaviours.desk import Desk
 from behaviours.helping.things import HANDS
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, Facts, condition
 from behaviours.nonverbal.offer import OfferLeaf
 from behaviours.nonverbal.opening import BADGE
 from behaviours.perceiving.robot import ROBOT
@@ -44,19 +44,17 @@ class CueRun:
 SHOWING: Key[CueRun | None] = Key("showing", CueRun | None, None)
 
 
-class IsShowingOn(Condition):
+@condition
+def is_showing_on(desk: Desk) -> Fact:
     """The site has asked for it."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("showing my state allowed", self.desk.config.offers.show_state))
+    return Fact("showing my state allowed", desk.config.offers.show_state)
 
 
-class IsBusyForSomeone(Condition):
+@condition
+def is_busy_for_someone(desk: Desk) -> Facts:
     """One person is being served, and another is waiting."""
-
-    def check(self) -> bool:
-        waiting = bool(newcomers(self.desk, Engagement.ENGAGED))
-        return self.holds(Fact("serving someone", self.board[VISIT] is not None), Fact("someone else waiting", waiting))
+    waiting = bool(newcomers(desk, Engagement.ENGAGED))
+    return (Fact("serving someone", desk.board[VISIT] is not None), Fact("someone else waiting", waiting))
 
 
 class IsReadyForSomeone(Condition):

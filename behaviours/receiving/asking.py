@@ -5,10 +5,11 @@ from py_trees.common import Status
 from behaviours.commands.office import UNCONFIRMED, Alert
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, Facts, condition
+from behaviours.leaves.stock import HALTED_BY
 from behaviours.receiving.checking_in import OFFICE_WITHIN_S
 from behaviours.receiving.parting import silence
-from behaviours.receiving.visit import VISIT, Question, Tell, Visit, VisitCondition, VisitLeaf
+from behaviours.receiving.visit import VISIT, Question, Tell, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Match
 
@@ -45,7 +46,7 @@ class Ask(Tell):
         return self.desk.phrase(f"ask.{self.question}", **names)
 
     def told(self) -> None:
-        self.board.amend(VISIT, asked_at=self.desk.t)
+        self.board.amend(VISIT, asked_at=self.desk.t, unspoken=self.board[HALTED_BY] is not None)
 
 
 class AskLeaver(Ask):
@@ -62,30 +63,28 @@ class AskLeaver(Ask):
         )
 
 
-class IsAnswerAwaited(VisitCondition):
+@condition
+def is_answer_awaited(desk: Desk) -> Fact:
     """A question has been put, and not answered."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("waiting for an answer", visit.asked_at is not None)
+    return Fact("waiting for an answer", desk.board.present(VISIT).asked_at is not None)
 
 
 class WaitForAnswer(VisitLeaf, Action):
     """Listen. If anything comes between, the question is put again afterwards."""
 
     def act(self) -> Status:
-        # Its twin at the kiosk ends a tick after the robot resumes, and so takes the question back.
         return Status.SUCCESS if self.form.asked_at is None else Status.RUNNING
 
     def end(self) -> None:
         self.board.amend(VISIT, asked_at=None)
 
 
-class IsAnswerOverdue(VisitLeaf, Condition):
+@condition
+def is_answer_overdue(desk: Desk) -> Facts:
     """They have been silent for some time, and the answer is needed."""
-
-    def check(self) -> bool:
-        needed = Fact("answer needed", self.form.question != "more")
-        return self.holds(silence(self.form, self.desk.t, self.desk.config.reception.silence_s), needed)
+    visit = desk.board.present(VISIT)
+    needed = Fact("answer needed", visit.question != "more")
+    return (silence(visit, desk.t, desk.config.reception.silence_s), needed)
 
 
 class Prompt(Tell):
@@ -100,22 +99,21 @@ class Prompt(Tell):
         return f"{self.desk.phrase('sorry.silence')} {self.desk.phrase('sorry.tablet')}"
 
 
-class IsMisunderstood(VisitCondition):
+@condition
+def is_misunderstood(desk: Desk) -> Fact:
     """Their last answer was not understood, or led nowhere."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("last answer understood", visit.apology is None, "is", False)
+    return Fact("last answer understood", desk.board.present(VISIT).apology is None, "is", False)
 
 
-class IsSpeechFailing(VisitLeaf, Condition):
+@condition
+def is_speech_failing(desk: Desk) -> Facts:
     """Speaking has gone wrong more than once."""
-
-    def check(self) -> bool:
-        limit = self.desk.config.reception.tablet_after
-        return self.holds(
-            Fact("misunderstandings", self.form.misunderstandings, "at least", limit),
-            Fact("visitor is typing", self.form.typing, "is", False),
-        )
+    visit = desk.board.present(VISIT)
+    limit = desk.config.reception.tablet_after
+    return (
+        Fact("misunderstandings", visit.misunderstandings, "at least", limit),
+        Fact("visitor is typing", visit.typing, "is", False),
+    )
 
 
 class Apologise(Tell):

@@ -8,10 +8,10 @@ from py_trees.common import Status
 from behaviours.commands import office
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Comparison, Facts, condition
 from behaviours.perceiving.people import PEOPLE
 from behaviours.receiving.greeting import GREETED
-from behaviours.receiving.visit import VISIT, Tell, Visit, VisitCondition, VisitLeaf
+from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Doubt, Match
 from perception.percepts.people import Engagement
@@ -28,25 +28,24 @@ def _result(visit: Visit) -> str:
     )
 
 
-class IsNameMissing(VisitCondition):
+@condition
+def is_name_missing(desk: Desk) -> Fact:
     """They have given neither a name nor a code."""
+    visit = desk.board.present(VISIT)
+    return Fact("name or code given", bool(visit.claim.name or visit.claim.code), "is", False)
 
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("name or code given", bool(visit.claim.name or visit.claim.code), "is", False)
 
-
-class IsHostMissing(VisitCondition):
+@condition
+def is_host_missing(desk: Desk) -> Fact:
     """They have named no host, and given no code."""
+    visit = desk.board.present(VISIT)
+    return Fact("host or code given", bool(visit.claim.host or visit.claim.code), "is", False)
 
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("host or code given", bool(visit.claim.host or visit.claim.code), "is", False)
 
-
-class IsNotLookedUp(VisitCondition):
+@condition
+def is_not_looked_up(desk: Desk) -> Fact:
     """The office has not been asked about these details."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("looked up", visit.finding is not None, "is", False)
+    return Fact("looked up", desk.board.present(VISIT).finding is not None, "is", False)
 
 
 class AskOffice(VisitLeaf, Action):
@@ -68,11 +67,11 @@ class FindHost(AskOffice):
         return office.LookUp(self.form.claim)
 
 
-class IsUnknown(VisitCondition):
+@condition
+def is_unknown(desk: Desk) -> Fact:
     """No host has such a name, or no appointment today has that code."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("host or code known", visit.finding not in ("unknown host", "unknown code"), "is", False)
+    visit = desk.board.present(VISIT)
+    return Fact("host or code known", visit.finding not in ("unknown host", "unknown code"), "is", False)
 
 
 class StrikeOut(VisitLeaf, Action):
@@ -88,37 +87,34 @@ class StrikeOut(VisitLeaf, Action):
         return Status.SUCCESS
 
 
-class IsInDoubt(VisitLeaf, Condition):
+def is_in_doubt(desk: Desk, whose: Doubt) -> Comparison:
+    return Comparison(desk, f"Is the {whose} in doubt", _doubt, whose)
+
+
+def _doubt(desk: Desk, whose: Doubt) -> Facts:
     """The name fits two people, or none well, and has not been spelt."""
-
-    def __init__(self, desk: Desk, whose: Doubt) -> None:
-        super().__init__(desk, f"Is the {whose} in doubt")
-        self.whose = whose
-
-    def check(self) -> bool:
-        return self.holds(
-            Fact("look-up", _result(self.form), "is", f"unsure of the {self.whose}"),
-            Fact("name spelt", self.whose in self.form.claim.spelt, "is", False),
-        )
+    visit = desk.board.present(VISIT)
+    return (
+        Fact("look-up", _result(visit), "is", f"unsure of the {whose}"),
+        Fact("name spelt", whose in visit.claim.spelt, "is", False),
+    )
 
 
-class IsUnconfirmed(VisitLeaf, Condition):
+@condition
+def is_unconfirmed(desk: Desk) -> Facts:
     """There is one match, and the visitor has not agreed to it."""
+    visit = desk.board.present(VISIT)
+    return (
+        Fact("look-up", _result(visit), "is", "one match"),
+        Fact("confirmed", visit.confirmed, "is", False),
+    )
 
-    def check(self) -> bool:
-        return self.holds(
-            Fact("look-up", _result(self.form), "is", "one match"),
-            Fact("confirmed", self.form.confirmed, "is", False),
-        )
 
-
-class IsConfirmed(VisitLeaf, Condition):
+@condition
+def is_confirmed(desk: Desk) -> Facts:
     """The visitor has agreed to the match, and is not in the log yet."""
-
-    def check(self) -> bool:
-        return self.holds(
-            Fact("confirmed", self.form.confirmed), Fact("in the log", self.form.host_told is not None, "is", False)
-        )
+    visit = desk.board.present(VISIT)
+    return (Fact("confirmed", visit.confirmed), Fact("in the log", visit.host_told is not None, "is", False))
 
 
 class LogVisit(AskOffice):
@@ -131,11 +127,11 @@ class LogVisit(AskOffice):
         return office.CheckIn(self.form.finding)
 
 
-class IsLogged(VisitLeaf, Condition):
+@condition
+def is_logged(desk: Desk) -> Fact:
     """The visit and the message to the host are safely on disk."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("in the log", self.form.confirmed and self.form.host_told is not None))
+    visit = desk.board.present(VISIT)
+    return Fact("in the log", visit.confirmed and visit.host_told is not None)
 
 
 class SayCheckedIn(Tell):
@@ -171,8 +167,8 @@ class SayCheckedIn(Tell):
         self.done(checked_in=self.form.finding, misunderstandings=0)
 
 
-class IsGroupIncomplete(VisitLeaf, Condition):
+@condition
+def is_group_incomplete(desk: Desk) -> Facts:
     """One of a party has checked in, and nobody has said that that is all."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("serving a group", self.form.group), Fact("checked in", bool(self.form.checked_in)))
+    visit = desk.board.present(VISIT)
+    return (Fact("serving a group", visit.group), Fact("checked in", bool(visit.checked_in)))

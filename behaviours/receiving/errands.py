@@ -9,9 +9,10 @@ from behaviours.commands.office import Alert
 from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.receiving.screen import topic_called
-from behaviours.receiving.visit import VISIT, Purpose, Tell, Visit, VisitCondition, VisitLeaf
+from behaviours.receiving.visit import VISIT, Purpose, Tell, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim
 
@@ -26,29 +27,25 @@ _PURPOSES: dict[Purpose, str] = {
 }
 
 
-class IsHereFor(VisitCondition):
+def is_here_for(desk: Desk, purpose: Purpose) -> Comparison:
+    return Comparison(desk, f"Is {_PURPOSES[purpose]}", _errand, purpose)
+
+
+def _errand(desk: Desk, purpose: Purpose) -> Fact:
     """This is what they have come for."""
-
-    def __init__(self, desk: Desk, purpose: Purpose) -> None:
-        super().__init__(desk, f"Is {_PURPOSES[purpose]}")
-        self.purpose = purpose
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("errand", _PURPOSES[visit.purpose], "is", _PURPOSES[self.purpose])
+    return Fact("errand", _PURPOSES[desk.board.present(VISIT).purpose], "is", _PURPOSES[purpose])
 
 
-class IsQuestionOpen(VisitCondition):
+@condition
+def is_question_open(desk: Desk) -> Fact:
     """They have asked something about the site."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("question asked", visit.topic is not None)
+    return Fact("question asked", desk.board.present(VISIT).topic is not None)
 
 
-class IsAnswerKnown(VisitCondition):
+@condition
+def is_answer_known(desk: Desk) -> Fact:
     """The site has an answer to it."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("answer known", bool(visit.topic))
+    return Fact("answer known", bool(desk.board.present(VISIT).topic))
 
 
 class GiveAnswer(Tell):
@@ -89,11 +86,10 @@ class PointTheWay(VisitLeaf, Action):
         return Status.RUNNING if self.form.topic else Status.SUCCESS
 
 
-class IsErrandRun(VisitCondition):
+@condition
+def is_errand_run(desk: Desk) -> Fact:
     """Only the words that say so are left, because they were interrupted."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("errand already run", visit.errand_run)
+    return Fact("errand already run", desk.board.present(VISIT).errand_run)
 
 
 class Conclude(Tell):
@@ -114,11 +110,11 @@ class Conclude(Tell):
         self.done(checked_in=None if self.form.purpose == "leaving" else self.form.checked_in, group=False)
 
 
-class IsRecipientMissing(VisitCondition):
+@condition
+def is_recipient_missing(desk: Desk) -> Fact:
     """The courier has neither named anyone nor said that they do not know."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("recipient given", bool(visit.claim.host) or visit.confirmed, "is", False)
+    visit = desk.board.present(VISIT)
+    return Fact("recipient given", bool(visit.claim.host) or visit.confirmed, "is", False)
 
 
 class TellRecipient(VisitLeaf, Action):

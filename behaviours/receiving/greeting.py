@@ -1,21 +1,22 @@
 """Taking up one visitor at a time."""
 
+from collections.abc import Iterator
+
 from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.robot import Perform
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
-from behaviours.leaves.stock import Speak
+from behaviours.leaves.condition import Condition, Facts, condition, first_holding
+from behaviours.leaves.stock import HALTED_BY, Speak
 from behaviours.perceiving.people import PEOPLE, SERVING
-from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Tell, Visit
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
 LONGEST_WAVE_S = 15.0
 """A robot slows its arms near people, and the visit does not wait for ever."""
-NEXT: Key[int | None] = Key("next to serve", int | None, None, personal=True)
 GREETED: Key[tuple[int, ...]] = Key("greeted", tuple[int, ...], (), personal=True)
 ASKED_TO_WAIT: Key[tuple[int, ...]] = Key("asked to wait", tuple[int, ...], (), personal=True)
 
@@ -26,36 +27,46 @@ def newcomers(desk: Desk, engagement: Engagement) -> list[int]:
     return [person.id for person in desk.board[PEOPLE] if person.engagement is engagement and person.id not in greeted]
 
 
+def _in_line(desk: Desk) -> Iterator[tuple[int, Facts]]:
+    near, queue = desk.config.reception.greet_within_m, desk.board[ASKED_TO_WAIT]
+    for person in sorted(desk.board[PEOPLE], key=lambda one: queue.index(one.id) if one.id in queue else len(queue)):
+        facts = (
+            Fact("distance", person.distance_m, "at most", near, "m", person.id),
+            Fact("engagement", person.engagement.value, "is", Engagement.ENGAGED.value, person=person.id),
+            Fact("already greeted", person.id in desk.board[GREETED], "is", False, person=person.id),
+        )
+        yield person.id, facts
+
+
+def next_in_line(desk: Desk) -> int | None:
+    return first_holding(desk, _in_line(desk))
+
+
 class IsSomeoneWaiting(Condition):
     """Someone new has come up and turned to the robot. Whoever has waited longest is next, or else the nearest."""
 
     def check(self) -> bool:
-        near, queue = self.desk.config.reception.greet_within_m, self.board[ASKED_TO_WAIT]
-        for person in sorted(
-            self.board[PEOPLE], key=lambda one: queue.index(one.id) if one.id in queue else len(queue)
-        ):
-            if self.holds(
-                Fact("distance", person.distance_m, "at most", near, "m", person.id),
-                Fact("engagement", person.engagement.value, "is", Engagement.ENGAGED.value, person=person.id),
-                Fact("already greeted", person.id in self.board[GREETED], "is", False, person=person.id),
-            ):
-                self.board[NEXT] = person.id
-                return True
-        return not self.board[PEOPLE] and self.holds(Fact("people in view", 0, "at least", 1))
+        if not self.board[PEOPLE]:
+            return self.holds(Fact("people in view", 0, "at least", 1))
+        return any(self.holds(*facts) for _, facts in _in_line(self.desk))
 
 
-class IsDeskFree(Condition):
+@condition
+def is_robot_available(desk: Desk) -> Fact:
+    """The robot is in service. The kiosk alone greets nobody, and waits to be touched."""
+    return Fact("out of service", desk.board[HALTED_BY] is not None, "is", False)
+
+
+@condition
+def is_desk_free(desk: Desk) -> Fact:
     """Nobody is being served."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("serving someone", self.board[VISIT] is not None, "is", False))
+    return Fact("serving someone", desk.board[VISIT] is not None, "is", False)
 
 
-class IsVisitUnderWay(Condition):
+@condition
+def is_visit_under_way(desk: Desk) -> Fact:
     """Someone is being served, in front of the robot or at the kiosk."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("serving someone", self.board[VISIT] is not None))
+    return Fact("serving someone", desk.board[VISIT] is not None)
 
 
 class Greet(Tell):
@@ -64,7 +75,7 @@ class Greet(Tell):
     decision = "greet"
 
     def begin(self) -> None:
-        if (visitor := self.board[NEXT]) is not None:
+        if (visitor := next_in_line(self.desk)) is not None:
             self.board[SERVING], self.board[VISIT] = visitor, Visit(self.desk.t, question="opening")
             self.board[GREETED] += (visitor,)
         super().begin()
@@ -86,17 +97,17 @@ class Wave(Action):
         return Status.RUNNING if waving else Status.SUCCESS
 
 
-class IsSomeoneQueuing(VisitLeaf, Condition):
+@condition
+def is_someone_queuing(desk: Desk) -> Facts:
     """The newcomer has not been spoken to, and is not the visitor whom the camera lost, nor of their party."""
-
-    def check(self) -> bool:
-        id_, in_view = self.board[NEXT], {person.id for person in self.board[PEOPLE]}
-        return self.holds(
-            Fact("already asked to wait", id_ in self.board[ASKED_TO_WAIT], "is", False, person=id_),
-            Fact("visitor being served in view", self.board[SERVING] in in_view),
-            Fact("serving a group", self.form.group, "is", False),
-            Fact("visitor is typing", self.form.typing, "is", False),
-        )
+    visit = desk.board.present(VISIT)
+    id_, in_view = next_in_line(desk), {person.id for person in desk.board[PEOPLE]}
+    return (
+        Fact("already asked to wait", id_ in desk.board[ASKED_TO_WAIT], "is", False, person=id_),
+        Fact("visitor being served in view", desk.board[SERVING] in in_view),
+        Fact("serving a group", visit.group, "is", False),
+        Fact("visitor is typing", visit.typing, "is", False),
+    )
 
 
 class AskToWait(Speak):
@@ -105,11 +116,11 @@ class AskToWait(Speak):
     decision = "ask to wait"
 
     def begin(self) -> None:
-        if (visitor := self.board[NEXT]) is not None:
+        if (visitor := next_in_line(self.desk)) is not None:
             self.board[ASKED_TO_WAIT] += (visitor,)
 
     def whom(self) -> int | None:
-        return self.board[NEXT]
+        return next_in_line(self.desk)
 
     def words(self) -> str:
         return self.desk.phrase("greeting.queue")

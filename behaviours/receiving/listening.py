@@ -2,8 +2,9 @@
 
 from py_trees.common import Status
 
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.perceiving.people import PEOPLE, SERVING
 from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.answers import OPEN_QUESTIONS, changes_to, meaning_of
@@ -39,11 +40,10 @@ class Listening(VisitLeaf):
         self.board[UTTERANCES] = self.board[UTTERANCES][1:]
 
 
-class IsSomethingSaid(Condition):
+@condition
+def is_something_said(desk: Desk) -> Fact:
     """There are words, spoken or typed, that no other branch has taken up."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("something said", bool(self.board[UTTERANCES])))
+    return Fact("something said", bool(desk.board[UTTERANCES]))
 
 
 class IsFromVisitor(Listening, Condition):

@@ -15,11 +15,13 @@ from behaviours.commands.office import (
     LookedUp,
     OfficeTrouble,
 )
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Facts, condition
+from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import FORGET_AFTER_S, SERVING, VISITORS
 from behaviours.perceiving.speech import UTTERANCES, Utterance
-from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED, NEXT
+from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED
 from behaviours.receiving.guests import FORMER, WAITING, Guest
 from behaviours.receiving.visit import VISIT, Purpose, Touched, VisitLeaf
 from knowledge.reasons.facts import Fact
@@ -45,15 +47,14 @@ def _unreported(board: Board) -> list[str]:
     return [line for line in board[OFFICE_TROUBLE].splitlines() if line not in reported]
 
 
-class IsOfficeInTrouble(Condition):
+@condition
+def is_office_in_trouble(desk: Desk) -> Facts:
     """A file is broken or stale, or messages are stuck, and staff have not been told of it."""
-
-    def check(self) -> bool:
-        in_trouble = bool(self.board[OFFICE_TROUBLE])
-        return self.holds(
-            Fact("trouble with files or messages", in_trouble),
-            Fact("already reported", in_trouble and not _unreported(self.board), "is", False),
-        )
+    in_trouble = bool(desk.board[OFFICE_TROUBLE])
+    return (
+        Fact("trouble with files or messages", in_trouble),
+        Fact("already reported", in_trouble and not _unreported(desk.board), "is", False),
+    )
 
 
 class ReportOfficeTrouble(Action):
@@ -73,11 +74,10 @@ class ReportOfficeTrouble(Action):
         return status
 
 
-class IsMessageUndelivered(Condition):
+@condition
+def is_message_undelivered(desk: Desk) -> Fact:
     """A host's address has refused a message about a delivery, or about a visitor who is no longer waiting."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("a message was refused", bool(self.board[UNDELIVERED])))
+    return Fact("a message was refused", bool(desk.board[UNDELIVERED]))
 
 
 class ReportUndelivered(Action):
@@ -109,7 +109,6 @@ class ForgetTheGone(Action):
         }
         for key in (GREETED, ASKED_TO_WAIT):
             self.board[key] = tuple(id_ for id_ in self.board[key] if id_ in near)
-        self.board.clear(NEXT)
         return Status.RUNNING
 
 
@@ -128,6 +127,8 @@ class NoticeVisitor(VisitLeaf, Action):
             self.board.amend(VISIT, active_at=t, typing=True)
         elif codes:
             self.board.amend(VISIT, active_at=t)
+        if (visit := self.board[VISIT]) and visit.unspoken and self.board[HALTED_BY] is None:
+            self.board.amend(VISIT, asked_at=None, unspoken=False)
         return Status.RUNNING
 
 

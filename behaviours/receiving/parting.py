@@ -1,11 +1,12 @@
 """The ways in which a visit ends."""
 
+from behaviours.desk import Desk
 from behaviours.helping.things import WATCH_UNTIL
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, Facts, condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING, VISITORS
 from behaviours.receiving.greeting import newcomers
-from behaviours.receiving.visit import VISIT, Visit, VisitCondition, VisitLeaf
+from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
@@ -46,25 +47,23 @@ class IsVisitorLeaving(VisitLeaf, Condition):
         return self.holds(Fact("time since any sign of them", absent, "at least", limit, "s"))
 
 
-class IsVisitorFinished(VisitCondition):
+@condition
+def is_visitor_finished(desk: Desk) -> Fact:
     """They have said that they need nothing more."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("visitor has finished", visit.finished)
+    return Fact("visitor has finished", desk.board.present(VISIT).finished)
 
 
-class IsVisitorSilent(VisitLeaf, Condition):
+@condition
+def is_visitor_silent(desk: Desk) -> Facts:
     """They have been served or asked twice, and give no answer. With a queue, someone served is given less time."""
-
-    def check(self) -> bool:
-        visit, limit = self.form, self.desk.config.reception.silence_s
-        served = visit.question == "more"
-        if served and newcomers(self.desk, Engagement.ENGAGED):
-            limit = min(limit, QUEUE_PATIENCE_S)
-        # A name is not left on the kiosk for a second round.
-        last_chance = Fact("served or asked twice", served or visit.prompted or visit.typing)
-        reaching = Fact("minding the desk", self.desk.t < self.board[WATCH_UNTIL], "is", False)
-        return self.holds(silence(visit, self.desk.t, limit), last_chance, reaching)
+    visit, limit = desk.board.present(VISIT), desk.config.reception.silence_s
+    served = visit.question == "more"
+    if served and newcomers(desk, Engagement.ENGAGED):
+        limit = min(limit, QUEUE_PATIENCE_S)
+    # A name is not left on the kiosk for a second round.
+    last_chance = Fact("served or asked twice", served or visit.prompted or visit.typing)
+    reaching = Fact("minding the desk", desk.t < desk.board[WATCH_UNTIL], "is", False)
+    return (silence(visit, desk.t, limit), last_chance, reaching)
 
 
 class SayGoodbye(VisitLeaf, Speak):

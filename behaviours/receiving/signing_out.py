@@ -3,9 +3,11 @@
 from py_trees.common import Status
 
 from behaviours.commands import office
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
+from behaviours.leaves.condition import condition
 from behaviours.receiving.checking_in import AskOffice
-from behaviours.receiving.visit import UNCHECKED, Tell, Visit, VisitCondition, VisitLeaf
+from behaviours.receiving.visit import UNCHECKED, VISIT, Tell, VisitLeaf
 from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim
 
@@ -19,18 +21,16 @@ class FindVisit(AskOffice):
         return office.FindLeaver(self.form.claim)
 
 
-class IsHostNeeded(VisitCondition):
+@condition
+def is_host_needed(desk: Desk) -> Fact:
     """The name fits visits to more than one host."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("name fits several visits", visit.finding == "host")
+    return Fact("name fits several visits", desk.board.present(VISIT).finding == "host")
 
 
-class IsSignOutAgreed(VisitCondition):
+@condition
+def is_sign_out_agreed(desk: Desk) -> Fact:
     """They have said yes to the name that was read back."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("confirmed", visit.confirmed)
+    return Fact("confirmed", desk.board.present(VISIT).confirmed)
 
 
 class SignOut(VisitLeaf, Action):
@@ -40,11 +40,10 @@ class SignOut(VisitLeaf, Action):
         return self.run(office.CheckOut(self.form.claim, self.form.leaver))
 
 
-class IsSignOutRefused(VisitCondition):
+@condition
+def is_sign_out_refused(desk: Desk) -> Fact:
     """They have said no to the name that was read back."""
-
-    def fact(self, visit: Visit) -> Fact:
-        return Fact("sign-out refused", visit.staying)
+    return Fact("sign-out refused", desk.board.present(VISIT).staying)
 
 
 class SayNobodySignedOut(Tell):

@@ -1,6 +1,5 @@
 """The visit under way: a form that the visitor's answers fill in, and the leaves that read and speak from it."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
@@ -8,11 +7,9 @@ from typing import Any, Literal
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
-from knowledge.reasons.facts import Fact
 from knowledge.receiving.directory import Claim, Finding, Match
 from perception.percepts.base import Input
 
@@ -70,6 +67,8 @@ class Visit:
     question: Question | None = None
     asked_at: float | None = None
     """When the question ended. None while it has to be asked, or asked again."""
+    unspoken: bool = False
+    """The question was put at the kiosk alone, and is to be put aloud once the robot is back in service."""
     prompted: bool = False
     """They have been asked again after a silence."""
     active_at: float | None = None
@@ -135,14 +134,6 @@ class VisitLeaf(Leaf):
 
     def whom(self) -> int | None:
         return self.board[SERVING]
-
-
-class VisitCondition(VisitLeaf, Condition):
-    @abstractmethod
-    def fact(self, visit: Visit) -> Fact: ...
-
-    def check(self) -> bool:
-        return self.holds(self.fact(self.form))
 
 
 class Tell(VisitLeaf, Speak):

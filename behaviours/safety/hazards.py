@@ -10,7 +10,7 @@ from behaviours.commands.base import Command
 from behaviours.commands.robot import Freeze, Rest
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import COOLED_AT, ROBOT, STOPPED, TOUCH_ENDED_AT, battery_limit
 from behaviours.safety.settings import Day
@@ -27,54 +27,48 @@ FAILED_CHECK: Key[FailedCheck | None] = Key("failed safety check", FailedCheck |
 """The last exception in a vital node, as the engine noted it."""
 
 
-class IsStoppedByStaff(Condition):
+@condition
+def is_stopped_by_staff(desk: Desk) -> Fact:
     """The console's stop button is down. It stays down, across restarts, until staff lift it."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("stopped by staff", self.board[STOPPED]))
+    return Fact("stopped by staff", desk.board[STOPPED])
 
 
-class IsHeadTouched(Condition):
+@condition
+def is_head_touched(desk: Desk) -> Fact:
     """Someone is touching the robot's head, or just was."""
-
-    def check(self) -> bool:
-        ended_at = self.board[TOUCH_ENDED_AT]
-        if self.board[ROBOT].head_touched or ended_at is None:
-            return self.holds(Fact("head touched", self.board[ROBOT].head_touched))
-        since = round(self.desk.t - ended_at, 2)
-        return self.holds(Fact("time since head touch", since, "at most", self.desk.config.safety.touch_stop_s, "s"))
+    ended_at = desk.board[TOUCH_ENDED_AT]
+    if desk.board[ROBOT].head_touched or ended_at is None:
+        return Fact("head touched", desk.board[ROBOT].head_touched)
+    since = round(desk.t - ended_at, 2)
+    return Fact("time since head touch", since, "at most", desk.config.safety.touch_stop_s, "s")
 
 
-class IsRobotAway(Condition):
+@condition
+def is_robot_away(desk: Desk) -> Fact:
     """The robot has not answered yet, or has stopped answering."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("robot linked", self.board[ROBOT].linked, "is", False))
+    return Fact("robot linked", desk.board[ROBOT].linked, "is", False)
 
 
-class IsTooHot(Condition):
+@condition
+def is_too_hot(desk: Desk) -> Fact:
     """A joint reports heat, or has not had long to cool."""
-
-    def check(self) -> bool:
-        cooled_at = self.board[COOLED_AT]
-        if self.board[ROBOT].hot or cooled_at is None:
-            return self.holds(Fact("joints hot", self.board[ROBOT].hot))
-        since = round(self.desk.t - cooled_at, 2)
-        return self.holds(Fact("time since overheating", since, "at most", self.desk.config.safety.cool_down_s, "s"))
+    cooled_at = desk.board[COOLED_AT]
+    if desk.board[ROBOT].hot or cooled_at is None:
+        return Fact("joints hot", desk.board[ROBOT].hot)
+    since = round(desk.t - cooled_at, 2)
+    return Fact("time since overheating", since, "at most", desk.config.safety.cool_down_s, "s")
 
 
-class IsBatteryLow(Condition):
+@condition
+def is_battery_low(desk: Desk) -> Fact:
     """The battery is low. Once it has been, it counts as low until it has charged a good way."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("battery", self.board[ROBOT].battery, "at most", battery_limit(self.desk), "%"))
+    return Fact("battery", desk.board[ROBOT].battery, "at most", battery_limit(desk), "%")
 
 
-class IsDisabled(Condition):
+@condition
+def is_disabled(desk: Desk) -> Fact:
     """The robot's motors are off and must stay off: it has a fault, or staff have put it to rest."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("motors disabled", self.board[ROBOT].disabled))
+    return Fact("motors disabled", desk.board[ROBOT].disabled)
 
 
 class HasCheckFailed(Condition):
@@ -91,15 +85,14 @@ class HasCheckFailed(Condition):
         return self.holds(Fact("safety check failed", bool(failed and self.desk.t - failed.t <= self.within_s)))
 
 
-class IsClosed(Condition):
+@condition
+def is_closed(desk: Desk) -> Fact:
     """It is outside the site's opening hours."""
-
-    def check(self) -> bool:
-        safety, now = self.desk.config.safety, self.desk.now
-        opened, not_closed = now.time() >= safety.opens, now.time() < safety.closes
-        in_hours = (opened and not_closed) if safety.opens < safety.closes else (opened or not_closed)
-        is_open = in_hours and get_args(Day)[now.weekday()] not in safety.closed_days
-        return self.holds(Fact("desk open", is_open, "is", False))
+    safety, now = desk.config.safety, desk.now
+    opened, not_closed = now.time() >= safety.opens, now.time() < safety.closes
+    in_hours = (opened and not_closed) if safety.opens < safety.closes else (opened or not_closed)
+    is_open = in_hours and get_args(Day)[now.weekday()] not in safety.closed_days
+    return Fact("desk open", is_open, "is", False)
 
 
 class IsInService(Condition):
@@ -111,11 +104,10 @@ class IsInService(Condition):
         return self.holds(Fact("out of service", self.board[HALTED_BY] is not None, "is", False))
 
 
-class IsOutOfService(Condition):
-    """Stay safe has stopped the robot, so only the kiosk can serve."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("out of service", self.board[HALTED_BY] is not None))
+@condition
+def is_out_of_service(desk: Desk) -> Fact:
+    """Stay safe has stopped the robot."""
+    return Fact("out of service", desk.board[HALTED_BY] is not None)
 
 
 class Halt(Action):

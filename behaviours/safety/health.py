@@ -5,7 +5,7 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.office import Alert
 from behaviours.desk import Desk
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import TellStaff
 from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import LINK_CHANGED_AT, ROBOT
@@ -15,32 +15,29 @@ from knowledge.reasons.facts import Fact
 REPORTED_FAULT = Key("reported motor fault", str, "")
 
 
-class IsOutageLasting(Condition):
+@condition
+def is_outage_lasting(desk: Desk) -> Fact:
     """The robot has been away for longer than poor Wi-Fi would explain."""
-
-    def check(self) -> bool:
-        away = 0.0 if self.board[ROBOT].linked else self.desk.t - self.board[LINK_CHANGED_AT]
-        limit = self.desk.config.safety.report_outage_s
-        return self.holds(Fact("time without the robot", round(away, 1), "at least", limit, "s"))
+    away = 0.0 if desk.board[ROBOT].linked else desk.t - desk.board[LINK_CHANGED_AT]
+    limit = desk.config.safety.report_outage_s
+    return Fact("time without the robot", round(away, 1), "at least", limit, "s")
 
 
-class IsCameraLost(Condition):
+@condition
+def is_camera_lost(desk: Desk) -> Facts:
     """The robot has been there for some time, in which no picture has come."""
-
-    def check(self) -> bool:
-        since = max(self.board[PICTURE_AT], self.board[LINK_CHANGED_AT])
-        blind, limit = round(self.desk.t - since, 1), self.desk.config.safety.report_outage_s
-        return self.holds(
-            Fact("time without a picture", blind, "at least", limit, "s"),
-            Fact("robot linked", self.board[ROBOT].linked),
-        )
+    since = max(desk.board[PICTURE_AT], desk.board[LINK_CHANGED_AT])
+    blind, limit = round(desk.t - since, 1), desk.config.safety.report_outage_s
+    return (
+        Fact("time without a picture", blind, "at least", limit, "s"),
+        Fact("robot linked", desk.board[ROBOT].linked),
+    )
 
 
-class HasMotorFault(Condition):
+@condition
+def has_motor_fault(desk: Desk) -> Fact:
     """The robot will not wake up, or a joint will not move."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("motor fault", bool(self.board[ROBOT].fault)))
+    return Fact("motor fault", bool(desk.board[ROBOT].fault))
 
 
 class ReportTrouble(TellStaff):

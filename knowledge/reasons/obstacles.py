@@ -47,7 +47,7 @@ class Shape:
         return [index for index, node in enumerate(self.spec) if node.decision == decision]
 
     def usually_taking(self, decision: str) -> list[int]:
-        """Without those of a branch that is repeated higher up as a stand-by."""
+        """Without those of a branch that is repeated higher up as a stand-by, as in the tree of an older recording."""
         branches = {node: next(self.path(node), (0, 0))[1] for node in self.taking(decision)}
         return [node for node, branch in branches.items() if branch == max(branches.values())]
 
@@ -61,6 +61,20 @@ class Shape:
 
     def obstacle(self, index: int, trace: Trace, person: int | None = None) -> Obstacle | None:
         """What kept the tick from this node or, given a person, from reaching it for them. None if nothing did."""
+        if (found := self._first_obstacle(index, trace, person)) is None:
+            return None
+        # Where a branch goes on beneath one that has stopped the robot, the stop is what a visitor needs to hear of.
+        for parent, child in self.path(found.node):
+            for rival in self.children[parent] if self.spec[parent].kind == "selector" else ():
+                if rival < child and trace.statuses[rival] == "R":
+                    return self._priority(rival, trace, 0)
+        return found
+
+    def _priority(self, rival: int, trace: Trace, progress: int) -> Obstacle:
+        grounds = [check for check in self.checks(rival, trace) if check.passed]
+        return Obstacle("priority", rival, grounds[0].facts if grounds else (), progress)
+
+    def _first_obstacle(self, index: int, trace: Trace, person: int | None) -> Obstacle | None:
         statuses, progress = trace.statuses, 0
         for parent, child in self.path(index):
             kind, siblings = self.spec[parent].kind, self.children[parent]
@@ -79,8 +93,7 @@ class Shape:
             rival = ticked[-1]
             if kind != "selector" or rival > child:
                 return Obstacle("busy", rival, (), progress)
-            grounds = [check for check in self.checks(rival, trace) if check.passed]
-            return Obstacle("priority", rival, grounds[0].facts if grounds else (), progress)
+            return self._priority(rival, trace, progress)
         return None
 
 

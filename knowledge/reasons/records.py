@@ -27,6 +27,8 @@ class NodeSpec:
     source: str = ""
     vital: bool = False
     """It keeps people safe, or stands in a subtree that does."""
+    needs_robot: bool = True
+    """False for a branch of Act that goes on while a higher one has the robot out of service."""
 
 
 TreeSpec = tuple[NodeSpec, ...]

@@ -76,6 +76,8 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
     (
         Rename("records/Header/policy", "records/Header/config"),
         Rename("records/Header/outline", "records/Header/spec"),
+        Drop("board/blow"),
+        Drop("board/next to serve"),
     ),
 )
 """The steps at index n turn format n + 1 into the next, in order. Those of a released format never change."""

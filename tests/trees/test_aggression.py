@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability, Freeze, Perform, Say
 from behaviours.explanations.answering import AskExplainer, Explanation
@@ -73,7 +74,8 @@ def test_a_question_is_answered_under_calm_without_moving():
     made(rig)
     asked = rig.tick(Heard("why did you stop?", "scripted"))
     assert rig.sent(AskExplainer) == [AskExplainer("why did you stop?", 1)]
-    assert rig.tick(Explanation(asked.orders[0].handle, "why", "Because.")).said == ("Because.",)
+    (handle,) = (order.handle for order in asked.orders if isinstance(order, Start))
+    assert rig.tick(Explanation(handle, "why", "Because.")).said == ("Because.",)
     assert rig.holding(Freeze)
 
 

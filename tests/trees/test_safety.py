@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import BODY, Freeze, Rest, RobotState, Say
-from behaviours.perceiving.robot import FeelRobot, StaffStop
-from behaviours.safety.hazards import HasCheckFailed, IsClosed, IsHeadTouched, IsStoppedByStaff, IsTooHot
+from behaviours.perceiving.robot import StaffStop
 from perception.percepts.people import Engagement, People
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, MONDAY, Rig, person
@@ -117,17 +116,19 @@ def test_stop_always_wins_and_each_part_has_one_running_owner(script):
 
 
 @pytest.mark.parametrize(
-    ("leaf", "method"),
+    ("name", "method"),
     [
-        *((kind, "check") for kind in (IsStoppedByStaff, IsHeadTouched, IsTooHot, IsClosed, HasCheckFailed)),
-        (FeelRobot, "act"),
+        *((name, "source") for name in ("Is stopped by staff", "Is head touched", "Is too hot", "Is closed")),
+        ("Has check failed", "check"),
+        ("Feel robot", "act"),
     ],
 )
-def test_a_safety_check_that_raises_is_a_hazard_and_staff_are_told_once(monkeypatch, leaf, method):
+def test_a_safety_check_that_raises_is_a_hazard_and_staff_are_told_once(monkeypatch, name, method):
     rig = Rig()
     rig.run(1, person())
     with monkeypatch.context() as patch:
-        patch.setattr(leaf, method, lambda _: {}["Ana Ruiz"])
+        for leaf in (node for node in rig.engine.nodes if node.name == name):
+            patch.setattr(leaf, method, lambda *_: {}["Ana Ruiz"])
         rig.run(TICK_S, person())
         assert rig.holding(Freeze)
         rig.run(12, person())

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import asdict
 from time import perf_counter
 from xml.sax.saxutils import escape
@@ -11,7 +11,7 @@ from py_trees import composites, decorators
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Comparison, Condition
 from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import NodeSpec, TreeSpec
 
@@ -56,12 +56,18 @@ def spec_of(nodes: Sequence[Behaviour]) -> TreeSpec:
             parent=places.get(node.parent),
             memory=getattr(node, "memory", False),
             decision=getattr(node, "decision", None),
-            description=inspect.cleandoc(type(node).__doc__ or "").partition("\n\n")[0].replace("\n", " "),
-            source=f"{type(node).__module__}:{type(node).__qualname__}",
+            description=inspect.cleandoc(_source(node).__doc__ or "").partition("\n\n")[0].replace("\n", " "),
+            source=f"{_source(node).__module__}:{_source(node).__qualname__}",
             vital=_is_vital(node),
+            needs_robot=getattr(node, "needs_robot", True),
         )
         for node in nodes
     )
+
+
+def _source(node: Behaviour) -> Callable[..., object]:
+    """The class or function that says what the node does."""
+    return node.source if isinstance(node, Comparison) else type(node)
 
 
 def _is_vital(node: Behaviour | None) -> bool:
@@ -76,8 +82,8 @@ def lineage(spec: TreeSpec, node: int | None) -> Iterator[int]:
 
 
 def place_of(node: Behaviour) -> str:
-    """The file and line of its class's first method, or of the nearest base class that has one."""
-    members = (member for type_ in type(node).__mro__ for member in vars(type_).values())
+    """The file and line of its function, or of its class's first method, or of the nearest base class that has one."""
+    members = (_source(node), *(member for type_ in type(node).__mro__ for member in vars(type_).values()))
     code = next(member.__code__ for member in members if inspect.isfunction(member))
     return f"{code.co_filename}:{code.co_firstlineno}"
 
