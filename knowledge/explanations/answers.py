@@ -82,7 +82,7 @@ class Voice:
             words = {"they": name, "them": name, "their": f"{name}'s", "were": "was"}
         return template.format(**words, **values)
 
-    def deed(self, name: str, form: str, person: int | None) -> str:
+    def action(self, name: str, form: str, person: int | None) -> str:
         nobody = "the visitor" if form in ("did", "doing") else "anyone"
         return self.fill(getattr(self.vocabulary.deeds[name], form), person, nobody)
 

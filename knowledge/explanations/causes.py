@@ -15,7 +15,7 @@ _STATES = {"S": "succeeded", "F": "failed", "R": "is running"}
 
 def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = False) -> Answer:
     voice, facts = case.voice, case.grounds(decision)
-    did = voice.deed(decision.action, "did", decision.person)
+    did = voice.action(decision.action, "did", decision.person)
     opening = f"in fact I {did}," if correcting else f"I {did}"
     withheld = any(not voice.may_tell(fact.person) for check in decision.because for fact in check.facts)
     if withheld and all(voice.is_a(fact, "Background") for fact in facts):
@@ -35,7 +35,7 @@ def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = Fals
 
 def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:
     voice, miss = case.voice, case.miss(action)
-    does = voice.deed(action, "does", miss.person if miss else case.person)
+    does = voice.action(action, "does", miss.person if miss else case.person)
     opening = f"in fact I did not {does}" if correcting else f"I did not {does}"
     facts = case.tellable(fact for obstacle in _foremost(miss) for fact in obstacle.facts) if miss else []
     if voice.asker and case.is_a(action, "Discreet") and all(fact.person is None for fact in facts):
@@ -72,7 +72,7 @@ def hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
     taken = (decision for then, decision in case.journal.decisions() if then.tick <= trace.tick)
     rival = next((decision for decision in taken if decision.action in actions), None)
     if rival and voice.may_tell(rival.person) and not (voice.asker and case.is_a(rival.action, "Discreet")):
-        busy = f"I was {voice.deed(rival.action, 'doing', rival.person)}"
+        busy = f"I was {voice.action(rival.action, 'doing', rival.person)}"
     else:
         busy = "I was busy with something else" if voice.asker else f'I was busy with "{spec[obstacle.node].name}"'
     if obstacle.kind == "busy":
@@ -111,10 +111,10 @@ def _foremost(miss: Miss) -> Sequence[Obstacle]:
 
 
 def _rule(case: Case, action: str, trace: Trace, facts: Sequence[Fact]) -> tuple[Answer, ...]:
-    deed = case.voice.vocabulary.deeds[action]
+    wording = case.voice.vocabulary.deeds[action]
     needs = listed([f"the {fact.name} is {fact.relation} {figures(fact)[1]}" for fact in facts])
-    rule = f"my rule is to {case.voice.deed(action, 'does', None)} when {needs or 'nothing comes before it'}"
-    return (Answer("why", deed.purpose or sentences(rule), case.evidence(facts, trace)),)
+    rule = f"my rule is to {case.voice.action(action, 'does', None)} when {needs or 'nothing comes before it'}"
+    return (Answer("why", wording.purpose or sentences(rule), case.evidence(facts, trace)),)
 
 
 def why_node(case: Case, index: int, trace: Trace) -> str:

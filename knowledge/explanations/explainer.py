@@ -92,7 +92,7 @@ class Explainer:
         if (
             thread
             and question.bare
-            and not question.deeds
+            and not question.actions
             and question.form in ("why", "why_not", "differ", "how_sure")
         ):
             if question.form == "why" or (question.form == "why_not" and thread.question.form == "why_not"):
@@ -100,7 +100,7 @@ class Explainer:
                 return thread.further[0] if thread.further else causes.BEDROCK
             last = thread.question
             named = () if question.form == "how_sure" else last.gestures
-            question = replace(question, deeds=last.deeds, who=question.who or last.who)
+            question = replace(question, actions=last.actions, who=question.who or last.who)
             question = replace(question, gestures=named, about_gesture=last.about_gesture)
         case = _narrowed(everything, question)
         answer = Answer("why", case) if isinstance(case, str) else _best_answer(case, _quoted(case, question))
@@ -114,7 +114,7 @@ def _narrowed(case: Case, question: Question) -> Case | str:
     """To the person asked about, or the reason why it cannot be."""
     journal, who, asker = case.journal, question.who, case.voice.asker
     people, served = journal.people(), journal.last_served()
-    if who is None and question.names and (question.deeds or question.about_gesture):
+    if who is None and question.names and (question.actions or question.about_gesture):
         who = _visit_naming(journal, question.names)
         if who is None:
             return PRIVATE if asker else 'I have no record of saying that name. Ask by number, as in "person 2".'
@@ -127,20 +127,20 @@ def _narrowed(case: Case, question: Question) -> Case | str:
             return PRIVATE
         traces = list(journal)
         arrival = max((n for n, t in enumerate(traces) if any(p.id == asker.person for p in t.people)), default=0)
-        if asker.person is None and (question.about_gesture or any(map(case.is_personal, question.deeds))):
+        if asker.person is None and (question.about_gesture or any(map(case.is_personal, question.actions))):
             return f"I can't tell who is asking, and {PRIVATE}"
         visit = Journal(reversed(traces[: arrival + 1]))
         if asker.person is None:
             visit = journal.since(traces[0].t - UNSEEN_VISIT_S)
         return replace(case, journal=visit, voice=replace(case.voice, asker=asker), person=asker.person)
     if who is None or who == "other":
-        done = {decision.person for _, decision in case.decisions(question.deeds)}
+        done = {decision.person for _, decision in case.decisions(question.actions)}
         missed = (
             [person for person in people if person not in done]
             if who and question.negated != (question.form == "differ")
             else []
         )
-        return replace(case, person=missed[0] if missed and question.deeds else None)
+        return replace(case, person=missed[0] if missed and question.actions else None)
     engaged = {seen.id for trace in journal for seen in trace.people if seen.engagement is Engagement.ENGAGED}
     candidates = {
         "passer-by": [person for person in people if person not in engaged],
@@ -155,7 +155,7 @@ def _best_answer(case: Case, question: Question) -> Answer:
     try:
         return _answer(case, question)
     except ForkError:
-        if question.deeds:
+        if question.actions:
             recorded = _about_a_decision(case, replace(question, form="whether"))
         elif question.form == "what_next":
             recorded = situation.doing(case)
@@ -176,21 +176,21 @@ def _answer(case: Case, question: Question) -> Answer:
         return situation.saw(case)
     if form == "what_if":
         told = answer_what_if(case, question)
-        if not question.deeds and (seen := next(case.gestures(), None)):
+        if not question.actions and (seen := next(case.gestures(), None)):
             named = supposed(question, movements.measured(case, seen[1]), case.voice.vocabulary)
             if named and (told is UNMEASURED or named[0].name == told.evidence[0].fact.name):
                 return movements.answer(case, question)
         return told
-    if not question.deeds and not question.bare:
+    if not question.actions and not question.bare:
         return UNKNOWN
-    if form == "did" and not question.deeds:
+    if form == "did" and not question.actions:
         return situation.did(case)
     return _about_a_decision(case, question)
 
 
 def _about_a_decision(case: Case, question: Question) -> Answer:
-    form, taken = question.form, next(case.decisions(question.deeds), None)
-    if not question.deeds:
+    form, taken = question.form, next(case.decisions(question.actions), None)
+    if not question.actions:
         if form in ("how_sure", "differ"):
             # Doubt belongs to what was measured, and not to a step of the dialogue.
             measured = (item for item in case.decisions() if any(fact.unit for fact in case.grounds(item[1])))
@@ -205,8 +205,8 @@ def _about_a_decision(case: Case, question: Question) -> Answer:
             return situation.did(case) if taken is None and form == "why" else UNKNOWN
     if taken is None:
         if form == "differ":
-            return to_bring_about(case, question.deeds[0])
-        return causes.why_not(case, question.deeds[0], correcting=form in ("why", "how_sure"))
+            return to_bring_about(case, question.actions[0])
+        return causes.why_not(case, question.actions[0], correcting=form in ("why", "how_sure"))
     if form == "differ":
         return to_prevent(case, *taken)
     if form == "how_sure":
@@ -230,20 +230,20 @@ def _quoted(case: Case, question: Question) -> Question:
     spoken = (trace for trace in case.journal if trace.said and not case.is_anothers_visit(trace))
     heard = [(trace, topic_of(" ".join(trace.said)) & question.topic) for trace in islice(spoken, LATEST_SAYINGS)]
     heard = [(trace, shared) for trace, shared in heard if not any(d.action == EXPLAIN for d in trace.decisions)]
-    if len(question.deeds) > 1:
-        deeds = case.voice.vocabulary.deeds
-        names = topic_of(" ".join(word for deed in question.deeds for word in (deed, *deeds[deed].synonyms)))
+    if len(question.actions) > 1:
+        wordings = case.voice.vocabulary.deeds
+        names = topic_of(" ".join(word for action in question.actions for word in (action, *wordings[action].synonyms)))
         fits = [
             (len(shared - names), decision.action)
-            for then, decision in islice(case.decisions(question.deeds), LATEST_SAYINGS)
+            for then, decision in islice(case.decisions(question.actions), LATEST_SAYINGS)
             for trace, shared in heard
             if shared - names and 0 <= trace.t - then.t <= SAID_WITHIN_S
         ]
-        return replace(question, deeds=(max(fits, key=lambda fit: fit[0])[1],)) if fits else question
+        return replace(question, actions=(max(fits, key=lambda fit: fit[0])[1],)) if fits else question
     misspelt = question.about_gesture and not question.topic <= topic_of(question.words)
-    if question.deeds or (question.about_gesture and not misspelt):
+    if question.actions or (question.about_gesture and not misspelt):
         return question
     for trace, shared in heard:
         if shared == question.topic and trace.decisions and case.concerns(trace.decisions[-1].person):
-            return replace(question, deeds=(trace.decisions[-1].action,), gestures=(), about_gesture=False)
+            return replace(question, actions=(trace.decisions[-1].action,), gestures=(), about_gesture=False)
     return question

@@ -114,7 +114,7 @@ class Question:
     form: Form | None
     words: str
     """Corrected, in lower case."""
-    deeds: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
     """The decisions that fit equally well."""
     who: Who = None
     gestures: tuple[str, ...] = ()
@@ -161,13 +161,13 @@ class PhraseIndex:
 
 class Reader:
     def __init__(self, words: Wording, gestures: Ontology) -> None:
-        deeds = [(cue, d.name) for d in words.deeds.values() for cue in (d.name, *d.synonyms)]
+        actions = [(cue, d.name) for d in words.deeds.values() for cue in (d.name, *d.synonyms)]
         named = [(cue, g.label) for g in gestures.values() for cue in (g.label, g.name, *g.synonyms)]
         facts = [cue for q in words.qualities.values() for cue in (q.name, *q.synonyms, *q.high_words, *q.low_words)]
-        self._deeds, self._gestures = PhraseIndex(deeds), PhraseIndex(named)
+        self._actions, self._gestures = PhraseIndex(actions), PhraseIndex(named)
         self._movement = PhraseIndex((word, word) for word in _MOVEMENT)
         self._speller = Speller(
-            [*(cue for cue, _ in deeds + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"],
+            [*(cue for cue, _ in actions + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"],
             spared=(word for form in FORMS.values() for word in re.findall(r"(?<![\\\w])[a-z]+", form.pattern)),
         )
 
@@ -177,9 +177,9 @@ class Reader:
         form = next((form for form, pattern in FORMS.items() if pattern.search(words)), None)
         main, supposition = _halves(words, form)
         negated = bool(NEGATION.search(main))
-        hits = self._deeds.found(FRAMING.sub("", main))
+        hits = self._actions.found(FRAMING.sub("", main))
         if IGNORING.search(main):
-            hits, negated = hits or self._deeds.found("greet"), not negated
+            hits, negated = hits or self._actions.found("greet"), not negated
         named = sorted(self._gestures.found(words), key=lambda hit: stems(words.split()).find(hit[0]))
         if (named and PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
             hits = [hit for hit in hits if not any(hit[0] in cue for cue, _ in named)]
@@ -187,14 +187,14 @@ class Reader:
         negated &= not (hits and " not " in hits[0][0])
         if form is None and (hits or named) and OTHERWISE_WHY.search(words):
             form = "why"
-        deeds = tuple(dict.fromkeys(deed for cue, deed in hits if cue == hits[0][0]))
+        actions = tuple(dict.fromkeys(action for cue, action in hits if cue == hits[0][0]))
         return Question(
             form="why_not" if form == "why" and negated else form,
             words=words,
-            deeds=deeds,
+            actions=actions,
             who=_who(words),
             gestures=tuple(dict.fromkeys(label for _, label in named)),
-            about_gesture=bool(named or self._movement.found(words)) and not deeds,
+            about_gesture=bool(named or self._movement.found(words)) and not actions,
             negated=negated,
             supposition=supposition,
             bare=all(word in COMMON or word.isdigit() for word in main.split()),
@@ -227,7 +227,7 @@ def _reader() -> Reader:
 def is_about_conduct(text: str) -> bool:
     """Whether this asks about what the robot did, saw or will do, and not about the building or the visit."""
     question = _reader().read(text)
-    words, subject = question.words, bool(question.deeds) or question.about_gesture
+    words, subject = question.words, bool(question.actions) or question.about_gesture
     addressed = bool(re.search(r"\b(you|your|yourself)\b", words))
     match question.form:
         case None:

@@ -18,7 +18,7 @@ def doing(case: Case) -> Answer:
     notable = [item for item in under_way if item and case.may_volunteer(item[1].action)]
     if notable:
         reason = why(case, *notable[0])
-        text = listed([voice.deed(decision.action, "doing", decision.person) for _, decision in notable])
+        text = listed([voice.action(decision.action, "doing", decision.person) for _, decision in notable])
         return Answer("what", sentences(f"I am {text}"), reason.evidence, further=(reason, *reason.further))
     return Answer("what", sentences(f"I am {_standing_by(case, trace)}"))
 
@@ -27,9 +27,9 @@ def did(case: Case) -> Answer:
     latest = list(islice(case.decisions(), 3))
     if not latest:
         return Answer("what", "I have only been watching and waiting.")
-    deeds = [case.voice.deed(decision.action, "did", decision.person) for _, decision in reversed(latest)]
+    actions = [case.voice.action(decision.action, "did", decision.person) for _, decision in reversed(latest)]
     reason = why(case, *latest[0])
-    return Answer("what", sentences(f"I {listed(deeds, 'and then')}"), reason.evidence, (), (reason, *reason.further))
+    return Answer("what", sentences(f"I {listed(actions, 'and then')}"), reason.evidence, (), (reason, *reason.further))
 
 
 def saw(case: Case) -> Answer:
@@ -67,7 +67,7 @@ def next_step(case: Case) -> Answer:
     if options:
         facts, claim = min(options, key=lambda option: len(option[0]))
         condition = listed([voice.clause(fact).partition(", ")[0] for fact in as_changed(facts, claim)])
-        text = f"next I would {voice.deed(claim.action, 'does', person)}, if {condition}"
+        text = f"next I would {voice.action(claim.action, 'does', person)}, if {condition}"
         return Answer("what_next", sentences(text), case.recorded(facts, trace), (claim,))
     now = doing(case)
     return Answer("what_next", f"{now.text[:-1]}, and will carry on until something changes.", now.evidence)

@@ -83,9 +83,12 @@ def to_prevent(case: Case, trace: Trace, decision: Decision) -> Answer:
     voice, facts = case.voice, case.grounds(decision)
     found = list(islice(_preventions(case, decision, voice.leading(facts)), 2))
     found = found or list(islice(_preventions(case, decision, facts), 1))
-    done = voice.deed(decision.action, "done", decision.person)
+    done = voice.action(decision.action, "done", decision.person)
     if not found:
-        text = f"I {voice.deed(decision.action, 'did', decision.person)}, and I found no one change that would alter it"
+        did = voice.action(decision.action, "did", decision.person)
+        text = f"I {did}, and I found no one change that would alter it"
+            f"I {voice.action(decision.action, 'did', decision.person)}, and I found no one change that would alter it"
+        )
         return Answer("what_if", sentences(text), case.evidence(facts, trace))
     conditions = ", or if ".join(voice.supposing([other]) for _, other, _ in found)
     text = sentences(f"I would not have {done} then if {conditions}")
@@ -127,7 +130,7 @@ def to_bring_about(case: Case, action: str) -> Answer:
     if miss is None or unspeakable or (found := enabling(case, action, miss.trace, miss.person)) is None:
         return replace(why_not(case, action), kind="what_if")
     facts, claim = found
-    text = f"I would have {voice.deed(action, 'done', miss.person)} if {voice.supposing(as_changed(facts, claim))}"
+    text = f"I would have {voice.action(action, 'done', miss.person)} if {voice.supposing(as_changed(facts, claim))}"
     return Answer("what_if", sentences(text), case.recorded(facts, miss.trace), (claim,))
 
 
@@ -190,12 +193,12 @@ def about_decision(case: Case, trace: Trace, decision: Decision, fact: Fact, oth
         claim = undoing(case, decision, other, _change(fact, other))
     except ForkError:
         # The record shows what becomes of this one comparison, but not what else the tree would have done.
-        does, verb = case.voice.deed(decision.action, "does", decision.person), "still" if other.holds else "not"
+        does, verb = case.voice.action(decision.action, "does", decision.person), "still" if other.holds else "not"
         told = _if(case, fact, other, f"that reason to {does} would {verb} have held")
         return Answer("what_if", f"{told} {NO_FORK}", case.evidence([fact], trace))
     if claim is None:
         return Answer("what_if", "I can't tell what I would have done then.", case.evidence([fact], trace))
-    done = case.voice.deed(decision.action, "done", decision.person)
+    done = case.voice.action(decision.action, "done", decision.person)
     outcome = f"I would still have {done}" if claim.taken else f"I would not have {done} then"
     return Answer("what_if", _if(case, fact, other, outcome), case.evidence([fact], trace), (claim,))
 
@@ -214,28 +217,28 @@ def _about_tick(case: Case, question: Question, trace: Trace, fact: Fact, other:
     claims = [Counterfactual(trace.tick, (change,), action, person, True) for action, person in gained]
     outcome = "that alone would not have changed what I did"
     if gained:
-        outcome = f"I would have {listed([voice.deed(action, 'done', person) for action, person in gained])}"
-    elif question.deeds:
-        action, person = question.deeds[0], fact.person if case.is_personal(question.deeds[0]) else None
+        outcome = f"I would have {listed([voice.action(action, 'done', person) for action, person in gained])}"
+    elif question.actions:
+        action, person = question.actions[0], fact.person if case.is_personal(question.actions[0]) else None
         taken = takes(case, forked, action, person)
         claims = [Counterfactual(trace.tick, (change,), action, person, taken)]
-        outcome = f"I would {'' if taken else 'not '}have {voice.deed(action, 'done', person or case.person)} then"
+        outcome = f"I would {'' if taken else 'not '}have {voice.action(action, 'done', person or case.person)} then"
     return Answer("what_if", _if(case, fact, other, outcome), case.evidence([fact], trace), tuple(claims))
 
 
 def _latest_of_each(case: Case, question: Question) -> Iterator[tuple[Trace, Decision]]:
     """In the order in which they were taken, since a what-if is most often about how a visit began."""
     latest: dict[str, tuple[Trace, Decision]] = {}
-    for trace, decision in case.decisions(question.deeds):
+    for trace, decision in case.decisions(question.actions):
         latest.setdefault(decision.action, (trace, decision))
     return reversed(latest.values())
 
 
 def _settings(case: Case, question: Question) -> Iterator[Trace]:
     """The ticks at which a change could have mattered."""
-    deeds = case.voice.vocabulary.deeds
-    usual = [name for name in deeds if case.person is not None and not case.is_a(name, "Contingency")]
-    misses = (case.miss(action) for action in question.deeds or usual if not any(case.decisions([action])))
+    known = case.voice.vocabulary.deeds
+    usual = [name for name in known if case.person is not None and not case.is_a(name, "Contingency")]
+    misses = (case.miss(action) for action in question.actions or usual if not any(case.decisions([action])))
     yield from (miss.trace for miss in sorted(filter(None, misses), key=lambda m: -m.obstacles[0].progress))
     yield case.working()
 

@@ -46,7 +46,7 @@ def test_every_question_that_the_grammar_was_fitted_to_is_answered():
 def test_a_word_means_the_same_with_any_ending_however_it_is_joined_on(forms):
     reader = Reader(vocabulary(), definitions())
     questions = [reader.read(f"why not {form}") for form in forms.split()]
-    (meaning,) = {(question.deeds, question.gestures) for question in questions}
+    (meaning,) = {(question.actions, question.gestures) for question in questions}
     assert any(meaning)
 
 
@@ -135,14 +135,14 @@ def test_a_new_behaviour_is_explainable_just_by_recording_its_reasons():
 def test_a_synonym_in_a_new_owl_file_is_understood(tmp_path):
     shutil.copy(FOLDER / "terms.owl", tmp_path)
     (tmp_path / "new.owl").write_text((FOLDER / "gaze.owl").read_text().replace("stare,", "goggle,"))
-    assert Reader(vocabulary(tmp_path), definitions()).read("why did you goggle at me").deeds == ("look",)
-    assert Reader(vocabulary(), definitions()).read("why did you goggle at me").deeds == ()
+    assert Reader(vocabulary(tmp_path), definitions()).read("why did you goggle at me").actions == ("look",)
+    assert Reader(vocabulary(), definitions()).read("why did you goggle at me").actions == ()
 
 
 def test_every_clause_in_the_ontology_can_be_filled_in():
     blanks = dict.fromkeys(("they", "them", "their", "were", "value", "threshold"), "")
     words = vocabulary()
-    assert all(deed.does.format(**blanks) and deed.done.format(**blanks) for deed in words.deeds.values())
+    assert all(wording.does.format(**blanks) and wording.done.format(**blanks) for wording in words.deeds.values())
     assert not any("{" in (one.when_high + one.when_low).format(**blanks) for one in words.qualities.values())
 
 

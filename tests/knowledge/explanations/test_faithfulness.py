@@ -19,18 +19,18 @@ from trees.engine.engine import Engine
 from trees.engine.forking import explainer_for, fork
 
 SEEDS = range(12)
-DEEDS = ["greet", "say goodbye to", "call security about", "bow to", "thank", "check in", "ask to wait"]
+ACTIONS = ["greet", "say goodbye to", "call security about", "bow to", "thank", "check in", "ask to wait"]
 QUESTIONS = [
     *(
-        form.format(deed, whom)
+        form.format(action, whom)
         for form in ("why did you {} {}", "why didn't you {} {}", "what would have had to differ for you to {} {}")
-        for deed in DEEDS
+        for action in ACTIONS
         for whom in ("me", "person 2")
     ),
     *(
-        f"{form} {deed}"
+        f"{form} {action}"
         for form in ("why did you", "what would it take for you to")
-        for deed in ("stop", "rest", "freeze")
+        for action in ("stop", "rest", "freeze")
     ),
     *(
         f"what if {change}"
