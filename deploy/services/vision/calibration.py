@@ -10,6 +10,8 @@ from tomlkit.items import InlineTable
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.robot import LookAt
 from behaviours.perceiving.robot import STOPPED
+from deploy.robots.robot import robot_of
+from deploy.robots.settings import RobotSettings
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
@@ -75,10 +77,10 @@ def _with_calibration(text: str, fields: dict[str, Any]) -> str:
 
 def _through_the_robot(site: Site, measured: Calibration) -> Frame:
     """The robot wakes, and turns its head to the sheet."""
-    if site.settings.robot.kind != "sim" and recall(site.database).get(STOPPED.name):
+    if not robot_of(site).simulated and recall(site.database).get(STOPPED.name):
         advice = 'Press "Let it carry on" in the console first'
         raise InputError(f"Staff have stopped the robot, so it will not turn its head. {advice}.")
-    clock, settings = Clock(), site.settings.robot.model_copy(update={"calibration": measured})
+    clock, settings = Clock(), site.table(RobotSettings).model_copy(update={"calibration": measured})
     with closing(SharedLatest[Frame]()) as frames:
         robot = Worker("deploy.robots.worker:serve", settings, clock, frames)
         try:
