@@ -87,8 +87,6 @@ def to_prevent(case: Case, trace: Trace, decision: Decision) -> Answer:
     if not found:
         did = voice.action(decision.action, "did", decision.person)
         text = f"I {did}, and I found no one change that would alter it"
-            f"I {voice.action(decision.action, 'did', decision.person)}, and I found no one change that would alter it"
-        )
         return Answer("what_if", sentences(text), case.evidence(facts, trace))
     conditions = ", or if ".join(voice.supposing([other]) for _, other, _ in found)
     text = sentences(f"I would not have {done} then if {conditions}")
