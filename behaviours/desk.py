@@ -24,7 +24,7 @@ class Desk:
 
     def __init__(self, config: TreeConfig) -> None:
         self.config = config
-        self.tree = BehaviourTree(Dummy())
+        self.tree = BehaviourTree(Dummy("Not built yet"))
         """For visitors, tick handlers and `tip()`. The engine gives it its root once that is built, and ticks it."""
         self.board = Board()
         self.arbiter = ResourceArbiter()

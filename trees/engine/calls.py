@@ -90,7 +90,7 @@ class Call:
     """When it began, for an `Action` that is still running."""
 
 
-def _subclasses(kind: type) -> Iterator[type]:
+def _subclasses(kind: type[Command]) -> Iterator[type[Command]]:
     for subclass in kind.__subclasses__():
         yield subclass
         yield from _subclasses(subclass)

@@ -1,5 +1,6 @@
 """The tick: inputs in, a moment out, and nothing else touched."""
 
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -26,6 +27,7 @@ from trees.engine.spec import STATUSES, depth_first, spec_of, statuses_of, timed
 from trees.engine.tape import Tape
 from trees.root import usher
 
+log = logging.getLogger(__name__)
 TICK_S = 0.05
 Builder = Callable[[Desk], Behaviour]
 
@@ -71,8 +73,11 @@ class Engine:
 
     def shutdown(self) -> None:
         """Interrupt what extensions are doing, and call every node's `shutdown`."""
+        self.desk.faults = []
         with self._scope.entered(live=True):
             shut_down(self.root.iterate(), interrupting=self._added.values())
+        for fault in self.desk.faults:
+            log.error("%s", fault)
         self._scope.close()
 
     def forget(self, redact: Callable[[str], str]) -> None:

@@ -56,7 +56,7 @@ class Scope:
 
     def __init__(self) -> None:
         self._storage = _Storage(_PROCESS["storage"])
-        self._parts = {
+        self._parts: dict[str, Any] = {
             "storage": self._storage,
             "metadata": {key: KeyMetaData() for key in _PROCESS["metadata"]},
             "clients": dict(_PROCESS["clients"]),

@@ -1,7 +1,7 @@
 """Recording the nodes that only a live tree may run, and playing them back in a replay or a fork.
 
 A plain py_trees node may do anything, such as opening a door, and keeps what it likes between ticks. So may a leaf that
-has a `setup` or a `shutdown`, or that uses py_trees' blackboard. Usher's leaves below such a node are still run again.
+overrides py_trees' hooks or uses its blackboard. Usher's leaves below such a node are still run again.
 """
 
 from collections import defaultdict, deque
@@ -25,6 +25,7 @@ from trees.engine.spec import STATUSES
 
 Tick = Callable[[], Iterator[Behaviour]]
 _LETTERS = {status: letter for letter, status in STATUSES.items()}
+_HOOKS = ("setup", "initialise", "terminate", "shutdown")
 _PURE = (
     *(composites.Parallel, decorators.Inverter, decorators.PassThrough, decorators.Condition),
     *(decorators.RunningIsFailure, decorators.RunningIsSuccess, decorators.FailureIsRunning),
@@ -94,7 +95,7 @@ class Tape:
         for node in self._below:
             vars(node).update(tick=self.as_child(node, node.tick), stop=self._as_child_stop(node))
         if own:
-            scope.on_use(lambda: self._take and self._live_only.add(self._take.node))
+            scope.on_use(self._note_blackboard_use)
             self._note_requests()
 
     def is_live_only(self, node: Behaviour) -> bool:
@@ -194,6 +195,10 @@ class Tape:
         self._takes.append(take)
         self._take = None
 
+    def _note_blackboard_use(self) -> None:
+        if take := self._take:
+            self._live_only.add(take.node)
+
     def _note_requests(self) -> None:
         arbiter = self._desk.arbiter
         start, release = arbiter.start, arbiter.release
@@ -264,9 +269,8 @@ class Tape:
 
 
 def _needs_to_be_live(node: Behaviour) -> bool:
-    kind = type(node)
-    has_resources = kind.setup is not Behaviour.setup or kind.shutdown is not Behaviour.shutdown
-    return not isinstance(node, Leaf) or has_resources or bool(node.blackboards)
+    has_hooks = any(getattr(type(node), hook) is not getattr(Behaviour, hook) for hook in _HOOKS)
+    return not isinstance(node, Leaf) or has_hooks or bool(node.blackboards)
 
 
 def _letter(status: Status) -> str:
