@@ -38,6 +38,7 @@ class Erasing(Service):
             self._due = t + LOOK_EVERY_S
             if person := self._request.waiting():
                 self._engine.restore(_without(person, self._engine.state))
+                self._engine.forget(person.anywhere)
                 jobs = [one.forget(person.anywhere) for one in self._services if isinstance(one, Remembering)]
                 self._obeying = [job for job in jobs if job]
         elif self._obeying is not None and all(job.done() for job in self._obeying):

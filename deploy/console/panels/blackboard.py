@@ -55,7 +55,7 @@ class Blackboard(Panel):
             }
             for name in sorted(Key.named if self.run.config else board, key=lambda name: (name not in board, name))
         ]
-        self._rows.show(rows=rows)
+        self._rows.show(rows=[*_py_trees_rows(view), *rows])
 
     def _text(self, name: str, board: dict[str, Any], when: str) -> str:
         if not self.run.config:
@@ -82,3 +82,17 @@ class Blackboard(Panel):
         else:
             self.send(EditBoard(self._key.text, plain))
             self._dialog.close()
+
+
+def _py_trees_rows(view: View) -> list[dict[str, object]]:
+    """py_trees' own blackboard, which is recorded as text and so cannot be edited."""
+    boards = [(past.t, dict(past.moment.live.blackboard)) for past in view.history(LATELY_S) if past.t < view.t]
+    board = dict(view.moment.live.blackboard)
+    was = {
+        name: {"was": before.get(name, "nothing"), "ago": round(view.t - t, 1)}
+        for (_, before), (t, after) in pairwise([*boards, (view.t, board)])
+        for name in board
+        if before.get(name) != after.get(name)
+    }
+    plain = {"was": None, "ago": None, "unset": False, "editable": False}
+    return [{"name": name, "value": board[name], **plain, **was.get(name, {})} for name in sorted(board)]

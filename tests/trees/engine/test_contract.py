@@ -85,7 +85,6 @@ class Watcher(VisitorBase):
 def watched(tree, subtree, log):
     for place, node in enumerate(subtree.iterate()):
         for hook in HOOKS:
-
             own = getattr(node, hook)
 
             def noted(*arguments, call=(place, hook), method=own):
