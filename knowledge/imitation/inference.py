@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.imitation.planning import Boards, Goals
+from knowledge.imitation.distances import Boards, Goals
 from knowledge.imitation.world import DIRECTIONS, Goal, Grid, Layout, Relation, goal_of, true_of
 from perception.arrays import Floats
 from perception.errors import InputError

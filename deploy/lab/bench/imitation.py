@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from deploy.lab.figures import Figure, timed
 from deploy.lab.studies.imitation.games import problems, timings
-from knowledge.imitation.planning import Goals, plan
+from knowledge.imitation.distances import Goals
+from knowledge.imitation.planning import plan
 from knowledge.imitation.world import Grid, Layout
 
 TRIALS = 100

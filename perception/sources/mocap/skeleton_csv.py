@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from perception import limits
 from perception.errors import InputError
 from perception.percepts.people import JOINTS, Joints, Sighting
-from perception.sources.mocap.bvh import from_y_up
+from perception.sources.mocap.rigs import from_y_up
 from perception.sources.tables import Row, read_rows
 
 COORDINATES = tuple(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")

@@ -4,7 +4,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from knowledge.imitation.planning import FAR, Goals, plan
+from knowledge.imitation.distances import FAR, Goals
+from knowledge.imitation.planning import plan
 from knowledge.imitation.world import Grid, Layout, Move, Relation, goal_of, satisfied, true_of
 from perception.errors import InputError
 

@@ -9,7 +9,7 @@ from itertools import combinations, pairwise, permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from knowledge.imitation.planning import Goals
+from knowledge.imitation.distances import Goals
 from knowledge.imitation.world import Goal, Grid, Layout, every_relation, goal_of
 from perception.errors import InputError
 

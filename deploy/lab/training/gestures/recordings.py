@@ -1,4 +1,7 @@
-"""The public recordings that the shipped model learns from, with each gesture located by its kinematics."""
+"""The public recordings that the shipped model learns from, with each gesture located by its kinematics.
+
+A data set may be given as a folder or as the archive that holds it.
+"""
 
 import tarfile
 from collections.abc import Callable, Iterator
@@ -31,7 +34,7 @@ from perception.gestures.skeleton import ANKLES, HEAD, SHOULDERS, WRISTS, Array,
 from perception.percepts.people import Sighting
 from perception.sources import mocap
 from perception.sources.mocap import bvh
-from perception.sources.mocap.bvh import from_y_up
+from perception.sources.mocap.rigs import from_y_up
 
 VICON_GESTURES = {
     "bowing": BOW,
