@@ -1,4 +1,4 @@
-"""Carrying out the desk's commands on the book, the log and the outbox."""
+"""Carrying out the desk's commands on the directory, the visitor log and the outbox."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 
 from deploy.office.settings import OfficeSettings
-from deploy.office.sources import directory_of, fetch, listed, read_diary
+from deploy.office.sources import appointments_in, directory_of, fetch, listed
 from deploy.site.folder import Site
 from knowledge.receiving.names import is_same
 from perception.codes import picture_of
@@ -21,7 +21,7 @@ def next_appointment(site: Site, visitor: str, host: str | None, day: date | Non
     content, source = fetch(site.folder, place)
     theirs = [
         one
-        for one in read_diary(site, content, source, since, day, listed(directory_of(site, Notes())), Notes())
+        for one in appointments_in(site, content, source, since, day, listed(directory_of(site, Notes())), Notes())
         if not is_address(one.visitor) and is_same(visitor, one.visitor) and is_same(host or one.host, one.host)
     ]
     if not theirs:

@@ -26,7 +26,7 @@ class StaffCopy:
 
 
 @dataclass(frozen=True)
-class Diary:
+class CalendarCopy:
     appointments: list[Appointment]
     until: date
     """The last day that was read."""
@@ -54,8 +54,10 @@ class ErasedAppointments:
             found.get(self._who(one.visitor), set()).update(self._marks(one))
         self.people = {who: list(kept) for who, marks in self.people.items() if (kept := marks or sorted(found[who]))}
 
-    def without(self, diary: Diary) -> Diary:
-        return Diary([one for one in diary.appointments if not (self.people and self._covers(one))], diary.until)
+    def without(self, calendar: CalendarCopy) -> CalendarCopy:
+        return CalendarCopy(
+            [one for one in calendar.appointments if not (self.people and self._covers(one))], calendar.until
+        )
 
     def _covers(self, one: Appointment) -> bool:
         marks = self.people.get(self._who(one.visitor), [])
@@ -75,7 +77,7 @@ class ErasedAppointments:
 @dataclass
 class LastGood:
     directory: StaffCopy | None = None
-    diary: Diary | None = None
+    calendar: CalendarCopy | None = None
     erased: ErasedAppointments = field(default_factory=ErasedAppointments)
     whole_files: dict[str, bytes] = field(default_factory=dict)
     """What an earlier version kept, under "staff list" and "appointments". It is never written back."""
@@ -109,7 +111,7 @@ def _loaded(site: Site, rows: dict[str, bytes]) -> LastGood:
         kept.directory = StaffCopy([Colleague(*one) for one in colleagues], [Attendee(*one) for one in leavers])
     if _COMING in rows:
         until, appointments = json.loads(rows[_COMING])
-        kept.diary = Diary([_appointment(site, *one) for one in appointments], date.fromisoformat(until))
+        kept.calendar = CalendarCopy([_appointment(site, *one) for one in appointments], date.fromisoformat(until))
     if _ERASED in rows:
         kept.erased = ErasedAppointments(*json.loads(rows[_ERASED]))
     return kept
@@ -125,12 +127,12 @@ def _dumped(kept: LastGood) -> dict[str, bytes]:
     rows: dict[str, object] = {}
     if staff := kept.directory:
         rows[_STAFF] = [(one.name, one.email, one.notify, one.room) for one in staff.colleagues], staff.leavers
-    if diary := kept.diary:
+    if calendar := kept.calendar:
         fields = [
             (one.visitor, one.host, one.start.isoformat(), one.room, one.host_email, one.all_day, one.colleagues)
-            for one in diary.appointments
+            for one in calendar.appointments
         ]
-        rows[_COMING] = diary.until.isoformat(), fields
+        rows[_COMING] = calendar.until.isoformat(), fields
     if kept.erased.people:
         rows[_ERASED] = kept.erased.key, kept.erased.people
     return {name: json.dumps(value, ensure_ascii=False).encode() for name, value in rows.items()}

@@ -1,4 +1,7 @@
-"""Sending mail by SMTP, and what can go wrong with a message."""
+"""Sending mail by SMTP, and what can go wrong with a message to a mail server or a chat service.
+
+Apprise's own mailer alters addresses, hides the server's answer and gives up on a slow one.
+"""
 
 import base64
 import email.policy

@@ -19,7 +19,7 @@ from typing import Generic, TypeVar
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from deploy.office.last_good import Diary, LastGood, StaffCopy, last_good
+from deploy.office.last_good import CalendarCopy, LastGood, StaffCopy, last_good
 from deploy.office.settings import OfficeSettings
 from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
@@ -108,7 +108,7 @@ def listed(directory: StaffCopy | None) -> KnownStaff:
     )
 
 
-def read_diary(
+def appointments_in(
     site: Site, content: bytes, source: str, since: date | None, until: date | None, staff: KnownStaff, notes: Notes
 ) -> list[Appointment]:
     order = site.table(OfficeSettings).dates
@@ -133,9 +133,9 @@ def survey(site: Site, today: date) -> Survey:
     if not place:
         return Survey([], notes.warnings)
     content, source = fetch(site.folder, place)
-    if coming := read_diary(site, content, source, today, None, listed(directory), notes):
+    if coming := appointments_in(site, content, source, today, None, listed(directory), notes):
         return Survey(coming, notes.warnings)
-    ever = read_diary(site, content, source, None, today, listed(directory), whole := Notes())
+    ever = appointments_in(site, content, source, None, today, listed(directory), whole := Notes())
     # A live calendar that is empty, or that has had visitors, may have one tomorrow.
     ended = "" if is_address(place) or not ever else f"{source}: its last appointment was on {ever[-1].start:%Y-%m-%d}."
     return Survey([], notes.warnings, whole.barren or (ended and f"{ended} Export it again."))
@@ -160,15 +160,15 @@ def kept_copy(site: Site, today: date) -> Iterator[LastGood]:
             kept.directory = _directory_in(kept.whole_files["staff list"], "staff list", Notes())
         with suppress(InputError, KeyError):
             content, until = kept.whole_files["appointments"], today + KEPT_AHEAD
-            found = read_diary(site, content, "appointments", today - DAY, until, listed(kept.directory), Notes())
-            kept.diary = _from_day(site, Diary(found, until), today)
+            found = appointments_in(site, content, "appointments", today - DAY, until, listed(kept.directory), Notes())
+            kept.calendar = _from_day(site, CalendarCopy(found, until), today)
         yield kept
 
 
-def _from_day(site: Site, diary: Diary, day: date) -> Diary:
+def _from_day(site: Site, calendar: CalendarCopy, day: date) -> CalendarCopy:
     """Without earlier days, but for the evening before."""
     since = datetime.combine(day, time_of_day(), site.zone) - ACROSS_MIDNIGHT
-    return replace(diary, appointments=[one for one in diary.appointments if one.start >= since])
+    return replace(calendar, appointments=[one for one in calendar.appointments if one.start >= since])
 
 
 class _Source(Generic[T]):
@@ -216,14 +216,14 @@ class Sources:
         office, self._site, self._today = site.table(OfficeSettings), site, now.date()
         self._erasures = Erasures(site)
         self._staff = _Source(site, office.directory, _directory_in)
-        self._calendar = _Source(site, office.appointments, self._read_diary)
+        self._calendar = _Source(site, office.appointments, self._calendar_in)
         self._is_unsaved = False
         self._warned: set[str] = set()
         self._warning = ""
         """The events and rows that were last found to be bad, without those that staff had been told of before."""
         self._kept = self._recalled()
         self._read_again(now, again=True)
-        for source, kept in ((self._staff, self._kept.directory), (self._calendar, self._kept.diary)):
+        for source, kept in ((self._staff, self._kept.directory), (self._calendar, self._kept.calendar)):
             if source.place and kept is None and not is_address(source.place):
                 raise InputError(source.trouble)
 
@@ -242,48 +242,48 @@ class Sources:
 
     def _recalled(self) -> LastGood:
         with kept_copy(self._site, self._today) as kept:
-            directory, diary = (
+            directory, calendar = (
                 kept.directory if self._staff.place else None,
-                kept.diary if self._calendar.place else None,
+                kept.calendar if self._calendar.place else None,
             )
-            return LastGood(directory, diary, kept.erased)
+            return LastGood(directory, calendar, kept.erased)
 
     def _read_again(self, now: datetime, *, again: bool) -> None:
         kept = self._kept
-        if kept.diary and now.date() == self._today + DAY:
+        if kept.calendar and now.date() == self._today + DAY:
             # For a calendar that stays broken. A leap of the clock takes nothing away.
-            kept.diary = _from_day(self._site, kept.diary, self._today)
+            kept.calendar = _from_day(self._site, kept.calendar, self._today)
         self._today = now.date()
         directory = self._staff.news(again=False)
         kept.directory = directory or kept.directory
-        diary = self._calendar.news(again=again or directory is not None)
-        if again or directory or diary:
-            kept.diary = _from_day(self._site, diary, self._today) if diary else kept.diary
+        calendar = self._calendar.news(again=again or directory is not None)
+        if again or directory or calendar:
+            kept.calendar = _from_day(self._site, calendar, self._today) if calendar else kept.calendar
             self.directory, self._is_unsaved = self._directory(kept), True
         self._staleness = staleness(self._site)
         self._note_warnings()
         if self._is_unsaved:
             with last_good(self._site) as stored:
                 stored.directory = kept.directory
-                stored.diary = stored.erased.without(kept.diary) if kept.diary else None
+                stored.calendar = stored.erased.without(kept.calendar) if kept.calendar else None
             self._is_unsaved = False
 
-    def _read_diary(self, content: bytes, source: str, notes: Notes) -> Diary:
+    def _calendar_in(self, content: bytes, source: str, notes: Notes) -> CalendarCopy:
         kept, until = self._kept, self._today + KEPT_AHEAD
         last = None if kept.erased.is_unsettled else until
-        found = read_diary(self._site, content, source, self._today - DAY, last, listed(kept.directory), notes)
+        found = appointments_in(self._site, content, source, self._today - DAY, last, listed(kept.directory), notes)
         if last is None:
             with last_good(self._site) as stored:
                 stored.erased.settle(found)
             kept.erased = stored.erased
-        return kept.erased.without(Diary([one for one in found if one.start.date() <= until], until))
+        return kept.erased.without(CalendarCopy([one for one in found if one.start.date() <= until], until))
 
     def _directory(self, kept: LastGood) -> Directory:
         midnight = datetime.combine(self._today, time_of_day(), self._site.zone)
         since, until = midnight - ACROSS_MIDNIGHT, midnight + DAY + ACROSS_MIDNIGHT
         near = [
             one
-            for one in (kept.diary.appointments if kept.diary else ())
+            for one in (kept.calendar.appointments if kept.calendar else ())
             if (one.start.date() == self._today if one.all_day else since <= one.start < until)
         ]
         return Directory(kept.directory.colleagues if kept.directory else [], near)

@@ -90,9 +90,11 @@ class Improviser:
         self._means += (levels[-frames:].mean(0) - self._means) * frames / min(self._frames + WINDOW, MEMORY)
         self._of_late = self._of_late + (levels[-frames:, 0] - self._of_late).sum(0) / RESTLESS_FRAMES
         own, theirs = (levels - self._means).swapaxes(0, 1)
-        judge = self._model.discriminator
-        seen = (keypoints(self._own), keypoints(other - np.median(other, 0))) if judge.is_papers else (own, theirs)
-        verdicts = judge.log_odds(*(windows(one)[-frames:] for one in seen)) > 0
+        discriminator = self._model.discriminator
+        seen = (
+            (keypoints(self._own), keypoints(other - np.median(other, 0))) if discriminator.is_papers else (own, theirs)
+        )
+        verdicts = discriminator.log_odds(*(windows(one)[-frames:] for one in seen)) > 0
         self.belief = self._model.dynamics.filtered(self.belief, actions(own, lately(theirs))[-frames:], verdicts)
         self._other_now = theirs[-RECENT:].mean(0)
 

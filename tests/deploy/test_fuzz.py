@@ -154,7 +154,7 @@ READERS = {
     "scenario.toml": (
         lambda _: (BUILT_IN / "badge.toml").read_bytes(),
         mutated,
-        lambda path: read_scenario(path, OUTLINE),
+        lambda path: read_scenario(path, SPEC),
     ),
     "staff.csv": (
         lambda _: (EXAMPLE / "staff.csv").read_bytes(),
@@ -181,7 +181,7 @@ READERS = {
     "messages.mcap": (recording, with_a_message_changed, replay),
     "usher.sqlite": (database, overwritten, visits),
 }
-OUTLINE = Engine(open_site(None).config).spec
+SPEC = Engine(open_site(None).config).spec
 
 
 @pytest.mark.parametrize("name", READERS)

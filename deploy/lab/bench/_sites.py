@@ -44,12 +44,12 @@ m/n b/p d/t v/f v/b s/z th/f g/k l/r c/k ph/f y/i ee/i ie/y ck/k ll/l nn/n a/e a
 """.split()
 
 
-def site_of(folder: Path, staff: Rows, diary: Rows) -> Site:
+def site_of(folder: Path, staff: Rows, calendar: Rows) -> Site:
     """Each table starts with its headings."""
-    for name, rows in (("staff", staff), ("diary", diary)):
+    for name, rows in (("staff", staff), ("calendar", calendar)):
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows(rows)
-    settings = 'timezone = "UTC"\n[office]\ndirectory = "staff.csv"\nappointments = "diary.csv"\n'
+    settings = 'timezone = "UTC"\n[office]\ndirectory = "staff.csv"\nappointments = "calendar.csv"\n'
     (folder / "site.toml").write_text(settings)
     return open_site(folder)
 

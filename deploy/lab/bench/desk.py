@@ -50,10 +50,10 @@ def generated(folder: Path, rng: Random, today: datetime, days: int) -> tuple[Si
     staff = [(_sites.invented_name(rng), f"{number}@example.com") for number in range(STAFF)]
     booked = [TypedCaller(_sites.invented_name(rng), *rng.choice(staff)) for _ in range(APPOINTMENTS)]
     starts = [today.replace(hour=8 + n // days % 9, minute=0) + timedelta(n % days) for n in range(APPOINTMENTS)]
-    diary = [
+    calendar = [
         (one.name, one.host, one.host_mail, f"{at:%Y-%m-%d %H:%M}") for one, at in zip(booked, starts, strict=True)
     ]
-    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *diary])
+    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *calendar])
     callers = [
         TypedCaller(_sites.invented_name(rng), *rng.choice(staff)) if rng.random() < WALK_INS else one
         for one in booked[::days]

@@ -10,7 +10,7 @@ import owlready2
 import torch
 
 from deploy.lab.figures import Figure
-from deploy.lab.training.gestures.model import Recogniser
+from deploy.lab.training.gestures.model import GestureLstm
 from deploy.robots.sim.puppet import Puppet
 from knowledge.gestures.ontology import SHIPPED, definitions
 from perception.gestures import network
@@ -40,7 +40,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
     )
 
     shipped, features = network.load(), np.ones((2, WIDTH), np.float32)
-    state, model = shipped.at_rest(2), Recogniser(shipped.labels).eval()
+    state, model = shipped.at_rest(2), GestureLstm(shipped.labels).eval()
     with torch.inference_mode():
         peer = _ms(lambda: model(torch.from_numpy(features)[None]), 1000)
     yield Figure(

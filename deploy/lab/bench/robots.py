@@ -15,12 +15,12 @@ from perception.errors import InputError
 def figures(data: Path | None) -> Iterator[Figure]:
     for kind in (plugin.name for plugin in built_in_robots()):
         try:
-            rig = RobotHarness(kind, pixels=True)
+            harness = RobotHarness(kind, pixels=True)
         except InputError as error:
             logging.warning("%s is left out: %s", kind, error)
             continue
-        with contextlib.closing(rig):
-            rig.look_ahead()
-            yield worst(f"{kind}: stop", [rig.time_stop() for _ in range(15)], 0.1)
-            if rig.standin:
-                yield from outages(rig, cycles=2)
+        with contextlib.closing(harness):
+            harness.look_ahead()
+            yield worst(f"{kind}: stop", [harness.time_stop() for _ in range(15)], 0.1)
+            if harness.standin:
+                yield from outages(harness, cycles=2)

@@ -54,13 +54,13 @@ def furnish(folder: Path, times: int) -> LoggedVisit:
     staff = [(invented_name(rng), f"{number}@example.com") for number in range(times * STAFF)]
     gap = timedelta(days=1) / (times * A_DAY)
     booked = [(invented_name(rng), *rng.choice(staff), now + number * gap) for number in range(times * A_DAY * DAYS)]
-    diary = [(visitor, host, email, start.isoformat()) for visitor, host, email, start in booked]
-    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *diary])
+    calendar = [(visitor, host, email, start.isoformat()) for visitor, host, email, start in booked]
+    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *calendar])
     events = "".join(
         _EVENT.format(number=number, visitor=visitor, host=host, email=email, start=start)
         for number, (visitor, host, email, start) in enumerate(booked)
     )
-    (folder / "diary.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n", "utf-8")
+    (folder / "calendar.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n", "utf-8")
     with visitor_log.opened(site) as log:
         for number, (visitor, host, email, _) in reversed(list(enumerate(booked))):
             entry = log.check_in(visitor, host, email, "", None, now - number * gap)
@@ -117,8 +117,8 @@ def _costs(times: int, data: Path | None) -> Iterator[Cost]:
         write_skeletons(site / "skeletons.csv", times)
         write_capture(site / "capture.bvh", times)
         for name, command in {
-            "appointments, CSV": ("appointments", "diary.csv", "--site", "."),
-            "appointments, iCalendar": ("appointments", "diary.ics", "--site", "."),
+            "appointments, CSV": ("appointments", "calendar.csv", "--site", "."),
+            "appointments, iCalendar": ("appointments", "calendar.ics", "--site", "."),
             "invite": ("invite", guest.visitor, "--host", guest.host, "--site", "."),
             "doctor": ("doctor", "."),
             "visits": ("visits", "."),

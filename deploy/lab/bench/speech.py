@@ -63,9 +63,9 @@ def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, 
         SpokenCaller(_sites.invented_name(rng), rng.choice(staff), voice)
         for _, voice in zip(range(VISITORS), cycle(voices))
     ]
-    diary = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
+    calendar = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
     listed = [("Name", "Email"), *((name, f"{number}@example.com") for number, name in enumerate(staff))]
-    return site_of(folder, listed, diary), callers
+    return site_of(folder, listed, calendar), callers
 
 
 def visit(room: Room, caller: SpokenCaller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:

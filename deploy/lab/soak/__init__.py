@@ -1,1 +1,1 @@
-"""Long runs of the whole desk, with random visitors and faults, and the rules that must hold throughout."""
+"""Long runs of the whole desk, with random visitors and faults, and the invariants that must hold throughout."""

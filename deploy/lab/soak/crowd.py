@@ -1,4 +1,4 @@
-"""Random visitors: when each comes, what for, and how they answer whatever they are asked.
+"""Random visitors: when each comes, what for, and what goes wrong meanwhile.
 
 Unlike a scenario's visitors they answer whatever they are asked, in any order.
 """

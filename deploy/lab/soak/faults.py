@@ -67,12 +67,12 @@ def serve(channel: Channel, folder: Path, minutes: float, seed: int) -> None:
     with ExitStack() as stack:
         robot, clock = stack.enter_context(closing(PepperStandIn())), stack.enter_context(closing(SettableClock()))
         settings = {"robot": robot.settings.model_dump(exclude_unset=True), "kiosk": _ANY_PORT, "console": _ANY_PORT}
-        building = stack.enter_context(
+        mock_site = stack.enter_context(
             MockSite(folder, coming, datetime.now(ZONE), office={"keep_gb": 0.1}, **settings)
         )
-        with RunningDesk(building.site, camera="robot", headless=False, clock=clock) as desk:
-            harness = desk.add(SoakHarness(desk, building, coming, robot.stage))
-            saboteur = Saboteur(desk, building, harness, robot, clock)
+        with RunningDesk(mock_site.site, camera="robot", headless=False, clock=clock) as desk:
+            harness = desk.add(SoakHarness(desk, mock_site, coming, robot.stage))
+            saboteur = Saboteur(desk, mock_site, harness, robot, clock)
             timed = [(fault, at + chance.uniform(-5, 15)) for fault, at in zip(plan, times, strict=False)]
             saboteur.script = saboteur.play(timed, 60 * minutes)
             desk.loop.interrupted = channel.closed
@@ -85,9 +85,9 @@ def serve(channel: Channel, folder: Path, minutes: float, seed: int) -> None:
 
 class Saboteur(Service):
     def __init__(
-        self, desk: RunningDesk, building: MockSite, harness: SoakHarness, robot: PepperStandIn, clock: SettableClock
+        self, desk: RunningDesk, mock_site: MockSite, harness: SoakHarness, robot: PepperStandIn, clock: SettableClock
     ) -> None:
-        self._desk, self._building, self._ordeal, self._robot, self._clock = desk, building, harness, robot, clock
+        self._desk, self._mock_site, self._harness, self._robot, self._clock = desk, mock_site, harness, robot, clock
         self.script: Iterator[None] = iter(())
         self.back: defaultdict[str, list[float]] = defaultdict(list)
         self._t, self._sample_due, harness.crowd.opened_at = 0.0, math.inf, math.inf
@@ -99,14 +99,14 @@ class Saboteur(Service):
         self.finished = next(self.script, True) is not None
         for worker, process in self._workers.items():
             if worker.process is not process and process not in self._killed:
-                self._ordeal.rules.note("something crashed", f"{worker.target} had to be restarted")
+                self._harness.invariants.note("something crashed", f"{worker.target} had to be restarted")
             self._workers[worker] = worker.process
         if moment.t >= self._sample_due:
             self._sample_due = moment.t + SAMPLE_S
-            self._ordeal.sample()
+            self._harness.sample()
 
     def play(self, plan: list[tuple[str, float]], seconds: float) -> Iterator[None]:
-        crowd, rules, messages = self._ordeal.crowd, self._ordeal.rules, self._building.messages
+        crowd, invariants, messages = self._harness.crowd, self._harness.invariants, self._mock_site.messages
         yield from wait_until(lambda: self._desk.ready)
         crowd.opened_at = self._sample_due = start = self._t
         for fault, at in plan:
@@ -119,13 +119,13 @@ class Saboteur(Service):
                 yield
             self.back[fault].append(self._t - mended_at)
             if not self._is_well(mended_at):
-                rules.note("the tree was stuck", f"{BACK_WITHIN_S:g} s after a {fault}")
+                invariants.note("the tree was stuck", f"{BACK_WITHIN_S:g} s after a {fault}")
             if fault in REPORTED and not any(to == "staff" for to, _ in messages[sent:]):
-                rules.note("staff were not told", f"of a {fault}")
+                invariants.note("staff were not told", f"of a {fault}")
         yield from wait_until(lambda: self._t >= start + seconds and not (crowd.coming or crowd.busy))
 
     def _suffer(self, fault: str) -> Iterator[None]:
-        until, filler = self._t + FAULT_S, self._building.site.state / "filler"
+        until, filler = self._t + FAULT_S, self._mock_site.site.state / "filler"
         with ExitStack() as mend:
             match fault:
                 case "camera loss":
@@ -155,5 +155,5 @@ class Saboteur(Service):
         return (
             board.get(ROBOT.name, ROBOT.default).linked
             and board.get(PICTURE_AT.name, 0.0) > since
-            and any(path.stat().st_mtime > written for path in self._building.site.recordings.iterdir())
+            and any(path.stat().st_mtime > written for path in self._mock_site.site.recordings.iterdir())
         )

@@ -1,4 +1,4 @@
-"""What both kinds of run share: the crowd and the rules on a running desk, and the figures at its end."""
+"""What both kinds of run share: the crowd and the invariants on a running desk, and the figures at its end."""
 
 import contextlib
 import os
@@ -35,12 +35,12 @@ class SoakReport:
 
 class SoakHarness(Service):
     def __init__(
-        self, desk: RunningDesk, building: MockSite, callers: Sequence[Caller], stage: Callable[[Stage], None]
+        self, desk: RunningDesk, mock_site: MockSite, callers: Sequence[Caller], stage: Callable[[Stage], None]
     ) -> None:
-        self._desk, self._building = desk, building
-        watcher = None if desk.vision else Watcher(building.site.settings.vision)
+        self._desk, self._mock_site = desk, mock_site
+        watcher = None if desk.vision else Watcher(mock_site.site.settings.vision)
         self.crowd = desk.add(Crowd(callers, stage, watcher))
-        self.rules = desk.add(Invariants(desk.setup, self.crowd))
+        self.invariants = desk.add(Invariants(desk.setup, self.crowd))
         self._looked_up = 0
         self._samples: list[tuple[float, float, int, float]] = []
 
@@ -48,7 +48,7 @@ class SoakHarness(Service):
         self._now = moment.now
         for stay in self.crowd.gone[self._looked_up :]:
             self._looked_up += 1
-            self._building.look_up(stay, moment.now, self.rules)
+            self._mock_site.look_up(stay, moment.now, self.invariants)
 
     def sample(self) -> None:
         """Measure all the desk's processes, and what it stores. Call it at even intervals."""
@@ -58,7 +58,7 @@ class SoakHarness(Service):
             with contextlib.suppress(psutil.Error):
                 memory = (process := psutil.Process(pid)).memory_full_info()
                 pss, heap, files = pss + memory.pss, heap + memory.rss - memory.shared, files + process.num_fds()
-        site = self._building.site
+        site = self._mock_site.site
         for path in (site.database, *site.recordings.iterdir()):
             with contextlib.suppress(FileNotFoundError):
                 disk += path.stat().st_size
@@ -67,23 +67,23 @@ class SoakHarness(Service):
 
     def report(self, *more: Figure) -> SoakReport:
         """Call it once the desk has closed."""
-        self._building.audit(self._now, self.rules)
+        self._mock_site.audit(self._now, self.invariants)
         pss, heap, files, disk = zip(*self._samples, strict=True)
         if _growth(heap) > MOST_GROWTH_MB:
-            self.rules.note("memory grew", f"by {_growth(heap):.0f} MB")
+            self.invariants.note("memory grew", f"by {_growth(heap):.0f} MB")
         figures = [
             Figure("ticks", self._desk.loop.ticks / 1e3, "thousand"),
             Figure("callers", len(self.crowd.gone), beside={"at_the_kiosk": sum(one.typed for one in self.crowd.gone)}),
-            Figure("checked in", len(self._building.visits)),
-            Figure("messages delivered", len(self._building.messages)),
+            Figure("checked in", len(self._mock_site.visits)),
+            Figure("messages delivered", len(self._mock_site.messages)),
             Figure("memory (PSS), most", max(pss), "MB", len(pss), {"median": statistics.median(pss)}),
             Figure("memory, growth", _growth(heap), "MB", beside={"limit": MOST_GROWTH_MB}),
             Figure("open files, growth", _growth(files)),
             Figure("database and recordings, most", max(disk), "MB"),
             *more,
-            *(Figure(rule, len(details), "times") for rule, details in self.rules.broken.items()),
+            *(Figure(rule, len(details), "times") for rule, details in self.invariants.broken.items()),
         ]
-        return SoakReport(figures, self.rules.broken)
+        return SoakReport(figures, self.invariants.broken)
 
 
 def _growth(samples: Sequence[float]) -> float:

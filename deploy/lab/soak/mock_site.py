@@ -1,4 +1,7 @@
-"""The site of a soak run: hosts and staff who take its messages on loopback, and a date that can be set."""
+"""The site of a soak run, with hosts and staff who take its messages on loopback and check its log.
+
+Its date can be set without touching the computer's.
+"""
 
 import contextlib
 import csv
@@ -44,24 +47,24 @@ class MockSite(ThreadingHTTPServer):
         self.shutdown()
         super().server_close()
 
-    def look_up(self, stay: Stay, now: datetime, rules: Invariants) -> None:
+    def look_up(self, stay: Stay, now: datetime, invariants: Invariants) -> None:
         """As a visitor goes: compare the log with what they were told, and give their host's answer."""
         caller = stay.caller
         if stay.let_down:
-            rules.note("a visitor was not served", f"{caller}: {stay.actions}")
+            invariants.note("a visitor was not served", f"{caller}: {stay.actions}")
         if not stay.served or not (caller.checks_in or caller.errand == "leaving"):
             return
         with visitor_log.opened(self.site) as log:
             found = [one for one in log.entries() if (one.visitor, one.host) == (caller.name, caller.host)][-1:]
         if not found or bool(found[0].left) != (caller.errand == "leaving"):
-            rules.note("a visit was lost", f"{caller}: the log has {found}")
+            invariants.note("a visit was lost", f"{caller}: the log has {found}")
         elif caller.checks_in:
             self.visits[stay] = found[0].arrived
             if caller.reply:
                 with contextlib.suppress(sqlite3.Error):
                     visitor_log.reply(self.site, found[0].id, caller.reply, now)
 
-    def audit(self, now: datetime, rules: Invariants) -> None:
+    def audit(self, now: datetime, invariants: Invariants) -> None:
         """Once the desk has closed: every host was told, the log holds each unexpired visit, and recordings open."""
         with visitor_log.opened(self.site) as log:
             logged = {entry.arrived for entry in log.entries()}
@@ -69,14 +72,14 @@ class MockSite(ThreadingHTTPServer):
             if arrived not in logged and now - arrived < timedelta(
                 days=self.site.table(OfficeSettings).keep_days, hours=-1
             ):
-                rules.note("a visit was lost", f"{stay.caller} has left the log")
+                invariants.note("a visit was lost", f"{stay.caller} has left the log")
             if not any(to == stay.caller.host and stay.caller.name in title for to, title in self.messages):
-                rules.note("a host was not told", str(stay.caller))
+                invariants.note("a host was not told", str(stay.caller))
         for path in self.site.recordings.iterdir():
             try:
                 Recording(path).close()
             except InputError as error:
-                rules.note("a recording was damaged", str(error))
+                invariants.note("a recording was damaged", str(error))
 
     def _furnish(self, folder: Path, callers: Sequence[Caller], began: datetime) -> Site:
         shutil.copyfile(EXAMPLE / "site.toml", folder / "site.toml")

@@ -23,9 +23,9 @@ def open_files(pid: int) -> int:
     return count
 
 
-def camera_handles(rig: RobotHarness) -> int:
+def camera_handles(harness: RobotHarness) -> int:
     """Those held on the robot itself. YARP has none that outlive their socket."""
-    return len(rig.standin.report().cameras) if isinstance(rig.standin, PepperStandIn) else 0
+    return len(harness.standin.report().cameras) if isinstance(harness.standin, PepperStandIn) else 0
 
 
 @dataclass(frozen=True)
@@ -35,42 +35,42 @@ class Endurance:
     """Counts that should all be nought."""
 
 
-def outages(rig: RobotHarness, cycles: int) -> Iterator[Figure]:
+def outages(harness: RobotHarness, cycles: int) -> Iterator[Figure]:
     """The worst times over cycles of one kill and one freeze."""
     runs = [
-        {fault: rig.time_outage(fault) for fault in ("kill", "freeze")}
+        {fault: harness.time_outage(fault) for fault in ("kill", "freeze")}
         for _ in progress(range(cycles), "kill and freeze")
     ]
     for fault in ("kill", "freeze"):
         noticed, back = zip(*(run[fault] for run in runs), strict=True)
-        yield worst(f"{rig.settings.kind}: {fault} noticed", noticed, 1.0)
-        yield worst(f"{rig.settings.kind}: back after {fault}", back, 5.0)
+        yield worst(f"{harness.settings.kind}: {fault} noticed", noticed, 1.0)
+        yield worst(f"{harness.settings.kind}: back after {fault}", back, 5.0)
 
 
 def worst(name: str, seconds: Sequence[float], target_s: float) -> Figure:
     return Figure(name, max(seconds), "s", len(seconds), {"median": statistics.median(seconds), "target": target_s})
 
 
-def endure(rig: RobotHarness, cycles: int, exits: int) -> Endurance:
-    """Raises `RigError` on a crash or a hang. The rig's robot process has ended when it returns."""
+def endure(harness: RobotHarness, cycles: int, exits: int) -> Endurance:
+    """Raises `RigError` on a crash or a hang. The harness's robot process has ended when it returns."""
 
     def held() -> int:
-        rig.frame()
-        return open_files(rig.worker.process.pid) + camera_handles(rig)
+        harness.frame()
+        return open_files(harness.worker.process.pid) + camera_handles(harness)
 
-    rig.look_ahead()
+    harness.look_ahead()
     # The least of several looks, since a socket may be on its way to being closed.
     before = min(held() for _ in range(5))
-    times = list(outages(rig, cycles))
+    times = list(outages(harness, cycles))
     leaked, aborts = max(0, min(held() for _ in range(5)) - before), 0
     for number in progress(range(exits), "exits"):
         if number:
-            rig.begin()
-        rig.frame()
-        rig.get_busy()
-        aborts += rig.end() != 0
-        leaked += camera_handles(rig)
-    kind = rig.settings.kind
+            harness.begin()
+        harness.frame()
+        harness.get_busy()
+        aborts += harness.end() != 0
+        leaked += camera_handles(harness)
+    kind = harness.settings.kind
     return Endurance(
         times,
         [

@@ -43,13 +43,13 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
     with ExitStack() as stack:
         folder, clock = Path(stack.enter_context(TemporaryDirectory(prefix="usher-"))), SettableClock()
         office = {"keep_days": KEEP_DAYS, "keep_gb": CAP_MB / 1e3}
-        building = stack.enter_context(MockSite(folder, coming, began, office=office, robot={"body": body}))
+        mock_site = stack.enter_context(MockSite(folder, coming, began, office=office, robot={"body": body}))
         stack.enter_context(closing(clock)).set_ahead(began.timestamp() - time.time())
-        site, t = building.site, 0.0
+        site, t = mock_site.site, 0.0
         with RunningDesk(site, camera=None, virtual=True, clock=clock) as desk:
             header = Header(site.config, desk.engine.spec, desk.setup.began)
             recording = desk.add(_Measured(site.recordings, header))
-            harness = desk.add(SoakHarness(desk, building, coming, desk.robot.stage))
+            harness = desk.add(SoakHarness(desk, mock_site, coming, desk.robot.stage))
             crowd, active_at = harness.crowd, 0.0
             for part in progress(range(1, SAMPLES + 1), "simulating"):
                 while t < seconds * part / SAMPLES or (part == SAMPLES and (crowd.coming or t < active_at + 1)):
@@ -64,7 +64,9 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
         kept_days, held_mb = (moment.now.timestamp() - oldest) / DAY_S, recording.most_bytes / 1e6
         written_mb = sum(recording.sizes.values()) / 1e6
         if kept_days > KEEP_DAYS + 0.1 or held_mb > 1.1 * CAP_MB:
-            harness.rules.note("the disk cap was passed", f"{kept_days:.1f} days of visits, {held_mb:.0f} MB recorded")
+            harness.invariants.note(
+                "the disk cap was passed", f"{kept_days:.1f} days of visits, {held_mb:.0f} MB recorded"
+            )
         return harness.report(
             Figure("recordings, most", held_mb, "MB", beside={"cap": CAP_MB, "written": written_mb}),
             Figure("database", site.database.stat().st_size / 1e6, "MB"),

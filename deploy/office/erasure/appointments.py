@@ -11,7 +11,7 @@ from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile
 
 from deploy.office.settings import OfficeSettings
-from deploy.office.sources import DAY, directory_of, fetch, is_address, kept_copy, listed, read_diary
+from deploy.office.sources import DAY, appointments_in, directory_of, fetch, is_address, kept_copy, listed
 from deploy.site.folder import Site
 from knowledge.receiving.names import words_of
 from perception.errors import InputError
@@ -44,7 +44,7 @@ def erase_appointments(site: Site, visitors: set[str], today: date) -> Removal:
         try:
             content, source = fetch(site.folder, place)
             with suppress(InputError):
-                standing = read_diary(site, content, source, today - DAY, None, redactor.staff, Notes())
+                standing = appointments_in(site, content, source, today - DAY, None, redactor.staff, Notes())
             redacted = _redacted(content, source, redactor)
             found = redacted != content or bool(_theirs(standing, redactor))
             is_gone = not found if redacted == content else _replace_own(site, place, redacted)
@@ -54,10 +54,10 @@ def erase_appointments(site: Site, visitors: set[str], today: date) -> Removal:
             advice = f"{error} If they are in the appointments, remove them there too. The desk passes them over."
     if site.database.exists() or advice:
         with kept_copy(site, today) as kept:
-            theirs = _theirs(kept.diary.appointments if kept.diary else None, redactor)
-            if kept.diary:
-                others = [one for one in kept.diary.appointments if one.visitor not in theirs]
-                kept.diary = replace(kept.diary, appointments=others)
+            theirs = _theirs(kept.calendar.appointments if kept.calendar else None, redactor)
+            if kept.calendar:
+                others = [one for one in kept.calendar.appointments if one.visitor not in theirs]
+                kept.calendar = replace(kept.calendar, appointments=others)
             if not is_gone:
                 kept.erased.add(visitors | theirs | _theirs(standing, redactor))
             if standing is not None:

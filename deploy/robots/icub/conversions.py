@@ -1,4 +1,8 @@
-"""Between Usher's joints, pictures and text, and those of iCub's boards, camera and iSpeak."""
+"""Between Usher's joints, pictures and text, and those of iCub's boards, camera and iSpeak.
+
+The body has named joints in radians, and the boards have numbered axes in degrees. The robot's picture is distorted,
+and the body describes a pinhole camera. iSpeak pastes its text into a shell command, and cannot be interrupted.
+"""
 
 import functools
 import math

@@ -26,7 +26,7 @@ class IcubStandIn:
         prefix = launch.prefix(install.find(), launch.NEW)
         if not shutil.which("setpriv"):
             raise InputError("The iCub stand-in needs Linux, with `setpriv` from util-linux.")
-        posture, pictures, self._said = self._slots = (
+        posture, pictures, self._said = self._shared = (
             SharedLatest[Degrees](),
             SharedLatest[Picture](),
             SharedLatest[list[str]](),
@@ -38,15 +38,17 @@ class IcubStandIn:
             part: {axis: angles[axis] for axis in range(built.joints(part))}
             for part, angles in conversions.to_boards(ICUB.neutral).items()
         }
-        self._keeper = Worker("deploy.robots.icub.fakes.supervisor:keep", built, home, *self._slots, prefix=prefix)
+        self._supervisor = Worker(
+            "deploy.robots.icub.fakes.supervisor:supervise", built, home, *self._shared, prefix=prefix
+        )
         self._open = True
         try:
-            self._await_keeper()
+            self._await_supervisor()
         except BaseException:
             self.close()
             raise
         icub = IcubSettings(
-            name_server=NAME_SERVER, robot=ROBOT, lens=conversions.PINHOLE, stand_in=self._keeper.process.pid
+            name_server=NAME_SERVER, robot=ROBOT, lens=conversions.PINHOLE, stand_in=self._supervisor.process.pid
         )
         desk = ICUB.desk
         exact = Calibration(near=desk.near, far=desk.far, width=2 * desk.half_width, height=desk.height)
@@ -75,17 +77,17 @@ class IcubStandIn:
     def close(self) -> None:
         if self._open:
             self._open = False
-            self._keeper.stop()
+            self._supervisor.stop()
             self._renderer.stop(grace_s=0.0)
-            for slot in self._slots:
-                slot.close()
+            for shared in self._shared:
+                shared.close()
 
     def _order(self, verb: str, programs: tuple[str, ...]) -> None:
-        self._keeper.channel.send((verb, programs))
-        self._await_keeper()
+        self._supervisor.channel.send((verb, programs))
+        self._await_supervisor()
 
-    def _await_keeper(self) -> None:
-        if (ids := self._keeper.answer(dict)) is None:
+    def _await_supervisor(self) -> None:
+        if (ids := self._supervisor.answer(dict)) is None:
             raise InputError("The iCub stand-in does not answer. Set YARP_VERBOSE=1 to see YARP's log.")
         self.process_ids: dict[str, int] = ids
 

@@ -47,7 +47,7 @@ class PepperDriver:
         self.abilities = _ALWAYS
         self._quality = Resolution()
         self._connections: list[Connection] = []
-        self._keepers: list[Recogniser | Tablet] = []
+        self._reconcilers: list[Recogniser | Tablet] = []
         self._camera: PepperCamera | None = None
         self._senses: Senses | None = None
         self._power: Power | None = None
@@ -72,9 +72,9 @@ class PepperDriver:
         self._robot.call("ALLeds.reset", "FaceLeds")
         video.open()
         camera = PepperCamera(video, self._quality)
-        self._keepers.append(ears := Recogniser(self._robot, self._vocabulary, self._settings.language))
-        self._keepers.append(tablet := Tablet(self._robot, self._page))
-        self._ears, self._tablet = ears, tablet
+        self._reconcilers.append(recogniser := Recogniser(self._robot, self._vocabulary, self._settings.language))
+        self._reconcilers.append(tablet := Tablet(self._robot, self._page))
+        self._recogniser, self._tablet = recogniser, tablet
         self._note_abilities()
         self._senses = Senses(self._robot, self._senses)
         self._power = Power(self._robot, self._senses, self._motors, self._power)
@@ -82,17 +82,17 @@ class PepperDriver:
 
     def close(self, *, hand_back: bool) -> None:
         camera, self._camera = self._camera, None
-        for keeper in self._keepers:
-            keeper.end()
+        for reconciler in self._reconcilers:
+            reconciler.end()
         # A frozen robot would tidy up late, undoing the next connection's work. That one purges instead.
         if camera and self._senses and self._senses.answering:
             with contextlib.suppress(LinkError):
                 self._tidy(hand_back=hand_back)
         for connection in self._connections:
             connection.close()
-        for keeper in self._keepers:
-            keeper.join()
-        self._connections, self._keepers = [], []
+        for reconciler in self._reconcilers:
+            reconciler.join()
+        self._connections, self._reconcilers = [], []
 
     def read(self) -> Reading:
         senses, motors, power = self._senses, self._motors, self._power
@@ -155,7 +155,7 @@ class PepperDriver:
 
     def listen(self, phrases: Sequence[str]) -> None:
         self._phrases = {plain(phrase): phrase for phrase in phrases if plain(phrase)}
-        self._ears.want(tuple(self._phrases))
+        self._recogniser.want(tuple(self._phrases))
 
     def _heard(self, phrase: str, confidence: float) -> tuple[Heard, ...]:
         echo = time.monotonic() - self._spoke < _ECHO_S
@@ -164,16 +164,16 @@ class PepperDriver:
         return (Heard(self._phrases[phrase], "robot", round(confidence, 3)),)
 
     def _note_abilities(self) -> None:
-        optional = {Ability.LISTEN: self._ears.present, Ability.SHOW_PAGE: self._tablet.present}
+        optional = {Ability.LISTEN: self._recogniser.present, Ability.SHOW_PAGE: self._tablet.present}
         self.abilities = _ALWAYS | {ability for ability, present in optional.items() if present}
 
     def _tidy(self, *, hand_back: bool) -> None:
         robot, self._page, self._vocabulary = self._robot, [], []
         calls = [robot.start("ALTextToSpeech.stopAll"), robot.start("ALLeds.reset", "FaceLeds")]
         if hand_back:
-            self._ears.join(3.0)
+            self._recogniser.join(3.0)
             with contextlib.suppress(LinkError):
-                self._ears.hand_back()
+                self._recogniser.hand_back()
         if robot.has(Recogniser.service):
             calls.append(robot.start("ALSpeechRecognition.unsubscribe", NAME))
         if robot.has(Tablet.service):

@@ -119,7 +119,7 @@ def test_two_who_fit_are_told_apart_by_a_spelling_and_never_read_out(desk):
     assert desk.say("S M Y T H").startswith("John Smyth, to see Mei Tanaka")
 
 
-def test_a_name_alone_or_a_question_reveals_no_diary(desk):
+def test_a_name_alone_or_a_question_reveals_no_appointment(desk):
     said = desk.say(Heard("Ana Ruiz", "kiosk")) + desk.say("Who is visiting Priya Nair today?")
     assert said.startswith("Whom have you come to see?")
     assert not [word for word in ("Tom", "Omar", "Lucy", "9:30") if word in said]

@@ -29,14 +29,14 @@ def worker(tmp_path, monkeypatch):
     (tmp_path / "jobs.py").write_text(
         "from perception.errors import InputError\n"
         "import threading, time\n"
-        "def idle(link):\n"
-        "    link.send('ready')\n"
-        "    while not link.closed.is_set(): link.receive(0.1)\n"
-        "def hang(link):\n"
-        "    chatter = lambda: [(link.send('ready'), time.sleep(0.1)) for _ in range(999)]\n"
-        "    threading.Thread(target=chatter, daemon=True).start(); link.closed.wait()\n"
-        "def refuse(link): raise InputError('camera 9 is not plugged in')\n"
-        "def put(link, slot): slot.put('picture'); link.send('ready')\n"
+        "def idle(channel):\n"
+        "    channel.send('ready')\n"
+        "    while not channel.closed.is_set(): channel.receive(0.1)\n"
+        "def hang(channel):\n"
+        "    chatter = lambda: [(channel.send('ready'), time.sleep(0.1)) for _ in range(999)]\n"
+        "    threading.Thread(target=chatter, daemon=True).start(); channel.closed.wait()\n"
+        "def refuse(channel): raise InputError('camera 9 is not plugged in')\n"
+        "def put(channel, shared): shared.put('picture'); channel.send('ready')\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     return lambda name, *args: closing(Remote(Worker(f"jobs:{name}", *args), ("robot",)))
@@ -88,7 +88,7 @@ def test_a_refusal_at_the_start_ends_the_run_with_its_message(worker):
         until(service, lambda _: False)
 
 
-def test_a_slot_gives_each_value_once(worker):
-    with closing(SharedLatest()) as slot, worker("put", slot) as service:
+def test_a_shared_latest_gives_each_value_once(worker):
+    with closing(SharedLatest()) as shared, worker("put", shared) as service:
         until(service, lambda _: service.ready)
-        assert (slot.take(), slot.take()) == ("picture", None)
+        assert (shared.take(), shared.take()) == ("picture", None)

@@ -76,7 +76,7 @@ def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
     things = [Thing(0, "ball", (x, y + half, 0.0)), Thing(1, "mug", (x, y - half, 0.0))]
     goals = sorted((Goal(thing.name, thing.position[:2]) for thing in things), key=lambda goal: goal.name != wanted)
     person = Reacher(rng, *goals, stuck=True)
-    aim = aim_by_course(_course(person), things, {ActionStep(STRAIGHT, (thing.name,)).key for thing in things})
+    aim = aim_by_course(_heading(person), things, {ActionStep(STRAIGHT, (thing.name,)).key for thing in things})
     if aim is None:
         return set()
     if aim.sure >= _SETTINGS.ask_below:
@@ -91,8 +91,8 @@ def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
     return set()
 
 
-def _course(person: Reacher) -> Heading:
-    course = Heading((*person.door, 0.0), math.pi)
+def _heading(person: Reacher) -> Heading:
+    heading = Heading((*person.door, 0.0), math.pi)
     for frame in range(1, round(15 * (person.stuck_at + 0.2))):
-        course = course.to((*(person.tip(frame / 15) or person.door), 0.0))
-    return course
+        heading = heading.to((*(person.tip(frame / 15) or person.door), 0.0))
+    return heading

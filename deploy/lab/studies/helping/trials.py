@@ -1,4 +1,7 @@
-"""One person at iCub's desk in closed loop, and what the robot made of them, judged from the simulator's state."""
+"""One person at iCub's desk, and what the robot made of them, judged from the simulator's own state.
+
+The loop is closed: the Help branches, the controller and the physics run on a virtual clock.
+"""
 
 import math
 import random

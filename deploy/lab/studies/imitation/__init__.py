@@ -28,12 +28,12 @@ def figures(study: Study) -> Iterator[Figure]:
     for suffix, manner in MANNERS.items():
         ours, theirs, ceilings, early = [], [], [], []
         for seed in progress(seeds, f"success{suffix}", unit="teacher"):
-            course, learner = Syllabus(seed, manner, games), OurImitator()
-            ours.append(course.run(learner))
-            theirs.append(course.run(PaperImitator(SET_OUT if manner.sets_out else ANY_START, random.Random(seed))))
-            ceilings.append(course.ceiling())
-            early += [] if suffix else course.recognised_halfway(learner)
-        yield from _compared(suffix, ours, theirs, float(np.mean(ceilings)), count * len(course.tests))
+            syllabus, learner = Syllabus(seed, manner, games), OurImitator()
+            ours.append(syllabus.run(learner))
+            theirs.append(syllabus.run(PaperImitator(SET_OUT if manner.sets_out else ANY_START, random.Random(seed))))
+            ceilings.append(syllabus.ceiling())
+            early += [] if suffix else syllabus.recognised_halfway(learner)
+        yield from _compared(suffix, ours, theirs, float(np.mean(ceilings)), count * len(syllabus.tests))
         if early:
             yield Figure("recognised_halfway", float(np.mean(early)), trials=len(early))
         curves[manner] = {"Usher": ours, "Paper's model": theirs}

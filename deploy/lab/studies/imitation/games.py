@@ -1,4 +1,7 @@
-"""A run of imitation games, with an examination after each, and what a game costs."""
+"""A run of imitation games, with an examination after each, and what a game costs.
+
+The cost is the processor time from the end of a demonstration to a chosen imitation.
+"""
 
 import random
 from collections.abc import Callable, Iterator, Sequence

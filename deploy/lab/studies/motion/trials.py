@@ -1,4 +1,7 @@
-"""Train on some stretches, then judge the others and move opposite their replayed partners."""
+"""Train on some stretches, then judge the others and move opposite their replayed partners.
+
+The result is measured in ways that selection does not use.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -94,18 +97,20 @@ def run(known: Sequence[Pair], scored: Sequence[Pair], count: int, shipped: Moti
     results, rng = Results(), np.random.default_rng(study.seed)
     for others, unseen in folds(scored, count):
         training = [*known, *others]
-        judges = {
+        discriminators = {
             "ours": networks.train_discriminator(training, study.seed),
             "paper_model": networks.train_discriminator(
                 training, study.seed, paper=True, effort=0.02 if study.quick else 1.0
             ),
             "shipped": shipped.discriminator,
         }
-        model = pipeline.assemble(shipped.lifter, judges["ours"], training, pipeline.people(training), study.seed)
+        model = pipeline.assemble(
+            shipped.lifter, discriminators["ours"], training, pipeline.people(training), study.seed
+        )
         for pair in unseen:
             results.stretches.append(pair)
-            for who, judge in judges.items():
-                results.accuracies[who].append(networks.accuracy(judge, pair))
+            for who, discriminator in discriminators.items():
+                results.accuracies[who].append(networks.accuracy(discriminator, pair))
             for real, partner in (pair.angles, pair.angles[::-1]):
                 moved = {who: opposite(model, partner, method, rng) for who, method in METHODS.items()}
                 moved["shipped"] = opposite(shipped, partner, "free energy", rng)

@@ -1,4 +1,7 @@
-"""Generated clips read back through the desk's own vision, and a model of how that misplaces joints."""
+"""Generated clips played on a mannequin and read back through the desk's own vision, so that its errors are known.
+
+How vision misplaces joints is learned from a few hundred films, and then applied to every other clip.
+"""
 
 import math
 import multiprocessing

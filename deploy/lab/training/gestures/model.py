@@ -21,30 +21,7 @@ TRACKS = 64
 State = tuple[Tensor, Tensor]
 
 
-class Muon:
-    def __init__(self, matrices: Sequence[Tensor]) -> None:
-        self._momenta = [(matrix, torch.zeros_like(matrix)) for matrix in matrices]
-
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        for matrix, momentum in self._momenta:
-            assert matrix.grad is not None
-            ahead = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
-            matrix.mul_(1 - rate * DECAY)
-            matrix.sub_(orthogonalised(ahead), alpha=rate * _ADAMS_SIZE * max(matrix.shape) ** 0.5)
-
-
-def orthogonalised(tall: Tensor) -> Tensor:
-    """The same singular vectors, with each singular value brought near 1 by Newton-Schulz iteration."""
-    linear, cubic, quintic = _QUINTIC
-    tall = tall / tall.norm().clamp(min=1e-7)
-    for _ in range(_ROUNDS):
-        square = tall.T @ tall
-        tall = linear * tall + tall @ (cubic * square + quintic * square @ square)
-    return tall
-
-
-class Recogniser(nn.Module):
+class GestureLstm(nn.Module):
     """`perception.gestures.network` runs the same weights without torch."""
 
     def __init__(self, labels: Sequence[str]) -> None:
@@ -84,7 +61,7 @@ def loss(log_probabilities: Tensor, answers: Tensor) -> Tensor:
     return (surprise * weights).sum() / weights.sum().clamp(min=1)
 
 
-def fit(model: Recogniser, draw: Callable[[int], Batch], steps: int, rate: float, quiet: bool = False) -> None:
+def fit(model: GestureLstm, draw: Callable[[int], Batch], steps: int, rate: float, quiet: bool = False) -> None:
     """Muon on the hidden matrices reaches half the loss that Adam does in a thousand steps."""
     matrices = [model.input.weight, *(weights for weights in model.lstm.parameters() if weights.ndim == 2)]
     others = [weights for weights in model.parameters() if all(weights is not matrix for matrix in matrices)]
@@ -113,3 +90,26 @@ def _small_batches(draw: Callable[[int], Batch]) -> Iterator[tuple[Tensor, Tenso
         batch = draw(4 * TRACKS)
         features, answers = features_of(batch).split(TRACKS, 1), torch.from_numpy(batch.answers).split(TRACKS, 1)
         yield from zip((part.contiguous() for part in features), answers, strict=True)
+
+
+class Muon:
+    def __init__(self, matrices: Sequence[Tensor]) -> None:
+        self._momenta = [(matrix, torch.zeros_like(matrix)) for matrix in matrices]
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        for matrix, momentum in self._momenta:
+            assert matrix.grad is not None
+            ahead = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+            matrix.mul_(1 - rate * DECAY)
+            matrix.sub_(orthogonalised(ahead), alpha=rate * _ADAMS_SIZE * max(matrix.shape) ** 0.5)
+
+
+def orthogonalised(tall: Tensor) -> Tensor:
+    """The same singular vectors, with each singular value brought near 1 by Newton-Schulz iteration."""
+    linear, cubic, quintic = _QUINTIC
+    tall = tall / tall.norm().clamp(min=1e-7)
+    for _ in range(_ROUNDS):
+        square = tall.T @ tall
+        tall = linear * tall + tall @ (cubic * square + quintic * square @ square)
+    return tall

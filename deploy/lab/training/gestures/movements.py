@@ -1,9 +1,4 @@
-"""Generated punches, slaps, kicks, bows, claps, handshakes and waves.
-
-Each starts at `t` seconds.
-
-Each starts at `t` seconds.
-"""
+"""Generated punches, slaps, kicks, bows, claps, handshakes and waves. Each starts at `t` seconds."""
 
 import numpy as np
 

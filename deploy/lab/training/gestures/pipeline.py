@@ -13,7 +13,7 @@ from deploy.lab.training.gestures.augmentation import Augmentation
 from deploy.lab.training.gestures.clips import ANYTHING, Batch, Clip, Pool
 from deploy.lab.training.gestures.filming import Distortion, FilmedClip
 from deploy.lab.training.gestures.generation import generate
-from deploy.lab.training.gestures.model import TRACKS, Recogniser, features_of, fit
+from deploy.lab.training.gestures.model import TRACKS, GestureLstm, features_of, fit
 from deploy.lab.training.gestures.sources import GestureSources
 from perception.gestures.network import LABELS, GestureNetwork, load
 from perception.gestures.reader import SMOOTHING_STEPS
@@ -75,7 +75,7 @@ def train(
 ) -> GestureNetwork:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    model = Recogniser(labels)
+    model = GestureLstm(labels)
     if start:
         model.start_from(start)
     distortion = Distortion([film.truth for film in films], [film.clip.joints for film in films]) if films else None
@@ -85,7 +85,7 @@ def train(
     return model.network(calibrate(model, Lessons([], windows // 10, random, distortion)(windows)))
 
 
-def calibrate(model: Recogniser, unseen: Batch) -> tuple[float, float]:
+def calibrate(model: GestureLstm, unseen: Batch) -> tuple[float, float]:
     """Platt's scaling of each window's highest log-odds for each gesture, against whether that gesture was there."""
     with torch.no_grad():
         probabilities = model(features_of(unseen))[0].exp().numpy()

@@ -1,4 +1,7 @@
-"""Training the discriminators and the lifter, and measuring them on stretches of time that they never saw."""
+"""Training the discriminators, and the lifter that learns depth from the 3D training sets.
+
+A discriminator is measured on stretches of time that it never saw.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -19,7 +22,7 @@ STEPS, BATCH, WIDTH = 1500, 256, 64
 VIEWS, MOST_YAW = 3, 0.8
 
 
-def descend(
+def train_loop(
     network: torch.nn.Module, loss: Callable[[], torch.Tensor], steps: int, rate: float, decay: float = 0.0
 ) -> dict[str, Floats]:
     """Adam at a falling rate. The weights come back under their names in torch."""
@@ -105,17 +108,20 @@ def train_discriminator(
         verdicts = network(cut(who, np.tile(real, 2)), cut(1 - who, np.concatenate([real, false])))
         return nn.functional.binary_cross_entropy_with_logits(verdicts, truth)
 
-    return Discriminator(descend(network, loss, max(1, int(effort * network.steps)), network.rate, network.decay))
+    return Discriminator(train_loop(network, loss, max(1, int(effort * network.steps)), network.rate, network.decay))
 
 
-def accuracy(judge: Discriminator, pair: Pair) -> float:
-    """Half on real windows and half on shifted ones. Every judge meets the same ones."""
-    one, other = (windows(frames) for frames in seen(pair, judge.is_papers))
+def accuracy(discriminator: Discriminator, pair: Pair) -> float:
+    """Half on real windows and half on shifted ones. Every discriminator meets the same ones."""
+    one, other = (windows(frames) for frames in seen(pair, discriminator.is_papers))
     at, rng = np.arange(0, len(one), 2), np.random.default_rng(0)
     right = []
     for own, theirs in ((one, other), (other, one)):
         elsewhere = (at + shifts(len(own), rng, len(at))) % len(own)
-        right += [judge.log_odds(own[at], theirs[at]) > 0, judge.log_odds(own[at], theirs[elsewhere]) <= 0]
+        right += [
+            discriminator.log_odds(own[at], theirs[at]) > 0,
+            discriminator.log_odds(own[at], theirs[elsewhere]) <= 0,
+        ]
     return float(np.mean(right))
 
 
@@ -143,4 +149,4 @@ def train_lifter(clips: Sequence[Floats], seed: int) -> dict[str, Floats]:
         flat = batch[..., 1:] + jitter * torch.randn(BATCH, 7, 2)
         return nn.functional.smooth_l1_loss(network(flat.flatten(1)), batch[..., 0], beta=0.2)
 
-    return descend(network, loss, STEPS, rate=6e-3)
+    return train_loop(network, loss, STEPS, rate=6e-3)

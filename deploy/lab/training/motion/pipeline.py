@@ -96,41 +96,47 @@ def learn(
     accuracy = held_out_accuracy(stretches, seed, paper)
     assumed = accuracy.low < USEFUL and not paper
     pairs = generated(ASSUMED_S, True, np.random.default_rng(seed)) if assumed else stretches
-    judge = networks.train_discriminator(pairs, seed, paper)
-    return assemble(lifter, judge, pairs, [*people(stretches), *alone], seed), accuracy, assumed
+    discriminator = networks.train_discriminator(pairs, seed, paper)
+    return assemble(lifter, discriminator, pairs, [*people(stretches), *alone], seed), accuracy, assumed
 
 
 def held_out_accuracy(stretches: Sequence[Pair], seed: int, paper: bool) -> Estimate:
     scores: dict[Pair, float] = {}
     for known, unseen in folds(stretches, 3):
-        judge = networks.train_discriminator(known, seed, paper)
-        scores |= {pair: networks.accuracy(judge, pair) for pair in unseen}
+        discriminator = networks.train_discriminator(known, seed, paper)
+        scores |= {pair: networks.accuracy(discriminator, pair) for pair in unseen}
     return Estimate.of(resampled(list(scores)) @ list(scores.values()))
 
 
 def assemble(
-    lifter: Mapping[str, Floats], judge: Discriminator, pairs: Sequence[Pair], tracks: Sequence[Floats], seed: int
+    lifter: Mapping[str, Floats],
+    discriminator: Discriminator,
+    pairs: Sequence[Pair],
+    tracks: Sequence[Floats],
+    seed: int,
 ) -> MotionModel:
     """The dynamics are learned from `pairs`, and the postures from `tracks`."""
     roadmap, rng = build(tracks), np.random.default_rng(seed)
     levels = np.concatenate([activity(steadied(track)) for track in tracks])
     usual = np.stack([levels.mean(0), levels.std(0)])
-    return MotionModel(lifter, judge, roadmap, _dynamics(judge, pairs, rng), usual, np.concatenate(tracks).std(0))
+    return MotionModel(
+        lifter, discriminator, roadmap, _dynamics(discriminator, pairs, rng), usual, np.concatenate(tracks).std(0)
+    )
 
 
 def people(pairs: Sequence[Pair]) -> list[Floats]:
     return [angles for pair in pairs for angles in pair.angles]
 
 
-def _dynamics(judge: Discriminator, pairs: Sequence[Pair], rng: np.random.Generator) -> IoHmm:
+def _dynamics(discriminator: Discriminator, pairs: Sequence[Pair], rng: np.random.Generator) -> IoHmm:
     """How verdicts follow from actions. Shifted pairs are included, since real ones seldom show a false move."""
     inputs, outputs = [], []
     for pair in pairs:
-        seen, levels = networks.seen(pair, judge.is_papers), [relative(angles) for angles in pair.angles]
+        seen, levels = networks.seen(pair, discriminator.is_papers), [relative(angles) for angles in pair.angles]
         for own, shift in enumerate(rng.permutation([0, int(networks.shifts(pair.frames, rng))])):
             theirs, their_levels = np.roll(seen[1 - own], shift, 0), np.roll(levels[1 - own], shift, 0)
             inputs.append(actions(levels[own], lately(their_levels))[WINDOW - 1 :])
-            outputs.append(judge.log_odds(windows(seen[own]), windows(theirs)) > 0)
+            outputs.append(discriminator.log_odds(windows(seen[own]), windows(theirs)) > 0)
     starts = np.concatenate([np.arange(len(verdicts)) == 0 for verdicts in outputs])
     data = Sequences(np.concatenate(inputs), np.concatenate(outputs), starts)
     return fit(first_guess(STATES, data.inputs.shape[1], rng), data, EM_STEPS, RIDGE)[0]

@@ -1,9 +1,11 @@
 """The camera, the Cartesian controller and iSpeak, as the bridge reaches them.
 
-Its own motions would bypass the gate, and it reports them done even when the target was out of reach.
+The Cartesian controller is asked where the arm should go, and never told to go there. Its own motions would bypass the
+gate, and it reports them done even when the target was out of reach.
 
-It holds a mutex for the whole of an utterance, so `stat` may get its answer only when that ends. Whether iSpeak is
-still alive is therefore asked apart, on another connection and from another thread.
+iSpeak is given one piece at a time, since what is in its queue cannot be taken back. It holds a mutex for the whole of
+an utterance, so `stat` may get its answer only when that ends. Whether it is still alive is therefore asked apart, on
+another connection and from another thread.
 """
 
 import ctypes

@@ -25,10 +25,10 @@ from perception.errors import InputError
 
 START_S = 60.0
 _TIED = ("setpriv", "--pdeathsig", "KILL")
-"""The kernel ends such a program when the keeper ends, even if it is frozen."""
+"""The kernel ends such a program when the supervisor ends, even if it is frozen."""
 
 
-def keep(
+def supervise(
     channel: Channel,
     model: Model,
     home: Degrees,
@@ -132,7 +132,7 @@ def _says(device: str, question: str, word: str) -> bool:
     if not yarp.Network.queryName(port).isValid():
         return False
     try:
-        with closing(Rpc("/keeper", port)) as rpc:
+        with closing(Rpc("/supervisor", port)) as rpc:
             return bool(rpc.ask(question)[-1] == word)
     except Lost:
         return False

@@ -4,7 +4,7 @@ import signal
 from typing import TypeVar
 
 from deploy.robots.pepper.settings import PepperSettings
-from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Listening, Observation, Quirks, SpokenWords
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Observation, PortOpened, Quirks, SpokenWords
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.worker import Worker
@@ -63,7 +63,7 @@ class PepperStandIn:
     def _start(self) -> None:
         self._worker = Worker(f"{__name__}.server:serve", self._port, self._pixels, self._quirks, self._stage)
         try:
-            self._port = self._answer(Listening).port
+            self._port = self._answer(PortOpened).port
         except BaseException:
             self.kill()
             raise

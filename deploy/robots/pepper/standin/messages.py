@@ -38,7 +38,7 @@ class DoublePress:
 
 
 @dataclass(frozen=True)
-class Listening:
+class PortOpened:
     port: int
 
 

@@ -1,7 +1,4 @@
-"""The stand-in's process, and its camera service.
-
-Names are NAOqi's.
-"""
+"""The stand-in's process, and its camera service, whose names are NAOqi's."""
 
 import copy
 import threading
@@ -15,7 +12,7 @@ import numpy as np
 from deploy.robots.pepper.standin.body import ALAutonomousLife, ALDiagnosis, ALMemory, ALMotion
 from deploy.robots.pepper.standin.expression import ALLeds, ALSpeechRecognition, ALTabletService, ALTextToSpeech
 from deploy.robots.pepper.standin.machine import Machine, NaoqiService, qi
-from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Listening, Quirks, SpokenWords
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, PortOpened, Quirks, SpokenWords
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.channel import Channel
 from perception.percepts.frames import Image
@@ -86,9 +83,9 @@ def _renderer(machine: Machine, *, pixels: bool) -> Callable[[], Image]:
 def serve(channel: Channel, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> None:
     machine = Machine(quirks, stage)
     render = _renderer(machine, pixels=pixels)
-    video, ears = ALVideoDevice(machine, render), ALSpeechRecognition(machine)
+    video, recogniser = ALVideoDevice(machine, render), ALSpeechRecognition(machine)
     others = (ALMemory, ALMotion, ALAutonomousLife, ALDiagnosis, ALTextToSpeech, ALLeds, ALTabletService)
-    unregistered = {type(each).__name__: each for each in (video, ears, *(kind(machine) for kind in others))}
+    unregistered = {type(each).__name__: each for each in (video, recogniser, *(kind(machine) for kind in others))}
     session = qi.Session()
     session.listenStandalone(f"tcp://127.0.0.1:{port}")
 
@@ -108,14 +105,14 @@ def serve(channel: Channel, port: int, pixels: bool, quirks: Quirks, stage: Stag
                         case DoublePress():
                             machine.set_life("solitary" if machine.state.life == "disabled" else "disabled")
                         case SpokenWords(phrase, confidence):
-                            ears.hear_phrase(phrase, confidence)
+                            recogniser.hear_phrase(phrase, confidence)
                         case Inspect():
                             machine.joints()
                             channel.send(copy.deepcopy(machine.state))
                 boot()
 
     boot()
-    channel.send(Listening(int(session.endpoints()[0].rpartition(":")[2])))
+    channel.send(PortOpened(int(session.endpoints()[0].rpartition(":")[2])))
     threading.Thread(target=obey, daemon=True).start()
     while not channel.closed.is_set():
         video.take_picture(render)

@@ -8,7 +8,7 @@ from deploy.lab.training.gestures import sources
 from deploy.lab.training.gestures.clips import ANYTHING, KICK, NONE, PUNCH, Pool
 from deploy.lab.training.gestures.filming import films
 from deploy.lab.training.gestures.generation import generate
-from deploy.lab.training.gestures.model import Recogniser, features_of, loss, orthogonalised
+from deploy.lab.training.gestures.model import GestureLstm, features_of, loss, orthogonalised
 from deploy.lab.training.gestures.pipeline import Lessons
 from deploy.robots.sim.acts import ACTS, REST
 from knowledge.gestures import ontology
@@ -21,7 +21,7 @@ from tests.performances import as_csv, perform, reports
 
 def test_numpy_one_step_at_a_time_equals_torch_on_the_whole_window():
     batch, shipped = Lessons([], 2, np.random.default_rng(0))(16), network.load()
-    model = Recogniser(shipped.labels).eval()
+    model = GestureLstm(shipped.labels).eval()
     model.start_from(shipped)
     with torch.no_grad():
         whole = model(features_of(batch))[0].exp().numpy()

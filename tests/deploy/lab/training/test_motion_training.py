@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 import torch
+from deploy.lab.training.motion.command import app
 from typer.testing import CliRunner
 
 from deploy.lab.studies import Study
 from deploy.lab.studies.motion import trials
 from deploy.lab.training.motion import networks, pipeline, recordings
-from deploy.lab.training.motion.command import app
 from deploy.lab.training.motion.recordings import generated
 from knowledge.motion import model
 from knowledge.motion.angles import REST, skeletons_of
@@ -66,15 +66,15 @@ def test_numpy_gives_the_verdicts_that_torch_does(paper):
     seen = networks.seen(generated(30, True, np.random.default_rng(0))[0], paper).astype(np.float32)
     network = (networks.Papers if paper else networks.Products)(torch.tensor(seen[0])).eval()
     own, other = (windows(frames)[::20].copy() for frames in seen)
-    judge = Discriminator({name: tensor.numpy() for name, tensor in network.state_dict().items()})
+    discriminator = Discriminator({name: tensor.numpy() for name, tensor in network.state_dict().items()})
     expected = network(torch.tensor(own), torch.tensor(other)).detach().numpy()
-    assert judge.log_odds(own, other) == pytest.approx(expected, abs=2e-6)
+    assert discriminator.log_odds(own, other) == pytest.approx(expected, abs=2e-6)
 
 
 def test_a_model_with_the_papers_cnn_can_be_saved_and_run(tmp_path):
     pairs = generated(90, True, np.random.default_rng(0))
-    judge = networks.train_discriminator(pairs, 0, paper=True, effort=0.01)
-    pipeline.assemble({}, judge, pairs[:1], pipeline.people(pairs), 0).save(tmp_path / "paper")
+    discriminator = networks.train_discriminator(pairs, 0, paper=True, effort=0.01)
+    pipeline.assemble({}, discriminator, pairs[:1], pipeline.people(pairs), 0).save(tmp_path / "paper")
     improviser = Improviser(model.load(tmp_path / "paper"), np.random.default_rng(0))
     improviser.observe(pairs[0].angles[0, :CONTEXT], 4)
     assert np.isfinite(improviser.choose("entropy alone").energies).sum() == 256

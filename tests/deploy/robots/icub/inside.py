@@ -13,52 +13,52 @@ from deploy.robots.icub.fakes.configuration import NAME_SERVER
 from deploy.robots.icub.messages import SolveReach
 
 
-def ask(link, questions):
+def ask(channel, questions):
     join(NAME_SERVER)
     replies = []
     for port, question in questions:
         with closing(Rpc("/test/ask", port, timeout_s=30)) as rpc:
             replies.append(rpc.ask(question))
-    link.send(replies)
+    channel.send(replies)
 
 
-def say(link, text):
+def say(channel, text):
     join(NAME_SERVER)
     with closing(Rpc("/test/say", "/iSpeak")) as port:
         port.tell(text)
-    link.send("sent")
+    channel.send("sent")
 
 
-def rival(link, port, order):
+def rival(channel, port, order):
     """A program that gives one order over and over."""
     join(NAME_SERVER)
     with closing(Rpc("/test/rival", port, timeout_s=30)) as rpc:
-        link.send("ready")
-        while not link.closed.wait(0.002):
+        channel.send("ready")
+        while not channel.closed.wait(0.002):
             rpc.ask(order)
 
 
-def names(link):
+def names(channel):
     with socket.create_connection(tuple(NAME_SERVER.split(":"))) as server:
         server.sendall(b"NAME_SERVER list\n")
         lines = itertools.takewhile(lambda line: not line.startswith("***"), server.makefile())
-        link.send(" ".join(sorted(line.split()[2] for line in lines)))
+        channel.send(" ".join(sorted(line.split()[2] for line in lines)))
 
 
-def interfaces(link):
-    link.send([name for _, name in socket.if_nameindex()])
+def interfaces(channel):
+    channel.send([name for _, name in socket.if_nameindex()])
 
 
-def impostor(link, name, answer):
+def impostor(channel, name, answer):
     """A port that gives one answer to everything."""
     _serve(name, answer)
-    link.send("ready")
-    link.closed.wait()
+    channel.send("ready")
+    channel.closed.wait()
 
 
-def old_controller(link):
+def old_controller(channel):
     _serve("/old/cartesianController/left_arm/rpc:i", '[ack] ((server_version "1.1"))')
-    link.send(ports.answer(SolveReach(1, "left_arm", (-0.3, 0.0, 0.1)), "/test/cartesian", "/old"))
+    channel.send(ports.answer(SolveReach(1, "left_arm", (-0.3, 0.0, 0.1)), "/test/cartesian", "/old"))
 
 
 def _serve(name, answer):

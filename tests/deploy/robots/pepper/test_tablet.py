@@ -20,7 +20,7 @@ def test_a_localhost_page_is_explained_without_its_key(driver, caplog):
     assert driver.read().battery == 100
 
 
-def test_leaving_clears_the_eyes_the_page_the_ears_the_voice_and_the_camera(driver, pepper):
+def test_leaving_clears_the_eyes_the_page_the_recogniser_the_voice_and_the_camera(driver, pepper):
     driver.light(0x00FF00)
     driver.show(PAGE)
     driver.listen(["yes"])
