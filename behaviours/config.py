@@ -21,6 +21,7 @@ from behaviours.motion.settings import MotionSettings
 from behaviours.nonverbal.settings import OfferSettings
 from behaviours.receiving.settings import ReceptionSettings
 from behaviours.safety.settings import SafetySettings
+from knowledge.explanations.vocabulary import DecisionWording, FactWording
 from knowledge.gestures.definitions import Definition
 from knowledge.gestures.ontology import Ontology, definitions
 from perception.settings import Section
@@ -69,6 +70,8 @@ class TreeConfig(Section):
     """From `phrases.toml`."""
     gestures: tuple[Definition, ...] = ()
     """From the site's `gestures.owl`, if it has one."""
+    wording: tuple[DecisionWording | FactWording, ...] = ()
+    """For explanations, from the OWL files of the site's extensions."""
 
     @property
     def ontology(self) -> Ontology:

@@ -11,8 +11,8 @@ from behaviours.board import Key
 from behaviours.perceiving.robot import STOPPED
 from deploy.robots.robot import robot_of
 from deploy.robots.service import RemoteRobot, VirtualRobot
+from deploy.runtime import extensions
 from deploy.runtime.clock import Clock
-from deploy.runtime.extensions import builder
 from deploy.runtime.loop import Loop
 from deploy.runtime.output import Output
 from deploy.runtime.overwriting import overwriting
@@ -55,7 +55,7 @@ class RunningDesk(ExitStack):
         self.services: list[Service] = []
         with ExitStack() as undo:
             undo.push(self)
-            self.engine = Engine(site.config, builder(site))
+            self.engine = Engine(site.config, extensions.builder(site))
             site = self._open_state(site, rehearsal is not None)
             self.engine.setup()
             self.callback(self.engine.shutdown)
@@ -71,6 +71,8 @@ class RunningDesk(ExitStack):
             for plugin in built_in("service"):
                 if (start := plugin.hook("start")) and (service := start(self.setup)):
                     self.add(service)
+            for service in extensions.services(self.setup):
+                self.add(service)
             # Whatever else is slow to end, the robot comes to rest first.
             self.callback(self.robot.close)
             self.loop = Loop(self.engine, self.setup, self.services)

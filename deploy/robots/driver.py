@@ -47,7 +47,8 @@ class Latch:
 class Driver(Protocol):
     """Every call has a deadline, and raises `LinkError` past it. `picture` is called from a thread of its own.
 
-    `light`, `show` and `listen` are called only on a driver that declares the matching ability.
+    `light`, `show` and `listen` are called only on a driver that declares the matching ability, so a
+    subclass may leave them out.
     """
 
     abilities: frozenset[Ability]
@@ -80,12 +81,15 @@ class Driver(Protocol):
 
     def hush(self) -> None: ...
 
-    def light(self, colour: int | None) -> None: ...
+    def light(self, colour: int | None) -> None:
+        return
 
-    def show(self, url: str | None) -> None: ...
+    def show(self, url: str | None) -> None:
+        return
 
     def listen(self, phrases: Sequence[str]) -> None:
         """Recognise these phrases from now on; none means stop listening."""
+        return
 
 
 @runtime_checkable

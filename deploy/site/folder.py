@@ -17,9 +17,10 @@ from tzlocal import get_localzone
 from behaviours.config import TreeConfig, fill
 from deploy.site.phrases import read_phrases
 from deploy.site.plugins import extension, installed
-from deploy.site.settings import SiteSettings, exposed_passwords, schema
+from deploy.site.settings import IN_OTHER_FILES, SiteSettings, exposed_passwords, schema
 from deploy.site.tables import Extensions, Table
 from deploy.site.toml import Place, choices, read_toml, refusal, take_format, upgraded_settings, validate
+from knowledge.explanations.vocabulary import DecisionWording, FactWording, read_wording
 from knowledge.gestures.definitions import Definition
 from knowledge.gestures.ontology import definitions
 from perception.errors import InputError
@@ -37,6 +38,7 @@ class Site:
     state: Path
     """Where the database and recordings go: the folder itself, except in a demo or at the example site."""
     gestures: tuple[Definition, ...] = ()
+    wording: tuple[DecisionWording | FactWording, ...] = ()
 
     @property
     def database(self) -> Path:
@@ -53,7 +55,7 @@ class Site:
     @property
     def config(self) -> TreeConfig:
         shared = {name: getattr(self.settings, name) for name in TreeConfig.model_fields}
-        return TreeConfig.model_validate(shared | {"phrases": self.phrases, "gestures": self.gestures})
+        return TreeConfig.model_validate(shared | {name: getattr(self, name) for name in IN_OTHER_FILES})
 
     @property
     def extensions(self) -> Extensions:
@@ -101,8 +103,12 @@ class Site:
             yield
 
 
-def open_site(folder: Path | None) -> Site:
-    """The built-in example if no folder is given."""
+def open_site(folder: Path | None, *, extended: bool = True) -> Site:
+    """The built-in example if no folder is given.
+
+    Unless `extended`, its extensions are not run and their settings are skipped, so that a broken one cannot keep staff
+    from the visitor log.
+    """
     folder = folder or EXAMPLE
     folder = folder.parent if folder.name == "site.toml" else folder
     path = folder / "site.toml"
@@ -111,13 +117,20 @@ def open_site(folder: Path | None) -> Site:
     tables = read_toml(path)
     found = take_format(tables, path)
     tables = upgraded_settings(tables, found, path)
-    for table, file in (("phrases", "phrases.toml"), ("gestures", "gestures.owl")):
+    for table, file in IN_OTHER_FILES.items():
         if table in tables:
             raise refusal(path, [table], f"belongs in {file}")
-    settings, owl = _settings(tables, path, _extensions(tables, path)), folder.resolve() / "gestures.owl"
+    skipping = not extended and bool(tables.get("extensions"))
+    if skipping:
+        tables = {name: tables[name] for name in tables.keys() & schema().model_fields.keys() - {"robot"}}
+    extensions = () if skipping else _extensions(tables, path)
+    settings, owl = _settings(tables, path, extensions), folder.resolve() / "gestures.owl"
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
     state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
-    return Site(folder.resolve(), settings, read_phrases(folder / "phrases.toml"), state, gestures)
+    added = [file for plugin in extensions for file in plugin.files("phrases.toml")]
+    phrases = read_phrases(folder / "phrases.toml", added, skip_unknown=skipping)
+    worded = [file for plugin in extensions for file in plugin.files("*.owl")]
+    return Site(folder.resolve(), settings, phrases, state, gestures, read_wording(worded) if worded else ())
 
 
 def _extensions(tables: Mapping[str, Any], path: Path) -> Extensions:

@@ -1,7 +1,7 @@
 """A site's `phrases.toml`: the phrases that it words differently."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +26,29 @@ def template() -> str:
     return HEADING + "".join(f"\n{mark}{line}" for mark, line in zip(marks, lines, strict=True)) + "\n"
 
 
-def read_phrases(path: Path) -> dict[str, str]:
-    """The defaults, with the site's own wording in place of some."""
-    defaults, tables = default_phrases(), read_toml(path) if path.exists() else {}
+def read_phrases(path: Path, added: Sequence[Path] = (), *, skip_unknown: bool = False) -> dict[str, str]:
+    """The defaults and those that extensions have `added`, with the site's own wording in place of some."""
+    defaults = default_phrases()
+    for file in added:
+        more = _read(file)
+        for key, text in more.items():
+            _check(key, text, {key: str(text)} | defaults, file)
+        defaults = defaults | more
+    own = {key: text for key, text in _read(path).items() if key in defaults or not skip_unknown}
+    for key, text in own.items():
+        _check(key, text, defaults, path)
+    return defaults | own
+
+
+def _read(path: Path) -> dict[str, str]:
+    tables = read_toml(path) if path.exists() else {}
     found = take_format(tables, path)
     for table, phrases in tables.items():
         if not isinstance(phrases, dict):
             raise refusal(path, [table], "must stand under a heading such as [greeting]")
     given = _edited(flatten(tables)) if found == 1 else flatten(tables)
     own: dict[str, str] = upgraded_settings({"phrases": given}, found, path)["phrases"]
-    for key, text in own.items():
-        _check(key, text, defaults, path)
-    return defaults | own
+    return own
 
 
 def _edited(phrases: Mapping[str, Any]) -> dict[str, Any]:

@@ -14,13 +14,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
+import tomlkit
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from deploy.site import phrases
 from deploy.site.folder import EXAMPLE
-from deploy.site.settings import schema
+from deploy.site.settings import IN_OTHER_FILES, schema
 from knowledge.storage.formats import FORMAT
 from perception.errors import InputError
 
@@ -69,7 +70,7 @@ def _tables(model: type[BaseModel], given: dict[str, Any], table: str) -> Iterat
         default = field.get_default(call_default_factory=True)
         if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
             inner += _tables(field.annotation, given.get(name, {}), f"{table}.{name}".lstrip("."))
-        elif name not in given and name not in ("phrases", "gestures") and not field.exclude:
+        elif name not in given and name not in IN_OTHER_FILES and not field.exclude:
             note = textwrap.wrap(" ".join(notes.get(name, "").split()), 116)
             if value := _value(field, default):
                 lines += [*(f"## {line}" for line in note), f"# {name} = {value}"]
@@ -100,10 +101,7 @@ def _notes(model: type[BaseModel]) -> dict[str, str]:
 
 
 def _toml(value: object) -> str:
-    match to_jsonable_python(value):
-        case dict(table):
-            return "{ " + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in table.items()) + " }"
-        case list(items):
-            return f"[{', '.join(map(_toml, items))}]"
-        case plain:
-            return json.dumps(plain, ensure_ascii=False)
+    """Whatever an array holds is written on one line."""
+    array = tomlkit.array()
+    array.append(to_jsonable_python(value))
+    return array.as_string()[1:-1]

@@ -25,6 +25,7 @@ from perception.arrays import Floats
 from perception.percepts.base import Point
 from perception.percepts.frames import Camera
 
+PARTS = ("torso", "head", "left_arm", "right_arm")
 CURL = 1.6
 """Radians through which fingers turn from an open hand to a closed one."""
 ROUNDING_RAD = 1e-10
@@ -61,8 +62,8 @@ class Body:
 
     @cached_property
     def parts(self) -> dict[str, tuple[str, ...]]:
-        """The joints of head, torso, left_arm and right_arm."""
-        return {j.part: tuple(other.name for other in self.joints if other.part == j.part) for j in self.joints}
+        """The joints of head, torso, left_arm and right_arm; none for a part that it lacks."""
+        return {part: tuple(joint.name for joint in self.joints if joint.part == part) for part in PARTS}
 
     @cached_property
     def is_hand(self) -> Floats:

@@ -19,6 +19,8 @@ MARGIN_M = 0.012
 
 def own_arms(body: Body, joints: Angles, camera: Camera, width: int, height: int) -> NDArray[np.bool_] | None:
     """Rows x columns, true on and just around the arms; None when they are out of view."""
+    if not body.arms:
+        return None
     links, centres, radii = _beads(body)
     lobby = (body.frames(body.vector(joints))[links, :3] @ centres[:, :, None])[:, :, 0]
     seen = (lobby - camera.position) @ np.array(camera.rotation)

@@ -1,14 +1,20 @@
 """The ontology's words for decisions and facts, from every OWL file in `wording/`."""
 
+import io
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import redirect_stderr
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from knowledge.reasons.records import TreeSpec
+from perception import limits
+from perception.errors import InputError
 
 FOLDER = Path(__file__).with_name("wording")
+TERMS = FOLDER / "terms.owl"
 NAMESPACE = "urn:usher:wording#"
 
 
@@ -68,16 +74,36 @@ class Wording:
 
 
 @cache
-def vocabulary(folder: Path = FOLDER) -> Wording:
+def vocabulary(added: tuple[DecisionWording | FactWording, ...] = ()) -> Wording:
+    """Usher's own words, with those that a site's extensions have added or changed."""
+    terms = *_shipped(), *added
+    decisions = {term.name: term for term in terms if isinstance(term, DecisionWording)}
+    return Wording(decisions, {term.name: term for term in terms if isinstance(term, FactWording)})
+
+
+@cache
+def _shipped() -> tuple[DecisionWording | FactWording, ...]:
+    return read_wording(path for path in sorted(FOLDER.glob("*.owl")) if path != TERMS)
+
+
+def read_wording(paths: Iterable[Path]) -> tuple[DecisionWording | FactWording, ...]:
+    """All that these files word, in the classes and annotations of `terms.owl`."""
     import owlready2
 
     world = owlready2.World()
-    for path in sorted(folder.glob("*.owl")):
-        with path.open("rb") as file:
-            world.get_ontology(f"urn:usher:wording:{path.stem}#").load(fileobj=file)
-    deeds = map(_deed, world[f"{NAMESPACE}Decision"].instances())
-    qualities = map(_quality, world[f"{NAMESPACE}Fact"].instances())
-    return Wording({deed.name: deed for deed in deeds}, {quality.name: quality for quality in qualities})
+    for number, path in enumerate((TERMS, *paths)):
+        content = limits.ONTOLOGY.read(path)
+        if re.search(rb"[:#]imports\b|<Import\b", content):
+            raise InputError(f"{path}: imports another ontology, which Usher will not fetch; leave that out.")
+        try:
+            # owlready2 prints a traceback before it raises.
+            with redirect_stderr(io.StringIO()):
+                world.get_ontology(f"urn:usher:wording:{number}#").load(fileobj=io.BytesIO(content))
+        except (owlready2.OwlReadyOntologyParsingError, ValueError, IndexError) as error:
+            place = "".join(re.findall(r", line \d+", str(error))[:1])
+            raise InputError(f"{path}{place}: not readable as OWL; save it as RDF/XML.") from None
+    decisions, facts = (world[f"{NAMESPACE}{kind}"].instances() for kind in ("Decision", "Fact"))
+    return *map(_deed, decisions), *map(_quality, facts)
 
 
 def _one(notes: Iterable[str], otherwise: str = "") -> str:

@@ -48,7 +48,7 @@ def appointments(
         from deploy.office.sources import directory_of, listed
         from deploy.site.folder import open_site
 
-        opened = open_site(site)
+        opened = open_site(site, extended=False)
         zone, order = opened.zone, opened.table(OfficeSettings).dates
         staff = listed(directory_of(opened, notes))
     try:
@@ -104,7 +104,7 @@ def invite(
     from deploy.site.folder import open_site
     from knowledge.receiving.directory import code_of
 
-    found = next_appointment(open_site(site), visitor, host, day.date() if day else None)
+    found = next_appointment(open_site(site, extended=False), visitor, host, day.date() if day else None)
     code = code_of(found)
     path = output or Path(f"invitation-{code}.png")
     write_picture(code, path)

@@ -45,6 +45,6 @@ def acknowledge(
     from deploy.office.acknowledgements import leave_for_desk
     from deploy.site.folder import open_site
 
-    leave_for_desk(open_site(site), AllClear if all_clear else Acknowledged)
+    leave_for_desk(open_site(site, extended=False), AllClear if all_clear else Acknowledged)
     sentence = "Any emergency that has been reported so far is " + ("ended." if all_clear else "acknowledged.")
     Output(json).line("acknowledged", sentence, all_clear=all_clear)

@@ -44,7 +44,7 @@ def visits(
     if sum([erase is not None, bool(sign_out), bool(undo_sign_out), expire, inside or export is not None]) > 1:
         alone = "--erase, --expire, --sign-out and --undo-sign-out each stand alone"
         raise InputError(f"{alone}; list or export the visits in a run of its own.")
-    opened, output = open_site(site), Output(json)
+    opened, output = open_site(site, extended=False), Output(json)
     now = datetime.now(opened.zone)
     if erase is not None:
         _erase(opened, erase, now, output)

@@ -54,7 +54,7 @@ class SimDriver:
 
     def read(self) -> Reading:
         stage = self._stage
-        hot = self.body.arms["right"].shoulder[:1] if stage.hot else ()
+        hot = (self.body.parts["right_arm"] or self.body.names)[:1] if stage.hot else ()
         return Reading(
             self._joints, self._awake, self._clock() < self._quiet_at, stage.head_touched, stage.battery, hot
         )

@@ -8,7 +8,7 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel, TypeAdapter
 
-from deploy.site.settings import schema
+from deploy.site.settings import IN_OTHER_FILES, schema
 from deploy.site.template import write_site
 
 PAGE = (Path(__file__).parents[3] / "docs/settings.md").read_text()
@@ -23,7 +23,7 @@ def models_in(annotation):
 
 def keys(model=SITE, table=""):
     for name, field in model.model_fields.items():
-        if (table, name) not in (("", "phrases"), ("", "gestures")):
+        if table or name not in IN_OTHER_FILES:
             yield table, name, field
             for inner in models_in(field.annotation):
                 yield from keys(inner, f"{table}.{name}".lstrip("."))
