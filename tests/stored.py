@@ -8,7 +8,7 @@ from behaviours.board import Key
 from behaviours.config import BLANK, default_phrases
 from deploy.site.settings import schema as settings
 from perception.percepts.base import Input
-from trees.engine.moment import State
+from trees.engine.moment import LiveRecord, State
 from trees.engine.transcript import Line
 from trees.recording.format import Header, Reasons, Tick
 
@@ -23,7 +23,7 @@ def places():
         "settings": settings(),
         **{f"board/{name}": key.type for name, key in Key.named.items()},
         **{f"inputs/{name}": kind for name, kind in inputs.items()},
-        **{f"records/{kind.__name__}": kind for kind in (Header, Tick, Reasons, State, Line)},
+        **{f"records/{kind.__name__}": kind for kind in (Header, Tick, Reasons, State, Line, LiveRecord)},
     }
     found = {}
     for path, kind in kinds.items():

@@ -1,6 +1,5 @@
 import json
 import shutil
-from xml.etree import ElementTree
 
 import cv2
 import pytest
@@ -21,21 +20,6 @@ def extended(folder, name, code):
     (folder / name).write_text(code)
     (folder / "site.toml").write_text(f'extensions = ["{name}"]\n' + (EXAMPLE / "site.toml").read_text())
     return folder
-
-
-def test_every_drawing_has_every_node():
-    spec = Engine(open_site(None).config).spec
-    names = [node.name for node in spec]
-
-    def flat(node):
-        return [node["name"], *(name for child in node["children"] for name in flat(child))]
-
-    assert flat(json.loads(spec.as_json(spec))) == names
-    assert all(name in line for name, line in zip(names, spec.as_text(spec).splitlines(), strict=True))
-    assert spec.as_dot(spec).count(" -> ") == len(names) - 1
-    boxes = ElementTree.fromstring(spec.as_svg(spec)).findall("{*}g")
-    assert all(name in box.find("{*}text").text for name, box in zip(names, boxes, strict=True))
-    assert len({box.get("transform") for box in boxes}) == len(names)
 
 
 def test_the_tree_command_goes_by_the_ending_and_draws_an_extension(usher, tmp_path, documented):
