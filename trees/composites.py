@@ -4,27 +4,40 @@ from collections.abc import Iterable, Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
-from py_trees.composites import Parallel, Selector, Sequence
+from py_trees.composites import Composite, Parallel, Selector, Sequence
+
+
+# py_trees formats a log message at every stop, which costs a twentieth of a tick. Nothing else differs.
+class QuietSequence(Sequence):
+    """Runs its children in order, until one fails."""
+
+    stop = Composite.stop
+
+
+class QuietSelector(Selector):
+    """Tries its children in order, until one does not fail."""
+
+    stop = Composite.stop
 
 
 def first_of(name: str, children: list[Behaviour]) -> Behaviour:
     """The first child that does not fail, chosen afresh at each tick."""
-    return Selector(name, memory=False, children=children)
+    return QuietSelector(name, memory=False, children=children)
 
 
 def when(name: str, children: list[Behaviour]) -> Behaviour:
     """The last child, for as long as the conditions before it hold."""
-    return Sequence(name, memory=False, children=children)
+    return QuietSequence(name, memory=False, children=children)
 
 
 def in_turn(name: str, children: list[Behaviour]) -> Behaviour:
     """Each child once, in order."""
-    return Sequence(name, memory=True, children=children)
+    return QuietSequence(name, memory=True, children=children)
 
 
 def or_else(name: str, children: list[Behaviour]) -> Behaviour:
     """Each child once, in order, until one succeeds."""
-    return Selector(name, memory=True, children=children)
+    return QuietSelector(name, memory=True, children=children)
 
 
 class Always(Parallel):

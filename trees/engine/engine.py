@@ -1,6 +1,7 @@
 """The tick: inputs in, a moment out, and nothing else touched."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
@@ -99,9 +100,12 @@ class Engine:
         costs: dict[Behaviour, float] = {}
         with self._scope.entered(live=not recorded):
             ticking = timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs)
-            for _ in self._observers.watching(ticking) if whole and not recorded else ticking:
-                pass
-        costs = dict.fromkeys(self._tape.ticked, 0.0) | costs
+            if whole and not recorded:
+                self._observers.watch(ticking)
+            else:
+                deque(ticking, 0)
+        for node in self._tape.ticked:
+            costs.setdefault(node, 0.0)
         live = recorded or self._live_record()
         desk.faults += live.faults
         self._guard.undo_writes()
@@ -146,7 +150,9 @@ class Engine:
 
     def _live_record(self) -> LiveRecord:
         calls, faults = self._tape.close()
-        messages = {place: as_text(node.feedback_message) for place, node in self._added.items()}
+        # Usher's own tree leaves no record, so that erasure need not read an hour of an empty lobby.
+        added = self._added if self._tape.has_own_nodes else {}
+        messages = {place: as_text(node.feedback_message) for place, node in added.items()}
         feedback = {place: message for place, message in messages.items() if message}
         return LiveRecord(calls, (*faults, *self._observers.take_faults()), feedback, self._scope.texts())
 

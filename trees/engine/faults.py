@@ -7,16 +7,14 @@ from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 
 from behaviours.desk import Desk
+from behaviours.leaves.condition import Comparison
 from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
-from trees.composites import Always, Together
-from trees.priorities import Priorities
-
-_COMPOSITES = (Sequence, Selector, Always, Together, Priorities)
 
 
 def is_built_in(node: Behaviour) -> bool:
     """Whether it is one of Usher's leaves, which catch their own exceptions, or a composite that raises none."""
-    return type(node) in _COMPOSITES or type(node).__module__.startswith("behaviours.")
+    source = node.source if type(node) is Comparison else type(node)
+    return source in (Sequence, Selector) or getattr(source, "__module__", "").startswith(("behaviours.", "trees."))
 
 
 def contain(node: Behaviour, desk: Desk) -> None:

@@ -87,17 +87,16 @@ class Observers:
         self._desk, self._tree = desk, desk.tree
         self._faults: dict[str, None] = {}
 
-    def watching(self, ticking: Iterator[Behaviour]) -> Iterator[Behaviour]:
+    def watch(self, ticking: Iterator[Behaviour]) -> None:
+        """Run a tick to its end."""
         tree = self._tree
         for handler in tree.pre_tick_handlers:
             self._call(handler, handler, tree)
         for visitor in tree.visitors:
             self._call(visitor, visitor.initialise)
-        if tree.visitors:
-            self._visit(ticking, full=False)
+        self._visit(ticking, full=False)
+        if any(visitor.full for visitor in tree.visitors):
             self._visit(tree.root.iterate(), full=True)
-        else:
-            yield from ticking
         for visitor in tree.visitors:
             self._call(visitor, visitor.finalise)
         for handler in tree.post_tick_handlers:

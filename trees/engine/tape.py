@@ -87,6 +87,7 @@ class Tape:
         self._desk, self._nodes = desk, nodes
         self._places = {node: place for place, node in enumerate(nodes)}
         own = [node for node in nodes if not is_built_in(node) and type(node) not in _PURE]
+        self.has_own_nodes = bool(own)
         self._live_only = set(filter(_needs_to_be_live, own))
         self._below = {each for node in own for each in node.iterate()}
         self.open(None)

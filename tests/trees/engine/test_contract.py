@@ -27,7 +27,7 @@ from knowledge.reasons.facts import Fact
 from tests.rig import Rig
 from tests.trees.engine.test_extensions import extended
 from trees.branches import Branches
-from trees.composites import Always, Together
+from trees.composites import Always, QuietSelector, QuietSequence, Together
 from trees.engine import scope
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.forking import fork
@@ -186,7 +186,9 @@ def any_tree(chance, world, bases, depth=3):
         case 1:
             return chance.choice((Timer(name, 0.12), behaviours.TickCounter(name, 2, S)))
         case 2 | 3 | 4:
-            return chance.choice((Sequence, Selector))(name, chance.random() < 0.5, some())
+            return chance.choice((QuietSequence, QuietSelector) if bases else (Sequence, Selector))(
+                name, chance.random() < 0.5, some()
+            )
         case 5:
             children = some()
             policies = ParallelPolicy.SuccessOnOne(), ParallelPolicy.SuccessOnSelected(children[:1], False)

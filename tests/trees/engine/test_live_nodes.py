@@ -23,7 +23,7 @@ from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change
 from knowledge.storage.redaction import Redactor
 from perception.errors import InputError
-from tests.rig import Rig
+from tests.rig import Rig, person
 from tests.trees.engine.test_contract import empty_blackboard  # noqa: F401
 from tests.trees.engine.test_extensions import extended
 from trees.branches import Branches
@@ -32,7 +32,7 @@ from trees.engine import lifecycle
 from trees.engine.engine import Engine
 from trees.engine.forking import fork
 from trees.engine.interventions import Force, Pause
-from trees.engine.moment import State
+from trees.engine.moment import LiveRecord, State
 from trees.recording.archive import Archive, first_difference
 from trees.recording.erasing import Eraser
 from trees.recording.reader import Recording
@@ -265,16 +265,22 @@ def test_feedback_and_the_blackboard_show_without_the_extension_and_are_erased(t
 
     rig = Rig(alone(lambda _: [plain("Reader", initialise=initialise)]))
     rig.run(3)
-    path, person = rig.record(tmp_path / "run.mcap"), Redactor("Ottoline Varga")
+    path, her = rig.record(tmp_path / "run.mcap"), Redactor("Ottoline Varga")
 
     def shown():
         with closing(Archive(lambda: [path], None)) as archive:
             return str([(moment.feedback, moment.live) for moment in archive.between(0, 3)])
 
     assert shown().count("{1: 'badge of Ottoline Varga'}") == 2 * 60
-    assert Eraser(person).erase(path) == "redacted"
-    rig.engine.forget(person.anywhere)
+    assert Eraser(her).erase(path) == "redacted"
+    rig.engine.forget(her.anywhere)
     for text in (shown(), str(rig.tick().live)):
         assert "Piet Brandt" in text
         assert "Ottoline" not in text
         assert "Varga" not in text
+
+
+def test_ushers_own_tree_has_no_live_only_node():
+    rig = Rig()
+    rig.run(1, person())
+    assert all(moment.live == LiveRecord() for moment in rig.moments)
