@@ -80,17 +80,21 @@ class Format(StrEnum):
 
 @app.command()
 def tree(
+    node: Annotated[
+        str | None, typer.Argument(help='Draw only this subtree, such as Help or "Receive/Listen".')
+    ] = None,
+    depth: Annotated[int | None, typer.Option(min=1, help="Draw only so many levels. 3 fits a slide.")] = None,
     format_: Annotated[Format | None, typer.Option("--format", help="By default the file's ending, or text.")] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="Write to this file.")] = None,
     site: Annotated[
         Path | None, typer.Option(callback=named_or_enclosing, help="Include this site's own branches.")
     ] = None,
 ) -> None:
-    """Draw the behaviour tree."""
+    """Draw the behaviour tree, or one subtree."""
     from deploy.runtime.extensions import builder
     from deploy.runtime.overwriting import check_replaceable
     from deploy.site.folder import open_site
-    from trees.engine import spec
+    from trees import drawing
     from trees.engine.engine import Engine
 
     ending = output.suffix.lower().removeprefix(".") if output else ""
@@ -98,7 +102,9 @@ def tree(
         raise InputError(f"{output}: the tree cannot be drawn as {ending}; choose from {', '.join(Format)}.")
     chosen = format_ or next((known for known in Format if known == ending), Format.TEXT)
     opened = open_site(site)
-    drawn = getattr(spec, f"as_{chosen}")(Engine(opened.config, builder(opened)).spec)
+    spec = Engine(opened.config, builder(opened)).spec
+    top = 0 if node is None else drawing.find(spec, node)
+    drawn = getattr(drawing, f"as_{chosen}")(drawing.picture(spec, top, depth))
     if output:
         check_replaceable(output, drawn.encode()[:5], f"a tree drawn as {chosen}")
         output.write_text(drawn + "\n", "utf-8")
