@@ -3,9 +3,16 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.commands.robot import Ability, Perform
-from behaviours.courtesy.returning import ForgetCourtesies, IsGestureMade, ReplyInKind, ReplyInWords, is_all_calm
+from behaviours.courtesy.returning import (
+    ForgetCourtesies,
+    IsGestureMade,
+    NoteGesture,
+    ReplyInKind,
+    ReplyInWords,
+    is_all_calm,
+)
 from behaviours.desk import Desk
-from behaviours.leaves.stock import Can
+from behaviours.leaves.stock import can
 from trees.branches import Branches
 from trees.composites import in_turn, or_else, when
 
@@ -19,19 +26,22 @@ def courtesies(desk: Desk) -> Behaviour:
     return or_else("Courtesies", [
         in_turn("Bow", [
             IsGestureMade(desk, "bowing"),
-            Can(desk, Ability.GESTURE),
+            NoteGesture(desk, "bowing"),
+            can(desk, Ability.GESTURE),
             ReplyInKind(desk, "return bow", Perform("bow")),
         ]),
         in_turn("Wave back", [
             IsGestureMade(desk, "waving"),
-            Can(desk, Ability.GESTURE),
+            NoteGesture(desk, "waving"),
+            can(desk, Ability.GESTURE),
             ReplyInKind(desk, "return wave", Perform("wave")),
         ]),
         in_turn("Handshake", [
             IsGestureMade(desk, "handshaking"),
+            NoteGesture(desk, "handshaking"),
             or_else("Shake or decline", [
                 in_turn("Shake", [
-                    Can(desk, Ability.TOUCH),
+                    can(desk, Ability.TOUCH),
                     ReplyInKind(desk, "offer hand", Perform("offer hand")),
                 ]),
                 ReplyInWords(desk, "decline handshake", "courtesy.no_handshake"),
@@ -39,6 +49,7 @@ def courtesies(desk: Desk) -> Behaviour:
         ]),
         in_turn("Applause", [
             IsGestureMade(desk, "clapping"),
+            NoteGesture(desk, "clapping"),
             ReplyInWords(desk, "thank", "courtesy.thanks"),
         ]),
     ])  # fmt: skip

@@ -1,7 +1,4 @@
-"""Help: finish the step that someone started and could not complete. And the practice that teaches how.
-
-And the practice that teaches the steps.
-"""
+"""Help: finish the step that someone started and could not complete. And the practice that teaches how."""
 
 from py_trees.behaviour import Behaviour
 
@@ -14,9 +11,9 @@ from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
 from behaviours.helping.glancing import LookAtDesk, WatchForReaches, is_desk_worth_a_look
 from behaviours.helping.things import SeeThings
-from behaviours.leaves.stock import Can
+from behaviours.leaves.stock import can
 from trees.branches import Branches
-from trees.composites import Together, first_of, in_turn, or_else, when
+from trees.composites import Always, Together, first_of, in_turn, or_else, when
 
 
 def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
@@ -48,9 +45,10 @@ def do_it(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
 
 
 def helping(desk: Desk) -> Branches:
+    predicting = [WatchForReaches(desk), FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)]
     return Branches(
-        perceive=[SeeThings(desk), practising.HearPractise(desk), deciding.DropStaleOffer(desk)],
-        predict=[WatchForReaches(desk), FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)],
+        perceive=[Always("Objects", [SeeThings(desk), practising.HearPractise(desk), deciding.DropStaleOffer(desk)])],
+        predict=[Always("Next action", predicting)],
         monitor=[prediction_error(desk)],
         act=[give_help(desk), practise(desk)],
         gesture=[when("Watch the desk", [is_desk_worth_a_look(desk), LookAtDesk(desk)])],
@@ -72,7 +70,7 @@ def give_help(desk: Desk) -> Behaviour:
         first_of("Next move", [
             when("Declined", [giving.IsHelpDeclined(desk), giving.AcceptNo(desk)]),
             when("Needless", [giving.IsHelpNeedless(desk), giving.StandDown(desk)]),
-            when("Chosen", [giving.IsChoiceMade(desk), giving.NoteChoice(desk)]),
+            when("Chosen", [giving.is_choice_made(desk), giving.NoteChoice(desk)]),
             in_turn("Which thing", [
                 giving.is_thing_uncertain(desk),
                 Together("Ask and point", [giving.AskWhich(desk), giving.PointAtLikeliest(desk)]),
@@ -86,8 +84,9 @@ def give_help(desk: Desk) -> Behaviour:
 def practise(desk: Desk) -> Behaviour:
     """Only at the request of staff, and it ends when anyone wants the desk."""
     return when("Practise", [
-        practising.IsPracticeWanted(desk),
-        first_of("Able", [Can(desk, Ability.PUSH), practising.EndPractice(desk)]),
+        practising.is_practice_wanted(desk),
+        practising.KeepDeskInView(desk),
+        first_of("Able", [can(desk, Ability.PUSH), practising.EndPractice(desk)]),
         or_else("Practice step", [
             in_turn("Plan", [practising.is_practice_unplanned(desk), practising.PlanPractice(desk)]),
             in_turn("Exercise", [

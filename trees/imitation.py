@@ -3,8 +3,9 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.imitation import arranging, finishing, teaching, thinking
-from behaviours.imitation.lesson import DEMONSTRATION, IsLessonAt, Phase, is_lesson_at_the_desk, is_lesson_open
+from behaviours.imitation import arranging, finishing, phases, teaching, thinking
+from behaviours.imitation.lesson import DEMONSTRATION, Phase, is_lesson_at, is_lesson_at_the_desk, is_lesson_open
+from behaviours.imitation.phases import is_cue
 from behaviours.imitation.teaching import AwaitTheBoard
 from behaviours.imitation.thinking import PredictGoal, SeeBoard
 from trees.branches import Branches
@@ -14,11 +15,47 @@ from trees.helping import do_or_tell
 
 def imitating(desk: Desk) -> Branches:
     """Its acts rank below Receive, so a visitor always comes first."""
+    lessons = [SeeBoard(desk), teaching.HearTeacher(desk), follow_teacher(desk), arranging.DropStaleJob(desk)]
     return Branches(
-        perceive=[SeeBoard(desk), teaching.HearTeacher(desk), arranging.DropStaleJob(desk)],
-        predict=[predict_goal(desk), first_of("Goals", [edit(desk), game(desk)])],
+        perceive=[Always("Lessons", lessons)],
+        predict=[predict_goal(desk), first_of("Learn goals", [edit(desk), game(desk)])],
         act=[learn(desk), help_arrange(desk), arrange(desk)],
     )
+
+
+def follow_teacher(desk: Desk) -> Behaviour:
+    """What the teacher's moves and cues do in each phase of a lesson. The robot's own steps are in `game`."""
+    return when("Follow the teacher", [
+        is_lesson_open(desk),
+        Always("Moves and cues", [
+            when("Move", [
+                phases.is_block_moved(desk),
+                first_of("Move by phase", [
+                    when("Demonstrating", [is_lesson_at(desk, Phase.WATCHING), phases.RecordMoves(desk)]),
+                    when("Setting up", [is_lesson_at(desk, Phase.RESTING), phases.MoveBlocks(desk)]),
+                    phases.IgnoreMoves(desk),
+                ]),
+            ]),
+            when("Cue", [phases.is_cue_given(desk), cue_by_phase(desk)]),
+            when("Close", [phases.is_lesson_finished(desk), phases.CloseLesson(desk)]),
+        ]),
+    ])  # fmt: skip
+
+
+def cue_by_phase(desk: Desk) -> Behaviour:
+    def at(phase: Phase) -> Behaviour:
+        return is_lesson_at(desk, phase)
+
+    return first_of("Cue by phase", [
+        when("End", [is_cue(desk, "end"), phases.EndLesson(desk)]),
+        when("No more games", [at(Phase.RESTING), is_cue(desk, "no", "done"), phases.EndLesson(desk)]),
+        when("New game", [is_cue(desk, "watch"), phases.StartWatching(desk)]),
+        when("Another game", [at(Phase.RESTING), is_cue(desk, "yes"), phases.StartWatching(desk)]),
+        when("Shown", [at(Phase.WATCHING), is_cue(desk, "done"), phases.StartPhase(desk, Phase.READING)]),
+        when("Mixed", [at(Phase.MIXING), is_cue(desk, "done", "yes"), phases.StartPhase(desk, Phase.CHOOSING)]),
+        when("Answered", [at(Phase.ASKING), is_cue(desk, "yes", "no"), phases.StartLearning(desk)]),
+        phases.IgnoreCue(desk),
+    ])  # fmt: skip
 
 
 def predict_goal(desk: Desk) -> Behaviour:
@@ -41,23 +78,26 @@ def game(desk: Desk) -> Behaviour:
         Always("Follow and think", [
             when("Teacher", [is_lesson_at_the_desk(desk), teaching.WatchTeacher(desk)]),
             first_of("Step of the game", [
-                when("Watch", [IsLessonAt(desk, Phase.WATCHING), PredictGoal(desk, DEMONSTRATION, "Predict the goal")]),
+                when("Watch", [
+                    is_lesson_at(desk, Phase.WATCHING),
+                    PredictGoal(desk, DEMONSTRATION, "Predict the goal"),
+                ]),
                 when("Read", [
-                    IsLessonAt(desk, Phase.READING),
-                    in_turn("See and weigh", [AwaitTheBoard(desk), thinking.ReadDemonstration(desk)]),
+                    is_lesson_at(desk, Phase.READING),
+                    in_turn("See and weigh", [AwaitTheBoard(desk, Phase.WATCHING), thinking.ReadDemonstration(desk)]),
                 ]),
                 when("Choose", [
-                    IsLessonAt(desk, Phase.CHOOSING),
-                    in_turn("See and plan", [AwaitTheBoard(desk), thinking.ChooseImitation(desk)]),
+                    is_lesson_at(desk, Phase.CHOOSING),
+                    in_turn("See and plan", [AwaitTheBoard(desk, Phase.MIXING), thinking.ChooseImitation(desk)]),
                 ]),
                 when("Imitate", [
-                    IsLessonAt(desk, Phase.MOVING),
+                    is_lesson_at(desk, Phase.MOVING),
                     first_of("Where", [
                         when("At the desk", [is_lesson_at_the_desk(desk), arranging.TakeMyTurn(desk)]),
                         thinking.MoveOnScreen(desk),
                     ]),
                 ]),
-                when("Take the answer", [IsLessonAt(desk, Phase.LEARNING), thinking.LearnFromAnswer(desk)]),
+                when("Take the answer", [is_lesson_at(desk, Phase.LEARNING), thinking.LearnFromAnswer(desk)]),
             ]),
         ]),
     ])  # fmt: skip
@@ -75,7 +115,7 @@ def help_arrange(desk: Desk) -> Behaviour:
 
 def arrange(desk: Desk) -> Behaviour:
     return when("Arrange", [
-        arranging.HasGoalToReach(desk),
+        arranging.has_goal_to_reach(desk),
         or_else("Slide or stop", [
             in_turn("Look and act", [
                 arranging.LookAtTheBoard(desk),

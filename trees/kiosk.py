@@ -3,10 +3,11 @@
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.kiosk.channels import KeepListening, ShowTheKiosk
-from behaviours.leaves.stock import Can
+from behaviours.leaves.stock import can
 from trees.branches import Branches
-from trees.composites import when
+from trees.composites import Always, when
 
 
 def kiosk(desk: Desk) -> Branches:
-    return Branches(perceive=[KeepListening(desk), when("Tablet", [Can(desk, Ability.SHOW_PAGE), ShowTheKiosk(desk)])])
+    tablet = when("Tablet", [can(desk, Ability.SHOW_PAGE), ShowTheKiosk(desk)])
+    return Branches(perceive=[Always("Kiosk", [KeepListening(desk), tablet])])

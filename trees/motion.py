@@ -2,7 +2,7 @@
 
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
-from behaviours.leaves.stock import Can
+from behaviours.leaves.stock import can
 from behaviours.motion.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
 from behaviours.motion.moving import ChooseMotion, IsFreeToMove, MoveAlong, is_in_conversation
 from behaviours.motion.trials import RunTrials
@@ -14,7 +14,7 @@ def gesturing(desk: Desk) -> Branches:
     moving = when("Body motion", [
         is_in_conversation(desk),
         IsFreeToMove(desk),
-        Can(desk, Ability.GESTURE),
+        can(desk, Ability.GESTURE),
         Always("Improvise", [ChooseMotion(desk), MoveAlong(desk)]),
     ])  # fmt: skip
     return Branches(perceive=[RunTrials(desk)], gesture=[moving])

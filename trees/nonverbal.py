@@ -5,23 +5,23 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
 from behaviours.nonverbal import deciding, showing
-from behaviours.nonverbal.deciding import CloseOffer, IsYetTo
+from behaviours.nonverbal.deciding import CloseOffer, is_yet_to
 from behaviours.nonverbal.noticing import NoteReply, NoticeCues, WeighCues
 from behaviours.nonverbal.offer import LearnFromOffer, is_learning_due
-from behaviours.nonverbal.opening import AskForBadge, IsBadgeDue, IsOfferDue, NoticeSignOut, OpenOffer, is_offer_open
+from behaviours.nonverbal.opening import AskForBadge, IsOfferDue, NoticeSignOut, OpenOffer, is_badge_due, is_offer_open
 from behaviours.nonverbal.showing import Show
 from behaviours.receiving.listening import is_something_said
 from behaviours.receiving.parting import IsVisitorLeaving
 from trees.branches import Branches
-from trees.composites import Together, first_of, when
+from trees.composites import Always, Together, first_of, when
 
 
 def offering(desk: Desk) -> Branches:
     return Branches(
-        perceive=[NoticeCues(desk), NoticeSignOut(desk)],
+        perceive=[Always("Cues", [NoticeCues(desk), NoticeSignOut(desk)])],
         predict=[WeighCues(desk)],
         monitor=[when("Learn cues", [is_learning_due(desk), LearnFromOffer(desk)])],
-        act=[offer(desk), when("Badge", [IsBadgeDue(desk), AskForBadge(desk)])],
+        act=[offer(desk), when("Badge", [is_badge_due(desk), AskForBadge(desk)])],
         gesture=[show_state(desk)],
     )
 
@@ -35,11 +35,11 @@ def offer(desk: Desk) -> Behaviour:
             when("Mention it", [deciding.is_unmentioned(desk), deciding.Mention(desk)]),
             when("Wanted", [
                 deciding.IsWanted(desk),
-                IsYetTo(desk, "give"),
+                is_yet_to(desk, "give"),
                 Together("Words and a pointer", [deciding.Give(desk), deciding.PointToIt(desk)]),
             ]),
-            when("Unwanted", [deciding.IsUnwanted(desk), IsYetTo(desk, "withdraw"), deciding.Withdraw(desk)]),
-            when("In doubt", [deciding.IsWorthAsking(desk), deciding.AskIfWanted(desk)]),
+            when("Unwanted", [deciding.IsUnwanted(desk), is_yet_to(desk, "withdraw"), deciding.Withdraw(desk)]),
+            when("In doubt", [deciding.is_worth_asking(desk), deciding.AskIfWanted(desk)]),
             when("Over", [deciding.is_offer_over(desk), CloseOffer(desk)]),
             Wait(desk, "Watch"),
         ]),
@@ -50,7 +50,7 @@ def show_state(desk: Desk) -> Behaviour:
     return when("Show my state", [
         showing.is_showing_on(desk),
         first_of("True state", [
-            when("Wants the badge", [showing.IsBadgeAwaited(desk), Show(desk, "wanting the badge")]),
+            when("Wants the badge", [showing.is_badge_awaited(desk), Show(desk, "wanting the badge")]),
             when("Busy", [showing.is_busy_for_someone(desk), Show(desk, "busy")]),
             when("Ready", [showing.IsReadyForSomeone(desk), Show(desk, "ready")]),
         ]),

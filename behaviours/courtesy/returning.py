@@ -1,5 +1,6 @@
 """Answering a friendly gesture with whatever Act leaves free."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from py_trees.common import Status
@@ -9,7 +10,7 @@ from behaviours.board import Key
 from behaviours.commands.robot import Perform
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition, condition
+from behaviours.leaves.condition import Condition, Facts, condition, first_holding
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import SERVING, VISITORS
@@ -50,31 +51,48 @@ def is_all_calm(desk: Desk) -> Fact:
     return Fact("keeping still", desk.board[KEEPING_STILL], "is", False)
 
 
+def _candidates(desk: Desk, label: str) -> Iterator[tuple[int, Facts]]:
+    returned, visitors = desk.board[RETURNED], desk.board[VISITORS]
+    gestures = [seen.gesture for seen in desk.board[GESTURES]]
+    least = LEAST_FOR_A_HANDSHAKE if label == "handshaking" else LEAST_CONFIDENCE
+    for gesture in [one for one in gestures if one.label == label] or gestures:
+        id_ = gesture.person
+        engaged = id_ in visitors and visitors[id_].person.engagement is Engagement.ENGAGED
+        answered = any((one.person, one.label) == (id_, label) for one in returned)
+        facts = (
+            label_of(gesture, label),
+            Fact("confidence", gesture.confidence, "at least", least, person=id_),
+            Fact("at the desk", engaged or id_ == desk.board[SERVING], person=id_),
+            Fact("already answered", answered, "is", False, person=id_),
+            *(desk.config.ontology.contradictions(label, gesture) if gesture.label == label else ()),
+        )
+        yield id_, facts
+
+
 class IsGestureMade(Condition):
     """Someone who is being served, or is facing the robot, has just made this gesture, and S2 does not object."""
 
     def __init__(self, desk: Desk, label: str) -> None:
         super().__init__(desk, f"Is someone {label}")
         self.label = label
-        self.least_confidence = LEAST_FOR_A_HANDSHAKE if label == "handshaking" else LEAST_CONFIDENCE
 
     def check(self) -> bool:
-        returned, visitors, ontology = self.board[RETURNED], self.board[VISITORS], self.desk.config.ontology
-        gestures = [seen.gesture for seen in self.board[GESTURES]]
-        for gesture in [one for one in gestures if one.label == self.label] or gestures:
-            id_ = gesture.person
-            engaged = id_ in visitors and visitors[id_].person.engagement is Engagement.ENGAGED
-            answered = any((one.person, one.label) == (id_, self.label) for one in returned)
-            if self.holds(
-                label_of(gesture, self.label),
-                Fact("confidence", gesture.confidence, "at least", self.least_confidence, person=id_),
-                Fact("at the desk", engaged or id_ == self.board[SERVING], person=id_),
-                Fact("already answered", answered, "is", False, person=id_),
-                *(ontology.contradictions(self.label, gesture) if gesture.label == self.label else ()),
-            ):
-                self.board[RETURNED] = (Courtesy(id_, self.label, self.desk.t), *returned)
-                return True
-        return not gestures and self.holds(Fact("gestures seen", 0, "at least", 1))
+        if not self.board[GESTURES]:
+            return self.holds(Fact("gestures seen", 0, "at least", 1))
+        return any(self.holds(*facts) for _, facts in _candidates(self.desk, self.label))
+
+
+class NoteGesture(Action):
+    """Remember who made it, so that it is answered once."""
+
+    def __init__(self, desk: Desk, label: str) -> None:
+        super().__init__(desk, f"Note the {label}")
+        self.label = label
+
+    def act(self) -> Status:
+        if (person := first_holding(self.desk, _candidates(self.desk, self.label))) is not None:
+            self.board[RETURNED] = (Courtesy(person, self.label, self.desk.t), *self.board[RETURNED])
+        return Status.SUCCESS
 
 
 class Reply(Action):

@@ -68,7 +68,6 @@ class ChoreLeaf(DeskLeaf):
 
     def room_m(self) -> float | None:
         """None while the desk is out of view."""
-        self.watch_desk()
         if self.board[DESK_SEEN_AT] is None:
             return None
         way = way_of_the_hand(self.board[ROBOT].desk, self.chore.slide)
@@ -128,6 +127,7 @@ class WaitForRoom(ChoreLeaf, Action):
     """Fails if the hand stays."""
 
     def act(self) -> Status:
+        self.watch_desk()
         if (self.room_m() or 0.0) >= STARTING_M:
             return Status.SUCCESS
         return Status.RUNNING if self.elapsed_s < MAKING_ROOM_S else Status.FAILURE
@@ -142,6 +142,7 @@ class UseOwnHand(ChoreLeaf, Action):
         self.board[HAND_USED_AT] = self.desk.t
 
     def act(self) -> Status:
+        self.watch_desk()
         chore = self.chore
         if chore.target is None:
             return self.run(Cover(chore.thing))
@@ -155,6 +156,7 @@ class Comment(ChoreLeaf, Speak):
         return self.chore.doing
 
     def act(self) -> Status:
+        self.watch_desk()
         if not self.chore.doing:
             return Status.SUCCESS
         return super().act() if self.elapsed_s > 0.25 else Status.RUNNING

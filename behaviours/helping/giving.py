@@ -34,16 +34,16 @@ MERE_PAUSE_S = 1.5
 ANSWER_S = 8.0
 
 
+def _is_asking(desk: Desk) -> bool:
+    return desk.board.present(HELP).asked and desk.board[CHORE] is None
+
+
 class Giving(HelpLeaf):
     @property
     def wanted(self) -> Thing:
         thing = self.thing(self.offer.thing)
         assert thing
         return thing
-
-    @property
-    def is_asking(self) -> bool:
-        return self.offer.asked and self.board[CHORE] is None
 
     def cues(self, utterance: Utterance) -> frozenset[str]:
         return vocabulary(self.desk.config).understand(utterance.heard.text).cues
@@ -61,7 +61,7 @@ class Giving(HelpLeaf):
         return "cancel" in self.cues(utterance) or any(self.says(utterance, word) for word in words)
 
     def refuses(self, utterance: Utterance) -> bool:
-        choosing = self.is_asking and (self.offer.rival is not None or self.named(utterance) is not None)
+        choosing = _is_asking(self.desk) and (self.offer.rival is not None or self.named(utterance) is not None)
         cues = self.cues(utterance)
         return self.stops(utterance) or ("no" in cues and (not choosing or "finished" in cues))
 
@@ -112,7 +112,7 @@ class IsHelpNeedless(Giving, Condition):
                 "reaching again": not invited and self._is_reaching_again(),
                 "thing moved by them": bool(thing and chore and untouched and gap_m(chore.thing, thing) > MOVED_M),
                 "hand withdrawn": offer.tip is not None and attempt is None and not invited,
-                "turned to something else": not self.is_asking and any(one.heard.text for one in asides),
+                "turned to something else": not _is_asking(self.desk) and any(one.heard.text for one in asides),
                 "visitor leaving": bool(not offer.tip and visitor and visitor.person.engagement is Engagement.LEAVING),
             }
         return any(self.holds(Fact(name, value, person=offer.person)) for name, value in facts.items())
@@ -139,11 +139,10 @@ class StandDown(Giving, Action):
         return Status.SUCCESS
 
 
-class IsChoiceMade(Giving, Condition):
+@condition
+def is_choice_made(desk: Desk) -> Fact:
     """They have answered which thing they want."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("answered which thing", self.is_asking and bool(self.board[UTTERANCES])))
+    return Fact("answered which thing", _is_asking(desk) and bool(desk.board[UTTERANCES]))
 
 
 class NoteChoice(Giving, Action):

@@ -11,7 +11,7 @@ from behaviours.desk import Desk
 from behaviours.helping.expecting import GRAPH
 from behaviours.helping.things import DESK_SEEN_AT, HANDS, THINGS, DeskLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition, condition
+from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import PEOPLE
 from behaviours.perceiving.robot import ROBOT
@@ -86,13 +86,18 @@ class HearPractise(Practising, Action):
         return Status.RUNNING
 
 
-class IsPracticeWanted(Practising, Condition):
+@condition
+def is_practice_wanted(desk: Desk) -> Fact:
     """Staff have asked for it, and it is not over."""
+    return Fact("practice asked for", bool(desk.board[ROUNDS] or desk.board[EXERCISES]))
 
-    def check(self) -> bool:
-        if wanted := bool(self.board[ROUNDS] or self.board[EXERCISES]):
-            self.watch_desk()
-        return self.holds(Fact("practice asked for", wanted))
+
+class KeepDeskInView(DeskLeaf, Action):
+    """Have the head look at the desk for as long as this is ticked."""
+
+    def act(self) -> Status:
+        self.watch_desk()
+        return Status.SUCCESS
 
 
 @condition

@@ -12,7 +12,7 @@ from behaviours.imitation.commands import PlanMoves, Think, Thought
 from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk
 from behaviours.imitation.thinking import SIGHTED, Consult, SurfaceLeaf
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition, condition
+from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
 from knowledge.imitation.repertoire import SURE
 from knowledge.imitation.world import Goal, Layout, Slide, blocks_of, first_slide, in_words, satisfied, the
@@ -88,12 +88,11 @@ class DropStaleJob(Action):
         return Status.RUNNING
 
 
-class HasGoalToReach(Condition):
+@condition
+def has_goal_to_reach(desk: Desk) -> Fact | Facts:
     """The robot is imitating at the desk, or finishing what someone left."""
-
-    def check(self) -> bool:
-        job = self.board[JOB]
-        return self.holds(*job.grounds) if job else self.holds(Fact("goal", None, "is not", ""))
+    job = desk.board[JOB]
+    return job.grounds if job else Fact("goal", None, "is not", "")
 
 
 class LookAtTheBoard(JobLeaf, Action):

@@ -8,11 +8,11 @@ from typing import Any, Literal
 from behaviours.board import Key
 from behaviours.config import TreeConfig, listed
 from behaviours.desk import Desk
-from behaviours.leaves.condition import Condition, condition
+from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.leaf import Leaf
 from behaviours.receiving.screen import cues, vocabulary
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
-from knowledge.imitation.world import Cell, Goal, Layout
+from knowledge.imitation.world import Cell, Goal, Layout, Move
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
 from perception.text import fold
@@ -73,6 +73,8 @@ class Lesson:
     told: bool = False
     """The prompt has been spoken."""
     teacher: int | None = None
+    pending: tuple[Cue | Move, ...] = ()
+    """The teacher's cues, and moves on the screen, that the tree has yet to take up. Oldest first."""
 
 
 @dataclass(frozen=True)
@@ -140,15 +142,13 @@ def is_lesson_at_the_desk(desk: Desk) -> Fact:
     return Fact("lesson at the desk", at_the_desk(desk.board[LESSON]))
 
 
-class IsLessonAt(LessonLeaf, Condition):
+def is_lesson_at(desk: Desk, phase: Phase) -> Comparison:
+    return Comparison(desk, f"Is {phase}", _phase, phase)
+
+
+def _phase(desk: Desk, phase: Phase) -> Fact:
     """The game has got to this point."""
-
-    def __init__(self, desk: Desk, phase: Phase) -> None:
-        super().__init__(desk, f"Is {phase}")
-        self.phase = phase
-
-    def check(self) -> bool:
-        return self.holds(Fact("point in the lesson", self.lesson.phase.value, "is", self.phase.value))
+    return Fact("point in the lesson", desk.board.present(LESSON).phase.value, "is", phase.value)
 
 
 def cue_in(text: str, config: TreeConfig) -> Cue | None:

@@ -35,7 +35,6 @@ from knowledge.imitation.inference import LONGEST_DEMONSTRATION
 from knowledge.imitation.world import MOST_BLOCKS, Grid, Layout, Move
 from knowledge.reasons.facts import Fact
 
-IDLE_AT_THE_DESK_S, IDLE_ON_SCREEN_S = 120.0, 600.0
 LOOKING_DOWN_S, LOOKING_UP_S = 6.0, 2.0
 SCREEN_BLOCKS = ("badges", "book", "pen")
 
@@ -51,18 +50,13 @@ class HearTeacher(LessonLeaf, Action):
                 case LessonCue("teach at the desk" | "play on screen" as cue):
                     self._open(on_screen=cue == "play on screen")
                 case LessonCue(cue) if self.board[LESSON]:
-                    self._obey(cue)
+                    self._queue(cue)
                 case BlockMoved(block, to) if self.board[LESSON] and self.lesson.on_screen:
-                    self._move(Move(block, to))
+                    self._queue(Move(block, to))
                 case RobotState(head_touched=True) if self._is_listening() and self.lesson.phase is Phase.ASKING:
-                    self._obey("yes")
+                    self._queue("yes")
         if self._is_listening():
             self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if not self._take(one))
-        if lesson := self.board[LESSON]:
-            idle_s = IDLE_ON_SCREEN_S if lesson.on_screen else IDLE_AT_THE_DESK_S
-            over = lesson.phase is Phase.OVER and (lesson.told or lesson.on_screen or self.board[VISIT])
-            if over or self.desk.t - lesson.active_at > idle_s:
-                self.board.clear(LESSON, DEMONSTRATION)
         return Status.RUNNING
 
     def _is_listening(self) -> bool:
@@ -76,31 +70,11 @@ class HearTeacher(LessonLeaf, Action):
             names = sorted({kind.name for kind in (*config.helping.things, *self.board[TAUGHT])})
             blocks = tuple(names if len(names) > 1 else SCREEN_BLOCKS)[: min(MOST_BLOCKS, len(grid.cells) - 1)]
             self.board.amend(LESSON, layout=Layout.scattered(blocks, grid, self.random()))
-        self._obey("watch")
+        self._queue("watch")
 
-    def _obey(self, cue: Cue) -> None:
-        lesson = self.lesson
-        match lesson.phase, cue:
-            case (_, "end") | (Phase.RESTING, "no" | "done"):
-                self.enter(Phase.OVER, self.words_for("ended"))
-            case (_, "watch") | (Phase.RESTING, "yes"):
-                self.board[DEMONSTRATION] = Trail((lesson.layout,) if lesson.layout and lesson.on_screen else ())
-                self.enter(Phase.WATCHING, self.words_for("watching"), game=None, imitation=None)
-            case Phase.WATCHING, "done":
-                self.enter(Phase.READING)
-            case Phase.MIXING, "done" | "yes":
-                self.enter(Phase.CHOOSING)
-            case Phase.ASKING, "yes" | "no" if lesson.game and lesson.result:
-                self.enter(Phase.LEARNING, game=lesson.game.answered(lesson.result, yes=cue == "yes"))
-
-    def _move(self, move: Move) -> None:
-        layout, phase = self.lesson.layout, self.lesson.phase
-        if not layout or move.block not in layout.blocks or move.to in layout.cells or move.to not in layout.grid:
-            return
-        if phase in (Phase.WATCHING, Phase.RESTING):
-            self.board.amend(LESSON, layout=(layout := layout.after([move])), active_at=self.desk.t)
-        if phase is Phase.WATCHING and len(self.board[DEMONSTRATION].layouts) <= LONGEST_DEMONSTRATION + 1:
-            self.board[DEMONSTRATION] = self.board[DEMONSTRATION].then(layout, self.desk.t)
+    def _queue(self, order: Cue | Move) -> None:
+        if self.lesson.pending[-1:] != (order,):
+            self.board.amend(LESSON, pending=(*self.lesson.pending, order))
 
     def _take(self, utterance: Utterance) -> bool:
         lesson, text, config = self.lesson, utterance.heard.text, self.desk.config
@@ -113,7 +87,7 @@ class HearTeacher(LessonLeaf, Action):
             self.enter(Phase.RESTING, self.words_for("named", name=name))
             return True
         if cue := cue_in(text, config):
-            self._obey(cue)
+            self._queue(cue)
         return cue is not None
 
 
@@ -176,6 +150,10 @@ class AwaitTheBoard(LessonLeaf, SurfaceLeaf, Action):
 
     PATIENCE_S = 4.0
 
+    def __init__(self, desk: Desk, back_to: Phase) -> None:
+        super().__init__(desk)
+        self.back_to = back_to
+
     def act(self) -> Status:
         lesson = self.lesson
         shown = self.board[DEMONSTRATION].layouts
@@ -183,9 +161,7 @@ class AwaitTheBoard(LessonLeaf, SurfaceLeaf, Action):
             return Status.SUCCESS
         if self.elapsed_s < self.PATIENCE_S:
             return Status.RUNNING
-        self.enter(
-            Phase.WATCHING if lesson.phase is Phase.READING else Phase.MIXING, self.words_for("trouble", cause=cause)
-        )
+        self.enter(self.back_to, self.words_for("trouble", cause=cause))
         return Status.FAILURE
 
 

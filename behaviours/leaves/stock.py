@@ -9,7 +9,7 @@ from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability, Say
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Comparison
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
 from knowledge.reasons.facts import Fact
@@ -18,15 +18,13 @@ HALTED_BY: Key[int | None] = Key("halted by", int | None, None)
 """The leaf of Stay safe that has taken the robot out of service."""
 
 
-class Can(Condition):
+def can(desk: Desk, ability: Ability) -> Comparison:
+    return Comparison(desk, f"Can {ability}", _ability, ability)
+
+
+def _ability(desk: Desk, ability: Ability) -> Fact:
     """The robot declares this ability."""
-
-    def __init__(self, desk: Desk, ability: Ability) -> None:
-        super().__init__(desk, f"Can {ability}")
-        self.ability = ability
-
-    def check(self) -> bool:
-        return self.holds(Fact(f"able to {self.ability}", self.ability in self.board[ROBOT].abilities))
+    return Fact(f"able to {ability}", ability in desk.board[ROBOT].abilities)
 
 
 class Speak(Action):

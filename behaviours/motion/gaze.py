@@ -1,13 +1,15 @@
 """Where the head points."""
 
 import math
+from collections.abc import Iterator
 
 from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.robot import LookAt
+from behaviours.desk import Desk
 from behaviours.leaves.action import RETRY_S, Action
-from behaviours.leaves.condition import Condition
+from behaviours.leaves.condition import Condition, Facts, first_holding
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
@@ -23,19 +25,22 @@ WATCHING: Key[int | None] = Key("watching", int | None, None, personal=True)
 GAZE: Key[Point] = Key("gaze", Point, AHEAD)
 
 
+def _candidates(desk: Desk) -> Iterator[tuple[int, Facts]]:
+    if (serving := desk.board[SERVING]) is not None and serving in desk.board[VISITORS]:
+        yield serving, (Fact("being served", True, person=serving),)
+        return
+    for person in desk.board[PEOPLE]:
+        coming = person.engagement in (Engagement.APPROACHING, Engagement.ENGAGED)
+        yield person.id, (Fact("coming up", coming, person=person.id),)
+
+
 class IsSomeoneToLookAt(Condition):
     """The visitor being served, or else the nearest person who is coming up."""
 
     def check(self) -> bool:
-        if (serving := self.board[SERVING]) in self.board[VISITORS]:
-            self.board[WATCHING] = serving
-            return self.holds(Fact("being served", True, person=serving))
-        for person in self.board[PEOPLE]:
-            coming = person.engagement in (Engagement.APPROACHING, Engagement.ENGAGED)
-            if self.holds(Fact("coming up", coming, person=person.id)):
-                self.board[WATCHING] = person.id
-                return True
-        return not self.board[PEOPLE] and self.holds(Fact("people in view", 0, "at least", 1))
+        if not (candidates := list(_candidates(self.desk))):
+            return self.holds(Fact("people in view", 0, "at least", 1))
+        return any(self.holds(*facts) for _, facts in candidates)
 
 
 class Look(Action):
@@ -54,9 +59,10 @@ class LookAtVisitor(Look):
     decision = "look"
 
     def whom(self) -> int | None:
-        return self.board[WATCHING]
+        return first_holding(self.desk, _candidates(self.desk))
 
     def act(self) -> Status:
+        self.board[WATCHING] = self.whom()
         x, y, z = self.board[VISITORS][self.board[WATCHING] or 0].person.head
         return self.look((x, y, round(z - BELOW_FACE_M, 3)))
 

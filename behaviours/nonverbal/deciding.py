@@ -5,8 +5,9 @@ from py_trees.common import Status
 from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition, Facts, condition
+from behaviours.leaves.condition import Comparison, Condition, Facts, condition
 from behaviours.nonverbal.offer import OFFER, Deed, OfferLeaf
+from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import Tell
 from knowledge.nonverbal.offer import place_of
@@ -82,16 +83,14 @@ class IsUnwanted(Judgement):
         return self.holds(Fact("wait for an answer to the offer", waited, "at least", ANSWER_S, "s", self.whom()))
 
 
-class IsYetTo(OfferLeaf, Condition):
+def is_yet_to(desk: Desk, deed: Deed) -> Comparison:
+    return Comparison(desk, f"Is yet to {deed}", _undone, deed)
+
+
+def _undone(desk: Desk, deed: Deed) -> Fact:
     """The robot has not done this, or not finished saying so."""
-
-    def __init__(self, desk: Desk, deed: Deed) -> None:
-        super().__init__(desk, f"Is yet to {deed}")
-        self.deed = deed
-
-    def check(self) -> bool:
-        done = self.offer.deed == self.deed and self.offer.done_at is not None
-        return self.holds(Fact("offer already settled so", done, "is", False))
+    offer = desk.board.present(OFFER)
+    return Fact("offer already settled so", offer.deed == deed and offer.done_at is not None, "is", False)
 
 
 class Settle(OfferLeaf, Tell):
@@ -138,15 +137,14 @@ class PointToIt(OfferLeaf, Action):
         return Status.RUNNING if self.offer.done_at is None else Status.SUCCESS
 
 
-class IsWorthAsking(OfferLeaf, Condition):
+@condition
+def is_worth_asking(desk: Desk) -> Facts:
     """Watching is over, and has left so much doubt that a question costs less than a guess."""
-
-    def check(self) -> bool:
-        offer = self.offer
-        return self.holds(
-            Fact("watching over", offer.time_is_up),
-            Fact("offer still in doubt", offer.deed is None and offer.asked_at is None, person=self.whom()),
-        )
+    offer = desk.board.present(OFFER)
+    return (
+        Fact("watching over", offer.time_is_up),
+        Fact("offer still in doubt", offer.deed is None and offer.asked_at is None, person=desk.board[SERVING]),
+    )
 
 
 class AskIfWanted(OfferLeaf, Tell):

@@ -15,7 +15,7 @@ from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.screen import topic_called
-from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
+from behaviours.receiving.visit import VISIT, Tell, Visit
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 
@@ -94,12 +94,11 @@ class NoticeSignOut(Action):
         return Status.RUNNING
 
 
-class IsBadgeDue(VisitLeaf, Condition):
+@condition
+def is_badge_due(desk: Desk) -> Fact:
     """They have just been told that they are signed out."""
-
-    def check(self) -> bool:
-        due = self.board[BADGE] == "due" and is_between_steps(self.desk, self.form)
-        return self.holds(Fact("just signed out", due, person=self.whom()))
+    due = desk.board[BADGE] == "due" and is_between_steps(desk, desk.board.present(VISIT))
+    return Fact("just signed out", due, person=desk.board[SERVING])
 
 
 class AskForBadge(Tell):

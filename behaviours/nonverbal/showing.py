@@ -67,11 +67,10 @@ class IsReadyForSomeone(Condition):
         return self.holds(Fact("someone coming up", coming), Fact("occupied", occupied, "is", False))
 
 
-class IsBadgeAwaited(Condition):
+@condition
+def is_badge_awaited(desk: Desk) -> Fact:
     """The visitor has been asked for it."""
-
-    def check(self) -> bool:
-        return self.holds(Fact("badge asked for", self.board[BADGE] == "asked"))
+    return Fact("badge asked for", desk.board[BADGE] == "asked")
 
 
 class Show(OfferLeaf, Action):

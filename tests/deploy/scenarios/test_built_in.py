@@ -10,10 +10,14 @@ from trees.recording.reader import Recording
 
 
 @pytest.mark.parametrize("name", built_in_names())
-def test_each_built_in_scenario_passes_and_replays_the_same(name, tmp_path):
+def test_each_built_in_scenario_passes_and_replays_the_same_and_no_condition_writes(name, tmp_path):
     with staged(BUILT_IN / f"{name}.toml", fast=True, record=tmp_path / "run.mcap") as (desk, playback):
         while not playback.finished:
             desk.loop.step(round(desk.loop.ticks * TICK_S, 3))
     assert playback.failures == []
     with closing(Recording(tmp_path / "run.mcap")) as recording:
-        assert first_difference(recording, Engine(recording.header.config)) == (desk.loop.ticks, None)
+        engine = Engine(recording.header.config)
+        assert first_difference(recording, engine) == (desk.loop.ticks, None)
+    writers = [engine.spec[node] for node, keys in engine.desk.board.writes.items() if keys and node < len(engine.spec)]
+    assert writers
+    assert [node.name for node in writers if node.kind == "condition"] == []
