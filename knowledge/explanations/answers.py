@@ -84,14 +84,14 @@ class Voice:
 
     def action(self, name: str, form: str, person: int | None) -> str:
         nobody = "the visitor" if form in ("did", "doing") else "anyone"
-        return self.fill(getattr(self.vocabulary.deeds[name], form), person, nobody)
+        return self.fill(getattr(self.vocabulary.decisions[name], form), person, nobody)
 
     def gesture(self, label: object) -> str:
         return self.gestures[str(label)].name if label in self.gestures else str(label)
 
     def is_a(self, fact: Fact, kind: str) -> bool:
         names = fact.name, f"{fact.name}: {fact.value}"
-        return any(kind in self.vocabulary.quality(name).classes for name in names)
+        return any(kind in self.vocabulary.fact(name).classes for name in names)
 
     def accuses(self, fact: Fact) -> bool:
         return fact.name == GESTURE and fact.value in self.gestures and self.gestures[str(fact.value)].aggressive
@@ -133,19 +133,19 @@ class Voice:
         return seen if fact.holds else f"{seen}, not {self.gesture(fact.threshold)}"
 
     def _template(self, fact: Fact) -> str:
-        quality = self.vocabulary.quality(fact.name)
+        wording = self.vocabulary.fact(fact.name)
         if fact.value is None:
-            return quality.when_unknown or "I could not measure the {name}"
+            return wording.when_unknown or "I could not measure the {name}"
         if isinstance(fact.value, str):
-            worded = self.vocabulary.quality(f"{fact.name}: {fact.value}").when_high
-            return worded or quality.when_high or "the {name} was {value}"
+            worded = self.vocabulary.fact(f"{fact.name}: {fact.value}").when_high
+            return worded or wording.when_high or "the {name} was {value}"
         if isinstance(fact.value, bool):
-            return (quality.when_high if fact.value else quality.when_low) or '"{name}" was {value}'
+            return (wording.when_high if fact.value else wording.when_low) or '"{name}" was {value}'
         if fact.relation in ("is", "is not"):
             return "the {name} was {value}"
         if fact.holds == (fact.relation == "at least"):
-            return quality.when_high or "the {name} was {value}, reaching my threshold of {threshold}"
-        return quality.when_low or "the {name} was {value}, within my threshold of {threshold}"
+            return wording.when_high or "the {name} was {value}, reaching my threshold of {threshold}"
+        return wording.when_low or "the {name} was {value}, within my threshold of {threshold}"
 
 
 def figures(fact: Fact) -> tuple[str, str]:

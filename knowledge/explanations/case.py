@@ -46,10 +46,10 @@ class Case:
     """Whom the question is about; None for anyone."""
 
     def is_a(self, action: str, kind: str) -> bool:
-        return kind in self.voice.vocabulary.deeds[action].classes
+        return kind in self.voice.vocabulary.decisions[action].classes
 
     def is_personal(self, action: str) -> bool:
-        return self.voice.vocabulary.deeds[action].personal
+        return self.voice.vocabulary.decisions[action].personal
 
     def concerns(self, person: int | None) -> bool:
         return self.voice.may_tell(person) and (self.person is None or person in (None, self.person))

@@ -111,7 +111,7 @@ def _foremost(miss: Miss) -> Sequence[Obstacle]:
 
 
 def _rule(case: Case, action: str, trace: Trace, facts: Sequence[Fact]) -> tuple[Answer, ...]:
-    wording = case.voice.vocabulary.deeds[action]
+    wording = case.voice.vocabulary.decisions[action]
     needs = listed([f"the {fact.name} is {fact.relation} {figures(fact)[1]}" for fact in facts])
     rule = f"my rule is to {case.voice.action(action, 'does', None)} when {needs or 'nothing comes before it'}"
     return (Answer("why", wording.purpose or sentences(rule), case.evidence(facts, trace)),)

@@ -231,7 +231,7 @@ def _quoted(case: Case, question: Question) -> Question:
     heard = [(trace, topic_of(" ".join(trace.said)) & question.topic) for trace in islice(spoken, LATEST_SAYINGS)]
     heard = [(trace, shared) for trace, shared in heard if not any(d.action == EXPLAIN for d in trace.decisions)]
     if len(question.actions) > 1:
-        wordings = case.voice.vocabulary.deeds
+        wordings = case.voice.vocabulary.decisions
         names = topic_of(" ".join(word for action in question.actions for word in (action, *wordings[action].synonyms)))
         fits = [
             (len(shared - names), decision.action)

@@ -161,9 +161,9 @@ class PhraseIndex:
 
 class Reader:
     def __init__(self, words: Wording, gestures: Ontology) -> None:
-        actions = [(cue, d.name) for d in words.deeds.values() for cue in (d.name, *d.synonyms)]
+        actions = [(cue, d.name) for d in words.decisions.values() for cue in (d.name, *d.synonyms)]
         named = [(cue, g.label) for g in gestures.values() for cue in (g.label, g.name, *g.synonyms)]
-        facts = [cue for q in words.qualities.values() for cue in (q.name, *q.synonyms, *q.high_words, *q.low_words)]
+        facts = [cue for q in words.facts.values() for cue in (q.name, *q.synonyms, *q.high_words, *q.low_words)]
         self._actions, self._gestures = PhraseIndex(actions), PhraseIndex(named)
         self._movement = PhraseIndex((word, word) for word in _MOVEMENT)
         self._speller = Speller(

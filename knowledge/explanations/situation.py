@@ -53,9 +53,9 @@ def next_step(case: Case) -> Answer:
     if trace.serving is not None and case.concerns(trace.serving):
         steps = (item for item in case.decisions() if item[1].person == trace.serving)
         for then, decision in steps:
-            if sequel := voice.vocabulary.deeds[decision.action].sequel:
+            if sequel := voice.vocabulary.decisions[decision.action].sequel:
                 return Answer("what_next", sequel, why(case, then, decision).evidence)
-    usual = [name for name in voice.vocabulary.deeds if not case.is_a(name, "Contingency")]
+    usual = [name for name in voice.vocabulary.decisions if not case.is_a(name, "Contingency")]
     waiting = [seen.id for seen in trace.people if case.concerns(seen.id)]
     person = trace.serving if case.concerns(trace.serving) and trace.serving else next(iter(waiting), None)
     options = [

@@ -57,20 +57,20 @@ class FactWording:
 
 @dataclass(frozen=True)
 class Wording:
-    deeds: Mapping[str, DecisionWording] = field(default_factory=dict)
-    qualities: Mapping[str, FactWording] = field(default_factory=dict)
+    decisions: Mapping[str, DecisionWording] = field(default_factory=dict)
+    facts: Mapping[str, FactWording] = field(default_factory=dict)
 
     def of_tree(self, spec: TreeSpec) -> "Wording":
         """With exactly this tree's decisions; those that the ontology lacks go by their own names."""
         names = dict.fromkeys(node.decision for node in spec if node.decision)
-        return Wording({name: self.deeds.get(name) or DecisionWording.plain(name) for name in names}, self.qualities)
+        return Wording({name: self.decisions.get(name) or DecisionWording.plain(name) for name in names}, self.facts)
 
     def values(self, name: str) -> list[str]:
         """Those that the ontology knows for a fact whose values are words."""
-        return [term.removeprefix(f"{name}: ") for term in self.qualities if term.startswith(f"{name}: ")]
+        return [term.removeprefix(f"{name}: ") for term in self.facts if term.startswith(f"{name}: ")]
 
-    def quality(self, name: str) -> FactWording:
-        return self.qualities.get(name) or FactWording(name)
+    def fact(self, name: str) -> FactWording:
+        return self.facts.get(name) or FactWording(name)
 
 
 @cache
@@ -103,7 +103,7 @@ def read_wording(paths: Iterable[Path]) -> tuple[DecisionWording | FactWording, 
             place = "".join(re.findall(r", line \d+", str(error))[:1])
             raise InputError(f"{path}{place}: not readable as OWL; save it as RDF/XML.") from None
     decisions, facts = (world[f"{NAMESPACE}{kind}"].instances() for kind in ("Decision", "Fact"))
-    return *map(_deed, decisions), *map(_quality, facts)
+    return *map(_decision, decisions), *map(_fact, facts)
 
 
 def _one(notes: Iterable[str], otherwise: str = "") -> str:
@@ -118,7 +118,7 @@ def _classes(term: Any) -> frozenset[str]:
     return frozenset(ancestor.iri.removeprefix(NAMESPACE) for kind in term.is_a for ancestor in kind.ancestors())
 
 
-def _deed(term: Any) -> DecisionWording:
+def _decision(term: Any) -> DecisionWording:
     plain = DecisionWording.plain(_one(term.label))
     did = _one(term.did, plain.did)
     forms = _one(term.does, plain.does), did, _one(term.done, did), _one(term.doing, plain.doing)
@@ -127,7 +127,7 @@ def _deed(term: Any) -> DecisionWording:
     )
 
 
-def _quality(term: Any) -> FactWording:
+def _fact(term: Any) -> FactWording:
     clauses = _one(term.whenHigh), _one(term.whenLow), _one(term.whenUnknown)
     words = _listed(term.synonyms), _listed(term.highWords), _listed(term.lowWords)
     return FactWording(_one(term.label), *clauses, *words, _classes(term))

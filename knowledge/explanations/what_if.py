@@ -149,7 +149,7 @@ def supposed(question: Question, facts: Iterable[Fact], words: Wording) -> tuple
     by_name: dict[str, Fact] = {}
     for fact in facts:
         by_name.setdefault(fact.name, fact)
-    terms = {**words.qualities, **{name: words.quality(name) for name in by_name}}.values()
+    terms = {**words.facts, **{name: words.fact(name) for name in by_name}}.values()
     cues = PhraseIndex(
         (cue, f"{side}{term.name}")
         for term in terms
@@ -234,7 +234,7 @@ def _latest_of_each(case: Case, question: Question) -> Iterator[tuple[Trace, Dec
 
 def _settings(case: Case, question: Question) -> Iterator[Trace]:
     """The ticks at which a change could have mattered."""
-    known = case.voice.vocabulary.deeds
+    known = case.voice.vocabulary.decisions
     usual = [name for name in known if case.person is not None and not case.is_a(name, "Contingency")]
     misses = (case.miss(action) for action in question.actions or usual if not any(case.decisions([action])))
     yield from (miss.trace for miss in sorted(filter(None, misses), key=lambda m: -m.obstacles[0].progress))

@@ -142,8 +142,8 @@ def test_a_synonym_in_a_new_owl_file_is_understood(tmp_path):
 def test_every_clause_in_the_ontology_can_be_filled_in():
     blanks = dict.fromkeys(("they", "them", "their", "were", "value", "threshold"), "")
     words = vocabulary()
-    assert all(wording.does.format(**blanks) and wording.done.format(**blanks) for wording in words.deeds.values())
-    assert not any("{" in (one.when_high + one.when_low).format(**blanks) for one in words.qualities.values())
+    assert all(wording.does.format(**blanks) and wording.done.format(**blanks) for wording in words.decisions.values())
+    assert not any("{" in (one.when_high + one.when_low).format(**blanks) for one in words.facts.values())
 
 
 @pytest.mark.parametrize(

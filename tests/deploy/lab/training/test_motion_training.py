@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 import torch
-from deploy.lab.training.motion.command import app
 from typer.testing import CliRunner
 
+from deploy.cli.commands.train import models
 from deploy.lab.studies import Study
 from deploy.lab.studies.motion import trials
 from deploy.lab.training.motion import networks, pipeline, recordings
@@ -29,7 +29,7 @@ def write(path, people, flat=False):
 
 
 def train(*args):
-    result = CliRunner().invoke(app, [*map(str, args), "--json"], catch_exceptions=False)
+    result = CliRunner().invoke(models, ["motion", *map(str, args), "--json"], catch_exceptions=False)
     return json.loads(result.stdout)
 
 
