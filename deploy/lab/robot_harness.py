@@ -20,7 +20,7 @@ T = TypeVar("T")
 HANG_S = 60.0
 
 
-class RigError(Exception):
+class HarnessError(Exception):
     """The robot process crashed, hung or failed a command."""
 
 
@@ -97,7 +97,9 @@ class RobotHarness:
                     case Posture():
                         self.joints = item.joints
             if not alive or self.clock() > deadline:
-                raise RigError(f"the robot process {'hung' if alive else 'ended'} before {what} ({self.state.detail})")
+                raise HarnessError(
+                    f"the robot process {'hung' if alive else 'ended'} before {what} ({self.state.detail})"
+                )
         return value
 
     @property
@@ -115,7 +117,7 @@ class RobotHarness:
 
     def look_ahead(self) -> None:
         if not (outcome := self.do(LookAt((2.0, 0.0, 1.2)))).ok:
-            raise RigError(f"the head did not turn: {outcome.detail}")
+            raise HarnessError(f"the head did not turn: {outcome.detail}")
 
     def time_stop(self) -> float:
         """Seconds from ordering a stop to the news that a motion was cut short, which follows the robot's command."""

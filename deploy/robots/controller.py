@@ -249,7 +249,7 @@ class Controller:
                 self._inputs.append(Posture(self._body.named(measured.round(3))))
 
     def _settle(self) -> None:
-        """Make eyes, screen and ears match the standing commands. Done at a poll, so a replacement never blinks."""
+        """Make eyes, screen and listening match the standing commands: at a poll, so a replacement never blinks."""
         for handle, command in list(self._standing.items()):
             if lack := self._lack(command):
                 del self._standing[handle]
@@ -259,8 +259,8 @@ class Controller:
             self._driver.light(light.colour if isinstance(light, Light) else None)
         if (page := wanted.get(ShowPage)) != self._applied.get(ShowPage):
             self._driver.show(page.url if isinstance(page, ShowPage) else None)
-        if (ears := wanted.get(Listen)) != self._applied.get(Listen):
-            self._driver.listen(ears.phrases if isinstance(ears, Listen) else ())
+        if (listening := wanted.get(Listen)) != self._applied.get(Listen):
+            self._driver.listen(listening.phrases if isinstance(listening, Listen) else ())
         self._applied, self._unsettled = wanted, False
 
     def _review(self) -> None:

@@ -77,7 +77,7 @@ class RemoteRobot(RobotService, Remote):
         self._touched = touched
 
     def _overhear(self, message: object) -> None:
-        """From the console's link, so that a stop gets through even while a leaf holds up the tick."""
+        """From the console's channel, so that a stop gets through even while a leaf holds up the tick."""
         if isinstance(message, StaffStop):
             self.stopped_in_console = message.held
             if message.held:

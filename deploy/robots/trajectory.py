@@ -94,7 +94,7 @@ class Trajectory:
 
 
 class PostureTrajectory:
-    """Leads the mover's goal along the run, from wherever the joints are. A `ValueError` refuses a malformed run."""
+    """Leads a `Trajectory` gently along the run, from wherever the joints are. `ValueError` for a malformed run."""
 
     def __init__(self, command: Follow, body: Body) -> None:
         postures = np.array(command.postures, float)
@@ -109,15 +109,15 @@ class PostureTrajectory:
         self._postures, self._step_s = postures[:, ours], command.step_s
         self._began: float | None = None
 
-    def advance(self, t: float, mover: Trajectory, measured: Floats) -> bool:
+    def advance(self, t: float, trajectory: Trajectory, measured: Floats) -> bool:
         """True once the goal has reached the last posture."""
         if self._began is None:
-            self._began, self._t, self._goal = t, t - LONGEST_STEP_S, mover.setpoint[self._places]
+            self._began, self._t, self._goal = t, t - LONGEST_STEP_S, trajectory.setpoint[self._places]
         last = len(self._postures) - 1
         along = min((t - self._began) / self._step_s, last)
         before, after = self._postures[int(along)], self._postures[min(int(along) + 1, last)]
         wanted = before + along % 1 * (after - before)
         most, self._t = self._speed * min(t - self._t, LONGEST_STEP_S), t
         self._goal = wanted.clip(self._goal - most, self._goal + most)
-        mover.aim(dict(zip(self._names, self._goal.tolist(), strict=True)), measured, direct=True)
+        trajectory.aim(dict(zip(self._names, self._goal.tolist(), strict=True)), measured, direct=True)
         return along == last and bool((self._goal == wanted).all())

@@ -30,7 +30,7 @@ EXPOSURE_LAG_S = 0.04
 
 
 def serve(channel: Channel, settings: RobotSettings, clock: Clock, frames: SharedLatest[Frame] | None) -> None:
-    """Carry out the orders on `link` until it closes; then leave the robot at rest and hand it back."""
+    """Carry out the orders on `channel` until it closes; then leave the robot at rest and hand it back."""
     robot = described(settings)
     driver = robot.driver() if robot.driver else SimDriver(robot, clock, pixels=frames is not None)
     may_reach = Ability.TOUCH in robot.abilities and (robot.simulated or settings.allow_contact)

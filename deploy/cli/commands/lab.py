@@ -106,13 +106,13 @@ def driver(
     json: JsonFlag = False,
 ) -> None:
     """Kill and freeze this robot's stand-in many times."""
-    from deploy.lab.robot_harness import RigError, RobotHarness
+    from deploy.lab.robot_harness import HarnessError, RobotHarness
     from deploy.lab.soak import robots
 
     try:
-        with contextlib.closing(RobotHarness(str(context.info_name))) as rig:
-            result = robots.endure(rig, cycles, exits)
-    except RigError as error:
+        with contextlib.closing(RobotHarness(str(context.info_name))) as harness:
+            result = robots.endure(harness, cycles, exits)
+    except HarnessError as error:
         print(f"usher: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
     report(Output(json), [*result.times, *result.faults])

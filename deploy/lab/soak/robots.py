@@ -52,7 +52,7 @@ def worst(name: str, seconds: Sequence[float], target_s: float) -> Figure:
 
 
 def endure(harness: RobotHarness, cycles: int, exits: int) -> Endurance:
-    """Raises `RigError` on a crash or a hang. The harness's robot process has ended when it returns."""
+    """Raises `HarnessError` on a crash or a hang. The harness's robot process has ended when it returns."""
 
     def held() -> int:
         harness.frame()

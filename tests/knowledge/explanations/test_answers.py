@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -12,7 +11,7 @@ from behaviours.perceiving.robot import StaffStop
 from deploy.lab.bench.questions import PUNCH, morning, trials
 from knowledge.explanations.answers import Asker
 from knowledge.explanations.questions import Reader, is_about_conduct
-from knowledge.explanations.vocabulary import FOLDER, vocabulary
+from knowledge.explanations.vocabulary import FOLDER, read_wording, vocabulary
 from knowledge.gestures.ontology import definitions
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement, Gesture
@@ -133,9 +132,9 @@ def test_a_new_behaviour_is_explainable_just_by_recording_its_reasons():
 
 
 def test_a_synonym_in_a_new_owl_file_is_understood(tmp_path):
-    shutil.copy(FOLDER / "terms.owl", tmp_path)
     (tmp_path / "new.owl").write_text((FOLDER / "gaze.owl").read_text().replace("stare,", "goggle,"))
-    assert Reader(vocabulary(tmp_path), definitions()).read("why did you goggle at me").actions == ("look",)
+    added = read_wording([tmp_path / "new.owl"])
+    assert Reader(vocabulary(added), definitions()).read("why did you goggle at me").actions == ("look",)
     assert Reader(vocabulary(), definitions()).read("why did you goggle at me").actions == ()
 
 

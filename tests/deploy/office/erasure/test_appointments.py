@@ -71,10 +71,10 @@ def test_a_calendar_loses_them_and_nothing_else(site_of, encoding):
         ["UID:4", MONDAY, "SUMMARY:Visitors: (erased) and Kim Lee to see Tom Bell"],
         *others,
     )
-    site = site_of("book.ics", before.decode().encode(encoding))
+    site = site_of("appointments.ics", before.decode().encode(encoding))
     desk(site)
     assert erase(site) == Removal(True)
-    assert (site.folder / "book.ics").read_bytes() == after.decode().encode(encoding)
+    assert (site.folder / "appointments.ics").read_bytes() == after.decode().encode(encoding)
     assert sorted(visitor for visitor, _ in coming(site)) == ["Bo Li", "Eve Stone Park", "Kim Lee"]
     assert "Stöne" not in stored(site)
     assert erase(site) == Removal(False)
@@ -85,10 +85,10 @@ def test_a_colleague_of_the_same_name_stays(site_of):
     priya, namesake = "ORGANIZER;CN=Priya Nair:mailto:priya.nair@example.com", "ATTENDEE;CN=Tom Bell:mailto:t@acme.test"
     titled = ["UID:3", MONDAY, "SUMMARY:Visitor: Kim Lee to see Tom Bell"]
     invites = ["UID:4", MONDAY, namesake.replace("ATTENDEE", "ORGANIZER")]
-    site = site_of("book.ics", calendar(theirs, ["UID:2", MONDAY, priya, namesake], titled, invites))
+    site = site_of("appointments.ics", calendar(theirs, ["UID:2", MONDAY, priya, namesake], titled, invites))
     staff = (site.folder / "staff.csv").read_bytes()
     assert erase(site, "Tom Bell").found
-    assert (site.folder / "book.ics").read_bytes() == calendar(theirs, titled)
+    assert (site.folder / "appointments.ics").read_bytes() == calendar(theirs, titled)
     assert (site.folder / "staff.csv").read_bytes() == staff
 
 
@@ -102,8 +102,8 @@ def test_a_csv_file_keeps_its_form_and_its_other_rows(site_of, encoding):
         ("Al Roe;Tom Bell;2027-01-06;for Eve Stone", "Al Roe;Tom Bell;2027-01-06;for (erased)"),
     ]
     before, after = (head + "".join(side) for side in zip(*rows, strict=True))
-    site = site_of("book.csv", before.encode(encoding))
-    (path := site.folder / "book.csv").chmod(0o640)
+    site = site_of("appointments.csv", before.encode(encoding))
+    (path := site.folder / "appointments.csv").chmod(0o640)
     assert erase(site).found
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (after.encode(encoding), 0o640)
 
@@ -121,13 +121,13 @@ def test_a_workbook_keeps_its_other_rows_formulas_and_merged_dates(site_of):
     old.append(["Stone", "Eve", "last year"])
     old.sheet_state = "hidden"
     book.save(content := io.BytesIO())
-    site = site_of("book.xlsx", content.getvalue())
+    site = site_of("appointments.xlsx", content.getvalue())
     assert erase(site) == Removal(True)
     assert coming(site) == [("Bo Li", "Tom Bell"), ("Kim Lee", "Priya Nair")]
-    with zipfile.ZipFile(site.folder / "book.xlsx") as parts:
+    with zipfile.ZipFile(site.folder / "appointments.xlsx") as parts:
         left = b"".join(map(parts.read, parts.namelist())).lower()
     assert not [word for word in (b"stone", b"0123<") if word in left]
-    assert load_workbook(site.folder / "book.xlsx").active["E1"].value == "=COUNTA(B2:B9)"
+    assert load_workbook(site.folder / "appointments.xlsx").active["E1"].value == "=COUNTA(B2:B9)"
     assert erase(site) == Removal(False)
 
 
@@ -152,7 +152,7 @@ def test_an_address_does_not_bring_them_back_but_a_new_appointment_does(site_of,
 
 
 def test_a_file_outside_the_site_is_left_alone_and_passed_over(site_of, tmp_path_factory):
-    path, content = tmp_path_factory.mktemp("share") / "book.ics", calendar([MONDAY, TOM, EVE, BO])
+    path, content = tmp_path_factory.mktemp("share") / "appointments.ics", calendar([MONDAY, TOM, EVE, BO])
     site = site_of(str(path), content)
     assert "cannot change it" in erase(site).advice
     assert path.read_bytes() == content
