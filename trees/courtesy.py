@@ -3,7 +3,7 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.commands.robot import Ability, Perform
-from behaviours.courtesy.returning import (
+from behaviours.courtesy.replies import (
     ForgetCourtesies,
     IsGestureMade,
     NoteGesture,

@@ -5,11 +5,11 @@ from py_trees.behaviour import Behaviour
 from behaviours.board import Key
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
-from behaviours.helping import chores, deciding, giving, practising
-from behaviours.helping.chores import Chore, IsWayClear
+from behaviours.helping import deciding, giving, manipulation, practising
+from behaviours.helping.attention import LookAtDesk, WatchForReaches, is_desk_worth_a_look
 from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
-from behaviours.helping.glancing import LookAtDesk, WatchForReaches, is_desk_worth_a_look
+from behaviours.helping.manipulation import Chore, IsWayClear
 from behaviours.helping.things import SeeThings
 from behaviours.leaves.stock import can
 from trees.branches import Branches
@@ -21,8 +21,8 @@ def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
     return or_else("Do or tell", [
         do_it(desk, chore),
         in_turn("Tell", [
-            chores.IsBetterTold(desk, chore),
-            Together("Point and tell", [chores.TellHow(desk, chore), chores.PointAtIt(desk, chore)]),
+            manipulation.IsBetterTold(desk, chore),
+            Together("Point and tell", [manipulation.TellHow(desk, chore), manipulation.PointAtIt(desk, chore)]),
         ]),
     ])  # fmt: skip
 
@@ -30,16 +30,16 @@ def do_or_tell(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
 def do_it(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
     """Fails if the robot is unable, the thing is out of reach, or another thing or a hand is in the way."""
     return in_turn("Do it", [
-        chores.CanDoIt(desk, chore),
-        chores.GetDeskInView(desk),
-        chores.IsNothingInTheWay(desk, chore),
+        manipulation.CanDoIt(desk, chore),
+        manipulation.GetDeskInView(desk),
+        manipulation.IsNothingInTheWay(desk, chore),
         or_else("Make room", [
             IsWayClear(desk, chore, starting=True),
-            in_turn("Ask and wait", [chores.AskForRoom(desk, chore), chores.WaitForRoom(desk, chore)]),
+            in_turn("Ask and wait", [manipulation.AskForRoom(desk, chore), manipulation.WaitForRoom(desk, chore)]),
         ]),
         when("While hands are clear", [
             IsWayClear(desk, chore),
-            Together("Hand and words", [chores.UseOwnHand(desk, chore), chores.Comment(desk, chore)]),
+            Together("Hand and words", [manipulation.UseOwnHand(desk, chore), manipulation.Comment(desk, chore)]),
         ]),
     ])  # fmt: skip
 

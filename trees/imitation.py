@@ -3,11 +3,11 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.imitation import arranging, finishing, phases, teaching, thinking
+from behaviours.imitation import arranging, finishing, inference, phases, teaching
+from behaviours.imitation.inference import PredictGoal, SeeBoard
 from behaviours.imitation.lesson import DEMONSTRATION, Phase, is_lesson_at, is_lesson_at_the_desk, is_lesson_open
 from behaviours.imitation.phases import is_cue
 from behaviours.imitation.teaching import AwaitTheBoard
-from behaviours.imitation.thinking import PredictGoal, SeeBoard
 from trees.branches import Branches
 from trees.composites import Always, first_of, in_turn, or_else, when
 from trees.helping import do_or_tell
@@ -68,7 +68,7 @@ def predict_goal(desk: Desk) -> Behaviour:
 
 def edit(desk: Desk) -> Behaviour:
     """It holds up the game for a tick or two, so that the two never change the repertoire at once."""
-    return when("Name or forget", [thinking.is_goal_edited(desk), thinking.ApplyEdit(desk)])
+    return when("Name or forget", [inference.is_goal_edited(desk), inference.ApplyEdit(desk)])
 
 
 def game(desk: Desk) -> Behaviour:
@@ -84,20 +84,20 @@ def game(desk: Desk) -> Behaviour:
                 ]),
                 when("Read", [
                     is_lesson_at(desk, Phase.READING),
-                    in_turn("See and weigh", [AwaitTheBoard(desk, Phase.WATCHING), thinking.ReadDemonstration(desk)]),
+                    in_turn("See and weigh", [AwaitTheBoard(desk, Phase.WATCHING), inference.ReadDemonstration(desk)]),
                 ]),
                 when("Choose", [
                     is_lesson_at(desk, Phase.CHOOSING),
-                    in_turn("See and plan", [AwaitTheBoard(desk, Phase.MIXING), thinking.ChooseImitation(desk)]),
+                    in_turn("See and plan", [AwaitTheBoard(desk, Phase.MIXING), inference.ChooseImitation(desk)]),
                 ]),
                 when("Imitate", [
                     is_lesson_at(desk, Phase.MOVING),
                     first_of("Where", [
                         when("At the desk", [is_lesson_at_the_desk(desk), arranging.TakeMyTurn(desk)]),
-                        thinking.MoveOnScreen(desk),
+                        inference.MoveOnScreen(desk),
                     ]),
                 ]),
-                when("Take the answer", [is_lesson_at(desk, Phase.LEARNING), thinking.LearnFromAnswer(desk)]),
+                when("Take the answer", [is_lesson_at(desk, Phase.LEARNING), inference.LearnFromAnswer(desk)]),
             ]),
         ]),
     ])  # fmt: skip

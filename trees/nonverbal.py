@@ -5,8 +5,8 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
 from behaviours.nonverbal import deciding, showing
+from behaviours.nonverbal.cues import NoteReply, NoticeCues, WeighCues
 from behaviours.nonverbal.deciding import CloseOffer, is_yet_to
-from behaviours.nonverbal.noticing import NoteReply, NoticeCues, WeighCues
 from behaviours.nonverbal.offer import LearnFromOffer, is_learning_due
 from behaviours.nonverbal.opening import AskForBadge, IsOfferDue, NoticeSignOut, OpenOffer, is_badge_due, is_offer_open
 from behaviours.nonverbal.showing import Show

@@ -7,8 +7,8 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.desk import Desk
-from behaviours.helping.chores import Chore
 from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, PendingStep, StepLearner
+from behaviours.helping.manipulation import Chore
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import HALTED_BY

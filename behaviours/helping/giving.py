@@ -7,9 +7,9 @@ from py_trees.common import Status
 
 from behaviours.config import listed
 from behaviours.desk import Desk
-from behaviours.helping.chores import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
 from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
+from behaviours.helping.manipulation import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
 from behaviours.helping.things import HANDS, THINGS
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition

@@ -6,11 +6,11 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.desk import Desk
-from behaviours.helping.chores import Chore
+from behaviours.helping.manipulation import Chore
 from behaviours.helping.things import THINGS
 from behaviours.imitation.commands import PlanMoves, Think, Thought
+from behaviours.imitation.inference import SIGHTED, Consult, SurfaceLeaf
 from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk
-from behaviours.imitation.thinking import SIGHTED, Consult, SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY

@@ -7,8 +7,8 @@ from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.helping.things import HANDS
 from behaviours.imitation.arranging import JOB, Job, JobLeaf
+from behaviours.imitation.inference import SIGHTED, SurfaceLeaf
 from behaviours.imitation.lesson import KNOWN, LESSON, Trail, at_the_desk
-from behaviours.imitation.thinking import SIGHTED, SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
 from behaviours.perceiving.people import PEOPLE

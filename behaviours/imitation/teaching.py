@@ -5,6 +5,7 @@ from py_trees.common import Status
 from behaviours.commands.robot import RobotState
 from behaviours.desk import Desk
 from behaviours.helping.things import GLANCE_S, HANDS, TAUGHT
+from behaviours.imitation.inference import SurfaceLeaf
 from behaviours.imitation.lesson import (
     DEMONSTRATION,
     EDITS,
@@ -22,7 +23,6 @@ from behaviours.imitation.lesson import (
     cue_in,
     name_in,
 )
-from behaviours.imitation.thinking import SurfaceLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak

@@ -7,6 +7,7 @@ from nicegui import ui
 
 from behaviours.helping.things import TAUGHT
 from behaviours.imitation.finishing import TRAIL
+from behaviours.imitation.inference import SIGHTED
 from behaviours.imitation.lesson import (
     DEMONSTRATION,
     KNOWN,
@@ -19,7 +20,6 @@ from behaviours.imitation.lesson import (
     LessonCue,
     Phase,
 )
-from behaviours.imitation.thinking import SIGHTED
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from knowledge.imitation.repertoire import Learned
