@@ -18,7 +18,7 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True)
-class Request:
+class CommandRequest:
     """A command that was started for this holder or, with none, the holder's letting go."""
 
     holder: int
@@ -26,7 +26,7 @@ class Request:
     fields: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, holder: int, command: Command | None) -> "Request":
+    def of(cls, holder: int, command: Command | None) -> "CommandRequest":
         if command is None:
             return cls(holder)
         return cls(holder, type(command).__name__, _adapter(type(command)).dump_python(command, mode="json"))
@@ -42,7 +42,7 @@ class Request:
 class Effects:
     writes: dict[str, Any] = field(default_factory=dict)
     """To Usher's blackboard, as plain JSON."""
-    requests: tuple[Request, ...] = ()
+    requests: tuple[CommandRequest, ...] = ()
     decisions: tuple[Decision, ...] = ()
     said: tuple[str, ...] = ()
     checks: tuple[tuple[Fact, ...], ...] = ()
@@ -71,7 +71,7 @@ class ChildCall:
 
 
 @dataclass(frozen=True)
-class Step:
+class CodeStep:
     """A stretch of a node's own code, and the call that ended it, if it was not the last."""
 
     effects: Effects | None = None
@@ -79,13 +79,13 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Call:
+class NodeCall:
     """One call of a node's `tick` or `stop`."""
 
     node: int
     is_tick: bool
     left_as: str
-    steps: tuple[Step, ...] = ()
+    steps: tuple[CodeStep, ...] = ()
     started: float | None = None
     """When it began, for an `Action` that is still running."""
 

@@ -66,7 +66,7 @@ class Engine:
         with self._scope.entered(live=True):
             set_up(self.root)
         self._guard.undo_writes()
-        self.state = replace(self.state, board=dict(self.desk.board.values))
+        self.restore(replace(self.state, board=self.desk.board.values.copy()))
         for place, node in self._added.items():
             for client in node.blackboards:
                 self.desk.board.reads[place] |= client.read

@@ -7,6 +7,7 @@ from itertools import tee
 from behaviours.config import TreeConfig
 from knowledge.explanations.case import ForkError
 from knowledge.explanations.explainer import Explainer
+from knowledge.explanations.vocabulary import vocabulary
 from knowledge.reasons.records import Change, Trace, TreeSpec
 from perception.errors import InputError
 from trees.engine.engine import Builder, Engine
@@ -46,7 +47,7 @@ def explainer_for(
             raise ForkError
         return next(fork(spare, [trace], *changes))
 
-    return Explainer(recorded or spare.spec, what_if, moments, gestures=config.ontology)
+    return Explainer(recorded or spare.spec, what_if, moments, vocabulary(config.wording), config.ontology)
 
 
 def repeats(engine: Engine, moment: Moment) -> bool:

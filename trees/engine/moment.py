@@ -7,7 +7,7 @@ from typing import Any
 from behaviours.board import Key
 from behaviours.commands.base import GoalHandle, Order
 from knowledge.reasons.records import Check, Trace
-from trees.engine.calls import Call
+from trees.engine.calls import NodeCall
 from trees.engine.interventions import Debugging
 
 
@@ -38,7 +38,7 @@ class State:
 class LiveRecord:
     """What only a live tick can know, and so what a replay or a fork is given."""
 
-    calls: tuple[Call, ...] = ()
+    calls: tuple[NodeCall, ...] = ()
     faults: tuple[str, ...] = ()
     """Those that belong to no call, such as a visitor's."""
     feedback: dict[int, str] = field(default_factory=dict)

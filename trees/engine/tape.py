@@ -18,7 +18,7 @@ from behaviours.commands.base import Command
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.leaf import Leaf, describe_fault
-from trees.engine.calls import Call, ChildCall, Effects, Request, Step
+from trees.engine.calls import ChildCall, CodeStep, CommandRequest, Effects, NodeCall
 from trees.engine.faults import end, is_built_in
 from trees.engine.scope import Scope
 from trees.engine.spec import STATUSES
@@ -40,7 +40,7 @@ class _Take:
     """A call that is being recorded. Most of a leaf's are not kept, so nothing is turned into JSON until the end."""
 
     def __init__(self, desk: Desk, node: Behaviour, place: int, *, is_tick: bool) -> None:
-        self._desk, self.node, self._call = desk, node, Call(place, is_tick, "-")
+        self._desk, self.node, self._call = desk, node, NodeCall(place, is_tick, "-")
         self._steps: list[tuple[dict[str, Any], list[tuple[int, Command | None]], Effects, ChildCall | None]] = []
         self.resume()
 
@@ -73,13 +73,13 @@ class _Take:
         started = self._desk.started.get(self._call.node)
         self._call = replace(self._call, left_as=_letter(self.node.status), started=started)
 
-    def call(self) -> Call:
+    def call(self) -> NodeCall:
         steps = []
         for writes, requests, rest, then in self._steps:
             plain = {name: _dumped(Key.named[name], value) for name, value in writes.items()}
-            effects = replace(rest, writes=plain, requests=tuple(Request.of(*request) for request in requests))
-            steps.append(Step(None if effects == Effects() else effects, then))
-        return replace(self._call, steps=tuple(step for step in steps if step != Step()))
+            effects = replace(rest, writes=plain, requests=tuple(CommandRequest.of(*request) for request in requests))
+            steps.append(CodeStep(None if effects == Effects() else effects, then))
+        return replace(self._call, steps=tuple(step for step in steps if step != CodeStep()))
 
 
 class Tape:
@@ -102,19 +102,19 @@ class Tape:
     def is_live_only(self, node: Behaviour) -> bool:
         return node in self._live_only
 
-    def open(self, recorded: Sequence[Call] | None) -> None:
+    def open(self, recorded: Sequence[NodeCall] | None) -> None:
         """Begin a tick: a live one, or one that was recorded with these calls."""
         self.ticked: set[Behaviour] = set()
         """A plain node need not yield the children that it ticks."""
         self._take: _Take | None = None
         self._takes: list[_Take] = []
         self._is_live = recorded is None
-        self._recorded: defaultdict[tuple[int, bool], deque[Call]] = defaultdict(deque)
+        self._recorded: defaultdict[tuple[int, bool], deque[NodeCall]] = defaultdict(deque)
         self._played = {call.node for call in recorded or ()}
         for call in recorded or ():
             self._recorded[call.node, call.is_tick].append(call)
 
-    def close(self) -> tuple[tuple[Call, ...], list[str]]:
+    def close(self) -> tuple[tuple[NodeCall, ...], list[str]]:
         """This live tick's calls, and a fault for each that does not fit in a recording."""
         calls, faults = [], []
         for take in self._takes:
@@ -240,7 +240,7 @@ class Tape:
         else:
             end(node, new_status)
 
-    def _play(self, node: Behaviour, call: Call) -> Iterator[Behaviour]:
+    def _play(self, node: Behaviour, call: NodeCall) -> Iterator[Behaviour]:
         desk, status, held, holding = self._desk, STATUSES[call.left_as], [], []
         for step in call.steps:
             if effects := step.effects:
