@@ -40,7 +40,7 @@ def test_an_extension_is_explained_and_a_recording_alone_imports_none(usher, tmp
     asked = usher("ask", tmp_path / "run.mcap", "Why did you offer an umbrella?", "--site", site)
     assert "month" in asked.stdout, asked.stderr
     mark.unlink()
-    checked = usher("replay", "run.mcap", "--check", cwd=site)
+    checked = usher("replay", site / "run.mcap", "--check")
     assert (checked.returncode, "--site" in checked.stdout, mark.exists()) == (1, True, False)
 
 

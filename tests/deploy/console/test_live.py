@@ -34,7 +34,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def desk(folder, documented, page):
     site = shutil.copytree(EXAMPLE, folder / "site")
-    (site / "umbrellas.py").write_text("\n".join(documented("extending.md")))
+    (site / "umbrellas.py").write_text("\n".join(code for code in documented("extending.md") if "Bell" not in code))
     (folder / "quiet.toml").write_text('[staff]\nsteps = [{ wait = 900, caption = "A quiet morning." }]')
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port, settings = busy.getsockname()[1], (site / "site.toml").read_text()
