@@ -23,8 +23,9 @@ from perception.percepts.speech import Heard
 from perception.text import fold
 
 DETAILS_FOR_S = 60.0
-"""Whatever is said this soon after a report is passed on with it: it may tell where, or who."""
+"""Whatever is said this soon after a report is passed on with it: it may tell where, or who. All that is typed is."""
 MOST_QUOTES = 8
+_GRAVEST_FIRST: tuple[Kind, ...] = ("fire", "gas", "threat", "trapped", "medical")
 
 Progress = Literal["raised", "delivered", "acknowledged"]
 
@@ -32,6 +33,9 @@ Progress = Literal["raised", "delivered", "acknowledged"]
 @dataclass(frozen=True)
 class Acknowledged(Input):
     """A member of staff has seen the alert."""
+
+    subject: str = ""
+    """That of the report, where they came by its link. Otherwise it is whichever is open."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Quote:
 class Report:
     """What staff have yet to acknowledge."""
 
-    kind: Kind
+    kinds: tuple[Kind, ...]
     quotes: tuple[Quote, ...]
 
     @property
@@ -61,18 +65,21 @@ class Report:
 class Emergency:
     """What the desk attends to in place of its work."""
 
-    kind: Kind
-    reported_at: float
+    kinds: tuple[Kind, ...]
+    """All that have been reported, gravest first."""
+    began: datetime
+    reported: datetime
+    """The latest report."""
     alert: Progress = "raised"
-    advising: Kind | None = None
-    """The kind for which advice was last begun."""
+    advising: tuple[Kind, ...] = ()
+    """The kinds for which advice was last begun."""
     advised: bool = False
     told: Progress = "raised"
     """How much the lobby has been told of the alert."""
 
 
 REPORT: Key[Report | None] = Key("unacknowledged report", Report | None, None, personal=True, kept=True)
-EMERGENCY: Key[Emergency | None] = Key("emergency", Emergency | None, None, personal=True)
+EMERGENCY: Key[Emergency | None] = Key("emergency", Emergency | None, None, personal=True, kept=True)
 ALERT_DUE = Key("emergency alert due", bool, False)
 
 
@@ -89,11 +96,18 @@ def is_urgent(message: Input, config: TreeConfig) -> bool:
 
 
 def _is_withdrawal(text: str, config: TreeConfig) -> bool:
-    """The phrase must stand alone, so that "this is not a false alarm" ends nothing."""
+    """The phrase must stand alone, so that neither "this is not a false alarm" nor "is it one?" ends anything."""
+    if "?" in text or fold(text).partition(" ")[0] in fold(config.phrases["emergency_listen.asking"]).split():
+        return False
     phrases = config.phrases["emergency_button.false_alarm"], *config.phrases["emergency_listen.withdrawals"].split(";")
     asides = fold(config.phrases["emergency_listen.asides"]).split()
     said, *known = ([word for word in fold(one).split() if word not in asides] for one in (text, *phrases))
     return bool(said) and said in known
+
+
+def _with(kinds: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
+    """A later report adds to the advice, and never takes the way out of a fire away."""
+    return tuple(one for one in _GRAVEST_FIRST if one in (*kinds, kind)) or ("other",)
 
 
 class HearEmergencies(Action):
@@ -106,9 +120,9 @@ class HearEmergencies(Action):
     def act(self) -> Status:
         self._hear_staff()
         emergency = self.board[EMERGENCY]
-        if emergency and self.desk.t - emergency.reported_at >= self.desk.config.emergency.hold_s:
+        if emergency and self._since(emergency.reported) >= self.desk.config.emergency.hold_s:
             self._end()
-        if taken := [heard for heard in self.desk.received(Heard) if self._take(heard.text)]:
+        if taken := [heard for heard in self.desk.received(Heard) if self._take(heard)]:
             self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if one.heard not in taken)
         return Status.RUNNING
 
@@ -117,7 +131,7 @@ class HearEmergencies(Action):
             match message:
                 case AlertDelivered(subject) if (report := self.board[REPORT]) and subject == report.subject:
                     self.board.amend(EMERGENCY, alert="delivered")
-                case Acknowledged():
+                case Acknowledged(subject) if (report := self.board[REPORT]) and subject in ("", report.subject):
                     self.board.clear(REPORT, ALERT_DUE)
                     self.board.amend(EMERGENCY, alert="acknowledged")
                 case AllClear():
@@ -129,29 +143,34 @@ class HearEmergencies(Action):
         if self.board[EMERGENCY]:
             self.board.clear(EMERGENCY, VISIT, SERVING, GREETED)
 
-    def _take(self, text: str) -> bool:
-        config, report, emergency = self.desk.config, self.board[REPORT], self.board[EMERGENCY]
-        if kind := kind_reported(text, config):
-            kind = emergency.kind if emergency and kind == "other" else kind
-            going_on = replace(emergency, kind=kind, reported_at=self.desk.t) if emergency and report else None
-            self.board[EMERGENCY] = going_on or Emergency(kind, self.desk.t)
-            self._pass_on(text, replace(report, kind=kind) if report else Report(kind, ()))
-        elif emergency is None or is_about_conduct(text):
+    def _take(self, heard: Heard) -> bool:
+        config, report, emergency, now = self.desk.config, self.board[REPORT], self.board[EMERGENCY], self.desk.now
+        if kind := kind_reported(heard.text, config):
+            kinds = _with(emergency.kinds if emergency else (), kind)
+            going_on = replace(emergency, kinds=kinds, reported=now) if emergency and report else None
+            self.board[EMERGENCY] = going_on or Emergency(kinds, now, now)
+            self._pass_on(heard.text, Report(kinds, report.quotes if report else ()))
+        elif emergency is None or is_about_conduct(heard.text):
             return False
-        elif _is_withdrawal(text, config):
+        elif _is_withdrawal(heard.text, config):
             # The alert stays: whoever made a threat could also say this.
+            self._pass_on(heard.text, report)
             self.board.clear(EMERGENCY)
-            self._pass_on(text, report)
-        elif not fold(text):
+        elif not fold(heard.text):
             return True
-        elif self.desk.t - emergency.reported_at < DETAILS_FOR_S:
-            self._pass_on(text, report)
+        elif heard.is_typed or self._since(emergency.reported) < DETAILS_FOR_S:
+            self._pass_on(heard.text, report or (Report(emergency.kinds, ()) if heard.is_typed else None))
         self.board.amend(EMERGENCY, advised=False)
         return True
 
     def _pass_on(self, text: str, report: Report | None) -> None:
-        """New words alert staff at once. The first stay, however many follow."""
-        if report and all(fold(quote.words) != fold(text) for quote in report.quotes):
+        """Words that are new to this emergency alert staff at once. The first stay, however many follow."""
+        began = self.board.present(EMERGENCY).began
+        if report and all(fold(quote.words) != fold(text) for quote in report.quotes if quote.at >= began):
             first, *later = *report.quotes, Quote(self.desk.now, text)
             self.board[REPORT] = replace(report, quotes=(first, *later[1 - MOST_QUOTES :]))
             self.board[ALERT_DUE] = True
+
+    def _since(self, then: datetime) -> float:
+        """By the date, which outlasts a restart."""
+        return abs(self.desk.now.timestamp() - then.timestamp())

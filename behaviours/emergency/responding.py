@@ -11,7 +11,7 @@ from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
-from behaviours.perceiving.robot import ROBOT
+from behaviours.perceiving.robot import ROBOT, STOPPED
 from knowledge.emergency.detection import Kind
 from knowledge.reasons.facts import Fact
 
@@ -25,20 +25,20 @@ def _phrase(config: TreeConfig, name: str, **values: str) -> str:
     return fill(config.phrases[f"emergency.{name}"], {"site": config.name, **values})
 
 
-def advice(kind: Kind, config: TreeConfig) -> str:
+def advice(kinds: tuple[Kind, ...], config: TreeConfig) -> str:
     """Getting away comes first where staying is dangerous, and the telephone first otherwise."""
     settings = config.emergency
     call = _phrase(config, "call", number=settings.number) if settings.number else _phrase(config, "call_anyone")
-    places = {"way_out": settings.way_out if kind in ("fire", "gas", "other") else None}
-    places["defibrillator"] = settings.defibrillator if kind in ("medical", "other") else None
-    steps = [_phrase(config, kind)]
+    places = {"way_out": settings.way_out if {"fire", "gas", "other"} & set(kinds) else None}
+    places["defibrillator"] = settings.defibrillator if {"medical", "other"} & set(kinds) else None
+    steps = [_phrase(config, kind) for kind in kinds]
     steps += [_phrase(config, name, place=place.rstrip(". ")) for name, place in places.items() if place]
-    return " ".join([*steps, call] if kind in ("fire", "gas", "threat") else [call, *steps])
+    return " ".join([*steps, call] if kinds[0] in ("fire", "gas", "threat") else [call, *steps])
 
 
 def progress(emergency: Emergency, config: TreeConfig) -> str:
     """What is known to have come of the alert. After a threat it is kept back, since it could provoke."""
-    return "" if emergency.alert == "raised" or emergency.kind == "threat" else _phrase(config, emergency.alert)
+    return "" if emergency.alert == "raised" or "threat" in emergency.kinds else _phrase(config, emergency.alert)
 
 
 @condition
@@ -72,7 +72,7 @@ class RaiseTheAlarm(Action):
         ]
         text = "\n".join([*lines, phrase("emergency_alert.request")])
         return Alert(
-            phrase(f"emergency_alert.{report.kind}"), text, True, report.subject, acknowledge=True, lasts_s=LASTS_S
+            phrase(f"emergency_alert.{report.kinds[0]}"), text, True, report.subject, acknowledge=True, lasts_s=LASTS_S
         )
 
 
@@ -89,11 +89,12 @@ def is_advice_due(desk: Desk) -> Fact:
 
 
 class Announce(Speak):
-    """A resting robot can still speak, and in an emergency it does. A stopped one is silenced by its controller."""
+    """A resting robot can still speak, and in an emergency it does. A stopped one does not."""
 
     @property
     def is_silent(self) -> bool:
-        return not self.board[ROBOT].linked or Ability.SPEAK not in self.board[ROBOT].abilities
+        robot = self.board[ROBOT]
+        return self.board[STOPPED] or robot.head_touched or not robot.linked or Ability.SPEAK not in robot.abilities
 
 
 class GiveAdvice(Announce):
@@ -103,13 +104,13 @@ class GiveAdvice(Announce):
 
     def words(self) -> str:
         config = self.desk.config
-        return f"{advice(self.board.present(EMERGENCY).kind, config)} {_phrase(config, 'false_alarm')}"
+        return f"{advice(self.board.present(EMERGENCY).kinds, config)} {_phrase(config, 'false_alarm')}"
 
     def act(self) -> Status:
-        kind = self.board.present(EMERGENCY).kind
-        if self.board.present(EMERGENCY).advising != kind:
+        emergency = self.board.present(EMERGENCY)
+        if emergency.advising != emergency.kinds:
             self.desk.arbiter.release(self.index)
-            self.board.amend(EMERGENCY, advising=kind)
+            self.board.amend(EMERGENCY, advising=emergency.kinds)
         if (status := super().act()) is Status.SUCCESS:
             self.board.amend(EMERGENCY, advised=True)
         return status

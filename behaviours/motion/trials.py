@@ -7,7 +7,7 @@ from typing import Any
 from py_trees.common import Status
 
 from behaviours.board import FROZEN, Key
-from behaviours.emergency.reports import REPORT
+from behaviours.emergency.reports import EMERGENCY, REPORT
 from behaviours.leaves.action import Action
 from behaviours.motion.moving import METHOD, MoveBy
 from behaviours.perceiving.robot import STOPPED
@@ -49,8 +49,8 @@ SET_ASIDE: Key[dict[str, Any] | None] = Key("learning set aside", dict[str, Any]
 
 
 def learned() -> list[Key[Any]]:
-    """What any faculty keeps. The stop button and reports of emergencies are kept too, but no trial may touch them."""
-    return [key for key in Key.named.values() if key.kept and key not in (STOPPED, REPORT)]
+    """What any faculty keeps. The stop button and emergencies are kept too, but no trial may touch them."""
+    return [key for key in Key.named.values() if key.kept and key not in (STOPPED, REPORT, EMERGENCY)]
 
 
 class RunTrials(Action):

@@ -1,5 +1,6 @@
 """How staff acknowledge an emergency away from the console: by the link in the alert, or with `usher acknowledge`."""
 
+import hmac
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -10,9 +11,9 @@ from perception.percepts.base import Input
 _NOTES: dict[type[Input], str] = {Acknowledged: ".acknowledged", AllClear: ".all-clear"}
 
 
-def token(site: Site) -> str:
-    """The secret in the link."""
-    return stored_key(site.state / "alerts.key")
+def token(site: Site, subject: str) -> str:
+    """The secret in the link, which acknowledges the alerts on that subject and no others."""
+    return hmac.new(stored_key(site.state / "alerts.key").encode(), subject.encode(), "sha256").hexdigest()[:32]
 
 
 def leave_for_desk(site: Site, kind: type[Input]) -> None:

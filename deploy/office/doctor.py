@@ -69,14 +69,19 @@ def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
     for name, to in (*mailed, *((name, to) for name, to in reached if "://" in to)):
         if (refusal := delivery.check(to, office)) and (refusal.permanent or "://" in to):
             yield Finding("hosts", False, f"{delivery.unreached(to, name, refusal.cause)} Correct the staff list.")
-    if reached or office.staff or office.mail or robot_of(site).simulated:
+    # With no staff list, the hosts and their addresses come from the appointments.
+    if reached or office.staff or (not colleagues if office.mail else robot_of(site).simulated):
         advice = "" if len(reached) == len(colleagues) else " Staff are asked to find the rest."
         advice += " With office.mail the desk can mail them." if advice and not office.mail else ""
         yield Finding(
             "hosts", True, f"{len(reached)} of {len(colleagues)} have an address that the desk can use.{advice}"
         )
     else:
-        yield Finding("hosts", False, "None can be told of a visitor, and nor can staff. Set office.mail.")
+        yield Finding(
+            "hosts",
+            False,
+            "None can be told of a visitor, and nor can staff. Set office.mail, and give the staff list an Email column.",
+        )
 
 
 def _alerts(site: Site) -> Iterator[Finding]:

@@ -93,7 +93,7 @@ class Notifier:
         # A full disk, with no room for the key, must not cost the alert.
         with suppress(OSError, InputError):
             if alert.acknowledge and base:
-                link = f"{str(base).rstrip('/')}/acknowledge/{acknowledgements.token(site)}"
+                link = f"{str(base).rstrip('/')}/acknowledge/{acknowledgements.token(site, alert.subject)}"
                 return "\n\n" + site.phrase("message.acknowledge", link=link)
         return ""
 

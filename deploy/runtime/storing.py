@@ -123,7 +123,9 @@ class Memory(Background):
     def __init__(self, database: Path, engine: Engine, stored: Collection[Key[object]] | None = None) -> None:
         super().__init__()
         kept = {name: key for name, key in Key.named.items() if key.kept}
-        engine.restore(State(board=learned(database)))
+        # A rehearsal takes up what the site has learned, but nothing that concerns its real visitors.
+        board = {name: value for name, value in learned(database).items() if stored is None or not kept[name].personal}
+        engine.restore(State(board=board))
         self._database, self._engine, self._keys = database, engine, kept.values() if stored is None else stored
         self._unsaved: dict[str, object] = {}
         self._retry_at = 0.0

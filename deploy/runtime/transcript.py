@@ -4,6 +4,7 @@ import errno
 
 from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
+from behaviours.commands.robot import Say
 from deploy.runtime.output import Output
 from deploy.runtime.service import Service
 from perception.percepts.speech import Heard
@@ -22,7 +23,8 @@ class Transcript(Service):
             whom = "" if decision.person is None else f" (person {decision.person})"
             self._line(moment, "decision", f"[{decision.action}{whom}]", action=decision.action, person=decision.person)
         for text in moment.said:
-            self._line(moment, "said", f"Robot: {text}", text=text)
+            aloud = any(isinstance(order, Start) and isinstance(order.command, Say) for order in moment.orders)
+            self._line(moment, "said", f"{'Robot' if aloud else 'Kiosk'}: {text}", text=text, aloud=aloud)
         for order in moment.orders:
             if isinstance(order, Start) and isinstance(alert := order.command, Alert):
                 sentence = f"To staff{', urgently' * alert.urgent}: {alert.title}. {' '.join(alert.text.splitlines())}"

@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from behaviours.emergency.reports import EMERGENCY, REPORT, Acknowledged, AllCle
 from behaviours.motion.trials import StartTrial
 from behaviours.perceiving.robot import StaffStop
 from deploy.runtime.injector import Injector
+from deploy.runtime.storing import Memory
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, Rig, person
 from trees.engine.interventions import Pause
@@ -71,7 +73,14 @@ def test_it_breaks_into_a_question_and_then_nobody_is_sent_to_the_lift_or_kept_w
     rig.run(0.5, person())
     rig.tick(Heard("Call a person", "kiosk"), StaffStop(stopped))
     since = len(rig.moments)
-    for words in (FIRE, "Where are the stairs?", "I'd like to check in", "this is not a false alarm"):
+    for words in (
+        FIRE,
+        "Where are the stairs?",
+        "I'd like to check in",
+        "this is not a false alarm",
+        "is it a false alarm",
+        "False alarm?",
+    ):
         assert "Leave the building" in say(rig, words)
     rig.run(90, person(), person(2))
     assert set(said(rig, since).split(". ")) == set(say(rig, "Pardon?").split(". ")) | {
@@ -159,3 +168,35 @@ def test_the_visit_that_it_broke_into_is_not_taken_up_afterwards():
     rig.tick(AllClear())
     rig.run(2, person())
     assert len(rig.decided("greet")) == 2 and "Ana" not in str(rig.engine.state.board)
+
+
+def test_a_later_report_adds_to_the_advice_and_the_fire_stays_first():
+    rig = Rig(emergency=SITE)
+    say(rig, FIRE)
+    words = say(rig, "Someone has collapsed")
+    assert words.startswith("Leave the building") and "red door" in words and "behind the desk" in words
+    assert alerts(rig)[-1].title.endswith("fire or smoke")
+
+
+def test_the_same_report_after_a_false_alarm_alerts_staff_afresh():
+    rig = Rig()
+    for words in (FIRE, "False alarm", FIRE):
+        say(rig, words, seconds=1)
+    assert len(alerts(rig)) == 3 and alerts(rig)[-1].text.splitlines()[-2].endswith(f'"{FIRE}"')
+
+
+def test_the_emergency_and_its_alert_outlast_a_restart_but_do_not_enter_a_rehearsal(tmp_path):
+    rig = Rig()
+    with closing(Memory(tmp_path / "site.db", rig.engine)) as memory:
+        memory.follow(rig.tick(Heard(FIRE, "kiosk")))
+    for stored, expected in ((None, 1), ([], 0)):
+        Memory(tmp_path / "site.db", (later := Rig()).engine, stored).close()
+        later.run(1, person())
+        assert (len(alerts(later)), len(later.decided("greet"))) == (expected, 1 - expected)
+
+
+def test_the_link_of_an_earlier_alert_acknowledges_nothing():
+    rig = Rig()
+    say(rig, FIRE)
+    rig.tick(Acknowledged("emergency of last week"))
+    assert REPORT.name in rig.engine.state.board

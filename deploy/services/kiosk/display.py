@@ -1,9 +1,9 @@
 """What the kiosk shows, worked out from the ticks. It holds nothing of a visit once that is over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
-from behaviours.emergency.reports import EMERGENCY, Emergency
+from behaviours.emergency.reports import EMERGENCY, REPORT, Emergency
 from behaviours.emergency.responding import advice, progress
 from behaviours.imitation.lesson import LESSON
 from behaviours.imitation.lesson import choices as lesson_choices
@@ -32,6 +32,8 @@ class Display:
     choices: tuple[str, ...] = ()
     wants_text: bool = False
     emergency: bool = False
+    report: str = ""
+    """The subject of the alert that staff have yet to acknowledge."""
 
 
 class Captioner:
@@ -48,28 +50,31 @@ class Captioner:
         """Whether the display has changed."""
         last, was, self._emergency = self.display, self._emergency, moment.after.board.get(EMERGENCY.name)
         if self._emergency is None and was is None:
-            return self._follow_visit(moment)
-        if self._emergency is not was:
+            self._follow_visit(moment)
+        elif self._emergency is not was:
             self._said, self._visit = [], moment.after.board.get(VISIT.name)
             self.display = self._shown(last.turn + (self._emergency is None or was is None))
-        return self.display != last
+        if (
+            subject := report.subject if (report := moment.after.board.get(REPORT.name)) else ""
+        ) != self.display.report:
+            self.display = replace(self.display, report=subject)
+        return self.display is not last and self.display != last
 
-    def _follow_visit(self, moment: Moment) -> bool:
+    def _follow_visit(self, moment: Moment) -> None:
         before, visit = self._visit, moment.after.board.get(VISIT.name)
         expired = bool(self._said) and visit is None and moment.t - self._said_at > ASIDE_S
         answered = any(isinstance(message, Heard) for message in moment.inputs)
         for_teacher = () if visit else lesson_choices(moment.after.board.get(LESSON.name), self._config)
         lesson_moved, self._for_teacher = for_teacher != self._for_teacher, for_teacher
         if visit is before and not (moment.said or expired or answered or lesson_moved):
-            return False
+            return
         if expired or (answered and visit) or (before and before.began_at) != (visit and visit.began_at):
             self._said = []
         if moment.said and (visit or not before):
             self._said = [*dict.fromkeys([*self._said, *moment.said])][-MOST_LINES:]
             self._said_at = moment.t
-        self._visit, last = visit, self.display
-        self.display = self._shown(last.turn + (lesson_moved or _asked(visit) != _asked(before)))
-        return self.display != last
+        self._visit = visit
+        self.display = self._shown(self.display.turn + (lesson_moved or _asked(visit) != _asked(before)))
 
     def _shown(self, turn: int) -> Display:
         if self._emergency:
@@ -88,9 +93,9 @@ class Captioner:
 
     def _advice(self, emergency: Emergency, turn: int) -> Display:
         """It stays up for as long as the emergency lasts. After the plain button, it asks which kind."""
-        kinds = [kind for kind in get_args(Kind) if kind != "other"] if emergency.kind == "other" else []
+        kinds = [kind for kind in get_args(Kind) if kind != "other"] if emergency.kinds == ("other",) else []
         choices = tuple(self._config.phrases[f"emergency_button.{kind}"] for kind in (*kinds, "false_alarm"))
-        words, news = advice(emergency.kind, self._config), progress(emergency, self._config)
+        words, news = advice(emergency.kinds, self._config), progress(emergency, self._config)
         return Display(None, turn, words, news, choices, emergency=True)
 
 

@@ -42,7 +42,7 @@ def findings(site: Site) -> Iterator[Finding]:
             yield Finding("kiosk", True, f"It will be served at {urlsplit(address).netloc}.")
             if robot.showing:
                 yield _tablet(robot.showing, pages, address)
-        yield from _reply_links(site, port)
+            yield from _reply_links(site, port)
 
 
 def _reply_links(site: Site, port: int) -> Iterator[Finding]:
@@ -50,6 +50,8 @@ def _reply_links(site: Site, port: int) -> Iterator[Finding]:
     # On any other port, a proxy stands between.
     if link and link.port == port and is_local(site) and link.host not in ("localhost", "127.0.0.1", "[::1]"):
         yield Finding("reply links", False, f"Hosts cannot reach {link.host}:{port}. {_OPEN_UP}")
+    elif link and (trouble := fetch(f"{str(link).rstrip('/')}/reply.css")):
+        yield Finding("reply links", False, f"office.reply_url does not lead to the kiosk's server: {trouble}.")
 
 
 def _being_served(site: Site) -> Finding:

@@ -86,7 +86,7 @@ class Pages:
         notice = self._site.phrase("kiosk.notice", days=f"{self._site.table(OfficeSettings).keep_days:g}")
         notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
         notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
-        unaided = f"{self._site.phrase('emergency_button.failed')} {advice('other', self._config)}"
+        unaided = f"{self._site.phrase('emergency_button.failed')} {advice(('other',), self._config)}"
         return self._render("kiosk.html", notice=notice, unaided=unaided, longest=LONGEST_UTTERANCE)
 
     async def _display(self, request: Request) -> Response:
@@ -123,12 +123,11 @@ class Pages:
 
     async def _acknowledge(self, request: Request) -> Response:
         """Opening the link changes nothing, since mail scanners open links."""
-        given = request.path_params["token"].encode(errors="replace")
-        if not hmac.compare_digest(given, acknowledgements.token(self._site).encode()):
-            raise HTTPException(404)
-        if pressed := request.method == "POST":
-            self._send(Acknowledged())
-        return self._render("acknowledge.html", done=pressed)
+        given, subject = request.path_params["token"].encode(errors="replace"), self.display.report
+        is_open = bool(subject) and hmac.compare_digest(given, acknowledgements.token(self._site, subject).encode())
+        if pressed := is_open and request.method == "POST":
+            self._send(Acknowledged(subject))
+        return self._render("acknowledge.html", 200 if is_open else 410, done=pressed, over=not is_open)
 
     async def _file(self, request: Request) -> Response:
         name = request.path_params["file"]

@@ -46,7 +46,7 @@ _MAP = re.compile(r"maps?\b|openstreetmap", re.I)
 _ONLINE = re.compile(
     r"\b(teams|zoom|meet|hangouts?|webex|skype|jitsi|facetime|whereby|goto ?meeting|slack|online|virtu[ae]l\w*|remote"
     r"|(video|tele|web)(call|chat|meeting|conference|konferenz|anruf|phone|fon(at|isch)?|inar)?|tel|phone|call|dial"
-    r"|telko|anruf|visio(conference)?|en ligne|a distance|distanciel|appel)\b"
+    r"|telko|anruf|visio(conference)?|en ligne|a distance|distanciel|appel|\d[\d ]{7,}\d)\b"
 )
 _FILLER = re.compile(
     r"\b(microsoft|ms|google|cisco|meeting|conference|besprechung|konferenz|reunion|huddle|for business|join|link|lien"

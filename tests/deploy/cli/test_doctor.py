@@ -15,6 +15,7 @@ from aiosmtpd.controller import Controller
 
 from behaviours.emergency.reports import REPORT
 from deploy.office import doctor as office
+from deploy.services.kiosk import doctor as kiosk
 from deploy.services.kiosk.address import key_of
 from deploy.services.status import doctor as folder
 from deploy.services.status.service import status_of
@@ -47,6 +48,13 @@ def test_a_new_site_passes_in_the_simulator_but_a_robot_must_reach_someone(tmp_p
     assert faults(site) == ""
     assert not site.database.exists()
     assert "None can be told" in faults(site.on("pepper"))
+
+
+def test_a_reply_address_that_does_not_lead_to_the_kiosk_is_a_fault(tmp_path):
+    port, elsewhere = free_port(), free_port()
+    for where in (port, elsewhere):
+        site = site_at(tmp_path / str(where), f'reply_url = "http://127.0.0.1:{where}"', f"[kiosk]\nport = {port}")
+        assert all(finding.ok for finding in kiosk.findings(site)) == (where == port)
 
 
 def test_a_mail_server_that_is_down_and_an_address_that_it_refuses_are_faults(tmp_path):

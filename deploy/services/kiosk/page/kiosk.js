@@ -70,7 +70,8 @@
 
   function offer() {
     var typing = shown.wants_text || askedToType;
-    var mayType = shown.visit !== null && shown.choices.length > 2 && !shown.wants_text;
+    var mayAsk = shown.visit !== null && shown.choices.length > 2 && !shown.wants_text;
+    var mayType = mayAsk || (shown.emergency && shown.choices.length > 0), type = mayAsk ? labels.type : labels.details;
     var room = (typing ? 6 : 8) - (mayType ? 1 : 0), paged = shown.choices.length > room;
     var size = paged ? room - 1 : room, nav = element("choices");
     page %= Math.ceil(shown.choices.length / size) || 1;
@@ -79,7 +80,7 @@
       button(label, "", function () { say(label); });
     });
     if (paged) button(labels.more, "own", function () { page += 1; offer(); });
-    if (mayType) button(typing ? labels.back : labels.type, "own", function () { askedToType = !typing; offer(); });
+    if (mayType) button(typing ? labels.back : type, "own", function () { askedToType = !typing; offer(); });
     nav.className = nav.children.length <= 3 && !paged ? "few" : "";
     document.body.className = typing ? "typing" : "";
     if (!typing) forget();

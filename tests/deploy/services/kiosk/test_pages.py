@@ -86,8 +86,8 @@ def test_a_name_stays_text_on_the_hosts_page(desk):
 
 def test_the_link_in_an_alert_acknowledges_it_only_when_its_button_is_pressed(desk):
     assert desk.fetch(desk.path + "say", {"turn": "a stale one", "text": "Someone has fainted"})[0] == 204
-    link = f"/acknowledge/{acknowledgements.token(desk.site)}"
-    assert desk.fetch(f"/acknowledge/{desk.path.split('/')[2]}", {})[0] == 404
+    link = f"/acknowledge/{acknowledgements.token(desk.site, desk.run(1.0).report)}"
+    assert desk.fetch(f"/acknowledge/{acknowledgements.token(desk.site, 'an earlier emergency')}", {})[0] == 410
     assert "I am dealing with it" in desk.fetch(link)[1]
     display = desk.run(1.0)
     assert display.emergency and "first aider" in display.caption and not display.note

@@ -66,6 +66,8 @@ def test_the_titles_host_comes_before_the_assistant_who_organises():
         ("meet.google.com/abc-defg-hij", None),
         ("Google Meet (instructions in description)", None),
         ("Phone call", None),
+        ("+49 30 901820\\,\\,4711#", None),
+        ("Hauptstraße 12 10115 Berlin", "Hauptstraße 12 10115 Berlin"),
         ("Microsoft Teams Meeting\\; Oak Room", "Oak Room"),
         ("2.14 (Zoom)", "2.14"),
         ("Oak Room https://zoom.us/j/1?pwd=x", "Oak Room"),
