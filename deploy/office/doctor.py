@@ -77,11 +77,8 @@ def _hosts(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:
             "hosts", True, f"{len(reached)} of {len(colleagues)} have an address that the desk can use.{advice}"
         )
     else:
-        yield Finding(
-            "hosts",
-            False,
-            "None can be told of a visitor, and nor can staff. Set office.mail, and give the staff list an Email column.",
-        )
+        advice = "Set office.mail, and give the staff list an Email column."
+        yield Finding("hosts", False, f"None can be told of a visitor, and nor can staff. {advice}")
 
 
 def _alerts(site: Site) -> Iterator[Finding]:

@@ -28,7 +28,7 @@ _OPEN_UP = 'Set listen = "0.0.0.0" under [kiosk] in site.toml.'
 
 def findings(site: Site) -> Iterator[Finding]:
     robot = robot_of(site)
-    if Ability.SHOW_PAGE in robot.abilities and is_local(site):
+    if Ability.SHOW_PAGE in robot.abilities and not robot.simulated and is_local(site):
         yield Finding("kiosk", False, f"Only this computer can open it, so the robot's tablet cannot. {_OPEN_UP}")
     elif is_configured(site) and site.is_occupied:
         yield _being_served(site)

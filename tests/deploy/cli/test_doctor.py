@@ -54,7 +54,8 @@ def test_a_reply_address_that_does_not_lead_to_the_kiosk_is_a_fault(tmp_path):
     port, elsewhere = free_port(), free_port()
     for where in (port, elsewhere):
         site = site_at(tmp_path / str(where), f'reply_url = "http://127.0.0.1:{where}"', f"[kiosk]\nport = {port}")
-        assert all(finding.ok for finding in kiosk.findings(site)) == (where == port)
+        found = [finding.text for finding in kiosk.findings(site) if not finding.ok]
+        assert len(found) == (where != port), found
 
 
 def test_a_mail_server_that_is_down_and_an_address_that_it_refuses_are_faults(tmp_path):

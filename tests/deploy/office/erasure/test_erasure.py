@@ -15,13 +15,13 @@ import zstandard
 from behaviours.commands.office import HostReplied
 from behaviours.emergency.reports import REPORT
 from deploy.office import visitor_log
-from deploy.office.erasure import request
 from deploy.office.erasure.steps import erase
 from deploy.office.sources import Sources
 from deploy.office.text_desk import TextDesk
 from deploy.runtime import storing
 from deploy.runtime.service import Setup
 from deploy.services.erasure import start
+from deploy.site import erasures
 from knowledge.receiving.directory import code_of
 from knowledge.receiving.outbox import Message
 from knowledge.storage import database
@@ -192,7 +192,7 @@ def test_a_running_desk_forgets_the_name_and_goes_on_recording_the_others(site_w
 
 
 def test_a_desk_that_does_not_answer_is_reported_and_loses_no_later_recording(site_with, monkeypatch):
-    monkeypatch.setattr(request, "PATIENCE_S", 0.1)
+    monkeypatch.setattr(erasures, "PATIENCE_S", 0.1)
     site = site_with()
     with site.occupied(), recorded_desk(site) as desk:
         check_in(desk, "Evelyn Stonehouse")
