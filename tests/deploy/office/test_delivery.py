@@ -175,7 +175,7 @@ def test_an_urgent_alert_passes_a_slow_message_and_a_locked_database_and_is_neve
     released.set()
     wait(desk, 20)
     assert mail.subjects(STAFF) == ["Routine"] + ["Fire"] * 7
-    assert f"http://desk.test/acknowledge/{acknowledgements.token(site, 'fire')}" in mail.to(STAFF)[1].get_content()
+    assert f"http://desk.test/acknowledge/{acknowledgements.token(site)}" in mail.to(STAFF)[1].get_content()
 
 
 def test_an_alert_replaces_an_unsent_one_on_its_subject(desk, mail):
