@@ -14,6 +14,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard
 from py_trees.common import ComparisonExpression, OneShotPolicy, ParallelPolicy, Status
 from py_trees.composites import Parallel, Selector, Sequence
+from py_trees.parsers.behaviour_tree_xml import parse_behaviour_tree_xml
 from py_trees.timers import Timer
 from py_trees.trees import BehaviourTree
 from py_trees.visitors import VisitorBase
@@ -46,6 +47,7 @@ DEMOS = {
     "lifecycle": lambda demo: demo.Counter(),
     "logging": lambda demo: demo.create_tree(),
     "pick_up_where_you_left_off": lambda demo: demo.create_root(),
+    "ports.xml_tree": lambda demo: parse_behaviour_tree_xml(demo.__file__.removesuffix("py") + "xml"),
     "selector": lambda demo: demo.create_root(),
     "sequence": lambda demo: demo.create_root(),
     "stewardship": lambda demo: demo.create_tree(),
@@ -62,7 +64,7 @@ def empty_blackboard():
 
 def steady(text):
     """Without what differs between two builds of one tree."""
-    return re.sub(r"[0-9a-f]{8}(_[0-9a-f]{4}){3}_[0-9a-f]{12}|0x[0-9a-f]+", "", str(text))
+    return re.sub(r"[0-9a-f]{8}([_-][0-9a-f]{4}){3}[_-][0-9a-f]{12}|0x[0-9a-f]+", "", str(text))
 
 
 class Watcher(VisitorBase):
