@@ -18,6 +18,8 @@ _COLUMNS = {
     "adresse e mail, adresse mail, e mailadres, correo, correo electronico",
     "notify": "notify, notification, apprise, webhook, slack, teams",
     "room": "room, office, office location, location, room number, desk, raum, buro, bureau, kamer, oficina",
+    "department": "department, dept, team, division, business unit, abteilung, bereich, service, departement, "
+    "afdeling, departamento",
     "login": "user principal name, benutzerprinzipalname, nom dutilisateur principal",
     "kind": "user type, benutzertyp, type dutilisateur",
     "enabled": "account enabled, enabled, active, is active, konto aktiviert, aktiviert, aktiv, compte active, actif",
@@ -38,6 +40,7 @@ class Colleague:
     notify: str = ""
     """An Apprise address, used in place of mail."""
     room: str = ""
+    department: str = ""
 
     @property
     def key(self) -> str:
@@ -76,7 +79,8 @@ def _colleague(row: Row) -> Colleague | None:
     email = _address(cell) if cell else mail_in(written)
     name = name_in(written or email)
     address = notify if "://" in notify else _address(notify)
-    return Colleague(name, email, address, row.text("room")) if any(map(str.isalpha, name)) else None
+    room, department = row.text("room"), row.text("department")
+    return Colleague(name, email, address, room, department) if any(map(str.isalpha, name)) else None
 
 
 def _address(cell: str) -> str:

@@ -1,0 +1,88 @@
+"""`usher hear` and `usher models`."""
+
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from deploy.cli.options import SiteOption, named_or_enclosing
+from deploy.runtime.output import JsonFlag, Output
+from perception import limits
+from perception.errors import InputError
+from perception.percepts.speech import Asking, Heard, Meaning
+
+if TYPE_CHECKING:
+    from deploy.site.folder import Site
+    from knowledge.understanding.interpreter import Interpreter
+
+app = typer.Typer()
+
+
+@app.command()
+def hear(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Text files, with an utterance on each line.")],
+    text: Annotated[bool, typer.Option("--text", help="The files hold text.")] = False,
+    site: SiteOption = None,
+    asking: Annotated[Asking, typer.Option(help="The question that each utterance answers.")] = "opening",
+    json: JsonFlag = False,
+) -> None:
+    """Show what the desk makes of each line of some text files. It keeps and sends nothing."""
+    from deploy.site.folder import open_site
+
+    if not text:
+        raise InputError(f"{files[0]}: only text can be read; add --text for a file with an utterance on each line.")
+    utterances = [(file, line) for file in files for line in _lines(file)]
+    interpreter = _interpreter(open_site(site))
+    for file, line in utterances:
+        _show(interpreter.interpret(Heard(line, "console"), asking), file, Output(json))
+
+
+@app.command()
+def models(
+    site: Annotated[
+        Path | None, typer.Argument(callback=named_or_enclosing, help="Also learn this site's own languages.")
+    ] = None,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Take the published files from this folder.")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Fetch, check and prepare the models. After that the desk needs no connection."""
+    from deploy.services.understanding.site_words import example_folders
+    from deploy.site.folder import open_site
+    from knowledge.understanding.learning import prepare
+    from perception.models import models_folder
+
+    prepare(example_folders(open_site(site).folder), source, thorough=True)
+    Output(json).line("models", f"The models are ready in {models_folder()}.", folder=str(models_folder()))
+
+
+def _lines(file: Path) -> list[str]:
+    """A blank line is an utterance too, so that the output stays in step with the file."""
+    from perception.sources.tables import decoded
+
+    content = limits.TABLE.read(file)
+    text = decoded(content, str(file)) if content.strip() else content.decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _interpreter(site: "Site") -> "Interpreter":
+    from deploy.office.sources import staff_of, survey
+    from deploy.services.understanding.site_words import site_words
+    from knowledge.understanding.interpreter import Interpreter
+    from knowledge.understanding.learning import prepare
+
+    words, today = site_words(site), datetime.now(site.zone).date()
+    prepare(words.folders)
+    interpreter = Interpreter(words)
+    interpreter.know(staff_of(site), (one for one in survey(site, today).coming if one.start.date() == today))
+    return interpreter
+
+
+def _show(meaning: Meaning, file: Path, output: Output) -> None:
+    found = {name: value for name, value in asdict(meaning).items() if name not in ("heard", "asking")}
+    details = [f"{name}: {value}" for name, value in found.items() if value and name not in ("intent", "kind")]
+    sentence = f"{meaning.heard.text}\n    {', '.join([meaning.label, *details])}"
+    output.line("meaning", sentence, file=str(file), text=meaning.heard.text, **found)

@@ -1,0 +1,102 @@
+"""Learning the light parts from the languages' folders. The result is cached by their content."""
+
+import hashlib
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from knowledge.understanding import encoder, features
+from knowledge.understanding.encoder import Encoder, Floats
+from knowledge.understanding.examples import Lesson, example_files, lessons_of
+from knowledge.understanding.network import BUCKETS, Cues, Network, fit
+from knowledge.understanding.words import read_lexicon
+from perception.errors import InputError
+from perception.models import Prepared
+
+METHOD = 1
+"""Raise it with any change to the features, the lessons or the fitting, so that what was cached is learned again."""
+_PLAIN_WORDS_KEPT = 0.3
+"""Of the words in sentences with no field, which would otherwise be most of the tagger's work."""
+
+
+def learned_from(folders: Sequence[Path]) -> Prepared:
+    digest = hashlib.sha256(f"{METHOD} {encoder.PREPARED.name}".encode())
+    for folder in filter(example_files, folders):
+        fillers = read_lexicon(folder).model_dump_json(include={"locale", "times", "names", "departments", "numbers"})
+        digest.update(f"{folder.name} {fillers}".encode())
+        for path in example_files(folder):
+            digest.update(path.read_bytes())
+    return Prepared("what is learned from the languages' examples", f"understanding-{digest.hexdigest()[:16]}")
+
+
+def prepare(folders: Sequence[Path], source: Path | None = None, *, thorough: bool = False) -> None:
+    """Fetch and learn whatever is missing or damaged. `source` is a folder with the published files."""
+    encoder.PREPARED.ensure(partial(encoder.convert, source), thorough=thorough)
+    learned_from(folders).ensure(partial(_learn, folders), thorough=thorough)
+
+
+@dataclass
+class _Table:
+    numbers: list[NDArray[np.float16]] = field(default_factory=list)
+    cues: list[Cues] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+    def add(self, numbers: Floats, cues: Cues, label: str) -> None:
+        self.numbers.append(numbers.astype(np.float16))
+        self.cues.append(cues)
+        self.labels.append(label)
+
+    def fit(self, hidden: int, epochs: int) -> Network:
+        return fit(np.stack(self.numbers), self.cues, self.labels, hidden=hidden, epochs=epochs)
+
+
+def _learn(folders: Sequence[Path], into: Path) -> None:
+    lessons = [lesson for folder in filter(example_files, folders) for lesson in lessons_of(folder) if lesson.words]
+    if not any(field in ("name", "host") for lesson in lessons for _, field in lesson.spans):
+        raise InputError(f"{', '.join(map(str, folders))}: no example has a {{name}} or a {{host}} to learn from.")
+    tables, chance = {name: _Table() for name in ("intents", "answers", "tags", "roles")}, random.Random(0)
+    stream = Encoder().stream([[word.text for word in lesson.words] for lesson in lessons])
+    for lesson, encoded in zip(tqdm(lessons, "Reading the examples", leave=False, delay=2), stream, strict=True):
+        words, spans = lesson.words, lesson.spans
+        if lesson.label:
+            tables["intents"].add(*features.of_sentence(words, encoded, spans), lesson.label)
+        if lesson.answer or chance.random() < 0.4:
+            tables["answers"].add(*features.of_answer(words, encoded, spans), lesson.answer or "neither")
+        for numbers, cues, tag in zip(*features.of_words(words, encoded), _tags(lesson), strict=True):
+            if spans or len(words) < 5 or chance.random() < _PLAIN_WORDS_KEPT:
+                tables["tags"].add(numbers, cues, tag)
+        for places, role in spans:
+            if role in ("name", "host"):
+                tables["roles"].add(*features.of_person(words, encoded, spans, places), role)
+    sizes = {"intents": (384, 12), "answers": (64, 8), "tags": (128, 4), "roles": (64, 10)}
+    for name in tqdm(sizes, "Learning", leave=False, delay=2):
+        tables.pop(name).fit(*sizes[name]).save(into, name)
+    _count_spellings(lessons, into)
+
+
+def _tags(lesson: Lesson) -> list[str]:
+    tags = ["plain"] * len(lesson.words)
+    for places, kind in lesson.spans:
+        for place in places:
+            tags[place] = kind if kind not in features.PEOPLE else "person" if place == places.start else "person+"
+    return tags
+
+
+def _count_spellings(lessons: list[Lesson], into: Path) -> None:
+    """Naive Bayes: how likely each word and each run of letters is in each language."""
+    languages = sorted({lesson.language for lesson in lessons})
+    counts = np.zeros((BUCKETS, len(languages)), np.float32)
+    for lesson in lessons:
+        for word, tag in zip(lesson.words, _tags(lesson), strict=True):
+            if tag in ("plain", "time") and word.text[0].isalpha():
+                counts[features.of_spelling(word), languages.index(lesson.language)] += 1
+    # Smoothed after scaling, so that a language with few examples does not win every word that nobody has seen.
+    np.save(into / "spellings", np.log(counts / counts.sum(axis=0).clip(1) + 1 / counts.sum(axis=0).max()))
+    (into / "languages.json").write_text(json.dumps(languages))
