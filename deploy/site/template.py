@@ -18,6 +18,7 @@ import tomlkit
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
+from tomlkit.items import Item
 
 from deploy.site import phrases
 from deploy.site.folder import EXAMPLE
@@ -101,7 +102,16 @@ def _notes(model: type[BaseModel]) -> dict[str, str]:
 
 
 def _toml(value: object) -> str:
-    """Whatever an array holds is written on one line."""
-    array = tomlkit.array()
-    array.append(to_jsonable_python(value))
-    return array.as_string()[1:-1]
+    return _inline(to_jsonable_python(value)).as_string()
+
+
+def _inline(value: Any) -> Item:
+    """Left to itself, tomlkit gives each table a heading."""
+    if isinstance(value, dict):
+        (table := tomlkit.inline_table()).update({key: _inline(item) for key, item in value.items()})
+        return table
+    if isinstance(value, list):
+        (array := tomlkit.array()).extend(map(_inline, value))
+        return array
+    plain: Item = tomlkit.item(value)
+    return plain

@@ -51,9 +51,13 @@ class Tabletop:
         if joints == self._joints and not sliding:
             return
         frames = self.body.frames(self.body.vector(joints))
-        arms = np.array([frames[self.body.index[ball.link], :3] @ (*ball.centre, 1) for ball in self._balls])
+        arms = np.array([frames[self.body.index[ball.link], :3] @ (*ball.centre, 1) for ball in self._balls]).reshape(
+            -1, 3
+        )
         before, self._arms, self._joints = self._arms, arms, joints
-        gaps = (np.linalg.norm(arms - prop.centre, axis=1).min() - max(prop.size) / 2 for prop in self.props)
+        gaps = (
+            np.linalg.norm(arms - prop.centre, axis=1).min(initial=np.inf) - max(prop.size) / 2 for prop in self.props
+        )
         if before is None or (min(gaps) > NEARBY_M and not sliding):
             data.qpos[:springs] = data.ctrl[:] = arms.ravel()
             data.qvel[:springs] = 0

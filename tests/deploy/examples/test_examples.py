@@ -5,7 +5,7 @@ import os
 import select
 import shutil
 import threading
-from contextlib import closing
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -24,6 +24,28 @@ from tests.rig import MONDAY
 
 ARRIVES = "[[visitor]]\nenters_at = [1.6, 0.5]\nsteps = [{ walk_to = [1.2, 0.5] }, { expect = 'greet' }, %s]"
 CHECKS_IN = """{ say = "I am %s, here to see Tom Bell" }, { hear = "to see Tom Bell" }, { say = "Yes" }"""
+CUP = "\n[[thing]]\nname = 'cup'\ncolour = '#2040c0'\nat = [0.5, 0.1]"
+TYPIST = """
+from deploy.runtime.service import Service
+from perception.percepts.speech import Heard
+
+class Typist(Service):
+    '''Checks in on the kiosk, and ends the run once the door has been spoken of.'''
+    lines, cue, due = ["I am Ida Berg, here to see Tom Bell", "Yes"], None, False
+
+    def follow(self, moment):
+        board = moment.after.board
+        visit, robot = board.get("visit"), board.get("robot")
+        self.due = bool(robot and robot.linked) if len(self.lines) == 2 else bool(visit and visit.asked_at)
+        self.finished = moment.t > 90 or bool(self.cue and moment.said)
+        self.cue = self.cue or any("door" in words for words in moment.said)
+
+    def poll(self, t):
+        return [Heard(self.lines.pop(0), "kiosk")] if self.due and self.lines else []
+
+def start(setup):
+    return Typist()
+"""
 
 
 def usher(*args):
@@ -79,18 +101,12 @@ def test_the_door_opens_once_and_only_for_an_appointment_and_a_rehearsal_sends_n
         assert "unlocked the door for you because you had checked in for an appointment" in answer["text"]
 
 
-def test_the_relay_is_switched_from_a_process_of_its_own_and_a_refusal_fails_the_command(door, relay):
-    site = open_site(door)
-    [service] = services(Setup(site, (), Clock(), MONDAY))
-    with closing(service):
-        for relay.status in 200, 500:
-            service.send(Start(relay.status, site.extensions[0].module("tree").Unlock()))
-            outcomes = []
-            while not outcomes:
-                outcomes = [one for one in service.worker.receive(0.1) if hasattr(one, "ok")]
-                assert service.worker.alive
-            assert [(one.handle, one.ok) for one in outcomes] == [(relay.status, relay.status == 200)]
-    assert relay.asked == ["/relay/0?turn=on&timer=20"] * 2
+def test_a_relay_that_refuses_fails_the_command(door, relay):
+    site, relay.status = open_site(door), 500
+    [service] = services(Setup(site, (), Clock(), MONDAY, virtual=True))
+    service.send(Start(1, site.extensions[0].module("tree").Unlock()))
+    [outcome] = service.poll(0.0)
+    assert (outcome.ok, "500" in outcome.detail) == (False, True)
 
 
 @pytest.fixture
@@ -135,19 +151,36 @@ def test_a_new_robot_turns_to_a_visitor_greets_them_and_is_left_at_rest(head, ma
 
 
 def test_the_simulator_plays_a_new_robots_body(head):
-    (head / "visit.toml").write_text('settings.robot.body = "pantilt"\n' + ARRIVES % "{ wait = 1 }")
+    (head / "visit.toml").write_text('settings.robot.body = "pantilt"\n' + ARRIVES % "{ wait = 1 }" + CUP)
     assert usher("demo", head / "visit.toml", "--site", head, "--robot", "sim", "--fast")[-1]["passed"]
 
 
-def test_the_doctor_checks_both_and_leaves_a_robot_that_is_not_chosen_alone(head, relay, maestro, monkeypatch):
-    monkeypatch.setattr("deploy.services.vision.doctor._first", lambda *_: None)
+@pytest.fixture
+def both(head, relay):
     shutil.copytree(Path(examples.__file__).with_name("door"), head / "door")
     settings = (head / "site.toml").read_text().replace('["pantilt"]', '["pantilt", "door"]')
     (head / "site.toml").write_text(f'{settings}\n[door]\nrelay = "http://127.0.0.1:{relay.server_port}/relay/0"')
-    found = {line.get("subject"): line for line in usher("doctor", head)}
+    return head
+
+
+def test_a_running_desk_switches_the_relay_and_says_so_through_the_new_robot(both, relay, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    (both / "typist.py").write_text(TYPIST)
+    (both / "today.csv").write_text(f"Visitor,Host,Start\nIda Berg,Tom Bell,{datetime.now():%Y-%m-%d %H:%M}")
+    settings = (both / "site.toml").read_text().replace('"door"]', '"door", "typist.py"]')
+    (both / "site.toml").write_text(settings.replace('"appointments.ics"', '"today.csv"'))
+    usher("run", both, "--headless")
+    assert relay.asked == ["/relay/0?turn=on&timer=20"]
+    assert "I have unlocked the door for you." in (both / "spoken").read_text()
+
+
+def test_the_doctor_checks_both_and_leaves_a_robot_that_is_not_chosen_alone(both, relay, maestro, monkeypatch):
+    monkeypatch.setattr("deploy.services.vision.doctor._first", lambda *_: None)
+    found = {line.get("subject"): line for line in usher("doctor", both)}
     assert found["robot"]["text"] == "pantilt answers. Its abilities: look, speak."
     assert (found["door"]["ok"], relay.asked) == (True, ["/relay/0"])
     assert not found["pan-tilt head"]["ok"]
     assert maestro[1] == {0: [OFF], 1: [OFF]}
     monkeypatch.setattr("deploy.services.vision.doctor.findings", lambda site: ())
-    assert "pan-tilt head" not in [line.get("subject") for line in usher("doctor", head, "--robot", "sim")]
+    assert "pan-tilt head" not in [line.get("subject") for line in usher("doctor", both, "--robot", "sim")]
