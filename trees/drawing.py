@@ -30,30 +30,30 @@ OVERVIEW_DEPTH, LINE = 3, 100
 
 
 @dataclass(frozen=True)
-class Picture:
+class Subtree:
     """A node, and those below it that are drawn."""
 
     place: int
     node: NodeSpec
-    children: tuple["Picture", ...]
+    children: tuple["Subtree", ...]
     hidden: int
     """How many nodes the depth cuts off directly here."""
     is_overview: bool
 
-    def walk(self) -> Iterator["Picture"]:
+    def walk(self) -> Iterator["Subtree"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-def picture(spec: TreeSpec, top: int = 0, depth: int | None = None) -> Picture:
+def subtree(spec: TreeSpec, top: int = 0, depth: int | None = None) -> Subtree:
     """`depth` counts levels, of which the top node is the first."""
     shape = Shape(spec)
 
-    def part(place: int, level: int) -> Picture:
+    def part(place: int, level: int) -> Subtree:
         cut = level == depth
         children = () if cut else tuple(part(child, level + 1) for child in shape.children[place])
-        return Picture(place, spec[place], children, cut * (len(shape.under(place)) - 1), depth == OVERVIEW_DEPTH)
+        return Subtree(place, spec[place], children, cut * (len(shape.under(place)) - 1), depth == OVERVIEW_DEPTH)
 
     return part(top, 1)
 
@@ -86,8 +86,8 @@ def find(spec: TreeSpec, wanted: str) -> int:
     raise InputError(f'the tree has no node "{wanted}"; try {_quoted(near or tops)}.')
 
 
-def as_text(top: Picture) -> str:
-    def lines(part: Picture, lead: str, under: str) -> Iterator[str]:
+def as_text(top: Subtree) -> str:
+    def lines(part: Subtree, lead: str, under: str) -> Iterator[str]:
         node = part.node
         kind = f"decides to {node.decision}" if node.decision else node.kind + ", with memory" * node.memory
         notes = [kind] * (kind != "action") + [_GOES_ON] * (not node.needs_robot)
@@ -104,7 +104,7 @@ def as_text(top: Picture) -> str:
     return "\n".join(lines(top, "", ""))
 
 
-def as_dot(top: Picture) -> str:
+def as_dot(top: Subtree) -> str:
     lines = ["digraph {", "  rankdir=LR; ordering=out;", '  node [fontname="Helvetica", shape=box, height=0.3];']
     for part in top.walk():
         style = "filled,rounded" if part.node.kind == "condition" else "filled"
@@ -114,10 +114,10 @@ def as_dot(top: Picture) -> str:
     return "\n".join([*lines, "}"])
 
 
-def as_json(top: Picture) -> str:
+def as_json(top: Subtree) -> str:
     """One object, with each node's `children` inside it. A node that the depth cuts short counts those `hidden`."""
 
-    def nested(part: Picture) -> dict[str, object]:
+    def nested(part: Subtree) -> dict[str, object]:
         fields = {name: value for name, value in asdict(part.node).items() if name != "parent"}
         fields |= {"hidden": part.hidden} if part.hidden else {}
         return {"type": "node", "id": part.place, **fields, "children": [nested(child) for child in part.children]}
@@ -125,7 +125,7 @@ def as_json(top: Picture) -> str:
     return json.dumps(nested(top), ensure_ascii=False)
 
 
-def as_svg(top: Picture) -> str:
+def as_svg(top: Subtree) -> str:
     corners, links = _in_columns(top) if top.is_overview else _in_rows(top)
     boxes = [
         f'<g transform="translate({corners[part.place][0]} {corners[part.place][1]})">'
@@ -150,11 +150,11 @@ def as_svg(top: Picture) -> str:
     ])  # fmt: skip
 
 
-def _in_rows(top: Picture) -> tuple[dict[int, tuple[int, int]], list[str]]:
+def _in_rows(top: Subtree) -> tuple[dict[int, tuple[int, int]], list[str]]:
     """Each box's corner, and the links. Left to right, with a row for each leaf, so that higher means earlier."""
     corners, links = {}, []
 
-    def lay(part: Picture, peers: tuple[Picture, ...], x: int, y: int) -> int:
+    def lay(part: Subtree, peers: tuple[Subtree, ...], x: int, y: int) -> int:
         corners[part.place] = x, y
         if not part.children:
             return y + ROW
@@ -169,7 +169,7 @@ def _in_rows(top: Picture) -> tuple[dict[int, tuple[int, int]], list[str]]:
     return corners, links
 
 
-def _in_columns(top: Picture) -> tuple[dict[int, tuple[int, int]], list[str]]:
+def _in_columns(top: Subtree) -> tuple[dict[int, tuple[int, int]], list[str]]:
     """For a slide: a column for each child of the top node, with its own children listed beneath it."""
     x, y = MARGIN, MARGIN + 3 * ROW
     corners, links = {top.place: (MARGIN, MARGIN + ROW)}, []
@@ -183,11 +183,11 @@ def _in_columns(top: Picture) -> tuple[dict[int, tuple[int, int]], list[str]]:
     return corners, links
 
 
-def _width(part: Picture) -> int:
+def _width(part: Subtree) -> int:
     return round(LETTER * len(_label(part))) + 20
 
 
-def _label(part: Picture) -> str:
+def _label(part: Subtree) -> str:
     node = part.node
     marks = " *" * node.memory + " †" * (not node.needs_robot) + " …" * bool(part.hidden)
     return _SIGNS.get(node.kind, "") + node.name + marks

@@ -1,10 +1,11 @@
 """Leaves that compare, and record what they compared."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from behaviours.desk import Desk
@@ -14,6 +15,8 @@ from knowledge.reasons.records import Check
 
 T = TypeVar("T")
 Facts = tuple[Fact, ...]
+# Looking a member up in its enum is slow, and conditions are most of a tick.
+_SUCCESS, _FAILURE = Status.SUCCESS, Status.FAILURE
 
 
 class Condition(Leaf):
@@ -27,13 +30,15 @@ class Condition(Leaf):
             facts = _supposed(self.desk, facts)
         check = Check(self.index, self.desk.tick, facts)
         self.desk.checks.append(check)
-        if passed := check.passed:
-            self.desk.grounds[self.index] = check
-        return passed
+        for fact in facts:
+            if not fact.holds:
+                return False
+        self.desk.grounds[self.index] = check
+        return True
 
     def step(self) -> Status:
         self.desk.grounds.pop(self.index, None)
-        return Status.SUCCESS if self.check() else Status.FAILURE
+        return _SUCCESS if self.check() else _FAILURE
 
 
 class Comparison(Condition):
@@ -42,6 +47,15 @@ class Comparison(Condition):
     def __init__(self, desk: Desk, name: str, source: Callable[..., Fact | Facts], *arguments: object) -> None:
         super().__init__(desk, name)
         self.source, self._arguments = source, (desk, *arguments)
+
+    def tick(self) -> Iterator[Behaviour]:
+        """It never runs, and has nothing to begin or end."""
+        self.board.user = self.index
+        self.status = self.update()
+        yield self
+
+    def stop(self, new_status: Status = Status.INVALID) -> None:
+        self.status = new_status
 
     def check(self) -> bool:
         facts = self.source(*self._arguments)

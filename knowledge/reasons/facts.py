@@ -16,7 +16,7 @@ _TESTS: dict[Relation, Callable[[Any, Any], bool]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Fact:
     """For example `Fact("distance", 1.2, "at most", 2.0, "m", person=1)`.
 

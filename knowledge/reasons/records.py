@@ -34,7 +34,7 @@ class NodeSpec:
 TreeSpec = tuple[NodeSpec, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Check:
     """One comparison by a condition. A condition that weighs several people leaves one for each."""
 

@@ -30,7 +30,7 @@ def levels(node):
 
 
 def test_every_drawing_has_every_node(spec):
-    names, whole = [node.name for node in spec], drawing.picture(spec)
+    names, whole = [node.name for node in spec], drawing.subtree(spec)
     assert flat(json.loads(drawing.as_json(whole))) == names
     assert all(name in line for name, line in zip(names, drawing.as_text(whole).splitlines(), strict=True))
     assert drawing.as_dot(whole).count(" -> ") == len(names) - 1
@@ -53,7 +53,7 @@ def test_a_subtree_is_cut_at_the_depth_and_counts_what_it_hides(spec, depth):
         return 1 + node.get("hidden", 0) + sum(map(size, node["children"]))
 
     top = drawing.find(spec, "help")
-    cut, whole = (json.loads(drawing.as_json(drawing.picture(spec, top, to))) for to in (depth, None))
+    cut, whole = (json.loads(drawing.as_json(drawing.subtree(spec, top, to))) for to in (depth, None))
     assert (cut["name"], cut["id"], levels(cut), size(cut)) == ("Help", top, depth, len(flat(whole)))
 
 

@@ -83,7 +83,10 @@ def timed(ticking: Iterator[Behaviour], costs: dict[Behaviour, float]) -> Iterat
 
 def statuses_of(nodes: Sequence[Behaviour], ticked: Container[Behaviour]) -> str:
     """See `Trace.statuses`."""
-    return "".join([(_NOW if node in ticked else _EARLIER)[node.status._value_] for node in nodes])
+    invalid = Status.INVALID  # As most nodes are.
+    return "".join([
+        "-" if node.status is invalid else (_NOW if node in ticked else _EARLIER)[node.status._value_] for node in nodes
+    ])  # fmt: skip
 
 
 def same_shape(one: TreeSpec, other: TreeSpec) -> bool:

@@ -104,7 +104,7 @@ def tree(
     opened = open_site(site)
     spec = Engine(opened.config, builder(opened)).spec
     top = 0 if node is None else drawing.find(spec, node)
-    drawn = getattr(drawing, f"as_{chosen}")(drawing.picture(spec, top, depth))
+    drawn = getattr(drawing, f"as_{chosen}")(drawing.subtree(spec, top, depth))
     if output:
         check_replaceable(output, drawn.encode()[:5], f"a tree drawn as {chosen}")
         output.write_text(drawn + "\n", "utf-8")
