@@ -209,7 +209,8 @@ def test_every_message_of_every_recording_is_read(release, caplog):
         assert (len(entries), len(lines)) == (topics["/tick"], topics["/line"])
         assert sum(len(entry.inputs) for entry in entries) == sum(n for t, n in topics.items() if "/input/" in t)
         boards = [json.loads(data)["before"]["board"] for t, data in messages(path) if t in ("/reasons", "/keyframe")]
-        assert [len(entry.moment().before.board) for entry in entries if entry.reasons] == list(map(len, boards))
+        kept = [len(board.keys() - {"blow", "next to serve"}) for board in boards]
+        assert [len(entry.moment().before.board) for entry in entries if entry.reasons] == kept
     assert "left out" not in caplog.text
 
 
