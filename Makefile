@@ -19,6 +19,7 @@ setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) deploy/bootstrap.py
+	@$(BIN)/usher models
 	@touch $@
 
 setup-pepper: setup

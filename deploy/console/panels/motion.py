@@ -17,7 +17,7 @@ from knowledge.motion.methods import Method
 
 
 class MotionPanel(Panel):
-    title = "MotionPanel"
+    title = "Motion"
 
     def build(self) -> None:
         with ui.element().classes("form wrap"):

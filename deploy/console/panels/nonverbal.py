@@ -37,7 +37,7 @@ class OfferNow(Panel):
 
 
 class CueTable(OfferNow):
-    title, page, rank = "CueTable", "debugger", 40
+    title, page, rank = "Cues", "debugger", 40
 
     def build(self) -> None:
         super().build()
