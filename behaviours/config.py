@@ -1,7 +1,5 @@
 """What the tree decides by: settings, and the phrases that each feature keeps in a `phrases.toml`.
 
-Each subject keeps its defaults in a `phrases.toml` beside its leaves.
-
 It heads every recording, so it holds no secret.
 """
 
@@ -10,6 +8,7 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field
 
@@ -17,6 +16,7 @@ from behaviours.aggression.settings import AggressionSettings
 from behaviours.emergency.settings import EmergencySettings
 from behaviours.helping.settings import HelpingSettings
 from behaviours.imitation.settings import ImitationSettings
+from behaviours.languages.texts import ENGLISH, version_in, written
 from behaviours.motion.settings import MotionSettings
 from behaviours.nonverbal.settings import OfferSettings
 from behaviours.receiving.settings import ReceptionSettings
@@ -56,6 +56,9 @@ def listed(phrase: str) -> list[str]:
 class TreeConfig(Section):
     name: str = "Example House"
     """What the robot calls this place."""
+    languages: tuple[str, ...] = Field(default=(), examples=[["en", "de", "fr"]])
+    """Those in which visitors are answered. The first is the default, and hosts and staff are written to in it.
+    Without this the desk has one language: English, as phrases.toml rewords it. See docs/languages.md."""
     seed: int = 0
     """For the tree's random choices. The same seed and inputs give the same run."""
     reception: ReceptionSettings = ReceptionSettings()
@@ -67,11 +70,35 @@ class TreeConfig(Section):
     offers: OfferSettings = OfferSettings()
     motion: MotionSettings = MotionSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
-    """From `phrases.toml`."""
+    """In the first language, from `phrases.toml`."""
+    translations: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """By language, its phrases for visitors. One that the site does not list has only those for an emergency."""
     gestures: tuple[Definition, ...] = ()
     """From the site's `gestures.owl`, if it has one."""
     wording: tuple[DecisionWording | FactWording, ...] = ()
     """For explanations, from the OWL files of the site's extensions."""
+
+    @property
+    def spoken(self) -> tuple[str, ...]:
+        """The codes of the desk's languages, its default first."""
+        return self.languages or (ENGLISH,)
+
+    def in_language(self, code: str) -> Self:
+        """For a visitor who speaks that language. What it lacks, and all that is for staff, stays in the first."""
+        if code not in self.translations:
+            return self
+        languages = tuple(dict.fromkeys((code, *self.spoken)))
+        return self.model_copy(update={"languages": languages, "phrases": self.phrases | self.translations[code]})
+
+    def phrase(self, key: str, /, **values: object) -> str:
+        if "time" in values:
+            values["time"] = written(values["time"], self.spoken[0], self.phrases)
+        own = {name: self.local(value) if isinstance(value, str) else value for name, value in values.items()}
+        return fill(self.phrases[key], {"site": self.name, **own})
+
+    def local(self, text: str) -> str:
+        """One of the site's own texts, which it may have given in several languages."""
+        return version_in(text, self.spoken)
 
     @property
     def ontology(self) -> Ontology:

@@ -1,18 +1,44 @@
 """All that a leaf may touch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from enum import IntEnum
 from typing import TypeVar
 
 from py_trees.behaviours import Dummy
 from py_trees.trees import BehaviourTree
 
-from behaviours.board import Board
+from behaviours.board import Board, Key
 from behaviours.commands.base import ResourceArbiter
-from behaviours.config import TreeConfig, fill
+from behaviours.config import TreeConfig
+from behaviours.languages.texts import versions_of
 from knowledge.reasons.records import Change, Check, Decision
 from perception.percepts.base import Input
 
 In = TypeVar("In", bound=Input)
+
+
+class Evidence(IntEnum):
+    """What has shown a visitor's language, weakest first."""
+
+    WORDS = 1
+    SENTENCE = 2
+    REQUEST = 3
+
+
+@dataclass(frozen=True)
+class VisitorLanguage:
+    code: str
+    evidence: Evidence = Evidence.REQUEST
+    until: float = 0.0
+    """When it lapses, if no visit has begun."""
+    visit: float | None = None
+    """When the visit began that it belongs to."""
+
+
+LANGUAGE: Key[VisitorLanguage | None] = Key("language", VisitorLanguage | None, None, personal=True)
 
 
 class Desk:
@@ -33,6 +59,8 @@ class Desk:
         self.grounds: dict[int, Check] = {}
         """The check on which each condition last succeeded."""
         self.changes: tuple[Change, ...] = ()
+        self._speaking: str | None = None
+        self._drawn_on: list[str] = []
         self.open(0, 0.0, datetime.fromtimestamp(0, UTC), ())
 
     def open(self, tick: int, t: float, now: datetime, inbox: tuple[Input, ...]) -> None:
@@ -48,5 +76,38 @@ class Desk:
         """This tick's inputs of one kind, oldest first."""
         return [message for message in self.inbox if isinstance(message, kind)]
 
+    @property
+    def language(self) -> str:
+        """The code of the present visitor's language, or else of the site's first."""
+        held = self.board[LANGUAGE]
+        code = (held.code if held else "") if self._speaking is None else self._speaking
+        return code or self.config.spoken[0]
+
+    @property
+    def local_config(self) -> TreeConfig:
+        """With the phrases of the visitor's language."""
+        return self.config.in_language(self.language)
+
+    @contextmanager
+    def speaking(self, language: str) -> Iterator[list[str]]:
+        """Word things in that language, or in the site's first for "". It yields the language of each text drawn on."""
+        outer = self._speaking, self._drawn_on
+        self._speaking, self._drawn_on = language, []
+        try:
+            yield self._drawn_on
+        finally:
+            self._speaking, self._drawn_on = outer
+
     def phrase(self, key: str, /, **values: object) -> str:
-        return fill(self.config.phrases[key], {"site": self.config.name, **values})
+        """In the visitor's language, if it has that phrase. One for hosts or staff is always in the site's first."""
+        return self._source(found=key in self.config.translations.get(self.language, ())).phrase(key, **values)
+
+    def local(self, text: str) -> str:
+        """One of the site's own texts, such as a topic's answer, in the visitor's language if it was given in that."""
+        return self._source(found=self.language in versions_of(text)).local(text)
+
+    def _source(self, *, found: bool) -> TreeConfig:
+        config = self.local_config if found else self.config
+        if self._speaking is not None:
+            self._drawn_on.append(config.spoken[0])
+        return config

@@ -134,14 +134,13 @@ def test_a_new_site_sets_no_phrase_and_shows_every_default(tmp_path):
     assert config.flatten(switched_on) == config.default_phrases()
 
 
-def test_a_default_that_init_once_copied_gives_way_to_todays_and_an_edit_does_not(tmp_path, monkeypatch):
+def test_a_default_that_init_once_copied_gives_way_to_todays_and_an_edit_does_not(tmp_path):
     better = config.default_phrases() | {"courtesy.thanks": "How kind.", "explaining.failed": "No idea."}
-    monkeypatch.setattr(phrases, "default_phrases", lambda: better)
     text = """courtesy.thanks = "Thank you, that's kind."\nexplaining.failed = "Keine Ahnung." """
     (path := tmp_path / "phrases.toml").write_text(text)
-    assert phrases.read_phrases(path) == better | {"explaining.failed": "Keine Ahnung."}
+    assert phrases.read_own(path, better) == {"explaining.failed": "Keine Ahnung."}
     path.write_text(f"format = {FORMAT}\n{text}")
-    assert phrases.read_phrases(path)["courtesy.thanks"] == "Thank you, that's kind."
+    assert phrases.read_own(path, better)["courtesy.thanks"] == "Thank you, that's kind."
 
 
 def database_with(folder, values):

@@ -43,6 +43,8 @@ class RobotState(Input):
     """Why it will not wake up or move, as a sentence for staff."""
     disabled: bool = False
     """Its motors are off, and must be left off: for a fault, or because staff have put it to rest."""
+    voices: tuple[str, ...] | None = None
+    """The languages that it can speak, or None for any. Empty if it has one voice, for the site's first language."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class Say(RobotCommand):
 
     uses = frozenset({"voice"})
     text: str
+    language: str = ""
+    """Its code. Empty for the voice that the robot is set to."""
 
 
 @dataclass(frozen=True)

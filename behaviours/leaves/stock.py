@@ -36,6 +36,10 @@ class Speak(Action):
     def whom(self) -> int | None:
         return self.board[SERVING]
 
+    def language(self) -> str:
+        """That in which `words` is called. Empty for the site's first."""
+        return self.desk.language
+
     @property
     def is_silent(self) -> bool:
         return self.board[HALTED_BY] is not None or Ability.SPEAK not in self.board[ROBOT].abilities
@@ -43,11 +47,25 @@ class Speak(Action):
     def act(self) -> Status:
         if self.hold:
             return Status.SUCCESS if self.hold.outcome else Status.RUNNING
-        words = self.words()
+        shown = self._worded(self.language())
         silent = self.is_silent
-        if silent or self.send(Say(words)):
-            self.desk.said.append(words)
+        if silent or self.send(self._voiced(shown)):
+            self.desk.said.append(shown.text)
         return Status.SUCCESS if silent else Status.RUNNING
+
+    def _worded(self, language: str) -> Say:
+        """Words that nobody has translated are in the site's first language, and need its voice."""
+        with self.desk.speaking(language) as drawn_on:
+            words, wanted = self.words(), self.desk.language
+        return Say(words, wanted if wanted in drawn_on or not drawn_on else drawn_on[0])
+
+    def _voiced(self, shown: Say) -> Say:
+        """A voice garbles other languages. So without theirs, the robot says in its own what the kiosk shows."""
+        config, voices = self.desk.config, self.board[ROBOT].voices
+        if voices is not None and shown.language not in voices:
+            voiced = next((code for code in config.spoken if code in voices), config.spoken[0])
+            shown = shown if voiced == shown.language else self._worded(voiced)
+        return shown if config.languages or shown.language != config.spoken[0] else Say(shown.text)
 
 
 class TellStaff(Action):
@@ -59,7 +77,8 @@ class TellStaff(Action):
     def alert(self) -> Alert: ...
 
     def act(self) -> Status:
-        return self.keep(self.alert())
+        with self.desk.speaking(""):
+            return self.keep(self.alert())
 
 
 class Wait(Action):

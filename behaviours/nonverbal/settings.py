@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from behaviours.languages.texts import TRANSLATABLE
 from perception.settings import Section
 
 Occasion = Literal["check-in", "directions", "no answer"]
@@ -11,7 +12,7 @@ Metres = Annotated[float, Field(ge=-20, le=20)]
 
 
 class Offerable(Section):
-    name: str = Field(min_length=1, max_length=100)
+    name: Annotated[str, Field(min_length=1, max_length=100), *TRANSLATABLE]
     """As it follows "I can offer you"."""
     after: Occasion
     at: tuple[Metres, Metres] | None = None

@@ -27,7 +27,7 @@ from behaviours.commands.robot import (
     Say,
     ShowPage,
 )
-from deploy.robots.driver import Driver, Latch, LinkError, Reading
+from deploy.robots.driver import Driver, Latch, LinkError, Multilingual, Reading
 from deploy.robots.motions import MotionCommand
 from deploy.robots.motors import Motors
 from deploy.robots.robot import described
@@ -153,7 +153,10 @@ class Controller:
         elif isinstance(command, Say):
             if self._speech:
                 self._cancel(self._speech[0])
-            self._driver.say(command.text)
+            if command.language and isinstance(self._driver, Multilingual):
+                self._driver.say_in(command.text, command.language)
+            else:
+                self._driver.say(command.text)
             self._speech = handle, self._t + 10 + len(command.text) / 4
         elif not isinstance(command, MotionCommand):
             self._finish(handle, False, f"no robot can carry out {type(command).__name__}")
@@ -227,7 +230,8 @@ class Controller:
             abilities = tuple(sorted(self._driver.abilities - self._withheld))
             hot = ", ".join(reading.hot)
             state = RobotState(True, abilities, bool(reading.head_touched), battery, bool(hot), hot, self._body.desk)
-            self._report(replace(state, fault=fault, disabled=reading.disabled))
+            voices = self._driver.voices if isinstance(self._driver, Multilingual) else ()
+            self._report(replace(state, fault=fault, disabled=reading.disabled, voices=voices))
         if self._speech and (not reading.speaking or self._t > self._speech[1]):
             (handle, _), self._speech = self._speech, None
             self._finish(handle, not reading.speaking, "the speech did not end in time" if reading.speaking else "")

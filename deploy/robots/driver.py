@@ -93,6 +93,17 @@ class Driver(Protocol):
 
 
 @runtime_checkable
+class Multilingual(Protocol):
+    """A driver whose robot has several voices. Any other is given only words in the site's first language."""
+
+    voices: tuple[str, ...] | None
+    """The codes of their languages, known once it has connected. None if it can speak any."""
+
+    def say_in(self, text: str, language: str) -> None:
+        """As `say`, with the voice for that language if there is one."""
+
+
+@runtime_checkable
 class Queuing(Protocol):
     """A driver in which a `wake` or a `rest` may wait for its turn."""
 

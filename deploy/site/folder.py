@@ -8,14 +8,15 @@ import secrets
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, get_args
 
 from tzlocal import get_localzone
 
-from behaviours.config import TreeConfig, fill
-from deploy.site.phrases import read_phrases
+from behaviours.config import TreeConfig
+from deploy.site.languages import Phrasebook, check_codes, read_phrasebook
 from deploy.site.plugins import extension, installed
 from deploy.site.settings import IN_OTHER_FILES, SiteSettings, exposed_passwords, schema
 from deploy.site.tables import Extensions, Table
@@ -34,7 +35,7 @@ T = TypeVar("T", bound=Table)
 class Site:
     folder: Path
     settings: SiteSettings
-    phrases: dict[str, str]
+    phrasebook: Phrasebook
     state: Path
     """Where the database and recordings go: the folder itself, except in a demo or at the example site."""
     gestures: tuple[Definition, ...] = ()
@@ -52,7 +53,16 @@ class Site:
     def zone(self) -> tzinfo:
         return self.settings.timezone or get_localzone()
 
+    @cached_property
+    def phrases(self) -> dict[str, str]:
+        """In its first language."""
+        return self.phrasebook.complete(self.settings.spoken[0])
+
     @property
+    def translations(self) -> dict[str, dict[str, str]]:
+        return self.phrasebook.translations(self.settings.spoken)
+
+    @cached_property
     def config(self) -> TreeConfig:
         shared = {name: getattr(self.settings, name) for name in TreeConfig.model_fields}
         return TreeConfig.model_validate(shared | {name: getattr(self, name) for name in IN_OTHER_FILES})
@@ -66,12 +76,15 @@ class Site:
         return self.settings.table(kind)
 
     def phrase(self, key: str, /, **values: object) -> str:
-        return fill(self.phrases[key], {"site": self.settings.name, **values})
+        """In its first language."""
+        return self.config.phrase(key, **values)
 
     def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
         """With some settings replaced by those that `path` gives."""
         merged = _merged(self.settings.model_dump(exclude_unset=True), upgraded_settings(tables, 1, path))
-        return replace(self, settings=_settings(merged, path, self.extensions, within))
+        settings = _settings(merged, path, self.extensions, within)
+        check_codes(settings.languages, settings, self.phrasebook, path, within)
+        return replace(self, settings=settings)
 
     def on(self, robot: str | None) -> "Site":
         """With another kind of robot, as `--robot` asks."""
@@ -127,10 +140,10 @@ def open_site(folder: Path | None, *, extended: bool = True) -> Site:
     settings, owl = _settings(tables, path, extensions), folder.resolve() / "gestures.owl"
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
     state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
-    added = [file for plugin in extensions for file in plugin.files("phrases.toml")]
-    phrases = read_phrases(folder / "phrases.toml", added, skip_unknown=skipping)
+    phrasebook = read_phrasebook(folder, extensions, skip_unknown=skipping)
+    check_codes(settings.languages, settings, phrasebook, path)
     worded = [file for plugin in extensions for file in plugin.files("*.owl")]
-    return Site(folder.resolve(), settings, phrases, state, gestures, read_wording(worded) if worded else ())
+    return Site(folder.resolve(), settings, phrasebook, state, gestures, read_wording(worded) if worded else ())
 
 
 def _extensions(tables: Mapping[str, Any], path: Path) -> Extensions:

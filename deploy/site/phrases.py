@@ -2,16 +2,19 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from behaviours.config import BLANK, default_phrases, flatten, phrase_files
+from behaviours.languages.texts import ENGLISH, written
 from deploy.site.toml import choices, read_toml, refusal, take_format, upgraded_settings
 from knowledge.storage.formats import FORMAT
 
 HEADING = f"""\
-## All that the robot says and listens for. To reword or translate a phrase, remove the "# " before each of its lines.
+## All that the robot says and listens for. To reword a phrase, remove the "# " before each of its lines.
 ## The others keep their defaults, which improve from one version of Usher to the next.
+## This file is in the site's first language. Another has its own, languages/CODE/phrases.toml: see docs/languages.md.
 
 ## The version of this file's layout. Leave it as it is.
 format = {FORMAT}
@@ -26,18 +29,22 @@ def template() -> str:
     return HEADING + "".join(f"\n{mark}{line}" for mark, line in zip(marks, lines, strict=True)) + "\n"
 
 
-def read_phrases(path: Path, added: Sequence[Path] = (), *, skip_unknown: bool = False) -> dict[str, str]:
-    """The defaults and those that extensions have `added`, with the site's own wording in place of some."""
-    defaults = default_phrases()
+def read_added(defaults: dict[str, str], added: Sequence[Path]) -> dict[str, str]:
+    """The defaults, and the phrases that extensions have `added`."""
     for file in added:
         more = _read(file)
         for key, text in more.items():
             _check(key, text, {key: str(text)} | defaults, file)
         defaults = defaults | more
+    return defaults
+
+
+def read_own(path: Path, defaults: Mapping[str, str], *, skip_unknown: bool = False) -> dict[str, str]:
+    """A site's wording or translation of some of the defaults."""
     own = {key: text for key, text in _read(path).items() if key in defaults or not skip_unknown}
     for key, text in own.items():
         _check(key, text, defaults, path)
-    return defaults | own
+    return own
 
 
 def _read(path: Path) -> dict[str, str]:
@@ -69,3 +76,9 @@ def _check(key: str, text: object, defaults: Mapping[str, str], path: Path) -> N
     allowed = sorted({"site", *BLANK.findall(defaults[key])})
     if wrong := [blank for blank in BLANK.findall(text) if blank not in allowed]:
         raise refusal(path, place, f"has no blank {{{wrong[0]}}}; {choices(wrong[0], allowed)}")
+    if key in ("language.time", "language.date_and_time"):
+        example = datetime(2000, 1, 1, tzinfo=UTC)
+        try:
+            written(example.time() if key == "language.time" else example, ENGLISH, {key: text})
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise refusal(path, place, f"is no pattern for that; write it like {default_phrases()[key]}") from None

@@ -14,7 +14,12 @@ from perception.people.settings import VisionSettings
 from perception.settings import Section
 from perception.speech.settings import SpeechSettings
 
-IN_OTHER_FILES = {"phrases": "phrases.toml", "gestures": "gestures.owl", "wording": "an extension's OWL file"}
+IN_OTHER_FILES = {
+    "phrases": "phrases.toml",
+    "translations": "languages/CODE/phrases.toml",
+    "gestures": "gestures.owl",
+    "wording": "an extension's OWL file",
+}
 """The tree's settings that `site.toml` does not hold."""
 _WITH_PASSWORD = re.compile(r"\S*/[^/\s:]*:\S+@\S+")
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
+from behaviours.commands.robot import Say
+from behaviours.desk import LANGUAGE
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
 from trees.engine.interventions import Intervention
@@ -28,6 +30,16 @@ class Line:
     subject: str = ""
     acknowledge: bool = False
     """These four are an alert's."""
+    language: str = ""
+    """The code of that in which it was said. Empty for the site's first."""
+
+
+def language_of(said: str, moment: Moment) -> str:
+    """That of the voice which spoke these words or, if none did, the visitor's."""
+    commands = (order.command for order in moment.orders if isinstance(order, Start))
+    held = moment.after.board.get(LANGUAGE.name)
+    voices = (say.language for say in commands if isinstance(say, Say) and say.text == said)
+    return next(voices, held.code if held else "")
 
 
 def lines_of(moment: Moment) -> list[Line]:
@@ -42,7 +54,7 @@ def lines_of(moment: Moment) -> list[Line]:
     for decision in moment.decisions:
         whom = "" if decision.person is None else f" (person {decision.person})"
         lines.append(Line(t, "decision", decision.action + whom))
-    lines += [Line(t, "said", text) for text in moment.said]
+    lines += [Line(t, "said", text, language=language_of(text, moment)) for text in moment.said]
     for order in moment.orders:
         if isinstance(order, Start) and isinstance(alert := order.command, Alert):
             lines.append(Line(t, "alert", alert.text, alert.title, alert.urgent, alert.subject, alert.acknowledge))

@@ -6,7 +6,7 @@ export default {
       <ol ref="list" role="log" @scroll="scrolled">
         <li v-if="!lines.length" class="empty">Nothing has been said yet.</li>
         <li v-for="line in lines" :class="line.kind" @click="$emit('seek', line.t)">
-          <time>{{ line.time }}</time><span dir="auto">{{ line.title ? line.title + ". " : "" }}{{ line.text || "…" }}</span>
+          <time>{{ line.time }}</time><span dir="auto" :lang="line.language || null">{{ line.title ? line.title + ". " : "" }}{{ line.text || "…" }}</span>
         </li>
       </ol>
     </div>`,
@@ -17,10 +17,10 @@ export default {
     new ResizeObserver(this.toEnd).observe(this.$refs.list);
   },
   methods: {
-    async show({ lines, moving }) {
+    async show({ lines, moving, language }) {
       const since = this.lines.at(-1)?.t ?? -1;
       if (this.aloud && moving && this.wasMoving)
-        lines.filter((line) => line.kind === "said" && line.t > since).forEach((line) => this.speak(line.text));
+        lines.filter((line) => line.kind === "said" && line.t > since).forEach((line) => this.speak(line.text, line.language || language));
       this.lines = lines;
       this.wasMoving = moving;
       await this.$nextTick();
@@ -35,16 +35,18 @@ export default {
     },
     toggle() {
       sessionStorage.aloud = this.aloud = !this.aloud;
-      this.note = this.aloud && !this.voice() ? "This browser has no offline voice" : "";
+      this.note = this.aloud && !this.voices().length ? "This browser has no offline voice" : "";
       speechSynthesis.cancel();
     },
     // Some voices are made on their maker's servers, which would be sent visitors' names.
-    voice() {
-      const voices = speechSynthesis.getVoices().filter((voice) => voice.localService);
-      return voices.find((voice) => voice.default) ?? voices.find((voice) => voice.lang.startsWith("en")) ?? voices[0];
+    voices() {
+      return speechSynthesis.getVoices().filter((voice) => voice.localService);
     },
-    speak(text) {
-      const voice = this.voice();
+    speak(text, language) {
+      const speaking = (code) => this.voices().filter((voice) => voice.lang.split(/[-_]/)[0] === code);
+      const voices = language ? speaking(language) : this.voices();
+      const voice = voices.find((one) => one.default) ?? (language ? null : speaking("en")[0]) ?? voices[0];
+      if (this.voices().length) this.note = voice ? "" : `This browser has no offline voice for "${language}"`;
       if (voice) speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice }));
     },
   },

@@ -40,6 +40,7 @@ class Conversation(Panel):
         self._lines.show(
             lines=[vars(line) | {"time": time_of_day(self.run.began, line.t)} for line in lines[-MOST_LINES:]],
             moving=view.live or self.viewer.playing,
+            language=next(iter(self.run.config.languages), "") if self.run.config else "",
         )
 
     def _say(self, text: str) -> None:

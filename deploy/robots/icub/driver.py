@@ -52,6 +52,7 @@ class IcubDriver:
         self._wiring = Wiring(icub.name_server, icub.robot, icub.camera, icub.speech, icub.hot_celsius, local)
         self._lens = icub.lens or (conversions.GAZEBO if icub.robot == "/icubSim" else conversions.REAL)
         self.abilities = icub.abilities
+        self.voices: tuple[str, ...] | None = tuple(icub.voices)
         self.found = Ready({}, "")
         self.absent = frozenset[str]()
         self._bridge: Worker | None = None
@@ -148,9 +149,14 @@ class IcubDriver:
         self._switch(awake=False)
 
     def say(self, text: str) -> None:
+        self.say_in(text, "")
+
+    def say_in(self, text: str, language: str) -> None:
         if self._wiring.speech:
+            voices = self._settings.voices
+            options = voices.get(language) or next(iter(voices.values()), "")
             self._said = next(self._serials)
-            self._connected().channel.send(SpeakPieces(self._said, conversions.pieces(text)))
+            self._connected().channel.send(SpeakPieces(self._said, conversions.pieces(text), options))
 
     def hush(self) -> None:
         """The piece that iSpeak has already been given is spoken to its end."""

@@ -42,6 +42,8 @@ class SpeakPieces:
 
     serial: int
     pieces: tuple[str, ...]
+    options: str = ""
+    """Those that choose the voice. Empty leaves iSpeak's as they are."""
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ def _address(address: str) -> str:
 
 
 PortName = Annotated[str, AfterValidator(_port_name)]
+SpeechOptions = Annotated[str, Field(pattern=r"^([\w .=+-]+|(\([\w .=+-]+\) ?)+)$")]
+"""iSpeak puts them in a shell command or, in brackets, sends them to its speech device."""
 TYPICAL_LENS = {"w": 320, "h": 240, "fx": 220, "fy": 220, "cx": 160, "cy": 120, "k1": -0.42, "k2": 0.16}
 
 
@@ -55,6 +57,9 @@ class IcubSettings(Table):
     """The left eye's calibration, from icubEyes.ini. Otherwise a typical eye, or Gazebo's for /icubSim."""
     speech: PortName = "/iSpeak"
     """iSpeak's port. Empty for a robot that stays silent."""
+    voices: dict[str, SpeechOptions] = Field(default={}, examples=[{"en": "-v en", "de": "-v de"}])
+    """iSpeak's package_options for each language that it can speak, its usual one first. Without them it has one
+    voice, which is taken to be for the site's first language."""
     hot_celsius: PositiveFloat = 70.0
     """A motor is hot from here, or from its board's own warning limit if that is lower."""
     yarp_folder: Path | None = Field(default=None, examples=["~/miniforge3/envs/robotology"])

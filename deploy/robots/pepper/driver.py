@@ -45,6 +45,7 @@ class PepperDriver:
     def __init__(self, settings: RobotSettings) -> None:
         self._settings, self._dry_run = settings.table(PepperSettings), settings.dry_run
         self.abilities = _ALWAYS
+        self.voices: tuple[str, ...] | None = ()
         self._quality = Resolution()
         self._connections: list[Connection] = []
         self._reconcilers: list[Recogniser | Tablet] = []
@@ -67,6 +68,7 @@ class PepperDriver:
         if not undisturbed:
             self._page, self._vocabulary = [], []
         self._voice, self._motors = PepperVoice(self._robot, self._settings.language), PepperMotors(self._robot)
+        self.voices = tuple(sorted(self._voice.voices))
         # What was asked for before the link was lost may be stale by now.
         self._voice.hush()
         self._robot.call("ALLeds.reset", "FaceLeds")
@@ -143,6 +145,9 @@ class PepperDriver:
 
     def say(self, text: str) -> None:
         self._voice.say(text)
+
+    def say_in(self, text: str, language: str) -> None:
+        self._voice.say(text, language)
 
     def hush(self) -> None:
         self._voice.hush()

@@ -1,12 +1,23 @@
 """Pepper's speech, which can be cut short and is never markup, and the page on its chest."""
 
 import unicodedata
+from collections.abc import Collection
 from urllib.parse import urlsplit
+
+from babel import Locale
 
 from deploy.robots.pepper.connection import Call, Connection, RefusedError
 from deploy.robots.pepper.reconciler import Reconciler
 
 _LOADING_S = 20.0
+_OTHER_NAMES = {"pt": "Brazilian", "zh": "MandarinTaiwan", "nb": "Norwegian"}
+"""NAOqi calls every other language by its usual English name."""
+
+
+def voices_among(installed: Collection[str]) -> dict[str, str]:
+    """NAOqi's name for each installed language, by its code."""
+    names = (*_OTHER_NAMES.items(), *Locale("en").languages.items())
+    return {code: name for code, name in names if name in installed}
 
 
 def plain(text: str) -> str:
@@ -20,14 +31,16 @@ class PepperVoice:
 
     def __init__(self, connection: Connection, language: str) -> None:
         self._connection, self._language = connection, language
-        self._waiting = ""
+        self.voices = voices_among(connection.call("ALTextToSpeech.getAvailableLanguages"))
+        self._waiting, self._voice = "", language
         self._saying: Call | None = None
         self._stopping: Call | None = None
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, language: str = "") -> None:
+        """NAOqi refuses a language that is not installed, so that is left to the usual voice."""
         if self._saying:
             self.hush()
-        self._waiting = plain(text)
+        self._waiting, self._voice = plain(text), self.voices.get(language, self._language)
         self.speaking()
 
     def hush(self) -> None:
@@ -45,7 +58,7 @@ class PepperVoice:
         if self._waiting and not self._stopping:
             text, self._waiting = self._waiting, ""
             within_s = 10 + 0.3 * len(text)
-            self._saying = self._connection.start("ALTextToSpeech.say", text, self._language, within_s=within_s)
+            self._saying = self._connection.start("ALTextToSpeech.say", text, self._voice, within_s=within_s)
         return bool(self._waiting or self._saying)
 
 

@@ -17,7 +17,8 @@ class PepperSettings(Table):
     password: SecretStr | None = Field(default=None, examples=["the robot's password"])
     """Only for NAOqi 2.9, whose encrypted login is experimental."""
     language: str = "English"
-    """One that is installed on the robot, by its English name."""
+    """One that is installed on the robot, by its English name. It is the recogniser's, and the voice's unless the
+    site lists `languages`."""
     least_confidence: float = Field(default=0.45, ge=0.0, le=1.0)
     """The robot's recogniser matches any noise to some phrase, so weaker matches are dropped."""
 

@@ -36,6 +36,7 @@ class SimDriver:
         self.url: str | None = None
         self.phrases: tuple[str, ...] = ()
         self.said = ""
+        self.voices: tuple[str, ...] | None = None
         """The last thing it was asked to say."""
         self._clock, self._pixels = clock, pixels
         self._stage = Stage()
@@ -81,6 +82,9 @@ class SimDriver:
 
     def say(self, text: str) -> None:
         self.said, self._quiet_at = text, self._clock() + speaking_time_s(text)
+
+    def say_in(self, text: str, language: str) -> None:
+        self.say(text)
 
     def hush(self) -> None:
         self._quiet_at = float("-inf")

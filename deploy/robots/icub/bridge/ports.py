@@ -122,6 +122,8 @@ class SpeechPort:
     def _go_on(self) -> None:
         if self._current is not self.wanted:
             self._current, self._next = self.wanted, 0
+            if self._current.options and self._current.pieces:
+                self._status.ask(f'set opt "{self._current.options}"')
         if self._next == len(self._current.pieces):
             self.spoken = self._current.serial
             return

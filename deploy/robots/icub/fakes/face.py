@@ -75,11 +75,14 @@ def _fill(image: Any, picture: Picture) -> None:
 
 
 class Speaker:
-    """Like iSpeak, it queues what it is sent, cannot be interrupted, and answers `stat` only between utterances."""
+    """Like iSpeak, it queues what it is sent, cannot be interrupted, and answers `stat` only between utterances.
+
+    An utterance is noted with the options that were set for it, after a bar.
+    """
 
     def __init__(self, said: SharedLatest[list[str]]) -> None:
         self._said, self._texts = said, said.take() or []
-        self._mutex = threading.Lock()
+        self._mutex, self._options = threading.Lock(), ""
         self._text, self._status = yarp.BufferedPortBottle(), yarp.RpcServer()
         self._text.setStrict()
         self._text.open("/iSpeak")
@@ -93,7 +96,7 @@ class Speaker:
             with self._mutex:
                 if message := self._text.read(False):
                     text = message.get(0).asString()
-                    self._texts = [*self._texts[-99:], text]
+                    self._texts = [*self._texts[-99:], f"{text} | {self._options}" if self._options else text]
                     self._said.put(self._texts)
                     time.sleep(CHARACTER_S * len(text))
 
@@ -103,5 +106,10 @@ class Speaker:
             if self._status.read(question, True):
                 with self._mutex:
                     status = "speaking" if self._text.getPendingReads() else "quiet"
-                reply.addString(status if question.get(0).toString() == "stat" else "nack")
+                words = [question.get(place).asString() for place in range(question.size())]
+                if words[:2] == ["set", "opt"] and words[2:]:
+                    self._options = words[2]
+                    reply.addString("ack")
+                else:
+                    reply.addString(status if question.get(0).toString() == "stat" else "nack")
                 self._status.reply(reply)

@@ -13,14 +13,14 @@ COMPILING_S = 0.001
 class ALTextToSpeech(NaoqiService):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        self._queue: list[tuple[str, Any]] = []
+        self._queue: list[tuple[str, Any, str]] = []
 
     def getAvailableLanguages(self) -> list[str]:
-        return LANGUAGES
+        return list(self.machine.quirks.voices)
 
     def say(self, text: str, language: str = "English") -> Any:
-        require(language in LANGUAGES, f"Language {language} is not installed")
-        self._queue.append((text, promise := qi.Promise()))
+        require(language in self.machine.quirks.voices, f"Language {language} is not installed")
+        self._queue.append((text, promise := qi.Promise(), language))
         if len(self._queue) == 1:
             self._begin()
         return promise.future()
@@ -34,8 +34,9 @@ class ALTextToSpeech(NaoqiService):
         self.state.speaking = bool(self._queue)
         if not self._queue:
             return
-        text, promise = self._queue[0]
+        text, promise, language = self._queue[0]
         self.state.said.append(text)
+        self.state.voices.append(language)
 
         def end() -> None:
             if self._queue and self._queue[0][1] is promise:

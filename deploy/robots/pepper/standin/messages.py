@@ -10,6 +10,8 @@ class Quirks:
 
     missing: tuple[str, ...] = ()
     """Services that have not started yet."""
+    voices: tuple[str, ...] = ("English", "French", "German")
+    """The languages that are installed for speaking."""
     wizard: bool = False
     """The set-up wizard is on the tablet."""
     dead_camera: bool = False
@@ -55,6 +57,8 @@ class Observation:
     life: str = "solitary"
     awake: bool = True
     said: list[str] = field(default_factory=list)
+    voices: list[str] = field(default_factory=list)
+    """The language in which each of those was said."""
     speaking: bool = False
     eyes: int = 0xFFFFFF
     page: str | None = None

@@ -102,3 +102,13 @@ def test_a_site_can_do_without_speech_and_camera(standin):
     driver = connect(IcubDriver(changed(standin, speech="", camera="")))
     assert Ability.SPEAK not in driver.abilities and driver.read().joints and driver.picture() is None
     driver.close(hand_back=True)
+
+
+def test_ispeak_is_given_each_languages_options_before_its_words(standin):
+    driver = connect(IcubDriver(changed(standin, voices={"en": "-v en", "de": "(setLanguage de-DE)"})))
+    assert driver.voices == ("en", "de")
+    for text, language in (("Hallo.", "de"), ("Salut.", "fr")):
+        driver.say_in(text, language)
+        until(lambda reading: not reading.speaking, driver)
+    driver.close(hand_back=True)
+    assert standin.said[-2:] == ["Hallo. | (setLanguage de-DE)", "Salut. | -v en"]

@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deploy.robots.pepper.expression import plain
+from deploy.robots.pepper.standin.messages import Quirks
 from deploy.robots.sim.stage import Stage
 from perception.percepts.speech import Heard
 from tests.deploy.robots.pepper.waiting import until
@@ -100,3 +101,14 @@ def test_a_long_list_is_not_compiled_again_at_each_question_and_only_the_open_on
     pepper.hear("yes")
     assert not heard_in_two_polls(driver, pepper)
     assert pepper.report().compiled == 2
+
+
+def test_the_voice_follows_the_language_where_that_is_installed(unconnected, pepper):
+    pepper.misbehave(Quirks(voices=("English", "German", "Brazilian")))
+    pepper.report()
+    (driver := unconnected()).connect()
+    assert driver.voices == ("de", "en", "pt")
+    for language in ("de", "fr", "pt"):
+        driver.say_in("Ok", language)
+        until(lambda reading: not reading.speaking, driver)
+    assert pepper.report().voices == ["German", "English", "Brazilian"]

@@ -1,0 +1,1 @@
+"""Each visitor's language, and a folder of text for each language that Usher ships."""
