@@ -41,6 +41,8 @@ class SiteWords:
     """The site's own examples, by label."""
     buttons: Mapping[str, str] = field(default_factory=dict)
     """The label that each text on the kiosk's buttons stands for. A topic's title needs no entry."""
+    titles: Mapping[str, str] = field(default_factory=dict)
+    """The title that each translation of one stands for."""
 
 
 class Interpreter:
@@ -49,7 +51,10 @@ class Interpreter:
         lexicons = [read_lexicon(folder) for folder in wording.folders]
         self._wording, self._reader = wording, Reader(wording.folders)
         self._speller, self._fields = Speller(lexicons), FieldFinder(lexicons)
-        self._topics, self._own = Topics(self._reader, wording.topics), OwnWords(self._reader, wording.words)
+        topics = {title: list(texts) or [""] for title, texts in wording.topics.items()}
+        for translation, title in wording.titles.items():
+            topics[title].append(translation)
+        self._topics, self._own = Topics(self._reader, topics), OwnWords(self._reader, wording.words)
         self._negations = Phrases(
             (phrase, negates)
             for one in lexicons
@@ -63,8 +68,8 @@ class Interpreter:
 
     def interpret(self, heard: Heard, asking: Asking = "opening") -> Meaning:
         nothing = Meaning(heard, asking=asking)
-        if heard.text in self._wording.topics:
-            return replace(nothing, intent="topic", topic=heard.text)
+        if (title := self._wording.titles.get(heard.text, heard.text)) in self._wording.topics:
+            return replace(nothing, intent="topic", topic=title)
         if label := self._wording.buttons.get(heard.text):
             return _labelled(nothing, label)
         words = self._speller.joined(split(heard.text[:LONGEST_UTTERANCE]), asked=asking == "spelling")

@@ -53,6 +53,8 @@ class Meaning(Input):
     """Whom they have come to see, or whom a delivery is for."""
     spelt: bool = False
     """Some of the name was given letter by letter."""
+    group: bool = False
+    """Others are with them."""
     company: str = ""
     department: str = ""
     """As the staff list writes it, if it is there."""
