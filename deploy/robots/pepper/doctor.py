@@ -3,13 +3,14 @@
 import contextlib
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from behaviours.languages.texts import english_name
 from deploy.robots.driver import LinkError
 from deploy.robots.pepper.camera import PepperCamera, Resolution, purge
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.driver import greet
-from deploy.robots.pepper.expression import Tablet
+from deploy.robots.pepper.expression import Tablet, voices_among
 from deploy.robots.pepper.recogniser import Recogniser
 from deploy.robots.pepper.settings import PepperSettings
 from deploy.runtime.doctor import Finding
@@ -21,14 +22,16 @@ _WATCH_S = 2.0
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    return examine(site.table(PepperSettings))
+    return examine(site.table(PepperSettings), site.settings.languages)
 
 
-def examine(settings: PepperSettings) -> Iterator[Finding]:
+def examine(settings: PepperSettings, languages: Sequence[str] = ()) -> Iterator[Finding]:
     try:
         with contextlib.closing(Connection(settings)) as robot:
             greet(robot, settings.language)
             yield Finding("Pepper", True, f"answers at {settings.url}, and speaks {settings.language}.")
+            if languages:
+                yield _voices(robot, languages)
             yield _network(robot)
             yield _life(robot)
             yield _camera(robot)
@@ -36,6 +39,15 @@ def examine(settings: PepperSettings) -> Iterator[Finding]:
             yield _tablet(robot)
     except (InputError, LinkError) as error:
         yield Finding("Pepper", False, str(error))
+
+
+def _voices(robot: Connection, languages: Sequence[str]) -> Finding:
+    """A language with no voice is still served on the tablet, so only the first is a fault."""
+    installed = voices_among(robot.call("ALTextToSpeech.getAvailableLanguages"))
+    if lacking := ", ".join(english_name(code) for code in languages if code not in installed):
+        text = f"none for {lacking}, which only the kiosk will show; install that on the robot."
+        return Finding("Pepper's voices", languages[0] in installed, text)
+    return Finding("Pepper's voices", True, f"{', '.join(installed[code] for code in languages)}.")
 
 
 def _network(robot: Connection) -> Finding:

@@ -24,3 +24,11 @@ def test_each_fault_is_named_with_its_cure(pepper):
     pepper.kill()
     assert "Is Pepper on" in faults(pepper.settings.pepper)["Pepper"]
     assert "host is not set" in faults(PepperSettings())["Pepper"]
+
+
+def test_a_language_with_no_voice_is_named_and_is_a_fault_only_as_the_first(pepper):
+    pepper.misbehave(Quirks(voices=("English", "French")))
+    pepper.report()
+    for languages, ok in ((("en", "de", "fr"), True), (("de", "en"), False)):
+        found = next(one for one in examine(pepper.settings.pepper, languages) if one.subject == "Pepper's voices")
+        assert (found.ok, found.text.partition(",")[0]) == (ok, "none for German")
