@@ -6,12 +6,42 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
 from py_trees.composites import Composite, Parallel, Selector, Sequence
 
+_SUCCESS, _RUNNING, _INVALID = Status.SUCCESS, Status.RUNNING, Status.INVALID
 
-# py_trees formats a log message at every stop, which costs a twentieth of a tick. Nothing else differs.
+
+# py_trees' log messages, and its look-ups of each status in the enum, cost a sixth of a tick. Nothing else differs.
 class QuietSequence(Sequence):
     """Runs its children in order, until one fails."""
 
     stop = Composite.stop
+
+    def tick(self) -> Iterator[Behaviour]:
+        children, first = self.children, 0
+        if self.status is not _RUNNING:
+            self.current_child = children[0] if children else None
+            _interrupt(children)
+            self.initialise()
+        elif self.memory and self.current_child is not None:
+            first = children.index(self.current_child)
+        status = _SUCCESS
+        for place, child in enumerate(children[first:], first):
+            self.current_child = child
+            yield from child.tick()
+            if (status := child.status) is not _SUCCESS:
+                if not self.memory:
+                    _interrupt(children[place + 1 :])
+                break
+        if status is _RUNNING:
+            self.status = status
+        else:
+            self.stop(status)
+        yield self
+
+
+def _interrupt(nodes: Iterable[Behaviour]) -> None:
+    for node in nodes:
+        if node.status is not _INVALID:
+            node.stop(_INVALID)
 
 
 class QuietSelector(Selector):
@@ -47,12 +77,12 @@ class Always(Parallel):
         super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=False), list(children))
 
     def tick(self) -> Iterator[Behaviour]:
-        if self.status is not Status.RUNNING:
+        if self.status is not _RUNNING:
             self.initialise()
         for child in self.children:
             self.current_child = child
             yield from child.tick()
-        self.status = Status.RUNNING
+        self.status = _RUNNING
         yield self
 
 

@@ -14,6 +14,7 @@ from behaviours.desk import Desk
 
 FAULTS = (Exception, SystemExit)
 """What a node may raise without ending the desk."""
+_RUNNING = Status.RUNNING
 
 
 class Leaf(Behaviour):
@@ -36,9 +37,9 @@ class Leaf(Behaviour):
     def tick(self) -> Iterator[Behaviour]:
         """As in py_trees, less the log messages that it formats at every call, which are a third of a tick."""
         self.board.user = self.index
-        if self.status is not Status.RUNNING:
+        if self.status is not _RUNNING:
             self.initialise()
-        if (status := self.update()) is not Status.RUNNING:
+        if (status := self.update()) is not _RUNNING:
             self.stop(status)
         self.status = status
         yield self
