@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from behaviours.desk import LANGUAGE
 from behaviours.emergency.reports import EMERGENCY, REPORT, Emergency
 from behaviours.emergency.responding import advice, progress
 from behaviours.imitation.lesson import LESSON
@@ -34,11 +35,17 @@ class Display:
     emergency: bool = False
     report: str = ""
     """The subject of the alert that staff have yet to acknowledge."""
+    language: str = ""
+    """The code of that in which the page is worded."""
+    aside: str = ""
+    """Emergency advice again in the site's first language, for everyone else in the lobby."""
 
 
 class Captioner:
     def __init__(self, site: Site) -> None:
-        self._config, self._notes = site.config, site.table(OfficeSettings).notes
+        self._first, self._notes = site.config, site.table(OfficeSettings).notes
+        self._config = self._first
+        """In the visitor's language."""
         self._visit: Visit | None = None
         self._emergency: Emergency | None = None
         self._said: list[str] = []
@@ -49,6 +56,11 @@ class Captioner:
     def follow(self, moment: Moment) -> bool:
         """Whether the display has changed."""
         last, was, self._emergency = self.display, self._emergency, moment.after.board.get(EMERGENCY.name)
+        held = moment.after.board.get(LANGUAGE.name)
+        if (language := held.code if held else self._first.spoken[0]) != last.language:
+            self._config, self._said = self._first.in_language(language), []
+            self._visit = moment.after.board.get(VISIT.name)
+            self.display = self._shown(last.turn + 1)
         if self._emergency is None and was is None:
             self._follow_visit(moment)
         elif self._emergency is not was:
@@ -77,6 +89,9 @@ class Captioner:
         self.display = self._shown(self.display.turn + (lesson_moved or _asked(visit) != _asked(before)))
 
     def _shown(self, turn: int) -> Display:
+        return replace(self._worded(turn), language=self._config.spoken[0])
+
+    def _worded(self, turn: int) -> Display:
         if self._emergency:
             return self._advice(self._emergency, turn)
         visit = self._visit
@@ -87,16 +102,16 @@ class Captioner:
         note = self._notes.get(shown.topic or "")
         settled = visit.question == "confirm" and (visit.confirmed or not isinstance(visit.finding, Match))
         choices = () if settled else shown.choices
-        return Display(
-            visit.began_at, turn, caption, note.get_secret_value() if note else "", choices, shown.wants_text
-        )
+        secret = self._config.local(note.get_secret_value()) if note else ""
+        return Display(visit.began_at, turn, caption, secret, choices, shown.wants_text)
 
     def _advice(self, emergency: Emergency, turn: int) -> Display:
         """It stays up for as long as the emergency lasts. After the plain button, it asks which kind."""
         kinds = [kind for kind in get_args(Kind) if kind != "other"] if emergency.kinds == ("other",) else []
         choices = tuple(self._config.phrases[f"emergency_button.{kind}"] for kind in (*kinds, "false_alarm"))
         words, news = advice(emergency.kinds, self._config), progress(emergency, self._config)
-        return Display(None, turn, words, news, choices, emergency=True)
+        aside = "" if self._config is self._first else advice(emergency.kinds, self._first)
+        return Display(None, turn, words, news, choices, emergency=True, aside=aside)
 
 
 def _asked(visit: Visit | None) -> object:

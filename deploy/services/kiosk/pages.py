@@ -18,8 +18,10 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from behaviours.commands.robot import Ability
+from behaviours.config import TreeConfig
 from behaviours.emergency.reports import Acknowledged, kind_reported
 from behaviours.emergency.responding import advice
+from behaviours.languages.texts import own_name
 from behaviours.receiving.visit import Touched
 from deploy.office import acknowledgements, visitor_log
 from deploy.office.settings import OfficeSettings
@@ -39,6 +41,7 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
 }
+_LABELS = ("language", "type_here", "send", "space", "delete", "more", "type", "back", "keys", "away", "locked")
 Handler = Callable[[Request], Awaitable[Response]]
 
 
@@ -47,6 +50,8 @@ class Pages:
         self._site, self._key, self._now, self._send = site, key, now, send
         self._templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
         self._config = site.config
+        self._names = {code: own_name(code) for code in site.config.spoken if site.config.spoken[1:]}
+        """The labels of the language buttons."""
         self._touched_at = -TOUCH_EVERY_S
         self.display = Display()
         self.screens: set[str] = set()
@@ -81,13 +86,24 @@ class Pages:
         return guarded
 
     async def _page(self, request: Request) -> Response:
-        settings = self._site.settings
+        config = self._config
+        labels = {code: self._labels(config.in_language(code)) for code in (config.spoken[0], *config.translations)}
+        first = labels[config.spoken[0]]
+        return self._render("kiosk.html", labels=labels, first=first, names=self._names, longest=LONGEST_UTTERANCE)
+
+    def _labels(self, config: TreeConfig) -> dict[str, str]:
+        """All that the page says by itself, in that config's language."""
+        settings, phrase = self._site.settings, config.phrase
         listens = settings.speech.microphone is not False or Ability.LISTEN in robot_of(self._site).abilities
-        notice = self._site.phrase("kiosk.notice", days=f"{self._site.table(OfficeSettings).keep_days:g}")
-        notice += f" {self._site.phrase('kiosk.listening')}" if listens else ""
-        notice += f" {self._site.phrase('offer.notice')}" if settings.vision.read_faces else ""
-        unaided = f"{self._site.phrase('emergency_button.failed')} {advice(('other',), self._config)}"
-        return self._render("kiosk.html", notice=notice, unaided=unaided, longest=LONGEST_UTTERANCE)
+        notice = phrase("kiosk.notice", days=f"{self._site.table(OfficeSettings).keep_days:g}")
+        notice += f" {phrase('kiosk.listening')}" if listens else ""
+        notice += f" {phrase('offer.notice')}" if settings.vision.read_faces else ""
+        return {name: phrase(f"kiosk.{name}") for name in _LABELS} | {
+            "emergency": phrase("emergency_button.other"),
+            "details": phrase("emergency_button.details"),
+            "notice": notice,
+            "unaided": f"{phrase('emergency_button.failed')} {advice(('other',), config)}",
+        }
 
     async def _display(self, request: Request) -> Response:
         self.screens.add(request.client.host if request.client else "")
@@ -98,7 +114,8 @@ class Pages:
         text = " ".join("".join(c if c.isprintable() else " " for c in form.get("text", "")).split())
         if not 0 < len(text) <= LONGEST_UTTERANCE:
             return PlainTextResponse(f"Give from 1 to {LONGEST_UTTERANCE} characters.", 413 if text else 400)
-        if form.get("turn") != str(self.display.turn) and not kind_reported(text, self._config):
+        is_timely = form.get("turn") == str(self.display.turn) or text in self._names.values()
+        if not (is_timely or kind_reported(text, self._config)):
             return PlainTextResponse("The question has changed.", 409)
         self._send(Heard(text, "kiosk"))
         return Response(status_code=204)

@@ -3,7 +3,7 @@
   "use strict";
 
   var POLL_MS = 200, PATIENCE_MS = 3000, SETTLE_MS = 400, TOUCH_MS = 1000, UNAIDED_MS = 60000;
-  var labels = document.body.dataset;
+  var byLanguage = JSON.parse(document.body.dataset.labels), first = document.body.dataset.first, labels;
   var input = element("text");
   var shown = {}, shownAs = "", changedAt = 0, touchedAt = 0, unaidedUntil = 0;
   var page = 0, askedToType = false;
@@ -36,7 +36,7 @@
 
   // If the desk does not answer, the page gives the advice itself, and says that nobody has been alerted.
   function raiseAlarm() {
-    say(element("emergency").textContent, function (status) {
+    say(byLanguage[first].emergency, function (status) {
       if (status === 204) return;
       unaidedUntil = Date.now() + UNAIDED_MS;
       trouble(labels.unaided, true);
@@ -48,6 +48,7 @@
     var last = shown;
     shown = display;
     shownAs = JSON.stringify(display);
+    if (display.language && byLanguage[display.language] !== labels) relabel(display.language);
     if (display.visit !== last.visit) forget();
     if (display.turn !== last.turn) {
       page = 0;
@@ -55,9 +56,37 @@
     }
     document.documentElement.className = display.emergency ? "emergency" : "";
     element("caption").textContent = display.caption;
+    element("aside").textContent = display.aside || "";
     element("note").textContent = display.note;
     if (display.turn !== last.turn || String(display.choices) !== String(last.choices)) offer();
     fit();
+  }
+
+  function relabel(language) {
+    labels = byLanguage[language] || byLanguage[first];
+    document.documentElement.lang = labels.language;
+    ["emergency", "send", "notice"].forEach(function (id) { element(id).textContent = labels[id]; });
+    input.placeholder = labels.type_here;
+    input.setAttribute("aria-label", labels.type_here);
+    [].forEach.call(element("languages").children, function (made) {
+      made.setAttribute("aria-pressed", made.lang === language);
+    });
+    element("keys").textContent = "";
+    labels.keys.trim().split(/\s+/).forEach(function (letters, place, rows) {
+      var row = element("keys").appendChild(document.createElement("div"));
+      row.className = "row";
+      letters.split("").forEach(function (letter) { key(row, letter, letter, ""); });
+      if (place === 0) key(row, labels["delete"], "", "wide");
+      if (place === rows.length - 1) key(row, labels.space, " ", "wide");
+    });
+  }
+
+  function key(row, label, typed, className) {
+    var made = row.appendChild(document.createElement("button"));
+    made.type = "button";
+    made.textContent = label;
+    made.className = className;
+    made.setAttribute("data-key", typed);
   }
 
   // A fresh field has no undo history either.
@@ -107,6 +136,16 @@
       lines.style.fontSize = rem + "rem";
       rem -= 0.2;
     } while (rem > 1.3 && lines.offsetHeight > element("words").clientHeight);
+    [].forEach.call(element("choices").children, shrink);
+  }
+
+  // German has long words, and Chrome 44 cannot hyphenate.
+  function shrink(made) {
+    made.style.fontSize = "";
+    var px = parseFloat(getComputedStyle(made).fontSize), least = 0.55 * px;
+    while (px > least && (made.scrollWidth > made.clientWidth || made.scrollHeight > made.clientHeight)) {
+      made.style.fontSize = (px *= 0.93) + "px";
+    }
   }
 
   function say(text, then) {
@@ -127,6 +166,9 @@
   }
 
   element("emergency").onclick = raiseAlarm;
+  element("languages").onclick = function (event) {
+    if (event.target.lang) say(event.target.textContent);
+  };
   element("typing").onclick = function (event) {
     if (event.target.hasAttribute("data-key")) type(event.target.getAttribute("data-key"));
   };
@@ -143,5 +185,6 @@
   document.addEventListener("input", touch);
   document.addEventListener("contextmenu", function (event) { event.preventDefault(); });
   window.addEventListener("resize", fit);
+  relabel(first);
   poll();
 })();
