@@ -20,6 +20,11 @@ class Heard(Input):
     confidence: float = 1.0
     person: int | None = None
     """Who spoke, where the source knows. Otherwise it is taken to be whoever is being served."""
+    began: float | None = None
+    ended: float | None = None
+    """When the speech could first and last be heard, on the desk's clock. None unless it came as sound."""
+    listed: tuple[str, ...] = ()
+    """The names in the text that are on today's lists and fit the sound. Any other name in it may be misheard."""
 
     @property
     def is_typed(self) -> bool:
