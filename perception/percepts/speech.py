@@ -23,8 +23,11 @@ class Heard(Input):
     began: float | None = None
     ended: float | None = None
     """When the speech could first and last be heard, on the desk's clock. None unless it came as sound."""
-    listed: tuple[str, ...] = ()
-    """The names in the text that are on today's lists and fit the sound. Any other name in it may be misheard."""
+    listed: tuple[str, ...] | None = None
+    """In a transcript, the names that are on today's lists and fit the sound. Any other name in it may be misheard.
+
+    None where the text is taken as it stands.
+    """
 
     @property
     def is_typed(self) -> bool:
@@ -81,3 +84,10 @@ class OwnVoice:
     """The robot can be heard in the room until this time on the desk's clock."""
 
     until: float = 0.0
+
+
+@dataclass(frozen=True)
+class VoiceBegan:
+    """Someone has been speaking since this time on the desk's clock, and has not finished."""
+
+    t: float
