@@ -67,6 +67,8 @@ def recorded_site(named: Path | None, header: "Header") -> "Site | None":
 
 _SITE_HELP = "The site's folder; by default the one that you are in, or else the built-in example."
 SiteArgument = Annotated[Path | None, typer.Argument(callback=named_or_example, help=_SITE_HELP)]
+DeskSite = Annotated[Path | None, typer.Argument(callback=named_or_enclosing, help=_SITE_HELP)]
+"""For a command that plainly shows which site it has, and so need not say that it is the example."""
 SiteOption = Annotated[Path | None, typer.Option(callback=named_or_example, help=_SITE_HELP)]
 _KINDS = "|".join(plugin.name for plugin in built_in_robots())
 Robot = Annotated[str | None, typer.Option(metavar=_KINDS, help="Or an extension's. By default, the site's.")]

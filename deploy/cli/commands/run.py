@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.options import Debug, Headless, Record, Robot, SiteArgument
+from deploy.cli.options import Debug, DeskSite, Headless, Record, Robot, SiteArgument
 from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def run(
-    site: SiteArgument = None,
+    site: DeskSite = None,
     robot: Robot = None,
     camera: Annotated[str | None, typer.Option(metavar="robot|NUMBER|FILE", help="By default, the site's.")] = None,
     headless: Headless = False,
