@@ -20,6 +20,8 @@ SHIPPED = Path(languages.__file__).parent
 FOR_STAFF = ("message.", "trouble.", "emergency_alert.", "acknowledge.", "reply.", "calm.alert", "calm.advice")
 """How the keys start of the phrases that are always in the site's first language."""
 _FOR_EMERGENCIES = ("emergency.", "emergency_button.", "kiosk.")
+_HEARD = ("words.", "listen.", "hearing.", "emergency_listen.", "helping.choices")
+"""Those that are never said or shown, and need no translation."""
 _FILES = "languages/*/phrases.toml"
 
 Phrases = dict[str, str]
@@ -52,7 +54,13 @@ class Phrasebook:
         """The phrases that the desk would use in that language, and has to take from another."""
         has = self._in(code) | (self.reworded if code == first else {})
         wanted = (key for key in self.by_language[ENGLISH] if code == first or not key.startswith(FOR_STAFF))
-        return [key for key in wanted if key not in has]
+        return [key for key in wanted if key not in has and not key.startswith(_HEARD)]
+
+    def reworded_only_in_first(self, code: str) -> list[str]:
+        """Where the site has its own words, and visitors in that other language still hear Usher's."""
+        usual = default_phrases() if code == ENGLISH else shipped_phrases().get(code, {})
+        unchanged = (key for key in self.reworded if key in usual and self.by_language[code][key] == usual[key])
+        return [key for key in unchanged if not key.startswith((*FOR_STAFF, *_HEARD, "language.", "kiosk.keys"))]
 
     def _in(self, code: str) -> Phrases:
         usual = {"kiosk.language": code, "language.time": "short", "language.date_and_time": "short"}

@@ -1,4 +1,4 @@
-"""The site's folder, database and heartbeat."""
+"""The site's folder, languages, database and heartbeat."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 
+from behaviours.languages.texts import english_name, versions_of
 from behaviours.perceiving.robot import STOPPED
 from deploy.runtime.doctor import Finding
 from deploy.runtime.storing import UNREAD
@@ -20,6 +21,7 @@ LOCKED_S = 3.0
 
 def findings(site: Site) -> Iterator[Finding]:
     yield Finding("settings", True, f"{site.settings.name}, in the time zone {site.zone}.")
+    yield from _languages(site)
     files = site.state, site.recordings, *site.state.glob(f"{site.database.name}*"), *site.state.glob(".lock")
     if locked := [str(path) for path in files if path.exists() and not os.access(path, os.R_OK | os.W_OK)]:
         advice = "The desk keeps its visits there; let this user write to it."
@@ -39,6 +41,26 @@ def findings(site: Site) -> Iterator[Finding]:
     if address := site.settings.running.heartbeat:
         trouble = fetch(str(address))
         yield Finding("heartbeat", not trouble, f"{trouble}; check running.heartbeat." if trouble else "It answers.")
+
+
+def _languages(site: Site) -> Iterator[Finding]:
+    config, book = site.config, site.phrasebook
+    texts = {f'the topic "{topic.title}"': topic.answer for topic in config.reception.topics}
+    texts |= {f'the offer of "{thing.name}"': thing.name for thing in config.offers.things}
+    texts |= {f"emergency.{name}": getattr(config.emergency, name) for name in ("way_out", "defibrillator")}
+    for code in config.languages:
+        name, first, file = english_name(code), config.languages[0], f"languages/{code}/phrases.toml"
+        if missing := book.missing(code, first):
+            instead = english_name(first) if code != first else "English"
+            yield Finding(name, False, f"{instead} stands in for these; add them to {file}: {', '.join(missing)}.")
+        else:
+            yield Finding(name, True, "It has every phrase.")
+        if code == first:
+            continue
+        if lacking := [what for what, text in texts.items() if text and code not in versions_of(text)]:
+            yield Finding(name, True, f"site.toml has no translation of {', '.join(lacking)}; see docs/languages.md.")
+        if reworded := book.reworded_only_in_first(code):
+            yield Finding(name, True, f"These are reworded in phrases.toml, but not in {file}: {', '.join(reworded)}.")
 
 
 def _database(site: Site) -> Finding:

@@ -55,7 +55,8 @@
       askedToType = false;
     }
     document.documentElement.className = display.emergency ? "emergency" : "";
-    element("caption").textContent = display.caption;
+    // French puts a space before some marks, and a line must not start with one.
+    element("caption").textContent = display.caption.replace(/ (?=[:;?!\u00bb])/g, "\u00a0");
     element("aside").textContent = display.aside || "";
     element("note").textContent = display.note;
     if (display.turn !== last.turn || String(display.choices) !== String(last.choices)) offer();
