@@ -85,8 +85,8 @@ class Published:
 
     repository: str
     revision: str
-    hashes: Mapping[str, str]
-    """The SHA-256 of each file."""
+    hashes: Mapping[str, str | None]
+    """The SHA-256 of each file, or None for one that only the revision pins."""
 
     def files(self, folder: Path | None = None) -> dict[str, Path]:
         """From a folder that holds a copy, or else from the publisher."""
@@ -94,7 +94,7 @@ class Published:
 
     def _copy(self, folder: Path, name: str) -> Path:
         file = folder / name
-        if not file.is_file() or _sha256(file) != self.hashes[name]:
+        if not file.is_file() or self.hashes[name] not in (None, _sha256(file)):
             fault = "is not the published file" if file.is_file() else "is missing"
             raise ModelError(f"{file} {fault}. Copy it from {self._address(name)}.")
         return file
@@ -111,7 +111,7 @@ class Published:
                     f"{self._address(name)} cannot be fetched ({type(error).__name__}). Run `usher models` with a "
                     f"connection, or copy {' and '.join(self.hashes)} into a folder and run `usher models --from DIR`."
                 ) from error
-            if _sha256(file) == self.hashes[name]:
+            if self.hashes[name] in (None, _sha256(file)):
                 return file
         raise ModelError(f"{self._address(name)} arrived with the wrong hash. Run `usher models` to try again.")
 
