@@ -8,6 +8,8 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# No test finds this computer's speaker or microphone. One that needs them starts a `SoundServer`.
+os.environ.update(ALSA_CONFIG_PATH=os.devnull, PULSE_SERVER=f"unix:{os.devnull}")
 
 
 @pytest.fixture(scope="session")

@@ -50,12 +50,15 @@ def models(
     json: JsonFlag = False,
 ) -> None:
     """Fetch, check and prepare the models. After that the desk needs no connection."""
+    from deploy.robots.voice.voices import fetch_voices
     from deploy.services.understanding.site_words import example_folders
     from deploy.site.folder import open_site
     from knowledge.understanding.learning import prepare
     from perception.models import models_folder
 
     prepare(example_folders(open_site(site).folder), source, thorough=True)
+    for trouble in fetch_voices(open_site(site), source):
+        typer.echo(f"usher: {trouble}", err=True)
     Output(json).line("models", f"The models are ready in {models_folder()}.", folder=str(models_folder()))
 
 
