@@ -13,6 +13,7 @@ from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
+from deploy.runtime.sockets import open_browser
 from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
 from knowledge.reasons.records import TreeSpec
@@ -77,7 +78,7 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
                 case tuple():
                     run.spec, run.timeline = message, Recent()
                 case _ if message == OPEN_BROWSER:
-                    server.open_browser(address)
+                    open_browser(address)
         run.wake()
 
 
@@ -106,5 +107,5 @@ def show(path: Path, site: Site | None) -> None:
 
 async def _announce(address: str) -> None:
     print(f"The console is at {address}\nCtrl-C closes it.", file=sys.stderr, flush=True)
-    server.open_browser(address)
+    open_browser(address)
     await asyncio.Event().wait()

@@ -10,9 +10,6 @@ import hmac
 import os
 import re
 import socket
-import sys
-import threading
-import webbrowser
 from collections.abc import Awaitable, Callable, Collection
 from ipaddress import ip_address
 from urllib.parse import parse_qs, quote
@@ -143,12 +140,6 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
     gc.freeze()
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_together(uvicorn.Server(config), listener, lambda: beside(address)))
-
-
-def open_browser(address: str) -> None:
-    """Only where there is a screen, since a text browser would take over the terminal."""
-    if sys.platform == "darwin" or os.environ.keys() & {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"}:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
 async def _together(server: uvicorn.Server, listener: socket.socket, beside: Callable[[], Awaitable[None]]) -> None:

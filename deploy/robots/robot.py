@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 
 from behaviours.commands.robot import Ability
 from deploy.robots.driver import Driver
 from deploy.robots.settings import RobotSettings, robot_plugins
 from deploy.site.folder import Site
 from knowledge.bodies import Body
+from perception.speech.sound import Source
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,12 @@ class Robot:
     """Its host and port, by which the kiosk finds this computer's address on the robot's network."""
     showing: Callable[[str], AbstractContextManager[bool]] | None = None
     """For the doctor: shows that page meanwhile, without taking the robot over, and gives whether it is loading."""
+    microphone: Callable[[Callable[[], float]], Source] | None = None
+    """Opens its own microphones, given the desk's clock. Called in the speech process."""
+    peripherals: frozenset[str] = frozenset()
+    """Which of this computer's "webcam", "microphone" and "speaker" it uses, having none of its own."""
+    face: Path | None = None
+    """For a robot that is drawn on the kiosk's page: the folder of its face.html, face.css and face.js."""
 
     @property
     def simulated(self) -> bool:

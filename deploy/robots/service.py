@@ -7,6 +7,7 @@ from behaviours.commands.base import Cancel, Order, Start
 from behaviours.commands.robot import RobotCommand, RobotState
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.robots.driver import Latch
+from deploy.robots.peripherals import EchoCancelling, Expression, FaceShowing
 from deploy.robots.robot import described
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
@@ -16,6 +17,7 @@ from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame
+from perception.speech.sound import Played
 
 
 class RobotService(Service):
@@ -43,9 +45,8 @@ class RobotService(Service):
 
 class RemoteRobot(RobotService, Remote):
     def __init__(self, setup: Setup, frames: SharedLatest[Frame] | None) -> None:
-        super().__init__(
-            Worker("deploy.robots.worker:serve", setup.site.table(RobotSettings), setup.clock, frames), ("robot",)
-        )
+        settings = setup.site.table(RobotSettings)
+        super().__init__(Worker("deploy.robots.worker:serve", settings, setup.clock, frames, setup.site), ("robot",))
         self._clock, self._touched = setup.clock, False
 
     def pass_on(self, latch: Latch) -> None:
@@ -56,6 +57,9 @@ class RemoteRobot(RobotService, Remote):
         for service in loop.services:
             if isinstance(service, Remote):
                 service.worker.overhear = self._overhear
+        self._listeners = [service for service in loop.services if isinstance(service, EchoCancelling)]
+        self._screens = [service for service in loop.services if isinstance(service, FaceShowing)]
+        self.worker.overhear = self._share
 
     def stage(self, stage: Stage) -> None:
         self.worker.channel.send(stage, newest_only=True)
@@ -75,6 +79,15 @@ class RemoteRobot(RobotService, Remote):
         if self._touched:
             self.latch = replace(self.latch, touched_at=self._clock())
         self._touched = touched
+
+    def _share(self, message: object) -> None:
+        """From the robot's channel, since sound does not wait for a tick."""
+        if isinstance(message, Played):
+            for listener in self._listeners:
+                listener.hear_played(message)
+        elif isinstance(message, Expression):
+            for screen in self._screens:
+                screen.show_face(message)
 
     def _overhear(self, message: object) -> None:
         """From the console's channel, so that a stop gets through even while a leaf holds up the tick."""

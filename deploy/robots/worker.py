@@ -10,13 +10,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from behaviours.commands.robot import Ability
 from deploy.robots.controller import Controller
 from deploy.robots.driver import Driver, Latch, LinkError, Solver
+from deploy.robots.peripherals import Attachable
 from deploy.robots.robot import described
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import FRAME_S, SimDriver
+from deploy.robots.sim.speaking import SpeakingSimDriver
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.channel import Channel
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
+from deploy.site.folder import Site
 from knowledge.bodies import Body
 from knowledge.bodies.anatomy import Angles
 from knowledge.bodies.silhouette import own_arms
@@ -29,10 +32,21 @@ EXPOSURE_LAG_S = 0.04
 """How long before it was asked for a real picture is taken to have been exposed."""
 
 
-def serve(channel: Channel, settings: RobotSettings, clock: Clock, frames: SharedLatest[Frame] | None) -> None:
-    """Carry out the orders on `channel` until it closes; then leave the robot at rest and hand it back."""
+def serve(
+    channel: Channel,
+    settings: RobotSettings,
+    clock: Clock,
+    frames: SharedLatest[Frame] | None,
+    site: Site | None = None,
+) -> None:
+    """Carry out the orders on `channel` until it closes; then leave the robot at rest and hand it back.
+
+    Only with a `site` may the robot use this computer's speaker and screen.
+    """
     robot = described(settings)
-    driver = robot.driver() if robot.driver else SimDriver(robot, clock, pixels=frames is not None)
+    driver = robot.driver() if robot.driver else SpeakingSimDriver(robot, clock, pixels=frames is not None)
+    if site and isinstance(driver, Attachable):
+        driver.attach(site, clock, channel.send)
     may_reach = Ability.TOUCH in robot.abilities and (robot.simulated or settings.allow_contact)
     if (may_reach and not isinstance(driver, Solver)) or (settings.allow_contact and settings.calibration):
         # Loading MuJoCo at the first reach or push would hold up a stop.

@@ -1,7 +1,11 @@
-"""Where the console and the kiosk listen."""
+"""Where the console and the kiosk listen, and opening them in a browser."""
 
 import errno
+import os
 import socket
+import sys
+import threading
+import webbrowser
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address
 
@@ -24,3 +28,9 @@ def listener(address: Address, ports: Sequence[int]) -> socket.socket:
 def as_host(address: Address) -> str:
     """As it is written in a URL."""
     return f"[{address}]" if address.version == 6 else str(address)
+
+
+def open_browser(address: str) -> None:
+    """Only where there is a screen, since a text browser would take over the terminal."""
+    if sys.platform == "darwin" or os.environ.keys() & {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"}:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -1,26 +1,31 @@
-"""A scenario as a video: the lobby, what the tree is doing, and captions."""
+"""A scenario as a video: the lobby, what the tree is doing, captions and the robot's voice."""
 
 import textwrap
+from fractions import Fraction
 from pathlib import Path
+from typing import cast
 
-import cv2
-import numpy as np
+import av
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 from behaviours.perceiving.robot import POSTURE
 from deploy.robots.robot import robot_of
 from deploy.robots.sim.lobby import Lobby
+from deploy.robots.voice.synthesis import RATE
 from deploy.runtime.service import Service, Setup
 from deploy.scenarios.playing import Playback
+from deploy.scenarios.soundtrack import Soundtrack
 from knowledge.bodies.anatomy import point, turn
-from perception.errors import InputError, native_logs_hidden
+from perception.errors import InputError
 from perception.percepts.frames import Camera
+from perception.speech.sound import Sound
 from trees.engine.moment import Moment
 from trees.engine.spec import lineage
 from trees.engine.transcript import Line, lines_of
 
-CODECS = {".webm": "VP80", ".mp4": "mp4v"}
+CODECS = {".webm": ("libvpx", "libopus"), ".mp4": ("libx264", "aac")}
+PICTURE_BIT_RATE, SOUND_RATE = 1_200_000, 24_000
 TICKS_A_FRAME, FPS = 2, 10
 WIDTH, HEIGHT, SIDE, FOOT = 960, 540, 260, 64
 MOST_STEPS = 3
@@ -32,6 +37,31 @@ _ONLOOKER = Camera((1.45, -3.3, 1.65), (_X, _Y, _Z), 62.0)
 _FONT = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
+class _VideoFile:
+    def __init__(self, path: Path) -> None:
+        for_picture, for_sound = CODECS[path.suffix.lower()]
+        try:
+            # A full path, since FFmpeg takes what stands before a colon for a protocol.
+            self._file = av.open(str(path.absolute()), "w")
+            self._picture = cast(av.VideoStream, self._file.add_stream(for_picture, FPS))
+            self._picture.width, self._picture.height, self._picture.bit_rate = WIDTH, HEIGHT, PICTURE_BIT_RATE
+            self._sound = cast(av.AudioStream, self._file.add_stream(for_sound, SOUND_RATE, layout="mono"))
+            self._file.start_encoding()
+        except OSError as error:
+            raise InputError(f"{path}: cannot write a video there ({error.strerror}).") from error
+        self._samples = 0
+
+    def write(self, picture: Image.Image, sound: Sound) -> None:
+        block = av.AudioFrame.from_ndarray(sound[None], "s16", "mono")
+        block.sample_rate, block.pts, block.time_base = RATE, self._samples, Fraction(1, RATE)
+        self._samples += len(sound)
+        self._file.mux([*self._picture.encode(av.VideoFrame.from_image(picture)), *self._sound.encode(block)])
+
+    def close(self) -> None:
+        self._file.mux([*self._picture.encode(), *self._sound.encode()])
+        self._file.close()
+
+
 class Film(Service):
     """It draws inside the tick, so it needs a virtual clock."""
 
@@ -40,11 +70,7 @@ class Film(Service):
             raise InputError(f"{path}: a video's name ends in {' or '.join(CODECS)}.")
         if not path.parent.is_dir():
             raise InputError(f"{path}: there is no folder {path.parent}.")
-        codec = cv2.VideoWriter.fourcc(*CODECS[path.suffix.lower()])
-        with native_logs_hidden():
-            self._video = cv2.VideoWriter(str(path), codec, FPS, (WIDTH, HEIGHT))
-        if not self._video.isOpened():
-            raise InputError(f"{path}: cannot write a video there.")
+        self._video, self._soundtrack = _VideoFile(path), Soundtrack(setup.site)
         self._lobby, self._spec, self._playback = Lobby(robot_of(setup.site).body), setup.spec, playback
         self._act = next(place for place, node in enumerate(self._spec) if node.name == "Act")
         self._fonts = {size: ImageFont.truetype(_FONT, size) for size in (12, 15, 17)}
@@ -52,6 +78,7 @@ class Film(Service):
 
     def follow(self, moment: Moment) -> None:
         self._latest |= {line.kind: line for line in lines_of(moment)}
+        self._soundtrack.follow(moment)
         if moment.tick % TICKS_A_FRAME:
             return
         joints = moment.after.board.get(POSTURE.name, POSTURE.default).joints
@@ -61,10 +88,11 @@ class Film(Service):
         pen = ImageDraw.Draw(frame)
         self._draw_branches(pen, moment.statuses)
         self._draw_words(pen, moment.t)
-        self._video.write(cv2.cvtColor(np.asarray(frame), cv2.COLOR_RGB2BGR))
+        self._video.write(frame, self._soundtrack.take(1 / FPS))
 
     def close(self) -> None:
-        self._video.release()
+        self._video.close()
+        self._soundtrack.close()
         self._lobby.close()
 
     def _draw_branches(self, pen: ImageDraw.ImageDraw, statuses: str) -> None:

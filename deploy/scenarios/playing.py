@@ -116,7 +116,8 @@ def staged(
     simulated = robot_of(site).simulated
     with ExitStack() as stack:
         stand_in: StandIn | None = None
-        if not simulated and site_folder is None:
+        # A robot that is only drawn needs no stand-in.
+        if not simulated and site_folder is None and not robot_of(site).face:
             stand_in = stack.enter_context(closing(start_stand_in(site.table(RobotSettings).kind, pixels=True)))
             site = replace(site, settings=site.settings.model_copy(update={"robot": stand_in.settings}))
         # A real robot's camera would not show the scenario's visitors.

@@ -22,10 +22,14 @@ def run(
 ) -> None:
     """Run the desk, until Ctrl-C or the end of a video file."""
     from deploy.desk import RunningDesk
+    from deploy.robots.peripherals import equipped
+    from deploy.robots.robot import robot_of
     from deploy.services.vision.service import camera_source
     from deploy.site.folder import open_site
 
-    opened, output = open_site(site).on(robot), Output(json)
+    opened, output = equipped(open_site(site).on(robot)), Output(json)
+    if camera == "robot" and "webcam" in robot_of(opened).peripherals:
+        camera = None
     source = camera_source(camera) if camera else camera_source(opened.settings.running.camera, opened.folder)
     with RunningDesk(opened, camera=source, output=output, record=record, headless=headless, debug=debug) as desk:
         desk.loop.run()

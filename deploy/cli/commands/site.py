@@ -25,12 +25,13 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")], json: JsonFlag 
 
 @app.command()
 def doctor(site: SiteArgument = None, robot: Robot = None, json: JsonFlag = False) -> None:
-    """Check the site, robot, camera and notifications, and say how to mend each fault."""
+    """Check the site, robot, camera, sound and notifications, and say how to mend each fault."""
+    from deploy.robots.peripherals import equipped
     from deploy.runtime.doctor import examine
     from deploy.site.folder import open_site
 
     output, faults = Output(json), 0
-    for finding in examine(open_site(site).on(robot)):
+    for finding in examine(equipped(open_site(site).on(robot))):
         faults += not finding.ok
         sentence = f"{'ok   ' if finding.ok else 'FAULT'}  {finding.subject}: {finding.text}"
         output.line("finding", sentence, subject=finding.subject, ok=finding.ok, text=finding.text)

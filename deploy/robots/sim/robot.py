@@ -7,4 +7,5 @@ from deploy.robots.settings import RobotSettings
 
 def robot(settings: RobotSettings) -> Robot:
     played = described(settings.model_copy(update={"kind": settings.body}))
-    return Robot(played.body, (played.abilities | {Ability.SPEAK, Ability.LIGHT}) - {Ability.LISTEN}, driver=None)
+    abilities = (played.abilities | {Ability.SPEAK, Ability.LIGHT}) - {Ability.LISTEN}
+    return Robot(played.body, abilities, driver=None, peripherals=frozenset({"speaker"}))

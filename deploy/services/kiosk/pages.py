@@ -27,6 +27,7 @@ from deploy.office import acknowledgements, visitor_log
 from deploy.office.settings import OfficeSettings
 from deploy.robots.robot import robot_of
 from deploy.services.kiosk.display import Display
+from deploy.services.kiosk.face import Face
 from deploy.site.folder import Site
 from knowledge.receiving.visits import Answer
 from perception.percepts.base import Input
@@ -54,6 +55,7 @@ class Pages:
         """The labels of the language buttons."""
         self._touched_at = -TOUCH_EVERY_S
         self.display = Display()
+        self.face = Face(robot_of(site).face)
         self.screens: set[str] = set()
         """The addresses at which the page's script has run."""
         routes = (
@@ -61,6 +63,7 @@ class Pages:
             ("GET", "/kiosk/{key}/display", self._display),
             ("POST", "/kiosk/{key}/say", self._say),
             ("POST", "/kiosk/{key}/touch", self._touch),
+            *self.face.routes,
             ("GET", "/reply/{token}", self._link),
             ("POST", "/reply/{token}", self._reply),
             ("GET", "/acknowledge/{token}", self._acknowledge),
@@ -89,7 +92,14 @@ class Pages:
         config = self._config
         labels = {code: self._labels(config.in_language(code)) for code in (config.spoken[0], *config.translations)}
         first = labels[config.spoken[0]]
-        return self._render("kiosk.html", labels=labels, first=first, names=self._names, longest=LONGEST_UTTERANCE)
+        return self._render(
+            "kiosk.html",
+            face=self.face.markup,
+            labels=labels,
+            first=first,
+            names=self._names,
+            longest=LONGEST_UTTERANCE,
+        )
 
     def _labels(self, config: TreeConfig) -> dict[str, str]:
         """All that the page says by itself, in that config's language."""

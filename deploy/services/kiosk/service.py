@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
 from behaviours.kiosk.channels import ShowKiosk
+from deploy.robots.peripherals import Expression
+from deploy.robots.robot import robot_of
 from deploy.robots.service import Relay
 from deploy.runtime.remote import READY, Remote
 from deploy.runtime.service import Ignoring, Service, Setup, Ticking
+from deploy.runtime.sockets import open_browser
 from deploy.runtime.worker import Worker
 from deploy.services.kiosk.address import is_configured, is_local
 from deploy.services.kiosk.display import Captioner
@@ -23,6 +26,7 @@ class Kiosk(Remote):
         self._captioner, self._relay = Captioner(setup.site), Relay()
         # A real desk lets the robot try, so that its driver says what is wrong.
         self._for_robot = not (setup.rehearsal and is_local(setup.site))
+        self._opens = bool(setup.preview and robot_of(setup.site).face)
 
     def meet(self, loop: Ticking) -> None:
         self._relay.services = loop.services
@@ -38,6 +42,11 @@ class Kiosk(Remote):
         if message != self.address:
             self.address = message
             print(f"The kiosk's address is {message}", file=sys.stderr, flush=True)
+            if self._opens:
+                open_browser(message)
+
+    def show_face(self, expression: Expression) -> None:
+        self.worker.channel.send(expression, newest_only=True)
 
     def follow(self, moment: Moment) -> None:
         if self._captioner.follow(moment):
@@ -50,5 +59,5 @@ class Kiosk(Remote):
 
 
 def start(setup: Setup) -> Service:
-    wanted = not setup.virtual and (setup.preview or is_configured(setup.site))
+    wanted = not setup.virtual and (setup.preview or is_configured(setup.site) or robot_of(setup.site).face)
     return Kiosk(setup) if wanted else Ignoring(ShowKiosk.port)
