@@ -4,9 +4,9 @@ import numpy as np
 
 from behaviours.commands.robot import Follow
 from knowledge.bodies.anatomy import Angles
+from knowledge.bodies.detours import detour
 from knowledge.bodies.gate import LONGEST_STEP_S, Gate
 from knowledge.bodies.kinematics import ROUNDING_RAD, Body
-from knowledge.bodies.pushing import detour
 from perception.arrays import Floats
 
 RAMP_S = 0.25
