@@ -16,7 +16,7 @@ def site_with(folder, text, name="site.toml"):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('[robot]\nkind = "peper"', r"""line 2: robot.kind is "peper"; choose 'icub', 'pepper' or 'sim'"""),
+        ('[robot]\nkind = "peper"', r"""line 2: robot.kind is "peper"; choose 'icub', 'pepper', 'screen' or 'sim'"""),
         ("\n[safety]\n\ntouch_stop = 3", 'line 4: safety.touch_stop is not known; did you mean "touch_stop_s"'),
         ("[robbot]", 'line 1: robbot is not known; did you mean "robot"'),
         ('timezone = "Mars/Olympus"', 'line 1: timezone is "Mars/Olympus"'),
