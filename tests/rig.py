@@ -1,11 +1,16 @@
 """A tree ticked by hand, with a robot that finishes each command after a second."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from behaviours.commands.base import Cancel, Outcome, Start
 from behaviours.commands.robot import Ability, Freeze, Rest, RobotState
 from behaviours.config import TreeConfig
+from behaviours.perceiving.routing import open_question
+from deploy.services.understanding.site_words import Buttons, words_for
+from knowledge.understanding.interpreter import Interpreter
 from perception.percepts.people import Engagement, People, Person
+from perception.percepts.speech import Heard
 from trees.engine.engine import TICK_S, Engine
 from trees.recording.format import Header
 from trees.recording.writer import Recorder
@@ -17,6 +22,20 @@ HEALTHY = RobotState(linked=True, abilities=tuple(Ability), battery=90.0)
 
 def person(id_=1, distance=1.2, engagement=Engagement.ENGAGED):
     return Person(id_, (distance, 0.0, 1.6), distance, 0.0, engagement)
+
+
+@cache
+def _interpreter(settings):
+    return Interpreter(words_for(TreeConfig.model_validate_json(settings)))
+
+
+def understood(engine, inputs):
+    """The inputs, with the meaning of any words among them in the same tick."""
+    config, asking, meanings = engine.desk.config, open_question(engine.state.board), []
+    for heard in (one for one in inputs if isinstance(one, Heard)):
+        settings = config.model_dump_json(include={"reception", "phrases"})
+        meanings.append(Buttons(config).meaning(heard, asking) or _interpreter(settings).interpret(heard, asking))
+    return [*inputs, *meanings]
 
 
 class Rig:
@@ -32,7 +51,9 @@ class Rig:
     def tick(self, *inputs):
         t, first, self._first = self.t, self._first, []
         done = [Outcome(handle) for handle in list(self._due) if self._due[handle] <= t and self._due.pop(handle)]
-        moment = self.engine.tick(t, self.began + timedelta(seconds=t), [*first, *done, *inputs])
+        moment = self.engine.tick(
+            t, self.began + timedelta(seconds=t), [*first, *done, *understood(self.engine, inputs)]
+        )
         for order in moment.orders:
             if isinstance(order, Cancel):
                 del self.live[order.handle]

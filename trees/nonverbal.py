@@ -5,7 +5,7 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
 from behaviours.nonverbal import deciding, showing
-from behaviours.nonverbal.cues import NoteReply, NoticeCues, WeighCues
+from behaviours.nonverbal.cues import NoteReply, NoticeCues, WeighCues, is_there_a_reply
 from behaviours.nonverbal.deciding import CloseOffer, is_yet_to
 from behaviours.nonverbal.offer import LearnFromOffer, is_learning_due
 from behaviours.nonverbal.opening import AskForBadge, IsOfferDue, NoticeSignOut, OpenOffer, is_badge_due, is_offer_open
@@ -30,7 +30,8 @@ def offer(desk: Desk) -> Behaviour:
     return when("Offer", [
         first_of("On offer", [is_offer_open(desk), when("New offer", [IsOfferDue(desk), OpenOffer(desk)])]),
         first_of("Offer step", [
-            when("Reply", [is_something_said(desk), NoteReply(desk)]),
+            when("Reply", [is_there_a_reply(desk), NoteReply(desk)]),
+            when("Other business", [is_something_said(desk), CloseOffer(desk)]),
             when("Walked off", [IsVisitorLeaving(desk), CloseOffer(desk)]),
             when("Mention it", [deciding.is_unmentioned(desk), deciding.Mention(desk)]),
             when("Wanted", [

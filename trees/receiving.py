@@ -8,10 +8,20 @@ from py_trees.behaviour import Behaviour
 from behaviours.desk import Desk
 from behaviours.emergency.responding import is_emergency_under_way
 from behaviours.leaves.stock import Wait
-from behaviours.receiving import asking, checking_in, errands, signing_out, waiting
+from behaviours.receiving import (
+    asking,
+    calling_staff,
+    checking_in,
+    deliveries,
+    errands,
+    returning,
+    signing_out,
+    waiting,
+)
 from behaviours.receiving import noticing as health
-from behaviours.receiving.asking import Ask, AskLeaver, GiveUp
-from behaviours.receiving.checking_in import is_host_missing, is_in_doubt, is_name_missing
+from behaviours.receiving.asking import Ask, AskLeaver
+from behaviours.receiving.calling_staff import GiveUp
+from behaviours.receiving.checking_in import is_host_missing, is_in_doubt, is_name_missing, is_not_looked_up
 from behaviours.receiving.errands import Conclude, is_errand_run, is_here_for
 from behaviours.receiving.greeting import (
     AskToWait,
@@ -24,20 +34,13 @@ from behaviours.receiving.greeting import (
     is_visit_under_way,
 )
 from behaviours.receiving.guests import WatchGuests
-from behaviours.receiving.listening import (
-    IsFromVisitor,
-    IsMeantForDesk,
-    LetItPass,
-    NoteAnswer,
-    OpenVisit,
-    is_something_said,
-)
 from behaviours.receiving.news import PassOnNews, has_news
 from behaviours.receiving.noticing import ForgetTheGone, HearOffice, NoticeVisitor
 from behaviours.receiving.parting import IsVisitorLeaving, SayGoodbye, is_visitor_finished, is_visitor_silent
 from behaviours.receiving.waiting import HandToStaff, IsAnyGuest
 from trees.branches import Branches
 from trees.composites import Always, Together, first_of, in_turn, or_else, when
+from trees.listening import listen
 from trees.priorities import even_out_of_service
 
 
@@ -46,17 +49,23 @@ def next_step(desk: Desk) -> Behaviour:
         is_visit_under_way(desk),
         first_of("Next step", [
             await_answer(desk),
+            when("Emergency or not", [asking.may_be_an_emergency(desk), Ask(desk, "urgent")]),
             answer_question(desk),
+            when("Small talk", [errands.is_chatting(desk), errands.Chat(desk)]),
+            when("Short reply", [errands.is_remark_due(desk), errands.Remark(desk)]),
             mend(desk),
+            when("Name not made out", [asking.is_name_unclear(desk), asking.AskToSpellName(desk)]),
             when("Check in", [is_here_for(desk, "check_in"), check_in(desk)]),
             when("Delivery", [is_here_for(desk, "delivery"), delivery(desk)]),
             when("Check out", [is_here_for(desk, "leaving"), check_out(desk)]),
+            when("Way to the meeting", [is_here_for(desk, "returning"), way_to_meeting(desk)]),
             when("Colleague", [
                 is_here_for(desk, "staff"),
                 Conclude(desk, "Wave them through", "visit.colleague", "wave through"),
             ]),
             when("Group", [checking_in.is_group_incomplete(desk), Ask(desk, "companion")]),
-            Ask(desk, "more"),
+            when("Anything else", [asking.is_more_unoffered(desk), asking.OfferMore(desk)]),
+            asking.StayAvailable(desk),
         ]),
     ])  # fmt: skip
 
@@ -80,38 +89,48 @@ def answer_question(desk: Desk) -> Behaviour:
                 errands.is_answer_known(desk),
                 Together("Words and a pointer", [errands.GiveAnswer(desk), errands.PointTheWay(desk)]),
             ]),
-            errands.AdmitIgnorance(desk),
+            Together("Admit it and keep it", [errands.AdmitIgnorance(desk), errands.KeepQuestion(desk)]),
         ]),
     ])  # fmt: skip
 
 
 def mend(desk: Desk) -> Behaviour:
-    """An apology, then the tablet, then a human."""
+    """An apology, then the tablet, then a person."""
     return first_of("Mend", [
-        in_turn("Fetch a human", [asking.IsHumanNeeded(desk), asking.CallHuman(desk), asking.SayHelpIsComing(desk)]),
+        in_turn("Fetch a human", [
+            calling_staff.IsHumanNeeded(desk),
+            calling_staff.CallHuman(desk),
+            calling_staff.SayHelpIsComing(desk),
+        ]),
         when("Misunderstanding", [
             asking.is_misunderstood(desk),
             first_of("Way out", [
+                in_turn("Person", [calling_staff.is_nothing_understood(desk), asking.Apologise(desk), GiveUp(desk)]),
                 when("Tablet", [asking.is_speech_failing(desk), asking.OfferTablet(desk)]),
                 asking.Apologise(desk),
             ]),
         ]),
+        when("Offer a person", [calling_staff.is_person_wanted(desk), asking.OfferPerson(desk)]),
+        when("Two meanings", [asking.are_there_two_meanings(desk), asking.AskWhichMeaning(desk)]),
     ])  # fmt: skip
 
 
 def check_in(desk: Desk) -> Behaviour:
-    """Where the office does not answer, or a spelling leaves two people, a human takes over."""
+    """Where the office does not answer, or the details leave two people or none, a person is offered."""
     return first_of("Check-in step", [
         when("No name", [
             is_name_missing(desk),
             first_of("Ask", [when("Nor host", [is_host_missing(desk), Ask(desk, "opening")]), Ask(desk, "name")]),
         ]),
         when("No host", [is_host_missing(desk), Ask(desk, "host")]),
-        when("Search", [checking_in.is_not_looked_up(desk), checking_in.FindHost(desk)]),
+        when("Search", [is_not_looked_up(desk), checking_in.FindHost(desk)]),
         when("Not found", [checking_in.is_unknown(desk), checking_in.StrikeOut(desk)]),
+        when("Part of a name", [checking_in.is_name_partial(desk), Ask(desk, "full_name")]),
+        when("Namesakes", [asking.are_there_namesakes(desk), asking.AskWhichHost(desk)]),
         when("Which visitor", [is_in_doubt(desk, "visitor"), Ask(desk, "spell_visitor")]),
         when("Which host", [is_in_doubt(desk, "host"), Ask(desk, "spell_host")]),
-        when("Confirm", [checking_in.is_unconfirmed(desk), Ask(desk, "confirm")]),
+        when("What is wrong", [checking_in.is_disputed(desk), Ask(desk, "mistake")]),
+        when("Confirm", [checking_in.is_unconfirmed(desk), asking.ReadBack(desk)]),
         when("Log and tell the host", [checking_in.is_confirmed(desk), checking_in.LogVisit(desk)]),
         when("Checked in", [checking_in.is_logged(desk), checking_in.SayCheckedIn(desk)]),
         GiveUp(desk),
@@ -120,16 +139,32 @@ def check_in(desk: Desk) -> Behaviour:
 
 def delivery(desk: Desk) -> Behaviour:
     return first_of("Delivery step", [
-        when("No recipient", [errands.is_recipient_missing(desk), Ask(desk, "recipient")]),
+        when("No recipient", [deliveries.is_recipient_missing(desk), Ask(desk, "recipient")]),
+        when("Search the staff", [
+            is_not_looked_up(desk),
+            or_else("Find the recipient", [deliveries.FindRecipient(desk), GiveUp(desk)]),
+        ]),
+        when("Which recipient", [asking.are_there_namesakes(desk), asking.AskWhichHost(desk)]),
+        when("Read the delivery back", [deliveries.is_delivery_unconfirmed(desk), deliveries.ReadDeliveryBack(desk)]),
         in_turn("Take it in", [
             or_else("Tell someone", [
                 is_errand_run(desk),
-                errands.TellRecipient(desk),
-                errands.TellStaffOfDelivery(desk),
+                deliveries.TellRecipient(desk),
+                deliveries.TellStaffOfDelivery(desk),
             ]),
-            Conclude(desk, "Thank the courier", "visit.delivery"),
+            deliveries.ThankCourier(desk),
         ]),
-        GiveUp(desk),
+    ])  # fmt: skip
+
+
+def way_to_meeting(desk: Desk) -> Behaviour:
+    """A room is told only to someone who is known to be that visitor, or gives both names."""
+    return first_of("Meeting step", [
+        when("Their visit", [returning.is_their_visit_known(desk), returning.NoteRoom(desk)]),
+        when("Who they are", [is_name_missing(desk), Ask(desk, "name")]),
+        when("Whom they see", [is_host_missing(desk), Ask(desk, "host")]),
+        when("Search the visits", [is_not_looked_up(desk), signing_out.FindVisit(desk)]),
+        returning.StartCheckIn(desk),
     ])  # fmt: skip
 
 
@@ -137,7 +172,7 @@ def check_out(desk: Desk) -> Behaviour:
     return first_of("Check-out step", [
         when("No name", [is_name_missing(desk), Ask(desk, "leaver")]),
         when("Search the log", [
-            checking_in.is_not_looked_up(desk),
+            is_not_looked_up(desk),
             or_else("Find the visit", [signing_out.FindVisit(desk), GiveUp(desk)]),
         ]),
         when("Which visit", [
@@ -197,7 +232,7 @@ def refusals(desk: Desk) -> Behaviour:
 
 def receiving(desk: Desk) -> Branches:
     return Branches(
-        perceive=[ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk), WatchGuests(desk)],
+        perceive=[Always("Visits", [ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk), WatchGuests(desk)])],
         monitor=[waiting_visitors(desk), office_health(desk), refusals(desk)],
         act=[receive(desk)],
     )
@@ -220,18 +255,6 @@ def see_off(desk: Desk) -> Behaviour:
         is_visit_under_way(desk),
         first_of("Visit is over", [is_visitor_finished(desk), IsVisitorLeaving(desk), is_visitor_silent(desk)]),
         SayGoodbye(desk),
-    ])  # fmt: skip
-
-
-def listen(desk: Desk) -> Behaviour:
-    """Above all that speaks, so that an answer cuts its question short."""
-    return when("Listen", [
-        is_something_said(desk),
-        first_of("Whose words", [
-            when("The visitor's", [IsFromVisitor(desk), NoteAnswer(desk)]),
-            when("A newcomer's", [IsMeantForDesk(desk), OpenVisit(desk)]),
-            LetItPass(desk),
-        ]),
     ])  # fmt: skip
 
 

@@ -6,9 +6,10 @@ from behaviours.desk import Desk
 from behaviours.leaves.stock import Wait
 from behaviours.perceiving.people import SeePeople
 from behaviours.perceiving.robot import FeelRobot
-from behaviours.perceiving.speech import HearSpeech
+from behaviours.perceiving.routing import RouteSpeech
 from behaviours.safety.hazards import IsInService
 from trees.aggression import calming
+from trees.branches import vital
 from trees.composites import Always, when
 from trees.courtesy import courtesy
 from trees.emergency import emergency
@@ -46,7 +47,7 @@ def usher(desk: Desk) -> Behaviour:
         return [branch for faculty in faculties for branch in getattr(faculty, part)]
 
     return Always("Usher", [
-        Always("Perceive", [FeelRobot(desk), SeePeople(desk), HearSpeech(desk), *branches("perceive")]),
+        Always("Perceive", [FeelRobot(desk), SeePeople(desk), vital(RouteSpeech(desk)), *branches("perceive")]),
         Always("Predict", branches("predict")),
         Always("Monitor", branches("monitor")),
         Priorities("Act", desk, [*branches("act"), Wait(desk)]),

@@ -23,6 +23,13 @@ class LookUp(OfficeCommand):
 
 
 @dataclass(frozen=True)
+class FindRecipient(OfficeCommand):
+    """Of a delivery. It changes nothing, and is answered like a look-up."""
+
+    claim: Claim
+
+
+@dataclass(frozen=True)
 class LookedUp(Input):
     claim: Claim
     finding: Finding
@@ -33,6 +40,9 @@ class CheckIn(OfficeCommand):
     """Log the visit and queue the message to the host, as one. Repeating it changes nothing."""
 
     match: Match
+    kind: str = ""
+    """Of visit, which the host is told."""
+    company: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,10 @@ class CheckedIn(Input):
     """The time of day, by which visitors to one host are told apart."""
     why: str = ""
     """For staff: how the host's address has refused."""
+    staff_reachable: bool = True
+    """False at a desk with neither a console nor an address for staff."""
+    sought: bool = False
+    """Staff were asked to find the host before the desk restarted."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +130,16 @@ class AnnounceParcel(OfficeCommand):
     recipient: str
     errand: str = ""
     """Tells a second parcel from the same one, announced again after an interruption."""
+    host_key: str = ""
+    """Whom a look-up has found, and the courier has agreed to."""
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class KeepQuestion(OfficeCommand):
+    """Keep a question that the desk could not answer for staff, less any name that is still in it."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -152,6 +176,8 @@ class Alert(Command):
     """If given, it is dropped when it cannot be sent within this long."""
     confirm: bool = False
     """The outcome waits a few seconds for an address to accept it, and is `UNCONFIRMED` if none has."""
+    once: bool = False
+    """Each line of the subject is a standing trouble, of which staff are not told again after a restart."""
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,15 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.office import AlertDelivered
 from behaviours.config import TreeConfig
-from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import SERVING
-from behaviours.perceiving.speech import UTTERANCES
+from behaviours.perceiving.speech import said_to, take
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.visit import VISIT
 from knowledge.emergency import detection
 from knowledge.emergency.detection import Kind
-from knowledge.explanations.questions import is_about_conduct
 from perception.percepts.base import Input
-from perception.percepts.speech import Heard
+from perception.percepts.speech import Meaning
 from perception.text import fold
 
 DETAILS_FOR_S = 60.0
@@ -84,14 +82,15 @@ ALERT_DUE = Key("emergency alert due", bool, False)
 
 
 def kind_reported(text: str, config: TreeConfig) -> Kind | None:
+    """By the plain signs alone, for a source that has to decide whether to pass words on at all."""
     buttons = {fold(config.phrases[f"emergency_button.{kind}"]): kind for kind in get_args(Kind)}
     return buttons.get(fold(text)) or detection.kind_of(text, config.emergency.words)
 
 
-def is_urgent(message: Input, config: TreeConfig) -> bool:
+def is_urgent(message: Input) -> bool:
     """Whether it concerns an emergency, and so must never be held back."""
-    if isinstance(message, Heard):
-        return kind_reported(message.text, config) is not None
+    if isinstance(message, Meaning):
+        return message.intent == "emergency"
     return isinstance(message, Acknowledged | AllClear | AlertDelivered)
 
 
@@ -105,25 +104,22 @@ def _is_withdrawal(text: str, config: TreeConfig) -> bool:
     return bool(said) and said in known
 
 
-def _with(kinds: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
+def _with(kinds: tuple[Kind, ...], kind: str) -> tuple[Kind, ...]:
     """A later report adds to the advice, and never takes the way out of a fire away."""
     return tuple(one for one in _GRAVEST_FIRST if one in (*kinds, kind)) or ("other",)
 
 
 class HearEmergencies(Action):
-    """Take every report of an emergency, and all that is said during one, before any other branch can."""
-
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        detection.load()
+    """Take every report of an emergency, and all that is said during one."""
 
     def act(self) -> Status:
         self._hear_staff()
         emergency = self.board[EMERGENCY]
         if emergency and self._since(emergency.reported) >= self.desk.config.emergency.hold_s:
             self._end()
-        if taken := [heard for heard in self.desk.received(Heard) if self._take(heard)]:
-            self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if one.heard not in taken)
+        for utterance in said_to(self.board, "emergency"):
+            take(self.board, utterance)
+            self._take(utterance.meaning)
         return Status.RUNNING
 
     def _hear_staff(self) -> None:
@@ -143,25 +139,23 @@ class HearEmergencies(Action):
         if self.board[EMERGENCY]:
             self.board.clear(EMERGENCY, VISIT, SERVING, GREETED)
 
-    def _take(self, heard: Heard) -> bool:
+    def _take(self, meaning: Meaning) -> None:
         config, report, emergency, now = self.desk.config, self.board[REPORT], self.board[EMERGENCY], self.desk.now
-        if kind := kind_reported(heard.text, config):
-            kinds = _with(emergency.kinds if emergency else (), kind)
+        heard = meaning.heard
+        if meaning.intent == "emergency":
+            kinds = _with(emergency.kinds if emergency else (), meaning.kind)
             going_on = replace(emergency, kinds=kinds, reported=now) if emergency and report else None
             self.board[EMERGENCY] = going_on or Emergency(kinds, now, now)
             self._pass_on(heard.text, Report(kinds, report.quotes if report else ()))
-        elif emergency is None or is_about_conduct(heard.text):
-            return False
-        elif _is_withdrawal(heard.text, config):
+        elif emergency is None or not fold(heard.text):
+            return
+        elif any(_is_withdrawal(heard.text, one) for one in (config, self.desk.local_config)):
             # The alert stays: whoever made a threat could also say this.
             self._pass_on(heard.text, report)
             self.board.clear(EMERGENCY)
-        elif not fold(heard.text):
-            return True
-        elif heard.is_typed or self._since(emergency.reported) < DETAILS_FOR_S:
+        elif meaning.intent != "language" and (heard.is_typed or self._since(emergency.reported) < DETAILS_FOR_S):
             self._pass_on(heard.text, report or (Report(emergency.kinds, ()) if heard.is_typed else None))
         self.board.amend(EMERGENCY, advised=False)
-        return True
 
     def _pass_on(self, text: str, report: Report | None) -> None:
         """Words that are new to this emergency alert staff at once. The first stay, however many follow."""

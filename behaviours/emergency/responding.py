@@ -5,7 +5,7 @@ from py_trees.common import Status
 from behaviours.aggression.calming import KeepStill
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Ability
-from behaviours.config import TreeConfig, fill
+from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.emergency.reports import ALERT_DUE, EMERGENCY, REPORT, Emergency, Report
 from behaviours.leaves.action import Action
@@ -22,7 +22,7 @@ LASTS_S = 3600.0
 
 
 def _phrase(config: TreeConfig, name: str, **values: str) -> str:
-    return fill(config.phrases[f"emergency.{name}"], {"site": config.name, **values})
+    return config.phrase(f"emergency.{name}", **values)
 
 
 def advice(kinds: tuple[Kind, ...], config: TreeConfig) -> str:
@@ -32,7 +32,7 @@ def advice(kinds: tuple[Kind, ...], config: TreeConfig) -> str:
     places = {"way_out": settings.way_out if {"fire", "gas", "other"} & set(kinds) else None}
     places["defibrillator"] = settings.defibrillator if {"medical", "other"} & set(kinds) else None
     steps = [_phrase(config, kind) for kind in kinds]
-    steps += [_phrase(config, name, place=place.rstrip(". ")) for name, place in places.items() if place]
+    steps += [_phrase(config, name, place=config.local(place).rstrip(". ")) for name, place in places.items() if place]
     return " ".join([*steps, call] if kinds[0] in ("fire", "gas", "threat") else [call, *steps])
 
 
@@ -103,7 +103,7 @@ class GiveAdvice(Announce):
     decision = "give emergency advice"
 
     def words(self) -> str:
-        config = self.desk.config
+        config = self.desk.local_config
         return f"{advice(self.board.present(EMERGENCY).kinds, config)} {_phrase(config, 'false_alarm')}"
 
     def act(self) -> Status:
@@ -133,7 +133,7 @@ class TellProgress(Announce):
         self.board.amend(EMERGENCY, told=self.board.present(EMERGENCY).alert)
 
     def words(self) -> str:
-        return progress(self.board.present(EMERGENCY), self.desk.config)
+        return progress(self.board.present(EMERGENCY), self.desk.local_config)
 
 
 class StandBy(KeepStill):

@@ -4,17 +4,19 @@ from typing import Annotated
 
 from pydantic import Field
 
+from behaviours.languages.texts import TRANSLATABLE
 from perception.settings import Section
 
 Text = Annotated[str, Field(pattern=r"\w", max_length=200, coerce_numbers_to_str=True)]
+Spoken = Annotated[Text, *TRANSLATABLE]
 
 
 class EmergencySettings(Section):
     number: Text | None = Field(default=None, examples=["112"])
     """The number that visitors are told to call. Without it they are told to call the emergency services."""
-    way_out: Text | None = Field(default=None, examples=["through the main doors, behind you"])
+    way_out: Spoken | None = Field(default=None, examples=["through the main doors, behind you"])
     """Given in a fire or a gas leak."""
-    defibrillator: Text | None = Field(default=None, examples=["on the wall to my left"])
+    defibrillator: Spoken | None = Field(default=None, examples=["on the wall to my left"])
     """Where it is. Given when someone is ill or hurt."""
     words: tuple[Text, ...] = Field(default=(), max_length=500)
     """Further words that always raise the alert, such as a code word or those of another language."""

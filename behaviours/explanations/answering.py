@@ -12,9 +12,8 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE
-from behaviours.perceiving.speech import UTTERANCES, Utterance
+from behaviours.perceiving.speech import Utterance, said_to, take
 from knowledge.explanations.case import EXPLAIN
-from knowledge.explanations.questions import is_about_conduct
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
 
@@ -42,7 +41,7 @@ class Explanation(Input):
 def _is_asked(desk: Desk) -> bool:
     """Whether a question is waiting, or being answered."""
     board = desk.board
-    return bool(board[QUESTION] or board[ANSWER]) or any(is_about_conduct(one.heard.text) for one in board[UTTERANCES])
+    return bool(board[QUESTION] or board[ANSWER] or said_to(board, "explain"))
 
 
 @condition
@@ -62,14 +61,10 @@ class FindTheAnswer(Action):
 
     decision = EXPLAIN
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        is_about_conduct("")  # Loads the ontology now, and not in a tick.
-
     def begin(self) -> None:
-        waiting = self.board[UTTERANCES]
-        self.board[QUESTION] = question = next((one for one in waiting if is_about_conduct(one.heard.text)), None)
-        self.board[UTTERANCES] = tuple(one for one in waiting if one is not question)
+        if waiting := said_to(self.board, "explain"):
+            self.board[QUESTION] = waiting[0]
+            take(self.board, waiting[0])
 
     def whom(self) -> int | None:
         question, people = self.board[QUESTION], self.board[PEOPLE]

@@ -16,8 +16,7 @@ from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import VISITORS
 from behaviours.perceiving.robot import ROBOT
-from behaviours.perceiving.speech import UTTERANCES, Utterance
-from behaviours.receiving.screen import vocabulary
+from behaviours.perceiving.speech import UTTERANCES, Utterance, said_to, take
 from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, gap_m
 from knowledge.helping.clearance import best_slide, handing_places
 from knowledge.helping.graph import ActionStep
@@ -38,6 +37,25 @@ def _is_asking(desk: Desk) -> bool:
     return desk.board.present(HELP).asked and desk.board[CHORE] is None
 
 
+def _says(utterance: Utterance, words: str) -> bool:
+    return bool(fold(words)) and f" {fold(words)} " in f" {fold(utterance.heard.text)} "
+
+
+def _stops(desk: Desk, utterance: Utterance) -> bool:
+    """The words that stop a moving arm count whatever the interpreter made of them."""
+    words = listed(desk.phrase("helping.stop_words"))
+    return utterance.meaning.intent in ("cancel", "wait") or any(_says(utterance, word) for word in words)
+
+
+def is_for_help(desk: Desk, utterance: Utterance) -> bool:
+    """A yes, a no or a stop while it helps, or a thing's name when it has asked which."""
+    if not (offer := desk.board[HELP]):
+        return False
+    is_choice = not utterance.heard.text or any(_says(utterance, thing.name) for thing in desk.board[THINGS])
+    is_asking = offer.asked and desk.board[CHORE] is None
+    return utterance.meaning.intent in ("yes", "no") or _stops(desk, utterance) or (is_asking and is_choice)
+
+
 class Giving(HelpLeaf):
     @property
     def wanted(self) -> Thing:
@@ -45,30 +63,17 @@ class Giving(HelpLeaf):
         assert thing
         return thing
 
-    def cues(self, utterance: Utterance) -> frozenset[str]:
-        return vocabulary(self.desk.config).understand(utterance.heard.text).cues
-
-    def says(self, utterance: Utterance, words: str) -> bool:
-        return bool(fold(words)) and f" {fold(words)} " in f" {fold(utterance.heard.text)} "
-
     def named(self, utterance: Utterance) -> Thing | None:
         """Another thing than the one on offer, if they name one."""
         others = (thing for thing in self.board[THINGS] if thing.name not in self.offer.step.conditions)
-        return next((thing for thing in others if thing.is_seen and self.says(utterance, thing.name)), None)
-
-    def stops(self, utterance: Utterance) -> bool:
-        words = listed(self.desk.phrase("helping.stop_words"))
-        return "cancel" in self.cues(utterance) or any(self.says(utterance, word) for word in words)
+        return next((thing for thing in others if thing.is_seen and _says(utterance, thing.name)), None)
 
     def refuses(self, utterance: Utterance) -> bool:
-        choosing = _is_asking(self.desk) and (self.offer.rival is not None or self.named(utterance) is not None)
-        cues = self.cues(utterance)
-        return self.stops(utterance) or ("no" in cues and (not choosing or "finished" in cues))
+        choosing = self.is_asking and (self.offer.rival is not None or self.named(utterance) is not None)
+        return _stops(self.desk, utterance) or (utterance.meaning.intent == "no" and not choosing)
 
     def close(self) -> None:
-        """Their yes or no was to the help, and must not answer a question of the check-in."""
-        kept = (one for one in self.board[UTTERANCES] if not (self.cues(one) & {"yes", "no"} or self.stops(one)))
-        self.board[UTTERANCES] = tuple(kept)
+        take(self.board, *said_to(self.board, "help"))
         self.board.clear(HELP, CHORE)
 
 
@@ -76,7 +81,7 @@ class IsHelpDeclined(Giving, Condition):
     """They have said no or stop."""
 
     def check(self) -> bool:
-        refused = not self.is_paper and any(map(self.refuses, self.board[UTTERANCES]))
+        refused = not self.is_paper and any(map(self.refuses, said_to(self.board, "help")))
         return self.holds(Fact("help declined", refused, person=self.offer.person))
 
 
@@ -107,7 +112,7 @@ class IsHelpNeedless(Giving, Condition):
         if not self.is_paper:
             attempt, visitor = self.board[ATTEMPT], self.board[VISITORS].get(offer.person or -1)
             invited = offer.asked or self.board[ROOM_ASKED_AT] >= offer.t
-            asides = (one for one in self.board[UTTERANCES] if not self.cues(one) & {"yes", "finished"})
+            asides = (one for one in self.board[UTTERANCES] if one.meaning.intent not in ("yes", "finished"))
             facts |= {
                 "reaching again": not invited and self._is_reaching_again(),
                 "thing moved by them": bool(thing and chore and untouched and gap_m(chore.thing, thing) > MOVED_M),
@@ -149,19 +154,20 @@ class NoteChoice(Giving, Action):
     """A yes or a name settles it, and a no turns to the next likeliest. Anything else is left to Receive."""
 
     def act(self) -> Status:
-        offer, (answer, *later) = self.offer, self.board[UTTERANCES]
-        named, cues = self.named(answer), self.cues(answer)
-        if other := named or (self.thing(offer.rival) if "no" in cues else None):
+        offer, answer = self.offer, self.board[UTTERANCES][0]
+        if answer.owner != "help":
+            self.close()
+            return Status.SUCCESS
+        named, intent = self.named(answer), answer.meaning.intent
+        if other := named or (self.thing(offer.rival) if intent == "no" else None):
             after = ActionStep(offer.after.primitive, (other.name,))
             known = self.board[GRAPH].predict(after, after.conditions)
             step = known.step if known else ActionStep(offer.step.primitive, after.conditions)
             offer = replace(offer, after=after, step=step, thing=other.id, sure=float(bool(named)), rival=None)
-        elif "no" not in cues and ("yes" in cues or self.says(answer, self.wanted.name)):
+        elif intent == "yes" or (intent != "no" and _says(answer, self.wanted.name)):
             offer = replace(offer, sure=1.0)
-        elif answer.heard.text:
-            self.close()
-            return Status.SUCCESS
-        self.board[HELP], self.board[UTTERANCES] = offer, tuple(later)
+        self.board[HELP] = offer
+        take(self.board, answer)
         return Status.SUCCESS
 
 

@@ -10,17 +10,18 @@ from behaviours.config import TreeConfig, listed
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.leaf import Leaf
-from behaviours.receiving.screen import cues, vocabulary
+from behaviours.receiving.screen import cues
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
 from knowledge.imitation.world import Cell, Goal, Layout, Move
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
+from perception.percepts.speech import Meaning
 from perception.text import fold
 
 LONGEST_NAME = 40
 Cue = Literal["teach at the desk", "play on screen", "watch", "done", "yes", "no", "end"]
 _CUES: dict[str, Cue] = {"cancel": "end", "no": "no", "yes": "yes", "finished": "done"}
-"""The desk's own cues. Of two in one sentence, the first here counts."""
+"""By intent."""
 
 
 @dataclass(frozen=True)
@@ -151,16 +152,13 @@ def _phase(desk: Desk, phase: Phase) -> Fact:
     return Fact("point in the lesson", desk.board.present(LESSON).phase.value, "is", phase.value)
 
 
-def cue_in(text: str, config: TreeConfig) -> Cue | None:
+def cue_in(meaning: Meaning, config: TreeConfig) -> Cue | None:
     """None for anything that might be meant for the desk."""
     own: tuple[Cue, ...] = ("done", "watch")
     for cue in own:
-        if fold(text) in map(fold, _words(config, cue)):
+        if fold(meaning.heard.text) in map(fold, _words(config, cue)):
             return cue
-    meaning = vocabulary(config).understand(text)
-    if meaning.name or meaning.host or meaning.code or meaning.purpose or meaning.topic is not None:
-        return None
-    return next((cue for kind, cue in _CUES.items() if kind in meaning.cues), None)
+    return None if meaning.name or meaning.host or meaning.code else _CUES.get(meaning.intent)
 
 
 def name_in(text: str, config: TreeConfig) -> str | None:

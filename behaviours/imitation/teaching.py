@@ -27,7 +27,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
-from behaviours.perceiving.speech import UTTERANCES, Utterance
+from behaviours.perceiving.speech import Utterance, said_to, take
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.listening import LEAST_CONFIDENCE
 from behaviours.receiving.visit import VISIT, VisitStage
@@ -37,6 +37,24 @@ from knowledge.reasons.facts import Fact
 
 LOOKING_DOWN_S, LOOKING_UP_S = 6.0, 2.0
 SCREEN_BLOCKS = ("badges", "book", "pen")
+
+
+def _is_listening(desk: Desk) -> bool:
+    return at_the_desk(desk.board[LESSON]) and desk.board[VISIT] is None
+
+
+def _new_name(desk: Desk, utterance: Utterance) -> str | None:
+    lesson = desk.board.present(LESSON)
+    return name_in(utterance.heard.text, desk.config) if lesson.phase is Phase.RESTING and lesson.game else None
+
+
+def is_for_lesson(desk: Desk, utterance: Utterance) -> bool:
+    """The teacher has clearly given a cue, or a name for the goal."""
+    if not _is_listening(desk) or utterance.heard.confidence < LEAST_CONFIDENCE:
+        return False
+    in_view, teacher = [person.id for person in desk.board[PEOPLE]], desk.board.present(LESSON).teacher
+    is_bystander = utterance.person in in_view and teacher not in (None, utterance.person)
+    return not is_bystander and bool(_new_name(desk, utterance) or cue_in(utterance.meaning, desk.config))
 
 
 class HearTeacher(LessonLeaf, Action):
@@ -53,14 +71,12 @@ class HearTeacher(LessonLeaf, Action):
                     self._queue(cue)
                 case BlockMoved(block, to) if self.board[LESSON] and self.lesson.on_screen:
                     self._queue(Move(block, to))
-                case RobotState(head_touched=True) if self._is_listening() and self.lesson.phase is Phase.ASKING:
+                case RobotState(head_touched=True) if _is_listening(self.desk) and self.lesson.phase is Phase.ASKING:
                     self._queue("yes")
-        if self._is_listening():
-            self.board[UTTERANCES] = tuple(one for one in self.board[UTTERANCES] if not self._take(one))
+        for utterance in said_to(self.board, "lesson"):
+            take(self.board, utterance)
+            self._hear(utterance)
         return Status.RUNNING
-
-    def _is_listening(self) -> bool:
-        return at_the_desk(self.board[LESSON]) and self.board[VISIT] is None
 
     def _open(self, *, on_screen: bool) -> None:
         before, config = self.board[LESSON], self.desk.config
@@ -76,19 +92,12 @@ class HearTeacher(LessonLeaf, Action):
         if self.lesson.pending[-1:] != (order,):
             self.board.amend(LESSON, pending=(*self.lesson.pending, order))
 
-    def _take(self, utterance: Utterance) -> bool:
-        lesson, text, config = self.lesson, utterance.heard.text, self.desk.config
-        in_view = [person.id for person in self.board[PEOPLE]]
-        bystander = utterance.person in in_view and lesson.teacher not in (None, utterance.person)
-        if bystander or utterance.t != self.desk.t or utterance.heard.confidence < LEAST_CONFIDENCE:
-            return False
-        if lesson.phase is Phase.RESTING and lesson.game and (name := name_in(text, config)):
-            self.board[EDITS] += (EditGoal(lesson.game.goal, name),)
+    def _hear(self, utterance: Utterance) -> None:
+        if (name := _new_name(self.desk, utterance)) and self.lesson.game:
+            self.board[EDITS] += (EditGoal(self.lesson.game.goal, name),)
             self.enter(Phase.RESTING, self.words_for("named", name=name))
-            return True
-        if cue := cue_in(text, config):
+        elif cue := cue_in(utterance.meaning, self.desk.config):
             self._queue(cue)
-        return cue is not None
 
 
 class WatchTeacher(LessonLeaf, SurfaceLeaf, Action):

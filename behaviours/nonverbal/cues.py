@@ -2,22 +2,21 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache
 
 from py_trees.common import Status
 
-from behaviours.config import TreeConfig, listed
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
+from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.nonverbal.offer import LAST_OFFER, OFFER, OFFERED, READABLE, Offer, OfferLeaf, OfferVerdict
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
-from behaviours.receiving.listening import Listening
-from behaviours.receiving.screen import cues
+from behaviours.perceiving.speech import Utterance, said_to, take
 from behaviours.receiving.visit import VISIT
 from knowledge.nonverbal.mind import PATIENCE
-from knowledge.receiving.understanding import Vocabulary
+from knowledge.reasons.facts import Fact
 from perception.percepts.people import JOINTS, Cue, Cues
 from perception.text import fold
 
@@ -26,6 +25,7 @@ TOGETHER_S = 1.0
 TAKING_M, AWAY_M = 0.18, 0.3
 """From a wrist to the thing. A hand that has lain beside it all along is taking nothing."""
 LOOK_ALIKES = ("bowing", "handshaking")
+_REPLIES = ("yes", "no", "cancel", "unsure", "repeat", "wait", "hello", "none")
 _WRISTS = JOINTS.index("left_wrist"), JOINTS.index("right_wrist")
 
 
@@ -91,50 +91,43 @@ class WeighCues(OfferLeaf, Action):
         return Status.RUNNING
 
 
-def heard_in(config: TreeConfig, text: str, thing: str) -> frozenset[str]:
-    """The kinds of cue in these words. A later kind takes a word from an earlier, so "thanks" accepts."""
-    words = {kind: tuple(cues(config, kind)) for kind in ("finished", "yes", "no", "unsure", "digits")}
-    for kind in "accepting", "declining", "requesting":
-        words[kind] = tuple(listed(config.phrases[f"offer.{kind}"]))
-    heard = _vocabulary(tuple(words.items())).understand(text).cues
-    names = set(fold(thing).split()) - {fold(word) for kind in ("filler", "link") for word in cues(config, kind)}
-    return heard | {"accepting"} if "requesting" in heard and names & set(fold(text).split()) else heard
+def is_for_offer(desk: Desk, utterance: Utterance) -> bool:
+    """A reply, a murmur or a bystander's words while something is on offer. Other business is for Receive."""
+    if not (offer := desk.board[OFFER]):
+        return False
+    serving = desk.board[SERVING]
+    is_bystander = serving is not None and utterance.heard.person not in (None, serving)
+    is_reply = utterance.meaning.intent in _REPLIES and not (
+        utterance.meaning.host or utterance.meaning.rival.startswith("emergency")
+    )
+    return is_bystander or is_reply or _asks_for_it(offer, utterance)
 
 
-@lru_cache(2)
-def _vocabulary(words: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
-    return Vocabulary(dict(words), {})
+def _asks_for_it(offer: Offer, utterance: Utterance) -> bool:
+    """As "can I have a map" does, when the site has no topic for it."""
+    said, words = utterance.meaning, set(fold(utterance.heard.text).split())
+    names = {word for word in fold(offer.thing.name).split()[1:] or fold(offer.thing.name).split() if len(word) > 2}
+    return said.intent == "topic" and not said.topic and not names.isdisjoint(words)
 
 
-class NoteReply(OfferLeaf, Listening, Action):
-    """Take a yes or a no. Other business ends the offer and is left for Receive; a murmur changes nothing.
+@condition
+def is_there_a_reply(desk: Desk) -> Fact:
+    """Words have come for the offer."""
+    return Fact("something said", bool(said_to(desk.board, "offer")))
 
-    It fails unless it has ended the offer, so that the next step is taken in the same tick.
-    """
+
+class NoteReply(OfferLeaf, Action):
+    """Take a yes or a no; a murmur changes nothing. It fails, so that the next step is taken in the same tick."""
 
     def act(self) -> Status:
-        if self.whom() is not None and self.utterance.heard.person not in (None, self.whom()):
-            return self._let_go()
-        meaning, heard = self.meaning, heard_in(self.desk.config, self.utterance.heard.text, self.offer.thing.name)
-        asks = meaning.topic or meaning.purpose or meaning.host or meaning.code or "my_room" in meaning.cues
-        moves_on = bool(asks) or "finished" in heard
-        if heard & {"no", "declining"}:
-            self.board[OFFER] = self.offer.answered(False, "word")
-        # The "please" of "the lift, please" and the "thanks" of "that's all, thanks" accept nothing.
-        elif "unsure" not in heard and ("yes" in heard or ("accepting" in heard and not moves_on)):
-            self.board[OFFER] = self.offer.answered(True, "word")
-            if self.offer.deed != "give" or self.offer.done_at is None:
-                # The rest of what they said waits until they have been given it.
-                return Status.FAILURE if moves_on else self._let_go()
-        elif "repeat" in meaning.cues:
+        reply = said_to(self.board, "offer")[0]
+        take(self.board, reply)
+        intent = reply.meaning.intent
+        if self.whom() is not None and reply.heard.person not in (None, self.whom()):
+            return Status.FAILURE
+        if intent in ("yes", "no", "cancel", "topic"):
+            self.board[OFFER] = self.offer.answered(intent in ("yes", "topic"), "word")
+            self.board.amend(VISIT, topic=reply.meaning.topic or None)
+        elif intent == "repeat":
             self.board.amend(OFFER, time_is_up=True, asked_at=None)
-        else:
-            moves_on |= meaning.topic is not None
-        if not moves_on:
-            return self._let_go()
-        self.close_offer()
-        return Status.SUCCESS
-
-    def _let_go(self) -> Status:
-        self.take()
         return Status.FAILURE

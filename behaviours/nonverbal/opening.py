@@ -25,8 +25,9 @@ BADGE: Key[Badge] = Key("badge", Badge, None, personal=True)
 
 def is_between_steps(desk: Desk, visit: Visit) -> bool:
     """Their errand is done, and they have yet to be asked whether there is anything else."""
-    unfinished = visit.topic is not None or visit.apology or visit.group or visit.finished or desk.board[UTTERANCES]
-    return visit.purpose == "nothing" and not unfinished and desk.phrase("ask.more") not in visit.lines
+    owed = visit.topic is not None or visit.apology or visit.remark or visit.chat or visit.need or visit.readings
+    unfinished = owed or visit.group or visit.finished or desk.board[UTTERANCES]
+    return visit.purpose == "nothing" and not unfinished and not visit.lingering
 
 
 class Opening(OfferLeaf):

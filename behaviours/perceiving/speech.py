@@ -1,15 +1,13 @@
-"""What was said to the robot."""
+"""What was said to the robot, what it means, and which branch has to deal with it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from py_trees.common import Status
+from behaviours.board import Board, Key
+from perception.percepts.speech import Heard, Meaning
 
-from behaviours.board import Key
-from behaviours.leaves.action import Action
-from behaviours.perceiving.people import SERVING
-from perception.percepts.speech import Heard
-
-STALE_AFTER_S = 15.0
+Owner = Literal["emergency", "explain", "help", "offer", "lesson", "visit"]
+_NOTHING = Meaning(Heard("", "scripted"))
 
 
 @dataclass(frozen=True)
@@ -17,18 +15,17 @@ class Utterance:
     heard: Heard
     t: float
     person: int | None
+    meaning: Meaning = _NOTHING
+    owner: Owner = "visit"
 
 
 UTTERANCES: Key[tuple[Utterance, ...]] = Key("utterances", tuple[Utterance, ...], (), personal=True)
-"""Those that no branch has taken up yet, oldest first. The branch that deals with one removes it."""
+"""Those that their owner has not taken up yet, oldest first."""
 
 
-class HearSpeech(Action):
-    """Queue what visitors say or type, and drop what nobody took up in time."""
+def said_to(board: Board, owner: Owner) -> list[Utterance]:
+    return [one for one in board[UTTERANCES] if one.owner == owner]
 
-    def act(self) -> Status:
-        t, serving = self.desk.t, self.board[SERVING]
-        waiting = [utterance for utterance in self.board[UTTERANCES] if t - utterance.t < STALE_AFTER_S]
-        new = [Utterance(heard, t, heard.person or serving) for heard in self.desk.received(Heard)]
-        self.board[UTTERANCES] = (*waiting, *new)[-8:]
-        return Status.RUNNING
+
+def take(board: Board, *taken: Utterance) -> None:
+    board[UTTERANCES] = tuple(one for one in board[UTTERANCES] if all(one is not other for other in taken))

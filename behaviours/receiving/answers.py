@@ -1,142 +1,282 @@
-"""What an answer means at this point of the visit, and what it changes on the form."""
+"""What an answer to the open question changes on the form.
 
-from dataclasses import replace
+Each transition is a test and a change, both plain functions of one turn. `trees/receiving.py` lists them in order.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Any
 
-from behaviours.config import TreeConfig
-from behaviours.receiving.screen import topic_called, vocabulary
-from behaviours.receiving.visit import UNCHECKED, Question, Visit
-from knowledge.receiving.directory import NEAR, Claim, Doubt, Match
-from knowledge.receiving.mentions import Slot
+from behaviours.config import listed
+from behaviours.desk import Desk
+from behaviours.receiving.visit import BLANK, PURPOSES, QUESTIONS, UNCHECKED, Visit
+from knowledge.receiving.directory import NEAR, Claim, Doubt, Match, Namesakes
 from knowledge.receiving.names import is_same, likeness, respelt, words_of
-from knowledge.receiving.understanding import Meaning
-from perception.percepts.speech import Heard
+from perception.percepts.speech import Meaning
+from perception.text import fold
 
-OPEN_QUESTIONS = (None, "opening", "more")
-SHORT_ANSWER_WORDS = 4
-_SLOTS: dict[Question | None, Slot] = {
-    "opening": "name",
-    "name": "name",
-    "spell_visitor": "name",
-    "companion": "name",
-    "leaver": "name",
-    "host": "host",
-    "spell_host": "host",
-    "recipient": "host",
-}
+Changes = dict[str, Any]
+READ_BACKS = ("confirm", "parcel", "mistake")
+_OF_THE_HOST = ("host", "spell_host", "which_host", "recipient")
+_NARROWING = ("name", "full_name", "spell_visitor", "spell_host", "which_host")
+"""Having to answer one of these twice running counts as a misunderstanding."""
+_STEM = 5
+"""Letters."""
+_WITH_DETAILS = (*PURPOSES, "yes", "no", "unsure", "hello")
 
 
-def meaning_of(heard: Heard, visit: Visit | None, config: TreeConfig) -> Meaning:
-    understand, text = vocabulary(config).understand, heard.text
-    if visit is None:
-        return understand(text, "name" if heard.is_typed else None)
-    meaning = understand(text, _SLOTS.get(visit.question))
-    if visit.question == "confirm" and "no" in meaning.cues and not (meaning.name or meaning.host):
-        # "No, Priya Nair" corrects the host, unless it is like their own name.
-        other = understand(text, "host").host
-        if _is_like(other, visit.claim.name):
-            return replace(meaning, name=respelt(visit.claim.name, other))
-        if visit.purpose == "leaving":
-            return replace(meaning, name=other) if " " in other and other in text else meaning
-        return replace(meaning, host=other) if " " in other or other in text else meaning
-    if visit.question == "confirm" and visit.purpose == "leaving" and len(words := text.split()) > SHORT_ANSWER_WORDS:
-        # "Is it OK if I'm leaving my case here" holds a word for yes, but does not open with one.
-        opens_with_yes = "yes" in understand(" ".join(words[:2])).cues
-        return meaning if opens_with_yes else replace(meaning, cues=meaning.cues - {"yes"})
-    if visit.checked_in and visit.question in ("more", "offer") and not meaning.purpose:
-        # Neither "I'm waiting for Tom" nor "I'm thirsty" is a new visit.
-        if not meaning.name and _is_like(meaning.host, visit.checked_in.host):
-            return Meaning(topic="")
-        if not (meaning.host or meaning.name in text or ("name" in meaning.cues and " " in meaning.name)):
-            return replace(meaning, name="")
-    elif visit.question == "more" and not (meaning.name or meaning.purpose):
-        # They began with a question, and now give the name that was first asked for.
-        named = understand(text, "name")
-        return named if " " in named.name and named.name in text else meaning
-    return meaning
+@dataclass(frozen=True)
+class Turn:
+    desk: Desk
+    visit: Visit
+    meaning: Meaning
+
+    @property
+    def intent(self) -> str:
+        return self.meaning.intent
+
+    @property
+    def is_open(self) -> bool:
+        """No particular answer is awaited."""
+        return self.visit.question in (None, "opening", "more", "offer", "which", "urgent")
+
+    @property
+    def has_details(self) -> bool:
+        said = self.meaning
+        return self.intent in _WITH_DETAILS and any((said.name, said.host, said.code, said.department, said.company))
+
+    @property
+    def is_same_errand(self) -> bool:
+        """A bare name is a check-in to the interpreter, whichever errand it belongs to."""
+        return self.intent == "check_in" or PURPOSES.get(self.intent, self.visit.purpose) == self.visit.purpose
+
+    @property
+    def place(self) -> int | None:
+        """Which of the choices they mean by "the first" or "the second"."""
+        words = fold(self.meaning.heard.text).split()
+        ordinals = enumerate(listed(self.desk.phrase("news.ordinals")))
+        return None if self.has_details else next((place for place, one in ordinals if fold(one) in words), None)
+
+    def failure(self, apology: str, **changes: Any) -> Changes:
+        return {"apology": apology, "misunderstandings": self.visit.misunderstandings + 1, **changes}
 
 
-def changes_to(visit: Visit, meaning: Meaning, config: TreeConfig) -> dict[str, Any]:
-    """By field of the form. Empty if the answer says nothing for it."""
-    changes = _question(visit, meaning, config) | _errand(visit, meaning)
-    # A new errand has cleared the match, so a yes in the same breath agrees to nothing.
-    changed = replace(visit, **changes)
-    return changes | (_details(changed, meaning) or _verdict(changed, meaning, bool(changes)))
-
-
-def _is_like(given: str, known: str) -> bool:
+def is_like(given: str, known: str) -> bool:
     return likeness(words_of(given), words_of(known)) >= NEAR
 
 
-def _question(visit: Visit, meaning: Meaning, config: TreeConfig) -> dict[str, Any]:
-    if "my_room" in meaning.cues and not (meaning.topic or meaning.name or meaning.host):
-        room = visit.checked_in and topic_called(config, visit.checked_in.room)
-        return {"topic": room.title if room else ""}
-    return {} if meaning.topic is None else {"topic": meaning.topic}
+def is_part(given: str, known: str) -> bool:
+    return set(words_of(given)) <= set(words_of(known))
 
 
-def _errand(visit: Visit, meaning: Meaning) -> dict[str, Any]:
-    """What they have come for."""
-    changes: dict[str, Any] = {"group": True} if "group" in meaning.cues and meaning.topic is None else {}
-    if "cancel" in meaning.cues:
-        return {"finished": True}
-    if changes and visit.checked_in and visit.purpose == "nothing":
-        return changes
-    purpose = meaning.purpose
-    if purpose == "help" and (meaning.topic or meaning.name or meaning.host):
-        purpose = None
-    if purpose is None and visit.purpose == "nothing" and (meaning.host or meaning.code or meaning.name):
-        purpose = "check_in"
-    if purpose is None and "unsure" in meaning.cues and visit.question in ("host", "spell_host", "spell_visitor"):
-        purpose = "help"
-    if purpose and purpose != visit.purpose:
-        changes |= UNCHECKED
-    return changes | ({"purpose": purpose} if purpose else {})
+def _is_yes(turn: Turn) -> bool:
+    """One that was said before the read-back began agrees to nothing."""
+    return turn.intent == "yes" and turn.meaning.asking == "confirm"
 
 
-def _details(visit: Visit, meaning: Meaning) -> dict[str, Any]:
-    """Names and codes. Any change to them has to be looked up and confirmed afresh."""
-    claim, name, host = visit.claim, meaning.name, meaning.host
-    if not (name or host or meaning.code):
-        return {}
-    if "yes" in meaning.cues and "no" not in meaning.cues and isinstance(match := visit.finding, Match):
-        pairs = ((name, match.visitor), (host, match.host))
-        if all(not given or set(words_of(given)) <= set(words_of(known)) for given, known in pairs):
-            return {}
-    if visit.question == "host" and not name and is_same(host, claim.name):
+def accepts_call(turn: Turn) -> bool:
+    asks_again = turn.intent == "human" or turn.meaning.label == "staff.badge"
+    return turn.visit.question == "call" and turn.visit.need is not None and (_is_yes(turn) or asks_again)
+
+
+def call(turn: Turn) -> Changes:
+    return {"purpose": "help", "need": turn.visit.need}
+
+
+def declines_call(turn: Turn) -> bool:
+    return turn.visit.question == "call" and turn.intent in ("no", "cancel", "finished")
+
+
+def do_without(turn: Turn) -> Changes:
+    visit = turn.visit
+    purpose = "nothing" if visit.claim == Claim() else visit.purpose
+    return {"purpose": purpose, "misunderstandings": 0, "remark": "remark.all_right"}
+
+
+def _read_back(visit: Visit) -> Claim:
+    """The claim, with the names as they were read out."""
+    if not isinstance(match := visit.finding, Match):
+        return visit.claim
+    host = "" if match.host_withheld or visit.purpose == "leaving" else match.host
+    return replace(visit.claim, name=match.called or match.visitor, host=host, code="")
+
+
+def _correction(turn: Turn) -> Changes:
+    """By field of the claim: what they have said that differs from the read-back."""
+    said, read, purpose = turn.meaning, _read_back(turn.visit), turn.visit.purpose
+    name, host = said.name, said.host
+    if bool(name) != bool(host):
+        given = name or host
+        if purpose == "delivery":
+            name, host = "", given if turn.intent != "yes" else host
+        elif is_like(given, read.name) != is_like(given, read.host):
+            name, host = (given, "") if is_like(given, read.name) else ("", given)
+        elif purpose == "leaving" and turn.intent != "yes":
+            name, host = given, ""
+    changes: Changes = {"code": said.code} if said.code and said.code != turn.visit.claim.code else {}
+    if name and purpose != "delivery" and not is_part(name, read.name):
+        changes["name"] = respelt(read.name, name) if said.spelt or is_like(name, read.name) else name
+    if host and purpose != "leaving" and not is_part(host, read.host):
+        changes |= {"host": respelt(read.host, host) if said.spelt else host, "department": said.department}
+    elif turn.intent == "no" and said.department and said.department != read.department:
+        changes |= {"host": turn.visit.claim.host, "department": said.department}
+    return changes
+
+
+def corrects(turn: Turn) -> bool:
+    return turn.visit.question in READ_BACKS and turn.has_details and turn.is_same_errand and bool(_correction(turn))
+
+
+def correct(turn: Turn) -> Changes:
+    """The other fields stay."""
+    visit = turn.visit
+    claim = _read_back(visit) if visit.claim.code else visit.claim
+    return {"claim": replace(claim, spelt=(), unknown=(), **_correction(turn)), **UNCHECKED, "question": "name"}
+
+
+def agrees(turn: Turn) -> bool:
+    visit = turn.visit
+    is_read = isinstance(visit.finding, Match) or (visit.question == "parcel" and visit.finding is not None)
+    return visit.question in READ_BACKS and is_read and _is_yes(turn)
+
+
+def agree(turn: Turn) -> Changes:
+    """After a no, perhaps a bystander's, it is read back once more."""
+    return (
+        {"disputed": False, "question": "name"}
+        if turn.visit.disputed
+        else {"confirmed": True, "topic": turn.meaning.topic or None}
+    )
+
+
+def refuses(turn: Turn) -> bool:
+    return turn.visit.question in READ_BACKS and turn.intent == "no" and not turn.visit.confirmed
+
+
+def refuse(turn: Turn) -> Changes:
+    visit, wrong, claim = turn.visit, turn.meaning.kind, turn.visit.claim
+    if visit.purpose == "leaving":
+        return {"staying": True, "question": "name"}
+    if visit.purpose == "delivery":
+        if not (claim.host or claim.department):
+            return BLANK | {"remark": "remark.all_right"}
+        claim = Claim(kind=claim.kind)
+    elif wrong == "name":
+        claim = replace(_read_back(visit) if claim.code else claim, name="", spelt=(), unknown=())
+    elif wrong == "host":
+        claim = replace(
+            _read_back(visit) if claim.code else claim, host="", department="", time="", spelt=(), unknown=()
+        )
+    elif not visit.disputed:
+        return turn.failure("wrong", disputed=True, question="mistake")
+    else:
+        claim = Claim(kind=claim.kind)
+    changes = {"claim": claim, **UNCHECKED, "question": "name"}
+    return changes if visit.disputed else turn.failure("wrong", **changes)
+
+
+def _department(turn: Turn) -> str:
+    """The one that they name, or choose from those that were read out."""
+    finding, text = turn.visit.finding, fold(turn.meaning.heard.text)
+    offered = finding.departments if isinstance(finding, Namesakes) and turn.visit.question == "which_host" else ()
+    if chosen := [one for place, one in enumerate(offered) if fold(one) == text or place == turn.place]:
+        return chosen[0]
+    # "An engineer" picks Engineering.
+    alike = [one for one in offered if any(len(word) >= _STEM and fold(one).startswith(word) for word in text.split())]
+    return turn.meaning.department or (alike[0] if len(alike) == 1 and turn.intent != "no" else "")
+
+
+def _names(turn: Turn) -> tuple[str, str]:
+    """The visitor's and the host's, as this turn gives them."""
+    question, claim, said = turn.visit.question, turn.visit.claim, turn.meaning
+    name, host = said.name, said.host
+    if question == "which_host" and fold(_department(turn)) == fold(name or host):
+        return "", ""
+    if question in ("spell_host", "which_host") and not host and not is_same(name, claim.name):
+        name, host = "", name
+    if question in ("spell_visitor", "full_name") and not name and not is_part(host, claim.host):
+        name, host = host, ""
+    return name, host
+
+
+def _merged(known: str, given: str, *, adds: bool) -> str:
+    if not given or (known and is_part(given, known)):
+        return known
+    return respelt(known, given) if adds else given
+
+
+def claim_after(turn: Turn, claim: Claim) -> Claim:
+    """With every detail that the turn gives."""
+    visit, said = turn.visit, turn.meaning
+    question, (name, host) = visit.question, _names(turn)
+    if question == "host" and not name and is_same(host, claim.name):
         # They gave their host's name first, and it was taken for their own.
-        claim = Claim()
-    spelt: tuple[Doubt, ...] = ()
-    if visit.question == "spell_visitor" and name:
-        name, spelt = respelt(claim.name, name), ("visitor",)
-    if visit.question == "spell_host" and host:
-        host, spelt = respelt(claim.host, host), ("host",)
-    party_host = visit.checked_in.host if visit.checked_in and visit.question == "companion" else ""
-    claim = Claim(name or claim.name, host or claim.host or party_host, meaning.code, (*claim.spelt, *spelt))
-    if claim == visit.claim and meaning.cues & {"yes", "no"}:
-        return {}
-    return {"claim": claim, **UNCHECKED}
+        claim = replace(claim, name="")
+    is_spelt: dict[Doubt, bool] = {
+        "visitor": bool(name) and (question == "spell_visitor" or (said.spelt and bool(claim.name))),
+        "host": bool(host) and (question == "spell_host" or (said.spelt and not name)),
+    }
+    party_host = visit.checked_in.host if visit.checked_in and question == "companion" else ""
+    after = replace(
+        claim,
+        name=_merged(claim.name, name, adds=is_spelt["visitor"] or question == "full_name"),
+        host=_merged(claim.host, host, adds=is_spelt["host"] or question == "which_host") or party_host,
+        code=said.code,
+        spelt=tuple(whose for whose, spelt in is_spelt.items() if spelt or whose in claim.spelt),
+        company=said.company or claim.company,
+        department=_department(turn) or claim.department,
+        time=said.time or claim.time,
+    )
+    if question == "full_name" and after.is_name_partial:
+        return _lacking(after, "visitor")
+    return _lacking(after, "host") if question in ("host", "recipient") and not (after.host or name) else after
 
 
-def _verdict(visit: Visit, meaning: Meaning, understood: bool) -> dict[str, Any]:
-    """Yes and no. An answer that holds both is a no."""
-    cues = meaning.cues
-    if visit.question == "confirm" and isinstance(visit.finding, Match) and visit.purpose == "leaving":
-        if ("no" in cues or {"denial", "leaving"} <= cues) and not visit.confirmed:
-            return {"staying": True}
-        if "yes" in cues and not cues & {"unsure", "no"}:
-            return {"confirmed": True}
-    elif visit.question == "confirm" and isinstance(visit.finding, Match):
-        if "no" in cues:
-            return {"apology": "wrong", "claim": Claim(), **UNCHECKED}
-        if "yes" in cues and "unsure" not in cues:
-            return {"confirmed": True}
-    if understood:
-        return {}
-    if visit.question == "recipient" and cues & {"unsure", "no", "finished"}:
-        return {"confirmed": True}
-    if visit.question == "companion" and cues & {"no", "finished"}:
-        return {"group": False}
-    if "goodbye" in cues or (visit.question in OPEN_QUESTIONS and cues & {"no", "finished"}):
-        return {"finished": True}
-    return {"purpose": visit.purpose} if visit.question in ("more", "companion") and "yes" in cues else {}
+def _lacking(claim: Claim, whose: Doubt) -> Claim:
+    return replace(claim, unknown=tuple(dict.fromkeys((*claim.unknown, whose))))
+
+
+def gives_details(turn: Turn) -> bool:
+    question = turn.visit.question
+    is_asked = QUESTIONS[question].wants_text and not turn.is_open and question not in READ_BACKS
+    if question in _OF_THE_HOST and _department(turn) and not turn.meaning.name:
+        # "Someone in Personnel" answers the question, though it sounds like a request for a person.
+        return question == "which_host" or turn.intent not in ("topic", "sign_out")
+    return (
+        is_asked
+        and turn.has_details
+        and (question == "which_host" or turn.is_same_errand or turn.intent in ("group", "staff", "my_meeting"))
+    )
+
+
+def note_details(turn: Turn) -> Changes:
+    """Any change to them has to be looked up and confirmed afresh."""
+    visit = turn.visit
+    changes = {"claim": claim_after(turn, visit.claim), **UNCHECKED}
+    if visit.question == "companion":
+        return changes | {"purpose": "check_in"}
+    is_stuck = visit.question in _NARROWING and visit.answered == visit.question
+    return changes | {"misunderstandings": visit.misunderstandings + is_stuck}
+
+
+def cannot_say(turn: Turn) -> bool:
+    question = turn.visit.question
+    is_nobody = turn.intent == "finished" and question == "recipient"
+    return question in (*_OF_THE_HOST, "spell_visitor", "full_name") and (turn.intent in ("unsure", "no") or is_nobody)
+
+
+def go_by_the_rest(turn: Turn) -> Changes:
+    """The other details may be enough. If they are known not to be, a person is offered."""
+    visit = turn.visit
+    if visit.question == "full_name":
+        return {"claim": _lacking(visit.claim, "visitor"), **UNCHECKED}
+    if visit.purpose == "delivery" or (visit.purpose, visit.question) == ("check_in", "host"):
+        return {"claim": _lacking(visit.claim, "host"), **UNCHECKED}
+    return BLANK | {"need": visit.need_when_stuck}
+
+
+def ends_party(turn: Turn) -> bool:
+    return turn.visit.question == "companion" and turn.intent in ("no", "finished")
+
+
+def close_party(_: Turn) -> Changes:
+    return {"group": False}

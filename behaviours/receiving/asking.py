@@ -2,65 +2,191 @@
 
 from py_trees.common import Status
 
-from behaviours.commands.office import UNCONFIRMED, Alert
+from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition, Facts, condition
+from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
-from behaviours.receiving.checking_in import OFFICE_WITHIN_S
+from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.parting import silence
+from behaviours.receiving.screen import topic_called
 from behaviours.receiving.visit import VISIT, Question, Tell, VisitLeaf
 from knowledge.reasons.facts import Fact
-from knowledge.receiving.directory import Match
+from knowledge.receiving.directory import Match, Namesakes
+from perception.percepts.speech import Meaning
 
-HELP_LASTS_S = 1800.0
+REMEMBERED = 12
+"""Questions."""
 _ASKING: dict[Question, tuple[str, str]] = {
     "opening": ("Ask name and host", "ask name"),
+    "urgent": ("Ask if it is an emergency", "ask what was meant"),
     "name": ("Ask their name", "ask name"),
+    "full_name": ("Ask their full name", "ask name"),
     "host": ("Ask for the host", "ask host"),
     "spell_visitor": ("Ask to spell their name", "ask spelling"),
     "spell_host": ("Ask to spell the host", "ask spelling"),
-    "confirm": ("Ask to confirm", "confirm"),
+    "mistake": ("Ask which name is wrong", "ask name"),
     "companion": ("Ask who else", "ask who else"),
     "recipient": ("Ask for the recipient", "ask recipient"),
     "leaver": ("Ask who is leaving", "ask name"),
-    "more": ("Offer more help", "offer more help"),
 }
 
 
 class Ask(Tell):
-    """Put a question. An answer counts from its first word."""
+    """Put a question, in other words if it has been put before. An answer counts from its first word."""
 
-    def __init__(self, desk: Desk, question: Question) -> None:
-        name, self.decision = _ASKING[question]
+    def __init__(self, desk: Desk, question: Question, name: str = "", decision: str = "") -> None:
+        name, self.decision = (name, decision) if name else _ASKING[question]
         super().__init__(desk, name)
         self.question = question
 
+    def wording(self) -> tuple[str, dict[str, str]]:
+        """The phrase, and what fills its blanks."""
+        return f"ask.{self.question}", {}
+
     def begin(self) -> None:
+        (key, values), asked = self.wording(), self.form.asked
+        keys = [one for one in (key, f"{key}_again", f"{key}_last") if one in self.desk.config.phrases]
+        first, *others = (self.desk.phrase(one, **values) for one in keys)
+        later = [words for words in others if words not in asked[-1:]] or others
+        words = later[0] if first in asked and later else first
+        # The first wording is remembered for as long as any other is in use.
+        earlier = [one for one in asked if one not in (first, words)][-REMEMBERED:]
+        self.board.amend(VISIT, question=self.question, asked=tuple(dict.fromkeys((*earlier, first, words))))
         super().begin()
-        self.board.amend(VISIT, question=self.question)
 
     def words(self) -> str:
-        match = self.form.finding
-        names = {"visitor": match.visitor, "host": match.host} if isinstance(match, Match) else {}
-        return self.desk.phrase(f"ask.{self.question}", **names)
+        return self.form.asked[-1]
 
     def told(self) -> None:
         self.board.amend(VISIT, asked_at=self.desk.t, unspoken=self.board[HALTED_BY] is not None)
 
 
+class ReadBack(Ask):
+    """Read the match back. It says no more of the appointment than they have given."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "confirm", "Ask to confirm", "confirm")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        match = self.form.finding
+        assert isinstance(match, Match)
+        key = "ask.confirm_booking" if match.host_withheld else "ask.confirm"
+        return key, {"visitor": match.called or match.visitor, "host": match.host}
+
+
 class AskLeaver(Ask):
     """Put a question about signing out. It says no more of the visit than the visitor's name."""
 
-    def __init__(self, desk: Desk, question: Question, name: str, decision: str) -> None:
-        super().__init__(desk, question)
-        self.name, self.decision = name, decision
-
-    def words(self) -> str:
+    def wording(self) -> tuple[str, dict[str, str]]:
         match = self.form.finding
-        return self.desk.phrase(
-            f"ask.leaver_{self.question}", visitor=match.visitor if isinstance(match, Match) else ""
-        )
+        return f"ask.leaver_{self.question}", {"visitor": match.visitor if isinstance(match, Match) else ""}
+
+
+@condition
+def are_there_namesakes(desk: Desk) -> Fact:
+    """The host's name fits several colleagues."""
+    return Fact("name fits several colleagues", isinstance(desk.board.present(VISIT).finding, Namesakes))
+
+
+class AskWhichHost(Ask):
+    """Ask for the department or the surname. No colleague's name is read out."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "which_host", "Ask which colleague", "ask spelling")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        namesakes = self.form.finding
+        assert isinstance(namesakes, Namesakes)
+        if not namesakes.departments:
+            return "ask.which_surname", {"host": self.form.claim.host}
+        *others, last = namesakes.departments
+        return "ask.which_host", {"host": self.form.claim.host, "others": ", ".join(others), "last": last}
+
+
+@condition
+def are_there_two_meanings(desk: Desk) -> Fact:
+    """Their last words could be either of two requests."""
+    return Fact("two meanings", bool(desk.board.present(VISIT).readings))
+
+
+class AskWhichMeaning(Ask):
+    """Name both, and ask."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "which", "Ask which they mean", "ask what was meant")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        first, second = map(self._described, self.form.readings)
+        return "ask.which", {"first": first, "second": second}
+
+    def _described(self, reading: Meaning) -> str:
+        topic = topic_called(self.desk.config, reading.topic)
+        return self.desk.phrase(f"meaning.{reading.intent}", topic=topic.title if topic else "")
+
+
+@condition
+def may_be_an_emergency(desk: Desk) -> Fact:
+    """One reading of their last words is an emergency."""
+    return Fact("possible emergency", any(one.intent == "emergency" for one in desk.board.present(VISIT).readings))
+
+
+@condition
+def is_name_unclear(desk: Desk) -> Fact:
+    """They have said their name, and the recogniser could not verify it."""
+    visit = desk.board.present(VISIT)
+    return Fact("name made out", bool(visit.claim.name or visit.claim.code) or not visit.name_unclear, "is", False)
+
+
+class AskToSpellName(Ask):
+    """Ask for the whole name, since none of it is on the form."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "spell_visitor", "Ask to spell their whole name", "ask spelling")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        return "ask.spell_name", {}
+
+
+class OfferPerson(Ask):
+    """Ask whether to call a colleague."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "call", "Ask whether to call someone", "offer a person")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        key = f"ask.call_{self.form.need.kind if self.form.need else ''}"
+        return key if key in self.desk.config.phrases and self.form.answered != "call" else "ask.call", {}
+
+
+@condition
+def is_more_unoffered(desk: Desk) -> Fact:
+    """They have not been asked whether there is anything else."""
+    return Fact("more help offered", desk.board.present(VISIT).offered_more, "is", False)
+
+
+class OfferMore(Ask):
+    """Ask whether there is anything else."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "more", "Offer more help", "offer more help")
+
+    def begin(self) -> None:
+        super().begin()
+        self.board.amend(VISIT, lingering=True)
+
+    def end(self) -> None:
+        self.board.amend(VISIT, offered_more=True)
+
+
+class StayAvailable(VisitLeaf, Action):
+    """Listen for another request, with the kiosk's buttons up, and do not ask again."""
+
+    decision = "offer more help"
+
+    def act(self) -> Status:
+        self.board.amend(VISIT, question="more", asked_at=self.desk.t, lingering=True, offered_more=True)
+        return Status.SUCCESS
 
 
 @condition
@@ -87,6 +213,12 @@ def is_answer_overdue(desk: Desk) -> Facts:
     return (silence(visit, desk.t, desk.config.reception.silence_s), needed)
 
 
+def _tablet(desk: Desk) -> list[str]:
+    """That they can type, where the robot has a screen and they are not doing so."""
+    is_worth_saying = Ability.SHOW_PAGE in desk.board[ROBOT].abilities and not desk.board.present(VISIT).typing
+    return [desk.phrase("sorry.tablet")] if is_worth_saying else []
+
+
 class Prompt(Tell):
     """Mention the tablet, before asking once more."""
 
@@ -96,7 +228,7 @@ class Prompt(Tell):
         self.board.amend(VISIT, prompted=True)
 
     def words(self) -> str:
-        return f"{self.desk.phrase('sorry.silence')} {self.desk.phrase('sorry.tablet')}"
+        return " ".join([self.desk.phrase("sorry.silence"), *_tablet(self.desk)])
 
 
 @condition
@@ -106,13 +238,10 @@ def is_misunderstood(desk: Desk) -> Fact:
 
 
 @condition
-def is_speech_failing(desk: Desk) -> Facts:
-    """Speaking has gone wrong more than once."""
-    visit = desk.board.present(VISIT)
-    limit = desk.config.reception.tablet_after
-    return (
-        Fact("misunderstandings", visit.misunderstandings, "at least", limit),
-        Fact("visitor is typing", visit.typing, "is", False),
+def is_speech_failing(desk: Desk) -> Fact:
+    """Understanding has gone wrong more than once."""
+    return Fact(
+        "misunderstandings", desk.board.present(VISIT).misunderstandings, "at least", desk.config.reception.tablet_after
     )
 
 
@@ -129,53 +258,13 @@ class Apologise(Tell):
 
 
 class OfferTablet(Apologise):
-    """Say what went wrong, and that they can type."""
+    """Say what went wrong, that they can type, and how a person can be had."""
 
     decision = "offer tablet"
 
     def words(self) -> str:
-        return f"{super().words()} {self.desk.phrase('sorry.tablet')}"
-
-
-class IsHumanNeeded(VisitLeaf, Condition):
-    """They have asked for a person, or the robot cannot see them through."""
-
-    def check(self) -> bool:
-        limit = self.desk.config.reception.human_after
-        return self.holds(Fact("misunderstandings", self.form.misunderstandings, "at least", limit)) or self.holds(
-            Fact("a person is needed", self.form.purpose == "help")
+        visit, phrase = self.form, self.desk.phrase
+        is_last_try = visit.declared and visit.misunderstandings + 1 >= self.desk.config.reception.human_after
+        return " ".join(
+            [super().words(), *_tablet(self.desk), phrase("sorry.last_try" if is_last_try else "sorry.person")]
         )
-
-
-class CallHuman(VisitLeaf, Action):
-    """Ask staff to come to the desk."""
-
-    decision = "call a human"
-
-    def act(self) -> Status:
-        if self.form.staff_told is not None:
-            return Status.SUCCESS
-        if not self.has_succeeded and self.elapsed_s < OFFICE_WITHIN_S:
-            title, text = self.desk.phrase("message.help"), self.desk.phrase("message.help_text")
-            return self.keep(Alert(title, text, subject=f"help {self.form.errand}", lasts_s=HELP_LASTS_S, confirm=True))
-        outcome = self.hold.outcome if self.hold else None
-        self.board.amend(VISIT, staff_told=bool(outcome and outcome.ok and outcome.detail != UNCONFIRMED))
-        return Status.SUCCESS
-
-
-class SayHelpIsComing(Tell):
-    """Tell them that a person has been called, or that the call has not got through."""
-
-    def words(self) -> str:
-        return self.desk.phrase("sorry.human" if self.form.staff_told else "sorry.human_untold")
-
-    def told(self) -> None:
-        self.done(misunderstandings=0, apology=None, group=False, staff_told=None)
-
-
-class GiveUp(VisitLeaf, Action):
-    """Leave this visitor to a person."""
-
-    def act(self) -> Status:
-        self.board.amend(VISIT, purpose="help")
-        return Status.SUCCESS

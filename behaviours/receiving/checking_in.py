@@ -13,7 +13,7 @@ from behaviours.perceiving.people import PEOPLE
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
-from knowledge.receiving.directory import Doubt, Match
+from knowledge.receiving.directory import Doubt, Match, Namesakes
 from perception.percepts.people import Engagement
 
 OFFICE_WITHIN_S = 15.0
@@ -23,9 +23,10 @@ def _result(visit: Visit) -> str:
     """The look-up's result in words that name nobody."""
     if isinstance(visit.finding, Match):
         return "one match"
-    return {None: "not made", "visitor": "unsure of the visitor", "host": "unsure of the host"}.get(
-        visit.finding, str(visit.finding)
-    )
+    if isinstance(visit.finding, Namesakes):
+        return "several colleagues"
+    doubts = {None: "not made", "visitor": "unsure of the visitor", "host": "unsure of the host"}
+    return (doubts | {"full name": "only part of a name"}).get(visit.finding, str(visit.finding))
 
 
 @condition
@@ -37,9 +38,25 @@ def is_name_missing(desk: Desk) -> Fact:
 
 @condition
 def is_host_missing(desk: Desk) -> Fact:
-    """They have named no host, and given no code."""
+    """They have named no host and given no code, nor anything else that has led to one, and may yet."""
     visit = desk.board.present(VISIT)
-    return Fact("host or code given", bool(visit.claim.host or visit.claim.code), "is", False)
+    claim = visit.claim
+    may_lead = bool(claim.department or (claim.company and claim.time)) and visit.finding != "no host"
+    return Fact(
+        "host or code given", bool(claim.host or claim.code or may_lead or "host" in claim.unknown), "is", False
+    )
+
+
+@condition
+def is_name_partial(desk: Desk) -> Fact:
+    """They have given one word of their name, which is not enough to go by."""
+    return Fact("look-up", _result(desk.board.present(VISIT)), "is", "only part of a name")
+
+
+@condition
+def is_disputed(desk: Desk) -> Fact:
+    """They have said no to the read-back, and not which part is wrong."""
+    return Fact("read-back refused", desk.board.present(VISIT).disputed)
 
 
 @condition
@@ -124,7 +141,7 @@ class LogVisit(AskOffice):
 
     def command(self) -> office.OfficeCommand:
         assert isinstance(self.form.finding, Match)
-        return office.CheckIn(self.form.finding)
+        return office.CheckIn(self.form.finding, self.form.claim.kind, self.form.claim.company)
 
 
 @condition
@@ -158,7 +175,9 @@ class SayCheckedIn(Tell):
                 words.append(phrase(f"visit.{'early' if to_go_min > 0 else 'late'}", time=f"{match.due:%-H:%M}"))
         if match.due and match.room:
             words.append(phrase("visit.room", room=match.room))
-        return " ".join([*words, phrase(f"visit.host_{'told' if visit.host_told else 'sought'}", host=match.host)])
+        how = "told" if visit.host_told else "untold" if visit.staff_told is False else "sought"
+        host = phrase("visit.your_host") if match.host_withheld else match.host
+        return " ".join([*words, phrase(f"visit.host_{how}", host=host)])
 
     def told(self) -> None:
         if self.form.group:

@@ -1,11 +1,10 @@
-"""What people come for besides checking in: questions, deliveries, signing out, or nothing."""
+"""What people come for besides checking in: questions, a chat, or nothing."""
 
 import math
 
 from py_trees.common import Status
 
 from behaviours.commands import office
-from behaviours.commands.office import Alert
 from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
@@ -22,6 +21,7 @@ _PURPOSES: dict[Purpose, str] = {
     "leaving": "signing out",
     "delivery": "delivering",
     "staff": "coming to work",
+    "returning": "looking for their meeting",
     "help": "asking for a person",
     "nothing": "served",
 }
@@ -59,20 +59,66 @@ class GiveAnswer(Tell):
 
     def words(self) -> str:
         topic = topic_called(self.desk.config, self.form.topic) if self.form.topic else None
-        return topic.answer if topic else self.desk.phrase("sorry.unknown_question")
+        if topic:
+            return self.desk.local(topic.answer)
+        return self.desk.phrase("sorry.unknown_question_again" if self.form.need else "sorry.unknown_question")
 
     def told(self) -> None:
         # Someone who only wanted to know the way is not pressed for their name.
-        only_asked = self.form.purpose == "check_in" and self.form.question == "opening"
-        self.board.amend(
-            VISIT, topic=None, **({"purpose": "nothing"} if only_asked and self.form.claim == Claim() else {})
-        )
+        only_asked = not self.form.declared and self.form.claim == Claim()
+        self.board.amend(VISIT, topic=None, purpose="nothing" if only_asked else self.form.purpose)
 
 
 class AdmitIgnorance(GiveAnswer):
     """Say that the robot does not know, and how to get a person."""
 
     decision = "admit ignorance"
+
+
+class KeepQuestion(VisitLeaf, Action):
+    """Hand the question to the office, once, for staff to read. The visit does not wait for that."""
+
+    def act(self) -> Status:
+        if not (text := self.form.unanswered):
+            return Status.SUCCESS
+        self.send(office.KeepQuestion(text))
+        self.board.amend(VISIT, unanswered="")
+        return Status.RUNNING
+
+
+@condition
+def is_chatting(desk: Desk) -> Fact:
+    """They have made small talk, or asked about the robot itself."""
+    return Fact("small talk", bool(desk.board.present(VISIT).chat))
+
+
+class Chat(Tell):
+    """Answer in the site's or Usher's words."""
+
+    decision = "chat"
+
+    def words(self) -> str:
+        return self.desk.phrase(f"chat.{self.form.chat}")
+
+    def told(self) -> None:
+        self.board.amend(VISIT, chat="")
+
+
+@condition
+def is_remark_due(desk: Desk) -> Fact:
+    """Their last words call for a short reply."""
+    return Fact("reply owed", bool(desk.board.present(VISIT).remark))
+
+
+class Remark(Tell):
+    """Give it, before the next question."""
+
+    def words(self) -> str:
+        return self.desk.phrase(self.form.remark, room=self.form.subject, words=self.form.subject)
+
+    def told(self) -> None:
+        is_invitation = self.form.remark == "remark.go_on"
+        self.board.amend(VISIT, remark="", subject="", offered_more=self.form.offered_more or is_invitation)
 
 
 class PointTheWay(VisitLeaf, Action):
@@ -108,29 +154,3 @@ class Conclude(Tell):
 
     def told(self) -> None:
         self.done(checked_in=None if self.form.purpose == "leaving" else self.form.checked_in, group=False)
-
-
-@condition
-def is_recipient_missing(desk: Desk) -> Fact:
-    """The courier has neither named anyone nor said that they do not know."""
-    visit = desk.board.present(VISIT)
-    return Fact("recipient given", bool(visit.claim.host) or visit.confirmed, "is", False)
-
-
-class TellRecipient(VisitLeaf, Action):
-    """Tell the colleague whom the delivery is for. Fails if they are unknown or have no address."""
-
-    decision = "announce delivery"
-
-    def act(self) -> Status:
-        return self.run(office.AnnounceParcel(self.form.claim.host, self.form.errand))
-
-
-class TellStaffOfDelivery(VisitLeaf, Action):
-    """Ask staff to collect it."""
-
-    decision = "ask staff to collect"
-
-    def act(self) -> Status:
-        alert = Alert(self.desk.phrase("message.delivery"), self.desk.phrase("message.delivery_text"))
-        return self.run(alert)

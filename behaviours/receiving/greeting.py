@@ -76,7 +76,8 @@ class Greet(Tell):
 
     def begin(self) -> None:
         if (visitor := next_in_line(self.desk)) is not None:
-            self.board[SERVING], self.board[VISIT] = visitor, Visit(self.desk.t, question="opening")
+            visit = Visit(self.desk.t, question="opening", asked=(self.desk.phrase("ask.opening"),))
+            self.board[SERVING], self.board[VISIT] = visitor, visit
             self.board[GREETED] += (visitor,)
         super().begin()
 
@@ -121,6 +122,9 @@ class AskToWait(Speak):
 
     def whom(self) -> int | None:
         return next_in_line(self.desk)
+
+    def language(self) -> str:
+        return ""
 
     def words(self) -> str:
         return self.desk.phrase("greeting.queue")

@@ -1,6 +1,6 @@
 """Those who have checked in and wait for their host. Nothing here holds a visitor's name."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from py_trees.common import Status
@@ -8,6 +8,7 @@ from py_trees.common import Status
 from behaviours.board import Board, Key
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import BLIND_AFTER_S, PICTURE_AT, SERVING, VISITORS
+from behaviours.receiving.visit import VISIT
 from knowledge.receiving.visits import LINK_LASTS, Answer
 
 SEEN_WITHIN_S = 5.0
@@ -15,6 +16,7 @@ LINGERS_S = 20.0
 """Someone who stays this long is not just crossing the lobby, and may be a guest whom the camera had lost."""
 NEWS_LASTS_S = 120.0
 MOST_FORMER = 30
+UNREACHED = ("unreached", "unreached_untold")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Guest:
     """The answer came when they were already settled, so staff have to know of it too."""
     unseen_since: float | None = None
     """None while somebody in the lobby may be them, or the camera cannot tell."""
+    room: str = ""
+    """That of their appointment."""
+    language: str = ""
 
     def is_with(self, other: "Guest") -> bool:
         return (self.host, self.party or self.visit) == (other.host, other.party or other.visit)
@@ -68,6 +73,12 @@ def keep_guests(board: Board, guests: Iterable[Guest], t: float) -> None:
     board[WAITING] = tuple(waiting)
 
 
+def _is_someone_else_served(board: Board, guest: Guest, seen: Container[int | None]) -> bool:
+    """And the guest is not known to be in view, so that this other visitor would take the news for their own."""
+    visit = board[VISIT]
+    return bool(visit and guest.visit not in visit.logged and guest.person not in seen)
+
+
 class WatchGuests(Action):
     """Note whether each guest may still be in the lobby, and drop news that has gone stale."""
 
@@ -87,7 +98,9 @@ class WatchGuests(Action):
         blind = t - self.board[PICTURE_AT] > BLIND_AFTER_S
 
         def watched(guest: Guest) -> Guest:
-            if guest.news and t - guest.news_at > NEWS_LASTS_S:
+            if (guest.news and t - guest.news_at > NEWS_LASTS_S) or (
+                guest.news in UNREACHED and _is_someone_else_served(self.board, guest, seen)
+            ):
                 guest = replace(guest, news=None)
             was_there = guest.unseen_since is None
             is_there = (

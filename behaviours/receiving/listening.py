@@ -1,31 +1,44 @@
-"""Taking up what was said: whether it was meant for the desk, and by whom."""
+"""Taking up what was said to Receive: whether it was meant for the desk, by whom, and what it does to the visit."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 from py_trees.common import Status
 
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
-from behaviours.leaves.condition import Condition, condition
+from behaviours.leaves.condition import Comparison, Condition, condition
 from behaviours.perceiving.people import PEOPLE, SERVING
-from behaviours.perceiving.speech import UTTERANCES, Utterance
-from behaviours.receiving.answers import OPEN_QUESTIONS, changes_to, meaning_of
+from behaviours.perceiving.speech import UTTERANCES, Utterance, said_to, take
+from behaviours.receiving.answers import Changes, Turn
 from behaviours.receiving.greeting import GREETED
-from behaviours.receiving.visit import VISIT, Purpose, Visit, VisitLeaf
+from behaviours.receiving.requests import chosen
+from behaviours.receiving.visit import PURPOSES, VISIT, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
-from knowledge.receiving.understanding import Meaning
 from perception.percepts.people import Engagement
+from perception.percepts.speech import Meaning
 
 LEAST_CONFIDENCE = 0.5
 """For speech to start a visit."""
 
 
+def _turn(desk: Desk) -> Turn:
+    return Turn(desk, desk.board.present(VISIT), said_to(desk.board, "visit")[0].meaning)
+
+
+def is_request(said: Meaning) -> bool:
+    """Whether these words could start a visit."""
+    is_about_robot = said.intent == "small_talk" and said.kind in ("who", "abilities", "recording", "how_are_you")
+    is_errand = said.intent in (*PURPOSES, "human", "topic", "language") or bool(
+        said.name and said.host and said.intent == "yes"
+    )
+    return is_errand or is_about_robot or said.rival.startswith("emergency")
+
+
 class Listening(VisitLeaf):
     @property
     def utterance(self) -> Utterance:
-        return self.board[UTTERANCES][0]
-
-    @property
-    def meaning(self) -> Meaning:
-        return meaning_of(self.utterance.heard, self.board[VISIT], self.desk.config)
+        return said_to(self.board, "visit")[0]
 
     @property
     def speaker(self) -> int | None:
@@ -36,14 +49,11 @@ class Listening(VisitLeaf):
             return next(iter(facing), None)
         return named if any(person.id == named for person in self.board[PEOPLE]) else None
 
-    def take(self) -> None:
-        self.board[UTTERANCES] = self.board[UTTERANCES][1:]
-
 
 @condition
 def is_something_said(desk: Desk) -> Fact:
-    """There are words, spoken or typed, that no other branch has taken up."""
-    return Fact("something said", bool(desk.board[UTTERANCES]))
+    """There are words, spoken or typed, that are for no other branch."""
+    return Fact("something said", bool(said_to(desk.board, "visit")))
 
 
 class IsFromVisitor(Listening, Condition):
@@ -59,17 +69,15 @@ class IsMeantForDesk(Listening, Condition):
     """With the desk free: it was typed, or is a request by someone in view, or is unmistakably one."""
 
     def check(self) -> bool:
-        meaning, free = self.meaning, Fact("serving someone", self.board[VISIT] is not None, "is", False)
-        named = bool(meaning.name and meaning.host)
-        request = named or bool(meaning.code or meaning.topic or meaning.purpose)
-        unmistakable = (named and "host" in meaning.cues and "name" in meaning.cues) or bool(meaning.code)
-        unmistakable |= meaning.purpose in ("check_in", "leaving")
-        clear = Fact("confidence in the words", self.utterance.heard.confidence, "at least", LEAST_CONFIDENCE)
-        typed = (
-            self.utterance.heard.is_typed
-            and bool(self.utterance.heard.text.strip())
-            and not meaning.cues & {"finished", "cancel"}
-        )
+        heard, said = self.utterance.heard, self.utterance.meaning
+        free = Fact("serving someone", self.board[VISIT] is not None, "is", False)
+        request = is_request(said)
+        # One name on its own is as likely to be talk about that person.
+        is_check_in = said.intent == "check_in" and (bool(said.code) or bool(said.name) == bool(said.host))
+        is_plain = (is_check_in or said.intent == "sign_out") and not said.rival
+        unmistakable = is_plain or said.rival.startswith("emergency")
+        clear = Fact("confidence in the words", heard.confidence, "at least", LEAST_CONFIDENCE)
+        typed = heard.is_typed and bool(heard.text.strip()) and said.intent not in ("finished", "cancel")
         return (
             self.holds(free, Fact("typed", typed))
             or self.holds(free, Fact("a request", request), Fact("speaker in view", self.speaker is not None), clear)
@@ -81,27 +89,63 @@ class LetItPass(Listening, Action):
     """Chatter starts nothing, and interrupts nothing."""
 
     def act(self) -> Status:
-        self.take()
+        take(self.board, self.utterance)
         return Status.FAILURE
 
 
-class NoteAnswer(Listening, Action):
-    """Fill in the form with whatever they have said. If that is nothing, it is a misunderstanding."""
+class OpenVisit(Listening, Action):
+    """Start serving someone who has spoken or typed first."""
+
+    decision = "open visit"
+
+    def whom(self) -> int | None:
+        return self.speaker
+
+    def act(self) -> Status:
+        t = self.desk.t
+        self.board[VISIT] = Visit(t, question="opening", active_at=t, typing=self.utterance.heard.is_typed)
+        return Status.SUCCESS
+
+
+def means(desk: Desk, words: str, test: Callable[[Turn], bool]) -> Comparison:
+    return Comparison(desk, f"Is {words}", _meant, words, test)
+
+
+def _meant(desk: Desk, words: str, test: Callable[[Turn], bool]) -> Fact:
+    """This is what they mean, given the open question."""
+    return Fact("what was meant", words if test(_turn(desk)) else "something else", "is", words)
+
+
+class TakeReading(Listening, Action):
+    """Put the reading that they have chosen in place of their answer, for its branch to act on."""
+
+    def act(self) -> Status:
+        answer, meaning = self.utterance, chosen(_turn(self.desk))
+        if meaning is None:
+            return Status.FAILURE
+        is_urgent = meaning.intent == "emergency"
+        taken = replace(answer, meaning=meaning, owner="emergency" if is_urgent else "visit")
+        self.board[UTTERANCES] = tuple(taken if one is answer else one for one in self.board[UTTERANCES])
+        self.board.amend(VISIT, readings=())
+        return Status.SUCCESS if is_urgent else Status.FAILURE
+
+
+class Note(Listening, Action):
+    """Take their words off the queue, and change the form."""
 
     decision = "note answer"
 
+    def __init__(self, desk: Desk, change: Callable[[Turn], Changes]) -> None:
+        super().__init__(desk, change.__name__.replace("_", " ").capitalize())
+        self.source = change
+
     def act(self) -> Status:
-        meaning, visit = self.meaning, self.form
+        turn = _turn(self.desk)
         self._attach()
-        self.take()
-        self.board.amend(VISIT, asked_at=None, prompted=False, lines=(), shown=None, apology=None)
-        changes = changes_to(visit, meaning, self.desk.config)
-        if apology := changes.pop("apology", None):
-            self.misunderstood(apology, **changes)
-        elif changes or "repeat" in meaning.cues or ("hello" in meaning.cues and visit.question in OPEN_QUESTIONS):
-            self.board.amend(VISIT, **changes)
-        else:
-            self.misunderstood("misheard")
+        take(self.board, self.utterance)
+        fresh: Changes = {"asked_at": None, "prompted": False, "lingering": False, "answered": turn.visit.question}
+        fresh |= {"lines": (), "shown": None, "apology": None, "need": None, "readings": (), "remark": "", "chat": ""}
+        self.board.amend(VISIT, **fresh | self.source(turn))
         return Status.SUCCESS
 
     def _attach(self) -> None:
@@ -110,15 +154,3 @@ class NoteAnswer(Listening, Action):
         if not in_view and (speaker := self.speaker) is not None:
             self.board[SERVING] = speaker
             self.board[GREETED] += (speaker,)
-
-
-class OpenVisit(NoteAnswer):
-    """Start serving someone who has spoken or typed first."""
-
-    decision = "open visit"
-
-    def begin(self) -> None:
-        t, typed = self.desk.t, self.utterance.heard.is_typed
-        purpose: Purpose = "check_in" if self.meaning.topic is None else "nothing"
-        self.board[VISIT] = Visit(t, purpose, question="opening" if typed else None, active_at=t, typing=typed)
-        self._attach()

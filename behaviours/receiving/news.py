@@ -1,12 +1,13 @@
 """Telling those who wait what their host has answered, or that the host is being chased."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from behaviours.config import listed
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import SERVING
-from behaviours.receiving.guests import FORMER, WAITING, Guest
+from behaviours.receiving.guests import FORMER, UNREACHED, WAITING, Guest, keep_guests
 from behaviours.receiving.visit import VISIT, Tell
 from behaviours.receiving.waiting import ForGuest, in_lobby
 from knowledge.reasons.facts import Fact
@@ -24,7 +25,7 @@ def has_news(guest: Guest, desk: Desk) -> Iterator[Fact]:
     yield Fact("free to speak", not visit or theirs)
     on_their_screen = bool(theirs and visit and visit.typing)
     yield Fact("news would be heard", desk.board[HALTED_BY] is None or on_their_screen)
-    if guest.news in _APOLOGIES:
+    if guest.news in (*_APOLOGIES, *UNREACHED):
         yield in_lobby(guest)
 
 
@@ -35,9 +36,12 @@ class PassOnNews(ForGuest, Tell):
     need = staticmethod(has_news)
 
     def is_shared(self, first: Guest, other: Guest) -> bool:
-        return (first.host, first.news) == (other.host, other.news) and (
+        return (first.host, first.news, first.language) == (other.host, other.news, other.language) and (
             first.news in _APOLOGIES or first.is_with(other)
         )
+
+    def language(self) -> str:
+        return self.guest.language if self.board[VISIT] is None else self.desk.language
 
     def whom(self) -> int | None:
         return ForGuest.whom(self) if self.board[VISIT] is None else self.board[SERVING]
@@ -50,6 +54,16 @@ class PassOnNews(ForGuest, Tell):
         spoken, guest = self.has_succeeded, self.guest
         heard = spoken and not guest.changed and (self.board[VISIT] is not None or guest.unseen_since is None)
         self.amend(news=None, **({"owed": None} if heard else {}))
+
+    def end(self) -> None:
+        """An apology that was cut short is not begun again."""
+        if self.guest.news in (*_APOLOGIES, *UNREACHED):
+            cut = [one.visit in self.visits and one.news == self.guest.news for one in self.board[WAITING]]
+            guests = (
+                replace(one, news=None) if is_cut else one for one, is_cut in zip(self.board[WAITING], cut, strict=True)
+            )
+            keep_guests(self.board, guests, self.desk.t)
+        super().end()
 
     def _whose(self) -> str:
         """Where others have come to see the same host, the time of check-in says who is meant, and names nobody."""

@@ -20,7 +20,6 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import FORGET_AFTER_S, SERVING, VISITORS
-from behaviours.perceiving.speech import UTTERANCES, Utterance
 from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED
 from behaviours.receiving.guests import FORMER, WAITING, Guest
 from behaviours.receiving.visit import VISIT, Purpose, Touched, VisitLeaf
@@ -65,7 +64,7 @@ class ReportOfficeTrouble(Action):
     def act(self) -> Status:
         # The office takes an unsent alert back by this subject, once the trouble is over.
         text = "\n".join(_unreported(self.board))
-        alert = Alert(self.desk.phrase("message.office"), text, subject=text)
+        alert = Alert(self.desk.phrase("message.office"), text, subject=text, once=True)
         if self.hold and self.desk.received(OfficeTrouble):
             self.send(alert)
         status = self.run(alert)
@@ -113,19 +112,16 @@ class ForgetTheGone(Action):
 
 
 class NoticeVisitor(VisitLeaf, Action):
-    """Take a code held up to the camera as if it were typed, and any word or touch as a sign of life."""
+    """Take any word, touch or code held up to the camera as a sign of life."""
 
     def act(self) -> Status:
         t, serving = self.desk.t, self.board[SERVING]
-        codes = [Heard(shown.code, "kiosk") for shown in self.desk.received(CodeShown)]
-        if codes:
-            self.board[UTTERANCES] += tuple(Utterance(heard, t, serving) for heard in codes)
         for heard in self.desk.received(Heard):
             if serving is None or heard.person in (None, serving):
                 self.board.amend(VISIT, active_at=t, typing=heard.is_typed)
         if self.desk.received(Touched):
             self.board.amend(VISIT, active_at=t, typing=True)
-        elif codes:
+        elif self.desk.received(CodeShown):
             self.board.amend(VISIT, active_at=t)
         if (visit := self.board[VISIT]) and visit.unspoken and self.board[HALTED_BY] is None:
             self.board.amend(VISIT, asked_at=None, unspoken=False)
@@ -138,9 +134,9 @@ class HearOffice(VisitLeaf, Action):
     def act(self) -> Status:
         for message in self.desk.inbox:
             match message:
-                case LookedUp(claim, finding) if self._was_asked(claim, "check_in"):
+                case LookedUp(claim, finding) if self._was_asked(claim, "check_in", "delivery"):
                     self.board.amend(VISIT, finding=finding)
-                case LeaverFound(claim, finding, id_) if self._was_asked(claim, "leaving"):
+                case LeaverFound(claim, finding, id_) if self._was_asked(claim, "leaving", "returning"):
                     # A yes counts only once the name is being read back.
                     self.board.amend(VISIT, finding=finding, leaver=id_, confirmed=False, question="leaver")
                 case CheckedIn():
@@ -156,9 +152,9 @@ class HearOffice(VisitLeaf, Action):
                     note_troubles(self.board, text)
         return Status.RUNNING
 
-    def _was_asked(self, claim: Claim, purpose: Purpose) -> bool:
+    def _was_asked(self, claim: Claim, *purposes: Purpose) -> bool:
         visit = self.board[VISIT]
-        return bool(visit and (visit.claim, visit.purpose) == (claim, purpose))
+        return bool(visit and visit.claim == claim and visit.purpose in purposes)
 
     def _guest(self, visit: int | None, key: Key[tuple[Guest, ...]] = WAITING) -> Guest | None:
         return next((guest for guest in self.board[key] if guest.visit == visit), None)
@@ -168,15 +164,26 @@ class HearOffice(VisitLeaf, Action):
         self.board[WAITING] += (guest,)
 
     def _take_up(self, logged: CheckedIn) -> None:
-        visit, person, party = self.board[VISIT], None, None
+        visit, person, party, language = self.board[VISIT], None, None, ""
         if visit and visit.confirmed and visit.finding == logged.match:
             together = tuple(dict.fromkeys((*(visit.logged if visit.group else ()), logged.visit)))
-            self.board.amend(VISIT, host_told=logged.host_told, logged=together)
-            person, party = self.board[SERVING], together[0]
+            self.board.amend(VISIT, host_told=logged.host_told, staff_told=logged.staff_reachable, logged=together)
+            person, party, language = self.board[SERVING], together[0], self.desk.language
         if not self._guest(logged.visit):
             since, arrived = round(self.desk.t + logged.due_in_s, 2), logged.arrived or f"{self.desk.now:%-H:%M}"
-            guest = Guest(logged.visit, logged.host, since, person, logged.host_told, reminded=not logged.host_told)
-            self._add(replace(guest, arrived=arrived, party=party, why=logged.why))
+            guest = Guest(logged.visit, logged.host, since, person, logged.host_told or logged.sought)
+            room = logged.match.room if logged.match and logged.match.due else ""
+            self._add(
+                replace(
+                    guest,
+                    reminded=not logged.host_told,
+                    arrived=arrived,
+                    party=party,
+                    why=logged.why,
+                    room=room,
+                    language=language,
+                )
+            )
 
     def _note_answer(self, reply: HostReplied) -> None:
         """It holds for the whole party, also when they are no longer being looked after."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from py_trees.common import Status
 
@@ -12,21 +12,72 @@ from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
 from knowledge.receiving.directory import Claim, Finding, Match
 from perception.percepts.base import Input
+from perception.percepts.speech import Asking, Meaning
 
-Purpose = Literal["check_in", "leaving", "delivery", "staff", "help", "nothing"]
+Purpose = Literal["check_in", "leaving", "delivery", "staff", "returning", "help", "nothing"]
+PURPOSES: dict[str, Purpose] = {
+    "check_in": "check_in",
+    "sign_out": "leaving",
+    "delivery": "delivery",
+    "staff": "staff",
+    "my_meeting": "returning",
+    "group": "check_in",
+}
+"""By intent."""
 Question = Literal[
     "opening",
+    "which",
+    "urgent",
     "name",
+    "full_name",
     "host",
+    "which_host",
     "spell_visitor",
     "spell_host",
     "confirm",
+    "mistake",
     "companion",
     "recipient",
+    "parcel",
     "leaver",
+    "call",
     "more",
     "offer",
 ]
+
+
+class Answering(NamedTuple):
+    """How a question can be answered."""
+
+    asking: Asking
+    choices: tuple[str, ...]
+    """The kiosk's buttons, as in the phrases' `[choice]`."""
+    sentences: tuple[str, ...] = ()
+    """What a recogniser expects, as in the phrases' `[listen]`."""
+    wants_text: bool = True
+
+
+QUESTIONS: dict[Question | None, Answering] = {
+    None: Answering("opening", ("check_in", "leaving", "delivery", "help"), ("opening", "name", "code"), False),
+    "opening": Answering("opening", ("leaving", "delivery", "staff", "help"), ("opening", "name", "host", "code")),
+    "which": Answering("opening", ("cancel",), ("opening",), False),
+    "urgent": Answering("confirm", ("yes", "no"), (), False),
+    "name": Answering("name", ("help", "cancel"), ("name", "code")),
+    "full_name": Answering("name", ("help", "cancel"), ("name", "spelling", "code")),
+    "host": Answering("host", ("unsure", "cancel"), ("host", "code")),
+    "which_host": Answering("host", ("unsure", "cancel"), ("spelling", "host", "code")),
+    "spell_visitor": Answering("spelling", ("help", "cancel"), ("spelling", "name", "code")),
+    "spell_host": Answering("spelling", ("help", "cancel"), ("spelling", "host", "code")),
+    "confirm": Answering("confirm", ("yes", "no"), (), False),
+    "mistake": Answering("confirm", ("wrong_name", "wrong_host", "cancel"), ("name", "host")),
+    "companion": Answering("name", ("finished",), ("name", "code")),
+    "recipient": Answering("host", ("unsure", "cancel"), ("host",)),
+    "parcel": Answering("confirm", ("yes", "no"), (), False),
+    "leaver": Answering("name", ("help", "cancel"), ("name", "code")),
+    "call": Answering("confirm", ("yes", "no"), (), False),
+    "more": Answering("more", ("finished", "help"), ("opening",), False),
+    "offer": Answering("offer", ("yes", "no"), (), False),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +91,19 @@ class VisitStage(StrEnum):
     CONFIRMING = "confirming"
     CHECKED_IN = "checked in"
     SERVED = "served"
+
+
+@dataclass(frozen=True)
+class Need:
+    """Why a person is wanted, for staff. It does not hold the visitor's name."""
+
+    kind: str
+    """person, access, waiting, badge, topic, question or stuck."""
+    words: str = ""
+    """Their own, or the topic's title."""
+    errand: str = ""
+    """The kind of visit that the robot could not see through, and the host or department that it was for."""
+    host: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,6 +151,37 @@ class Visit:
     """They have said no to that, and have yet to be told that nobody was signed out."""
     staff_told: bool | None = None
     """Set once a person has been called for them, until they have been told whether that got through."""
+    declared: bool = False
+    """They have said what they came for. Until then a check-in is only assumed."""
+    disputed: bool = False
+    """They have said no to the read-back, and not which part is wrong."""
+    name_unclear: bool = False
+    """They have said a name that the recogniser could not verify, so it has to be spelt or typed."""
+    need: Need | None = None
+    """A person is to be offered or, once the purpose is "help", called."""
+    readings: tuple[Meaning, ...] = ()
+    """Two meanings of their last words, between which they have to choose."""
+    remark: str = ""
+    """The phrase that is owed to them before the next question."""
+    subject: str = ""
+    """What fills its blank: a room, or words that they have asked to hear again."""
+    chat: str = ""
+    """The kind of small talk that has yet to be answered."""
+    unanswered: str = ""
+    """A question of theirs that has yet to be kept for staff."""
+    asked: tuple[str, ...] = ()
+    """The last few questions, as they were worded."""
+    answered: Question | None = None
+    """The question that was open when they last spoke."""
+    offered_more: bool = False
+    """They have been asked whether there is anything else, which happens once."""
+    lingering: bool = False
+    """All that they last asked for is done, and the robot only listens."""
+    last_errand: Purpose = "nothing"
+
+    @property
+    def need_when_stuck(self) -> Need:
+        return Need("stuck", errand=self.claim.kind, host=self.claim.host or self.claim.department)
 
     @property
     def errand(self) -> str:
@@ -112,8 +207,12 @@ UNCHECKED: dict[str, Any] = {
     "errand_run": False,
     "leaver": None,
     "staying": False,
+    "disputed": False,
+    "staff_told": None,
 }
 """What has to be established afresh whenever a detail changes."""
+BLANK: dict[str, Any] = {"purpose": "nothing", "claim": Claim(), "declared": False, "name_unclear": False, **UNCHECKED}
+"""No errand is under way."""
 
 
 class VisitLeaf(Leaf):
@@ -126,8 +225,8 @@ class VisitLeaf(Leaf):
 
     def done(self, **changes: Any) -> None:
         """Their errand is over, and the form is blank for another."""
-        blank = {"purpose": "nothing", "claim": Claim(), "errands_done": self.form.errands_done + 1, **UNCHECKED}
-        self.board.amend(VISIT, **blank | changes)
+        count = {"errands_done": self.form.errands_done + 1, "last_errand": self.form.purpose}
+        self.board.amend(VISIT, **BLANK | count | changes)
 
     def misunderstood(self, apology: str, **changes: Any) -> None:
         self.board.amend(VISIT, apology=apology, misunderstandings=self.form.misunderstandings + 1, **changes)

@@ -224,7 +224,7 @@ class HaveHostFound(HandToStaff):
         return self.desk.phrase("message.unreached_text", why=self.guest.why) if self.guest.why else super().text()
 
     def command(self) -> Alert:
-        return replace(super().command(), subject="\n".join(map(HostUnreached.subject, self.visits)))
+        return replace(super().command(), subject="\n".join(map(HostUnreached.subject, self.visits)), once=True)
 
     def sent(self, *, arrived: bool) -> None:
         # Staff may answer for the host, so the guest is kept until the wait grows long.
@@ -242,7 +242,7 @@ class HaveAnswerPassedOn(HandToStaff):
         return (first.host, first.owed) == (other.host, other.owed)
 
     def text(self) -> str:
-        news = self.desk.phrase(f"news.{str(self.guest.owed).replace(' ', '_')}", host=self.guest.host)
+        news = self.desk.config.phrase(f"news.{str(self.guest.owed).replace(' ', '_')}", host=self.guest.host)
         return self.desk.phrase("message.pass_on_text", news=news)
 
     def sent(self, *, arrived: bool) -> None:

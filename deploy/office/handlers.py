@@ -1,6 +1,6 @@
 """Carrying out the desk's commands on the directory, the visitor log and the outbox."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from behaviours.commands.base import Command
@@ -10,6 +10,8 @@ from behaviours.commands.office import (
     CheckIn,
     CheckOut,
     FindLeaver,
+    FindRecipient,
+    KeepQuestion,
     LeaverFound,
     LookedUp,
     LookUp,
@@ -18,10 +20,14 @@ from behaviours.commands.office import (
 from deploy.office import delivery
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
-from knowledge.receiving.directory import Claim, Directory, Match, find_leaver
+from knowledge.receiving import unanswered
+from knowledge.receiving.directory import Claim, Directory, Match
+from knowledge.receiving.names import words_of
+from knowledge.receiving.open_visits import find_leaver
 from knowledge.receiving.outbox import Message
 from knowledge.receiving.visits import LINK_LASTS, LoggedVisit, VisitorLog
 from perception.percepts.base import Input
+from perception.text import fold
 
 REPEAT_WITHIN_S = 120.0
 """The same check-in this soon is taken to be an interrupted step, taken again."""
@@ -51,14 +57,18 @@ class Handlers:
             match command:
                 case LookUp(claim):
                     return LookedUp(claim, self._directory().find(claim, now))
+                case FindRecipient(claim):
+                    return LookedUp(claim, self._directory().find_recipient(claim))
                 case CheckIn(match):
-                    return self.checked_in(self._check_in(match, now), now, match)
+                    return self.checked_in(self._check_in(command, now), now, match)
+                case KeepQuestion(text):
+                    unanswered.keep(self._log.database, text, self._is_part_of_a_name(now), now)
                 case FindLeaver(claim):
                     return self._leaver(claim, now)
                 case CheckOut(claim, visit):
                     self._check_out(visit or self._leaver(claim, now).visit, now)
-                case AnnounceParcel(recipient, errand) if not errand or command != self._last_parcel:
-                    self._announce_parcel(recipient, now)
+                case AnnounceParcel(_, errand) if not errand or command != self._last_parcel:
+                    self._announce_parcel(command, now)
         self._last_parcel = command if isinstance(command, AnnounceParcel) else self._last_parcel
         return None
 
@@ -78,8 +88,13 @@ class Handlers:
         told = self._rehearsal or bool(to and not why)
         return CheckedIn(entry.id, entry.host, told, due_in_s, match, f"{entry.arrived:%-H:%M}", why)
 
-    def _check_in(self, match: Match, now: datetime) -> LoggedVisit:
+    def _is_part_of_a_name(self, now: datetime) -> Callable[[str], bool]:
+        inside = {word for entry in self._log.inside(now) for word in words_of(entry.visitor)}
+        return lambda word: fold(word) in inside or self._directory().is_part_of_a_name(word)
+
+    def _check_in(self, command: CheckIn, now: datetime) -> LoggedVisit:
         """Someone who is already in is not logged twice, but their host hears again if they come back later."""
+        match = command.match
         same = [one for one in self._log.inside(now) if (one.visitor, one.host_key) == (match.visitor, match.host_key)]
         if same and _is_repeat(same[-1].arrived, now):
             return same[-1]
@@ -89,13 +104,16 @@ class Handlers:
         late = timedelta(minutes=self._site.settings.reception.late_min)
         how = "walk_in" if not match.due else "all_day" if match.all_day else "on_time"
         due = match.due or now
-        self._tell_host(entry, "arrived", "late" if how == "on_time" and now - due >= late else how, due, now)
+        notes = [self._phrase("company", company=command.company)] if command.company else []
+        notes += [self._phrase(f"for_{command.kind}")] if command.kind else []
+        self._tell_host(entry, "arrived", "late" if how == "on_time" and now - due >= late else how, due, now, notes)
         return entry
 
     def _leaver(self, claim: Claim, now: datetime) -> LeaverFound:
         found = find_leaver(claim, self._log.not_left(), self._directory(), now)
         if isinstance(found, LoggedVisit):
-            return LeaverFound(claim, Match(found.visitor, found.host, found.host_key), found.id)
+            room = found.room if found.due else ""
+            return LeaverFound(claim, Match(found.visitor, found.host, found.host_key, room), found.id)
         return LeaverFound(claim, found)
 
     def _check_out(self, visit: int | None, now: datetime) -> None:
@@ -103,21 +121,27 @@ class Handlers:
             raise CommandRefusedError("no one visitor fits")
         self._log.check_out(visit, now)
 
-    def _announce_parcel(self, name: str, now: datetime) -> None:
-        host = self._directory().recipient(name)
+    def _announce_parcel(self, parcel: AnnounceParcel, now: datetime) -> None:
+        directory = self._directory()
+        host = directory.colleague(parcel.host_key) if parcel.host_key else directory.recipient(parcel.recipient)
         to = delivery.recipient_for(host, self._office)
         if not host or not (self._rehearsal or (to and not self._refusal(to))):
             raise CommandRefusedError("no one colleague with an address fits")
         if to and not self._rehearsal:
             title, text = self._phrase("parcel"), self._phrase("parcel_text")
-            self._log.outbox.post(Message(to, title, text, now.timestamp(), kind="parcel", host=host.name))
+            text += f" {self._phrase(f'for_{parcel.kind}')}" if parcel.kind else ""
+            # A courier who waits is not held back behind a stream of parcels.
+            kind = f"parcel {parcel.kind}".strip()
+            self._log.outbox.post(Message(to, title, text, now.timestamp(), kind=kind, host=host.name))
 
-    def _tell_host(self, entry: LoggedVisit, title: str, text: str, at: datetime, now: datetime) -> list[Message]:
+    def _tell_host(
+        self, entry: LoggedVisit, title: str, text: str, at: datetime, now: datetime, notes: Sequence[str] = ()
+    ) -> list[Message]:
         """An address that has refused is still tried, since only that shows when it has been mended."""
         if self._rehearsal or not (to := self._recipient(entry)):
             return []
         values = {"visitor": entry.visitor, "time": f"{at:%-H:%M}"}
-        body = self._phrase(text, **values)
+        body = " ".join([self._phrase(text, **values), *notes])
         if base := self._office.reply_url:
             body += "\n\n" + self._phrase("link", link=f"{str(base).rstrip('/')}/reply/{entry.token}")
         message = Message(

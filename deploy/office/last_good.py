@@ -98,6 +98,26 @@ def last_good(site: Site) -> Iterator[LastGood]:
             _wipe(database)
 
 
+class CopyReader:
+    """Follows the copy that the office keeps, for a process that needs the names and must not fetch them again."""
+
+    def __init__(self, site: Site) -> None:
+        self._site, self._database = site, connect(site.database)
+        self._version: object = None
+        self._rows: dict[str, bytes] = {}
+
+    def news(self) -> LastGood | None:
+        """The copy, if it has changed since the last call."""
+        if (version := self._database.execute("PRAGMA data_version").fetchone()) == self._version:
+            return None
+        last, self._rows = self._rows, dict(self._database.execute("SELECT name, content FROM sources"))
+        self._version = version
+        return _loaded(self._site, self._rows) if self._rows != last else None
+
+    def close(self) -> None:
+        self._database.close()
+
+
 def _wipe(database: sqlite3.Connection) -> None:
     """Without waiting for a reader, since check-ins would wait too."""
     database.execute("PRAGMA busy_timeout = 0")
@@ -118,19 +138,20 @@ def _loaded(site: Site, rows: dict[str, bytes]) -> LastGood:
 
 
 def _appointment(site: Site, visitor: str, host: str, start: str, *more: Any) -> Appointment:
-    room, host_email, all_day, colleagues = more
+    room, host_email, all_day, colleagues, company = (*more, "")[:5]
     when = datetime.fromisoformat(start).astimezone(site.zone)
-    return Appointment(visitor, host, when, room, host_email, all_day, tuple(Attendee(*one) for one in colleagues))
+    invited = tuple(Attendee(*one) for one in colleagues)
+    return Appointment(visitor, host, when, room, host_email, all_day, invited, company=company)
 
 
 def _dumped(kept: LastGood) -> dict[str, bytes]:
     rows: dict[str, object] = {}
     if staff := kept.directory:
-        rows[_STAFF] = [(one.name, one.email, one.notify, one.room) for one in staff.colleagues], staff.leavers
+        rows[_STAFF] = [(x.name, x.email, x.notify, x.room, x.department) for x in staff.colleagues], staff.leavers
     if calendar := kept.calendar:
         fields = [
-            (one.visitor, one.host, one.start.isoformat(), one.room, one.host_email, one.all_day, one.colleagues)
-            for one in calendar.appointments
+            (x.visitor, x.host, x.start.isoformat(), x.room, x.host_email, x.all_day, x.colleagues, x.company)
+            for x in calendar.appointments
         ]
         rows[_COMING] = calendar.until.isoformat(), fields
     if kept.erased.people:

@@ -47,6 +47,10 @@ class Notifier:
     def has_news(self) -> bool:
         return self._dispatcher.has_receipts
 
+    @property
+    def can_reach_staff(self) -> bool:
+        return bool(self._setup.rehearsal or self._setup.preview or self._office.staff)
+
     def alert(self, handle: int, alert: Alert, t: float) -> Iterator[Input]:
         now, staff = self._setup.now(t), [] if self._setup.rehearsal else delivery.staff(self._office)
         made, text = now.timestamp(), alert.text + self._link(alert)

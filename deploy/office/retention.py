@@ -1,4 +1,4 @@
-"""Retention: visits, messages and recordings are deleted by their age, and recordings also at the disk's cap."""
+"""Retention: visits, messages, questions and recordings go by their age, and recordings also at the disk's cap."""
 
 import json
 import logging
@@ -112,6 +112,7 @@ def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
         inside = {entry.id for entry in visits.inside(now) if entry.arrived.timestamp() <= now.timestamp()}
         old = {"visits": overdue("SELECT id, arrived FROM visits") - inside}
         old["outbox"] = overdue("SELECT id, made FROM outbox")
+        old["questions"] = overdue("SELECT id, day FROM questions")
         for table, rows in old.items():
             if rows:
                 visits.database.execute(

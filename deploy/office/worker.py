@@ -4,10 +4,11 @@ import logging
 import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from behaviours.commands.base import Order, Outcome, Start
-from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, OfficeTrouble, Remind
+from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, HostUnreached, OfficeTrouble, Remind
 from deploy.office.handlers import CommandRefusedError, Handlers
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve
@@ -45,6 +46,9 @@ class Office(Service):
         self._troubles: list[str] | None = None
         self._watched: set[int] = set()
         """The visits whose end the tree is told of."""
+        self._stored = {subject for (subject,) in self._log.database.execute("SELECT subject FROM reported")}
+        self._reported = set(self._stored)
+        """The standing troubles and unreached hosts that staff have been told of. They outlast a restart."""
 
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(order.command, Alert):
@@ -59,7 +63,12 @@ class Office(Service):
         self._chores_due, now = t + CHORES_EVERY_S, self._setup.now(t)
         alerts, self._alerts = self._alerts, []
         for handle, alert in sorted(alerts, key=lambda one: not one[1].urgent):
-            yield from self._notifier.alert(handle, alert, t)
+            subjects = set(alert.subject.splitlines()) if alert.once else set()
+            if subjects and subjects <= self._reported and not alert.confirm:
+                yield Outcome(handle)
+            else:
+                yield from self._notifier.alert(handle, alert, t)
+            self._reported |= subjects
         self._reserve.tend()
         while self._orders and (results := self._carry_out(self._orders[0], t, now)) is not None:
             del self._orders[0]
@@ -89,6 +98,7 @@ class Office(Service):
             return None if self._may_pass(error, t) else [Outcome(order.handle, False, str(error))]
         if isinstance(result, CheckedIn):
             self._watched.add(result.visit)
+            result = replace(result, staff_reachable=self._notifier.can_reach_staff)
         return [*([result] if result else []), Outcome(order.handle)]
 
     def _may_pass(self, error: Exception, t: float) -> bool:
@@ -107,6 +117,17 @@ class Office(Service):
                 awaited.result()
         self._retention.tend(t, now)
         yield from self._report([self._reserve.trouble, *self._sources.trouble.split("\n"), *self._notifier.troubles])
+        self._store_reported()
+
+    def _store_reported(self) -> None:
+        """What is over is forgotten, so that it is reported afresh if it comes back."""
+        if self._reported:
+            self._reported &= {*(self._troubles or ()), *map(HostUnreached.subject, self._watched)}
+        if self._reported != self._stored:
+            with self._log.database as database:
+                database.execute("DELETE FROM reported")
+                database.executemany("INSERT INTO reported VALUES (?)", zip(self._reported))
+            self._stored = set(self._reported)
 
     def _changes(self, now: datetime) -> Iterator[Input]:
         """What the console, a host's link or the command line has done to the log, also while the desk was off."""
@@ -117,7 +138,8 @@ class Office(Service):
         # After a restart, or a sign-out that was undone, those who are still within their wait are taken up again.
         for entry in (entry for entry in self._log.inside(now) if entry.id not in self._watched):
             if entry.answer in (None, "five minutes") and now - (entry.answered or entry.waiting_since) < longest:
-                yield self._handlers.checked_in(entry, now)
+                waiting = self._handlers.checked_in(entry, now)
+                yield replace(waiting, sought=HostUnreached.subject(entry.id) in self._reported)
             self._watched.add(entry.id)
         with self._log.database:
             answered = self._log.take_answers()

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from behaviours.commands.base import Outcome
 from behaviours.commands.robot import Posture, RobotState
-from behaviours.config import TreeConfig
 from behaviours.emergency.reports import is_urgent
 from behaviours.perceiving.robot import StaffStop
 from perception.percepts.base import Input
 from perception.percepts.people import Engagement, Gesture, People, Person
+from perception.percepts.speech import Heard
 from trees.engine.interventions import Intervention, Pause, StepOnce
 from trees.engine.transcript import Narration
 
@@ -25,7 +25,8 @@ _SYMPTOMS: dict[Fault, dict[str, Any]] = {
     "flat battery": {"battery": 0.0},
     "head touch": {"head_touched": True},
 }
-_NEVER_HELD = (Intervention, Narration, Outcome, People, Posture, RobotState, StaffStop)
+_NEVER_HELD = (Heard, Intervention, Narration, Outcome, People, Posture, RobotState, StaffStop)
+"""Words pass, since only their meaning shows whether they can wait."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,7 @@ class InjectFaults(Intervention):
 class Injector:
     """The tree and the recording get the same altered inputs, so a replay needs none of this."""
 
-    def __init__(self, config: TreeConfig) -> None:
-        self._config = config
+    def __init__(self) -> None:
         self.faults: tuple[Fault, ...] = ()
         self._visitors: dict[int, Person] = {}
         self._robot = RobotState()
@@ -82,7 +82,7 @@ class Injector:
         for order in orders:
             paused = order.held if isinstance(order, Pause) else paused or isinstance(order, StepOnce)
         if paused and not any(isinstance(order, StepOnce) for order in orders):
-            passing = [one for one in inputs if isinstance(one, _NEVER_HELD) or is_urgent(one, self._config)]
+            passing = [one for one in inputs if isinstance(one, _NEVER_HELD) or is_urgent(one)]
             self._hold([message for message in inputs if message not in passing])
             return passing
         held, self._held = self._held, []

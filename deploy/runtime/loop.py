@@ -24,13 +24,15 @@ class Loop:
         self.ticks = 0
         self.interrupted = threading.Event()
         self._costs_s: deque[float] = deque(maxlen=72_000)
-        self.injector = Injector(setup.site.config)
+        self.injector = Injector()
         self._unserved: list[Input] = []
         self._reported: set[str] = set()
 
     def step(self, t: float) -> Moment:
         inputs = [*self._unserved, *(message for service in self.services for message in service.poll(t))]
         self._unserved.clear()
+        for service in self.services:
+            inputs = service.intercept(t, inputs)
         inputs = self.injector.sift(t, inputs, self.engine.state.debugging.paused)
         began = time.perf_counter()
         for service in self.services:

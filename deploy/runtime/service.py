@@ -83,6 +83,10 @@ class Service:
     def poll(self, t: float) -> Iterable[Input]:
         return ()
 
+    def intercept(self, t: float, inputs: list[Input]) -> list[Input]:
+        """What the services have brought, less any that this one holds back, and with what it makes of them."""
+        return inputs
+
     def heed(self, inputs: Sequence[Input]) -> None:
         """Called with each tick's inbox, before the tree has it."""
 

@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from knowledge.receiving.names import NameIndex, as_spoken, fits_address, is_same, likeness, sorted_words, words_of
-from knowledge.receiving.visits import LoggedVisit
+from knowledge.receiving.names import NameIndex, as_spoken, fits_address, is_partial, likeness, sorted_words, words_of
 from perception.percepts.objects import CODE_DIGITS
 from perception.sources.calendars.appointment import Appointment, Attendee, is_address, is_shared
 from perception.sources.staff_list import Colleague
+from perception.text import fold
 
 SURE, SPELT, NEAR = 0.86, 0.8, 0.65
 """Likenesses: enough to take a name as said, enough once it has been spelt, and enough to ask for a spelling."""
@@ -24,9 +24,10 @@ ACROSS_MIDNIGHT = timedelta(hours=4)
 """An appointment of yesterday or tomorrow counts when it is this near."""
 UNNAMED_WITHIN = timedelta(hours=1)
 """An appointment for an address such as info@ goes to whoever asks for its host this near to its time."""
+MOST_DEPARTMENTS = 4
+"""That are read out to tell namesakes apart."""
 
 Doubt = Literal["visitor", "host"]
-DAY_S = 86_400
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,19 @@ class Claim:
     host: str = ""
     code: str = ""
     spelt: tuple[Doubt, ...] = ()
+    company: str = ""
+    department: str = ""
+    """The host's."""
+    time: str = ""
+    """Such as "03:00", on either dial."""
+    kind: str = ""
+    """Of visit or delivery, such as "interview" or "signature"."""
+    unknown: tuple[Doubt, ...] = ()
+    """Whose name they have been asked for in full, and could not give."""
+
+    @property
+    def is_name_partial(self) -> bool:
+        return is_partial(self.name)
 
 
 @dataclass(frozen=True)
@@ -48,10 +62,25 @@ class Match:
     due: datetime | None = None
     """None for a walk-in."""
     all_day: bool = False
+    called: str = ""
+    """All that may be said aloud of the visitor's name, where they gave only a part of it."""
+    host_withheld: bool = False
+    """They could not name their host, so the desk does not either."""
 
 
-Finding = Match | Doubt | Literal["unknown host", "unknown code"]
-"""A doubt says whose name fits more than one person, or none well. It never says who they are."""
+@dataclass(frozen=True)
+class Namesakes:
+    """The name fits several colleagues."""
+
+    departments: tuple[str, ...] = ()
+    """Theirs, where that tells them apart."""
+
+
+Finding = Match | Namesakes | Doubt | Literal["unknown host", "unknown code", "full name", "no host"]
+"""A doubt says whose name fits more than one person, or none well. It never says who they are.
+
+"full name" and "no host" say which detail is too thin to go by, and come alike whether or not they are expected.
+"""
 
 
 def code_of(appointment: Appointment) -> str:
@@ -83,6 +112,13 @@ class _Booking(NamedTuple):
             return SURE * fits_address(name, self.host.name)
         return likeness(words_of(name), words_of(self.host.name))
 
+    def is_borne_out(self, claim: Claim) -> tuple[bool, bool]:
+        """Whether they have given its company, and its time."""
+        given, known, start = words_of(claim.company), words_of(self.appointment.company), self.appointment.start
+        is_company = likeness(given, known[: len(given)]) >= SURE or likeness(given, known) >= SURE
+        times = {f"{hour:02}:{start.minute:02}" for hour in (start.hour, start.hour % 12, start.hour % 12 or 12)}
+        return is_company, claim.time in times and not self.appointment.all_day
+
 
 class Directory:
     """The appointments of a day and its edges, and the staff. Without a staff list, their hosts stand in."""
@@ -110,9 +146,16 @@ class Directory:
         self._staff = [one for one in dict.fromkeys(staff or hosts) if not is_address(one.name)]
         self._staff_names = NameIndex(one.name for one in self._staff)
         self._visitor_names = NameIndex(one.appointment.visitor for one in self._named)
+        self._departments: dict[str, list[Colleague]] = {}
+        for one in self._staff:
+            if one.department:
+                self._departments.setdefault(fold(one.department), []).append(one)
 
     def colleague(self, key: str) -> Colleague | None:
         return self._by_key.get(key)
+
+    def is_part_of_a_name(self, word: str) -> bool:
+        return self._staff_names.has(word) or self._visitor_names.has(word)
 
     def spoken_names(self) -> tuple[list[str], list[str]]:
         """Today's visitors, and the hosts. These are for a recogniser, and never to be shown."""
@@ -128,13 +171,24 @@ class Directory:
         if claim.code:
             bookings = [one for one in self._by_code.get(claim.code, []) if one.counts(now)]
             return _soonest(bookings, claim, now) if len({one.who for one in bookings}) == 1 else "unknown code"
-        colleagues = self._staff_names.search(claim.host)
+        if not claim.host:
+            return self._without_host(claim, now)
+        colleagues = self._colleagues(claim)
         best_host = colleagues[0][0] if colleagues else 0.0
-        if booked := self._booked(claim, best_host, now) or self._by_address(claim, best_host, now):
+        if claim.is_name_partial and "visitor" not in claim.spelt:
+            if booked := self._by_part(claim, best_host, now):
+                return booked
+            if "visitor" not in claim.unknown:
+                return "full name"
+        elif booked := self._booked(claim, best_host, now):
+            return booked
+        if booked := self._by_address(claim, best_host, now):
             return booked
         host = self._only(colleagues)
         if isinstance(host, Colleague):
-            return Match(claim.name, as_spoken(host.name), host.key, host.room)
+            return _walk_in(claim, host)
+        if host == "host" and (namesakes := self._namesakes(claim, colleagues)):
+            return namesakes
         if host == "unknown host" and not claim.spelt:
             # Asked for two names at once, some give their host's first.
             swapped = self._booked(Claim(claim.host, claim.name), 0.0, now)
@@ -151,6 +205,70 @@ class Directory:
         found = self._only(self._staff_names.search(name))
         return found if isinstance(found, Colleague) else None
 
+    def find_recipient(self, claim: Claim) -> Finding:
+        """For a delivery. The match has no visitor."""
+        members = self._departments.get(fold(claim.department), [])
+        if not claim.host:
+            return _walk_in(Claim(), members[0]) if len(members) == 1 else "unknown host"
+        host = self._only(colleagues := self._colleagues(claim))
+        if isinstance(host, Colleague):
+            return _walk_in(Claim(), host)
+        return ("host" not in claim.unknown and self._namesakes(claim, colleagues)) or "unknown host"
+
+    def _colleagues(self, claim: Claim) -> list[tuple[float, int]]:
+        """A department narrows the choice only among those whom the name fits."""
+        found, department = (
+            self._staff_names.search(claim.host, everyone=bool(claim.department)),
+            fold(claim.department),
+        )
+        theirs = [
+            (fit, place) for fit, place in found if department and fold(self._staff[place].department) == department
+        ]
+        return theirs if theirs and theirs[0][0] >= max(SPELT, found[0][0] - LEAD) else found
+
+    def _namesakes(self, claim: Claim, colleagues: list[tuple[float, int]]) -> Namesakes | None:
+        close = [self._staff[place] for fit, place in colleagues if fit >= max(SURE, colleagues[0][0] - LEAD)]
+        departments = sorted({one.department for one in close})
+        if 1 < len(departments) <= MOST_DEPARTMENTS and all(departments):
+            return Namesakes(tuple(departments))
+        return Namesakes() if len(close) > 1 and len(words_of(claim.host)) == 1 and not claim.spelt else None
+
+    def _theirs(self, claim: Claim, now: datetime, least: float = SURE) -> list[_Booking]:
+        found = self._visitor_names.search(claim.name, alone=0.9 if claim.is_name_partial else VISITOR_ALONE)
+        return [self._named[place] for fit, place in found if fit >= least and self._named[place].counts(now)]
+
+    def _by_part(self, claim: Claim, best_host: float, now: datetime) -> Match | None:
+        """A surname will do beside the host, and a first name with the company or the time too."""
+
+        def fits(one: _Booking) -> bool:
+            is_surname = likeness(words_of(claim.name)[-1:], words_of(one.appointment.visitor)[-1:]) >= SURE
+            is_enough = is_surname or any(one.is_borne_out(claim)) or "visitor" in claim.unknown
+            return is_enough and one.host_fit(claim.host) >= max(SPELT, best_host - LEAD)
+
+        fitting = list(filter(fits, self._theirs(claim, now)))
+        if len({one.who for one in fitting}) != 1:
+            return None
+        return replace(_soonest(fitting, claim, now), called=claim.name)
+
+    def _without_host(self, claim: Claim, now: datetime) -> Finding:
+        """A name and a company are easily known, so alone they serve only someone who cannot name their host."""
+        members, is_last_try = self._departments.get(fold(claim.department), []), "host" in claim.unknown
+        if claim.is_name_partial:
+            if "visitor" not in claim.unknown and (members or is_last_try):
+                return "full name"
+            theirs = []
+        else:
+            theirs = self._theirs(claim, now)
+        booked = [one for one in theirs if members and fold(one.host.department) == fold(claim.department)]
+        if len({one.who for one in booked}) == 1:
+            return _soonest(booked, claim, now)
+        if len(members) == 1:
+            return _walk_in(claim, members[0])
+        booked = [one for one in theirs if sum(one.is_borne_out(claim)) >= (1 if is_last_try else 2)]
+        if len({one.who[0] for one in booked}) == 1:
+            return replace(_soonest(booked, claim, now), host_withheld=True)
+        return "no host"
+
     def _booked(self, claim: Claim, best_host: float, now: datetime) -> Match | Doubt | None:
         """Both names have to fit, so a name alone tells a stranger nothing."""
         fits = []
@@ -165,8 +283,10 @@ class Directory:
         visitor, host, _ = max(fits, key=lambda fit: fit[0] + fit[1])
         exact = visitor + host == 2
         close = [other for one, two, other in fits if one + two > visitor + host - (1e-9 if exact else LEAD)]
+        borne_out = [one for one in close if any(one.is_borne_out(claim))]
+        close = borne_out or close
         names, hosts = (set(part) for part in zip(*(one.who for one in close), strict=True))
-        if len(names) > 1 or (visitor < SURE and "visitor" not in claim.spelt):
+        if len(names) > 1 or (visitor < SURE and "visitor" not in claim.spelt and not borne_out):
             return "visitor"
         if len(hosts) > 1 or best_host > host + RIVAL:
             return "host"
@@ -199,49 +319,13 @@ class Directory:
         return Colleague(*host)
 
 
+def _walk_in(claim: Claim, host: Colleague) -> Match:
+    return Match(claim.name, as_spoken(host.name), host.key, host.room)
+
+
 def _soonest(bookings: list[_Booking], claim: Claim, now: datetime) -> Match:
     """Where the file has only an address, the name is the one that the visitor gave."""
     found, host = min(bookings, key=lambda one: one.away(now))
     visitor = claim.name if is_address(found.visitor) else as_spoken(found.visitor)
     called = claim.host if is_address(host.name) else as_spoken(host.name)
     return Match(visitor, called, host.key, found.room, found.start, found.all_day)
-
-
-def find_leaver(
-    claim: Claim, not_left: Sequence[LoggedVisit], directory: Directory, now: datetime
-) -> LoggedVisit | Literal["host", "unknown visitor"]:
-    """ "host" where only their host's name could tell two visits apart. Nothing is guessed at."""
-    fits = _invited(claim, not_left, directory, now) if claim.code else _named(claim.name, not_left)
-    if claim.host and not claim.code:
-        # "I'm leaving for lunch" names no host, so only a colleague's name can rule out the one visit that fits.
-        fits = _hosted_by(claim.host, fits) or ([] if len(fits) > 1 or directory.recipient(claim.host) else fits)
-    fits = [entry for entry in fits if now.timestamp() - entry.arrived.timestamp() < DAY_S] or fits
-    if len({(sorted_words(entry.visitor), sorted_words(entry.host)) for entry in fits}) == 1:
-        return fits[-1]
-    return "host" if not claim.host and len({entry.host for entry in fits}) > 1 else "unknown visitor"
-
-
-def _named(name: str, entries: Sequence[LoggedVisit]) -> list[LoggedVisit]:
-    found = NameIndex(entry.visitor for entry in entries).search(name, alone=VISITOR_ALONE)
-    return _best(found, entries, SURE)
-
-
-def _hosted_by(host: str, entries: Sequence[LoggedVisit]) -> list[LoggedVisit]:
-    found = [(likeness(words_of(host), words_of(entry.host)), place) for place, entry in enumerate(entries)]
-    return _best(found, entries, NEAR)
-
-
-def _best(found: Sequence[tuple[float, int]], entries: Sequence[LoggedVisit], least: float) -> list[LoggedVisit]:
-    """Those that fit exactly, or else those too close to the best to be ruled out. Oldest first."""
-    best = max((score for score, _ in found), default=0.0)
-    places = [place for score, place in found if best >= least and (score == 1 if best == 1 else score > best - LEAD)]
-    return [entries[place] for place in sorted(places)]
-
-
-def _invited(claim: Claim, entries: Sequence[LoggedVisit], directory: Directory, now: datetime) -> list[LoggedVisit]:
-    """The book holds only today's codes, so that of an earlier day is worked out from the visit."""
-    if isinstance(invited := directory.find(claim, now), Match):
-        theirs = [entry for entry in entries if is_same(entry.visitor, invited.visitor)]
-        exactly = [entry for entry in theirs if entry.host_key == invited.host_key]
-        return exactly or [entry for entry in theirs if entry.due == invited.due]
-    return [one for one in entries if one.due and code_of(Appointment(one.visitor, one.host, one.due)) == claim.code]

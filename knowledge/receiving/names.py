@@ -16,6 +16,31 @@ Words = tuple[str, ...]
 SHORTLIST = 25
 _SHORT_FORM, _INITIAL, _ROUGHLY = 0.85, 0.7, 0.55
 TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "doctor", "prof", "professor", "sir", "phd", "jr"})
+PARTICLES = frozenset(
+    [
+        "al",
+        "bin",
+        "da",
+        "de",
+        "del",
+        "della",
+        "den",
+        "der",
+        "di",
+        "do",
+        "dos",
+        "du",
+        "el",
+        "la",
+        "le",
+        "st",
+        "ten",
+        "ter",
+        "van",
+        "von",
+        "zu",
+    ]
+)
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]|\|.*| [-\u2013] .*")
 _SOUNDS = [
     (re.compile(letters), sound)
@@ -47,6 +72,12 @@ def words_of(name: str) -> Words:
     """Without accents, case, punctuation or titles."""
     words = fold(as_spoken(name) if "," in name or _ASIDE.search(name) else name).split()
     return tuple([word for word in words if word not in TITLES] or words)
+
+
+def is_partial(name: str) -> bool:
+    """One word, or a surname with its particles."""
+    words = words_of(name)
+    return bool(words) and PARTICLES.issuperset(words[:-1])
 
 
 def sorted_words(name: str) -> Words:
@@ -81,6 +112,10 @@ def likeness(given: Words, known: Words, *, alone: float = 0.9) -> float:
         if len(order) != len(known) and min(len(order), len(known)) > 1:
             surname = max(_alike(word, other) for word in order[1:] for other in known[1:])
             best = max(best, 0.95 * (_alike(order[0], known[0]) + surname) / 2)
+    if 1 < len(given) < len(known):
+        # "Van der Meulen", or "Wei Ling".
+        ends = (known[: len(given)], known[-len(given) :])
+        best = max(best, alone * max(min(map(_alike, given, end)) for end in ends))
     if min(len(given), len(known)) == 1 and len(given) != len(known):
         best = max(best, alone * max(_alike(word, other) for word in given for other in known))
     return best
@@ -156,8 +191,12 @@ class NameIndex:
                 self._with_word.setdefault(sound(word), []).append(words)
         self._word_sounds = list(self._with_word)
 
-    def search(self, name: str, *, alone: float = 0.9) -> list[tuple[float, int]]:
-        """The likeness and place of the nearest names, best first."""
+    def has(self, word: str) -> bool:
+        """Whether that is a word of one of the names."""
+        return any(fold(word) in words for words in self._with_word.get(sound(fold(word)), ()))
+
+    def search(self, name: str, *, alone: float = 0.9, everyone: bool = False) -> list[tuple[float, int]]:
+        """The likeness and place of the nearest names, best first. With `everyone`, one word finds all bearers."""
         given = words_of(name)
         whole = ["".join(map(sound, order)) for order in _orders(given)]
         near = {self._names[place] for place in _nearest(whole, self._sounds, SHORTLIST)}
@@ -165,6 +204,8 @@ class NameIndex:
         for place in _nearest(list(map(sound, given)), self._word_sounds, 3):
             holders = self._with_word[self._word_sounds[place]]
             near.update([words for words in holders if len(given) == 1 or len(words) != len(given)][:SHORTLIST])
+        if everyone and len(given) == 1:
+            near.update(self._with_word.get(sound(given[0]), ()))
         found = [(likeness(given, words, alone=alone), words) for words in near]
         return sorted(((score, place) for score, words in found for place in self._holders[words]), reverse=True)
 

@@ -38,6 +38,10 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE outbox ADD COLUMN cause TEXT NOT NULL DEFAULT ''",
         "CREATE TABLE refusals (address TEXT PRIMARY KEY, cause TEXT NOT NULL)",
     ),
+    (
+        "CREATE TABLE questions (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, day REAL NOT NULL)",
+        "CREATE TABLE reported (subject TEXT PRIMARY KEY)",
+    ),
 )
 """The statements at index n turn format n into format n + 1. A released step never changes."""
 FORMAT = len(MIGRATIONS)

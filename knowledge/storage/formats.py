@@ -78,6 +78,11 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
         Rename("records/Header/outline", "records/Header/spec"),
         Drop("board/blow"),
         Drop("board/next to serve"),
+        Rename("settings/phrases/offer.accepting", "settings/phrases/words.accepting"),
+        Rename("settings/phrases/offer.declining", "settings/phrases/words.declining"),
+        Drop("settings/phrases/offer.requesting"),
+        *(Drop(f"settings/phrases/words.{name}") for name in ("naming", "correction", "question", "link", "filler")),
+        *(Drop(f"settings/phrases/words.{name}") for name in ("denial", "goodbye", "also", "beside", "digits")),
     ),
 )
 """The steps at index n turn format n + 1 into the next, in order. Those of a released format never change."""

@@ -11,7 +11,7 @@ from behaviours.perceiving.robot import StaffStop
 from deploy.runtime.injector import Injector
 from deploy.runtime.storing import Memory
 from perception.percepts.speech import Heard
-from tests.rig import HEALTHY, Rig, person
+from tests.rig import HEALTHY, Rig, person, understood
 from trees.engine.interventions import Pause
 
 FIRE = "The lift is on fire"
@@ -57,7 +57,8 @@ def test_staff_are_alerted_in_the_same_tick_whatever_the_robot_is_doing_and_with
 
 def test_a_pause_holds_back_no_report():
     report, chatter = Heard(FIRE, "kiosk"), Heard("Good morning", "kiosk")
-    assert Injector(Rig().engine.desk.config).sift(0.0, [chatter, report], paused=True) == [report]
+    inputs = understood(Rig().engine, [chatter, report])
+    assert Injector().sift(0.0, inputs, paused=True) == [chatter, report, inputs[-1]]
 
 
 def test_a_resting_robot_gives_the_advice_aloud():

@@ -1,6 +1,6 @@
 import pytest
 
-from behaviours.commands.office import AnnounceParcel, CheckOut, LeaverFound
+from behaviours.commands.office import AnnounceParcel, CheckOut, LeaverFound, LookedUp
 from behaviours.perceiving.robot import StaffStop
 from knowledge.receiving.directory import Claim, Match
 from perception.percepts.speech import Heard
@@ -22,7 +22,10 @@ def test_an_errand_is_run_once_though_its_thanks_are_interrupted(words, command,
     if command is CheckOut:
         rig.tick()
         rig.tick(LeaverFound(Claim("Ana Ruiz"), Match("Ana Ruiz", "Tom Bell", "tom"), 1))
-        rig.tick(Heard("yes", "scripted"))
+    else:
+        rig.tick()
+        rig.tick(LookedUp(Claim(host="Tom Bell"), Match("", "Tom Bell", "tom")))
+    rig.tick(Heard("yes", "scripted"))
     rig.run(1.3, person())
     rig.tick(interruption)
     rig.run(3, person())

@@ -40,7 +40,8 @@ def test_a_question_put_at_the_kiosk_is_put_aloud_once_whenever_the_robot_return
     rig.run(ticks * TICK_S, person())
     rig.tick(StaffStop(held=False))
     rig.run(3, person())
-    assert [say.text for say in rig.sent(Say)] == [rig.engine.desk.phrase("ask.host")]
+    (question,) = rig.sent(Say)
+    assert question.text in map(rig.engine.desk.phrase, ("ask.host", "ask.host_again"))
 
 
 def test_the_kiosk_goes_on_when_an_extension_stops_the_robot():

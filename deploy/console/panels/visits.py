@@ -26,7 +26,7 @@ MOST_SIGNED_OUT = 5
 SETTLE_S = 0.8
 """A press this soon after a row has gone was aimed at that row, and not at the one that took its place."""
 _FIRST_CLICK = "(event) => event.detail > 1 || emit()"
-_DOING = {Engagement.ENGAGED: "LobbyPanel", Engagement.APPROACHING: "Coming up", Engagement.LEAVING: "Leaving"}
+_DOING = {Engagement.ENGAGED: "Waiting", Engagement.APPROACHING: "Coming up", Engagement.LEAVING: "Leaving"}
 
 
 class _LogPanel(Panel, ABC):

@@ -76,10 +76,12 @@ def visit(desk: TextDesk, caller: TypedCaller, rng: Random) -> tuple[Match | Non
                 desk.say("yes" if now.finding.host == caller.host else "no")
             case "spell_visitor":
                 desk.say(_spelt(caller.name.split()[-1]))
-            case "spell_host":
+            case "call":
+                desk.say("yes")
+            case "spell_host" | "which_host":
                 desk.say(_spelt(caller.host))
-            case "name" | "host":
-                desk.say(name if now.question == "name" else host)
+            case "name" | "full_name" | "host":
+                desk.say(host if now.question == "host" else name)
             case _:
                 desk.say(f"I'm {name}, here to see {host}")
     desk.say("Cancel")
@@ -130,7 +132,7 @@ def _replies(site: Site, callers: list[TypedCaller]) -> Figure:
     """In real time, through the office's own process and the disk."""
     delays = []
     with closing(TextDesk(site)) as desk:
-        while not desk.office.ready:
+        while not all(service.ready for service in desk.loop.services):
             desk.tick()
         for caller in callers:
             for words in (f"I'm {caller.name}, here to see {caller.host}", "yes", "Cancel"):

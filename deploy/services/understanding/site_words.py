@@ -1,15 +1,22 @@
-"""What the interpreter is told of a site."""
+"""What the interpreter is told of a site, and what is understood without it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, get_args
 
 import behaviours
-from behaviours.config import default_phrases, listed
+from behaviours.config import TreeConfig, listed
+from behaviours.languages.texts import own_name, versions_of
+from behaviours.receiving.requests import TAPPED
+from behaviours.receiving.screen import LABELS
 from deploy.site.folder import Site
-from knowledge.understanding.interpreter import SiteWords
+from knowledge.emergency import detection
+from perception.percepts.speech import Asking, Heard, Meaning
+from perception.text import fold
+
+if TYPE_CHECKING:
+    from knowledge.understanding.interpreter import SiteWords
 
 SHIPPED = Path(behaviours.__file__).with_name("languages")
-_LABELS = {"leaving": "sign_out", "help": "human", "my_room": "my_meeting", "goodbye": "finished"}
-"""Where a phrase's key is not the examples' label."""
 
 
 def example_folders(site: Path | None = None) -> list[Path]:
@@ -18,13 +25,66 @@ def example_folders(site: Path | None = None) -> list[Path]:
     return [folder for root in roots for folder in sorted(root.glob("[a-z]*")) if folder.is_dir()]
 
 
-def site_words(site: Site) -> SiteWords:
-    defaults, words, buttons = default_phrases(), {}, {}
-    for key, text in site.phrases.items():
+def site_words(site: Site) -> "SiteWords":
+    return words_for(site.config, site.folder)
+
+
+def words_for(config: TreeConfig, folder: Path | None = None) -> "SiteWords":
+    from knowledge.understanding.interpreter import SiteWords
+
+    words: dict[str, list[str]] = {}
+    for key, text in config.phrases.items():
         table, _, name = key.partition(".")
-        if table == "words" and text != defaults.get(key):
-            words[_LABELS.get(name, name)] = [one for one in listed(text) if one not in listed(defaults.get(key, ""))]
-        elif table == "choice" and name != "prompt":
-            buttons[text] = _LABELS.get(name, name)
-    topics = {topic.title: (topic.answer, *topic.words) for topic in site.settings.reception.topics}
-    return SiteWords(example_folders(site.folder), topics=topics, words=words, buttons=buttons)
+        if table == "words" and text:
+            words.setdefault(LABELS.get(name, name), []).extend(listed(text))
+    topics = {str(topic.title): (str(topic.answer), *topic.words) for topic in config.reception.topics}
+    return SiteWords(
+        example_folders(folder), topics=topics, titles=_titles(config), words=words, buttons=_choices(config)
+    )
+
+
+def _titles(config: TreeConfig) -> dict[str, str]:
+    """The title that each of its translations stands for."""
+    return {text: str(one.title) for one in config.reception.topics for text in versions_of(one.title).values()}
+
+
+def _named(config: TreeConfig, table: str) -> dict[str, str]:
+    """The name of each phrase of a table, by its text in any of the desk's languages."""
+    phrases = (pair for one in (*config.translations.values(), config.phrases) for pair in one.items())
+    return {text: key.partition(".")[2] for key, text in phrases if key.startswith(f"{table}.")}
+
+
+def _choices(config: TreeConfig) -> dict[str, str]:
+    """The label that the text of each button stands for."""
+    labels = {text: LABELS.get(name, name) for text, name in _named(config, "choice").items() if name != "prompt"}
+    return labels | {own_name(code): f"language.{code}" for code in config.languages}
+
+
+def by_signs(heard: Heard, asking: Asking) -> Meaning:
+    """All that can be told of free words without the model."""
+    kind = detection.kind_of(heard.text)
+    return Meaning(heard, "emergency" if kind else "none", kind or "", asking=asking)
+
+
+class Buttons:
+    """What needs no model: the kiosk's buttons, and the site's own words for an emergency."""
+
+    def __init__(self, config: TreeConfig) -> None:
+        buttons = _named(config, "emergency_button")
+        self._alarms = {fold(text): kind for text, kind in buttons.items() if kind in get_args(detection.Kind)}
+        self._own = [f" {fold(word)} " for word in config.emergency.words if fold(word)]
+        self._labels = _choices(config) | {text: name for text, name in buttons.items() if name == "false_alarm"}
+        self._topics = _titles(config) | {str(topic.title): str(topic.title) for topic in config.reception.topics}
+
+    def meaning(self, heard: Heard, asking: Asking) -> Meaning | None:
+        words = fold(heard.text)
+        if kind := self._alarms.get(words):
+            return Meaning(heard, "emergency", kind, asking=asking)
+        if any(word in f" {words} " for word in self._own):
+            return Meaning(heard, "emergency", detection.kind_of(heard.text) or "other", asking=asking)
+        if heard.is_typed and heard.text in self._topics:
+            return Meaning(heard, "topic", asking=asking, topic=self._topics[heard.text])
+        if heard.is_typed and (label := self._labels.get(heard.text)):
+            intent, _, kind = label.partition(".")
+            return Meaning(heard, intent, TAPPED if intent == "human" else kind, asking=asking)
+        return None

@@ -56,6 +56,8 @@ class Appointment:
     """Other staff who are invited. The visitor may ask for any of them."""
     series: str = field(default="", compare=False)
     """The UID of the calendar event, if that recurs."""
+    company: str = ""
+    """The visitor's."""
 
 
 @dataclass

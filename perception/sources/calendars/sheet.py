@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime, time, tzinfo
 
 from icalendar.timezone import tzp
@@ -43,6 +44,9 @@ _COLUMNS = {
     "interviewer, contact person, contact, user name, gastgeber, ansprechpartner, "
     "besprechungsplanung, besprechungsorganisator, organisator, hote, personne visitee, organisateur dune reunion, "
     "organisateur de la reunion, organisateur, anfitrion, gastheer",
+    "company": "company, visitor company, guest company, company name, visitors company, organisation, organization, "
+    "organisation name, organization name, firm, employer, business, representing, firma, unternehmen, "
+    "societe, entreprise, organisme, bedrijf, empresa",
     "host_first": "host first name",
     "host_last": "host last name, host surname",
     "host_email": "host email, host email address, hosts email, host mail, organiser email, organizer email",
@@ -108,6 +112,7 @@ def read_sheet(
                 causes[booked] += 1
                 continue
             start, all_day = _start(row, zone, order)
+            company = row.text("company")
             if booked is NoVisit.NO_HOST:
                 raise row.refusal("the visitor has no host")
             if not booked.visitors:
@@ -118,7 +123,7 @@ def read_sheet(
             continue
         is_any_good = True
         if (first or date.min) <= start.date() <= (last or date.max):
-            found += booked.appointments(start, all_day)
+            found += (replace(one, company=company) for one in booked.appointments(start, all_day))
             if len(booked.visitors) == 2 and "subject" not in row.cells and is_doubtful(row.text("visitor")):
                 flaws.append(str(row.refusal("its comma is read as parting two visitors; if it is one, end it with ;")))
     if flaws and not is_any_good and not causes:

@@ -65,13 +65,14 @@ def test_a_refused_address_is_tried_once_and_named_to_staff_and_the_visitor_hear
 def test_staff_are_asked_to_find_the_recipient_of_a_parcel_whose_address_is_refused(desk, mail):
     mail.refuse = {TOM: "550 No such user"}.get
     desk.say(Heard("I have a parcel for Tom Bell", "kiosk"))
+    desk.say("yes")
     wait(desk, 20)
     assert mail.subjects(STAFF) == ["A delivery is waiting for Tom Bell"]
 
 
 def test_nobody_is_said_to_have_been_told_while_mail_is_down(desk, mail):
     mail.refuse = lambda address: DOWN
-    said = check_in(desk) + wait(desk, 700, 10) + desk.say("check in") + desk.say("help")
+    said = check_in(desk) + wait(desk, 700, 10) + desk.say("check in") + desk.say(Heard("Call a person", "kiosk"))
     assert "Sorry to keep you waiting" in said
     assert "have not been able to reach a colleague" in said
     assert "I have asked" not in said
@@ -139,6 +140,7 @@ def test_each_parcel_is_announced_and_those_that_queue_are_counted(desk, mail):
     for refusal in (None, None, DOWN, DOWN):
         mail.refuse = {TOM: refusal}.get
         desk.say(Heard("I have a parcel for Tom Bell", "kiosk"))
+        desk.say("yes")
     mail.refuse = lambda address: None
     wait(desk, 20)
     assert mail.subjects(TOM) == ["A delivery for you", "A delivery for you", "A delivery for you (2 messages)"]
@@ -175,7 +177,7 @@ def test_an_urgent_alert_passes_a_slow_message_and_a_locked_database_and_is_neve
     released.set()
     wait(desk, 20)
     assert mail.subjects(STAFF) == ["Routine"] + ["Fire"] * 7
-    assert f"http://desk.test/acknowledge/{acknowledgements.token(site)}" in mail.to(STAFF)[1].get_content()
+    assert f"http://desk.test/acknowledge/{acknowledgements.token(site, 'fire')}" in mail.to(STAFF)[1].get_content()
 
 
 def test_an_alert_replaces_an_unsent_one_on_its_subject(desk, mail):

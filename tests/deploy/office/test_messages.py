@@ -13,6 +13,7 @@ from aiosmtpd.controller import Controller
 
 from deploy.office import visitor_log
 from deploy.office.doctor import findings
+from perception.percepts.speech import Heard
 
 ANA = "I'm Ana Ruiz, here to see Tom Bell"
 
@@ -62,7 +63,7 @@ def test_staff_hear_of_a_host_with_no_address_once_their_webhook_is_back(site_wi
 def test_a_rehearsal_sends_nothing(site_with, open_desk, web):
     site = site_with(f'staff = ["json://{web.place}"]')
     desk = open_desk(site, rehearsal=True)
-    assert "a colleague" in desk.say("check in") + desk.say("help")
+    assert "a colleague" in desk.say("check in") + desk.say(Heard("Call a person", "kiosk"))
     assert not pending(site)
     assert not web.messages
 

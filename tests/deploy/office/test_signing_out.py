@@ -48,7 +48,7 @@ def test_a_similar_name_is_read_back_with_nothing_else_and_a_no_changes_nothing(
 )
 def test_nothing_but_a_yes_to_the_read_back_signs_anyone_out(desk, answer):
     log_in(desk, "Nina Vogel")
-    assert "Is that right?" in desk.say("Is it all right if I'm leaving my bicycle here? I'm Nina Vogel")
+    assert "Is that right?" in desk.say("I'm Nina Vogel, and I'm leaving")
     desk.say(answer)
     assert len(inside(desk)) == 1
 

@@ -205,7 +205,9 @@ def test_a_party_is_logged_by_name_and_one_of_them_can_sign_out(desk):
 
 def test_a_delivery_for_nobody_known_goes_to_staff(desk):
     assert desk.say(Heard("Delivery", "kiosk")) == "Who is the delivery for?"
-    assert "leave it at the desk" in desk.say("I don't know")
+    assert desk.say("I don't know").startswith("Shall I ask a colleague")
+    assert not commands(desk, Alert)
+    assert "leave it at the desk" in desk.say("yes")
     assert [alert.title for alert in commands(desk, Alert)] == ["A delivery at reception"]
 
 

@@ -13,7 +13,7 @@ from deploy.runtime.injector import InjectFaults, InjectGesture, InjectVisitor
 from deploy.runtime.service import Service
 from deploy.scenarios import BUILT_IN
 from deploy.scenarios.playing import staged
-from perception.percepts.speech import Heard
+from perception.percepts.speech import Heard, Meaning
 from trees.engine.control import unforceable
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.interventions import BreakOn, EditBoard, Force, Pause, StepOnce
@@ -98,9 +98,9 @@ def test_a_breakpoint_stops_on_the_tick_and_words_wait_for_the_next_step(hand):
     hit = hand.until(lambda moment: moment.after.debugging.paused)
     assert (decided([hit])[0], hit.after.debugging.hit) == ("greet", greet)
     words = Heard("hello", "console")
-    assert all(words not in moment.inputs for moment in hand.tick(words, seconds=1))
+    assert not [one for moment in hand.tick(words, seconds=1) for one in moment.inputs if isinstance(one, Meaning)]
     stepped, after = hand.tick(StepOnce(), seconds=0.1)
-    assert words in stepped.inputs
+    assert [one.heard for one in stepped.inputs if isinstance(one, Meaning)] == [words]
     assert hand.node("Act") in stepped.costs
     assert hand.node("Act") not in after.costs
 

@@ -23,7 +23,8 @@ from behaviours.helping.practising import EXERCISES, ROUNDS, Practise
 from behaviours.helping.settings import HelpingSettings
 from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import FeelRobot
-from behaviours.perceiving.speech import UTTERANCES, HearSpeech
+from behaviours.perceiving.routing import RouteSpeech
+from behaviours.perceiving.speech import UTTERANCES
 from deploy.lab.studies.helping.people import ANSWERS, REACTION_S, Goal, Place, Reacher
 from deploy.robots.controller import Controller
 from deploy.robots.settings import RobotSettings
@@ -40,7 +41,7 @@ from perception.objects.settings import Kind
 from perception.percepts.base import Input, Point
 from perception.percepts.frames import Frame
 from perception.percepts.objects import Hand, Things
-from perception.percepts.speech import Heard
+from perception.percepts.speech import Heard, Meaning
 from trees.composites import Always, first_of
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.moment import Moment, State
@@ -62,6 +63,11 @@ SKINS = ("#ffdbac", "#f1c27d", "#e0ac69", "#c68642", "#8d5524", "#5c3a21")
 PUSHED_M, COVERED_M, COVERED_S, TOUCHING_M = 0.05, 0.025, 0.5, 0.05
 GIVEN_UP_S = 8.0
 """Help that has not begun this long after they got stuck is missed."""
+
+
+def _answer(words: str) -> Meaning:
+    """The study is of helping, so its people are always understood."""
+    return Meaning(Heard(words, "scripted"), words, asking="offer")
 
 
 class ClosedLoopDesk:
@@ -136,7 +142,7 @@ def _lobby() -> "Lobby":
 
 def _help_alone(desk: Desk) -> Behaviour:
     branches = helping(desk)
-    senses = [FeelRobot(desk), HearSpeech(desk), *branches.perceive, *branches.predict, *branches.monitor]
+    senses = [FeelRobot(desk), RouteSpeech(desk), *branches.perceive, *branches.predict, *branches.monitor]
     return Always("Usher", [*senses, first_of("Act", list(branches.act)), *branches.gesture])
 
 
@@ -182,7 +188,7 @@ class HelpingTrial:
         while (tip := person.tip(t)) or (to_the_end and room[HELP]):
             self._act(t, tip)
             due = self._answer if self._answer and self._answer[0] <= t else None
-            moment = room.tick(tip, *([Heard(due[1], "scripted")] if due else []))
+            moment = room.tick(tip, *([_answer(due[1])] if due else []))
             self._answer = None if due else self._answer
             for decision in moment.decisions:
                 self._notice(t, decision.action)

@@ -1,0 +1,81 @@
+"""The one place that gives each utterance to a branch: an emergency first, then the open question, then the rest."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from py_trees.common import Status
+
+from behaviours.emergency.reports import EMERGENCY
+from behaviours.helping.deciding import HELP
+from behaviours.helping.giving import is_for_help
+from behaviours.imitation.lesson import LESSON, at_the_desk
+from behaviours.imitation.teaching import is_for_lesson
+from behaviours.leaves.action import Action
+from behaviours.leaves.stock import HALTED_BY
+from behaviours.nonverbal.cues import is_for_offer
+from behaviours.nonverbal.offer import OFFER
+from behaviours.perceiving.people import SERVING
+from behaviours.perceiving.speech import UTTERANCES, Owner, Utterance, said_to
+from behaviours.receiving.listening import is_request
+from behaviours.receiving.visit import QUESTIONS, VISIT
+from knowledge.receiving.names import is_same
+from perception.percepts.objects import CodeShown
+from perception.percepts.speech import Asking, Heard, Meaning
+
+STALE_AFTER_S = 15.0
+MOST_WAITING = 8
+
+
+def open_question(board: Mapping[str, Any]) -> Asking:
+    """What the interpreter is told, from the blackboard's values by name."""
+    if EMERGENCY.name in board:
+        return "opening"
+    visit = board.get(VISIT.name)
+    if HELP.name in board or (not visit and at_the_desk(board.get(LESSON.name))):
+        return "offer"
+    return QUESTIONS[visit.question].asking if visit else "opening"
+
+
+def is_listening(board: Mapping[str, Any]) -> bool:
+    """Whether the robot is in a conversation of any kind."""
+    return any(key.name in board for key in (VISIT, EMERGENCY, HELP)) or at_the_desk(board.get(LESSON.name))
+
+
+def is_for_desk(meaning: Meaning) -> bool:
+    """Outside a conversation, other speech is not the desk's business, and is not even recorded."""
+    is_bare_name = meaning.intent == "check_in" and is_same(meaning.heard.text, meaning.name or meaning.host)
+    return meaning.intent in ("emergency", "false_alarm", "why") or (is_request(meaning) and not is_bare_name)
+
+
+class RouteSpeech(Action):
+    """Queue each utterance for the one branch that it is meant for. A code held up to the camera counts as typed."""
+
+    def act(self) -> Status:
+        t, serving = self.desk.t, self.board[SERVING]
+        if waiting := self.board[UTTERANCES]:
+            self.board[UTTERANCES] = tuple(filter(self._is_current, waiting))
+        codes = [Meaning(Heard(x.code, "kiosk"), "check_in", code=x.code) for x in self.desk.received(CodeShown)]
+        for meaning in (*self.desk.received(Meaning), *codes):
+            utterance = Utterance(meaning.heard, t, meaning.heard.person or serving, meaning)
+            queue = (*self.board[UTTERANCES], replace(utterance, owner=self._owner(utterance)))
+            urgent = [one for one in queue[:-MOST_WAITING] if one.owner == "emergency"]
+            self.board[UTTERANCES] = (*urgent, *queue[-MOST_WAITING:])
+        return Status.RUNNING
+
+    def _is_current(self, utterance: Utterance) -> bool:
+        """An answer to a question that has closed must not answer the next."""
+        is_late = {"help": not self.board[HELP], "offer": not self.board[OFFER]}.get(utterance.owner, False)
+        return not is_late and self.desk.t - utterance.t < STALE_AFTER_S
+
+    def _owner(self, utterance: Utterance) -> Owner:
+        intent = utterance.meaning.intent
+        if intent == "why" and self.board[HALTED_BY] is None:
+            return "explain"
+        if intent == "emergency" or self.board[EMERGENCY] or said_to(self.board, "emergency"):
+            return "emergency"
+        if is_for_help(self.desk, utterance):
+            return "help"
+        if is_for_offer(self.desk, utterance):
+            return "offer"
+        return "lesson" if is_for_lesson(self.desk, utterance) else "visit"
