@@ -124,9 +124,10 @@ class Stay:
 
     def answer(self, question: Question | None) -> str:
         name, host = self.caller.name, self.caller.host
-        if self.served or question in ("offer", "companion"):
+        if self.served or question in ("offer", "companion", "call", "urgent"):
             return "No, thank you."
-        words = {"confirm": "Yes.", "name": name, "leaver": name, "host": host, "recipient": host}
+        words = {"confirm": "Yes.", "parcel": "Yes.", "full_name": name, "which_host": host}
+        words |= {"name": name, "leaver": name, "host": host, "recipient": host}
         words |= {"spell_visitor": " ".join(name), "spell_host": " ".join(host)}
         return words.get(question or "") or _ERRANDS[self.caller.errand][0].format(name=name, host=host)
 
