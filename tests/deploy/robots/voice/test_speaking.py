@@ -7,6 +7,7 @@ import pytest
 from scipy.signal import correlate
 
 from behaviours.commands.robot import Ability
+from deploy.lab import sound_server
 from deploy.robots.robot import robot_of
 from deploy.robots.sim.speaking import SpeakingSimDriver
 from deploy.robots.voice import client
@@ -15,7 +16,6 @@ from deploy.runtime.clock import Clock
 from deploy.site.folder import open_site
 from perception.percepts.devices import DeviceState
 from perception.speech.sound import RATE, Played
-from tests.sound_server import SoundServer
 
 SCREEN = open_site(None).on("screen")
 
@@ -28,7 +28,9 @@ def _espeak_alone(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(monkeypatch):
-    with closing(SoundServer()) as started:
+    if not sound_server.is_installed():
+        pytest.skip(sound_server.MISSING)
+    with closing(sound_server.SoundServer()) as started:
         for name, value in started.environment.items():
             monkeypatch.setenv(name, value)
         yield started
