@@ -10,14 +10,14 @@ from perception.people.engagement import EngagementJudge
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame, Image, Landmarked
-from perception.percepts.people import Gesture, People, Sighting
+from perception.percepts.people import Gesture, Mouths, People, Sighting
 
 if TYPE_CHECKING:
     from perception.people.finder import PeopleFinder
 
 
 class Watcher:
-    """Give it one stream, in order of time. It answers each instant with a `People`, then any `Gesture`s and `Cues`."""
+    """Give it one stream, in order of time. Each instant brings a `People`, then any gestures, cues and mouths."""
 
     def __init__(self, settings: VisionSettings, folder: Path = Path()) -> None:
         """`folder` is the site's, which paths in the settings start from."""
@@ -54,7 +54,9 @@ class Watcher:
         """The second half of `see`, for skeletons that come without pixels."""
         self._people = self._judge.update(t, sightings)
         cues = self._cues.update(self._people, sightings) if self._cues else ()
-        return [self._people, *self._noted(self._reader.update(t, sightings)), *cues]
+        openings = {one.id: one.mouth for one in sightings if one.mouth is not None}
+        mouths = [Mouths(t, openings)] if openings else []
+        return [self._people, *self._noted(self._reader.update(t, sightings)), *cues, *mouths]
 
     def finish(self) -> list[Input]:
         """The gestures still under way when the stream ends."""

@@ -9,8 +9,10 @@ from collections import deque
 from collections.abc import Sequence
 
 from behaviours.commands.base import Order, Outcome, Start
+from behaviours.perceiving.people import SERVING
 from deploy.runtime.injector import Injector
 from deploy.runtime.service import Service, Setup
+from deploy.runtime.turns import Turns
 from perception.percepts.base import Input
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.moment import Moment
@@ -24,15 +26,18 @@ class Loop:
         self.ticks = 0
         self.interrupted = threading.Event()
         self._costs_s: deque[float] = deque(maxlen=72_000)
-        self.injector = Injector()
+        self.injector, self._turns = Injector(), Turns()
         self._unserved: list[Input] = []
         self._reported: set[str] = set()
 
     def step(self, t: float) -> Moment:
         inputs = [*self._unserved, *(message for service in self.services for message in service.poll(t))]
         self._unserved.clear()
+        visitor = self.engine.state.board.get(SERVING.name)
+        inputs = self._turns.sift(inputs, visitor)
         for service in self.services:
             inputs = service.intercept(t, inputs)
+        inputs += self._turns.follow(t, inputs, visitor)
         inputs = self.injector.sift(t, inputs, self.engine.state.debugging.paused)
         began = time.perf_counter()
         for service in self.services:

@@ -10,7 +10,7 @@ from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.scenarios.script import HANDLING, Event, Expectation, ScriptedVisitor, Step, complaint, input_from
 from perception.percepts.base import Input, Point
-from perception.percepts.speech import Heard
+from perception.percepts.speech import Heard, VoiceBegan
 from trees.engine.transcript import Narration
 
 if TYPE_CHECKING:
@@ -21,8 +21,12 @@ HOVER_M, BESIDE_M = 0.04, 0.1
 STRETCH_M = 0.04
 """How much further than their limit someone can hook a thing with a fingertip."""
 COVER_S = 1.2
-PAUSE_S = 0.6
+PAUSE_S = 0.5
 """Between the robot's last word and a visitor's reply."""
+LINE_S = 0.6
+"""How long any line takes that is not played as sound."""
+NOTICED_S, RECOGNISED_S = 0.3, 0.15
+"""From a line's beginning until a voice is noticed, and from its end until its words are known."""
 
 
 class Handling:
@@ -76,6 +80,8 @@ class Scene:
     """What the actors share."""
 
     t: float = 0.0
+    paused_s: float = 0.0
+    """How far the desk's time is ahead of the script's."""
     stage: Stage = field(default_factory=Stage)
     events: list[Event] = field(default_factory=list)
     inputs: list[Input] = field(default_factory=list)
@@ -92,8 +98,6 @@ class Actor:
     def __init__(self, scene: Scene, name: str | None) -> None:
         self.scene, self.name = scene, name
         self.puppet: Puppet | None = None
-        self.person: int | None = None
-        """The id that the desk knows them by."""
         self._read = {"expect": 0, "hear": 0}
 
     def visit(self, number: int, visitor: ScriptedVisitor) -> Iterator[None]:
@@ -123,8 +127,7 @@ class Actor:
             case "say":
                 while not step.interrupt and scene.t - scene.spoke_at < PAUSE_S:
                     yield
-                self._read = dict.fromkeys(self._read, len(scene.events))
-                scene.inputs.append(Heard(value, "scripted", person=self.person))
+                yield from self._say(value)
                 yield from self._wait(0.2)
             case "stop":
                 scene.inputs.append(StaffStop(value))
@@ -141,6 +144,19 @@ class Actor:
                     yield from Handling(scene, self.puppet, self.name or "", self._reaches_to).play(step)
             case _ if self.puppet:
                 yield from self._move(step, self.puppet)
+
+    def _say(self, text: str) -> Iterator[None]:
+        """The desk learns the words and when they were spoken. Only a moving mouth shows whose they were."""
+        scene, heard = self.scene, Heard(text, "scripted")
+        if self.puppet:
+            began = round(scene.t + scene.paused_s, 3)
+            heard = replace(heard, began=began, ended=round(began + LINE_S, 3))
+            self.puppet.speak(scene.t, LINE_S)
+            yield from self._wait(NOTICED_S)
+            scene.inputs.append(VoiceBegan(began))
+            yield from self._wait(LINE_S - NOTICED_S + RECOGNISED_S)
+        self._read = dict.fromkeys(self._read, len(scene.events))
+        scene.inputs.append(heard)
 
     def _move(self, step: Step, puppet: Puppet) -> Iterator[None]:
         if step.do:

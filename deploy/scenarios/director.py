@@ -13,7 +13,7 @@ from deploy.scenarios.actor import Actor, Scene
 from deploy.scenarios.script import Event, Expectation, Scenario, unmet
 from knowledge.bodies.anatomy import Angles
 from perception.percepts.base import Input
-from perception.percepts.people import Person, Sighting
+from perception.percepts.people import Person
 from perception.watcher import Watcher
 from trees.engine.moment import Moment
 
@@ -46,6 +46,7 @@ class Director(Service):
 
     def meet(self, loop: Ticking) -> None:
         self._body = robot_of(loop.setup.site).body
+        self._camera = self._body.camera(self._body.neutral)
 
     @property
     def over(self) -> bool:
@@ -77,14 +78,13 @@ class Director(Service):
             hands = (actor.puppet.hand(t) for actor in self._actors if actor.puppet)
             yield from scene.desk.perceived(t, [hand for hand in hands if hand])
         if self._watcher:
-            yield from self._watcher.observe(t, [_sighting(one) for one in mannequins if _in_sight(one)])
+            yield from self._watcher.observe(t, [one.sighting(self._camera) for one in mannequins if _in_sight(one)])
         yield from scene.inputs
         scene.inputs.clear()
 
     def follow(self, moment: Moment) -> None:
         scene, t = self._scene, moment.t
-        if self._scenario.thing:
-            self._feel(moment)
+        self._feel(moment)
         for person in moment.people:
             self._identify(person, t)
         scene.events += [Event(t, self._names.get(d.person), action=d.action) for d in moment.decisions]
@@ -95,8 +95,10 @@ class Director(Service):
 
     def _feel(self, moment: Moment) -> None:
         board = moment.after.board
-        self._joints = board.get(POSTURE.name, POSTURE.default).joints
-        if self._joints and not self._scene.desk:
+        joints = board.get(POSTURE.name, POSTURE.default).joints
+        if joints and joints is not self._joints:
+            self._joints, self._camera = joints, self._body.camera(joints)
+        if joints and self._scenario.thing and not self._scene.desk:
             from deploy.scenarios.things import DeskTop
 
             self._scene.desk = DeskTop(replace(self._body, desk=board[ROBOT.name].desk), self._scenario.thing)
@@ -113,13 +115,9 @@ class Director(Service):
         places = {actor: actor.puppet.position(t) for actor in self._actors if actor.puppet}
         if places and person.id not in self._names:
             actor = min(places, key=lambda actor: math.dist(places[actor], person.head[:2]))
-            self._names[person.id], actor.person = actor.name, person.id
+            self._names[person.id] = actor.name
 
 
 def _in_sight(mannequin: Mannequin) -> bool:
     x, y, _ = mannequin.joints[0]
     return bool(x > 0 and math.hypot(x, y) < SIGHT_M)
-
-
-def _sighting(mannequin: Mannequin) -> Sighting:
-    return Sighting(mannequin.id, mannequin.joints, mannequin.hand_openness, mannequin.head_yaw)

@@ -45,20 +45,21 @@ class Playback(Director):
         super().__init__(scenario, ready, self._show, watcher and cast(Watcher, self))
         self.name, self.console, self.stage = name, console, Stage()
         self._shown_on, self._perception = stage, watcher
-        self._desk_t = self._lag = 0.0
+        self._desk_t = 0.0
         self._paused = False
 
     def poll(self, t: float) -> Iterator[Input]:
-        self._lag += (t - self._desk_t) * self._paused
+        self._scene.paused_s += (t - self._desk_t) * self._paused
         self._desk_t = t
-        yield from super().poll(t - self._lag)
+        yield from super().poll(t - self._scene.paused_s)
         if self.console:
             self.console.announce(Playbill(self.name, tuple(self.failures) if self.over else None))
             self.finished |= self.console.requested is not None
 
     def follow(self, moment: Moment) -> None:
         self._paused = moment.after.debugging.paused
-        super().follow(replace(moment, t=moment.t - self._lag) if self._lag else moment)
+        lag_s = self._scene.paused_s
+        super().follow(replace(moment, t=moment.t - lag_s) if lag_s else moment)
 
     def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
         """Stands in for the watcher, whose percepts have to carry the desk's time."""

@@ -76,12 +76,16 @@ class Swings:
         return max(values) - min(values)
 
     def legs(self, least: float) -> str:
-        """A "+" or a "-" for each movement of at least that size, in order."""
-        legs, low, high = "", math.inf, -math.inf
-        for _, value in self._recent:
-            low, high = min(low, value), max(high, value)
-            if value - low >= least and not legs.endswith("+"):
-                legs, high = legs + "+", value
-            elif high - value >= least and not legs.endswith("-"):
-                legs, low = legs + "-", value
-        return legs
+        return legs((value for _, value in self._recent), least)
+
+
+def legs(values: Iterable[float], least: float) -> str:
+    """A "+" or a "-" for each movement of at least that size, in order."""
+    found, low, high = "", math.inf, -math.inf
+    for value in values:
+        low, high = min(low, value), max(high, value)
+        if value - low >= least and not found.endswith("+"):
+            found, high = found + "+", value
+        elif high - value >= least and not found.endswith("-"):
+            found, low = found + "-", value
+    return found

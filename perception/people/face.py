@@ -14,7 +14,10 @@ RIGHT_EYE, LEFT_EYE, NOSE_TIP, BROW, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 33, 263, 1,
 """Indices of landmarks. The eyes are their outer corners."""
 _STILL, _REST_S = 0.03, 0.075
 """When no landmark has moved by this share of the eyes' span, the face is not read for this long."""
-_EYES_M = 0.092
+EYES_M = 0.092
+UPPER_LIP, LOWER_LIP = 13, 14
+MOUTH_EYES_PX = 22
+"""The least distance between the eyes at which the mesh follows the lips."""
 _MISSING_EVERY_S = 0.19
 
 
@@ -33,12 +36,19 @@ class Face:
             return None
         return np.cross(face[CHIN] - face[BROW], face[LEFT_CHEEK] - face[RIGHT_CHEEK])
 
+    @property
+    def mouth(self) -> float | None:
+        """The gap between the lips, as a share of the distance between the eyes."""
+        if (face := self.pixels) is None or (eyes_px := length(face[LEFT_EYE] - face[RIGHT_EYE])) < MOUTH_EYES_PX:
+            return None
+        return length(face[UPPER_LIP] - face[LOWER_LIP]) / eyes_px
+
     def body_size(self, body: BodyLandmarks) -> float | None:
         """The size of this body beside an adult's, since faces differ far less than bodies do."""
         if self.pixels is None:
             return None
         eyes_px = length(self.pixels[LEFT_EYE] - self.pixels[RIGHT_EYE])
-        return min(max(_EYES_M * body.px_per_m / eyes_px, 0.65), 1.15)
+        return min(max(EYES_M * body.px_per_m / eyes_px, 0.65), 1.15)
 
     def shift(self, offset: Floats) -> None:
         if self.pixels is not None:

@@ -228,6 +228,7 @@ class Track:
             place(self.body, self._seen, frame, self.depth),
             (left.openness, right.openness),
             head_yaw(self.body, self.face.direction, frame),
+            mouth=self.face.mouth,
             body=self._seen,
             hands=(left.pixels, right.pixels),
             face=self.face.pixels,

@@ -19,3 +19,14 @@ class Input:
 
     def __init_subclass__(cls) -> None:
         Input.kinds[cls.__name__] = cls
+
+
+@dataclass(frozen=True)
+class Unrecorded(Input):
+    """It travels with the inputs as far as the loop, which takes it out. No tree or recording ever holds one."""
+
+    def __init_subclass__(cls) -> None:
+        """Not listed among the kinds, so that it cannot be read from a file either."""
+
+
+del Input.kinds[Unrecorded.__name__]

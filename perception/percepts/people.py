@@ -1,6 +1,6 @@
 """People as the tree knows them, with their gestures and body language.
 
-Nothing that was measured on a face or a voice leaves perception.
+Nothing that was measured on a face or a voice reaches the tree or a recording.
 """
 
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from perception.percepts.base import Input, Point
+from perception.percepts.base import Input, Point, Unrecorded
 
 JOINTS = (
     "head",
@@ -42,6 +42,8 @@ class Sighting:
     """The lobby direction in which the face points, in radians from x; None if unknown."""
     flat: bool = False
     """True for a 2D recording, whose joints all have the same x."""
+    mouth: float | None = None
+    """How far it is open, as in `Mouths`; None where it cannot be read."""
 
 
 class Engagement(StrEnum):
@@ -71,6 +73,15 @@ class People(Input):
 
     t: float
     people: tuple[Person, ...]
+
+
+@dataclass(frozen=True)
+class Mouths(Unrecorded):
+    """Those that one frame shows well enough to read."""
+
+    t: float
+    openings: dict[int, float]
+    """By person: the gap between the lips, as a share of the distance between the eyes' outer corners."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from perception.percepts.base import Input
+from perception.percepts.base import Input, Unrecorded
 
 LONGEST_UTTERANCE = 500
 """Characters. Each source refuses more."""
@@ -19,7 +19,7 @@ class Heard(Input):
     source: Literal["robot", "microphone", "kiosk", "console", "scripted"]
     confidence: float = 1.0
     person: int | None = None
-    """Who spoke, where the source knows. Otherwise it is taken to be whoever is being served."""
+    """Who spoke, where the camera shows that. Otherwise it is taken to be whoever is being served."""
     began: float | None = None
     ended: float | None = None
     """When the speech could first and last be heard, on the desk's clock. None unless it came as sound."""
@@ -28,6 +28,8 @@ class Heard(Input):
 
     None where the text is taken as it stands.
     """
+    speaker_unsure: bool = False
+    """The camera gives reason to think that the visitor being served did not say it, but cannot tell who did."""
 
     @property
     def is_typed(self) -> bool:
@@ -87,7 +89,14 @@ class OwnVoice:
 
 
 @dataclass(frozen=True)
-class VoiceBegan:
+class VoiceBegan(Unrecorded):
     """Someone has been speaking since this time on the desk's clock, and has not finished."""
 
     t: float
+
+
+@dataclass(frozen=True)
+class VisitorSpeaking(Input):
+    """The visitor being served has begun to speak or, without `speaking`, has finished."""
+
+    speaking: bool = True

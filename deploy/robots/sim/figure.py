@@ -13,6 +13,7 @@ from perception.percepts.frames import Camera
 
 TROUSERS, SHOES, HAIR = "#2f3542", "#1d1a19", "#2e2019"
 FINGERS_WITHIN_M = 3.5
+_WIDEST_MOUTH_M = 0.018
 _BONES = ((1, 2, 0.3), (2, 3, 0.26), (1, 4, 0.5), (4, 5, 0.43), (5, 6, 0.42))
 """Those of the left side, with their lengths in an adult of 1.75 m. The right side's joints are six places on."""
 _SIDES = ((0, 1), (6, -1))
@@ -108,23 +109,25 @@ def _head(pen: _Pen, neck: Floats, head: Floats, chest: Floats, mannequin: Manne
     centre = neck + _unit(head - neck) * height
     pen.limb(neck, centre - up * 0.04, 0.047, rgba(mannequin.skin) * (0.9, 0.88, 0.88, 1))
     frame = _frame(up, np.array([-math.sin(mannequin.head_yaw), math.cos(mannequin.head_yaw), 0.0]))
-    _Pen(pen.scene, scale).blobs(centre, frame, _face(mannequin.skin))
+    _Pen(pen.scene, scale).blobs(centre, frame, _face(mannequin.skin, round(mannequin.mouth, 1)))
 
 
 @cache
-def _face(colour: str) -> list[Blob]:
+def _face(colour: str, mouth: float) -> list[Blob]:
     skin, hair, white, dark = rgba(colour), rgba(HAIR), rgba("#f5f2ee"), rgba("#20140e")
     lips, shade = skin * (0.88, 0.6, 0.66, 1), skin * (0.55, 0.45, 0.45, 1)
+    gap = _WIDEST_MOUTH_M * mouth
     blobs: list[Blob] = [
         ((0, 0, 0.008), (0.094, 0.076, 0.104), skin),
-        ((0.022, 0, -0.042), (0.069, 0.062, 0.074), skin),
+        ((0.022, 0, -0.042 - gap / 2), (0.069, 0.062, 0.074 + gap / 2), skin),
         ((-0.024, 0, 0.024), (0.09, 0.082, 0.095), hair),
         ((0.002, 0, 0.077), (0.09, 0.072, 0.046), hair),
         ((0.089, 0, -0.008), (0.014, 0.009, 0.028), skin),
         ((0.095, 0, -0.026), (0.015, 0.016, 0.011), skin * (1, 0.95, 0.95, 1)),
-        ((0.082, 0, -0.057), (0.011, 0.025, 0.006), lips),
-        ((0.08, 0, -0.066), (0.011, 0.021, 0.0065), lips),
-        ((0.082, 0, -0.0615), (0.0105, 0.026, 0.0018), shade),
+        # The face mesh takes fuller lips for an open mouth.
+        ((0.078, 0, -0.059), (0.011, 0.025, 0.004), lips),
+        ((0.076, 0, -0.064 - gap), (0.011, 0.022, 0.004), lips),
+        ((0.079, 0, -0.0615 - gap / 2), (0.0105, 0.027, 0.0012 + gap / 2), skin * (0.3, 0.24, 0.24, 1)),
     ]
     for sign in (1, -1):
         blobs += [

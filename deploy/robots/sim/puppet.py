@@ -20,6 +20,7 @@ from perception.percepts.objects import Hand
 ADULT_M = 1.75
 """The height that all lengths here belong to."""
 STRIDE_M = 1.35
+SYLLABLES_HZ = 3.3
 _REST = REST.flat()
 Vector = tuple[float, float, float]
 
@@ -69,6 +70,7 @@ class Puppet:
         self._phases = [random.Random(f"{id} {i}").uniform(0, math.tau) for i in range(6)]
         self._reaching, self._glided = _Change(0, 0), _Change(0, 1)
         self._tips = np.zeros((2, 3))
+        self._speaks = (0.0, 0.0)
 
     def position(self, t: float) -> tuple[float, float]:
         walked = self._walked(t)
@@ -128,6 +130,10 @@ class Puppet:
     def sit(self, t: float) -> None:
         self._seated = _Change(self._seated(t), 1, t, 1.4)
 
+    def speak(self, t: float, seconds: float) -> None:
+        """Move the mouth for so long."""
+        self._speaks = t, t + seconds
+
     def perform(self, t: float, name: str) -> None:
         if name not in ACTS:
             raise InputError(f'A visitor cannot "{name}"; choose from {", ".join(ACTS)}.')
@@ -150,7 +156,14 @@ class Puppet:
         if reaching:
             joints = with_fingertips(joints, self._tip(t), self._scale, reaching)
         gaze = math.remainder(self._heading(t + 0.15) + 0.04 * sway[5], math.tau)
-        return Mannequin(self.id, joints, gaze, (pose[13], pose[14]), self._skin, self._shirt)
+        return Mannequin(self.id, joints, gaze, (pose[13], pose[14]), self._skin, self._shirt, self._mouth(t))
+
+    def _mouth(self, t: float) -> float:
+        began, ends = self._speaks
+        if not began <= t < ends:
+            return 0.0
+        syllables = (t - began) * SYLLABLES_HZ
+        return math.sin(math.pi * syllables) ** 2 * (0.8 + 0.2 * math.cos(2.3 * syllables))
 
     def _tip(self, t: float) -> Floats:
         tip: Floats = self._tips[0] + (self._tips[1] - self._tips[0]) * self._glided(t)
