@@ -36,6 +36,7 @@ def listen(desk: Desk) -> Behaviour:
 def answer(desk: Desk) -> Behaviour:
     return first_of("An answer", [
         on(desk, "perhaps an emergency", requests.may_be_urgent, requests.note_readings),
+        on(desk, "perhaps someone else's words", requests.may_be_anothers, requests.ask_again),
         on(desk, "a name that was only heard", requests.gives_unclear_name, requests.have_it_spelt),
         on(desk, "a yes to calling someone", answers.accepts_call, answers.call),
         on(desk, "a no to calling someone", answers.declines_call, answers.do_without),

@@ -83,6 +83,7 @@ class SpeakCalmly(Speak):
     """Say once that the robot is pausing, and accuse nobody."""
 
     decision = "speak calmly"
+    gives_way = False
 
     def begin(self) -> None:
         self.board[REASSURED] = True

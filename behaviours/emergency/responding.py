@@ -91,6 +91,8 @@ def is_advice_due(desk: Desk) -> Fact:
 class Announce(Speak):
     """A resting robot can still speak, and in an emergency it does. A stopped one does not."""
 
+    gives_way = False
+
     @property
     def is_silent(self) -> bool:
         robot = self.board[ROBOT]

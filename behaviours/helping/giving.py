@@ -48,12 +48,13 @@ def _stops(desk: Desk, utterance: Utterance) -> bool:
 
 
 def is_for_help(desk: Desk, utterance: Utterance) -> bool:
-    """A yes, a no or a stop while it helps, or a thing's name when it has asked which."""
+    """Anyone's stop while it helps; their own yes or no, or a thing's name when it has asked which."""
     if not (offer := desk.board[HELP]):
         return False
     is_choice = not utterance.heard.text or any(_says(utterance, thing.name) for thing in desk.board[THINGS])
-    is_asking = offer.asked and desk.board[CHORE] is None
-    return utterance.meaning.intent in ("yes", "no") or _stops(desk, utterance) or (is_asking and is_choice)
+    is_theirs = offer.person is None or utterance.heard.person in (None, offer.person)
+    is_answer = utterance.meaning.intent in ("yes", "no") or (_is_asking(desk) and is_choice)
+    return (is_answer and is_theirs) or _stops(desk, utterance)
 
 
 class Giving(HelpLeaf):
@@ -69,7 +70,7 @@ class Giving(HelpLeaf):
         return next((thing for thing in others if thing.is_seen and _says(utterance, thing.name)), None)
 
     def refuses(self, utterance: Utterance) -> bool:
-        choosing = self.is_asking and (self.offer.rival is not None or self.named(utterance) is not None)
+        choosing = _is_asking(self.desk) and (self.offer.rival is not None or self.named(utterance) is not None)
         return _stops(self.desk, utterance) or (utterance.meaning.intent == "no" and not choosing)
 
     def close(self) -> None:

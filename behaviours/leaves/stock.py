@@ -12,6 +12,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Comparison
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
+from behaviours.perceiving.speech import VISITOR_SPEAKING
 from knowledge.reasons.facts import Fact
 
 HALTED_BY: Key[int | None] = Key("halted by", int | None, None)
@@ -30,6 +31,9 @@ def _ability(desk: Desk, ability: Ability) -> Fact:
 class Speak(Action):
     """Say something to the visitor. With the robot out of service, the words go only to the transcript."""
 
+    gives_way = True
+    """It falls silent while the visitor speaks, and starts again unless their words move the tree on."""
+
     @abstractmethod
     def words(self) -> str: ...
 
@@ -45,8 +49,13 @@ class Speak(Action):
         return self.board[HALTED_BY] is not None or Ability.SPEAK not in self.board[ROBOT].abilities
 
     def act(self) -> Status:
+        if self.hold and self.hold.outcome:
+            return Status.SUCCESS
+        if self.gives_way and self.board[VISITOR_SPEAKING] and not self.is_silent:
+            self.desk.arbiter.release(self.index)
+            return Status.RUNNING
         if self.hold:
-            return Status.SUCCESS if self.hold.outcome else Status.RUNNING
+            return Status.RUNNING
         shown = self._worded(self.language())
         silent = self.is_silent
         if silent or self.send(self._voiced(shown)):

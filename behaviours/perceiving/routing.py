@@ -16,12 +16,12 @@ from behaviours.leaves.stock import HALTED_BY
 from behaviours.nonverbal.cues import is_for_offer
 from behaviours.nonverbal.offer import OFFER
 from behaviours.perceiving.people import SERVING
-from behaviours.perceiving.speech import UTTERANCES, Owner, Utterance, said_to
+from behaviours.perceiving.speech import UTTERANCES, VISITOR_SPEAKING, Owner, Utterance, said_to
 from behaviours.receiving.listening import is_request
 from behaviours.receiving.visit import QUESTIONS, VISIT
 from knowledge.receiving.names import is_same
 from perception.percepts.objects import CodeShown
-from perception.percepts.speech import Asking, Heard, Meaning
+from perception.percepts.speech import Asking, Heard, Meaning, VisitorSpeaking
 
 STALE_AFTER_S = 15.0
 MOST_WAITING = 8
@@ -53,6 +53,8 @@ class RouteSpeech(Action):
 
     def act(self) -> Status:
         t, serving = self.desk.t, self.board[SERVING]
+        for turn in self.desk.received(VisitorSpeaking):
+            self.board[VISITOR_SPEAKING] = turn.speaking
         if waiting := self.board[UTTERANCES]:
             self.board[UTTERANCES] = tuple(filter(self._is_current, waiting))
         codes = [Meaning(Heard(x.code, "kiosk"), "check_in", code=x.code) for x in self.desk.received(CodeShown)]

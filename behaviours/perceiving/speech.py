@@ -21,6 +21,8 @@ class Utterance:
 
 UTTERANCES: Key[tuple[Utterance, ...]] = Key("utterances", tuple[Utterance, ...], (), personal=True)
 """Those that their owner has not taken up yet, oldest first."""
+VISITOR_SPEAKING = Key("visitor speaking", bool, False)
+"""The robot does not talk over them."""
 
 
 def said_to(board: Board, owner: Owner) -> list[Utterance]:

@@ -62,6 +62,9 @@ class IsFromVisitor(Listening, Condition):
     def check(self) -> bool:
         visit, serving = self.board[VISIT], self.board[SERVING]
         theirs = serving is None or self.utterance.heard.person in (None, serving) or bool(visit and visit.group)
+        said = self.utterance.meaning
+        # Talk from out of view is not worth a question.
+        theirs &= not (said.heard.speaker_unsure and said.intent in ("none", "small_talk") and not said.rival)
         return self.holds(Fact("serving someone", visit is not None), Fact("said by the visitor", theirs))
 
 
@@ -143,7 +146,13 @@ class Note(Listening, Action):
         turn = _turn(self.desk)
         self._attach()
         take(self.board, self.utterance)
-        fresh: Changes = {"asked_at": None, "prompted": False, "lingering": False, "answered": turn.visit.question}
+        fresh: Changes = {
+            "asked_at": None,
+            "prompted": False,
+            "doubted": False,
+            "lingering": False,
+            "answered": turn.visit.question,
+        }
         fresh |= {"lines": (), "shown": None, "apology": None, "need": None, "readings": (), "remark": "", "chat": ""}
         self.board.amend(VISIT, **fresh | self.source(turn))
         return Status.SUCCESS

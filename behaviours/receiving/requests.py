@@ -191,6 +191,16 @@ def repeat(turn: Turn) -> Changes:
     return _unmoved(turn) | {"remark": remark, "subject": told, "shown": visit.shown, "asked": visit.asked[:-1]}
 
 
+def may_be_anothers(turn: Turn) -> bool:
+    """Never twice running, so that a visitor whose lips the camera cannot follow still gets through."""
+    was_asked = turn.visit.doubted and turn.visit.remark != "sorry.who_spoke"
+    return turn.meaning.heard.speaker_unsure and not (was_asked or turn.visit.group)
+
+
+def ask_again(turn: Turn) -> Changes:
+    return _unmoved(turn) | {"remark": "sorry.who_spoke", "doubted": True}
+
+
 def needs_time(turn: Turn) -> bool:
     return turn.intent == "wait"
 

@@ -88,6 +88,8 @@ class Scene:
     failures: list[str] = field(default_factory=list)
     spoke_at: float = -PAUSE_S
     """When the robot was last speaking."""
+    interruptible: bool = False
+    """The desk hears while the robot speaks, since this computer plays that voice and so can cancel it."""
     desk: "DeskTop | None" = None
     """None in a scenario without things."""
 
@@ -153,7 +155,8 @@ class Actor:
             heard = replace(heard, began=began, ended=round(began + LINE_S, 3))
             self.puppet.speak(scene.t, LINE_S)
             yield from self._wait(NOTICED_S)
-            scene.inputs.append(VoiceBegan(began))
+            if scene.interruptible or scene.t - scene.spoke_at >= NOTICED_S:
+                scene.inputs.append(VoiceBegan(began))
             yield from self._wait(LINE_S - NOTICED_S + RECOGNISED_S)
         self._read = dict.fromkeys(self._read, len(scene.events))
         scene.inputs.append(heard)

@@ -45,7 +45,8 @@ class Director(Service):
         """Set to keep the desk running after the last step."""
 
     def meet(self, loop: Ticking) -> None:
-        self._body = robot_of(loop.setup.site).body
+        robot = robot_of(loop.setup.site)
+        self._body, self._scene.interruptible = robot.body, "speaker" in robot.peripherals
         self._camera = self._body.camera(self._body.neutral)
 
     @property

@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 from scipy.signal import correlate
-from tests.sound_server import SoundServer
 
 from behaviours.commands.robot import Ability
 from deploy.lab import sound_server
