@@ -22,6 +22,7 @@ from deploy.console.feed import (
     token_for,
 )
 from deploy.console.settings import ConsoleSettings
+from deploy.robots.robot import robot_of
 from deploy.runtime.remote import READY, Remote
 from deploy.runtime.service import Background, Service, Setup, Ticking
 from deploy.runtime.worker import Worker
@@ -66,6 +67,8 @@ class Console(Remote):
         super().__init__(Worker("deploy.console.live:serve", setup, token_for(setup.site.table(ConsoleSettings))))
         self.address = ""
         self.opens_browser = True
+        self._faces_visitors = robot_of(setup.site).face is not None
+        """This computer's screen shows the kiosk, and must not show the staff pages."""
         self.requested: Play | None = None
         self._boards: Boards | None = None
         self._unsent: deque[Moment] = deque(maxlen=1000)
@@ -105,7 +108,8 @@ class Console(Remote):
             if self.opens_browser and message.address not in self.announced:
                 self.announced.add(message.address)
                 print(f"The console is at {message.address}", file=sys.stderr, flush=True)
-                self.worker.channel.send(OPEN_BROWSER)
+                if not self._faces_visitors:
+                    self.worker.channel.send(OPEN_BROWSER)
 
     def follow(self, moment: Moment) -> None:
         if any(isinstance(message, Acknowledged | AllClear) for message in moment.inputs):

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import av
 import cv2
 import pytest
 
@@ -65,11 +66,16 @@ def test_a_scenario_cannot_name_an_extension(tmp_path):
         pass
 
 
-def test_a_scenario_is_saved_as_a_video_in_which_things_move(usher, tmp_path):
-    (tmp_path / "visit.toml").write_text(SCENARIO)
+def test_a_scenario_is_saved_as_a_video_in_which_things_move_and_the_robot_is_heard(usher, tmp_path):
+    (tmp_path / "visit.toml").write_text(SCENARIO.removesuffix("]") + ", { wait = 1.5 }]")
     played = usher("demo", tmp_path / "visit.toml", "--json", "--video", tmp_path / "visit.webm")
     assert played.returncode == 0, played.stderr
     video = cv2.VideoCapture(str(tmp_path / "visit.webm"))
     frames = [video.read()[1] for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]
     assert len(frames) == pytest.approx(json.loads(played.stdout.splitlines()[-1])["ticks"] / 2, abs=1)
     assert cv2.absdiff(frames[0], frames[-1]).mean() > 1
+    said = next(line["t"] for line in map(json.loads, played.stdout.splitlines()) if line["type"] == "said")
+    with av.open(tmp_path / "visit.webm") as file:
+        loud = [block.time for block in file.decode(audio=0) if block.to_ndarray().max() > 0.05]
+    assert loud[0] == pytest.approx(said, abs=0.25)
+    assert loud[-1] > said + 1

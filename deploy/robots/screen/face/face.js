@@ -1,13 +1,13 @@
-// ES5, for Chrome 44. It draws what deploy/robots/screen/expression.py works out, and adds only the blinking.
+// ES5, for Chrome 44. It draws what deploy/robots/screen/expression.py works out, and adds the blinking.
 (function () {
   "use strict";
 
-  var POLL_MS = 80, PATIENCE_MS = 3000, EASE_MS = 70, FRAME_MS = 33, BLINK_MS = 130, GLOW = "#8be6ff";
+  var POLL_MS = 80, PATIENCE_MS = 3000, EASE_MS = 70, FRAME_MS = 33, BLINK_MS = 130, WAY_MS = 2000, GLOW = "#8be6ff";
   var ASLEEP = {
     turn: 0, tilt: 0.25, lean: 0, left: [0.2, 0.98, 0], right: [-0.2, 0.98, 0], way: null, awake: false, colour: "",
     mouth: { since: 0, step: 1, levels: [] }
   };
-  var wanted = ASLEEP, eased = {}, drawn = {}, deskAheadS = 0, drawnAt = 0, blinkAt = 0;
+  var wanted = ASLEEP, eased = {}, drawn = {}, deskAheadS = 0, drawnAt = 0, blinkAt = 0, wayUntil = 0;
 
   function poll() {
     var call = new XMLHttpRequest();
@@ -79,9 +79,10 @@
     set(side, "d", path(["M 0 -13 L", length - hand, -hand, "a", hand, hand, "0 0 1 0", 2 * hand, "L 0 13 a 13 13 0 0 1 0 -26"]));
   }
 
-  // As on a signpost, an arrow that points down means behind the visitor.
-  function drawWay() {
-    set("way", "visibility", wanted.way === null ? "hidden" : "visible");
+  // As on a signpost, an arrow that points down means behind the visitor. It outlasts the arm's short gesture.
+  function drawWay(now) {
+    if (wanted.way !== null) wayUntil = now + WAY_MS;
+    set("way", "visibility", now < wayUntil ? "visible" : "hidden");
     if (wanted.way === null) return;
     set("way", "transform", moved(wanted.way > 0 ? 186 : -186, 30));
     set("arrow", "transform", "rotate(" + -wanted.way + ")");
@@ -95,7 +96,7 @@
     drawFeatures(now, share);
     drawArm("left", 1, share, lean);
     drawArm("right", -1, share, lean);
-    drawWay();
+    drawWay(now);
   }
 
   draw();
