@@ -19,7 +19,15 @@ _LOCALES += ("fi_FI", "cs_CZ", "id_ID", "sw", "yo_NG", "en_NZ", "ro_RO", "en_PK"
 _PARTICLES = ("von", "van", "van der", "van den", "de", "de la", "del", "da", "dos", "di", "le", "al", "el", "bin")
 _MIXTURES = (
     ("hello", "", 0.03),
-    ("check_in", "emergency", 0.025),
+    ("check_in", "emergency", 0.02),
+    ("check_in", "check_in", 0.02),
+    ("check_in", "topic", 0.006),
+    ("check_in", "none.lookalike", 0.012),
+    ("check_in", "group", 0.01),
+    ("group", "check_in", 0.01),
+    ("none.lookalike", "check_in", 0.012),
+    ("none.lookalike", "topic", 0.008),
+    ("none", "none", 0.006),
     ("yes", "topic", 0.02),
     ("yes", "none", 0.025),
     ("no", "none", 0.015),
@@ -28,6 +36,7 @@ _MIXTURES = (
     ("no", "", 0.012),
 )
 """A sentence of the first label before one of the second (or of any), and how many such pairs to each example."""
+_LONGEST_OPENER = {"check_in": 90, "none.lookalike": 60, "group": 60, "none": 90}
 _BARE_NAMES = 0.12
 """To each example. They belong to no language, so no folder has to hold them."""
 _TAKES_OVER = ("check_in", "sign_out", "delivery", "staff", "human", "my_meeting", "emergency", "topic")
@@ -43,7 +52,7 @@ class Example:
 class Lesson:
     language: str
     label: str
-    """Empty where it teaches only the answer."""
+    """Empty where it is not to teach the intent."""
     answer: str
     """What it would say to a read-back: "yes", "no" or nothing."""
     words: list[Word]
@@ -88,18 +97,30 @@ def lessons_of(folder: Path) -> Iterator[Lesson]:
     chance = random.Random(folder.name)
     for example in examples:
         for turn in range(2 if "{" in example.text else 1):
-            yield Lesson(folder.name, example.label, _answer(example.label), *filler.fill(example.text, turn))
+            yield Lesson(
+                folder.name, "" if turn else example.label, _answer(example.label), *filler.fill(example.text, turn)
+            )
     for turn in range(round(_BARE_NAMES * len(examples))):
         text = chance.choice(("{name}", "{name}", "{name.first}", "{name.last}", *(["{name}."] * (turn % 2))))
         words, spans = filler.fill(text, turn)
         yield Lesson(folder.name, "check_in" * (turn % 3 == 0), "", words, [(at, "person") for at, _ in spans])
+    ending = [
+        one.text.rstrip(".")
+        for one in examples
+        if one.label == "check_in" and re.fullmatch(r"[^{]*\{name\}\.?", one.text)
+    ]
+    opening = [one.text for one in examples if one.label == "check_in" and re.fullmatch(r"\{host\}[^{]+", one.text)]
+    for text in ending * 2 if opening else ():
+        yield Lesson(folder.name, "", "", *filler.fill(f"{text} {chance.choice(opening)}"))
     for first, second, share in _MIXTURES:
-        openers = [one for one in examples if one.label == first and (first == "check_in" or len(one.text) < 22)]
+        openers = [one for one in examples if one.label == first and len(one.text) < _LONGEST_OPENER.get(first, 22)]
         others = [one for one in examples if any(is_under(one.label, x) for x in ([second] if second else _TAKES_OVER))]
         for _ in range(round(share * len(examples)) if openers and others else 0):
             opener, other = chance.choice(openers), chance.choice(others)
             joint = "" if opener.text[-1] in ".!?" else chance.choice(",.")
-            label = "" if second == "none" or (first == "no" and is_under(other.label, "check_in")) else other.label
+            label = "" if _answer(first) and other.label.startswith(("none", "check_in")) else other.label
+            label = "check_in" if first == "check_in" and second in ("topic", "none.lookalike") else label
+            label = "check_in.group" if "group" in (first, second) else label
             answer = _answer(other.label) or _answer(first)
             yield Lesson(folder.name, label, answer, *filler.fill(f"{opener.text}{joint} {other.text}"))
 

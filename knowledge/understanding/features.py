@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from knowledge.emergency.detection import kind_of
 from knowledge.understanding.encoder import Encoded, Floats
 from knowledge.understanding.network import Cues, hashed
 from knowledge.understanding.words import Word
@@ -48,7 +47,7 @@ def of_person(words: Sequence[Word], encoded: Encoded, spans: Sequence[Span], pe
     states = encoded.words(9)
     padded = np.vstack([encoded.states[9][:1], states, encoded.states[9][-1:]])
     sides = padded[max(person.start - 2, 0) : person.start + 1], padded[person.stop + 1 : person.stop + 4]
-    parts = states[person.start : person.stop], *sides, encoded.states[12]
+    parts = *sides, states[person.start : person.stop], encoded.states[12]
     return np.concatenate([part.mean(axis=0) for part in parts]), hashed(cues)
 
 
@@ -56,8 +55,6 @@ def of_sentence(words: Sequence[Word], encoded: Encoded, spans: Sequence[Span]) 
     """For the intent."""
     keys = ["^", *_masked(words, spans), "$"]
     cues = [*keys, *map(" ".join, pairwise(keys)), *(f"~{part}" for key in keys for part in _parts(key, 4))]
-    plain = " ".join(word.text for word in words).replace("' ", "'").replace(" 's", "'s")
-    cues.append(f"pattern {kind_of(plain)}")
     last, middle = encoded.states[12], encoded.states[6]
     return np.concatenate([last.mean(axis=0), middle.mean(axis=0), encoded.states[9].max(axis=0)]), hashed(cues)
 
@@ -66,8 +63,8 @@ def of_answer(words: Sequence[Word], encoded: Encoded, spans: Sequence[Span]) ->
     """For a yes or a no, which mostly comes first, whatever follows."""
     keys = ["^", *_masked(words, spans), "$"]
     cues = [*keys, *map(" ".join, pairwise(keys)), *(f"early {key}" for key in keys[:5])]
-    cues += [f"{turn} opens {' '.join(keys[:size])}" for size in (2, 3, 4) for turn in range(2)]
-    parts = encoded.states[12], encoded.words(6)[:2], encoded.words(9)[:4]
+    cues += [f"{turn} opens {' '.join(keys[:size])}" for size in (2, 3) for turn in range(4)]
+    parts = encoded.words(6)[:2], encoded.states[12], encoded.words(9)[:4]
     return np.concatenate([part.mean(axis=0) for part in parts]), hashed(cues)
 
 
@@ -78,11 +75,11 @@ def of_spelling(word: Word) -> Cues:
 
 
 def _masked(words: Sequence[Word], spans: Sequence[Span], start: int = 0) -> Iterator[str]:
-    """The words' keys, with one for the whole of each field and none for commas and full stops."""
+    """The words' keys, with one for the whole of each field and none for commas and stops."""
     fields = {place: (places, field) for places, field in spans for place in places}
     for at in range(start, len(words)):
         if at not in fields:
-            if words[at].text not in ",.;:!":
+            if words[at].text not in ",.;:":
                 yield _rough(words[at])
         elif at == fields[at][0].start:
             yield "@" if fields[at][1] in PEOPLE else f"@{fields[at][1][:2]}"

@@ -19,8 +19,10 @@ from perception.text import fold
 _FOR_A_NAME = ("name", "host", "spelling")
 _CERTAIN, _LISTED, _LIKELY = 30.0, 6.0, 2.0
 """Log odds."""
-_LEANING = {"host": 3.5, "name": -3.5, "spelling": -3.5, "opening": -1.0, "more": -1.0}
+_LEANING = {"host": 3.5, "name": -3.5, "spelling": -3.5, "opening": -1.5, "more": -1.5}
 """Towards the host, for a name on its own."""
+_GROUP = 0.3
+"""The score from which others are with them."""
 _LONG_NUMBER = 5
 """Digits: too many for a time or a room."""
 
@@ -30,6 +32,7 @@ class Fields:
     name: str = ""
     host: str = ""
     spelt: bool = False
+    group: bool = False
     company: str = ""
     department: str = ""
     time: str = ""
@@ -65,19 +68,25 @@ class FieldFinder:
         said = [word for word in words if not word.is_mark]
         hints = [Hint(places, "person", _LISTED) for places, _ in self._people.find(words) if len(places) > 1]
         hints += [Hint(range(at, at + 1), "person", _CERTAIN) for at, word in enumerate(words) if word.spelt]
+        hints += [
+            Hint(range(at, at + 1), "person", -_CERTAIN) for at, word in enumerate(words) if word.text[0].isdigit()
+        ]
         for places, _ in self._department_names.find(words):
-            hints.append(Hint(places, "department", _LISTED if asking == "host" and len(said) < 5 else _LIKELY))
+            weight = _LIKELY if asking != "host" else _CERTAIN if len(places) == len(said) else _LISTED
+            hints.append(Hint(places, "department", weight, is_guess=True))
         for at, word in enumerate(words):
             is_expected = asking in _FOR_A_NAME and len(said) <= 4 and word.text[0].isalpha()
             is_capitalised = is_expected and len(said) > 1 and all(one.text[0].isupper() for one in said)
             weight = _LIKELY * (is_expected + is_capitalised + 0.5 * (word.key in self._host_words))
-            hints.append(Hint(range(at, at + 1), "person", weight))
+            hints.append(Hint(range(at, at + 1), "person", weight, is_guess=True))
         return hints
 
     def find(self, reading: Reading, asking: Asking) -> Fields:
         words = reading.words
         first = {field: places for places, field in reversed(reading.spans)}
         company, department = (_written([words[at] for at in first.get(x, ())]) for x in ("company", "department"))
+        if asking == "host" and not department:
+            department = self._trade(reading.plain)
         if not department and fold(company) in self._departments:
             company, department = "", company
         people = self._people_in(reading, asking)
@@ -86,7 +95,13 @@ class FieldFinder:
         is_timed = "time" in first and not (code and asking == "code")
         time = self._numbers.time(words, first["time"]) if is_timed else ""
         spelt = any(word.spelt for said in people.values() for word in said)
-        return Fields(name, host, spelt, company, self._as_listed(department), time, code)
+        visitors = [said for said, odds in self._mentions(reading) if odds < -_LIKELY and len(said) > 1]
+        group = len({key_of(said) for said in visitors}) > 1 and len(reading.hosts) > 1 + bool(host)
+        group |= reading.labels.get("group", 0) + reading.labels.get("check_in.group", 0) > _GROUP
+        return Fields(name, host, spelt, group, company, self._as_listed(department), time, code)
+
+    def is_listed(self, name: str) -> bool:
+        return self._people.get(split(name)) is not None or fold(name) in self._host_words
 
     def is_bare(self, reading: Reading) -> bool:
         """Nothing was said but details and titles."""
@@ -99,14 +114,17 @@ class FieldFinder:
         people = list(self._mentions(reading))
         if len(people) > 1 and all(len(said) == 1 for said, _ in people[1:]):
             # "Ruiz, Ana", and "first name Ana, last name Ruiz".
-            is_one = max(odds for _, odds in people) < 0 and len(people[0][0]) == 1
+            is_one = max(odds for _, odds in people) < 0 and len(people) == 2
             if is_one or (asking in _FOR_A_NAME and (self.is_bare(reading) or people[-1][1] < _LIKELY)):
                 people = [([word for said, _ in people for word in said], people[0][1])]
         if len(people) < 2:
             return {self._role(*one, asking, self.is_bare(reading)): one[0] for one in people}
         odds = [odds + (self._people.get(said) or 0) for said, odds in people]
+        if self.is_bare(reading):
+            # "Ana Ruiz, Tom Bell" gives the speaker first, unless the lists say otherwise.
+            odds = [place + (self._people.get(said) or 0) - 1 for place, (said, _) in enumerate(people[:2])]
         # Two visitors, or two hosts: the first is the one to go by.
-        if max(odds) < -_LIKELY or min(odds) > _LIKELY:
+        if (max(odds) < -_LIKELY or min(odds) > _LIKELY) and not self.is_bare(reading):
             return {"host" if min(odds) > 0 else "name": people[0][0]}
         name = odds.index(min(odds))
         return {"name": people[name][0], "host": people[max(set(range(len(odds))) - {name}, key=odds.__getitem__)][0]}
@@ -147,6 +165,12 @@ class FieldFinder:
             return "".join(x for at, x in runs if is_alone or len(at) > 1 or reading.words[at.start].text[0].isdigit())
         tagged = [digits for at, digits in runs if len(digits) >= _LONG_NUMBER or fields.get(at.start) == "code"]
         return max((digits for digits in tagged if len(digits) > 2), key=len, default="")
+
+    def _trade(self, words: Sequence[Word]) -> str:
+        """The department that a word such as "engineer" is nearly the name of."""
+        names = (*(name for name, kind in self._kinds.items() if kind in self._by_kind), *self._departments)
+        stems = {key[:7]: key for key in names if len(key) > 6}
+        return next((stems[word.key[:7]] for word in words if word.key[:7] in stems), "")
 
     def _as_listed(self, department: str) -> str:
         key = fold(department)

@@ -1,9 +1,8 @@
 """Learning the light parts from the languages' folders. The result is cached by their content."""
 
 import hashlib
-import json
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,17 +12,19 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from knowledge.understanding import encoder, features
-from knowledge.understanding.encoder import Encoder, Floats
+from knowledge.understanding.encoder import Encoded, Encoder, Floats
 from knowledge.understanding.examples import Lesson, example_files, lessons_of
-from knowledge.understanding.network import BUCKETS, Cues, Network, fit
+from knowledge.understanding.kernel import fit_kernel
+from knowledge.understanding.letters import count_letters
+from knowledge.understanding.network import Cues, fit_network
 from knowledge.understanding.words import read_lexicon
 from perception.errors import InputError
 from perception.models import Prepared
 
-METHOD = 1
+METHOD = 2
 """Raise it with any change to the features, the lessons or the fitting, so that what was cached is learned again."""
-_PLAIN_WORDS_KEPT = 0.3
-"""Of the words in sentences with no field, which would otherwise be most of the tagger's work."""
+_OTHERS_KEPT = 0.3
+"""Of the sentences that are no answer, and of the words in those with no field. They would be most of the work."""
 
 
 def learned_from(folders: Sequence[Path]) -> Prepared:
@@ -53,32 +54,39 @@ class _Table:
         self.cues.append(cues)
         self.labels.append(label)
 
-    def fit(self, hidden: int, epochs: int) -> Network:
-        return fit(np.stack(self.numbers), self.cues, self.labels, hidden=hidden, epochs=epochs)
+    @property
+    def columns(self) -> tuple[NDArray[np.float16], list[Cues], list[str]]:
+        return np.stack(self.numbers), self.cues, self.labels
 
 
 def _learn(folders: Sequence[Path], into: Path) -> None:
     lessons = [lesson for folder in filter(example_files, folders) for lesson in lessons_of(folder) if lesson.words]
     if not any(field in ("name", "host") for lesson in lessons for _, field in lesson.spans):
         raise InputError(f"{', '.join(map(str, folders))}: no example has a {{name}} or a {{host}} to learn from.")
-    tables, chance = {name: _Table() for name in ("intents", "answers", "tags", "roles")}, random.Random(0)
+    fitting = {"tags": fit_network, "roles": fit_kernel, "answers": fit_kernel, "intents": fit_kernel}
+    tables, chance = {name: _Table() for name in fitting}, random.Random(0)
     stream = Encoder().stream([[word.text for word in lesson.words] for lesson in lessons])
     for lesson, encoded in zip(tqdm(lessons, "Reading the examples", leave=False, delay=2), stream, strict=True):
-        words, spans = lesson.words, lesson.spans
-        if lesson.label:
-            tables["intents"].add(*features.of_sentence(words, encoded, spans), lesson.label)
-        if lesson.answer or chance.random() < 0.4:
-            tables["answers"].add(*features.of_answer(words, encoded, spans), lesson.answer or "neither")
-        for numbers, cues, tag in zip(*features.of_words(words, encoded), _tags(lesson), strict=True):
-            if spans or len(words) < 5 or chance.random() < _PLAIN_WORDS_KEPT:
-                tables["tags"].add(numbers, cues, tag)
-        for places, role in spans:
-            if role in ("name", "host"):
-                tables["roles"].add(*features.of_person(words, encoded, spans, places), role)
-    sizes = {"intents": (384, 12), "answers": (64, 8), "tags": (128, 4), "roles": (64, 10)}
-    for name in tqdm(sizes, "Learning", leave=False, delay=2):
-        tables.pop(name).fit(*sizes[name]).save(into, name)
-    _count_spellings(lessons, into)
+        _enter(lesson, encoded, tables, chance)
+    for name in tqdm(fitting, "Learning", leave=False, delay=2):
+        fitting[name](*tables.pop(name).columns).save(into, name)
+    tagged = [(one, *pair) for one in lessons for pair in zip(one.words, _tags(one), strict=True)]
+    plain = [(one.language, word) for one, word, tag in tagged if tag in ("plain", "time") and word.text[0].isalpha()]
+    count_letters(plain, (word.key for _, word, tag in tagged if tag.startswith("person"))).save(into, "text")
+
+
+def _enter(lesson: Lesson, encoded: Encoded, tables: Mapping[str, _Table], chance: random.Random) -> None:
+    words, spans = lesson.words, lesson.spans
+    if lesson.label:
+        tables["intents"].add(*features.of_sentence(words, encoded, spans), lesson.label)
+    if lesson.answer or chance.random() < _OTHERS_KEPT:
+        tables["answers"].add(*features.of_answer(words, encoded, spans), lesson.answer or "neither")
+    for numbers, cues, tag in zip(*features.of_words(words, encoded), _tags(lesson), strict=True):
+        if spans or len(words) < 5 or chance.random() < _OTHERS_KEPT:
+            tables["tags"].add(numbers, cues, tag)
+    for places, role in spans:
+        if role in ("name", "host"):
+            tables["roles"].add(*features.of_person(words, encoded, spans, places), role)
 
 
 def _tags(lesson: Lesson) -> list[str]:
@@ -87,16 +95,3 @@ def _tags(lesson: Lesson) -> list[str]:
         for place in places:
             tags[place] = kind if kind not in features.PEOPLE else "person" if place == places.start else "person+"
     return tags
-
-
-def _count_spellings(lessons: list[Lesson], into: Path) -> None:
-    """Naive Bayes: how likely each word and each run of letters is in each language."""
-    languages = sorted({lesson.language for lesson in lessons})
-    counts = np.zeros((BUCKETS, len(languages)), np.float32)
-    for lesson in lessons:
-        for word, tag in zip(lesson.words, _tags(lesson), strict=True):
-            if tag in ("plain", "time") and word.text[0].isalpha():
-                counts[features.of_spelling(word), languages.index(lesson.language)] += 1
-    # Smoothed after scaling, so that a language with few examples does not win every word that nobody has seen.
-    np.save(into / "spellings", np.log(counts / counts.sum(axis=0).clip(1) + 1 / counts.sum(axis=0).max()))
-    (into / "languages.json").write_text(json.dumps(languages))

@@ -1,4 +1,4 @@
-"""A light classifier: one hidden layer over the sentence model's numbers, beside a linear part over hashed cues."""
+"""The word tagger: one hidden layer over the sentence model's numbers, beside a linear part over hashed cues."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from knowledge.understanding.encoder import Floats
 
 BUCKETS = 1 << 17
-_BATCH = 128
+_HIDDEN, _EPOCHS, _BATCH, _DROPOUT, _CUE_RATE = 128, 4, 128, 0.25, 0.5
 Cues = NDArray[np.int32]
 
 
@@ -27,7 +27,20 @@ def softmax(scores: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Network:
+class Arrays:
+    """A dataclass of arrays, which are mapped from disk when it is loaded."""
+
+    def save(self, folder: Path, name: str) -> None:
+        for field in fields(self):
+            np.save(folder / f"{name}.{field.name}.npy", getattr(self, field.name))
+
+    @classmethod
+    def load(cls, folder: Path, name: str) -> Self:
+        return cls(*(np.asarray(np.load(folder / f"{name}.{field.name}.npy", mmap_mode="r")) for field in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Network(Arrays):
     classes: NDArray[np.str_]
     inner: Floats
     inner_bias: Floats
@@ -42,27 +55,9 @@ class Network:
         scores: Floats = hidden @ self.outer + self.outer_bias + linear
         return scores
 
-    def save(self, folder: Path, name: str) -> None:
-        for field in fields(self):
-            np.save(folder / f"{name}.{field.name}.npy", getattr(self, field.name))
 
-    @classmethod
-    def load(cls, folder: Path, name: str) -> Self:
-        return cls(*(np.asarray(np.load(folder / f"{name}.{field.name}.npy", mmap_mode="r")) for field in fields(cls)))
-
-
-def fit(
-    numbers: NDArray[np.float16],
-    cues: Sequence[Cues],
-    labels: Sequence[str],
-    *,
-    hidden: int,
-    epochs: int,
-    dropout: float = 0.25,
-    cue_rate: float = 0.3,
-    alone: float = 0.5,
-) -> Network:
-    """Seeded. Each part is also made to answer `alone`, so that neither leans on what the other has memorised."""
+def fit_network(numbers: NDArray[np.float16], cues: Sequence[Cues], labels: Sequence[str]) -> Network:
+    """Seeded. Each part is also made to answer alone, so that neither leans on what the other has memorised."""
     from scipy.sparse import csr_array  # Slow to import, and only learning needs it.
 
     chance, (classes, targets) = np.random.default_rng(0), np.unique(labels, return_inverse=True)
@@ -75,38 +70,38 @@ def fit(
     )
     inner, outer = (
         chance.standard_normal(shape, np.float32) * shape[0] ** -0.5
-        for shape in ((numbers.shape[1], hidden), (hidden, len(classes)))
+        for shape in ((numbers.shape[1], _HIDDEN), (_HIDDEN, len(classes)))
     )
-    inner_bias, outer_bias = np.zeros(hidden, np.float32), np.zeros(len(classes), np.float32)
+    inner_bias, outer_bias = np.zeros(_HIDDEN, np.float32), np.zeros(len(classes), np.float32)
     linear, linear_squares = np.zeros((BUCKETS, len(classes)), np.float32), np.full(BUCKETS, 1e-6, np.float32)
     adam = _Adam([inner, inner_bias, outer, outer_bias])
     steps = -(-len(targets) // _BATCH)
-    steps *= (epochs := max(epochs, 300 // steps))
+    steps *= (epochs := max(_EPOCHS, 300 // steps))
     for _ in range(epochs):
         for rows in np.array_split(chance.permutation(len(targets)), steps // epochs):
             x = (numbers[rows].astype(np.float32) - centre) / spread
-            x *= _kept(chance, x.shape, dropout)
-            gate = _kept(chance, (len(rows), hidden), dropout)
+            x *= _kept(chance, x.shape)
+            gate = _kept(chance, (len(rows), _HIDDEN))
             h = np.maximum(x @ inner + inner_bias, 0) * gate
             batch = present[rows]
             used, columns = np.unique(batch.indices, return_inverse=True)
-            values = batch.data * _kept(chance, batch.data.shape, dropout)
+            values = batch.data * _kept(chance, batch.data.shape)
             batch = csr_array((values, columns, batch.indptr), shape=(len(rows), len(used)))
             deep, wide = h @ outer + outer_bias, batch @ linear[used]
             truth = np.eye(len(classes), dtype=np.float32)[targets[rows]] * 0.98 + 0.02 / len(classes)
-            joint = (1 - alone) * (softmax(deep + wide) - truth)
-            error = (joint + alone * (softmax(deep) - truth)) / len(rows)
+            joint = 0.5 * (softmax(deep + wide) - truth)
+            error = (joint + 0.5 * (softmax(deep) - truth)) / len(rows)
             back = error @ outer.T * gate * (h > 0)
             adam.step([x.T @ back, back.sum(axis=0), h.T @ error, error.sum(axis=0)], 2e-3 * (1 - adam.steps / steps))
-            slope = batch.T @ (joint + alone * (softmax(wide) - truth))
+            slope = batch.T @ (joint + 0.5 * (softmax(wide) - truth))
             linear_squares[used] += (slope**2).sum(axis=1)
-            linear[used] -= cue_rate * slope / np.sqrt(linear_squares[used])[:, None]
+            linear[used] -= _CUE_RATE * slope / np.sqrt(linear_squares[used])[:, None]
     inner /= spread[:, None]
     return Network(classes, inner, inner_bias - centre @ inner, outer, outer_bias, linear.astype(np.float16))
 
 
-def _kept(chance: np.random.Generator, shape: tuple[int, ...], dropout: float) -> Floats:
-    return (chance.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
+def _kept(chance: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    return (chance.random(shape, np.float32) >= _DROPOUT) * np.float32(1 / (1 - _DROPOUT))
 
 
 class _Adam:

@@ -90,7 +90,7 @@ def _is_spelt_next(words: Sequence[Word], at: int) -> bool:
 def _unhyphenated(words: Sequence[Word]) -> Iterator[Word]:
     for word in words:
         if re.fullmatch(r"[^\W\d](-[^\W\d])+", word.text):
-            yield from (Word(letter, word.start + 2 * at) for at, letter in enumerate(word.text[::2]))
+            yield from map(Word, word.text[::2])
         else:
             yield word
 

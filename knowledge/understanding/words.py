@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -26,11 +27,9 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("\u2019\u2018\u02bc\u00b4`", "'"))
 @dataclass(frozen=True)
 class Word:
     text: str
-    start: int = 0
-    """In the utterance."""
     spelt: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Without case or accents. A mark is its own key."""
         return fold(self.text) or self.text
@@ -45,7 +44,7 @@ def tidy(text: str) -> str:
 
 
 def split(text: str) -> list[Word]:
-    return [Word(found[0], found.start()) for found in _WORD.finditer(tidy(text))]
+    return list(map(Word, _WORD.findall(tidy(text))))
 
 
 def key_of(words: Iterable[Word]) -> str:

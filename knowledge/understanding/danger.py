@@ -1,0 +1,48 @@
+"""Whether words report an emergency. A miss costs far more than a false alarm, and a doubt costs one question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from knowledge.emergency.detection import kind_of
+from knowledge.understanding.reader import Reading
+from knowledge.understanding.words import Word, key_of
+from perception.percepts.speech import LONGEST_UTTERANCE
+
+ALARM, DOUBT = 0.285, 0.2
+"""The scores from which staff are alerted, and from which the visitor is asked."""
+_PATTERN, _ERRAND, _IDLE, _OUT_OF_CONTEXT = 0.14, 0.25, 0.16, 0.12
+"""What a listed pattern adds; the shares of an errand's score and of idle talk's that are taken off; and what is
+taken off for a sentence that is read without those before it."""
+
+
+@dataclass(frozen=True)
+class Danger:
+    label: str
+    is_sure: bool
+
+
+def last_sentence(words: Sequence[Word]) -> list[Word]:
+    """Empty if there is only one. A long check-in would drown a short report at its end."""
+    ends = [at + 1 for at, word in enumerate(words) if word.text in ".!?" and key_of(words[at + 1 :])]
+    return list(words[ends[-1] :]) if ends and ends[-1] > 4 else []
+
+
+def danger_in(text: str, readings: Sequence[Reading], length: int) -> Danger | None:
+    """The first reading is of the whole utterance, which has `length` words. A shorter one after it is of a part."""
+    listed = kind_of(text[: 20 * LONGEST_UTTERANCE])
+    scores = [
+        _score(reading, bool(listed)) - _OUT_OF_CONTEXT * (at > 0 and len(reading.words) < length)
+        for at, reading in enumerate(readings)
+    ]
+    # The model has not read the end of an overlong text.
+    score = ALARM if listed and len(text) > LONGEST_UTTERANCE else max(scores)
+    if score < DOUBT:
+        return None
+    label = readings[scores.index(max(scores))].label("emergency")
+    return Danger(f"emergency.{listed}" if listed and listed != "other" else label, score >= ALARM)
+
+
+def _score(reading: Reading, is_listed: bool) -> float:
+    scores = reading.intents
+    emergency, idle = scores.pop("emergency", 0.0), scores.pop("none", 0.0)
+    return emergency - _IDLE * idle + _PATTERN * is_listed - _ERRAND / (1 + 2 * is_listed) * max(scores.values())
