@@ -164,6 +164,7 @@ def way_to_meeting(desk: Desk) -> Behaviour:
         when("Who they are", [is_name_missing(desk), Ask(desk, "name")]),
         when("Whom they see", [is_host_missing(desk), Ask(desk, "host")]),
         when("Search the visits", [is_not_looked_up(desk), signing_out.FindVisit(desk)]),
+        when("Half a name", [checking_in.is_name_partial(desk), Ask(desk, "full_name")]),
         returning.StartCheckIn(desk),
     ])  # fmt: skip
 
@@ -175,6 +176,7 @@ def check_out(desk: Desk) -> Behaviour:
             is_not_looked_up(desk),
             or_else("Find the visit", [signing_out.FindVisit(desk), GiveUp(desk)]),
         ]),
+        when("Part of their name", [checking_in.is_name_partial(desk), Ask(desk, "full_name")]),
         when("Which visit", [
             signing_out.is_host_needed(desk),
             AskLeaver(desk, "host", "Ask whom they saw", "ask whom they saw"),

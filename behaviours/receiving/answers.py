@@ -211,6 +211,11 @@ def claim_after(turn: Turn, claim: Claim) -> Claim:
     if question == "host" and not name and is_same(host, claim.name):
         # They gave their host's name first, and it was taken for their own.
         claim = replace(claim, name="")
+    if visit.name_unclear and question == "spell_visitor" and name:
+        # The surname is spelt first, and what is spelt is taken as it stands.
+        is_first_name = claim.is_name_partial and len(name.split()) == 1 and not is_part(name, claim.name)
+        whole = f"{name} {claim.name}" if is_first_name else name
+        return _lacking(replace(claim, name=whole), "visitor") if claim.name else replace(claim, name=whole)
     is_spelt: dict[Doubt, bool] = {
         "visitor": bool(name) and (question == "spell_visitor" or (said.spelt and bool(claim.name))),
         "host": bool(host) and (question == "spell_host" or (said.spelt and not name)),

@@ -135,17 +135,18 @@ def may_be_an_emergency(desk: Desk) -> Fact:
 def is_name_unclear(desk: Desk) -> Fact:
     """They have said their name, and the recogniser could not verify it."""
     visit = desk.board.present(VISIT)
-    return Fact("name made out", bool(visit.claim.name or visit.claim.code) or not visit.name_unclear, "is", False)
+    is_enough = bool(visit.claim.name or visit.claim.code) and not visit.needs_full_name
+    return Fact("name made out", is_enough or not visit.name_unclear, "is", False)
 
 
 class AskToSpellName(Ask):
-    """Ask for the whole name, since none of it is on the form."""
+    """Ask for the surname first, which is enough for someone who is expected, and then for the first name."""
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "spell_visitor", "Ask to spell their whole name", "ask spelling")
+        super().__init__(desk, "spell_visitor", "Ask to spell what was not made out", "ask spelling")
 
     def wording(self) -> tuple[str, dict[str, str]]:
-        return "ask.spell_name", {}
+        return "ask.spell_first_name" if self.form.claim.name else "ask.spell_name", {}
 
 
 class OfferPerson(Ask):

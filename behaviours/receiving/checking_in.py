@@ -50,7 +50,7 @@ def is_host_missing(desk: Desk) -> Fact:
 @condition
 def is_name_partial(desk: Desk) -> Fact:
     """They have given one word of their name, which is not enough to go by."""
-    return Fact("look-up", _result(desk.board.present(VISIT)), "is", "only part of a name")
+    return Fact("only part of a name", desk.board.present(VISIT).needs_full_name)
 
 
 @condition

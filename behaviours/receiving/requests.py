@@ -140,7 +140,7 @@ def gives_unclear_name(turn: Turn) -> bool:
 def have_it_spelt(turn: Turn) -> Changes:
     visit, rest = turn.visit, replace(turn, meaning=replace(turn.meaning, name=""))
     changes = start_errand(rest) if turn.is_open or not turn.is_same_errand else note_details(rest)
-    if visit.question != "full_name":
+    if visit.question not in ("full_name", "spell_visitor"):
         changes["claim"] = replace(changes.get("claim", visit.claim), name="")
     failures = visit.misunderstandings + (visit.question == "spell_visitor")
     apology = "misheard" if visit.question == "spell_visitor" else None

@@ -182,6 +182,15 @@ class Visit:
     last_errand: Purpose = "nothing"
 
     @property
+    def needs_full_name(self) -> bool:
+        """The log is searched by whole names only. For a check-in, the look-up says whether a part will do."""
+        if self.purpose in ("leaving", "returning"):
+            return (
+                self.claim.is_name_partial and self.finding == "unknown visitor" and "visitor" not in self.claim.unknown
+            )
+        return self.finding == "full name"
+
+    @property
     def need_when_stuck(self) -> Need:
         return Need("stuck", errand=self.claim.kind, host=self.claim.host or self.claim.department)
 

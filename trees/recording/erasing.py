@@ -95,6 +95,8 @@ def _redacted_text(text: str, key: str, person: Redactor, theirs: bool, heard: C
         return text
     if key == "visitor" and is_same(text, person.name):
         return ERASED
+    if theirs and key == "company" and text:
+        return ERASED
     if theirs and (text in heard or not _LABEL.fullmatch(text)):
         return person.in_their_visit(text)
     return person.whole_name(text) if text in heard else person.anywhere(text)

@@ -52,10 +52,10 @@ def talk(site: SiteArgument = None, json: JsonFlag = False) -> None:
 
 
 def _lines(*, prompt: bool) -> Iterator[str]:
-    sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")  # type: ignore[union-attr]
+    sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
     with suppress(EOFError, KeyboardInterrupt):
         while True:
-            yield input("You: " if prompt else "").strip()
+            yield input("You: " if prompt else "").strip("\ufeff \t\r")
 
 
 @app.command()

@@ -234,3 +234,18 @@ def test_a_restart_brings_no_second_reminder(open_desk, site, mail):
         wait(first, 330, 10)
     wait(open_desk(site), 360, 10)
     assert mail.subjects(TOM) == ["Eve Stone is at reception", "Eve Stone is still waiting"]
+
+
+def test_a_refused_address_is_reported_once_whoever_comes_next_and_however_often_the_desk_restarts(
+    open_desk, site, mail
+):
+    mail.refuse = lambda address: "550 No such user" if address == TOM else None
+    desk = open_desk(site)
+    said = check_in(desk) + wait(desk, 10, 1)
+    for _ in range(2):
+        said += desk.say("Where are the toilets?") + desk.say("goodbye") + wait(desk, 10, 1)
+    alerts = mail.subjects(STAFF)
+    for _ in range(2):
+        said += wait(open_desk(site), 10, 1)
+    assert said.count("has not reached Tom Bell") == 1
+    assert mail.subjects(STAFF) == alerts != []
