@@ -64,6 +64,10 @@ class Giving(HelpLeaf):
         assert thing
         return thing
 
+    @property
+    def is_asking(self) -> bool:
+        return self.offer.asked and self.board[CHORE] is None
+
     def named(self, utterance: Utterance) -> Thing | None:
         """Another thing than the one on offer, if they name one."""
         others = (thing for thing in self.board[THINGS] if thing.name not in self.offer.step.conditions)

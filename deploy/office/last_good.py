@@ -138,10 +138,10 @@ def _loaded(site: Site, rows: dict[str, bytes]) -> LastGood:
 
 
 def _appointment(site: Site, visitor: str, host: str, start: str, *more: Any) -> Appointment:
-    room, host_email, all_day, colleagues, company = (*more, "")[:5]
+    room, host_email, all_day, colleagues, *company = more
     when = datetime.fromisoformat(start).astimezone(site.zone)
     invited = tuple(Attendee(*one) for one in colleagues)
-    return Appointment(visitor, host, when, room, host_email, all_day, invited, company=company)
+    return Appointment(visitor, host, when, room, host_email, all_day, invited, company="".join(company))
 
 
 def _dumped(kept: LastGood) -> dict[str, bytes]:

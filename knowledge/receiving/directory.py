@@ -176,14 +176,14 @@ class Directory:
         colleagues = self._colleagues(claim)
         best_host = colleagues[0][0] if colleagues else 0.0
         if claim.is_name_partial and "visitor" not in claim.spelt:
-            if booked := self._by_part(claim, best_host, now):
-                return booked
+            if by_part := self._by_part(claim, best_host, now):
+                return by_part
             if "visitor" not in claim.unknown:
                 return "full name"
         elif booked := self._booked(claim, best_host, now):
             return booked
-        if booked := self._by_address(claim, best_host, now):
-            return booked
+        if by_address := self._by_address(claim, best_host, now):
+            return by_address
         host = self._only(colleagues)
         if isinstance(host, Colleague):
             return _walk_in(claim, host)

@@ -1,5 +1,6 @@
 from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, OfficeTrouble
 from behaviours.commands.robot import Say
+from perception.percepts.speech import Heard
 from tests.rig import Rig
 
 
@@ -58,3 +59,14 @@ def test_each_trouble_is_reported_once_while_it_lasts_whatever_the_others_do():
         rig.tick(OfficeTrouble(text))
         rig.run(1.5)
     assert [alert.text for alert in rig.sent(Alert)] == ["Stale.", "Stuck.", "Stuck."]
+
+
+def test_news_of_a_refused_address_is_not_begun_again_after_each_other_visitor():
+    rig = Rig()
+    rig.tick(CheckedIn(1, "Tom Bell", False, 0.0, why="His address is refused."))
+    rig.run(1.5)
+    for _ in range(2):
+        rig.tick(Heard("Sign out", "kiosk"))
+        rig.tick(Heard("Cancel", "kiosk"))
+        rig.run(1.5)
+    assert sum("has not reached" in words for moment in rig.moments for words in moment.said) == 1

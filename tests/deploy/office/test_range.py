@@ -223,6 +223,7 @@ def test_a_second_unanswered_question_brings_an_offer_and_both_are_kept_without_
 )
 def test_a_desk_that_can_reach_nobody_does_not_say_that_it_has(open_desk, site, turns):
     desk = open_desk(site)
+    desk.approach()
     talk(desk, *turns)
     for _ in range(20):
         desk.tick(0.5)

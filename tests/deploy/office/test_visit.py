@@ -134,8 +134,8 @@ def test_an_invitation_held_up_needs_only_a_yes(desk):
 
 def test_misunderstandings_lead_to_the_tablet_and_then_a_human(desk):
     desk.say("I'd like to check in")
-    assert "tablet" not in desk.say("")
-    assert "tablet" in desk.say("I'm Eve Stone, here to see Xavier Quince")
+    assert "screen" not in desk.say("")
+    assert "screen" in desk.say("I'm Eve Stone, here to see Xavier Quince")
     assert "a colleague" in desk.say("")
     assert [alert.title for alert in commands(desk, Alert)] == ["A visitor needs help"]
 

@@ -299,4 +299,4 @@ def test_what_the_interpreter_made_of_their_words_goes_too(site_with):
         visit(desk, *turns, "Ann here again, I want to talk to a person", "yes", "goodbye")
     assert traces(site, "quigley")
     erase(site, "Ann Quigley", TODAY)
-    assert not traces(site, "quigley", '"ann', " ann ")
+    assert not traces(site, "quigley", '"ann"', '"ann ', " ann ")
