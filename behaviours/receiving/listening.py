@@ -77,7 +77,11 @@ class IsMeantForDesk(Listening, Condition):
         request = is_request(said)
         # One name on its own is as likely to be talk about that person.
         is_check_in = said.intent == "check_in" and (bool(said.code) or bool(said.name) == bool(said.host))
-        is_plain = (is_check_in or said.intent == "sign_out") and not said.rival
+        is_plain = (is_check_in or said.intent == "sign_out") and said.rival.partition(".")[0] in (
+            "",
+            "check_in",
+            "sign_out",
+        )
         unmistakable = is_plain or said.rival.startswith("emergency")
         clear = Fact("confidence in the words", heard.confidence, "at least", LEAST_CONFIDENCE)
         typed = heard.is_typed and bool(heard.text.strip()) and said.intent not in ("finished", "cancel")

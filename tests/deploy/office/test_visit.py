@@ -90,8 +90,9 @@ def test_a_visitor_who_does_not_answer_by_the_book_is_checked_in(desk, turns):
 def test_parting_words_call_nobody_and_start_no_second_visit(desk):
     for words in (ANA, "yes"):
         desk.say(words)
-    assert "You can ask me" in desk.say("I'm waiting for Tom")
-    assert desk.say("I'm thirsty").endswith("anything else?")
+    assert "colleague" in desk.say("I'm waiting for Tom")
+    assert desk.visit.purpose == "nothing"
+    assert "name" not in desk.say("I'm thirsty")
     assert desk.say("thanks for your help") == "Enjoy your visit."
     desk.say("check in")
     desk.say("Eve Stone")
@@ -142,7 +143,7 @@ def test_misunderstandings_lead_to_the_tablet_and_then_a_human(desk):
 
 @pytest.mark.parametrize("words", ["", "I'm hungry", "yes", "I had a meeting with Bob", "is the lift open yet"])
 def test_chatter_starts_nothing(desk, words):
-    assert desk.say(words) == ""
+    assert desk.say(words) + wait(desk, 6) == ""
     assert not desk.engine.state.personal
 
 
