@@ -48,6 +48,7 @@ MOTION = Limit(50 * MB, "cut it into shorter recordings")
 LINE = Limit(1 * MB)
 """Of a CSV or BVH file."""
 VIDEO = Limit(100 * GB, "cut it into shorter videos")
+SOUND = Limit(2 * GB, "cut it into shorter recordings")
 RECORDING = Limit(2 * GB)
 CHUNK = Limit(16 * MB, "Usher writes none over about 1 MB")
 """What a recording is unpacked by."""

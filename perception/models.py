@@ -89,15 +89,11 @@ class Published:
     """The SHA-256 of each file, or None for one that only the revision pins."""
 
     def files(self, folder: Path | None = None) -> dict[str, Path]:
-        """From a folder that holds a copy, or else from the publisher."""
-        return {name: self._copy(folder, name) if folder else self._download(name) for name in self.hashes}
+        return {name: self.file(name, folder) for name in self.hashes}
 
-    def _copy(self, folder: Path, name: str) -> Path:
-        file = folder / name
-        if not file.is_file() or self.hashes[name] not in (None, _sha256(file)):
-            fault = "is not the published file" if file.is_file() else "is missing"
-            raise ModelError(f"{file} {fault}. Copy it from {self._address(name)}.")
-        return file
+    def file(self, name: str, folder: Path | None = None) -> Path:
+        """From a folder that holds a copy, or else from the publisher."""
+        return copied(folder, name, self.hashes[name], self._address(name)) if folder else self._download(name)
 
     def _download(self, name: str) -> Path:
         # Imported here, so that a running desk holds no code that fetches.
@@ -117,6 +113,15 @@ class Published:
 
     def _address(self, name: str) -> str:
         return f"https://huggingface.co/{self.repository}/resolve/{self.revision}/{name}"
+
+
+def copied(folder: Path, name: str, digest: str | None, address: str) -> Path:
+    """The copy in that folder of the file that is published at `address`."""
+    file = folder / name
+    if not file.is_file() or digest not in (None, _sha256(file)):
+        fault = "is not the published file" if file.is_file() else "is missing"
+        raise ModelError(f"{file} {fault}. Copy it from {address}.")
+    return file
 
 
 def _stamp(file: Path) -> str:

@@ -17,19 +17,23 @@ from behaviours.safety.hazards import (
     is_too_hot,
 )
 from behaviours.safety.health import (
+    CheckDevices,
     ReportFailedCheck,
+    ReportLostDevice,
     ReportMotorFault,
     ReportTrouble,
     has_motor_fault,
     is_camera_lost,
+    is_microphone_lost,
     is_outage_lasting,
+    is_speaker_lost,
 )
 from trees.branches import Branches, vital
 from trees.composites import Always, first_of, when
 
 
 def safety(desk: Desk) -> Branches:
-    return Branches(monitor=[vital(robot_health(desk))], act=[vital(stay_safe(desk))])
+    return Branches(perceive=[CheckDevices(desk)], monitor=[vital(robot_health(desk))], act=[vital(stay_safe(desk))])
 
 
 def stay_safe(desk: Desk) -> Behaviour:
@@ -51,6 +55,8 @@ def robot_health(desk: Desk) -> Behaviour:
     return Always("Robot health", [
         when("Link", [is_outage_lasting(desk), ReportTrouble(desk, "link")]),
         when("Camera", [is_camera_lost(desk), ReportTrouble(desk, "camera")]),
+        when("Microphone", [is_microphone_lost(desk), ReportLostDevice(desk, "microphone")]),
+        when("Speaker", [is_speaker_lost(desk), ReportLostDevice(desk, "speaker")]),
         when("Heat", [is_too_hot(desk), ReportTrouble(desk, "heat")]),
         when("Battery", [is_battery_low(desk), ReportTrouble(desk, "battery")]),
         when("Motors", [has_motor_fault(desk), ReportMotorFault(desk)]),

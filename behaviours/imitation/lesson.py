@@ -10,7 +10,6 @@ from behaviours.config import TreeConfig, listed
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.leaf import Leaf
-from behaviours.receiving.screen import cues
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
 from knowledge.imitation.world import Cell, Goal, Layout, Move
 from knowledge.reasons.facts import Fact
@@ -175,12 +174,6 @@ def choices(lesson: Lesson | None, config: TreeConfig) -> tuple[str, ...]:
     if lesson.phase in (Phase.ASKING, Phase.RESTING):
         return config.phrases["choice.yes"], config.phrases["choice.no"]
     return (config.phrases["imitating.done_button"],) if lesson.phase in (Phase.WATCHING, Phase.MIXING) else ()
-
-
-def phrases(config: TreeConfig) -> tuple[str, ...]:
-    """For a recogniser to expect during a lesson, in lower case."""
-    known = [*_words(config, "done"), *_words(config, "watch"), *(cue for kind in _CUES for cue in cues(config, kind))]
-    return tuple(dict.fromkeys(phrase.lower() for phrase in known))
 
 
 def _words(config: TreeConfig, kind: str) -> list[str]:

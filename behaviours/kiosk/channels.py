@@ -1,21 +1,23 @@
 """The ways of answering that stay open whatever the robot is doing.
 
-The kiosk's address holds a key, and a recogniser needs today's names. Neither may be recorded, so these commands
-leave them out, and their services hand the robot a `ShowPage` and a `Listen` with them filled in.
+The kiosk's address holds a key, which may not be recorded. So `ShowKiosk` leaves it out, and the kiosk's service hands
+the robot a `ShowPage` with it filled in.
 """
 
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.base import Command
+from behaviours.emergency.reports import EMERGENCY
 from behaviours.helping.deciding import HELP
-from behaviours.helping.things import TAUGHT
-from behaviours.imitation.lesson import LESSON, at_the_desk
+from behaviours.imitation.lesson import LESSON
 from behaviours.leaves.action import Action
-from behaviours.receiving.visit import VISIT, Question
+from behaviours.perceiving.routing import open_question
+from behaviours.receiving.visit import VISIT
+from perception.percepts.speech import Asking
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,11 @@ class Expect(Command):
 
     port: ClassVar[str] = "ears"
     in_visit: bool = False
-    question: Question | None = None
-    in_lesson: bool = False
-    in_help: bool = False
-    taught: tuple[str, ...] = ()
-    """The names that staff have given to things. Always sent, so that a recogniser has them before they are needed."""
+    asking: Asking = "opening"
 
 
 EXPECTING = Key("expecting", Expect, Expect())
+_CONVERSATIONS: tuple[Key[Any], ...] = (EMERGENCY, HELP, LESSON, VISIT)
 
 
 class ShowTheKiosk(Action):
@@ -56,10 +55,8 @@ class KeepListening(Action):
     """Tell the recogniser which question is open."""
 
     def act(self) -> Status:
-        visit = self.board[VISIT]
-        wanted = Expect(True, visit.question) if visit else Expect(in_lesson=at_the_desk(self.board[LESSON]))
-        wanted = Expect(in_help=True) if self.board[HELP] else wanted
-        wanted = replace(wanted, taught=tuple(kind.name for kind in self.board[TAUGHT]))
+        open_ = {key.name: value for key in _CONVERSATIONS if (value := self.board[key])}
+        wanted = Expect(VISIT.name in open_, open_question(open_))
         if wanted != self.board[EXPECTING] and self.send(wanted):
             self.board[EXPECTING] = wanted
         return self.keep(wanted)

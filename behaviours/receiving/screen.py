@@ -1,9 +1,9 @@
-"""What a visitor can do next, in the site's words: for the kiosk to show, and for a recogniser to expect."""
+"""What a visitor can do next, in the site's words, for the kiosk to show."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from behaviours.config import TreeConfig, listed
+from behaviours.config import TreeConfig
 from behaviours.receiving.settings import Topic
 from behaviours.receiving.visit import QUESTIONS, Visit
 from knowledge.receiving.directory import Namesakes
@@ -21,12 +21,6 @@ LABELS = {
 """The interpreter's label for a name in the phrases' `[choice]` and `[words]`, where the two differ."""
 _BUTTONS = {"sign_out": "leaving", "human": "help"}
 _WITH_TOPICS = (None, "opening", "more")
-
-
-def cues(config: TreeConfig, kind: str) -> list[str]:
-    """The ways of saying it that a recogniser expects: the usual ones, the site's own, and the button's."""
-    usual, own, label = (config.phrases.get(f"{table}.{kind}", "") for table in ("listen", "words", "choice"))
-    return [one.strip() for one in (*usual.split(";"), *listed(own), label) if fold(one)]
 
 
 def topic_called(config: TreeConfig, name: str) -> Topic | None:
@@ -79,20 +73,3 @@ def screen(visit: Visit | None, config: TreeConfig) -> Screen:
     if visit is None:
         return Screen(config.phrase("choice.prompt"), tuple(choices))
     return Screen(" ".join(visit.lines), tuple(choices), QUESTIONS[question].wants_text, visit.shown)
-
-
-def expected(visit: Visit | None, config: TreeConfig) -> tuple[str, ...]:
-    """Lower-case phrases, with the blanks {visitor}, {host}, {letters} and {digits} left for the recogniser."""
-    question = visit.question if visit else None
-    kinds = {*QUESTIONS[question].choices, *(("help", "cancel", "repeat") if visit else ())}
-    kinds |= {"yes", "no", "group", "finished"} if question in ("more", "companion", "offer") else set()
-    kinds |= {"check_in", "leaving", "delivery", "staff", "yes", "no"} if question == "which" else set()
-    phrases = [cue for kind in sorted(kinds) for cue in cues(config, kind)]
-    phrases += [
-        phrase for kind in QUESTIONS[question].sentences for phrase in config.phrases[f"listen.{kind}"].split(";")
-    ]
-    phrases += listed(config.phrases["news.ordinals"]) if question in ("which", "which_host") else []
-    words = [word for topic in config.reception.topics for word in (config.local(topic.title), *topic.words)]
-    forms = config.phrases["listen.topic"].split(";")
-    phrases += [form.replace("{topic}", word) for form in forms for word in words if question in _WITH_TOPICS]
-    return tuple(dict.fromkeys(phrase.strip().lower() for phrase in phrases))

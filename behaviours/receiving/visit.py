@@ -52,31 +52,29 @@ class Answering(NamedTuple):
     asking: Asking
     choices: tuple[str, ...]
     """The kiosk's buttons, as in the phrases' `[choice]`."""
-    sentences: tuple[str, ...] = ()
-    """What a recogniser expects, as in the phrases' `[listen]`."""
     wants_text: bool = True
 
 
 QUESTIONS: dict[Question | None, Answering] = {
-    None: Answering("opening", ("check_in", "leaving", "delivery", "help"), ("opening", "name", "code"), False),
-    "opening": Answering("opening", ("leaving", "delivery", "staff", "help"), ("opening", "name", "host", "code")),
-    "which": Answering("opening", ("cancel",), ("opening",), False),
-    "urgent": Answering("confirm", ("yes", "no"), (), False),
-    "name": Answering("name", ("help", "cancel"), ("name", "code")),
-    "full_name": Answering("name", ("help", "cancel"), ("name", "spelling", "code")),
-    "host": Answering("host", ("unsure", "cancel"), ("host", "code")),
-    "which_host": Answering("host", ("unsure", "cancel"), ("spelling", "host", "code")),
-    "spell_visitor": Answering("spelling", ("help", "cancel"), ("spelling", "name", "code")),
-    "spell_host": Answering("spelling", ("help", "cancel"), ("spelling", "host", "code")),
-    "confirm": Answering("confirm", ("yes", "no"), (), False),
-    "mistake": Answering("confirm", ("wrong_name", "wrong_host", "cancel"), ("name", "host")),
-    "companion": Answering("name", ("finished",), ("name", "code")),
-    "recipient": Answering("host", ("unsure", "cancel"), ("host",)),
-    "parcel": Answering("confirm", ("yes", "no"), (), False),
-    "leaver": Answering("name", ("help", "cancel"), ("name", "code")),
-    "call": Answering("confirm", ("yes", "no"), (), False),
-    "more": Answering("more", ("finished", "help"), ("opening",), False),
-    "offer": Answering("offer", ("yes", "no"), (), False),
+    None: Answering("opening", ("check_in", "leaving", "delivery", "help"), False),
+    "opening": Answering("opening", ("leaving", "delivery", "staff", "help")),
+    "which": Answering("opening", ("cancel",), False),
+    "urgent": Answering("confirm", ("yes", "no"), False),
+    "name": Answering("name", ("help", "cancel")),
+    "full_name": Answering("name", ("help", "cancel")),
+    "host": Answering("host", ("unsure", "cancel")),
+    "which_host": Answering("host", ("unsure", "cancel")),
+    "spell_visitor": Answering("spelling", ("help", "cancel")),
+    "spell_host": Answering("spelling", ("help", "cancel")),
+    "confirm": Answering("confirm", ("yes", "no"), False),
+    "mistake": Answering("confirm", ("wrong_name", "wrong_host", "cancel")),
+    "companion": Answering("name", ("finished",)),
+    "recipient": Answering("host", ("unsure", "cancel")),
+    "parcel": Answering("confirm", ("yes", "no"), False),
+    "leaver": Answering("name", ("help", "cancel")),
+    "call": Answering("confirm", ("yes", "no"), False),
+    "more": Answering("more", ("finished", "help"), False),
+    "offer": Answering("offer", ("yes", "no"), False),
 }
 
 

@@ -5,14 +5,27 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.office import Alert
 from behaviours.desk import Desk
+from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import TellStaff
 from behaviours.perceiving.people import PICTURE_AT
 from behaviours.perceiving.robot import LINK_CHANGED_AT, ROBOT
 from behaviours.safety.hazards import FAILED_CHECK
 from knowledge.reasons.facts import Fact
+from perception.percepts.devices import DeviceState
 
 REPORTED_FAULT = Key("reported motor fault", str, "")
+LOST_DEVICES: Key[tuple[DeviceState, ...]] = Key("lost devices", tuple[DeviceState, ...], ())
+
+
+class CheckDevices(Action):
+    """Note whether the microphone and the speaker work."""
+
+    def act(self) -> Status:
+        for state in self.desk.received(DeviceState):
+            others = tuple(one for one in self.board[LOST_DEVICES] if one.device != state.device)
+            self.board[LOST_DEVICES] = (*others, state) if state.fault else others
+        return Status.RUNNING
 
 
 @condition
@@ -38,6 +51,22 @@ def is_camera_lost(desk: Desk) -> Facts:
 def has_motor_fault(desk: Desk) -> Fact:
     """The robot will not wake up, or a joint will not move."""
     return Fact("motor fault", bool(desk.board[ROBOT].fault))
+
+
+@condition
+def is_microphone_lost(desk: Desk) -> Fact:
+    """It is unplugged, or another program has it."""
+    return Fact("microphone lost", bool(_fault_of(desk, "microphone")))
+
+
+@condition
+def is_speaker_lost(desk: Desk) -> Fact:
+    """It is unplugged, or another program has it."""
+    return Fact("speaker lost", bool(_fault_of(desk, "speaker")))
+
+
+def _fault_of(desk: Desk, device: str) -> str:
+    return next((one.fault for one in desk.board[LOST_DEVICES] if one.device == device), "")
 
 
 class ReportTrouble(TellStaff):
@@ -74,6 +103,14 @@ class ReportMotorFault(ReportTrouble):
 
     def end(self) -> None:
         self.board.clear(REPORTED_FAULT)
+
+
+class ReportLostDevice(ReportTrouble):
+    """Tell staff once that the desk cannot hear, or cannot be heard."""
+
+    def cause(self) -> str:
+        fault = _fault_of(self.desk, self.trouble)
+        return fault[:1].upper() + fault[1:]
 
 
 class ReportFailedCheck(ReportTrouble):

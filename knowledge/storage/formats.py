@@ -83,6 +83,15 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
         Drop("settings/phrases/offer.requesting"),
         *(Drop(f"settings/phrases/words.{name}") for name in ("naming", "correction", "question", "link", "filler")),
         *(Drop(f"settings/phrases/words.{name}") for name in ("denial", "goodbye", "also", "beside", "digits")),
+        *(Drop(f"settings/phrases/listen.{name}") for name in ("code", "host", "name", "opening", "spelling", "topic")),
+        *(Drop(f"settings/phrases/hearing.{name}") for name in ("after", "agreements", "before", "introductions")),
+        Drop("settings/phrases/hearing.questions"),
+        Drop("settings/phrases/helping.choices"),
+        Drop("settings/speech/whisper"),
+        Convert("settings/speech/language", lambda code: [code]),
+        Rename("settings/speech/language", "settings/languages"),
+        Drop("settings/speech/language"),
+        *(Drop(f"board/expecting/{name}") for name in ("question", "in_help", "in_lesson", "taught")),
     ),
 )
 """The steps at index n turn format n + 1 into the next, in order. Those of a released format never change."""

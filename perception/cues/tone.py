@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from perception.arrays import Floats
 from perception.percepts.people import Cue, Cues
-from perception.speech.vad import RATE, Sound
+from perception.speech.sound import RATE, Sound
 
 _FRAME, _HOP = 640, 320
 _SHORTEST, _LONGEST = RATE // 500, RATE // 70

@@ -1,66 +1,122 @@
-"""Blocks of sound in, `Heard` out."""
+"""Blocks of sound in, `Heard` out: the one path for every microphone and every file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from perception.percepts.speech import LONGEST_UTTERANCE, Heard, OwnVoice
-from perception.speech.grammar import ExpectedPhrases, Recognition
-from perception.speech.sphinx import Sphinx
-from perception.speech.vad import Sound, VoiceActivityDetector
-from perception.speech.whisper import Whisper
+import numpy as np
 
-WHISPER_CONFIDENCE = 0.4
-UNPROMPTED_CONFIDENCE = 0.5
-"""Outside a visit, anything less is taken for the lobby's talk and is not passed on."""
+from perception.percepts.speech import LONGEST_UTTERANCE, Asking, Heard, OwnVoice
+from perception.speech.answers import DICTATION_S, END_S, Answers, Reading
+from perception.speech.echo import Canceller
+from perception.speech.names import Names, with_listed_names
+from perception.speech.recogniser import Recogniser
+from perception.speech.sound import RATE, Played, Sound
+from perception.speech.vad import FRAME, FRAME_S, TAIL_S, Silero, Utterance
+
+LONGEST_S = 20.0
+"""An utterance is cut here, so that talk without a pause is still listened to for an emergency."""
+SPEAKING_S = 0.3
+"""Of voice. Less is not worth interrupting the robot for, or asking anyone to say again."""
+LEAST_CONFIDENCE, DOUBTFUL_CONFIDENCE = 0.15, 0.45
+"""For words to be passed on: of a certain voice, and of what may be only the room."""
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """What the utterance says, if this pause proves to be its end."""
+
+    heard: Heard
+    patience_s: float
 
 
 class Listener:
-    """`sphinx` is None for a language that it does not know."""
-
     def __init__(
-        self, sphinx: Sphinx | None, whisper: Whisper | None, is_emergency: Callable[[str], bool] = lambda _: False
+        self,
+        recogniser: Recogniser,
+        languages: Sequence[str] = ("en",),
+        detector: Callable[[Sound], float] | None = None,
     ) -> None:
-        self.sphinx, self._whisper, self._is_emergency = sphinx, whisper, is_emergency
+        """`detector` gives the probability of speech in each frame, and is Silero's unless another is given."""
+        self._recogniser, self._answers, self._detector = recogniser, Answers(languages), detector or Silero()
+        self._canceller, self._utterance = Canceller(), Utterance()
+        self._asking: Asking = "opening"
+        self._in_visit = False
+        self._draft: _Draft | None = None
+        self._left: Sound = np.zeros(0, np.int16)
+        self._named: set[str] = set()
+        """The listed names that this visitor has said."""
+        self.names = Names()
         self.own_voice = OwnVoice()
-        self._expected, self._in_visit = ExpectedPhrases(), False
-        self._gate = VoiceActivityDetector()
-        self._latest = Recognition()
-        self._host = ""
+        """Of a voice that cannot be cancelled. Nothing is heard while it lasts."""
+        self.overhear: Callable[[Sound], None] = lambda _: None
+        """Is given the sound of each utterance in a visit, which is not kept."""
 
     @property
-    def sound(self) -> Sound:
-        """That of the utterance which `take` has just returned."""
-        return self._gate.sound
+    def speaking_since(self) -> float | None:
+        utterance = self._utterance
+        return utterance.began if utterance.is_certain and utterance.voiced_s >= SPEAKING_S else None
 
-    def expect(self, expected: ExpectedPhrases, *, in_visit: bool) -> None:
-        self._expected, self._in_visit = expected, in_visit
-        self._host = self._host if in_visit else ""
+    def expect(self, asking: Asking, *, in_visit: bool) -> None:
+        if (asking, in_visit) != (self._asking, self._in_visit):
+            self._asking, self._in_visit, self._draft = asking, in_visit, None
+        if not in_visit:
+            self._named.clear()
 
-    def take(self, t: float, block: Sound) -> Heard | None:
-        """Recognition starts at each pause, so that it is done by the time that the pause proves to be the end."""
-        if t < self.own_voice.until:
-            self._gate.forget()
-            return None
-        self._gate.take(block)
-        if self._gate.paused:
-            self._latest = self._recognise(self._gate.sound)
-        if not self._gate.ended:
-            return None
-        heard, self._latest = self._latest, Recognition()
-        self._host = heard.host or self._host
-        is_meant = self._in_visit or heard.confidence >= UNPROMPTED_CONFIDENCE or self._is_emergency(heard.text)
-        return Heard(heard.text, "microphone", heard.confidence) if is_meant else None
+    def hear_played(self, played: Played) -> None:
+        self._canceller.expect(played)
 
-    def _recognise(self, sound: Sound) -> Recognition:
-        """Whisper takes down whatever it hears, so outside a visit all but an emergency is discarded."""
-        found = self.sphinx.recognise(sound, self._expected, self._host) if self.sphinx else Recognition()
-        if found.missed == 0 or not self._whisper:
+    def take(self, t: float, block: Sound) -> list[Heard]:
+        """`t` is the block's end. Recognition starts early in a pause, so as to be done when that proves to be the end.
+
+        A long block, from a file or after a delay, skips the pauses that it has already outlasted.
+        """
+        sound = np.concatenate([self._left, self._canceller.take(t, block)])
+        found, utterance = [], self._utterance
+        for end in range(FRAME, len(sound) + 1, FRAME):
+            found += self._take_frame(t - (len(sound) - end) / RATE, sound[end - FRAME : end])
+        self._left = sound[len(sound) // FRAME * FRAME :]
+        if utterance.began is not None and t - utterance.ended > TAIL_S + FRAME_S and not utterance.may_resume:
+            self._drafted()
+        return found
+
+    def finish(self) -> list[Heard]:
+        """The sound has ended, or broken off."""
+        return [] if self._utterance.began is None else self._ended()
+
+    def _take_frame(self, t: float, frame: Sound) -> list[Heard]:
+        utterance, probability = self._utterance, self._detector(frame)
+        if t - FRAME_S < self.own_voice.until:
+            found = self.finish()
+            utterance.forget()
             return found
-        text, confidence = self._whisper.transcribe(sound[: found.missed])
-        text = f"{text} {found.text}".strip()
-        if (
-            confidence < WHISPER_CONFIDENCE
-            or len(text) > LONGEST_UTTERANCE
-            or not (self._in_visit or self._is_emergency(text))
-        ):
-            return found
-        return Recognition(text, round(confidence, 2), found.host)
+        utterance.take(t, frame, probability, is_cancelled=self._canceller.is_playing)
+        if utterance.began is None:
+            return []
+        pause_s = t - utterance.ended
+        if t - utterance.began > LONGEST_S or pause_s > DICTATION_S + TAIL_S:
+            return self._ended()
+        is_over = pause_s >= END_S and not utterance.may_resume and pause_s >= self._drafted().patience_s
+        return self._ended() if is_over else []
+
+    def _drafted(self) -> _Draft:
+        utterance = self._utterance
+        if not self._draft or self._draft.heard.ended != utterance.ended:
+            hypotheses = self._recogniser.hear(utterance.sound)
+            reading = self._answers.read(hypotheses, utterance.voiced_s, self._asking)
+            if reading.confidence < (LEAST_CONFIDENCE if utterance.is_certain else DOUBTFUL_CONFIDENCE):
+                reading = Reading()
+            text, listed = with_listed_names(hypotheses, reading.text[:LONGEST_UTTERANCE], self.names, self._named)
+            heard = Heard(
+                text, "microphone", reading.confidence, began=utterance.began, ended=utterance.ended, listed=listed
+            )
+            self._draft = _Draft(heard, self._answers.patience_s(text, self._asking))
+        return self._draft
+
+    def _ended(self) -> list[Heard]:
+        heard, is_speech = self._drafted().heard, self.speaking_since is not None
+        if self._in_visit and heard.text:
+            self.overhear(self._utterance.sound)
+        self._named = {*(self._named if self._in_visit else ()), *(heard.listed or ())}
+        self._utterance.clear()
+        self._draft = None
+        return [heard] if heard.text or (self._in_visit and is_speech) else []

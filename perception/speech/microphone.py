@@ -3,9 +3,12 @@
 import queue
 from collections.abc import Callable
 
-from perception.errors import InputError
-from perception.speech.vad import BLOCK, RATE, Sound
+import numpy as np
 
+from perception.errors import InputError
+from perception.speech.sound import Resampler, Sound
+
+BLOCK_S = 0.02
 SILENT_S = 3.0
 """A working microphone sends blocks even in silence."""
 
@@ -18,33 +21,43 @@ class Microphone:
         except OSError:
             raise InputError("the microphone needs the PortAudio library; install the libportaudio2 package.") from None
         self._blocks: queue.SimpleQueue[tuple[float, Sound]] = queue.SimpleQueue()
+        # PortAudio lists the devices only as it starts, and would never see one that was plugged in since.
+        sounddevice._terminate()
+        sounddevice._initialize()
         try:
-            self.name = sounddevice.query_devices(name, "input")["name"]
-            self._stream = sounddevice.InputStream(
-                RATE,
-                BLOCK,
-                name,
-                1,
-                "int16",
-                "low",
-                callback=lambda block, *_: self._blocks.put((clock(), block[:, 0].copy())),
-            )
-            self._stream.start()
+            device = sounddevice.query_devices(name, "input")
         except (sounddevice.PortAudioError, ValueError) as error:
-            inputs = [f'"{device["name"]}"' for device in sounddevice.query_devices() if device["max_input_channels"]]
-            cause = str(error).splitlines()[0].rstrip(":")
+            inputs = [f'"{one["name"]}"' for one in sounddevice.query_devices() if one["max_input_channels"]]
             raise InputError(
-                f"speech.microphone cannot record at 16 kHz ({cause}); choose {' or '.join(inputs)}."
-                if inputs
-                else "this computer has no microphone; plug one in, or set speech.microphone to false."
+                f'speech.microphone is "{name}", which names no microphone or several; plug it in, or choose '
+                f"{' or '.join(inputs)}."
+                if inputs and name
+                else "this computer has no microphone; plug one in."
+            ) from error
+        self.name: str = device["name"]
+        # At its own rate, since a sound card that is opened directly may offer no other.
+        rate = device["default_samplerate"]
+        self._resampler = Resampler(rate)
+
+        def keep(block: Sound, *_: object) -> None:
+            self._blocks.put((clock(), block[:, 0].copy()))
+
+        try:
+            self._stream = sounddevice.InputStream(rate, round(BLOCK_S * rate), name, 1, "int16", "low", callback=keep)
+            self._stream.start()
+        except sounddevice.PortAudioError as error:
+            raise InputError(
+                f'the microphone "{self.name}" cannot record ({error.args[0]}); close the program that is using it.'
             ) from error
 
     def take(self) -> tuple[float, Sound]:
-        """The next block, and when it ended."""
+        """All that has come since the last call, and when it ended."""
         try:
-            return self._blocks.get(timeout=SILENT_S)
+            blocks = [self._blocks.get(timeout=SILENT_S)]
         except queue.Empty:
             raise InputError(f'the microphone "{self.name}" has stopped; plug it in again.') from None
+        blocks += [self._blocks.get() for _ in range(self._blocks.qsize())]
+        return blocks[-1][0], self._resampler.take(np.concatenate([sound for _, sound in blocks]))
 
     def close(self) -> None:
         self._stream.close()

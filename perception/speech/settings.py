@@ -1,24 +1,16 @@
 """The `[speech]` table of `site.toml`."""
 
-from typing import Self
-
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from perception.settings import Section
+
+PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
 
 
 class SpeechSettings(Section):
     microphone: bool | str = Field(default=False, examples=[True])
-    """Listen through a microphone on this computer, in place of the robot's own recogniser: true for the default
-    one, or a part of its name. No sound is stored."""
-    whisper: str | None = Field(default=None, min_length=1, examples=["openai/whisper-tiny"])
-    """A Whisper model's folder, or its name on Hugging Face, from where it is fetched once. It hears walk-ins' names
-    and free questions, and needs the `whisper` extra."""
-    language: str = "en"
-    """What visitors speak into the microphone, as a code such as "de". Any but "en" needs Whisper."""
-
-    @model_validator(mode="after")
-    def _audible(self) -> Self:
-        if self.language != "en" and not self.whisper:
-            raise ValueError('a language other than "en" needs speech.whisper')
-        return self
+    """Listen through a microphone on this computer, in place of the robot's own: true for the default one, or a part
+    of its name. No sound is stored."""
+    model: str = Field(default=PARAKEET, min_length=1)
+    """The recogniser: a Parakeet TDT or a Whisper, by its name on Hugging Face or its folder. Run `usher models` after
+    changing it."""

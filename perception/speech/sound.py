@@ -1,7 +1,7 @@
 """Sound as the desk handles it: one channel of 16-bit samples at 16 kHz."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import soxr
@@ -46,5 +46,5 @@ def to_floats(sound: Sound) -> Floats:
     return sound.astype(np.float32) / np.float32(FULL_SCALE)
 
 
-def to_sound(samples: NDArray[np.floating]) -> Sound:
+def to_sound(samples: NDArray[np.floating[Any]]) -> Sound:
     return np.asarray((samples * FULL_SCALE).round().clip(-FULL_SCALE, FULL_SCALE - 1), np.int16)

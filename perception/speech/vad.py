@@ -1,91 +1,118 @@
-"""The voice gate: where an utterance begins and ends, over whatever noise the room has."""
+"""Where someone at the desk is speaking: Silero's voice detector, and the utterance that it is gathering."""
 
+import subprocess
+import sys
+import zipfile
 from collections import deque
-from typing import Any
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from numpy.typing import NDArray
 
-Sound = NDArray[np.int16]
-RATE, BLOCK = 16_000, 320
-BLOCK_S = BLOCK / RATE
-PAUSE_S = 0.16
-"""After this much quiet the words may be over, so recognition starts."""
-END_S = 0.44
-"""After this much they are."""
-LONGEST_S = 12.0
-"""Nobody addresses a desk for this long without a pause."""
-ONGOING_DB = (2.0, 6.0)
-"""How far a voice has to be above the room's noise, if that is steady and if it is as restless as talk."""
-ONSET_DB = 3.5
-"""And how much further, to begin an utterance."""
-QUIETEST_DB = 20.0
-"""Over one step of a 16-bit sample. It stands in for the noise of a silent or muted input."""
+from perception.models import ModelError, Prepared, copied
+from perception.speech.sessions import session
+from perception.speech.sound import RATE, Sound, to_floats
 
-_BANDS = np.array([150, 500, 1000, 2000, 4000, 7000]) * BLOCK // RATE
-_WINDOW = np.hanning(BLOCK) / BLOCK * 2
-_LEAD_IN, _PAUSE, _END, _LONGEST, _ROOM = (round(s / BLOCK_S) for s in (0.3, PAUSE_S, END_S, LONGEST_S, 6.0))
-_SETTLING, _LEAST_LOUD = 15, 4
+FRAME = 512
+FRAME_S = FRAME / RATE
+VOICE = ((0.7, 6.0), (0.3, 10.0))
+"""A frame is a voice at the desk with either pair: a probability of speech, and decibels over the room.
+
+Silero alone also fires on the talk in the background, and doubts a short word that is said over it.
+"""
+CERTAIN, GOING_ON = 0.9, 0.55
+"""Probabilities: that needs nothing else while the room is unknown, and that carries a stretch of voice on."""
+LEAD_S, TAIL_S = 0.35, 0.16
+"""What the recogniser is given before the first sure frame and after the last. More noise only misleads it."""
+PREPARED = Prepared("the voice detector", "silero-vad-6.3")
+_WHEEL = "silero_vad-6.3-py3-none-any.whl"
+_WHEEL_HASH = "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90"
+_CONTEXT, _LEAST_SURE, _LEAST_ROOM = 64, 3, 12
+_LEAD, _TAIL, _ROOM = (round(seconds / FRAME_S) for seconds in (LEAD_S, TAIL_S, 6.0))
 
 
-class VoiceActivityDetector:
-    """Takes blocks of 20 ms. It holds the utterance under way, and otherwise only the last 0.3 s."""
+class Silero:
+    def __init__(self) -> None:
+        self._session = session(PREPARED.checked() / "silero.onnx")
+        self._state, self._samples = np.zeros((2, 1, 128), np.float32), np.zeros(_CONTEXT, np.float32)
+
+    def __call__(self, frame: Sound) -> float:
+        """The probability of speech in the stream's next frame."""
+        self._samples = np.concatenate([self._samples[-_CONTEXT:], to_floats(frame)])
+        inputs = {"input": self._samples[None], "state": self._state, "sr": np.array(RATE)}
+        probability, self._state = self._session.run(None, inputs)
+        return float(probability[0, 0])
+
+
+class Utterance:
+    """Holds the sound of the utterance under way, and otherwise only its lead."""
 
     def __init__(self) -> None:
-        self._room: deque[NDArray[np.float64]] = deque(maxlen=_ROOM)
-        self._blocks: list[Sound] = []
-        self._recent: deque[NDArray[np.float64]] = deque(maxlen=3)
-        self._loud = self._quiet = self._taken = 0
-        self._noise, self._ongoing_db = np.full(len(_BANDS) - 1, np.inf), ONGOING_DB[1]
-
-    @property
-    def paused(self) -> bool:
-        """True for one block, when an utterance may have ended."""
-        return self._is_utterance and self._quiet == _PAUSE
-
-    @property
-    def ended(self) -> bool:
-        """True for one block, when the last pause has proved to be the end."""
-        return self._is_utterance and self._quiet == _END
+        self.began: float | None = None
+        """None until someone speaks."""
+        self.ended = 0.0
+        """When they were last heard."""
+        self.voiced_s = 0.0
+        self.is_certain = False
+        """Silero has been sure of some of it."""
+        self._frames: list[Sound] = []
+        self._voiced_frames = 0
+        self._room = deque[float](maxlen=_ROOM)
+        self._sure: list[float] = []
+        """When each sure frame of this stretch began."""
 
     @property
     def sound(self) -> Sound:
-        return np.concatenate(self._blocks)
-
-    def take(self, block: Sound) -> None:
-        if self._quiet >= _END:
-            self._loud = 0
-        excess_db = self._excess_db(block)
-        if not self._loud:
-            del self._blocks[:-_LEAD_IN]
-        if len(self._blocks) < _LONGEST:
-            self._blocks.append(block)
-        self._loud += excess_db > self._ongoing_db + ONSET_DB
-        self._quiet = 0 if excess_db > self._ongoing_db else self._quiet + 1
-
-    def forget(self) -> None:
-        """Drop the utterance under way, and keep what is known of the room."""
-        self._blocks.clear()
-        self._recent.clear()
-        self._loud = self._quiet = 0
+        return np.concatenate(self._frames[: self._voiced_frames + _TAIL])
 
     @property
-    def _is_utterance(self) -> bool:
-        return self._loud >= _LEAST_LOUD and len(self._blocks) < _LONGEST
+    def may_resume(self) -> bool:
+        """A stretch has begun that is too short to judge."""
+        return 0 < len(self._sure) < _LEAST_SURE
 
-    def _excess_db(self, block: Sound) -> float:
-        spectrum = np.abs(np.fft.rfft((block - block.mean()) * _WINDOW)) ** 2
-        self._recent.append(np.add.reduceat(spectrum, _BANDS)[:-1])
-        power, self._taken = np.mean(self._recent, axis=0), self._taken + 1
-        # An utterance counts for a tenth, so that it does not raise the floor but a fan that starts up does.
-        if not self._loud or self._taken % 10 == 0 or len(self._blocks) >= _LONGEST // 2:
-            self._room.append(power)
-        if self._taken % _SETTLING == 0:
-            room = np.array(self._room)
-            self._noise = np.maximum(np.median(room, axis=0), 10 ** (QUIETEST_DB / 10))
-            self._ongoing_db = float(np.clip(2.2 * np.percentile(self._over_noise_db(room), 75), *ONGOING_DB))
-        return float(self._over_noise_db(power))
+    def take(self, t: float, frame: Sound, probability: float, *, is_cancelled: bool = False) -> None:
+        """`t` is the frame's end. The echo canceller hushes the room, and leaves scraps of voice."""
+        self._frames.append(frame)
+        if self._is_voice(power := float(frame.var()), probability) and (probability >= CERTAIN or not is_cancelled):
+            self._sure.append(t - FRAME_S)
+        elif probability < GOING_ON:
+            self._room.extend(() if is_cancelled else [power])
+            self._sure.clear()
+        if len(self._sure) >= _LEAST_SURE and t - self._sure[-1] < TAIL_S:
+            self.is_certain |= probability >= CERTAIN
+            self.began = self._sure[0] if self.began is None else self.began
+            self.ended, self._voiced_frames = t, len(self._frames)
+            self.voiced_s += FRAME_S
+        elif self.began is None:
+            del self._frames[: -_LEAD - len(self._sure)]
 
-    def _over_noise_db(self, power: Any) -> Any:
-        """The mean over five bands, so that a hum in one does not hide a voice in the others."""
-        return 10 * np.log10(np.mean(power / self._noise, axis=-1) + 1e-9)
+    def clear(self) -> None:
+        """Drop the utterance, and keep what is known of the room."""
+        del self._frames[: self._voiced_frames]
+        self._sure.clear()
+        self.began, self.voiced_s, self.is_certain, self._voiced_frames = None, 0.0, False, 0
+
+    def forget(self) -> None:
+        """Drop the lead too."""
+        self.clear()
+        self._frames.clear()
+
+    def _is_voice(self, power: float, probability: float) -> bool:
+        if len(self._room) < _LEAST_ROOM:
+            return probability >= CERTAIN
+        return any(probability >= least and power > median(self._room) * 10 ** (db / 10) for least, db in VOICE)
+
+
+def fetch(source: Path | None, into: Path) -> None:
+    """Silero publish the model in a wheel. It is not installed, since that would bring torch with it."""
+    with TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", "--dest", folder]
+        if not source and subprocess.run([*command, "silero-vad==6.3"], capture_output=True, check=False).returncode:
+            raise ModelError(
+                f"{_WHEEL} cannot be fetched from PyPI. Run `usher models` with a connection, "
+                "or copy it into a folder and run `usher models --from DIR`."
+            )
+        wheel = copied(source or Path(folder), _WHEEL, _WHEEL_HASH, "https://pypi.org/project/silero-vad/6.3/")
+        with zipfile.ZipFile(wheel) as archive:
+            (into / "silero.onnx").write_bytes(archive.read("silero_vad/data/silero_vad_16k_op15.onnx"))

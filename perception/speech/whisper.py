@@ -1,79 +1,70 @@
-"""Whisper, for names that nobody has listed, free questions, and languages other than English."""
+"""OpenAI's Whisper, run by CTranslate2, for a site whose language Parakeet does not know."""
 
-import os
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
+import ctranslate2
 import numpy as np
+from tokenizers import Tokenizer
 
-from perception.errors import InputError, not_installed
-from perception.speech.vad import RATE, Sound
+from perception.errors import InputError
+from perception.speech.features import mel_power
+from perception.speech.sound import RATE, Sound, to_floats
 
-HEARD_S = 8
-"""The least that the encoder is given. Its own 30 s would be nearly all padding, at four times the cost."""
-_TOKENS_PER_S, _POSITIONS_PER_S = 8, 50
+TRAINED_S = 30
+_WINDOW = np.hanning(401)[:-1].astype(np.float32)
+_TOKENS_PER_S = 10
 
 
 class Whisper:
-    def __init__(self, model: str, language: str) -> None:
-        """`model` is a folder, or a name on the Hugging Face hub, which is asked only if it has not been fetched."""
-        os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_IMPLICIT_TOKEN="1")
-        try:
-            import transformers
-        except ImportError:
-            raise InputError(f"speech.whisper: {not_installed('transformers')}") from None
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        folder = _folder(model)
-        try:
-            self._processor = transformers.WhisperProcessor.from_pretrained(folder, local_files_only=True)
-            self._model = transformers.WhisperForConditionalGeneration.from_pretrained(folder, local_files_only=True)
-        except (OSError, ValueError, TypeError) as error:
-            raise InputError(f"speech.whisper: {model} is not a Whisper model.") from error
-        tokenizer = self._processor.tokenizer
-        multilingual = getattr(self._model.generation_config, "is_multilingual", False)
-        task = [f"<|{language}|>", "<|transcribe|>"] if multilingual else []
-        if not set(task) <= set(tokenizer.get_vocab()):
-            raise InputError(f'speech.language is "{language}", which {model} does not know; use a code such as "de".')
-        self._opening = tokenizer.convert_tokens_to_ids(["<|startoftranscript|>", *task, "<|notimestamps|>"])
-        self._positions = self._model.model.encoder.embed_positions.weight.data
+    def __init__(self, folder: Path, languages: Sequence[str], window_s: int = 10) -> None:
+        """`window_s` is the least that the encoder is given. The 30 s of its training cost five times as much."""
+        self.network = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
+        self.tokenizer, self._window_s = Tokenizer.from_file(str(folder / "tokenizer.json")), window_s
+        self.languages = languages
+        known = self.tokenizer.get_vocab() if self.network.is_multilingual else {"<|en|>"}
+        if unknown := [code for code in languages if f"<|{code}|>" not in known]:
+            raise InputError(f'speech.model does not know the language "{unknown[0]}"; choose a model that does.')
 
-    def transcribe(self, sound: Sound) -> tuple[str, float]:
-        """The words, and the geometric mean of their tokens' probabilities. No words if it ran on without end."""
-        import torch
-
-        seconds = max(HEARD_S, len(sound) // RATE + 2)
-        features = self._processor.feature_extractor(
-            sound.astype(np.float32) / 32768, sampling_rate=RATE, max_length=seconds * RATE, return_tensors="pt"
-        ).input_features
-        encoder, end = self._model.model.encoder, self._processor.tokenizer.eos_token_id
-        encoder.config.max_source_positions = size = seconds * _POSITIONS_PER_S
-        encoder.embed_positions = torch.nn.Embedding.from_pretrained(self._positions[:size])
-        tokens: list[int] = []
-        scores, new, past = [], self._opening, None
-        with torch.inference_mode():
-            encoded = encoder(features)
-            for _ in range(_TOKENS_PER_S * (len(sound) // RATE + 2)):
-                step = self._model(encoder_outputs=encoded, decoder_input_ids=torch.tensor([new]), cache=past)
-                score, token = step.logits[0, -1, : end + 1].log_softmax(0).max(0)
-                scores.append(float(score))
-                if token == end:
-                    return self._processor.tokenizer.decode(tokens).strip(), float(np.exp(np.mean(scores)))
-                new, past = [int(token)], step.cache
-                tokens += new
-        return "", 0.0
+    def hear(self, sound: Sound) -> "Hypotheses":
+        seconds = min(max(self._window_s, len(sound) // RATE + 2), TRAINED_S)
+        samples = np.pad(to_floats(sound), (0, seconds * RATE))[: seconds * RATE]
+        power = mel_power(np.pad(samples, len(_WINDOW) // 2, "reflect"), _WINDOW, self.network.n_mels)[:-1]
+        features = np.log10(power.clip(1e-10))
+        features = np.ascontiguousarray((features.clip(features.max() - 8) + 4).T[None] / 4)
+        encoded = self.network.encode(ctranslate2.StorageView.from_array(features))
+        return Hypotheses(self, encoded, len(sound) / RATE)
 
 
-def _folder(model: str) -> str:
-    from huggingface_hub import snapshot_download
+class Hypotheses:
+    def __init__(self, model: Whisper, encoded: Any, seconds: float) -> None:
+        self._network, self._tokenizer, self._encoded = model.network, model.tokenizer, encoded
+        self._longest = round(_TOKENS_PER_S * (seconds + 1))
+        tasks = [[f"<|{code}|>", "<|transcribe|>"] if model.network.is_multilingual else [] for code in model.languages]
+        openings: list[list[Any]] = [
+            [model.tokenizer.token_to_id(one) for one in ("<|startoftranscript|>", *task)] for task in tasks
+        ]
+        self._opening = max(openings, key=self._chance_of_language) if len(openings) > 1 else openings[0]
 
-    if os.path.isdir(model):
-        return model
-    files = ["*.json", "*.txt", "model.safetensors"]
-    try:
-        try:
-            return str(snapshot_download(model, allow_patterns=files, local_files_only=True))
-        except OSError:
-            return str(snapshot_download(model, allow_patterns=files))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"speech.whisper: {model} is no folder, and could not be fetched from Hugging Face."
-        ) from error
+    def best(self, characters: str | None = None, width: int = 3, shortest: int = 0) -> list[tuple[float, str]]:
+        """Only the greedy reading. One that runs on without end is no reading."""
+        prompt = [*self._opening, self._tokenizer.token_to_id("<|notimestamps|>")]
+        (result,) = self._network.generate(
+            self._encoded, [prompt], beam_size=1, max_length=2 * self._longest, length_penalty=0, return_scores=True
+        )
+        tokens = result.sequences_ids[0]
+        text = self._tokenizer.decode(tokens).strip() if len(tokens) < self._longest else ""
+        fits = len(tokens) >= shortest and (not characters or re.fullmatch(f"[{characters}]+", text))
+        return [(result.scores[0], text)] if fits else []
+
+    def likelihood(self, text: str, floor: float = -math.inf) -> float:
+        tokens = self._tokenizer.encode(f" {text}", add_special_tokens=False).ids
+        (aligned,) = self._network.align(self._encoded, self._opening, [tokens], 2 * self._encoded.shape[1])
+        return float(np.log(np.clip(aligned.text_token_probs, 1e-30, 1)).sum())
+
+    def _chance_of_language(self, opening: list[int]) -> float:
+        (chances,) = self._network.detect_language(self._encoded)
+        return float(dict(chances)[self._tokenizer.id_to_token(opening[1])])

@@ -9,9 +9,7 @@ from behaviours.commands.robot import Ability, PointAt, Push, RobotState
 from behaviours.helping.expecting import GRAPH, TIMINGS
 from behaviours.helping.practising import Practise
 from behaviours.helping.things import TAUGHT, Teach, WatchDesk
-from behaviours.kiosk.channels import Expect
 from behaviours.perceiving.robot import StaffStop
-from deploy.services.speech.vocabulary import expectation
 from knowledge.helping.attempt import AGAIN
 from knowledge.helping.clearance import CLEARANCE_M, room_m
 from knowledge.helping.graph import ActionGraph, ActionStep, Timing
@@ -209,10 +207,3 @@ def test_what_is_learned_and_taught_is_kept_and_survives_being_stored():
     for key in (GRAPH, TAUGHT):
         value = desk.engine.state.board[key.name]
         assert key.kept and key.load(key.dump(value)) == value
-
-
-def test_a_taught_name_is_listened_for_during_help():
-    desk = Desk()
-    desk.tick(Teach(Kind(name="Stapler", colour="#2050d0")))
-    desk.get_stuck()
-    assert {"stapler", "badge"} <= set(expectation(desk.sent(Expect)[-1], desk.engine.desk.config).phrases)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from deploy.cli.options import SiteOption, named_or_enclosing
 from deploy.runtime.output import JsonFlag, Output
 from perception import limits
 from perception.errors import InputError
+from perception.models import ModelError
 from perception.percepts.speech import Asking, Heard, Meaning
 
 if TYPE_CHECKING:
@@ -22,21 +24,23 @@ app = typer.Typer()
 
 @app.command()
 def hear(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Text files, with an utterance on each line.")],
-    text: Annotated[bool, typer.Option("--text", help="The files hold text.")] = False,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="WAV, FLAC, MP3, M4A or Ogg files.")],
+    text: Annotated[bool, typer.Option("--text", help="The files hold text, with an utterance on each line.")] = False,
     site: SiteOption = None,
     asking: Annotated[Asking, typer.Option(help="The question that each utterance answers.")] = "opening",
     json: JsonFlag = False,
 ) -> None:
-    """Show what the desk makes of each line of some text files. It keeps and sends nothing."""
+    """Show what the desk makes of each utterance in some sound or text files. It keeps and sends nothing."""
     from deploy.site.folder import open_site
 
+    opened, output = open_site(site), Output(json)
     if not text:
-        raise InputError(f"{files[0]}: only text can be read; add --text for a file with an utterance on each line.")
+        _hear_sounds(files, opened, asking, output)
+        return
     utterances = [(file, line) for file in files for line in _lines(file)]
-    interpreter = _interpreter(open_site(site))
+    interpreter = _interpreter(opened)
     for file, line in utterances:
-        _show(interpreter.interpret(Heard(line, "console"), asking), file, Output(json))
+        _show(interpreter.interpret(Heard(line, "console"), asking), file, output)
 
 
 @app.command()
@@ -47,19 +51,42 @@ def models(
     source: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Take the published files from this folder.")
     ] = None,
+    speech: Annotated[bool, typer.Option(help="Include the recogniser, which is 2.5 GB to fetch.")] = True,
     json: JsonFlag = False,
 ) -> None:
     """Fetch, check and prepare the models. After that the desk needs no connection."""
     from deploy.robots.voice.voices import fetch_voices
+    from deploy.services.speech.hearing import model_of
     from deploy.services.understanding.site_words import example_folders
     from deploy.site.folder import open_site
     from knowledge.understanding.learning import prepare
     from perception.models import models_folder
+    from perception.speech import recogniser
 
     prepare(example_folders(open_site(site).folder), source, thorough=True)
     for trouble in fetch_voices(open_site(site), source):
         typer.echo(f"usher: {trouble}", err=True)
+    if speech:
+        recogniser.prepare(model_of(open_site(site)), source, thorough=True)
     Output(json).line("models", f"The models are ready in {models_folder()}.", folder=str(models_folder()))
+
+
+def _hear_sounds(files: list[Path], site: "Site", asking: Asking, output: Output) -> None:
+    """A bad file does not keep the others from being heard."""
+    from deploy.services.speech.hearing import FileHearing
+
+    hearing, faults = FileHearing(site), []
+    interpreter = cache(lambda: _interpreter(site))
+    for file in files:
+        try:
+            for heard in hearing.hear(file, asking):
+                _show(interpreter().interpret(heard, asking), file, output)
+        except ModelError:
+            raise
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(dict.fromkeys(faults)))
 
 
 def _lines(file: Path) -> list[str]:

@@ -1,152 +1,172 @@
-"""Synthesised visitors in a noisy lobby, before a microphone and the real tree and office."""
+"""Synthesised visitors in a noisy, ringing lobby, before a microphone and the real tree and office."""
 
-import io
 import math
-import os
-import subprocess
 import time
-import wave
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.signal import resample_poly
+from scipy.signal import fftconvolve
 
-from behaviours.commands.base import Order, Start
+from behaviours.commands.base import Cancel, Order, Outcome, Start
+from behaviours.commands.robot import Say
 from behaviours.kiosk.channels import Expect
 from deploy.office.sources import Sources
 from deploy.office.text_desk import TextDesk
+from deploy.robots.voice import synthesis
 from deploy.runtime.service import Service
-from deploy.services.speech.vocabulary import expectation, names_in
-from deploy.services.speech.worker import listener_of
+from deploy.services.speech.hearing import names_in
 from deploy.site.folder import Site
 from perception.percepts.base import Input
 from perception.percepts.people import Engagement, Person
 from perception.percepts.speech import Heard
-from perception.speech.vad import BLOCK, BLOCK_S, RATE
+from perception.speech.answers import DICTATION_S
+from perception.speech.listener import Listener
+from perception.speech.sound import RATE, Played, Sound
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
 
 Samples = NDArray[np.float64]
-LEVEL = 2000.0
-"""The root mean square of every utterance, from its first word to its last."""
-CHATTER = (
-    "did you watch the match last night",
-    "I think the train was late again this morning",
-    "we should get some coffee before the meeting",
-    "she said the report would be ready by Friday",
-    "can you send me the slides when you get back",
-    "it has been raining all week",
-    "my sister is coming to stay on Sunday",
-    "he never answers his phone after lunch",
-    "they moved the whole team to the third floor",
-    "I left my keys in the car",
-    "I am going to see a film with Daniel tonight",
-    "let me check my calendar and get back to you",
-)
+LEVEL = 1600.0
+"""The root mean square of every voice, over the frames in which it can be heard."""
 VISITOR = Person(1, (1.2, 0.0, 1.6), 1.2, 0.0, Engagement.ENGAGED)
-PATIENCE_S = 1.5
+RINGING_S, ECHO_DELAY_S = 0.5, 0.06
+"""The lobby's reverberation time, and how long the desk's voice takes from its reference to the microphone."""
+_piper = cache(synthesis.Piper)
 
 
-def spoken(text: str, voice: str, pace: int = 165) -> Samples:
-    """`voice` is one of eSpeak NG's, or a Piper voice's .onnx file. `pace` is in words a minute, for eSpeak NG."""
-    if voice.endswith(".onnx"):
-        chunks = list(_piper(voice).synthesize(text))
-        rate, sound = chunks[0].sample_rate, np.concatenate([chunk.audio_float_array for chunk in chunks])
-    else:
-        command = ["espeak-ng", "--stdout", "-v", voice, "-s", str(pace)]
-        made = subprocess.run(command, input=text.encode(), capture_output=True, check=True)
-        with wave.open(io.BytesIO(made.stdout)) as file:
-            rate, sound = file.getframerate(), np.frombuffer(file.readframes(60 * file.getframerate()), np.int16)
-    sound = resample_poly(sound.astype(float), RATE, rate)
+def spoken(text: str, voice: str | Path = "en-us", speed: float = 1.0) -> Samples:
+    """`voice` is one of eSpeak NG's, or a Piper voice's file."""
+    parts = _piper().speak(text, voice, speed) if isinstance(voice, Path) else [synthesis.espeak(text, voice, speed)]
+    sound = synthesis.resampled(np.concatenate(list(parts)), synthesis.RATE, RATE).astype(float)
     audible = np.flatnonzero(np.abs(sound) > 0.02 * np.abs(sound).max())
-    return _at(LEVEL, sound[audible[0] : audible[-1]])
+    return levelled(sound[audible[0] : audible[-1]])
 
 
-@cache
-def noise(snr_db: float) -> Samples:
-    """Twenty seconds of pink noise above 50 Hz."""
-    size = 20 * RATE
-    spectrum, hertz = np.fft.rfft(np.random.default_rng(0).normal(size=size)), np.fft.rfftfreq(size, 1 / RATE)
-    sound = np.fft.irfft(spectrum * (hertz > 50) / np.sqrt(hertz + 1))
-    return _at(LEVEL * 10 ** (-snr_db / 20), sound)
+def levelled(voice: Samples) -> Samples:
+    powers = (voice[: len(voice) // 320 * 320].reshape(-1, 320) ** 2).mean(axis=1)
+    return np.asarray(voice * LEVEL / np.sqrt(powers[powers > powers.max() * 10**-2.5].mean()))
 
 
-def _at(level: float, sound: Samples) -> Samples:
-    scaled: Samples = sound * level / np.sqrt(np.mean(sound**2))
-    return scaled
+def noise_at(snr_db: float, noise: Samples | None = None) -> Samples:
+    """That noise, or else twenty seconds of pink noise above 50 Hz."""
+    if noise is None:
+        spectrum, hertz = np.fft.rfft(np.random.default_rng(0).normal(size=20 * RATE)), np.arange(10 * RATE + 1) / 20
+        noise = np.fft.irfft(spectrum * (hertz > 50) / np.sqrt(hertz + 1))
+    return np.asarray(noise / noise.std() * LEVEL * 10 ** (-snr_db / 20))
 
 
-@cache
-def _piper(path: str) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    from piper import PiperVoice
+def reverberant(sound: Samples, direct_db: float = 6.0) -> Samples:
+    """With a tail of decaying noise, so many decibels under the direct sound."""
+    t = np.arange(round(RINGING_S * RATE)) / RATE
+    response = np.random.default_rng(1).normal(size=len(t)) * 10 ** (-3 * t / RINGING_S) * (t > 0.005)
+    response *= 10 ** (-direct_db / 20) / float(np.linalg.norm(response))
+    response[0] = 1.0
+    return np.asarray(fftconvolve(sound, response / np.linalg.norm(response)))
 
-    return PiperVoice.load(path)
+
+def as_sound(samples: Samples) -> Sound:
+    return np.asarray(samples.clip(-32768, 32767), np.int16)
 
 
 class Room(Service):
-    """Time is simulated, except that, if `timed`, what the listener spends on a block delays what it hears next."""
+    """The desk speaks aloud in it, as loudly as the visitor.
 
-    ports = (Expect.port,)
+    Time is simulated, except that the processor time which the listener takes delays what it hears.
+    """
 
-    def __init__(self, site: Site, now: datetime, noise: Samples, *, timed: bool = True) -> None:
-        self._timed = timed
-        self.desk, self.noise = TextDesk(site, now, rehearsal=True), noise
-        self.listener = listener_of(site, names_in(Sources(site, now).directory))
-        self._config = site.config
-        self.listener.expect(expectation(Expect(), self._config), in_visit=False)
-        self._voice: Samples = np.zeros(0)
-        self._blocks, self._busy_until = 0, 0.0
-        self._pending: list[tuple[float, Heard]] = []
+    ports = (Expect.port, Say.port)
+
+    def __init__(self, site: Site, now: datetime, listener: Listener, noise: Samples, *, timed: bool = True) -> None:
+        self.desk, self.listener = TextDesk(site, now, rehearsal=True), listener
+        self._noise, self._timed = noise, timed
+        listener.names = names_in(Sources(site, now).directory)
+        self._air: Samples = np.zeros(0)
+        """What is still to reach the microphone, beside the noise and the desk's own voice."""
+        self._echo: Samples = np.zeros(0)
+        self._saying: int | None = None
+        self._taken, self._busy_until = 0, 0.0
+        self._pending: list[tuple[float, Input]] = []
         self.heard: list[Heard] = []
         self.delays_s: list[float] = []
         """From the end of each utterance that was understood to the start of the reply."""
+        lobby: Service = self.desk.lobby
+        lobby.ports = ()
         self.desk.loop.services = [*self.desk.loop.services, self]
         self.wait(1.0)
 
     def send(self, order: Order) -> None:
-        if isinstance(order, Start) and isinstance(expect := order.command, Expect):
-            self.listener.expect(expectation(expect, self._config), in_visit=expect.in_visit)
+        match order:
+            case Start(command=Expect() as expect):
+                self.listener.expect(expect.asking, in_visit=expect.in_visit)
+            case Start(command=Say() as say):
+                voice = spoken(say.text, "en-gb+f3", 1.3)
+                self._play(voice)
+                self._saying = order.handle
+                self._pending.append((self.desk.t + len(voice) / RATE, Outcome(order.handle)))
+            case Cancel() if order.handle == self._saying:
+                self._play(np.zeros(1))
+            case _:
+                self.desk.lobby.send(order)
 
     def poll(self, t: float) -> Iterator[Input]:
-        while (end := (self._blocks + 1) * BLOCK_S) <= t:
-            at, self._blocks = self._blocks * BLOCK % len(self.noise), self._blocks + 1
-            voice, self._voice = self._voice[:BLOCK], self._voice[BLOCK:]
-            block = self.noise[at : at + BLOCK] + np.pad(voice, (0, BLOCK - len(voice)))
-            began = time.process_time()
-            heard = self.listener.take(end, block.clip(-32768, 32767).astype(np.int16))
-            self._busy_until = max(self._busy_until, end) + self._timed * (time.process_time() - began)
-            self._pending += [(self._busy_until, heard)] if heard else []
-        while self._pending and self._pending[0][0] <= t:
-            self.heard.append(self._pending.pop(0)[1])
-            yield self.heard[-1]
+        count = round(t * RATE) - self._taken
+        block = self._noise.take(np.arange(self._taken, self._taken + count), mode="wrap")
+        block[: len(self._air)] += self._air[:count]
+        block[: len(self._echo)] += self._echo[:count]
+        self._air, self._echo = self._air[count:], self._echo[count:]
+        self._taken, began = self._taken + count, time.process_time()
+        found = self.listener.take(t, as_sound(block))
+        self._busy_until = max(self._busy_until, t) + self._timed * (time.process_time() - began)
+        self._pending += [(self._busy_until, heard) for heard in found]
+        due = [message for at, message in self._pending if at <= t]
+        self._pending = [(at, message) for at, message in self._pending if at > t]
+        self.heard += [message for message in due if isinstance(message, Heard)]
+        yield from due
+
+    def _play(self, voice: Samples) -> None:
+        self.listener.hear_played(Played(self._taken / RATE, as_sound(voice)))
+        on_its_way = np.pad(self._echo, (0, RATE))[: round(ECHO_DELAY_S * RATE)]
+        self._echo = np.concatenate([on_its_way, reverberant(voice, 12.0)])
+
+    def sound(self, samples: Samples) -> None:
+        self._air = np.pad(self._air, (0, max(0, len(samples) - len(self._air))))
+        self._air[: len(samples)] += samples
 
     def wait(self, seconds: float) -> list[Moment]:
-        return [self.desk.tick() for _ in range(math.ceil(seconds / TICK_S))]
+        moments = [self.desk.tick() for _ in range(math.ceil(seconds / TICK_S))]
+        self.desk.moments.clear()
+        return moments
+
+    def settle(self) -> list[Moment]:
+        """Wait until the desk has finished speaking."""
+        moments = self.wait(0.4)
+        while self._pending:
+            while self._pending:
+                moments += self.wait(TICK_S)
+            moments += self.wait(0.3)
+        return moments
 
     def hear(self, voice: Samples) -> str:
-        """Someone speaks, and stops if the robot does. Returns all that it says before it waits again."""
-        desk, self._voice, earlier = self.desk, voice, len(self.heard)
-        ends_at = desk.t + len(voice) / RATE
-        while len(self.heard) == earlier and desk.t < ends_at + PATIENCE_S:
-            moments = [desk.tick()]
-        self._voice = np.zeros(0)
-        moments += self.wait(0.6)
-        replies = [moment for moment in moments if moment.said]
-        if replies and self.heard[earlier:] and self.heard[earlier].text and replies[0].t > ends_at:
+        """Someone speaks. Returns all that the desk says before it waits again."""
+        earlier, ends_at = len(self.heard), self.desk.t + len(voice) / RATE
+        self.sound(reverberant(voice))
+        moments = self.wait(len(voice) / RATE)
+        while self.desk.t < ends_at + DICTATION_S + 1 and (self.listener.speaking_since or not self.heard[earlier:]):
+            moments += self.wait(TICK_S)
+        replies = [moment for moment in moments + self.settle() if moment.said]
+        if replies and self.heard[earlier:] and self.heard[-1].text and replies[0].t > ends_at:
             self.delays_s.append(replies[0].t - ends_at)
-        desk.moments.clear()
         return " ".join(words for moment in replies for words in moment.said)
 
     def leave(self) -> None:
         if self.desk.visit:
-            self.desk.say(Heard("Cancel", "kiosk"))
+            self.desk.lobby.inputs.append(Heard("Cancel", "kiosk"))
         self.desk.lobby.people = ()
-        self.wait(0.5)
+        self.settle()
 
     def close(self) -> None:
         self.desk.close()

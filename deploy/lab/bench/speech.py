@@ -1,9 +1,9 @@
-"""Visits made by voice alone in a noisy lobby, through the real tree; and what strangers and chatter set off.
+"""Hearing: human voices beside stock Whisper base; then whole visits, strangers and chatter in synthetic voices.
 
-The recogniser's thresholds were set with other voices and names. Piper voices (.onnx) in the data folder's `voices`
-take the place of eSpeak NG's; they need the piper-tts package.
+The human voices and the babble come from `speech/` in the data folder. Without it, the noise is pink.
 """
 
+import resource
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -15,17 +15,31 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from rapidfuzz import fuzz
+from tqdm import tqdm
 
+from behaviours.commands.base import Start
+from behaviours.commands.office import Alert
 from deploy.lab.bench import _sites
-from deploy.lab.bench._sites import site_of
-from deploy.lab.bench._voices import CHATTER, VISITOR, Room, noise, spoken
+from deploy.lab.bench._recordings import BABBLE_DB, Comparison, recordings_in, voices_in
+from deploy.lab.bench._voices import VISITOR, Room, Samples, as_sound, noise_at, reverberant, spoken
 from deploy.lab.figures import Figure
+from deploy.robots.voice.voices import installed_voices
+from deploy.services.understanding.site_words import site_words
 from deploy.site.folder import Site
 from knowledge.receiving.directory import Match
+from knowledge.understanding import learning
+from knowledge.understanding.interpreter import Interpreter
 from perception.percepts.speech import Heard
+from perception.speech import recogniser
+from perception.speech.files import read_sound
+from perception.speech.listener import Listener
+from perception.speech.settings import PARAKEET
+from perception.speech.sound import RATE
+from perception.text import fold
 
-VOICES = ("en-us+m2", "en-us+f2", "en-gb", "en-gb-x-rp+f4", "en-us+m7", "en-gb-scotland")
-STAFF, VISITORS, STRANGERS, SNR_DB, SEED = 100, 30, 12, 10.0, 2027
+ESPEAK = ("en-us+m2", "en-gb")
+STAFF, VISITORS, STRANGERS, REMARKS, SEED = 100, 40, 200, 180, 2027
 NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
 OPENINGS = (
     "I'm {}, here to see {}.",
@@ -34,98 +48,132 @@ OPENINGS = (
     "I am {} and I have a meeting with {}.",
 )
 AGREEMENTS = ("Yes.", "Yes, that's right.", "That's right.", "Yes, please.")
-HESITATIONS = ("Wait a moment.", "Sorry, who?", "Let me think.", "Not really.", "I doubt it.", "Who is that?")
-MOST_TURNS, PACES = 10, (140, 185)
+CHATTER = (
+    "Did you watch the match last night?",
+    "I think the train was late again this morning.",
+    "We should get some coffee before the meeting.",
+    "She said the report would be ready by Friday.",
+    "Can you send me the slides when you get back?",
+    "It has been raining all week.",
+    "My sister is coming to stay on Sunday.",
+    "He never answers his phone after lunch.",
+    "They moved the whole team to the third floor.",
+    "I left my keys in the car.",
+    "I am going to see a film with Daniel tonight.",
+    "Let me check my calendar and get back to you.",
+)
+MOST_TURNS = 10
 
 
 @dataclass(frozen=True)
 class SpokenCaller:
     name: str
     host: str
-    voice: str
+    voice: str | Path = "en-us"
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
-    piper = sorted(map(str, (data / "voices").glob("*.onnx"))) if data else []
-    voices, rng = piper or VOICES, Random(SEED)
-    with TemporaryDirectory() as folder:
-        site, callers = _generated(Path(folder), rng, voices)
-        with closing(Room(site, NOON, noise(SNR_DB))) as room:
+    recogniser.prepare(PARAKEET)
+    model, rng = recogniser.load(PARAKEET, ["en"]), Random(SEED)
+    with TemporaryDirectory() as scratch:
+        folder = voices_in(data, Path(scratch)) if data else None
+        babble = read_sound(folder / "babble.flac").astype(float) if folder else None
+        site, callers = _generated(Path(scratch), rng)
+        recordings, noise = recordings_in(folder) if folder else [], noise_at(BABBLE_DB, babble)
+        with closing(Room(site, NOON, Listener(model), noise)) as room:
             yield from _visits(room, callers, rng)
-            walk_ins = [replace(caller, name=_sites.invented_name(rng)) for caller in callers[:STRANGERS]]
-            yield from _strangers(room, walk_ins, {caller.name for caller in callers}, rng)
-            yield from _idle(room, voices)
+            yield Figure("peak memory, with the tree", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, "MB")
+            yield from _strangers(room.listener, noise, callers, rng)
+        remarks = [one.voice for one in recordings if one.kind in ("accented", "otherwords", "firstnames", "french")]
+        remarks += [spoken(remark, caller.voice) for remark, caller in zip(CHATTER * 4, cycle(callers))]
+        with closing(Room(site, NOON, Listener(model), noise)) as room:
+            yield _idle_hour(room, rng.sample(remarks, len(remarks)), "human and synthetic" if folder else "synthetic")
+        if babble is not None:
+            learning.prepare((words := site_words(site)).folders)
+            yield from Comparison(model, Interpreter(words), babble).figures(recordings)
 
 
-def _generated(folder: Path, rng: Random, voices: Sequence[str]) -> tuple[Site, list[SpokenCaller]]:
+def _generated(folder: Path, rng: Random) -> tuple[Site, list[SpokenCaller]]:
     staff = list(dict.fromkeys(_sites.invented_name(rng) for _ in range(STAFF)))
-    callers = [
-        SpokenCaller(_sites.invented_name(rng), rng.choice(staff), voice)
-        for _, voice in zip(range(VISITORS), cycle(voices))
-    ]
-    calendar = [("Visitor", "Host", "Start"), *((one.name, one.host, f"{NOON:%Y-%m-%d %H:%M}") for one in callers)]
+    meetings = [(_sites.invented_name(rng), rng.choice(staff)) for _ in range(VISITORS)]
+    calendar = [("Visitor", "Host", "Start"), *((*meeting, f"{NOON:%Y-%m-%d %H:%M}") for meeting in meetings)]
     listed = [("Name", "Email"), *((name, f"{number}@example.com") for number, name in enumerate(staff))]
-    return site_of(folder, listed, calendar), callers
+    site = _sites.site_of(folder, listed, calendar)
+    voices: list[str | Path] = [*ESPEAK, *[piper for code, piper in installed_voices(site).items() if code == "en"] * 2]
+    return site, [SpokenCaller(*meeting, voice) for meeting, voice in zip(meetings, cycle(voices))]
 
 
-def visit(room: Room, caller: SpokenCaller, rng: Random, turns: int = MOST_TURNS) -> tuple[Match | None, list[Match]]:
-    """Who was checked in, and all who were proposed. The caller agrees only to their own two names."""
-    desk, proposed = room.desk, []
-    desk.lobby.people = (replace(VISITOR, id=rng.randrange(2, 10**6)),)
+def visit(room: Room, caller: SpokenCaller, rng: Random) -> Match | None:
+    """Who was checked in. The caller never touches the kiosk, and agrees only to their own two names."""
+    room.desk.lobby.people = (replace(VISITOR, id=rng.randrange(2, 10**6)),)
     room.wait(1.5)
-    for turn in range(turns + 1):
-        if (now := desk.visit) is None or now.question == "more":
+    room.settle()
+    for _ in range(MOST_TURNS):
+        if (now := room.desk.visit) is None or now.checked_in:
             break
-        if now.question == "confirm" and isinstance(now.finding, Match):
-            proposed.append(now.finding)
-            is_right = (now.finding.visitor, now.finding.host) == (caller.name, caller.host)
-            words = rng.choice(AGREEMENTS) if is_right else "No."
-        elif now.question in ("name", "spell_visitor"):
-            words = rng.choice(("{}.", "My name is {}.")).format(caller.name)
-        elif now.question in ("host", "spell_host"):
-            words = rng.choice(("{}.", "I'm here to see {}.")).format(caller.host)
-        else:
-            words = rng.choice(OPENINGS).format(caller.name, caller.host)
-        if turn < turns:
-            room.hear(spoken(words, caller.voice, rng.randrange(*PACES)))
-    return now.checked_in if now else None, proposed
+        room.hear(spoken(_answer(caller, now.question, now.finding, rng), caller.voice, rng.uniform(0.85, 1.05)))
+    return room.desk.visit.checked_in if room.desk.visit else None
+
+
+def _answer(caller: SpokenCaller, question: str | None, found: object, rng: Random) -> str:
+    is_name = isinstance(found, Match) and fold(found.called or found.visitor) in fold(caller.name)
+    is_host = isinstance(found, Match) and found.host == caller.host
+    match question:
+        case "confirm" | "call" | "urgent":
+            return rng.choice(AGREEMENTS) if is_name and is_host and question == "confirm" else "No."
+        case "mistake":
+            return f"My name is {caller.name}." if is_host else f"I'm here to see {caller.host}."
+        case "full_name":
+            return _spelt(caller.name.split()[0])
+        case "name":
+            return rng.choice(("{}.", "My name is {}.")).format(caller.name)
+        case "host" | "which_host":
+            return rng.choice(("{}.", "I'm here to see {}.")).format(caller.host)
+        case "spell_visitor" | "spell_host":
+            return _spelt((caller.name if question == "spell_visitor" else caller.host).split()[-1])
+    return rng.choice(OPENINGS).format(caller.name, caller.host)
+
+
+def _spelt(name: str) -> str:
+    return " ".join(f"{letter}." for letter in fold(name).upper())
 
 
 def _visits(room: Room, callers: list[SpokenCaller], rng: Random) -> Iterator[Figure]:
     ends = Counter[str]()
-    for caller in callers:
-        match, _ = visit(room, caller, rng)
-        ends["complete" if match and match.host == caller.host else "end at a wrong host" if match else ""] += 1
+    for caller in tqdm(callers, "Visits", leave=False, delay=2):
+        match = visit(room, caller, rng)
+        ends["complete" if match and match.host == caller.host else "at a wrong host" if match else ""] += 1
         room.leave()
-    for end in ("complete", "end at a wrong host"):
-        yield Figure(f"visits by voice that {end}", 100 * ends[end] / len(callers), "%", len(callers))
-    for title, rank in (("median", 50), ("95th percentile", 95), ("worst", 100)):
+    for end in ("complete", "at a wrong host"):
+        yield Figure(f"synthetic: visits {end}", 100 * ends[end] / len(callers), "%", len(callers))
+    for title, rank in (("median", 50), ("95th percentile", 95)):
         delay_s = float(np.percentile(room.delays_s, rank))
-        yield Figure(f"from the last word to the reply, {title}", delay_s, "s", len(room.delays_s))
+        yield Figure(f"synthetic: last word to reply, {title}", delay_s, "s", len(room.delays_s))
 
 
-def _strangers(room: Room, strangers: list[SpokenCaller], expected: set[str], rng: Random) -> Iterator[Figure]:
-    """Each asks for a host who is expecting someone else, and later hesitates in place of a yes."""
-    named = agreed = 0
-    for stranger, hesitation in zip(strangers, cycle(HESITATIONS)):
-        _, proposed = visit(room, stranger, rng, turns=2)
-        named += any(match.visitor in expected - {stranger.name} for match in proposed)
+def _strangers(listener: Listener, noise: Samples, callers: list[SpokenCaller], rng: Random) -> Iterator[Figure]:
+    """Each asks for a host who expects someone else. Half have the name most like that visitor's in a thousand."""
+    named, expected = Counter[bool](), {fold(caller.name) for caller in callers}
+    for number, caller in zip(tqdm(range(STRANGERS), "Strangers", leave=False, delay=2), cycle(callers)):
+        is_near = number < STRANGERS // 2
+        names = [name for _ in range(1000 if is_near else 9) if fold(name := _sites.invented_name(rng)) not in expected]
+        name = max(names, key=lambda one: fuzz.ratio(one, caller.name)) if is_near else names[0]
+        voice = np.pad(reverberant(spoken(rng.choice(OPENINGS).format(name, caller.host), caller.voice)), RATE)
+        sound = as_sound(voice + noise.take(rng.randrange(len(noise)) + np.arange(len(voice)), mode="wrap"))
+        listener.expect("opening", in_visit=False)
+        heard: list[Heard] = [*listener.take(1e6 + 100 * number, sound), *listener.finish()]
+        named[is_near] += any(fold(listed) in expected for one in heard for listed in one.listed or ())
+    for is_near, title in ((False, "strangers"), (True, "near-namesakes")):
+        yield Figure(f"synthetic: {title} taken for a visitor", named[is_near], "", STRANGERS // 2)
+
+
+def _idle_hour(room: Room, remarks: Sequence[Samples], voices: str) -> Figure:
+    """The remarks are as loud as a visitor at the desk, and nobody is in view."""
+    started = 0
+    for number, remark in zip(tqdm(range(REMARKS), "An idle hour", leave=False, delay=2), cycle(remarks)):
+        room.sound(reverberant(remark))
+        moments = room.wait(max(1.0, 3600 * (number + 1) / REMARKS - room.desk.t))
+        orders = [order.command for moment in moments for order in moment.orders if isinstance(order, Start)]
+        started += any(moment.said for moment in moments) or any(isinstance(order, Alert) for order in orders)
         room.leave()
-        room.desk.say(Heard(f"I'm {stranger.name}, here to see {stranger.host}", "kiosk"))
-        room.hear(spoken(hesitation, stranger.voice))
-        agreed += bool(room.desk.visit and room.desk.visit.checked_in)
-        room.leave()
-    yield Figure("strangers told another visitor's name", named, "", len(strangers))
-    yield Figure("hesitations taken for a yes", agreed, "", len(strangers))
-
-
-def _idle(room: Room, voices: Sequence[str]) -> Iterator[Figure]:
-    earlier = len(room.heard)
-    room.wait(20.0)
-    yield Figure("words heard in 20 s of noise", len(room.heard) - earlier)
-    earlier, started = len(room.heard), 0
-    for remark, voice in zip(CHATTER, cycle(voices)):
-        room.hear(spoken(remark, voice))
-        started += room.desk.visit is not None
-        room.leave()
-    yield Figure("remarks that start something", started, "", len(CHATTER), {"passed on": len(room.heard) - earlier})
+    return Figure(f"{voices}: started by an hour of chatter", started, "", REMARKS)

@@ -1,32 +1,50 @@
-"""The PC's microphone and its recognisers, where the site asks for them."""
+"""The recogniser, and the level of the PC's microphone, where the desk listens."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
+
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
+from perception.errors import InputError
 
-LISTEN_BLOCKS = 50
+LISTEN_S = 1.0
 LEAST_PEAK, CLIPPED = 3, 32_000
 """Of a 16-bit sample. Any live microphone hisses by more than the first."""
+LOUDEST_DB = -20.0
+"""Of full scale. A voice has no room above a lobby that is louder."""
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    speech = site.settings.speech
-    # A running desk holds the microphone, and reports it if that is down.
-    if speech.microphone is False or site.is_occupied:
-        return
-    from deploy.services.speech.worker import listener_of, microphone_of
-    from perception.speech.grammar import Names
+    from deploy.services.speech.hearing import listener_of, model_of
 
+    if site.settings.speech.microphone is False:
+        return
+    try:
+        listener_of(site)
+        yield Finding("recogniser", True, f"{model_of(site)} is ready.")
+    except InputError as error:
+        yield Finding("recogniser", False, str(error))
+    # A running desk holds the microphone, and reports it if that is down.
+    if not site.is_occupied:
+        yield _level(site)
+
+
+def _level(site: Site) -> Finding:
+    from deploy.services.speech.hearing import microphone_of
+    from perception.speech.sound import FULL_SCALE, RATE
+
+    sound = np.zeros(0)
     with closing(microphone_of(site, time.monotonic)) as microphone:
-        peaks = sorted(int(abs(microphone.take()[1].astype(int)).max()) for _ in range(LISTEN_BLOCKS))
-    if peaks[-1] < LEAST_PEAK:
-        yield Finding("microphone", False, f'"{microphone.name}" gives pure silence. Unmute it, or choose another.')
-    elif peaks[len(peaks) // 2] > CLIPPED:
-        yield Finding("microphone", False, f'"{microphone.name}" is overloaded. Turn its gain down.')
-    else:
-        yield Finding("microphone", True, f'"{microphone.name}" is live.')
-    listener_of(site, Names())
-    yield Finding("recogniser", True, f"{speech.whisper or 'PocketSphinx'} is ready.")
+        while len(sound) < LISTEN_S * RATE:
+            sound = np.concatenate([sound, microphone.take()[1]])
+    name = f'"{microphone.name}"'
+    if np.ptp(sound) < 2 * LEAST_PEAK:
+        return Finding("microphone", False, f"{name} gives pure silence. Unmute it, or choose another.")
+    level = 20 * math.log10(sound.std() / FULL_SCALE)
+    if level > LOUDEST_DB or np.mean(np.abs(sound) > CLIPPED) > 0.01:
+        return Finding("microphone", False, f"{name} is overloaded, at {level:.0f} dBFS. Turn its gain down.")
+    return Finding("microphone", True, f"{name} is live, with the room at {level:.0f} dBFS.")

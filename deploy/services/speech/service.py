@@ -7,16 +7,15 @@ import math
 from collections.abc import Iterator
 
 from behaviours.commands.base import Order, Start
-from behaviours.commands.robot import Ability, Listen
 from behaviours.kiosk.channels import Expect
-from behaviours.perceiving.robot import ROBOT
 from deploy.robots.robot import robot_of
-from deploy.robots.service import Relay
 from deploy.runtime.remote import Remote
-from deploy.runtime.service import Ignoring, Service, Setup, Ticking
+from deploy.runtime.service import Ignoring, Service, Setup
 from deploy.runtime.worker import Worker
+from deploy.services.speech.hearing import model_of
 from perception.percepts.base import Input
 from perception.percepts.speech import OwnVoice
+from perception.speech.recogniser import prepare
 from trees.engine.moment import Moment
 
 ECHO_S = 0.2
@@ -61,33 +60,11 @@ class MicrophoneService(SpeechService):
         self.worker.channel.send(voice)
 
 
-class RobotSpeechService(SpeechService):
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup, "deploy.services.speech.vocabulary:serve")
-        self._relay = Relay()
-        self._listen: Listen | None = None
-
-    def meet(self, loop: Ticking) -> None:
-        self._relay.services = loop.services
-
-    def send(self, order: Order) -> None:
-        super().send(order)
-        self._relay.note(order)
-
-    def notice(self, message: object) -> None:
-        super().notice(message)
-        if isinstance(message, Listen):
-            self._listen = message
-
-    def follow(self, moment: Moment) -> None:
-        able = Ability.LISTEN in moment.after.board.get(ROBOT.name, ROBOT.default).abilities
-        self._relay.keep(self._listen if able else None)
-
-
 def start(setup: Setup) -> Service:
     settings = setup.site.settings
     if setup.rehearsal or setup.virtual:
         return Ignoring(Expect.port)
-    if settings.speech.microphone is not False:
-        return MicrophoneService(setup)
-    return RobotSpeechService(setup) if Ability.LISTEN in robot_of(setup.site).abilities else Ignoring(Expect.port)
+    if settings.speech.microphone is False:
+        return Ignoring(Expect.port)
+    prepare(model_of(setup.site))
+    return MicrophoneService(setup)

@@ -1,98 +1,103 @@
-"""The microphone's process. Sound never leaves it, and is not written anywhere."""
+"""The process that listens. Sound never leaves it, and is not written anywhere."""
 
+import logging
 import threading
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
 
-from behaviours.config import TreeConfig
-from behaviours.emergency.reports import kind_reported
 from behaviours.kiosk.channels import Expect
 from deploy.office.sources import Sources
 from deploy.runtime.channel import Channel
 from deploy.runtime.remote import READY
 from deploy.runtime.service import Setup
-from deploy.services.speech.vocabulary import EVERY_EXPECT, REFRESH_S, SLOWEST_S, expectation, names_in
-from deploy.site.folder import Site
+from deploy.services.speech.hearing import listener_of, microphone_of, names_in
 from perception.cues.tone import ToneReader
-from perception.percepts.speech import OwnVoice
-from perception.speech.grammar import Names
-from perception.speech.listener import Listener
-from perception.speech.microphone import Microphone
-from perception.speech.sphinx import Sphinx
-from perception.speech.vad import Sound
-from perception.speech.whisper import Whisper
+from perception.errors import InputError
+from perception.percepts.devices import DeviceState
+from perception.percepts.speech import OwnVoice, VoiceBegan
+from perception.speech.sound import RATE, Played, Sound, Source
 
-STALE_S = 3.0
-"""Older sound is dropped: its question may no longer be the open one."""
-
-
-def microphone_of(site: Site, clock: Callable[[], float]) -> Microphone:
-    name = site.settings.speech.microphone
-    return Microphone(name if isinstance(name, str) else None, clock)
-
-
-def listener_of(site: Site, names: Names) -> Listener:
-    speech, config = site.settings.speech, site.config
-    sphinx = _sphinx(names, config) if speech.language == "en" else None
-    whisper = Whisper(speech.whisper, speech.language) if speech.whisper else None
-    return Listener(sphinx, whisper, lambda text: kind_reported(text, config) is not None)
+log = logging.getLogger(__name__)
+RETRY_S = REFRESH_S = 2.0
+SLOWEST_S = 60.0
+"""For opening a microphone or recognising an utterance, before the process counts as hung."""
+STALE_S = 10.0
+"""Older sound is dropped, so that a PC which has fallen behind catches up."""
 
 
 def serve(channel: Channel, setup: Setup) -> None:
-    with closing(microphone_of(setup.site, setup.clock)) as microphone:
-        listen(channel, setup, microphone.take)
+    listen(channel, setup, lambda: microphone_of(setup.site, setup.clock))
 
 
-def listen(channel: Channel, setup: Setup, take: Callable[[], tuple[float, Sound]]) -> None:
-    """Receives each `Expect` and `OwnVoice`, and sends what is heard."""
-    sources, config = Sources(setup.site, setup.now(setup.clock())), setup.site.config
-    listener = listener_of(setup.site, names_in(sources.directory))
-    listener.expect(expectation(Expect(), config), in_visit=False)
-    grammars = _Grammars(listener, config)
-    threading.Thread(target=grammars.follow_names, args=[channel, setup, sources], daemon=True).start()
-    tone: ToneReader | None = None
+def listen(channel: Channel, setup: Setup, open_source: Callable[[], Source]) -> None:
+    """Receives each `Expect`, `Played` and `OwnVoice`. Sends what is heard, and when the microphone goes or returns."""
+    session = _Session(channel, setup)
     channel.send(READY)
     while not channel.closed.is_set():
-        t, block = take()
-        with channel.busy(SLOWEST_S):
-            for message in channel.receive():
-                if isinstance(message, OwnVoice):
-                    listener.own_voice = message
-                else:
-                    grammars.teach(message.taught)
-                    listener.expect(expectation(message, config), in_visit=message.in_visit)
-                    tone = (
-                        (tone or ToneReader()) if message.in_visit and setup.site.settings.vision.read_faces else None
-                    )
-            if setup.clock() - t < STALE_S and (heard := listener.take(t, block)):
-                for percept in (*(tone.hear(listener.sound) if tone else ()), heard):
-                    channel.send(percept)
+        try:
+            with channel.busy(SLOWEST_S):
+                source = open_source()
+            with closing(source):
+                while not channel.closed.is_set():
+                    with channel.busy(SLOWEST_S):
+                        session.take(*source.take())
+        except InputError as error:
+            session.lose(str(error))
+            channel.closed.wait(RETRY_S)
 
 
-def _sphinx(names: Names, config: TreeConfig, taught: tuple[str, ...] = ()) -> Sphinx:
-    return Sphinx(names, [expectation(replace(expect, taught=taught), config) for expect in EVERY_EXPECT])
+class _Session:
+    def __init__(self, channel: Channel, setup: Setup) -> None:
+        self._channel, self._setup = channel, setup
+        self._listener, sources = listener_of(setup.site), Sources(setup.site, setup.now(setup.clock()))
+        self._listener.names, self._listener.overhear = names_in(sources.directory), self._read_tone
+        threading.Thread(target=self._follow_names, args=[sources], daemon=True).start()
+        self._tone: ToneReader | None = None
+        self._fault: str | None = None
+        self._speaking_since: float | None = None
 
+    def take(self, t: float, block: Sound) -> None:
+        self._report("")
+        self._receive()
+        listener, late_s = self._listener, self._setup.clock() - t
+        for heard in listener.take(t, block[-round(STALE_S * RATE) :]) if late_s < STALE_S else listener.finish():
+            self._channel.send(heard)
+        if (since := listener.speaking_since) is not None and since != self._speaking_since:
+            self._channel.send(VoiceBegan(since))
+        self._speaking_since = since
 
-class _Grammars:
-    """Compiles them again when today's names change, or those of the things that staff have taught."""
+    def lose(self, fault: str) -> None:
+        self._receive()
+        for heard in self._listener.finish():
+            self._channel.send(heard)
+        self._report(fault)
 
-    def __init__(self, listener: Listener, config: TreeConfig) -> None:
-        self._listener, self._config, self._compiling = listener, config, threading.Lock()
-        self._taught: tuple[str, ...] = ()
+    def _report(self, fault: str) -> None:
+        if fault != self._fault:
+            if fault:
+                log.warning("%s", fault)
+            self._fault = fault
+            self._channel.send(DeviceState("microphone", fault))
 
-    def teach(self, taught: tuple[str, ...]) -> None:
-        if taught != self._taught and self._listener.sphinx:
-            with self._compiling:
-                self._listener.sphinx, self._taught = _sphinx(self._listener.sphinx.names, self._config, taught), taught
+    def _receive(self) -> None:
+        for message in self._channel.receive():
+            match message:
+                case OwnVoice():
+                    self._listener.own_voice = message
+                case Played() if not self._fault:
+                    self._listener.hear_played(message)
+                case Expect():
+                    self._listener.expect(message.asking, in_visit=message.in_visit)
+                    reads = message.in_visit and self._setup.site.settings.vision.read_faces
+                    self._tone = (self._tone or ToneReader()) if reads else None
 
-    def follow_names(self, channel: Channel, setup: Setup, sources: Sources) -> None:
-        directory, listener = sources.directory, self._listener
-        while listener.sphinx and not channel.closed.wait(REFRESH_S):
-            sources.refresh(setup.now(setup.clock()))
-            if (
-                sources.directory is not directory
-                and (names := names_in(directory := sources.directory)) != listener.sphinx.names
-            ):
-                with self._compiling:
-                    listener.sphinx = _sphinx(names, self._config, self._taught)
+    def _read_tone(self, sound: Sound) -> None:
+        for cues in self._tone.hear(sound) if self._tone else ():
+            self._channel.send(cues)
+
+    def _follow_names(self, sources: Sources) -> None:
+        directory = sources.directory
+        while not self._channel.closed.wait(REFRESH_S):
+            sources.refresh(self._setup.now(self._setup.clock()))
+            if sources.directory is not directory:
+                self._listener.names = names_in(directory := sources.directory)

@@ -7,7 +7,7 @@ from behaviours.commands.office import Alert
 from behaviours.commands.robot import PointAt, Say
 from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import StaffStop
-from behaviours.receiving.screen import expected, screen
+from behaviours.receiving.screen import screen
 from behaviours.receiving.visit import Touched
 from deploy.office import visitor_log
 from deploy.office.sources import Sources
@@ -227,17 +227,6 @@ def test_a_long_wait_brings_a_reminder_and_then_staff_and_names_no_visitor(desk)
     assert "have not heard from Grace Okafor" in after(6)
     assert "David" not in str(commands(desk, Alert))
     assert not desk.engine.state.personal
-
-
-def test_each_expected_phrase_is_understood_and_holds_no_name(desk):
-    config = desk.engine.desk.config
-    blanks = {"visitor": "ana ruiz", "host": "tom bell", "digits": "1 2 3 4 5 6 7 8"}
-    desk.say("check in")
-    for phrase in expected(desk.visit, config):
-        assert "ruiz" not in phrase
-        assert "didn't catch" not in desk.say(phrase.format(**blanks)), phrase
-        desk.say("cancel")
-        desk.say("check in")
 
 
 @pytest.mark.parametrize("words", ["Do I need to sign out?", "I don't need help", "No, I do not need any help, thanks"])
