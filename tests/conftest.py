@@ -9,7 +9,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 # No test finds this computer's speaker or microphone. One that needs them starts a `SoundServer`.
-os.environ.update(ALSA_CONFIG_PATH=os.devnull, PULSE_SERVER=f"unix:{os.devnull}")
+os.environ.update(ALSA_CONFIG_PATH=str(Path(__file__).with_name("no_sound.conf")), PULSE_SERVER=f"unix:{os.devnull}")
 
 
 @pytest.fixture(scope="session")

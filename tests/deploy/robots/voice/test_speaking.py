@@ -120,6 +120,6 @@ def test_the_doctor_plays_a_phrase(server):
 
 
 def test_no_speaker_is_a_fault_only_for_a_robot_that_needs_one():
-    assert [one.ok for one in findings(SCREEN) if one.subject == "speaker"] == [False]
+    assert ["no free speaker" in one.text for one in findings(SCREEN) if not one.ok] == [True]
     assert [one.ok for one in findings(open_site(None))] == [True]
     assert not list(findings(open_site(None).on("pepper")))
