@@ -91,10 +91,16 @@ class TreeConfig(Section):
         return self.model_copy(update={"languages": languages, "phrases": self.phrases | self.translations[code]})
 
     def phrase(self, key: str, /, **values: object) -> str:
+        if key not in self.phrases:
+            raise KeyError(f'there is no phrase "{key}"; add it to phrases.toml')
         if "time" in values:
             values["time"] = written(values["time"], self.spoken[0], self.phrases)
         own = {name: self.local(value) if isinstance(value, str) else value for name, value in values.items()}
         return fill(self.phrases[key], {"site": self.name, **own})
+
+    def in_any_language(self, key: str) -> list[str]:
+        """The entries of a phrase that lists words to listen for, in every language that the desk speaks."""
+        return [one for phrases in (self.phrases, *self.translations.values()) for one in listed(phrases.get(key, ""))]
 
     def local(self, text: str) -> str:
         """One of the site's own texts, which it may have given in several languages."""

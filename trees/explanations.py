@@ -3,9 +3,9 @@
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.explanations.answering import FindTheAnswer, SayTheAnswer, is_asked_about_conduct
+from behaviours.explanations import answering
 from trees.branches import Branches
-from trees.composites import in_turn
+from trees.composites import in_turn, or_else
 
 
 def explaining(desk: Desk) -> Branches:
@@ -13,4 +13,9 @@ def explaining(desk: Desk) -> Branches:
 
 
 def explain(desk: Desk) -> Behaviour:
-    return in_turn("Explain", [is_asked_about_conduct(desk), FindTheAnswer(desk), SayTheAnswer(desk)])
+    return in_turn("Explain", [
+        answering.is_asked_about_conduct(desk),
+        or_else("Language", [answering.is_visitor_speaking_english(desk), answering.ExcuseTheEnglish(desk)]),
+        answering.FindTheAnswer(desk),
+        answering.SayTheAnswer(desk),
+    ])  # fmt: skip

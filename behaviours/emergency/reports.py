@@ -74,6 +74,8 @@ class Emergency:
     advised: bool = False
     told: Progress = "raised"
     """How much the lobby has been told of the alert."""
+    language: str = ""
+    """That of the advice, which outlasts a restart with it."""
 
 
 REPORT: Key[Report | None] = Key("unacknowledged report", Report | None, None, personal=True, kept=True)

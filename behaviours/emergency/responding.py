@@ -65,7 +65,7 @@ class RaiseTheAlarm(Action):
         lines = [
             phrase(
                 "emergency_alert.report",
-                time=f"{quote.at:%-H:%M}" if quote.at.date() == today else f"{quote.at:%-H:%M on %Y-%m-%d}",
+                time=quote.at.time() if quote.at.date() == today else quote.at,
                 words=quote.words,
             )
             for quote in report.quotes

@@ -8,6 +8,8 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.desk import Desk
+from behaviours.languages.texts import ENGLISH
+from behaviours.languages.why import in_english
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
@@ -75,25 +77,42 @@ class FindTheAnswer(Action):
     def act(self) -> Status:
         if (question := self.board[QUESTION]) is None:
             return Status.FAILURE
+        asked_in = self.desk.config.in_language(question.meaning.language or self.desk.language)
         found = [one.text for one in self.desk.received(Explanation) if self.hold and one.handle == self.hold.handle]
         if (
             not found
-            and self.run(AskExplainer(question.heard.text, self.whom())) is Status.RUNNING
+            and self.run(AskExplainer(in_english(question.heard.text, asked_in), self.whom())) is Status.RUNNING
             and self.elapsed_s < PATIENCE_S
         ):
             return Status.RUNNING
-        self.board[ANSWER] = found[0] if found else self.desk.phrase("explaining.failed")
+        self.board[ANSWER] = found[0] if found else ""
         return Status.SUCCESS
 
     def end(self) -> None:
         self.board.clear(QUESTION)
 
 
+@condition
+def is_visitor_speaking_english(desk: Desk) -> Fact:
+    """The visitor is being answered in English, which is all that the explainer writes."""
+    return Fact("speaking English", desk.language == ENGLISH)
+
+
+class ExcuseTheEnglish(Speak):
+    """Say, in their language, that the answer comes in English."""
+
+    def words(self) -> str:
+        return self.desk.phrase("language.english_only")
+
+
 class SayTheAnswer(Speak):
     """Speak it; the work that it interrupted then goes on."""
 
+    def language(self) -> str:
+        return ENGLISH if self.board[ANSWER] else self.desk.language
+
     def words(self) -> str:
-        return self.board[ANSWER]
+        return self.board[ANSWER] or self.desk.phrase("explaining.failed")
 
     def end(self) -> None:
         self.board.clear(ANSWER)

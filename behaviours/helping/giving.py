@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from py_trees.common import Status
 
-from behaviours.config import listed
 from behaviours.desk import Desk
 from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
 from behaviours.helping.manipulation import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
 from behaviours.helping.things import HANDS, THINGS
+from behaviours.languages.texts import versions_of
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.stock import Speak
@@ -41,9 +41,14 @@ def _says(utterance: Utterance, words: str) -> bool:
     return bool(fold(words)) and f" {fold(words)} " in f" {fold(utterance.heard.text)} "
 
 
+def _names(desk: Desk, utterance: Utterance, thing: Thing) -> bool:
+    translations = versions_of(desk.config.helping.called(thing.name)).values()
+    return any(_says(utterance, name) for name in (thing.name, *translations))
+
+
 def _stops(desk: Desk, utterance: Utterance) -> bool:
     """The words that stop a moving arm count whatever the interpreter made of them."""
-    words = listed(desk.phrase("helping.stop_words"))
+    words = desk.config.in_any_language("helping.stop_words")
     return utterance.meaning.intent in ("cancel", "wait") or any(_says(utterance, word) for word in words)
 
 
@@ -51,7 +56,7 @@ def is_for_help(desk: Desk, utterance: Utterance) -> bool:
     """Anyone's stop while it helps; their own yes or no, or a thing's name when it has asked which."""
     if not (offer := desk.board[HELP]):
         return False
-    is_choice = not utterance.heard.text or any(_says(utterance, thing.name) for thing in desk.board[THINGS])
+    is_choice = not utterance.heard.text or any(_names(desk, utterance, thing) for thing in desk.board[THINGS])
     is_theirs = offer.person is None or utterance.heard.person in (None, offer.person)
     is_answer = utterance.meaning.intent in ("yes", "no") or (_is_asking(desk) and is_choice)
     return (is_answer and is_theirs) or _stops(desk, utterance)
@@ -71,7 +76,7 @@ class Giving(HelpLeaf):
     def named(self, utterance: Utterance) -> Thing | None:
         """Another thing than the one on offer, if they name one."""
         others = (thing for thing in self.board[THINGS] if thing.name not in self.offer.step.conditions)
-        return next((thing for thing in others if thing.is_seen and _says(utterance, thing.name)), None)
+        return next((thing for thing in others if thing.is_seen and _names(self.desk, utterance, thing)), None)
 
     def refuses(self, utterance: Utterance) -> bool:
         choosing = _is_asking(self.desk) and (self.offer.rival is not None or self.named(utterance) is not None)
@@ -169,7 +174,7 @@ class NoteChoice(Giving, Action):
             known = self.board[GRAPH].predict(after, after.conditions)
             step = known.step if known else ActionStep(offer.step.primitive, after.conditions)
             offer = replace(offer, after=after, step=step, thing=other.id, sure=float(bool(named)), rival=None)
-        elif intent == "yes" or (intent != "no" and _says(answer, self.wanted.name)):
+        elif intent == "yes" or (intent != "no" and _names(self.desk, answer, self.wanted)):
             offer = replace(offer, sure=1.0)
         self.board[HELP] = offer
         take(self.board, answer)
@@ -192,7 +197,7 @@ class AskWhich(Giving, Speak):
         self.board.amend(HELP, asked=True)
 
     def words(self) -> str:
-        return self.desk.phrase("helping.which", thing=self.wanted.name)
+        return self.desk.phrase("helping.which", thing=self.desk.config.helping.called(self.wanted.name))
 
 
 class PointAtLikeliest(Giving, Pointing):
@@ -226,8 +231,8 @@ class PlanHelp(Giving, Action):
                 hands = () if primitive == MOVE else self.board[HANDS]
                 _, *via, target = best_slide(self.board[ROBOT].desk, thing.position, targets, self.board[THINGS], hands)
             chore = Chore("push" if primitive == MOVE else "hand over", thing.position, target, via=tuple(via))
-        key = chore.deed.replace(" ", "_")
-        doing, telling = (self.desk.phrase(f"helping.{tell}{key}", thing=thing.name) for tell in ("", "tell_"))
+        key, name = chore.deed.replace(" ", "_"), self.desk.config.helping.called(thing.name)
+        doing, telling = (self.desk.phrase(f"helping.{tell}{key}", thing=name) for tell in ("", "tell_"))
         self.board[CHORE] = replace(chore, doing=doing, telling=telling)
         return Status.SUCCESS
 

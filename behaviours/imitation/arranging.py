@@ -10,12 +10,12 @@ from behaviours.helping.manipulation import Chore
 from behaviours.helping.things import THINGS
 from behaviours.imitation.commands import PlanMoves, Think, Thought
 from behaviours.imitation.inference import SIGHTED, Consult, SurfaceLeaf
-from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk
+from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk, block_in_words, goal_in_words
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
 from knowledge.imitation.repertoire import SURE
-from knowledge.imitation.world import Goal, Layout, Slide, blocks_of, first_slide, in_words, satisfied, the
+from knowledge.imitation.world import Goal, Layout, Slide, blocks_of, first_slide, in_words, satisfied
 from knowledge.reasons.facts import Fact
 from perception.percepts.objects import Thing
 
@@ -149,8 +149,11 @@ class PutItThere(JobLeaf, Action):
             self.board.amend(JOB, trouble="the things on the board have changed.")
             return Status.FAILURE
         distance = phrase("imitating.one_cell") if slide.cells == 1 else phrase("imitating.cells", count=slide.cells)
-        telling = phrase(f"imitating.{slide.direction}", thing=the(slide.block), distance=distance)
-        opening = "" if job.in_lesson or job.slides else phrase("imitating.finishing", goal=in_words(job.goal))
+        telling = phrase(
+            f"imitating.{slide.direction}", thing=block_in_words(self.desk, slide.block), distance=distance
+        )
+        goal = goal_in_words(self.desk, job.goal)
+        opening = "" if job.in_lesson or job.slides else phrase("imitating.finishing", goal=goal)
         target = self.surface.middle(slide.to, thing.position[2])
         self.board[SLIDE] = Chore("push", thing.position, target, opening, f"{opening} {telling}".strip())
         self.board.amend(JOB, slides=job.slides + 1)

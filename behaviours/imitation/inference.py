@@ -10,12 +10,22 @@ from behaviours.board import Key
 from behaviours.desk import Desk
 from behaviours.helping.things import THINGS, DeskLeaf
 from behaviours.imitation.commands import Imitate, Interpret, LearnGame, Recognise, ReviseGoal, Think, Thought
-from behaviours.imitation.lesson import DEMONSTRATION, EDITS, KNOWN, LESSON, LessonLeaf, Phase, Trail, at_the_desk
+from behaviours.imitation.lesson import (
+    DEMONSTRATION,
+    EDITS,
+    KNOWN,
+    LESSON,
+    LessonLeaf,
+    Phase,
+    Trail,
+    at_the_desk,
+    goal_in_words,
+)
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.perceiving.robot import ROBOT
 from knowledge.imitation.repertoire import SURE
-from knowledge.imitation.world import Layout, Surface, in_words, satisfied, the
+from knowledge.imitation.world import Layout, Surface, satisfied, the
 from knowledge.reasons.facts import Fact
 from perception.errors import InputError
 from perception.percepts.objects import Things, ThingState
@@ -97,7 +107,7 @@ class LearnFromAnswer(GameStep):
     def take(self, thought: Thought) -> None:
         assert thought.known and thought.game
         self.board[KNOWN], best = thought.known, thought.game.candidates[0]
-        verdict = self.words_for("sure" if best.belief >= SURE else "unsure", goal=in_words(best.goal))
+        verdict = self.words_for("sure" if best.belief >= SURE else "unsure", goal=goal_in_words(self.desk, best.goal))
         self.rest(verdict, thought.game)
 
 

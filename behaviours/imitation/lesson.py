@@ -1,17 +1,18 @@
 """The lesson under way, what has been learned, and what a teacher can say or tap."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
 
 from behaviours.board import Key
-from behaviours.config import TreeConfig, listed
+from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.leaf import Leaf
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
-from knowledge.imitation.world import Cell, Goal, Layout, Move
+from knowledge.imitation.world import Cell, Goal, Layout, Move, Relation
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
 from perception.percepts.speech import Meaning
@@ -151,6 +152,19 @@ def _phase(desk: Desk, phase: Phase) -> Fact:
     return Fact("point in the lesson", desk.board.present(LESSON).phase.value, "is", phase.value)
 
 
+def block_in_words(desk: Desk, block: str) -> str:
+    """The paper's blocks go by their letters."""
+    return block if len(block) == 1 else desk.phrase("imitating.thing", name=desk.config.helping.called(block))
+
+
+def goal_in_words(desk: Desk, goal: Iterable[Relation]) -> str:
+    def stated(relation: Relation) -> str:
+        first, second = (block_in_words(desk, block) for block in (relation.first, relation.second))
+        return desk.phrase(f"imitating.{relation.kind.replace(' ', '_')}", first=first, second=second)
+
+    return f" {desk.phrase('imitating.also')} ".join(map(stated, goal))
+
+
 def cue_in(meaning: Meaning, config: TreeConfig) -> Cue | None:
     """None for anything that might be meant for the desk."""
     own: tuple[Cue, ...] = ("done", "watch")
@@ -177,5 +191,5 @@ def choices(lesson: Lesson | None, config: TreeConfig) -> tuple[str, ...]:
 
 
 def _words(config: TreeConfig, kind: str) -> list[str]:
-    words = listed(config.phrases[f"imitating.{kind}_words"])
-    return [*words, config.phrases["imitating.done_button"]] if kind == "done" else words
+    words = config.in_any_language(f"imitating.{kind}_words")
+    return [*words, *config.in_any_language("imitating.done_button")] if kind == "done" else words

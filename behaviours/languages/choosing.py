@@ -9,7 +9,9 @@ from behaviours.emergency.reports import EMERGENCY
 from behaviours.explanations.answering import ANSWER, QUESTION
 from behaviours.imitation.lesson import LESSON, at_the_desk
 from behaviours.leaves.action import Action
+from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
+from behaviours.receiving.guests import WAITING
 from behaviours.receiving.visit import VISIT
 from perception.percepts.speech import Meaning
 from perception.text import fold
@@ -44,9 +46,21 @@ class FollowTheLanguage(Action):
     def act(self) -> Status:
         if held := self.board[LANGUAGE]:
             self.board[LANGUAGE] = self._kept(held)
+        elif (code := self._known()) in self.desk.config.translations:
+            self.board[LANGUAGE] = VisitorLanguage(code, Evidence.SENTENCE)
         for meaning in self.desk.received(Meaning):
             self._follow(meaning)
+        if self.board[EMERGENCY] and (held := self.board[LANGUAGE]):
+            self.board.amend(EMERGENCY, language=held.code)
         return Status.RUNNING
+
+    def _known(self) -> str:
+        """That of an emergency from before a restart, or of a waiting guest who has come back to the desk."""
+        if emergency := self.board[EMERGENCY]:
+            return emergency.language
+        if (person := self.board[SERVING]) is None:
+            return ""
+        return next((guest.language for guest in self.board[WAITING] if guest.person == person), "")
 
     def _kept(self, held: VisitorLanguage) -> VisitorLanguage | None:
         board, visit = self.board, self.board[VISIT]
@@ -68,6 +82,8 @@ class FollowTheLanguage(Action):
             code, evidence = meaning.language, Evidence.SENTENCE
         elif meaning.intent == "finished" and visit is None:
             return  # A parting word must not choose the next visitor's language.
+        elif len({meaning.heard.person, self.board[SERVING]} - {None}) > 1:
+            return  # Nor may someone in the queue choose this one's.
         elif (found := _evidence(meaning)) and found[0] in config.spoken:
             code, evidence = found
             if held and evidence < max(held.evidence, Evidence.SENTENCE):

@@ -57,10 +57,10 @@ class Speak(Action):
         if self.hold:
             return Status.RUNNING
         shown = self._worded(self.language())
-        silent = self.is_silent
-        if silent or self.send(self._voiced(shown)):
+        say = None if self.is_silent else self._voiced(shown)
+        if say is None or self.send(say):
             self.desk.said.append(shown.text)
-        return Status.SUCCESS if silent else Status.RUNNING
+        return Status.RUNNING if say else Status.SUCCESS
 
     def _worded(self, language: str) -> Say:
         """Words that nobody has translated are in the site's first language, and need its voice."""
@@ -68,13 +68,17 @@ class Speak(Action):
             words, wanted = self.words(), self.desk.language
         return Say(words, wanted if wanted in drawn_on or not drawn_on else drawn_on[0])
 
-    def _voiced(self, shown: Say) -> Say:
-        """A voice garbles other languages. So without theirs, the robot says in its own what the kiosk shows."""
-        config, voices = self.desk.config, self.board[ROBOT].voices
+    def _voiced(self, shown: Say) -> Say | None:
+        """A voice garbles other languages. So without theirs, the robot says in its own what the kiosk shows.
+
+        None for words that it has only in that other language.
+        """
+        config, voices, say = self.desk.config, self.board[ROBOT].voices, shown
         if voices is not None and shown.language not in voices:
             voiced = next((code for code in config.spoken if code in voices), config.spoken[0])
-            shown = shown if voiced == shown.language else self._worded(voiced)
-        return shown if config.languages or shown.language != config.spoken[0] else Say(shown.text)
+            if voiced != shown.language and (say := self._worded(voiced)).text == shown.text:
+                return None
+        return say if config.languages or say.language != config.spoken[0] else Say(say.text)
 
 
 class TellStaff(Action):

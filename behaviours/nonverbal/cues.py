@@ -6,6 +6,7 @@ from dataclasses import replace
 from py_trees.common import Status
 
 from behaviours.desk import Desk
+from behaviours.languages.texts import versions_of
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import HALTED_BY
@@ -106,7 +107,8 @@ def is_for_offer(desk: Desk, utterance: Utterance) -> bool:
 def _asks_for_it(offer: Offer, utterance: Utterance) -> bool:
     """As "can I have a map" does, when the site has no topic for it."""
     said, words = utterance.meaning, set(fold(utterance.heard.text).split())
-    names = {word for word in fold(offer.thing.name).split()[1:] or fold(offer.thing.name).split() if len(word) > 2}
+    versions = [fold(name).split() for name in (offer.thing.name, *versions_of(offer.thing.name).values())]
+    names = {word for version in versions for word in version[1:] or version if len(word) > 2}
     return said.intent == "topic" and not said.topic and not names.isdisjoint(words)
 
 

@@ -47,16 +47,17 @@ class Ask(Tell):
     def begin(self) -> None:
         (key, values), asked = self.wording(), self.form.asked
         keys = [one for one in (key, f"{key}_again", f"{key}_last") if one in self.desk.config.phrases]
-        first, *others = (self.desk.phrase(one, **values) for one in keys)
+        first, *others = worded = [self.desk.phrase(one, **values) for one in keys]
         later = [words for words in others if words not in asked[-1:]] or others
         words = later[0] if first in asked and later else first
         # The first wording is remembered for as long as any other is in use.
         earlier = [one for one in asked if one not in (first, words)][-REMEMBERED:]
-        self.board.amend(VISIT, question=self.question, asked=tuple(dict.fromkeys((*earlier, first, words))))
+        asked = tuple(dict.fromkeys((*earlier, first, words)))
+        self.board.amend(VISIT, question=self.question, asked=asked, phrase=keys[worded.index(words)])
         super().begin()
 
     def words(self) -> str:
-        return self.form.asked[-1]
+        return self.desk.phrase(self.form.phrase, **self.wording()[1])
 
     def told(self) -> None:
         self.board.amend(VISIT, asked_at=self.desk.t, unspoken=self.board[HALTED_BY] is not None)

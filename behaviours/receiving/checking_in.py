@@ -172,7 +172,7 @@ class SayCheckedIn(Tell):
         elif not match.all_day:
             to_go_min = (match.due - self.desk.now).total_seconds() / 60
             if not -settings.late_min < to_go_min < settings.early_min:
-                words.append(phrase(f"visit.{'early' if to_go_min > 0 else 'late'}", time=f"{match.due:%-H:%M}"))
+                words.append(phrase(f"visit.{'early' if to_go_min > 0 else 'late'}", time=match.due.time()))
         if match.due and match.room:
             words.append(phrase("visit.room", room=match.room))
         how = "told" if visit.host_told else "untold" if visit.staff_told is False else "sought"

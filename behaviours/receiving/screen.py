@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from behaviours.config import TreeConfig
+from behaviours.languages.texts import versions_of
 from behaviours.receiving.settings import Topic
 from behaviours.receiving.visit import QUESTIONS, Visit
 from knowledge.receiving.directory import Namesakes
@@ -28,7 +29,8 @@ def topic_called(config: TreeConfig, name: str) -> Topic | None:
     topics, given = config.reception.topics, set(fold(name).split())
 
     def having(test: Callable[[set[str]], bool]) -> list[Topic]:
-        return [one for one in topics if any(fold(x) and test(set(fold(x).split())) for x in (one.title, *one.words))]
+        names = ((one, (one.title, *versions_of(one.title).values(), *one.words)) for one in topics)
+        return [one for one, its in names if any(fold(x) and test(set(fold(x).split())) for x in its)]
 
     if exact := [topic for topic in topics if topic.title == name]:
         return exact[0]

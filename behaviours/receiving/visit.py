@@ -169,6 +169,8 @@ class Visit:
     """A question of theirs that has yet to be kept for staff."""
     asked: tuple[str, ...] = ()
     """The last few questions, as they were worded."""
+    phrase: str = ""
+    """The key of the last."""
     answered: Question | None = None
     """The question that was open when they last spoke."""
     offered_more: bool = False

@@ -65,7 +65,7 @@ def letter_of(messages: Sequence[Message], site: Site, now: datetime) -> Letter:
     ]
     if now.timestamp() - messages[0].made > LATE_AFTER_S:
         written = datetime.fromtimestamp(messages[0].made, now.tzinfo)
-        parts.append(site.phrase("message.delayed", time=f"{written:%Y-%m-%d %H:%M}"))
+        parts.append(site.phrase("message.delayed", time=written))
     identity = hashlib.sha256(repr([(message.id, message.made) for message in messages]).encode()).hexdigest()[:32]
     return Letter(title, "\n\n".join(parts), messages[0].urgent, identity)
 

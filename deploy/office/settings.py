@@ -1,11 +1,18 @@
 """The `[office]` table of `site.toml`. Secrets belong here, since none of it reaches a recording."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, HttpUrl, SecretStr, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidatorFunctionWrapHandler, WrapValidator, field_validator
 
+from behaviours.languages.texts import Translated
 from deploy.office.mail_url import is_mail_url, read_mail_url
 from deploy.site.tables import Table
+
+
+def _in_each_language(note: Any, check: ValidatorFunctionWrapHandler) -> Any:
+    if note and isinstance(note, dict):
+        return SecretStr(Translated.of({code: check(text).get_secret_value() for code, text in note.items()}))
+    return check(note)
 
 
 class OfficeSettings(Table):
@@ -33,7 +40,7 @@ class OfficeSettings(Table):
     """Visits and recordings are deleted after this long."""
     keep_gb: float = Field(default=10.0, gt=0)
     """The oldest recordings are deleted sooner if together they take more than this."""
-    notes: dict[str, SecretStr] = Field(default_factory=dict)
+    notes: dict[str, Annotated[SecretStr, WrapValidator(_in_each_language)]] = Field(default_factory=dict)
     """Shown on the kiosk with the answer of that title, and never spoken or recorded: { "Wi-Fi" = "Password: …" }."""
 
     @field_validator("mail")

@@ -23,12 +23,20 @@ class Transcript(Service):
             whom = "" if decision.person is None else f" (person {decision.person})"
             self._line(moment, "decision", f"[{decision.action}{whom}]", action=decision.action, person=decision.person)
         for text in moment.said:
-            aloud = any(isinstance(order, Start) and isinstance(order.command, Say) for order in moment.orders)
-            self._line(moment, "said", f"{'Robot' if aloud else 'Kiosk'}: {text}", text=text, aloud=aloud)
+            self._said(moment, text)
         for order in moment.orders:
             if isinstance(order, Start) and isinstance(alert := order.command, Alert):
                 sentence = f"To staff{', urgently' * alert.urgent}: {alert.title}. {' '.join(alert.text.splitlines())}"
                 self._line(moment, "alert", sentence, urgent=alert.urgent, title=alert.title, text=alert.text)
+
+    def _said(self, moment: Moment, text: str) -> None:
+        """A robot with no voice for the visitor's language speaks other words than the kiosk shows."""
+        commands = (order.command for order in moment.orders if isinstance(order, Start))
+        spoken = [command.text for command in commands if isinstance(command, Say)]
+        if spoken and spoken[-1] not in moment.said:
+            self._line(moment, "said", f"Kiosk: {text} Robot: {spoken[-1]}", text=text, aloud=True, spoken=spoken[-1])
+        else:
+            self._line(moment, "said", f"{'Robot' if spoken else 'Kiosk'}: {text}", text=text, aloud=bool(spoken))
 
     def _line(self, moment: Moment, type_: str, sentence: str, **fields: object) -> None:
         try:

@@ -1,12 +1,12 @@
 """The languages that a site can speak: those that Usher ships, and those in its own `languages` folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
-from pydantic import BaseModel
+from pydantic import BaseModel, SecretStr
 
 from behaviours import languages
 from behaviours.config import default_phrases, flatten
@@ -20,7 +20,7 @@ SHIPPED = Path(languages.__file__).parent
 FOR_STAFF = ("message.", "trouble.", "emergency_alert.", "acknowledge.", "reply.", "calm.alert", "calm.advice")
 """How the keys start of the phrases that are always in the site's first language."""
 _FOR_EMERGENCIES = ("emergency.", "emergency_button.", "kiosk.")
-_HEARD = ("words.", "listen.", "hearing.", "emergency_listen.", "helping.choices")
+_HEARD = ("words.", "emergency_listen.")
 """Those that are never said or shown, and need no translation."""
 _FILES = "languages/*/phrases.toml"
 
@@ -61,6 +61,9 @@ class Phrasebook:
         usual = default_phrases() if code == ENGLISH else shipped_phrases().get(code, {})
         unchanged = (key for key in self.reworded if key in usual and self.by_language[code][key] == usual[key])
         return [key for key in unchanged if not key.startswith((*FOR_STAFF, *_HEARD, "language.", "kiosk.keys"))]
+
+    def with_languages(self, codes: Sequence[str]) -> "Phrasebook":
+        return replace(self, by_language={code: {} for code in codes} | dict(self.by_language))
 
     def _in(self, code: str) -> Phrases:
         usual = {"kiosk.language": code, "language.time": "short", "language.date_and_time": "short"}
@@ -108,5 +111,7 @@ def _translated(value: object, *place: str | int) -> Iterator[tuple[Place, str]]
     elif isinstance(value, tuple):
         for number, item in enumerate(value):
             yield from _translated(item, *place, number)
+    elif isinstance(value, SecretStr):
+        yield from _translated(value.get_secret_value(), *place)
     elif isinstance(value, str):
         yield from ((place, code) for code in versions_of(value))

@@ -8,7 +8,8 @@ from behaviours.emergency.reports import EMERGENCY, REPORT, Emergency
 from behaviours.emergency.responding import advice, progress
 from behaviours.imitation.lesson import LESSON
 from behaviours.imitation.lesson import choices as lesson_choices
-from behaviours.receiving.screen import screen
+from behaviours.languages.texts import versions_of
+from behaviours.receiving.screen import screen, topic_called
 from behaviours.receiving.visit import VISIT, Visit
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
@@ -99,7 +100,9 @@ class Captioner:
         if visit is None:
             return Display(None, turn, " ".join(self._said) or shown.prompt, "", (*self._for_teacher, *shown.choices))
         caption = " ".join([*(line for line in visit.lines if line not in self._said), *self._said])
-        note = self._notes.get(shown.topic or "")
+        topic = topic_called(self._config, shown.topic) if shown.topic else None
+        titles = (topic.title, *versions_of(topic.title).values()) if topic else ()
+        note = next((self._notes[title] for title in titles if title in self._notes), None)
         settled = visit.question == "confirm" and (visit.confirmed or not isinstance(visit.finding, Match))
         choices = () if settled else shown.choices
         secret = self._config.local(note.get_secret_value()) if note else ""

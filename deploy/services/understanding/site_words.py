@@ -33,7 +33,7 @@ def words_for(config: TreeConfig, folder: Path | None = None) -> "SiteWords":
     from knowledge.understanding.interpreter import SiteWords
 
     words: dict[str, list[str]] = {}
-    for key, text in config.phrases.items():
+    for key, text in (pair for one in (config.phrases, *config.translations.values()) for pair in one.items()):
         table, _, name = key.partition(".")
         if table == "words" and text:
             words.setdefault(LABELS.get(name, name), []).extend(listed(text))
