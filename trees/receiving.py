@@ -122,7 +122,7 @@ def check_in(desk: Desk) -> Behaviour:
             is_name_missing(desk),
             first_of("Ask", [when("Nor host", [is_host_missing(desk), Ask(desk, "opening")]), Ask(desk, "name")]),
         ]),
-        when("No host", [is_host_missing(desk), Ask(desk, "host")]),
+        when("No host", [is_host_missing(desk), asking.AskHost(desk)]),
         when("Search", [is_not_looked_up(desk), checking_in.FindHost(desk)]),
         when("Not found", [checking_in.is_unknown(desk), checking_in.StrikeOut(desk)]),
         when("Part of a name", [checking_in.is_name_partial(desk), Ask(desk, "full_name")]),
@@ -162,7 +162,7 @@ def way_to_meeting(desk: Desk) -> Behaviour:
     return first_of("Meeting step", [
         when("Their visit", [returning.is_their_visit_known(desk), returning.NoteRoom(desk)]),
         when("Who they are", [is_name_missing(desk), Ask(desk, "name")]),
-        when("Whom they see", [is_host_missing(desk), Ask(desk, "host")]),
+        when("Whom they see", [is_host_missing(desk), asking.AskHost(desk)]),
         when("Search the visits", [is_not_looked_up(desk), signing_out.FindVisit(desk)]),
         when("Half a name", [checking_in.is_name_partial(desk), Ask(desk, "full_name")]),
         returning.StartCheckIn(desk),
@@ -244,12 +244,23 @@ def receive(desk: Desk) -> Behaviour:
     """While the robot is out of service this goes on at the kiosk, in silence. An emergency comes first there too."""
     return even_out_of_service(first_of("Receive", [
         when("Give way", [is_emergency_under_way(desk), Wait(desk, "Wait for the all-clear")]),
+        unanswered_doubt(desk),
         see_off(desk),
         listen(desk),
         news(desk),
         welcome(desk),
         next_step(desk),
     ]))  # fmt: skip
+
+
+def unanswered_doubt(desk: Desk) -> Behaviour:
+    """Someone who is asked whether it is an emergency may have run, or may be unable to answer."""
+    return in_turn("Doubt unanswered", [
+        is_visit_under_way(desk),
+        asking.may_be_an_emergency(desk),
+        first_of("No answer", [IsVisitorLeaving(desk), asking.is_answer_overdue(desk)]),
+        calling_staff.ReportDoubt(desk),
+    ])  # fmt: skip
 
 
 def see_off(desk: Desk) -> Behaviour:

@@ -10,7 +10,7 @@ from behaviours.config import listed
 from behaviours.desk import Desk
 from behaviours.receiving.visit import BLANK, PURPOSES, QUESTIONS, UNCHECKED, Visit
 from knowledge.receiving.directory import NEAR, Claim, Doubt, Match, Namesakes
-from knowledge.receiving.names import is_same, likeness, respelt, words_of
+from knowledge.receiving.names import is_partial, is_same, likeness, respelt, words_of
 from perception.percepts.speech import Meaning
 from perception.text import fold
 
@@ -171,6 +171,7 @@ def refuse(turn: Turn) -> Changes:
     else:
         claim = Claim(kind=claim.kind)
     changes = {"claim": claim, **UNCHECKED, "question": "name"}
+    changes |= {"refused_name": _read_back(visit).name} if wrong == "name" else {}
     return changes if visit.disputed else turn.failure("wrong", **changes)
 
 
@@ -215,7 +216,10 @@ def claim_after(turn: Turn, claim: Claim) -> Claim:
         # The surname is spelt first, and what is spelt is taken as it stands.
         is_first_name = claim.is_name_partial and len(name.split()) == 1 and not is_part(name, claim.name)
         whole = f"{name} {claim.name}" if is_first_name else name
-        return _lacking(replace(claim, name=whole), "visitor") if claim.name else replace(claim, name=whole)
+        spelt = replace(claim, name=whole, spelt=claim.spelt if is_partial(whole) else (*claim.spelt, "visitor"))
+        return _lacking(spelt, "visitor") if claim.name else spelt
+    if question == "name" and is_partial(name) and (said.spelt or is_like(name, visit.refused_name)):
+        name = respelt(visit.refused_name, name)
     is_spelt: dict[Doubt, bool] = {
         "visitor": bool(name) and (question == "spell_visitor" or (said.spelt and bool(claim.name))),
         "host": bool(host) and (question == "spell_host" or (said.spelt and not name)),
@@ -233,7 +237,9 @@ def claim_after(turn: Turn, claim: Claim) -> Claim:
     )
     if question == "full_name" and after.is_name_partial:
         return _lacking(after, "visitor")
-    return _lacking(after, "host") if question in ("host", "recipient") and not (after.host or name) else after
+    # Someone who has only now named a department may still know a name in it.
+    has_no_more = question == "recipient" or (question == "host" and after.department == claim.department)
+    return _lacking(after, "host") if has_no_more and not (after.host or name) else after
 
 
 def _lacking(claim: Claim, whose: Doubt) -> Claim:

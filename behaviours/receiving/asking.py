@@ -22,7 +22,6 @@ _ASKING: dict[Question, tuple[str, str]] = {
     "urgent": ("Ask if it is an emergency", "ask what was meant"),
     "name": ("Ask their name", "ask name"),
     "full_name": ("Ask their full name", "ask name"),
-    "host": ("Ask for the host", "ask host"),
     "spell_visitor": ("Ask to spell their name", "ask spelling"),
     "spell_host": ("Ask to spell the host", "ask spelling"),
     "mistake": ("Ask which name is wrong", "ask name"),
@@ -61,6 +60,17 @@ class Ask(Tell):
 
     def told(self) -> None:
         self.board.amend(VISIT, asked_at=self.desk.t, unspoken=self.board[HALTED_BY] is not None)
+
+
+class AskHost(Ask):
+    """Ask whom they have come to see or, if they have named a department, for a name in it."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "host", "Ask for the host", "ask host")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        department = self.form.claim.department
+        return "ask.host_in" if department else "ask.host", {"department": department}
 
 
 class ReadBack(Ask):
@@ -264,9 +274,11 @@ class OfferTablet(Apologise):
 
     decision = "offer tablet"
 
+    def begin(self) -> None:
+        visit, limit = self.form, self.desk.config.reception.human_after
+        self.board.amend(VISIT, warned=visit.declared and visit.misunderstandings + 1 >= limit)
+        super().begin()
+
     def words(self) -> str:
-        visit, phrase = self.form, self.desk.phrase
-        is_last_try = visit.declared and visit.misunderstandings + 1 >= self.desk.config.reception.human_after
-        return " ".join(
-            [super().words(), *_tablet(self.desk), phrase("sorry.last_try" if is_last_try else "sorry.person")]
-        )
+        person = self.desk.phrase("sorry.last_try" if self.form.warned else "sorry.person")
+        return " ".join([super().words(), *_tablet(self.desk), person])

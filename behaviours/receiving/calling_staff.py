@@ -18,7 +18,7 @@ class IsHumanNeeded(VisitLeaf, Condition):
 
     def check(self) -> bool:
         visit, limit = self.form, self.desk.config.reception.human_after
-        is_stuck = visit.declared and visit.apology is not None
+        is_stuck = visit.warned and visit.apology is not None
         return self.holds(Fact("a person is needed", visit.purpose == "help")) or self.holds(
             Fact("misunderstandings", visit.misunderstandings, "at least", limit), Fact("errand under way", is_stuck)
         )
@@ -32,7 +32,7 @@ def is_person_wanted(desk: Desk) -> Fact:
 
 @condition
 def is_nothing_understood(desk: Desk) -> Fact:
-    """It has gone wrong again and again, and the robot has not learned what they came for."""
+    """It has gone wrong again and again, and no call to staff was announced."""
     visit = desk.board.present(VISIT)
     return Fact("misunderstandings", visit.misunderstandings, "at least", desk.config.reception.human_after)
 
@@ -73,6 +73,19 @@ class CallHuman(AlertStaff):
         lines += [phrase("message.asked_for", host=need.host)] if need.host else []
         lines += [phrase("message.said", words=need.words)] if need.words and need.kind != "topic" else []
         return self.tell_staff(phrase(key, topic=need.words), " ".join(lines), HELP_LASTS_S)
+
+
+class ReportDoubt(AlertStaff):
+    """Send staff the words that may have been an emergency, since nobody has said that they were not."""
+
+    decision = "call a human"
+
+    def act(self) -> Status:
+        phrase, words = self.desk.phrase, self.form.readings[0].heard.text
+        text = f"{phrase('message.come')} {phrase('message.said', words=words)}"
+        if (status := self.tell_staff(phrase("message.doubt"), text, HELP_LASTS_S)) is Status.SUCCESS:
+            self.done(readings=(), finished=True)
+        return status
 
 
 class SayHelpIsComing(Tell):

@@ -110,6 +110,8 @@ def start_errand(turn: Turn) -> Changes:
     visit, said = turn.visit, turn.meaning
     purpose = PURPOSES.get(turn.intent, "check_in")
     changes: Changes = {"declared": True, "group": visit.group or said.group or turn.intent == "group"}
+    if visit.purpose == "nothing":
+        changes["misunderstandings"] = 0
     if turn.intent == "group" and visit.checked_in and not said.name:
         return changes
     is_checking_in = visit.purpose == "check_in" and visit.claim != Claim()
@@ -142,6 +144,8 @@ def have_it_spelt(turn: Turn) -> Changes:
     changes = start_errand(rest) if turn.is_open or not turn.is_same_errand else note_details(rest)
     if visit.question not in ("full_name", "spell_visitor"):
         changes["claim"] = replace(changes.get("claim", visit.claim), name="")
+    if visit.question in READ_BACKS:
+        changes["refused_name"] = visit.claim.name
     failures = visit.misunderstandings + (visit.question == "spell_visitor")
     apology = "misheard" if visit.question == "spell_visitor" else None
     return (

@@ -153,6 +153,10 @@ class Visit:
     """They have said what they came for. Until then a check-in is only assumed."""
     disputed: bool = False
     """They have said no to the read-back, and not which part is wrong."""
+    refused_name: str = ""
+    """The last that they said was wrong, of which they may correct one word."""
+    warned: bool = False
+    """They have been told that staff will be called at the next misunderstanding."""
     name_unclear: bool = False
     """They have said a name that the recogniser could not verify, so it has to be spelt or typed."""
     need: Need | None = None
@@ -188,7 +192,8 @@ class Visit:
             return (
                 self.claim.is_name_partial and self.finding == "unknown visitor" and "visitor" not in self.claim.unknown
             )
-        return self.finding == "full name"
+        is_refused = self.claim.name == self.refused_name and "visitor" not in self.claim.unknown
+        return self.finding == "full name" or (self.claim.is_name_partial and is_refused)
 
     @property
     def need_when_stuck(self) -> Need:
@@ -222,7 +227,15 @@ UNCHECKED: dict[str, Any] = {
     "staff_told": None,
 }
 """What has to be established afresh whenever a detail changes."""
-BLANK: dict[str, Any] = {"purpose": "nothing", "claim": Claim(), "declared": False, "name_unclear": False, **UNCHECKED}
+BLANK: dict[str, Any] = {
+    "purpose": "nothing",
+    "claim": Claim(),
+    "declared": False,
+    "name_unclear": False,
+    "refused_name": "",
+    "warned": False,
+    **UNCHECKED,
+}
 """No errand is under way."""
 
 

@@ -19,7 +19,7 @@ from typing import Literal
 import tomlkit
 
 from behaviours.commands.base import Command, Start
-from behaviours.commands.office import Alert, AnnounceParcel, CheckIn, CheckOut
+from behaviours.commands.office import Alert, AnnounceParcel, CheckIn, CheckOut, FindLeaver
 from behaviours.receiving.visit import PURPOSES, Visit
 from deploy.lab.figures import Figure
 from deploy.office import visitor_log
@@ -203,9 +203,12 @@ def _leaks(site: Site, caller: Caller, turns: list[tuple[str, str]]) -> bool:
 def is_answered(site: Site, outcome: str, words: str) -> bool:
     """The first reply does the thing, or asks the next question of that errand. Asking which does not count."""
     with _greeted(site) as desk:
-        reply, visit, done = desk.say(words), desk.visit, _done(desk)
+        reply, visit, done, commands = desk.say(words), desk.visit, _done(desk), _commands(desk)
     if visit and visit.question == "call" and visit.need and visit.need.kind != "question":
         done = {"human", "staff"} if visit.need.kind == "badge" else {"human"}
+    elif any(isinstance(command, FindLeaver) for command in commands):
+        # Nobody is in the log, so the search for their visit is as far as it can go.
+        done = {"sign_out"}
     elif visit and visit.declared and visit.question != "which" and not done:
         done = {intent for intent, purpose in PURPOSES.items() if purpose == visit.purpose}
     if outcome not in done:

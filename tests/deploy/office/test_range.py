@@ -83,6 +83,11 @@ def logged(desk):
         (["My name is Otto Ferris", "Someone in sales"], ("Otto Ferris", "Bram van der Hoek")),
         (["I'm Eve Stone", "Mr van der Hoek"], ("Eve Stone", "Bram van der Hoek")),
         (["I'm Eve Stone", "The legal department"], ("Eve Stone", "Noor Aziz")),
+        (["I'm Eve Stone", "Someone in sales", "Kit"], ("Eve Stone", "Kit Lund")),
+        (
+            ["I'm Eve Stein, here to see Kit Lund", "No", Heard("My name", "kiosk"), "S T O N E"],
+            ("Eve Stone", "Kit Lund"),
+        ),
         (["I'm Eve Stone, here to see Kit", "IT"], ("Eve Stone", "Kit Varga")),
         (["I'm Eve Stone, here to see Kit", "the second one"], ("Eve Stone", "Kit Lund")),
         (["I'm Eve, here to see Noor Aziz", "Eve Stone"], ("Eve Stone", "Noor Aziz")),
@@ -145,6 +150,13 @@ def test_a_doubtful_emergency_is_asked_about(desk, answer, alarms):
     assert desk.say(meant("human", rival="emergency.medical", text="She looks pale")) == "Is this an emergency?"
     desk.say(answer)
     assert ["She looks pale" in alert.text for alert in sent(desk, Alert)] == [True] * alarms
+
+
+def test_a_doubtful_emergency_that_gets_no_answer_goes_to_staff(desk):
+    desk.say(meant("human", rival="emergency.medical", text="She looks pale"))
+    for _ in range(30):
+        desk.tick(0.5)
+    assert ["She looks pale" in alert.text for alert in sent(desk, Alert)] == [True]
 
 
 @pytest.mark.parametrize(
