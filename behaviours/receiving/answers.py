@@ -69,8 +69,10 @@ def is_part(given: str, known: str) -> bool:
 
 
 def _is_yes(turn: Turn) -> bool:
-    """One that was said before the read-back began agrees to nothing."""
-    return turn.intent == "yes" and turn.meaning.asking == "confirm"
+    """One that was said before the read-back began agrees to nothing, and nor does "yes, check me in" to a sign-out."""
+    errand = PURPOSES.get(turn.meaning.rival.partition(".")[0], turn.visit.purpose)
+    is_elsewhere = turn.visit.question in READ_BACKS and errand != turn.visit.purpose
+    return turn.intent == "yes" and turn.meaning.asking == "confirm" and not is_elsewhere
 
 
 def accepts_call(turn: Turn) -> bool:

@@ -145,7 +145,8 @@ def respelt(name: str, spelling: str) -> str:
             return f"{head} {spelling}"
         return spelling if scores[0] >= 0.7 else f"{name} {spelling}"
     order = max(_orders(tuple(words)), key=lambda order: _letters_alike("".join(order), spelling))
-    if len(spelling) > 1 and _letters_alike("".join(order), spelling) > max(scores):
+    is_long = len(spelling) > (max(map(len, words)) + len("".join(words))) / 2
+    if is_long and _letters_alike("".join(order), spelling) > max(scores):
         first, rest = order[0], "".join(order[1:])
         cuts = range(1, len(spelling))
         cut = max(cuts, key=lambda at: _letters_alike(first, spelling[:at]) + _letters_alike(rest, spelling[at:]))
