@@ -88,7 +88,7 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
         Drop("settings/phrases/hearing.questions"),
         Drop("settings/phrases/helping.choices"),
         Drop("settings/speech/whisper"),
-        Convert("settings/speech/language", lambda code: [] if code == "en" else [code]),
+        Convert("settings/speech/language", lambda code: [code] if code in ("de", "fr") else []),
         Rename("settings/speech/language", "settings/languages"),
         Drop("settings/speech/language"),
         *(Drop(f"board/expecting/{name}") for name in ("question", "in_help", "in_lesson", "taught")),

@@ -30,6 +30,7 @@ EXPECTED = 3.0
 """How much less likely than the free transcript an expected answer may be."""
 ONE_WORD_S = 0.9
 """Of voice. Anything longer is more than a filler."""
+_YES_OR_NO = ("confirm", "offer", "more")
 _LETTERS = "A-ZÄÖÜÉÈ ,.\\-"
 
 
@@ -59,12 +60,12 @@ class Answers:
         free = next((Reading(text, score) for score, text in texts if _key(text) not in self._fillers), Reading())
         if free.text != texts[0][1]:
             first = Reading(texts[0][1], _either(s for s, text in texts if _key(text) == _key(texts[0][1])))
-            if first.text and first.score >= FILLER:
+            if first.text and first.score >= FILLER and (asking not in _YES_OR_NO or self._leans_to_yes(heard)):
                 return first
             free = self._despite_noise(heard, voiced_s) if voiced_s > ONE_WORD_S else free
         if asking == "spelling" and (spelt := _spelling(heard)).score > free.score - EXPECTED:
             return spelt
-        if asking in ("confirm", "offer", "more") and voiced_s < 2 * ONE_WORD_S and len(free.text.split()) <= 2:
+        if asking in _YES_OR_NO and voiced_s < 2 * ONE_WORD_S and len(free.text.split()) <= 2:
             return self._yes_or_no(heard, free)
         return free
 
@@ -94,12 +95,15 @@ class Answers:
         found = next((Reading(text, score) for score, text in texts if _key(text) not in self._fillers), Reading())
         return found if found.confidence >= 0.25 else Reading()
 
-    def _yes_or_no(self, heard: Hypotheses, free: Reading) -> Reading:
-        def likeliest(kind: str) -> Reading:
-            readings = (Reading(f"{word}.", _however_written(heard, word)) for word in self._words[kind])
-            return max(readings, key=lambda one: one.score, default=Reading())
+    def _likeliest(self, heard: Hypotheses, kind: str) -> Reading:
+        readings = (Reading(f"{word}.", _however_written(heard, word)) for word in self._words[kind])
+        return max(readings, key=lambda one: one.score, default=Reading())
 
-        best = {kind: likeliest(kind) for kind in LEAST}
+    def _leans_to_yes(self, heard: Hypotheses) -> bool:
+        return self._likeliest(heard, "yes").score >= self._likeliest(heard, "no").score + LEAD["no"]
+
+    def _yes_or_no(self, heard: Hypotheses, free: Reading) -> Reading:
+        best = {kind: self._likeliest(heard, kind) for kind in LEAST}
         kind, opposite = sorted(best, key=lambda one: -best[one].score)
         if best[kind].score >= max(LEAST[kind], best[opposite].score + LEAD[kind], free.score - EXPECTED):
             # "No, Tom" says more than the bare answer does.

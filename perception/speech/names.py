@@ -18,12 +18,15 @@ from perception.text import fold
 VISITOR, WITH_HOST, HOST, EXPECTED_HOST = 3.0, 7.0, 8.0, 14.0
 """How much log likelihood a name may cost: a visitor's, alone and beside their own host's; a host's, alone and beside
 their own visitor's. A visitor's name is read out, so a stranger must not come by it. Whoever is refused can spell."""
-RESEMBLANCE = 65
+SPELT = 4.0
+"""The same for the letters of an expected name."""
+RESEMBLANCE, PARTNERS_RESEMBLANCE = 60, 30
 """Per cent, for a name to be tried at all."""
 _MOST_TRIED, _MOST_WORDS = 8, 5
 _LEAD = 2.0
 """By which a visitor has to beat another who fits the same words."""
 _WORD = re.compile(r"\w+(?:['\u2019-](?!s\b)\w+)*")
+_SPELLING = re.compile(r"\w( \w)+")
 _SAME_SOUND = (
     ("ph", "f"),
     ("ck|c(?![ehiy])|q", "k"),
@@ -41,6 +44,10 @@ class Names:
         self.visitors, self.hosts, self.meetings = frozenset(visitors), frozenset(hosts), frozenset(meetings)
         self.all = sorted(self.visitors | self.hosts)
         self.keys = [_key(name) for name in self.all]
+
+    def partners(self, names: Collection[str]) -> set[str]:
+        """Whoever has a meeting with one of these."""
+        return {other for pair in self.meetings for one, other in (pair, pair[::-1]) if one in names}
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,14 @@ def with_listed_names(
 
     `earlier` are the ones that this visitor has already said.
     """
-    fits = sorted(_fits(heard, text, names), key=lambda fit: (fit.cost, fit.start - fit.end))
+    if _SPELLING.fullmatch(text):
+        return _as_expected(heard, text, names.partners(earlier)), ()
+    fits = list(_fits(heard, text, names.all, names.keys, RESEMBLANCE))
+    # Whom they have come to see, or who is coming to see that host, is worth trying however it was misheard.
+    found = {fit.name for fit in fits}
+    partners = sorted(names.partners({*earlier, *(fit.name for fit in fits if fit.cost <= WITH_HOST)}) - found)
+    fits += _fits(heard, text, partners, [_key(name) for name in partners], PARTNERS_RESEMBLANCE)
+    fits.sort(key=lambda fit: (fit.cost, fit.start - fit.end))
     kept: list[_Fit] = []
     for fit in fits:
         if not any(fit.overlaps(one) for one in kept) and _is_believed(fit, fits, names, earlier):
@@ -69,6 +83,21 @@ def with_listed_names(
     for fit in sorted(kept, key=lambda fit: -fit.start):
         text = text[: fit.start] + fit.name + text[fit.end :]
     return text, tuple(fit.name for fit in sorted(kept, key=lambda fit: fit.start))
+
+
+def _as_expected(heard: Hypotheses, spelling: str, expected: Collection[str]) -> str:
+    """Letters such as D and T are hard to tell apart, so those of an expected name win if they are nearly as likely."""
+
+    def likelihood(letters: str) -> float:
+        return max(heard.likelihood(mark.join(letters) + end, floor=-40.0) for mark in " -" for end in ("", "."))
+
+    said = spelling.replace(" ", "")
+    words = sorted({word for name in expected for word in fold(name).upper().split()})
+    near = [word for word, *_ in process.extract(said, words, scorer=fuzz.ratio, score_cutoff=RESEMBLANCE, limit=2)]
+    if not near or said in near:
+        return spelling
+    best = max(near, key=likelihood)
+    return " ".join(best) if likelihood(best) > likelihood(said) - SPELT else spelling
 
 
 def _is_believed(fit: _Fit, fits: list[_Fit], names: Names, earlier: Collection[str]) -> bool:
@@ -93,15 +122,15 @@ def _is_as_long(rival: _Fit, fit: _Fit) -> bool:
     return rival.start <= fit.start and rival.end >= fit.end
 
 
-def _fits(heard: Hypotheses, text: str, names: Names) -> Iterator[_Fit]:
+def _fits(heard: Hypotheses, text: str, names: list[str], keys: list[str], resemblance: int) -> Iterator[_Fit]:
     spans = list(_spans(text))
-    if not (spans and names.all):
+    if not (spans and names):
         return
-    likeness = process.cdist([_key(text[start:end]) for start, end in spans], names.keys, scorer=fuzz.ratio)
-    places = np.argwhere(likeness >= RESEMBLANCE)
+    likeness = process.cdist([_key(text[start:end]) for start, end in spans], keys, scorer=fuzz.ratio)
+    places = np.argwhere(likeness >= resemblance)
     tried: list[_Fit] = []
     for span, listed in sorted(places.tolist(), key=lambda place: -likeness[*place]):
-        (start, end), name = spans[span], names.all[listed]
+        (start, end), name = spans[span], names[listed]
         fit = _Fit(0.0, name, start, end)
         rivals = [one for one in tried if one.overlaps(fit)]
         if len(tried) == _MOST_TRIED:

@@ -54,8 +54,7 @@ class Utterance:
         self.ended = 0.0
         """When they were last heard."""
         self.voiced_s = 0.0
-        self.is_certain = False
-        """Silero has been sure of some of it."""
+        self._certain = 0
         self._frames: list[Sound] = []
         self._voiced_frames = 0
         self._room = deque[float](maxlen=_ROOM)
@@ -65,6 +64,11 @@ class Utterance:
     @property
     def sound(self) -> Sound:
         return np.concatenate(self._frames[: self._voiced_frames + _TAIL])
+
+    @property
+    def is_certain(self) -> bool:
+        """Silero has been certain of more than a scrap of it."""
+        return self._certain >= _LEAST_SURE
 
     @property
     def may_resume(self) -> bool:
@@ -80,7 +84,7 @@ class Utterance:
             self._room.extend(() if is_cancelled else [power])
             self._sure.clear()
         if len(self._sure) >= _LEAST_SURE and t - self._sure[-1] < TAIL_S:
-            self.is_certain |= probability >= CERTAIN
+            self._certain += probability >= CERTAIN
             self.began = self._sure[0] if self.began is None else self.began
             self.ended, self._voiced_frames = t, len(self._frames)
             self.voiced_s += FRAME_S
@@ -91,7 +95,7 @@ class Utterance:
         """Drop the utterance, and keep what is known of the room."""
         del self._frames[: self._voiced_frames]
         self._sure.clear()
-        self.began, self.voiced_s, self.is_certain, self._voiced_frames = None, 0.0, False, 0
+        self.began, self.voiced_s, self._certain, self._voiced_frames = None, 0.0, 0, 0
 
     def forget(self) -> None:
         """Drop the lead too."""

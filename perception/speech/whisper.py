@@ -14,24 +14,23 @@ from perception.errors import InputError
 from perception.speech.features import mel_power
 from perception.speech.sound import RATE, Sound, to_floats
 
-TRAINED_S = 30
+_SAMPLES = 30 * RATE
+"""As in its training. Less would be quicker, but then it repeats itself."""
 _WINDOW = np.hanning(401)[:-1].astype(np.float32)
 _TOKENS_PER_S = 10
 
 
 class Whisper:
-    def __init__(self, folder: Path, languages: Sequence[str], window_s: int = 10) -> None:
-        """`window_s` is the least that the encoder is given. The 30 s of its training cost five times as much."""
+    def __init__(self, folder: Path, languages: Sequence[str]) -> None:
         self.network = ctranslate2.models.Whisper(str(folder), compute_type="int8", intra_threads=1)
-        self.tokenizer, self._window_s = Tokenizer.from_file(str(folder / "tokenizer.json")), window_s
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.languages = languages
         known = self.tokenizer.get_vocab() if self.network.is_multilingual else {"<|en|>"}
         if unknown := [code for code in languages if f"<|{code}|>" not in known]:
             raise InputError(f'speech.model does not know the language "{unknown[0]}"; choose a model that does.')
 
     def hear(self, sound: Sound) -> "Hypotheses":
-        seconds = min(max(self._window_s, len(sound) // RATE + 2), TRAINED_S)
-        samples = np.pad(to_floats(sound), (0, seconds * RATE))[: seconds * RATE]
+        samples = np.pad(to_floats(sound), (0, _SAMPLES))[:_SAMPLES]
         power = mel_power(np.pad(samples, len(_WINDOW) // 2, "reflect"), _WINDOW, self.network.n_mels)[:-1]
         features = np.log10(power.clip(1e-10))
         features = np.ascontiguousarray((features.clip(features.max() - 8) + 4).T[None] / 4)

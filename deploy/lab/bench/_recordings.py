@@ -19,7 +19,7 @@ from perception.speech import recogniser
 from perception.speech.files import read_sound
 from perception.speech.listener import Listener
 from perception.speech.sound import RATE, Sound
-from perception.speech.whisper import TRAINED_S, Whisper
+from perception.speech.whisper import Whisper
 from perception.text import fold
 
 PEER = "openai/whisper-base"
@@ -67,7 +67,7 @@ class Comparison:
     def __init__(self, ours: recogniser.Recogniser, interpreter: Interpreter, babble: Samples) -> None:
         recogniser.prepare(PEER)
         self._ours, self._interpreter, self._babble = ours, interpreter, babble
-        self._peer = Whisper(recogniser.prepared(PEER).checked(), ["en"], TRAINED_S)
+        self._peer = Whisper(recogniser.prepared(PEER).checked(), ["en"])
 
     def figures(self, recordings: list[Recording]) -> Iterator[Figure]:
         def heard(kind: str, asking: Asking, snr_db: float = BABBLE_DB) -> list[tuple[str, Meaning, Meaning]]:

@@ -20,6 +20,7 @@ from tqdm import tqdm
 
 from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
+from behaviours.receiving.visit import Visit
 from deploy.lab.bench import _sites
 from deploy.lab.bench._recordings import BABBLE_DB, Comparison, recordings_in, voices_in
 from deploy.lab.bench._voices import VISITOR, Room, Samples, as_sound, noise_at, reverberant, spoken
@@ -111,11 +112,12 @@ def visit(room: Room, caller: SpokenCaller, rng: Random) -> Match | None:
     for _ in range(MOST_TURNS):
         if (now := room.desk.visit) is None or now.checked_in:
             break
-        room.hear(spoken(_answer(caller, now.question, now.finding, rng), caller.voice, rng.uniform(0.85, 1.05)))
+        room.hear(spoken(_answer(caller, now, rng), caller.voice, rng.uniform(0.85, 1.05)))
     return room.desk.visit.checked_in if room.desk.visit else None
 
 
-def _answer(caller: SpokenCaller, question: str | None, found: object, rng: Random) -> str:
+def _answer(caller: SpokenCaller, now: Visit, rng: Random) -> str:
+    question, found = now.question, now.finding
     is_name = isinstance(found, Match) and fold(found.called or found.visitor) in fold(caller.name)
     is_host = isinstance(found, Match) and found.host == caller.host
     match question:
@@ -123,9 +125,9 @@ def _answer(caller: SpokenCaller, question: str | None, found: object, rng: Rand
             return rng.choice(AGREEMENTS) if is_name and is_host and question == "confirm" else "No."
         case "mistake":
             return f"My name is {caller.name}." if is_host else f"I'm here to see {caller.host}."
-        case "full_name":
+        case "spell_visitor" if "first name" in " ".join(now.lines[-1:]):
             return _spelt(caller.name.split()[0])
-        case "name":
+        case "name" | "full_name":
             return rng.choice(("{}.", "My name is {}.")).format(caller.name)
         case "host" | "which_host":
             return rng.choice(("{}.", "I'm here to see {}.")).format(caller.host)
@@ -139,13 +141,16 @@ def _spelt(name: str) -> str:
 
 
 def _visits(room: Room, callers: list[SpokenCaller], rng: Random) -> Iterator[Figure]:
-    ends = Counter[str]()
+    matches = []
     for caller in tqdm(callers, "Visits", leave=False, delay=2):
-        match = visit(room, caller, rng)
-        ends["complete" if match and match.host == caller.host else "at a wrong host" if match else ""] += 1
+        matches.append(visit(room, caller, rng))
         room.leave()
-    for end in ("complete", "at a wrong host"):
-        yield Figure(f"synthetic: visits {end}", 100 * ends[end] / len(callers), "%", len(callers))
+    hosts = [(caller, match and match.host) for caller, match in zip(callers, matches, strict=True)]
+    for engine, kind in (("Piper", Path), ("eSpeak NG", str)):
+        if ends := [host == caller.host for caller, host in hosts if isinstance(caller.voice, kind)]:
+            yield Figure(f"synthetic: visits complete, {engine}", 100 * sum(ends) / len(ends), "%", len(ends))
+    wrong = sum(host not in (None, caller.host) for caller, host in hosts)
+    yield Figure("synthetic: visits at a wrong host", wrong, "", len(callers))
     for title, rank in (("median", 50), ("95th percentile", 95)):
         delay_s = float(np.percentile(room.delays_s, rank))
         yield Figure(f"synthetic: last word to reply, {title}", delay_s, "s", len(room.delays_s))

@@ -95,3 +95,10 @@ def test_a_voice_that_is_cut_short_leaves_the_microphone_untouched_soon_after():
     canceller.expect(Played(1.0, sound[:0]))
     *_, last = (canceller.take(t, sound) for t in (1.0, 2.0, 3.0))
     assert np.array_equal(last, sound)
+
+
+def test_the_start_of_a_voice_whose_reference_came_late_is_not_heard():
+    canceller = Canceller()
+    canceller.take(1.0, bursts(1))
+    canceller.expect(Played(1.0, bursts(0, 2)))
+    assert not canceller.take(1.25, bursts(0, 0.25)).any()

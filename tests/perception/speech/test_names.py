@@ -41,3 +41,14 @@ def test_of_two_visitors_who_fit_alike_neither_is_chosen():
 @pytest.mark.parametrize("said", ["There's a fire.", "Z O E V O G T"])
 def test_ordinary_words_and_spellings_are_left_alone(said):
     assert listed(said, "Theresa Frye.", 6.0) == (said, ())
+
+
+def test_a_visitors_own_host_is_tried_however_it_was_misheard():
+    assert listed("Zoë Vogt to see Macy Otto", "Zoë Vogt to see Mei Sato", 11.0)[1] == ("Zoë Vogt", "Mei Sato")
+
+
+@pytest.mark.parametrize(
+    ("cost", "host", "text"), [(2, "Mei Sato", "V O G T"), (6, "Mei Sato", "V O G D"), (2, "Tom Bell", "V O G D")]
+)
+def test_a_doubtful_letter_is_settled_by_whom_the_host_expects(cost, host, text):
+    assert listed("V O G D", "V O G T", cost, earlier=[host])[0] == text
