@@ -26,7 +26,7 @@ def call(door: DoorSettings, query: str = "") -> str:
     return ""
 
 
-class Relay(Service):
+class DoorRelay(Service):
     """It has a process of its own, so it may wait for the network."""
 
     def __init__(self, setup: Setup) -> None:
@@ -47,4 +47,4 @@ class Relay(Service):
 
 
 def start(setup: Setup) -> Service:
-    return hosted(f"{__name__}:Relay", setup, (Unlock.port,))
+    return hosted(f"{__name__}:DoorRelay", setup, (Unlock.port,))

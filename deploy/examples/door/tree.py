@@ -49,7 +49,7 @@ class UnlockTheDoor(Action):
         return self.run(Unlock())
 
 
-class Tell(Speak):
+class SayPhrase(Speak):
     def __init__(self, desk: Desk, name: str, phrase: str) -> None:
         super().__init__(desk, name)
         self.phrase = phrase
@@ -59,6 +59,6 @@ class Tell(Speak):
 
 
 def branches(desk: Desk) -> Branches:
-    unlock = in_turn("Unlock", [UnlockTheDoor(desk), Tell(desk, "Say it is open", "door.open")])
-    attempt = or_else("Try the door", [unlock, Tell(desk, "Say it is stuck", "door.stuck")])
+    unlock = in_turn("Unlock", [UnlockTheDoor(desk), SayPhrase(desk, "Say it is open", "door.open")])
+    attempt = or_else("Try the door", [unlock, SayPhrase(desk, "Say it is stuck", "door.stuck")])
     return Branches(act=[in_turn("Door", [IsDoorDue(desk), attempt])], above="Receive")
