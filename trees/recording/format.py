@@ -89,8 +89,20 @@ def segments(folder: Path, began: datetime) -> list[Path]:
 
 
 def packed(state: State) -> State:
-    """With plain JSON on its blackboard."""
-    return replace(state, board={name: Key.named[name].dump(value) for name, value in state.board.items()})
+    """With plain JSON on its blackboard. A value that was spoilt after it was written costs only itself."""
+    board = {}
+    for name, value in state.board.items():
+        try:
+            board[name] = Key.named[name].dump(value)
+        except (ValueError, TypeError):
+            unrecorded(f'"{name}" on the blackboard')
+    return replace(state, board=board)
+
+
+@cache
+def unrecorded(what: str) -> None:
+    """Said once, however many ticks hold it."""
+    log.error("The recording leaves out %s, which holds something other than plain Python values.", what)
 
 
 def unpacked(state: State) -> State:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mcap.writer import Writer
+from pydantic import PydanticUserError
 
 from trees.engine.moment import LiveRecord, Moment
 from trees.engine.transcript import lines_of
@@ -55,7 +56,10 @@ class Recorder:
             self._open_segment(moment)
         self._visited |= personal
         for message in moment.inputs:
-            self._add(fmt.INPUT + type(message).__name__, message, t)
+            try:
+                self._add(fmt.INPUT + type(message).__name__, message, t)
+            except (ValueError, TypeError, PydanticUserError):
+                fmt.unrecorded(f"the input {type(message).__name__}")
         for line in lines_of(moment):
             self._add(fmt.LINE, line, t)
         if moment.notable or t // fmt.KEYFRAME_S != moment.before.t // fmt.KEYFRAME_S or t == self._opened_at:

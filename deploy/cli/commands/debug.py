@@ -33,6 +33,8 @@ def ask(
     if any(len(question) > LONGEST_UTTERANCE for question in questions):
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
     with closing(Recording(recording)) as opened:
+        if missing := opened.missing():
+            raise InputError(f"{recording}: {missing}, so an answer could be false.")
         build = builder(recorded_site(site, opened.header))
         explainer = explainer_for(opened.header.config, opened.notable(until=at), build, opened.header.spec)
     for question in questions:
