@@ -7,6 +7,8 @@ from typing import cast
 from py_trees.behaviour import Behaviour
 from py_trees.composites import Composite
 
+from trees.engine.vetting import named
+
 
 @dataclass(frozen=True)
 class Branches:
@@ -32,7 +34,8 @@ def vital(subtree: Behaviour) -> Behaviour:
 
 
 def graft(root: Behaviour, branches: Branches) -> None:
-    """Add an extension's branches to the finished tree. A `ValueError` says why they cannot go there."""
+    """Add an extension's branches to the finished tree. A `TypeError` or `ValueError` says why they cannot go there."""
+    _check(branches)
     parts = {part.name: part for part in root.children if isinstance(part, Composite)}
     acts = parts["Act"].children
     first = 1 + max(place for place, act in enumerate(acts) if getattr(act, "vital", False))
@@ -48,3 +51,30 @@ def graft(root: Behaviour, branches: Branches) -> None:
     parts["Predict"].add_children(list(branches.predict))
     parts["Monitor"].add_children(list(branches.monitor))
     cast(Composite, parts["Gesture"].children[-1]).add_children(list(branches.gesture))
+
+
+def _check(branches: object) -> None:
+    if not isinstance(branches, Branches):
+        raise TypeError(f"`branches` returned {named(branches)}; return Branches(act=[node]), or the like")
+    seen: set[Behaviour] = set()
+    for field in ("perceive", "predict", "monitor", "act", "gesture"):
+        nodes = getattr(branches, field)
+        if not isinstance(nodes, Sequence) or isinstance(nodes, str):
+            raise TypeError(f"`{field}` of Branches is {named(nodes)}; give a list of nodes, as in {field}=[node]")
+        for node in nodes:
+            _check_node(node, field, seen)
+
+
+def _check_node(node: object, field: str, seen: set[Behaviour]) -> None:
+    if not isinstance(node, Behaviour):
+        advice = "call it to make a node" if callable(node) else "give a py_trees Behaviour"
+        raise TypeError(f"`{field}` of Branches holds {named(node)}; {advice}")
+    if not hasattr(node, "children"):
+        raise TypeError(f"the __init__ of {type(node).__name__} must call super().__init__")
+    if node in seen:
+        raise ValueError(f'"{node.name}" is in the tree twice; make a node for each place')
+    if not isinstance(decision := getattr(node, "decision", None), str | None):
+        raise TypeError(f'the `decision` of "{node.name}" is {named(decision)}; give its name as text')
+    seen.add(node)
+    for child in node.children:
+        _check_node(child, field, seen)

@@ -1,7 +1,9 @@
 """What conditions and actions share."""
 
+import inspect
 import random
 import re
+import sys
 import traceback
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -15,6 +17,9 @@ from behaviours.desk import Desk
 FAULTS = (Exception, SystemExit)
 """What a node may raise without ending the desk."""
 _RUNNING = Status.RUNNING
+_PASSING_THROUGH = {"behaviours", "trees", "knowledge", "perception", "py_trees", *sys.stdlib_module_names}
+"""The packages whose code lies between the engine and an extension's."""
+_METHODS = ("source", "words", "alert", "act", "check", "step", "update", "tick")
 
 
 class Leaf(Behaviour):
@@ -52,10 +57,10 @@ class Leaf(Behaviour):
         try:
             status = self.step()
             if not isinstance(status, Status):
-                raise TypeError(f"it returned {status!r} and not a Status")
+                raise not_a_status(status)
             return status
         except FAULTS as error:
-            self.desk.faults.append(describe_fault(self.name, error))
+            self.desk.faults.append(describe_fault(self.name, error, self))
             return self.on_fault
 
     def random(self) -> random.Random:
@@ -63,6 +68,32 @@ class Leaf(Behaviour):
         return random.Random(f"{self.desk.config.seed} {self.name} {self.index} {self.desk.tick}")
 
 
-def describe_fault(name: str, error: BaseException) -> str:
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f'"{name}" failed at {Path(place.filename).name}:{place.lineno}: {type(error).__name__}: {error}'
+def not_a_status(result: object) -> TypeError:
+    given = "nothing" if result is None else f"a {type(result).__name__}"
+    return TypeError(f"it returned {given}; return Status.SUCCESS, Status.FAILURE or Status.RUNNING")
+
+
+def describe_fault(name: str, error: BaseException, node: Behaviour | None = None) -> str:
+    file, line = _place(error, node)
+    words = str(error).encode(errors="replace").decode()
+    return f'"{name}" failed at {Path(file).name}:{line}: {type(error).__name__}: {words}'
+
+
+def _place(error: BaseException, node: Behaviour | None) -> tuple[str, int]:
+    """An extension's last line before the error or, for a bad result, the method that gave it. Else where it arose."""
+    places = [
+        (_package(frame.f_globals.get("__name__")), frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not frame.f_code.co_filename.startswith("<")
+    ]
+    methods = (getattr(node if name == "source" else type(node), name, None) for name in _METHODS)
+    own = [one for one in methods if inspect.isfunction(one) and _package(one.__module__) not in _PASSING_THROUGH]
+    if entered := next((package for package, _, _ in places if package not in _PASSING_THROUGH), None):
+        places = [place for place in places if place[0] == entered]
+    elif own:
+        return own[0].__code__.co_filename, own[0].__code__.co_firstlineno
+    return places[-1][1:]
+
+
+def _package(module: str | None) -> str:
+    return (module or "").partition(".")[0]

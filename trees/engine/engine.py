@@ -19,7 +19,7 @@ from knowledge.reasons.records import Check
 from perception.percepts.base import Input
 from perception.percepts.people import Person
 from trees.engine.control import Control
-from trees.engine.faults import contain, is_built_in
+from trees.engine.faults import contain, is_built_in, vet
 from trees.engine.guard import Guard, ranks_of
 from trees.engine.lifecycle import Observers, set_up, shut_down
 from trees.engine.moment import LiveRecord, Moment, State
@@ -48,6 +48,8 @@ class Engine:
         self.spec = spec_of(self.nodes)
         self.desk.arbiter.ranks = ranks_of(self.nodes, self.spec)
         self._added = {place: node for place, node in enumerate(self.nodes) if not is_built_in(node)}
+        for node in self._added.values():
+            vet(node, self.desk)
         for node in {self.root, *self._added.values()}:
             contain(node, self.desk)
         self._tape = Tape(self.desk, self.nodes, self._scope)

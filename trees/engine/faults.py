@@ -1,20 +1,64 @@
-"""An exception in a site's own node fails that node alone, ends all that it had started, and is reported."""
+"""A mistake in a site's own node fails that node alone, ends all that it had started, and is reported."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 
 from behaviours.desk import Desk
-from behaviours.leaves.condition import Comparison
-from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
+from behaviours.leaves.action import Action
+from behaviours.leaves.condition import Comparison, Condition
+from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault, not_a_status
+from trees.engine.vetting import Handover, vetted_command, vetted_fact
 
 
 def is_built_in(node: Behaviour) -> bool:
     """Whether it is one of Usher's leaves, which catch their own exceptions, or a composite that raises none."""
     source = node.source if type(node) is Comparison else type(node)
     return source in (Sequence, Selector) or getattr(source, "__module__", "").startswith(("behaviours.", "trees."))
+
+
+def vet(node: Behaviour, desk: Desk) -> None:
+    """Have it raise when it hands the engine something that cannot be used or recorded. Call before `contain`."""
+    tick, update = node.tick, node.update
+
+    def vetted_tick() -> Iterator[Behaviour]:
+        handover = Handover(desk)
+        try:
+            for each in tick():
+                if each is node:
+                    break
+                yield each
+        except FAULTS:
+            handover.vet()
+            raise
+        handover.vet()
+        yield node
+
+    def vetted(method: Callable[..., None]) -> Callable[..., None]:
+        def call(*arguments: Any, **named: Any) -> None:
+            handover = Handover(desk)
+            try:
+                method(*arguments, **named)
+            finally:
+                handover.vet()
+
+        return call
+
+    def vetted_update() -> Status:
+        if not isinstance(status := update(), Status):
+            raise not_a_status(status)
+        return status
+
+    vars(node).update(tick=vetted_tick, update=vetted_update, stop=vetted(node.stop), setup=vetted(node.setup))
+    if isinstance(node, Condition):
+        holds = node.holds
+        vars(node)["holds"] = lambda *facts: holds(*map(vetted_fact, facts))
+    if isinstance(node, Action):
+        send = node.send
+        vars(node)["send"] = lambda command: send(vetted_command(command))
 
 
 def contain(node: Behaviour, desk: Desk) -> None:
@@ -24,7 +68,7 @@ def contain(node: Behaviour, desk: Desk) -> None:
         try:
             method(new_status)
         except FAULTS as error:
-            desk.faults.append(describe_fault(node.name, error))
+            desk.faults.append(describe_fault(node.name, error, node))
             return False
         return True
 
@@ -32,10 +76,12 @@ def contain(node: Behaviour, desk: Desk) -> None:
         try:
             yield from tick()
         except FAULTS as error:
-            desk.faults.append(describe_fault(node.name, error))
+            desk.faults.append(describe_fault(node.name, error, node))
             for each in node.iterate():
                 if each is node or each.status is Status.RUNNING:
                     each.stop(Status.INVALID)
+            if isinstance(node, Condition):
+                desk.grounds.pop(node.index, None)
             node.status = Status.FAILURE
             yield node
 
