@@ -30,8 +30,9 @@ from behaviours.commands.robot import (
 from deploy.robots.driver import Driver, Latch, LinkError, Multilingual, Reading
 from deploy.robots.motions import MotionCommand
 from deploy.robots.motors import Motors
-from deploy.robots.robot import described
+from deploy.robots.robot import described, driver_blamed
 from deploy.robots.settings import RobotSettings
+from deploy.robots.validation import check_driver, check_reading
 from knowledge.bodies.kinematics import Body
 from perception.errors import InputError
 from perception.percepts.base import Input
@@ -66,7 +67,7 @@ class Controller:
     def __init__(self, driver: Driver, body: Body, settings: RobotSettings) -> None:
         if settings.desk:
             body = replace(body, desk=settings.desk)
-        self._driver, self._body, self._allow_contact = driver, body, settings.allow_contact
+        self._driver, self._body, self._settings = driver, body, settings
         self._withheld: set[Ability] = set()
         if not described(settings).simulated and not (settings.allow_contact and settings.calibration):
             self._withheld = {Ability.PUSH, Ability.HAND_OVER, *([] if settings.allow_contact else [Ability.TOUCH])}
@@ -197,14 +198,22 @@ class Controller:
             self._driver.hush()
 
     def _connect(self) -> None:
+        self._sense(self._reconnected() if self._ever_linked else self._first_reading())
+        self._ever_linked = self._unsettled = True
+
+    def _first_reading(self) -> Reading:
+        with driver_blamed(self._settings):
+            self._driver.connect()
+            check_driver(self._driver)
+            check_reading(reading := self._driver.read(), self._driver, self._body)
+        return reading
+
+    def _reconnected(self) -> Reading:
         try:
             self._driver.connect()
         except InputError as error:
-            if not self._ever_linked:
-                raise
             raise LinkError(str(error)) from error
-        self._sense(self._driver.read())
-        self._ever_linked = self._unsettled = True
+        return self._driver.read()
 
     def _lose(self, why: str) -> None:
         self.reading, self._sensed, self._applied, self._retry_at = None, None, {}, self._t + RETRY_S
@@ -278,7 +287,7 @@ class Controller:
         need = Ability.TOUCH if command == Perform("offer hand") else _NEEDS.get(type(command))
         if need is None or need in self._state.abilities:
             return ""
-        if need in self._driver.abilities and self._allow_contact:
+        if need in self._driver.abilities and self._settings.allow_contact:
             return "the desk has not been calibrated; `usher calibrate` does that"
         if need in self._driver.abilities:
             return "motions that touch something are off; robot.allow_contact in site.toml turns them on"

@@ -1,16 +1,20 @@
 """What Usher knows of a kind of robot before it connects. Services ask this, and never for a robot's name."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from behaviours.commands.robot import Ability
-from deploy.robots.driver import Driver
+from deploy.robots.driver import Driver, LinkError
 from deploy.robots.settings import RobotSettings, robot_plugins
+from deploy.robots.validation import are_abilities
 from deploy.site.folder import Site
 from knowledge.bodies import Body
 from perception.speech.sound import Source
+
+_GESTURES = {Ability.GESTURE: ("wave", "bow"), Ability.TOUCH: ("offer hand",)}
+_WITH_AN_ARM = (Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,19 @@ class Robot:
     face: Path | None = None
     """For a robot that is drawn on the kiosk's page: the folder of its face.html, face.css and face.js."""
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.body, Body):
+            raise TypeError("Robot.body must be a Body")
+        if not are_abilities(self.abilities):
+            raise TypeError("Robot.abilities must be a frozenset of Ability")
+        if self.driver is not None and not callable(self.driver):
+            raise TypeError("Robot.driver must be a class or a function that makes the driver, and not a driver")
+        for ability in self.abilities:
+            if lacking := [name for name in _GESTURES.get(ability, ()) if not self.body.gestures.get(name)]:
+                raise ValueError(f'Robot.abilities has "{ability}", so Body.gestures needs {" and ".join(lacking)}')
+            if ability in _WITH_AN_ARM and not self.body.arms:
+                raise ValueError(f'Robot.abilities has "{ability}", so Body.arms needs an Arm')
+
     @property
     def simulated(self) -> bool:
         return self.driver is None
@@ -44,8 +61,24 @@ def described(settings: RobotSettings) -> Robot:
     """The robot that `kind` names."""
     plugin, describe = next(found for found in robot_plugins(settings.plugins) if found[0].name == settings.kind)
     with plugin.blamed():
-        robot: Robot = describe(settings)
+        if not isinstance(robot := describe(settings), Robot):
+            raise TypeError("`robot` must return a Robot")
+    if robot.driver and plugin in settings.plugins:
+        return replace(robot, driver=driver_blamed(settings)(robot.driver))
     return robot
+
+
+@contextmanager
+def driver_blamed(settings: RobotSettings) -> Iterator[None]:
+    """Turn a mistake in an extension's driver into a message that says where."""
+    try:
+        yield
+    except LinkError:
+        raise
+    except Exception:
+        plugin = next((plugin for plugin in settings.plugins if plugin.name == settings.kind), None)
+        with plugin.blamed() if plugin else nullcontext():
+            raise
 
 
 def robot_of(site: Site) -> Robot:

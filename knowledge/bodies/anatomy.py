@@ -20,6 +20,7 @@ Angles = Mapping[str, float]
 Side = Literal["left", "right"]
 Room = tuple[str, str, int, float, float]
 """A joint, the person's angle that drives it, its sign, and how far that angle may go below rest and above it."""
+PARTS = ("torso", "head", "left_arm", "right_arm")
 BASE = "base"
 """The link that stands on the floor."""
 

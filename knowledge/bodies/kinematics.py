@@ -8,6 +8,7 @@ import numpy as np
 
 from knowledge.bodies.anatomy import (
     BASE,
+    PARTS,
     Angles,
     Arm,
     Ball,
@@ -21,11 +22,11 @@ from knowledge.bodies.anatomy import (
     Room,
     point,
 )
+from knowledge.bodies.validation import first_mistake
 from perception.arrays import Floats
 from perception.percepts.base import Point
 from perception.percepts.frames import Camera
 
-PARTS = ("torso", "head", "left_arm", "right_arm")
 CURL = 1.6
 """Radians through which fingers turn from an open hand to a closed one."""
 ROUNDING_RAD = 1e-10
@@ -50,6 +51,10 @@ class Body:
     """With the joints' ranges they bound a convex set, so a straight path between allowed postures is allowed."""
     room: tuple[Room, ...] = ()
     """For body motion. Within it no arm meets the body, the other arm or the desk, or rises before a visitor's face."""
+
+    def __post_init__(self) -> None:
+        if mistake := first_mistake(self):
+            raise ValueError(f"Body.{mistake}")
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -52,9 +52,12 @@ def _tried(site: Site) -> Iterator[Finding]:
         robot = Worker("deploy.robots.worker:serve", untouched, clock, frames if source == "robot" else None)
         try:
             state = _state(robot, clock)
-            yield from _robot(site, state)
-            if source == "robot" and state.linked:
-                yield _picture(_first(frames, clock))
+            if isinstance(state, Refusal):
+                yield Finding("robot", False, state.message)
+            else:
+                yield from _robot(site, state)
+                if source == "robot" and state.linked:
+                    yield _picture(_first(frames, clock))
         finally:
             robot.stop(PATIENCE_S)
     if source != "robot":
@@ -64,12 +67,12 @@ def _tried(site: Site) -> Iterator[Finding]:
             yield Finding("camera", False, str(error))
 
 
-def _state(robot: Worker, clock: Clock) -> RobotState:
+def _state(robot: Worker, clock: Clock) -> RobotState | Refusal:
     state = RobotState()
     while not state.linked and clock() < PATIENCE_S:
         for message in robot.channel.receive(0.2):
             if isinstance(message, Refusal):
-                return RobotState(detail=message.message)
+                return message
             state = message if isinstance(message, RobotState) else state
     return state
 
