@@ -83,4 +83,9 @@ class Loop:
         for service in servers:
             service.send(order)
         if not servers and isinstance(order, Start):
-            self._unserved.append(Outcome(order.handle, False, f'nothing serves the "{port}" port'))
+            self._unserved.append(Outcome(order.handle, False, cause := f'nothing serves the "{port}" port'))
+            # Usher's own commands have ports that some desks do without.
+            if cause not in self._reported and not type(order.command).__module__.startswith("behaviours."):
+                self._reported.add(cause)
+                served = ", ".join(sorted({name for service in self.services for name in service.ports}))
+                log.warning("%s failed, since %s; the ports are %s.", type(order.command).__name__, cause, served)

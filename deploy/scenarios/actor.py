@@ -23,6 +23,8 @@ STRETCH_M = 0.04
 COVER_S = 1.2
 PAUSE_S = 0.5
 """Between the robot's last word and a visitor's reply."""
+LONGEST_SPEECH_S = 90.0
+"""A robot that speaks for longer without a pause is taken to be stuck."""
 LINE_S = 0.6
 """How long any line takes that is not played as sound."""
 NOTICED_S, RECOGNISED_S = 0.3, 0.15
@@ -127,8 +129,7 @@ class Actor:
             case "hear":
                 yield from self._await(step, Expectation(said=value))
             case "say":
-                while not step.interrupt and scene.t - scene.spoke_at < PAUSE_S:
-                    yield
+                yield from self._await_silence(step)
                 yield from self._say(value)
                 yield from self._wait(0.2)
             case "stop":
@@ -178,6 +179,17 @@ class Actor:
     def _wait(self, seconds: float) -> Iterator[None]:
         until = self.scene.t + seconds
         while self.scene.t < until:
+            yield
+
+    def _await_silence(self, step: Step) -> Iterator[None]:
+        scene, since = self.scene, self.scene.t
+        while not step.interrupt and scene.t - scene.spoke_at < PAUSE_S:
+            if scene.t - since > max(step.within, LONGEST_SPEECH_S) and not scene.failures:
+                last = next((event.said for event in reversed(scene.events) if event.said), "")
+                scene.failures.append(
+                    f'{self.name or "the staff"} could not say "{step.say}" by {scene.t:.1f} s, since the robot had '
+                    f'not fallen silent since {since:.1f} s; it last said "{last}"'
+                )
             yield
 
     def _await(self, step: Step, wanted: Expectation) -> Iterator[None]:

@@ -19,6 +19,7 @@ from trees.engine.moment import Moment
 
 SIGHT_M = 5.0
 """How far skeletons are given without pixels, which is about as far as the camera finds people."""
+LONGEST_START_S = 300.0
 
 
 class Director(Service):
@@ -66,6 +67,9 @@ class Director(Service):
         elapsed_s, scene.t = t - scene.t, t
         self._started = self._started or (self._ready() and bool(scene.desk or not self._scenario.thing))
         if not self._started:
+            if t > LONGEST_START_S and not scene.failures:
+                scene.failures.append(f"the robot, the camera or a service was still not ready after {t:.0f} s")
+            self.finished = self.over and not self.stays
             return
         self._scripts = [script for script in self._scripts if next(script, True) is None]
         if not self._scripts:
@@ -90,7 +94,7 @@ class Director(Service):
             self._identify(person, t)
         scene.events += [Event(t, self._names.get(d.person), action=d.action) for d in moment.decisions]
         scene.events += [Event(t, self._names.get(moment.serving), said=text) for text in moment.said]
-        scene.failures += moment.faults
+        scene.failures += [fault for fault in dict.fromkeys(moment.faults) if fault not in scene.failures]
         if moment.said or any("voice" in hold.parts for hold in moment.before.held.values()):
             scene.spoke_at = t
 

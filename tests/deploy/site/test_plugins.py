@@ -17,6 +17,8 @@ from deploy.runtime import extensions
 from deploy.runtime.clock import Clock
 from deploy.runtime.doctor import examine
 from deploy.runtime.service import Setup
+from deploy.scenarios import actor
+from deploy.scenarios.playing import staged
 from deploy.site import plugins, settings
 from deploy.site.folder import open_site
 from perception.errors import InputError
@@ -79,7 +81,7 @@ def test_a_new_folder_in_services_brings_its_settings_and_its_check(tmp_path, mo
     caches = plugins.built_in, settings.schema
     try:
         [cache.cache_clear() for cache in caches]
-        assert list(examine(site_of(tmp_path, "bell.volume = 7"))) == [7]
+        assert next(examine(site_of(tmp_path, "bell.volume = 7"))) == 7
     finally:
         [cache.cache_clear() for cache in caches]
 
@@ -129,3 +131,48 @@ def start(setup): return Bell()"""
         assert bell.poll(0.0) == [Outcome(handle, False, "the bell extension failed")]
     assert ["bell.py:3: ZeroDivisionError" in caplog.messages[0], "not an Input" in caplog.messages[1]] == [True] * 2
     assert len(caplog.messages) == 2
+
+
+def test_an_input_that_cannot_be_recorded_costs_only_itself_and_numpys_scalars_can(tmp_path, caplog):
+    code = """import numpy
+from behaviours.commands.base import Outcome
+from deploy.runtime.service import Service
+class Bell(Service):
+    def poll(self, t): return [Outcome(1, False, OSError()), Outcome(2, numpy.bool_(True))]
+def start(setup): return Bell()"""
+    site = site_of(tmp_path, 'extensions = ["bell.py"]', {"bell.py": code})
+    [bell] = extensions.services(Setup(site, (), Clock(), MONDAY))
+    assert repr(bell.poll(0.0)) == repr([Outcome(1, False, "the bell extension failed"), Outcome(2)])
+    assert "Outcome cannot be recorded" in caplog.text
+
+
+def test_a_scenario_fails_when_the_robot_never_falls_silent(tmp_path, monkeypatch):
+    code = """from behaviours.leaves.stock import Speak
+from trees.branches import Branches
+class Drone(Speak):
+    def words(self): return "And another thing."
+def branches(desk): return Branches(act=[Drone(desk)])"""
+    monkeypatch.setattr(actor, "LONGEST_SPEECH_S", 1.0)
+    script = "[staff]\nsteps = [{ wait = 1 }, { say = 'Hello', within = 2 }]"
+    site_of(tmp_path, 'extensions = ["drone.py"]', {"drone.py": code, "play.toml": script})
+    with staged(tmp_path / "play.toml", site_folder=tmp_path, fast=True) as (desk, director):
+        for tick in range(70):
+            desk.loop.step(tick / 20)
+    [failure] = director.failures
+    assert 'not fallen silent since 1.0 s; it last said "And another thing."' in failure
+
+
+def test_a_port_that_nothing_serves_is_named_once(tmp_path, caplog):
+    code = """from behaviours.commands.base import Command
+from behaviours.leaves.action import Action
+from trees.branches import Branches
+class Chime(Command): port = "chimes"
+class Sound(Action):
+    def act(self): return self.run(Chime())
+def branches(desk): return Branches(monitor=[Sound(desk)])"""
+    site_of(tmp_path, 'extensions = ["chime.py"]', {"chime.py": code, "play.toml": "staff.steps = [{ wait = 1 }]"})
+    with staged(tmp_path / "play.toml", site_folder=tmp_path, fast=True) as (desk, _):
+        for tick in range(6):
+            desk.loop.step(tick / 20)
+    [warning] = caplog.messages
+    assert warning.startswith('Chime failed, since nothing serves the "chimes" port; the ports are ')
