@@ -3,23 +3,24 @@ BIN := .venv/bin
 
 .PHONY: demo test lint setup setup-pepper setup-icub
 
-demo: setup
+demo: .venv/installed
 	$(BIN)/usher demo tour
 
-test: setup
+test: .venv/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-lint: setup
+lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 setup: .venv/installed
+	$(BIN)/usher models
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) deploy/bootstrap.py
-	@$(BIN)/usher models
+	@$(BIN)/usher models --no-speech
 	@touch $@
 
 setup-pepper: setup

@@ -290,3 +290,13 @@ def test_an_unacknowledged_emergency_stays_but_stops_quoting_the_name(site_with)
         visit(desk, "Fire!", pause_s=5)
     assert not traces(site, "evelyn")
     assert desk.engine.state.board[REPORT.name].quotes[0].words == "Help, [erased] is bleeding, call an ambulance"
+
+
+def test_what_the_interpreter_made_of_their_words_goes_too(site_with):
+    site = site_with()
+    with recorded_desk(site) as desk:
+        turns = "I'm Ms Quigley, here to see Tom Bell", "Ann Quigley", "yes", "Can Ann keep a parrot here?"
+        visit(desk, *turns, "Ann here again, I want to talk to a person", "yes", "goodbye")
+    assert traces(site, "quigley")
+    erase(site, "Ann Quigley", TODAY)
+    assert not traces(site, "quigley", '"ann"', '"ann ', " ann ")
