@@ -21,7 +21,8 @@ class Voice:
     def __init__(self, site: Site, clock: Clock, played: Callable[[Played], None]) -> None:
         speaker, self._languages = site.table(VoiceSettings).speaker, list(site.config.spoken)
         name = speaker if isinstance(speaker, str) else None
-        self.worker = Worker("deploy.robots.voice.worker:serve", name, self._languages, installed_voices(site), clock)
+        arguments = name, self._languages, installed_voices(site), _stock(site), clock
+        self.worker = Worker("deploy.robots.voice.worker:serve", *arguments)
         self.worker.overhear = lambda message: played(message) if isinstance(message, Played) else None
         self.ready = self.speaking = False
         self.fault = ""
@@ -58,6 +59,14 @@ class Voice:
 
     def close(self) -> None:
         self.worker.stop(grace_s=1.0)
+
+
+def _stock(site: Site) -> set[str]:
+    """What the site and Usher have written."""
+    texts = set[str]()
+    for config in map(site.config.in_language, site.config.spoken):
+        texts |= {*config.phrases.values(), *(config.local(topic.answer) for topic in config.reception.topics)}
+    return set(map(str.strip, texts))
 
 
 def voice_of(site: Site, clock: Clock, played: Callable[[Played], None]) -> Voice | None:

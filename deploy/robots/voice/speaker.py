@@ -10,7 +10,7 @@ from deploy.robots.voice.synthesis import RATE, resampled
 from perception.errors import InputError, native_logs_hidden
 from perception.speech.sound import Sound
 
-BLOCK_S, LATENCY_S = 0.02, 0.08
+BLOCK_S, LATENCY_S = 0.02, 0.06
 STALLED_S = 3.0
 """A working speaker asks for blocks even in silence, though a sound server may take two seconds over the first."""
 

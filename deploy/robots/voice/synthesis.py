@@ -3,12 +3,13 @@
 import io
 import json
 import logging
+import re
 import socket
 import struct
 import subprocess
 import sys
 import wave
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,9 @@ RATE = 22_050
 PATIENCE_S = 30.0
 ESPEAK_WORDS_A_MINUTE = 170
 _HEADER = struct.Struct("<II")
+_SENTENCE_END = re.compile(r"(?:(?<=[^\W\d_]{3}\.)|(?<=[?!])) ")
+"""Not the stop of an ordinal or of a short abbreviation."""
+_PAUSE: Sound = np.zeros(round(0.15 * RATE), np.int16)
 _BRACKETS = str.maketrans("[]", "()")
 
 
@@ -109,14 +113,18 @@ def espeak(text: str, language: str, speed: float = 1.0) -> Sound:
 
 
 class Synthesiser:
-    def __init__(self, models: Mapping[str, Path]) -> None:
+    """A sentence of the `stock` texts is made only once. No other is kept, since it may hold a name."""
+
+    def __init__(self, models: Mapping[str, Path], stock: Iterable[str] = ()) -> None:
         self._models, self._piper, self._logged = models, Piper(), set[str]()
+        self._stock = {sentence for text in stock for sentence in _SENTENCE_END.split(plain(text))}
+        self._made: dict[tuple[str, Path, float], list[Sound]] = {}
 
     def speak(self, text: str, language: str, speed: float = 1.0) -> Iterator[Sound]:
         """In pieces, at `RATE`. If Piper fails, eSpeak NG says it from the start."""
         if model := self._models.get(language):
             try:
-                yield from self._piper.speak(text, model, speed)
+                yield from self._by_piper(plain(text), model, speed)
                 return
             except VoiceError as error:
                 if str(error) not in self._logged:
@@ -126,3 +134,16 @@ class Synthesiser:
 
     def close(self) -> None:
         self._piper.close()
+
+    def _by_piper(self, text: str, model: Path, speed: float) -> Iterator[Sound]:
+        sentences = _SENTENCE_END.split(text)
+        while sentences and sentences[0] in self._stock:
+            key, pieces = (sentences.pop(0), model, speed), []
+            for piece in self._made.get(key) or self._piper.speak(*key):
+                pieces.append(piece)
+                yield piece
+            self._made[key] = pieces
+            if sentences:
+                yield _PAUSE
+        if sentences:
+            yield from self._piper.speak(" ".join(sentences), model, speed)

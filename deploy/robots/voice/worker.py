@@ -38,10 +38,12 @@ class Finished:
     number: int
 
 
-def serve(channel: Channel, name: str | None, languages: list[str], models: Mapping[str, Path], clock: Clock) -> None:
+def serve(
+    channel: Channel, name: str | None, languages: list[str], models: Mapping[str, Path], stock: set[str], clock: Clock
+) -> None:
     """Receives each `Utterance`, and sends what is `Played` and `Finished`."""
     speaker = Speaker(name, clock)
-    with closing(Synthesiser(models)) as synthesiser:
+    with closing(Synthesiser(models, stock)) as synthesiser:
         # Loading a voice takes a second. A language after the first may do without one.
         list(synthesiser.speak(WARM_UP, languages[0]))
         for language in models.keys() - {languages[0]}:

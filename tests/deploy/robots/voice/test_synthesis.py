@@ -74,6 +74,13 @@ def test_an_abandoned_or_killed_utterance_leaves_nothing_in_the_next(piper):
     assert len(speak("Yes.")) == 1
 
 
+def test_a_stock_sentence_is_made_once_and_a_name_is_never_kept(piper):
+    """Piper never says anything quite alike twice."""
+    with closing(Synthesiser({"en": VOICES["en"].model}, ["Thank you. {name} is here."])) as synthesiser:
+        first, second = (list(synthesiser.speak("Thank you. Ana is here.", "en")) for _ in range(2))
+    assert [np.array_equal(*pair) for pair in zip(first, second, strict=True)] == [True, True, False]
+
+
 def test_espeak_stands_in_for_a_broken_voice_and_says_so_once(tmp_path, caplog):
     with closing(Synthesiser({"en": tmp_path / "mine.onnx"})) as synthesiser:
         for _ in range(2):
