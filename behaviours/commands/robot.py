@@ -21,6 +21,7 @@ class Ability(StrEnum):
     PUSH = "push"
     HAND_OVER = "hand over"
     LISTEN = "listen"
+    """It has microphones of its own."""
     LIGHT = "light"
     SHOW_PAGE = "show a page"
 
@@ -195,11 +196,3 @@ class ShowPage(RobotCommand):
 
     uses = frozenset({"screen"})
     url: str
-
-
-@dataclass(frozen=True)
-class Listen(RobotCommand):
-    """Have the robot's own recogniser listen for these phrases until cancelled."""
-
-    uses = frozenset({"ears"})
-    phrases: tuple[str, ...]

@@ -14,7 +14,6 @@ from behaviours.commands.robot import (
     Follow,
     Freeze,
     Light,
-    Listen,
     LookAt,
     Perform,
     PointAt,
@@ -51,9 +50,8 @@ _NEEDS: dict[type[Command], Ability] = {
     Cover: Ability.PUSH,
     Light: Ability.LIGHT,
     ShowPage: Ability.SHOW_PAGE,
-    Listen: Ability.LISTEN,
 }
-Standing = Freeze | Rest | Light | ShowPage | Listen
+Standing = Freeze | Rest | Light | ShowPage
 """Commands that last until they are cancelled, and so outlive a lost link."""
 
 
@@ -230,7 +228,6 @@ class Controller:
     def _sense(self, reading: Reading) -> None:
         self._motors.sense(reading)
         self.reading = reading
-        self._inputs += reading.heard
         battery = None if reading.battery is None else float(round(reading.battery))
         fault = reading.fault or self._motors.fault
         sensed = self._driver.abilities, reading.head_touched, battery, reading.hot, fault, reading.disabled
@@ -262,7 +259,7 @@ class Controller:
                 self._inputs.append(Posture(self._body.named(measured.round(3))))
 
     def _settle(self) -> None:
-        """Make eyes, screen and listening match the standing commands: at a poll, so a replacement never blinks."""
+        """Make eyes and screen match the standing commands: at a poll, so a replacement never blinks."""
         for handle, command in list(self._standing.items()):
             if lack := self._lack(command):
                 del self._standing[handle]
@@ -272,8 +269,6 @@ class Controller:
             self._driver.light(light.colour if isinstance(light, Light) else None)
         if (page := wanted.get(ShowPage)) != self._applied.get(ShowPage):
             self._driver.show(page.url if isinstance(page, ShowPage) else None)
-        if (listening := wanted.get(Listen)) != self._applied.get(Listen):
-            self._driver.listen(listening.phrases if isinstance(listening, Listen) else ())
         self._applied, self._unsettled = wanted, False
 
     def _review(self) -> None:

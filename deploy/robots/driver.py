@@ -1,7 +1,7 @@
 """The little that differs between robots. The controller builds every command out of these calls."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
@@ -9,7 +9,6 @@ from typing import Literal, Protocol, runtime_checkable
 from behaviours.commands.robot import Ability
 from perception.percepts.base import Point
 from perception.percepts.frames import Image
-from perception.percepts.speech import Heard
 
 
 class LinkError(Exception):
@@ -25,7 +24,6 @@ class Reading:
     head_touched: bool = False
     battery: float | None = None
     hot: tuple[str, ...] = ()
-    heard: tuple[Heard, ...] = ()
     fault: str = ""
     """Why the robot will not wake up or move, as a sentence for staff. Empty again once it will."""
     disabled: bool = False
@@ -47,7 +45,7 @@ class Latch:
 class Driver(Protocol):
     """Every call has a deadline, and raises `LinkError` past it. `picture` is called from a thread of its own.
 
-    `light`, `show` and `listen` are called only on a driver that declares the matching ability, so a
+    `light` and `show` are called only on a driver that declares the matching ability, so a
     subclass may leave them out.
     """
 
@@ -85,10 +83,6 @@ class Driver(Protocol):
         return
 
     def show(self, url: str | None) -> None:
-        return
-
-    def listen(self, phrases: Sequence[str]) -> None:
-        """Recognise these phrases from now on; none means stop listening."""
         return
 
 

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from deploy.robots.settings import RobotSettings
+from deploy.robots.sim.air import Voiced
 from deploy.robots.sim.stage import Stage
 from deploy.site.plugins import built_in_robots
 from perception.errors import InputError
@@ -16,6 +17,9 @@ class StandIn(Protocol):
 
     def stage(self, stage: Stage) -> None:
         """Set what is in the lobby and what is happening to the robot. Never waits."""
+
+    def play(self, voiced: Voiced) -> None:
+        """Have that sound in the lobby, at its time on the monotonic clock. Never waits."""
 
     def kill(self) -> None: ...
 

@@ -168,9 +168,6 @@ class IcubDriver:
     def show(self, url: str | None) -> None:
         """iCub has no screen."""
 
-    def listen(self, phrases: Sequence[str]) -> None:
-        """iCub has no recogniser of its own."""
-
     def _switch(self, *, awake: bool) -> None:
         if awake != self._wake.awake:
             self._wake = Wake(next(self._serials), awake)

@@ -110,3 +110,14 @@ class Picture:
     height: int
     data: bytes
     """RGB rows, each of which YARP may have padded."""
+
+
+@dataclass(frozen=True)
+class SoundPacket:
+    stamp: float
+    """On the robot's clock."""
+    arrived: float
+    """On the monotonic clock."""
+    rate: int
+    samples: bytes
+    """One channel of 16 bits."""

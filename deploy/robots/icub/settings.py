@@ -60,6 +60,8 @@ class IcubSettings(Table):
     voices: dict[str, SpeechOptions] = Field(default={}, examples=[{"en": "-v en", "de": "-v de"}])
     """iSpeak's package_options for each language that it can speak, its usual one first. Without them it has one
     voice, which is taken to be for the site's first language."""
+    microphone: PortName = Field(default="", examples=["/icub/microphone/audio:o"])
+    """The port of its audio recorder, to listen through unless speech.microphone names one on this computer."""
     hot_celsius: PositiveFloat = 70.0
     """A motor is hot from here, or from its board's own warning limit if that is lower."""
     yarp_folder: Path | None = Field(default=None, examples=["~/miniforge3/envs/robotology"])
@@ -70,4 +72,5 @@ class IcubSettings(Table):
     @property
     def abilities(self) -> frozenset[Ability]:
         moves = {Ability.LOOK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.PUSH, Ability.HAND_OVER}
-        return frozenset(moves | ({Ability.SPEAK} if self.speech else set()))
+        ports = {Ability.SPEAK: self.speech, Ability.LISTEN: self.microphone}
+        return frozenset(moves | {ability for ability, port in ports.items() if port})

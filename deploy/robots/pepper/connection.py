@@ -1,9 +1,11 @@
 """A qi session on which nothing can wait for ever.
 
 qi has no timeouts of its own, and does not notice a frozen robot. No Python callback is ever handed to a call
-either, since one that is in flight when the interpreter ends aborts the process.
+either, since one that is in flight when the interpreter ends aborts the process. For the same reason, close a
+connection that offers a service well before an ordinary exit.
 """
 
+import socket
 import time
 from types import ModuleType
 from typing import Any
@@ -107,6 +109,22 @@ class Connection:
         """Get fresh proxies. Those of a service that has restarted stay dead."""
         calls = [Call(name, self._session.service(name, _async=True), PATIENCE_S) for name in services]
         self._services |= {call.name: call.result() for call in calls}
+
+    def offer(self, name: str, service: object) -> None:
+        """Let the robot call it. qi would listen on loopback, so it is given the one address that faces the robot."""
+        port = self._settings.microphone_port or 0
+        try:
+            # Connecting a datagram socket picks a route and sends nothing.
+            with socket.socket(type=socket.SOCK_DGRAM) as probe:
+                probe.connect((self._settings.host, self._settings.port or 9559))
+                url = f"tcp://{probe.getsockname()[0]}:{port}"
+        except OSError as error:
+            raise LinkError(f"there is no route to {self._settings.host} ({error.strerror})") from None
+        try:
+            Call("listen", self._session.listen(url, _async=True), PATIENCE_S).result()
+        except LinkError:
+            raise LinkError(f"this computer cannot listen at {url}; change robot.pepper.microphone_port.") from None
+        Call(f"registering {name}", self._session.registerService(name, service, _async=True), PATIENCE_S).result()
 
     def has(self, service: str) -> bool:
         """Whether it has been fetched."""

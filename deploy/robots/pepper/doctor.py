@@ -10,9 +10,9 @@ from deploy.robots.driver import LinkError
 from deploy.robots.pepper.camera import PepperCamera, Resolution, purge
 from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.driver import greet
-from deploy.robots.pepper.expression import Tablet, voices_among
-from deploy.robots.pepper.recogniser import Recogniser
 from deploy.robots.pepper.settings import PepperSettings
+from deploy.robots.pepper.tablet import Tablet
+from deploy.robots.pepper.voice import voices_among
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
 from perception.errors import InputError
@@ -35,7 +35,6 @@ def examine(settings: PepperSettings, languages: Sequence[str] = ()) -> Iterator
             yield _network(robot)
             yield _life(robot)
             yield _camera(robot)
-            yield _recogniser(robot, settings.language)
             yield _tablet(robot)
     except (InputError, LinkError) as error:
         yield Finding("Pepper", False, str(error))
@@ -83,15 +82,6 @@ def _camera(robot: Connection) -> Finding:
         return Finding("Pepper's camera", False, "sends no pictures; restart the robot.")
     advice = "" if rate >= 5 else " Gestures will be missed; use 5 GHz Wi-Fi or a cable."
     return Finding("Pepper's camera", not advice, f"sends {rate:.0f} pictures a second.{advice}")
-
-
-def _recogniser(robot: Connection, language: str) -> Finding:
-    subject = "Pepper's recogniser"
-    if Recogniser.service not in robot.services():
-        return Finding(subject, False, "is not running; wait for the robot to start, or use the PC's microphone.")
-    robot.fetch(Recogniser.service)
-    known = language in robot.call("ALSpeechRecognition.getAvailableLanguages")
-    return Finding(subject, known, f"knows {language}." if known else f"lacks {language}; install it on the robot.")
 
 
 def _tablet(robot: Connection) -> Finding:

@@ -2,27 +2,24 @@
 
 import contextlib
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from behaviours.commands.robot import Ability
 from deploy.robots.driver import LinkError, Reading
 from deploy.robots.pepper import life
 from deploy.robots.pepper.camera import PepperCamera, Resolution, purge
 from deploy.robots.pepper.connection import Connection
-from deploy.robots.pepper.expression import PepperVoice, Tablet, plain
 from deploy.robots.pepper.motors import REST, WAKE, PepperMotors, Power
-from deploy.robots.pepper.recogniser import NAME, Recogniser
 from deploy.robots.pepper.senses import DIAGNOSIS, Senses
 from deploy.robots.pepper.settings import PepperSettings
+from deploy.robots.pepper.tablet import Tablet
+from deploy.robots.pepper.voice import PepperVoice
 from deploy.robots.settings import RobotSettings
 from perception.errors import InputError
 from perception.percepts.frames import Image
-from perception.percepts.speech import Heard
 
 NEEDED = ("ALMemory", "ALMotion", "ALAutonomousLife", "ALTextToSpeech", "ALLeds", "ALVideoDevice")
 _ALWAYS = frozenset({Ability.LOOK, Ability.SPEAK, Ability.GESTURE, Ability.POINT, Ability.TOUCH, Ability.LIGHT})
-_ECHO_S = 1.0
-"""Pepper hears its own voice, and reports the match a little after it has finished."""
 
 
 def greet(connection: Connection, language: str) -> None:
@@ -44,19 +41,16 @@ class PepperDriver:
 
     def __init__(self, settings: RobotSettings) -> None:
         self._settings, self._dry_run = settings.table(PepperSettings), settings.dry_run
-        self.abilities = _ALWAYS
+        self.abilities = self._fixed = _ALWAYS | ({Ability.LISTEN} if self._settings.microphone else set())
         self.voices: tuple[str, ...] | None = ()
         self._quality = Resolution()
         self._connections: list[Connection] = []
-        self._reconcilers: list[Recogniser | Tablet] = []
+        self._tablet: Tablet | None = None
         self._camera: PepperCamera | None = None
         self._senses: Senses | None = None
         self._power: Power | None = None
         # A stall of the network should not reload the page under a visitor's fingers.
         self._page: list[str | None] = []
-        self._vocabulary: list[tuple[str, ...]] = []
-        self._phrases: dict[str, str] = {}
-        self._spoke = 0.0
 
     def connect(self) -> None:
         self._connections = [Connection(self._settings), Connection(self._settings)]
@@ -66,7 +60,7 @@ class PepperDriver:
         again = self._power is not None
         self._found_as, undisturbed = ("", False) if self._dry_run else life.take_over(self._robot, again=again)
         if not undisturbed:
-            self._page, self._vocabulary = [], []
+            self._page = []
         self._voice, self._motors = PepperVoice(self._robot, self._settings.language), PepperMotors(self._robot)
         self.voices = tuple(sorted(self._voice.voices))
         # What was asked for before the link was lost may be stale by now.
@@ -74,27 +68,25 @@ class PepperDriver:
         self._robot.call("ALLeds.reset", "FaceLeds")
         video.open()
         camera = PepperCamera(video, self._quality)
-        self._reconcilers.append(recogniser := Recogniser(self._robot, self._vocabulary, self._settings.language))
-        self._reconcilers.append(tablet := Tablet(self._robot, self._page))
-        self._recogniser, self._tablet = recogniser, tablet
+        self._tablet = Tablet(self._robot, self._page)
         self._note_abilities()
         self._senses = Senses(self._robot, self._senses)
         self._power = Power(self._robot, self._senses, self._motors, self._power)
         self._camera = camera
 
     def close(self, *, hand_back: bool) -> None:
-        camera, self._camera = self._camera, None
-        for reconciler in self._reconcilers:
-            reconciler.end()
+        camera, tablet, self._camera, self._tablet = self._camera, self._tablet, None, None
+        if tablet:
+            tablet.end()
         # A frozen robot would tidy up late, undoing the next connection's work. That one purges instead.
         if camera and self._senses and self._senses.answering:
             with contextlib.suppress(LinkError):
                 self._tidy(hand_back=hand_back)
         for connection in self._connections:
             connection.close()
-        for reconciler in self._reconcilers:
-            reconciler.join()
-        self._connections, self._reconcilers = [], []
+        if tablet:
+            tablet.join()
+        self._connections = []
 
     def read(self) -> Reading:
         senses, motors, power = self._senses, self._motors, self._power
@@ -108,19 +100,15 @@ class PepperDriver:
             if senses.life != "disabled":
                 raise LinkError("Autonomous Life was switched on again")
             power.update()
-        if speaking := self._voice.speaking():
-            self._spoke = time.monotonic()
         self._note_abilities()
         awake = senses.awake and not motors.change and senses.checked > motors.settled
-        heard = self._heard(*senses.word) if senses.word else ()
         return Reading(
             senses.joints,
             awake,
-            speaking,
+            self._voice.speaking(),
             senses.touched,
             senses.battery,
             senses.hot,
-            heard,
             fault=power.fault,
             disabled=power.disabled,
         )
@@ -156,31 +144,15 @@ class PepperDriver:
         self._robot.start("ALLeds.fadeRGB", "FaceLeds", 0xFFFFFF if colour is None else int(colour), 0.0)
 
     def show(self, url: str | None) -> None:
+        assert self._tablet
         self._tablet.want(url)
 
-    def listen(self, phrases: Sequence[str]) -> None:
-        self._phrases = {plain(phrase): phrase for phrase in phrases if plain(phrase)}
-        self._recogniser.want(tuple(self._phrases))
-
-    def _heard(self, phrase: str, confidence: float) -> tuple[Heard, ...]:
-        echo = time.monotonic() - self._spoke < _ECHO_S
-        if echo or phrase not in self._phrases or confidence < self._settings.least_confidence:
-            return ()
-        return (Heard(self._phrases[phrase], "robot", round(confidence, 3)),)
-
     def _note_abilities(self) -> None:
-        optional = {Ability.LISTEN: self._recogniser.present, Ability.SHOW_PAGE: self._tablet.present}
-        self.abilities = _ALWAYS | {ability for ability, present in optional.items() if present}
+        self.abilities = self._fixed | ({Ability.SHOW_PAGE} if self._tablet and self._tablet.present else set())
 
     def _tidy(self, *, hand_back: bool) -> None:
-        robot, self._page, self._vocabulary = self._robot, [], []
+        robot, self._page = self._robot, []
         calls = [robot.start("ALTextToSpeech.stopAll"), robot.start("ALLeds.reset", "FaceLeds")]
-        if hand_back:
-            self._recogniser.join(3.0)
-            with contextlib.suppress(LinkError):
-                self._recogniser.hand_back()
-        if robot.has(Recogniser.service):
-            calls.append(robot.start("ALSpeechRecognition.unsubscribe", NAME))
         if robot.has(Tablet.service):
             calls.append(robot.start("ALTabletService.hideWebview"))
         with contextlib.suppress(LinkError):

@@ -1,4 +1,4 @@
-"""Joints, touch, health and recognised words. NAOqi 2.5 rejects `subscriber()` from a modern qi, so all are polled."""
+"""Joints, touch and health. NAOqi 2.5 rejects `subscriber()` from a modern qi, so all are polled."""
 
 import contextlib
 import time
@@ -16,7 +16,6 @@ HEAT = {part: f"Device/SubDeviceList/{part}/Temperature/Sensor/Status" for part 
 WORST_HEAT, VERY_HOT = "TemperatureStatusChanged", 2
 """Of all devices. From this status on, hot wheels, a hot fuse or a hot battery keep the robot from waking."""
 DIAGNOSIS = "ALDiagnosis"
-WORD = "WordRecognized"
 SILENCE_S = 0.7
 """A robot that answers nothing for this long counts as lost."""
 _GRACE_S = 0.015
@@ -64,7 +63,7 @@ class Senses:
                 ("ALMotion.robotIsWakeUp",),
                 ("ALAutonomousLife.getState",),
                 ("ALMemory.getListData", [BATTERY, WORST_HEAT, *HEAT.values()]),
-                *(("ALMemory.getTimestamp", event) for event in (*HEAD, WORD)),
+                *(("ALMemory.getTimestamp", event) for event in HEAD),
                 *((f"{DIAGNOSIS}.get{kind}Diagnosis",) for kind in kinds),
             ],
         )
@@ -78,8 +77,6 @@ class Senses:
         self.hot: tuple[str, ...] = ()
         self.passive = self.active = Diagnosis()
         """What the robot watches all the time, and what it found when it last tried to wake."""
-        self.word: tuple[str, float] | None = None
-        """The phrase and confidence that the last `update` brought."""
         self._tapped = self._note(self._slow.answers(PATIENCE_S + 1.0) or []) and before is not None
         self._feel(self._quick.answers(PATIENCE_S + 1.0) or [])
         self._asked = time.monotonic()
@@ -92,7 +89,7 @@ class Senses:
         now = time.monotonic()
         # Time for which this process was held up is not the robot's silence.
         self._answered += max(0.0, now - self._asked - SILENCE_S / 4)
-        self._asked, self.word = now, None
+        self._asked = now
         if slow := self._slow.answers(0.0):
             self._tapped |= self._note(slow)
         if quick := self._quick.answers(_GRACE_S):
@@ -109,7 +106,7 @@ class Senses:
     def _note(self, answers: list[Call]) -> bool:
         """Returns whether the head was touched at any moment since the last round, however briefly."""
         awake, life, health, *others = answers
-        events, diagnoses = others[: len(HEAD) + 1], others[len(HEAD) + 1 :]
+        events, diagnoses = others[: len(HEAD)], others[len(HEAD) :]
         self.awake, self.checked = awake.result(), awake.sent
         self.life, (charge, worst, *heat) = life.result(), health.result()
         self.battery = None if charge is None else float(round(100 * charge))
@@ -118,13 +115,11 @@ class Senses:
         if diagnoses:
             with contextlib.suppress(RefusedError):
                 self.passive, self.active = (Diagnosis(*(call.result() or ())) for call in diagnoses)
-        raised = {}
-        for event, call in zip((*HEAD, WORD), events, strict=True):
+        raised = False
+        for event, call in zip(HEAD, events, strict=True):
             # An event that has never been raised has no timestamp.
             with contextlib.suppress(RefusedError):
                 value, *stamp = call.result()
                 if value is not None and self._stamps.get(event) != stamp:
-                    self._stamps[event], raised[event] = stamp, value
-        if (best := raised.pop(WORD, None)) and best[0]:
-            self.word = best[0], best[1]
-        return bool(raised)
+                    self._stamps[event], raised = stamp, True
+        return raised

@@ -17,10 +17,11 @@ class PepperSettings(Table):
     password: SecretStr | None = Field(default=None, examples=["the robot's password"])
     """Only for NAOqi 2.9, whose encrypted login is experimental."""
     language: str = "English"
-    """One that is installed on the robot, by its English name. It is the recogniser's, and the voice's unless the
-    site lists `languages`."""
-    least_confidence: float = Field(default=0.45, ge=0.0, le=1.0)
-    """The robot's recogniser matches any noise to some phrase, so weaker matches are dropped."""
+    """The voice, unless the site lists `languages`: one that is installed on the robot, by its English name."""
+    microphone: bool = True
+    """Listen through the robot's own microphone, unless speech.microphone names one on this computer."""
+    microphone_port: int | None = Field(default=None, ge=1024, le=65535, examples=[9560])
+    """The port of this computer to which the robot sends its sound, for a firewall to let through. Otherwise any."""
 
     @field_validator("host")
     @classmethod

@@ -1,6 +1,6 @@
 """The simulated robot."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -34,10 +34,9 @@ class SimDriver:
         self.body, self.abilities = robot.body, robot.abilities
         self.colour: int | None = None
         self.url: str | None = None
-        self.phrases: tuple[str, ...] = ()
         self.said = ""
-        self.voices: tuple[str, ...] | None = None
         """The last thing it was asked to say."""
+        self.voices: tuple[str, ...] | None = None
         self._clock, self._pixels = clock, pixels
         self._stage = Stage()
         self._joints = dict(self.body.neutral)
@@ -51,7 +50,7 @@ class SimDriver:
         pass
 
     def close(self, *, hand_back: bool) -> None:
-        self.colour, self.url, self.phrases = None, None, ()
+        self.colour = self.url = None
 
     def read(self) -> Reading:
         stage = self._stage
@@ -94,9 +93,6 @@ class SimDriver:
 
     def show(self, url: str | None) -> None:
         self.url = url
-
-    def listen(self, phrases: Sequence[str]) -> None:
-        self.phrases = tuple(phrases)
 
     @cached_property
     def _lobby(self) -> "Lobby":

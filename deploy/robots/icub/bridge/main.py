@@ -15,21 +15,21 @@ GRACE_S = 4.0
 
 
 def serve(channel: Channel, wiring: Wiring, states: SharedLatest[BridgeState], pictures: SharedLatest[Picture]) -> None:
-    threading.Thread(target=_end_with, args=(channel,), daemon=True).start()
-    _check_module()
+    threading.Thread(target=end_with, args=(channel,), daemon=True).start()
+    check_module()
     from deploy.robots.icub.bridge.robot import run
 
     run(channel, wiring, states, pictures)
 
 
-def _end_with(channel: Channel) -> None:
+def end_with(channel: Channel) -> None:
     # The main thread may be in a YARP call that never returns.
     channel.closed.wait()
     time.sleep(GRACE_S)
     os._exit(1)
 
 
-def _check_module() -> None:
+def check_module() -> None:
     mend = "Run `make setup-icub`, and leave robot.icub.yarp_folder out."
     try:
         import yarp

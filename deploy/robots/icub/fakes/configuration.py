@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROBOT = "/icubSim"
+MICROPHONE, MICROPHONE_HZ, PACKET_SAMPLES = f"{ROBOT}/microphone/audio:o", 48_000, 11_250
+"""The rate of icub-main's application for hearing, and the size of packet that YARP's recorder starts with."""
+CHARACTER_S = 0.055
+"""How long iSpeak takes over each."""
 NAME_SERVER = "127.0.0.1:10000"
 ARMS = ("left_arm", "right_arm")
 _ARM = (

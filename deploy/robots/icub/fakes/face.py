@@ -1,21 +1,21 @@
-"""The parts of the stand-in that YARP has no fake for: a camera that sees the simulator, and iSpeak."""
+"""The parts of the stand-in that YARP has no fake for: a camera and microphones in the simulator, and iSpeak."""
 
 import ctypes
 import threading
 import time
+from array import array
 from contextlib import closing
 from typing import Any
 
 import yarp
 
 from deploy.robots.icub.bridge.network import join
-from deploy.robots.icub.fakes.configuration import NAME_SERVER, ROBOT
-from deploy.robots.icub.messages import Degrees, Picture
+from deploy.robots.icub.fakes.configuration import CHARACTER_S, MICROPHONE, NAME_SERVER, ROBOT
+from deploy.robots.icub.messages import Degrees, Picture, SoundPacket
 from deploy.runtime.channel import Channel
 from deploy.runtime.shared_latest import SharedLatest
 
 FRAME_S = 1 / 15
-CHARACTER_S = 0.055
 SPEAKER_PERIOD_S = 0.2
 
 
@@ -26,6 +26,7 @@ def serve(
     posture: SharedLatest[Degrees],
     pictures: SharedLatest[Picture],
     said: SharedLatest[list[str]],
+    sounds: SharedLatest[SoundPacket],
 ) -> None:
     join(NAME_SERVER)
     encoders = {part: _pose(part, angles) for part, angles in home.items()}
@@ -33,6 +34,7 @@ def serve(
     if eye:
         camera.open(eye)
     Speaker(said)
+    threading.Thread(target=_stream, args=(sounds,), daemon=True).start()
     channel.send("ready")
     degrees, picture = dict(home), None
     while not channel.closed.wait(FRAME_S):
@@ -44,6 +46,22 @@ def serve(
         if picture and camera.getOutputCount():
             _fill(camera.prepare(), picture)
             camera.write()
+
+
+def _stream(sounds: SharedLatest[SoundPacket]) -> None:
+    """As `audioRecorder_nws_yarp` does: stamped as it is sent, and only to those who are connected."""
+    port, stamp = yarp.Port(), yarp.Stamp()
+    port.open(MICROPHONE)
+    while True:
+        time.sleep(0.02)
+        if (packet := sounds.take()) and port.getOutputCount():
+            sound, ear = yarp.Sound(), array("h", packet.samples).tolist()
+            sound.resize(len(ear), 2)
+            sound.setFrequency(packet.rate)
+            sound.vecNonInterleaved2Sound(yarp.ShortVector(ear + ear), len(ear), 2)
+            stamp.update()
+            port.setEnvelope(stamp)
+            port.write(sound)
 
 
 def _pose(part: str, angles: dict[int, float]) -> Any:

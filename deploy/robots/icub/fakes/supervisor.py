@@ -17,7 +17,7 @@ from deploy.robots.icub import launch
 from deploy.robots.icub.bridge.network import Lost, Rpc, join
 from deploy.robots.icub.fakes import configuration
 from deploy.robots.icub.fakes.configuration import ARMS, NAME_SERVER, ROBOT, Model
-from deploy.robots.icub.messages import Degrees, Picture
+from deploy.robots.icub.messages import Degrees, Picture, SoundPacket
 from deploy.runtime.channel import Channel
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
@@ -35,6 +35,7 @@ def supervise(
     posture: SharedLatest[Degrees],
     pictures: SharedLatest[Picture],
     said: SharedLatest[list[str]],
+    sounds: SharedLatest[SoundPacket],
 ) -> None:
     """Obeys ("kill" | "freeze" | "revive", programs), and answers each with the programs' process ids."""
     with tempfile.TemporaryDirectory(prefix="usher-icub-") as folder:
@@ -44,9 +45,8 @@ def supervise(
             # A robot that loses its computer stays where it was.
             home = posture.take() or home
             prefix = [*_TIED, *launch.prefix(Path(sys.prefix))]
-            return Worker(
-                "deploy.robots.icub.fakes.face:serve", model.camera, home, posture, pictures, said, prefix=prefix
-            )
+            shared = posture, pictures, said, sounds
+            return Worker("deploy.robots.icub.fakes.face:serve", model.camera, home, *shared, prefix=prefix)
 
         with closing(Programs(Path(folder), model, channel, face)) as programs:
             programs.revive()

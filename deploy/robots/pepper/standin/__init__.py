@@ -4,8 +4,9 @@ import signal
 from typing import TypeVar
 
 from deploy.robots.pepper.settings import PepperSettings
-from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Observation, PortOpened, Quirks, SpokenWords
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, Observation, PortOpened, Quirks
 from deploy.robots.settings import RobotSettings
+from deploy.robots.sim.air import Voiced
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.worker import Worker
 from perception.errors import InputError
@@ -33,9 +34,8 @@ class PepperStandIn:
         self._quirks = quirks
         self._worker.channel.send(quirks)
 
-    def hear(self, phrase: str, confidence: float = 0.8) -> None:
-        """Say something near its microphones."""
-        self._worker.channel.send(SpokenWords(phrase, confidence))
+    def play(self, voiced: Voiced) -> None:
+        self._worker.channel.send(voiced)
 
     def press_chest_twice(self) -> None:
         self._worker.channel.send(DoublePress())

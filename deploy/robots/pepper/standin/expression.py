@@ -1,13 +1,11 @@
-"""The stand-in's voice, recogniser, eyes and tablet. Names are NAOqi's."""
+"""The stand-in's voice, eyes and tablet. Names are NAOqi's."""
 
+import time
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from deploy.robots.pepper.standin.machine import LANGUAGES, Machine, NaoqiService, qi, require
+from deploy.robots.pepper.standin.machine import Machine, NaoqiService, qi, require
 from deploy.robots.sim.driver import speaking_time_s
-
-COMPILING_S = 0.001
-"""For each phrase. The manual gives no figure."""
 
 
 class ALTextToSpeech(NaoqiService):
@@ -29,6 +27,7 @@ class ALTextToSpeech(NaoqiService):
         while self._queue:
             self._queue.pop()[1].setValue(None)
         self.state.speaking = False
+        self.machine.air.hush_robot(time.monotonic())
 
     def _begin(self) -> None:
         self.state.speaking = bool(self._queue)
@@ -38,6 +37,9 @@ class ALTextToSpeech(NaoqiService):
         self.state.said.append(text)
         self.state.voices.append(language)
 
+        if self.state.listeners:
+            self.machine.air.play_robot(time.monotonic(), text, speaking_time_s(text))
+
         def end() -> None:
             if self._queue and self._queue[0][1] is promise:
                 self._queue.pop(0)
@@ -45,72 +47,6 @@ class ALTextToSpeech(NaoqiService):
                 self._begin()
 
         self.machine.later(speaking_time_s(text), end)
-
-
-class ALSpeechRecognition(NaoqiService):
-    """A vocabulary outlives the client that set it, and blocks the next unless the contexts are pushed or popped.
-
-    The robot's own dialogue is deaf while its contexts are pushed, and for good once the language has been switched.
-    """
-
-    def __init__(self, machine: Machine) -> None:
-        super().__init__(machine)
-        self._language, self._paused = LANGUAGES[0], False
-        self._stack: list[list[str]] = []
-        self._broken = self._compiling = False
-
-    def getAvailableLanguages(self) -> list[str]:
-        return LANGUAGES
-
-    def getLanguage(self) -> str:
-        return self._language
-
-    def setLanguage(self, language: str) -> None:
-        require(language in LANGUAGES, f"Language {language} is not installed")
-        if language != self._language:
-            self._language, self.state.vocabulary = language, []
-            self._broken, self.state.dialogue = True, False
-
-    def pushContexts(self) -> None:
-        self._stack.append(self.state.vocabulary)
-        self.state.vocabulary, self.state.dialogue = [], False
-
-    def popContexts(self) -> None:
-        require(self._stack, "No contexts have been pushed")
-        self.state.vocabulary = self._stack.pop()
-        self.state.dialogue = not (self._stack or self._broken)
-
-    def pause(self, paused: bool) -> None:
-        self._paused = paused
-
-    def setVocabulary(self, vocabulary: list[str], enableWordSpotting: bool) -> Any:
-        require(self._paused, "You need to stop or pause the ASR engine to be able to make this call.")
-        require(vocabulary and all(vocabulary), "The vocabulary is empty")
-        require(not self.state.vocabulary, 'A grammar named "modifiable_grammar" already exists.')
-        self.state.vocabulary, self._compiling = vocabulary, True
-        self.state.compiled += 1
-        return self.machine.later(COMPILING_S * len(vocabulary), lambda: setattr(self, "_compiling", False))
-
-    def removeAllContext(self) -> None:
-        require(self._paused, "You need to stop or pause the ASR engine to be able to make this call.")
-
-    def setAudioExpression(self, enabled: bool) -> None:
-        require(not enabled, "The stand-in does not beep")
-
-    def setVisualExpression(self, enabled: bool) -> None:
-        require(not enabled, "The stand-in's eyes do not show that it listens")
-
-    def subscribe(self, name: str) -> None:
-        self.state.listeners.add(name)
-
-    def unsubscribe(self, name: str) -> None:
-        require(name in self.state.listeners, f"{name} is not subscribed")
-        self.state.listeners.remove(name)
-
-    def hear_phrase(self, phrase: str, confidence: float) -> None:
-        if self.state.listeners and not (self._paused or self._compiling):
-            known = phrase in self.state.vocabulary
-            self.machine.raise_event("WordRecognized", [phrase, confidence] if known else ["", -3.0])
 
 
 class ALLeds(NaoqiService):

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, validate_call
 
 from deploy.robots.pepper.connection import load_qi
 from deploy.robots.pepper.standin.messages import Observation, Quirks
+from deploy.robots.sim.air import Air
 from deploy.robots.sim.stage import Stage
 from knowledge.bodies import body
 
@@ -21,7 +22,6 @@ LIMITS = {joint.name: joint for joint in BODY.joints}
 ABILITIES = frozenset(
     {"AutonomousBlinking", "BackgroundMovement", "BasicAwareness", "ListeningMovement", "SpeakingMovement"}
 )
-LANGUAGES = ["English", "French"]
 _RESTING = {**BODY.neutral, "HeadPitch": 0.44, "HipPitch": -0.4, "KneePitch": 0.2}
 _POSTURE_CHANGE_S = 0.2
 _NEAR_M, _NEAR_RAD_S = 0.7, 0.4
@@ -34,7 +34,7 @@ class Machine:
         self.state = Observation(dict(BODY.neutral))
         self.abilities = set(ABILITIES)
         self.events: dict[str, list[Any]] = {}
-        self.lock = threading.RLock()
+        self.lock, self.air = threading.RLock(), Air()
         self._targets: dict[str, tuple[float, float]] = {}
         self._moved = time.monotonic()
         self.failed_at_waking: tuple[str, ...] = ()

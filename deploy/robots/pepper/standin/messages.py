@@ -15,6 +15,8 @@ class Quirks:
     wizard: bool = False
     """The set-up wizard is on the tablet."""
     dead_camera: bool = False
+    firewalled: bool = False
+    """It cannot open a connection to the PC."""
     safeguard: bool = False
     overheated: tuple[str, ...] = ()
     """Wheels, a fuse or the battery. The robot rests, and will not wake."""
@@ -26,12 +28,6 @@ class Quirks:
     """Joints of the arms or head with a serious fault. Their whole chain stops moving."""
     arm_speed: float = math.inf
     """Radians a second, as collision avoidance allows in a blind zone."""
-
-
-@dataclass(frozen=True)
-class SpokenWords:
-    phrase: str
-    confidence: float
 
 
 @dataclass(frozen=True)
@@ -66,10 +62,6 @@ class Observation:
     cameras: dict[str, int] = field(default_factory=dict)
     """Each handle's resolution."""
     listeners: set[str] = field(default_factory=set)
-    vocabulary: list[str] = field(default_factory=list)
-    compiled: int = 0
-    """How many vocabularies it has been given."""
-    dialogue: bool = True
-    """Whether the robot's own dialogue would hear anything."""
+    """Those who are subscribed to its microphones."""
     wake_ups: int = 0
     """How often it has been asked to wake."""

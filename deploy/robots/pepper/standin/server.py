@@ -9,10 +9,12 @@ from typing import Any, Literal
 import cv2
 import numpy as np
 
+from deploy.robots.pepper.standin.audio import ALAudioDevice
 from deploy.robots.pepper.standin.body import ALAutonomousLife, ALDiagnosis, ALMemory, ALMotion
-from deploy.robots.pepper.standin.expression import ALLeds, ALSpeechRecognition, ALTabletService, ALTextToSpeech
+from deploy.robots.pepper.standin.expression import ALLeds, ALTabletService, ALTextToSpeech
 from deploy.robots.pepper.standin.machine import Machine, NaoqiService, qi
-from deploy.robots.pepper.standin.messages import DoublePress, Inspect, PortOpened, Quirks, SpokenWords
+from deploy.robots.pepper.standin.messages import DoublePress, Inspect, PortOpened, Quirks
+from deploy.robots.sim.air import Voiced
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.channel import Channel
 from perception.percepts.frames import Image
@@ -83,10 +85,10 @@ def _renderer(machine: Machine, *, pixels: bool) -> Callable[[], Image]:
 def serve(channel: Channel, port: int, pixels: bool, quirks: Quirks, stage: Stage) -> None:
     machine = Machine(quirks, stage)
     render = _renderer(machine, pixels=pixels)
-    video, recogniser = ALVideoDevice(machine, render), ALSpeechRecognition(machine)
-    others = (ALMemory, ALMotion, ALAutonomousLife, ALDiagnosis, ALTextToSpeech, ALLeds, ALTabletService)
-    unregistered = {type(each).__name__: each for each in (video, recogniser, *(kind(machine) for kind in others))}
     session = qi.Session()
+    video, audio = ALVideoDevice(machine, render), ALAudioDevice(machine, session)
+    others = (ALMemory, ALMotion, ALAutonomousLife, ALDiagnosis, ALTextToSpeech, ALLeds, ALTabletService)
+    unregistered = {type(each).__name__: each for each in (video, audio, *(kind(machine) for kind in others))}
     session.listenStandalone(f"tcp://127.0.0.1:{port}")
 
     def boot() -> None:
@@ -104,8 +106,8 @@ def serve(channel: Channel, port: int, pixels: bool, quirks: Quirks, stage: Stag
                             machine.set_quirks(message)
                         case DoublePress():
                             machine.set_life("solitary" if machine.state.life == "disabled" else "disabled")
-                        case SpokenWords(phrase, confidence):
-                            recogniser.hear_phrase(phrase, confidence)
+                        case Voiced():
+                            machine.air.play(message)
                         case Inspect():
                             machine.joints()
                             channel.send(copy.deepcopy(machine.state))
@@ -114,6 +116,7 @@ def serve(channel: Channel, port: int, pixels: bool, quirks: Quirks, stage: Stag
     boot()
     channel.send(PortOpened(int(session.endpoints()[0].rpartition(":")[2])))
     threading.Thread(target=obey, daemon=True).start()
+    threading.Thread(target=audio.send_buffers, daemon=True).start()
     while not channel.closed.is_set():
         video.take_picture(render)
     session.close()

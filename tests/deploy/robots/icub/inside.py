@@ -1,9 +1,15 @@
 """Other programs on the stand-in's network. They run under conda's Python."""
 
 import itertools
+import os
 import socket
+import subprocess
+import sys
+import tempfile
 import threading
+import time
 from contextlib import closing
+from pathlib import Path
 
 import yarp
 
@@ -73,3 +79,17 @@ def _serve(name, answer):
                 port.reply(reply)
 
     threading.Thread(target=serve, daemon=True).start()
+
+
+def recorder(channel, *options):
+    """YARP's own, on its fake microphone."""
+    join(NAME_SERVER)
+    devices = ["--wrapper_device", "audioRecorder_nws_yarp", "--attached_device", "fakeMicrophone"]
+    yarpdev = ["setpriv", "--pdeathsig", "KILL", f"{sys.prefix}/bin/yarpdev", "--device", "deviceBundler", *devices]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "yarp.conf").write_text(NAME_SERVER.replace(":", " ") + " yarp\n")
+        subprocess.Popen([*yarpdev, *options], env=os.environ | {"YARP_CONFIG_HOME": folder, "YARP_IP": "127.0.0.1"})
+        while not yarp.Network.queryName(f"{options[1]}/rpc").isValid():
+            time.sleep(0.05)
+    channel.send("ready")
+    channel.closed.wait()

@@ -1,6 +1,6 @@
 import pytest
 
-from deploy.robots.pepper import reconciler, senses
+from deploy.robots.pepper import senses, tablet
 from deploy.robots.pepper.connection import Connection, load_qi
 from deploy.robots.pepper.driver import NEEDED, PepperDriver
 from deploy.robots.pepper.standin import PepperStandIn
@@ -11,7 +11,7 @@ from tests.deploy.robots.stacks import or_skip
 def _patient(monkeypatch):
     """A busy machine must not look like a lost robot."""
     monkeypatch.setattr(senses, "SILENCE_S", 20.0)
-    monkeypatch.setattr(reconciler, "AGAIN_S", 0.1)
+    monkeypatch.setattr(tablet, "AGAIN_S", 0.1)
 
 
 @pytest.fixture
@@ -49,6 +49,6 @@ def other(pepper):
     """Another program that uses the robot."""
     connection = Connection(pepper.settings.pepper)
     connection.open()
-    connection.fetch(*NEEDED, "ALSpeechRecognition", "ALTabletService")
+    connection.fetch(*NEEDED, "ALAudioDevice", "ALTabletService")
     yield connection
     connection.close()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from deploy.robots.driver import LinkError
-from deploy.robots.pepper import camera, reconciler, senses
+from deploy.robots.pepper import camera, senses, tablet
 from deploy.robots.pepper.camera import QVGA, TOP, VGA, YUV422, Resolution, decode
 from deploy.robots.pepper.standin.messages import Quirks
 from tests.deploy.robots.pepper.waiting import picture, until
@@ -61,7 +61,7 @@ def test_a_network_that_carries_only_small_pictures_is_tried_ever_less_often():
 
 
 def test_poor_wifi_lowers_the_resolution_keeps_the_page_and_recovers(unconnected, pepper, monkeypatch):
-    monkeypatch.setattr(reconciler, "AGAIN_S", 30.0)
+    monkeypatch.setattr(tablet, "AGAIN_S", 30.0)
     wifi = Relay(pepper.settings.pepper.port)
     driver = unconnected(port=wifi.port)
     driver.connect()

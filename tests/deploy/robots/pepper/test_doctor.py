@@ -11,7 +11,7 @@ def test_an_examination_leaves_the_robot_and_a_running_desk_as_they_were(driver,
     before = pepper.report()
     found = {finding.subject: finding for finding in examine(pepper.settings.pepper)}
     assert "pictures a second" in found["Pepper's camera"].text
-    assert all(found[f"Pepper's {part}"].ok for part in ("life", "recogniser", "tablet"))
+    assert all(found[f"Pepper's {part}"].ok for part in ("life", "tablet"))
     assert pepper.report() == before
 
 

@@ -21,7 +21,7 @@ REFUSED = [
     ("Missing", "ALMotion.getAngles", ["HeadYaw"]),
     ("valid string", "ALTextToSpeech.say", 42),
     ("not installed", "ALTextToSpeech.say", "Bore da", "Welsh"),
-    ("pause", "ALSpeechRecognition.setVocabulary", ["yes"], False),
+    ("Can't find service", "ALAudioDevice.setClientPreferences", "Nobody", 16_000, 3, 0),
     ("Invalid signature", "ALMemory.subscriber", "FrontTactilTouched"),
 ]
 

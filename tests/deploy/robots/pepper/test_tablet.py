@@ -20,12 +20,11 @@ def test_a_localhost_page_is_explained_without_its_key(driver, caplog):
     assert driver.read().battery == 100
 
 
-def test_leaving_clears_the_eyes_the_page_the_recogniser_the_voice_and_the_camera(driver, pepper):
+def test_leaving_clears_the_eyes_the_page_the_voice_and_the_camera(driver, pepper):
     driver.light(0x00FF00)
     driver.show(PAGE)
-    driver.listen(["yes"])
     driver.say("On and on. " * 100)
-    until(lambda _: (now := pepper.report()).eyes == 0x00FF00 and now.page and now.listeners and now.speaking, driver)
+    until(lambda _: (now := pepper.report()).eyes == 0x00FF00 and now.page and now.speaking, driver)
     driver.close(hand_back=False)
-    until(lambda: not ((now := pepper.report()).page or now.listeners or now.speaking or now.cameras))
+    until(lambda: not ((now := pepper.report()).page or now.speaking or now.cameras))
     assert pepper.report().eyes == 0xFFFFFF

@@ -1,15 +1,12 @@
-"""Pepper's speech, which can be cut short and is never markup, and the page on its chest."""
+"""Pepper's speech, which can be cut short and is never markup."""
 
 import unicodedata
 from collections.abc import Collection
-from urllib.parse import urlsplit
 
 from babel import Locale
 
-from deploy.robots.pepper.connection import Call, Connection, RefusedError
-from deploy.robots.pepper.reconciler import Reconciler
+from deploy.robots.pepper.connection import Call, Connection
 
-_LOADING_S = 20.0
 _OTHER_NAMES = {"pt": "Brazilian", "zh": "MandarinTaiwan", "nb": "Norwegian"}
 """NAOqi calls every other language by its usual English name."""
 
@@ -60,22 +57,3 @@ class PepperVoice:
             within_s = 10 + 0.3 * len(text)
             self._saying = self._connection.start("ALTextToSpeech.say", text, self._voice, within_s=within_s)
         return bool(self._waiting or self._saying)
-
-
-class Tablet(Reconciler[str | None]):
-    service = "ALTabletService"
-    nothing = None
-
-    def keep(self, wanted: str | None, *, new: bool) -> None:
-        if wanted is None:
-            if new:
-                self.connection.call("ALTabletService.hideWebview")
-        elif not new:
-            # Without an address this brings the page back to the front, and leaves what a visitor has typed.
-            self.connection.call("ALTabletService.showWebview")
-        elif not self.connection.call("ALTabletService.showWebview", wanted, within_s=_LOADING_S):
-            # Only the host is named, since the rest of the address may hold a key.
-            raise RefusedError(
-                f"Pepper's tablet cannot reach {urlsplit(wanted).hostname}. It is a computer of its own: join it to "
-                "the Wi-Fi, and serve the kiosk on an address of this PC on that network, not on localhost."
-            )
