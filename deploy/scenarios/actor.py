@@ -15,6 +15,7 @@ from trees.engine.transcript import Narration
 
 if TYPE_CHECKING:
     from deploy.scenarios.things import DeskTop
+    from deploy.scenarios.voices import Voices
 
 HAND_M_S = 0.35
 HOVER_M, BESIDE_M = 0.04, 0.1
@@ -29,6 +30,8 @@ LINE_S = 0.6
 """How long any line takes that is not played as sound."""
 NOTICED_S, RECOGNISED_S = 0.3, 0.15
 """From a line's beginning until a voice is noticed, and from its end until its words are known."""
+END_OF_TURN_S = 1.0
+"""The silence after a line that is played as sound, by which the desk can tell that it is over."""
 
 
 class Handling:
@@ -92,6 +95,8 @@ class Scene:
     """When the robot was last speaking."""
     interruptible: bool = False
     """The desk hears while the robot speaks, since this computer plays that voice and so can cancel it."""
+    voices: "Voices | None" = None
+    """None unless the lines are played as sound."""
     desk: "DeskTop | None" = None
     """None in a scenario without things."""
 
@@ -102,11 +107,12 @@ class Actor:
     def __init__(self, scene: Scene, name: str | None) -> None:
         self.scene, self.name = scene, name
         self.puppet: Puppet | None = None
+        self._voice = ""
         self._read = {"expect": 0, "hear": 0}
 
     def visit(self, number: int, visitor: ScriptedVisitor) -> Iterator[None]:
         yield from self._wait(visitor.arrives)
-        self._door, self._reaches_to = visitor.enters_at, visitor.reaches_to
+        self._door, self._reaches_to, self._voice = visitor.enters_at, visitor.reaches_to, visitor.voice
         self.puppet = Puppet(number, self._door, height=visitor.height, skin=visitor.skin, shirt=visitor.shirt)
         self._read = dict.fromkeys(self._read, len(self.scene.events))
         yield from self.play(visitor.steps)
@@ -130,7 +136,7 @@ class Actor:
                 yield from self._await(step, Expectation(said=value))
             case "say":
                 yield from self._await_silence(step)
-                yield from self._say(value)
+                yield from self._say_aloud(scene.voices, value) if scene.voices else self._say(value)
                 yield from self._wait(0.2)
             case "stop":
                 scene.inputs.append(StaffStop(value))
@@ -161,6 +167,14 @@ class Actor:
             yield from self._wait(LINE_S - NOTICED_S + RECOGNISED_S)
         self._read = dict.fromkeys(self._read, len(scene.events))
         scene.inputs.append(heard)
+
+    def _say_aloud(self, voices: "Voices", text: str) -> Iterator[None]:
+        seconds = voices.say(self.name or "the staff", text, self._voice)
+        if self.puppet:
+            self.puppet.speak(self.scene.t, seconds)
+        yield from self._wait(seconds)
+        self._read = dict.fromkeys(self._read, len(self.scene.events))
+        yield from self._wait(END_OF_TURN_S)
 
     def _move(self, step: Step, puppet: Puppet) -> Iterator[None]:
         if step.do:

@@ -4,6 +4,7 @@ import importlib
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from behaviours.perceiving.robot import POSTURE, ROBOT
 from deploy.robots.robot import robot_of
@@ -16,6 +17,9 @@ from perception.percepts.base import Input
 from perception.percepts.people import Person
 from perception.watcher import Watcher
 from trees.engine.moment import Moment
+
+if TYPE_CHECKING:
+    from deploy.scenarios.voices import Voices
 
 SIGHT_M = 5.0
 """How far skeletons are given without pixels, which is about as far as the camera finds people."""
@@ -49,6 +53,9 @@ class Director(Service):
         robot = robot_of(loop.setup.site)
         self._body, self._scene.interruptible = robot.body, "speaker" in robot.peripherals
         self._camera = self._body.camera(self._body.neutral)
+
+    def play_aloud(self, voices: "Voices") -> None:
+        self._scene.voices = voices
 
     @property
     def over(self) -> bool:

@@ -99,6 +99,7 @@ def staged(
     site_folder: Path | None = None,
     fast: bool = False,
     lockstep: bool = False,
+    sound: bool = False,
     headless: bool = True,
     record: Path | None = None,
     output: Output | None = None,
@@ -120,7 +121,9 @@ def staged(
         # A robot that is only drawn needs no stand-in.
         if not simulated and site_folder is None and not robot_of(site).face:
             stand_in = stack.enter_context(closing(start_stand_in(site.table(RobotSettings).kind, pixels=True)))
-            site = replace(site, settings=site.settings.model_copy(update={"robot": stand_in.settings}))
+            # A rehearsal opens no microphone on this computer, whatever the scenario's settings say.
+            speech = site.settings.speech.model_copy(update={"microphone": False})
+            site = replace(site, settings=site.settings.model_copy(update={"robot": stand_in.settings, "speech": speech}))
         # A real robot's camera would not show the scenario's visitors.
         pixels, virtual = not fast and (simulated or stand_in is not None), (fast or lockstep) and simulated
         desk = RunningDesk(
@@ -144,4 +147,9 @@ def staged(
         playback = _Supervised if real else Playback
         director = desk.add(playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))
         director.meet(desk.loop)
+        if sound:
+            # Imported late, since no other demo needs the recogniser.
+            from deploy.scenarios.voices import voiced
+
+            director.play_aloud(voiced(scenario, desk, stand_in))
         yield desk, director

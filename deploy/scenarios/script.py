@@ -98,6 +98,8 @@ class ScriptedVisitor(Section):
     height: float = Field(default=1.72, ge=0.9, le=2.2)
     skin: Colour = Mannequin.skin
     shirt: Colour = Mannequin.shirt
+    voice: str = Field(default="", pattern=r"^(\w[\w+-]*)?$")
+    """One of eSpeak NG's, such as "de" or "en-us+f3", for lines played as sound. Otherwise the site's language."""
     reaches_to: Metres = 0.0
     """Their hand gets no nearer the robot than this x."""
     steps: tuple[Step, ...]

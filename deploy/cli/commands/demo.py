@@ -25,6 +25,9 @@ def demo(
     lockstep: Annotated[
         bool, typer.Option("--lockstep", help="Keep the pixels, on a virtual clock that waits for them.")
     ] = False,
+    sound: Annotated[
+        bool, typer.Option("--sound", help="Play the visitors' lines as sound, for the recogniser to make out.")
+    ] = False,
     record: Record = None,
     video: Annotated[Path | None, typer.Option(dir_okay=False, help="Save it as a .webm or .mp4 video.")] = None,
     stay: Annotated[
@@ -57,6 +60,7 @@ def demo(
         site_folder=site,
         fast=fast,
         lockstep=lockstep,
+        sound=sound,
         headless=headless,
         output=output,
         debug=debug,
