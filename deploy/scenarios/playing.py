@@ -123,7 +123,9 @@ def staged(
             stand_in = stack.enter_context(closing(start_stand_in(site.table(RobotSettings).kind, pixels=True)))
             # A rehearsal opens no microphone on this computer, whatever the scenario's settings say.
             speech = site.settings.speech.model_copy(update={"microphone": False})
-            site = replace(site, settings=site.settings.model_copy(update={"robot": stand_in.settings, "speech": speech}))
+            site = replace(
+                site, settings=site.settings.model_copy(update={"robot": stand_in.settings, "speech": speech})
+            )
         # A real robot's camera would not show the scenario's visitors.
         pixels, virtual = not fast and (simulated or stand_in is not None), (fast or lockstep) and simulated
         desk = RunningDesk(

@@ -20,16 +20,18 @@ from perception.speech.recogniser import prepare
 from perception.speech.sound import RATE, Sound
 
 LONGEST_BLOCK_S = 1.0
+SPEED = 0.85
+"""At its usual pace eSpeak NG runs names together."""
 
 
 class Voices:
-    """Every line is synthesised at the start, so that no tick waits for one."""
+    """Every line is synthesised at the start, so that no tick waits, and by eSpeak NG, which always sounds alike."""
 
     def __init__(self, scenario: Scenario, language: str, play: Callable[[str, Sound], None]) -> None:
-        self._play, self._language = play, language
+        self._play = play
         scripts = [(visitor.voice, visitor.steps) for visitor in scenario.visitor] + [("", scenario.staff.steps)]
         lines = {(step.say, voice) for voice, steps in scripts for step in steps if step.say is not None}
-        self._sounds = {(text, voice): spoken(text, voice or language) for text, voice in lines}
+        self._sounds = {(text, voice): spoken(text, voice or language, SPEED) for text, voice in lines}
 
     def say(self, who: str, text: str, voice: str) -> float:
         """Gives how many seconds it takes."""
@@ -81,4 +83,6 @@ def voiced(scenario: Scenario, desk: RunningDesk, stand_in: StandIn | None) -> V
     if stand_in is None:
         return Voices(scenario, site.config.spoken[0], desk.add(SimulatedMicrophone(desk.setup)).play)
     desk.add(SpeechService(desk.setup))
-    return Voices(scenario, site.config.spoken[0], lambda who, sound: stand_in.play(Voiced(who, time.monotonic(), sound)))
+    return Voices(
+        scenario, site.config.spoken[0], lambda who, sound: stand_in.play(Voiced(who, time.monotonic(), sound))
+    )

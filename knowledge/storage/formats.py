@@ -76,6 +76,7 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
     (
         Rename("records/Header/policy", "records/Header/config"),
         Rename("records/Header/outline", "records/Header/spec"),
+        Drop("settings/robot/pepper/least_confidence"),
         Drop("board/blow"),
         Drop("board/next to serve"),
         Rename("settings/phrases/offer.accepting", "settings/phrases/words.accepting"),

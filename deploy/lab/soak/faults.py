@@ -66,7 +66,10 @@ def serve(channel: Channel, folder: Path, minutes: float, seed: int) -> None:
     ]
     with ExitStack() as stack:
         robot, clock = stack.enter_context(closing(PepperStandIn())), stack.enter_context(closing(SettableClock()))
-        settings = {"robot": robot.settings.model_dump(exclude_unset=True), "kiosk": _ANY_PORT, "console": _ANY_PORT}
+        table = robot.settings.model_dump(exclude_unset=True)
+        # The callers' words come as text.
+        table["pepper"]["microphone"] = False
+        settings = {"robot": table, "kiosk": _ANY_PORT, "console": _ANY_PORT}
         mock_site = stack.enter_context(
             MockSite(folder, coming, datetime.now(ZONE), office={"keep_gb": 0.1}, **settings)
         )

@@ -23,9 +23,9 @@ class Voiced:
     sound: Sound = field(repr=False)
 
 
-def spoken(text: str, voice: str = "en") -> Sound:
+def spoken(text: str, voice: str = "en", speed: float = 1.0) -> Sound:
     """In one of eSpeak NG's voices."""
-    return synthesis.resampled(synthesis.espeak(text, voice), synthesis.RATE, RATE)
+    return synthesis.resampled(synthesis.espeak(text, voice, speed), synthesis.RATE, RATE)
 
 
 class Air:

@@ -1,4 +1,4 @@
-"""The recogniser, and the level of the PC's microphone, where the desk listens."""
+"""The recogniser, and the level of the microphone, where the desk listens."""
 
 import math
 import time
@@ -19,9 +19,9 @@ LOUDEST_DB = -20.0
 
 
 def findings(site: Site) -> Iterator[Finding]:
-    from deploy.services.speech.hearing import listener_of, model_of
+    from deploy.services.speech.hearing import listener_of, listens, model_of
 
-    if site.settings.speech.microphone is False:
+    if not listens(site):
         return
     try:
         listener_of(site)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from deploy.office.sources import Sources
+from deploy.robots.robot import robot_of
 from deploy.site.folder import Site
 from knowledge.receiving.directory import Directory
 from perception.errors import InputError
@@ -18,7 +19,7 @@ from perception.speech.files import sound_blocks
 from perception.speech.listener import Listener
 from perception.speech.microphone import Microphone
 from perception.speech.names import Names
-from perception.speech.sound import RATE
+from perception.speech.sound import RATE, Source
 
 log = logging.getLogger(__name__)
 SILENT_PEAK = 8
@@ -80,8 +81,15 @@ class FileHearing:
         return names_in(Sources(self._site, datetime.now(self._site.zone)).directory)
 
 
-def microphone_of(site: Site, clock: Callable[[], float]) -> Microphone:
-    name = site.settings.speech.microphone
+def listens(site: Site) -> bool:
+    return site.settings.speech.microphone is not False or robot_of(site).microphone is not None
+
+
+def microphone_of(site: Site, clock: Callable[[], float]) -> Source:
+    """The one on this computer if the site asks for that, and otherwise the robot's own."""
+    name, robots_own = site.settings.speech.microphone, robot_of(site).microphone
+    if name is False and robots_own:
+        return robots_own(clock)
     return Microphone(name if isinstance(name, str) else None, clock)
 
 

@@ -58,9 +58,8 @@ def pepper():
 
 def pepper_site(folder, pepper, kiosk='address = "desk.invalid"\nport = 0'):
     robot = pepper.settings.pepper
-    return site_in(
-        folder, f'[robot]\nkind = "pepper"\npepper = {{ host = "{robot.host}", port = {robot.port} }}\n[kiosk]\n{kiosk}'
-    )
+    table = f'host = "{robot.host}", port = {robot.port}, microphone = false'
+    return site_in(folder, f'[robot]\nkind = "pepper"\npepper = {{ {table} }}\n[kiosk]\n{kiosk}')
 
 
 def test_pepper_shows_the_kiosk_whose_key_no_recording_holds(tmp_path, pepper):
