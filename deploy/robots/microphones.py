@@ -1,6 +1,7 @@
 """What robots' microphones share: their sound comes over a network, late and in lumps, with the robot's own time."""
 
 import math
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
@@ -31,7 +32,7 @@ class RobotMicrophone(ABC):
     name: str
 
     def __init__(self, clock: Callable[[], float]) -> None:
-        self.clock = clock
+        self._clock = clock
         self._blocks: deque[tuple[float, Sound]] = deque()
         self._rate, self._resampler = RATE, Resampler(RATE)
         self._stamp, self._offset = math.inf, math.inf
@@ -52,6 +53,9 @@ class RobotMicrophone(ABC):
             for start in range(0, len(sound), BLOCK):
                 self._blocks.append((ended - max(0, len(sound) - start - BLOCK) / RATE, sound[start : start + BLOCK]))
         return self._blocks.popleft()
+
+    def on_desk_clock(self, monotonic: float) -> float:
+        return self._clock() - (time.monotonic() - monotonic)
 
     def _date(self, packet: Packet) -> float:
         """The packet that came quickest tells how the clocks stand. One set back, or never stamped, starts afresh."""

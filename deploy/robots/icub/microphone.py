@@ -45,7 +45,7 @@ class IcubMicrophone(RobotMicrophone):
     def receive(self) -> Packet:
         self._await_sound(f"{self._port} has stopped sending")
         packet = self._waiting.popleft()
-        arrived = self.clock() - (time.monotonic() - packet.arrived)
+        arrived = self.on_desk_clock(packet.arrived)
         return Packet(packet.stamp, arrived, packet.rate, np.frombuffer(packet.samples, np.int16))
 
     def close(self) -> None:

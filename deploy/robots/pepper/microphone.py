@@ -6,6 +6,7 @@ robot opens to this computer.
 
 import contextlib
 import queue
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -15,6 +16,7 @@ from deploy.robots.microphones import Packet, RobotMicrophone
 from deploy.robots.pepper.connection import Connection, RefusedError, load_qi
 from deploy.robots.pepper.settings import PepperSettings
 from perception.errors import InputError
+from perception.speech.sound import Sound
 
 qi = load_qi()
 SERVICE, NAME = "ALAudioDevice", "UsherMicrophone"
@@ -27,14 +29,15 @@ SILENT_S = 3.0
 class _Receiver:
     """qi serves every attribute that can be called, so it has only the one."""
 
-    def __init__(self, microphone: "PepperMicrophone") -> None:
-        self._microphone = microphone
+    def __init__(self) -> None:
+        self.buffers: queue.SimpleQueue[tuple[float, float, Sound]] = queue.SimpleQueue()
+        """Each with the robot's stamp, and the monotonic time of its arrival."""
 
     # NAOqi converts its arguments to this signature. Without it, a caller in Python would send the samples as text.
     @qi.bind(qi.Void, [qi.Int32, qi.Int32, qi.Dynamic, qi.Buffer])  # type: ignore[untyped-decorator]
     def processRemote(self, channels: int, samples: int, stamp: list[int], buffer: bytearray) -> None:
         sound = np.frombuffer(buffer, "<i2")[::channels].copy()
-        self._microphone.packets.put(Packet(stamp[0] + stamp[1] / 1e6, self._microphone.clock(), RATE, sound))
+        self.buffers.put((stamp[0] + stamp[1] / 1e6, time.monotonic(), sound))
 
 
 class PepperMicrophone(RobotMicrophone):
@@ -42,8 +45,7 @@ class PepperMicrophone(RobotMicrophone):
 
     def __init__(self, settings: PepperSettings, clock: Callable[[], float]) -> None:
         super().__init__(clock)
-        self._robot = Connection(settings)
-        self.packets: queue.SimpleQueue[Packet] = queue.SimpleQueue()
+        self._robot, self._receiver = Connection(settings), _Receiver()
         try:
             self._subscribe()
         except LinkError as error:
@@ -52,9 +54,10 @@ class PepperMicrophone(RobotMicrophone):
 
     def receive(self) -> Packet:
         try:
-            return self.packets.get(timeout=SILENT_S)
+            stamp, arrived, sound = self._receiver.buffers.get(timeout=SILENT_S)
         except queue.Empty:
             raise InputError(f"{self.name} has stopped sending; check the robot and its Wi-Fi.") from None
+        return Packet(stamp, self.on_desk_clock(arrived), RATE, sound)
 
     def close(self) -> None:
         with contextlib.suppress(LinkError):
@@ -70,7 +73,7 @@ class PepperMicrophone(RobotMicrophone):
         # A subscription outlives a client that crashed.
         with contextlib.suppress(RefusedError):
             robot.call(f"{SERVICE}.unsubscribe", NAME)
-        robot.offer(NAME, _Receiver(self))
+        robot.offer(NAME, self._receiver)
         try:
             robot.call(f"{SERVICE}.setClientPreferences", NAME, RATE, FRONT, 0)
         except LinkError:

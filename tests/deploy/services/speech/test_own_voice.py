@@ -31,7 +31,8 @@ def deaf_for(ending):
         deafness.follow(rig.moments[-1])
     assert deafness.voice.until == math.inf
     handle, say = next((handle, say) for handle, say in rig.live.items() if isinstance(say, Say))
-    assert deafness.follow(moment := rig.tick(*ending(handle)))
+    moment = rig.tick(*ending(handle))
+    assert deafness.follow(moment)
     return deafness.voice.until - moment.t, speaking_time_s(say.text)
 
 
@@ -59,7 +60,9 @@ def test_a_desk_listens_where_its_robot_has_a_microphone(tmp_path, robot, expect
 
 def test_a_released_pepper_site_opens_and_is_told_how_to_get_the_recogniser(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("USHER_MODELS", str(tmp_path / "none"))
-    (tmp_path / "site.toml").write_text('[robot]\nkind = "pepper"\npepper = { host = "127.0.0.1", least_confidence = 0.5 }')
+    (tmp_path / "site.toml").write_text(
+        '[robot]\nkind = "pepper"\npepper = { host = "127.0.0.1", least_confidence = 0.5 }'
+    )
     site = open_site(tmp_path)
     assert site.table(PepperSettings).microphone
     assert "least_confidence" in caplog.text
