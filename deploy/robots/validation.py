@@ -8,7 +8,6 @@ from behaviours.commands.robot import Ability
 from deploy.robots.driver import Driver, Reading
 from knowledge.bodies import Body
 from perception.errors import InputError
-from perception.percepts.speech import Heard
 
 _CALLS = ("connect", "close", "read", "picture", "move", "wake", "rest", "say", "hush")
 
@@ -48,7 +47,5 @@ def check_reading(reading: object, driver: Driver, body: Body) -> None:
         raise InputError(f"{call}: Reading.battery must be a percentage, or None.")
     if not isinstance(reading.fault, str):
         raise InputError(f"{call}: Reading.fault must be text, which is empty when there is none.")
-    for field, kind in (("hot", str), ("heard", Heard)):
-        items = getattr(reading, field)
-        if not (isinstance(items, tuple | list) and all(isinstance(item, kind) for item in items)):
-            raise InputError(f"{call}: Reading.{field} must be a tuple of {kind.__name__}.")
+    if not (isinstance(reading.hot, tuple | list) and all(isinstance(name, str) for name in reading.hot)):
+        raise InputError(f"{call}: Reading.hot must be a tuple of str.")
