@@ -72,6 +72,7 @@ class Listener:
         """
         sound = np.concatenate([self._left, self._canceller.take(t, block)])
         found, utterance = [], self._utterance
+        utterance.preview(sound)
         for end in range(FRAME, len(sound) + 1, FRAME):
             found += self._take_frame(t - (len(sound) - end) / RATE, sound[end - FRAME : end])
         self._left = sound[len(sound) // FRAME * FRAME :]

@@ -19,6 +19,8 @@ _NEGLIGIBLE = 1e-5
 """Of a prefix's probability. Frames that it reaches with less are not visited."""
 _STRIDE = 6
 """Frames that go through the joint together."""
+_TABLES_KEPT = 16
+"""Each has every token's chance at each frame, which in a long noise comes to megabytes."""
 _LEAST = 1e-300
 
 
@@ -43,26 +45,31 @@ class Prefix:
     memory: Any
     frames: list[int]
     """Where the next token may be emitted. The last two fields have a row for each."""
-    emitted: Floats
+    reached: NDArray[np.float64]
     durations: Floats
 
 
 class Lattice:
     def __init__(self, model: Transducer, frames: Floats) -> None:
         self._model, self._frames = model, frames
+        self._tables: dict[Tokens, Floats] = {}
         arriving = np.zeros(len(frames) + max(model.durations) + 1)
         arriving[0] = 1.0
-        self._prefixes = {Tokens(): self._spread(0.0, arriving, *model.predict(model.blank, None))}
+        self._prefixes = {Tokens(): self._spread((), 0.0, arriving, *model.predict(model.blank, None))}
 
     def prefix(self, tokens: Tokens) -> Prefix:
         if tokens not in self._prefixes:
             before, token = self.prefix(tokens[:-1]), tokens[-1]
             arriving = np.zeros(len(self._frames) + max(self._model.durations) + 1)
-            reached = np.add.outer(np.array(before.frames, int), self._model.durations)
-            np.add.at(arriving, reached, before.emitted[:, token, None].astype(float) * before.durations)
+            emitted = before.reached * self._chances(tokens[:-1])[:, token] if before.frames else before.reached
+            ends = np.add.outer(np.array(before.frames, int), self._model.durations)
+            np.add.at(arriving, ends, emitted[:, None] * before.durations)
             total = max(arriving.sum(), _LEAST)
             self._prefixes[tokens] = self._spread(
-                before.log_probability + math.log(total), arriving / total, *self._model.predict(token, before.memory)
+                tokens,
+                before.log_probability + math.log(total),
+                arriving / total,
+                *self._model.predict(token, before.memory),
             )
         return self._prefixes[tokens]
 
@@ -92,7 +99,20 @@ class Lattice:
             live = [tokens for score, tokens in longer[:width] if score > least]
         return sorted(ended, reverse=True)
 
-    def _spread(self, log_probability: float, at: NDArray[np.float64], prediction: Floats, memory: Any) -> Prefix:
+    def _chances(self, tokens: Tokens) -> Floats:
+        if tokens not in self._tables:
+            prefix = self._prefixes[tokens]
+            self._keep(tokens, self._model.join(self._frames[prefix.frames], prefix.prediction)[0])
+        return self._tables[tokens]
+
+    def _keep(self, tokens: Tokens, table: Floats) -> None:
+        self._tables[tokens] = table
+        if len(self._tables) > _TABLES_KEPT:
+            del self._tables[next(iter(self._tables))]
+
+    def _spread(
+        self, text: Tokens, log_probability: float, at: NDArray[np.float64], prediction: Floats, memory: Any
+    ) -> Prefix:
         """Carry the probability of being `at` each frame forward over blanks."""
         model, end = self._model, len(self._frames)
         frames: list[int] = []
@@ -107,9 +127,9 @@ class Lattice:
                 for step, share in zip(steps, shares, strict=True):
                     at[frame + step] += at[frame] * blank * share
             frames += visited
-            emitted.append(tokens * at[visited.start : visited.stop, None].astype(np.float32))
+            emitted.append(tokens)
             durations.append(lasting)
-        table = np.concatenate(emitted)
-        following = table.sum(axis=0).astype(float)
+        self._keep(text, table := np.concatenate(emitted))
+        following = (at[frames].astype(np.float32) @ table).astype(float)
         following[model.blank] = at[end:].sum()
-        return Prefix(log_probability, following, prediction, memory, frames, table, np.concatenate(durations))
+        return Prefix(log_probability, following, prediction, memory, frames, at[frames], np.concatenate(durations))

@@ -75,6 +75,12 @@ class Utterance:
         """A stretch has begun that is too short to judge."""
         return 0 < len(self._sure) < _LEAST_SURE
 
+    def preview(self, sound: Sound) -> None:
+        """A file may begin with its first word, so the room is guessed from the quietest of what is to come."""
+        if not self._room and (count := len(sound) // FRAME) >= _LEAST_ROOM:
+            powers = sound[: count * FRAME].reshape(count, FRAME).var(axis=1)
+            self._room.extend([float(np.percentile(powers, 20))] * 2 * _LEAST_ROOM)
+
     def take(self, t: float, frame: Sound, probability: float, *, is_cancelled: bool = False) -> None:
         """`t` is the frame's end. The echo canceller hushes the room, and leaves scraps of voice."""
         self._frames.append(frame)

@@ -15,7 +15,7 @@ from perception.speech.features import mel_power
 from perception.speech.sound import RATE, Sound, to_floats
 
 _SAMPLES = 30 * RATE
-"""As in its training. Less would be quicker, but then it repeats itself."""
+"""As in its training. Less would be quicker, but then it may repeat itself."""
 _WINDOW = np.hanning(401)[:-1].astype(np.float32)
 _TOKENS_PER_S = 10
 

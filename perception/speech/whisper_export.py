@@ -22,7 +22,9 @@ def export(files: Mapping[str, Path], into: Path) -> None:
     spec = WhisperSpec(*sizes)
     _fill(spec, {name.removeprefix("model."): np.asarray(one, np.float32) for name, one in weights.items()})
     tokenizer = Tokenizer.from_file(str(files["tokenizer.json"]))
-    spec.register_vocabulary([tokenizer.id_to_token(at) or f"<|{at}|>" for at in range(config["vocab_size"])])
+    # One token is empty, and has to stay so: by that CTranslate2 knows a multilingual model.
+    tokens = map(tokenizer.id_to_token, range(config["vocab_size"]))
+    spec.register_vocabulary([f"<|{at}|>" if token is None else token for at, token in enumerate(tokens)])
     spec.config.suppress_ids = config.get("suppress_tokens") or []
     spec.config.suppress_ids_begin = config.get("begin_suppress_tokens") or []
     spec.config.alignment_heads = [(config["decoder_layers"] - 1, 0)]

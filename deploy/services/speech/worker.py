@@ -23,6 +23,9 @@ SLOWEST_S = 60.0
 """For opening a microphone or recognising an utterance, before the process counts as hung."""
 STALE_S = 10.0
 """Older sound is dropped, so that a PC which has fallen behind catches up."""
+MUTE_S = 60.0
+"""A sound server gives pure silence in place of a microphone that is muted or gone. So may a good one in an empty
+lobby, so only the time within visits counts."""
 
 
 def serve(channel: Channel, setup: Setup) -> None:
@@ -54,11 +57,13 @@ class _Session:
         threading.Thread(target=self._follow_names, args=[sources], daemon=True).start()
         self._tone: ToneReader | None = None
         self._fault: str | None = None
+        self._in_visit, self._mute_s = False, 0.0
         self._speaking_since: float | None = None
 
     def take(self, t: float, block: Sound) -> None:
-        self._report("")
         self._receive()
+        self._mute_s = 0.0 if block.any() else self._mute_s + self._in_visit * len(block) / RATE
+        self._report("the microphone gives pure silence; unmute it, or plug it in." if self._mute_s > MUTE_S else "")
         listener, late_s = self._listener, self._setup.clock() - t
         for heard in listener.take(t, block[-round(STALE_S * RATE) :]) if late_s < STALE_S else listener.finish():
             self._channel.send(heard)
@@ -87,6 +92,7 @@ class _Session:
                 case Played() if not self._fault:
                     self._listener.hear_played(message)
                 case Expect():
+                    self._in_visit = message.in_visit
                     self._listener.expect(message.asking, in_visit=message.in_visit)
                     reads = message.in_visit and self._setup.site.settings.vision.read_faces
                     self._tone = (self._tone or ToneReader()) if reads else None
