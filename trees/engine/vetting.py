@@ -149,15 +149,15 @@ def _written(name: str, value: object) -> object:
         raise TypeError(f'there is no blackboard key called "{name}"')
     what = f'what it wrote to "{name}", {named(value)},'
     again = recordable(value, key.type, what)
-    adapter = _adapter(key.type)
-    with suppress(ValueError):
-        # A value that is already exact stays the same object, or the tape would take it for a write by this node.
-        adapter.dump_json(value, warnings="error")
-        if again == value:
+    adapter, looks_alike = _adapter(key.type), repr(again) == repr(value)
+    with suppress(ValueError, TypeError):
+        # One that needs no conversion stays the same object, or the tape would take a child's write for its parent's.
+        adapter.dump_python(value, mode="json", warnings="error")
+        if looks_alike:
             return value
     with suppress(ValueError):
         # A list may stand for a tuple, and a class need not define equality.
-        if again == value or repr(again) == repr(value) or again == adapter.validate_python(value):
+        if looks_alike or again == value or again == adapter.validate_python(value):
             return again
     raise TypeError(f"{what} would come back from a recording as something else; check the key's type")
 

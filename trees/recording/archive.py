@@ -162,7 +162,7 @@ def first_difference(recording: Recording, engine: Engine) -> tuple[int, str | N
         if (again := fmt.Tick.of(moment)) != entry.tick:
             return same, f"at {moment.t:.2f} s (tick {moment.tick}), {_describe(entry.tick, again, engine.spec)}"
         same += 1
-    return same, recording.missing() or (None if same else "it holds no tick that can be run again")
+    return same, None
 
 
 def _describe(recorded: fmt.Tick, again: fmt.Tick, spec: TreeSpec) -> str:

@@ -155,20 +155,21 @@ class Recording:
         """Every tick from `since` to `until`, both included."""
         return self._entries(self._messages(None, since, until))
 
-    def missing(self) -> str | None:
+    def missing(self, until: float | None = None) -> str | None:
         """Which ticks it lacks, in words. One that a kill cut in two, at its very end, does not count."""
         due, unfinished = None, set()
-        for topic, time, data in self._messages(None, None, None):
+        for topic, time, data in self._messages(None, None, until):
             unfinished.add(time)
             if topic in (fmt.CHECKPOINT, fmt.TICK):
                 with self._reading():
-                    tick = json.loads(data)["tick"]
+                    tick = int(json.loads(data)["tick"])
                 if due is not None and tick != due:
-                    return f"ticks {due} to {tick - 1} are missing"
+                    return f"tick {due} is missing" if tick == due + 1 else f"ticks {due} to {tick - 1} are missing"
                 due = tick + (topic == fmt.TICK)
                 if topic == fmt.TICK:
                     unfinished.clear()
-        return f"the ticks from {due or 0} on are missing" if due is None or len(unfinished) > 1 else None
+        is_empty = due is None and until is None
+        return f"the ticks from {due or 0} on are missing" if is_empty or len(unfinished) > 1 else None
 
     def lines(self) -> list[Line]:
         """The whole transcript."""

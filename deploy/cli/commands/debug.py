@@ -33,7 +33,7 @@ def ask(
     if any(len(question) > LONGEST_UTTERANCE for question in questions):
         raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
     with closing(Recording(recording)) as opened:
-        if missing := opened.missing():
+        if missing := opened.missing(until=at):
             raise InputError(f"{recording}: {missing}, so an answer could be false.")
         build = builder(recorded_site(site, opened.header))
         explainer = explainer_for(opened.header.config, opened.notable(until=at), build, opened.header.spec)
@@ -68,6 +68,7 @@ def replay(
             show(recording, extended)
             return
         ticks, difference = first_difference(opened, Engine(opened.header.config, builder(extended)))
+        difference = difference or opened.missing() or (None if ticks else "it holds no tick that can be run again")
     sentence = f"{recording} differs: {difference}." if difference else f"All {ticks} ticks replay the same."
     Output(json).line("summary", sentence, passed=not difference, ticks=ticks, difference=difference)
     raise typer.Exit(1 if difference else 0)

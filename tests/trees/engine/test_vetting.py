@@ -1,6 +1,7 @@
 """Whatever an extension hands the engine, the desk goes on and the recording stays whole."""
 
 import math
+import pickle
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -117,7 +118,7 @@ def writing(name, value, kind=Mine):
 def played(make, path):
     """The rig, once a visitor has been greeted and the recording has replayed the same."""
     rig = Rig(build := extended(lambda desk: Branches(monitor=[make(desk)])))
-    rig.run(0.6, person())
+    rig.run(0.3, person())
     assert rig.decided("greet")
     with closing(Recording(rig.record(path / "run.mcap"))) as recording:
         assert first_difference(recording, Engine(recording.header.config, build)) == (len(rig.moments), None)
@@ -166,15 +167,19 @@ def test_a_mistake_fails_its_node_alone_and_is_placed_in_the_extensions_file(mak
         finding(Fact("wet", np.bool_(True))),
         finding(Fact("nearest", math.inf, "at most", 2)),
         writing("level", np.float32(0.1)),
+        writing("level", np.float32(0.5)),
+        writing("notes", {"count": np.int64(3), "wet": np.bool_(True)}),
+        writing("levels", (np.float32(2), np.int64(3))),
         writing("levels", [np.float16(2), np.int8(3)], Plain),
         doing(lambda node: node.run(LookAt((np.float32(1), 0, np.float64(1))))),
     ],
 )
 @pytest.mark.filterwarnings("error")
-def test_numpys_scalars_are_recorded_as_plain_numbers(make, tmp_path):
+def test_numpys_scalars_are_recorded_as_plain_numbers(make, tmp_path, caplog):
     moments = played(make, tmp_path).moments
     assert not any(moment.faults for moment in moments)
-    assert "np." not in repr(moments)
+    assert b"numpy" not in pickle.dumps(moments)
+    assert not caplog.messages
 
 
 def test_a_plain_decorator_is_not_credited_with_its_childs_write(tmp_path):
