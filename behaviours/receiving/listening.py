@@ -35,6 +35,15 @@ def is_request(said: Meaning) -> bool:
     return is_errand or is_about_robot or said.rival.startswith("emergency")
 
 
+def _is_unmistakable(said: Meaning) -> bool:
+    """It is for the desk though nobody is seen to say it. One name on its own may be talk about that person."""
+    rival = said.rival.partition(".")[0]
+    is_introduction = said.intent in ("check_in", "yes") and bool(said.name and said.host)
+    is_check_in = said.intent == "check_in" and (bool(said.code) or not (said.name or said.host))
+    is_plain = is_introduction or is_check_in or "sign_out" in (said.intent, rival)
+    return (is_plain and rival in ("", "check_in", "sign_out")) or rival == "emergency"
+
+
 class Listening(VisitLeaf):
     @property
     def utterance(self) -> Utterance:
@@ -75,14 +84,7 @@ class IsMeantForDesk(Listening, Condition):
         heard, said = self.utterance.heard, self.utterance.meaning
         free = Fact("serving someone", self.board[VISIT] is not None, "is", False)
         request = is_request(said)
-        # One name on its own is as likely to be talk about that person.
-        is_check_in = said.intent == "check_in" and (bool(said.code) or bool(said.name) == bool(said.host))
-        is_plain = (is_check_in or said.intent == "sign_out") and said.rival.partition(".")[0] in (
-            "",
-            "check_in",
-            "sign_out",
-        )
-        unmistakable = is_plain or said.rival.startswith("emergency")
+        unmistakable = _is_unmistakable(said)
         clear = Fact("confidence in the words", heard.confidence, "at least", LEAST_CONFIDENCE)
         typed = heard.is_typed and bool(heard.text.strip()) and said.intent not in ("finished", "cancel")
         return (
