@@ -155,7 +155,7 @@ class Note(Listening, Action):
         fresh: Changes = {
             "asked_at": None,
             "prompted": False,
-            "doubted": False,
+            "doubts": 0,
             "lingering": False,
             "answered": turn.visit.question,
         }

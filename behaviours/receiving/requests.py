@@ -16,6 +16,8 @@ SENTENCE_WORDS = 3
 """Fewer than these, if not understood, are taken to have been misheard."""
 _DESCRIBED = ("check_in", "sign_out", "delivery", "staff", "human")
 _NEEDS = {"human.access": "access", "human.waiting": "waiting", "staff.badge": "badge"}
+MOST_DOUBTS = 2
+_WHO_SPOKE = "sorry.who_spoke"
 
 
 def _unnamed(turn: Turn) -> str:
@@ -196,13 +198,14 @@ def repeat(turn: Turn) -> Changes:
 
 
 def may_be_anothers(turn: Turn) -> bool:
-    """Never twice running, so that a visitor whose lips the camera cannot follow still gets through."""
-    was_asked = turn.visit.doubted and turn.visit.remark != "sorry.who_spoke"
-    return turn.meaning.heard.speaker_unsure and not (was_asked or turn.visit.group)
+    """Not without end, so that a visitor whose lips the camera cannot follow still gets through."""
+    may_ask = turn.visit.doubts < MOST_DOUBTS or turn.visit.remark == _WHO_SPOKE
+    return turn.meaning.heard.speaker_unsure and may_ask and not turn.visit.group
 
 
 def ask_again(turn: Turn) -> Changes:
-    return _unmoved(turn) | {"remark": "sorry.who_spoke", "doubted": True}
+    """Words that come before the robot has finished asking add no doubt."""
+    return _unmoved(turn) | {"remark": _WHO_SPOKE, "doubts": turn.visit.doubts + (turn.visit.remark != _WHO_SPOKE)}
 
 
 def needs_time(turn: Turn) -> bool:

@@ -181,8 +181,8 @@ class Visit:
     """They have been asked whether there is anything else, which happens once."""
     lingering: bool = False
     """All that they last asked for is done, and the robot only listens."""
-    doubted: bool = False
-    """Their last words were not taken, since someone else may have said them."""
+    doubts: int = 0
+    """How many times running they have been asked again, because someone else may have answered."""
     last_errand: Purpose = "nothing"
 
     @property

@@ -39,7 +39,7 @@ def test_emergency_advice_does_not_wait_for_someone_who_keeps_talking():
     assert rig.holding(Say)
 
 
-def test_doubtful_words_are_asked_for_again_once_and_count_as_no_misunderstanding():
+def test_doubtful_words_are_asked_for_again_twice_at_most_and_count_as_no_misunderstanding():
     rig = speaking_rig()
     rig.run(2, person())
     rig.tick(unsure(NAME), unsure("No."))
@@ -47,6 +47,9 @@ def test_doubtful_words_are_asked_for_again_once_and_count_as_no_misunderstandin
     visit = rig.engine.desk.board[VISIT]
     assert (visit.claim.name, visit.misunderstandings, visit.finished) == ("", 0, False)
     assert sum("who said that" in words for words in said(rig)) == 1
+    rig.tick(unsure("No."))
+    rig.run(4, person())
+    assert sum("who said that" in words for words in said(rig)) == 2
     rig.tick(unsure(NAME))
     assert rig.engine.desk.board[VISIT].claim.name == "Ana Ruiz"
 
