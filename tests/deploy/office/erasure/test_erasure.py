@@ -143,11 +143,11 @@ def test_half_a_name_slips_spellings_and_a_mail_address_go_and_those_with_like_n
     before = heard(site)
     report = erase(site, "Quigley, Ann", TODAY)
     after = heard(site)
-    assert after[:7] == [
+    assert after[:6] == [
         *("My name is [erased]", "goodbye"),
-        *("call me [erased]", "I'm [erased]", "[erased]", "it is [erased]", "goodbye"),
+        *("call me [erased]", "I'm [erased]", "[erased]", "it is [erased]"),
     ]
-    assert (after[7:], logged(site)) == (before[7:], neighbours)
+    assert (after[6:], logged(site)) == (before[6:], neighbours)
     assert not traces(site, "qiugley", "aq1987", "q-u-i", '"ann quigley', "i'm ann quigley")
     assert "4 (Anne Quigley)" in report.notes[0]
 
@@ -196,7 +196,7 @@ def test_a_desk_that_does_not_answer_is_reported_and_loses_no_later_recording(si
     site = site_with()
     with site.occupied(), recorded_desk(site) as desk:
         check_in(desk, "Evelyn Stonehouse")
-        desk.loop.services[2]._thread.submit(list).result()
+        desk.loop.services[-2]._thread.submit(list).result()
         assert "did not answer" in erase(site, "Evelyn Stonehouse", TODAY).faults[0]
         assert not traces(site, "stonehouse")
         desk.tick(2.0)
