@@ -22,10 +22,9 @@ from deploy.site.folder import Site, open_site
 from deploy.site.template import write_site
 
 LINES = (
-    "Where are the toilets?",
+    *("Where is the lift?", "What are your opening hours?", "Where are the toilets?") * 2,
     "Hello, I'm Ana Ruiz, and I'm here to see Tom Bell.",
     "Yes.",
-    *("Where is the lift?", "What are your opening hours?", "Where are the toilets?") * 2,
 )
 REPLIES = (
     "Good morning, and welcome to Example House. What is your name, and whom have you come to see?",
