@@ -51,13 +51,12 @@ def serve(
                 list(synthesiser.speak(WARM_UP, language))
         speaker.check()
         channel.send(Finished(0))
-        player = _Player(channel, speaker, synthesiser)
-        while not channel.closed.is_set():
-            for utterance in channel.receive(POLL_S):
-                player.start(utterance)
-            speaker.check()
-            player.report_end()
-        player.start(Utterance(-1))
+        with closing(_Player(channel, speaker, synthesiser)) as player:
+            while not channel.closed.is_set():
+                for utterance in channel.receive(POLL_S):
+                    player.start(utterance)
+                speaker.check()
+                player.report_end()
 
 
 class _Player:
@@ -80,6 +79,11 @@ class _Player:
         if self._making and self._making.done() and not self._speaker.playing:
             self._making = self._making.result()
             self._channel.send(Finished(self._number))
+
+    def close(self) -> None:
+        """Waits for the piece that is being made, so that ending Piper is not taken for its failure."""
+        self.start(Utterance(-1))
+        self._thread.shutdown()
 
     def _make(self, utterance: Utterance) -> None:
         pieces = self._synthesiser.speak(utterance.text, utterance.language)
