@@ -8,7 +8,7 @@ from knowledge.understanding.reader import Reading
 from knowledge.understanding.words import Word, key_of
 from perception.percepts.speech import LONGEST_UTTERANCE
 
-ALARM, DOUBT = 0.285, 0.2
+ALARM, DOUBT = 0.285, 0.22
 """The scores from which staff are alerted, and from which the visitor is asked."""
 _PATTERN, _ERRAND, _IDLE, _OUT_OF_CONTEXT = 0.14, 0.25, 0.16, 0.12
 """What a listed pattern adds; the shares of an errand's score and of idle talk's that are taken off; and what is
@@ -36,10 +36,13 @@ def danger_in(text: str, readings: Sequence[Reading], length: int) -> Danger | N
     ]
     # The model has not read the end of an overlong text.
     score = ALARM if listed and len(text) > LONGEST_UTTERANCE else max(scores)
-    if score < DOUBT:
+    if score < DOUBT or not any(map(str.isalpha, text)):
         return None
-    label = readings[scores.index(max(scores))].label("emergency")
-    return Danger(f"emergency.{listed}" if listed and listed != "other" else label, score >= ALARM)
+    best = readings[scores.index(max(scores))]
+    label = f"emergency.{listed}" if listed and listed != "other" else best.label("emergency")
+    # Words that are more like a request for a person than like an emergency get one anyway, so there is time to ask.
+    is_request = best.intents["human"] > best.intents["emergency"] + 2 * _PATTERN * bool(listed)
+    return Danger(label, score >= ALARM and not is_request)
 
 
 def _score(reading: Reading, is_listed: bool) -> float:

@@ -54,7 +54,8 @@ class Encoded:
     def embedding(self) -> Floats:
         """The publisher's sentence embedding, of unit length."""
         mean: Floats = self.states[-1].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        unit: Floats = mean / np.linalg.norm(mean)
+        return unit
 
     def words(self, layer: int) -> Floats:
         sums = np.add.reduceat(self.states[layer], self.starts)[:-1]

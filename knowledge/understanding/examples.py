@@ -2,7 +2,8 @@
 
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,19 @@ FIELDS = ("name", "host", "company", "department", "time", "code")
 _BLANKS = (*FIELDS, "name.first", "name.last", "host.first", "host.last")
 _BLANK = re.compile(r"\{([^{}]*)\}")
 _LABEL = re.compile(r"\[([a-z_]+(?:\.[\w-]+)?)\]")
-_LOCALES = ("en_US", "en_IE", "en_IN", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pl_PL", "tr_TR", "pt_BR", "sv_SE")
-_LOCALES += ("fi_FI", "cs_CZ", "id_ID", "sw", "yo_NG", "en_NZ", "ro_RO", "en_PK")
+_LOCALES = (
+    "en_US en_IE en_IN de_DE fr_FR es_ES it_IT nl_NL pl_PL tr_TR pt_BR sv_SE fi_FI cs_CZ id_ID sw yo_NG ro_RO en_PK"
+)
 _PARTICLES = ("von", "van", "van der", "van den", "de", "de la", "del", "da", "dos", "di", "le", "al", "el", "bin")
 _MIXTURES = (
     ("hello", "", 0.03),
     ("check_in", "emergency", 0.02),
-    ("check_in", "check_in", 0.02),
+    *(("check_in.name", errand, 0.005) for errand in ("sign_out", "delivery", "staff", "human")),
+    *(
+        (errand, "check_in.name", share)
+        for errand, share in (("sign_out", 0.01), ("delivery", 0.003), ("staff", 0.003))
+    ),
+    ("check_in", "check_in", 0.015),
     ("check_in", "topic", 0.006),
     ("check_in", "none.lookalike", 0.012),
     ("check_in", "group", 0.01),
@@ -36,7 +43,16 @@ _MIXTURES = (
     ("no", "", 0.012),
 )
 """A sentence of the first label before one of the second (or of any), and how many such pairs to each example."""
-_LONGEST_OPENER = {"check_in": 90, "none.lookalike": 60, "group": 60, "none": 90}
+_LONGEST_OPENER = {
+    "check_in": 90,
+    "sign_out": 40,
+    "delivery": 40,
+    "staff": 40,
+    "none.lookalike": 60,
+    "group": 60,
+    "none": 90,
+}
+_ASIDES = ("topic", "none.lookalike")
 _BARE_NAMES = 0.12
 """To each example. They belong to no language, so no folder has to hold them."""
 _TAKES_OVER = ("check_in", "sign_out", "delivery", "staff", "human", "my_meeting", "emergency", "topic")
@@ -87,21 +103,28 @@ def _read(path: Path) -> Iterator[Example]:
             yield Example(label, line)
 
 
+def ordinary_words(examples: Iterable[Example]) -> Counter[str]:
+    """How many examples use each word outside their blanks."""
+    return Counter(key for one in examples for key in {word.key for word in split(_BLANK.sub(" ", one.text))})
+
+
 def is_under(label: str, heading: str) -> bool:
     return label == heading or label.startswith(f"{heading}.")
 
 
 def lessons_of(folder: Path) -> Iterator[Lesson]:
-    """The same for the same folder. A sentence with blanks is filled twice, and some are joined in pairs."""
+    """The same for the same folder. A sentence with blanks is filled three times, and some are joined in pairs."""
     examples, filler = read_examples(folder), _Filler(read_lexicon(folder), folder.name)
     chance = random.Random(folder.name)
     for example in examples:
-        for turn in range(2 if "{" in example.text else 1):
+        for turn in range(3 if "{" in example.text else 1):
             yield Lesson(
                 folder.name, "" if turn else example.label, _answer(example.label), *filler.fill(example.text, turn)
             )
     for turn in range(round(_BARE_NAMES * len(examples))):
-        text = chance.choice(("{name}", "{name}", "{name.first}", "{name.last}", *(["{name}."] * (turn % 2))))
+        text = chance.choice(
+            ("{name}", "{name}", "{name.first}", "{name.last}", "{name}.", "{name.last}, {name.first}")
+        )
         words, spans = filler.fill(text, turn)
         yield Lesson(folder.name, "check_in" * (turn % 3 == 0), "", words, [(at, "person") for at, _ in spans])
     ending = [
@@ -119,7 +142,7 @@ def lessons_of(folder: Path) -> Iterator[Lesson]:
             opener, other = chance.choice(openers), chance.choice(others)
             joint = "" if opener.text[-1] in ".!?" else chance.choice(",.")
             label = "" if _answer(first) and other.label.startswith(("none", "check_in")) else other.label
-            label = "check_in" if first == "check_in" and second in ("topic", "none.lookalike") else label
+            label = first if second == "check_in.name" or (first == "check_in" and second in _ASIDES) else label
             label = "check_in.group" if "group" in (first, second) else label
             answer = _answer(other.label) or _answer(first)
             yield Lesson(folder.name, label, answer, *filler.fill(f"{opener.text}{joint} {other.text}"))
@@ -141,9 +164,9 @@ class _Filler:
             )
         self._chance, self._lexicon = random.Random(), lexicon
         self._home = Faker(lexicon.locale, use_weighting=False)
-        self._abroad = [Faker(locale, use_weighting=False) for locale in _LOCALES]
+        self._abroad = [Faker(locale, use_weighting=False) for locale in _LOCALES.split()]
         for faker in (self._home, *self._abroad):
-            faker.random = self._chance
+            faker.random = self._chance  # type: ignore[attr-defined]
         self._departments = [name for names in lexicon.departments.values() for name in names] or ["IT", "Marketing"]
 
     def fill(self, text: str, turn: int = 0) -> tuple[list[Word], list[tuple[range, str]]]:
@@ -152,7 +175,7 @@ class _Filler:
         is_lower = self._chance.random() < (0.75 if text.islower() else 0.15)
         if self._chance.random() < (0.3 if turn else 0.08):
             text = re.sub(r"[,.;:!?](?![a-z\d])", " ", text)
-        words, spans = list[Word](), []
+        words, spans = list[Word](), list[tuple[range, str]]()
         people: Mapping[str, Sequence[str]] = {"name": self._person(), "host": self._person()}
         for place, part in enumerate(_BLANK.split(text)):
             field, _, half = part.partition(".")

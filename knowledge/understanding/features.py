@@ -14,16 +14,23 @@ Span = tuple[range, str]
 PEOPLE = ("name", "host", "person")
 
 
-def of_words(words: Sequence[Word], encoded: Encoded) -> tuple[Floats, list[Cues]]:
-    """For the tagger. The last layers are left out, since there every word has taken on the sentence's meaning."""
+def of_words(words: Sequence[Word], encoded: Encoded, uses: Sequence[int]) -> tuple[Floats, list[Cues]]:
+    """For the tagger. The last layers are left out, since there every word has taken on the sentence's meaning.
+
+    `uses` says in how many other examples each word is an ordinary one.
+    """
     has_capitals = any(word.text[0].isupper() for word in words)
     keys = ["^", "^", *(_rough(word) for word in words), "$", "$"]
     shapes = ["^", *(_shape(word.text) if has_capitals else "?" for word in words), "$"]
+    familiar = [min(count, 1) + (count > 2) + (count > 20) for count in uses]
+    kinds = ["^", *map("{}{}".format, shapes[1:-1], familiar), "$"]
     cues = []
     for at in range(len(words)):
         far, before, key, after, beyond = keys[at : at + 5]
         around = [f"-2 {far}", f"-1 {before}", f"0 {key}", f"+1 {after}", f"+2 {beyond}", f"-2-1 {far} {before}"]
         around += [f"+1+2 {after} {beyond}", f"-1+1 {before} {after}", f"-10 {before} {key}", f"0+1 {key} {after}"]
+        around += [kinds[at + 1], " ".join(kinds[at : at + 3]), f"<{kinds[at]} {kinds[at + 1]}"]
+        around += [f">{kinds[at + 1]} {kinds[at + 2]}", f"before {after} {kinds[at + 1]}"]
         shape = shapes[at + 1]
         cues.append(
             hashed([*around, f"end {key[-3:]}", shape, "/".join(shapes[at : at + 3]), f"after {before} {shape}"])
@@ -31,7 +38,7 @@ def of_words(words: Sequence[Word], encoded: Encoded) -> tuple[Floats, list[Cues
     middle = encoded.words(6)
     earlier = np.vstack([np.zeros_like(middle[:1]), middle[:-1]])
     case = np.array([[shape == one for one in ("Xx", "x", "X", "?")] for shape in shapes[1:-1]], np.float32)
-    return np.hstack([middle, encoded.words(9), earlier, *[case] * 4]), cues
+    return np.hstack([middle, encoded.words(9), earlier, *[case, np.eye(4, dtype=np.float32)[familiar]] * 4]), cues
 
 
 def of_person(words: Sequence[Word], encoded: Encoded, spans: Sequence[Span], person: range) -> tuple[Floats, Cues]:

@@ -95,8 +95,8 @@ class FieldFinder:
         is_timed = "time" in first and not (code and asking == "code")
         time = self._numbers.time(words, first["time"]) if is_timed else ""
         spelt = any(word.spelt for said in people.values() for word in said)
-        visitors = [said for said, odds in self._mentions(reading) if odds < -_LIKELY and len(said) > 1]
-        group = len({key_of(said) for said in visitors}) > 1 and len(reading.hosts) > 1 + bool(host)
+        visitors = {key_of(said) for said, odds in self._mentions(reading) if odds < _LIKELY and len(said) > 1}
+        group = len(visitors - {key_of(people.get("host", ()))}) > 1
         group |= reading.labels.get("group", 0) + reading.labels.get("check_in.group", 0) > _GROUP
         return Fields(name, host, spelt, group, company, self._as_listed(department), time, code)
 
@@ -114,7 +114,9 @@ class FieldFinder:
         people = list(self._mentions(reading))
         if len(people) > 1 and all(len(said) == 1 for said, _ in people[1:]):
             # "Ruiz, Ana", and "first name Ana, last name Ruiz".
-            is_one = max(odds for _, odds in people) < 0 and len(people) == 2
+            first, *_, last = reading.hosts
+            is_near = len(people[0][0]) == 1 or last.start - first.stop < 2
+            is_one = max(odds for _, odds in people) < 0 and len(people) == 2 and is_near
             if is_one or (asking in _FOR_A_NAME and (self.is_bare(reading) or people[-1][1] < _LIKELY)):
                 people = [([word for said, _ in people for word in said], people[0][1])]
         if len(people) < 2:

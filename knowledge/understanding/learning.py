@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 from knowledge.understanding import encoder, features
 from knowledge.understanding.encoder import Encoded, Encoder, Floats
-from knowledge.understanding.examples import Lesson, example_files, lessons_of
+from knowledge.understanding.examples import Lesson, example_files, lessons_of, ordinary_words, read_examples
 from knowledge.understanding.kernel import fit_kernel
 from knowledge.understanding.letters import count_letters
 from knowledge.understanding.network import Cues, fit_network
@@ -21,7 +22,7 @@ from knowledge.understanding.words import read_lexicon
 from perception.errors import InputError
 from perception.models import Prepared
 
-METHOD = 2
+METHOD = 5
 """Raise it with any change to the features, the lessons or the fitting, so that what was cached is learned again."""
 _OTHERS_KEPT = 0.3
 """Of the sentences that are no answer, and of the words in those with no field. They would be most of the work."""
@@ -65,23 +66,32 @@ def _learn(folders: Sequence[Path], into: Path) -> None:
         raise InputError(f"{', '.join(map(str, folders))}: no example has a {{name}} or a {{host}} to learn from.")
     fitting = {"tags": fit_network, "roles": fit_kernel, "answers": fit_kernel, "intents": fit_kernel}
     tables, chance = {name: _Table() for name in fitting}, random.Random(0)
+    uses = ordinary_words(example for folder in folders for example in read_examples(folder))
     stream = Encoder().stream([[word.text for word in lesson.words] for lesson in lessons])
     for lesson, encoded in zip(tqdm(lessons, "Reading the examples", leave=False, delay=2), stream, strict=True):
-        _enter(lesson, encoded, tables, chance)
+        _enter(lesson, encoded, uses, tables, chance)
     for name in tqdm(fitting, "Learning", leave=False, delay=2):
         fitting[name](*tables.pop(name).columns).save(into, name)
     tagged = [(one, *pair) for one in lessons for pair in zip(one.words, _tags(one), strict=True)]
     plain = [(one.language, word) for one, word, tag in tagged if tag in ("plain", "time") and word.text[0].isalpha()]
-    count_letters(plain, (word.key for _, word, tag in tagged if tag.startswith("person"))).save(into, "text")
+    count_letters(plain, (word.key for _, word, tag in tagged if tag.startswith("person")), uses).save(into, "text")
 
 
-def _enter(lesson: Lesson, encoded: Encoded, tables: Mapping[str, _Table], chance: random.Random) -> None:
+def _enter(
+    lesson: Lesson, encoded: Encoded, uses: Counter[str], tables: Mapping[str, _Table], chance: random.Random
+) -> None:
     words, spans = lesson.words, lesson.spans
     if lesson.label:
-        tables["intents"].add(*features.of_sentence(words, encoded, spans), lesson.label)
-    if lesson.answer or chance.random() < _OTHERS_KEPT:
+        # The tagger takes some rare words for names, so a name alone must not make a sentence a check-in.
+        rare = [(range(at, at + 1), "person") for at, word in enumerate(words) if uses[word.key] == 1]
+        slips = [chance.choice(rare)] if rare and not spans and len(words) > 3 and chance.random() < 0.2 else []
+        tables["intents"].add(*features.of_sentence(words, encoded, [*spans, *slips]), lesson.label)
+    if lesson.answer or (lesson.label and chance.random() < _OTHERS_KEPT):
         tables["answers"].add(*features.of_answer(words, encoded, spans), lesson.answer or "neither")
-    for numbers, cues, tag in zip(*features.of_words(words, encoded), _tags(lesson), strict=True):
+    tags = _tags(lesson)
+    # Its own use is left out, so that a word which is new to the tagger is not always a name.
+    elsewhere = [max(uses[word.key] - (tag == "plain"), 0) for word, tag in zip(words, tags, strict=True)]
+    for numbers, cues, tag in zip(*features.of_words(words, encoded, elsewhere), tags, strict=True):
         if spans or len(words) < 5 or chance.random() < _OTHERS_KEPT:
             tables["tags"].add(numbers, cues, tag)
     for places, role in spans:

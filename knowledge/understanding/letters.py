@@ -1,5 +1,6 @@
 """What the letters of words tell: which language they are in, and whether they could be a name at all."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -25,6 +26,14 @@ class Letters(Arrays):
     """Naive Bayes: the log probability of each word and each run of letters, by language."""
     following: Floats
     """The log probability of each letter of a name, given the two before it."""
+    vocabulary: NDArray[np.bytes_]
+    counts: NDArray[np.int_]
+    """The keys of the examples' words in order, and how many examples use each."""
+
+    def uses(self, words: Sequence[Word]) -> list[int]:
+        keys = np.array([word.key.encode() for word in words])
+        places = np.searchsorted(self.vocabulary, keys).clip(max=len(self.vocabulary) - 1)
+        return list(self.counts[places] * (self.vocabulary[places] == keys))
 
     def language(self, words: Sequence[Word], preferred: Sequence[str]) -> tuple[str, bool]:
         """Empty if the words do not tell; and whether they are a mixture of languages."""
@@ -45,7 +54,7 @@ class Letters(Arrays):
         return -float(self.following[tuple(triples)].mean()) if triples.size else 0.0
 
 
-def count_letters(words: Sequence[tuple[str, Word]], names: Iterable[str]) -> Letters:
+def count_letters(words: Sequence[tuple[str, Word]], names: Iterable[str], uses: Counter[str]) -> Letters:
     """Each word comes with its language."""
     languages = sorted({language for language, _ in words})
     counts = np.zeros((BUCKETS, len(languages)), np.float32)
@@ -57,7 +66,9 @@ def count_letters(words: Sequence[tuple[str, Word]], names: Iterable[str]) -> Le
     np.add.at(triples, tuple(_triples(sorted(set(names)))), 1)
     pairs = triples.sum(axis=0) + 0.1
     triples += 5 * pairs / pairs.sum(axis=1, keepdims=True)
-    return Letters(np.array(languages), spellings, np.log(triples / triples.sum(axis=2, keepdims=True)))
+    following = np.log(triples / triples.sum(axis=2, keepdims=True))
+    vocabulary, totals = zip(*sorted((key.encode(), count) for key, count in uses.items()), strict=True)
+    return Letters(np.array(languages), spellings, following, np.array(vocabulary), np.array(totals))
 
 
 def _triples(names: Iterable[str]) -> NDArray[np.int_]:

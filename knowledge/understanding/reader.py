@@ -14,13 +14,13 @@ from knowledge.understanding.features import Span
 from knowledge.understanding.kernel import KernelClassifier
 from knowledge.understanding.learning import learned_from
 from knowledge.understanding.letters import Letters
-from knowledge.understanding.network import Network, hashed, softmax
+from knowledge.understanding.network import Network, softmax
 from knowledge.understanding.words import Word
 
 _SPELT = "Martin"
 """What the model is shown for a spelt word, which is a name whatever else it may mean."""
-_RARE = 5.5
-"""A word in fewer than one example in 250."""
+_COMMON = 40
+"""Examples."""
 _ODDS = 8.0
 """Log odds to a difference of one between two scores."""
 
@@ -89,14 +89,14 @@ class Reader:
 
     def is_common(self, key: str) -> bool:
         """Whether the examples often use that word."""
-        return bool(self._intents.rarity[hashed([key])[0]] < _RARE)
+        return self.letters.uses([Word(key)])[0] > _COMMON
 
     def _read_all(self, texts: tuple[tuple[Word, ...], ...]) -> list[Reading]:
         """A site's own texts, in which no word is taken for a name."""
         return self.read([(words, [Hint(range(len(words)), "plain", 100)]) for words in texts], answer=False)
 
     def _read(self, words: Sequence[Word], hints: Sequence[Hint], encoded: Encoded, answer: bool) -> Reading:
-        tags = self._tags.scores(*features.of_words(words, encoded))
+        tags = self._tags.scores(*features.of_words(words, encoded, self.letters.uses(words)))
         known, spans = self._spans(words, [x for x in hints if not x.is_guess], tags), self._spans(words, hints, tags)
         labels = self._intents.scores(*features.of_sentence(words, encoded, known))
         answers = self._answers.scores(*features.of_answer(words, encoded, known)) if answer else {}

@@ -107,6 +107,8 @@ def _append(words: list[Word], spelling: str) -> None:
         return
     parts = spelling.split() if " " in spelling else _cut(spelling, [words[at].text for at in run])
     words[run[0] : run[-1] + 1] = [Word(part.title(), spelt=True) for part in parts]
+    while words[-1].is_mark:
+        words.pop()
 
 
 def _cut(spelling: str, said: list[str]) -> list[str]:

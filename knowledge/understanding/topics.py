@@ -9,6 +9,7 @@ from knowledge.understanding.encoder import Floats
 from knowledge.understanding.network import softmax
 from knowledge.understanding.reader import Reader, Reading
 from knowledge.understanding.words import Phrases, split
+from perception.text import fold
 
 _ROOM, _OTHER = "topic.room", "topic.other"
 _LONGEST_ANSWER = 40
@@ -42,6 +43,13 @@ class Topics:
         """The title, if the words are nothing but a topic's name."""
         place = self._names.get(reading.words)
         return "" if place is None else self._titles[place]
+
+    def is_mentioned(self, reading: Reading) -> bool:
+        return any(word.key in self._parts for word in reading.words) or any(self._names.find(reading.words))
+
+    def is_place(self, name: str) -> bool:
+        """Whether what was taken for a person's name is that of a room, as in "Where's Darwin?"."""
+        return fold(name) in self._parts
 
     def fits(self, reading: Reading) -> list[tuple[float, str]]:
         """The two best, each with how well it fits: about 1 for the very question, and under 0.4 for another."""

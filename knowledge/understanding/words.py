@@ -17,7 +17,7 @@ from perception.text import fold
 T = TypeVar("T")
 _LETTER = r"(?:[^\W_]|[\u0900-\u0dff])"
 _WORD = re.compile(
-    rf"(?:[cdjlmnst]|qu)'(?!s\b)(?={_LETTER})"  # An elided word, which may lean on a name: d'Anne
+    rf"(?!(?-i:[A-Z]'[A-Z][a-z]))(?:[cdjlmnst]|qu)'(?!s\b)(?={_LETTER})"  # An elided word, as in d'Anne but not D'Amato
     rf"|'s\b|{_LETTER}+(?:(?:-|'(?!s\b)|(?<=\d)[.:](?=\d)){_LETTER}+)*|[,.;:!?&]",
     re.IGNORECASE,
 )
