@@ -48,6 +48,8 @@ class IntentChooser:
         yes, no, neither = (reading.answers.get(answer, 0.0) for answer in ("yes", "no", "neither"))
         if max(scores[intent] for intent in _NO_ANSWER) > max(YES, no):
             return request
+        if max(scores["finished"], scores["cancel"]) > max(PLAIN, yes, no) and len(reading.plain) > 2:
+            return request
         if details.asking == "offer" and details.host and request.intent == "check_in":
             return request
         is_question = next((word.text for word in reading.words if word.is_mark), "") == "?"
@@ -92,6 +94,9 @@ class IntentChooser:
         for errand in _ERRANDS[1:]:
             # These have far fewer examples than a check-in or idle talk.
             scores[errand] *= 1.15
+        if details.name and details.host:
+            # Couriers seldom give their own name: "I'm Ana Ruiz, here to see Tom Bell about a delivery".
+            scores["delivery"] -= 0.3
         is_spelling = details.spelt and (is_asked_for or len(reading.plain) < 4)
         if is_spelling or (has_details and self._fields.is_bare(reading) and max(scores.values()) < PLAIN):
             scores["check_in"] += 1

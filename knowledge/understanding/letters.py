@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from knowledge.understanding.encoder import Floats
 from knowledge.understanding.features import of_spelling
-from knowledge.understanding.network import BUCKETS, Arrays
+from knowledge.understanding.network import BUCKETS, Arrays, hashed
 from knowledge.understanding.words import Word
 from perception.text import fold
 
@@ -37,7 +37,7 @@ class Letters(Arrays):
 
     def language(self, words: Sequence[Word], preferred: Sequence[str]) -> tuple[str, bool]:
         """Empty if the words do not tell; and whether they are a mixture of languages."""
-        rows = [self.spellings[of_spelling(word)].mean(axis=0) for word in words if word.text[0].isalpha()]
+        rows = [self._likelihood(word) for word in words if word.text[0].isalpha()]
         if not rows or len(self.languages) == 1:
             return str(self.languages[0]) if rows else "", False
         each = np.array(rows)
@@ -47,6 +47,12 @@ class Letters(Arrays):
         is_mixed = (each[:, best] < -_TELLING).sum() >= max(_MIXED, 0.35 * len(rows))
         is_clear = totals[best] - totals[second] > _TELLING and not is_mixed
         return str(self.languages[best]) if is_clear else "", bool(is_mixed)
+
+    def _likelihood(self, word: Word) -> Floats:
+        """By language. The whole word counts for more than any run of its letters."""
+        whole = self.spellings[hashed([f"={word.text.lower()}"])[0]]
+        likelihood: Floats = 0.75 * self.spellings[of_spelling(word)].mean(axis=0) + 0.25 * whole
+        return likelihood
 
     def oddness(self, name: str) -> float:
         """Nats a letter: about 2.3 for a name, and over 4 for a hand dragged across a keyboard."""

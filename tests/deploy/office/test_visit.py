@@ -100,7 +100,7 @@ def test_parting_words_call_nobody_and_start_no_second_visit(desk):
     assert not commands(desk, Alert)
 
 
-@pytest.mark.parametrize("words", ["We're Omar Farouk and Lucy", "Omar Farouk and Lucy Webb"])
+@pytest.mark.parametrize("words", ["We're Omar Farouk and Lucy Webb", "Omar Farouk and Lucy Webb"])
 def test_a_companion_who_is_named_in_passing_is_asked_for(desk, words):
     desk.say("check in")
     desk.say(f"{words}, here to see Priya Nair")

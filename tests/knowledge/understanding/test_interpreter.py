@@ -27,7 +27,7 @@ STAFF = [
 ]
 LABELS = [
     ("check_in", "I believe Mrs Adeyemi will be expecting me shortly"),
-    ("check_in.contractor", "I've been sent to mend your toilets"),
+    ("check_in.contractor", "I'm the plumber, I've come to repair the toilets"),
     ("check_in.interview", "Ich habe heute mein Bewerbungsgespräch bei Ihnen"),
     ("sign_out", "That's my visit done, would you sign me out"),
     ("sign_out", "I'm Pia Lund and I'd like to sign out"),

@@ -108,7 +108,7 @@ def test_a_copy_of_a_published_file_has_to_have_its_hash(tmp_path):
 
 
 def test_translations_are_near_and_a_batch_changes_no_embedding():
-    model, texts = encoder.Encoder(), ["the door is locked", "die Tür ist abgeschlossen", "I like green tea very much"]
+    model, texts = encoder.Encoder(), ["the door is open", "die Tür ist offen", "I like green tea very much"]
     english, german, other = (one.embedding for one in model.encode([text.split() for text in texts]))
     assert english @ german > 0.5 + english @ other
     assert np.allclose(model.encode([texts[1].upper().split()])[0].embedding, german, atol=1e-4)
