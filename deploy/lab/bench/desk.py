@@ -13,6 +13,7 @@ import numpy as np
 from anyascii import anyascii
 from rapidfuzz import fuzz, process, utils
 
+from behaviours.emergency.reports import EMERGENCY, AllClear
 from deploy.lab.bench import _sites
 from deploy.lab.bench._sites import site_of
 from deploy.lab.figures import Figure, each_ms, timed
@@ -66,7 +67,7 @@ def visit(desk: TextDesk, caller: TypedCaller, rng: Random) -> tuple[Match | Non
     desk.say(Heard("Check in", "kiosk"))
     misled = False
     for _ in range(MOST_TURNS):
-        if not (now := desk.visit) or now.question == "more":
+        if not (now := desk.visit) or now.question == "more" or EMERGENCY.name in desk.engine.state.board:
             break
         name, host = _sites.corrupted(caller.name, rng), _sites.corrupted(caller.host, rng)
         match now.question:
@@ -76,15 +77,17 @@ def visit(desk: TextDesk, caller: TypedCaller, rng: Random) -> tuple[Match | Non
                 desk.say("yes" if now.finding.host == caller.host else "no")
             case "spell_visitor":
                 desk.say(_spelt(caller.name.split()[-1]))
-            case "call":
-                desk.say("yes")
+            case "call" | "urgent":
+                desk.say("yes" if now.question == "call" else "no")
             case "spell_host" | "which_host":
                 desk.say(_spelt(caller.host))
             case "name" | "full_name" | "host":
                 desk.say(host if now.question == "host" else name)
             case _:
                 desk.say(f"I'm {name}, here to see {host}")
-    desk.say("Cancel")
+    # A garbled name that was taken for an alarm costs this visit, and must not hold up the next.
+    desk.lobby.inputs.append(AllClear())
+    desk.say(Heard("Cancel", "kiosk"))
     desk.moments.clear()
     for entry in visitor_log.roll_call(desk.setup.site):
         visitor_log.check_out(desk.setup.site, entry.id, NOON)
