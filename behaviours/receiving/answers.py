@@ -115,7 +115,10 @@ def _correction(turn: Turn) -> Changes:
         elif purpose == "leaving" and turn.intent != "yes":
             name, host = given, ""
     changes: Changes = {"code": said.code} if said.code and said.code != turn.visit.claim.code else {}
-    if name and purpose != "delivery" and not is_part(name, read.name):
+    # One strange word with no "no" is more likely a murmur than their name.
+    is_meant = turn.intent == "no" or turn.visit.disputed or not is_partial(name) or is_like(name, read.name)
+    if name and is_meant and purpose != "delivery" and not is_part(name, read.name):
+        changes["refused"] = read.name if set(words_of(read.name)) - set(words_of(name)) else ""
         changes["name"] = respelt(read.name, name) if said.spelt or is_like(name, read.name) else name
     if host and purpose != "leaving" and not is_part(host, read.host):
         changes |= {"host": respelt(read.host, host) if said.spelt else host, "department": said.department}
@@ -125,6 +128,8 @@ def _correction(turn: Turn) -> Changes:
 
 
 def corrects(turn: Turn) -> bool:
+    if turn.intent == "yes" and turn.meaning.group:
+        return False
     return turn.visit.question in READ_BACKS and turn.has_details and turn.is_same_errand and bool(_correction(turn))
 
 
@@ -146,7 +151,7 @@ def agree(turn: Turn) -> Changes:
     return (
         {"disputed": False, "question": "name"}
         if turn.visit.disputed
-        else {"confirmed": True, "topic": turn.meaning.topic or None}
+        else {"confirmed": True, "topic": turn.meaning.topic or None, "group": turn.visit.group or turn.meaning.group}
     )
 
 
@@ -163,7 +168,9 @@ def refuse(turn: Turn) -> Changes:
             return BLANK | {"remark": "remark.all_right"}
         claim = Claim(kind=claim.kind)
     elif wrong == "name":
-        claim = replace(_read_back(visit) if claim.code else claim, name="", spelt=(), unknown=())
+        claim = replace(
+            _read_back(visit) if claim.code else claim, name="", refused=_read_back(visit).name, spelt=(), unknown=()
+        )
     elif wrong == "host":
         claim = replace(
             _read_back(visit) if claim.code else claim, host="", department="", time="", spelt=(), unknown=()
@@ -194,6 +201,9 @@ def _names(turn: Turn) -> tuple[str, str]:
     name, host = said.name, said.host
     if question == "which_host" and fold(_department(turn)) == fold(name or host):
         return "", ""
+    if question == "companion":
+        # Of two names, the second is the next companion and not a host.
+        return name or host, ""
     if question in ("spell_host", "which_host") and not host and not is_same(name, claim.name):
         name, host = "", name
     if question in ("spell_visitor", "full_name") and not name and not is_part(host, claim.host):

@@ -219,7 +219,7 @@ def give_time(turn: Turn) -> Changes:
 def is_finished(turn: Turn) -> bool:
     """A "thank you" for a read-back is not yet a goodbye."""
     visit = turn.visit
-    is_too_soon = visit.question in READ_BACKS and visit.answered != visit.question
+    is_too_soon = visit.question in ("confirm", "parcel") and visit.answered != visit.question
     is_no = turn.intent == "no" and turn.is_open and visit.question not in ("which", "urgent")
     return turn.intent == "cancel" or is_no or (turn.intent == "finished" and not is_too_soon)
 

@@ -6,7 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from knowledge.receiving.names import NameIndex, as_spoken, fits_address, is_partial, likeness, sorted_words, words_of
+from knowledge.receiving.names import (
+    NameIndex,
+    as_spoken,
+    fits_address,
+    has_surname_of,
+    is_partial,
+    likeness,
+    sorted_words,
+    words_of,
+)
 from perception.percepts.objects import CODE_DIGITS
 from perception.sources.calendars.appointment import Appointment, Attendee, is_address, is_shared
 from perception.sources.staff_list import Colleague
@@ -47,6 +56,8 @@ class Claim:
     """Of visit or delivery, such as "interview" or "signature"."""
     unknown: tuple[Doubt, ...] = ()
     """Whose name they have been asked for in full, and could not give."""
+    refused: str = ""
+    """A name that was read back, and that they said was not theirs."""
 
     @property
     def is_name_partial(self) -> bool:
@@ -235,7 +246,8 @@ class Directory:
 
     def _theirs(self, claim: Claim, now: datetime, least: float = SURE) -> list[_Booking]:
         found = self._visitor_names.search(claim.name, alone=0.9 if claim.is_name_partial else VISITOR_ALONE)
-        return [self._named[place] for fit, place in found if fit >= least and self._named[place].counts(now)]
+        near = [self._named[place] for fit, place in found if fit >= least and self._named[place].counts(now)]
+        return [one for one in near if _may_be(claim, one.appointment.visitor, is_certain=not claim.is_name_partial)]
 
     def _by_part(self, claim: Claim, best_host: float, now: datetime) -> Match | None:
         """A surname will do beside the host, and a first name with the company or the time too."""
@@ -276,6 +288,8 @@ class Directory:
             if visitor < (SPELT if "visitor" in claim.spelt else NEAR):
                 break
             host = (booking := self._named[place]).host_fit(claim.host)
+            if not _may_be(claim, booking.appointment.visitor, is_certain="visitor" in claim.spelt):
+                continue
             if host >= NEAR and booking.counts(now) and not ("host" in claim.spelt and best_host > host + RIVAL):
                 fits.append((visitor, host, booking))
         if not fits:
@@ -286,7 +300,8 @@ class Directory:
         borne_out = [one for one in close if any(one.is_borne_out(claim))]
         close = borne_out or close
         names, hosts = (set(part) for part in zip(*(one.who for one in close), strict=True))
-        if len(names) > 1 or (visitor < SURE and "visitor" not in claim.spelt and not borne_out):
+        is_unsure = (visitor < SURE and not borne_out) or not has_surname_of(claim.name, close[0].appointment.visitor)
+        if len(names) > 1 or (is_unsure and "visitor" not in claim.spelt):
             return "visitor"
         if len(hosts) > 1 or best_host > host + RIVAL:
             return "host"
@@ -317,6 +332,13 @@ class Directory:
         if len(namesakes) == 1 and not (host.mail and namesakes[0].email):
             return namesakes[0]
         return Colleague(*host)
+
+
+def _may_be(claim: Claim, visitor: str, *, is_certain: bool) -> bool:
+    """A near-namesake is not offered a name that they have refused, nor, once theirs is certain, another surname."""
+    if sorted_words(visitor) == sorted_words(claim.refused) != sorted_words(claim.name):
+        return False
+    return not is_certain or has_surname_of(claim.name, visitor)
 
 
 def _walk_in(claim: Claim, host: Colleague) -> Match:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz import process
@@ -119,6 +120,14 @@ def likeness(given: Words, known: Words, *, alone: float = 0.9) -> float:
     if min(len(given), len(known)) == 1 and len(given) != len(known):
         best = max(best, alone * max(_alike(word, other) for word in given for other in known))
     return best
+
+
+def has_surname_of(given: str, known: str) -> bool:
+    """Whether the surname was given as it sounds. Forster is somebody else than Foster, and Mayer may be Meyer."""
+    words, theirs = words_of(given), words_of(known)
+    surnames, said = theirs[1:] or theirs, (*words, *map("".join, pairwise(words)))
+    is_whole = any("".join(order) == "".join(theirs) for order in _orders(words))
+    return is_whole or not set(map(sound, said)).isdisjoint(sound(word) for word in surnames if word not in PARTICLES)
 
 
 def fits_address(name: str, mail: str) -> bool:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from knowledge.receiving.directory import LEAD, NEAR, SURE, VISITOR_ALONE, Claim, Directory, Match, code_of
-from knowledge.receiving.names import NameIndex, is_same, likeness, sorted_words, words_of
+from knowledge.receiving.names import NameIndex, has_surname_of, is_same, likeness, sorted_words, words_of
 from knowledge.receiving.visits import LoggedVisit
 from perception.sources.calendars.appointment import Appointment
 
@@ -28,7 +28,7 @@ def find_leaver(
 
 def _named(name: str, entries: Sequence[LoggedVisit]) -> list[LoggedVisit]:
     found = NameIndex(entry.visitor for entry in entries).search(name, alone=VISITOR_ALONE)
-    return _best(found, entries, SURE)
+    return _best([(fit, at) for fit, at in found if has_surname_of(name, entries[at].visitor)], entries, SURE)
 
 
 def _hosted_by(host: str, entries: Sequence[LoggedVisit]) -> list[LoggedVisit]:

@@ -20,6 +20,7 @@ from knowledge.storage.redaction import ERASED, Redactor, with_texts
 from perception import limits
 from perception.errors import InputError
 from perception.percepts.objects import CODE_DIGITS
+from perception.text import fold
 from trees.recording import format as fmt
 from trees.recording.rewriting import DAMAGE, messages, records, replacing, rewrite
 
@@ -28,6 +29,9 @@ LEAD_S, LINGER_S = 2.0, 5.0
 PAUSE_S = 10.0
 _WORDLESS = {fmt.INPUT + kind for kind in ("People", "Posture", "Improvised")}
 _HEARD = f"{fmt.INPUT}Heard"
+_MEANING = f"{fmt.INPUT}Meaning"
+_FOUND = ("name", "host", "company", "department", "code")
+"""The fields of a meaning that are pieces of its words."""
 _STATES = {fmt.CHECKPOINT, fmt.REASONS, fmt.KEYFRAME}
 _DERIVED = {fmt.REASONS, fmt.KEYFRAME, fmt.TICK}
 _NOT_PROSE = {"statuses", "command", "host_key", "left_as", "stopped_as"}
@@ -144,13 +148,15 @@ class _Editor:
     def __init__(self, path: Path, person: Redactor, elsewhere: list[_Visit]) -> None:
         self._person = person
         self._heard: list[tuple[float, str]] = []
+        self._meanings: list[tuple[float, dict[str, Any]]] = []
         self.visits = self._theirs(self._read(path), elsewhere)
         self._is_theirs = lru_cache(1)(lambda t: any(visit.first <= t <= visit.last for visit in self.visits))
         self._their_words = {text for t, text in self._heard if self._is_theirs(t)}
         self._others_words = {text for t, text in self._heard if not self._is_theirs(t)}
         self._learn()
         self.outside = cache(lambda text, key: _redacted_text(text, key, person, False, self._others_words))
-        self._inside = cache(lambda text, key: _redacted_text(text, key, person, True, self._their_words))
+        self._pieces = set(self._erased_pieces())
+        self._inside = cache(self._in_their_visit)
         self.changed = self._tick_changed = False
 
     def __call__(self, topic: str, time: int, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -171,6 +177,24 @@ class _Editor:
             self._tick_changed = False
         yield topic, data
 
+    def _erased_pieces(self) -> Iterator[str]:
+        """What the interpreter took from the erased part of their words, such as half of a mail address."""
+        for meaning in (meaning for t, meaning in self._meanings if self._is_theirs(t)):
+            said = meaning["heard"]["text"]
+            if (left := self._person.in_their_visit(said)) != said:
+                pieces = (meaning.get(name, "") for name in _FOUND)
+                yield from (
+                    one for one in pieces if fold(one) and fold(one) in fold(said) and fold(one) not in fold(left)
+                )
+
+    def _in_their_visit(self, text: str, key: str) -> str:
+        if text in self._pieces and key not in _NOT_PROSE:
+            return ERASED
+        text = _redacted_text(text, key, self._person, True, self._their_words)
+        for piece in () if key in _NOT_PROSE or _LABEL.fullmatch(text) else sorted(self._pieces, key=len, reverse=True):
+            text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", ERASED, text)
+        return text
+
     def _read(self, path: Path) -> list[_Visit]:
         visits: dict[float, _Visit] = {}
         zero, time, forms = math.nan, 0, []
@@ -180,6 +204,8 @@ class _Editor:
                     zero = time / 1e9 - json.loads(data)["t"]
                 elif topic == _HEARD:
                     self._heard.append((time / 1e9, json.loads(data)["text"]))
+                elif topic == _MEANING:
+                    self._meanings.append((time / 1e9, json.loads(data)))
                 elif topic in (f"{fmt.INPUT}CheckedIn", f"{fmt.INPUT}LookedUp"):
                     self._spare_whom(json.loads(data))
                 elif topic in (fmt.REASONS, fmt.KEYFRAME):

@@ -125,6 +125,19 @@ def test_a_part_of_the_details_checks_in_and_draws_out_no_other(desk, turns, uns
     assert unsaid not in said(desk)
 
 
+def test_a_near_namesake_hears_no_other_name_and_checks_in_as_themselves(desk):
+    assert "spell" in desk.say("I'm Otto Harris, here to see Bram van der Hoek") + desk.say("H A R R I S")
+    desk.say("yes")
+    assert logged(desk) == [("Otto Harris", "Bram van der Hoek")]
+    assert "Ferris" not in said(desk)
+    assert "Harris" not in talk(desk, Heard("Sign out", "kiosk"), "Otto Parris")
+
+
+def test_a_name_that_was_refused_is_not_offered_again(desk):
+    assert desk.say("I'm Otto Feris, here to see Bram van der Hoek").startswith("Otto Ferris")
+    assert talk(desk, "No", Heard("My name", "kiosk"), "Otto Feris").startswith("Otto Feris,")
+
+
 def test_a_first_name_is_answered_alike_whether_or_not_it_is_expected(open_desk, site):
     replies = {open_desk(site).say(meant("check_in", name=name, host="Kit Varga")) for name in ("Ilse", "Edda")}
     assert replies == {"What is your full name?"}
