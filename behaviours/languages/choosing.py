@@ -20,19 +20,26 @@ LINGERS_S = 5.0
 """How long a language holds for someone who has spoken and begun no visit."""
 SENTENCE = 3
 """Words, not counting names. It takes so many to change a language that other words have shown."""
-_CLEAR_IN_A_WORD = ("hello", "topic", "sign_out", "delivery", "human", "why")
+SCRAP = 3
+"""Letters in the average word."""
+_NAMES = ("name", "host", "spelling", "code")
+_CLEAR_IN_A_WORD = ("hello", "sign_out", "delivery", "human", "why")
 
 
 def _evidence(meaning: Meaning) -> tuple[str, Evidence] | None:
     if meaning.intent == "language":
         return meaning.kind, Evidence.REQUEST
-    if not meaning.language:
+    is_understood, tokens = meaning.intent != "none", fold(meaning.heard.text).split()
+    # A recogniser writes a spelling as scraps, such as "G EO R GI n a", which look like the words of any language.
+    is_scraps = meaning.asking in _NAMES and (not is_understood or len("".join(tokens)) < SCRAP * len(tokens))
+    if not meaning.language or meaning.spelt or is_scraps:
         return None
-    names = fold(f"{meaning.name} {meaning.host} {meaning.company} {meaning.department}").split()
-    words = [word for word in fold(meaning.heard.text).split() if word not in names and word.isalpha() and word[1:]]
-    if len(words) >= SENTENCE and meaning.intent != "none":
-        return meaning.language, Evidence.SENTENCE
-    return (meaning.language, Evidence.WORDS) if len(words) > 1 or meaning.intent in _CLEAR_IN_A_WORD else None
+    names = fold(f"{meaning.name} {meaning.host} {meaning.company} {meaning.department} {meaning.topic}").split()
+    words = [word for word in tokens if word not in names and word.isalpha() and word[1:]]
+    if len(words) >= SENTENCE:
+        return meaning.language, Evidence.SENTENCE if is_understood else Evidence.WORDS
+    is_clear = (is_understood and len(words) > 1) or meaning.intent in _CLEAR_IN_A_WORD
+    return (meaning.language, Evidence.WORDS) if is_clear else None
 
 
 class FollowTheLanguage(Action):

@@ -72,6 +72,12 @@ class Buttons:
     def __init__(self, config: TreeConfig) -> None:
         buttons = _named(config, "emergency_button")
         self._alarms = {fold(text): kind for text, kind in buttons.items() if kind in get_args(detection.Kind)}
+        self._languages = {
+            fold(text): code
+            for code, phrases in config.translations.items()
+            for key, text in phrases.items()
+            if key.startswith("emergency_button.") and text != config.phrases[key]
+        }
         self._own = [f" {fold(word)} " for word in config.emergency.words if fold(word)]
         self._labels = _choices(config) | {text: name for text, name in buttons.items() if name == "false_alarm"}
         self._topics = _titles(config) | {str(topic.title): str(topic.title) for topic in config.reception.topics}
@@ -79,7 +85,7 @@ class Buttons:
     def meaning(self, heard: Heard, asking: Asking) -> Meaning | None:
         words = fold(heard.text)
         if kind := self._alarms.get(words):
-            return Meaning(heard, "emergency", kind, asking=asking)
+            return Meaning(heard, "emergency", kind, language=self._languages.get(words, ""), asking=asking)
         if any(word in f" {words} " for word in self._own):
             return Meaning(heard, "emergency", detection.kind_of(heard.text) or "other", asking=asking)
         if heard.is_typed and heard.text in self._topics:
