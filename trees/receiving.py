@@ -87,7 +87,10 @@ def answer_question(desk: Desk) -> Behaviour:
         first_of("Reply", [
             when("Known", [
                 errands.is_answer_known(desk),
-                Together("Words and a pointer", [errands.GiveAnswer(desk), errands.PointTheWay(desk)]),
+                in_turn("Answer it", [
+                    or_else("Its language", [errands.is_answer_translated(desk), errands.ExcuseTheLanguage(desk)]),
+                    Together("Words and a pointer", [errands.GiveAnswer(desk), errands.PointTheWay(desk)]),
+                ]),
             ]),
             Together("Admit it and keep it", [errands.AdmitIgnorance(desk), errands.KeepQuestion(desk)]),
         ]),

@@ -56,8 +56,12 @@ def own_name(code: str) -> str:
     return (Locale.parse(code).display_name or code).capitalize()
 
 
+def name_in(language: str, code: str) -> str:
+    return Locale.parse(code).get_display_name(language) or code
+
+
 def english_name(code: str) -> str:
-    return Locale.parse(code).english_name or code
+    return name_in(ENGLISH, code)
 
 
 def written(when: object, language: str, phrases: Mapping[str, str]) -> object:

@@ -83,7 +83,9 @@ class ReadBack(Ask):
         match = self.form.finding
         assert isinstance(match, Match)
         key = "ask.confirm_booking" if match.host_withheld else "ask.confirm"
-        return key, {"visitor": match.called or match.visitor, "host": match.host}
+        name, titled = match.called or match.visitor, self.form.titled
+        is_bare_surname = " " not in name and titled.endswith(f" {name}")
+        return key, {"visitor": titled if is_bare_surname else name, "host": match.host}
 
 
 class AskLeaver(Ask):

@@ -7,6 +7,7 @@ from py_trees.common import Status
 from behaviours.commands import office
 from behaviours.commands.robot import PointAt
 from behaviours.desk import Desk
+from behaviours.languages.texts import name_in, versions_of
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.stock import HALTED_BY
@@ -46,6 +47,23 @@ def is_question_open(desk: Desk) -> Fact:
 def is_answer_known(desk: Desk) -> Fact:
     """The site has an answer to it."""
     return Fact("answer known", bool(desk.board.present(VISIT).topic))
+
+
+@condition
+def is_answer_translated(desk: Desk) -> Fact:
+    """The site has that answer in the visitor's language."""
+    topic = topic_called(desk.config, desk.board.present(VISIT).topic or "")
+    languages = (desk.config.spoken[0], *versions_of(topic.answer if topic else ""))
+    return Fact("answer in their language", desk.language in languages)
+
+
+class ExcuseTheLanguage(Tell):
+    """Say, in their language, that the answer comes in the site's first."""
+
+    def words(self) -> str:
+        return self.desk.phrase(
+            "language.untranslated", language=name_in(self.desk.language, self.desk.config.spoken[0])
+        )
 
 
 class GiveAnswer(Tell):

@@ -17,6 +17,7 @@ from behaviours.receiving.visit import PURPOSES, VISIT, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement
 from perception.percepts.speech import Meaning
+from perception.text import fold
 
 LEAST_CONFIDENCE = 0.5
 """For speech to start a visit."""
@@ -160,8 +161,15 @@ class Note(Listening, Action):
             "answered": turn.visit.question,
         }
         fresh |= {"lines": (), "shown": None, "apology": None, "need": None, "readings": (), "remark": "", "chat": ""}
+        if turn.meaning.name:
+            fresh["titled"] = self._titled(turn.meaning)
         self.board.amend(VISIT, **fresh | self.source(turn))
         return Status.SUCCESS
+
+    def _titled(self, meaning: Meaning) -> str:
+        """Only a title that the phrases list is ever said."""
+        forms = (f"{title} {meaning.name}" for title in self.desk.config.in_any_language("language.titles"))
+        return next((form for form in forms if f" {fold(form)} " in f" {fold(meaning.heard.text)} "), "")
 
     def _attach(self) -> None:
         """Give a visit that the camera has lost, or never had, to the person who is answering."""

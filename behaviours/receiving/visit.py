@@ -175,6 +175,8 @@ class Visit:
     """The last few questions, as they were worded."""
     phrase: str = ""
     """The key of the last."""
+    titled: str = ""
+    """A surname with the title that they gave it, such as "Madame Roux"."""
     answered: Question | None = None
     """The question that was open when they last spoke."""
     offered_more: bool = False

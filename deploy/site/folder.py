@@ -129,7 +129,7 @@ def open_site(folder: Path | None, *, extended: bool = True) -> Site:
         raise InputError(f"{folder}: there is no site.toml here; `usher init {folder}` writes one.")
     tables = read_toml(path)
     found = take_format(tables, path)
-    lists_languages, tables = "languages" in tables, upgraded_settings(tables, found, path)
+    tables = upgraded_settings(tables, found, path)
     for table, file in IN_OTHER_FILES.items():
         if table in tables:
             raise refusal(path, [table], f"belongs in {file}")
@@ -141,9 +141,6 @@ def open_site(folder: Path | None, *, extended: bool = True) -> Site:
     gestures = tuple(definitions(owl).values()) if owl.exists() else ()
     state = _scratch() if folder.samefile(EXAMPLE) else folder.resolve()
     phrasebook = read_phrasebook(folder, extensions, skip_unknown=skipping)
-    if not lists_languages:
-        # Format 1's speech.language could be any, with its translations in phrases.toml.
-        phrasebook = phrasebook.with_languages(settings.languages)
     check_codes(settings.languages, settings, phrasebook, path)
     worded = [file for plugin in extensions for file in plugin.files("*.owl")]
     return Site(folder.resolve(), settings, phrasebook, state, gestures, read_wording(worded) if worded else ())

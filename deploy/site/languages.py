@@ -1,7 +1,7 @@
 """The languages that a site can speak: those that Usher ships, and those in its own `languages` folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -61,9 +61,6 @@ class Phrasebook:
         usual = default_phrases() if code == ENGLISH else shipped_phrases().get(code, {})
         unchanged = (key for key in self.reworded if key in usual and self.by_language[code][key] == usual[key])
         return [key for key in unchanged if not key.startswith((*FOR_STAFF, *_HEARD, "language.", "kiosk.keys"))]
-
-    def with_languages(self, codes: Sequence[str]) -> "Phrasebook":
-        return replace(self, by_language={code: {} for code in codes} | dict(self.by_language))
 
     def _in(self, code: str) -> Phrases:
         usual = {"kiosk.language": code, "language.time": "short", "language.date_and_time": "short"}

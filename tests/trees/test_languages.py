@@ -90,7 +90,8 @@ def test_a_language_that_was_asked_for_gives_way_only_to_another_request(desk_wi
 def test_an_answer_that_nobody_has_translated_is_spoken_with_the_first_languages_voice(desk_with):
     say(rig := desk_with("en", "de"), **GERMAN)
     assert say(rig, "Fahrrad?", intent="topic", topic="Bikes") == Say("Im Hof.", "de")
-    assert say(rig, "Post?", intent="topic", topic="Post") == Say("Second floor.", "en")
+    assert say(rig, "Post?", intent="topic", topic="Post").text == "Diese Auskunft habe ich leider nur auf Englisch."
+    assert Say("Second floor.", "en") in rig.sent(Say)
 
 
 @pytest.mark.parametrize("voices", [("en", "fr"), ()])

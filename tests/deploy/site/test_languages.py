@@ -81,10 +81,10 @@ def test_translated_texts_reach_a_recording_a_worker_and_a_scenario(site_of, tmp
         assert config.in_language("de").local(config.reception.topics[0].title) == "Kantine"
 
 
-@pytest.mark.parametrize(("code", "spoken"), [("es", ("es",)), ("en", ())])
-def test_a_released_site_keeps_its_own_translation_and_its_recognisers_language(site_of, code, spoken):
+@pytest.mark.parametrize("code", ["es", "en"])
+def test_a_released_site_keeps_its_own_translation(site_of, code):
     site = site_of(f'speech.language = "{code}"', first='greeting.goodbye = "Adiós."')
-    assert (site.config.languages, site.phrase("greeting.goodbye")) == (spoken, "Adiós.")
+    assert (site.config.languages, site.phrase("greeting.goodbye")) == ((), "Adiós.")
     assert site.phrase("visit.checked_in") == default_phrases()["visit.checked_in"]
 
 

@@ -57,3 +57,8 @@ def test_the_page_changes_language_in_place_and_long_labels_fit(desk):
         expect(page.get_by_role("button", name=choices[0])).to_be_visible()
         assert page.evaluate(FITS) and page.evaluate(UNCLIPPED)
     assert errors == []
+
+
+def test_a_surname_is_read_back_with_the_title_that_was_given(desk):
+    asked = desk.say("Bonjour, je suis Madame Rossi, je viens voir Jonas Müller").caption
+    assert asked.startswith("Madame Rossi, pour voir Jonas Müller")
