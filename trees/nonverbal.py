@@ -10,6 +10,7 @@ from behaviours.nonverbal.deciding import CloseOffer, is_yet_to
 from behaviours.nonverbal.offer import LearnFromOffer, is_learning_due
 from behaviours.nonverbal.opening import AskForBadge, IsOfferDue, NoticeSignOut, OpenOffer, is_badge_due, is_offer_open
 from behaviours.nonverbal.showing import Show
+from behaviours.receiving.errands import is_question_open
 from behaviours.receiving.listening import is_something_said
 from behaviours.receiving.parting import IsVisitorLeaving
 from trees.branches import Branches
@@ -40,6 +41,7 @@ def offer(desk: Desk) -> Behaviour:
                 Together("Words and a pointer", [deciding.Give(desk), deciding.PointToIt(desk)]),
             ]),
             when("Unwanted", [deciding.IsUnwanted(desk), is_yet_to(desk, "withdraw"), deciding.Withdraw(desk)]),
+            when("A question besides", [is_question_open(desk), CloseOffer(desk)]),
             when("In doubt", [deciding.is_worth_asking(desk), deciding.AskIfWanted(desk)]),
             when("Over", [deciding.is_offer_over(desk), CloseOffer(desk)]),
             Wait(desk, "Watch"),

@@ -48,7 +48,7 @@ class ReadDeliveryBack(Ask):
 
     def wording(self) -> tuple[str, dict[str, str]]:
         whom = _recipient(self.form)
-        how = "" if isinstance(self.form.finding, Match) else "_unknown" if whom else "_unnamed"
+        how = "" if isinstance(self.form.finding, Match) else "_unknown" if self.form.claim.host else "_unnamed"
         return f"ask.parcel{how}", {"host": whom}
 
 

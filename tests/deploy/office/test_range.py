@@ -83,7 +83,7 @@ def logged(desk):
         (["My name is Otto Ferris", "Someone in sales"], ("Otto Ferris", "Bram van der Hoek")),
         (["I'm Eve Stone", "Mr van der Hoek"], ("Eve Stone", "Bram van der Hoek")),
         (["I'm Eve Stone", "The legal department"], ("Eve Stone", "Noor Aziz")),
-        (["I'm Eve Stone", "Someone in sales", "Kit"], ("Eve Stone", "Kit Lund")),
+        (["I'm Eve Stone", "Someone in sales", "Mr Lund"], ("Eve Stone", "Kit Lund")),
         (
             ["I'm Eve Stein, here to see Kit Lund", "No", Heard("My name", "kiosk"), "S T O N E"],
             ("Eve Stone", "Kit Lund"),
@@ -198,7 +198,7 @@ def test_a_no_to_a_person_goes_back_to_the_check_in(desk):
 
 
 def test_a_delivery_is_read_back_and_its_kind_passed_on(desk):
-    talk(desk, "I have a parcel that needs a signature", "Kit", "Sales")
+    talk(desk, "I have a parcel that needs a signature", "It is for Kit", "Sales")
     assert not sent(desk, AnnounceParcel)
     assert "sign for it" in desk.say("yes")
     assert [(one.recipient, one.kind) for one in sent(desk, AnnounceParcel)] == [("Kit Lund", "signature")]
