@@ -59,7 +59,8 @@ class Encoded:
 
     def words(self, layer: int) -> Floats:
         sums = np.add.reduceat(self.states[layer], self.starts)[:-1]
-        return (sums / np.diff(self.starts)[:, None]).astype(np.float32)
+        means: Floats = (sums / np.diff(self.starts)[:, None]).astype(np.float32)
+        return means
 
 
 class Encoder:

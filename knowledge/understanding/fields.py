@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rapidfuzz import fuzz, process
 
@@ -48,6 +48,7 @@ class FieldFinder:
         self._kinds = {
             fold(name): kind for one in lexicons for kind, names in one.departments.items() for name in names
         }
+        self._negations = {fold(word) for one in lexicons for word in one.negations}
         self._denials = Phrases((phrase, True) for one in lexicons for phrase in one.denials)
         self._retractions = Phrases((phrase, True) for one in lexicons for phrase in one.retractions)
         self.know((), ())
@@ -71,8 +72,11 @@ class FieldFinder:
         hints += [
             Hint(range(at, at + 1), "person", -_CERTAIN) for at, word in enumerate(words) if word.text[0].isdigit()
         ]
+        if len(said) == 1 and said[0].key in self._negations:
+            hints.append(Hint(range(len(words)), "plain", _CERTAIN))
         for places, _ in self._department_names.find(words):
-            weight = _LIKELY if asking != "host" else _CERTAIN if len(places) == len(said) else _LISTED
+            is_all = len(places) == len(said) and (asking == "host" or key_of(said) in self._departments)
+            weight = _CERTAIN if is_all else _LISTED if asking == "host" else _LIKELY
             hints.append(Hint(places, "department", weight, is_guess=True))
         for at, word in enumerate(words):
             is_expected = asking in _FOR_A_NAME and len(said) <= 4 and word.text[0].isalpha()
@@ -85,8 +89,11 @@ class FieldFinder:
         words = reading.words
         first = {field: places for places, field in reversed(reading.spans)}
         company, department = (_written([words[at] for at in first.get(x, ())]) for x in ("company", "department"))
+        if department and self._is_denied(words, first["department"].start):
+            department = ""
         if asking == "host" and not department:
-            department = self._trade(reading.plain)
+            plain = reading.plain
+            department = self._trade([x for at, x in enumerate(words) if x in plain and not self._is_denied(words, at)])
         if not department and fold(company) in self._departments:
             company, department = "", company
         people = self._people_in(reading, asking)
@@ -167,6 +174,11 @@ class FieldFinder:
             return "".join(x for at, x in runs if is_alone or len(at) > 1 or reading.words[at.start].text[0].isdigit())
         tagged = [digits for at, digits in runs if len(digits) >= _LONG_NUMBER or fields.get(at.start) == "code"]
         return max((digits for digits in tagged if len(digits) > 2), key=len, default="")
+
+    def _is_denied(self, words: Sequence[Word], start: int) -> bool:
+        """Whether the clause that leads up to that word holds a denial: "not the one in IT"."""
+        clause = list(takewhile(lambda word: not word.is_mark, reversed(words[:start])))[::-1]
+        return any(self._denials.find(clause[-5:]))
 
     def _trade(self, words: Sequence[Word]) -> str:
         """The department that a word such as "engineer" is nearly the name of."""

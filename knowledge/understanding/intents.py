@@ -53,7 +53,13 @@ class IntentChooser:
         if details.asking == "offer" and details.host and request.intent == "check_in":
             return request
         is_question = next((word.text for word in reading.words if word.is_mark), "") == "?"
-        if yes >= YES and not is_question and not self._is_negated(reading.words):
+        # A word or two that were never a yes, such as a name or a department, can still score like one.
+        is_stray = len(reading.plain) < 3 and scores["yes"] < LEAST
+        if (
+            yes >= YES
+            and not (is_question or is_stray or self._fields.is_bare(reading))
+            and not self._is_negated(reading.words)
+        ):
             # "Yes, check me in" is no yes to being signed out.
             is_errand = request.intent in _ERRANDS and scores[request.intent] > LIKELY and not reading.spans
             return replace(labelled(details, "yes"), topic=request.topic, rival=request.intent if is_errand else "")

@@ -103,6 +103,8 @@ def test_talk_that_resembles_an_emergency_alerts_nobody(hear, text):
         ("host", "Herr von Thun", {"host": "von Thun", "name": ""}),
         ("host", "sales", {"department": "Sales", "host": "", "intent": "check_in"}),
         ("host", "He's an engineer, I believe", {"department": "Engineering", "host": ""}),
+        ("host", "not the one in Sales", {"department": ""}),
+        ("name", "nö", {"name": ""}),
         ("host", "I've no idea what his surname is", {"intent": "unsure", "host": ""}),
         ("spelling", "Y A T E S", {"name": "Yates", "spelt": True, "intent": "check_in"}),
         ("spelling", "F I R E", {"name": "Fire", "intent": "check_in"}),
@@ -125,7 +127,11 @@ def test_a_yes_is_understood(hear, text):
 def test_no_answer_with_a_negation_or_a_doubt_is_a_yes(hear, asking):
     texts = ["Yes, well, not exactly", "Perfect, but the host is wrong", "Ja, stimmt nicht", "oui enfin pas vraiment"]
     assert "yes" not in [hear(text, asking).intent for text in texts]
-    assert hear("That's correct?", "confirm").intent != "yes"
+
+
+@pytest.mark.parametrize("text", ["That's correct?", "IT", "Engineering", "so", "Oh, I see"])
+def test_a_question_or_a_stray_word_is_no_yes(hear, text):
+    assert hear(text, "confirm").intent != "yes"
 
 
 @pytest.mark.parametrize(
