@@ -98,7 +98,7 @@ def test_talk_that_resembles_an_emergency_alerts_nobody(hear, text):
         ("opening", "Pia Lund and Ivo Marek, to see Dawn", {"name": "Pia Lund", "host": "Dawn", "group": True}),
         ("opening", "My invitation says 4410 2297", {"code": "44102297"}),
         ("name", "Oh Jiwon", {"name": "Oh Jiwon", "language": ""}),
-        ("name", "No Yuna", {"name": "No Yuna", "intent": "check_in"}),
+        ("name", "Hi Tran", {"name": "Hi Tran", "intent": "check_in"}),
         ("name", "Ana Luisa De La Torre Del Valle Soto", {"name": "Ana Luisa De La Torre Del Valle Soto"}),
         ("host", "Herr von Thun", {"host": "von Thun", "name": ""}),
         ("host", "sales", {"department": "Sales", "host": "", "intent": "check_in"}),
