@@ -82,6 +82,9 @@ class FieldFinder:
             is_expected = asking in _FOR_A_NAME and len(said) <= 4 and word.text[0].isalpha()
             is_capitalised = is_expected and len(said) > 1 and all(one.text[0].isupper() for one in said)
             weight = _LIKELY * (is_expected + is_capitalised + 0.5 * (word.key in self._host_words))
+            is_titled = any(self._is_title(one) for one in words[max(at - 2, 0) : at])
+            if word.key in self._host_words and (is_titled or (is_expected and len(said) == 1)):
+                weight += _LISTED
             hints.append(Hint(range(at, at + 1), "person", weight, is_guess=True))
         return hints
 

@@ -54,7 +54,7 @@ class IntentChooser:
             return request
         is_question = next((word.text for word in reading.words if word.is_mark), "") == "?"
         # A word or two that were never a yes, such as a name or a department, can still score like one.
-        is_stray = len(reading.plain) < 3 and scores["yes"] < LEAST
+        is_stray = scores["yes"] < {1: 0.62, 2: LEAST}.get(len(reading.plain), -1)
         if (
             yes >= YES
             and not (is_question or is_stray or self._fields.is_bare(reading))
@@ -104,7 +104,8 @@ class IntentChooser:
             # Couriers seldom give their own name: "I'm Ana Ruiz, here to see Tom Bell about a delivery".
             scores["delivery"] -= 0.3
         is_spelling = details.spelt and (is_asked_for or len(reading.plain) < 4)
-        if is_spelling or (has_details and self._fields.is_bare(reading) and max(scores.values()) < PLAIN):
+        is_other = any(score >= PLAIN for intent, score in scores.items() if intent not in ("topic", "none"))
+        if is_spelling or (has_details and self._fields.is_bare(reading) and not is_other):
             scores["check_in"] += 1
         elif has_details and is_asked_for:
             scores["check_in"] += 0.35

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from knowledge.emergency.detection import kind_of
 from knowledge.understanding.danger import danger_in, last_sentence
 from knowledge.understanding.fields import FieldFinder, Fields
 from knowledge.understanding.intents import FOR_YES_OR_NO, IntentChooser, labelled
 from knowledge.understanding.own_words import OwnWords
-from knowledge.understanding.reader import Hint, reader_for
+from knowledge.understanding.reader import Hint, Reading, reader_for
 from knowledge.understanding.spelling import Speller
 from knowledge.understanding.topics import Topics
 from knowledge.understanding.words import key_of, read_lexicon, split
@@ -72,6 +73,8 @@ class Interpreter:
         language, is_mixed = self._reader.letters.language(reading.plain, self._site.languages)
         nothing = replace(nothing, language=language)
         danger = danger_in(heard.text, [reading, *readings[1:]], len(said))
+        if self._is_a_strangers_name(reading):
+            danger = None
         if danger and danger.is_sure:
             # A cry of one word may have been taken for a name.
             language = language or self._reader.letters.language(words, self._site.languages)[0]
@@ -83,6 +86,12 @@ class Interpreter:
         else:
             meaning = self._intents.choose(replace(nothing, **asdict(fields)), reading)
         return replace(meaning, rival=danger.label, rival_topic="") if danger else meaning
+
+    def _is_a_strangers_name(self, reading: Reading) -> bool:
+        """Two or more words that no example uses, and nothing else. Their scores are mere chance."""
+        said = [word for word in reading.words if not word.is_mark]
+        is_name = len(said) > 1 and bool(reading.hosts) and not reading.plain
+        return is_name and not any(self._reader.letters.uses(said)) and not kind_of(key_of(said))
 
     def _is_nonsense(self, fields: Fields, asking: Asking) -> bool:
         names = [name for name in (fields.name, fields.host) if name and not self._fields.is_listed(name)]

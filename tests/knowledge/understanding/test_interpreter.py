@@ -104,6 +104,8 @@ def test_talk_that_resembles_an_emergency_alerts_nobody(hear, text):
         ("host", "sales", {"department": "Sales", "host": "", "intent": "check_in"}),
         ("host", "He's an engineer, I believe", {"department": "Engineering", "host": ""}),
         ("host", "not the one in Sales", {"department": ""}),
+        ("name", "ngozi jerckson", {"intent": "check_in", "rival": ""}),
+        ("host", "Hall", {"intent": "check_in", "host": "Hall"}),
         ("name", "nö", {"name": ""}),
         ("host", "I've no idea what his surname is", {"intent": "unsure", "host": ""}),
         ("spelling", "Y A T E S", {"name": "Yates", "spelt": True, "intent": "check_in"}),
@@ -129,7 +131,7 @@ def test_no_answer_with_a_negation_or_a_doubt_is_a_yes(hear, asking):
     assert "yes" not in [hear(text, asking).intent for text in texts]
 
 
-@pytest.mark.parametrize("text", ["That's correct?", "IT", "Engineering", "so", "Oh, I see"])
+@pytest.mark.parametrize("text", ["That's correct?", "IT", "Engineering", "so", "Oh, I see", "Goal."])
 def test_a_question_or_a_stray_word_is_no_yes(hear, text):
     assert hear(text, "confirm").intent != "yes"
 
