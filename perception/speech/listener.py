@@ -17,8 +17,8 @@ LONGEST_S = 20.0
 """An utterance is cut here, so that talk without a pause is still listened to for an emergency."""
 SPEAKING_S = 0.3
 """Of voice. Less is not worth interrupting the robot for, or asking anyone to say again."""
-LEAST_CONFIDENCE, DOUBTFUL_CONFIDENCE = 0.15, 0.45
-"""For words to be passed on: of a certain voice, and of what may be only the room."""
+LEAST_CONFIDENCE, DOUBTFUL_CONFIDENCE, ECHO_CONFIDENCE = 0.15, 0.45, 0.55
+"""For words to be passed on: of a certain voice, of what may be only the room, and of what may be the desk's own."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,10 @@ class Listener:
         """The sound has ended, or broken off."""
         return [] if self._utterance.began is None else self._ended()
 
+    def reopen(self) -> None:
+        """The sound comes from a microphone that has just been opened, with a clock and an echo of its own."""
+        self._canceller = Canceller()
+
     def _take_frame(self, t: float, frame: Sound) -> list[Heard]:
         utterance, probability = self._utterance, self._detector(frame)
         if t - FRAME_S < self.own_voice.until:
@@ -104,7 +108,8 @@ class Listener:
         if not self._draft or self._draft.heard.ended != utterance.ended:
             hypotheses = self._recogniser.hear(utterance.sound)
             reading = self._answers.read(hypotheses, utterance.voiced_s, self._asking)
-            if reading.confidence < (LEAST_CONFIDENCE if utterance.is_certain else DOUBTFUL_CONFIDENCE):
+            least = LEAST_CONFIDENCE if utterance.is_certain else DOUBTFUL_CONFIDENCE
+            if reading.confidence < (ECHO_CONFIDENCE if utterance.is_within_echo else least):
                 reading = Reading()
             text, listed = with_listed_names(hypotheses, reading.text[:LONGEST_UTTERANCE], self.names, self._named)
             heard = Heard(
@@ -114,7 +119,7 @@ class Listener:
         return self._draft
 
     def _ended(self) -> list[Heard]:
-        heard, is_speech = self._drafted().heard, self.speaking_since is not None
+        heard, is_speech = self._drafted().heard, self.speaking_since is not None and not self._utterance.is_within_echo
         if self._in_visit and heard.text:
             self.overhear(self._utterance.sound)
         self._named = {*(self._named if self._in_visit else ()), *(heard.listed or ())}

@@ -55,6 +55,8 @@ class Utterance:
         """When they were last heard."""
         self.voiced_s = 0.0
         self._certain = 0
+        self.is_within_echo = True
+        """All of it came while the desk was speaking."""
         self._frames: list[Sound] = []
         self._voiced_frames = 0
         self._room = deque[float](maxlen=_ROOM)
@@ -90,6 +92,7 @@ class Utterance:
             self._room.extend(() if is_cancelled else [power])
             self._sure.clear()
         if len(self._sure) >= _LEAST_SURE and t - self._sure[-1] < TAIL_S:
+            self.is_within_echo = is_cancelled and (self.began is None or self.is_within_echo)
             self._certain += probability >= CERTAIN
             self.began = self._sure[0] if self.began is None else self.began
             self.ended, self._voiced_frames = t, len(self._frames)

@@ -84,7 +84,7 @@ def _hear_sounds(files: list[Path], site: "Site", asking: Asking, output: Output
         except ModelError:
             raise
         except InputError as error:
-            faults.append(str(error))
+            faults.append(f"{error} For a file of text, add --text." if file.suffix == ".txt" else str(error))
     if faults:
         raise InputError("\n".join(dict.fromkeys(faults)))
 
@@ -93,7 +93,8 @@ def _lines(file: Path) -> list[str]:
     """A blank line is an utterance too, so that the output stays in step with the file."""
     from perception.sources.tables import decoded
 
-    content = limits.TABLE.read(file)
+    if not (content := limits.TABLE.read(file)):
+        raise InputError(f"{file}: the file is empty.")
     text = decoded(content, str(file)) if content.strip() else content.decode()
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
 

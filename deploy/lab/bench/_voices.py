@@ -13,6 +13,7 @@ from scipy.signal import fftconvolve
 
 from behaviours.commands.base import Cancel, Order, Outcome, Start
 from behaviours.commands.robot import Say
+from behaviours.emergency.reports import AllClear
 from behaviours.kiosk.channels import Expect
 from deploy.office.sources import Sources
 from deploy.office.text_desk import TextDesk
@@ -63,7 +64,7 @@ def reverberant(sound: Samples, direct_db: float = 6.0) -> Samples:
     """With a tail of decaying noise, so many decibels under the direct sound."""
     t = np.arange(round(RINGING_S * RATE)) / RATE
     response = np.random.default_rng(1).normal(size=len(t)) * 10 ** (-3 * t / RINGING_S) * (t > 0.005)
-    response *= 10 ** (-direct_db / 20) / float(np.linalg.norm(response))
+    response = response * 10 ** (-direct_db / 20) / np.linalg.norm(response)
     response[0] = 1.0
     return np.asarray(fftconvolve(sound, response / np.linalg.norm(response)))
 
@@ -163,6 +164,8 @@ class Room(Service):
         return " ".join(words for moment in replies for words in moment.said)
 
     def leave(self) -> None:
+        """Staff also end any emergency, so that it counts only once."""
+        self.desk.lobby.inputs.append(AllClear())
         if self.desk.visit:
             self.desk.lobby.inputs.append(Heard("Cancel", "kiosk"))
         self.desk.lobby.people = ()

@@ -1,1 +1,1 @@
-"""The processes that listen: with a microphone, or by telling the robot's recogniser what to expect."""
+"""The process that listens, through the PC's microphone or the robot's."""

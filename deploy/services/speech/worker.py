@@ -75,6 +75,7 @@ class _Session:
         self._receive()
         for heard in self._listener.finish():
             self._channel.send(heard)
+        self._listener.reopen()
         self._report(fault)
 
     def _report(self, fault: str) -> None:

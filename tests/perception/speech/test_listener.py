@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -102,3 +103,11 @@ def test_the_start_of_a_voice_whose_reference_came_late_is_not_heard():
     canceller.take(1.0, bursts(1))
     canceller.expect(Played(1.0, bursts(0, 2)))
     assert not canceller.take(1.25, bursts(0, 0.25)).any()
+
+
+def test_a_scrap_of_voice_while_the_desk_speaks_is_not_an_answer_that_it_missed(monkeypatch):
+    monkeypatch.setattr("perception.speech.echo.EchoCanceller", lambda _: Mock(process=lambda near, far: near))
+    listener = listening("")
+    assert [one.text for _, one in heard(listening(""), bursts(1, 0.8, 2))] == [""]
+    listener.hear_played(Played(0.5, bursts(0, 2)))
+    assert heard(listener, bursts(1, 0.8, 2)) == []
