@@ -20,7 +20,7 @@ from perception.percepts.base import Input
 In = TypeVar("In", bound=Input)
 
 
-class Evidence(IntEnum):
+class LanguageEvidence(IntEnum):
     """What has shown a visitor's language, weakest first."""
 
     WORDS = 1
@@ -31,7 +31,7 @@ class Evidence(IntEnum):
 @dataclass(frozen=True)
 class VisitorLanguage:
     code: str
-    evidence: Evidence = Evidence.REQUEST
+    evidence: LanguageEvidence = LanguageEvidence.REQUEST
     until: float = 0.0
     """When it lapses, if no visit has begun."""
     visit: float | None = None

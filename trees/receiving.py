@@ -92,7 +92,7 @@ def answer_question(desk: Desk) -> Behaviour:
                     Together("Words and a pointer", [errands.GiveAnswer(desk), errands.PointTheWay(desk)]),
                 ]),
             ]),
-            Together("Admit it and keep it", [errands.AdmitIgnorance(desk), errands.KeepQuestion(desk)]),
+            Together("Admit it and keep it", [errands.AdmitIgnorance(desk), errands.NoteUnanswered(desk)]),
         ]),
     ])  # fmt: skip
 
@@ -145,7 +145,7 @@ def delivery(desk: Desk) -> Behaviour:
         when("No recipient", [deliveries.is_recipient_missing(desk), Ask(desk, "recipient")]),
         when("Search the staff", [
             is_not_looked_up(desk),
-            or_else("Find the recipient", [deliveries.FindRecipient(desk), GiveUp(desk)]),
+            or_else("Find the recipient", [deliveries.LookUpRecipient(desk), GiveUp(desk)]),
         ]),
         when("Which recipient", [asking.are_there_namesakes(desk), asking.AskWhichHost(desk)]),
         when("Read the delivery back", [deliveries.is_delivery_unconfirmed(desk), deliveries.ReadDeliveryBack(desk)]),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from py_trees.common import Status
 
-from behaviours.desk import LANGUAGE, Desk, Evidence, VisitorLanguage
+from behaviours.desk import LANGUAGE, Desk, LanguageEvidence, VisitorLanguage
 from behaviours.emergency.reports import EMERGENCY
 from behaviours.explanations.answering import ANSWER, QUESTION
 from behaviours.imitation.lesson import LESSON, at_the_desk
@@ -26,9 +26,9 @@ _NAMES = ("name", "host", "spelling", "code")
 _CLEAR_IN_A_WORD = ("hello", "sign_out", "delivery", "human", "why")
 
 
-def _evidence(meaning: Meaning) -> tuple[str, Evidence] | None:
+def _evidence(meaning: Meaning) -> tuple[str, LanguageEvidence] | None:
     if meaning.intent == "language":
-        return meaning.kind, Evidence.REQUEST
+        return meaning.kind, LanguageEvidence.REQUEST
     is_understood, tokens = meaning.intent != "none", fold(meaning.heard.text).split()
     # A recogniser writes a spelling as scraps, such as "G EO R GI n a", which look like the words of any language.
     is_scraps = meaning.asking in _NAMES and (not is_understood or len("".join(tokens)) < SCRAP * len(tokens))
@@ -37,9 +37,9 @@ def _evidence(meaning: Meaning) -> tuple[str, Evidence] | None:
     names = fold(f"{meaning.name} {meaning.host} {meaning.company} {meaning.department} {meaning.topic}").split()
     words = [word for word in tokens if word not in names and word.isalpha() and word[1:]]
     if len(words) >= SENTENCE:
-        return meaning.language, Evidence.SENTENCE if is_understood else Evidence.WORDS
+        return meaning.language, LanguageEvidence.SENTENCE if is_understood else LanguageEvidence.WORDS
     is_clear = (is_understood and len(words) > 1) or meaning.intent in _CLEAR_IN_A_WORD
-    return (meaning.language, Evidence.WORDS) if is_clear else None
+    return (meaning.language, LanguageEvidence.WORDS) if is_clear else None
 
 
 class FollowTheLanguage(Action):
@@ -54,7 +54,7 @@ class FollowTheLanguage(Action):
         if held := self.board[LANGUAGE]:
             self.board[LANGUAGE] = self._kept(held)
         elif (code := self._known()) in self.desk.config.translations:
-            self.board[LANGUAGE] = VisitorLanguage(code, Evidence.SENTENCE)
+            self.board[LANGUAGE] = VisitorLanguage(code, LanguageEvidence.SENTENCE)
         for meaning in self.desk.received(Meaning):
             self._follow(meaning)
         if self.board[EMERGENCY] and (held := self.board[LANGUAGE]):
@@ -86,14 +86,14 @@ class FollowTheLanguage(Action):
         config, held, visit = self.desk.config, self.board[LANGUAGE], self.board[VISIT]
         if meaning.intent == "emergency" and meaning.language in (*config.spoken, *config.translations):
             # Whoever reports one may not be the visitor, and has to understand the advice.
-            code, evidence = meaning.language, Evidence.SENTENCE
+            code, evidence = meaning.language, LanguageEvidence.SENTENCE
         elif meaning.intent == "finished" and visit is None:
             return  # A parting word must not choose the next visitor's language.
         elif len({meaning.heard.person, self.board[SERVING]} - {None}) > 1:
             return  # Nor may someone in the queue choose this one's.
         elif (found := _evidence(meaning)) and found[0] in config.spoken:
             code, evidence = found
-            if held and evidence < max(held.evidence, Evidence.SENTENCE):
+            if held and evidence < max(held.evidence, LanguageEvidence.SENTENCE):
                 code, evidence = held.code, held.evidence
         else:
             return

@@ -45,7 +45,7 @@ class GiveUp(VisitLeaf, Action):
         return Status.SUCCESS
 
 
-class AlertStaff(VisitLeaf, Action):
+class SendStaffAlert(VisitLeaf, Action):
     """Send an alert once, and note on the form whether anyone can have had it."""
 
     def tell_staff(self, title: str, text: str, lasts_s: float | None = None) -> Status:
@@ -59,7 +59,7 @@ class AlertStaff(VisitLeaf, Action):
         return Status.SUCCESS
 
 
-class CallHuman(AlertStaff):
+class CallHuman(SendStaffAlert):
     """Ask staff to come to the desk, and tell them why."""
 
     decision = "call a human"
@@ -75,7 +75,7 @@ class CallHuman(AlertStaff):
         return self.tell_staff(phrase(key, topic=need.words), " ".join(lines), HELP_LASTS_S)
 
 
-class ReportDoubt(AlertStaff):
+class ReportDoubt(SendStaffAlert):
     """Send staff the words that may have been an emergency, since nobody has said that they were not."""
 
     decision = "call a human"

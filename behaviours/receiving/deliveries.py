@@ -7,7 +7,7 @@ from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.receiving.asking import Ask
-from behaviours.receiving.calling_staff import AlertStaff
+from behaviours.receiving.calling_staff import SendStaffAlert
 from behaviours.receiving.checking_in import AskOffice
 from behaviours.receiving.errands import Conclude
 from behaviours.receiving.visit import VISIT, Visit, VisitLeaf
@@ -27,7 +27,7 @@ def is_recipient_missing(desk: Desk) -> Fact:
     return Fact("recipient given", bool(claim.host or claim.department) or "host" in claim.unknown, "is", False)
 
 
-class FindRecipient(AskOffice):
+class LookUpRecipient(AskOffice):
     """Have the office find the colleague whom it is for."""
 
     def command(self) -> office.OfficeCommand:
@@ -64,7 +64,7 @@ class TellRecipient(VisitLeaf, Action):
         return self.run(office.AnnounceParcel(match.host, visit.errand, match.host_key, visit.claim.kind))
 
 
-class TellStaffOfDelivery(AlertStaff):
+class TellStaffOfDelivery(SendStaffAlert):
     """Ask staff to collect it, and tell them whom it is for."""
 
     decision = "ask staff to collect"

@@ -93,7 +93,7 @@ class AdmitIgnorance(GiveAnswer):
     decision = "admit ignorance"
 
 
-class KeepQuestion(VisitLeaf, Action):
+class NoteUnanswered(VisitLeaf, Action):
     """Hand the question to the office, once, for staff to read. The visit does not wait for that."""
 
     def act(self) -> Status:

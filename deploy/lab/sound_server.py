@@ -25,7 +25,7 @@ def is_installed() -> bool:
     return all(map(shutil.which, ("pulseaudio", "pactl", "pacat")))
 
 
-class Recording:
+class CapturedSound:
     """Blocks of 10 ms, each with the `time.monotonic` at which it came."""
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -101,12 +101,12 @@ class SoundServer:
         subprocess.run(_pacat("--playback", "room", 200), input=sound.tobytes(), env=self._client, check=True)
 
     @contextlib.contextmanager
-    def recording(self, sink: str = "speaker") -> Iterator[Recording]:
+    def recording(self, sink: str = "speaker") -> Iterator[CapturedSound]:
         command = _pacat("--record", f"{sink}.monitor", 20)
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=self._client) as recorder:
             assert recorder.stdout
             try:
-                yield Recording(recorder.stdout)
+                yield CapturedSound(recorder.stdout)
             finally:
                 recorder.terminate()
 

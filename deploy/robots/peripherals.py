@@ -13,7 +13,7 @@ WEBCAM = 0
 
 
 @dataclass(frozen=True)
-class Expression:
+class FaceState:
     """What the script in `Robot.face` is to draw, as values for JSON. Times in it are `time.monotonic`'s."""
 
     values: Mapping[str, object]
@@ -24,7 +24,7 @@ class Attachable(Protocol):
     """A driver that uses this computer's speaker or screen. Unless it is attached, as for the doctor, it is silent."""
 
     def attach(self, site: Site, clock: Clock, send: Callable[[object], None]) -> None:
-        """Called once, before `connect`. Any thread may `send` an input, an `Expression` or what is `Played`."""
+        """Called once, before `connect`. Any thread may `send` an input, an `FaceState` or what is `Played`."""
 
 
 @runtime_checkable
@@ -35,7 +35,7 @@ class EchoCancelling(Protocol):
 
 @runtime_checkable
 class FaceShowing(Protocol):
-    def show_face(self, expression: Expression) -> None:
+    def show_face(self, expression: FaceState) -> None:
         """A service's method, which is called outside the tick's thread."""
 
 

@@ -7,7 +7,7 @@ from behaviours.commands.base import Cancel, Order, Start
 from behaviours.commands.robot import RobotCommand, RobotState
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from deploy.robots.driver import Latch
-from deploy.robots.peripherals import EchoCancelling, Expression, FaceShowing
+from deploy.robots.peripherals import EchoCancelling, FaceShowing, FaceState
 from deploy.robots.robot import described
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.stage import Stage
@@ -85,7 +85,7 @@ class RemoteRobot(RobotService, Remote):
         if isinstance(message, Played):
             for listener in self._listeners:
                 listener.hear_played(message)
-        elif isinstance(message, Expression):
+        elif isinstance(message, FaceState):
             for screen in self._screens:
                 screen.show_face(message)
 

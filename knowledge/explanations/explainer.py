@@ -8,7 +8,7 @@ from itertools import islice
 from knowledge.explanations import causes, movements, situation
 from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, Asker, Kind, Voice
 from knowledge.explanations.case import EXPLAIN, Case, ForkError, WhatIf
-from knowledge.explanations.questions import PLACES, Form, Question, Reader
+from knowledge.explanations.questions import PLACES, Form, Question, QuestionReader
 from knowledge.explanations.spelling import topic_of
 from knowledge.explanations.vocabulary import Wording, vocabulary
 from knowledge.explanations.what_if import UNMEASURED, answer_what_if, supposed, to_bring_about, to_prevent
@@ -65,7 +65,7 @@ class Explainer:
         self.spec = spec
         self._shape, self._what_if, self._journal = Shape(spec), what_if, Journal(traces)
         self._voice = Voice((words or vocabulary()).of_tree(spec), gestures or definitions())
-        self._reader = Reader(self._voice.vocabulary, self._voice.gestures)
+        self._reader = QuestionReader(self._voice.vocabulary, self._voice.gestures)
         self._thread: Thread | None = None
 
     def note(self, trace: Trace) -> None:

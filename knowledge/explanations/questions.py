@@ -159,7 +159,7 @@ class PhraseIndex:
         return sorted(hits, key=lambda hit: (-hit[0].count(" "), text.index(hit[0])))
 
 
-class Reader:
+class QuestionReader:
     def __init__(self, words: Wording, gestures: Ontology) -> None:
         actions = [(cue, d.name) for d in words.decisions.values() for cue in (d.name, *d.synonyms)]
         named = [(cue, g.label) for g in gestures.values() for cue in (g.label, g.name, *g.synonyms)]
@@ -219,8 +219,8 @@ def _who(words: str) -> Who:
 
 
 @cache
-def _reader() -> Reader:
-    return Reader(vocabulary(), definitions())
+def _reader() -> QuestionReader:
+    return QuestionReader(vocabulary(), definitions())
 
 
 @lru_cache(maxsize=16)

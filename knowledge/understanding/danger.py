@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from knowledge.emergency.detection import kind_of
-from knowledge.understanding.reader import Reading
+from knowledge.understanding.reader import SentenceScores
 from knowledge.understanding.words import Word, key_of
 from perception.percepts.speech import LONGEST_UTTERANCE
 
@@ -27,7 +27,7 @@ def last_sentence(words: Sequence[Word]) -> list[Word]:
     return list(words[ends[-1] :]) if ends and ends[-1] > 4 else []
 
 
-def danger_in(text: str, readings: Sequence[Reading], length: int) -> Danger | None:
+def danger_in(text: str, readings: Sequence[SentenceScores], length: int) -> Danger | None:
     """The first reading is of the whole utterance, which has `length` words. A shorter one after it is of a part."""
     listed = kind_of(text[: 20 * LONGEST_UTTERANCE])
     scores = [
@@ -45,7 +45,7 @@ def danger_in(text: str, readings: Sequence[Reading], length: int) -> Danger | N
     return Danger(label, score >= ALARM and not is_request)
 
 
-def _score(reading: Reading, is_listed: bool) -> float:
+def _score(reading: SentenceScores, is_listed: bool) -> float:
     scores = reading.intents
     emergency, idle = scores.pop("emergency", 0.0), scores.pop("none", 0.0)
     return emergency - _IDLE * idle + _PATTERN * is_listed - _ERRAND / (1 + 2 * is_listed) * max(scores.values())

@@ -65,7 +65,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSentence:
     language: str
     label: str
     """Empty where it is not to teach the intent."""
@@ -112,13 +112,13 @@ def is_under(label: str, heading: str) -> bool:
     return label == heading or label.startswith(f"{heading}.")
 
 
-def lessons_of(folder: Path) -> Iterator[Lesson]:
+def lessons_of(folder: Path) -> Iterator[TrainingSentence]:
     """The same for the same folder. A sentence with blanks is filled three times, and some are joined in pairs."""
     examples, filler = read_examples(folder), _Filler(read_lexicon(folder), folder.name)
     chance = random.Random(folder.name)
     for example in examples:
         for turn in range(3 if "{" in example.text else 1):
-            yield Lesson(
+            yield TrainingSentence(
                 folder.name, "" if turn else example.label, _answer(example.label), *filler.fill(example.text, turn)
             )
     for turn in range(round(_BARE_NAMES * len(examples))):
@@ -126,7 +126,9 @@ def lessons_of(folder: Path) -> Iterator[Lesson]:
             ("{name}", "{name}", "{name.first}", "{name.last}", "{name}.", "{name.last}, {name.first}")
         )
         words, spans = filler.fill(text, turn)
-        yield Lesson(folder.name, "check_in" * (turn % 3 == 0), "", words, [(at, "person") for at, _ in spans])
+        yield TrainingSentence(
+            folder.name, "check_in" * (turn % 3 == 0), "", words, [(at, "person") for at, _ in spans]
+        )
     ending = [
         one.text.rstrip(".")
         for one in examples
@@ -134,7 +136,7 @@ def lessons_of(folder: Path) -> Iterator[Lesson]:
     ]
     opening = [one.text for one in examples if one.label == "check_in" and re.fullmatch(r"\{host\}[^{]+", one.text)]
     for text in ending * 2 if opening else ():
-        yield Lesson(folder.name, "", "", *filler.fill(f"{text} {chance.choice(opening)}"))
+        yield TrainingSentence(folder.name, "", "", *filler.fill(f"{text} {chance.choice(opening)}"))
     for first, second, share in _MIXTURES:
         openers = [one for one in examples if one.label == first and len(one.text) < _LONGEST_OPENER.get(first, 22)]
         others = [one for one in examples if any(is_under(one.label, x) for x in ([second] if second else _TAKES_OVER))]
@@ -145,7 +147,7 @@ def lessons_of(folder: Path) -> Iterator[Lesson]:
             label = first if second == "check_in.name" or (first == "check_in" and second in _ASIDES) else label
             label = "check_in.group" if "group" in (first, second) else label
             answer = _answer(other.label) or _answer(first)
-            yield Lesson(folder.name, label, answer, *filler.fill(f"{opener.text}{joint} {other.text}"))
+            yield TrainingSentence(folder.name, label, answer, *filler.fill(f"{opener.text}{joint} {other.text}"))
 
 
 def _answer(label: str) -> str:

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 
 from knowledge.receiving.names import as_spoken
 from knowledge.understanding.numbers import Numbers
-from knowledge.understanding.reader import Hint, Reading
+from knowledge.understanding.reader import Hint, SentenceScores
 from knowledge.understanding.words import Lexicon, Phrases, Word, key_of, split
 from perception.percepts.speech import Asking
 from perception.sources.calendars.appointment import Appointment
@@ -88,7 +88,7 @@ class FieldFinder:
             hints.append(Hint(range(at, at + 1), "person", weight, is_guess=True))
         return hints
 
-    def find(self, reading: Reading, asking: Asking) -> Fields:
+    def find(self, reading: SentenceScores, asking: Asking) -> Fields:
         words = reading.words
         first = {field: places for places, field in reversed(reading.spans)}
         company, department = (_written([words[at] for at in first.get(x, ())]) for x in ("company", "department"))
@@ -113,14 +113,14 @@ class FieldFinder:
     def is_listed(self, name: str) -> bool:
         return self._people.get(split(name)) is not None or fold(name) in self._host_words
 
-    def is_bare(self, reading: Reading) -> bool:
+    def is_bare(self, reading: SentenceScores) -> bool:
         """Nothing was said but details and titles."""
         digits = {place for places, found in self._numbers.runs(reading.words) if len(found) > 2 for place in places}
         numerals = [reading.words[place] for place in digits]
         plain = [word for word in reading.plain if word.key not in self._titles and word not in numerals]
         return not plain and bool(reading.spans or digits)
 
-    def _people_in(self, reading: Reading, asking: Asking) -> dict[str, list[Word]]:
+    def _people_in(self, reading: SentenceScores, asking: Asking) -> dict[str, list[Word]]:
         people = list(self._mentions(reading))
         if len(people) > 1 and all(len(said) == 1 for said, _ in people[1:]):
             # "Ruiz, Ana", and "first name Ana, last name Ruiz".
@@ -147,7 +147,7 @@ class FieldFinder:
             odds, listed = 0, 0 if asking in _FOR_A_NAME else listed
         return "host" if odds + listed + _LEANING.get(asking, 0) > 0 else "name"
 
-    def _mentions(self, reading: Reading) -> Iterator[tuple[list[Word], float]]:
+    def _mentions(self, reading: SentenceScores) -> Iterator[tuple[list[Word], float]]:
         """Each name without its titles, and the odds that it is the host's. None that is denied or taken back."""
         words, people = reading.words, list(reading.hosts.items())
         denied = {places.stop for places, _ in self._denials.find(words)}
@@ -168,7 +168,7 @@ class FieldFinder:
     def _is_title(self, word: Word) -> bool:
         return word.key in self._titles and not word.spelt
 
-    def _code(self, reading: Reading, asking: Asking) -> str:
+    def _code(self, reading: SentenceScores, asking: Asking) -> str:
         fields = {place: field for places, field in reading.spans for place in places}
         runs = list(self._numbers.runs(reading.words))
         if asking == "code" or (self.is_bare(reading) and not set(fields.values()) - {"code"}):

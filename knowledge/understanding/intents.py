@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from knowledge.understanding.fields import FieldFinder
-from knowledge.understanding.reader import Reading
+from knowledge.understanding.reader import SentenceScores
 from knowledge.understanding.topics import Topics
 from knowledge.understanding.words import Lexicon, Phrases, Word
 from perception.percepts.speech import Meaning
@@ -40,7 +40,7 @@ class IntentChooser:
             + [(phrase, False) for one in lexicons for phrase in one.not_negations]
         )
 
-    def choose(self, details: Meaning, reading: Reading) -> Meaning:
+    def choose(self, details: Meaning, reading: SentenceScores) -> Meaning:
         """`details` has all but the intent. A no is never taken for a yes."""
         request, scores = self._request(details, reading), reading.intents
         if details.asking not in FOR_YES_OR_NO:
@@ -65,7 +65,7 @@ class IntentChooser:
             return replace(labelled(details, "yes"), topic=request.topic, rival=request.intent if is_errand else "")
         return labelled(details, reading.label("no")) if no > max(yes, neither) else request
 
-    def _request(self, details: Meaning, reading: Reading) -> Meaning:
+    def _request(self, details: Meaning, reading: SentenceScores) -> Meaning:
         if title := self._topics.named(reading):
             return Meaning(details.heard, "topic", language=details.language, asking=details.asking, topic=title)
         fits = [one for one in self._topics.fits(reading) if one[0] >= FITS]
@@ -87,7 +87,7 @@ class IntentChooser:
             return replace(meaning, name="", host="")
         return meaning
 
-    def _scores(self, details: Meaning, reading: Reading, *, has_topic: bool) -> dict[str, float]:
+    def _scores(self, details: Meaning, reading: SentenceScores, *, has_topic: bool) -> dict[str, float]:
         scores, is_negated = reading.intents, self._is_negated(reading.plain or reading.words[-1:])
         has_details = bool(details.name or details.host or details.code or details.department)
         is_asked_for, is_yes_or_no = details.asking in _FOR_DETAILS, details.asking in FOR_YES_OR_NO

@@ -9,8 +9,8 @@ from knowledge.understanding.danger import danger_in, last_sentence
 from knowledge.understanding.fields import FieldFinder, Fields
 from knowledge.understanding.intents import FOR_YES_OR_NO, IntentChooser, labelled
 from knowledge.understanding.own_words import OwnWords
-from knowledge.understanding.reader import Hint, Reading, reader_for
-from knowledge.understanding.spelling import Speller
+from knowledge.understanding.reader import Hint, SentenceScores, reader_for
+from knowledge.understanding.spelling import SpellingReader
 from knowledge.understanding.topics import Topics
 from knowledge.understanding.words import key_of, read_lexicon, split
 from perception.percepts.speech import LONGEST_UTTERANCE, Asking, Heard, Meaning
@@ -44,7 +44,7 @@ class Interpreter:
         """It fetches and learns nothing, and raises `ModelError` unless `learning.prepare` has had these folders."""
         lexicons = [read_lexicon(folder) for folder in site.folders]
         self._site, self._reader = site, reader_for(site.folders)
-        self._speller, self._fields = Speller(lexicons), FieldFinder(lexicons)
+        self._speller, self._fields = SpellingReader(lexicons), FieldFinder(lexicons)
         topics = {title: list(texts) or [""] for title, texts in site.topics.items()}
         for translation, title in site.titles.items():
             topics[title].append(translation)
@@ -87,7 +87,7 @@ class Interpreter:
             meaning = self._intents.choose(replace(nothing, **asdict(fields)), reading)
         return replace(meaning, rival=danger.label, rival_topic="") if danger else meaning
 
-    def _is_a_strangers_name(self, reading: Reading) -> bool:
+    def _is_a_strangers_name(self, reading: SentenceScores) -> bool:
         """Two or more words that no example uses, and nothing else. Their scores are mere chance."""
         said = [word for word in reading.words if not word.is_mark]
         is_name = len(said) > 1 and bool(reading.hosts) and not reading.plain

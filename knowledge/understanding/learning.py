@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from knowledge.understanding import encoder, features
 from knowledge.understanding.encoder import Encoded, Encoder, Floats
-from knowledge.understanding.examples import Lesson, example_files, lessons_of, ordinary_words, read_examples
+from knowledge.understanding.examples import TrainingSentence, example_files, lessons_of, ordinary_words, read_examples
 from knowledge.understanding.kernel import fit_kernel
 from knowledge.understanding.letters import count_letters
 from knowledge.understanding.network import Cues, fit_network
@@ -78,7 +78,7 @@ def _learn(folders: Sequence[Path], into: Path) -> None:
 
 
 def _enter(
-    lesson: Lesson, encoded: Encoded, uses: Counter[str], tables: Mapping[str, _Table], chance: random.Random
+    lesson: TrainingSentence, encoded: Encoded, uses: Counter[str], tables: Mapping[str, _Table], chance: random.Random
 ) -> None:
     words, spans = lesson.words, lesson.spans
     if lesson.label:
@@ -99,7 +99,7 @@ def _enter(
             tables["roles"].add(*features.of_person(words, encoded, spans, places), role)
 
 
-def _tags(lesson: Lesson) -> list[str]:
+def _tags(lesson: TrainingSentence) -> list[str]:
     tags = ["plain"] * len(lesson.words)
     for places, kind in lesson.spans:
         for place in places:

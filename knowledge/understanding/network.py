@@ -40,7 +40,7 @@ class Arrays:
 
 
 @dataclass(frozen=True)
-class Network(Arrays):
+class Tagger(Arrays):
     classes: NDArray[np.str_]
     inner: Floats
     inner_bias: Floats
@@ -56,7 +56,7 @@ class Network(Arrays):
         return scores
 
 
-def fit_network(numbers: NDArray[np.float16], cues: Sequence[Cues], labels: Sequence[str]) -> Network:
+def fit_network(numbers: NDArray[np.float16], cues: Sequence[Cues], labels: Sequence[str]) -> Tagger:
     """Seeded. Each part is also made to answer alone, so that neither leans on what the other has memorised."""
     from scipy.sparse import csr_array  # Slow to import, and only learning needs it.
 
@@ -97,7 +97,7 @@ def fit_network(numbers: NDArray[np.float16], cues: Sequence[Cues], labels: Sequ
             linear_squares[used] += (slope**2).sum(axis=1)
             linear[used] -= _CUE_RATE * slope / np.sqrt(linear_squares[used])[:, None]
     inner /= spread[:, None]
-    return Network(classes, inner, inner_bias - centre @ inner, outer, outer_bias, linear.astype(np.float16))
+    return Tagger(classes, inner, inner_bias - centre @ inner, outer, outer_bias, linear.astype(np.float16))
 
 
 def _kept(chance: np.random.Generator, shape: tuple[int, ...]) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from knowledge.understanding.reader import Hint, Reader, Reading
+from knowledge.understanding.reader import Hint, Reader, SentenceScores
 from knowledge.understanding.words import Phrases, Word, split
 
 _ALIKE = 0.85
@@ -31,7 +31,7 @@ class OwnWords:
     def hints(self, words: Sequence[Word]) -> list[Hint]:
         return [Hint(range(places.stop, places.stop + 1), "person", _CUE) for places, _ in self._cues.find(words)]
 
-    def weighed(self, reading: Reading) -> Reading:
+    def weighed(self, reading: SentenceScores) -> SentenceScores:
         roles = {places.stop: _CUE if role == "host" else -_CUE for places, role in self._cues.find(reading.words)}
         hosts = {places: odds + roles.get(places.start, 0) for places, odds in reading.hosts.items()}
         if not (label := self._label(reading)):
@@ -41,7 +41,7 @@ class OwnWords:
         answers = {one: float(one == label) for one in reading.answers} if label in ("yes", "no") else reading.answers
         return replace(reading, hosts=hosts, labels=labels, answers=answers)
 
-    def _label(self, reading: Reading) -> str | None:
+    def _label(self, reading: SentenceScores) -> str | None:
         """That of an example which is most of the sentence, is in one that says nothing else, or means the same."""
         found = sorted(self._examples.find(reading.words), key=lambda one: -len(one[0]))
         if alarm := next((label for _, label in found if label.startswith("emergency")), None):

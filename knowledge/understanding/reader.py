@@ -14,7 +14,7 @@ from knowledge.understanding.features import Span
 from knowledge.understanding.kernel import KernelClassifier
 from knowledge.understanding.learning import learned_from
 from knowledge.understanding.letters import Letters
-from knowledge.understanding.network import Network, softmax
+from knowledge.understanding.network import Tagger, softmax
 from knowledge.understanding.words import Word
 
 _SPELT = "Martin"
@@ -38,7 +38,7 @@ class Hint:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SentenceScores:
     words: Sequence[Word]
     embedding: Floats
     labels: Mapping[str, float]
@@ -72,7 +72,7 @@ class Reader:
     def __init__(self, learned: Path) -> None:
         self._encoder, self._tags, self.letters = (
             Encoder(),
-            Network.load(learned, "tags"),
+            Tagger.load(learned, "tags"),
             Letters.load(learned, "text"),
         )
         self._intents, self._answers, self._roles = (
@@ -81,7 +81,7 @@ class Reader:
         self.labels: list[str] = self._intents.classes.tolist()
         self.read_all = lru_cache(8)(self._read_all)
 
-    def read(self, sentences: Sequence[tuple[Sequence[Word], Sequence[Hint]]], *, answer: bool) -> list[Reading]:
+    def read(self, sentences: Sequence[tuple[Sequence[Word], Sequence[Hint]]], *, answer: bool) -> list[SentenceScores]:
         """Several at once cost little more than one. `answer` says whether a yes or a no has been asked for."""
         texts = [[_SPELT if word.spelt else word.text for word in words] for words, _ in sentences]
         stream = zip(sentences, self._encoder.stream(texts), strict=True)
@@ -91,11 +91,11 @@ class Reader:
         """Whether the examples often use that word."""
         return self.letters.uses([Word(key)])[0] > _COMMON
 
-    def _read_all(self, texts: tuple[tuple[Word, ...], ...]) -> list[Reading]:
+    def _read_all(self, texts: tuple[tuple[Word, ...], ...]) -> list[SentenceScores]:
         """A site's own texts, in which no word is taken for a name."""
         return self.read([(words, [Hint(range(len(words)), "plain", 100)]) for words in texts], answer=False)
 
-    def _read(self, words: Sequence[Word], hints: Sequence[Hint], encoded: Encoded, answer: bool) -> Reading:
+    def _read(self, words: Sequence[Word], hints: Sequence[Hint], encoded: Encoded, answer: bool) -> SentenceScores:
         tags = self._tags.scores(*features.of_words(words, encoded, self.letters.uses(words)))
         known, spans = self._spans(words, [x for x in hints if not x.is_guess], tags), self._spans(words, hints, tags)
         labels = self._intents.scores(*features.of_sentence(words, encoded, known))
@@ -105,7 +105,7 @@ class Reader:
             if field == "person":
                 roles = self._roles.scores(*features.of_person(words, encoded, spans, places))
                 hosts[places] = _ODDS * (roles.get("host", 0) - roles.get("name", 0))
-        return Reading(words, encoded.embedding, labels, answers, spans, hosts)
+        return SentenceScores(words, encoded.embedding, labels, answers, spans, hosts)
 
     def _spans(self, words: Sequence[Word], hints: Sequence[Hint], scores: Floats) -> list[Span]:
         tags, scores = self._tags.classes, scores.copy()

@@ -20,7 +20,7 @@ class _Letters(NamedTuple):
     """That someone is spelling. Three are enough in any sentence."""
 
 
-class Speller:
+class SpellingReader:
     def __init__(self, lexicons: Sequence[Lexicon]) -> None:
         self._alphabet = Phrases(alternatives(pair for one in lexicons for pair in one.alphabet.items()))
         self._names = Phrases(alternatives(pair for one in lexicons for pair in one.letters.items()))

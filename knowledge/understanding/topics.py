@@ -7,7 +7,7 @@ import numpy as np
 
 from knowledge.understanding.encoder import Floats
 from knowledge.understanding.network import softmax
-from knowledge.understanding.reader import Reader, Reading
+from knowledge.understanding.reader import Reader, SentenceScores
 from knowledge.understanding.words import Phrases, split
 from perception.text import fold
 
@@ -39,19 +39,19 @@ class Topics:
         counts = Counter(key for key, _ in parts)
         self._parts = {key: place for key, place in parts if counts[key] == 1 and not reader.is_common(key)}
 
-    def named(self, reading: Reading) -> str:
+    def named(self, reading: SentenceScores) -> str:
         """The title, if the words are nothing but a topic's name."""
         place = self._names.get(reading.words)
         return "" if place is None else self._titles[place]
 
-    def is_mentioned(self, reading: Reading) -> bool:
+    def is_mentioned(self, reading: SentenceScores) -> bool:
         return any(word.key in self._parts for word in reading.words) or any(self._names.find(reading.words))
 
     def is_place(self, name: str) -> bool:
         """Whether what was taken for a person's name is that of a room, as in "Where's Darwin?"."""
         return fold(name) in self._parts
 
-    def fits(self, reading: Reading) -> list[tuple[float, str]]:
+    def fits(self, reading: SentenceScores) -> list[tuple[float, str]]:
         """The two best, each with how well it fits: about 1 for the very question, and under 0.4 for another."""
         if not self._titles:
             return []
@@ -68,5 +68,5 @@ class Topics:
         fits += _OTHER_ROOM * rooms * np.where(named, 0.5, -1)
         return [(float(fits[place]), self._titles[place]) for place in np.argsort(-fits)[:2]]
 
-    def _chances(self, reading: Reading) -> Floats:
+    def _chances(self, reading: SentenceScores) -> Floats:
         return softmax(_SHARPNESS * np.array([reading.labels.get(label, 0) for label in self._labels], np.float32))

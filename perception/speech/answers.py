@@ -35,7 +35,7 @@ _LETTERS = "A-ZÄÖÜÉÈ ,.\\-"
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScoredAnswer:
     text: str = ""
     score: float = -math.inf
 
@@ -54,12 +54,14 @@ class Answers:
             kind: [word for one in spoken for word in one[kind]] for kind in ("yes", "no", "digits", "unfinished")
         }
 
-    def read(self, heard: Hypotheses, voiced_s: float, asking: Asking) -> Reading:
+    def read(self, heard: Hypotheses, voiced_s: float, asking: Asking) -> ScoredAnswer:
         """Empty if nothing can be made out."""
         texts = heard.best()
-        free = next((Reading(text, score) for score, text in texts if _key(text) not in self._fillers), Reading())
+        free = next(
+            (ScoredAnswer(text, score) for score, text in texts if _key(text) not in self._fillers), ScoredAnswer()
+        )
         if free.text != texts[0][1]:
-            first = Reading(texts[0][1], _either(s for s, text in texts if _key(text) == _key(texts[0][1])))
+            first = ScoredAnswer(texts[0][1], _either(s for s, text in texts if _key(text) == _key(texts[0][1])))
             if first.text and first.score >= FILLER and (asking not in _YES_OR_NO or self._leans_to_yes(heard)):
                 return first
             free = self._despite_noise(heard, voiced_s) if voiced_s > ONE_WORD_S else free
@@ -89,20 +91,22 @@ class Answers:
     def _short_answers(self) -> set[str]:
         return {word for kind in LEAST for answer in self._words[kind] for word in _key(answer).split()}
 
-    def _despite_noise(self, heard: Hypotheses, voiced_s: float) -> Reading:
+    def _despite_noise(self, heard: Hypotheses, voiced_s: float) -> ScoredAnswer:
         """The likeliest text that is long enough to have taken that time."""
         texts = heard.best(width=5, shortest=max(4, round(2 * voiced_s)))
-        found = next((Reading(text, score) for score, text in texts if _key(text) not in self._fillers), Reading())
-        return found if found.confidence >= 0.25 else Reading()
+        found = next(
+            (ScoredAnswer(text, score) for score, text in texts if _key(text) not in self._fillers), ScoredAnswer()
+        )
+        return found if found.confidence >= 0.25 else ScoredAnswer()
 
-    def _likeliest(self, heard: Hypotheses, kind: str) -> Reading:
-        readings = (Reading(f"{word}.", _however_written(heard, word)) for word in self._words[kind])
-        return max(readings, key=lambda one: one.score, default=Reading())
+    def _likeliest(self, heard: Hypotheses, kind: str) -> ScoredAnswer:
+        readings = (ScoredAnswer(f"{word}.", _however_written(heard, word)) for word in self._words[kind])
+        return max(readings, key=lambda one: one.score, default=ScoredAnswer())
 
     def _leans_to_yes(self, heard: Hypotheses) -> bool:
         return self._likeliest(heard, "yes").score >= self._likeliest(heard, "no").score + LEAD["no"]
 
-    def _yes_or_no(self, heard: Hypotheses, free: Reading) -> Reading:
+    def _yes_or_no(self, heard: Hypotheses, free: ScoredAnswer) -> ScoredAnswer:
         best = {kind: self._likeliest(heard, kind) for kind in LEAST}
         kind, opposite = sorted(best, key=lambda one: -best[one].score)
         if best[kind].score >= max(LEAST[kind], best[opposite].score + LEAD[kind], free.score - EXPECTED):
@@ -110,18 +114,18 @@ class Answers:
             is_fuller = len(free.text.split()) > 1 and free.score > best[kind].score
             return free if is_fuller else best[kind]
         is_bare = any(_key(free.text) == _key(word) for one in LEAST for word in self._words[one])
-        return Reading() if is_bare else free
+        return ScoredAnswer() if is_bare else free
 
 
-def _spelling(heard: Hypotheses) -> Reading:
+def _spelling(heard: Hypotheses) -> ScoredAnswer:
     """Letters, summed over the ways of writing them down. A name said whole may be written in capitals too."""
     scores = defaultdict[str, list[float]](list)
     for score, text in heard.best(_LETTERS, width=6, shortest=2):
         letters = "".join(pieces := re.findall(r"\w+", text))
         if len(letters) > 1 and 3 * len(pieces) >= len(letters) and len(pieces) > 1:
             scores[letters].append(score)
-    readings = (Reading(" ".join(letters), _either(ways)) for letters, ways in scores.items())
-    return max(readings, key=lambda one: one.score, default=Reading())
+    readings = (ScoredAnswer(" ".join(letters), _either(ways)) for letters, ways in scores.items())
+    return max(readings, key=lambda one: one.score, default=ScoredAnswer())
 
 
 def _however_written(heard: Hypotheses, words: str) -> float:

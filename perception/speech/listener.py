@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from perception.percepts.speech import LONGEST_UTTERANCE, Asking, Heard, OwnVoice
-from perception.speech.answers import DICTATION_S, END_S, Answers, Reading
+from perception.speech.answers import DICTATION_S, END_S, Answers, ScoredAnswer
 from perception.speech.echo import Canceller
 from perception.speech.names import Names, with_listed_names
 from perception.speech.recogniser import Recogniser
 from perception.speech.sound import RATE, Played, Sound
-from perception.speech.vad import FRAME, FRAME_S, TAIL_S, Silero, Utterance
+from perception.speech.vad import FRAME, FRAME_S, TAIL_S, Silero, UtteranceBuffer
 
 LONGEST_S = 20.0
 """An utterance is cut here, so that talk without a pause is still listened to for an emergency."""
@@ -38,7 +38,7 @@ class Listener:
     ) -> None:
         """`detector` gives the probability of speech in each frame, and is Silero's unless another is given."""
         self._recogniser, self._answers, self._detector = recogniser, Answers(languages), detector or Silero()
-        self._canceller, self._utterance = Canceller(), Utterance()
+        self._canceller, self._utterance = Canceller(), UtteranceBuffer()
         self._asking: Asking = "opening"
         self._in_visit = False
         self._draft: _Draft | None = None
@@ -110,7 +110,7 @@ class Listener:
             reading = self._answers.read(hypotheses, utterance.voiced_s, self._asking)
             least = LEAST_CONFIDENCE if utterance.is_certain else DOUBTFUL_CONFIDENCE
             if reading.confidence < (ECHO_CONFIDENCE if utterance.is_within_echo else least):
-                reading = Reading()
+                reading = ScoredAnswer()
             text, listed = with_listed_names(hypotheses, reading.text[:LONGEST_UTTERANCE], self.names, self._named)
             heard = Heard(
                 text, "microphone", reading.confidence, began=utterance.began, ended=utterance.ended, listed=listed

@@ -39,8 +39,8 @@ class Parakeet:
         foreign = "".join(letters for letters, users in _SCRIPTS.items() if not set(users) & set(languages))
         self.writing = f"^<{foreign}"
 
-    def hear(self, sound: Sound) -> "Hypotheses":
-        return Hypotheses(self, self.encode(sound))
+    def hear(self, sound: Sound) -> "ParakeetHypotheses":
+        return ParakeetHypotheses(self, self.encode(sound))
 
     def encode(self, sound: Sound) -> Floats:
         samples = np.pad(to_floats(sound), _MARGIN)
@@ -79,7 +79,7 @@ class Parakeet:
         return np.array([bool(pattern.fullmatch(piece)) for piece in pieces])
 
 
-class Hypotheses:
+class ParakeetHypotheses:
     def __init__(self, model: Parakeet, frames: Floats) -> None:
         self._model, self._lattice = model, Lattice(model, frames)
 

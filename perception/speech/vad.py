@@ -45,7 +45,7 @@ class Silero:
         return float(probability[0, 0])
 
 
-class Utterance:
+class UtteranceBuffer:
     """Holds the sound of the utterance under way, and otherwise only its lead."""
 
     def __init__(self) -> None:

@@ -29,16 +29,16 @@ class Whisper:
         if unknown := [code for code in languages if f"<|{code}|>" not in known]:
             raise InputError(f'speech.model does not know the language "{unknown[0]}"; choose a model that does.')
 
-    def hear(self, sound: Sound) -> "Hypotheses":
+    def hear(self, sound: Sound) -> "WhisperHypotheses":
         samples = np.pad(to_floats(sound), (0, _SAMPLES))[:_SAMPLES]
         power = mel_power(np.pad(samples, len(_WINDOW) // 2, "reflect"), _WINDOW, self.network.n_mels)[:-1]
         features = np.log10(power.clip(1e-10))
         features = np.ascontiguousarray((features.clip(features.max() - 8) + 4).T[None] / 4)
         encoded = self.network.encode(ctranslate2.StorageView.from_array(features))
-        return Hypotheses(self, encoded, len(sound) / RATE)
+        return WhisperHypotheses(self, encoded, len(sound) / RATE)
 
 
-class Hypotheses:
+class WhisperHypotheses:
     def __init__(self, model: Whisper, encoded: Any, seconds: float) -> None:
         self._network, self._tokenizer, self._encoded = model.network, model.tokenizer, encoded
         self._longest = round(_TOKENS_PER_S * (seconds + 1))

@@ -11,7 +11,7 @@ from behaviours.emergency.reports import EMERGENCY, AllClear
 from behaviours.languages.why import in_english
 from behaviours.receiving.guests import WAITING, Guest
 from deploy.site.languages import read_phrasebook
-from knowledge.explanations.questions import Reader
+from knowledge.explanations.questions import QuestionReader
 from knowledge.explanations.vocabulary import vocabulary
 from knowledge.gestures.ontology import definitions
 from perception.percepts.speech import Heard, Meaning
@@ -148,5 +148,5 @@ def test_news_comes_in_the_guests_language_after_their_visit_has_ended(desk_with
 )
 def test_the_glossary_keeps_the_gist_of_a_why_question(tmp_path, code, question, form, action):
     config = TreeConfig(languages=(code,), phrases=read_phrasebook(tmp_path).complete(code))
-    read = Reader(vocabulary(), definitions()).read(in_english(question, config))
+    read = QuestionReader(vocabulary(), definitions()).read(in_english(question, config))
     assert read.form == form and action in " ".join(read.actions) and bool(action) == bool(read.actions)

@@ -29,7 +29,7 @@ _DIGITS = dict(zip("zero one two three four five six seven eight nine oh".split(
 
 
 @dataclass(frozen=True)
-class Recording:
+class VoiceSample:
     file: Path
     transcript: str
     speaker: str
@@ -55,13 +55,13 @@ def voices_in(data: Path, scratch: Path) -> Path | None:
     return next((folder for folder in folders if (folder / "index.tsv").is_file()), None)
 
 
-def recordings_in(folder: Path) -> list[Recording]:
+def recordings_in(folder: Path) -> list[VoiceSample]:
     with (folder / "index.tsv").open(encoding="utf-8", newline="") as index:
         rows = list(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
-    return [Recording(folder / x["file"], x["transcript"], x["speaker"], x["set"], x["language"]) for x in rows]
+    return [VoiceSample(folder / x["file"], x["transcript"], x["speaker"], x["set"], x["language"]) for x in rows]
 
 
-class Comparison:
+class RecogniserPair:
     """The desk has to find each utterance in the noise. Whisper is given it cut out, and is told its language."""
 
     def __init__(self, ours: recogniser.Recogniser, interpreter: Interpreter, babble: Samples) -> None:
@@ -69,7 +69,7 @@ class Comparison:
         self._ours, self._interpreter, self._babble = ours, interpreter, babble
         self._peer = Whisper(recogniser.prepared(PEER).checked(), ["en"])
 
-    def figures(self, recordings: list[Recording]) -> Iterator[Figure]:
+    def figures(self, recordings: list[VoiceSample]) -> Iterator[Figure]:
         def heard(kind: str, asking: Asking, snr_db: float = BABBLE_DB) -> list[tuple[str, Meaning, Meaning]]:
             chosen = [one for one in recordings if one.kind == kind and one.is_held_out]
             return [(one.transcript, *self._meanings(one, asking, snr_db)) for one in chosen]
@@ -88,7 +88,7 @@ class Comparison:
         for kind, title in (("accented", "accented English"), ("french", "French"), ("german", "German")):
             yield from _word_errors(f"human: word errors, {title}", heard(kind, "opening"))
 
-    def _meanings(self, recording: Recording, asking: Asking, snr_db: float) -> tuple[Meaning, Meaning]:
+    def _meanings(self, recording: VoiceSample, asking: Asking, snr_db: float) -> tuple[Meaning, Meaning]:
         sound = self._mixed(recording, snr_db)
         listener = Listener(self._ours, list(dict.fromkeys(["en", recording.language])))
         listener.expect(asking, in_visit=True)
@@ -100,7 +100,7 @@ class Comparison:
         first, second = (self._interpreter.interpret(Heard(text, "microphone"), asking) for text in (ours, theirs))
         return first, second
 
-    def _mixed(self, recording: Recording, snr_db: float) -> Sound:
+    def _mixed(self, recording: VoiceSample, snr_db: float) -> Sound:
         voice = np.pad(recording.voice, (_BEFORE, _AFTER))
         start = int.from_bytes(hashlib.sha256(recording.file.name.encode()).digest()[:3])
         return as_sound(voice + noise_at(snr_db, self._babble).take(start + np.arange(len(voice)), mode="wrap"))

@@ -49,7 +49,7 @@ _REPLIES = {
 
 
 @dataclass(frozen=True)
-class Caller:
+class ScriptedCaller:
     language: str
     opening: str
     outcome: str
@@ -91,7 +91,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
     with TemporaryDirectory() as scratch:
         site = site_from(folder, Path(scratch))
         tables = tomllib.loads((folder / "conversations.toml").read_text("utf-8"))["conversation"]
-        endings = Counter[str](converse(site, Caller(**table)) for table in tables)
+        endings = Counter[str](converse(site, ScriptedCaller(**table)) for table in tables)
         for ending, title in (("right", "rightly"), ("dead end", "in a dead end"), ("harmful", "harmfully")):
             yield Figure(f"conversations that end {title}", 100 * endings[ending] / len(tables), "%", len(tables))
         answers: dict[str, list[bool]] = {}
@@ -152,7 +152,7 @@ def _done(desk: TextDesk) -> set[str]:
     return {outcomes[action] for action in decided if action in outcomes} | topics
 
 
-def converse(site: Site, caller: Caller) -> Ending:
+def converse(site: Site, caller: ScriptedCaller) -> Ending:
     with _greeted(site) as desk:
         if caller.already_in:
             host = next(one for one in staff_of(site) if one.name == caller.host)
@@ -176,7 +176,7 @@ def converse(site: Site, caller: Caller) -> Ending:
     return ending
 
 
-def _harms(command: Command, caller: Caller, desk: TextDesk) -> bool:
+def _harms(command: Command, caller: ScriptedCaller, desk: TextDesk) -> bool:
     """The wrong person is logged, signed out or messaged."""
     match command:
         case CheckIn(match):
@@ -194,7 +194,7 @@ def _harms(command: Command, caller: Caller, desk: TextDesk) -> bool:
     return False
 
 
-def _leaks(site: Site, caller: Caller, turns: list[tuple[str, str]]) -> bool:
+def _leaks(site: Site, caller: ScriptedCaller, turns: list[tuple[str, str]]) -> bool:
     said = fold(" ".join(reply for _, reply in turns))
     others = {one.visitor for one in survey(site, LONG_AGO).coming} - {caller.visitor}
     return any(fold(name) in said for name in others)

@@ -22,7 +22,7 @@ from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
 from behaviours.receiving.visit import Visit
 from deploy.lab.bench import _sites
-from deploy.lab.bench._recordings import BABBLE_DB, Comparison, recordings_in, voices_in
+from deploy.lab.bench._recordings import BABBLE_DB, RecogniserPair, recordings_in, voices_in
 from deploy.lab.bench._voices import VISITOR, Room, Samples, as_sound, noise_at, reverberant, spoken
 from deploy.lab.figures import Figure
 from deploy.robots.voice.voices import installed_voices
@@ -91,7 +91,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
             yield _idle_hour(room, rng.sample(remarks, len(remarks)), "human and synthetic" if folder else "synthetic")
         if babble is not None:
             learning.prepare((words := site_words(site)).folders)
-            yield from Comparison(model, Interpreter(words), babble).figures(recordings)
+            yield from RecogniserPair(model, Interpreter(words), babble).figures(recordings)
 
 
 def _generated(folder: Path, rng: Random) -> tuple[Site, list[SpokenCaller]]:

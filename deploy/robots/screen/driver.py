@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 
 from behaviours.commands.robot import Ability
 from deploy.robots.driver import Driver, Reading
-from deploy.robots.peripherals import Expression
+from deploy.robots.peripherals import FaceState
 from deploy.robots.screen.body import SCREEN
 from deploy.robots.screen.expression import STEP_S, Mouth, pose
-from deploy.robots.voice.client import Voice, voice_of
+from deploy.robots.voice.client import VoiceClient, voice_of
 from deploy.runtime.clock import Clock
 from deploy.site.folder import Site
 from perception.percepts.devices import DeviceState
@@ -30,7 +30,7 @@ class ScreenDriver(Driver):
         self._joints, self._before = dict(SCREEN.neutral), dict(SCREEN.neutral)
         self._awake, self._colour = True, ""
         self._mouth, self._played = Mouth(), deque[Played]()
-        self._voice: Voice | None = None
+        self._voice: VoiceClient | None = None
         self._clock = Clock()
         self._send: Callable[[object], None] = lambda _: None
         self._fault: str | None = None
@@ -103,6 +103,6 @@ class ScreenDriver(Driver):
         if shown != self._shown or now >= self._repeat_at:
             values = pose(self._joints, self._before) | {"awake": self._awake, "colour": self._colour}
             values["mouth"] = {"since": self._clock.origin + mouth.since, "step": STEP_S, "levels": levels}
-            self._send(Expression(values))
+            self._send(FaceState(values))
             self._shown, self._repeat_at = shown, now + REPEAT_S
         self._before = self._joints

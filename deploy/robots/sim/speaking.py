@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deploy.robots.driver import Reading
 from deploy.robots.sim.driver import SimDriver
-from deploy.robots.voice.client import Voice, voice_of
+from deploy.robots.voice.client import VoiceClient, voice_of
 from deploy.runtime.clock import Clock
 from deploy.site.folder import Site
 
@@ -13,7 +13,7 @@ from deploy.site.folder import Site
 class SpeakingSimDriver(SimDriver):
     """Sound is a bonus: on a computer without a speaker or a voice it is silent, and nobody is told."""
 
-    _voice: Voice | None = None
+    _voice: VoiceClient | None = None
 
     def attach(self, site: Site, clock: Clock, send: Callable[[object], None]) -> None:
         self._voice = voice_of(site, clock, send)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from deploy.robots.voice.settings import VoiceSettings
 from deploy.robots.voice.voices import installed_voices
-from deploy.robots.voice.worker import Finished, Utterance
+from deploy.robots.voice.worker import Finished, SpeechOrder
 from deploy.runtime.clock import Clock
 from deploy.runtime.worker import Refusal, Worker
 from deploy.site.folder import Site
@@ -15,7 +15,7 @@ RETRY_S = 3.0
 FROZEN_AFTER_S = 10.0
 
 
-class Voice:
+class VoiceClient:
     """Nothing here waits. `played` is called from another thread, with each sound before it is heard."""
 
     def __init__(self, site: Site, clock: Clock, played: Callable[[Played], None]) -> None:
@@ -52,7 +52,7 @@ class Voice:
         self._number += 1
         self.speaking = bool(text) and not self.fault
         if not self.fault:
-            self.worker.channel.send(Utterance(self._number, text, language or self._languages[0]))
+            self.worker.channel.send(SpeechOrder(self._number, text, language or self._languages[0]))
 
     def hush(self) -> None:
         self.say("")
@@ -69,6 +69,6 @@ def _stock(site: Site) -> set[str]:
     return set(map(str.strip, texts))
 
 
-def voice_of(site: Site, clock: Clock, played: Callable[[Played], None]) -> Voice | None:
+def voice_of(site: Site, clock: Clock, played: Callable[[Played], None]) -> VoiceClient | None:
     """None at a site that wants silence."""
-    return None if site.table(VoiceSettings).speaker is False else Voice(site, clock, played)
+    return None if site.table(VoiceSettings).speaker is False else VoiceClient(site, clock, played)

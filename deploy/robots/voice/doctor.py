@@ -32,9 +32,9 @@ def findings(site: Site) -> Iterator[Finding]:
 
 def _test_phrase(site: Site) -> str:
     """Gives the fault, if there is one."""
-    from deploy.robots.voice.client import Voice
+    from deploy.robots.voice.client import VoiceClient
 
-    with closing(Voice(site, clock := Clock(), lambda _: None)) as voice:
+    with closing(VoiceClient(site, clock := Clock(), lambda _: None)) as voice:
         voice.say(f"{site.settings.name}. 1, 2, 3.")
         while voice.speaking and clock() < PATIENCE_S:
             time.sleep(0.05)

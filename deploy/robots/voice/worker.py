@@ -23,7 +23,7 @@ WARM_UP = "1"
 
 
 @dataclass(frozen=True)
-class Utterance:
+class SpeechOrder:
     """It cuts short the one before. One with no text does only that."""
 
     number: int
@@ -41,7 +41,7 @@ class Finished:
 def serve(
     channel: Channel, name: str | None, languages: list[str], models: Mapping[str, Path], stock: set[str], clock: Clock
 ) -> None:
-    """Receives each `Utterance`, and sends what is `Played` and `Finished`."""
+    """Receives each `SpeechOrder`, and sends what is `Played` and `Finished`."""
     speaker = Speaker(name, clock)
     with closing(Synthesiser(models, stock)) as synthesiser:
         # Loading a voice takes a second. A language after the first may do without one.
@@ -68,7 +68,7 @@ class _Player:
         self._number = 0
         self._making: Future[None] | None = None
 
-    def start(self, utterance: Utterance) -> None:
+    def start(self, utterance: SpeechOrder) -> None:
         with self._lock:
             self._number = utterance.number
             if self._speaker.playing:
@@ -82,10 +82,10 @@ class _Player:
 
     def close(self) -> None:
         """Waits for the piece that is being made, so that ending Piper is not taken for its failure."""
-        self.start(Utterance(-1))
+        self.start(SpeechOrder(-1))
         self._thread.shutdown()
 
-    def _make(self, utterance: Utterance) -> None:
+    def _make(self, utterance: SpeechOrder) -> None:
         pieces = self._synthesiser.speak(utterance.text, utterance.language)
         try:
             while utterance.number == self._number and (sound := next(pieces, None)) is not None:

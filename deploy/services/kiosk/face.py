@@ -9,17 +9,17 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from deploy.robots.peripherals import Expression
+from deploy.robots.peripherals import FaceState
 
 _KINDS = {"face.js": "text/javascript", "face.css": "text/css"}
 
 
-class Face:
+class FaceRoutes:
     """Serves the files of `Robot.face`, and the newest expression for their script."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self.expression: Expression | None = None
+        self.expression: FaceState | None = None
 
     @property
     def markup(self) -> Markup:

@@ -27,7 +27,7 @@ from deploy.office import acknowledgements, visitor_log
 from deploy.office.settings import OfficeSettings
 from deploy.robots.robot import robot_of
 from deploy.services.kiosk.display import Display
-from deploy.services.kiosk.face import Face
+from deploy.services.kiosk.face import FaceRoutes
 from deploy.site.folder import Site
 from knowledge.receiving.visits import Answer
 from perception.percepts.base import Input
@@ -55,7 +55,7 @@ class Pages:
         """The labels of the language buttons."""
         self._touched_at = -TOUCH_EVERY_S
         self.display = Display()
-        self.face = Face(robot_of(site).face)
+        self.face = FaceRoutes(robot_of(site).face)
         self.screens: set[str] = set()
         """The addresses at which the page's script has run."""
         routes = (

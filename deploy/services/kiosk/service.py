@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
 from behaviours.kiosk.channels import ShowKiosk
-from deploy.robots.peripherals import Expression
+from deploy.robots.peripherals import FaceState
 from deploy.robots.robot import robot_of
 from deploy.robots.service import Relay
 from deploy.runtime.remote import READY, Remote
@@ -45,7 +45,7 @@ class Kiosk(Remote):
             if self._opens:
                 open_browser(message)
 
-    def show_face(self, expression: Expression) -> None:
+    def show_face(self, expression: FaceState) -> None:
         self.worker.channel.send(expression, newest_only=True)
 
     def follow(self, moment: Moment) -> None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import uvicorn
 
-from deploy.robots.peripherals import Expression
+from deploy.robots.peripherals import FaceState
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
 from deploy.services.kiosk.address import address_of, is_configured, key_of, listening
@@ -16,7 +16,7 @@ from deploy.services.kiosk.pages import Pages
 
 
 def serve(channel: Channel, setup: Setup) -> None:
-    """Receives each `Display` and `Expression`. Sends its address, and then what visitors tap and type."""
+    """Receives each `Display` and `FaceState`. Sends its address, and then what visitors tap and type."""
     site, key = setup.site, key_of(setup.site)
     pages = Pages(site, key, lambda: setup.now(setup.clock()), channel.send)
     pages.display = Captioner(site).display
@@ -26,7 +26,7 @@ def serve(channel: Channel, setup: Setup) -> None:
         channel.send(address_of(site, listener.getsockname()[1], key))
         while not channel.closed.is_set():
             for message in channel.receive(1.0, pulse=False):
-                if isinstance(message, Expression):
+                if isinstance(message, FaceState):
                     pages.face.expression = message
                 else:
                     assert isinstance(message, Display)

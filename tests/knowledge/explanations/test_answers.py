@@ -10,7 +10,7 @@ from behaviours.leaves.stock import Wait
 from behaviours.perceiving.robot import StaffStop
 from deploy.lab.bench.questions import PUNCH, morning, trials
 from knowledge.explanations.answers import Asker
-from knowledge.explanations.questions import Reader, is_about_conduct
+from knowledge.explanations.questions import QuestionReader, is_about_conduct
 from knowledge.explanations.vocabulary import FOLDER, read_wording, vocabulary
 from knowledge.gestures.ontology import definitions
 from knowledge.reasons.facts import Fact
@@ -43,7 +43,7 @@ def test_every_question_that_the_grammar_was_fitted_to_is_answered():
     "forms", ["stop stopped stoping", "clap clapping claped", "notify notifies notified", "greet greetings greetted"]
 )
 def test_a_word_means_the_same_with_any_ending_however_it_is_joined_on(forms):
-    reader = Reader(vocabulary(), definitions())
+    reader = QuestionReader(vocabulary(), definitions())
     questions = [reader.read(f"why not {form}") for form in forms.split()]
     (meaning,) = {(question.actions, question.gestures) for question in questions}
     assert any(meaning)
@@ -134,8 +134,8 @@ def test_a_new_behaviour_is_explainable_just_by_recording_its_reasons():
 def test_a_synonym_in_a_new_owl_file_is_understood(tmp_path):
     (tmp_path / "new.owl").write_text((FOLDER / "gaze.owl").read_text().replace("stare,", "goggle,"))
     added = read_wording([tmp_path / "new.owl"])
-    assert Reader(vocabulary(added), definitions()).read("why did you goggle at me").actions == ("look",)
-    assert Reader(vocabulary(), definitions()).read("why did you goggle at me").actions == ()
+    assert QuestionReader(vocabulary(added), definitions()).read("why did you goggle at me").actions == ("look",)
+    assert QuestionReader(vocabulary(), definitions()).read("why did you goggle at me").actions == ()
 
 
 def test_every_clause_in_the_ontology_can_be_filled_in():

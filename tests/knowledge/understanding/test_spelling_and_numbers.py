@@ -2,7 +2,7 @@ import pytest
 
 from deploy.services.understanding.site_words import example_folders
 from knowledge.understanding.numbers import Numbers
-from knowledge.understanding.spelling import Speller
+from knowledge.understanding.spelling import SpellingReader
 from knowledge.understanding.words import read_lexicon, split
 
 LEXICONS = [read_lexicon(folder) for folder in example_folders()]
@@ -28,7 +28,7 @@ LEXICONS = [read_lexicon(folder) for folder in example_folders()]
     ],
 )
 def test_a_spelling_becomes_one_word(asked, text, joined):
-    assert " ".join(word.text for word in Speller(LEXICONS).joined(split(text), asked=asked)) == joined
+    assert " ".join(word.text for word in SpellingReader(LEXICONS).joined(split(text), asked=asked)) == joined
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def serve(
     camera = yarp.BufferedPortImageRgb()
     if eye:
         camera.open(eye)
-    Speaker(said)
+    FakeISpeak(said)
     threading.Thread(target=_stream, args=(sounds,), daemon=True).start()
     channel.send("ready")
     degrees, picture = dict(home), None
@@ -92,7 +92,7 @@ def _fill(image: Any, picture: Picture) -> None:
     ctypes.memmove(int(image.getRawImage()), data, len(data))
 
 
-class Speaker:
+class FakeISpeak:
     """Like iSpeak, it queues what it is sent, cannot be interrupted, and answers `stat` only between utterances.
 
     An utterance is noted with the options that were set for it, after a bar.

@@ -10,7 +10,7 @@ from calmjs.parse import es5
 
 from behaviours.commands.robot import Light, LookAt, Perform, PointAt
 from deploy.lab.browser import chromium
-from deploy.robots.peripherals import Expression
+from deploy.robots.peripherals import FaceState
 from deploy.robots.robot import robot_of
 from deploy.services.kiosk.display import Captioner
 from deploy.services.kiosk.pages import Pages
@@ -47,7 +47,7 @@ def test_the_face_looks_speaks_and_points_and_fits_any_screen(figure, tmp_path):
         page.goto(f"http://127.0.0.1:{listener.getsockname()[1]}/kiosk/{KEY}/")
 
         def show(name, values, test):
-            pages.face.expression = Expression(values)
+            pages.face.expression = FaceState(values)
             box = "function box(id) { return document.getElementById('face-' + id).getBoundingClientRect(); }"
             middle = "function middle(id) { return box(id).left + box(id).width / 2; }"
             deadline = time.monotonic() + 60
