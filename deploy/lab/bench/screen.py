@@ -28,7 +28,7 @@ LINES = (
 )
 REPLIES = (
     "Good morning, and welcome to Example House. What is your name, and whom have you come to see?",
-    "Ana Ruiz, to see Tom Bell. Is that right?",
+    "Checking in Ana Ruiz, to see Tom Bell. Is that right?",
     "Thank you, you're checked in.",
     "The toilets are down the corridor on my left, second door.",
     "We are open from eight to six, Monday to Friday.",

@@ -40,7 +40,7 @@ def wait(desk, seconds):
 
 
 def test_nobody_is_checked_in_until_they_confirm(desk):
-    assert desk.say(ANA) == "Ana Ruiz, to see Tom Bell. Is that right?"
+    assert desk.say(ANA) == "Checking in Ana Ruiz, to see Tom Bell. Is that right?"
     assert "try again" in desk.say("yes, no, that's wrong")
     assert logged(desk) == []
     desk.say(ANA)
