@@ -40,7 +40,8 @@ def check_reading(reading: object, driver: Driver, body: Body) -> None:
         return
     for part, names in body.parts.items():
         missing = [name for name in names if name not in reading.joints]
-        if missing and (part == "head" or reading.joints.keys() - set(body.names)):
+        # A model may lack some joints, as an iCub without eyes does. Strange names beside them are a slip.
+        if missing and ((part == "head" and len(missing) == len(names)) or reading.joints.keys() - set(body.names)):
             given = ", ".join(map(str, reading.joints)) or "none"
             raise InputError(f"{call}: Reading.joints lacks {', '.join(missing)} of the body's joints; it has {given}.")
     if not isinstance(reading.battery, Real | None):
