@@ -107,7 +107,7 @@ def is_practice_unplanned(desk: Desk) -> Fact:
 
 
 class PlanPractice(Practising, Action):
-    """Look for a moment, then put every action on every thing in a random order."""
+    """Look for a moment, then plan every action on every thing: the covers first, and otherwise in a random order."""
 
     decision = "practise"
 
@@ -116,7 +116,9 @@ class PlanPractice(Practising, Action):
             return Status.RUNNING
         named = {thing.name: thing for thing in self.board[THINGS] if thing.is_seen}
         once = [Exercise(thing.id, primitive) for thing in named.values() for primitive in (MOVE, HIDE)]
-        self.board[EXERCISES] = tuple(self.random().sample(once * self.board[ROUNDS], len(once) * self.board[ROUNDS]))
+        shuffled = self.random().sample(once * self.board[ROUNDS], len(once) * self.board[ROUNDS])
+        # Once pushed aside, even a large thing can be lost behind the margin around the robot's own arm.
+        self.board[EXERCISES] = tuple(sorted(shuffled, key=lambda exercise: exercise.primitive != HIDE))
         self.board.clear(ROUNDS)
         return Status.SUCCESS
 
