@@ -31,7 +31,7 @@ def test_an_invitation_is_read_by_the_camera_and_found_by_the_desk(usher, site_w
     site = site_with()
     (invited,) = lines(usher("invite", "ruiz ana", "--site", site.folder, "-o", site.folder / "ana.png", "--json"))
     (shown,) = CodeReader().see(Frame(0.0, cv2.imread(invited["file"]), Camera()))
-    assert open_desk(site).say(shown).startswith("Ana Ruiz, to see Tom Bell")
+    assert open_desk(site).say(shown).startswith("Checking in Ana Ruiz, to see Tom Bell")
 
 
 def test_the_roll_call_tells_today_from_yesterday(usher, site_with):

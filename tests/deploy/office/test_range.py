@@ -146,7 +146,7 @@ def test_a_first_name_is_answered_alike_whether_or_not_it_is_expected(open_desk,
 def test_a_name_that_was_only_heard_is_spelt_and_never_matched_or_spoken(desk):
     assert "spell" in desk.say(meant("check_in", name="Ilse Marron", host="Kit Varga", listed=("Kit Varga",)))
     assert "first name" in desk.say("S T O N E")
-    assert desk.say("E V E").startswith("Eve Stone, to see Kit Varga")
+    assert desk.say("E V E").startswith("Checking in Eve Stone, to see Kit Varga")
     assert "Ilse" not in said(desk)
 
 
@@ -193,7 +193,7 @@ def test_staff_are_called_after_a_yes_and_told_why_without_the_name(desk, words,
 
 def test_a_no_to_a_person_goes_back_to_the_check_in(desk):
     talk(desk, "I'm Eve Stone", "Can I talk to a human?", "no")
-    assert desk.say("Noor Aziz").startswith("Eve Stone, to see Noor Aziz")
+    assert desk.say("Noor Aziz").startswith("Checking in Eve Stone, to see Noor Aziz")
     assert not sent(desk, Alert)
 
 

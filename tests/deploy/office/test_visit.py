@@ -117,7 +117,7 @@ def test_two_who_fit_are_told_apart_by_a_spelling_and_never_read_out(desk):
     asked = desk.say("I'm John Smith, here to see Mei Tanaka")
     assert "spell" in asked
     assert "Sm" not in asked + str(screen(desk.visit, desk.engine.desk.config))
-    assert desk.say("S M Y T H").startswith("John Smyth, to see Mei Tanaka")
+    assert desk.say("S M Y T H").startswith("Checking in John Smyth, to see Mei Tanaka")
 
 
 def test_a_name_alone_or_a_question_reveals_no_appointment(desk):
@@ -130,7 +130,7 @@ def test_an_invitation_held_up_needs_only_a_yes(desk):
     booked = Sources(desk.setup.site, desk.setup.began).directory.appointments
     code = code_of(next(one for one in booked if one.visitor == "Ana Ruiz"))
     assert "can't find that code" in desk.say(CodeShown("00000000"))
-    assert desk.say(CodeShown(code)).startswith("Ana Ruiz, to see Tom Bell")
+    assert desk.say(CodeShown(code)).startswith("Checking in Ana Ruiz, to see Tom Bell")
 
 
 def test_misunderstandings_lead_to_the_tablet_and_then_a_human(desk):
