@@ -18,7 +18,7 @@ Changes = dict[str, Any]
 READ_BACKS = ("confirm", "parcel", "mistake")
 _OF_THE_HOST = ("host", "spell_host", "which_host", "recipient")
 _NARROWING = ("name", "full_name", "spell_visitor", "spell_host", "which_host")
-"""Having to answer one of these twice running counts as a misunderstanding."""
+"""Having to answer one of these twice running counts as a misunderstanding, as does a repeat that adds nothing."""
 _STEM = 5
 """Letters."""
 _WITH_DETAILS = (*PURPOSES, "yes", "no", "unsure", "hello")
@@ -277,7 +277,7 @@ def note_details(turn: Turn) -> Changes:
     changes = {"claim": claim_after(turn, visit.claim), **UNCHECKED}
     if visit.question == "companion":
         return changes | {"purpose": "check_in"}
-    is_stuck = visit.question in _NARROWING and visit.answered == visit.question
+    is_stuck = visit.answered == visit.question and (visit.question in _NARROWING or changes["claim"] == visit.claim)
     return changes | {"misunderstandings": visit.misunderstandings + is_stuck}
 
 

@@ -61,4 +61,4 @@ def test_the_page_changes_language_in_place_and_long_labels_fit(desk):
 
 def test_a_surname_is_read_back_with_the_title_that_was_given(desk):
     asked = desk.say("Bonjour, je suis Madame Rossi, je viens voir Jonas Müller").caption
-    assert asked.startswith("Madame Rossi, pour voir Jonas Müller")
+    assert asked.startswith("J'enregistre Madame Rossi, pour voir Jonas Müller")
