@@ -206,7 +206,9 @@ def _about_a_decision(case: Case, question: Question) -> Answer:
     if taken is None:
         if form == "differ":
             return to_bring_about(case, question.actions[0])
-        return causes.why_not(case, question.actions[0], correcting=form in ("why", "how_sure"))
+        answers = (causes.why_not(case, one, correcting=form in ("why", "how_sure")) for one in question.actions)
+        # Of two decisions that go by the same words, the one that was weighed for somebody came nearer.
+        return max(answers, key=lambda answer: any(one.fact.person is not None for one in answer.evidence))
     if form == "differ":
         return to_prevent(case, *taken)
     if form == "how_sure":

@@ -144,7 +144,7 @@ def visits(path):
     # Each under a name of its own, since a process checks a database once.
     path = path.rename(path.with_name(f"{len(list(path.parent.iterdir()))}.sqlite"))
     recall(path)
-    with closing(visitor_log.Log(path, UTC)) as log:
+    with closing(visitor_log.VisitorLog(path, UTC)) as log:
         log.entries()
 
 

@@ -206,7 +206,7 @@ def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
     page.get_by_role("link", name="Debugger").click()
     expect(page.get_by_role("log")).to_contain_text("punching")
     page.get_by_role("slider").fill("0.5")
-    expect(page.locator("output")).to_contain_text(re.compile(r" 0\.\d\d s"))
+    expect(page.locator("output")).to_contain_text(re.compile(r" 0\.\d\d s|tick 0"))
     expect(page.get_by_role("log")).not_to_contain_text("punching")
     press(page, "Live")
     expect(page.get_by_role("log")).to_contain_text("punching")

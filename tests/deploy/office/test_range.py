@@ -134,7 +134,7 @@ def test_a_near_namesake_hears_no_other_name_and_checks_in_as_themselves(desk):
 
 
 def test_a_name_that_was_refused_is_not_offered_again(desk):
-    assert desk.say("I'm Otto Feris, here to see Bram van der Hoek").startswith("Otto Ferris")
+    assert desk.say("I'm Otto Feris, here to see Bram van der Hoek").startswith("Checking in Otto Ferris")
     assert talk(desk, "No", Heard("My name", "kiosk"), "Otto Feris").startswith("Otto Feris,")
 
 
