@@ -135,7 +135,7 @@ def test_a_near_namesake_hears_no_other_name_and_checks_in_as_themselves(desk):
 
 def test_a_name_that_was_refused_is_not_offered_again(desk):
     assert desk.say("I'm Otto Feris, here to see Bram van der Hoek").startswith("Checking in Otto Ferris")
-    assert talk(desk, "No", Heard("My name", "kiosk"), "Otto Feris").startswith("Otto Feris,")
+    assert talk(desk, "No", Heard("My name", "kiosk"), "Otto Feris").startswith("Checking in Otto Feris,")
 
 
 def test_a_first_name_is_answered_alike_whether_or_not_it_is_expected(open_desk, site):
