@@ -87,7 +87,9 @@ def figures(data: Path | None) -> Iterator[Figure]:
             yield from _strangers(room.listener, noise, callers, rng)
         remarks = [one.voice for one in recordings if one.kind in ("accented", "otherwords", "firstnames", "french")]
         remarks += [spoken(remark, caller.voice) for remark, caller in zip(CHATTER * 4, cycle(callers))]
-        with closing(Room(site, NOON, Listener(model), noise)) as room:
+        # With a log of its own, or the alerts about those who checked in above would count.
+        (empty := Path(scratch, "idle")).mkdir()
+        with closing(Room(replace(site, state=empty), NOON, Listener(model), noise)) as room:
             yield _idle_hour(room, rng.sample(remarks, len(remarks)), "human and synthetic" if folder else "synthetic")
         if babble is not None:
             learning.prepare((words := site_words(site)).folders)
