@@ -44,6 +44,8 @@ class Sighting:
     """True for a 2D recording, whose joints all have the same x."""
     mouth: float | None = None
     """How far it is open, as in `Mouths`; None where it cannot be read."""
+    hand_joints: tuple[Joints | None, Joints | None] = (None, None)
+    """Left and right: (21, 3) positions in the lobby frame, in MediaPipe's order; None where the hand was not seen."""
 
 
 class Engagement(StrEnum):
