@@ -21,6 +21,8 @@ from trees.engine.moment import Moment
 
 MOST_GROWTH_MB = 25.0
 """From the middle third of a run to its last. The first third is when models load and bounded histories fill."""
+FEWEST_CALLERS = 12
+"""With fewer, a part may first be used late in the run, and its loading would pass for a leak."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class SoakHarness(Service):
         """Call it once the desk has closed."""
         self._mock_site.audit(self._now, self.invariants)
         pss, heap, files, disk = zip(*self._samples, strict=True)
-        if _growth(heap) > MOST_GROWTH_MB:
+        if _growth(heap) > MOST_GROWTH_MB and len(self.crowd.gone) >= FEWEST_CALLERS:
             self.invariants.note("memory grew", f"by {_growth(heap):.0f} MB")
         figures = [
             Figure("ticks", self._desk.loop.ticks / 1e3, "thousand"),

@@ -46,6 +46,7 @@ class PepperMicrophone(RobotMicrophone):
     def __init__(self, settings: PepperSettings, clock: Callable[[], float]) -> None:
         super().__init__(clock)
         self._robot, self._receiver = Connection(settings), _Receiver()
+        self._is_lost = False
         try:
             self._subscribe()
         except LinkError as error:
@@ -56,12 +57,15 @@ class PepperMicrophone(RobotMicrophone):
         try:
             stamp, arrived, sound = self._receiver.buffers.get(timeout=SILENT_S)
         except queue.Empty:
+            self._is_lost = True
             raise InputError(f"{self.name} has stopped sending; check the robot and its Wi-Fi.") from None
         return Packet(stamp, self.on_desk_clock(arrived), RATE, sound)
 
     def close(self) -> None:
-        with contextlib.suppress(LinkError):
-            self._robot.call(f"{SERVICE}.unsubscribe", NAME, within_s=0.5)
+        # A frozen robot would unsubscribe late, undoing the next subscription. That one replaces this instead.
+        if not self._is_lost:
+            with contextlib.suppress(LinkError):
+                self._robot.call(f"{SERVICE}.unsubscribe", NAME, within_s=0.5)
         self._robot.close()
 
     def _subscribe(self) -> None:

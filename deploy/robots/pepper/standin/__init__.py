@@ -1,5 +1,6 @@
 """A Pepper to rehearse on: NAOqi's services over real qi on loopback, in a process of their own."""
 
+import os
 import signal
 from typing import TypeVar
 
@@ -49,6 +50,7 @@ class PepperStandIn:
 
     def freeze(self) -> None:
         self._worker.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self._worker.process.pid, os.WSTOPPED | os.WNOWAIT)
 
     def revive(self) -> None:
         if self._worker.process.poll() is None:

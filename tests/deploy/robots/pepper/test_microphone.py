@@ -37,7 +37,6 @@ def test_a_lost_robot_is_reported_and_can_be_opened_again(pepper, mishap, monkey
         with pytest.raises(InputError, match="has stopped sending"):
             loud_sound(microphone, 1.0)
     pepper.revive()
-    until(lambda: not pepper.report().listeners)
     with opened(pepper) as microphone:
         assert hears_a_tone(microphone, pepper)
 

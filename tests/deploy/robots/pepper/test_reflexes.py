@@ -107,11 +107,12 @@ def test_a_resting_robot_speaks_and_is_not_taken_for_one_that_staff_have_rested(
 
 
 def test_a_wake_that_was_waiting_for_its_turn_is_not_sent_after_a_stop(flight, pepper):
+    pepper.freeze()
     flight.driver.rest()
     flight.start(AHEAD)
     flight.controller.set_latch(Latch(pressed=True))
-    later = time.monotonic() + 0.4
-    flight.until(lambda: time.monotonic() > later)
+    pepper.revive()
+    flight.until(lambda: not flight.driver._motors.change)
     assert pepper.report().wake_ups == 0
 
 
