@@ -1,4 +1,4 @@
-"""Invitations' QR codes: drawing them, and reading them from the camera."""
+"""The QR codes of invitations and badges: drawing them, and reading them from the camera."""
 
 import math
 
@@ -13,16 +13,15 @@ EVERY_S = 0.4
 AGAIN_AFTER_S = 5.0
 """A code that stays in view is reported once."""
 WIDEST_PX = 960
-_MODULE_PX = 16
 _MORE_MARGIN = 2
 """OpenCV leaves two modules around a code, and the standard asks for four."""
 
 
-def picture_of(code: str) -> Image:
+def picture_of(code: str, module_px: int = 16) -> Image:
     """The smallest size of QR code, which is what a camera reads from furthest."""
     modules = cv2.QRCodeEncoder.create().encode(PREFIX + code)
     framed = np.pad(modules, _MORE_MARGIN, constant_values=255)
-    return np.kron(framed[..., None], np.ones((_MODULE_PX, _MODULE_PX, 3))).astype(np.uint8)
+    return np.kron(framed[..., None], np.ones((module_px, module_px, 3))).astype(np.uint8)
 
 
 class CodeReader:

@@ -20,7 +20,7 @@ from behaviours.perceiving.speech import UTTERANCES, VISITOR_SPEAKING, Owner, Ut
 from behaviours.receiving.listening import is_request
 from behaviours.receiving.visit import QUESTIONS, VISIT
 from knowledge.receiving.names import is_same
-from perception.percepts.objects import CodeShown
+from perception.percepts.objects import CodeShown, is_badge_code
 from perception.percepts.speech import Asking, Heard, Meaning, VisitorSpeaking
 
 STALE_AFTER_S = 15.0
@@ -57,7 +57,10 @@ class RouteSpeech(Action):
             self.board[VISITOR_SPEAKING] = turn.speaking
         if waiting := self.board[UTTERANCES]:
             self.board[UTTERANCES] = tuple(filter(self._is_current, waiting))
-        codes = [Meaning(Heard(x.code, "kiosk"), "check_in", code=x.code) for x in self.desk.received(CodeShown)]
+        codes = [
+            Meaning(Heard(x.code, "kiosk"), "sign_out" if is_badge_code(x.code) else "check_in", code=x.code)
+            for x in self.desk.received(CodeShown)
+        ]
         for meaning in (*self.desk.received(Meaning), *codes):
             utterance = Utterance(meaning.heard, t, meaning.heard.person or serving, meaning)
             queue = (*self.board[UTTERANCES], replace(utterance, owner=self._owner(utterance)))

@@ -1,11 +1,12 @@
-"""Things on the desk, the hands over it, and an invitation held up to the camera."""
+"""Things on the desk, the hands over it, and an invitation or a badge held up to the camera."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from perception.percepts.base import Input, Point
 
-CODE_DIGITS = 8
+CODE_DIGITS, BADGE_DIGITS = 8, 12
+"""Of an invitation's code, which checks in, and of a badge's, which signs out."""
 
 
 class ThingState(StrEnum):
@@ -56,3 +57,7 @@ class Things(Input):
 @dataclass(frozen=True)
 class CodeShown(Input):
     code: str
+
+
+def is_badge_code(code: str) -> bool:
+    return len(code) == BADGE_DIGITS and code.isdecimal()
