@@ -38,6 +38,8 @@ class Explanation(Input):
     kind: str
     text: str
     evidence: tuple[dict[str, bool | int | float | str | None], ...] = ()
+    follow_ups: tuple[str, ...] = ()
+    """Questions that are likely to come next, for the kiosk to offer."""
 
 
 def _is_asked(desk: Desk) -> bool:
