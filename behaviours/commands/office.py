@@ -1,6 +1,7 @@
 """What the desk asks of the back office, its alerts to staff, and what it hears back."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar, Literal
 
 from behaviours.commands.base import Command
@@ -43,6 +44,11 @@ class CheckIn(OfficeCommand):
     kind: str = ""
     """Of visit, which the host is told."""
     company: str = ""
+    details: tuple[tuple[str, str], ...] = ()
+    """The label and the answer of each further field that the site asks for."""
+    agreement: str = ""
+    """The version that they accepted."""
+    agreed_at: datetime | None = None
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,10 @@ class SiteSettings(OuterTable, TreeConfig):
     model_config = ConfigDict(extra="allow")
     heading = ""
 
+    logo: Path | None = Field(default=None, examples=["logo.png"])
+    """A PNG or JPEG picture in this folder, for the kiosk."""
+    colour: str = "#2455b8"
+    """The site's own, for the kiosk's buttons. Text is darkened or lightened as far as it takes to be legible."""
     timezone: ZoneInfo | None = Field(default=None, examples=["Europe/London"])
     """By default, the computer's."""
     extensions: tuple[str, ...] = ()
@@ -52,6 +56,13 @@ class SiteSettings(OuterTable, TreeConfig):
     running: RunningSettings = RunningSettings()
     vision: VisionSettings = VisionSettings()
     speech: SpeechSettings = SpeechSettings()
+
+    @field_validator("colour")
+    @classmethod
+    def _is_hexadecimal(cls, colour: str) -> str:
+        if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", colour):
+            raise ValueError('give it in hexadecimal, such as "#2455b8"')
+        return (colour if colour[4:] else re.sub(r"(\w)", r"\1\1", colour)).lower()
 
 
 @cache
