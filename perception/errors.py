@@ -34,3 +34,11 @@ def native_logs_hidden() -> Iterator[None]:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+class FormError(InputError):
+    """What was filled in is wrong. `fields` gives the message to put beside each field, by its name."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        super().__init__(" ".join(fields.values()))
+        self.fields = fields

@@ -16,7 +16,8 @@ class Panel:
 
     title: ClassVar[str] = ""
     page: ClassVar[str] = "debugger"
-    """Makes it a tab of the "debugger", or a card on the "desk" page."""
+    """Makes it a tab of the "debugger", a card on Today ("desk") or on the "robot" page, or a part of every page's
+    "masthead" or of the "banner" below that."""
     rank: ClassVar[int] = 50
     """Lower comes first."""
     every_s: ClassVar[float] = 0.25

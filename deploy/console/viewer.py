@@ -10,6 +10,7 @@ from nicegui import Client
 
 from deploy.console.run import Run
 from deploy.console.view import HISTORY_S, View
+from deploy.office.accounts import User
 from perception.errors import InputError
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
@@ -35,8 +36,8 @@ class Shown(Protocol):
 class Viewer:
     """Nothing more is sent until the browser has drawn the last, so a slow one skips moments and queues none."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, user: User) -> None:
+        self.run, self.user = run, user
         self.timeline: Timeline = run.timeline
         """The run's own, or a fork of it."""
         self.t: float | None = None if run.send else run.timeline.span[0]
@@ -48,6 +49,7 @@ class Viewer:
         self.trouble = ""
         self.panels: list[Shown] = []
         self._opened_on, self._sought_at = run.timeline, 0.0
+        self._reloads = True
         self._woken = asyncio.Event()
         self._shown_at: dict[Shown, float] = {}
 
@@ -60,6 +62,13 @@ class Viewer:
     def go_live(self) -> None:
         self.timeline, self.playing = self.run.timeline, False
         self.t = None if self.run.send else self.t
+        self.refresh()
+
+    def turn_page(self, lasting: list[Shown], *, reloads: bool) -> None:
+        """Drop the last page's panels. Unless it `reloads`, the next keeps what is typed in it through an erasure."""
+        self.panels, self._reloads = [panel for panel in self.panels if panel in lasting], reloads
+        if self.run.send:
+            self.go_live()
         self.refresh()
 
     def select(self, node: int | None) -> None:
@@ -78,8 +87,11 @@ class Viewer:
             while not client.is_deleted:
                 # The tree has changed its shape, or a visitor has been erased.
                 if self.run.timeline is not self._opened_on:
-                    client.run_javascript("location.reload()")
-                    return
+                    if self._reloads:
+                        client.run_javascript("location.reload()")
+                        return
+                    self._opened_on, self.view = self.run.timeline, None
+                    self.go_live()
                 self._woken.clear()
                 before, last = last, time.monotonic()
                 self._advance(last - before)

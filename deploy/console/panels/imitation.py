@@ -152,9 +152,9 @@ class Teaching(Panel):
 
 
 class TeachingCard(Teaching):
-    """The same on the desk page, for staff."""
+    """The same on the Robot page, for staff."""
 
-    page = "desk"
+    page = "robot"
 
 
 def _prompt(lesson: Lesson | None, trouble: str) -> str:

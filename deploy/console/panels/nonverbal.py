@@ -21,7 +21,7 @@ _WITNESSES = {"word": "they said so", "taking": "they reached for it", "staff": 
 class OfferNow(Panel):
     """A verdict cannot override the visitor's own word."""
 
-    title, page, rank = "Offer", "desk", 20
+    title, page, rank = "Offer", "robot", 20
 
     def build(self) -> None:
         self._state = ui.label()

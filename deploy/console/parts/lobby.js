@@ -16,6 +16,12 @@ const GEOMETRIES = {
 export default {
   template: `<figure class="lobby"><canvas ref="canvas"></canvas><figcaption>{{ note }}</figcaption></figure>`,
   data: () => ({ note: "Waiting for the robot" }),
+  beforeUnmount() {
+    this.resizing?.disconnect();
+    cancelAnimationFrame(this.frame);
+    this.renderer?.dispose();
+    this.renderer?.forceContextLoss();
+  },
   methods: {
     build(shapes, desk) {
       try {
@@ -45,7 +51,7 @@ export default {
       controls.target.set(0.7, 0, 0.88);
       controls.update();
       controls.addEventListener("change", this.redraw);
-      new ResizeObserver(this.redraw).observe(this.$el);
+      (this.resizing ??= new ResizeObserver(this.redraw)).observe(this.$el);
     },
     show({ poses, people }) {
       if (!this.scene) return;

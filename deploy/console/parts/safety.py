@@ -102,7 +102,7 @@ class Alerts(Panel):
             with ui.element().classes("grow words"):
                 ui.label(alert.title).classes("title")
                 ui.label(alert.text).classes("whitespace-pre-line")
-            ui.label(time_of_day(self.run.began, alert.t)).classes("quiet")
+            ui.label(time_of_day(self.run.began, alert.t)).classes("quiet when")
             if self.run.setup and alert.acknowledge:
                 _button("Acknowledge", partial(self.send, Acknowledged())).props(remove="flat", add="outline")
             elif self.run.setup:

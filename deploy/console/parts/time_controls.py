@@ -17,7 +17,7 @@ _AWAIT_NEXT_RUN = """
 const runOf = () => fetch("/run", { cache: "no-store" }).then((answer) => answer.ok && answer.text(), () => null);
 const ending = await runOf();
 document.body.classList.add("restaging");
-if (location.pathname === "/scenarios") history.replaceState(null, "", "/");
+if (location.pathname === "/scenarios") history.replaceState(null, "", "/robot");
 setInterval(async () => { const run = await runOf(); if (run && run !== ending) location.reload(); }, 400);
 return true;
 """

@@ -165,7 +165,7 @@ def test_a_visitor_is_checked_in_aloud_answered_for_and_checked_out(desk, page):
     standing(page).to_have_text("Ready for visitors")
     tab(page, "Inject")
     press(page, "Place")
-    page.get_by_role("link", name="Desk").click()
+    page.get_by_role("link", name="Robot").click()
     expect(page.get_by_label("In the lobby")).to_contain_text("Being served")
     press(page, "Speak aloud")
     log = expect(page.get_by_role("log"))
@@ -197,7 +197,7 @@ def test_an_injected_punch_raises_an_alert_that_stays_until_dismissed(desk, page
     page.locator(".q-select", has_text="Gesture").click()
     page.get_by_role("option", name="punching").click()
     press(page, "Make it")
-    page.get_by_role("link", name="Desk").click()
+    page.get_by_role("link", name="Robot").click()
     page.locator(".alerts .urgent").get_by_role("button", name="Dismiss").click()
     expect(page.locator(".alerts .urgent")).to_have_count(0)
 
@@ -213,7 +213,7 @@ def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
 
 
 def test_an_emergency_is_acknowledged_and_a_double_click_dismisses_one_alert_which_can_be_undone(desk, page, tmp_path):
-    page.get_by_role("link", name="Desk").click()
+    page.get_by_role("link", name="Robot").click()
     say(page, "What the visitor says", "Somebody has collapsed <b>here</b>")
     urgent = page.locator(".alerts .urgent")
     expect(urgent).to_contain_text('"Somebody has collapsed <b>here</b>"')

@@ -22,7 +22,7 @@ def test_a_user_plays_demonstrator_with_the_mouse_and_names_the_goal(page, tmp_p
         expect(square(column, row)).not_to_have_text("")
 
     with closing(Served("demo", tmp_path / "quiet.toml", "--stay")) as served:
-        page.goto(served.address)
+        page.goto(served.address + "robot")
         press("Play on screen")
         for block, column in [("pen", 5), ("book", 3), ("pen", 5)]:
             drag(block, column, column)

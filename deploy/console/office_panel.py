@@ -1,0 +1,103 @@
+"""A panel that shows what the office has stored."""
+
+import asyncio
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from nicegui import background_tasks, ui
+from sqlalchemy.exc import SQLAlchemyError
+
+from deploy.console.panel import Panel
+from deploy.console.view import View
+from deploy.console.viewer import Viewer
+from deploy.site.folder import Site
+from perception.errors import InputError
+
+T = TypeVar("T")
+TROUBLES = InputError, OSError, sqlite3.Error, SQLAlchemyError
+"""What reading or changing the site's files and database may raise."""
+
+
+def in_words(trouble: Exception) -> str:
+    """Without the statement that failed, whose values may name a visitor."""
+    if isinstance(trouble, InputError):
+        return str(trouble)
+    if isinstance(trouble, OSError):
+        return f"{trouble.filename or 'A file of the site'}: {trouble.strerror}."
+    return f"The visitors' log cannot be used: {str(getattr(trouble, 'orig', trouble)).splitlines()[0]}."
+
+
+class OfficePanel(Panel, ABC, Generic[T]):
+    """It reads and writes off the event loop, where a busy database cannot hold up the stop button."""
+
+    every_s, needs = 1.0, "live desk"
+
+    def __init__(self, viewer: Viewer) -> None:
+        assert viewer.run.setup
+        self._setup = viewer.run.setup
+        self._trouble = ui.label().classes("notice-box wrong").props("role=alert")
+        self._trouble.visible = False
+        self._asked = 0
+        self._reading = asyncio.Lock()
+        self._fresh_until = 0.0
+        super().__init__(viewer)
+        self.reload()
+
+    @abstractmethod
+    def read(self) -> T:
+        """Called in a thread, so it touches no element."""
+
+    @abstractmethod
+    def draw(self, found: T) -> None:
+        """Called when `read` has found something new."""
+
+    @property
+    def site(self) -> Site:
+        return self._setup.site
+
+    @property
+    def now(self) -> datetime:
+        return self._setup.now(self._setup.clock())
+
+    def show(self, view: View) -> None:
+        if not self._reading.locked() and self._setup.clock() >= self._fresh_until:
+            self.reload()
+
+    def reload(self) -> None:
+        """Read again soon. Of several requests that wait their turn, only the last is served."""
+        self._asked, self._fresh_until = self._asked + 1, self._setup.clock() + self.every_s / 2
+        background_tasks.create(self._update(self._asked), name="reading")
+
+    async def act(self, change: Callable[[], object], done: str = "") -> bool:
+        """Make a change in a thread, and say that it is `done`, or why it is not."""
+        client = self._trouble.client
+        try:
+            await asyncio.to_thread(change)
+        except TROUBLES as trouble:
+            with client:
+                ui.notify(in_words(trouble), type="negative", multi_line=True)
+            return False
+        finally:
+            self.reload()
+        if done:
+            with client:
+                ui.notify(done)
+        return True
+
+    async def _update(self, turn: int) -> None:
+        async with self._reading:
+            if turn != self._asked:
+                return
+            try:
+                found = await asyncio.to_thread(self.read)
+            except TROUBLES as trouble:
+                self._trouble.text, self._trouble.visible = in_words(trouble), True
+                return
+            if not self._trouble.is_deleted:
+                self._trouble.visible = False
+                if self.changed(found, what="found"):
+                    with self._trouble.parent_slot or self._trouble:
+                        self.draw(found)

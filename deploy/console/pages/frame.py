@@ -1,0 +1,70 @@
+"""What surrounds every page: the menu, the robot's status, Stop and the alerts."""
+
+from collections.abc import Callable, Sequence
+
+from nicegui import html, ui
+
+from deploy.console.pages.page import Page
+from deploy.console.panels import placed_on
+from deploy.console.parts.safety import Alerts, Standing, StopButton
+from deploy.console.parts.time_controls import Caption
+from deploy.console.viewer import Viewer
+
+_TOGGLE_MENU = "() => document.body.classList.toggle('menu-open')"
+_CLOSE_MENU = "() => document.body.classList.remove('menu-open')"
+
+
+class Frame:
+    """It stays while the pages inside it change, so that Stop works throughout."""
+
+    def __init__(self, viewer: Viewer, pages: Sequence[Page]) -> None:
+        self._viewer, self._links, run = viewer, dict[Page, ui.link](), viewer.run
+        if len(pages) > 1:
+            self._menu(pages)
+        with ui.element().classes("shell"):
+            with ui.element("header").classes("masthead"):
+                if self._links:
+                    toggle = html.button("menu").classes("tool menu-button").props("aria-label=Menu")
+                    toggle.on("click", js_handler=_TOGGLE_MENU)
+                self._title = ui.label().classes("page-title").props("role=heading aria-level=1")
+                if run.config:
+                    Standing(viewer)
+                for kind in placed_on("masthead", viewer):
+                    kind(viewer)
+                if run.setup:
+                    StopButton(viewer)
+            for kind in placed_on("banner", viewer):
+                kind(viewer)
+            if run.config:
+                # Below the stop button, which must not move just when it is wanted.
+                Alerts(viewer)
+                Caption(viewer)
+            self._lasting = list(viewer.panels)
+            ui.sub_pages({page.path: self._builder(page) for page in pages}).classes("page").props("role=main")
+
+    def _menu(self, pages: Sequence[Page]) -> None:
+        with ui.element().classes("menu").on("click", js_handler=_CLOSE_MENU), ui.element().classes("drawer"):
+            with ui.element().classes("brand"):
+                ui.label("U").classes("logo").props("aria-hidden=true")
+                ui.label(self._viewer.run.title).classes("words")
+            with ui.element("nav"):
+                for before, page in zip((pages[0], *pages), pages, strict=False):
+                    if page.role != before.role:
+                        ui.label("Administration").classes("group words")
+                    with ui.link(target=page.path) as self._links[page]:
+                        ui.icon(page.icon)
+                        ui.label(page.title).classes("words")
+                    self._links[page].props["title"] = self._links[page].props["aria-label"] = page.title
+
+    def _builder(self, page: Page) -> Callable[[], None]:
+        def build() -> None:
+            viewer, content = self._viewer, ui.context.client.content
+            viewer.turn_page(self._lasting, reloads=page.shows_the_run)
+            name = page.title.lower().replace(" ", "-")
+            content.classes(replace=f"nicegui-content on-{name}" + " fills-window" * page.fills_window)
+            self._title.text = page.title if self._links else viewer.run.title
+            for one, link in self._links.items():
+                link.props["aria-current"] = "page" if one is page else "false"
+            page.build(viewer)
+
+        return build
