@@ -1,9 +1,9 @@
-"""Emergency: alert staff, advise the visitor, and do nothing else until it is over."""
+"""Emergency: alert staff, advise the visitor or evacuate the building, and do nothing else until it is over."""
 
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.emergency import responding
+from behaviours.emergency import evacuation, responding
 from behaviours.emergency.reports import HearEmergencies
 from behaviours.explanations.answering import is_nothing_to_explain
 from trees.branches import Branches, vital
@@ -12,7 +12,9 @@ from trees.composites import Always, first_of, in_turn, when
 
 def emergency(desk: Desk) -> Branches:
     return Branches(
-        perceive=[vital(HearEmergencies(desk))], monitor=[vital(respond(desk))], act=[vital(stand_by(desk))]
+        perceive=[vital(HearEmergencies(desk)), vital(evacuation.HearOfEvacuation(desk))],
+        monitor=[vital(respond(desk)), vital(evacuate(desk))],
+        act=[vital(stand_by(desk))],
     )
 
 
@@ -30,10 +32,33 @@ def respond(desk: Desk) -> Behaviour:
     ])  # fmt: skip
 
 
+def evacuate(desk: Desk) -> Behaviour:
+    """Also under Monitor. The advice for a reported emergency stands above it, and so gets the voice first."""
+    return when("Evacuation", [
+        evacuation.is_evacuation_under_way(desk),
+        Always("Roll call and way out", [
+            first_of("Log", [
+                when("End", [evacuation.is_ended_by_staff(desk), evacuation.LogTheEnd(desk)]),
+                when("Roll call", [evacuation.is_roll_call_due(desk), evacuation.SendTheRollCall(desk)]),
+            ]),
+            when("Way out", [
+                is_nothing_to_explain(desk),
+                in_turn("In each language", [
+                    *(evacuation.GiveTheWayOut(desk, code) for code in desk.config.spoken),
+                    evacuation.PauseBeforeRepeating(desk),
+                ]),
+            ]),
+        ]),
+    ])  # fmt: skip
+
+
 def stand_by(desk: Desk) -> Behaviour:
     """Holds Act, so that nobody is checked in, shown the lift or asked to wait."""
     return when("Emergency", [
-        responding.is_emergency_under_way(desk),
+        first_of("Reported or ordered", [
+            responding.is_emergency_under_way(desk),
+            evacuation.is_evacuation_under_way(desk),
+        ]),
         is_nothing_to_explain(desk),
         responding.StandBy(desk),
     ])  # fmt: skip

@@ -158,6 +158,29 @@ class HostReplied(Input):
 
 
 @dataclass(frozen=True)
+class CallTheRoll(OfficeCommand):
+    """Log an evacuation and queue the wardens' message, as one. Repeating it changes nothing."""
+
+    drill: bool = False
+    by: str = ""
+
+
+@dataclass(frozen=True)
+class CloseTheRoll(OfficeCommand):
+    """Log that the evacuation is over."""
+
+    by: str = ""
+
+
+@dataclass(frozen=True)
+class EvacuationLogged(Input):
+    """What the log says, for the whole site. Sent at the start, after either command, and whenever it changes."""
+
+    under_way: bool
+    drill: bool = False
+
+
+@dataclass(frozen=True)
 class OfficeTrouble(Input):
     """Sent whenever it changes: what is wrong with the files or the messages, in words for staff, a line each."""
 

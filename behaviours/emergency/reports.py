@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from py_trees.common import Status
 
 from behaviours.board import Key
-from behaviours.commands.office import AlertDelivered
+from behaviours.commands.office import AlertDelivered, EvacuationLogged
 from behaviours.config import TreeConfig
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import SERVING
@@ -39,6 +39,19 @@ class Acknowledged(Input):
 @dataclass(frozen=True)
 class AllClear(Input):
     """Staff have ended the emergency, which also acknowledges it."""
+
+
+@dataclass(frozen=True)
+class Evacuate(Input):
+    """Staff order everyone out. During a drill, an order that is no drill takes its place."""
+
+    drill: bool = False
+    by: str = ""
+
+
+@dataclass(frozen=True)
+class EndEvacuation(Input):
+    by: str = ""
 
 
 @dataclass(frozen=True)
@@ -93,7 +106,7 @@ def is_urgent(message: Input) -> bool:
     """Whether it concerns an emergency, and so must never be held back."""
     if isinstance(message, Meaning):
         return message.intent == "emergency"
-    return isinstance(message, Acknowledged | AllClear | AlertDelivered)
+    return isinstance(message, Acknowledged | AllClear | AlertDelivered | Evacuate | EndEvacuation | EvacuationLogged)
 
 
 def _is_withdrawal(text: str, config: TreeConfig) -> bool:

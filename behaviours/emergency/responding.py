@@ -25,14 +25,19 @@ def _phrase(config: TreeConfig, name: str, **values: str) -> str:
     return config.phrase(f"emergency.{name}", **values)
 
 
+def directions(config: TreeConfig, *names: str) -> list[str]:
+    """A sentence for each of these places that the site's settings describe."""
+    places = {name: getattr(config.emergency, name) for name in names}
+    return [_phrase(config, name, place=config.local(place).rstrip(". ")) for name, place in places.items() if place]
+
+
 def advice(kinds: tuple[Kind, ...], config: TreeConfig) -> str:
     """Getting away comes first where staying is dangerous, and the telephone first otherwise."""
     settings = config.emergency
     call = _phrase(config, "call", number=settings.number) if settings.number else _phrase(config, "call_anyone")
-    places = {"way_out": settings.way_out if {"fire", "gas", "other"} & set(kinds) else None}
-    places["defibrillator"] = settings.defibrillator if {"medical", "other"} & set(kinds) else None
     steps = [_phrase(config, kind) for kind in kinds]
-    steps += [_phrase(config, name, place=config.local(place).rstrip(". ")) for name, place in places.items() if place]
+    steps += directions(config, "way_out") if {"fire", "gas", "other"} & set(kinds) else []
+    steps += directions(config, "defibrillator") if {"medical", "other"} & set(kinds) else []
     return " ".join([*steps, call] if kinds[0] in ("fire", "gas", "threat") else [call, *steps])
 
 

@@ -15,7 +15,9 @@ class EmergencySettings(Section):
     number: Text | None = Field(default=None, examples=["112"])
     """The number that visitors are told to call. Without it they are told to call the emergency services."""
     way_out: Spoken | None = Field(default=None, examples=["through the main doors, behind you"])
-    """Given in a fire or a gas leak."""
+    """Given in a fire, a gas leak or an evacuation."""
+    assembly_point: Spoken | None = Field(default=None, examples=["the car park across the road"])
+    """Where everyone gathers in an evacuation."""
     defibrillator: Spoken | None = Field(default=None, examples=["on the wall to my left"])
     """Where it is. Given when someone is ill or hurt."""
     words: tuple[Text, ...] = Field(default=(), max_length=500)

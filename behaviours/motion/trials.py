@@ -7,6 +7,7 @@ from typing import Any
 from py_trees.common import Status
 
 from behaviours.board import FROZEN, Key
+from behaviours.emergency.evacuation import EVACUATION
 from behaviours.emergency.reports import EMERGENCY, REPORT
 from behaviours.leaves.action import Action
 from behaviours.motion.moving import METHOD, MoveBy
@@ -50,7 +51,7 @@ SET_ASIDE: Key[dict[str, Any] | None] = Key("learning set aside", dict[str, Any]
 
 def learned() -> list[Key[Any]]:
     """What any faculty keeps. The stop button and emergencies are kept too, but no trial may touch them."""
-    return [key for key in Key.named.values() if key.kept and key not in (STOPPED, REPORT, EMERGENCY)]
+    return [key for key in Key.named.values() if key.kept and key not in (STOPPED, REPORT, EMERGENCY, EVACUATION)]
 
 
 class RunTrials(Action):

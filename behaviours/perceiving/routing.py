@@ -6,6 +6,7 @@ from typing import Any
 
 from py_trees.common import Status
 
+from behaviours.emergency.evacuation import EVACUATION
 from behaviours.emergency.reports import EMERGENCY
 from behaviours.helping.deciding import HELP
 from behaviours.helping.giving import is_for_help
@@ -77,7 +78,8 @@ class RouteSpeech(Action):
         intent = utterance.meaning.intent
         if intent == "why" and self.board[HALTED_BY] is None:
             return "explain"
-        if intent == "emergency" or self.board[EMERGENCY] or said_to(self.board, "emergency"):
+        is_under_way = self.board[EMERGENCY] or self.board[EVACUATION]
+        if intent == "emergency" or is_under_way or said_to(self.board, "emergency"):
             return "emergency"
         if is_for_help(self.desk, utterance):
             return "help"

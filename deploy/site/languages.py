@@ -17,7 +17,16 @@ from deploy.site.toml import Place, choices, read_toml, refusal
 from perception.errors import InputError
 
 SHIPPED = Path(languages.__file__).parent
-FOR_STAFF = ("message.", "trouble.", "emergency_alert.", "acknowledge.", "reply.", "calm.alert", "calm.advice")
+FOR_STAFF = (
+    "message.",
+    "trouble.",
+    "emergency_alert.",
+    "acknowledge.",
+    "roll_call.",
+    "reply.",
+    "calm.alert",
+    "calm.advice",
+)
 """How the keys start of the phrases that are always in the site's first language."""
 _FOR_EMERGENCIES = ("emergency.", "emergency_button.", "kiosk.")
 _HEARD = ("words.", "emergency_listen.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from behaviours.desk import LANGUAGE
+from behaviours.emergency.evacuation import EVACUATION, Evacuation, way_out
 from behaviours.emergency.reports import EMERGENCY, REPORT, Emergency
 from behaviours.emergency.responding import advice, progress
 from behaviours.imitation.lesson import LESSON
@@ -49,6 +50,7 @@ class Captioner:
         """In the visitor's language."""
         self._visit: Visit | None = None
         self._emergency: Emergency | None = None
+        self._evacuation: Evacuation | None = None
         self._said: list[str] = []
         self._said_at = 0.0
         self._for_teacher: tuple[str, ...] = ()
@@ -62,7 +64,10 @@ class Captioner:
             self._config, self._said = self._first.in_language(language), []
             self._visit = moment.after.board.get(VISIT.name)
             self.display = self._shown(last.turn + 1)
-        if self._emergency is None and was is None:
+        if (evacuation := moment.after.board.get(EVACUATION.name)) != self._evacuation:
+            self._evacuation, self._said, self._visit = evacuation, [], None
+            self.display = self._shown(last.turn + 1)
+        elif self._emergency is None and was is None:
             self._follow_visit(moment)
         elif self._emergency is not was:
             self._said, self._visit = [], moment.after.board.get(VISIT.name)
@@ -93,6 +98,8 @@ class Captioner:
         return replace(self._worded(turn), language=self._config.spoken[0])
 
     def _worded(self, turn: int) -> Display:
+        if self._evacuation:
+            return self._way_out(self._evacuation, turn)
         if self._emergency:
             return self._advice(self._emergency, turn)
         visit = self._visit
@@ -107,6 +114,13 @@ class Captioner:
         choices = () if settled else shown.choices
         secret = self._config.local(note.get_secret_value()) if note else ""
         return Display(visit.began_at, turn, caption, secret, choices, shown.wants_text)
+
+    def _way_out(self, evacuation: Evacuation, turn: int) -> Display:
+        """In all of the site's languages at once, with the advice for anything that has been reported."""
+        texts, emergency = way_out(evacuation, self._emergency, self._first), self._emergency
+        caption = texts.pop(self._config.spoken[0], "")
+        note = advice(emergency.kinds, self._config) if emergency else ""
+        return Display(None, turn, caption, note, emergency=True, aside=" ".join(texts.values()))
 
     def _advice(self, emergency: Emergency, turn: int) -> Display:
         """It stays up for as long as the emergency lasts. After the plain button, it asks which kind."""
