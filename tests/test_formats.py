@@ -26,7 +26,7 @@ from deploy.site.template import write_site
 from knowledge.explanations.answers import NO_FORK
 from knowledge.reasons.records import Change
 from knowledge.storage import formats
-from knowledge.storage.database import connect
+from knowledge.storage.database import connect, transaction
 from knowledge.storage.formats import FORMAT, Convert, Drop, Rename, upgraded
 from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
@@ -144,8 +144,8 @@ def test_a_default_that_init_once_copied_gives_way_to_todays_and_an_edit_does_no
 
 
 def database_with(folder, values):
-    with closing(connect(path := folder / "usher.sqlite")) as database, database:
-        database.executemany("INSERT INTO kept VALUES (?, ?)", [(n, json.dumps(v)) for n, v in values.items()])
+    with closing(connect(path := folder / "usher.sqlite")) as database, transaction(database):
+        database.exec_driver_sql("INSERT INTO kept VALUES (?, ?)", [(n, json.dumps(v)) for n, v in values.items()])
     return path
 
 

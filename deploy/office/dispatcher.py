@@ -12,11 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from deploy.office.delivery import deliver, fingerprint
 from deploy.office.mail import Failure, Letter
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
 from knowledge.receiving.outbox import Message, Outbox
+from knowledge.storage.database import transaction
 
 AT_ONCE, WITHIN_S = 5, 1800.0
 """So many letters of one kind go to one recipient without a pause."""
@@ -106,7 +109,7 @@ class Dispatcher:
     Urgent alerts wait for nothing. While the database cannot be used, it goes on from what it has in memory.
     """
 
-    def __init__(self, database: sqlite3.Connection, site: Site) -> None:
+    def __init__(self, database: Connection, site: Site) -> None:
         self._database, self._outbox, self._site = database, Outbox(database), site
         self.queue: list[Message] = []
         """What is still to be accepted. Those that could not be stored have ids below zero."""
@@ -127,7 +130,7 @@ class Dispatcher:
         if waiting := [one for one in self.queue if (one.subject, one.title, one.text) in words]:
             return waiting
         try:
-            with self._database:
+            with transaction(self._database):
                 messages = [self._outbox.post(message) for message in messages]
         except sqlite3.Error:
             messages = [replace(message, id=next(self._unstored_ids)) for message in messages]
@@ -199,7 +202,7 @@ class Dispatcher:
 
     def _file(self) -> None:
         """Until this has worked the outbox is not read again, or what was sent would go twice."""
-        with self._database:
+        with transaction(self._database):
             if self._withdrawn:
                 self._outbox.remove(self._withdrawn)
             for receipt in self._unfiled:

@@ -25,7 +25,9 @@ from knowledge.receiving.directory import Claim, Directory, Match
 from knowledge.receiving.names import words_of
 from knowledge.receiving.open_visits import find_leaver
 from knowledge.receiving.outbox import Message
-from knowledge.receiving.visits import LINK_LASTS, LoggedVisit, VisitorLog
+from knowledge.receiving.visitor_log import VisitorLog
+from knowledge.receiving.visits import LINK_LASTS, LoggedVisit
+from knowledge.storage.database import transaction
 from perception.percepts.base import Input
 from perception.text import fold
 
@@ -53,7 +55,7 @@ class Handlers:
         self._last_parcel: AnnounceParcel | None = None
 
     def carry_out(self, command: Command, now: datetime) -> Input | None:
-        with self._log.database:
+        with transaction(self._log.database):
             match command:
                 case LookUp(claim):
                     return LookedUp(claim, self._directory().find(claim, now))
@@ -75,7 +77,7 @@ class Handlers:
     def remind(self, command: Remind, now: datetime) -> list[Message]:
         """The reminders that were queued. A desk that has restarted asks again for those that it has sent."""
         title, waiting = "reminder" if command.in_view else "reminder_unseen", (command.visit, *command.others)
-        with self._log.database:
+        with transaction(self._log.database):
             entries = [entry for entry in self._log.among(waiting) if self._log.note_reminder(entry.id)]
             return [
                 one for entry in entries for one in self._tell_host(entry, title, "reminder_text", entry.arrived, now)

@@ -3,16 +3,18 @@
 import hmac
 import json
 import secrets
-import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
 
+from sqlalchemy import Connection
+
 from deploy.site.folder import Site
 from knowledge.receiving.names import sorted_words
-from knowledge.storage.database import connect, wipe_journal
+from knowledge.storage.database import connect, data_version, transaction, wait_for_locks, wipe_journal
+from knowledge.storage.tables import sources
 from perception.sources.calendars.appointment import Appointment, Attendee
 from perception.sources.staff_list import Colleague
 
@@ -87,13 +89,13 @@ class LastGood:
 def last_good(site: Site) -> Iterator[LastGood]:
     """To read or change. An erasure cannot come in between, and what is replaced leaves no trace in the files."""
     with closing(connect(site.database)) as database:
-        with database:
-            database.execute("BEGIN IMMEDIATE")
-            before = dict(database.execute("SELECT name, content FROM sources"))
+        with transaction(database, lock=True):
+            before = _rows(database)
             yield (kept := _loaded(site, before))
             if is_changed := (after := _dumped(kept)) != before:
-                database.execute("DELETE FROM sources")
-                database.executemany("INSERT INTO sources VALUES (?, ?)", after.items())
+                database.execute(sources.delete())
+                for name, content in after.items():
+                    database.execute(sources.insert().values(name=name, content=content))
         if is_changed:
             _wipe(database)
 
@@ -108,9 +110,9 @@ class CopyReader:
 
     def news(self) -> LastGood | None:
         """The copy, if it has changed since the last call."""
-        if (version := self._database.execute("PRAGMA data_version").fetchone()) == self._version:
+        if (version := data_version(self._database)) == self._version:
             return None
-        last, self._rows = self._rows, dict(self._database.execute("SELECT name, content FROM sources"))
+        last, self._rows = self._rows, _rows(self._database)
         self._version = version
         return _loaded(self._site, self._rows) if self._rows != last else None
 
@@ -118,9 +120,13 @@ class CopyReader:
         self._database.close()
 
 
-def _wipe(database: sqlite3.Connection) -> None:
+def _rows(database: Connection) -> dict[str, bytes]:
+    return {row.name: row.content for row in database.execute(sources.select())}
+
+
+def _wipe(database: Connection) -> None:
     """Without waiting for a reader, since check-ins would wait too."""
-    database.execute("PRAGMA busy_timeout = 0")
+    wait_for_locks(database, 0)
     wipe_journal(database)
 
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from sqlalchemy import Connection
+
 from behaviours.commands.base import Outcome
 from behaviours.commands.office import UNCONFIRMED, Alert, AlertDelivered, HostUnreached
 from deploy.office import acknowledgements, delivery
@@ -33,7 +35,7 @@ class _Awaited:
 class Notifier:
     """In a rehearsal everyone counts as told, and nothing is queued."""
 
-    def __init__(self, setup: Setup, database: sqlite3.Connection) -> None:
+    def __init__(self, setup: Setup, database: Connection) -> None:
         self._setup, self._office = setup, setup.site.table(OfficeSettings)
         self._outbox, self._dispatcher = Outbox(database), Dispatcher(database, setup.site)
         self._awaited: dict[int, _Awaited] = {}

@@ -1,6 +1,5 @@
 """Retention: visits, messages, questions and recordings go by their age, and recordings also at the disk's cap."""
 
-import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable
@@ -10,13 +9,16 @@ from dataclasses import astuple
 from datetime import datetime
 from pathlib import Path
 
+from sqlalchemy import Column, select
+
 from deploy.office.settings import OfficeSettings
 from deploy.office.visitor_log import opened
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
 from knowledge.storage.ageing import LONGEST_PAUSE_S, History, Stretch
-from knowledge.storage.database import connect, wipe_journal
+from knowledge.storage.database import connect, wait_for_locks, wipe_journal
 from knowledge.storage.kept import keep, recall
+from knowledge.storage.tables import outbox, questions, visits
 from perception.errors import InputError
 from trees.recording.rewriting import duration_s, first_time
 from trees.recording.writer import is_being_written
@@ -99,30 +101,27 @@ def expire_by_date(site: Site, now: datetime) -> tuple[int, int]:
 
 def _arrivals(site: Site) -> list[float]:
     with closing(connect(site.database)) as database:
-        return [arrived for (arrived,) in database.execute("SELECT arrived FROM visits")]
+        return list(database.scalars(select(visits.c.noted)))
 
 
 def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
-    def overdue(query: str) -> set[int]:
-        dates = dict(visits.database.execute(query).fetchall())
+    def expire(date: Column[float], spared: Iterable[int] = ()) -> int:
+        dates = dict(log.database.execute(select(date.table.c.id, date)).all())
         pairs = zip(dates, ages(dates.values()), strict=True)
-        return {row for row, age_s in pairs if age_s > site.table(OfficeSettings).keep_days * DAY_S}
+        old = {row for row, age_s in pairs if age_s > site.table(OfficeSettings).keep_days * DAY_S} - set(spared)
+        for row in old:
+            log.database.execute(date.table.delete().where(date.table.c.id == row))
+        return len(old)
 
-    with opened(site) as visits:
-        inside = {entry.id for entry in visits.inside(now) if entry.arrived.timestamp() <= now.timestamp()}
-        old = {"visits": overdue("SELECT id, arrived FROM visits") - inside}
-        old["outbox"] = overdue("SELECT id, made FROM outbox")
-        old["questions"] = overdue("SELECT id, day FROM questions")
-        for table, rows in old.items():
-            if rows:
-                visits.database.execute(
-                    f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(rows))]
-                )
-        visits.database.commit()
+    with opened(site) as log:
+        count = expire(visits.c.noted, (entry.id for entry in log.inside(now, visits.c.noted <= now.timestamp())))
+        expire(outbox.c.made)
+        expire(questions.c.day)
+        log.database.commit()
         # Waiting for a reader would hold up check-ins. The next round tries again.
-        visits.database.execute("PRAGMA busy_timeout = 0")
-        wipe_journal(visits.database)
-    return len(old["visits"])
+        wait_for_locks(log.database, 0)
+        wipe_journal(log.database)
+    return count
 
 
 class _Recordings:

@@ -8,14 +8,15 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 
 from deploy.site.folder import Site
-from knowledge.receiving.visits import Answer, LoggedVisit, VisitorLog
-from knowledge.storage.database import snapshot
+from knowledge.receiving.visitor_log import VisitorLog
+from knowledge.receiving.visits import Answer, LoggedVisit
+from knowledge.storage.database import snapshot, transaction
 
 
 @contextmanager
 def opened(site: Site) -> Iterator[VisitorLog]:
     """The log, inside a transaction."""
-    with closing(VisitorLog(site.database, site.zone)) as log, log.database:
+    with closing(VisitorLog(site.database, site.zone)) as log, transaction(log.database):
         yield log
 
 

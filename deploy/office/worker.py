@@ -15,8 +15,10 @@ from deploy.office.reserve import Reserve
 from deploy.office.retention import Retention
 from deploy.office.sources import Sources
 from deploy.runtime.service import Service, Setup
-from knowledge.receiving.visits import LINK_LASTS, VisitorLog
-from perception.errors import InputError
+from knowledge.receiving.visitor_log import VisitorLog
+from knowledge.receiving.visits import LINK_LASTS
+from knowledge.storage.database import UNUSABLE, transaction, wait_for_locks
+from knowledge.storage.tables import reported, visits
 from perception.percepts.base import Input
 
 log = logging.getLogger(__name__)
@@ -34,7 +36,7 @@ class Office(Service):
         self._handlers = Handlers(site, self._log, lambda: self._sources.directory, rehearsal=setup.rehearsal)
         self._notifier = Notifier(setup, self._log.database)
         # A lock is waited out over many polls, so that an urgent alert can pass meanwhile.
-        self._log.database.execute("PRAGMA busy_timeout = 100")
+        wait_for_locks(self._log.database, 0.1)
         self._locked_since: float | None = None
         self._retention = Retention(setup)
         self._background = ThreadPoolExecutor(1)
@@ -46,7 +48,7 @@ class Office(Service):
         self._troubles: list[str] | None = None
         self._watched: set[int] = set()
         """The visits whose end the tree is told of."""
-        self._stored = {subject for (subject,) in self._log.database.execute("SELECT subject FROM reported")}
+        self._stored = set(self._log.database.scalars(reported.select()))
         self._reported = set(self._stored)
         """The standing troubles and unreached hosts that staff have been told of. They outlast a restart."""
 
@@ -78,11 +80,13 @@ class Office(Service):
             yield from self._chores(t, now)
             if not self._orders:
                 self._locked_since = None
-        except (sqlite3.Error, InputError, OSError) as error:
+        except UNUSABLE as error:
             if not self._may_pass(error, t):
                 yield from self._report([f"The visitors' log cannot be used: {error}.", *self._notifier.troubles])
 
     def close(self) -> None:
+        if self._log.database.closed:
+            return
         self._notifier.close(self._t)
         self._retention.close()
         self._background.shutdown()
@@ -124,9 +128,10 @@ class Office(Service):
         if self._reported:
             self._reported &= {*(self._troubles or ()), *map(HostUnreached.subject, self._watched)}
         if self._reported != self._stored:
-            with self._log.database as database:
-                database.execute("DELETE FROM reported")
-                database.executemany("INSERT INTO reported VALUES (?)", zip(self._reported))
+            with transaction(self._log.database) as database:
+                database.execute(reported.delete())
+                for subject in self._reported:
+                    database.execute(reported.insert().values(subject=subject))
             self._stored = set(self._reported)
 
     def _changes(self, now: datetime) -> Iterator[Input]:
@@ -136,12 +141,12 @@ class Office(Service):
             self._watched.remove(visit)
             yield CheckedOut(visit)
         # After a restart, or a sign-out that was undone, those who are still within their wait are taken up again.
-        for entry in (entry for entry in self._log.inside(now) if entry.id not in self._watched):
+        for entry in (entry for entry in self._log.inside(now, visits.c.here) if entry.id not in self._watched):
             if entry.answer in (None, "five minutes") and now - (entry.answered or entry.waiting_since) < longest:
                 waiting = self._handlers.checked_in(entry, now)
                 yield replace(waiting, sought=HostUnreached.subject(entry.id) in self._reported)
             self._watched.add(entry.id)
-        with self._log.database:
+        with transaction(self._log.database):
             answered = self._log.take_answers()
         for entry in answered:
             if entry.answer and entry.answered and now - entry.answered < LINK_LASTS:

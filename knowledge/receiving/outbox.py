@@ -1,9 +1,11 @@
 """Messages that have yet to get through, and the addresses that have refused them."""
 
-import json
-import sqlite3
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
+
+from sqlalchemy import Connection, select
+
+from knowledge.storage.tables import outbox, refusals, visits
 
 
 @dataclass(frozen=True)
@@ -29,51 +31,61 @@ class Message:
     cause: str = ""
     """Why the last try failed."""
     id: int = 0
+    details: str = ""
+    """JSON, from which a letter that is more than text is made when it is sent."""
+    copied: bool = False
+    """The server may have it, so another desk would send it if this one fell silent."""
 
 
-_COLUMNS = [field.name for field in fields(Message)]
-_STILL_TRUE = """(visit IS NULL OR EXISTS (SELECT 1 FROM visits WHERE id = visit AND left IS NULL))
-    AND (waiting = '[]' OR EXISTS (
-        SELECT 1 FROM json_each(waiting) JOIN visits ON visits.id = value
-        WHERE left IS NULL AND coalesce(answered, made) <= made))
-    AND coalesce(until >= ?, 1)"""
+_COLUMNS = [outbox.c[field.name] for field in fields(Message)]
 
 
 class Outbox:
     """The caller commits, so that a visit and the message about it are stored together or not at all."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Connection) -> None:
         self._database = database
 
     def post(self, message: Message) -> Message:
         """Returns it with its id."""
         if message.subject:
-            same = message.recipient, message.subject
-            self._database.execute("DELETE FROM outbox WHERE recipient = ? AND subject = ?", same)
-        row = asdict(message) | {"waiting": json.dumps(message.waiting), "id": None}
-        insert = f"INSERT INTO outbox ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        return replace(message, id=self._database.execute(insert, list(row.values())).lastrowid or 0)
+            same = outbox.c.recipient == message.recipient, outbox.c.subject == message.subject
+            self._database.execute(outbox.delete().where(*same))
+        row = {name: value for name, value in asdict(message).items() if name != "id"}
+        (number,) = self._database.execute(outbox.insert(), row).inserted_primary_key or ()
+        return replace(message, id=number)
 
     def pending(self, now: float | None = None) -> list[Message]:
         """Those that are still true, oldest first. The others stay, since a sign-out or a date may be a mistake."""
-        rows = self._database.execute(
-            f"SELECT {', '.join(_COLUMNS)} FROM outbox WHERE {_STILL_TRUE} ORDER BY id", [now]
-        )
-        return [replace(Message(*row), waiting=tuple(json.loads(row[_COLUMNS.index("waiting")]))) for row in rows]
+        query = select(*_COLUMNS).order_by(outbox.c.id)
+        if now is not None:
+            query = query.where(outbox.c.until.is_(None) | (outbox.c.until >= now))
+        messages = [replace(Message(*row), waiting=tuple(row.waiting)) for row in self._database.execute(query)]
+        if not (named := {visit for one in messages for visit in (one.visit, *one.waiting) if visit}):
+            return messages
+        signed_in = select(visits.c.id, visits.c.answered).where(visits.c.id.in_(named), visits.c.left.is_(None))
+        answered = {visit: at or 0.0 for visit, at in self._database.execute(signed_in)}
+        return [
+            one
+            for one in messages
+            if (one.visit is None or one.visit in answered)
+            and (not one.waiting or any(visit in answered and answered[visit] <= one.made for visit in one.waiting))
+        ]
 
     def remove(self, messages: Iterable[Message]) -> None:
-        self._database.executemany("DELETE FROM outbox WHERE id = ?", [(message.id,) for message in messages])
+        self._database.execute(outbox.delete().where(outbox.c.id.in_([message.id for message in messages])))
 
     def note_failure(self, messages: Iterable[Message], cause: str) -> None:
-        change = "UPDATE outbox SET tries = tries + 1, cause = ? WHERE id = ?"
-        self._database.executemany(change, [(cause, message.id) for message in messages])
+        failed = outbox.update().where(outbox.c.id.in_([message.id for message in messages]))
+        self._database.execute(failed.values(tries=outbox.c.tries + 1, cause=cause))
 
     def refusals(self) -> dict[str, str]:
         """The cause, by the fingerprint of the address."""
-        return dict(self._database.execute("SELECT address, cause FROM refusals"))
+        return {row.address: row.cause for row in self._database.execute(select(refusals))}
 
     def note_refusal(self, address: str, cause: str) -> None:
-        self._database.execute("REPLACE INTO refusals VALUES (?, ?)", (address, cause))
+        self.forget_refusal(address)
+        self._database.execute(refusals.insert().values(address=address, cause=cause))
 
     def forget_refusal(self, address: str) -> None:
-        self._database.execute("DELETE FROM refusals WHERE address = ?", [address])
+        self._database.execute(refusals.delete().where(refusals.c.address == address))

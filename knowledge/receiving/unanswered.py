@@ -1,12 +1,14 @@
 """Questions that the desk could not answer, kept without names so that staff can turn them into topics."""
 
 import re
-import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 
+from sqlalchemy import Connection, func, select
+
 from knowledge.receiving.names import TITLES
+from knowledge.storage.tables import questions
 from perception.sources.calendars.appointment import MAIL
 from perception.text import fold
 
@@ -32,11 +34,12 @@ def without(text: str, names: Iterable[str]) -> str:
     return re.sub(rf"{GAP}(?:[ '\u2019-]*{GAP})+", GAP, " ".join(text.split()))
 
 
-def keep(database: sqlite3.Connection, text: str, is_name: Callable[[str], bool], now: datetime) -> None:
+def keep(database: Connection, text: str, is_name: Callable[[str], bool], now: datetime) -> None:
     """Only the day is stored, since the time would lead to a visit in the log."""
     day = datetime.combine(now, time(), now.tzinfo).timestamp()
-    database.execute("INSERT INTO questions (text, day) VALUES (?, ?)", (without(text, _names(text, is_name)), day))
-    database.execute("DELETE FROM questions WHERE id <= last_insert_rowid() - ?", [MOST_KEPT])
+    database.execute(questions.insert().values(text=without(text, _names(text, is_name)), day=day))
+    newest = select(func.max(questions.c.id)).correlate(None).scalar_subquery()
+    database.execute(questions.delete().where(questions.c.id <= newest - MOST_KEPT))
 
 
 def _names(text: str, is_name: Callable[[str], bool]) -> list[str]:
@@ -51,10 +54,10 @@ def _names(text: str, is_name: Callable[[str], bool]) -> list[str]:
     ]
 
 
-def listed(database: sqlite3.Connection, zone: tzinfo) -> list[Unanswered]:
+def listed(database: Connection, zone: tzinfo) -> list[Unanswered]:
     """The most frequent first."""
     alike: dict[str, list[tuple[str, float]]] = {}
-    for text, day in database.execute("SELECT text, day FROM questions ORDER BY id DESC"):
+    for text, day in database.execute(select(questions.c.text, questions.c.day).order_by(questions.c.id.desc())):
         alike.setdefault(fold(text), []).append((text, day))
     found = (
         Unanswered(rows[0][0], len(rows), datetime.fromtimestamp(rows[0][1], zone).date()) for rows in alike.values()
@@ -62,5 +65,5 @@ def listed(database: sqlite3.Connection, zone: tzinfo) -> list[Unanswered]:
     return sorted(found, key=lambda one: -one.times)
 
 
-def clear(database: sqlite3.Connection) -> int:
-    return database.execute("DELETE FROM questions").rowcount
+def clear(database: Connection) -> int:
+    return database.execute(questions.delete()).rowcount

@@ -1,4 +1,4 @@
-"""The site's database: its tables and their migrations, and opening it to change it or only to read it."""
+"""A desk's SQLite file: opening it to change it or only to read it, and transactions."""
 
 import fcntl
 import os
@@ -7,85 +7,65 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import chain
+from contextvars import ContextVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sqlalchemy import Connection, NullPool, create_engine, event
+from sqlalchemy.engine import ExceptionContext
+
+from knowledge.storage import migrations
+from knowledge.storage.migrations import FORMAT
 from perception import limits
 from perception.errors import InputError
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        """CREATE TABLE IF NOT EXISTS visits (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, visitor TEXT NOT NULL, host TEXT NOT NULL, host_key TEXT NOT NULL,
-            room TEXT NOT NULL, token TEXT NOT NULL UNIQUE, answer TEXT,
-            arrived REAL NOT NULL, due REAL, answered REAL, left REAL)""",
-        """CREATE TABLE IF NOT EXISTS outbox (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, recipient TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL,
-            urgent INTEGER NOT NULL, made REAL NOT NULL, tries INTEGER NOT NULL DEFAULT 0,
-            visit INTEGER REFERENCES visits ON DELETE CASCADE)""",
-        "CREATE TABLE IF NOT EXISTS sources (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
-        "CREATE TABLE IF NOT EXISTS kept (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    ),
-    (
-        "ALTER TABLE visits ADD COLUMN relayed INTEGER NOT NULL DEFAULT 1",
-        "ALTER TABLE visits ADD COLUMN reminded INTEGER NOT NULL DEFAULT 0",
-        "ALTER TABLE outbox ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
-        "ALTER TABLE outbox ADD COLUMN subject TEXT NOT NULL DEFAULT ''",
-        "ALTER TABLE outbox ADD COLUMN host TEXT NOT NULL DEFAULT ''",
-        "ALTER TABLE outbox ADD COLUMN waiting TEXT NOT NULL DEFAULT '[]'",
-        "ALTER TABLE outbox ADD COLUMN until REAL",
-        "ALTER TABLE outbox ADD COLUMN cause TEXT NOT NULL DEFAULT ''",
-        "CREATE TABLE refusals (address TEXT PRIMARY KEY, cause TEXT NOT NULL)",
-    ),
-    (
-        "CREATE TABLE questions (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, day REAL NOT NULL)",
-        "CREATE TABLE reported (subject TEXT PRIMARY KEY)",
-    ),
-)
-"""The statements at index n turn format n into format n + 1. A released step never changes."""
-FORMAT = len(MIGRATIONS)
+UNUSABLE = (sqlite3.Error, InputError, OSError)
+"""All that opening or using the file may raise."""
 BUSY_S = 10.0
+CHECKED_ROWS, CHECKED_BYTES = 5000, 32 << 20
+"""At its start a process reads so many of each table's newest rows, and checks every page of a file up to this size."""
 _SMALLEST = 512
 """Bytes in SQLite's smallest page."""
 _REMEDY = "Restore it from a backup, or move it away to start afresh."
 _whole: set[Path] = set()
 """Those that this process has checked."""
+_opened = ContextVar[sqlite3.Connection]("opened")
+_engine = create_engine("sqlite://", creator=_opened.get, poolclass=NullPool)
+"""One for all files, so that each statement is compiled once."""
 
 
-def upgrade(database: sqlite3.Connection) -> None:
-    """Bring it up to date, wholly or not at all. Another process may be doing the same."""
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        (found,) = database.execute("PRAGMA user_version").fetchone()
-        # A file in format 1 holds only the tables that were used, so the first step is taken again.
-        for statement in chain.from_iterable(MIGRATIONS[found if found > 1 else 0 :]):
-            database.execute(statement)
-        database.execute(f"PRAGMA user_version = {FORMAT}")
+@event.listens_for(_engine, "handle_error")
+def _sqlites_own(context: ExceptionContext) -> BaseException:
+    """SQLAlchemy's errors quote the statement's values, which are visitors' names."""
+    return context.original_exception
 
 
-def connect(path: Path) -> sqlite3.Connection:
-    """Made or upgraded if need be. A commit survives a power cut and waits for no reader; a deleted row is wiped."""
+def connect(path: Path) -> Connection:
+    """Made or upgraded if need be. A commit survives a power cut and waits for no reader; a deleted row is wiped.
+
+    Each read sees all that has been committed by then. Changes are made inside `transaction`.
+    """
     with _explained(path):
         if not path.exists():
             _create(path)
-        database = sqlite3.connect(_vetted(path), timeout=BUSY_S)
+        file = sqlite3.connect(_vetted(path), timeout=BUSY_S)
         try:
-            found = _format(database, path)
+            found = _format(file, path)
             if path not in _whole:
-                _read_through(database)
+                _read_through(file, wholly=path.stat().st_size <= CHECKED_BYTES)
                 _whole.add(path)
             for pragma in ("synchronous = EXTRA", "secure_delete = ON", "journal_mode = WAL", "foreign_keys = ON"):
-                database.execute(f"PRAGMA {pragma}")
+                file.execute(f"PRAGMA {pragma}")
+            database = _wrapped(file)
             if found < FORMAT:
-                upgrade(database)
+                _upgrade(database)
         except BaseException:
-            database.close()
+            file.close()
             raise
     return database
 
 
-def snapshot(path: Path) -> sqlite3.Connection:
+def snapshot(path: Path) -> Connection:
     """A copy in memory, in today's format, that refuses changes. Nothing in the site's folder is written.
 
     A database that has yet to be made reads as an empty one.
@@ -93,19 +73,57 @@ def snapshot(path: Path) -> sqlite3.Connection:
     copy = sqlite3.connect(":memory:")
     with _explained(path):
         if path.exists():
-            with _untouched(_vetted(path)) as database:
-                _format(database, path)
-                database.backup(copy)
-            _read_through(copy)
-        upgrade(copy)
+            with _untouched(_vetted(path)) as file:
+                _format(file, path)
+                file.backup(copy)
+            _read_through(copy, wholly=True)
+        _upgrade(database := _wrapped(copy))
     copy.execute("PRAGMA query_only = ON")
-    return copy
+    return database
 
 
-def wipe_journal(database: sqlite3.Connection) -> bool:
+@contextmanager
+def transaction(database: Connection, *, lock: bool = False) -> Iterator[Connection]:
+    """Commits at its end, or rolls back. With `lock`, no other process can change what is read inside it."""
+    try:
+        if lock:
+            database.exec_driver_sql("BEGIN IMMEDIATE")
+        yield database
+        database.commit()
+    except BaseException:
+        database.rollback()
+        # SQLAlchemy takes a commit that failed for the end of the transaction, and SQLite may not.
+        database.connection.rollback()
+        raise
+
+
+def wait_for_locks(database: Connection, seconds: float) -> None:
+    database.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+
+
+def data_version(database: Connection) -> object:
+    """It changes whenever another connection commits."""
+    return database.exec_driver_sql("PRAGMA data_version").scalar()
+
+
+def wipe_journal(database: Connection) -> bool:
     """Empty the write-ahead log, which holds earlier copies of pages. False while a reader still needs them."""
-    busy, *_ = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    return not busy
+    return not database.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
+
+def _wrapped(file: sqlite3.Connection) -> Connection:
+    token = _opened.set(file)
+    try:
+        return _engine.connect()
+    finally:
+        _opened.reset(token)
+
+
+def _upgrade(database: Connection) -> None:
+    """Wholly or not at all. Another process may be doing the same."""
+    with transaction(database, lock=True):
+        migrations.upgrade(database, database.exec_driver_sql("PRAGMA user_version").scalar_one())
+        database.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
 
 
 def _beside(path: Path, *suffixes: str) -> list[Path]:
@@ -139,9 +157,9 @@ def _create(path: Path) -> None:
         for stale in (*_beside(path, "-wal", "-shm", "-journal"), *_beside(draft, "", "-journal")):
             stale.unlink()
         draft.touch(mode=0o600)
-        with closing(sqlite3.connect(draft)) as database:
-            upgrade(database)
-            database.execute("PRAGMA journal_mode = WAL")
+        with _wrapped(sqlite3.connect(draft)) as database:
+            _upgrade(database)
+            database.exec_driver_sql("PRAGMA journal_mode = WAL")
         draft.replace(path)
         os.fsync(folder)
     finally:
@@ -163,12 +181,14 @@ def _format(database: sqlite3.Connection, path: Path) -> int:
     return found
 
 
-def _read_through(database: sqlite3.Connection) -> None:
+def _read_through(database: sqlite3.Connection, *, wholly: bool) -> None:
     """So that damage is named at the start, and not met in the middle of a visit."""
-    if database.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+    if wholly and database.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
         raise sqlite3.DatabaseError("the database is damaged")
     for (table,) in database.execute("SELECT quote(name) FROM sqlite_master WHERE type = 'table'").fetchall():
-        deque(database.execute(f"SELECT * FROM {table}"), 0)
+        deque(
+            database.execute(f"SELECT * FROM {table} ORDER BY rowid DESC LIMIT ?", [-1 if wholly else CHECKED_ROWS]), 0
+        )
 
 
 @contextmanager

@@ -7,8 +7,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from knowledge.storage.database import connect
+from sqlalchemy import Connection, select
+
+from knowledge.storage.database import connect, transaction
 from knowledge.storage.formats import FORMAT, checked, upgraded
+from knowledge.storage.tables import kept
 from perception.errors import InputError
 
 _FORMAT = "format"
@@ -22,17 +25,18 @@ def recall(path: Path) -> dict[str, Any]:
 
 
 def keep(path: Path, values: Mapping[str, Any]) -> None:
-    with closing(connect(path)) as database, database:
-        database.execute("BEGIN IMMEDIATE")
-        if database.execute("SELECT value FROM kept WHERE name = ?", [_FORMAT]).fetchone() != (str(FORMAT),):
+    with closing(connect(path)) as database, transaction(database, lock=True):
+        if database.scalar(select(kept.c.value).where(kept.c.name == _FORMAT)) != str(FORMAT):
             values = {**_read(database, path), **values, _FORMAT: FORMAT}
-            database.execute("DELETE FROM kept")
-        database.executemany("REPLACE INTO kept VALUES (?, ?)", [(n, json.dumps(v)) for n, v in values.items()])
+            database.execute(kept.delete())
+        for name, value in values.items():
+            database.execute(kept.delete().where(kept.c.name == name))
+            database.execute(kept.insert(), {"name": name, "value": json.dumps(value)})
 
 
-def _read(database: sqlite3.Connection, path: Path) -> dict[str, Any]:
+def _read(database: Connection, path: Path) -> dict[str, Any]:
     try:
-        values = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM kept")}
+        values = {name: json.loads(value) for name, value in database.execute(select(kept))}
     except (ValueError, TypeError, sqlite3.DatabaseError) as error:
         raise InputError(f"{path}: what the desk has learned cannot be read ({error}).") from error
     found = checked(values.pop(_FORMAT, 1), path)

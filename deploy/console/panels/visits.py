@@ -16,7 +16,8 @@ from nicegui import background_tasks, ui
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.office import visitor_log
-from knowledge.receiving.visits import Answer, LoggedVisit, VisitorLog
+from knowledge.receiving.visitor_log import VisitorLog
+from knowledge.receiving.visits import Answer, LoggedVisit
 from perception.errors import InputError
 from perception.percepts.people import Engagement
 

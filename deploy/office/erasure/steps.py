@@ -9,6 +9,8 @@ from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from deploy.office import sources, visitor_log
 from deploy.office.erasure import files
 from deploy.office.erasure.appointments import erase_appointments
@@ -24,7 +26,7 @@ from perception.errors import InputError
 from trees.recording.erasing import Eraser, redacted
 from trees.recording.writer import is_being_written
 
-_PEOPLE = {"visitor", "host", "host_key", "recipient", "token"}
+_PEOPLE = {"visitor", "host", "host_key", "recipient", "token", "search"}
 """Columns that say whose a row is. A row that is the person's goes as a whole."""
 
 
@@ -117,25 +119,28 @@ def _erase_recording(site: Site, path: Path, eraser: Eraser, report: ErasureRepo
 
 def _erase_stored(site: Site, person: Redactor, theirs: Collection[LoggedVisit], report: ErasureReport) -> None:
     with visitor_log.opened(site) as log:
-        log.database.execute("BEGIN IMMEDIATE")
+        log.database.exec_driver_sql("BEGIN IMMEDIATE")
         log.erase(theirs)
-        for (table,) in log.database.execute("SELECT quote(name) FROM sqlite_master WHERE type = 'table'").fetchall():
+        for (table,) in log.database.exec_driver_sql(
+            "SELECT quote(name) FROM sqlite_master WHERE type = 'table'"
+        ).fetchall():
             report.messages += _redact_table(log.database, table, person)
     with closing(connect(site.database)) as database:
         # Another program may have left deleted rows in free pages.
-        database.executescript("PRAGMA temp_store = MEMORY; VACUUM")
+        database.exec_driver_sql("PRAGMA temp_store = MEMORY")
+        database.exec_driver_sql("VACUUM")
         if not wipe_journal(database):
             cause = "another program is reading it, and keeps the old pages from being wiped"
             report.faults.append(f"{site.database}: {cause}; close that program and erase again.")
 
 
-def _redact_table(database: sqlite3.Connection, table: str, person: Redactor) -> int:
-    rows, changed = database.execute(f"SELECT rowid, * FROM {table}"), set()
-    columns = [column for column, *_ in rows.description[1:]]
+def _redact_table(database: Connection, table: str, person: Redactor) -> int:
+    rows, changed = database.exec_driver_sql(f"SELECT rowid, * FROM {table}"), set()
+    columns = list(rows.keys())[1:]
     for row, *values in rows.fetchall():
         for column, value in zip(columns, values, strict=True):
             if isinstance(value, str) and column not in _PEOPLE and (left := _redact_cell(value, person)) != value:
-                database.execute(f'UPDATE {table} SET "{column}" = ? WHERE rowid = ?', [left, row])
+                database.exec_driver_sql(f'UPDATE {table} SET "{column}" = ? WHERE rowid = ?', (left, row))
                 changed.add(row)
     return len(changed)
 

@@ -22,7 +22,7 @@ from deploy.services.status.service import status_of
 from deploy.site.folder import open_site
 from deploy.site.template import write_site
 from knowledge.receiving.outbox import Message, Outbox
-from knowledge.storage.database import connect
+from knowledge.storage.database import connect, transaction
 from knowledge.storage.kept import recall
 
 
@@ -75,7 +75,7 @@ def test_a_mail_server_that_is_down_and_an_address_that_it_refuses_are_faults(tm
 def test_a_message_that_is_overdue_and_a_locked_database_are_faults(tmp_path, monkeypatch):
     site = site_at(tmp_path)
     monkeypatch.setattr(folder, "LOCKED_S", 0.0)
-    with closing(connect(site.database)) as database, database:
+    with closing(connect(site.database)) as database, transaction(database):
         Outbox(database).post(Message("tom@example.com", "A parcel", "", time.time() - 3600))
     assert "not been sent" in faults(site)
     with closing(sqlite3.connect(site.database)) as other:

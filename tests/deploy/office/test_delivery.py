@@ -7,13 +7,14 @@ from contextlib import closing
 from itertools import product
 
 import pytest
+from sqlalchemy import NullPool, create_engine
 
 from behaviours.commands.base import Outcome, Start
 from behaviours.commands.office import Alert, AlertDelivered, CheckIn, OfficeTrouble
 from deploy.office import acknowledgements, delivery, visitor_log
 from deploy.office.sources import staff_of
 from knowledge.receiving.directory import Match
-from knowledge.storage.database import MIGRATIONS
+from knowledge.storage.migrations import revise
 from perception.percepts.speech import Heard
 
 TOM, STAFF = "tom.bell@example.com", "porter@example.org"
@@ -210,10 +211,12 @@ def test_a_webhook_that_is_gone_is_not_tried_again(site_with, open_desk, web):
 
 
 def test_messages_queued_in_format_1_are_sent_in_order(open_desk, site, mail):
-    with closing(sqlite3.connect(site.database)) as old, old:
-        old.executescript(";".join([*MIGRATIONS[0], "PRAGMA user_version = 1"]))
+    with create_engine(f"sqlite:///{site.database}", poolclass=NullPool).begin() as old:
+        revise(old, 1)
+        old.exec_driver_sql("DROP TABLE alembic_version")
+        old.exec_driver_sql("PRAGMA user_version = 1")
         rows = [(TOM, "First", 9), (TOM, "Second", 0), ("staff 1", "Third", 0)]
-        old.executemany("INSERT INTO outbox VALUES (NULL, ?, ?, 'Text', 0, unixepoch(), ?, NULL)", rows)
+        old.exec_driver_sql("INSERT INTO outbox VALUES (NULL, ?, ?, 'Text', 0, unixepoch(), ?, NULL)", rows)
     wait(open_desk(site), 10, 1)
     assert mail.subjects(TOM) == ["First", "Second"]
     assert mail.subjects(STAFF)[0] == "Third"

@@ -70,7 +70,7 @@ def test_a_full_disk_is_reported_and_draws_on_the_reserve_which_is_then_made_goo
 
 def test_an_alert_gets_out_though_the_database_cannot_take_it(site_with, web):
     with office_at(site_with(f'staff = ["json://{web.place}/"]'), MONDAY) as office:
-        office._log.database.execute("PRAGMA query_only = ON")
+        office._log.database.exec_driver_sql("PRAGMA query_only = ON")
         assert carry_out(office, 0, Alert("Blow", "Come.", urgent=True))
     assert [message["title"] for message in web.messages] == ["Blow"]
 

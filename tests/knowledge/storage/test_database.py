@@ -6,10 +6,15 @@ import sys
 from contextlib import closing
 
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import NullPool, create_engine
 
 from knowledge.storage import database as module
 from knowledge.storage.database import FORMAT, connect, snapshot
 from knowledge.storage.kept import keep, recall
+from knowledge.storage.migrations import revise
+from knowledge.storage.tables import metadata, visits
 from perception.errors import InputError
 
 KILLED = """
@@ -38,7 +43,7 @@ def files(folder):
 
 def value_in(path):
     with closing(snapshot(path)) as copy:
-        return copy.execute("SELECT value FROM kept").fetchone()[0]
+        return copy.exec_driver_sql("SELECT value FROM kept").fetchone()[0]
 
 
 def test_a_write_does_not_wait_for_a_program_that_is_reading(path, monkeypatch):
@@ -52,7 +57,7 @@ def test_a_write_does_not_wait_for_a_program_that_is_reading(path, monkeypatch):
 
 def test_commits_are_made_as_sqlite_asks_for_a_power_cut(path):
     with closing(connect(path)) as database:
-        found = [database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("journal_mode", "synchronous")]
+        found = [database.exec_driver_sql(f"PRAGMA {name}").fetchone()[0] for name in ("journal_mode", "synchronous")]
     assert found == ["wal", 3]
 
 
@@ -97,9 +102,9 @@ def test_an_old_format_is_upgraded_in_the_copy_alone(tmp_path):
         old.execute("PRAGMA user_version = 1")
     before = files(tmp_path)
     with closing(snapshot(tmp_path / "usher.sqlite")) as copy:
-        assert copy.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+        assert copy.exec_driver_sql("PRAGMA user_version").fetchone() == (FORMAT,)
         with pytest.raises(sqlite3.OperationalError, match="readonly"):
-            copy.execute("DELETE FROM visits")
+            copy.exec_driver_sql("DELETE FROM visits")
     assert files(tmp_path) == before
 
 
@@ -107,3 +112,23 @@ def test_starting_afresh_does_not_take_up_the_journal_of_the_file_moved_away(pat
     kill_after_a_commit(path)
     path.unlink()
     assert recall(path) == {}
+
+
+@pytest.mark.parametrize("found", range(1, FORMAT))
+def test_each_earlier_format_is_revised_to_todays_tables_and_keeps_its_visits(tmp_path, found):
+    with create_engine(f"sqlite:///{tmp_path / 'usher.sqlite'}", poolclass=NullPool).begin() as old:
+        revise(old, found)
+        columns = "visitor, host, host_key, room, token, arrived"
+        old.exec_driver_sql(f"INSERT INTO visits ({columns}) VALUES ('Zoë Lund', 'Tom Bell', '', '', 't', 9.5)")
+        old.exec_driver_sql("DROP TABLE alembic_version")
+        old.exec_driver_sql(f"PRAGMA user_version = {found}")
+    with connect(tmp_path / "usher.sqlite") as database:
+        assert compare_metadata(MigrationContext.configure(database), metadata) == []
+        visit = database.execute(visits.select()).one()
+    assert (visit.visitor, visit.noted, visit.search, len(visit.uid)) == ("Zoë Lund", 9.5, "zoe lund tom bell", 32)
+
+
+def test_an_error_quotes_no_value(path):
+    with connect(path) as database, pytest.raises(sqlite3.IntegrityError) as error:
+        database.execute(visits.insert().values(visitor="Zoë Lund"))
+    assert "Lund" not in str(error.value)

@@ -1,0 +1,1 @@
+"""One revision for each format. A released one never changes."""
