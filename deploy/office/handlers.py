@@ -102,7 +102,8 @@ class Handlers:
             return same[-1]
         for earlier in same:
             self._log.check_out(earlier.id, now)
-        entry = self._log.check_in(match.visitor, match.host, match.host_key, match.room, match.due, now)
+        form = {name: getattr(command, name) for name in ("kind", "company", "details", "agreement", "agreed_at")}
+        entry = self._log.check_in(match.visitor, match.host, match.host_key, match.room, match.due, now, **form)
         late = timedelta(minutes=self._site.settings.reception.late_min)
         how = "walk_in" if not match.due else "all_day" if match.all_day else "on_time"
         due = match.due or now

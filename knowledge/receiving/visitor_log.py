@@ -41,8 +41,11 @@ class VisitorLog:
 
     def where(self, *conditions: ColumnElement[bool]) -> list[LoggedVisit]:
         """In the order of their arrival."""
-        rows = self.database.execute(select(visits).where(*conditions))
-        return [logged(row, self.zone) for row in sorted(rows, key=lambda row: (row.noted, row.id))]
+        rows = sorted(self.database.execute(select(visits).where(*conditions)), key=lambda row: row.id)
+        # One desk's numbers are in order even if its clock was set, but each desk has numbers of its own.
+        if not all(row.here for row in rows):
+            rows.sort(key=lambda row: row.noted)
+        return [logged(row, self.zone) for row in rows]
 
     def entries(self) -> list[LoggedVisit]:
         """The whole log, which may be long."""

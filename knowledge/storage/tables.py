@@ -119,6 +119,25 @@ audit = Table(
     Index("audit_at", "at"),
     info={"shared": "id"},
 )
+evacuations = Table(
+    "evacuations",
+    metadata,
+    Column("id", Text, primary_key=True, default=unique_key),
+    Column("began", Double, nullable=False, info=CLOCKED),
+    Column("ended", Double, info=CLOCKED),
+    _flag("drill"),
+    _text("secret"),
+    info={"shared": "id"},
+)
+roll_marks = Table(
+    "roll_marks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    *map(_text, ("evacuation", "visit", "who")),
+    _flag("safe"),
+    Column("at", Double, nullable=False, info=CLOCKED),
+    info={"shared": "id"},
+)
 erasures = Table(
     "erasures",
     metadata,

@@ -10,7 +10,7 @@ import pytest
 from behaviours.commands.office import Alert, OfficeTrouble
 from deploy.office.sources import Sources, fetch, survey
 from knowledge.receiving.directory import Claim
-from knowledge.storage.database import connect
+from knowledge.storage.database import connect, transaction
 from perception.errors import InputError
 from tests.perception.sources.calendars.test_calendar import ANA, MONDAY, TOM, calendar
 
@@ -96,8 +96,8 @@ def test_the_database_holds_only_the_used_fields_of_the_coming_days(site_with, i
         for (file, whole), name in zip(files.items(), ("appointments", "staff list"), strict=True):
             (site.folder / file).write_bytes(b"broken" if is_from_an_earlier_version else whole)
             if is_from_an_earlier_version:
-                with open_elsewhere:
-                    open_elsewhere.execute("INSERT INTO sources VALUES (?, ?)", [name, whole])
+                with transaction(open_elsewhere):
+                    open_elsewhere.exec_driver_sql("INSERT INTO sources VALUES (?, ?)", (name, whole))
         assert visitors(Sources(site, monday(site))) == ["Ana Ruiz"]
         left = stored(site)
     assert b"Ana Ruiz" in left

@@ -77,6 +77,10 @@ def _front_office() -> None:
     op.create_table("sessions", _primary("key"), *_texts("account", "proof"), *_times("expires"))
     op.create_table("audit", _primary("id"), *_times("at"), *_texts("who", "action", "detail"))
     op.create_index("audit_at", "audit", ["at"])
+    op.create_table(
+        "evacuations", _primary("id"), *_times("began"), Column("ended", Double), *_flags("drill"), *_texts("secret")
+    )
+    op.create_table("roll_marks", _primary("id"), *_texts("evacuation", "visit", "who"), *_flags("safe"), *_times("at"))
 
 
 def _sharing() -> None:
