@@ -20,7 +20,7 @@ from behaviours.commands.office import (
 from deploy.office import delivery
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
-from knowledge.receiving import unanswered
+from knowledge.receiving import question_log
 from knowledge.receiving.directory import Claim, Directory, Match
 from knowledge.receiving.names import words_of
 from knowledge.receiving.open_visits import find_leaver
@@ -64,7 +64,7 @@ class Handlers:
                 case CheckIn(match):
                     return self.checked_in(self._check_in(command, now), now, match)
                 case KeepQuestion(text):
-                    unanswered.keep(self._log.database, text, self._is_part_of_a_name(now), now)
+                    question_log.keep(self._log.database, text, self._is_part_of_a_name(now), now)
                 case FindLeaver(claim):
                     return self._leaver(claim, now)
                 case CheckOut(claim, visit):

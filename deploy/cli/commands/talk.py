@@ -67,14 +67,14 @@ def questions(
     """List the questions that the desk could not answer, most frequent first, to turn into topics."""
     from deploy.office import visitor_log
     from deploy.site.folder import open_site
-    from knowledge.receiving import unanswered
+    from knowledge.receiving import question_log
 
     opened, output = open_site(site, extended=False), Output(json)
     with visitor_log.reading(opened) as log:
-        found = unanswered.listed(log.database, opened.zone)
+        found = question_log.listed(log.database, opened.zone)
     if clear and found:
         with visitor_log.opened(opened) as log:
-            unanswered.clear(log.database)
+            question_log.clear(log.database)
     for one in () if clear else found:
         sentence = f"{one.times:>5}  {one.last_asked}  {one.text}"
         output.line("question", sentence, text=one.text, times=one.times, last_asked=one.last_asked.isoformat())

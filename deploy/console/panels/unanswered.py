@@ -9,7 +9,7 @@ from nicegui import background_tasks, ui
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.office import visitor_log
-from knowledge.receiving import unanswered
+from knowledge.receiving import question_log
 from perception.errors import InputError
 
 MOST_SHOWN = 5
@@ -31,12 +31,12 @@ class UnansweredQuestions(Panel):
             if self.changed(found) and not self._list.is_deleted:
                 self._draw(found)
 
-    def _read(self) -> list[unanswered.Unanswered]:
+    def _read(self) -> list[question_log.Unanswered]:
         assert self.site
         with visitor_log.opened(self.site) as log:
-            return unanswered.listed(log.database, self.site.zone)
+            return question_log.listed(log.database, self.site.zone)
 
-    def _draw(self, found: list[unanswered.Unanswered]) -> None:
+    def _draw(self, found: list[question_log.Unanswered]) -> None:
         with self._list.clear():
             for one in found[:MOST_SHOWN]:
                 with ui.element().classes("person"):

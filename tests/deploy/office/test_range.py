@@ -13,7 +13,7 @@ from deploy import cli
 from deploy.office import visitor_log
 from deploy.office.retention import expire_by_date
 from deploy.site.folder import open_site
-from knowledge.receiving import unanswered
+from knowledge.receiving import question_log
 from perception.percepts.speech import Heard, Meaning
 
 STAFF = """Name,Email,Abteilung
@@ -235,7 +235,7 @@ def test_a_second_unanswered_question_brings_an_offer_and_both_are_kept_without_
     }
     expire_by_date(site, desk.setup.began + timedelta(days=31))
     with visitor_log.reading(site) as log:
-        assert not unanswered.listed(log.database, site.zone)
+        assert not question_log.listed(log.database, site.zone)
 
 
 @pytest.mark.parametrize(
