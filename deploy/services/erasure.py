@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
 from behaviours.receiving.visit import UNCHECKED, VISIT
+from behaviours.revision import REVISED
 from deploy.runtime.service import Service, Setup, Ticking
 from deploy.site.erasures import Request
 from knowledge.receiving.directory import Claim
@@ -51,6 +52,9 @@ class Erasing(Service):
 def _without(person: Redactor, state: State) -> State:
     plain = fmt.adapter(State).dump_python(fmt.packed(state), mode="json")
     left = redacted(plain, person, theirs=False)
+    if REVISED.name in state.board:
+        # The site wrote these, and a room may have a visitor's name.
+        left["board"][REVISED.name] = plain["board"][REVISED.name]
     if visit := state.board.get(VISIT.name):
         form = plain["board"][VISIT.name]
         if person.is_them(visit.claim.name) or left["board"][VISIT.name] != form:

@@ -14,13 +14,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-import tomlkit
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
-from tomlkit.items import Item
 
 from deploy.site import phrases
+from deploy.site.editing import inline
 from deploy.site.folder import EXAMPLE
 from deploy.site.settings import IN_OTHER_FILES, schema
 from knowledge.storage.formats import FORMAT
@@ -102,16 +101,4 @@ def _notes(model: type[BaseModel]) -> dict[str, str]:
 
 
 def _toml(value: object) -> str:
-    return _inline(to_jsonable_python(value)).as_string()
-
-
-def _inline(value: Any) -> Item:
-    """Left to itself, tomlkit gives each table a heading."""
-    if isinstance(value, dict):
-        (table := tomlkit.inline_table()).update({key: _inline(item) for key, item in value.items()})
-        return table
-    if isinstance(value, list):
-        (array := tomlkit.array()).extend(map(_inline, value))
-        return array
-    plain: Item = tomlkit.item(value)
-    return plain
+    return inline(to_jsonable_python(value)).as_string()

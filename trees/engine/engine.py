@@ -15,6 +15,7 @@ from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.people import PEOPLE, SERVING
+from behaviours.revision import REVISED, SettingsRevised, revised
 from knowledge.reasons.records import Check
 from perception.percepts.base import Input
 from perception.percepts.people import Person
@@ -38,6 +39,7 @@ class Engine:
 
     def __init__(self, config: TreeConfig, build: Builder = usher) -> None:
         self.desk = Desk(config)
+        self._first_config = config
         self._scope = Scope()
         with self._scope.entered(live=False):
             self.root = self.desk.tree.root = build(self.desk)
@@ -95,6 +97,9 @@ class Engine:
         desk.open(before.tick, t, now, inbox)
         self._tape.open(recorded.calls if recorded else None)
         self._guard.open()
+        for revision in desk.received(SettingsRevised):
+            desk.board.values[REVISED.name] = revision
+            desk.config = revision.applied_to(self._first_config)
         for outcome in desk.received(Outcome):
             desk.arbiter.settle(outcome)
         whole = self._control.obey()
@@ -142,6 +147,7 @@ class Engine:
     def restore(self, state: State) -> None:
         desk, self.state, self._pattern = self.desk, state, None
         desk.board.values, desk.started, desk.grounds = dict(state.board), dict(state.started), dict(state.grounds)
+        desk.config = revised(self._first_config, state.board)
         desk.arbiter.held, desk.arbiter.issued = dict(state.held), state.issued
         self._control.adopt(state.debugging)
         for node, letter in zip(self.nodes, state.statuses or "-" * len(self.nodes), strict=True):

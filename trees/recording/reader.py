@@ -16,7 +16,7 @@ from mcap.reader import SeekingReader
 from mcap.records import Chunk
 from pydantic import ValidationError
 
-import trees.root  # noqa: F401 - defines every input and blackboard key of the tree
+import trees.engine.engine  # noqa: F401 - defines every input and blackboard key of the tree
 from behaviours.config import TreeConfig, default_phrases
 from knowledge.storage.formats import FORMAT, checked, upgraded
 from perception import limits

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from behaviours.perceiving.routing import is_for_desk, is_listening, open_question
+from behaviours.revision import SettingsRevised
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Service, Setup, Ticking
 from deploy.runtime.worker import Worker
@@ -40,10 +41,15 @@ class Understanding(Service, ABC):
 
     def __init__(self, setup: Setup) -> None:
         self._buttons, self._jobs, self._serial = Buttons(setup.site.config), dict[int, _Job](), itertools.count()
+        self._site = setup.site
+        self._revision: SettingsRevised | None = None
 
     @abstractmethod
     def begin(self, number: int, job: _Job) -> None:
         """See that the job gets its meaning."""
+
+    def revise(self, revision: SettingsRevised) -> None:
+        self._revision, self._buttons = revision, Buttons(revision.applied_to(self._site.config))
 
     def meet(self, loop: Ticking) -> None:
         self._engine = loop.engine
@@ -51,6 +57,8 @@ class Understanding(Service, ABC):
     def intercept(self, t: float, inputs: list[Input]) -> list[Input]:
         passed: list[Input] = []
         for message in inputs:
+            if isinstance(message, SettingsRevised):
+                self.revise(message)
             if not (isinstance(message, Heard) and self._take_up(message, t).is_overheard):
                 passed.append(message)
         return [*passed, *self._finished(t)] if self._jobs else passed
@@ -88,12 +96,18 @@ class RemoteUnderstanding(Remote, Understanding):
     def begin(self, number: int, job: _Job) -> None:
         self.worker.channel.send((number, job.heard, job.asking))
 
+    def revise(self, revision: SettingsRevised) -> None:
+        super().revise(revision)
+        self.worker.channel.send(revision)
+
     def notice(self, message: object) -> None:
         super().notice(message)
         if isinstance(message, tuple) and (job := self._jobs.get(message[0])):
             job.meaning = message[1]
 
     def lost(self) -> Iterator[Input]:
+        if self._revision:
+            self.worker.channel.send(self._revision)
         for number, job in self._jobs.items():
             if not job.meaning:
                 self.begin(number, job)
@@ -102,10 +116,6 @@ class RemoteUnderstanding(Remote, Understanding):
 
 class InstantUnderstanding(Understanding):
     """On a virtual clock the tick waits, so that a scenario always runs alike."""
-
-    def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
-        self._site = setup.site
 
     @cached_property
     def _interpreter(self) -> "SiteInterpreter":
@@ -116,6 +126,10 @@ class InstantUnderstanding(Understanding):
     def begin(self, number: int, job: _Job) -> None:
         self._interpreter.refresh()
         job.meaning = self._interpreter.interpret(job.heard, job.asking)
+
+    def revise(self, revision: SettingsRevised) -> None:
+        super().revise(revision)
+        self._interpreter.revise(revision)
 
     def close(self) -> None:
         if "_interpreter" in vars(self):

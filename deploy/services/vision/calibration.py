@@ -16,6 +16,7 @@ from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from deploy.services.vision.service import camera_source
+from deploy.site.editing import replace_file
 from deploy.site.folder import Site
 from knowledge.storage.kept import recall
 from perception.errors import InputError
@@ -50,11 +51,7 @@ def save(site: Site, calibration: Calibration) -> Path:
     path, fields = (site.folder / "site.toml").resolve(), calibration.model_dump(mode="json", exclude_none=True)
     old = path.read_bytes().decode("utf-8-sig")
     new = _with_calibration(old.replace("\r\n", "\n"), fields)
-    draft = path.with_suffix(".new")
-    draft.touch(0o600)
-    draft.write_text(new, "utf-8", newline="\r\n" if "\r\n" in old else "\n")
-    draft.chmod(path.stat().st_mode)
-    draft.replace(path)
+    replace_file(path, new.replace("\n", "\r\n" if "\r\n" in old else "\n").encode())
     return path
 
 
