@@ -1,6 +1,7 @@
 """Changing topics and opening hours in `site.toml`. Its comments, and all else in it, stay as they are."""
 
 import os
+import re
 import threading
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
@@ -22,6 +23,7 @@ from deploy.site.toml import read_toml, take_format, upgraded_settings, validate
 from perception.errors import FormError, InputError
 from perception.text import fold
 
+_GONE = "this heading is being removed"
 _one_at_a_time = threading.RLock()
 
 
@@ -71,8 +73,14 @@ def remove_topic(site: Site, title: str) -> None:
         del topics[place := _place_of(title, topics)]
 
         def change(document: tomlkit.TOMLDocument) -> str:
-            del document["reception"]["topics"][place]  # type: ignore[index,union-attr]
-            return document.as_string()
+            written: Any = document["reception"]["topics"]  # type: ignore[index]
+            if isinstance(written, Array):
+                del written[place]
+            else:
+                # tomlkit cannot delete one of several tables that have others between them.
+                _set(written[place], {}, Topic.model_fields)
+                written[place].comment(_GONE)
+            return re.sub(rf".*{_GONE}\n?", "", document.as_string())
 
         _rewrite(site, change, lambda found: _dumped(found.topics) == _dumped(topics))
 
