@@ -6,6 +6,7 @@ Each branch reads the visit's form, so any of them can be interrupted and taken 
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
+from behaviours.emergency.evacuation import is_evacuation_under_way, is_nobody_evacuating
 from behaviours.emergency.responding import is_emergency_under_way
 from behaviours.leaves.stock import Wait
 from behaviours.receiving import (
@@ -238,7 +239,11 @@ def refusals(desk: Desk) -> Behaviour:
 def receiving(desk: Desk) -> Branches:
     return Branches(
         perceive=[Always("Visits", [ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk), WatchGuests(desk)])],
-        monitor=[waiting_visitors(desk), office_health(desk), refusals(desk)],
+        monitor=[
+            when("Waits", [is_nobody_evacuating(desk), waiting_visitors(desk)]),
+            office_health(desk),
+            refusals(desk),
+        ],
         act=[receive(desk)],
     )
 
@@ -246,7 +251,10 @@ def receiving(desk: Desk) -> Branches:
 def receive(desk: Desk) -> Behaviour:
     """While the robot is out of service this goes on at the kiosk, in silence. An emergency comes first there too."""
     return even_out_of_service(first_of("Receive", [
-        when("Give way", [is_emergency_under_way(desk), Wait(desk, "Wait for the all-clear")]),
+        when("Give way", [
+            first_of("Emergency or evacuation", [is_emergency_under_way(desk), is_evacuation_under_way(desk)]),
+            Wait(desk, "Wait for the all-clear"),
+        ]),
         unanswered_doubt(desk),
         see_off(desk),
         listen(desk),
