@@ -16,7 +16,7 @@ from perception.people.networks import Crop, Network, inside, sigmoid
 from perception.percepts.frames import Frame, Image
 from perception.percepts.people import Joints
 
-NOSE, EYES, EARS, SHOULDERS, HIPS = 0, [2, 5], [7, 8], [11, 12], [23, 24]
+NOSE, EYES, EARS, SHOULDERS, ELBOWS, HIPS = 0, [2, 5], [7, 8], [11, 12], [13, 14], [23, 24]
 """Indices of landmarks; pairs are left, then right."""
 WRISTS, LITTLE_KNUCKLES, INDEX_KNUCKLES = (15, 16), (17, 18), (19, 20)
 LIMBS = [11, 13, 15, 23, 25, 27, 12, 14, 16, 24, 26, 28]
@@ -29,6 +29,7 @@ _TELLING = [NOSE, *EARS, *LIMBS]
 _SEGMENTATION = 2
 _WINDOW = np.arange(-3, 4)
 _copies = threading.local()
+_SAME_M, _SAME_PART_M = 0.16, 0.09
 _SHOULDER_M, _BESIDE_M, _ARM_M = 0.33, 0.85, 0.15
 _LEAST_VISIBILITY = np.array([0.5] * 11 + [0.3] * 12 + [0.85] * 2 + [0.5] * 8)
 """Head, arms, hips and legs. The model doubts a far arm that it follows well, and is sure of hips behind a desk."""
@@ -46,6 +47,8 @@ class BodyLandmarks:
     """(33, 3) metres from the middle of the hips, for an adult: right, down and away, as the picture shows them."""
     frame_points: Floats
     """The middle of the hips and a point above the head, which frame the next crop."""
+    sharpness: Floats
+    """Each landmark's peak in the heat map, from 0 to 1."""
 
     @cached_property
     def head(self) -> Floats:
@@ -69,6 +72,13 @@ class BodyLandmarks:
         """The gap in the picture between two trunks. Hips count for less, being so often guessed."""
         gaps = np.hypot(*(self.trunk - other.trunk).T)
         return float(gaps @ (0.4, 0.4, 0.2)) / max(self.px_per_m, other.px_per_m)
+
+    def is_same(self, other: "BodyLandmarks") -> bool:
+        """Two readings of one person may agree only on the head, the shoulders or the elbows, and confuse the sides."""
+        parts = [(self.head[None], other.head[None])]
+        parts += [(self.pixels[pair], other.pixels[pair][::way]) for pair in (SHOULDERS, ELBOWS) for way in (1, -1)]
+        closest = min(np.hypot(*(ours - theirs).T).max() for ours, theirs in parts)
+        return self.apart_m(other) < _SAME_M or closest < _SAME_PART_M * max(self.px_per_m, other.px_per_m)
 
 
 def pose_network() -> Network:
@@ -96,7 +106,8 @@ def read_body(image: Image, crop: Crop, columns: slice = slice(0, None)) -> Body
     pixels, clarity = crop.to_picture(points), float(np.sort(peaks[_TELLING])[-6:].mean())
     shape = shape.reshape(-1, 3)[:33].astype(float)
     shape[:, :2] = shape[:, :2] @ crop.axes / crop.side
-    return BodyLandmarks(float(score[0]), clarity, pixels[:33], sigmoid(landmarks[:33, 3]), shape, pixels[33:])
+    visibility = sigmoid(landmarks[:33, 3])
+    return BodyLandmarks(float(score[0]), clarity, pixels[:33], visibility, shape, pixels[33:], peaks[:33])
 
 
 def _refined(points: Floats, heat: Floats) -> tuple[Floats, Floats]:
@@ -166,6 +177,15 @@ def place(body: BodyLandmarks, seen: Floats, frame: Frame, depth: float) -> Join
     relief = np.append(away[EARS].mean(), away[LIMBS]) - away[SHOULDERS].mean()
     depths = np.maximum(depth + relief * depth / depth_m(body, frame), 0.1)
     joints: Joints = frame.camera.position + depths[:, None] * frame.camera.rays(pixels, frame.image.shape)
+    return joints
+
+
+def place_hand(pixels: Floats, relief_px: Floats, wrist: Floats, frame: Frame) -> Joints:
+    """Each landmark on the ray through its pixel, about as far away as the wrist's place in the lobby."""
+    camera, shape = frame.camera, frame.image.shape
+    depth = (wrist - camera.position) @ np.asarray(camera.rotation)[:, 0]
+    depths = depth * (1 + relief_px / camera.focal_px(shape))
+    joints: Joints = camera.position + depths[:, None] * camera.rays(pixels, shape)
     return joints
 
 

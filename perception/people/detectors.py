@@ -15,12 +15,13 @@ import numpy as np
 
 from perception.arrays import Floats
 from perception.people.body import CROP_M, BodyLandmarks, body_crop, crop_under
-from perception.people.networks import Crop, network, sigmoid
+from perception.people.networks import Crop, length, network, sigmoid
 from perception.percepts.frames import Frame, Image
 
 PEOPLE = "pose_detection/pose_detection"
 FACES = "face_detection/face_detection_full_range_sparse"
-_GRIDS = {PEOPLE: ((28, 2), (14, 2), (7, 6)), FACES: ((48, 1),)}
+PALMS = "palm_detection/palm_detection_lite"
+_GRIDS = {PEOPLE: ((28, 2), (14, 2), (7, 6)), FACES: ((48, 1),), PALMS: ((24, 2), (12, 6))}
 """Cells across each layer of anchors, and anchors in a cell."""
 
 
@@ -62,6 +63,13 @@ def detect_faces(image: Image, view: Crop) -> list[PersonDetection]:
     ]
 
 
+def detect_palms(image: Image, view: Crop) -> Iterator[tuple[Floats, Crop]]:
+    """Each hand's wrist, and the crop in which to read it."""
+    for _, size, (centre, wrist, _, knuckle, *_) in _detect(PALMS, image, view):
+        up = (knuckle - wrist) * size / max(length(knuckle - wrist), 1e-6)
+        yield wrist, Crop(centre + 0.5 * up, 1.3 * up)
+
+
 @cache
 def _anchors(name: str) -> Floats:
     layers = [(np.mgrid[:n, :n][::-1].reshape(2, -1).T.repeat(each, axis=0) + 0.5) / n for n, each in _GRIDS[name]]
@@ -69,9 +77,9 @@ def _anchors(name: str) -> Floats:
 
 
 def _detect(name: str, image: Image, view: Crop) -> Iterator[tuple[float, float, Floats]]:
-    """Each head's score, its size, and its centre followed by the model's key points. Overlapping boxes are blended."""
+    """Each find's score, its size, and its centre followed by the model's key points. Overlapping boxes are blended."""
     model = network(name)
-    boxes, logits = model(image, view, detector=True)
+    boxes, logits = model(image, view, detector=True, signed=name != PALMS)
     scores = sigmoid(logits[:, 0])
     chosen = np.flatnonzero(scores > 0.4)
     boxes, scores = boxes[chosen].reshape(len(chosen), boxes.shape[1] // 2, 2) / model.side, scores[chosen]

@@ -19,6 +19,7 @@ UPPER_LIP, LOWER_LIP = 13, 14
 MOUTH_EYES_PX = 22
 """The least distance between the eyes at which the mesh follows the lips."""
 _MISSING_EVERY_S = 0.19
+_PLAIN_LOGIT = 10.0
 
 
 class Face:
@@ -27,7 +28,12 @@ class Face:
     def __init__(self) -> None:
         self.pixels: Floats | None = None
         """(468, 3), the third being depth; None while the face is not to be seen."""
-        self._sought_at = self._rests_until = -math.inf
+        self._sought_at = self._rests_until = self._logit = -math.inf
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the mesh is so sure of it that it proves a person, however unclear their clothes leave the body."""
+        return self.pixels is not None and self._logit > _PLAIN_LOGIT
 
     @property
     def direction(self) -> Floats | None:
@@ -81,7 +87,8 @@ class Face:
     def _read(self, image: Image, crop: Crop) -> None:
         model = network(MESH)
         landmarks, logit = model(image, crop)
-        self.pixels = crop.to_picture(landmarks.reshape(-1, 3) / model.side) if logit.item() > 0 else None
+        self._logit = logit.item()
+        self.pixels = crop.to_picture(landmarks.reshape(-1, 3) / model.side) if self._logit > 0 else None
 
 
 def _crop_from_body(body: BodyLandmarks) -> Crop:

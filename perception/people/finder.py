@@ -12,7 +12,16 @@ import cv2
 
 from perception.arrays import Floats
 from perception.people import detectors, face, hands
-from perception.people.body import BodyLandmarks, Head, lobby_point, own_columns, pose_network, read_body, shows
+from perception.people.body import (
+    BodyLandmarks,
+    Head,
+    body_crop,
+    lobby_point,
+    own_columns,
+    pose_network,
+    read_body,
+    shows,
+)
 from perception.people.detectors import PersonDetection, Search
 from perception.people.engagement import FORGET_AFTER_S
 from perception.people.fixtures import Fixtures
@@ -28,8 +37,7 @@ HANDS_OF = 2
 _RETRY_FOR_S = 0.25
 """How long someone who has vanished is looked for where they were."""
 _PROVE_WITHIN_S = 0.5
-_SAME_M = 0.16
-_CLEAR_FACE = 0.7
+_CLEAR_FACE = _CLEAR_BODY = 0.7
 _NEARER = 0.8
 """In a crowd a newcomer takes the farthest person's track when within this share of their distance."""
 
@@ -91,7 +99,9 @@ def _second_thread() -> ThreadPoolExecutor:
     """Loads the models, and returns the thread that reads hands and spare bodies while the caller's reads the rest."""
     cv2.setNumThreads(1)  # Its pool spins for longer than these small pictures take.
     pose_network()
-    for name in detectors.PEOPLE, detectors.FACES, face.MESH, hands.LANDMARKS, hands.RECROP:
+    for name in detectors.PEOPLE, detectors.FACES, detectors.PALMS, face.MESH:
+        network(name)
+    for name in hands.LANDMARKS, hands.QUICK_LANDMARKS, hands.RECROP:
         network(name)
     thread = ThreadPoolExecutor(1, "vision")
     thread.submit(pose_network).result()
@@ -118,7 +128,7 @@ class PeopleFinder:
         for track in self._tracks:
             track.turn_with(frame)
         named = [track for track in self._tracks if track.id]
-        hands_read = self._thread.submit(_read_hands, frame, named)
+        hands_read = self._thread.submit(_follow_hands, frame, named)
         for track in named:
             track.read_face(frame)
         heads = [track.head_px for track in self._tracks] + self._bystanders
@@ -130,7 +140,12 @@ class PeopleFinder:
         seen = self._follow(frame, looks, resting)
         if candidates is not None:
             self._admit(frame, candidates, seen)
-        return [track.sighting(frame) for track in self._settle(frame, seen)]
+        present = self._settle(frame, seen)
+        for track in present[:HANDS_OF]:
+            track.seek_hands(frame, present)
+        for track in present[HANDS_OF:]:
+            track.arms.give_up()
+        return [track.sighting(frame) for track in present]
 
     def _look(self, frame: Frame, tracks: list[Track], heads: list[Head]) -> list[tuple[Track, float, BodyLandmarks]]:
         """Once it has read the hands, the second thread takes bodies from the far end, until the two threads meet."""
@@ -177,6 +192,12 @@ class PeopleFinder:
         body = read_body(frame.image, candidate.crop, columns)
         if body.score < LEAST_SCORE or not shows(body, frame) or _is_taken(body, seen):
             return None
+        # A detector frames a body roughly, and the skeleton would otherwise slide into place over the first frames.
+        settled = read_body(frame.image, body_crop(*body.frame_points), columns)
+        if settled.score >= LEAST_SCORE and settled.clarity > min(body.clarity, _CLEAR_BODY) and shows(settled, frame):
+            body = settled
+        if _is_taken(body, seen):
+            return None
         track = Track(body, frame, has_face=any(_is_head_of(face.pixel, body) for face in faces))
         return track if track.evidence > -1 and self._has_room_for(frame, track.head, seen) else None
 
@@ -202,15 +223,14 @@ class PeopleFinder:
         return present
 
 
-def _read_hands(frame: Frame, nearest_first: list[Track]) -> None:
-    busy = False
-    for rank, track in enumerate(nearest_first):
-        for hand, body in track.hands_in_view():
-            busy |= hand.update(frame.t, frame.image, body if rank < HANDS_OF else None, defer=busy)
+def _follow_hands(frame: Frame, tracks: list[Track]) -> None:
+    due = [hand for track in tracks for hand in track.arms.carry(frame, track.body)]
+    for hand in due:
+        hand.read_again(frame.t, frame.image, hurried=len(due) > 1)
 
 
 def _is_taken(body: BodyLandmarks, tracks: list[Track]) -> bool:
-    return any(body.apart_m(track.body) < _SAME_M for track in tracks)
+    return any(body.is_same(track.body) for track in tracks)
 
 
 def _is_head_of(pixel: Floats, body: BodyLandmarks, within_m: float = 0.15) -> bool:

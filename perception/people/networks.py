@@ -94,12 +94,12 @@ class Network:
         self._input = self._interpreter.tensor(entry["index"])
         self._outputs = [self._interpreter.tensor(output["index"]) for output in self._interpreter.get_output_details()]
 
-    def __call__(self, image: Image, crop: Crop, *, detector: bool = False) -> list[Floats]:
-        """Detectors take values from -1 to 1 and a black border; the others 0 to 1 and a smeared one."""
+    def __call__(self, image: Image, crop: Crop, *, detector: bool = False, signed: bool = False) -> list[Floats]:
+        """Detectors take a black border, and the others a smeared one. Values run up to 1, from -1 if `signed`."""
         patch = crop.cut(image, self.side, cv2.BORDER_CONSTANT if detector else cv2.BORDER_REPLICATE)
         tensor = self._input()[0]
-        np.multiply(patch, np.float32((2 if detector else 1) / 255), out=tensor)
-        if detector:
+        np.multiply(patch, np.float32((2 if signed else 1) / 255), out=tensor)
+        if signed:
             tensor -= 1
         del tensor  # LiteRT refuses to run while a view of its memory is alive.
         self._interpreter.invoke()

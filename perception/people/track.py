@@ -1,13 +1,13 @@
 """One person, followed from frame to frame."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from perception.arrays import Floats
+from perception.people.arms import Arms
 from perception.people.body import (
     LIMBS,
     WRISTS,
@@ -20,6 +20,7 @@ from perception.people.body import (
     lobby_point,
     own_columns,
     place,
+    place_hand,
     read_body,
     seen_pixels,
     shows,
@@ -28,10 +29,11 @@ from perception.people.face import Face
 from perception.people.hands import HandTracker, is_lone_hand
 from perception.people.networks import Crop, inside, length
 from perception.percepts.frames import Frame, Image, Landmarked
+from perception.percepts.people import Joints
 
 LEAST_SCORE = 0.5
-_FACE_PX_PER_M, _HAND_PX_PER_M = 150, 190
-"""Smaller than this, a face or a hand has too few pixels to read."""
+_FACE_PX_PER_M = 150
+"""Smaller than this, a face has too few pixels to read."""
 _CLEAR, _UNCLEAR = 0.62, 0.45
 """Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
 _UNMISTAKABLE = 0.72
@@ -41,6 +43,7 @@ _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
 """A change of direction that a figure on a screen seldom makes."""
 _SKIP_M, _SKIP_S = 0.014, 0.075
+_WRIST_LIMBS = [LIMBS.index(wrist) for wrist in WRISTS]
 _SQUARE_ON_M = 0.24
 """Shoulders that look this wide face the camera, or face away."""
 
@@ -84,12 +87,18 @@ class Track:
         self.has_walked = False
         self.size = 1.0
         """Their height over that of the adult whom the pose model assumes."""
-        self.hands, self.face = (HandTracker(0), HandTracker(1)), Face()
+        self.arms, self.face = Arms(), Face()
         self.colours = colours(frame.image, body)
         # MediaPipe's own settings, but for depth, which it lacks.
         self._smooth_pixels, self._smooth_shape = OneEuro(0.05, 80), OneEuro(0.1, 40)
         self._smooth_frame_points, self._smooth_depth = OneEuro(0.01, 10), OneEuro(0.6, 2)
         self.body, self._camera, self._clarity = body, frame.camera, body.clarity
+        glance = Face()
+        glance.update(frame.t, frame.image, body if body.px_per_m >= _FACE_PX_PER_M else None)
+        glance.keep_on(body)
+        # Taken at once, since a size that crept to its value would look like a step towards the robot.
+        self.size = glance.body_size(body) or self.size
+        self.evidence = max(self.evidence, float(glance.is_plain))
         self.accept(body, frame)
 
     @property
@@ -119,7 +128,7 @@ class Track:
         self._smooth_pixels.shift(self.body.pixels - before.pixels)
         self._smooth_frame_points.shift(self.body.frame_points - before.frame_points)
         self.face.shift(self.body.head - before.head)
-        for hand, wrist in zip(self.hands, WRISTS, strict=True):
+        for hand, wrist in zip(self.arms.hands, WRISTS, strict=True):
             hand.shift(self.body.pixels[wrist] - before.pixels[wrist])
         self._camera = frame.camera
 
@@ -130,7 +139,13 @@ class Track:
     def can_skip(self, frame: Frame) -> bool:
         """A body that hardly moves is not read again until its fastest limb may have moved noticeably."""
         elapsed = frame.t - self.seen_at
-        return elapsed < _SKIP_S and self._speed_m_s * elapsed < _SKIP_M
+        speeds = self._speeds_m_s.copy()
+        for hand in self.arms.hands:
+            if hand.is_sure:
+                # The hand places its wrist, and the elbow matters less.
+                speeds[_WRIST_LIMBS[hand.side]] = 0
+                speeds[_WRIST_LIMBS[hand.side] - 1] /= 2
+        return elapsed < _SKIP_S and speeds.max() * elapsed < _SKIP_M
 
     def look(self, frame: Frame, others: list[Head]) -> tuple[float, BodyLandmarks]:
         """The body where they last were, after how doubtful it is that it is theirs: over 1, it is not."""
@@ -166,8 +181,7 @@ class Track:
         self._weigh(body, frame, share)
         self._place(frame, share)
         self._note_walking(frame.t, share)
-        for detail in self.face, *self.hands:
-            detail.keep_on(self.body)
+        self.face.keep_on(self.body)
 
     def _smooth(self, body: BodyLandmarks, t: float, elapsed: float) -> None:
         before, span = self.body, 2 * length(body.frame_points[1] - body.frame_points[0])
@@ -179,7 +193,7 @@ class Track:
             frame_points=self._smooth_frame_points(t, body.frame_points, span),
         )
         steps = np.hypot(*(self.body.pixels - before.pixels)[LIMBS].T) * (self.body.visibility[LIMBS] > 0.5)
-        self._speed_m_s = steps.max() / self.body.px_per_m / elapsed if elapsed > 0 else math.inf
+        self._speeds_m_s = steps / self.body.px_per_m / elapsed if elapsed > 0 else np.full(len(LIMBS), math.inf)
 
     def _weigh(self, body: BodyLandmarks, frame: Frame, share: float) -> None:
         """`share` is this frame's part in a mean over about a second."""
@@ -215,24 +229,31 @@ class Track:
     def read_face(self, frame: Frame) -> None:
         self.face.update(frame.t, frame.image, self.body if self.body.px_per_m >= _FACE_PX_PER_M else None)
 
-    def hands_in_view(self) -> Iterator[tuple[HandTracker, BodyLandmarks | None]]:
-        """Each hand, with the body to seek it by: the last frame's, so as not to wait for this one's."""
-        for hand, wrist in zip(self.hands, WRISTS, strict=True):
-            readable = self.body.px_per_m >= _HAND_PX_PER_M and not math.isnan(self._seen[wrist, 0])
-            yield hand, self.body if readable else None
+    def seek_hands(self, frame: Frame, others: list["Track"]) -> None:
+        wrists = [other.body.pixels[wrist] for other in others if other is not self for wrist in WRISTS]
+        self.arms.seek(frame, self.body, self._speeds_m_s[_WRIST_LIMBS], wrists)
 
     def sighting(self, frame: Frame) -> Landmarked:
-        left, right = self.hands
+        seen, (left, right) = self.arms.corrected(self._seen, self.body), self.arms.hands
+        joints = place(self.body, seen, frame, self.depth)
         return Landmarked(
             self.id,
-            place(self.body, self._seen, frame, self.depth),
+            joints,
             (left.openness, right.openness),
             head_yaw(self.body, self.face.direction, frame),
             mouth=self.face.mouth,
-            body=self._seen,
+            hand_joints=(_hand_joints(left, joints, frame), _hand_joints(right, joints, frame)),
+            body=seen,
             hands=(left.pixels, right.pixels),
             face=self.face.pixels,
         )
+
+
+def _hand_joints(hand: HandTracker, joints: Joints, frame: Frame) -> Joints | None:
+    wrist = joints[1 + _WRIST_LIMBS[hand.side]]
+    if hand.pixels is None or hand.relief is None or math.isnan(wrist[0]):
+        return None
+    return place_hand(hand.pixels, hand.relief, wrist, frame)
 
 
 def _chest(body: BodyLandmarks) -> Floats:
