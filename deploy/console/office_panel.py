@@ -1,33 +1,30 @@
 """A panel that shows what the office has stored."""
 
 import asyncio
-import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import datetime
 from typing import Generic, TypeVar
 
 from nicegui import background_tasks, ui
-from sqlalchemy.exc import SQLAlchemyError
 
 from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.console.viewer import Viewer
+from deploy.office import audit
 from deploy.site.folder import Site
+from knowledge.storage.database import UNUSABLE
 from perception.errors import InputError
 
 T = TypeVar("T")
-TROUBLES = InputError, OSError, sqlite3.Error, SQLAlchemyError
-"""What reading or changing the site's files and database may raise."""
 
 
 def in_words(trouble: Exception) -> str:
-    """Without the statement that failed, whose values may name a visitor."""
     if isinstance(trouble, InputError):
         return str(trouble)
     if isinstance(trouble, OSError):
         return f"{trouble.filename or 'A file of the site'}: {trouble.strerror}."
-    return f"The visitors' log cannot be used: {str(getattr(trouble, 'orig', trouble)).splitlines()[0]}."
+    return f"The visitors' log cannot be used: {trouble}."
 
 
 class OfficePanel(Panel, ABC, Generic[T]):
@@ -62,6 +59,10 @@ class OfficePanel(Panel, ABC, Generic[T]):
     def now(self) -> datetime:
         return self._setup.now(self._setup.clock())
 
+    def audit(self, action: str, detail: str = "") -> None:
+        """Called in a thread. Neither text may name a visitor."""
+        audit.note(self.site, self.now, self.viewer.user.name, action, detail)
+
     def show(self, view: View) -> None:
         if not self._reading.locked() and self._setup.clock() >= self._fresh_until:
             self.reload()
@@ -76,7 +77,7 @@ class OfficePanel(Panel, ABC, Generic[T]):
         client = self._trouble.client
         try:
             await asyncio.to_thread(change)
-        except TROUBLES as trouble:
+        except UNUSABLE as trouble:
             with client:
                 ui.notify(in_words(trouble), type="negative", multi_line=True)
             return False
@@ -93,7 +94,7 @@ class OfficePanel(Panel, ABC, Generic[T]):
                 return
             try:
                 found = await asyncio.to_thread(self.read)
-            except TROUBLES as trouble:
+            except UNUSABLE as trouble:
                 self._trouble.text, self._trouble.visible = in_words(trouble), True
                 return
             if not self._trouble.is_deleted:

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from behaviours.config import TreeConfig
 from deploy.console.feed import WATCHED, Playbill, Profile
+from deploy.console.sessions import Sessions
 from deploy.runtime.extensions import builder
 from deploy.runtime.injector import Fault
 from deploy.runtime.service import Setup
@@ -44,6 +45,7 @@ class Run:
     faults: tuple[Fault, ...] = ()
     removed: int = 0
     """The debugger's injected faults, and how many of its made-up visitors have gone."""
+    sessions: Sessions = field(default_factory=lambda: Sessions(None))
     watchers: set[asyncio.Event] = field(default_factory=set)
     _picture: bytes | None = None
     _watched_at: float = 0.0

@@ -13,11 +13,11 @@ class ConsoleSettings(Table):
     heading = "console"
 
     listen: IPvAnyAddress = Field(default="127.0.0.1", validate_default=True)
-    """This computer only. "0.0.0.0" lets in the whole network, and then staff need the token."""
+    """This computer only. "0.0.0.0" lets in the whole network, and then staff have to log in."""
     port: int = Field(default=PORT, ge=0, le=65535)
     """If it is busy, another is taken."""
     token: SecretStr | None = Field(default=None, min_length=16, examples=["sixteen or more characters"])
-    """What staff log in with. By default a new one is made and printed at each start that needs one."""
+    """It logs in an administrator who has no account. By default a new one is printed at each start that needs one."""
     names: tuple[str, ...] = ()
     """Other host names by which staff reach the console, such as ["reception.example.org"]."""
 

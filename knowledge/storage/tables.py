@@ -186,11 +186,11 @@ questions = Table(
     sqlite_autoincrement=True,
 )
 reported = Table("reported", metadata, Column("subject", Text, primary_key=True))
+# Those that were ended by logging out, until they would have expired.
 sessions = Table(
     "sessions",
     metadata,
     Column("key", Text, primary_key=True),
-    *map(_text, ("account", "proof")),
     Column("expires", Double, nullable=False),
 )
 badges = Table(

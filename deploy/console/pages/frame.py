@@ -6,9 +6,11 @@ from nicegui import html, ui
 
 from deploy.console.pages.page import Page
 from deploy.console.panels import placed_on
+from deploy.console.parts.forms import Form, Values
 from deploy.console.parts.safety import Alerts, Standing, StopButton
 from deploy.console.parts.time_controls import Caption
 from deploy.console.viewer import Viewer
+from deploy.office import accounts
 
 _TOGGLE_MENU = "() => document.body.classList.toggle('menu-open')"
 _CLOSE_MENU = "() => document.body.classList.remove('menu-open')"
@@ -55,6 +57,37 @@ class Frame:
                         ui.icon(page.icon)
                         ui.label(page.title).classes("words")
                     self._links[page].props["title"] = self._links[page].props["aria-label"] = page.title
+            if not self._viewer.run.sessions.is_open:
+                self._user()
+
+    def _user(self) -> None:
+        user, run = self._viewer.user, self._viewer.run
+        with ui.element("form").classes("user").props("method=post action=/logout"):
+            with ui.element("button").props("type=button") as own:
+                ui.icon("account_circle")
+                ui.label(user.name if user.name in run.sessions.accounts else "Staff token").classes("words")
+            if user.name in run.sessions.accounts:
+                own.props["title"] = own.props["aria-label"] = f"{user.name}: change your password"
+                own.on("click", self._change_password)
+            else:
+                own.props("disabled")
+            with ui.element("button").props('aria-label="Log out" title="Log out"'):
+                ui.icon("logout")
+                ui.label("Log out").classes("words")
+
+    def _change_password(self) -> None:
+        user, run = self._viewer.user, self._viewer.run
+
+        def save(values: Values) -> None:
+            assert run.setup
+            now = run.setup.now(run.setup.clock())
+            accounts.change_own_password(run.setup.site, user, values["old"], values["password"], now)
+            run.sessions.refresh()
+
+        with Form("Change your password") as form:
+            form.text("old", "Present password", kind="password").props("autocomplete=current-password")
+            form.text("password", "New password", kind="password", hint="You then log in again, on every device.")
+        form.submit("Change", save, lambda _: None)
 
     def _builder(self, page: Page) -> Callable[[], None]:
         def build() -> None:

@@ -33,6 +33,8 @@ class Page:
     """Its parts scroll, and it does not."""
     shows_the_run: bool = False
     """It shows what was said or seen, and so is loaded afresh when a visitor has been erased."""
+    prepare: Callable[[Run], object] | None = None
+    """Called once, to add routes of its own. Anyone who is logged in reaches them, and is `request.user`."""
 
 
 @contextmanager

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from nicegui import app, background_tasks, ui
 from starlette.requests import Request
+from starlette.responses import Response
 
+from deploy.console.access import for_administrators
 from deploy.console.pages.frame import Frame
 from deploy.console.pages.page import Page
 from deploy.console.run import Run
 from deploy.console.viewer import Viewer
-from deploy.office.accounts import User
 
 FOLDER = Path(__file__).parent
 
@@ -36,10 +37,18 @@ def register(run: Run) -> None:
     app.get("/run")(lambda: os.getpid())
     pages = pages_of(run)
 
-    def build(request: Request) -> None:
-        viewer = Viewer(run, User("", "administrator"))
-        Frame(viewer, [page for page in pages if viewer.user.may(page.role)])
-        background_tasks.create(viewer.keep_up(ui.context.client), name="viewer")
+    def serve(page: Page) -> None:
+        @ui.page(page.path, response_timeout=30)
+        def build(request: Request) -> Response | None:
+            if not request.user.may(page.role):
+                return for_administrators(run.title)
+            viewer = Viewer(run, request.user)
+            Frame(viewer, [one for one in pages if viewer.user.may(one.role)])
+            background_tasks.create(viewer.keep_up(ui.context.client), name="viewer")
+            return None
+
+        if page.prepare:
+            page.prepare(run)
 
     for page in pages:
-        ui.page(page.path, response_timeout=30)(build)
+        serve(page)

@@ -8,7 +8,8 @@ from nicegui import ui
 from nicegui.elements.mixins.validation_element import ValidationElement
 from nicegui.elements.mixins.value_element import ValueElement
 
-from deploy.console.office_panel import TROUBLES, in_words
+from deploy.console.office_panel import in_words
+from knowledge.storage.database import UNUSABLE
 from perception.errors import FormError
 
 E = TypeVar("E", bound=ValueElement[Any])
@@ -92,7 +93,7 @@ class Form:
             button.props("loading")
             try:
                 result = await asyncio.to_thread(save, {name: field.value for name, field in self._fields.items()})
-            except TROUBLES as trouble:
+            except UNUSABLE as trouble:
                 self._refuse(trouble.fields if isinstance(trouble, FormError) else {"": in_words(trouble)})
                 self._is_saving = False
                 button.props(remove="loading")

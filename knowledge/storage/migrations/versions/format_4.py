@@ -74,7 +74,7 @@ def _front_office() -> None:
     )
     required = (Column(name, Text, nullable=False) for name in ("role", "password"))
     op.create_table("accounts", _primary("name"), *required, *_times("made"))
-    op.create_table("sessions", _primary("key"), *_texts("account", "proof"), *_times("expires"))
+    op.create_table("sessions", _primary("key"), *_times("expires"))
     op.create_table("audit", _primary("id"), *_times("at"), *_texts("who", "action", "detail"))
     op.create_index("audit_at", "audit", ["at"])
     op.create_table(
