@@ -41,17 +41,20 @@ class Playback(Director):
         stage: Callable[[Stage], None],
         watcher: Watcher | None,
         console: Console | None,
+        may_lift: Callable[[], bool],
     ) -> None:
         super().__init__(scenario, ready, self._show, watcher and cast(Watcher, self))
         self.name, self.console, self.stage = name, console, Stage()
-        self._shown_on, self._perception = stage, watcher
+        self._shown_on, self._perception, self._may_lift = stage, watcher, may_lift
         self._desk_t = 0.0
         self._paused = False
 
     def poll(self, t: float) -> Iterator[Input]:
         self._scene.paused_s += (t - self._desk_t) * self._paused
         self._desk_t = t
-        yield from super().poll(t - self._scene.paused_s)
+        for message in super().poll(t - self._scene.paused_s):
+            if not isinstance(message, StaffStop) or message.held or self._may_lift():
+                yield message
         if self.console:
             self.console.announce(Playbill(self.name, tuple(self.failures) if self.over else None))
             self.finished |= self.console.requested is not None
@@ -72,12 +75,10 @@ class Playback(Director):
 
 
 class _Supervised(Playback):
-    """On a real robot only staff lift a stop, and only the debugger intervenes."""
+    """On a real robot only the debugger intervenes."""
 
     def poll(self, t: float) -> Iterator[Input]:
-        for message in super().poll(t):
-            if not isinstance(message, Intervention) and message != StaffStop(held=False):
-                yield message
+        yield from (message for message in super().poll(t) if not isinstance(message, Intervention))
 
 
 class _Stopped(Service):
@@ -146,8 +147,13 @@ def staged(
         watcher = None if pixels else Watcher(site.settings.vision, site.folder)
         console = next((service for service in desk.services if isinstance(service, Console)), None)
         stage = (stand_in or desk.robot).stage
+
+        def may_lift() -> bool:
+            """A script lifts no stop on a real robot, and on any other none that staff have pressed."""
+            return not real and not desk.robot.stopped_in_console
+
         playback = _Supervised if real else Playback
-        director = desk.add(playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console))
+        director = desk.add(playback(path.stem, scenario, lambda: desk.ready, stage, watcher, console, may_lift))
         director.meet(desk.loop)
         if sound:
             # Imported late, since no other demo needs the recogniser.

@@ -80,7 +80,8 @@ def demo(
         if wanted is None or desk.loop.interrupted.is_set():
             break
         path, record, stay = BUILT_IN / f"{wanted.name}.toml" if wanted.name else path, None, True
-        stopped = desk.robot.latch.pressed and desk.robot.stopped_in_console
+        # Not the latch, which would miss a press that came after the last tick.
+        stopped = desk.robot.stopped_in_console
     failures, loop = director.failures, desk.loop
     for failure in failures:
         typer.echo(f"usher: {path.name}: {failure}", err=True)
