@@ -43,6 +43,8 @@ class Limit:
 TOML = Limit(256 * KB)
 TABLE = Limit(50 * MB, "export less of it")
 """A staff list or appointments, in any format."""
+MAIL = Limit(50 * MB)
+"""One in the desk's mailbox."""
 UNPACKED_WORKBOOK = Limit(400 * MB, "export less of it")
 MOTION = Limit(50 * MB, "cut it into shorter recordings")
 LINE = Limit(1 * MB)

@@ -91,6 +91,12 @@ def check_server(settings: OfficeSettings) -> Failure | None:
     return check("host@example.com", settings) if mail else None
 
 
+def sender(settings: OfficeSettings) -> str:
+    """The address that the desk's mail comes from, if it is sent by SMTP."""
+    mail = settings.mail.get_secret_value() if settings.mail else ""
+    return _server(mail).sender if is_mail_url(mail) else ""
+
+
 def prepare(settings: OfficeSettings) -> None:
     """Load what sending to staff needs, which would take most of an urgent alert's second. It contacts nobody."""
     for address in (secret.get_secret_value() for secret in (settings.mail, *settings.staff) if secret):

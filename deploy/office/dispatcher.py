@@ -15,6 +15,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from deploy.office.delivery import deliver, fingerprint
+from deploy.office.invitations import illustrated
 from deploy.office.mail import Failure, Letter
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
@@ -70,7 +71,8 @@ def letter_of(messages: Sequence[Message], site: Site, now: datetime) -> Letter:
         written = datetime.fromtimestamp(messages[0].made, now.tzinfo)
         parts.append(site.phrase("message.delayed", time=written))
     identity = hashlib.sha256(repr([(message.id, message.made) for message in messages]).encode()).hexdigest()[:32]
-    return Letter(title, "\n\n".join(parts), messages[0].urgent, identity)
+    letter = Letter(title, "\n\n".join(parts), messages[0].urgent, identity)
+    return illustrated(letter, messages[0], site) if messages[0].details else letter
 
 
 @dataclass(frozen=True)
@@ -159,7 +161,7 @@ class Dispatcher:
     def dispatch(self, t: float, now: datetime) -> list[threading.Thread]:
         """Start every try that is due, and return them."""
         lanes: dict[str | int, list[Message]] = {}
-        for message in sorted(self.queue, key=lambda one: not one.urgent):
+        for message in sorted(self.queue, key=lambda one: (not one.urgent, bool(one.details))):
             lanes.setdefault(message.id if message.urgent else message.recipient, []).append(message)
         self._paused_until = {lane: until for lane, until in self._paused_until.items() if until > t}
         started: list[threading.Thread] = []

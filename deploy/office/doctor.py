@@ -1,13 +1,15 @@
-"""The staff list, the appointments, and whether messages reach hosts and staff."""
+"""The staff list, the appointments, the badge printer, and whether messages reach hosts and staff."""
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from datetime import datetime
 
 from deploy.office import delivery
+from deploy.office.badges.doctor import printer_findings
 from deploy.office.mail import Letter
 from deploy.office.settings import OfficeSettings
-from deploy.office.sources import staff_of, staleness, survey
+from deploy.office.sources import places_of, staff_of, staleness
+from deploy.office.survey import survey
 from deploy.robots.robot import robot_of
 from deploy.runtime.doctor import Finding
 from deploy.site.folder import Site
@@ -37,6 +39,7 @@ def findings(site: Site) -> Iterator[Finding]:
         yield Finding("appointments", False, str(error))
     yield from _hosts(site, sorted(colleagues, key=lambda one: one.name not in hosts))
     yield from _alerts(site)
+    yield from printer_findings(site)
     yield from _outbox(site, colleagues)
 
 
@@ -49,11 +52,15 @@ def _appointments(site: Site, colleagues: list[Colleague]) -> Generator[Finding,
     listed = KnownStaff((one.name, one.email) for one in colleagues)
     unlisted = sorted({one.host for one in today if colleagues and not listed.lists(one.host, one.host_email)})
     advice = f" Hosts whom the staff list does not name so: {'; '.join(unlisted[:10])}." if unlisted else ""
-    if site.table(OfficeSettings).appointments:
-        fault = found.barren or staleness(site)
-        yield Finding("appointments", not fault, fault or f"{len(today)} today.{advice}")
-    else:
-        yield Finding("appointments", True, "None, so every visitor is a walk-in. Name them in office.appointments.")
+    faults = [*found.faults, found.barren, *(staleness(site, place) for place in places_of(site))]
+    yield from (Finding("appointments", False, fault) for fault in faults if fault)
+    if found.mailbox:
+        yield Finding("mailbox", True, found.mailbox)
+    if not (places_of(site) or found.mailbox or found.coming or any(faults)):
+        text = "None, so every visitor is a walk-in. Pre-register them, or name a calendar in office.appointments."
+        yield Finding("appointments", True, text)
+    elif found.coming or not any(faults):
+        yield Finding("appointments", True, f"{len(today)} today.{advice}")
     return {one.host for one in today}
 
 

@@ -18,6 +18,7 @@ from behaviours.commands.office import (
     Remind,
 )
 from deploy.office import delivery
+from deploy.office.badges import queue as badges
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
 from knowledge.receiving import question_log
@@ -104,6 +105,8 @@ class Handlers:
             self._log.check_out(earlier.id, now)
         form = {name: getattr(command, name) for name in ("kind", "company", "details", "agreement", "agreed_at")}
         entry = self._log.check_in(match.visitor, match.host, match.host_key, match.room, match.due, now, **form)
+        if not self._rehearsal:
+            badges.request(self._site, self._log.database, entry.id, now)
         late = timedelta(minutes=self._site.settings.reception.late_min)
         how = "walk_in" if not match.due else "all_day" if match.all_day else "on_time"
         due = match.due or now

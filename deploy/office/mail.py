@@ -5,11 +5,12 @@ Apprise's own mailer alters addresses, hides the server's answer and gives up on
 
 import base64
 import email.policy
+import re
 import secrets
 import smtplib
 import ssl
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
@@ -33,6 +34,12 @@ class Letter:
     """The same at every try, so that a mailbox can drop a copy."""
     handed_over: threading.Event = field(default_factory=threading.Event, compare=False)
     """Set once the mail server has all of it, and only its answer is missing."""
+    html: str = ""
+    """This and what follows go only by SMTP."""
+    pictures: Mapping[str, bytes] = field(default_factory=dict)
+    """PNG files by name, which `html` shows as cid:NAME."""
+    calendar: str = ""
+    """An iCalendar object with a METHOD."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +75,9 @@ class MailServer:
         self._user = known.user or ""
         self._verify = parse_bool(url.options.get("verify", True), True)
         given = url.options.get("from", "")
-        name, self._sender = (*mailboxes(given), (given, url.user if "@" in url.user else f"{url.user}@{url.host}"))[0]
+        name, self.sender = (*mailboxes(given), (given, url.user if "@" in url.user else f"{url.user}@{url.host}"))[0]
         self._sender_name = url.options.get("name", name).replace("+", " ")
-        self.recipients = ",".join(filter(None, (*url.path, url.options.get("to")))) or self._sender
+        self.recipients = ",".join(filter(None, (*url.path, url.options.get("to")))) or self.sender
         """Those whom the address itself names."""
         _own_name()
 
@@ -113,7 +120,7 @@ class MailServer:
         smtp.ehlo_or_helo_if_needed()
         if self._user and self._password:
             self._log_in(smtp)
-        sender = _with_ascii_domain(self._sender)
+        sender = _with_ascii_domain(self.sender)
         copies = [_with_ascii_domain(address) for kind in ("cc", "bcc") for _, address in self._listed(kind)]
         international = not "".join([sender, *recipients, *copies]).isascii()
         if international and not smtp.has_extn("smtputf8"):
@@ -152,7 +159,7 @@ class MailServer:
                 mail[header] = self._options[kind].replace(";", ",")
         if letter.urgent:
             mail["Importance"] = "high"
-        mail.set_content(letter.text)
+        _fill(mail, letter)
         for name, value in self._options.items():
             if name.startswith("+"):
                 del mail[name[1:]]
@@ -167,6 +174,24 @@ class MailServer:
         for secret in filter(None, (self._password, *recipients)):
             cause = cause.replace(secret, "…")
         return cause
+
+
+def _fill(mail: EmailMessage, letter: Letter) -> None:
+    """Outlook takes the calendar entry from among the alternatives, and other programs from the attachment."""
+    mail.set_content(letter.text)
+    if letter.html:
+        html = letter.html
+        ids = {name: f"{name}.{letter.id}@usher" for name in letter.pictures}
+        for name, id_ in ids.items():
+            html = html.replace(f'src="cid:{name}"', f'src="cid:{id_}"')
+        mail.add_alternative(html, "html")
+        *_, page = mail.iter_parts()
+        for name, picture in letter.pictures.items():
+            page.add_related(picture, "image", "png", cid=f"<{ids[name]}>", filename=name, disposition="inline")
+    if method := re.search(r"^METHOD:(\w+)", letter.calendar, re.MULTILINE):
+        entry = letter.calendar.encode()
+        mail.add_alternative(entry, "text", "calendar", params={"charset": "utf-8", "method": method[1]})
+        mail.add_attachment(entry, "application", "ics", filename="invite.ics")
 
 
 def _hand_over(smtp: smtplib.SMTP, content: bytes, letter: Letter) -> None:

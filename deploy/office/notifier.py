@@ -11,11 +11,12 @@ from sqlalchemy import Connection
 
 from behaviours.commands.base import Outcome
 from behaviours.commands.office import UNCONFIRMED, Alert, AlertDelivered, HostUnreached
-from deploy.office import acknowledgements, delivery
+from deploy.office import acknowledgements, delivery, invitations
 from deploy.office.dispatcher import Dispatcher, Receipt
 from deploy.office.settings import OfficeSettings
 from deploy.runtime.service import Setup
 from knowledge.receiving.outbox import Message, Outbox
+from knowledge.receiving.registrations import Register
 from perception.errors import InputError
 from perception.percepts.base import Input
 
@@ -38,6 +39,7 @@ class Notifier:
     def __init__(self, setup: Setup, database: Connection) -> None:
         self._setup, self._office = setup, setup.site.table(OfficeSettings)
         self._outbox, self._dispatcher = Outbox(database), Dispatcher(database, setup.site)
+        self._register = Register(database)
         self._awaited: dict[int, _Awaited] = {}
         self._overdue: set[int] = set()
         self.troubles: list[str] = []
@@ -112,6 +114,9 @@ class Notifier:
     def _collect(self, t: float, now: datetime) -> Iterator[Input]:
         for receipt in self._dispatcher.collect(t, now):
             yield from self._outcomes(receipt)
+            if receipt.messages[0].details:
+                # An invitation is no business of the tree's. Staff hear of a refused one among the troubles.
+                continue
             if receipt.failure is None:
                 self.withdraw({HostUnreached.subject(one.visit) for one in receipt.messages if one.visit})
                 yield from map(AlertDelivered, dict.fromkeys(one.subject for one in receipt.messages if one.subject))
@@ -121,6 +126,7 @@ class Notifier:
                     yield HostUnreached(message.visit, message.host, why)
         with suppress(sqlite3.Error):
             troubles = delivery.stuck(self._outbox, now.timestamp()) + delivery.refused(self._outbox, self._office)
+            troubles += invitations.refused(self._register, self._outbox, self._setup.site, now.timestamp())
             self.withdraw(set(self.troubles) - set(troubles))
             self.troubles = troubles
 

@@ -1,46 +1,44 @@
-"""The staff list and the appointments, from files or a calendar's address, kept up to date.
+"""The staff list, and the appointments from every source, kept up to date.
 
-A broken one leaves the last good one in use.
+A source that breaks leaves its last good content in use, and holds up no other.
 """
 
 import hashlib
 import os
-import re
-import ssl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from datetime import time as time_of_day
-from http.client import HTTPException, IncompleteRead
-from pathlib import Path
-from typing import Generic, TypeVar
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from functools import partial
 
-from deploy.office.last_good import CalendarCopy, LastGood, StaffCopy, last_good
-from deploy.office.settings import OfficeSettings
+from sqlalchemy import Connection
+
+from deploy.office.fetching import ADDRESS, FETCH_WITHIN_S, Followed, fetch, is_address
+from deploy.office.last_good import (
+    MAILBOX,
+    REGISTERED,
+    UNNAMED,
+    CalendarCopy,
+    LastGood,
+    MailboxCopy,
+    StaffCopy,
+    last_good,
+    stored_calendars,
+)
+from deploy.office.settings import MailboxSettings, OfficeSettings
 from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
 from knowledge.receiving.directory import ACROSS_MIDNIGHT, Directory
-from perception import limits
+from knowledge.receiving.registrations import Register
+from knowledge.storage.database import UNUSABLE, connect
 from perception.errors import InputError
 from perception.sources.calendars.appointment import Appointment, KnownStaff, Notes
 from perception.sources.calendars.reading import read_appointments
 from perception.sources.staff_list import Colleague, read_staff
 
-FETCH_WITHIN_S = 10.0
-_HEADERS = {
-    # Microsoft 365 answers 500 to any agent that it does not take for a browser, and Cloudflare turns Python's away.
-    "User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/139.0.0.0 "
-    "Safari/537.36 Usher",
-    "Accept": "text/calendar, */*;q=0.8",
-}
-_ADDRESS = re.compile(r"\s*(?:http|(https|webcals?))://(.*?)\s*", re.IGNORECASE | re.DOTALL)
-_LIKE_AN_ADDRESS = re.compile(r"[:?@=%]|//|^\W*([\w-]+(\.[\w-]+)+|ht+ps?\W?|webcals?\W?)[/\\]|[\w-]{32}", re.I)
-T = TypeVar("T")
-RETRY_S, DAY_S = 30.0, 86_400
+DAY_S = 86_400
 DAY = timedelta(days=1)
 KEPT_AHEAD = 14 * DAY
 """For how long the desk can do without its calendar."""
@@ -48,43 +46,27 @@ MOST_WARNINGS = 5
 """In one message to staff."""
 
 
-def is_address(place: str) -> bool:
-    return bool(_ADDRESS.fullmatch(place))
+@dataclass(frozen=True)
+class Place:
+    """A file or an address in `office.appointments`."""
+
+    given: str
+    name: str
+    """What to call it if it is an address."""
+
+    @property
+    def key(self) -> str:
+        """What its copy is stored under."""
+        return hashlib.sha256(self.given.encode()).hexdigest()[:16]
+
+    def fetch(self, site: Site) -> tuple[bytes, str]:
+        return fetch(site.folder, self.given, self.name)
 
 
-def fetch(folder: Path, place: str) -> tuple[bytes, str]:
-    """The content, and what to call it. A calendar's address is a secret, so it is never quoted, even if mistyped."""
-    source = "the calendar's address"
-    if not (address := _ADDRESS.fullmatch(place)):
-        if _LIKE_AN_ADDRESS.search(place) and not os.path.exists(folder / place):
-            raise InputError(f"{source}: it names no file, and does not start with https:// or webcal://.")
-        return limits.TABLE.read(folder / place), str(folder / place)
-    try:
-        request = Request(f"{'https' if address[1] else 'http'}://{address[2].replace(' ', '%20')}", headers=_HEADERS)
-        with urlopen(request, timeout=FETCH_WITHIN_S) as response:
-            content = limits.TABLE.take(response, source)
-            if response.length:
-                raise IncompleteRead(b"")
-            return content, source
-    except (OSError, HTTPException, ValueError) as error:
-        raise InputError(f"{source}: no answer ({_cause(error)}).") from None
-
-
-def _cause(error: Exception) -> str:
-    """In words of our own or the system's. Those of urllib and of the server may repeat the address."""
-    match getattr(error, "reason", error) if isinstance(error, OSError) and type(error) is not HTTPError else error:
-        case HTTPError(code=code):
-            advice = "; check that it is whole, still published and needs no login" if 400 <= code < 500 else ""
-            return f"HTTP status {code}{advice}"
-        case ssl.SSLCertVerificationError():
-            return "its certificate is not trusted"
-        case TimeoutError():
-            return f"silent for {FETCH_WITHIN_S:g} s"
-        case OSError(strerror=str(words)):
-            return words
-        case IncompleteRead():
-            return "the download was cut short"
-    return "it is mistyped, or its server speaks no HTTP"
+def places_of(site: Site) -> list[Place]:
+    given = site.table(OfficeSettings).calendars
+    name = "{} (number {} of office.appointments)" if given[1:] else "{}"
+    return [Place(one, name.format(ADDRESS, number)) for number, one in enumerate(given, 1)]
 
 
 def staff_of(site: Site) -> list[Colleague]:
@@ -100,12 +82,10 @@ def _directory_in(content: bytes, source: str, notes: Notes) -> StaffCopy:
     return StaffCopy(read_staff(content, source, notes), notes.leavers)
 
 
-def listed(directory: StaffCopy | None) -> KnownStaff:
-    return (
-        KnownStaff(((one.name, one.email) for one in directory.colleagues), directory.leavers)
-        if directory
-        else KnownStaff()
-    )
+def listed(site: Site, directory: StaffCopy | None) -> KnownStaff:
+    box, staff = site.table(MailboxSettings), directory or StaffCopy()
+    own = {box.own_address, *box.own_domains} - {""}
+    return KnownStaff(((one.name, one.email) for one in staff.colleagues), staff.leavers, own)
 
 
 def appointments_in(
@@ -117,38 +97,26 @@ def appointments_in(
     )
 
 
-@dataclass(frozen=True)
-class Survey:
-    coming: list[Appointment]
-    warnings: list[str]
-    barren: str = ""
-    """Why the appointments can never yield a visitor, if so."""
+def registered(site: Site, database: Connection, first: date, last: date) -> CalendarCopy:
+    since, until = (datetime.combine(day, time_of_day(), site.zone).timestamp() for day in (first, last + DAY))
+    return CalendarCopy([one.appointment(site.zone) for one in Register(database).between(since, until)], last)
 
 
-def survey(site: Site, today: date) -> Survey:
-    """Read the site's appointments afresh, and store nothing. A staff list that cannot be read counts as empty."""
-    notes, directory, place = Notes(), None, site.table(OfficeSettings).appointments
-    with suppress(InputError):
-        directory = directory_of(site, notes)
-    if not place:
-        return Survey([], notes.warnings)
-    content, source = fetch(site.folder, place)
-    if coming := appointments_in(site, content, source, today, None, listed(directory), notes):
-        return Survey(coming, notes.warnings)
-    ever = appointments_in(site, content, source, None, today, listed(directory), whole := Notes())
-    # A live calendar that is empty, or that has had visitors, may have one tomorrow.
-    ended = "" if is_address(place) or not ever else f"{source}: its last appointment was on {ever[-1].start:%Y-%m-%d}."
-    return Survey([], notes.warnings, whole.barren or (ended and f"{ended} Export it again."))
+def expected(site: Site, first: date, last: date) -> list[Appointment]:
+    """From every source, as the desk last read them, and from pre-registration as it stands. Nothing is fetched."""
+    with closing(connect(site.database)) as database:
+        kept = stored_calendars(site, database, first, last)
+        kept.calendars[REGISTERED] = registered(site, database, first, last)
+    return kept.appointments
 
 
-def staleness(site: Site) -> str:
-    """What to tell staff if nobody has saved the appointments file lately. The built-in example never ages."""
-    office = site.table(OfficeSettings)
-    if not office.appointments or is_address(office.appointments) or site.state != site.folder:
+def staleness(site: Site, place: Place) -> str:
+    """What to tell staff if nobody has saved this file lately. The built-in example never ages."""
+    days, path = site.table(OfficeSettings).stale_after_days, site.folder / place.given
+    if is_address(place.given) or site.state != site.folder:
         return ""
-    path = site.folder / office.appointments
-    if os.path.exists(path) and time.time() - path.stat().st_mtime > office.stale_after_days * DAY_S:
-        return f"{path}: not saved for over {office.stale_after_days:g} days; export it again."
+    if os.path.exists(path) and time.time() - path.stat().st_mtime > days * DAY_S:
+        return f"{path}: not saved for over {days:g} days; export it again."
     return ""
 
 
@@ -159,9 +127,11 @@ def kept_copy(site: Site, today: date) -> Iterator[LastGood]:
         with suppress(InputError, KeyError):
             kept.directory = _directory_in(kept.whole_files["staff list"], "staff list", Notes())
         with suppress(InputError, KeyError):
-            content, until = kept.whole_files["appointments"], today + KEPT_AHEAD
-            found = appointments_in(site, content, "appointments", today - DAY, until, listed(kept.directory), Notes())
-            kept.calendar = _from_day(site, CalendarCopy(found, until), today)
+            content, until, staff = kept.whole_files["appointments"], today + KEPT_AHEAD, listed(site, kept.directory)
+            found = appointments_in(site, content, "appointments", today - DAY, until, staff, Notes())
+            kept.calendars[UNNAMED] = _from_day(site, CalendarCopy(found, until), today)
+        if UNNAMED in kept.calendars and (places := places_of(site)):
+            kept.calendars[places[0].key] = kept.calendars.pop(UNNAMED)
         yield kept
 
 
@@ -171,125 +141,162 @@ def _from_day(site: Site, calendar: CalendarCopy, day: date) -> CalendarCopy:
     return replace(calendar, appointments=[one for one in calendar.appointments if one.start >= since])
 
 
-class _Source(Generic[T]):
-    """A file, which is read when it changes, or an address, which is fetched every so often."""
-
-    def __init__(self, site: Site, place: str | None, read: Callable[[bytes, str, Notes], T]) -> None:
-        self._site, self.place, self._read = site, place, read
-        self._version: object = None
-        self._digest = b""
-        self.trouble = ""
-        self.notes = Notes()
-
-    def news(self, *, again: bool) -> T | None:
-        """What it holds, if that has changed and can be read. `again` has it read even if it is the same."""
-        if not self.place or (self._version == (version := self._current_version(self.place)) and not again):
-            return None
-        self._version, known, self._digest = version, b"" if again else self._digest, b""
-        try:
-            content, source = fetch(self._site.folder, self.place)
-            digest, found = hashlib.sha256(content).digest(), None
-            if digest != known:
-                found = self._read(content, source, notes := Notes())
-                self.notes = notes
-        except (InputError, OSError) as error:
-            self.trouble = str(error)
-            return None
-        self._digest, self.trouble = digest, ""
-        return found
-
-    def _current_version(self, place: str) -> object:
-        if is_address(place):
-            every_s = self._site.table(OfficeSettings).poll_s
-            return time.monotonic() // (min(RETRY_S, every_s) if self.trouble else every_s)
-        try:
-            status = (self._site.folder / place).stat()
-        except OSError:
-            return "missing"
-        return status.st_ctime_ns, status.st_size
-
-
 class Sources:
-    """Refuses a site whose file has never been readable. `refresh` may be slow, and may run on another thread."""
+    """Refuses a site whose staff list, or whose only calendar, is a file that has never been readable.
+
+    `refresh` may be slow, and may run on another thread.
+    """
 
     def __init__(self, site: Site, now: datetime) -> None:
-        office, self._site, self._today = site.table(OfficeSettings), site, now.date()
-        self._erasures = Erasures(site)
-        self._staff = _Source(site, office.directory, _directory_in)
-        self._calendar = _Source(site, office.appointments, self._calendar_in)
+        office, box, self._site, self._today = site.table(OfficeSettings), site.table(MailboxSettings), site, now.date()
+        self._erasures, self._places = Erasures(site), places_of(site)
+        follow = partial(Followed, site.folder, every_s=office.poll_s)
+        self._staff = follow(office.directory, ADDRESS, read=_directory_in) if office.directory else None
+        self._calendars = {
+            one.key: follow(one.given, one.name, read=partial(self._calendar_in, one.key)) for one in self._places
+        }
+        self._mailbox = None
+        if box.server:
+            # Its libraries take a while to import.
+            from deploy.office.mailbox import Mailbox
+
+            self._mailbox = Mailbox(site)
         self._is_unsaved = False
         self._warned: set[str] = set()
         self._warning = ""
         """The events and rows that were last found to be bad, without those that staff had been told of before."""
         self._kept = self._recalled()
-        self._read_again(now, again=True)
-        for source, kept in ((self._staff, self._kept.directory), (self._calendar, self._kept.calendar)):
-            if source.place and kept is None and not is_address(source.place):
+        self._read_again(now, time.monotonic() + FETCH_WITHIN_S + 2, again=True)
+        needed = [(self._staff, self._kept.directory)]
+        if len(self._calendars) == 1 and not box.server:
+            needed += [(one, self._kept.calendars.get(key)) for key, one in self._calendars.items()]
+        for source, kept in needed:
+            if source and kept is None and not is_address(source.place):
                 raise InputError(source.trouble)
 
     @property
     def trouble(self) -> str:
         """A line for each thing that staff should hear of."""
-        broken = [
-            f"{one.trouble} The last good one stays in use." for one in (self._staff, self._calendar) if one.trouble
-        ]
-        return "\n".join(filter(None, (*(broken or [self._staleness]), self._warning)))
+        broken = [f"{one.trouble} The last good one stays in use." for one in self._followed if one.trouble]
+        return "\n".join(filter(None, (*broken, *self._stale, self._mailbox and self._mailbox.trouble, self._warning)))
 
-    def refresh(self, now: datetime) -> None:
+    def refresh(self, now: datetime, *, patiently: bool = True) -> None:
+        """Unless `patiently`, what a server has yet to answer is left for a later call."""
         if is_erased := self._erasures.happened():
             self._kept = self._recalled()
-        self._read_again(now, again=is_erased or self._today != now.date())
+        self._read_again(now, None if patiently else 0.0, again=is_erased or self._today != now.date())
+
+    @property
+    def _followed(self) -> list[Followed[StaffCopy] | Followed[CalendarCopy]]:
+        return [*filter(None, [self._staff]), *self._calendars.values()]
 
     def _recalled(self) -> LastGood:
+        """Less the sources that the site has given up."""
+        keys = [REGISTERED, *[MAILBOX] * bool(self._site.table(MailboxSettings).server), *self._calendars]
         with kept_copy(self._site, self._today) as kept:
-            directory, calendar = (
-                kept.directory if self._staff.place else None,
-                kept.calendar if self._calendar.place else None,
-            )
-            return LastGood(directory, calendar, kept.erased)
+            kept.directory = kept.directory if self._staff else None
+            kept.calendars = {key: kept.calendars[key] for key in keys if key in kept.calendars}
+            kept.mailbox = kept.mailbox if MAILBOX in keys else MailboxCopy()
+            kept.erased.expect_only(keys[1:])
+        return kept
 
-    def _read_again(self, now: datetime, *, again: bool) -> None:
-        kept = self._kept
-        if kept.calendar and now.date() == self._today + DAY:
+    def _read_again(self, now: datetime, until: float | None, *, again: bool) -> None:
+        kept, site = self._kept, self._site
+        if now.date() == self._today + DAY:
             # For a calendar that stays broken. A leap of the clock takes nothing away.
-            kept.calendar = _from_day(self._site, kept.calendar, self._today)
+            kept.calendars = {key: _from_day(site, one, self._today) for key, one in kept.calendars.items()}
         self._today = now.date()
-        directory = self._staff.news(again=False)
-        kept.directory = directory or kept.directory
-        calendar = self._calendar.news(again=again or directory is not None)
-        if again or directory or calendar:
-            kept.calendar = _from_day(self._site, calendar, self._today) if calendar else kept.calendar
-            self.directory, self._is_unsaved = self._directory(kept), True
-        self._staleness = staleness(self._site)
+        if self._staff:
+            self._staff.start(again=False)
+            if directory := self._staff.news(until):
+                kept.directory, again = directory, True
+        for one in self._calendars.values():
+            one.start(again=again)
+        if self._mailbox:
+            self._mailbox.start(kept.mailbox)
+        news = {key: one.news(until) for key, one in self._calendars.items()}
+        with suppress(*UNUSABLE):
+            news[REGISTERED] = self._registered_news()
+        self._take(news, again=again)
+        self._take({MAILBOX: self._mail(until, again=again)})
+        self._stale = [staleness(site, one) for one in self._places if not self._calendars[one.key].trouble]
         self._note_warnings()
         if self._is_unsaved:
-            with last_good(self._site) as stored:
+            with last_good(site) as stored:
                 stored.directory = kept.directory
-                stored.calendar = stored.erased.without(kept.calendar) if kept.calendar else None
+                stored.calendars = {key: stored.erased.without(key, one) for key, one in kept.calendars.items()}
             self._is_unsaved = False
 
-    def _calendar_in(self, content: bytes, source: str, notes: Notes) -> CalendarCopy:
-        kept, until = self._kept, self._today + KEPT_AHEAD
-        last = None if kept.erased.is_unsettled else until
-        found = appointments_in(self._site, content, source, self._today - DAY, last, listed(kept.directory), notes)
-        if last is None:
-            with last_good(self._site) as stored:
-                stored.erased.settle(found)
-            kept.erased = stored.erased
-        return kept.erased.without(CalendarCopy([one for one in found if one.start.date() <= until], until))
+    def _take(self, news: dict[str, CalendarCopy | None], *, again: bool = False) -> None:
+        if again or any(news.values()):
+            fresh = {key: _from_day(self._site, one, self._today) for key, one in news.items() if one}
+            both = self._kept.calendars | fresh
+            self._kept.calendars = {key: both[key] for key in (REGISTERED, MAILBOX, *self._calendars) if key in both}
+            self.directory, self._is_unsaved = self._directory(self._kept), True
+
+    def _registered_news(self) -> CalendarCopy | None:
+        with closing(connect(self._site.database)) as database:
+            found = registered(self._site, database, self._today - DAY, self._today + KEPT_AHEAD)
+        return None if _from_day(self._site, found, self._today) == self._kept.calendars.get(REGISTERED) else found
+
+    def _mail(self, until: float | None, *, again: bool) -> CalendarCopy | None:
+        kept, mailbox = self._kept, self._mailbox
+        if not mailbox:
+            return None
+        if heard := mailbox.news(kept.mailbox, self._today, until):
+            kept.mailbox = heard
+        is_settling = kept.erased.is_unsettled(MAILBOX) and mailbox.is_up_to_date
+        if not (heard or again or is_settling):
+            return None
+        staff = listed(self._site, kept.directory)
+
+        def read(last: date | None) -> list[Appointment]:
+            return mailbox.appointments(kept.mailbox, self._today, last, staff)
+
+        try:
+            whole = self._settled(MAILBOX, read, is_whole=mailbox.is_up_to_date)
+        except InputError as error:
+            mailbox.warnings = [str(error)]
+            return None
+        left = kept.erased.without(MAILBOX, whole)
+        if erased := set(whole.appointments) - set(left.appointments):
+            kept.mailbox = mailbox.forget(erased, staff)
+        return left
+
+    def _calendar_in(self, key: str, content: bytes, source: str, notes: Notes) -> CalendarCopy:
+        def read(last: date | None) -> list[Appointment]:
+            staff = listed(self._site, self._kept.directory)
+            return appointments_in(self._site, content, source, self._today - DAY, last, staff, notes)
+
+        whole = self._settled(key, read)
+        return self._kept.erased.without(key, whole)
+
+    def _settled(
+        self, key: str, read: Callable[[date | None], list[Appointment]], is_whole: bool = True
+    ) -> CalendarCopy:
+        """The first reading since an erasure has no last day, to find all that was erased."""
+        until = self._today + KEPT_AHEAD
+        if not (is_whole and self._kept.erased.is_unsettled(key)):
+            return CalendarCopy(read(until), until)
+        found = read(None)
+        with last_good(self._site) as stored:
+            stored.erased.settle(key, found)
+        self._kept.erased = stored.erased
+        return CalendarCopy([one for one in found if one.start.date() <= until], until)
 
     def _directory(self, kept: LastGood) -> Directory:
         midnight = datetime.combine(self._today, time_of_day(), self._site.zone)
         since, until = midnight - ACROSS_MIDNIGHT, midnight + DAY + ACROSS_MIDNIGHT
         near = [
             one
-            for one in (kept.calendar.appointments if kept.calendar else ())
+            for one in kept.appointments
             if (one.start.date() == self._today if one.all_day else since <= one.start < until)
         ]
         return Directory(kept.directory.colleagues if kept.directory else [], near)
 
     def _note_warnings(self) -> None:
-        standing = dict.fromkeys([*self._staff.notes.warnings, *self._calendar.notes.warnings])
+        noted = (warning for one in self._followed for warning in one.notes.warnings)
+        standing = dict.fromkeys([*noted, *(self._mailbox.warnings if self._mailbox else ())])
         if (new := [warning for warning in standing if warning not in self._warned]) or not standing:
             more = f" There are {len(new) - MOST_WARNINGS} more, which `usher doctor` lists."
             self._warning = " ".join(new[:MOST_WARNINGS]) + more * (len(new) > MOST_WARNINGS)

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, HostUnreached, OfficeTrouble, Remind
+from deploy.office.badges.queue import BadgeQueue
 from deploy.office.handlers import CommandRefusedError, Handlers
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve
@@ -38,7 +40,7 @@ class Office(Service):
         # A lock is waited out over many polls, so that an urgent alert can pass meanwhile.
         wait_for_locks(self._log.database, 0.1)
         self._locked_since: float | None = None
-        self._retention = Retention(setup)
+        self._retention, self._badges = Retention(setup), BadgeQueue(setup, self._log.database)
         self._background = ThreadPoolExecutor(1)
         self._reading: Future[None] | None = None
         self._orders: list[Start] = []
@@ -89,6 +91,7 @@ class Office(Service):
             return
         self._notifier.close(self._t)
         self._retention.close()
+        self._badges.close()
         self._background.shutdown()
         self._log.close()
 
@@ -115,12 +118,15 @@ class Office(Service):
     def _chores(self, t: float, now: datetime) -> Iterator[Input]:
         yield from self._changes(now)
         if t >= self._files_due and (not self._reading or self._reading.done()):
-            last, self._reading = self._reading, self._background.submit(self._sources.refresh, now)
+            refresh = partial(self._sources.refresh, now, patiently=self._setup.virtual)
+            last, self._reading = self._reading, self._background.submit(refresh)
             self._files_due = t + FILES_EVERY_S
             if awaited := self._reading if self._setup.virtual else last:
                 awaited.result()
         self._retention.tend(t, now)
-        yield from self._report([self._reserve.trouble, *self._sources.trouble.split("\n"), *self._notifier.troubles])
+        self._badges.tend(t)
+        troubles = self._reserve.trouble, *self._sources.trouble.split("\n"), self._badges.trouble
+        yield from self._report([*troubles, *self._notifier.troubles])
         self._store_reported()
 
     def _store_reported(self) -> None:

@@ -1,5 +1,6 @@
 """Which of the open visits belongs to someone who is leaving, or has come back to the desk."""
 
+import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
@@ -7,15 +8,24 @@ from typing import Literal
 from knowledge.receiving.directory import LEAD, NEAR, SURE, VISITOR_ALONE, Claim, Directory, Match, code_of
 from knowledge.receiving.names import NameIndex, has_surname_of, is_same, likeness, sorted_words, words_of
 from knowledge.receiving.visits import LoggedVisit
+from perception.percepts.objects import BADGE_DIGITS, is_badge_code
 from perception.sources.calendars.appointment import Appointment
 
 DAY_S = 86_400
+
+
+def badge_code(entry: LoggedVisit) -> str:
+    """Made of the visit's secret, so that nobody can work it out from the names, nor the host's link from it."""
+    digest = hashlib.sha256(f"badge {entry.token}".encode()).digest()
+    return f"{int.from_bytes(digest) % 10**BADGE_DIGITS:0{BADGE_DIGITS}}"
 
 
 def find_leaver(
     claim: Claim, not_left: Sequence[LoggedVisit], directory: Directory, now: datetime
 ) -> LoggedVisit | Literal["host", "unknown visitor"]:
     """ "host" where only their host's name could tell two visits apart. Nothing is guessed at."""
+    if is_badge_code(claim.code):
+        return next((entry for entry in not_left if badge_code(entry) == claim.code), "unknown visitor")
     fits = _invited(claim, not_left, directory, now) if claim.code else _named(claim.name, not_left)
     if claim.host and not claim.code:
         # "I'm leaving for lunch" names no host, so only a colleague's name can rule out the one visit that fits.

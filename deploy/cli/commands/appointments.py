@@ -38,7 +38,7 @@ def appointments(
 
     from tzlocal import get_localzone
 
-    from deploy.office.sources import fetch
+    from deploy.office.fetching import fetch
     from perception.sources.calendars.appointment import KnownStaff, Notes
     from perception.sources.calendars.reading import read_appointments
 
@@ -50,7 +50,7 @@ def appointments(
 
         opened = open_site(site, extended=False)
         zone, order = opened.zone, opened.table(OfficeSettings).dates
-        staff = listed(directory_of(opened, notes))
+        staff = listed(opened, directory_of(opened, notes))
     try:
         zone = ZoneInfo(timezone) if timezone else zone or get_localzone()
     except (KeyError, ValueError, OSError):
@@ -100,11 +100,13 @@ def invite(
     json: JsonFlag = False,
 ) -> None:
     """Make the code and the QR picture for a visitor's invitation."""
-    from deploy.office.invitations import next_appointment, write_picture
+    from deploy.office.invitations import write_picture
+    from deploy.office.survey import next_appointment
     from deploy.site.folder import open_site
     from knowledge.receiving.directory import code_of
 
-    found = next_appointment(open_site(site, extended=False), visitor, host, day.date() if day else None)
+    opened = open_site(site, extended=False)
+    found = next_appointment(opened, visitor, host, (day or datetime.now(opened.zone)).date(), only_then=bool(day))
     code = code_of(found)
     path = output or Path(f"invitation-{code}.png")
     write_picture(code, path)

@@ -100,7 +100,8 @@ def _lines(file: Path) -> list[str]:
 
 
 def _interpreter(site: "Site") -> "Interpreter":
-    from deploy.office.sources import staff_of, survey
+    from deploy.office.sources import staff_of
+    from deploy.office.survey import survey
     from deploy.services.understanding.site_words import site_words
     from knowledge.understanding.interpreter import Interpreter
     from knowledge.understanding.learning import prepare

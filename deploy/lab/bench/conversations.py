@@ -23,7 +23,8 @@ from behaviours.commands.office import Alert, AnnounceParcel, CheckIn, CheckOut,
 from behaviours.receiving.visit import PURPOSES, Visit
 from deploy.lab.figures import Figure
 from deploy.office import visitor_log
-from deploy.office.sources import staff_of, survey
+from deploy.office.sources import staff_of
+from deploy.office.survey import survey
 from deploy.office.text_desk import TextDesk
 from deploy.site.folder import Site, open_site
 from knowledge.receiving.directory import Match

@@ -36,7 +36,7 @@ class SiteInterpreter:
         """The names only help, so a database that cannot be read leaves the last ones in use."""
         with suppress(sqlite3.Error):
             if kept := self._copy.news():
-                coming = kept.calendar.appointments[:MOST_APPOINTMENTS] if kept.calendar else []
+                coming = kept.appointments[:MOST_APPOINTMENTS]
                 self._interpreter.know(kept.directory.colleagues if kept.directory else [], coming)
 
     def interpret(self, heard: Heard, asking: Asking) -> Meaning:

@@ -3,6 +3,7 @@
 People are written in a cell or a title by name, by mail address, or several together.
 """
 
+import hashlib
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -58,6 +59,14 @@ class Appointment:
     """The UID of the calendar event, if that recurs."""
     company: str = ""
     """The visitor's."""
+    meeting: str = field(default="", compare=False)
+    """What `meeting_key` gives for its calendar event."""
+    sequence: int = field(default=0, compare=False)
+    """How often the organiser has revised that meeting."""
+    kind: str = ""
+    """Of visit. This and the ids that follow are known only for a visitor who was pre-registered."""
+    booking: str = ""
+    guest: str = ""
 
 
 @dataclass
@@ -82,9 +91,11 @@ def noting(notes: Notes | None) -> Iterator[Notes]:
 class KnownStaff:
     """Who is no visitor: those on the staff list, if there is one, and whoever has the organiser's mail domain."""
 
-    def __init__(self, people: Iterable[tuple[str, str]] = (), leavers: Sequence[Attendee] = ()) -> None:
-        """Each is a name and a mail address."""
-        listed = list(people)
+    def __init__(
+        self, people: Iterable[tuple[str, str]] = (), leavers: Sequence[Attendee] = (), own: Iterable[str] = ()
+    ) -> None:
+        """Each is a name and a mail address. Nobody is a visitor whose address or domain is among the site's `own`."""
+        listed, self._own = list(people), frozenset(own)
         self._names = {name_key(name) for name, _ in listed}
         self._mails = {mail for _, mail in listed if mail}
         self._domains = {mail.partition("@")[2] for mail in self._mails}
@@ -107,7 +118,19 @@ class KnownStaff:
     def has(self, name: str, mail: str, organiser_mail: str) -> bool:
         ours, theirs = organiser_mail.partition("@")[2], mail.partition("@")[2]
         related = bool(ours and theirs) and (f".{ours}".endswith(f".{theirs}") or theirs.endswith(f".{ours}"))
-        return (related and (mail == organiser_mail or not _PUBLIC.fullmatch(ours))) or self.lists(name, mail)
+        is_colleague = related and (mail == organiser_mail or not is_public_domain(ours))
+        return is_colleague or not self._own.isdisjoint((mail, theirs)) or self.lists(name, mail)
+
+
+def is_public_domain(domain: str) -> bool:
+    return bool(_PUBLIC.fullmatch(domain))
+
+
+def meeting_key(uid: str, organiser_mail: str) -> str:
+    """The same in every calendar that holds the meeting. Whoever only copies its UID gets another."""
+    # Outlook may write the date of an occurrence into the UID of its series.
+    uid = re.sub(r"(?i)^(040000008200E00074C5B7101A82E008)[\dA-F]{8}", r"\g<1>00000000", uid.strip())
+    return hashlib.sha256(f"{uid} {organiser_mail}".encode(errors="replace")).hexdigest()[:20]
 
 
 def name_key(name: str) -> tuple[str, ...]:

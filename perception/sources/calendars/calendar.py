@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 
 import recurring_ical_events
@@ -92,7 +92,8 @@ class _Reader:
             return []
         try:
             with within(seconds := SERIES_S if self.first and self.last else OPEN_SERIES_S):
-                return list(self._followed(series, meetings))
+                key, sequence = ("", 0) if "RECURRENCE-ID" in whole.lines else (whole.key, whole.sequence)
+                return [replace(one, meeting=key, sequence=sequence) for one in self._followed(series, meetings)]
         except OverrunError:
             self._lose(whole, f"has a recurrence rule that cannot be followed within the limit of {seconds} s")
         except MISREAD:

@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from icalendar import Component, Event, Timezone
 from icalendar.timezone import tzp
 
-from perception.sources.calendars.appointment import Attendee, KnownStaff, mail_in, name_in, name_key
+from perception.sources.calendars.appointment import Attendee, KnownStaff, mail_in, meeting_key, name_in, name_key
 from perception.sources.calendars.meeting import Meeting, NoVisit, is_cancelled, meeting, titled
 from perception.text import fold
 
@@ -56,7 +56,10 @@ MISREAD = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, R
 ALL_DAY = "X-MICROSOFT-CDO-ALLDAYEVENT"
 INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY", "CLASS")
 _DATED = ("DTSTART", "DTEND", "RDATE", "EXDATE", "RECURRENCE-ID")
-_USED = {*INHERITED, *_DATED, "UID", "SEQUENCE", "STATUS", "RRULE", "DURATION", ALL_DAY}
+KEY = "X-USHER-MEETING"
+"""Stands in for the `meeting_key` of an event whose UID or organiser has been rewritten."""
+TIMING = (*_DATED, "RRULE", "DURATION", ALL_DAY)
+_USED = {*INHERITED, *TIMING, "UID", "SEQUENCE", "DTSTAMP", "STATUS", KEY}
 _NAME = re.compile(r"[\w-]*")
 _ZONE = re.compile(r";TZID=(.*?)((?:;VALUE=[\w-]+)?:[^:]*)$", re.IGNORECASE)
 _PLACES = ("resource.calendar.google.com",)
@@ -117,6 +120,21 @@ class RawEvent:
     @property
     def uid(self) -> str:
         return self.lines.get("UID", [""])[0].partition(":")[2] or f"unnamed-{self.number}"
+
+    @property
+    def sequence(self) -> int:
+        return int(number) if re.fullmatch(r"[0-9]{1,18}", number := self.value("SEQUENCE")) else 0
+
+    @property
+    def organiser(self) -> "Party | None":
+        return next(map(party, each(self.parsed.get("ORGANIZER"))), None)
+
+    @property
+    def key(self) -> str:
+        """Empty where another source's copy of the meeting could not be told for certain."""
+        if KEY in self.lines or "UID" not in self.lines or not self.organiser:
+            return self.value(KEY).lower()
+        return meeting_key(self.uid, self.organiser.person.mail)
 
     @property
     def is_private(self) -> bool:
@@ -225,11 +243,15 @@ def raw_events(lines: list[str]) -> Iterator[tuple[RawEvent, slice]]:
         yield event, slice(start, len(lines))
 
 
+def zones_in(text: str) -> list[str]:
+    return re.findall(r"^BEGIN:VTIMEZONE\n(?:(?!END:VTIMEZONE|BEGIN:V).*\n)*+END:VTIMEZONE", text, re.I | re.M)
+
+
 def define_zones(text: str) -> None:
     """Parsing a zone makes it known to the library, for the rest of this process."""
-    for zone in re.finditer(r"^BEGIN:VTIMEZONE\n(?:(?!END:VTIMEZONE|BEGIN:V).*\n)*+END:VTIMEZONE", text, re.I | re.M):
+    for zone in zones_in(text):
         with contextlib.suppress(*MISREAD):
-            Timezone.from_ical(zone[0])
+            Timezone.from_ical(zone)
     zone_name.cache_clear()
 
 

@@ -8,7 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from behaviours.commands.office import Alert, OfficeTrouble
-from deploy.office.sources import Sources, fetch, survey
+from deploy.office.fetching import fetch
+from deploy.office.sources import Sources
+from deploy.office.survey import survey
 from knowledge.receiving.directory import Claim
 from knowledge.storage.database import connect, transaction
 from perception.errors import InputError

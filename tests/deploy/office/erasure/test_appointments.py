@@ -7,7 +7,8 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.comments import Comment
 
 from deploy.office.erasure.appointments import Removal, erase_appointments
-from deploy.office.sources import Sources, survey
+from deploy.office.sources import Sources
+from deploy.office.survey import survey
 from deploy.site.erasures import Erasures
 from tests.perception.sources.calendars.test_calendar import MONDAY, TOM, calendar
 

@@ -1,0 +1,1 @@
+"""The words of what the office prints and mails for visitors."""

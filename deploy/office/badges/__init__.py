@@ -1,0 +1,1 @@
+"""Visitors' badges: drawing them, and printing them through CUPS."""
