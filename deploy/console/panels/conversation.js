@@ -14,7 +14,11 @@ export default {
   data: () => ({ lines: [], aloud: sessionStorage.aloud === "true", note: "" }),
   mounted() {
     speechSynthesis.getVoices();
-    new ResizeObserver(this.toEnd).observe(this.$refs.list);
+    this.resizing = new ResizeObserver(this.toEnd);
+    this.resizing.observe(this.$refs.list);
+  },
+  beforeUnmount() {
+    this.resizing.disconnect();
   },
   methods: {
     async show({ lines, moving, language }) {
@@ -31,7 +35,7 @@ export default {
       this.readingBack = list.scrollHeight - list.scrollTop - list.clientHeight > 40;
     },
     toEnd() {
-      if (!this.readingBack) this.$refs.list.scrollTop = this.$refs.list.scrollHeight;
+      if (this.$refs.list && !this.readingBack) this.$refs.list.scrollTop = this.$refs.list.scrollHeight;
     },
     toggle() {
       sessionStorage.aloud = this.aloud = !this.aloud;
