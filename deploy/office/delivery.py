@@ -1,6 +1,6 @@
 """One message to one recipient: by SMTP for mail, and through Apprise for every other channel.
 
-A recipient is a mail address, an Apprise address, or one of `staff`.
+A recipient is a mail address, an Apprise address, or one of `staff` or `wardens`.
 """
 
 import hashlib
@@ -12,6 +12,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from pydantic import SecretStr
+
 from deploy.office.mail import Failure, Letter, MailServer
 from deploy.office.mail_url import is_mail_url
 from deploy.office.settings import OfficeSettings
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 STAFF = "staff "
+_WARDEN = f"{STAFF}warden "
 TRIES_BEFORE_TROUBLE = 5
 ANSWER_S = 50.0
 """For a web service. Apprise's own four seconds would have a slow one sent copy after copy."""
@@ -33,6 +36,17 @@ _server = lru_cache(64)(MailServer)
 def staff(settings: OfficeSettings) -> list[str]:
     """Staff as recipients. They go by number, so that a corrected address also serves what is already queued."""
     return [f"{STAFF}{number}" for number in range(1, len(settings.staff) + 1)]
+
+
+def wardens(settings: OfficeSettings) -> list[str]:
+    """Who is sent the roll call, by number too: staff, if the site names no wardens."""
+    return list(_wardens(settings)) or staff(settings)
+
+
+def warden_called(number: int, settings: OfficeSettings) -> str:
+    """By their mail address. An Apprise address is a secret, so its warden goes by number."""
+    address = _address(dict(enumerate(wardens(settings), 1)).get(number, ""), settings)
+    return address if address and "://" not in address else f"warden {number}"
 
 
 def is_reachable(recipient: str, settings: OfficeSettings) -> bool:
@@ -52,7 +66,9 @@ def fingerprint(recipient: str, settings: OfficeSettings) -> str:
 
 def unreached(recipient: str, host: str, cause: str) -> str:
     """For staff: whom messages do not reach, and why. An Apprise address is a secret, and is not quoted."""
-    if recipient.startswith(STAFF):
+    if recipient.startswith(_WARDEN):
+        whom = f"address {recipient.removeprefix(_WARDEN)} of office.wardens"
+    elif recipient.startswith(STAFF):
         whom = f"address {recipient.removeprefix(STAFF)} of office.staff"
     elif "://" in recipient:
         whom = f"the Notify address of {host or 'a host'}"
@@ -99,7 +115,8 @@ def sender(settings: OfficeSettings) -> str:
 
 def prepare(settings: OfficeSettings) -> None:
     """Load what sending to staff needs, which would take most of an urgent alert's second. It contacts nobody."""
-    for address in (secret.get_secret_value() for secret in (settings.mail, *settings.staff) if secret):
+    secrets = settings.mail, *settings.staff, *settings.wardens
+    for address in (secret.get_secret_value() for secret in secrets if secret):
         if is_mail_url(address):
             _server(address)
         elif "://" in address:
@@ -117,7 +134,8 @@ def stuck(outbox: Outbox, now: float) -> list[str]:
 def refused(outbox: Outbox, settings: OfficeSettings, colleagues: Iterable[Colleague] = ()) -> list[str]:
     """For staff: each address in use that was refused for good, and has accepted nothing since."""
     refusals = outbox.refusals()
-    in_use = dict.fromkeys(staff(settings), "") | {recipient_for(one, settings) or "": one.name for one in colleagues}
+    in_use = dict.fromkeys([*staff(settings), *wardens(settings)], "")
+    in_use |= {recipient_for(one, settings) or "": one.name for one in colleagues}
     return [
         unreached(recipient, name, cause)
         for recipient, name in in_use.items()
@@ -125,8 +143,12 @@ def refused(outbox: Outbox, settings: OfficeSettings, colleagues: Iterable[Colle
     ]
 
 
+def _wardens(settings: OfficeSettings) -> dict[str, SecretStr]:
+    return {f"{_WARDEN}{number}": address for number, address in enumerate(settings.wardens, 1)}
+
+
 def _address(recipient: str, settings: OfficeSettings) -> str:
-    addresses = dict(zip(staff(settings), settings.staff, strict=True))
+    addresses = dict(zip(staff(settings), settings.staff, strict=True)) | _wardens(settings)
     return addresses[recipient].get_secret_value().strip() if recipient in addresses else recipient
 
 

@@ -39,6 +39,7 @@ def findings(site: Site) -> Iterator[Finding]:
         yield Finding("appointments", False, str(error))
     yield from _hosts(site, sorted(colleagues, key=lambda one: one.name not in hosts))
     yield from _alerts(site)
+    yield from _wardens(site)
     yield from printer_findings(site)
     yield from _outbox(site, colleagues)
 
@@ -100,6 +101,18 @@ def _alerts(site: Site) -> Iterator[Finding]:
         else:
             text = f"Address {number} of office.staff accepted a test alert; check that it has arrived."
             yield Finding("staff alerts", True, text)
+
+
+def _wardens(site: Site) -> Iterator[Finding]:
+    """Nothing is sent to them."""
+    office = site.table(OfficeSettings)
+    if not office.wardens:
+        return
+    failures = {to: failure for to in delivery.wardens(office) if (failure := delivery.check(to, office))}
+    yield from (Finding("wardens", False, delivery.unreached(to, "", one.cause)) for to, one in failures.items())
+    if not failures:
+        advice = "" if office.reply_url else " With office.reply_url they also get a link, to tick people off."
+        yield Finding("wardens", True, f"{len(office.wardens)} can be sent the roll call.{advice}")
 
 
 def _outbox(site: Site, colleagues: list[Colleague]) -> Iterator[Finding]:

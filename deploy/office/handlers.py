@@ -21,6 +21,7 @@ from deploy.office import delivery
 from deploy.office.badges import queue as badges
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
+from knowledge.emergency.roll_call import RollCall
 from knowledge.receiving import question_log
 from knowledge.receiving.directory import Claim, Directory, Match
 from knowledge.receiving.names import words_of
@@ -97,6 +98,8 @@ class Handlers:
 
     def _check_in(self, command: CheckIn, now: datetime) -> LoggedVisit:
         """Someone who is already in is not logged twice, but their host hears again if they come back later."""
+        if RollCall(self._log).under_way():
+            raise CommandRefusedError("Nobody can be checked in during an evacuation.")
         match = command.match
         same = [one for one in self._log.inside(now) if (one.visitor, one.host_key) == (match.visitor, match.host_key)]
         if same and _is_repeat(same[-1].arrived, now):

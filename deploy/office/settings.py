@@ -65,6 +65,8 @@ class OfficeSettings(Table):
     """The mail server through which hosts are told, as an Apprise address."""
     staff: tuple[SecretStr, ...] = ()
     """Where alerts go: mail addresses, or Apprise addresses for Slack, Teams, webhooks and others."""
+    wardens: tuple[SecretStr, ...] = ()
+    """Who is sent the roll call in an evacuation, with addresses of the same kinds. Without any, staff are."""
     reply_url: HttpUrl | None = Field(default=None, examples=["http://reception.example.com:8471"])
     """The kiosk's server, as hosts reach it. With this, each message to a host has a link for their answer."""
     address: str = Field(default="", examples=["1 Example Street, London EC1A 1AA"])
@@ -102,7 +104,7 @@ class OfficeSettings(Table):
             raise ValueError("name no recipient after its host, and write @ and / in its password as %40 and %2F")
         return mail if address else None
 
-    @field_validator("staff")
+    @field_validator("staff", "wardens")
     @classmethod
     def _can_be_read(cls, staff: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
         for address in filter(is_mail_url, map(SecretStr.get_secret_value, staff)):

@@ -9,8 +9,19 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from behaviours.commands.base import Order, Outcome, Start
-from behaviours.commands.office import Alert, CheckedIn, CheckedOut, HostReplied, HostUnreached, OfficeTrouble, Remind
+from behaviours.commands.office import (
+    Alert,
+    CallTheRoll,
+    CheckedIn,
+    CheckedOut,
+    CloseTheRoll,
+    HostReplied,
+    HostUnreached,
+    OfficeTrouble,
+    Remind,
+)
 from deploy.office.badges.queue import BadgeQueue
+from deploy.office.evacuation.orders import Evacuations
 from deploy.office.handlers import CommandRefusedError, Handlers
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve
@@ -36,6 +47,7 @@ class Office(Service):
         self._setup, self._log = setup, VisitorLog(site.database, site.zone)
         self._sources = Sources(site, now)
         self._handlers = Handlers(site, self._log, lambda: self._sources.directory, rehearsal=setup.rehearsal)
+        self._evacuations = Evacuations(site, self._log, rehearsal=setup.rehearsal)
         self._notifier = Notifier(setup, self._log.database)
         # A lock is waited out over many polls, so that an urgent alert can pass meanwhile.
         wait_for_locks(self._log.database, 0.1)
@@ -100,6 +112,9 @@ class Office(Service):
         try:
             if isinstance(order.command, Remind):
                 return list(self._notifier.confirm(order.handle, self._handlers.remind(order.command, now), t))
+            if isinstance(order.command, CallTheRoll | CloseTheRoll):
+                self._evacuations.carry_out(order.command, now)
+                return [*self._evacuations.news(), Outcome(order.handle)]
             result = self._handlers.carry_out(order.command, now)
         except (CommandRefusedError, sqlite3.Error) as error:
             return None if self._may_pass(error, t) else [Outcome(order.handle, False, str(error))]
@@ -116,6 +131,7 @@ class Office(Service):
         return t - self._locked_since < LOCKED_FOR_S
 
     def _chores(self, t: float, now: datetime) -> Iterator[Input]:
+        yield from self._evacuations.news()
         yield from self._changes(now)
         if t >= self._files_due and (not self._reading or self._reading.done()):
             refresh = partial(self._sources.refresh, now, patiently=self._setup.virtual)

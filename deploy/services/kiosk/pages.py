@@ -24,6 +24,7 @@ from behaviours.emergency.responding import advice
 from behaviours.languages.texts import own_name
 from behaviours.receiving.visit import Touched
 from deploy.office import acknowledgements, visitor_log
+from deploy.office.evacuation.page import RollCallPages
 from deploy.office.settings import OfficeSettings
 from deploy.robots.robot import robot_of
 from deploy.services.kiosk.display import Display
@@ -64,6 +65,7 @@ class Pages:
             ("POST", "/kiosk/{key}/say", self._say),
             ("POST", "/kiosk/{key}/touch", self._touch),
             *self.face.routes,
+            *RollCallPages(site, now).routes,
             ("GET", "/reply/{token}", self._link),
             ("POST", "/reply/{token}", self._reply),
             ("GET", "/acknowledge/{token}", self._acknowledge),

@@ -1,0 +1,1 @@
+"""Evacuations: staff's orders, the wardens' message, and the list that they tick off."""
