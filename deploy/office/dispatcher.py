@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -70,7 +70,7 @@ def letter_of(messages: Sequence[Message], site: Site, now: datetime) -> Letter:
     if now.timestamp() - messages[0].made > LATE_AFTER_S:
         written = datetime.fromtimestamp(messages[0].made, now.tzinfo)
         parts.append(site.phrase("message.delayed", time=written))
-    identity = hashlib.sha256(repr([(message.id, message.made) for message in messages]).encode()).hexdigest()[:32]
+    identity = hashlib.sha256(repr([(one.made, one.recipient, one.text) for one in messages]).encode()).hexdigest()[:32]
     letter = Letter(title, "\n\n".join(parts), messages[0].urgent, identity)
     return illustrated(letter, messages[0], site) if messages[0].details else letter
 
@@ -111,8 +111,10 @@ class Dispatcher:
     Urgent alerts wait for nothing. While the database cannot be used, it goes on from what it has in memory.
     """
 
-    def __init__(self, database: Connection, site: Site) -> None:
+    def __init__(self, database: Connection, site: Site, holds_lease: Callable[[], bool]) -> None:
         self._database, self._outbox, self._site = database, Outbox(database), site
+        self._holds_lease, self._read_under_lease = holds_lease, False
+        """Without the server's lease, another desk may have taken over any message that the server has a copy of."""
         self.queue: list[Message] = []
         """What is still to be accepted. Those that could not be stored have ids below zero."""
         self._unstored_ids = itertools.count(-1, -1)
@@ -152,16 +154,20 @@ class Dispatcher:
             del self._tries[lane]
             receipts.append(receipt := Receipt(ended.messages, ended.failure))
             self._settle(lane, receipt, t)
+        is_leased, self._read_under_lease = self._holds_lease(), False
         with suppress(sqlite3.Error):
             self._file()
             unstored = [one for one in self.queue if one.id < 0 and (one.until or math.inf) >= now.timestamp()]
             self.queue = self._outbox.pending(now.timestamp()) + unstored
+            self._read_under_lease = is_leased
         return receipts
 
     def dispatch(self, t: float, now: datetime) -> list[threading.Thread]:
         """Start every try that is due, and return them."""
         lanes: dict[str | int, list[Message]] = {}
-        for message in sorted(self.queue, key=lambda one: (not one.urgent, bool(one.details))):
+        is_leased = self._read_under_lease and self._holds_lease()
+        mine = (one for one in self.queue if is_leased or one.urgent or not one.copied)
+        for message in sorted(mine, key=lambda one: (not one.urgent, bool(one.details))):
             lanes.setdefault(message.id if message.urgent else message.recipient, []).append(message)
         self._paused_until = {lane: until for lane, until in self._paused_until.items() if until > t}
         started: list[threading.Thread] = []

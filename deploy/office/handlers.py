@@ -20,6 +20,7 @@ from behaviours.commands.office import (
 from deploy.office import delivery
 from deploy.office.badges import queue as badges
 from deploy.office.settings import OfficeSettings
+from deploy.office.sharing.standing import entrance
 from deploy.site.folder import Site
 from knowledge.emergency.roll_call import RollCall
 from knowledge.receiving import question_log
@@ -107,7 +108,9 @@ class Handlers:
         for earlier in same:
             self._log.check_out(earlier.id, now)
         form = {name: getattr(command, name) for name in ("kind", "company", "details", "agreement", "agreed_at")}
-        entry = self._log.check_in(match.visitor, match.host, match.host_key, match.room, match.due, now, **form)
+        entry = self._log.check_in(
+            match.visitor, match.host, match.host_key, match.room, match.due, now, desk=entrance(self._site), **form
+        )
         if not self._rehearsal:
             badges.request(self._site, self._log.database, entry.id, now)
         late = timedelta(minutes=self._site.settings.reception.late_min)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -36,9 +36,9 @@ class _Awaited:
 class Notifier:
     """In a rehearsal everyone counts as told, and nothing is queued."""
 
-    def __init__(self, setup: Setup, database: Connection) -> None:
+    def __init__(self, setup: Setup, database: Connection, holds_lease: Callable[[], bool]) -> None:
         self._setup, self._office = setup, setup.site.table(OfficeSettings)
-        self._outbox, self._dispatcher = Outbox(database), Dispatcher(database, setup.site)
+        self._outbox, self._dispatcher = Outbox(database), Dispatcher(database, setup.site, holds_lease)
         self._register = Register(database)
         self._awaited: dict[int, _Awaited] = {}
         self._overdue: set[int] = set()

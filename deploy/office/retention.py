@@ -8,17 +8,19 @@ from contextlib import closing, suppress
 from dataclasses import astuple
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Column, select
+from sqlalchemy import BigInteger, Column, Connection, cast, func, select
 
 from deploy.office.settings import OfficeSettings
-from deploy.office.visitor_log import opened
+from deploy.office.visitor_log import opened, wipe
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
+from knowledge.receiving.visits import inside_since
 from knowledge.storage.ageing import LONGEST_PAUSE_S, History, Stretch
-from knowledge.storage.database import connect, wait_for_locks, wipe_journal
+from knowledge.storage.database import connect, transaction
 from knowledge.storage.kept import keep, recall
-from knowledge.storage.tables import outbox, questions, visits
+from knowledge.storage.tables import erasures, membership, outbox, questions, registrations, roll_marks, visits
 from perception.errors import InputError
 from trees.recording.rewriting import duration_s, first_time
 from trees.recording.writer import is_being_written
@@ -26,6 +28,9 @@ from trees.recording.writer import is_being_written
 log = logging.getLogger(__name__)
 DAY_S = 86_400.0
 CAP_EVERY_S, STORE_EVERY_S, EXPIRY_EVERY_S = 60.0, 600.0, 3600.0
+ERASURES_LAST_S = 400 * DAY_S
+"""For a desk that has been away, or is restored from a backup, to carry them out."""
+SPAN_S, AT_ONCE = 600, 500
 KEPT_AS = "retention"
 Ages = Callable[[Iterable[float]], list[float]]
 """Gives the seconds that have passed since each of some timestamps."""
@@ -100,27 +105,48 @@ def expire_by_date(site: Site, now: datetime) -> tuple[int, int]:
 
 
 def _arrivals(site: Site) -> list[float]:
+    """The first and the last of every few minutes."""
     with closing(connect(site.database)) as database:
-        return list(database.scalars(select(visits.c.noted)))
+        return [date for span in _spans(database, visits.c.noted) for date in span]
+
+
+def _spans(database: Connection, date: Column[float]) -> list[tuple[float, float]]:
+    spans = select(func.min(date), func.max(date)).group_by(cast(date / SPAN_S, BigInteger))
+    return [(first, last) for first, last in database.execute(spans)]
+
+
+def _overdue(database: Connection, date: Column[float], ages: Ages, longest_s: float, *which: Any) -> list[Any]:
+    """The ids of the rows. Only those spans of time are read in which something is too old."""
+    spans, old = _spans(database, date), []
+    for span, age_s in zip(spans, ages(first for first, _ in spans), strict=True):
+        if age_s > longest_s:
+            dates = dict(database.execute(select(date.table.c.id, date).where(date.between(*span), *which)).all())
+            old += [row for row, age_s in zip(dates, ages(dates.values()), strict=True) if age_s > longest_s]
+    return old
 
 
 def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
-    def expire(date: Column[float], spared: Iterable[int] = ()) -> int:
-        dates = dict(log.database.execute(select(date.table.c.id, date)).all())
-        pairs = zip(dates, ages(dates.values()), strict=True)
-        old = {row for row, age_s in pairs if age_s > site.table(OfficeSettings).keep_days * DAY_S} - set(spared)
-        for row in old:
-            log.database.execute(date.table.delete().where(date.table.c.id == row))
+    def expire(date: Column[float], longest_s: float, *which: Any) -> int:
+        old = _overdue(log.database, date, ages, longest_s, *which)
+        # A few at a time, so that a check-in need not wait.
+        for start in range(0, len(old), AT_ONCE):
+            with transaction(log.database):
+                log.database.execute(date.table.delete().where(date.table.c.id.in_(old[start : start + AT_ONCE])))
         return len(old)
 
+    own_s = site.table(OfficeSettings).keep_days * DAY_S
     with opened(site) as log:
-        count = expire(visits.c.noted, (entry.id for entry in log.inside(now, visits.c.noted <= now.timestamp())))
-        expire(outbox.c.made)
-        expire(questions.c.day)
-        log.database.commit()
-        # Waiting for a reader would hold up check-ins. The next round tries again.
-        wait_for_locks(log.database, 0)
-        wipe_journal(log.database)
+        # A deletion reaches every desk, so one with a shorter limit must not cut short the others' history.
+        shared_s = max(own_s, (log.database.scalar(select(membership.c.keep_days)) or 0.0) * DAY_S)
+        is_gone = visits.c.left.is_not(None) | ~visits.c.noted.between(inside_since(now), now.timestamp())
+        count = expire(visits.c.noted, own_s, is_gone, visits.c.here)
+        count += expire(visits.c.noted, shared_s, is_gone, ~visits.c.here)
+        expire(outbox.c.made, own_s)
+        expire(questions.c.day, own_s)
+        expire(registrations.c.end, shared_s)
+        expire(roll_marks.c.at, shared_s)
+        expire(erasures.c.made, ERASURES_LAST_S, erasures.c.done)
+    wipe(site)
     return count
 
 

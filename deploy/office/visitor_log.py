@@ -10,7 +10,7 @@ from datetime import datetime
 from deploy.site.folder import Site
 from knowledge.receiving.visitor_log import VisitorLog
 from knowledge.receiving.visits import Answer, LoggedVisit
-from knowledge.storage.database import snapshot, transaction
+from knowledge.storage.database import connect, peek, transaction, wait_for_locks, wipe_journal
 
 
 @contextmanager
@@ -21,8 +21,15 @@ def opened(site: Site) -> Iterator[VisitorLog]:
 
 
 def reading(site: Site) -> closing[VisitorLog]:
-    """A copy of the log as it stands, for a command that must change nothing."""
-    return closing(VisitorLog(site.database, site.zone, snapshot))
+    """The log as it stands, for a command that must change nothing."""
+    return closing(VisitorLog(site.database, site.zone, peek))
+
+
+def wipe(site: Site) -> None:
+    """Leave no trace of what has been deleted. Waiting for a reader would hold up check-ins, so that is not done."""
+    with closing(connect(site.database)) as database:
+        wait_for_locks(database, 0)
+        wipe_journal(database)
 
 
 def roll_call(site: Site) -> list[LoggedVisit]:

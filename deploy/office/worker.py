@@ -26,6 +26,8 @@ from deploy.office.handlers import CommandRefusedError, Handlers
 from deploy.office.notifier import Notifier
 from deploy.office.reserve import Reserve
 from deploy.office.retention import Retention
+from deploy.office.server_link import Link
+from deploy.office.sharing.standing import server_url
 from deploy.office.sources import Sources
 from deploy.runtime.service import Service, Setup
 from knowledge.receiving.visitor_log import VisitorLog
@@ -48,7 +50,8 @@ class Office(Service):
         self._sources = Sources(site, now)
         self._handlers = Handlers(site, self._log, lambda: self._sources.directory, rehearsal=setup.rehearsal)
         self._evacuations = Evacuations(site, self._log, rehearsal=setup.rehearsal)
-        self._notifier = Notifier(setup, self._log.database)
+        self._link = Link(site, url) if (url := server_url(site)) and not setup.rehearsal else None
+        self._notifier = Notifier(setup, self._log.database, self._link.holds_lease if self._link else lambda: True)
         # A lock is waited out over many polls, so that an urgent alert can pass meanwhile.
         wait_for_locks(self._log.database, 0.1)
         self._locked_since: float | None = None
@@ -102,6 +105,8 @@ class Office(Service):
         if self._log.database.closed:
             return
         self._notifier.close(self._t)
+        if self._link:
+            self._link.close()
         self._retention.close()
         self._badges.close()
         self._background.shutdown()
@@ -142,7 +147,7 @@ class Office(Service):
         self._retention.tend(t, now)
         self._badges.tend(t)
         troubles = self._reserve.trouble, *self._sources.trouble.split("\n"), self._badges.trouble
-        yield from self._report([*troubles, *self._notifier.troubles])
+        yield from self._report([*troubles, self._link.trouble if self._link else "", *self._notifier.troubles])
         self._store_reported()
 
     def _store_reported(self) -> None:
@@ -159,7 +164,8 @@ class Office(Service):
     def _changes(self, now: datetime) -> Iterator[Input]:
         """What the console, a host's link or the command line has done to the log, also while the desk was off."""
         longest = timedelta(minutes=self._setup.site.settings.reception.staff_after_min)
-        for visit in sorted(self._watched - {entry.id for entry in self._log.among(self._watched) if not entry.left}):
+        signed_in = {entry.id for entry in self._log.among(self._watched) if entry.here and not entry.left}
+        for visit in sorted(self._watched - signed_in):
             self._watched.remove(visit)
             yield CheckedOut(visit)
         # After a restart, or a sign-out that was undone, those who are still within their wait are taken up again.

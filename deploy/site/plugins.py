@@ -67,7 +67,8 @@ class Plugin:
 @cache
 def built_in(role: str) -> tuple[Plugin, ...]:
     """Usher's own that play this role. None is imported, so a single module counts only as a service."""
-    paths = [_DEPLOY / "console", _DEPLOY / "office", *_members("services"), _DEPLOY / "robots", *_members("robots")]
+    office = _DEPLOY / "office", _DEPLOY / "office" / "sharing"
+    paths = [_DEPLOY / "console", *office, *_members("services"), _DEPLOY / "robots", *_members("robots")]
     found = (Plugin(p.stem, ".".join(p.with_suffix("").relative_to(_DEPLOY.parent).parts), p) for p in paths)
     single = _DEPLOY / "services" if role == "service" else None
     return tuple(one for one in found if one.has(role) or (one.path.is_file() and one.path.parent == single))

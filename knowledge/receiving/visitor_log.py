@@ -1,7 +1,7 @@
 """The visitor log."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
@@ -9,10 +9,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, case, func, select
 
+from knowledge.receiving.names import is_same, words_of
 from knowledge.receiving.outbox import Outbox
 from knowledge.receiving.visits import LINK_LASTS, Answer, LoggedVisit, inside_since
 from knowledge.storage.database import connect
-from knowledge.storage.tables import unique_key, visits
+from knowledge.storage.sharing.numbering import next_number
+from knowledge.storage.tables import roll_marks, unique_key, visits
 from perception.text import fold
 
 SAME_ANSWER_S = 5.0
@@ -27,6 +29,10 @@ def logged(row: Row[Any], zone: tzinfo) -> LoggedVisit:
     values = {name: stored[name] for name in _STORED}
     values |= {name: datetime.fromtimestamp(values[name], zone) for name in _TIMES if values[name] is not None}
     return LoggedVisit(**values | {"details": tuple(map(tuple, row.details)), "skew_s": row.noted - row.arrived})
+
+
+def search_words(visitor: str, host: str, company: str, details: Iterable[Sequence[str]]) -> str:
+    return fold(" ".join([visitor, host, company, *(value for _, value in details)]))
 
 
 class VisitorLog:
@@ -56,6 +62,11 @@ class VisitorLog:
 
     def among(self, numbers: Iterable[int]) -> list[LoggedVisit]:
         return self.where(visits.c.id.in_(list(numbers)))
+
+    def named(self, name: str, *conditions: ColumnElement[bool]) -> list[LoggedVisit]:
+        """Every visit of this person, whatever the accents, case and order of their name."""
+        words = (visits.c.search.contains(word, autoescape=True) for word in words_of(name))
+        return [entry for entry in self.where(*words, *conditions) if is_same(entry.visitor, name)]
 
     def not_left(self) -> list[LoggedVisit]:
         return self.where(NOT_LEFT)
@@ -92,6 +103,8 @@ class VisitorLog:
         agreed_at: datetime | None = None,
     ) -> LoggedVisit:
         added = visits.insert().values(
+            id=next_number(self.database),
+            uid=(uid := unique_key()),
             visitor=visitor,
             host=host,
             host_key=host_key,
@@ -106,9 +119,10 @@ class VisitorLog:
             details=details,
             agreement=agreement,
             agreed_at=agreed_at and agreed_at.timestamp(),
-            search=fold(" ".join([visitor, host, company, *(value for _, value in details)])),
+            search=search_words(visitor, host, company, details),
         )
-        return self.among(self.database.execute(added).inserted_primary_key or ())[0]
+        self.database.execute(added)
+        return self.where(visits.c.uid == uid)[0]
 
     def check_out(self, visit: int, now: datetime) -> bool:
         return self._changed(visit, NOT_LEFT, left=now.timestamp())
@@ -141,7 +155,8 @@ class VisitorLog:
     def erase(self, entries: Iterable[LoggedVisit]) -> None:
         """With any message about them that has not gone yet."""
         for entry in entries:
-            self.database.execute(visits.delete().where(visits.c.id == entry.id))
+            self.database.execute(visits.delete().where(visits.c.uid == entry.uid))
+            self.database.execute(roll_marks.delete().where(roll_marks.c.visit == entry.uid))
 
     def _changed(self, visit: int, condition: ColumnElement[bool], **values: object) -> bool:
         return self.database.execute(visits.update().where(visits.c.id == visit, condition).values(values)).rowcount > 0

@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -82,6 +82,30 @@ def snapshot(path: Path) -> Connection:
     return database
 
 
+def peek(path: Path) -> Connection:
+    """Like `snapshot`, but a large file in today's format is read where it lies, and is not checked first."""
+    with _explained(path):
+        beside = len(_beside(path, "-wal", "-shm"))
+        if path.exists() and path.stat().st_size > CHECKED_BYTES and beside != 1 and not _beside(path, "-journal"):
+            address = f"{path.resolve().as_uri()}?{'mode=ro&readonly_shm=1' if beside else 'immutable=1'}"
+            with ExitStack() as opened:
+                file = opened.enter_context(closing(sqlite3.connect(address, timeout=BUSY_S, uri=True)))
+                if _format(file, path) == FORMAT:
+                    opened.pop_all()
+                    return _wrapped(file)
+    return snapshot(path)
+
+
+def copy_to(path: Path, copy: Path) -> Path:
+    """As it stands at one moment, whoever is writing to it, and in the format that it is in."""
+    copy.touch(mode=0o600)
+    with _explained(path), _untouched(_vetted(path)) as file, closing(sqlite3.connect(copy)) as made:
+        _format(file, path)
+        file.backup(made)
+        _read_through(made, wholly=True)
+    return copy
+
+
 @contextmanager
 def transaction(database: Connection, *, lock: bool = False) -> Iterator[Connection]:
     """Commits at its end, or rolls back. With `lock`, no other process can change what is read inside it."""
@@ -97,7 +121,7 @@ def transaction(database: Connection, *, lock: bool = False) -> Iterator[Connect
         raise
 
 
-def wait_for_locks(database: Connection, seconds: float) -> None:
+def wait_for_locks(database: Connection, seconds: float = BUSY_S) -> None:
     database.exec_driver_sql(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
 
 

@@ -78,8 +78,7 @@ visits = Table(
     Column("agreed_at", Double),
     _text("search"),
     Index("visits_uid", "uid", unique=True),
-    Index("visits_search", "arrived", "search"),
-    Index("visits_times", "arrived", "due", "answered", "left"),
+    Index("visits_search", "arrived", "search", "kind", "noted", "due", "answered", "left"),
     Index("visits_noted", "noted"),
     Index("visits_left", "left", "noted"),
     info={"shared": "uid"},
@@ -145,6 +144,7 @@ erasures = Table(
     Column("mark", Text, nullable=False),
     Column("made", Double, nullable=False, info=CLOCKED),
     _text("visit"),
+    _text("name", info=LOCAL),
     _flag("done", info=LOCAL),
     info={"shared": "id"},
 )
@@ -211,6 +211,7 @@ membership = Table(
     *map(_text, ("place", "batch", "sending")),
     _count("pulled"),
     _count("next_visit"),
+    Column("keep_days", Double, nullable=False, server_default="0"),
 )
 changes = Table(
     "changes",
@@ -238,6 +239,7 @@ desks = Table(
     _count("number"),
     _count("pulled"),
     Column("seen", Double, nullable=False),
+    Column("keep_days", Double, nullable=False),
     _flag("stopped"),
 )
 alembic_version = Table("alembic_version", metadata, Column("version_num", Text, primary_key=True))

@@ -1,33 +1,35 @@
 """The steps of an erasure. Each can be taken again, and the log goes last, so one that was cut short can be redone."""
 
-import json
+import math
 import sqlite3
+import time
 from collections.abc import Collection
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
-from sqlalchemy import Connection
+from sqlalchemy import false, or_, select
 
 from deploy.office import sources, visitor_log
-from deploy.office.erasure import files
+from deploy.office.erasure import files, stored
 from deploy.office.erasure.appointments import erase_appointments
+from deploy.office.sharing import standing
+from deploy.office.sharing.session import refresh
 from deploy.runtime.progress import progress
 from deploy.site.erasures import Erasures, Request
 from deploy.site.folder import Site
 from knowledge.receiving.directory import SPELT
 from knowledge.receiving.names import NameIndex, is_same, words_of
 from knowledge.receiving.visits import LoggedVisit
-from knowledge.storage.database import connect, wipe_journal
 from knowledge.storage.redaction import Redactor
+from knowledge.storage.tables import registrations, visits
 from perception.errors import InputError
-from trees.recording.erasing import Eraser, redacted
+from trees.recording.erasing import Eraser
 from trees.recording.writer import is_being_written
 
-_PEOPLE = {"visitor", "host", "host_key", "recipient", "token", "search"}
-"""Columns that say whose a row is. A row that is the person's goes as a whole."""
+MOST_OTHERS = 10_000
+"""The newest visits, and the newest that share a word with the name, show whom the person must be told apart from."""
 
 
 @dataclass
@@ -49,30 +51,57 @@ class ErasureReport:
 
 
 def erase(site: Site, who: str, today: date) -> ErasureReport:
-    """`who` is a name, or the number of one visit."""
+    """`who` is a name, or the number of one visit. Other desks do the same as soon as they hear of it."""
+    refresh(site)
     with visitor_log.reading(site) as log:
-        entries = log.entries()
-    theirs = [entry for entry in entries if who == str(entry.id) or is_same(who, entry.visitor)]
+        numbered = log.among([int(who)]) if who.isascii() and who.isdecimal() and len(who) < 19 else []
+        theirs = numbered + [entry for entry in log.named(who) if entry not in numbered]
     if not theirs and not any(word.isalpha() for word in words_of(who)):
         raise InputError(f'{site.folder}: no visit has the name or number "{who}".')
-    name, report = theirs[0].visitor if theirs else who, ErasureReport(len(theirs))
-    others = [entry for entry in entries if entry not in theirs]
-    staff = {entry.host for entry in entries} | _staff_names(site)
+    name = theirs[0].visitor if theirs else who
+    if standing.server_url(site):
+        stored.tell_other_desks(site, name, numbered[0].uid if numbered else "", time.time())
+    report = erase_named(site, name, theirs, today)
+    if standing.server_url(site):
+        report.notes.append(f"Each other desk erases them as soon as it hears of this. {refresh(site)}".strip())
+    return report
+
+
+def erase_named(
+    site: Site, name: str, theirs: list[LoggedVisit], today: date, asked: float = math.inf
+) -> ErasureReport:
+    """At this desk. Someone who has been pre-registered since the erasure was `asked` for keeps their appointments."""
+    report, others = ErasureReport(len(theirs)), _others(site, name, theirs)
+    with visitor_log.reading(site) as log:
+        invited = log.database.scalars(select(registrations.c.visitor).where(registrations.c.changed > asked)).all()
+    staff = {entry.host for entry in (*theirs, *others)} | _staff_names(site)
     person = Redactor(name, staff | {one.visitor for one in others}, colleague=any(is_same(name, one) for one in staff))
     try:
-        if not any(is_same(name, entry.visitor) for entry in others):
+        if not any(is_same(name, other) for other in (*invited, *(entry.visitor for entry in others))):
             removal = erase_appointments(site, {name}, today)
             report.in_appointments, report.notes = removal.found, [removal.advice] if removal.advice else []
         _erase_recordings(site, person, report)
         report.exports = files.erase_from_exports(site, name, {entry.id for entry in others})
         if site.database.exists():
-            _erase_stored(site, person, theirs, report)
+            report.messages = stored.erase(site, person, theirs, others)
+            report.faults += stored.wipe(site)
     except sqlite3.Error as error:
         raise InputError(f"{site.database}: {error}. The erasure is not complete; run it again.") from error
     finally:
         Erasures(site).announce()
     report.notes += _left(site, person, others)
     return report
+
+
+def _others(site: Site, name: str, theirs: Collection[LoggedVisit]) -> list[LoggedVisit]:
+    newest = select(visits.c.id).order_by(visits.c.arrived.desc()).limit(MOST_OTHERS)
+    alike = newest.where(or_(false(), *(visits.c.search.contains(word, autoescape=True) for word in words_of(name))))
+    with visitor_log.reading(site) as log:
+        found = {
+            one.uid: one for one in (*log.where(visits.c.id.in_(newest) | visits.c.id.in_(alike)), *log.named(name))
+        }
+    gone = {one.uid for one in theirs}
+    return [entry for uid, entry in found.items() if uid not in gone]
 
 
 def _staff_names(site: Site) -> set[str]:
@@ -115,42 +144,6 @@ def _erase_recording(site: Site, path: Path, eraser: Eraser, report: ErasureRepo
         report.faults += [fault] if fault not in report.faults else []
         return False
     return outcome == "redacted"
-
-
-def _erase_stored(site: Site, person: Redactor, theirs: Collection[LoggedVisit], report: ErasureReport) -> None:
-    with visitor_log.opened(site) as log:
-        log.database.exec_driver_sql("BEGIN IMMEDIATE")
-        log.erase(theirs)
-        for (table,) in log.database.exec_driver_sql(
-            "SELECT quote(name) FROM sqlite_master WHERE type = 'table'"
-        ).fetchall():
-            report.messages += _redact_table(log.database, table, person)
-    with closing(connect(site.database)) as database:
-        # Another program may have left deleted rows in free pages.
-        database.exec_driver_sql("PRAGMA temp_store = MEMORY")
-        database.exec_driver_sql("VACUUM")
-        if not wipe_journal(database):
-            cause = "another program is reading it, and keeps the old pages from being wiped"
-            report.faults.append(f"{site.database}: {cause}; close that program and erase again.")
-
-
-def _redact_table(database: Connection, table: str, person: Redactor) -> int:
-    rows, changed = database.exec_driver_sql(f"SELECT rowid, * FROM {table}"), set()
-    columns = list(rows.keys())[1:]
-    for row, *values in rows.fetchall():
-        for column, value in zip(columns, values, strict=True):
-            if isinstance(value, str) and column not in _PEOPLE and (left := _redact_cell(value, person)) != value:
-                database.exec_driver_sql(f'UPDATE {table} SET "{column}" = ? WHERE rowid = ?', (left, row))
-                changed.add(row)
-    return len(changed)
-
-
-def _redact_cell(text: str, person: Redactor) -> str:
-    try:
-        plain = json.loads(text)
-    except ValueError:
-        return person.anywhere(text)
-    return text if (left := redacted(plain, person, theirs=False)) == plain else json.dumps(left)
 
 
 def _left(site: Site, person: Redactor, others: list[LoggedVisit]) -> list[str]:

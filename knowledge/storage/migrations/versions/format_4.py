@@ -39,8 +39,7 @@ def _visits() -> None:
         ],
     )
     op.create_index("visits_uid", "visits", ["uid"], unique=True)
-    op.create_index("visits_search", "visits", ["arrived", "search"])
-    op.create_index("visits_times", "visits", ["arrived", "due", "answered", "left"])
+    op.create_index("visits_search", "visits", ["arrived", "search", "kind", "noted", "due", "answered", "left"])
     op.create_index("visits_noted", "visits", ["noted"])
     op.create_index("visits_left", "visits", ["left", "noted"])
 
@@ -85,9 +84,13 @@ def _front_office() -> None:
 
 def _sharing() -> None:
     mark = Column("mark", Text, nullable=False)
-    op.create_table("erasures", _primary("id"), mark, *_times("made"), *_texts("visit"), *_flags("done"))
+    op.create_table("erasures", _primary("id"), mark, *_times("made"), *_texts("visit", "name"), *_flags("done"))
     op.create_table(
-        "membership", _primary("desk"), *_texts("place", "batch", "sending"), *_counts("pulled", "next_visit")
+        "membership",
+        _primary("desk"),
+        *_texts("place", "batch", "sending"),
+        *_counts("pulled", "next_visit"),
+        Column("keep_days", Double, nullable=False, server_default="0"),
     )
     op.create_table(
         "changes", Column("id", Number, primary_key=True), *_texts("table_name", "key", "what"), *_flags("sending")
@@ -100,7 +103,7 @@ def _sharing() -> None:
         _primary("desk"),
         *_texts("name", "batch"),
         *_counts("number", "pulled"),
-        *_times("seen"),
+        *_times("seen", "keep_days"),
         *_flags("stopped"),
     )
 
