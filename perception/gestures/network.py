@@ -2,8 +2,9 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -12,12 +13,26 @@ from safetensors.numpy import save
 from perception.errors import InputError
 from perception.gestures.skeleton import Array
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).with_name("gestures.safetensors")
 LABELS = ("none", "bowing", "clapping", "handshaking", "waving", "punching", "slapping", "frontkicking")
 """The shipped model's outputs. A site's own gestures follow them."""
 
 State = list[tuple[Array, Array]]
+
+
+class Classifier(Protocol):
+    """What a reader needs of S1, so that a study can put another model in the network's place."""
+
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+
+    @property
+    def calibration(self) -> tuple[float, float]: ...
+
+    def at_rest(self, tracks: int) -> Any: ...
+
+    def step(self, features: Array, state: Any) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +47,24 @@ class GestureNetwork:
         zeros = np.zeros((tracks, self.weights["output.weight"].shape[1]), np.float32)
         return [(zeros, zeros) for name in self.weights if name.startswith("lstm.weight_hh")]
 
+    @cached_property
+    def _layers(self) -> list[tuple[Array, Array]]:
+        """Each layer as one matrix and one bias, halved for the gates, since a sigmoid is a tanh of half as much."""
+        w, layers = self.weights, []
+        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), w["output.weight"].shape[1])
+        for n in range(len(self.at_rest(0))):
+            matrix = np.hstack([w[f"lstm.weight_ih_l{n}"], w[f"lstm.weight_hh_l{n}"]]).T * halves
+            layers.append((np.ascontiguousarray(matrix), (w[f"lstm.bias_ih_l{n}"] + w[f"lstm.bias_hh_l{n}"]) * halves))
+        return layers
+
     def step(self, features: Array, state: State) -> Array:
         """The (tracks, labels) log-probabilities after one more step. `state` is advanced in place."""
         w = self.weights
-        signal = np.maximum(features @ w["input.weight"].T + w["input.bias"], 0)
-        for n, (hidden, cell) in enumerate(state):
-            gates = signal @ w[f"lstm.weight_ih_l{n}"].T + hidden @ w[f"lstm.weight_hh_l{n}"].T
-            gates = (gates + w[f"lstm.bias_ih_l{n}"] + w[f"lstm.bias_hh_l{n}"]).reshape(len(cell), 4, -1)
-            admit, keep, _, emit = (0.5 + 0.5 * np.tanh(0.5 * gates)).swapaxes(0, 1)
-            cell = keep * cell + admit * np.tanh(gates[:, 2])
+        signal = np.maximum(features[:, : w["input.weight"].shape[1]] @ w["input.weight"].T + w["input.bias"], 0)
+        for n, ((hidden, cell), (matrix, bias)) in enumerate(zip(state, self._layers, strict=True)):
+            gates = np.tanh(np.concatenate([signal, hidden], axis=1) @ matrix + bias).reshape(len(cell), 4, -1)
+            admit, keep, _, emit = (0.5 + 0.5 * gates).swapaxes(0, 1)
+            cell = keep * cell + admit * gates[:, 2]
             signal = emit * np.tanh(cell)
             state[n] = signal, cell
         scores = signal @ w["output.weight"].T + w["output.bias"]

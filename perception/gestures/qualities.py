@@ -28,6 +28,8 @@ NAMES = (
     "hand openness",
     "gap between the hands",
     "trunk bend",
+    "target",
+    "addressee",
     "frame rate",
 )
 """The names that the ontology may use. docs/gestures.md says how each is measured."""
@@ -39,8 +41,9 @@ _HELD_OUT_M, _RAISED_M = 0.3, -0.12
 _STROKE_M = 0.03
 
 
-def measure(joints: Array, openness: Array, flat: bool = False) -> Qualities:
-    """From (steps, 13, 3) joints and (steps, 2) hand openness at `RATE_HZ`, both NaN where unseen."""
+def measure(joints: Array, openness: Array, flat: bool = False, fingertips: Array | None = None) -> Qualities:
+    """From (steps, 13, 3) joints, (steps, 2) hand openness and (steps, 2, 3) fingertips from their wrists, all at
+    `RATE_HZ` and NaN where unseen."""
     left = unit(np.nansum(joints[:, 1] - joints[:, 7], axis=0) * [1, 1, 0])
     arms, spine = joints[:, WRISTS] - joints[:, SHOULDERS], middle(joints, SHOULDERS) - middle(joints, HIPS)
     reaches = length(arms[..., :2])
@@ -63,12 +66,15 @@ def measure(joints: Array, openness: Array, flat: bool = False) -> Qualities:
         limb, path, height = "arm", arms[:, hand], _most(arms[:, hand, 2])
     furthest = int(np.nan_to_num(reaches[:, hand]).argmax())
     glimpses = openness[max(0, furthest - 3) : furthest + 4, hand]
+    repetitions = _repetitions(path)
+    if limb == "arm" and fingertips is not None:
+        repetitions = np.fmax(repetitions, _repetitions(path + fingertips[:, hand]))
     measured = {
         "speed": _most(length(np.diff(path, axis=0))) * RATE_HZ,
         "reach": np.nan if flat else _most(length(path[:, :2])),
         "height": height,
         "sweep": np.nan if flat else _spread(path @ left),
-        "repetitions": _repetitions(path),
+        "repetitions": repetitions,
         "hand openness": np.nanmedian(glimpses) if np.isfinite(glimpses).sum() > 1 else np.nan,
         "gap between the hands": -_most(-length(joints[:, 3] - joints[:, 9])),
         "trunk bend": np.nan if flat else np.round(bend),

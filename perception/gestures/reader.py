@@ -9,10 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from perception.gestures import network
-from perception.gestures.network import GestureNetwork
+from perception.gestures import company, network
+from perception.gestures.features import Features
+from perception.gestures.network import Classifier
 from perception.gestures.qualities import measure
-from perception.gestures.skeleton import RATE_HZ, Array, Features, length, mirror_image
+from perception.gestures.skeleton import (
+    BODY,
+    HANDS,
+    NEIGHBOUR,
+    RATE_HZ,
+    ROWS_MIRRORED,
+    Array,
+    as_neighbour,
+    hands_of,
+    length,
+)
+from perception.percepts.frames import Camera
 from perception.percepts.people import Gesture, Sighting
 
 SMOOTHING_STEPS = 3
@@ -23,20 +35,24 @@ _LONGEST_STEPS = 8 * RATE_HZ
 _LOOK_BACK_STEPS = 18
 _REPORT_EVERY_STEPS = 5
 FORGET_AFTER_S = 1.0
-"""Someone unseen for longer starts afresh."""
+"""Someone unseen for longer starts afresh, and is nobody's neighbour."""
+_IN_THE_MIRROR = np.array([[1, 1], [1, -1], [1, 1]])[:, None, None]
+_BOTH_WAYS = np.array([np.arange(len(ROWS_MIRRORED)), ROWS_MIRRORED]).T[:, None]
 
 
 @dataclass(frozen=True, eq=False)
 class GestureFrame:
     t: float
-    joints: Array
-    openness: Array
-    flat: bool
+    rows: Array
+    """As in `skeleton`."""
+    sighting: Sighting
+    """The nearest in time."""
+    camera: Camera | None
     frame_rate: float
 
 
 class Events:
-    def __init__(self, person: int, network: GestureNetwork) -> None:
+    def __init__(self, person: int, network: Classifier) -> None:
         self._person, self._network = person, network
         self._recent: deque[Array] = deque([np.zeros(len(network.labels))] * SMOOTHING_STEPS, SMOOTHING_STEPS)
         self._steps: list[GestureFrame] = []
@@ -85,33 +101,45 @@ class Events:
         """The step at which the recent movement began."""
         if len(self._steps) < 2:
             return 0
-        joints = np.array([step.joints for step in self._steps])
+        joints = np.array([step.rows[BODY] for step in self._steps])
         speeds = np.nan_to_num(length(np.diff(joints, axis=0))).max(axis=1)
         return int((speeds >= 0.2 * speeds.max()).argmax())
 
     def _described(self, label: str, confidence: float) -> Gesture:
         first, last = self._steps[0], self._steps[-1]
-        joints, openness = (
-            np.array([step.joints for step in self._steps]),
-            np.array([step.openness for step in self._steps]),
-        )
-        qualities = measure(joints, openness, last.flat) | {"frame rate": last.frame_rate}
+        rows = np.array([step.rows for step in self._steps])
+        openness = np.array([step.sighting.hand_openness for step in self._steps], float)
+        qualities = measure(rows[:, BODY], openness, last.sighting.flat, rows[:, HANDS][:, :2])
+        qualities |= {
+            "target": company.target(rows[:, BODY], rows[:, NEIGHBOUR], qualities["limb"], last.camera),
+            "addressee": company.addressee(last.rows[BODY], last.rows[NEIGHBOUR], last.sighting.head_yaw, last.camera),
+            "frame rate": last.frame_rate,
+        }
         return Gesture(self._person, label, round(first.t, 3), round(last.t, 3), confidence, qualities=qualities)
 
 
 class GestureReader:
-    def __init__(self, model: Path | None = None) -> None:
-        self._network = network.load(model)
+    def __init__(self, model: Path | Classifier | None = None) -> None:
+        self._network = network.load(model) if model is None or isinstance(model, Path) else model
         self._tracks: dict[int, _Track] = {}
 
-    def update(self, t: float, sightings: Iterable[Sighting]) -> list[Gesture]:
-        """Take one frame, and return the gestures that began, changed or ended with it."""
+    def update(self, t: float, sightings: Iterable[Sighting], camera: Camera | None = None) -> list[Gesture]:
+        """Take one frame, and return the gestures that began, changed or ended with it.
+
+        `camera` is the desk's, where it saw these people. Without one, the desk's place among them is not known.
+        """
         lost = [person for person, track in self._tracks.items() if not 0 <= t - track.times[-1] <= FORGET_AFTER_S]
         reports = [gesture for person in lost for gesture in self._tracks.pop(person).events.finish()]
-        for sighting in sightings:
+        seen = list(sightings)
+        for sighting in seen:
             if sighting.id not in self._tracks:
-                self._tracks[sighting.id] = _Track(t, sighting, self._network)
-            reports += self._tracks[sighting.id].see(t, sighting)
+                self._tracks[sighting.id] = _Track(t, sighting.id, self._network)
+            self._tracks[sighting.id].outline = as_neighbour(sighting.joints)
+        for sighting in seen:
+            track = self._tracks[sighting.id]
+            others = (other.outline for other in self._tracks.values() if other is not track)
+            rows = np.concatenate([sighting.joints, hands_of(sighting), company.nearest(track.outline, others, camera)])
+            reports += track.see(t, rows, sighting, camera)
         return reports
 
     def finish(self) -> list[Gesture]:
@@ -121,39 +149,36 @@ class GestureReader:
 
 
 class _Track:
-    def __init__(self, t: float, sighting: Sighting, model: network.GestureNetwork) -> None:
-        self.events = Events(sighting.id, model)
+    outline: Array
+    """The person as others' neighbour, when last seen."""
+
+    def __init__(self, t: float, person: int, model: Classifier) -> None:
+        self.events = Events(person, model)
         self.times = deque([t], 20)
-        self._last, self._next_step = sighting, t
+        self._last: tuple[Array, Sighting] | None = None
+        self._next_step = t
         self._network, self._features, self._state = model, Features(), model.at_rest(2)
 
-    def see(self, t: float, sighting: Sighting) -> Iterator[Gesture]:
-        before = self.times[-1]
+    def see(self, t: float, rows: Array, sighting: Sighting, camera: Camera | None) -> Iterator[Gesture]:
+        before, last = self.times[-1], self._last or (rows, sighting)
         if t > before:
             self.times.append(t)
         while self._next_step <= t + 0.002:
             share = min(1.0, (self._next_step - before) / (t - before)) if t > before else 1.0
-            nearest = sighting if share >= 0.5 else self._last
-            joints = self._last.joints + share * (sighting.joints - self._last.joints)
-            joints = np.where(np.isnan(joints), nearest.joints, joints)
-            step = GestureFrame(
-                min(self._next_step, t),
-                joints,
-                np.array(nearest.hand_openness, float),
-                sighting.flat,
-                self._frame_rate(),
-            )
+            nearest_rows, nearest = (rows, sighting) if share >= 0.5 else last
+            between = last[0] + share * (rows - last[0])
+            between = np.where(np.isnan(between), nearest_rows, between)
+            step = GestureFrame(min(self._next_step, t), between, nearest, camera, self._frame_rate())
             yield from self.events.advance(step, self._probabilities(step))
             self._next_step += 1 / RATE_HZ
-        self._last = sighting
+        self._last = rows, sighting
 
     def _probabilities(self, step: GestureFrame) -> Array:
         """The person and their mirror image get one verdict, so that neither hand is favoured."""
-        both = np.empty((3, 13, 1, 2))
-        both[:, :, 0, 0], both[:, :, 0, 1] = step.joints.T, mirror_image(step.joints).T
-        openness = np.array([step.openness, step.openness[::-1]])[:, None]
-        features = self._features(both, openness, np.array([step.flat] * 2))[0]
-        probabilities: Array = np.exp(self._network.step(features, self._state)).sum(axis=0) / 2
+        hands = step.sighting.hand_openness
+        openness = np.array([[hands], [hands[::-1]]], float)
+        features = self._features(step.rows.T[:, _BOTH_WAYS] * _IN_THE_MIRROR, openness, np.array(step.sighting.flat))
+        probabilities: Array = np.exp(self._network.step(features[0], self._state)).sum(axis=0) / 2
         return probabilities
 
     def _frame_rate(self) -> float:

@@ -8,8 +8,21 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deploy.lab.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE, PUNCH, SLAP, WAVE, Batch
-from perception.gestures.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, singles
+from deploy.lab.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE, Batch
+from perception.gestures.skeleton import (
+    ANKLES,
+    ELBOWS,
+    HEAD,
+    HIPS,
+    KNEES,
+    MIRRORED,
+    NEIGHBOUR_WITHIN_M,
+    RATE_HZ,
+    SHOULDERS,
+    WRISTS,
+    Array,
+    singles,
+)
 
 _LOOSENESS = singles([0.6, *[0.5, 1.0, 1.3, 0.6, 1.2, 1.8] * 2])[:, None, None]
 """How unsure a tracker is of each joint."""
@@ -23,17 +36,19 @@ class Augmentation:
 
     def apply(self, distortion: Callable[[Array], Array] | None = None) -> Batch:
         self.reshape_bodies()
+        self.add_bystanders()
         self.choose_viewpoints()
         hanging = self.batch.joints[:, SHOULDERS] - singles([0, 0, 0.5])[:, None, None, None]
         activity = np.nan_to_num(((self.batch.joints[:, WRISTS] - hanging) ** 2).sum(axis=0))
         self.misjudge_heading()
+        self.misplace_neighbours()
         self.misjudge_depth(distortion)
         self.jitter()
         self.glitch()
         self.garble()
         self.blur_in_time()
         self.hide()
-        self.shape_hands(activity)
+        self.misread_hands()
         self.forgive_the_unseen(activity)
         return self.batch
 
@@ -61,24 +76,56 @@ class Augmentation:
         old = self.batch.joints
         mirrored = self.chance(0.5)
         old[..., mirrored] = old[..., mirrored][:, MIRRORED]
-        old[1] *= np.where(mirrored, np.float32(-1), np.float32(1))
+        self.batch.hands[..., mirrored] = self.batch.hands[..., mirrored][:, [1, 0, 3, 2]]
+        self.batch.openness[..., mirrored] = self.batch.openness[::-1, :, mirrored]
+        self.batch.neighbour[:, 2:] = np.where(
+            self.chance(0.5), *(self.batch.neighbour[:, i] for i in ([2, 3], [3, 2]))
+        )
+        for rows in old, self.batch.hands, self.batch.neighbour:
+            rows[1] *= np.where(mirrored, np.float32(-1), np.float32(1))
         new = old.copy()
         neck, pelvis = old[:, SHOULDERS].mean(axis=1), old[:, HIPS].mean(axis=1)
         spine, across = np.nan_to_num(neck - pelvis), np.nan_to_num(old[:, 1] - old[:, 7])
         ahead = np.cross(across, spine, axis=0) * 5.5
-        new[:, HEAD] = neck + (old[:, HEAD] - neck) * self.u(0.45, 1.25) + ahead * self.u(-0.05, 0.14)
-        new[:, SHOULDERS] += (old[:, SHOULDERS] - neck[:, None]) * self.u(-0.25, 0.15)
+        new[:, HEAD] = neck + (old[:, HEAD] - neck) * self.u(0.35, 1.4) + ahead * self.u(-0.05, 0.14)
+        new[:, SHOULDERS] += (old[:, SHOULDERS] - neck[:, None]) * self.u(-0.35, 0.2)
         new[:, HIPS] += (old[:, HIPS] - pelvis[:, None]) * self.u(-0.3, 0.4)
         new[:, HIPS] += (spine * self.u(-0.15, 0.25) + ahead * self.u(-0.06, 0.06))[:, None]
-        arms, legs = self.u(0.88, 1.12), self.u(0.85, 1.12)
+        arms, legs = self.u(0.88, 1.12) - self.u(0, 0.25) * self.chance(0.15), self.u(0.85, 1.12)
         for upper, lower, size in (
             (SHOULDERS, ELBOWS, arms),
-            (ELBOWS, WRISTS, arms * self.u(0.9, 1.2)),
+            (ELBOWS, WRISTS, arms * self.u(0.8, 1.2)),
             (HIPS, KNEES, legs),
             (KNEES, ANKLES, legs),
         ):
             new[:, lower] = new[:, upper] + (old[:, lower] - old[:, upper]) * (size * self.u(0.92, 1.08))
         self.batch.joints = np.where(np.isnan(new), old, new)
+
+    def add_bystanders(self) -> None:
+        """Someone who has nothing to do with it stands, talks or walks nearby."""
+        neck = np.nan_to_num(self.batch.joints[:, SHOULDERS, self.steps // 2].mean(axis=1))
+        bearing, distance = self.u(-np.pi, np.pi), self.u(0.45, 1.9)
+        place = neck + np.array([distance * np.cos(bearing), distance * np.sin(bearing), self.u(-0.4, 0.3)])
+        seconds = (np.arange(self.steps, dtype=np.float32)[:, None] - self.steps // 2) / RATE_HZ
+        path = place[:, None] + (self.u(-1, 1, 3, 1) * singles([1, 1, 0])[:, None, None] * self.chance(0.3)) * seconds
+        rows = path[:, None] + self.drift(10, 3, 1) * self.u(0, 0.1) + np.zeros((4, 1, 1), np.float32)
+        rows[2] += singles([0.2, 0, -0.35, -0.35])[:, None, None]
+        rows[:, 2:] += self.u(-0.25, 0.25, 3, 2, 1) + self.drift(6, 3, 2) * self.u(0, 0.15)
+        alone = np.isnan(self.batch.neighbour[0, 1]).all(axis=0)
+        self.batch.neighbour = np.where(alone & self.chance(0.22), rows, self.batch.neighbour)
+
+    def misplace_neighbours(self) -> None:
+        """Their distance from a camera is a guess, they are lost now and then, and beyond reach they do not count."""
+        rows, neck = self.batch.neighbour, self.batch.joints[:, SHOULDERS].mean(axis=1)
+        rows[0] += (self.u(-0.25, 0.25) + self.drift(5) * self.u(0, 0.12)) * self.chance(0.5)
+        rows += self.drift(2, 3, 4) * self.u(0, 0.04)
+        frozen = self.spells(0.04 * self.chance(0.2), 15)
+        latest = np.maximum.accumulate(np.where(frozen, 0, np.arange(self.steps)[:, None]))
+        rows[:] = np.take_along_axis(rows, latest[None, None], axis=2)
+        gone = (np.hypot(*(rows[:2, 1] - neck[:2])) > NEIGHBOUR_WITHIN_M) | self.spells(0.03 * self.chance(0.15), 15)
+        hidden = self.chance(singles([0.03, 0, 0.25, 0.25])[:, None, None], 4, 1) | gone
+        rows[0] *= ~self.batch.flat
+        rows += np.where(hidden, np.float32("nan"), np.float32(0))
 
     def choose_viewpoints(self) -> None:
         joints, solid = self.batch.joints, ~self.batch.filmed
@@ -87,15 +134,13 @@ class Augmentation:
         view = np.select([self.chance(0.5), self.chance(0.6)], [self.u(-0.6, 0.6), side_on], self.u(-np.pi, np.pi))
         self._turn(0, 1, (view - np.pi / 2 - np.arctan2(across[1], across[0])) * solid)
         self._turn(2, 0, self.u(-0.45, 0.3) * self.u(0, 1) * solid)
-        self._turn(1, 2, self.u(-0.08, 0.08))
-        self.batch.flat = self.batch.flat | self.chance(0.08)
+        self._turn(1, 2, self.u(-0.25, 0.25) * self.u(0, 1) ** 2)
+        self.batch.flat = self.batch.flat | self.chance(0.13)
 
     def _turn(self, first: int, second: int, radians: Array) -> None:
-        joints, cos, sin = self.batch.joints, np.cos(radians, dtype=np.float32), np.sin(radians, dtype=np.float32)
-        joints[first], joints[second] = (
-            cos * joints[first] - sin * joints[second],
-            sin * joints[first] + cos * joints[second],
-        )
+        cos, sin = np.cos(radians, dtype=np.float32), np.sin(radians, dtype=np.float32)
+        for rows in self.batch.joints, self.batch.hands, self.batch.neighbour:
+            rows[first], rows[second] = cos * rows[first] - sin * rows[second], sin * rows[first] + cos * rows[second]
 
     def misjudge_heading(self) -> None:
         """Of someone seen from the side, a tracker turns the shoulders and hips towards its camera."""
@@ -119,6 +164,7 @@ class Augmentation:
         depth += np.nan_to_num(height - height[SHOULDERS].mean(axis=0)) * (self.u(-0.45, 0.15) * skew)
         error = self.drift(self.random.uniform(2, 8), 13) * self.u(0, 0.05) + self.u(-0.05, 0.05, 13, 1)
         error[WRISTS] += error[ELBOWS] - self.u(0, 0.1) * skew
+        error[WRISTS] += self.drift(2, 2) * (self.u(0, 0.08) * self.chance(0.3))
         error[ANKLES] += error[KNEES]
         depth += error * guessed * _LOOSENESS**0.5
         depth += self.drift(self.random.uniform(1.5, 6)) * (self.u(0, 0.35) ** 2 * guessed)
@@ -131,8 +177,15 @@ class Augmentation:
         ) * roughness
         joints += noise * _LOOSENESS + self.u(-0.025, 0.025, 3, 13, 1) * self.u(0, 1)
         # The camera moves with the robot's head, and some recordings pin the hips in place.
-        joints += self.drift(8, 3, 1) * (self.u(0, 0.08) * self.chance(0.3))
-        joints -= np.nan_to_num(joints[:, HIPS].mean(axis=1, keepdims=True)) * self.chance(0.08)
+        shift = self.drift(8, 3, 1) * (self.u(0, 0.08) * self.chance(0.3))
+        shift -= np.nan_to_num(joints[:, HIPS].mean(axis=1, keepdims=True)) * self.chance(0.08)
+        shift[0] *= ~self.batch.flat
+        joints += shift
+        self.batch.neighbour += shift
+        # A depth camera's wrists and elbows shiver, most of all against the body or each other.
+        shiver = self.drift(1.3, 3, 2) * (self.u(0, 0.025) * self.chance(0.25))
+        joints[:, WRISTS] += shiver
+        joints[:, ELBOWS] += 0.5 * shiver
 
     def glitch(self) -> None:
         """A limb that is hidden, or near someone else's, leaps about; left and right get exchanged."""
@@ -177,7 +230,7 @@ class Augmentation:
         """A desk or the edge of the picture, the far side of the body, and joints that come and go."""
         joints = self.batch.joints
         shoulders = np.nan_to_num(joints[2, SHOULDERS]).mean(axis=0).max(axis=0)
-        hidden = (joints[2] < shoulders - self.u(0.2, 0.85)) & self.chance(0.3)
+        hidden = (joints[2] < shoulders - self.u(0.05, 0.8)) & self.chance(np.where(self.batch.flat, 0.6, 0.35))
         hidden[SHOULDERS] = hidden[HEAD] = False
         legless = self.chance(0.12)
         hidden[KNEES] |= legless
@@ -194,22 +247,39 @@ class Augmentation:
             )
             hidden[tip] |= behind | self.spells(rate, 8)
             hidden[hinge] |= hidden[tip] & self.chance(0.4) | behind
+        # A hand at the edge of the picture, or one that the pose model invents there, comes and goes.
+        phantom = hidden[WRISTS] & np.array([self.spells(0.06 * self.chance(0.15), 5) for _ in range(2)])
+        phantom &= self.batch.answers == NONE
+        joints[2, WRISTS] = np.where(phantom, shoulders - self.u(0.1, 0.35, 2, 1), joints[2, WRISTS])
+        hidden[WRISTS] &= ~phantom
+        hidden[ELBOWS] |= self.chance(0.05, 2, 1)
         joints[0] *= ~self.batch.flat
         joints += np.where(hidden, np.float32("nan"), np.float32(0))
 
-    def shape_hands(self, activity: Array) -> None:
-        """Hands are read only near a camera. A punch has fists, most gestures an open hand, and the rest any shape."""
-        answers = self.batch.answers
-        shown = np.bitwise_or.reduce(np.where(answers & NONE, 0, answers))
-        acting = (activity.sum(axis=1) == activity.sum(axis=1).max(axis=0))[:, None]
-        any_shape = self.u(-0.15, 1.5, 2, 1) + self.drift(15, 2) * self.u(0, 0.4)
-        fist = (shown == PUNCH) & np.where(acting, self.chance(0.96), self.chance(0.75))
-        flat = (shown & (WAVE | SLAP | HANDSHAKE) > 0) & acting & self.chance(0.95) | (shown == CLAP)
-        shape = np.select([fist, flat], [self.u(-0.2, 0.25, 2, 1), self.u(0.6, 1.2, 2, 1)], any_shape)
-        shape += self.drift(2, 2) * self.u(0, 0.15)
-        lost = np.array([self.spells(self.u(0, 0.4) ** 2, 8) for _ in range(2)]) | self.chance(0.1, 2, 1)
-        unseen = lost | np.isnan(self.batch.joints[0, WRISTS]) | self.chance(np.where(self.batch.filmed, 0.25, 0.65))
-        self.batch.openness = np.where(unseen, np.nan, shape.clip(0, 1))
+    def misread_hands(self) -> None:
+        """Hands are read only near a camera, and are lost when they blur or touch. The simulator gives only openness."""
+        batch, hands = self.batch, self.batch.hands
+        roughness = self.u(0.1, 1) ** 2 * ~batch.filmed
+        error = self.drift(1.5, 3, 4) * roughness + self.u(-0.8, 0.8, 3, 4, 1)
+        error[0] *= 2
+        hands[0, :2] *= self.u(0.4, 1.2)
+        hands[:, :2] = hands[:, :2] * self.u(0.7, 1.4) + 0.015 * error[:, :2]
+        turned = np.array([self.spells(0.05 * self.chance(0.15), 8) for _ in range(2)])
+        palms = np.where(turned, -hands[:, 2:], hands[:, 2:]) + 0.2 * error[:, 2:]
+        hands[:, 2:] = palms / (np.sqrt((palms**2).sum(axis=0)) + 1e-6)
+        openness = (batch.openness + self.drift(2, 2) * (0.2 * roughness)).clip(0, 1)
+
+        wrists = batch.joints[:, WRISTS]
+        speeds = np.sqrt((np.diff(wrists[1:], axis=2, prepend=wrists[1:, :, :1]) ** 2).sum(axis=0)) * RATE_HZ
+        touching = np.hypot(*(wrists[1:, 0] - wrists[1:, 1])) < 0.15
+        rates = self.u(0, 0.4) ** 2 * (0.4 + np.nan_to_num(speeds) + 2 * touching) * ~batch.filmed
+        lost = np.array([self.spells(rate, 7) for rate in rates]) | self.chance(0.1, 2, 1) | np.isnan(wrists[0])
+        lost |= self.chance(np.where(batch.filmed, 0.15, 0.42)) | batch.flat
+        lost |= np.arange(self.steps)[:, None] < self.u(-3, 4, 2, 1)
+        batch.openness = np.where(lost, np.float32("nan"), openness)
+        hands += np.where(np.concatenate([lost, lost]) | self.chance(0.1), np.float32("nan"), np.float32(0))
+        # Where a hand is found, its own wrist takes the place of the body's.
+        wrists[1:] += self.u(-0.025, 0.025, 2, 2, 1) * ~lost
 
     def forgive_the_unseen(self, activity: Array) -> None:
         """Nobody is taught to recognise a gesture without seeing the limb that makes it."""

@@ -14,6 +14,8 @@ from deploy.lab.training.gestures.figure import (
     step,
     walk,
 )
+from deploy.lab.training.gestures.hands import DOWN, FORWARD, INWARD, UP, any_palm
+from deploy.lab.training.gestures.partners import Partner
 
 
 def idle(f: StickFigure, t: float) -> None:
@@ -43,6 +45,9 @@ def point(f: StickFigure, t: float) -> None:
     f.twist.to(t, seconds, f.u(-0.6, 0.5))
     t = f.right.to(t, seconds, np.array([np.cos(bearing), np.sin(bearing), height]) * f.u(0.8, 1))
     end = t + f.u(0.45, 2.5)
+    f.right.hand.to(t - seconds, seconds, any_palm(f.random), f.u(0.15, 0.55) if f.chance(0.7) else f.u(0.5, 1))
+    if f.chance(0.4):  # at someone, or to touch their shoulder
+        f.partner = Partner(t, f.u(0, 1))
     if f.chance(0.25):
         f.right.wobble.add(f.rhythm(t, end, f.u(1.5, 3)), (f.u(0, 0.08), 0, f.u(0, 0.06)))
     lower(f, f.right, end)
@@ -61,14 +66,19 @@ def hand_over(f: StickFigure, t: float) -> None:
         arm.to(t + seconds + hold, f.u(0.5, 1.1), f.near((0.35, -0.1, -0.55), 0.25))
     for track in (f.bend, f.twist):
         track.to(t + seconds + hold, 0.8, 0)
+    f.right.hand.to(t, 0.4, f.near((DOWN, UP, INWARD)[f.random.integers(3)], 0.4), f.u(0.1, 0.8))
+    if f.chance(0.55):
+        f.partner = Partner(t + seconds, f.u(0.35, 0.9), joins_hands=True)
 
 
 def high_five(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     t = f.right.to(t, f.u(0.4, 0.8), f.near((0.25, 0.2, 0.5), 0.15)) + f.u(0, 0.8)
-    allow(f.answers, WAVE, t - 0.6, t + 1.2)
+    allow(f.answers, WAVE, t - 1.2, t + 1.2)
+    f.right.hand.to(t - 1.2, 0.5, f.near(FORWARD, 0.3), f.u(0.8, 1.1), 1)
     if f.chance(0.7):
         t = f.right.to(t, f.u(0.2, 0.45), f.near((0.58, 0, 0.65), 0.13))
+        f.partner = Partner(t, f.u(0.3, 0.6), joins_hands=True) if f.chance(0.6) else None
     lower(f, f.right, t + f.u(0, 0.4))
 
 
@@ -122,6 +132,11 @@ def flinch(f: StickFigure, t: float) -> None:
     )
     if f.chance(0.5):
         step(f, t + 0.6, -f.u(0.3, 0.7))
+    if f.chance(0.75):
+        f.partner = Partner(t + f.u(0, 0.3), f.u(0.5, 1.1), -f.u(0, 0.5), attacks=True)
+    if f.chance(0.3):  # doubled up
+        f.bend.to(t + 0.1, seconds, f.u(0.5, 1.2))
+        f.bend.to(t + seconds + hold + 0.5, f.u(0.6, 1.2), 0)
     for arm in f.arms:
         place = f.near(GUARD, 0.2) if f.chance(0.4) else f.near((0.35, 0.15, -0.6), 0.3)
         lower(f, arm, arm.to(t, seconds, place) + hold)
@@ -130,11 +145,13 @@ def flinch(f: StickFigure, t: float) -> None:
 def talk(f: StickFigure, t: float) -> None:
     """Talking with the hands, or signing: quick and near the body."""
     carry_on(f, t)
-    centre, spread, together = f.near((0.45, 0, -0.25), (0.1, 0.15, 0.3)), f.u(0.1, 0.4), f.chance(0.4)
+    centre, spread, together = f.near((0.45, 0, -0.25), (0.1, 0.2, 0.35)), f.u(0.1, 0.45), f.chance(0.4)
     arms, end = f.arms if f.chance(0.65) else [f.right], t + f.u(1.5, 5)
     while t < end:
         seconds, shared = f.u(0.22, 0.7), f.near(centre, (0.6 * spread, spread, spread))
         for arm in arms:
+            if f.chance(0.4):
+                arm.hand.to(t, seconds, any_palm(f.random), f.u(0.2, 1.2), f.u(0, 0.6))
             arm.to(t, seconds, shared if together else f.near(centre, (0.6 * spread, spread, spread)))
         t += seconds + f.u(-0.05, 0.5) * f.chance(0.6)
     if f.chance(0.4):
@@ -176,7 +193,7 @@ def large_reaches(f: StickFigure, t: float) -> None:
 
 
 def raise_both(f: StickFigure, t: float) -> None:
-    """A hug, a shrug, a stretch or a cheer."""
+    """A shrug, a stretch, a cheer or open arms."""
     carry_on(f, t)
     wide = f.near((0.45, 0.5, 0.1), (0.3, 0.3, 0.7))
     closed = f.near((0.65, -0.2, 0), 0.2) if f.chance(0.6) else wide
@@ -188,6 +205,24 @@ def raise_both(f: StickFigure, t: float) -> None:
         arm.flare.to(t, first, f.u(0.5, 2.5))
         arm.to(t, first, f.near(wide, (0.15, 0.15, 0.35)))
         lower(f, arm, arm.to(t + first, second, f.near(closed, (0.1, 0.1, 0.3))) + hold)
+
+
+def hug(f: StickFigure, t: float) -> None:
+    """It begins like a blow, with a step and a quick arm, but the other comes nearer."""
+    out, hold = f.u(0.35, 0.9), f.u(0.8, 2.5)
+    step(f, t + f.u(-0.2, 0.4), f.u(0.3, 0.9))
+    for track, change in (f.bend, f.u(0, 0.4)), (f.twist, f.u(-0.3, 0.6)), (f.lean, f.u(-0.2, 0.2)):
+        track.to(t + f.u(0, 0.4), out, change)
+        track.to(t + out + hold + 0.5, 0.8, 0)
+    for arm, height in (f.right, f.u(-0.1, 0.45)), (f.left, f.u(-0.6, 0.2)):
+        arm.flare.to(t, out, f.u(0.3, 2.5))
+        there = arm.to(t + f.u(0, 0.3), out, f.near((0.8, 0.25, height), (0.18, 0.3, 0.05)))
+        there = arm.to(there + f.u(-0.1, 0.4), f.u(0.4, 0.8), f.near((0.6, -0.25, height - 0.1), 0.15))
+        arm.wobble.add(f.rhythm(there, there + hold, f.u(1.5, 3)), (f.u(0, 0.08) * f.chance(0.4), 0, 0))
+        lower(f, arm, there + hold)
+    step(f, t + out + hold + 0.7, -f.u(0.3, 0.7))
+    if f.chance(0.9):
+        f.partner = Partner(t + out + f.u(0.2, 0.7), f.u(0.15, 0.5), -f.u(0.01, 0.6))
 
 
 def pick_up(f: StickFigure, t: float) -> None:

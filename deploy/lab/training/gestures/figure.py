@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from deploy.lab.training.gestures.clips import CLIP_HZ, harmless
+from deploy.lab.training.gestures.hands import VALUES, any_palm
+from deploy.lab.training.gestures.partners import Partner
 from perception.gestures.skeleton import FOREARM_M, SHIN_M, THIGH_M, TRUNK_M, UPPER_ARM_M, Array, length, singles, unit
 from perception.sources.mocap.bvh import about
 
-SECONDS = 5.0
+SECONDS = 6.0
 TIMES = np.arange(SECONDS * CLIP_HZ, dtype=np.float32) / CLIP_HZ
 HANGING = (0.1, 0.12, -0.95)
 GUARD = (0.38, -0.1, 0.0)
@@ -50,10 +52,23 @@ class Curve:
         self.values += amount[:, None] * np.asarray(direction)
 
 
+class HandPose:
+    """The curves of `hands.VALUES`."""
+
+    def __init__(self, values: Array) -> None:
+        self._shape = Curve(values)
+        self.palm = Curve(values[:, :3])
+        self.sway, self.flexion, self.openness = (Curve(values[:, i : i + 1]) for i in (4, 5, 6))
+
+    def to(self, start_s: float, seconds: float, palm: ArrayLike, openness: float, upright: float = 0.0) -> None:
+        self._shape.to(start_s, seconds, np.append(palm, (upright, 0, 0, openness)))
+
+
 class ArmPose:
     """The wrist's place from its shoulder, as (forward, outward, up) in arm lengths."""
 
-    def __init__(self, values: Array) -> None:
+    def __init__(self, values: Array, hand: Array) -> None:
+        self.hand = HandPose(hand)
         self._aim, self.wobble, self.flare = Curve(values[:, :4]), Curve(values[:, 4:7]), Curve(values[:, 7:8])
 
     @property
@@ -73,7 +88,10 @@ class StickFigure:
         self.random = random
         self.values = np.zeros((len(TIMES), 33), np.float32)
         self.answers = harmless(len(TIMES))
-        self.left, self.right = self.arms = ArmPose(self.values[:, :8]), ArmPose(self.values[:, 8:16])
+        self.hand_values = np.zeros((len(TIMES), 2, VALUES), np.float32)
+        self.partner: Partner | None = None
+        self.left, self.right = (ArmPose(self.values[:, 8 * i : 8 * i + 8], self.hand_values[:, i]) for i in (0, 1))
+        self.arms: Sequence[ArmPose] = self.left, self.right
         self.feet = Curve(self.values[:, 16:19]), Curve(self.values[:, 19:22])
         """(forward, outward, up) in metres, from where each stands at rest."""
         self.pelvis = Curve(self.values[:, 22:25])
@@ -164,6 +182,7 @@ def stand(f: StickFigure) -> None:
     for arm in f.arms:
         arm.set(f.near(rest, 0.04) if f.chance(0.7) else resting(f))
         arm.flare.set(f.u(0, 0.8))
+        arm.hand.to(-3, 1, any_palm(f.random), f.u(0.1, 1.05), f.u(-0.2, 0.4))
     stagger = f.u(-0.2, 0.2) * f.chance(0.5)
     for foot, sign in zip(f.feet, (1, -1), strict=True):
         foot.set((sign * stagger, f.u(-0.04, 0.12), 0))
@@ -175,6 +194,7 @@ def stand(f: StickFigure) -> None:
 
 
 def lower(f: StickFigure, arm: ArmPose, start_s: float) -> float:
+    arm.hand.to(start_s + 0.1, 0.6, any_palm(f.random), f.u(0.2, 1))
     return arm.to(start_s, f.u(0.4, 1.0), resting(f))
 
 
@@ -210,10 +230,10 @@ def seated(f: StickFigure) -> tuple[float, float, float]:
 def carry_on(f: StickFigure, start_s: float) -> None:
     """Something for the legs to do while the arms act."""
     choice = f.u(0, 1)
-    if choice < 0.08:
+    if choice < 0.1:
         f.pelvis.set(seated(f))
-    elif choice < 0.15:
-        walk(f, -1, 6)
+    elif choice < 0.17:
+        walk(f, -1, SECONDS + 1)
     elif choice < 0.28:
         walk(f, -1, start_s + f.u(0, 0.8))
     elif choice < 0.48:

@@ -1,61 +1,91 @@
 """Generated clips: far more ways of making each gesture, and of not making one, than any recording holds."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from deploy.lab.training.gestures import everyday, movements
-from deploy.lab.training.gestures.clips import Clip
+from deploy.lab.training.gestures import blows, chores, everyday, greetings, hands, partners
+from deploy.lab.training.gestures.clips import BLOWS, NONE, Clip
 from deploy.lab.training.gestures.figure import TIMES, StickFigure, skeletons, stand
 from perception.gestures.skeleton import Array, singles
 
 Movement = Callable[[StickFigure, float], None]
 
 SHARES: dict[Movement, float] = {
-    movements.bow: 5,
-    movements.clap: 6,
-    movements.handshake: 7,
-    movements.wave: 9,
-    movements.raised_hand: 4,
-    movements.wide_clap: 1.2,
-    movements.wide_wave: 1.5,
-    movements.punch: 7,
-    movements.haymaker: 3.5,
-    movements.lunge: 3.5,
-    movements.flurry: 2,
-    movements.slap: 4.5,
-    movements.kick: 5,
+    greetings.bow: 6,
+    greetings.clap: 9,
+    greetings.handshake: 6,
+    greetings.wave: 9,
+    greetings.small_wave: 7,
+    greetings.wide_clap: 1.2,
+    greetings.wide_wave: 1.2,
+    blows.punch: 6,
+    blows.haymaker: 3.5,
+    blows.lunge: 3,
+    blows.jab_at_someone: 4,
+    blows.flurry: 2,
+    blows.slap: 4,
+    blows.kick: 5,
     everyday.idle: 3,
-    everyday.walk_about: 6,
+    everyday.walk_about: 5,
     everyday.point: 6,
-    everyday.hand_over: 4,
+    everyday.hand_over: 5,
     everyday.high_five: 1.5,
     everyday.draw: 4,
-    everyday.swipe: 3,
-    everyday.flinch: 3,
-    everyday.talk: 5,
-    everyday.touch_self: 4,
-    everyday.large_reaches: 3,
-    everyday.raise_both: 3,
+    everyday.swipe: 4,
+    everyday.flinch: 4,
+    everyday.talk: 7,
+    everyday.touch_self: 3,
+    everyday.large_reaches: 4,
+    everyday.raise_both: 2,
+    everyday.hug: 3.5,
     everyday.pick_up: 3,
     everyday.sit_or_rise: 3,
-    everyday.use_desk: 2,
+    everyday.use_desk: 1.5,
     everyday.tremor: 1,
-    everyday.shift_feet: 4,
+    everyday.shift_feet: 3,
+    chores.eat: 4,
+    chores.type_or_fiddle: 5,
+    chores.work_a_surface: 3,
+    chores.work_up_high: 5,
+    chores.groom: 5,
+    chores.lean_over: 4,
+    chores.sign: 4,
+    chores.hold_a_pose: 5,
+    chores.dance: 4,
+    chores.play_ball: 1.5,
+    chores.sway: 2,
 }
+_STRUCK = 0.45
+"""The share of blows whose victim is in view. The rest are at the desk, or at someone unseen."""
 _RESTLESSNESS = singles(
     [*([0.04] * 3 + [0.02, 0, 0, 0, 0.15]) * 2, *[0.008] * 6, 0.02, 0.02, 0.005, 0.025, 0.02, 0.05, 0.08, 0.05, 0, 0, 0]
 )
 
 
-def perform(movement: Movement, count: int, random: np.random.Generator, latest_start_s: float = 1.6) -> Iterator[Clip]:
+def perform(movement: Movement, count: int, random: np.random.Generator, latest_start_s: float = 2.0) -> Iterator[Clip]:
     figures = [StickFigure(random) for _ in range(count)]
     for figure in figures:
         stand(figure)
         movement(figure, figure.u(0.3, latest_start_s))
     values = np.stack([figure.values for figure in figures])
     for figure, joints in zip(figures, skeletons(values + _sway(values.shape, random)), strict=True):
-        yield Clip(joints, figure.answers, "generated")
+        clip = Clip(joints, figure.answers, "generated")
+        rows, openness = hands.attach(joints, figure.hand_values, random)
+        neighbour = figure.partner and partners.neighbour(joints, figure.partner, random)
+        yield completed(replace(clip, hands=rows, openness=openness, neighbour=neighbour), random)
+
+
+def completed(clip: Clip, random: np.random.Generator) -> Clip:
+    """With hands if it has none, and perhaps a victim if it shows a blow."""
+    if clip.hands is None:
+        rows, openness = hands.likely(clip.joints, clip.answers, random)
+        clip = replace(clip, hands=rows, openness=openness)
+    is_blow = ((clip.answers & NONE == 0) & (clip.answers & BLOWS > 0)).any()
+    if clip.neighbour is None and clip.group == "generated" and is_blow and random.random() < _STRUCK:
+        clip = replace(clip, neighbour=partners.neighbour(clip.joints, partners.victim(clip.answers, random), random))
+    return clip
 
 
 def generate(count: int, random: np.random.Generator) -> Iterator[Clip]:
@@ -65,7 +95,7 @@ def generate(count: int, random: np.random.Generator) -> Iterator[Clip]:
 
 def _sway(shape: tuple[int, ...], random: np.random.Generator) -> Array:
     """Slow noise in every joint, since nobody holds still."""
-    bumps = np.exp(-(((TIMES[:, None] - np.linspace(0, TIMES[-1], 11, dtype=np.float32)) / 0.4) ** 2))
+    bumps = np.exp(-(((TIMES[:, None] - np.linspace(0, TIMES[-1], 13, dtype=np.float32)) / 0.4) ** 2))
     heights = random.standard_normal((shape[0], bumps.shape[1], shape[2]), np.float32)
     sway: Array = bumps @ (heights * _RESTLESSNESS * random.random((shape[0], 1, 1), np.float32))
     return sway

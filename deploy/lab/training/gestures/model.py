@@ -1,14 +1,14 @@
 """The stacked LSTM in torch, and its training with Muon (Jordan et al. 2024) in single precision."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from deploy.lab.training.gestures.clips import ANYTHING, NONE, Batch
+from perception.gestures.features import WIDTH, Features
 from perception.gestures.network import GestureNetwork
-from perception.gestures.skeleton import WIDTH, Features
 
 MOMENTUM, DECAY = 0.9, 0.05
 _ROUNDS, _QUINTIC = 5, (3.4445, -4.775, 2.0315)
@@ -16,20 +16,24 @@ _ADAMS_SIZE = 0.2
 """The root mean square of Adam's usual step, so that one rate serves both optimisers."""
 UNITS, LAYERS = 128, 2
 TRACKS = 64
-"""Windows in one step of the optimiser."""
+"""Windows in one step of the optimiser, when a model is only adapted."""
+PEAKS = 0.1
+"""The weight of each window's worst false report, beside that of the mean step. One is enough to make the robot wave."""
 
 State = tuple[Tensor, Tensor]
+Lesson = tuple[Tensor, Tensor]
+"""The features of some windows, and their answers."""
 
 
 class GestureLstm(nn.Module):
     """`perception.gestures.network` runs the same weights without torch."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
+    def __init__(self, labels: Sequence[str], units: int = UNITS) -> None:
         super().__init__()
         self.labels = tuple(labels)
-        self.input = nn.Linear(WIDTH, UNITS)
-        self.lstm = nn.LSTM(UNITS, UNITS, LAYERS)
-        self.output = nn.Linear(UNITS, len(labels))
+        self.input = nn.Linear(WIDTH, units)
+        self.lstm = nn.LSTM(units, units, LAYERS)
+        self.output = nn.Linear(units, len(labels))
 
     def forward(self, features: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         """From (steps, tracks, WIDTH) features to log-probabilities."""
@@ -45,51 +49,44 @@ class GestureLstm(nn.Module):
 
     def network(self, calibration: tuple[float, float] = (1.0, 0.0)) -> GestureNetwork:
         return GestureNetwork(
-            self.labels, {name: tensor.numpy() for name, tensor in self.state_dict().items()}, calibration
+            self.labels, {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}, calibration
         )
 
 
-def features_of(batch: Batch) -> Tensor:
-    return torch.from_numpy(Features()(batch.joints, batch.openness, batch.flat))
+def lesson(batch: Batch) -> Lesson:
+    features = Features()(batch.rows, batch.openness, batch.flat)
+    return torch.from_numpy(features).contiguous(), torch.from_numpy(batch.answers)
 
 
-def loss(log_probabilities: Tensor, answers: Tensor) -> Tensor:
+def loss(log_probabilities: Tensor, answers: Tensor, peaks: float = 0.0) -> Tensor:
     """Minus the log of the probability given to all acceptable answers together."""
-    acceptable = (answers[..., None] >> torch.arange(log_probabilities.shape[-1])) & 1 > 0
+    acceptable = (answers[..., None] >> torch.arange(log_probabilities.shape[-1], device=answers.device)) & 1 > 0
     surprise = -log_probabilities.masked_fill(~acceptable, -1e4).logsumexp(-1)
     weights = torch.where(answers & NONE > 0, 1.0, 1.5) * (answers != ANYTHING)
-    return (surprise * weights).sum() / weights.sum().clamp(min=1)
+    mean = (surprise * weights).sum() / weights.sum().clamp(min=1)
+    return mean + peaks * (surprise * (answers & NONE > 0)).amax(0).mean()
 
 
-def fit(model: GestureLstm, draw: Callable[[int], Batch], steps: int, rate: float, quiet: bool = False) -> None:
+def fit(model: GestureLstm, lessons: Iterable[Lesson], steps: int, rate: float, quiet: bool = False) -> None:
     """Muon on the hidden matrices reaches half the loss that Adam does in a thousand steps."""
     matrices = [model.input.weight, *(weights for weights in model.lstm.parameters() if weights.ndim == 2)]
     others = [weights for weights in model.parameters() if all(weights is not matrix for matrix in matrices)]
     muon, adam = Muon(matrices), torch.optim.AdamW(others, rate, betas=(0.9, 0.98), weight_decay=DECAY, fused=True)
     state: State | None = None
     model.train()
-    for step, (features, answers) in zip(
-        tqdm(range(steps), "training", disable=quiet or None), _small_batches(draw), strict=False
-    ):
-        log_probabilities, (hidden, cell) = model(features, state)
+    for step, given in zip(tqdm(range(steps), "training", disable=quiet or None), lessons, strict=False):
+        features, answers = (part.to(model.input.weight.device) for part in given)
+        log_probabilities, (hidden, cell) = model(features.float(), state)
         # Half the windows inherit another's state, so that a person can be watched for far longer than a window.
-        kept = (torch.rand(TRACKS, 1) < 0.5).float()
+        kept = (torch.rand_like(hidden[0, :, :1]) < 0.5).float()
         state = hidden * kept, cell * kept
         model.zero_grad()
-        loss(log_probabilities, answers).backward()
+        loss(log_probabilities, answers, PEAKS).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         adam.param_groups[0]["lr"] = now = rate * min((step + 1) / (0.04 * steps + 1), 1, 1.4 * (1 - step / steps))
         adam.step()
         muon.step(now)
     model.eval()
-
-
-def _small_batches(draw: Callable[[int], Batch]) -> Iterator[tuple[Tensor, Tensor]]:
-    """Augmentation is quicker on more windows at once than the optimiser wants."""
-    while True:
-        batch = draw(4 * TRACKS)
-        features, answers = features_of(batch).split(TRACKS, 1), torch.from_numpy(batch.answers).split(TRACKS, 1)
-        yield from zip((part.contiguous() for part in features), answers, strict=True)
 
 
 class Muon:

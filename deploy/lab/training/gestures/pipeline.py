@@ -1,94 +1,128 @@
 """One whole training run: what is drawn, how often, and the calibration at its end."""
 
 import math
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from scipy.optimize import minimize
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from tqdm import tqdm
 
-from deploy.lab.training.gestures import filming
 from deploy.lab.training.gestures.augmentation import Augmentation
-from deploy.lab.training.gestures.clips import ANYTHING, Batch, Clip, Pool
-from deploy.lab.training.gestures.filming import Distortion, FilmedClip
-from deploy.lab.training.gestures.generation import generate
-from deploy.lab.training.gestures.model import TRACKS, GestureLstm, features_of, fit
+from deploy.lab.training.gestures.clips import ANYTHING, Batch, Clip, FilmedClip, Pool
+from deploy.lab.training.gestures.distortion import Distortion
+from deploy.lab.training.gestures.generation import completed, generate
+from deploy.lab.training.gestures.model import TRACKS, GestureLstm, Lesson, fit, lesson
 from deploy.lab.training.gestures.sources import GestureSources
 from perception.gestures.network import LABELS, GestureNetwork, load
 from perception.gestures.reader import SMOOTHING_STEPS
 
-STEPS, TEACHING_STEPS, FILMS = 9000, 1200, 500
-RATE, TEACHING_RATE = 8e-3, 1.5e-3
+STEPS, TEACHING_STEPS, FILMS = 12_000, 1200, 400
+RATE, TEACHING_RATE = 6e-3, 1.5e-3
+WINDOWS = 256
+"""In one step of training from nothing. Augmentation is quickest on about as many at once."""
 SHARES = {
-    "generated": 66,
-    "filmed": 8,
-    "vicon": 9,
-    "kard": 10,
-    "precog": 6,
-    "cmu": 1.5,
-    "reactidle": 2,
+    "generated": 70,
+    "filmed": 4,
+    "vicon": 6,
+    "kard": 9,
+    "precog": 4,
+    "cmu": 1,
+    "cmu_play": 3,
+    "cmu_dance": 3,
+    "reactidle": 1.5,
     "duet": 1.5,
     "own": 30,
 }
 _DRAWS_OF_EACH_CLIP = 10
-_MOST_GENERATED = 6000
+_MOST_GENERATED = 4000
 
 
-class Lessons:
+class Lessons(IterableDataset[Lesson]):
     """Endless augmented batches, whose generated clips are replaced before they can be learned by heart."""
 
     def __init__(
-        self, recorded: Sequence[Clip], steps: int, random: np.random.Generator, distortion: Distortion | None = None
+        self, recorded: Sequence[Clip], windows: int, random: np.random.Generator, distortion: Distortion | None = None
     ) -> None:
+        """`windows` is about how many will be drawn."""
         self._recorded, self._random, self._distortion = recorded, random, distortion
-        self._generated = min(_MOST_GENERATED, steps * TRACKS // _DRAWS_OF_EACH_CLIP + 1)
+        self._generated = min(_MOST_GENERATED, windows // _DRAWS_OF_EACH_CLIP + 1)
         self._left = 0
 
-    def __call__(self, tracks: int) -> Batch:
+    def draw(self, tracks: int) -> Batch:
         if self._left <= 0:
-            self._pool = Pool([*self._recorded, *generate(self._generated, self._random)], SHARES)
+            recorded = (completed(clip, self._random) for clip in self._recorded)
+            self._pool = Pool([*recorded, *generate(self._generated, self._random)], SHARES)
             self._left = self._generated * _DRAWS_OF_EACH_CLIP
         self._left -= tracks
         return Augmentation(self._pool.draw(tracks, self._random), self._random).apply(self._distortion)
+
+    def __iter__(self) -> Iterator[Lesson]:
+        if worker := get_worker_info():
+            self._random = self._random.spawn(worker.num_workers)[worker.id]
+        while True:
+            features, answers = lesson(self.draw(WINDOWS))
+            yield features.half(), answers
+
+    def in_parts(self) -> Iterator[Lesson]:
+        """Of `TRACKS` windows each."""
+        for features, answers in self:
+            yield from zip(features.split(TRACKS, 1), answers.split(TRACKS, 1), strict=True)
 
 
 def learn(sources: GestureSources, steps: int | None, seed: int) -> GestureNetwork:
     """From nothing if the public recordings are given; otherwise the shipped model is taught a site's own."""
     clips = list(sources.clips())
     if not sources.public:
-        return train(clips, [], steps or TEACHING_STEPS, seed, sources.labels, start=load())
+        return teach(load(), clips, steps or TEACHING_STEPS, seed, sources.labels)
+    from deploy.lab.training.gestures.filming import films
+
     steps = steps or STEPS
     count = min(FILMS, math.ceil(FILMS * steps / STEPS))
-    return train(
-        clips, list(tqdm(filming.films(count, seed), "filming", count, disable=None)), steps, seed, sources.labels
-    )
+    return train(clips, list(tqdm(films(count, seed), "filming", count, disable=None)), steps, seed, sources.labels)
+
+
+def teach(start: GestureNetwork, own: Sequence[Clip], steps: int, seed: int, labels: Sequence[str]) -> GestureNetwork:
+    """It keeps its calibration, which a site's few recordings could not better."""
+    torch.manual_seed(seed)
+    model = GestureLstm(labels)
+    model.start_from(start)
+    fit(model, Lessons(own, steps * TRACKS, np.random.default_rng(seed)).in_parts(), steps, TEACHING_RATE)
+    return model.network(start.calibration)
 
 
 def train(
-    recorded: Sequence[Clip],
-    films: Sequence[FilmedClip],
-    steps: int,
-    seed: int,
-    labels: Sequence[str] = LABELS,
-    start: GestureNetwork | None = None,
+    recorded: Sequence[Clip], films: Sequence[FilmedClip], steps: int, seed: int, labels: Sequence[str] = LABELS
 ) -> GestureNetwork:
+    """On a GPU if there is one. The spare cores generate and augment."""
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
-    model = GestureLstm(labels)
-    if start:
-        model.start_from(start)
     distortion = Distortion([film.truth for film in films], [film.clip.joints for film in films]) if films else None
-    clips = [*recorded, *(film.clip for film in films)]
-    fit(model, Lessons(clips, steps, random, distortion), steps, TEACHING_RATE if start else RATE)
-    windows = min(4000, 4 * steps + 100)
-    return model.network(calibrate(model, Lessons([], windows // 10, random, distortion)(windows)))
+    known, strangers = set_aside(recorded)
+    lessons = Lessons([*known, *(film.clip for film in films)], steps * WINDOWS, random, distortion)
+    model = GestureLstm(labels).to("cuda" if torch.cuda.is_available() else "cpu")
+    fit(model, DataLoader(lessons, None, num_workers=min(16, (os.cpu_count() or 1) - 1)), steps, RATE)
+    return model.network(calibrate(model.cpu(), as_a_camera_sees(strangers or recorded, steps, random, distortion)))
+
+
+def set_aside(recorded: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
+    """The clips to learn from, and those of each set's fourth and ninth person, to calibrate on."""
+    return [clip for clip in recorded if clip.person not in (4, 9)], [c for c in recorded if c.person in (4, 9)]
+
+
+def as_a_camera_sees(
+    clips: Sequence[Clip], windows: int, random: np.random.Generator, distortion: Distortion | None = None
+) -> Batch:
+    pool = Pool([completed(clip, random) for clip in clips], SHARES)
+    return Augmentation(pool.draw(min(windows + 100, 4000), random), random).apply(distortion)
 
 
 def calibrate(model: GestureLstm, unseen: Batch) -> tuple[float, float]:
     """Platt's scaling of each window's highest log-odds for each gesture, against whether that gesture was there."""
     with torch.no_grad():
-        probabilities = model(features_of(unseen))[0].exp().numpy()
+        probabilities = model(lesson(unseen)[0])[0].exp().numpy()
     smooth = np.lib.stride_tricks.sliding_window_view(probabilities, SMOOTHING_STEPS, axis=0).mean(axis=-1)
     peaks = (
         (smooth * (unseen.answers[SMOOTHING_STEPS - 1 :, :, None] != ANYTHING)).max(axis=0)[:, 1:].clip(1e-4, 1 - 1e-4)

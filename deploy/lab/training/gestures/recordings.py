@@ -6,6 +6,7 @@ A data set may be given as a folder or as the archive that holds it.
 import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,7 +31,7 @@ from deploy.lab.training.gestures.clips import (
     mark_blow,
 )
 from perception.errors import InputError
-from perception.gestures.skeleton import ANKLES, HEAD, SHOULDERS, WRISTS, Array, length, resample
+from perception.gestures.skeleton import ANKLES, HEAD, SHOULDERS, WRISTS, Array, hands_of, length, resample
 from perception.percepts.people import Sighting
 from perception.sources import mocap
 from perception.sources.mocap import bvh
@@ -49,6 +50,7 @@ _VICON_HARMLESS = ("hugging", "jumping", "running", "seating", "standing", "walk
 _KARD_GESTURES = {2: WAVE, 3: WAVE, 9: KICK, 13: CLAP}
 _KARD_DOUBTFUL = {1: WAVE, 10: KICK, 12: BOW}
 _PRECOG = {1: PUNCH, 2: PUNCH, 3: KICK, 4: KICK, 5: KICK, 6: KICK, 7: PUNCH | SLAP}
+_CMU_FIGHTS = ("002_05", "002_07", "002_08", "002_09")
 SUFFIX = ".tar.xz"
 
 
@@ -90,9 +92,9 @@ def locate(joints: Array, label: int) -> Answers:
 
 def vicon_clip(take: vicon.Take) -> Clip | None:
     if take.action in VICON_GESTURES:
-        return Clip(take.joints, locate(take.joints, VICON_GESTURES[take.action]), "vicon")
+        return Clip(take.joints, locate(take.joints, VICON_GESTURES[take.action]), "vicon", person=take.subject)
     if take.action in _VICON_HARMLESS:
-        return Clip(take.joints, harmless(len(take.joints)), "vicon")
+        return Clip(take.joints, harmless(len(take.joints)), "vicon", person=take.subject)
     return None
 
 
@@ -105,7 +107,9 @@ def _kard(folder: Path) -> Iterator[Clip]:
         action = int(path.name[1:3])
         joints = from_y_up(np.loadtxt(path).reshape(-1, 15, 3)[:, [0, 2, 3, 4, 9, 10, 11, 5, 6, 7, 12, 13, 14]] / 1000)
         answers = harmless(len(joints)) | _KARD_DOUBTFUL.get(action, NONE)
-        yield Clip(joints, locate(joints, _KARD_GESTURES[action]) if action in _KARD_GESTURES else answers, "kard")
+        if action in _KARD_GESTURES:
+            answers = locate(joints, _KARD_GESTURES[action])
+        yield Clip(joints, answers, "kard", person=int(path.name[5:7]))
 
 
 def _precog(folder: Path) -> Iterator[Clip]:
@@ -120,7 +124,7 @@ def _precog(folder: Path) -> Iterator[Clip]:
             if label := _PRECOG.get(actions[frames[0]]):
                 answers[frames] |= label * (answers[frames] & NONE)
                 mark_blow(answers, label, frames[_strength(joints[frames], label).argmax()] / CLIP_HZ)
-        yield Clip(joints, answers, "precog")
+        yield Clip(joints, answers, "precog", person=int(path.stem.partition("_")[2]))
 
 
 def _captured(folder: Path) -> Iterator[Clip]:
@@ -128,26 +132,49 @@ def _captured(folder: Path) -> Iterator[Clip]:
     for path in sorted(folder.rglob("*.bvh")):
         is_kick = path.parent.name == "martial"
         if path.stem != "18_01" and (not is_kick or path.stem == "04"):
-            step_s, joints = bvh.load(path)
-            joints = resample(np.arange(1, len(joints)) * step_s, joints[1:], CLIP_HZ)  # The first frame is a T-pose.
+            joints = _at_clip_rate(*bvh.load(path))
             yield Clip(joints, locate(joints, KICK) if is_kick else harmless(len(joints)), folder.name)
 
 
-def people_in(frames: Iterator[tuple[float, list[Sighting]]]) -> Iterator[tuple[Array, bool]]:
-    """The joints of each person at `CLIP_HZ`, and whether they are 2D."""
+def _cmu_play(folder: Path) -> Iterator[Clip]:
+    """CMU's subjects 1 to 7 at a playground, dancing and dribbling, without the takes of punches and swordplay."""
+    for path in sorted(folder.rglob("00?_??.bvh")):
+        if path.stem not in _CMU_FIGHTS:
+            joints = _at_clip_rate(*bvh.load(path))
+            yield Clip(joints, harmless(len(joints)), "cmu_play", person=int(path.stem[4:]))
+
+
+def _cmu_dance(folder: Path) -> Iterator[Clip]:
+    """CMU's salsa and Indian dances. The salsa files give the wrong rate."""
+    for style, step_s in ("salsa", 1 / 60), ("indian", 1 / 120):
+        for path in sorted(folder.rglob(f"{style}/*.bvh")):
+            joints = _at_clip_rate(step_s, bvh.load(path)[1])
+            yield Clip(joints, harmless(len(joints)), "cmu_dance", person=int(path.stem))
+
+
+def _at_clip_rate(step_s: float, joints: Array) -> Array:
+    """Without the first frame, which is a T-pose."""
+    return resample(np.arange(1, len(joints)) * step_s, joints[1:], CLIP_HZ)
+
+
+def people_in(frames: Iterator[tuple[float, list[Sighting]]]) -> Iterator[Clip]:
+    """Each person as a harmless clip, with their hands if any were read."""
     tracks: dict[int, list[tuple[float, Sighting]]] = {}
     for t, sightings in frames:
         for sighting in sightings:
             tracks.setdefault(sighting.id, []).append((t, sighting))
     for track in tracks.values():
-        times, joints = np.array([t for t, _ in track]), np.array([sighting.joints for _, sighting in track])
-        yield resample(times, joints, CLIP_HZ), track[0][1].flat
+        times, seen = np.array([t for t, _ in track]), [sighting for _, sighting in track]
+        columns = [one.joints for one in seen], [hands_of(one) for one in seen], [one.hand_openness for one in seen]
+        joints, hands, openness = (resample(times, np.array(column, float), CLIP_HZ) for column in columns)
+        clip = Clip(joints, harmless(len(joints)), "", seen[0].flat)
+        yield replace(clip, hands=hands, openness=openness) if np.isfinite(hands).any() else clip
 
 
 def _duet(folder: Path) -> Iterator[Clip]:
     for path in sorted(folder.glob("*.csv")):
-        for joints, flat in people_in(mocap.read(path)):
-            yield Clip(joints, harmless(len(joints)), "duet", flat, filmed=True)
+        for clip in people_in(mocap.read(path)):
+            yield replace(clip, group="duet", filmed=True)
 
 
 READERS: dict[str, Callable[[Path], Iterator[Clip]]] = {
@@ -155,6 +182,8 @@ READERS: dict[str, Callable[[Path], Iterator[Clip]]] = {
     "kard": _kard,
     "precog": _precog,
     "cmu": _captured,
+    "cmu_play": _cmu_play,
+    "cmu_dance": _cmu_dance,
     "reactidle": _captured,
     "duet": _duet,
 }

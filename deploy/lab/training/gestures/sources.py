@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from deploy.lab.training.gestures import recordings
-from deploy.lab.training.gestures.clips import CLIP_HZ, NONE, Clip, harmless
+from deploy.lab.training.gestures.clips import CLIP_HZ, NONE, Clip
 from deploy.lab.training.gestures.recordings import READERS, people_in
 from perception.errors import InputError
 from perception.gestures.network import LABELS
@@ -95,14 +95,14 @@ def frames_of(path: Path) -> Iterator[tuple[float, list[Sighting]]]:
 
 def _own_clip(path: Path, label: int) -> Clip:
     """The person who moves most is taken to make the gesture, through the middle of the recording."""
-    people = [person for person in people_in(frames_of(path)) if len(person[0]) >= CLIP_HZ]
+    people = [person for person in people_in(frames_of(path)) if len(person.joints) >= CLIP_HZ]
     if not people:
         raise InputError(f"{path}: nobody is seen in it for a whole second.")
-    joints, flat = max(people, key=lambda person: _travel(person[0]))
-    answers = harmless(len(joints)) | label
+    clip = max(people, key=lambda person: _travel(person.joints))
+    answers = clip.answers | label
     if label != NONE:
-        answers[round(min(0.4 * len(joints), 2 * CLIP_HZ)) : -round(min(0.25 * len(joints), 1.5 * CLIP_HZ))] = label
-    return Clip(joints, answers, "own", flat, filmed=flat or path.suffix.lower() in VIDEO_SUFFIXES)
+        answers[round(min(0.4 * len(answers), 2 * CLIP_HZ)) : -round(min(0.25 * len(answers), 1.5 * CLIP_HZ))] = label
+    return replace(clip, answers=answers, group="own", filmed=clip.flat or path.suffix.lower() in VIDEO_SUFFIXES)
 
 
 def _travel(joints: Array) -> float:
