@@ -14,7 +14,7 @@ import owlready2 as owl
 from knowledge.reasons.facts import Fact, Relation
 from perception import limits
 from perception.errors import InputError
-from perception.gestures.qualities import NAMES
+from perception.gestures.qualities import NAMES, WORDED
 
 _BOUNDS: dict[str, tuple[Relation, float | None]] = {
     "min_inclusive": ("at least", None),
@@ -111,7 +111,7 @@ def _tests(restriction: Any) -> list[Fact]:
             raise ValueError(f'uses "{name}", which is not measured; choose from {", ".join(NAMES)}')
         if restriction.type == owl.VALUE:
             tests.append(Fact(name, None, "is", str(value) if isinstance(value, str) else value, unit))
-        elif restriction.type == owl.SOME and name != "limb":
+        elif restriction.type == owl.SOME and name not in WORDED:
             for facet, (relation, nudge) in _BOUNDS.items():
                 if (bound := getattr(value, facet, None)) is not None:
                     threshold = math.nextafter(float(bound), nudge) if nudge else float(bound)

@@ -1,6 +1,6 @@
 """S2: checks what was measured on a person against the ontology's definitions.
 
-A gesture is reason to call staff when S1 is sure of a blow, and S2 saw nothing against it.
+A gesture is reason to call staff when S1 is sure of a blow, and S2 saw nothing against it, nor that it had no target.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from knowledge.gestures.definitions import Definition
 from knowledge.reasons.facts import Fact
+from perception.gestures.company import WITHIN_REACH
 from perception.percepts.people import Gesture
 
 SHIPPED = Path(__file__).with_name("gestures.owl")
@@ -92,8 +93,13 @@ def facts(gesture: Gesture, ontology: Ontology | None = None) -> tuple[Fact, ...
         Fact(
             "frame rate", gesture.qualities.get("frame rate"), "at least", LEAST_FRAME_RATE, "frames a second", person
         ),
-        *(fact for fact in ontology.facts(label, gesture) if aggressive and fact.value is not None),
+        *(fact for fact in (target(gesture), *ontology.facts(label, gesture)) if aggressive and fact.value is not None),
     )
+
+
+def target(gesture: Gesture) -> Fact:
+    """A blow at the empty air is still a blow, but is no attack."""
+    return Fact("target", gesture.qualities.get("target"), "is", WITHIN_REACH, person=gesture.person)
 
 
 def is_raised(gesture: Gesture, ontology: Ontology | None = None) -> bool:

@@ -33,6 +33,8 @@ NAMES = (
     "frame rate",
 )
 """The names that the ontology may use. docs/gestures.md says how each is measured."""
+WORDED = ("limb", "target", "addressee")
+"""Those whose values are words."""
 
 _LIFTED_THIGHS = 0.6
 """Walking lifts a foot by about half as much."""

@@ -15,7 +15,7 @@ from deploy.robots.sim.puppet import Puppet
 from knowledge.gestures.ontology import SHIPPED, definitions
 from perception.gestures import network
 from perception.gestures.reader import GestureReader
-from perception.gestures.skeleton import WIDTH
+from perception.gestures.features import WIDTH
 
 
 def _ms(work: Callable[[], object], times: int) -> float:

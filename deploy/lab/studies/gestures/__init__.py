@@ -15,11 +15,13 @@ def figures(study: Study) -> Iterator[Figure]:
     source = recordings.find((study.data or Path()) / "train", "vicon")
     if study.data is None or source is None:
         raise InputError("this study needs --data DIR, where DIR holds train/vicon; see docs/gestures.md.")
-    from deploy.lab.studies.gestures import held_out, strangers
-    from deploy.lab.training.gestures import vicon
+    from deploy.lab.studies.gestures import boosting, held_out, strangers
+    from deploy.lab.training.gestures import sources, vicon
 
-    yield from strangers.in_skeletons(study.data / "check", study)
-    yield from strangers.in_videos(study.data / "video", study)
+    if unmet := [*strangers.skeletons(study.data, study), *strangers.videos(study.data, study)]:
+        clips = list(sources.find([study.data / "train"]).clips())
+        trees = boosting.train(clips, *((500, 5) if study.quick else (40_000, 200)), study.seed)
+        yield from strangers.figures(unmet, study, trees)
     with recordings.unpacked(source) as folder:
         takes = list(vicon.takes(folder))
     if not takes:

@@ -20,14 +20,15 @@ from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.gestures.plots import confusion
 from deploy.lab.training.gestures.augmentation import Augmentation
-from deploy.lab.training.gestures.clips import STEPS, Batch, Clip, Pool
-from deploy.lab.training.gestures.model import GestureLstm, fit
+from deploy.lab.training.gestures.clips import Clip, Pool
+from deploy.lab.training.gestures.model import TRACKS, GestureLstm, Lesson, fit, lesson
 from deploy.lab.training.gestures.pipeline import RATE, Lessons
 from deploy.lab.training.gestures.vicon import Take
 from knowledge.gestures.ontology import definitions
 from perception.gestures.network import LABELS
 from perception.gestures.qualities import measure
-from perception.gestures.skeleton import Features, mirror_image
+from perception.gestures.skeleton import NEIGHBOUR, RATE_HZ, mirror_image
+from perception.gestures.features import Features
 from perception.percepts.people import Gesture
 
 CLASSES = ("bowing", "clapping", "handshaking", "punching", "slapping", "frontkicking")
@@ -43,7 +44,7 @@ def figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
     subjects = sorted({take.subject for take in takes})
     first_steps, fold_steps, epochs = (8, 16, 1) if study.quick else (1500, 400, 10)
     start = GestureLstm(LABELS)
-    fit(start, Lessons([], first_steps, random), first_steps, RATE)
+    fit(start, Lessons([], first_steps * TRACKS, random).in_parts(), first_steps, RATE)
 
     by_subject: dict[int, Verdicts] = {}
     streamed: Verdicts = []
@@ -52,7 +53,7 @@ def figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
         known, unknown = _split(takes, subject)
         model = _adapted(start, known, fold_steps, random)
         by_subject[subject] = [verdict for take in unknown for verdict in _our_verdicts(model, take, WINDOW // 2)]
-        streamed += [verdict for take in unknown for verdict in _our_verdicts(model, take, STEPS)]
+        streamed += [verdict for take in unknown for verdict in _our_verdicts(model, take, 3 * RATE_HZ)]
         papers += _papers_verdicts(known, unknown, epochs)
     alone = [verdict for verdicts in by_subject.values() for verdict in verdicts]
     confusion(study.plots, "vicon", "Vicon windows of a new subject: Usher", alone, CLASSES)
@@ -99,15 +100,15 @@ def _adapted(start: GestureLstm, takes: Sequence[Take], steps: int, random: np.r
     ]
     pool, model = Pool(clips, {"": 1}), deepcopy(start)
 
-    def draw(tracks: int) -> Batch:
-        augmentation = Augmentation(pool.draw(tracks, random, 12 if random.random() < 0.75 else STEPS), random)
+    def draw() -> Lesson:
+        augmentation = Augmentation(pool.draw(TRACKS, random, 12 if random.random() < 0.75 else 3 * RATE_HZ), random)
         augmentation.reshape_bodies()
         augmentation.choose_viewpoints()
         augmentation.misjudge_heading()
         augmentation.batch.flat[:] = False
-        return augmentation.batch
+        return lesson(augmentation.batch)
 
-    fit(model, draw, steps, 6e-3, quiet=True)
+    fit(model, (draw() for _ in range(steps)), steps, 6e-3, quiet=True)
     return model
 
 
@@ -116,7 +117,9 @@ def _our_verdicts(model: GestureLstm, take: Take, steps: int) -> Verdicts:
     frames = np.arange(WINDOW - 1, len(take.joints), STRIDE) - 2 * np.arange(steps)[::-1, None]
     joints = np.where(frames[..., None, None] < 0, np.nan, take.joints[frames.clip(0)])
     hands, flat = np.full((2, *frames.shape), np.nan), np.zeros(frames.shape[1])
-    both = (Features()(body.transpose(3, 2, 0, 1), hands, flat) for body in (joints, mirror_image(joints)))
+    unseen = np.full((*frames.shape, NEIGHBOUR.stop - joints.shape[2], 3), np.nan)
+    rows = (np.concatenate([body, unseen], axis=2) for body in (joints, mirror_image(joints)))
+    both = (Features()(one.transpose(3, 2, 0, 1), hands, flat) for one in rows)
     with torch.no_grad():
         scores = torch.stack([model(torch.from_numpy(features))[0][-1].exp() for features in both]).sum(0)
     return [(take.action, CLASSES[best]) for best in scores[:, [LABELS.index(c) for c in CLASSES]].argmax(-1).tolist()]

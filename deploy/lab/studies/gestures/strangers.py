@@ -1,49 +1,38 @@
-"""The model on recordings that it never learned from: the even-numbered subjects and sequences."""
+"""Models on recordings that they never learned from: the even-numbered subjects and sequences of every set."""
 
-import csv
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy import stats
 from tqdm import tqdm
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
 from deploy.lab.studies.gestures.plots import confusion
+from deploy.lab.studies.gestures.sets import FILMED_SETS, LOOSE_VIDEOS, SKELETON_SETS, GestureTrial, Lister
 from deploy.lab.training.gestures.recordings import find, landings, people_in, unpacked
-from deploy.lab.training.gestures.sources import frames_of
+from deploy.lab.training.gestures.sources import VIDEO_SUFFIXES, frames_of
 from knowledge.gestures import ontology
-from perception.gestures.network import LABELS
+from perception.gestures import network
+from perception.gestures.network import LABELS, Classifier
 from perception.gestures.reader import GestureReader
+from perception.people.settings import VisionSettings
 from perception.percepts.people import JOINTS, Gesture, Sighting
 
-_BANDAI = {
-    "bow": "bowing",
-    "bye": "waving",
-    "byebye": "waving",
-    "guide": "none",
-    "punch": "punching",
-    "kick": "frontkicking",
-}
-_UT = {"0": "handshaking", "1": "none", "2": "frontkicking", "3": "none", "4": "punching"}
 Frames = list[tuple[float, list[Sighting]]]
+Recording = tuple[str, GestureTrial, Frames]
+"""With the name of its set."""
 _BLOWS = ("punching", "frontkicking")
 _BELOW_THE_DESK = np.array([joint.endswith(("hip", "knee", "ankle")) for joint in JOINTS])[:, None]
-
-
-@dataclass(frozen=True)
-class GestureTrial:
-    path: Path
-    label: str
-    """"none" for a harmless recording."""
-    number: int
-    """Of the subject or sequence. Settings were chosen on the odd ones, so only the even ones are reported."""
+_KINECT = ("utd_mhad", "utkinect", "sbu", "msrc12")
+_POOLED = {"kinect": _KINECT, "at a desk": ("ps7", "webcam"), "everyday": ("cad60", "webcam")}
 
 
 @dataclass(frozen=True)
 class TrialResult:
+    source: str
     trial: GestureTrial
     seconds: float
     reports: tuple[Gesture, ...]
@@ -58,48 +47,83 @@ class TrialResult:
         return [gesture for gesture in self.reports if ontology.is_raised(gesture)]
 
 
-def watch(trial: GestureTrial, frames: Iterable[tuple[float, list[Sighting]]], model: Path | None) -> TrialResult:
-    reader, reports, t = GestureReader(model), [], 0.0
-    for t, sightings in frames:
-        reports += reader.update(t, sightings)
-    return TrialResult(trial, t, (*reports, *reader.finish()))
+Results = Sequence[TrialResult]
 
 
-def _indexed(folder: Path) -> Iterator[GestureTrial]:
-    """A pair of people counts by the number of its first."""
-    for row in csv.DictReader((folder / "index.tsv").read_text().splitlines(), delimiter="\t"):
-        if row["gesture"] != "other":
-            yield GestureTrial(folder / row["file"], row["gesture"], int(re.findall(r"\d+", row["subject"])[0]))
+def watch(recording: Recording, model: Classifier) -> TrialResult:
+    (source, trial, frames), reader = recording, GestureReader(model)
+    camera = VisionSettings().camera if trial.path.suffix in VIDEO_SUFFIXES else None
+    reports = [gesture for t, sightings in frames for gesture in reader.update(t, sightings, camera)]
+    return TrialResult(source, trial, frames[-1][0] - frames[0][0], (*reports, *reader.finish()))
 
 
-def _bandai(folder: Path) -> Iterator[GestureTrial]:
-    """There are no subjects, so an action's styles are numbered alphabetically."""
-    for action, label in _BANDAI.items():
-        for number, path in enumerate(sorted(folder.glob(f"*_{action}_*.bvh")), 1):
-            yield GestureTrial(path, label, number)
+def _read(name: str, trials: Iterator[GestureTrial], every: int) -> list[Recording]:
+    chosen = [trial for trial in trials if trial.number % 2 == 0][every // 2 :: every]
+    return [(name, trial, list(frames_of(trial.path))) for trial in tqdm(chosen, name, disable=None)]
 
 
-def _balance(folder: Path) -> Iterator[GestureTrial]:
-    return (GestureTrial(path, "none", number) for number, path in enumerate(sorted(folder.glob("*.csv")), 1))
+def _archived(folder: Path, sets: dict[str, Lister], every: int) -> Iterator[Recording]:
+    for name, trials in sets.items():
+        if source := find(folder, name):
+            with unpacked(source) as contents:
+                yield from _read(name, trials(contents), every)
 
 
-SKELETON_SETS: dict[str, Callable[[Path], Iterator[GestureTrial]]] = {
-    "utd_mhad": _indexed,
-    "utkinect": _indexed,
-    "sbu": _indexed,
-    "bandai": _bandai,
-    "balance": _balance,
-}
+def skeletons(data: Path, study: Study) -> list[Recording]:
+    return list(_archived(data / "check", SKELETON_SETS, 20 if study.quick else 1))
 
 
-def videos(folder: Path) -> Iterator[GestureTrial]:
-    """UT-Interaction without its pushes, then people signing or idling at a webcam."""
-    for path in sorted(folder.glob("ut/*.avi")):
-        _, sequence, action = path.stem.split("_")
-        if action in _UT:
-            yield GestureTrial(path, _UT[action], int(sequence))
-    for number, path in enumerate(sorted(folder.glob("intel_*")), 1):
-        yield GestureTrial(path, "none", number)
+def videos(data: Path, study: Study) -> list[Recording]:
+    every = 30 if study.quick else 1
+    loose = (one for name, trials in LOOSE_VIDEOS.items() for one in _read(name, trials(data / "video"), every))
+    return [*_archived(data / "check", FILMED_SETS, every), *loose]
+
+
+def figures(recordings: Sequence[Recording], study: Study, boosting: Classifier) -> Iterator[Figure]:
+    """For each set, and then for sets of one kind together: `check` is all skeletons, and `video` all pictures."""
+    model = network.load(study.model)
+    ours, theirs = ([watch(one, by) for one in tqdm(recordings, "clips", disable=None)] for by in (model, boosting))
+    kinds = {"check": tuple(SKELETON_SETS), "video": (*FILMED_SETS, *LOOSE_VIDEOS)}
+    everything = (*kinds["check"], *kinds["video"])
+    for name, sources in ({name: (name,) for name in everything} | _POOLED | kinds | {"all": everything}).items():
+        chosen, rivals = ([result for result in results if result.source in sources] for results in (ours, theirs))
+        beside = {figure.name: figure.ours for figure in _scores(name, rivals)}
+        yield from (replace(one, beside=one.beside | {"boosting": beside[one.name]}) for one in _scores(name, chosen))
+        if name in kinds:
+            pairs = [(result.trial.label, result.found) for result in chosen]
+            confusion(study.plots, name, f"Clips of strangers: {name}", pairs, LABELS)
+    if delays := [delay for result, one in zip(ours, recordings, strict=True) for delay in _delay(result, one[2])]:
+        slow = {"ninth_decile": float(np.percentile(delays, 90))}
+        yield Figure("all: first blow to alarm", float(np.median(delays)), "s", len(delays), slow)
+    if ended := [(g.confidence, g.label == one.trial.label) for one in ours for g in one.reports if g.finished]:
+        confidences, right = zip(*ended, strict=True)
+        yield from _share("all: gestures reported rightly", right, mean_confidence=float(np.mean(confidences)))
+    yield from _in_hardship([one for one in recordings if one[0] in _KINECT], model)
+
+
+def _scores(name: str, results: Results) -> Iterator[Figure]:
+    for label in (*LABELS[1:], LABELS[0]):
+        yield from _share(f"{name}: {label}", [one.found == label for one in results if one.trial.label == label])
+    yield from _share(f"{name}: alarms on blows", [bool(one.alarms) for one in results if one.trial.label in _BLOWS])
+    harmless = [one for one in results if one.trial.label not in _BLOWS]
+    yield from _share(f"{name}: false alarms", [bool(one.alarms) for one in harmless], hours=_hours(harmless))
+    quiet = [one for one in results if one.trial.label == "none"]
+    if hours := _hours(quiet):
+        count = sum(gesture.finished for one in quiet for gesture in one.reports)
+        low, high = np.nan_to_num(stats.gamma.ppf([0.025, 0.975], [count, count + 1])) / hours
+        beside = {"low": low, "high": high, "count": count, "hours": hours}
+        yield Figure(f"{name}: false gestures", count / hours, "an hour", beside=beside)
+
+
+def _hours(results: Results) -> float:
+    return sum(one.seconds for one in results) / 3600
+
+
+def _share(name: str, results: Sequence[bool], **beside: float) -> Iterator[Figure]:
+    """With Wilson's 95% interval."""
+    if results:
+        low, high = stats.binomtest(count := sum(results), len(results)).proportion_ci(method="wilson")
+        yield Figure(name, count / len(results), "", len(results), {"low": low, "high": high, "count": count, **beside})
 
 
 def _at_ten_frames_a_second(frames: Frames) -> Frames:
@@ -112,74 +136,26 @@ def _altered(change: Callable[[Sighting], Sighting]) -> Callable[[Frames], Frame
     return lambda frames: [(t, list(map(change, sightings))) for t, sightings in frames]
 
 
-_HARDSHIPS = {
+_HARDSHIPS: dict[str, Callable[[Frames], Frames]] = {
+    "as recorded": list,
     "at 10 frames a second": _at_ten_frames_a_second,
     "at a child's size": _altered(lambda person: replace(person, joints=0.65 * person.joints)),
     "behind a desk": _altered(lambda person: replace(person, joints=np.where(_BELOW_THE_DESK, np.nan, person.joints))),
 }
 
 
-def _reported(trials: Iterator[GestureTrial], every: int) -> list[GestureTrial]:
-    return [trial for trial in trials if trial.number % 2 == 0][::every]
-
-
-def in_skeletons(folder: Path, study: Study) -> Iterator[Figure]:
-    recordings: dict[GestureTrial, Frames] = {}
-    for name, trials in SKELETON_SETS.items():
-        if source := find(folder, name):
-            with unpacked(source) as contents:
-                chosen = _reported(trials(contents), 20 if study.quick else 1)
-                recordings |= {trial: list(frames_of(trial.path)) for trial in chosen}
-    if not recordings:
-        return
-    outcomes = [watch(trial, frames, study.model) for trial, frames in tqdm(recordings.items(), "clips", disable=None)]
-    yield from _scores("check", outcomes, study)
-    delays = [delay for outcome in outcomes for delay in _delay(outcome, recordings[outcome.trial])]
-    if delays:
-        slow = {"ninth_decile": float(np.percentile(delays, 90))}
-        yield Figure("check: first blow to alarm", float(np.median(delays)), "s", len(delays), slow)
-    ended = [(g.confidence, g.label == o.trial.label) for o in outcomes for g in o.reports if g.finished]
-    if ended:
-        confidence, right = np.mean(ended, axis=0).tolist()
-        yield Figure(
-            "check: gestures reported rightly", right, trials=len(ended), beside={"mean_confidence": confidence}
-        )
+def _in_hardship(recordings: Sequence[Recording], model: Classifier) -> Iterator[Figure]:
     for name, hardship in _HARDSHIPS.items():
-        harder = [watch(trial, hardship(frames), study.model) for trial, frames in recordings.items()]
-        right = [o.found == o.trial.label for o in harder if o.trial.label not in ("none", "frontkicking")]
-        false_alarms = sum(bool(o.alarms) for o in harder if o.trial.label not in _BLOWS)
-        yield from _share(f"check: right {name}", right, false_alarms=false_alarms)
+        harder = [watch((source, trial, hardship(frames)), model) for source, trial, frames in recordings]
+        right = [one.found == one.trial.label for one in harder if one.trial.label not in ("none", "frontkicking")]
+        false_alarms = sum(bool(one.alarms) for one in harder if one.trial.label not in _BLOWS)
+        yield from _share(f"kinect: right {name}", right, false_alarms=false_alarms)
 
 
-def in_videos(folder: Path, study: Study) -> Iterator[Figure]:
-    trials = tqdm(_reported(videos(folder), 50 if study.quick else 1), "videos", disable=None)
-    yield from _scores("video", [watch(trial, frames_of(trial.path), study.model) for trial in trials], study)
-
-
-def _scores(kind: str, outcomes: Sequence[TrialResult], study: Study) -> Iterator[Figure]:
-    pairs = [(outcome.trial.label, outcome.found) for outcome in outcomes]
-    confusion(study.plots, kind, f"Clips of strangers: {kind}", pairs, LABELS)
-    for label in (*LABELS[1:], LABELS[0]):
-        yield from _share(f"{kind}: {label}", [found == label for shown, found in pairs if shown == label])
-    yield from _share(f"{kind}: alarms on blows", [bool(o.alarms) for o in outcomes if o.trial.label in _BLOWS])
-    if harmless := [outcome for outcome in outcomes if outcome.trial.label not in _BLOWS]:
-        hours = sum(outcome.seconds for outcome in harmless) / 3600
-        alarms = sum(len({(gesture.person, gesture.start) for gesture in outcome.alarms}) for outcome in harmless)
-        yield from _share(
-            f"{kind}: false alarms", [bool(o.alarms) for o in harmless], per_hour=alarms / hours, hours=hours
-        )
-
-
-def _share(name: str, results: Sequence[bool], **beside: float) -> Iterator[Figure]:
-    if results:
-        yield Figure(name, float(np.mean(results)), trials=len(results), beside={"count": sum(results), **beside})
-
-
-def _delay(outcome: TrialResult, frames: Frames) -> Iterator[float]:
+def _delay(result: TrialResult, frames: Frames) -> Iterator[float]:
     """From when the accused person's limb was first at its furthest, if it can be told."""
-    if outcome.trial.label in _BLOWS and outcome.alarms:
-        alarm = outcome.alarms[0]
+    if result.trial.label in _BLOWS and result.alarms:
+        alarm = result.alarms[0]
         theirs = [(t, [person]) for t, people in frames for person in people if person.id == alarm.person]
-        joints, _ = next(people_in(iter(theirs)))
-        for landed in landings(joints, 1 << LABELS.index(outcome.trial.label))[:1]:
+        for landed in landings(next(people_in(iter(theirs))).joints, 1 << LABELS.index(result.trial.label))[:1]:
             yield alarm.end - theirs[0][0] - landed

@@ -259,19 +259,21 @@ class Augmentation:
     def misread_hands(self) -> None:
         """Hands are read only near a camera, and are lost when they blur or touch. The simulator gives only openness."""
         batch, hands = self.batch, self.batch.hands
-        roughness = self.u(0.1, 1) ** 2 * ~batch.filmed
-        error = self.drift(1.5, 3, 4) * roughness + self.u(-0.8, 0.8, 3, 4, 1)
-        error[0] *= 2
-        hands[0, :2] *= self.u(0.4, 1.2)
-        hands[:, :2] = hands[:, :2] * self.u(0.7, 1.4) + 0.015 * error[:, :2]
-        turned = np.array([self.spells(0.05 * self.chance(0.15), 8) for _ in range(2)])
-        palms = np.where(turned, -hands[:, 2:], hands[:, 2:]) + 0.2 * error[:, 2:]
-        hands[:, 2:] = palms / (np.sqrt((palms**2).sum(axis=0)) + 1e-6)
-        openness = (batch.openness + self.drift(2, 2) * (0.2 * roughness)).clip(0, 1)
-
         wrists = batch.joints[:, WRISTS]
         speeds = np.sqrt((np.diff(wrists[1:], axis=2, prepend=wrists[1:, :, :1]) ** 2).sum(axis=0)) * RATE_HZ
-        touching = np.hypot(*(wrists[1:, 0] - wrists[1:, 1])) < 0.15
+        touching = np.hypot(*(wrists[1:, 0] - wrists[1:, 1])) < 0.17
+        roughness = (self.u(0.1, 1) ** 2 + self.u(0, 1.2) * touching) * ~batch.filmed
+        error = self.drift(1.5, 3, 4) * roughness + self.u(-0.8, 0.8, 3, 4, 1)
+        hands[:, :2] = hands[:, :2] * self.u(0.6, 1.3) + 0.014 * error[:, :2]
+        turned = np.array([self.spells(0.05 * self.chance(0.15) + self.u(0, 0.15) * touching, 6) for _ in range(2)])
+        palms = np.where(turned, -hands[:, 2:], hands[:, 2:]) + 0.2 * error[:, 2:]
+        # The hand model flattens a hand, which turns its palm towards the camera or away.
+        relief = np.where(batch.filmed, 1, self.u(0.35, 1) ** 2)
+        hands[0, :2] *= relief
+        palms[1:] *= relief
+        hands[:, 2:] = palms / (np.sqrt((palms**2).sum(axis=0)) + 1e-6)
+        openness = (batch.openness + self.drift(2, 2) * (0.22 * roughness)).clip(0, 1)
+
         rates = self.u(0, 0.4) ** 2 * (0.4 + np.nan_to_num(speeds) + 2 * touching) * ~batch.filmed
         lost = np.array([self.spells(rate, 7) for rate in rates]) | self.chance(0.1, 2, 1) | np.isnan(wrists[0])
         lost |= self.chance(np.where(batch.filmed, 0.15, 0.42)) | batch.flat

@@ -60,7 +60,7 @@ def type_or_fiddle(f: StickFigure, t: float) -> None:
     t, end = _settle(f, t, 0.5)
     typing = f.chance(0.45)
     centre = (
-        f.near((0.58, -0.12, -0.42), (0.22, 0.14, 0.2)) if typing else f.near((0.45, -0.22, -0.3), (0.17, 0.1, 0.33))
+        f.near((0.58, -0.12, -0.42), (0.22, 0.14, 0.2)) if typing else f.near((0.45, -0.22, -0.38), (0.17, 0.1, 0.27))
     )
     palm, spread = DOWN if typing else any_palm(f.random), f.u(0.01, 0.09) * np.ones(3)
     f.nod.to(t, 0.7, f.u(0.1, 0.8))

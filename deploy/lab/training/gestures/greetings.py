@@ -47,7 +47,7 @@ def clap(f: StickFigure, t: float) -> None:
     (t, seconds), hz = _under_way(f, t), f.u(0.9, 2.5) if f.chance(0.55) else f.u(2, 4.5)
     centre, spread = f.near((0.5, -0.23, -0.12), (0.22, 0.09, 0.35)), f.u(0.12, 0.8) / hz
     if f.chance(0.25):  # held high and made from the wrists, which hardly move
-        centre, spread = f.near((0.45, -0.2, 0.02), (0.12, 0.09, 0.22)), 0.3 * spread
+        centre, spread = f.near((0.48, -0.22, -0.02), (0.17, 0.09, 0.2)), 0.3 * spread
     begin = t + f.u(0.3, 0.7)
     end = begin + max(seconds, 1.8 / hz)
     apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(0.8, 2.5) * f.during(begin - 0.3, end)
@@ -128,7 +128,7 @@ def wave(f: StickFigure, t: float) -> None:
     if style < 0.6:  # beside the head or the shoulder
         place, size = f.near((0.38, 0.27, 0.08), (0.2, 0.3, 0.37)), f.u(0.25, 0.8) ** 2 / max(hz, 1.2)
     elif style < 0.78:  # towards the other person
-        place, size = f.near((0.65, 0.15, 0.22), (0.17, 0.35, 0.3)), f.u(0.12, 0.55) / max(hz, 1.2)
+        place, size = f.near((0.68, 0.12, 0.18), (0.2, 0.35, 0.33)), f.u(0.12, 0.55) / max(hz, 1.2)
     else:  # overhead
         hz = f.u(0.7, 2.6)
         place, size = f.near((0.3, 0.35, 0.72), (0.3, 0.35, 0.2)), f.u(0.1, 0.7) / hz
@@ -151,7 +151,7 @@ def small_wave(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     (t, seconds), style, hz = _under_way(f, t), f.u(0, 1), f.u(1.1, 4)
     high = f.chance(0.6) or style > 0.88
-    place = f.near((0.43, 0.3, 0.3), (0.2, 0.33, 0.45)) if high else f.near((0.45, 0.12, -0.12), (0.22, 0.3, 0.22))
+    place = f.near((0.43, 0.3, 0.3), (0.2, 0.33, 0.45)) if high else f.near((0.53, 0.1, -0.1), (0.3, 0.32, 0.22))
     begin = t + f.u(0.3, 0.9)
     end = begin + seconds
     rhythm = f.rhythm(begin - 0.1, end, hz)

@@ -16,7 +16,7 @@ from deploy.lab.training.gestures.distortion import Distortion
 from deploy.lab.training.gestures.generation import completed, generate
 from deploy.lab.training.gestures.model import TRACKS, GestureLstm, Lesson, fit, lesson
 from deploy.lab.training.gestures.sources import GestureSources
-from perception.gestures.network import LABELS, GestureNetwork, load
+from perception.gestures.network import LABELS, Classifier, GestureNetwork, load
 from perception.gestures.reader import SMOOTHING_STEPS
 
 STEPS, TEACHING_STEPS, FILMS = 12_000, 1200, 400
@@ -104,7 +104,8 @@ def train(
     lessons = Lessons([*known, *(film.clip for film in films)], steps * WINDOWS, random, distortion)
     model = GestureLstm(labels).to("cuda" if torch.cuda.is_available() else "cpu")
     fit(model, DataLoader(lessons, None, num_workers=min(16, (os.cpu_count() or 1) - 1)), steps, RATE)
-    return model.network(calibrate(model.cpu(), as_a_camera_sees(strangers or recorded, steps, random, distortion)))
+    unseen = as_a_camera_sees(strangers or recorded, steps, random, distortion)
+    return model.network(calibrate(model.network(), unseen))
 
 
 def set_aside(recorded: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
@@ -119,10 +120,10 @@ def as_a_camera_sees(
     return Augmentation(pool.draw(min(windows + 100, 4000), random), random).apply(distortion)
 
 
-def calibrate(model: GestureLstm, unseen: Batch) -> tuple[float, float]:
+def calibrate(model: Classifier, unseen: Batch) -> tuple[float, float]:
     """Platt's scaling of each window's highest log-odds for each gesture, against whether that gesture was there."""
-    with torch.no_grad():
-        probabilities = model(lesson(unseen)[0])[0].exp().numpy()
+    state = model.at_rest(len(unseen.flat))
+    probabilities = np.exp([model.step(features, state) for features in lesson(unseen)[0].numpy()])
     smooth = np.lib.stride_tricks.sliding_window_view(probabilities, SMOOTHING_STEPS, axis=0).mean(axis=-1)
     peaks = (
         (smooth * (unseen.answers[SMOOTHING_STEPS - 1 :, :, None] != ANYTHING)).max(axis=0)[:, 1:].clip(1e-4, 1 - 1e-4)
