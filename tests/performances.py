@@ -19,16 +19,16 @@ LABELS = {
 }
 
 
-def perform(act, fps=30, start=1.0, seconds=5.0, person=1, heading=math.pi, height=1.72):
-    puppet = Puppet(person, (1.5, 0.0), heading=heading, height=height)
+def perform(act, fps=30, start=1.0, seconds=5.0, person=1, heading=math.pi, height=1.72, place=(1.5, 0.0)):
+    puppet = Puppet(person, place, heading=heading, height=height)
     if act:
         puppet.perform(start, act)
     return [(t, [puppet.mannequin(t).sighting()]) for t in (np.arange(seconds * fps) / fps).tolist()]
 
 
-def reports(frames, model=None):
+def reports(frames, model=None, camera=None):
     reader = GestureReader(model)
-    return [gesture for t, people in frames for gesture in reader.update(t, people)] + reader.finish()
+    return [gesture for t, people in frames for gesture in reader.update(t, people, camera)] + reader.finish()
 
 
 def as_csv(frames):

@@ -16,6 +16,7 @@ from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import SERVING, VISITORS
 from knowledge.explanations.movements import label_of
 from knowledge.reasons.facts import Fact
+from perception.gestures.company import THE_DESK
 from perception.percepts.people import Engagement
 
 LEAST_CONFIDENCE, LEAST_FOR_A_HANDSHAKE = 0.6, 0.8
@@ -59,10 +60,12 @@ def _candidates(desk: Desk, label: str) -> Iterator[tuple[int, Facts]]:
         id_ = gesture.person
         engaged = id_ in visitors and visitors[id_].person.engagement is Engagement.ENGAGED
         answered = any((one.person, one.label) == (id_, label) for one in returned)
+        addressee = gesture.qualities.get("addressee")
         facts = (
             label_of(gesture, label),
             Fact("confidence", gesture.confidence, "at least", least, person=id_),
             Fact("at the desk", engaged or id_ == desk.board[SERVING], person=id_),
+            *([] if addressee is None else [Fact("meant for me", addressee == THE_DESK, person=id_)]),
             Fact("already answered", answered, "is", False, person=id_),
             *(desk.config.ontology.contradictions(label, gesture) if gesture.label == label else ()),
         )
@@ -70,7 +73,7 @@ def _candidates(desk: Desk, label: str) -> Iterator[tuple[int, Facts]]:
 
 
 class IsGestureMade(Condition):
-    """Someone who is being served, or is facing the robot, has just made this gesture, and S2 does not object."""
+    """Someone who is being served, or is facing the robot, has just made this gesture to it, and S2 agrees."""
 
     def __init__(self, desk: Desk, label: str) -> None:
         super().__init__(desk, f"Is someone {label}")

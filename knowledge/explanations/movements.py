@@ -31,8 +31,13 @@ def account(voice: Voice, gesture: Gesture, *, alarmed: bool) -> str:
     if against := known.contradictions(gesture.label, gesture):
         sequel = "so I held back the alarm" if aggressive and not alarmed else "so I may have been wrong"
         return sentences(f"it looked like {name} at first, but {voice.clauses(against[:2])}, {sequel}")
+    target = ontology.target(gesture)
+    if aggressive and target.value is not None and not target.holds and not alarmed:
+        return sentences(f"it looked like {name}, but {voice.clause(target)}, so I held back the alarm")
     met = voice.leading([fact for fact in facts if fact.holds])
     caveats = [voice.clause(fact) for fact in facts if fact.value is None][-2:]
+    if aggressive and target.name in gesture.qualities and target.value is None:
+        caveats = [*caveats[-1:], f"{voice.clause(target)}, so I judged the movement alone"]
     caveats += ["I may have misread it"] * bool(voice.asker and aggressive)
     fit = f", and what I measured fits: {voice.clauses(met)}" if met else ""
     return sentences(f"it looked like {name}{fit}", listed(caveats))

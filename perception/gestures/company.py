@@ -17,7 +17,8 @@ _DEPTH_DOUBT = 0.15
 """The share of a distance by which one camera may misjudge it."""
 _PERSON_M, _DESK_M = 0.8, 2.0
 """From the hand or foot: to someone's neck, who may have dodged; and to the robot, over the desk and one step more."""
-_TOWARDS_M = 0.1
+_TOWARDS_M = 0.2
+"""How much nearer than its owner the limb must get, which a wind-up does not."""
 _BEYOND_M = 0.45
 """From a hand to the neck of someone whom it would strike."""
 _FACING_RAD, _BETTER_RAD = math.radians(60), math.radians(20)
@@ -56,10 +57,11 @@ def target(joints: Array, neighbour: Array, limb: object, camera: Camera | None)
     reaches = np.nan_to_num(length((tips - neck)[..., :2]))
     if camera is None or not reaches.any():
         return None
-    step, side = np.unravel_index(reaches.argmax(), reaches.shape)
-    struck = tips[step, side] + (tips[step, side] - neck[step, 0]) * (_BEYOND_M / reaches.max())
-    ahead, left, _ = (struck - camera.position) @ np.asarray(camera.rotation)
-    return OUT_OF_REACH if abs(math.atan2(left, ahead)) < math.radians(camera.field_of_view_deg) / 2 else None
+    out = reaches >= 0.8 * reaches.max()
+    struck = tips[out] + (tips - neck)[out] * (_BEYOND_M / reaches.max())
+    ahead, left, _ = ((struck - camera.position) @ np.asarray(camera.rotation)).T
+    in_view = np.abs(np.arctan2(left, ahead)) < math.radians(camera.field_of_view_deg) / 2
+    return OUT_OF_REACH if in_view.all() else None
 
 
 def addressee(joints: Array, neighbour: Array, head_yaw: float | None, camera: Camera | None) -> str | None:

@@ -102,6 +102,18 @@ def test_a_gesture_that_the_measurements_contradict_is_not_returned():
     assert not rig.decided("return bow")
 
 
+def test_a_wave_to_someone_else_and_a_blow_at_nothing_are_left_alone():
+    rig = served()
+    made(rig, "waving", addressee="someone else")
+    made(rig, start=0, target="out of reach")
+    rig.run(4, person())
+    assert not rig.decided("return wave")
+    assert not rig.decided("keep still")
+    made(rig, "waving", addressee="the desk")
+    rig.run(3, person())
+    assert rig.decided("return wave")
+
+
 def test_a_doubtful_wave_is_returned_but_no_hand_is_offered_in_doubt():
     rig = served()
     for label in ("handshaking", "waving"):

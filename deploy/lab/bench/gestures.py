@@ -14,8 +14,8 @@ from deploy.lab.training.gestures.model import GestureLstm
 from deploy.robots.sim.puppet import Puppet
 from knowledge.gestures.ontology import SHIPPED, definitions
 from perception.gestures import network
-from perception.gestures.reader import GestureReader
 from perception.gestures.features import WIDTH
+from perception.gestures.reader import GestureReader
 
 
 def _ms(work: Callable[[], object], times: int) -> float:

@@ -88,8 +88,8 @@ def test_a_gesture_ends_when_its_maker_vanishes():
     assert [gesture.finished for gesture in reader.update(4.5, [])] == [True]
 
 
-def test_two_people_do_not_affect_each_other():
-    one, two = perform("bow", person=1), perform("punch", person=2)
+def test_two_people_far_apart_do_not_affect_each_other():
+    one, two = perform("bow", person=1), perform("punch", person=2, place=(1.5, 3.0))
     together = reports([(t, a + b) for (t, a), (_, b) in zip(one, two, strict=True)])
     assert sorted(together, key=lambda gesture: gesture.person) == reports(one) + reports(two)
 

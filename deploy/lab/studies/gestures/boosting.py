@@ -63,5 +63,5 @@ def train(recorded: Sequence[Clip], windows: int, rounds: int, seed: int) -> Boo
             labels.append(np.log2(said[kept]))
     table = lightgbm.Dataset(np.concatenate(rows), np.concatenate(labels))
     trees = BoostedTrees(lightgbm.train(_SETTINGS | {"seed": seed}, table, rounds))
-    unseen = pipeline.as_a_camera_sees(strangers or recorded, windows // 20, random)
+    unseen = pipeline.as_a_camera_sees(strangers, windows // 20, random)
     return replace(trees, calibration=pipeline.calibrate(trees, unseen))

@@ -25,10 +25,10 @@ from deploy.lab.training.gestures.model import TRACKS, GestureLstm, Lesson, fit,
 from deploy.lab.training.gestures.pipeline import RATE, Lessons
 from deploy.lab.training.gestures.vicon import Take
 from knowledge.gestures.ontology import definitions
+from perception.gestures.features import Features
 from perception.gestures.network import LABELS
 from perception.gestures.qualities import measure
 from perception.gestures.skeleton import NEIGHBOUR, RATE_HZ, mirror_image
-from perception.gestures.features import Features
 from perception.percepts.people import Gesture
 
 CLASSES = ("bowing", "clapping", "handshaking", "punching", "slapping", "frontkicking")

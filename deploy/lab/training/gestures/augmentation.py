@@ -257,7 +257,7 @@ class Augmentation:
         joints += np.where(hidden, np.float32("nan"), np.float32(0))
 
     def misread_hands(self) -> None:
-        """Hands are read only near a camera, and are lost when they blur or touch. The simulator gives only openness."""
+        """Hands are read only near a camera, and lost when they blur or touch. The simulator gives only openness."""
         batch, hands = self.batch, self.batch.hands
         wrists = batch.joints[:, WRISTS]
         speeds = np.sqrt((np.diff(wrists[1:], axis=2, prepend=wrists[1:, :, :1]) ** 2).sum(axis=0)) * RATE_HZ

@@ -1,4 +1,4 @@
-"""Generated everyday life that goes on for a while: meals, work, grooming, signing and play. None of it is a gesture."""
+"""Generated everyday life that goes on for a while: meals, work, grooming, signing and play."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ UNITS, LAYERS = 128, 2
 TRACKS = 64
 """Windows in one step of the optimiser, when a model is only adapted."""
 PEAKS = 0.1
-"""The weight of each window's worst false report, beside that of the mean step. One is enough to make the robot wave."""
+"""The weight of each window's worst false report, beside that of the mean step. One makes the robot wave."""
 
 State = tuple[Tensor, Tensor]
 Lesson = tuple[Tensor, Tensor]
@@ -43,9 +43,12 @@ class GestureLstm(nn.Module):
         return scores.float().log_softmax(-1), (hidden.detach().float(), cell.detach().float())
 
     def start_from(self, network: GestureNetwork) -> None:
-        """Outputs that the network lacks keep their random weights."""
+        """Outputs that the network lacks keep their random weights, and inputs that it lacks count for nothing."""
         for name, tensor in self.state_dict().items():
-            tensor[: len(network.weights[name])] = torch.tensor(network.weights[name])
+            known = torch.tensor(network.weights[name])
+            tensor[: len(known)] = nn.functional.pad(
+                known, (0, tensor.shape[-1] - known.shape[-1] if known.ndim > 1 else 0)
+            )
 
     def network(self, calibration: tuple[float, float] = (1.0, 0.0)) -> GestureNetwork:
         return GestureNetwork(

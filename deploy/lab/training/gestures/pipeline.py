@@ -104,7 +104,7 @@ def train(
     lessons = Lessons([*known, *(film.clip for film in films)], steps * WINDOWS, random, distortion)
     model = GestureLstm(labels).to("cuda" if torch.cuda.is_available() else "cpu")
     fit(model, DataLoader(lessons, None, num_workers=min(16, (os.cpu_count() or 1) - 1)), steps, RATE)
-    unseen = as_a_camera_sees(strangers or recorded, steps, random, distortion)
+    unseen = as_a_camera_sees(strangers, steps, random, distortion)
     return model.network(calibrate(model.network(), unseen))
 
 
@@ -116,7 +116,8 @@ def set_aside(recorded: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
 def as_a_camera_sees(
     clips: Sequence[Clip], windows: int, random: np.random.Generator, distortion: Distortion | None = None
 ) -> Batch:
-    pool = Pool([completed(clip, random) for clip in clips], SHARES)
+    """Windows of these clips, or of generated ones if there are none."""
+    pool = Pool([completed(clip, random) for clip in clips or generate(50, random)], SHARES)
     return Augmentation(pool.draw(min(windows + 100, 4000), random), random).apply(distortion)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from deploy.lab.studies import Study
-from deploy.lab.studies.gestures import held_out, strangers
+from deploy.lab.studies.gestures import boosting, held_out, strangers
 from deploy.lab.training.gestures import recordings, vicon
 
 
@@ -11,7 +11,13 @@ def test_the_study_says_what_data_it_needs(usher, tmp_path):
 
 
 def test_strangers_gestures_are_found_and_the_harmless_left_alone(data, tmp_path):
-    found = {f.name: f for f in strangers.in_skeletons(data / "check", Study(plots=tmp_path, quick=True))}
+    study = Study(plots=tmp_path, quick=True)
+    found = {
+        f.name: f for f in strangers.figures(strangers.skeletons(data, study), study, boosting.train([], 256, 2, 0))
+    }
+    quiet = found["check: none"]
+    assert quiet.beside["low"] < quiet.ours <= quiet.beside["high"]
+    assert 0 <= quiet.beside["boosting"] <= 1
     assert found["check: false alarms"].ours == 0
     assert found["check: none"].ours >= 0.8
     assert found["check: alarms on blows"].ours > 0

@@ -8,26 +8,27 @@ from deploy.lab.training.gestures import sources
 from deploy.lab.training.gestures.clips import ANYTHING, KICK, NONE, PUNCH, Pool
 from deploy.lab.training.gestures.filming import films
 from deploy.lab.training.gestures.generation import generate
-from deploy.lab.training.gestures.model import GestureLstm, features_of, loss, orthogonalised
+from deploy.lab.training.gestures.model import GestureLstm, lesson, loss, orthogonalised
 from deploy.lab.training.gestures.pipeline import Lessons
 from deploy.robots.sim.acts import ACTS, REST
 from knowledge.gestures import ontology
 from perception.errors import InputError
 from perception.gestures import network
-from perception.gestures.skeleton import Features
+from perception.gestures.features import Features
+from perception.gestures.skeleton import HANDS
 from perception.sources.mocap.bvh import about
 from tests.performances import as_csv, perform, reports
 
 
 def test_numpy_one_step_at_a_time_equals_torch_on_the_whole_window():
-    batch, shipped = Lessons([], 2, np.random.default_rng(0))(16), network.load()
+    batch, shipped = Lessons([], 100, np.random.default_rng(0)).draw(16), network.load()
     model = GestureLstm(shipped.labels).eval()
     model.start_from(shipped)
     with torch.no_grad():
-        whole = model(features_of(batch))[0].exp().numpy()
+        whole = model(lesson(batch)[0])[0].exp().numpy()
     features, state = Features(), shipped.at_rest(16)
     steps = [
-        shipped.step(features(batch.joints[:, :, [step]], batch.openness[:, [step]], batch.flat)[0], state)
+        shipped.step(features(batch.rows[:, :, [step]], batch.openness[:, [step]], batch.flat)[0], state)
         for step in range(len(whole))
     ]
     assert np.exp(steps) == pytest.approx(whole, abs=1e-3)
@@ -36,13 +37,16 @@ def test_numpy_one_step_at_a_time_equals_torch_on_the_whole_window():
 def test_features_do_not_depend_on_place_heading_or_size():
     random = np.random.default_rng(0)
     batch = Pool(list(generate(25, random)), {"generated": 1}).draw(25, random)
-    moved = 0.6 * np.tensordot(about(2, np.array(2.0)), batch.joints, 1) + np.array([3, -2, 1])[:, None, None, None]
-    here, there = (Features()(joints, batch.openness, batch.flat) for joints in (batch.joints, moved))
+    turned = np.tensordot(about(2, np.array(2.0)), batch.rows, 1)
+    moved = 0.6 * turned + np.array([3, -2, 1])[:, None, None, None]
+    moved[:, HANDS] = turned[:, HANDS] * np.array([0.6, 0.6, 1, 1])[:, None, None]
+    assert np.isfinite(batch.hands).all() and np.isfinite(batch.neighbour).any()
+    here, there = (Features()(rows, batch.openness, batch.flat) for rows in (batch.rows, moved))
     assert np.abs(here - there).max() < 0.01
 
 
 def test_no_kick_is_taught_where_no_leg_is_seen():
-    batch = Lessons([], 20, np.random.default_rng(1))(400)
+    batch = Lessons([], 1200, np.random.default_rng(1)).draw(400)
     legless = np.isnan(batch.joints[0, [5, 6, 11, 12]]).all(axis=0)
     assert (batch.answers[~legless] == KICK).any()
     assert legless.any()
