@@ -83,7 +83,7 @@ def deliver(recipient: str, settings: OfficeSettings, letter: Letter | None) -> 
     if not is_reachable(recipient, settings):
         return Failure("it is not an Apprise address; for a plain mail address, also set office.mail")
     if "://" in address and not is_mail_url(address):
-        return _notify(address, letter)
+        return _notify(address, letter, str(settings.reply_url or "").rstrip("/"))
     if "://" not in address and not is_mail_url(mail):
         return _notify_by_mail_service(mail, address, letter)
     try:
@@ -162,8 +162,16 @@ def _service(address: str) -> "NotifyBase | None":
     return apprise.Apprise.instantiate(address)
 
 
-def _notify(address: str, letter: Letter | None) -> Failure | None:
+def _for_teams(text: str, own_links: str) -> str:
+    """As Markdown in which only the desk's own links work. Apprise would break those, and leave a title's alone."""
+    pieces = re.split(rf"({re.escape(own_links)}/\w+/[\w.-]+$)", text) if own_links else [text]
+    words = re.sub(r"[\\`*_~\[\]<>]", r"\\\g<0>", pieces[0])
+    return words + "".join(f"[{_for_teams(link, '')}]({link})" for link in pieces[1:2])
+
+
+def _notify(address: str, letter: Letter | None, own_links: str = "") -> Failure | None:
     import apprise
+    from apprise.plugins.workflows import NotifyWorkflows
 
     if (service := _service(address)) is None:
         return Failure("it is not an Apprise address", permanent=True)
@@ -171,7 +179,10 @@ def _notify(address: str, letter: Letter | None) -> Failure | None:
         return None
     service.socket_read_timeout, began = ANSWER_S, time.monotonic()
     kind = apprise.NotifyType.FAILURE if letter.urgent else apprise.NotifyType.INFO
-    if result := apprise.Apprise(service).notify(letter.text, letter.title, kind, apprise.NotifyFormat.TEXT):
+    text, title, form = letter.text, letter.title, apprise.NotifyFormat.TEXT
+    if isinstance(service, NotifyWorkflows):
+        text, title, form = _for_teams(text, own_links), _for_teams(title, ""), apprise.NotifyFormat.MARKDOWN
+    if result := apprise.Apprise(service).notify(text, title, kind, form):
         return None
     if status := re.search(r"error=(\d{3})\b", " ".join(entry.message for entry in result.logs())):
         return Failure(f"the service answered with HTTP status {status[1]}", int(status[1]) in _GONE)

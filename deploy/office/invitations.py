@@ -131,6 +131,7 @@ def _words(site: Site, one: Registration, is_change: bool) -> _Words:
 
     start, end = (datetime.fromtimestamp(at, site.zone) for at in (one.start, one.end))
     hours = "\u2013".join(str(written(at.time(), language, config.phrases)) for at in (start, end))
+    hours = hours.replace(" ", "\u00a0")
     facts = {"when": f"{format_date(start, 'full', language)}, {hours}", "where": office.address, "room": one.room}
     state = "cancelled" if one.cancelled else "changed" if is_change else ""
     return _Words(

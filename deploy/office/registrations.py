@@ -187,7 +187,7 @@ def _staff(site: Site) -> list[Colleague]:
     return copy.colleagues if copy else staff_of(site)
 
 
-def _host(site: Site, given: str) -> Colleague | str:
+def host_called(site: Site, given: str) -> Colleague | str:
     """Or what is wrong. Without a staff list, any name will do."""
     name, mail, staff = name_in(given), mail_in(given), _staff(site)
     if not name:
@@ -209,7 +209,11 @@ def _registrations(site: Site, given: Booking, now: datetime) -> list[Registrati
     """Raises a `FormError` with all that is wrong."""
     guests = [Guest(_line(one.name), one.email.strip().lower(), _line(one.company), one.id) for one in given.guests]
     start = given.start.replace(tzinfo=given.start.tzinfo or site.zone)
-    host, room, message = _host(site, _line(given.host)), _line(given.room), _UNSEEN.sub("", given.message).strip()
+    host, room, message = (
+        host_called(site, _line(given.host)),
+        _line(given.room),
+        _UNSEEN.sub("", given.message).strip(),
+    )
     today = now.astimezone(site.zone).date()
     faults = {
         "host": host if isinstance(host, str) else "",

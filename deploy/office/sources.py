@@ -42,6 +42,8 @@ DAY_S = 86_400
 DAY = timedelta(days=1)
 KEPT_AHEAD = 14 * DAY
 """For how long the desk can do without its calendar."""
+FIRST_WAIT_S = FETCH_WITHIN_S + 2
+"""For all the servers together, when the desk starts."""
 MOST_WARNINGS = 5
 """In one message to staff."""
 
@@ -166,7 +168,7 @@ class Sources:
         self._warning = ""
         """The events and rows that were last found to be bad, without those that staff had been told of before."""
         self._kept = self._recalled()
-        self._read_again(now, time.monotonic() + FETCH_WITHIN_S + 2, again=True)
+        self._read_again(now, time.monotonic() + FIRST_WAIT_S, again=True)
         needed = [(self._staff, self._kept.directory)]
         if len(self._calendars) == 1 and not box.server:
             needed += [(one, self._kept.calendars.get(key)) for key, one in self._calendars.items()]

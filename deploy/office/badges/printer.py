@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-from typing import Literal
 
 from deploy.office.settings import BadgeSettings
 from perception.errors import InputError
@@ -52,23 +51,19 @@ class Printer:
             raise PrinterError("CUPS did not take the badge")
         return job[1]
 
-    def progress(self, job: str) -> Literal["waiting", "printed", "failed"]:
-        """A job that CUPS has forgotten counts as printed."""
-        if self._alerts(job, "not-completed") is not None:
-            return "waiting"
-        return "failed" if re.search("abort|cancel|error", self._alerts(job, "completed") or "") else "printed"
+    def is_waiting(self, job: str) -> bool:
+        return bool(re.search(rf"(?im)^{re.escape(job)} ", self._run("lpstat", "-o")))
 
-    def purge(self, job: str) -> None:
-        """Cancel it if it has not printed, and have CUPS delete its copy."""
+    def end(self, job: str) -> bool:
+        """Cancel it unless it is over. Returns whether it was printed, as one that CUPS has forgotten counts."""
         try:
-            self._run("cancel", "-x", job)
-        except PrinterError:
-            if self.progress(job) == "waiting":
+            self._run("cancel", job)
+        except PrinterError as refusal:
+            if self.is_waiting(job):
                 raise
-
-    def _alerts(self, job: str, which: str) -> str | None:
-        listed = re.search(rf"(?im)^{re.escape(job)} .*((?:\n\s.*)*)", self._run("lpstat", "-l", "-W", which, "-o"))
-        return listed and "".join(re.findall(r"Alerts:(.*)", listed[1]))
+            # No other command tells a job that was printed from one that was given up.
+            return not re.search("already (aborted|canceled)", str(refusal))
+        return False
 
     def _run(self, command: str, *arguments: str, given: bytes = b"") -> str:
         server = ["-h", self._settings.server] if self._settings.server else []

@@ -61,6 +61,8 @@ class BadgeQueue:
         """Those in CUPS, by row. One whose row has gone, as with an erased visit, is still to be cancelled."""
         self._seen: list[int] = []
         self._due = self._t = 0.0
+        self._moved = 0.0
+        """When a job last ended, or went to an idle printer. One that waits its turn is not stuck."""
         self.trouble = ""
         """The first fault since a badge last came out. It stays as it is, so that staff are told once."""
 
@@ -90,8 +92,7 @@ class BadgeQueue:
                 time.sleep(0.1)
                 self._look(now)
             for row in list(self._jobs):
-                self._purge(row)
-                self._store(row, "")
+                self._store(row, None if self._end(row) else "")
 
     def _look(self, now: float) -> None:
         with visitor_log.opened(self._site) as visits:
@@ -100,7 +101,7 @@ class BadgeQueue:
         self._jobs |= {row.id: row.job for row in rows if row.job}
         try:
             for gone in self._jobs.keys() - {row.id for row in rows}:
-                self._purge(gone)
+                self._end(gone)
             for row in rows:
                 self._advance(row, entries.get(row.visit), now)
         except InputError as error:
@@ -112,21 +113,20 @@ class BadgeQueue:
     def _advance(self, row: Row[Any], entry: LoggedVisit | None, now: float) -> None:
         is_wanted = entry is not None and not entry.left and abs(now - row.asked) <= LASTS_S
         if job := self._jobs.get(row.id):
-            progress = self._printer.progress(job)
-            if progress == "printed":
-                self.trouble = ""
-            elif progress == "failed":
-                self._note(self._printer.state()[1] or "it gave up on a badge")
-            elif entry and not entry.left:
-                takes_jobs, fault = self._printer.state()
-                if not takes_jobs or now - row.asked > STUCK_AFTER_S:
-                    self._note(fault or "a badge is stuck in its queue; check its labels, its cable and its power")
-            if progress != "waiting" or not is_wanted:
-                self._purge(row.id)
+            if not self._printer.is_waiting(job):
+                self._finish(row.id)
+                self._moved = now
+                return
+            takes_jobs, fault = self._printer.state()
+            if not takes_jobs or now - max(row.asked, self._moved) > STUCK_AFTER_S:
+                self._note(fault or "a badge is stuck in its queue; check its labels, its cable and its power")
+            if not is_wanted:
+                self._end(row.id)
                 self._store(row.id, None)
         elif not (entry and is_wanted):
             self._store(row.id, None)
         elif (state := self._printer.state())[0]:
+            self._moved = self._moved if self._jobs else now
             self._jobs[row.id] = self._printer.submit(self._drawn(entry), LASTS_S)
             self._store(row.id, self._jobs[row.id])
         else:
@@ -139,9 +139,18 @@ class BadgeQueue:
             # Its message may quote the visitor.
             raise PrinterError(f"a badge could not be drawn ({type(error).__name__}); check the fonts") from None
 
-    def _purge(self, row: int) -> None:
-        self._printer.purge(self._jobs[row])
+    def _finish(self, row: int) -> None:
+        was_printed = self._end(row)
+        self._store(row, None)
+        if was_printed:
+            self.trouble = ""
+        else:
+            self._note(self._printer.state()[1] or "it gave up on a badge")
+
+    def _end(self, row: int) -> bool:
+        was_printed = self._printer.end(self._jobs[row])
         del self._jobs[row]
+        return was_printed
 
     def _store(self, row: int, job: str | None) -> None:
         """With None, the row goes."""

@@ -16,7 +16,7 @@ DEEPEST = 12
 """Of parts within parts, which is about four forwardings."""
 _COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|\((?:[^()\\]|\\.|\([^()]*\))*\)')
 _VERDICT = re.compile(r"\s*(\w+)\s*=\s*(\w+)")
-_VOUCHED_FOR = {"dmarc": r"header\.from", "dkim": r"header\.[di]", "spf": r"smtp\.mailfrom", "auth": r"smtp\.mailfrom"}
+_VOUCHED_FOR = {"dmarc": r"header\.from", "dkim": r"header\.[di]", "spf": r"smtp\.mailfrom", "auth": r"smtp\.auth"}
 
 
 class Unread(Enum):
@@ -86,16 +86,15 @@ def _is_confirmed(mail: Message, domain: str) -> bool | None:
     server = _server(reports[0]) if reports else ""
     theirs = [report for report in reports if _server(report) == server] if server else reports[:1]
     verdicts = [(found[1], found[2], text) for one in theirs for text in one if (found := _VERDICT.match(text))]
+    has_failed = any(verdict[:2] == ("dmarc", "fail") for verdict in verdicts)
     if server in ("", "mx.microsoft.com") and (marks := mail.get_all("X-MS-Exchange-Organization-AuthAs")):
         # Exchange removes this header from whatever comes in from outside, and then writes its own.
         if {str(mark).strip().lower() for mark in marks} == {"internal"}:
-            return not any(method == "dmarc" and result == "fail" for method, result, _ in verdicts)
+            return not has_failed
         if not verdicts:
             return False
     verdicts = [verdict for verdict in verdicts if verdict[0] in _VOUCHED_FOR]
-    if any(
-        method == "dmarc" and result == "fail" and _names(text, method, domain) for method, result, text in verdicts
-    ):
+    if has_failed:
         return False
     if any(result == "pass" and _names(text, method, domain) for method, result, text in verdicts):
         return True
@@ -108,7 +107,9 @@ def _server(report: list[str]) -> str:
 
 
 def _names(verdict: str, method: str, domain: str) -> bool:
-    """Whether it is about that domain, or about one above or below it."""
+    """Whether it is about that domain, or about one above or below it. Whoever has logged in to the server is known."""
+    if method == "auth":
+        return True
     named = map(_domain, re.findall(rf"\s{_VOUCHED_FOR[method]}\s*=\s*(\S+)", verdict))
     return any("." in one and (f".{domain}".endswith(f".{one}") or one.endswith(f".{domain}")) for one in named)
 

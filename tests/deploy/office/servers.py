@@ -40,6 +40,15 @@ def _folder():
         yield Path(name)
 
 
+def certificate_in(folder):
+    """One for 127.0.0.1 that signs itself, and its key."""
+    files = folder / "certificate.pem", folder / "key.pem"
+    making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", files[0], "-keyout", files[1]]
+    subprocess.run([_program("openssl", "openssl"), *making.split(), *names], check=True, capture_output=True)
+    return files
+
+
 class _Server:
     def start(self):
         self._process = subprocess.Popen(self._command, stdin=subprocess.DEVNULL)
@@ -62,10 +71,7 @@ class Dovecot(_Server):
 
     def __init__(self, folder):
         self._command = [_program("dovecot", "dovecot-imapd"), "-F", "-c", folder / "dovecot.conf"]
-        self.certificate, key = folder / "certificate.pem", folder / "key.pem"
-        making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-        names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", self.certificate]
-        subprocess.run([_program("openssl", "openssl"), *making.split(), *names], check=True, capture_output=True)
+        self.certificate, key = certificate_in(folder)
         with socket.socket() as one, socket.socket() as other:
             one.bind(("127.0.0.1", 0))
             other.bind(("127.0.0.1", 0))
@@ -140,9 +146,19 @@ class Cups(_Server):
         daemon = _program("cupsd", "cups-daemon")
         _program("lp", "cups-client")
         self._command = [daemon, "-f", "-c", folder / "cupsd.conf", "-s", folder / "cups-files.conf"]
-        self.socket, self.tray, self.spool = str(folder / "socket"), folder / "tray", folder / "spool"
+        self.socket, self.tray = str(folder / "socket"), folder / "tray"
         self._family, self._address = socket.AF_UNIX, self.socket
-        for name in ("tray", "spool", "tmp", "state", "cache", "bin/backend", "bin/filter", "data/mime", "data/banners"):
+        for name in (
+            "tray",
+            "spool",
+            "tmp",
+            "state",
+            "cache",
+            "bin/backend",
+            "bin/filter",
+            "data/mime",
+            "data/banners",
+        ):
             (folder / name).mkdir(parents=True)
         self.tray.chmod(0o777)
         (folder / "bin/daemon").symlink_to("/usr/lib/cups/daemon")
@@ -161,9 +177,7 @@ class Cups(_Server):
         places = {"ServerRoot": "", "ServerBin": "bin", "DataDir": "data", "RequestRoot": "spool", "StateDir": "state"}
         places |= {"CacheDir": "cache", "TempDir": "tmp", "ErrorLog": "log", "AccessLog": "log", "PageLog": "log"}
         places |= {"Printcap": "printcap"}
-        (folder / "cups-files.conf").write_text(
-            "".join(f"{name} {folder / place}\n" for name, place in places.items())
-        )
+        (folder / "cups-files.conf").write_text("".join(f"{name} {folder / place}\n" for name, place in places.items()))
         self.set("print")
 
     def set(self, mode):
