@@ -5,6 +5,7 @@ A recipient is a mail address, an Apprise address, or one of `staff` or `wardens
 
 import hashlib
 import logging
+import math
 import re
 import time
 from collections.abc import Iterable
@@ -57,6 +58,13 @@ def is_reachable(recipient: str, settings: OfficeSettings) -> bool:
 
 def recipient_for(host: Colleague | None, settings: OfficeSettings) -> str | None:
     return next((to for to in ((host.notify, host.email) if host else ()) if is_reachable(to, settings)), None)
+
+
+def longest_text(recipient: str, settings: OfficeSettings) -> float:
+    """In characters. A chat or text-message service may refuse a longer one outright."""
+    address = _address(recipient, settings)
+    service = _service(address) if "://" in address and not is_mail_url(address) else None
+    return service.body_maxlen if service else math.inf
 
 
 def fingerprint(recipient: str, settings: OfficeSettings) -> str:

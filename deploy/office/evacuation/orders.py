@@ -6,6 +6,7 @@ from datetime import datetime
 from behaviours.commands.office import CallTheRoll, CloseTheRoll, EvacuationLogged
 from deploy.office import audit, delivery
 from deploy.office.settings import OfficeSettings
+from deploy.office.sharing import standing
 from deploy.site.folder import Site
 from knowledge.emergency.roll_call import LoggedEvacuation, RollCall
 from knowledge.receiving.outbox import Message
@@ -48,9 +49,10 @@ class Evacuations:
             return False
         audit.record(self._log.database, now, order.by, "Began a drill" if order.drill else "Began an evacuation")
         title = self._site.phrase("roll_call.drill_subject" if order.drill else "roll_call.subject")
-        names = self._names(current)
+        summary, names = self._contents(current)
         for number, warden in enumerate([] if self._rehearsal else delivery.wardens(self._office), 1):
-            text = "\n\n".join([*self._link(secret, number), names])
+            room = delivery.longest_text(warden, self._office) - len(title)
+            text = _fitted("\n\n".join([*self._link(secret, number), summary]), names, room)
             self._log.outbox.post(Message(warden, title, text, now.timestamp(), urgent=True, subject=SUBJECT))
         return True
 
@@ -73,15 +75,20 @@ class Evacuations:
         base = str(self._office.reply_url or "").rstrip("/")
         return [self._site.phrase("roll_call.link", link=f"{base}/roll-call/{secret}/{warden}")] if base else []
 
-    def _names(self, evacuation: LoggedEvacuation) -> str:
-        """The message holds them too, since the desk's computer is in the building."""
+    def _contents(self, evacuation: LoggedEvacuation) -> tuple[str, list[str]]:
+        """A summary, and a line for each name. The message has these too, since the desk's computer is inside."""
         phrase = self._site.phrase
         inside = [one.visit for one in self._roll_call.roll(evacuation) if one.counted]
-        lines = [phrase("roll_call.incomplete")] if is_incomplete(self._site, self._log) else []
-        lines.append(phrase("roll_call.inside", time=evacuation.began.time(), count=len(inside)))
-        lines += (" ".join(f"- {one.visitor} ({phrase('roll_call.host', host=one.host)})".split()) for one in inside)
-        return "\n".join(lines)
+        summary = phrase("roll_call.inside", time=evacuation.began.time(), count=len(inside))
+        warning = [phrase("roll_call.incomplete")] if standing.caveat(self._site) else []
+        names = (f"- {one.visitor} ({phrase('roll_call.host', host=one.host)})" for one in inside)
+        return "\n".join([*warning, summary]), [" ".join(line.split()) for line in names]
 
 
-def is_incomplete(site: Site, log: VisitorLog) -> bool:
-    return False
+def _fitted(text: str, lines: list[str], room: float) -> str:
+    """The text whole, and as many of the lines as there is room for."""
+    for line in lines:
+        if len(f"{text}\n{line}\n...") > room:
+            return f"{text}\n..."
+        text += f"\n{line}"
+    return text

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from deploy.office import delivery, visitor_log
-from deploy.office.evacuation.orders import is_incomplete
+from deploy.office.sharing import standing
 from deploy.office.settings import OfficeSettings
 from deploy.site.folder import Site
 from knowledge.emergency.roll_call import Listed, LoggedEvacuation, RollCall
@@ -48,11 +48,28 @@ class RollCallPages:
         if tick is not None and (tick.keys() != {"evacuation", "visit", "safe"} or tick["safe"] not in ("0", "1")):
             return PlainTextResponse("A tick has an evacuation, a visit, and safe = 0 or 1.", 400)
         try:
-            shown = await run_in_threadpool(self._read, tick, who, secret)
+            shown = await run_in_threadpool(self.read, who, secret, tick)
         except UNUSABLE:
             return PlainTextResponse("The visitors' log cannot be used just now.", 503)
         labels = {name: self._phrase(name) for name in _LABELS}
         return JSONResponse(shown | {"labels": labels}, headers={"cache-control": "no-store"})
+
+    def read(self, who: str, secret: str | None = None, tick: dict[str, str] | None = None) -> dict[str, Any]:
+        """All that the list shows, in words. It may wait for the database."""
+        with closing(VisitorLog(self._site.database, self._site.zone)) as log:
+            roll_call, now = RollCall(log), self._now()
+            if secret is not None and not roll_call.opens(secret, now):
+                return {"count": self._phrase("over"), "people": []}
+            if tick:
+                with transaction(log.database, lock=True):
+                    roll_call.mark(tick["evacuation"], tick["visit"], now, who, safe=tick["safe"] == "1")
+            evacuation, kept = roll_call.latest(), timedelta(days=self._site.table(OfficeSettings).keep_days)
+            # The list of one whose visits have expired would say that nobody was inside.
+            if not evacuation or (evacuation.ended and now - evacuation.began > kept):
+                return {"people": []}
+            return self._shown(evacuation, roll_call.roll(evacuation), now) | {
+                "warning": self._phrase("incomplete") if standing.caveat(self._site) else ""
+            }
 
     async def _list(self, request: Request) -> Response:
         who = delivery.warden_called(request.path_params["warden"], self._site.table(OfficeSettings))
@@ -72,22 +89,6 @@ class RollCallPages:
     def _opens(self, secret: str) -> bool:
         with visitor_log.opened(self._site) as log:
             return RollCall(log).opens(secret, self._now())
-
-    def _read(self, tick: dict[str, str] | None, who: str, secret: str | None) -> dict[str, Any]:
-        with closing(VisitorLog(self._site.database, self._site.zone)) as log:
-            roll_call, now = RollCall(log), self._now()
-            if secret is not None and not roll_call.opens(secret, now):
-                return {"count": self._phrase("over"), "people": []}
-            if tick:
-                with transaction(log.database, lock=True):
-                    roll_call.mark(tick["evacuation"], tick["visit"], now, who, safe=tick["safe"] == "1")
-            evacuation, kept = roll_call.latest(), timedelta(days=self._site.table(OfficeSettings).keep_days)
-            # The list of one whose visits have expired would say that nobody was inside.
-            if not evacuation or (evacuation.ended and now - evacuation.began > kept):
-                return {"people": []}
-            return self._shown(evacuation, roll_call.roll(evacuation), now) | {
-                "warning": self._phrase("incomplete") if is_incomplete(self._site, log) else ""
-            }
 
     def _shown(self, evacuation: LoggedEvacuation, roll: list[Listed], now: datetime) -> dict[str, Any]:
         ticks = [one.tick for one in roll if one.counted]

@@ -96,6 +96,18 @@ def test_a_check_in_by_hand_is_refused_and_a_message_that_has_not_gone_by_the_en
         assert not log.outbox.pending() and not log.entries()
 
 
+def test_a_long_list_is_cut_to_what_a_chat_service_takes_and_the_link_stays(site_with):
+    site = site_with('wardens = ["kim@example.com", "tgram://123456789:abcdefg/42"]\nreply_url = "http://127.0.0.1"')
+    with visitor_log.opened(site) as log:
+        for number in range(200):
+            log.check_in(f"Guest {number}", "Tom Bell", "tom", "", None, noon(site))
+    order(site, CallTheRoll(), noon(site))
+    with visitor_log.opened(site) as log:
+        mailed, chatted = (message.text for message in log.outbox.pending())
+    assert mailed.count("Guest") == 200 and 3500 < len(chatted) <= 4096
+    assert "/roll-call/" in chatted and ": 200\n" in chatted and chatted.endswith("...")
+
+
 def test_the_list_holds_whoever_was_inside_at_the_start_whenever_the_log_hears_of_them(site_with):
     site = site_with()
     start = noon(site)
