@@ -1,6 +1,7 @@
 """The staff list."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from perception.errors import InputError
@@ -52,9 +53,9 @@ def read_staff(content: bytes, source: str, notes: Notes | None = None) -> list[
     """Without guest accounts and leavers. A bad row is named in `notes`, or else in the log."""
     staff: dict[str, Colleague] = {}
     with noting(notes) as notes:
-        for row in read_rows(content, source, _COLUMNS, {"name": [{"name"}, {"first", "last"}]}, notes.warnings):
+        for row in staff_rows(content, source, notes.warnings):
             try:
-                if _is_guest(row) or not (one := _colleague(row)):
+                if _is_guest(row) or not (one := colleague_in(row)):
                     continue
                 if row.says("enabled") is False or row.says("disabled") or _GONE.fullmatch(fold(row.text("status"))):
                     notes.leavers.append(Attendee(one.name, one.email))
@@ -68,12 +69,16 @@ def read_staff(content: bytes, source: str, notes: Notes | None = None) -> list[
     return list(staff.values())
 
 
+def staff_rows(content: bytes, source: str, warnings: list[str]) -> Iterator[Row]:
+    return read_rows(content, source, _COLUMNS, {"name": [{"name"}, {"first", "last"}]}, warnings)
+
+
 def _is_guest(row: Row) -> bool:
     """Entra lists everyone from outside with whom a file or a team was ever shared."""
     return fold(row.text("kind")) in _GUESTS or (not row.text("kind") and "#ext#" in row.text("login").lower())
 
 
-def _colleague(row: Row) -> Colleague | None:
+def colleague_in(row: Row) -> Colleague | None:
     written, notify = row.name("name", "first", "last"), row.text("notify")
     cell = row.text("email") or row.text("login")
     email = _address(cell) if cell else mail_in(written)

@@ -1,22 +1,28 @@
 """Taking erased people out of a CSV file or an XLSX workbook, which otherwise stays as it is."""
 
-import csv
-import io
-import posixpath
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import copy
-from functools import reduce
 from itertools import pairwise
-from xml.dom.minidom import Document, Element, Text, parseString
+from xml.dom.minidom import Document, Text
 
 from perception.errors import InputError
 from perception.sources.calendars.appointment import ERASED
 from perception.sources.calendars.meeting import person, titled
 from perception.sources.calendars.redacting import CalendarRedactor
 from perception.sources.calendars.sheet import has_surnames_first, hosts_in, invited_in, rows_of
-from perception.sources.tables import UNCLOSED, Row, detected, records, separators, sheet_place, sheets
+from perception.sources.table_editing import (
+    Parts,
+    edited_workbook,
+    elements,
+    encoding_of,
+    line_like,
+    position_of,
+    set_cell,
+    set_text,
+    text_of,
+    worksheets,
+)
+from perception.sources.tables import UNCLOSED, Row, records, separators, sheet_place, sheets
 
 Changes = dict[tuple[int, int], str]
 """New text by row and column, both from 0."""
@@ -88,9 +94,7 @@ class _RowFilter:
 
 
 def redacted_csv(content: bytes, source: str, redactor: CalendarRedactor) -> bytes:
-    encoding = detected(content, source).encoding
-    if encoding == "utf_16":
-        encoding += "_be" if content.startswith(b"\xfe\xff") else "_le"
+    encoding = encoding_of(content, source)
     text, rows = content.decode(encoding), _RowFilter(content, source, redactor)
     mark = "\ufeff" * text.startswith("\ufeff")
     separator = next((row.header.separator for row in rows.read.values()), separators(text)[0])
@@ -99,108 +103,57 @@ def redacted_csv(content: bytes, source: str, redactor: CalendarRedactor) -> byt
         if cells is UNCLOSED:
             kept.append(redactor.scrubbed(written))
         elif changes := rows.edited(source, number, cells):
-            quoting = csv.QUOTE_ALL if written.startswith('"') and written.rstrip().endswith('"') else csv.QUOTE_MINIMAL
-            line = io.StringIO()
-            writer = csv.writer(line, delimiter=separator, quoting=quoting)  # type: ignore[arg-type]
-            writer.writerow(changes.get(at, cell) for at, cell in enumerate(cells))
-            kept.append(line.getvalue().removesuffix("\r\n") + written[len(written.rstrip("\r\n")) :])
+            kept.append(line_like(written, [changes.get(at, cell) for at, cell in enumerate(cells)], separator))
         elif changes is not None:
             kept.append(written)
     return "".join(kept).encode(encoding)
 
 
 def redacted_workbook(content: bytes, source: str, redactor: CalendarRedactor) -> bytes:
-    """Their rows are emptied and not removed, so that formulas, merged cells and formats keep their places.
-
-    The XML is edited in place, since openpyxl would drop the formulas' values, and whatever it does not know.
-    """
+    """Their rows are emptied and not removed, so that formulas, merged cells and formats keep their places."""
     rows, grids = _RowFilter(content, source, redactor), dict(sheets(content, source, hidden_too=True))
-    with zipfile.ZipFile(io.BytesIO(content)) as book:
-        parts = {name: parseString(book.read(name)) for name in book.namelist() if name.endswith((".xml", ".rels"))}
-        before = {name: part.toxml() for name, part in parts.items()}
+
+    def edit(parts: Parts) -> None:
         used: set[str] = set()
-        for name, sheet in _worksheets(parts):
+        for name, sheet in worksheets(parts):
             changes = rows.of_sheet(place := sheet_place(source, name), grids.get(place, []))
             used.update(_change_cells(sheet, changes))
         for name, part in parts.items():
             _scrub_part(name, part, used, redactor)
-        changed = {name: part.toxml("UTF-8") for name, part in parts.items() if part.toxml() != before[name]}
-        with zipfile.ZipFile(written := io.BytesIO(), "w") as new:
-            for entry in book.infolist():
-                original = book.read(entry)
-                new.writestr(copy(entry), changed.get(entry.filename, original))
-    return written.getvalue() if changed else content
 
-
-def _all(within: Document | Element, name: str) -> list[Element]:
-    return within.getElementsByTagNameNS("*", name)
-
-
-def _text(element: Element) -> str:
-    return "".join(node.data if isinstance(node, Text) else _text(node) for node in element.childNodes)  # type: ignore[arg-type]
-
-
-def _set_text(element: Element, text: str, *wrappers: str) -> None:
-    for child in list(element.childNodes):
-        element.removeChild(child)
-    document, prefix = element.ownerDocument, f"{element.prefix}:" if element.prefix else ""
-    assert document
-    for name in wrappers:
-        element = element.appendChild(document.createElementNS(element.namespaceURI, prefix + name))
-    if text:
-        element.appendChild(document.createTextNode(text))
-
-
-def _worksheets(parts: dict[str, Document]) -> Iterator[tuple[str, Document]]:
-    links = _all(parts["xl/_rels/workbook.xml.rels"], "Relationship")
-    targets = {link.getAttribute("Id"): link.getAttribute("Target") for link in links}
-    for sheet in _all(parts["xl/workbook.xml"], "sheet"):
-        link = next(value for name, value in sheet.attributes.items() if name.endswith(":id"))
-        yield sheet.getAttribute("name"), parts[posixpath.join("xl", targets[link]).lstrip("/")]
-
-
-def _position(reference: str) -> tuple[int, int]:
-    """ "B3" is row 2 and column 1."""
-    letters = reference.rstrip("0123456789")
-    return int(reference[len(letters) :]) - 1, reduce(lambda n, letter: 26 * n + ord(letter) - 64, letters, 0) - 1
+    return edited_workbook(content, edit)
 
 
 def _change_cells(sheet: Document, changes: Changes) -> Iterator[str]:
     """Gives the shared strings that are still in use."""
-    for merged in _all(sheet, "mergeCell"):
-        (top, left), (bottom, _) = (_position(merged.getAttribute("ref").split(":")[end]) for end in (0, -1))
+    for merged in elements(sheet, "mergeCell"):
+        (top, left), (bottom, _) = (position_of(merged.getAttribute("ref").split(":")[end]) for end in (0, -1))
         # Such as a day's date, which the rows below still need.
         if any((row, left) not in changes for row in range(top, bottom + 1)):
             changes.pop((top, left), None)
-    for link in _all(sheet, "hyperlink"):
-        if _position(link.getAttribute("ref").split(":")[0]) in changes:
+    for link in elements(sheet, "hyperlink"):
+        if position_of(link.getAttribute("ref").split(":")[0]) in changes:
             link.setAttribute("display", "")
     row = -1
-    for line in _all(sheet, "row"):
+    for line in elements(sheet, "row"):
         row, column = int(line.getAttribute("r") or row + 2) - 1, -1
-        for cell in _all(line, "c"):
-            column = _position(cell.getAttribute("r"))[1] if cell.hasAttribute("r") else column + 1
+        for cell in elements(line, "c"):
+            column = position_of(cell.getAttribute("r"))[1] if cell.hasAttribute("r") else column + 1
             if (text := changes.get((row, column))) is None:
                 if cell.getAttribute("t") == "s":
-                    yield _text(cell).strip()
-            elif _all(cell, "f"):
-                # Excel calls a workbook damaged if a formula that it has listed is missing.
-                cell.setAttribute("t", "str")
-                for value in _all(cell, "v"):
-                    _set_text(value, text)
+                    yield text_of(cell).strip()
             else:
-                cell.setAttribute("t", "inlineStr" if text else "n")
-                _set_text(cell, text, *(("is", "t") if text else ()))
+                set_cell(cell, text)
 
 
 def _scrub_part(name: str, part: Document, used: set[str], redactor: CalendarRedactor) -> None:
     """What lies outside the cells: text that no cell shows any longer, comments, links, and a pivot table's cache."""
     if name.endswith("sharedStrings.xml"):
-        for number, shared in enumerate(_all(part, "si")):
-            if str(number) not in used and _text(shared):
-                _set_text(shared, "", "t")
+        for number, shared in enumerate(elements(part, "si")):
+            if str(number) not in used and text_of(shared):
+                set_text(shared, "", "t")
         return
-    for element in _all(part, "*"):
+    for element in elements(part, "*"):
         is_link = element.getAttribute("TargetMode") == "External"
         for attribute in (*_WORDED_ATTRIBUTES, *("Target",) * is_link, *("name",) * (element.localName == "sheet")):
             if (old := element.getAttribute(attribute)) and (new := redactor.scrubbed(old)) != old:
