@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, or_, select
 
 from deploy.office import visitor_log
 from deploy.site.folder import Site
 from knowledge.storage.tables import audit
+
+if TYPE_CHECKING:
+    from deploy.office.erasure.steps import ErasureReport
 
 TERMINAL = "the command line"
 """Who acted, when it was a command."""
@@ -31,6 +35,13 @@ def note(site: Site, now: datetime, who: str, action: str, detail: str = "") -> 
     """For a change that is made outside the database."""
     with visitor_log.opened(site) as log:
         record(log.database, now, who, action, detail)
+
+
+def note_erasure(site: Site, now: datetime, who: str, report: "ErasureReport") -> None:
+    """Only counts are kept."""
+    if report.found or report.faults:
+        counts = f"visits: {report.visits}, recordings: {report.recordings}" + ", not complete" * bool(report.faults)
+        note(site, now, who, "Erased a person", counts)
 
 
 def entries(site: Site, words: str, skip: int, most: int) -> list[AuditEntry]:

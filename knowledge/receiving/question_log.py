@@ -39,5 +39,11 @@ def listed(database: Connection, zone: tzinfo) -> list[Unanswered]:
     return sorted(found, key=lambda one: -one.times)
 
 
+def forget(database: Connection, text: str) -> None:
+    """Each time that it was asked."""
+    asked = database.execute(select(questions.c.id, questions.c.text))
+    database.execute(questions.delete().where(questions.c.id.in_([x.id for x in asked if fold(x.text) == fold(text)])))
+
+
 def clear(database: Connection) -> int:
     return database.execute(questions.delete()).rowcount

@@ -1,6 +1,5 @@
 """`usher visits`."""
 
-import csv
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from knowledge.receiving.visits import LoggedVisit
 
 app = typer.Typer()
-FIELDS = ("id", "visitor", "host", "room", "due", "arrived", "left", "status")
 
 
 @app.command()
@@ -38,7 +36,8 @@ def visits(
     json: JsonFlag = False,
 ) -> None:
     """List, export and erase visits, and show who is in the building."""
-    from deploy.office import visitor_log
+    from deploy.office import audit, visitor_log
+    from deploy.office.sharing.session import refresh
     from deploy.site.folder import open_site
 
     if sum([erase is not None, bool(sign_out), bool(undo_sign_out), expire, inside or export is not None]) > 1:
@@ -46,6 +45,8 @@ def visits(
         raise InputError(f"{alone}; list or export the visits in a run of its own.")
     opened, output = open_site(site, extended=False), Output(json)
     now = datetime.now(opened.zone)
+    if caveat := refresh(opened):
+        typer.echo(f"usher: {caveat}", err=True)
     if erase is not None:
         _erase(opened, erase, now, output)
     elif expire:
@@ -57,10 +58,14 @@ def visits(
     elif sign_out:
         if not opened.database.exists() or not visitor_log.check_out(opened, sign_out, now):
             raise InputError(f"{opened.folder}: visit {sign_out} is not in the log, or is already signed out.")
+        audit.note(opened, now, audit.TERMINAL, "Checked out a visitor", f"visit {sign_out}")
+        refresh(opened)
         output.line("signed_out", f"Visit {sign_out} is signed out.", id=sign_out)
     elif undo_sign_out:
         if not opened.database.exists() or not visitor_log.undo_check_out(opened, undo_sign_out):
             raise InputError(f"{opened.folder}: visit {undo_sign_out} is not in the log, or is not signed out.")
+        audit.note(opened, now, audit.TERMINAL, "Undid a sign-out", f"visit {undo_sign_out}")
+        refresh(opened)
         output.line("signed_in", f"Visit {undo_sign_out} is back on the roll call.", id=undo_sign_out)
     else:
         with visitor_log.reading(opened) as log:
@@ -69,9 +74,12 @@ def visits(
 
 
 def _erase(site: "Site", who: str, now: datetime, output: Output) -> None:
+    from deploy.office import audit
     from deploy.office.erasure.steps import erase
 
     report = erase(site, who, now.date())
+    if site.database.exists():
+        audit.note_erasure(site, now, audit.TERMINAL, report)
     if not report.found and not report.faults:
         raise InputError(" ".join([f'{site.folder}: the desk holds nothing under the name "{who}".', *report.notes]))
     done = f"Visits erased: {report.visits}. Recordings that they were taken out of: {report.recordings}."
@@ -88,15 +96,16 @@ def _erase(site: "Site", who: str, now: datetime, output: Output) -> None:
 
 
 def _list(entries: list["LoggedVisit"], now: datetime, export: Path | None, output: Output) -> None:
-    rows = [_fields(entry, now) for entry in entries]
+    from deploy.office import export as exporting
+
+    rows = [exporting.fields_of(entry, now) for entry in entries]
     if export:
         from deploy.office.erasure.files import EXPORT_START
         from deploy.runtime.overwriting import check_replaceable
 
         check_replaceable(export, EXPORT_START, "an export of visits")
         export.touch(mode=0o600)
-        with export.open("w", newline="", encoding="utf-8-sig") as file:
-            csv.writer(file, quoting=csv.QUOTE_ALL).writerows([FIELDS, *(map(_inert, row.values()) for row in rows)])
+        export.write_bytes(exporting.heading() + exporting.rows(entries, now))
     else:
         for entry, row in zip(entries, rows, strict=True):
             who = f"{entry.visitor}, to see {entry.host}"
@@ -104,14 +113,3 @@ def _list(entries: list["LoggedVisit"], now: datetime, export: Path | None, outp
     inside, overdue = (sum(row["status"] == status for row in rows) for status in ("in the building", "not signed out"))
     sentence = f"In the building: {inside}. Not signed out from earlier days: {overdue}."
     output.line("summary", sentence, visits=len(rows), in_the_building=inside, not_signed_out=overdue)
-
-
-def _fields(entry: "LoggedVisit", now: datetime) -> dict[str, object]:
-    values = (entry.status(now) if name == "status" else getattr(entry, name) for name in FIELDS)
-    plain = (value.isoformat(timespec="seconds") if isinstance(value, datetime) else value for value in values)
-    return dict(zip(FIELDS, plain, strict=True))
-
-
-def _inert(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from taking the text for a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
