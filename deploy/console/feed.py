@@ -57,12 +57,18 @@ class Play:
 
 
 @dataclass(frozen=True)
+class ShownAlert(Line):
+    causes: tuple[str, ...] = ()
+    """What it is about, for as long as that lasts."""
+
+
+@dataclass(frozen=True)
 class Undismissed:
     """To the console: the alerts to show. The tick's process keeps them, since the console's may be restarted."""
 
-    alerts: tuple[Line, ...] = ()
+    alerts: tuple[ShownAlert, ...] = ()
 
-    def adding(self, line: Line) -> "Undismissed":
+    def adding(self, line: ShownAlert) -> "Undismissed":
         alerts = line, *self.without(line).alerts
         return Undismissed(tuple(sorted(alerts, key=lambda one: (not one.acknowledge, not one.urgent))[:MOST_ALERTS]))
 
@@ -81,7 +87,7 @@ def _matter(alert: Line) -> object:
 class Dismiss:
     """From the console."""
 
-    alert: Line
+    alert: ShownAlert
     undo: bool = False
 
 

@@ -11,6 +11,7 @@ from deploy.console import server
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
 from deploy.console.run import Run
 from deploy.console.settings import ConsoleSettings
+from deploy.console.videos import Videos
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
 from deploy.runtime.sockets import open_browser
@@ -75,6 +76,8 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
                     run.playbill = message
                 case Undismissed():
                     run.alerts = message.alerts
+                case Videos():
+                    run.videos = message.videos
                 case tuple():
                     run.spec, run.timeline = message, Recent()
                 case _ if message == OPEN_BROWSER:

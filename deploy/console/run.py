@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from behaviours.config import TreeConfig
-from deploy.console.feed import WATCHED, Playbill, Profile
+from deploy.console.feed import WATCHED, Playbill, Profile, ShownAlert
 from deploy.console.sessions import Sessions
+from deploy.console.videos import Video
 from deploy.runtime.extensions import builder
 from deploy.runtime.injector import Fault
 from deploy.runtime.service import Setup
@@ -16,7 +17,6 @@ from deploy.site.folder import Site
 from knowledge.reasons.records import TreeSpec
 from trees.engine.engine import Engine
 from trees.engine.spec import same_shape
-from trees.engine.transcript import Line
 from trees.recording.timeline import Timeline
 
 PICTURE_WANTED_S = 2.0
@@ -40,8 +40,9 @@ class Run:
     """None for a recording."""
     profile: Callable[[], Profile] = Profile
     playbill: Playbill | None = None
-    alerts: tuple[Line, ...] = ()
+    alerts: tuple[ShownAlert, ...] = ()
     """Those that nobody has dismissed."""
+    videos: tuple[Video, ...] = ()
     faults: tuple[Fault, ...] = ()
     removed: int = 0
     """The debugger's injected faults, and how many of its made-up visitors have gone."""

@@ -55,3 +55,9 @@ def time_of_day(began: datetime | None, t: float) -> str:
     if began is None:
         return str(timedelta(seconds=int(t)))
     return f"{datetime.fromtimestamp(began.timestamp() + t, began.tzinfo):%H:%M:%S}"
+
+
+def date_and_time(began: datetime | None, t: float) -> str:
+    if began is None:
+        return time_of_day(began, t)
+    return f"{datetime.fromtimestamp(began.timestamp() + t, began.tzinfo):%a %-d %b, %H:%M}"

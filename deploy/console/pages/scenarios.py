@@ -1,21 +1,21 @@
 """The presenter's page: playing a scenario, and saving it as a video."""
 
-import asyncio
-import sys
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from nicegui import ui
 
 from deploy.console.pages.page import Page
+from deploy.console.panel import Panel
 from deploy.console.parts.time_controls import play
+from deploy.console.videos import SaveVideo, Video
+from deploy.console.view import View
 from deploy.console.viewer import Viewer
 from deploy.site.toml import read_toml
 
 
 def build(viewer: Viewer) -> None:
     assert viewer.run.setup
+    assert viewer.run.send
     with ui.element().classes("gallery"):
         for path in sorted(viewer.run.setup.gallery, key=lambda path: path.stem != "tour"):
             name = path.stem
@@ -25,23 +25,35 @@ def build(viewer: Viewer) -> None:
                 ui.label(read_toml(path).get("description", "")).classes("grow quiet")
                 with ui.row():
                     ui.button("Play", icon="play_arrow", on_click=partial(play, viewer.run, name))
-                    save = ui.button("Save as video", icon="movie").props("flat")
-                    save.on_click(partial(_save, path, save))
+                    save = partial(viewer.run.send, SaveVideo(path))
+                    ui.button("Save as video", icon="movie", on_click=save).props("flat")
 
 
-async def _save(path: Path, button: ui.button) -> None:
-    button.props("loading")
-    with TemporaryDirectory(prefix="usher-") as folder:
-        video = Path(folder) / f"{path.stem}.webm"
-        command = ["-P", "-c", "from deploy.cli import main; main()", "demo", str(path)]
-        pipes = {"stdout": asyncio.subprocess.DEVNULL, "stderr": asyncio.subprocess.PIPE}
-        filming = await asyncio.create_subprocess_exec(sys.executable, *command, "--video", video, **pipes)  # type: ignore[arg-type]
-        _, errors = await filming.communicate()
-        if video.exists():
-            ui.download.content(video.read_bytes(), video.name)
-        else:
-            ui.notify(errors.decode().strip().rpartition("\n")[2], type="negative")
-    button.props(remove="loading")
+class SavedVideos(Panel):
+    """On every page, since a video takes minutes to make."""
+
+    title, page, needs = "Videos", "banner", "live desk"
+
+    def build(self) -> None:
+        self._list = ui.element().classes("no-print").props("role=status")
+
+    def show(self, view: View) -> None:
+        if self.viewer.user.may("administrator") and self.changed(self.run.videos):
+            with self._list.clear():
+                for video in self.run.videos:
+                    self._draw(video)
+
+    def _draw(self, video: Video) -> None:
+        assert self.run.send
+        name, is_over = video.scenario.stem.replace("_", " "), video.file or video.fault
+        state = "is ready." if video.file else f"has failed: {video.fault}" if video.fault else "is being made."
+        with ui.element().classes("alert notice"):
+            ui.icon("movie")
+            ui.label(f"The video of {name} {state}").classes("grow")
+            if file := video.file:
+                ui.button("Download", on_click=lambda: ui.download.file(file)).props("dense")
+            forget = partial(self.run.send, SaveVideo(video.scenario, forget=True))
+            ui.button("Close" if is_over else "Cancel", color=None, on_click=forget).props("flat dense")
 
 
 PAGE = Page("/scenarios", "Scenarios", "theaters", build, 90, offered=lambda run: run.setup and run.setup.gallery)

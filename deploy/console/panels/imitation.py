@@ -38,6 +38,10 @@ ON_SCREEN = {
     Phase.WATCHING: "Drag a block, or click it and then a square. Press Done when they are as you want them.",
     Phase.MOVING: "My turn, from a new start.",
 }
+NO_THINGS = (
+    "To be taught at the desk, the robot has to know two things or more. An administrator names them under Things in "
+    "the debugger, or as helping.things in site.toml."
+)
 SQUARE = "aspect-ratio: 1; min-width: 0; padding: 0; border: 0; border-radius: 6px; overflow: hidden; font-size: 11px"
 
 
@@ -60,16 +64,16 @@ class Teaching(Panel):
         lesson, sighted = view[LESSON], view[SIGHTED]
         on_screen = lesson is not None and lesson.on_screen
         self._playable = on_screen and view.live
-        self._prompt.text = _prompt(lesson, sighted.trouble)
         kinds = (*view[TAUGHT], *(self.run.config.helping.things if self.run.config else ()))
+        self._prompt.text = _prompt(lesson, sighted.trouble) if kinds[1:] or on_screen else NO_THINGS
         colours = {kind.name: COLOURS.get(kind.colour, kind.colour) for kind in kinds}
         self._show_board(lesson.layout if lesson and on_screen else sighted.layout, colours)
-        self._show_buttons(lesson)
+        self._show_buttons(lesson, OPENING if kinds[1:] else OPENING[1:])
         self._show_candidates(_beliefs(view))
         self._show_learned(view[KNOWN].goals)
 
-    def _show_buttons(self, lesson: Lesson | None) -> None:
-        buttons = (*BUTTONS.get(lesson.phase, ()), ("End lesson", "end")) if lesson else OPENING
+    def _show_buttons(self, lesson: Lesson | None, opening: Buttons) -> None:
+        buttons = (*BUTTONS.get(lesson.phase, ()), ("End lesson", "end")) if lesson else opening
         if self.changed(buttons, what="buttons"):
             with self._buttons.clear():
                 for text, cue in buttons:

@@ -6,12 +6,14 @@ from functools import partial
 
 from nicegui import ui
 
+from behaviours.emergency.evacuation import EVACUATION
 from behaviours.emergency.reports import EMERGENCY, Acknowledged, AllClear
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import STOPPED, StaffStop
-from deploy.console.feed import Dismiss
+from behaviours.receiving.visit import VISIT
+from deploy.console.feed import Dismiss, ShownAlert
 from deploy.console.panel import Panel
-from deploy.console.view import View, time_of_day
+from deploy.console.view import View, date_and_time
 from trees.engine.transcript import Line
 
 _OUT_OF_SERVICE = {
@@ -37,7 +39,9 @@ class Standing(Panel):
 
     def show(self, view: View) -> None:
         spec, mood = self.run.spec, "out"
-        if view[EMERGENCY] and view[HALTED_BY] is None:
+        if view[EVACUATION]:
+            text = "Evacuating"
+        elif view[EMERGENCY] and view[HALTED_BY] is None:
             text = "In an emergency"
         elif (leaf := view[HALTED_BY]) is not None:
             cause = spec[spec[leaf].parent or 0].name
@@ -45,7 +49,8 @@ class Standing(Panel):
         elif view.moment.after.debugging.paused:
             text = "Paused"
         else:
-            text, mood = "Ready for visitors" if view.moment.serving is None else "With a visitor", "well"
+            is_busy = view.moment.serving is not None or view[VISIT]
+            text, mood = "With a visitor" if is_busy else "Ready for visitors", "well"
         if self.changed(text):
             self._label.text = text
             self._label.props["data-mood"] = mood
@@ -70,31 +75,43 @@ class StopButton(Panel):
 
 
 class Alerts(Panel):
-    """A live desk keeps each until somebody dismisses it. A replay shows the last minute's."""
+    """Beyond the urgent ones or the newest, a live desk's are folded away, so that the page stays in sight.
+
+    A replay shows the last minute's.
+    """
 
     def build(self) -> None:
         self._list = ui.element().classes("alerts").props("role=alert")
-        self._dismissed: Line | None = None
-        self._undo_until = 0.0
+        self._dismissed: ShownAlert | None = None
+        self._undo_until, self._is_unfolded = 0.0, False
 
     def show(self, view: View) -> None:
-        alerts, timeline = self.run.alerts, self.run.timeline
+        alerts: tuple[Line, ...] = self.run.alerts
+        timeline = self.run.timeline
         if not self.run.setup:
             lines = view.timeline.lines(view.t)[-99:]
             alerts = tuple(line for line in lines if line.kind == "alert" and view.t - line.t < 60)
         emergency = bool(self.run.setup and (now := timeline.last) and View(now, timeline)[EMERGENCY])
         self._dismissed = self._dismissed if time.monotonic() < self._undo_until else None
-        if not self.changed(alerts, emergency, self._dismissed):
+        if not self.changed(alerts, emergency, self._dismissed, self._is_unfolded):
             return
         ui.page_title(f"({len(alerts)}) {self.run.title}" if alerts else self.run.title)
         with self._list.clear():
-            for alert in alerts:
+            always = max(1, sum(alert.urgent or alert.acknowledge for alert in alerts))
+            for alert in alerts if self._is_unfolded or not self.run.setup else alerts[:always]:
                 self._draw(alert)
+            if self.run.setup and (more := len(alerts[always:])):
+                label = "Show fewer" if self._is_unfolded else f"Show {more} more alert{'s' * (more > 1)}"
+                _button(label, self._fold).classes("fold-alerts")
             if emergency:
                 words = "The desk gives emergency advice, and checks nobody in."
                 _notice(words, "End the emergency", partial(self.send, AllClear()))
             if dismissed := self._dismissed:
                 _notice(f"Dismissed: {dismissed.title}", "Undo", partial(self._dismiss, dismissed, undo=True))
+
+    def _fold(self) -> None:
+        self._is_unfolded = not self._is_unfolded
+        self.viewer.refresh()
 
     def _draw(self, alert: Line) -> None:
         with ui.element().classes("alert urgent" if alert.urgent else "alert"):
@@ -102,13 +119,13 @@ class Alerts(Panel):
             with ui.element().classes("grow words"):
                 ui.label(alert.title).classes("title")
                 ui.label(alert.text).classes("whitespace-pre-line")
-            ui.label(time_of_day(self.run.began, alert.t)).classes("quiet when")
+            ui.label(date_and_time(self.run.began, alert.t)).classes("quiet when")
             if self.run.setup and alert.acknowledge:
                 _button("Acknowledge", partial(self.send, Acknowledged())).props(remove="flat", add="outline")
-            elif self.run.setup:
+            elif isinstance(alert, ShownAlert):
                 _button("Dismiss", partial(self._dismiss, alert))
 
-    def _dismiss(self, alert: Line, *, undo: bool = False) -> None:
+    def _dismiss(self, alert: ShownAlert, *, undo: bool = False) -> None:
         assert self.run.send
         self.run.send(Dismiss(alert, undo))
         self._dismissed, self._undo_until = None if undo else alert, time.monotonic() + UNDO_FOR_S

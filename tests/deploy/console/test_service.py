@@ -7,11 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from behaviours.commands.base import Start
-from behaviours.commands.office import Alert
+from behaviours.commands.base import GoalHandle, Start
+from behaviours.commands.office import Alert, CheckedOut, HostReplied, OfficeTrouble
 from behaviours.perceiving.robot import StaffStop
 from deploy.console.feed import WATCHED, Boards, Dismiss, Serving, Undismissed
 from deploy.console.service import Console
+from deploy.office import visitor_log
 from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.site.folder import open_site
@@ -82,3 +83,69 @@ def test_an_alert_that_nobody_dismissed_outlasts_the_desk_and_keeps_its_time(sta
     service, _, sent = start(True, began=NOW + timedelta(seconds=60))
     list(service.poll(0.0))
     assert [(alert.title, alert.urgent, alert.t) for alert in sent[0].alerts] == [("Blow", True, -55.0)]
+
+
+class Desk:
+    """One run of the console's service, whose tree is played by the test."""
+
+    def __init__(self, start):
+        self.service, engine, self._sent = start(True)
+        self._moment = engine.tick(0.0, NOW, [])
+        list(self.service.poll(0.0))
+
+    def tick(self, *alerts, inputs=(), held=False, t=1.0):
+        after = replace(self._moment.after, held={7: GoalHandle(0, "notifier", (), 0.0)} if held else {})
+        orders = tuple(Start(*order) for order in enumerate(alerts))
+        self.service.follow(replace(self._moment, t=t, inputs=inputs, orders=orders, after=after))
+        return [alert.title for alert in self.shown]
+
+    @property
+    def shown(self):
+        return [message for message in self._sent if isinstance(message, Undismissed)][-1].alerts
+
+
+STALE = Alert("Office", "The calendar is stale.", subject="The calendar is stale.", once=True)
+
+
+@pytest.mark.parametrize(
+    ("alert", "while_it_lasts", "once_over"),
+    [
+        (STALE, {"inputs": (OfficeTrouble(STALE.text),)}, {"inputs": (OfficeTrouble(),)}),
+        (Alert("Battery", "Plug it in."), {"held": True}, {}),
+        (Alert("Waiting", "For Tom.", visits=(4,), confirm=True), {}, {"inputs": (CheckedOut(4),)}),
+    ],
+)
+def test_a_dismissal_outlasts_restarts_for_as_long_as_its_cause_does(start, alert, while_it_lasts, once_over):
+    desk = Desk(start)
+    assert desk.tick(alert, **while_it_lasts) == [alert.title]
+    desk.service.notice(Dismiss(desk.shown[0]))
+    for _ in range(2):
+        desk.service.close()
+        desk = Desk(start)
+        assert desk.tick(inputs=(OfficeTrouble(),)) == desk.tick(alert, **while_it_lasts) == []
+    desk.tick(**once_over)
+    desk.service.close()
+    assert Desk(start).tick(alert, **while_it_lasts) == [alert.title]
+
+
+def test_a_dismissal_never_hides_an_urgent_alert_or_a_trouble_that_begins_later(start):
+    desk, blow = Desk(start), Alert("Blow", "Come.", urgent=True)
+    desk.tick(blow, STALE, held=True)
+    for alert in desk.shown:
+        desk.service.notice(Dismiss(alert))
+    desk.service.close()
+    desk = Desk(start)
+    assert desk.tick(blow) == ["Blow"]
+    assert desk.tick(STALE, t=600.0) == ["Blow", "Office"]
+
+
+def test_an_alert_goes_with_the_last_of_its_visitors_also_if_they_left_while_the_desk_was_off(start, tmp_path):
+    site, desk = replace(open_site(None), state=tmp_path), Desk(start)
+    with visitor_log.opened(site) as log:
+        ana, bo, cy, di = (log.check_in(name, "Tom", "tom", "", None, NOW).id for name in ("Ana", "Bo", "Cy", "Di"))
+    desk.tick(Alert("Two", "", visits=(ana, bo)), Alert("Cy", "", visits=(cy,)), Alert("Di", "", visits=(di,)))
+    assert desk.tick(inputs=(CheckedOut(ana), HostReplied(bo, "five minutes"))) == ["Di", "Cy", "Two"]
+    assert desk.tick(inputs=(HostReplied(bo, "coming"),)) == ["Di", "Cy"]
+    desk.service.close()
+    visitor_log.check_out(site, cy, NOW)
+    assert Desk(start).tick() == ["Di"]
