@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from perception.cues.reader import CueReader
 from perception.gestures.reader import GestureReader
 from perception.people.engagement import EngagementJudge
+from perception.people.falls import FallDetector
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame, Image, Landmarked
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Watcher:
-    """Give it one stream, in order of time. Each instant brings a `People`, then any gestures, cues and mouths."""
+    """Give it one stream, in order of time. Each instant brings a `People`, then all else that was seen."""
 
     def __init__(self, settings: VisionSettings, folder: Path = Path()) -> None:
         """`folder` is the site's, which paths in the settings start from."""
@@ -25,6 +26,7 @@ class Watcher:
         self._judge = EngagementJudge(settings)
         self._reader = GestureReader(folder / settings.gesture_model if settings.gesture_model else None)
         self._cues = CueReader() if settings.read_faces else None
+        self._falls = FallDetector() if settings.watch_for_falls else None
         self._people = People(0.0, ())
         self._under_way: dict[int, str] = {}
         self.landmarks: list[Landmarked] = []
@@ -56,11 +58,14 @@ class Watcher:
         cues = self._cues.update(self._people, sightings) if self._cues else ()
         openings = {one.id: one.mouth for one in sightings if one.mouth is not None}
         mouths = [Mouths(t, openings)] if openings else []
-        return [self._people, *self._noted(self._reader.update(t, sightings)), *cues, *mouths]
+        # A fight or a fall on a screen is none of the desk's business.
+        sightings = [one for one in sightings if one.figure != "framed"]
+        falls = self._falls.update(t, [one for one in sightings if one.figure == "person"]) if self._falls else ()
+        return [self._people, *self._noted(self._reader.update(t, sightings)), *falls, *cues, *mouths]
 
     def finish(self) -> list[Input]:
-        """The gestures still under way when the stream ends."""
-        return [*self._noted(self._reader.finish())]
+        """The gestures and falls still under way when the stream ends."""
+        return [*self._noted(self._reader.finish()), *(self._falls.finish() if self._falls else ())]
 
     def _noted(self, gestures: list[Gesture]) -> list[Gesture]:
         for gesture in gestures:

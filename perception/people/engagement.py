@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from statistics import linear_regression
 
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Point
@@ -23,6 +24,8 @@ _RECEDE_S = 0.6
 """Longer than rising from a bow or taking one step back."""
 _SETTLE_S = {Engagement.ENGAGED: 0.3, Engagement.APPROACHING: 0.3, Engagement.LEAVING: 0.5, Engagement.PASSING: 0.8}
 """How long the evidence for a level must last before it is given."""
+_AT_THE_DESK_M, _COMING_OVER_S = 1.5, 2.0
+_JITTER_M, _DRIFT_M_S = 0.1, 0.05
 _LEFT, _RIGHT = JOINTS.index("left_shoulder"), JOINTS.index("right_shoulder")
 
 
@@ -44,12 +47,16 @@ class _Approach:
         self.level = self._proposed = Engagement.PASSING
         self.seen_at = self._proposed_at = self._level_at = self._attended_at = self._not_receding_at = t
         self._path: deque[tuple[float, complex]] = deque()
+        self._distances: deque[tuple[float, float]] = deque()
 
     def update(self, t: float, place: complex, head_yaw: float | None, body_yaw: float | None) -> None:
         self.seen_at = t
         self._path.append((t, place))
         while len(self._path) > 2 and t - self._path[0][0] > _SPEED_OVER_S:
             self._path.popleft()
+        self._distances.append((t, abs(place)))
+        while t - self._distances[0][0] > _COMING_OVER_S:
+            self._distances.popleft()
         if t - self._path[0][0] < _LEAST_HISTORY_S:
             return
         to_robot = math.atan2(-place.imag, -place.real)
@@ -64,6 +71,13 @@ class _Approach:
     def _velocity(self) -> complex:
         middle = sum(t for t, _ in self._path) / len(self._path)
         return sum((t - middle) * place for t, place in self._path) / sum((t - middle) ** 2 for t, _ in self._path)
+
+    def _is_still_coming(self) -> bool:
+        """Whether they are short of the desk, and have lately come nearer: slowly, perhaps, or with a pause."""
+        times, distances = zip(*self._distances, strict=True)
+        if distances[-1] <= _AT_THE_DESK_M or (span_s := times[-1] - times[0]) <= 0:
+            return False
+        return -linear_regression(times, distances).slope * span_s > _JITTER_M + _DRIFT_M_S * span_s
 
     def _judge(self, t: float, now: _Stance) -> Engagement:
         speed = math.hypot(now.closing_m_s, now.crossing_m_s)
@@ -87,7 +101,7 @@ class _Approach:
             now.body_off_rad < _FACING_RAD / 2 and now.head_off_rad < _TURNED_RAD
         )
         if stands and faces and now.distance_m <= self._within_m:
-            return Engagement.ENGAGED
+            return Engagement.APPROACHING if self._is_still_coming() else Engagement.ENGAGED
         if now.closing_m_s > max(_STANDING_M_S, 1.5 * now.crossing_m_s) and now.body_off_rad < _TURNED_RAD:
             return Engagement.APPROACHING
         if self.level == Engagement.LEAVING and (now.closing_m_s < -_STANDING_M_S or t - self._level_at < _LEAVING_S):
@@ -123,9 +137,10 @@ class EngagementJudge:
             sighting.id, _Approach(t, self._within_m)
         )
         approach.update(t, place, sighting.head_yaw, body_yaw)
+        level = approach.level if sighting.figure == "person" else Engagement.PASSING
         one, other = (None if hand is None else round(float(hand), 2) for hand in sighting.hand_openness)
         bearing = round(math.atan2(place.imag, place.real), 3)
-        return Person(int(sighting.id), head, round(abs(place), 2), bearing, approach.level, skeleton, (one, other))
+        return Person(int(sighting.id), head, round(abs(place), 2), bearing, level, skeleton, (one, other))
 
 
 def _above(joints: list[Point]) -> Point:

@@ -83,6 +83,8 @@ class Identities:
             return True
         self._lost.remove(best)
         track.id, track.has_walked, track.size = best.track.id, best.track.has_walked, best.track.size
+        if best.track.figure == "person" and best.track.has_walked:
+            track.figure = "person"
         return False
 
 
@@ -219,6 +221,8 @@ class PeopleFinder:
         for track in newcomers:
             if self._identities.name(track):
                 self._fixtures.appeared(frame, track)
+        for track in present:
+            self._fixtures.judge(frame, track, present)
         self._tracks = present + awaited + on_trial
         return present
 

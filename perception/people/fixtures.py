@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 
 from perception.arrays import Floats
+from perception.people.body import lobby_point
+from perception.people.borders import border_round, crosses, encloses
 from perception.people.networks import Crop, length
 from perception.people.settings import VisionSettings
 from perception.people.track import Track
@@ -17,11 +19,17 @@ _CHECK_EVERY_S = 0.25
 _PATCH_PX, _PATCH_M = 64, 0.5
 _CHANGE, _CHANGED_SHARE = 12, 0.004
 """A sign of life: this share of the head's patch has changed by this many grey levels. Slight sway is enough."""
-_WALKED_FACTOR = 6
-"""Someone seen to walk must freeze for this many times longer than a poster."""
+_LIVING_FACTOR = 6
+"""Someone seen to move must freeze for this many times longer than a poster."""
 _APPEARANCE_SHARE = 0.1
 """Each new figure that shows up in the same place, from nowhere, counts for this share of a screen's time."""
+_STAYING_SHARE = 0.25
+"""One figure that stays, with no border round it, is someone seated. Its time counts the other way by this share."""
 _KEEP_S = 600.0
+_LOOK_EVERY_S, _BORDER_AT_S = 0.06, (0.0, 0.25, 2.0, 10.0)
+_SIGNS_OF_LIFE, _SIGN_LASTS_S = 1.5, 10.0
+_JOINT_NOISE_PX, _TURNED_PX = 1.5, 15.0
+"""After a turn of the camera by more than the second, two pictures of a head are not compared."""
 
 
 @dataclass
@@ -42,10 +50,22 @@ class _Place:
     occupied_s: float = 0.0
 
 
+@dataclass
+class _Trial:
+    """What is known of a figure that has yet to show that it is a person."""
+
+    likeness: _Likeness
+    border: Floats | None = None
+    """Its corners, as points of the lobby."""
+    borders_sought: int = 0
+    signs: float = 0.0
+
+
 class Fixtures:
     def __init__(self, settings: VisionSettings) -> None:
         self._settings = settings
         self._watched: WeakKeyDictionary[Track, _Likeness] = WeakKeyDictionary()
+        self._trials: WeakKeyDictionary[Track, _Trial] = WeakKeyDictionary()
         self._posters: list[_Likeness] = []
         self._places: list[_Place] = []
 
@@ -65,6 +85,39 @@ class Fixtures:
         if place := self._place(frame, track.head):
             place.occupied_s += _APPEARANCE_SHARE * self._settings.screen_after_s
 
+    def judge(self, frame: Frame, track: Track, present: list[Track]) -> None:
+        """Set `track.figure`. A poster never moves, and a figure on a screen never leaves its border."""
+        if track.figure == "person":
+            return
+        trial = self._trials.get(track) or self._trials.setdefault(track, _Trial(_likeness(frame, track)))
+        shape, waits_s = frame.image.shape, _BORDER_AT_S[trial.borders_sought :]
+        if trial.border is None and waits_s and frame.t - track.born >= waits_s[0]:
+            trial.borders_sought += 1
+            if (corners := border_round(frame.image, track.body)) is not None:
+                trial.border = lobby_point(corners, track.depth, frame)
+        if trial.border is not None:
+            corners = frame.camera.project(trial.border, shape)
+            walked_out = track.has_walked and not encloses(corners, track.body.trunk[:1])
+            trial.signs = trial.signs + 0.5 if crosses(track.body, corners) else 0.0
+            track.figure = "person" if walked_out or trial.signs >= _SIGNS_OF_LIFE else "framed"
+            return
+        if frame.t - trial.likeness.t >= _LOOK_EVERY_S:
+            passer_by = any(other is not track and _may_cover(other, track) for other in present)
+            self._look_for_life(frame, track, trial, passer_by=passer_by)
+        if track.has_walked or trial.signs >= _SIGNS_OF_LIFE:
+            track.figure = "person"
+
+    def _look_for_life(self, frame: Frame, track: Track, trial: _Trial, *, passer_by: bool) -> None:
+        before, shape = trial.likeness, frame.image.shape
+        turn_px = length(frame.camera.project(before.head, shape) - before.camera.project(before.head, shape))
+        if turn_px > _TURNED_PX or passer_by:
+            trial.likeness = _likeness(frame, track)
+        elif _has_stirred(frame, before, turn_px):
+            trial.likeness, trial.signs = _likeness(frame, track), trial.signs + 1
+        else:
+            # Signs wear off, so that the odd flicker never adds up to a visitor.
+            trial.signs, before.t = max(0.0, trial.signs - (frame.t - before.t) / _SIGN_LASTS_S), frame.t
+
     def claims(self, frame: Frame, track: Track) -> bool:
         """Whether this track has turned out to be no visitor, and should be given up."""
         likeness = self._watched.get(track)
@@ -80,7 +133,7 @@ class Fixtures:
         likeness = self._watched.get(track)
         if likeness and not _differs(likeness.patch, _patch(frame, likeness.head, likeness.camera)):
             likeness.t, likeness.frozen_s = frame.t, likeness.frozen_s + elapsed
-            if likeness.frozen_s < self._settings.poster_after_s * (_WALKED_FACTOR if track.has_walked else 1):
+            if likeness.frozen_s < self._settings.poster_after_s * (_LIVING_FACTOR if track.figure == "person" else 1):
                 return False
             self._posters.append(likeness)
             return True
@@ -92,7 +145,7 @@ class Fixtures:
         return False
 
     def _is_screen(self, frame: Frame, track: Track, elapsed: float) -> bool:
-        if track.has_walked:
+        if track.has_walked and track.figure == "person":
             # Where someone has walked is floor.
             floor = [self._place(frame, head) for head in (track.first_head, track.head)]
             self._places = [place for place in self._places if place not in floor]
@@ -102,7 +155,8 @@ class Fixtures:
             self._places.append(place := _Place(track.head, frame.t))
         # Time spent empty counts the other way, so that a desk's visitors never add up to a screen.
         empty_s = max(0.0, frame.t - place.t - elapsed)
-        place.t, place.occupied_s = frame.t, max(0.0, place.occupied_s + elapsed - empty_s)
+        share = -_STAYING_SHARE if track.figure == "person" else 1.0
+        place.t, place.occupied_s = frame.t, max(0.0, place.occupied_s + share * elapsed - empty_s)
         return place.occupied_s >= self._settings.screen_after_s
 
     def _place(self, frame: Frame, head: Floats) -> _Place | None:
@@ -118,6 +172,34 @@ def _is_near(frame: Frame, known: Floats, head: Floats, depth_ratio: float) -> b
     a, b = known - frame.camera.position, head - frame.camera.position
     ratio = length(a) / length(b)
     return 1 / depth_ratio < ratio < depth_ratio and length(a - b * ratio) < 0.35
+
+
+def _may_cover(other: Track, track: Track) -> bool:
+    """Whether the other is in front, and near enough in the picture for an arm or a shoulder to cross the head."""
+    gap_px = abs(other.body.head[0] - track.body.head[0])
+    return other.depth < 0.8 * track.depth and gap_px < 0.5 * other.body.px_per_m
+
+
+def _likeness(frame: Frame, track: Track) -> _Likeness:
+    return _Likeness(track.head, _patch(frame, track.head, frame.camera), frame.camera, frame.t)
+
+
+def _has_stirred(frame: Frame, before: _Likeness, turn_px: float) -> bool:
+    """Whether a face has changed, or moved by more than the doubt about how far the camera has turned."""
+    then, now = before.patch, _patch(frame, before.head, frame.camera)
+    if frame.camera != before.camera:
+        middle = np.array([[_PATCH_PX / 2] * 2], np.float32)
+        (found,) = cv2.calcOpticalFlowPyrLK(then, now, middle, middle.copy(), winSize=(41, 41), maxLevel=1)[0]
+        side_px = _PATCH_M * frame.camera.focal_px(frame.image.shape) / length(before.head - frame.camera.position)
+        if length(found - middle[0]) * side_px / _PATCH_PX > _JOINT_NOISE_PX + turn_px / 4:
+            return True
+        # Blurred, since to shift a picture softens its edges.
+        then, now = (
+            np.asarray(cv2.blur(one, (3, 3))) for one in (then, Crop.upright(found, _PATCH_PX).cut(now, _PATCH_PX))
+        )
+    # The rim is where other things pass.
+    face = (slice(_PATCH_PX // 5, -_PATCH_PX // 5),) * 2
+    return _differs(then[face], now[face])
 
 
 def _patch(frame: Frame, head: Floats, camera: Camera, margin: float = 1.0) -> Image:

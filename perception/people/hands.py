@@ -30,6 +30,8 @@ The second is for one so blurred that flow has lost it too."""
 _PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _FINGERS = np.array([[0, *range(first, first + 4)] for first in (5, 9, 13, 17)])
 _FLOW_SIDE = 80
+_DEPTH_SCALE = 0.4
+"""The model gives depth at this share of its scale across the picture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +120,7 @@ class HandTracker:
         self.pixels, self._missed_at = found[:, :2], None
         view = Crop.upright(self.pixels.mean(axis=0), 1.3 * _crop(self.pixels).side)
         points = (((self.pixels - view.centre) / view.side + 0.5) * _FLOW_SIDE).astype(np.float32)
-        relief, spread = found[:, 2] - found[0, 2], openness(shape.reshape(-1, 3))
+        relief, spread = (found[:, 2] - found[0, 2]) / _DEPTH_SCALE, openness(shape.reshape(-1, 3))
         self._reading = _HandReading(t, score.item(), view, _grey(image, view), points, relief, spread)
         return True
 

@@ -52,6 +52,8 @@ class VisionSettings(Section):
     read_faces: bool = False
     """Read smiles, frowns, nods, posture and tone of voice, to judge whether an offer is wanted. Only the cues' names
     are recorded. Check the law where you are, and tell your visitors, before you turn it on."""
+    watch_for_falls: bool = True
+    """Ask someone who falls and stays down whether they are all right, and alert staff unless they say so."""
     gesture_model: Path | None = Field(default=None, examples=["gestures.safetensors"])
     """A model from `usher train gestures`, in the site's folder. By default, the built-in one."""
     ignore: tuple[Region, ...] = Field(default=(), examples=[[{"bearing_deg": [20, 35], "elevation_deg": [0, 25]}]])

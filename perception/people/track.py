@@ -29,7 +29,7 @@ from perception.people.face import Face
 from perception.people.hands import HandTracker, is_lone_hand
 from perception.people.networks import Crop, inside, length
 from perception.percepts.frames import Frame, Image, Landmarked
-from perception.percepts.people import Joints
+from perception.percepts.people import Figure, Joints
 
 LEAST_SCORE = 0.5
 _FACE_PX_PER_M = 150
@@ -85,6 +85,7 @@ class Track:
         self.evidence = float(has_face)
         """That this is a person; 1 is enough."""
         self.has_walked = False
+        self.figure: Figure = "still"
         self.size = 1.0
         """Their height over that of the adult whom the pose model assumes."""
         self.arms, self.face = Arms(), Face()
@@ -243,6 +244,7 @@ class Track:
             head_yaw(self.body, self.face.direction, frame),
             mouth=self.face.mouth,
             hand_joints=(_hand_joints(left, joints, frame), _hand_joints(right, joints, frame)),
+            figure=self.figure,
             body=seen,
             hands=(left.pixels, right.pixels),
             face=self.face.pixels,

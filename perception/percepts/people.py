@@ -28,6 +28,8 @@ Cue = Literal[
     "smile", "frown", "nod", "head shake", "lean in", "lean away", "look away", "fidget", "happy tone", "flat tone"
 ]
 CUES: tuple[Cue, ...] = get_args(Cue)
+Figure = Literal["person", "still", "framed"]
+"""A figure is "still" until it shows a sign of life, and "framed" while it stays within the edge of a screen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class Sighting:
     """How far it is open, as in `Mouths`; None where it cannot be read."""
     hand_joints: tuple[Joints | None, Joints | None] = (None, None)
     """Left and right: (21, 3) positions in the lobby frame, in MediaPipe's order; None where the hand was not seen."""
+    figure: Figure = "person"
 
 
 class Engagement(StrEnum):
@@ -101,6 +104,26 @@ class Gesture(Input):
     finished: bool = False
     qualities: dict[str, float | str | None] = field(default_factory=dict)
     """Measurements by their names in the gesture ontology; None for one that could not be seen."""
+
+
+FallSign = Literal["fell", "vanished", "found lying"]
+
+
+@dataclass(frozen=True)
+class Fall(Input):
+    """Sent once someone has stayed down, and again with `risen` set if they get up."""
+
+    person: int
+    start: float
+    seen: FallSign = "fell"
+    """They were seen to go down and lie there; to drop fast and not show again; or only to be lying."""
+    place: Point = (1.5, 0.0, 0.2)
+    """Where their shoulders last were."""
+    drop_m: float = 0.0
+    speed_m_s: float = 0.0
+    """The most at which their shoulders came down."""
+    down_s: float = 0.0
+    risen: bool = False
 
 
 @dataclass(frozen=True)

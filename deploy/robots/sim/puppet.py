@@ -21,6 +21,7 @@ ADULT_M = 1.75
 """The height that all lengths here belong to."""
 STRIDE_M = 1.35
 SYLLABLES_HZ = 3.3
+FALL_S = 1.2
 _REST = REST.flat()
 Vector = tuple[float, float, float]
 
@@ -70,18 +71,15 @@ class Puppet:
         self._phases = [random.Random(f"{id} {i}").uniform(0, math.tau) for i in range(6)]
         self._reaching, self._glided = _Change(0, 0), _Change(0, 1)
         self._tips = np.zeros((2, 3))
-        self._speaks = (0.0, 0.0)
+        self._speaks, self._fallen = (0.0, 0.0), _Change(0, 0)
 
     def position(self, t: float) -> tuple[float, float]:
         walked = self._walked(t)
         return self._from[0] + walked * math.cos(self._bearing), self._from[1] + walked * math.sin(self._bearing)
 
     def busy(self, t: float) -> bool:
-        return t < max(self._walked.end, self._seated.end, self._heading.end, self._times[-1], *self._arm_ends)
-
-    @property
-    def _arm_ends(self) -> tuple[float, float]:
-        return self._reaching.end, self._glided.end
+        changes = self._walked, self._seated, self._fallen, self._heading, self._reaching, self._glided
+        return t < max(self._times[-1], *(change.end for change in changes))
 
     @property
     def is_reaching(self) -> bool:
@@ -108,7 +106,7 @@ class Puppet:
         return Hand(as_point(fingertips(joints, self._scale).round(3)), as_point(joints[9].round(3)))
 
     def walk_to(self, t: float, point: Sequence[float], speed: float = 1.1) -> None:
-        """Walk there in a straight line at `speed` metres a second, getting up first if seated."""
+        """Walk there in a straight line at `speed` metres a second, getting up first if seated or fallen."""
         if not speed > 0:
             raise InputError(f"A walking speed must be above zero, not {speed}.")
         here = self.position(t)
@@ -116,10 +114,10 @@ class Puppet:
         self.turn_to(t, point)
         if self.is_reaching:
             self.withdraw(t)
-        if seated := self._seated(t):
-            self._seated = _Change(seated, 0, t, 1.2)
+        self.stand(t)
         self._from, self._bearing = here, self._heading.new
-        self._walked = _Change(0, distance, max(t, self._seated.end, self._heading.end - 0.6), distance / speed + 0.5)
+        start = max(t, self._seated.end, self._fallen.end, self._heading.end - 0.6)
+        self._walked = _Change(0, distance, start, distance / speed + 0.5)
 
     def turn_to(self, t: float, point: Sequence[float]) -> None:
         (x, y), now = self.position(t), self._heading(t)
@@ -129,6 +127,16 @@ class Puppet:
 
     def sit(self, t: float) -> None:
         self._seated = _Change(self._seated(t), 1, t, 1.4)
+
+    def fall(self, t: float) -> None:
+        """Buckle at the knees, topple to the left, and lie there."""
+        self._fallen = _Change(self._fallen(t), 1, t, FALL_S)
+
+    def stand(self, t: float) -> None:
+        if seated := self._seated(t):
+            self._seated = _Change(seated, 0, t, 1.2)
+        if fallen := self._fallen(t):
+            self._fallen = _Change(fallen, 0, t, 2.5)
 
     def speak(self, t: float, seconds: float) -> None:
         """Move the mouth for so long."""
@@ -151,8 +159,9 @@ class Puppet:
         # Slow waves of unrelated periods: the shift of weight, breath and wandering gaze of someone standing.
         sway = [math.sin(t * rate + p) + 0.5 * math.sin(t * rate * 2.3 + 2 * p) for rate, p in self._waves()]
         pace = min((self._walked(t + 0.05) - self._walked(t - 0.05)) / 0.11, 1.15)
-        local = _skeleton(pose, sway, self._seated(t), pace, math.tau * self._walked(t) / (STRIDE_M * self._scale))
-        joints = np.array(local) @ (self._scale * turn) + (x, y, 0)
+        fallen, stride = self._fallen(t), math.tau * self._walked(t) / (STRIDE_M * self._scale)
+        local = np.array(_skeleton(pose, sway, max(self._seated(t), 0.5 * fallen), pace, stride))
+        joints = (_toppled(local, fallen) if fallen else local) @ (self._scale * turn) + (x, y, 0)
         if reaching:
             joints = with_fingertips(joints, self._tip(t), self._scale, reaching)
         gaze = math.remainder(self._heading(t + 0.15) + 0.04 * sway[5], math.tau)
@@ -178,6 +187,12 @@ class Puppet:
             return self._poses[i and -1]
         done = (t - self._times[i - 1]) / (self._times[i] - self._times[i - 1])
         return self._poses[i - 1] + (self._poses[i] - self._poses[i - 1]) * (1 - math.cos(math.pi * done)) / 2
+
+
+def _toppled(joints: Floats, share: float) -> Floats:
+    """Turned about the feet until they lie on their side, with the hips staying near where they stood."""
+    cos, sin = math.cos(share * math.pi / 2), math.sin(share * math.pi / 2)
+    return np.asarray(joints @ [[1, 0, 0], [0, cos, -sin], [0, sin, cos]] + (0, -0.6 * sin, 0.25 * sin))
 
 
 def _skeleton(pose: list[float], sway: list[float], seated: float, pace: float, stride: float) -> list[Vector]:

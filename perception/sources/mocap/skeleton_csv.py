@@ -81,8 +81,11 @@ def _number(row: Row, column: str) -> float:
 def _check_seconds_and_upright(path: Path, times: NDArray[np.float64], joints: Joints) -> None:
     if len(steps := np.diff(np.unique(times))) > 1 and (step := np.median(steps)) > 5:
         raise InputError(f"{path}: rows are {step:.3g} apart in t, which must be in seconds.")
-    depth, _, rise = np.nansum(joints[:, [0, 1, 7]] - joints[:, [1, 4, 10]], axis=(0, 1))
-    if rise < 0 or abs(depth) > 3 * rise:
+    spines = np.nansum(joints[:, [0, 1, 7]] - joints[:, [1, 4, 10]], axis=1)
+    depth, _, rise = spines.sum(axis=0)
+    # Someone who falls may lie for most of the file, but stood at its start.
+    *aside, first_rise = spines[times <= times.min() + 0.3].sum(axis=0)
+    if (rise < 0 or abs(depth) > 3 * rise) and first_rise <= math.hypot(*aside):
         raise InputError(f"{path}: people lie down or hang upside down in it; y must point up.")
 
 

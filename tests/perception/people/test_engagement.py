@@ -36,6 +36,20 @@ def test_someone_standing_near_and_facing_is_engaged_within_0_6_s_and_stays_so(p
     assert log[1][1] <= 0.61
 
 
+@pytest.mark.parametrize("speed", [0.2, 0.4])
+def test_a_slow_walker_is_not_engaged_until_they_are_at_the_desk(speed):
+    puppet = Puppet(1, (2.9, 0))
+    level, t = levels(puppet, 10, {0: lambda t: puppet.walk_to(t, (1.1, 0), speed)})[-1]
+    assert level == ENGAGED and puppet.position(t)[0] < 1.55
+
+
+def test_a_pause_on_the_way_is_not_engagement_but_to_stay_there_is():
+    puppet = Puppet(1, (3.5, 0))
+    orders = {0: lambda t: puppet.walk_to(t, (2.3, 0))}
+    level, t = levels(puppet, 5, orders)[-1]
+    assert level == ENGAGED and 2.7 < t < 4
+
+
 def test_a_visit_goes_through_each_level_once():
     puppet = Puppet(1, (5, 1))
     orders = {0: lambda t: puppet.walk_to(t, (1.1, 0)), 7: lambda t: puppet.walk_to(t, (5, -1))}

@@ -1,0 +1,76 @@
+"""Falls and their look-alikes, from the simulator's visitors."""
+
+import numpy as np
+import pytest
+
+from deploy.robots.sim.puppet import Puppet
+from perception.people.falls import FallDetector
+from perception.percepts.people import Sighting
+
+
+def whole(t, joints):
+    return [Sighting(1, joints)]
+
+
+def at_a_desk(t, joints):
+    """Nothing shows below 0.9 m."""
+    return [Sighting(1, np.where(joints[:, 2:] > 0.9, joints, np.nan))] if joints[0, 2] > 0.9 else []
+
+
+def falls(orders, seconds, camera=whole, fps=10, **looks):
+    """`orders` are by the time at which they are given."""
+    puppet, detector, found = Puppet(1, (2.5, 0.0), **looks), FallDetector(), []
+    for frame in range(round(seconds * fps)):
+        t = frame / fps
+        if order := orders.get(t):
+            order(puppet, t)
+        found += [(t, fall) for fall in detector.update(t, camera(t, puppet.mannequin(t).joints))]
+    return found
+
+
+@pytest.mark.parametrize(("height", "fps", "offset"), [(1.72, 30, 0.0), (1.1, 10, 0.0), (1.9, 5, -3.0)])
+def test_a_fall_is_reported_once_they_stay_down_whatever_their_size_and_the_floors_height(height, fps, offset):
+    def camera(t, joints):
+        return whole(t, joints + np.array([0, 0, offset]))
+
+    (t, fall), (_, over) = falls({1: Puppet.fall, 8: Puppet.stand}, 12, camera, fps, height=height)
+    assert (fall.seen, fall.risen, over.risen) == ("fell", False, True)
+    assert 3.5 < t < 4.5 and 1 < fall.start < 1.8
+
+
+@pytest.mark.parametrize("camera", [whole, at_a_desk])
+@pytest.mark.parametrize(
+    "orders",
+    [
+        {1: Puppet.sit},
+        {1: lambda puppet, t: puppet.perform(t, "bow")},
+        {1: lambda puppet, t: puppet.reach(t, (2.0, 0.0, 0.1), 0.8)},
+        {1: Puppet.fall, 2.5: Puppet.stand},
+    ],
+    ids=["sitting", "bowing", "reaching down", "getting up at once"],
+)
+def test_these_are_not_falls(orders, camera):
+    assert falls(orders, 20, camera) == []
+
+
+def test_to_drop_out_of_a_desks_view_is_a_fall_only_after_a_longer_wait():
+    ((t, fall),) = falls({1: Puppet.fall}, 12, at_a_desk)
+    assert fall.seen == "vanished" and 7 < t < 9
+
+
+def test_to_sink_slowly_out_of_view_or_to_be_lost_while_standing_is_not():
+    assert falls({}, 15, lambda t, joints: at_a_desk(t, joints - np.array([0, 0, 0.5 * min(t, 2)]))) == []
+    assert falls({}, 15, lambda t, joints: whole(t, joints) if t < 2 else []) == []
+
+
+def test_a_body_that_the_tracker_loses_and_finds_under_a_new_id_is_one_fall():
+    def camera(t, joints):
+        return [] if 1.8 < t < 3 else [Sighting(1 if t < 2 else 7, joints)]
+
+    assert [(fall.person, fall.seen) for _, fall in falls({1: Puppet.fall}, 20, camera)] == [(7, "fell")]
+    assert falls({1: Puppet.fall, 2.3: Puppet.stand}, 20, lambda t, j: [] if 1.8 < t < 5 else camera(t, j)) == []
+
+
+def test_someone_whose_fall_was_not_seen_is_reported_after_lying_for_a_while():
+    ((t, fall),) = falls({1: Puppet.fall}, 25, lambda t, joints: whole(t, joints) if t >= 5 else [])
+    assert (fall.seen, t) == ("found lying", 20)
