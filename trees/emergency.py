@@ -6,6 +6,7 @@ from behaviours.desk import Desk
 from behaviours.emergency import evacuation, responding
 from behaviours.emergency.reports import HearEmergencies
 from behaviours.explanations.answering import is_nothing_to_explain
+from behaviours.falls.checking import is_someone_down
 from trees.branches import Branches, vital
 from trees.composites import Always, first_of, in_turn, when
 
@@ -55,9 +56,10 @@ def evacuate(desk: Desk) -> Behaviour:
 def stand_by(desk: Desk) -> Behaviour:
     """Holds Act, so that nobody is checked in, shown the lift or asked to wait."""
     return when("Emergency", [
-        first_of("Reported or ordered", [
+        first_of("Reported, ordered or seen", [
             responding.is_emergency_under_way(desk),
             evacuation.is_evacuation_under_way(desk),
+            is_someone_down(desk),
         ]),
         is_nothing_to_explain(desk),
         responding.StandBy(desk),

@@ -14,6 +14,7 @@ from trees.composites import Always, when
 from trees.courtesy import courtesy
 from trees.emergency import emergency
 from trees.explanations import explaining
+from trees.falls import falls
 from trees.helping import helping
 from trees.imitation import imitating
 from trees.kiosk import kiosk
@@ -25,6 +26,7 @@ from trees.safety import safety
 
 FACULTIES = (
     safety,
+    falls,
     emergency,
     calming,
     explaining,

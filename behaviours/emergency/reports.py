@@ -9,6 +9,7 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.office import AlertDelivered, EvacuationLogged
 from behaviours.config import TreeConfig
+from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import said_to, take
@@ -17,6 +18,7 @@ from behaviours.receiving.visit import VISIT
 from knowledge.emergency import detection
 from knowledge.emergency.detection import Kind
 from perception.percepts.base import Input
+from perception.percepts.people import Fall
 from perception.percepts.speech import Meaning
 from perception.text import fold
 
@@ -58,6 +60,8 @@ class EndEvacuation(Input):
 class Quote:
     at: datetime
     words: str
+    seen: bool = False
+    """The words are the desk's own, and tell what its camera saw."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,8 @@ def is_urgent(message: Input) -> bool:
     """Whether it concerns an emergency, and so must never be held back."""
     if isinstance(message, Meaning):
         return message.intent == "emergency"
-    return isinstance(message, Acknowledged | AllClear | AlertDelivered | Evacuate | EndEvacuation | EvacuationLogged)
+    evacuation = Evacuate | EndEvacuation | EvacuationLogged
+    return isinstance(message, Fall | Acknowledged | AllClear | AlertDelivered | evacuation)
 
 
 def _is_withdrawal(text: str, config: TreeConfig) -> bool:
@@ -122,6 +127,24 @@ def _is_withdrawal(text: str, config: TreeConfig) -> bool:
 def _with(kinds: tuple[Kind, ...], kind: str) -> tuple[Kind, ...]:
     """A later report adds to the advice, and never takes the way out of a fire away."""
     return tuple(one for one in _GRAVEST_FIRST if one in (*kinds, kind)) or ("other",)
+
+
+def open_emergency(desk: Desk, kind: str, quote: Quote) -> None:
+    """Or add to the one that is under way."""
+    report, emergency = desk.board[REPORT], desk.board[EMERGENCY]
+    kinds = _with(emergency.kinds if emergency else (), kind)
+    going_on = replace(emergency, kinds=kinds, reported=quote.at, advised=False) if emergency and report else None
+    desk.board[EMERGENCY] = going_on or Emergency(kinds, quote.at, quote.at)
+    _pass_on(desk, quote, Report(kinds, report.quotes if report else ()))
+
+
+def _pass_on(desk: Desk, new: Quote, report: Report | None) -> None:
+    """Words that are new to this emergency alert staff at once. The first stay, however many follow."""
+    began = desk.board.present(EMERGENCY).began
+    if report and (new.seen or all(fold(one.words) != fold(new.words) for one in report.quotes if one.at >= began)):
+        first, *later = *report.quotes, new
+        desk.board[REPORT] = replace(report, quotes=(first, *later[1 - MOST_QUOTES :]))
+        desk.board[ALERT_DUE] = True
 
 
 class HearEmergencies(Action):
@@ -155,30 +178,19 @@ class HearEmergencies(Action):
             self.board.clear(EMERGENCY, VISIT, SERVING, GREETED)
 
     def _take(self, meaning: Meaning) -> None:
-        config, report, emergency, now = self.desk.config, self.board[REPORT], self.board[EMERGENCY], self.desk.now
-        heard = meaning.heard
+        config, report, emergency = self.desk.config, self.board[REPORT], self.board[EMERGENCY]
+        heard, quote = meaning.heard, Quote(self.desk.now, meaning.heard.text)
         if meaning.intent == "emergency":
-            kinds = _with(emergency.kinds if emergency else (), meaning.kind)
-            going_on = replace(emergency, kinds=kinds, reported=now) if emergency and report else None
-            self.board[EMERGENCY] = going_on or Emergency(kinds, now, now)
-            self._pass_on(heard.text, Report(kinds, report.quotes if report else ()))
+            open_emergency(self.desk, meaning.kind, quote)
         elif emergency is None or not fold(heard.text):
             return
         elif any(_is_withdrawal(heard.text, one) for one in (config, self.desk.local_config)):
             # The alert stays: whoever made a threat could also say this.
-            self._pass_on(heard.text, report)
+            _pass_on(self.desk, quote, report)
             self.board.clear(EMERGENCY)
         elif meaning.intent != "language" and (heard.is_typed or self._since(emergency.reported) < DETAILS_FOR_S):
-            self._pass_on(heard.text, report or (Report(emergency.kinds, ()) if heard.is_typed else None))
+            _pass_on(self.desk, quote, report or (Report(emergency.kinds, ()) if heard.is_typed else None))
         self.board.amend(EMERGENCY, advised=False)
-
-    def _pass_on(self, text: str, report: Report | None) -> None:
-        """Words that are new to this emergency alert staff at once. The first stay, however many follow."""
-        began = self.board.present(EMERGENCY).began
-        if report and all(fold(quote.words) != fold(text) for quote in report.quotes if quote.at >= began):
-            first, *later = *report.quotes, Quote(self.desk.now, text)
-            self.board[REPORT] = replace(report, quotes=(first, *later[1 - MOST_QUOTES :]))
-            self.board[ALERT_DUE] = True
 
     def _since(self, then: datetime) -> float:
         """By the date, which outlasts a restart."""

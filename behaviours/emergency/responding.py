@@ -48,8 +48,9 @@ def progress(emergency: Emergency, config: TreeConfig) -> str:
 
 @condition
 def is_report_unacknowledged(desk: Desk) -> Fact:
-    """Someone has reported an emergency, and no member of staff has said that they have seen it."""
-    return Fact("emergency reported", desk.board[REPORT] is not None)
+    """An emergency was reported or a fall seen, and no member of staff has said that they have seen it."""
+    report = desk.board[REPORT]
+    return Fact("fall reported" if report and report.quotes[0].seen else "emergency reported", report is not None)
 
 
 class RaiseTheAlarm(Action):
@@ -69,7 +70,7 @@ class RaiseTheAlarm(Action):
         phrase, today = self.desk.phrase, self.desk.now.date()
         lines = [
             phrase(
-                "emergency_alert.report",
+                "fall_alert.seen" if quote.seen else "emergency_alert.report",
                 time=quote.at.time() if quote.at.date() == today else quote.at,
                 words=quote.words,
             )

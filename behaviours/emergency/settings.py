@@ -26,3 +26,5 @@ class EmergencySettings(Section):
     """The alert is repeated this often until staff acknowledge it, and gradually less often after ten times."""
     hold_s: float = Field(default=600.0, ge=30, le=86_400)
     """The desk does no other work for this long after a report, unless staff end it or it is called a false alarm."""
+    fall_answer_s: float = Field(default=6.0, ge=2, le=60)
+    """Someone who has fallen is asked twice if they are all right, and has this long to answer each time."""

@@ -8,6 +8,7 @@ from py_trees.common import Status
 
 from behaviours.emergency.evacuation import EVACUATION
 from behaviours.emergency.reports import EMERGENCY
+from behaviours.falls.checking import CASUALTY, is_for_fall
 from behaviours.helping.deciding import HELP
 from behaviours.helping.giving import is_for_help
 from behaviours.imitation.lesson import LESSON, at_the_desk
@@ -32,6 +33,8 @@ def open_question(board: Mapping[str, Any]) -> Asking:
     """What the interpreter is told, from the blackboard's values by name."""
     if EMERGENCY.name in board:
         return "opening"
+    if CASUALTY.name in board:
+        return "confirm"
     visit = board.get(VISIT.name)
     if HELP.name in board or (not visit and at_the_desk(board.get(LESSON.name))):
         return "offer"
@@ -40,7 +43,8 @@ def open_question(board: Mapping[str, Any]) -> Asking:
 
 def is_listening(board: Mapping[str, Any]) -> bool:
     """Whether the robot is in a conversation of any kind."""
-    return any(key.name in board for key in (VISIT, EMERGENCY, HELP)) or at_the_desk(board.get(LESSON.name))
+    conversations = VISIT.name, EMERGENCY.name, CASUALTY.name, HELP.name
+    return any(name in board for name in conversations) or at_the_desk(board.get(LESSON.name))
 
 
 def is_for_desk(meaning: Meaning) -> bool:
@@ -71,13 +75,15 @@ class RouteSpeech(Action):
 
     def _is_current(self, utterance: Utterance) -> bool:
         """An answer to a question that has closed must not answer the next."""
-        is_late = {"help": not self.board[HELP], "offer": not self.board[OFFER]}.get(utterance.owner, False)
-        return not is_late and self.desk.t - utterance.t < STALE_AFTER_S
+        is_open = {"help": self.board[HELP], "offer": self.board[OFFER], "fall": self.board[CASUALTY]}
+        return bool(is_open.get(utterance.owner, True)) and self.desk.t - utterance.t < STALE_AFTER_S
 
     def _owner(self, utterance: Utterance) -> Owner:
         intent = utterance.meaning.intent
         if intent == "why" and self.board[HALTED_BY] is None:
             return "explain"
+        if is_for_fall(self.desk, utterance):
+            return "fall"
         is_under_way = self.board[EMERGENCY] or self.board[EVACUATION]
         if intent == "emergency" or is_under_way or said_to(self.board, "emergency"):
             return "emergency"

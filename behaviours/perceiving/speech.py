@@ -6,7 +6,7 @@ from typing import Literal
 from behaviours.board import Board, Key
 from perception.percepts.speech import Heard, Meaning
 
-Owner = Literal["emergency", "explain", "help", "offer", "lesson", "visit"]
+Owner = Literal["emergency", "fall", "explain", "help", "offer", "lesson", "visit"]
 _NOTHING = Meaning(Heard("", "scripted"))
 
 

@@ -181,6 +181,10 @@ class Actor:
             puppet.perform(self.scene.t, step.do)
         elif step.sit:
             puppet.sit(self.scene.t)
+        elif step.fall:
+            puppet.fall(self.scene.t)
+        elif step.stand:
+            puppet.stand(self.scene.t)
         elif step.face:
             puppet.turn_to(self.scene.t, step.face)
         else:

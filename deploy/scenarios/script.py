@@ -28,7 +28,7 @@ Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Lamp = Annotated[float, Field(ge=0, le=2)]
 Length = Annotated[float, Field(ge=0.005, le=0.3)]
 HANDLING = {"reach", "take", "move", "cover", "withdraw"}
-BODILY = {"walk_to", "face", "sit", "do", "leave"} | HANDLING
+BODILY = {"walk_to", "face", "sit", "fall", "stand", "do", "leave"} | HANDLING
 MODIFIERS = {"speed", "within", "interrupt", "caption", "to", "short", "beside"}
 
 
@@ -38,6 +38,8 @@ class Step(Section):
     walk_to: Place | None = None
     face: Place | None = None
     sit: Literal[True] | None = None
+    fall: Literal[True] | None = None
+    stand: Literal[True] | None = None
     do: str | None = None
     leave: Literal[True] | None = None
     reach: str | None = None

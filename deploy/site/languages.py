@@ -21,6 +21,7 @@ FOR_STAFF = (
     "message.",
     "trouble.",
     "emergency_alert.",
+    "fall_alert.",
     "acknowledge.",
     "roll_call.",
     "reply.",
@@ -28,8 +29,8 @@ FOR_STAFF = (
     "calm.advice",
 )
 """How the keys start of the phrases that are always in the site's first language."""
-_FOR_EMERGENCIES = ("emergency.", "emergency_button.", "kiosk.")
-_HEARD = ("words.", "emergency_listen.")
+_FOR_EMERGENCIES = ("emergency.", "emergency_button.", "fall.", "kiosk.")
+_HEARD = ("words.", "emergency_listen.", "fall_listen.")
 """Those that are never said or shown, and need no translation."""
 _FILES = "languages/*/phrases.toml"
 

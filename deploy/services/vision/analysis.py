@@ -13,7 +13,7 @@ from perception.errors import InputError
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Camera
-from perception.percepts.people import Gesture, People
+from perception.percepts.people import Fall, Gesture, People
 from perception.sources import mocap
 from perception.watcher import Watcher
 
@@ -83,7 +83,7 @@ def _video(file: Path, camera: Camera, watcher: Watcher, overlay: Path | None) -
 
 
 def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ontology | None) -> None:
-    times, counts, gestures = [], [], []
+    times, counts, gestures, fell = [], [], [], False
     for percept in percepts:
         if isinstance(percept, People):
             times.append(percept.t)
@@ -92,20 +92,48 @@ def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ont
             gestures.append(percept)
             if percept.finished:
                 _report_gesture(file, percept, output)
+        elif isinstance(percept, Fall):
+            fell = True
+            _report_fall(file, percept, output)
     frames, people = len(counts), statistics.median_high(counts or [0])
     # The last frame lasts as long as the others.
     seconds = round((times[-1] - times[0]) * frames / (frames - 1), 2) if frames > 1 else 0.0
     if frames < seconds * (LEAST_FRAME_RATE - 0.5):
         note = "%s: %.2g frames a second are too few to raise the alarm, which needs %d. Are its times in seconds?"
         logging.warning(note, file, frames / seconds, LEAST_FRAME_RATE)
-    alarmed = any(is_raised(gesture, ontology) for gesture in gestures)
+    alarmed = fell or any(is_raised(gesture, ontology) for gesture in gestures)
     label = surest.label if (surest := best(gestures, ontology)) else None
     sentence = (
         f"{file}: {frames} frames, {seconds:.1f} s, {people} {'person' if people == 1 else 'people'}, "
-        f"{label or 'no gesture'}, {'staff would be called' if alarmed else 'no alarm'}"
+        f"{label or 'no gesture'}, {'a fall, ' * fell}{'staff would be called' if alarmed else 'no alarm'}"
     )
     output.line(
-        "summary", sentence, file=str(file), frames=frames, seconds=seconds, people=people, gesture=label, alarm=alarmed
+        "summary",
+        sentence,
+        file=str(file),
+        frames=frames,
+        seconds=seconds,
+        people=people,
+        gesture=label,
+        alarm=alarmed,
+        fall=fell,
+    )
+
+
+def _report_fall(file: Path, fall: Fall, output: Output) -> None:
+    if fall.risen:
+        output.line("risen", f"{file}: person {fall.person} got up again", file=str(file), person=fall.person)
+        return
+    what = {"fell": "fell", "vanished": "dropped out of sight", "found lying": "was lying down"}[fall.seen]
+    output.line(
+        "fall",
+        f"{file}: person {fall.person} {what} at {fall.start:.1f} s, and stayed down",
+        file=str(file),
+        person=fall.person,
+        start=fall.start,
+        seen=fall.seen,
+        drop_m=fall.drop_m,
+        speed_m_s=fall.speed_m_s,
     )
 
 

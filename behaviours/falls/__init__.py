@@ -1,0 +1,1 @@
+"""Asking after someone who has fallen."""
