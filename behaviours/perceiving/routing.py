@@ -17,12 +17,13 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.nonverbal.cues import is_for_offer
 from behaviours.nonverbal.offer import OFFER
-from behaviours.perceiving.people import SERVING
+from behaviours.perceiving.people import PEOPLE, SERVING
 from behaviours.perceiving.speech import UTTERANCES, VISITOR_SPEAKING, Owner, Utterance, said_to
 from behaviours.receiving.listening import is_request
 from behaviours.receiving.visit import QUESTIONS, VISIT
 from knowledge.receiving.names import is_same
 from perception.percepts.objects import CodeShown, is_badge_code
+from perception.percepts.people import Engagement
 from perception.percepts.speech import Asking, Heard, Meaning, VisitorSpeaking
 
 STALE_AFTER_S = 15.0
@@ -47,8 +48,10 @@ def is_listening(board: Mapping[str, Any]) -> bool:
     return any(name in board for name in conversations) or at_the_desk(board.get(LESSON.name))
 
 
-def is_for_desk(meaning: Meaning) -> bool:
+def is_for_desk(meaning: Meaning, board: Mapping[str, Any]) -> bool:
     """Outside a conversation, other speech is not the desk's business, and is not even recorded."""
+    if meaning.is_chatter and all(one.engagement is not Engagement.ENGAGED for one in board.get(PEOPLE.name, ())):
+        return False
     is_bare_name = meaning.intent == "check_in" and is_same(meaning.heard.text, meaning.name or meaning.host)
     return meaning.intent in ("emergency", "false_alarm", "why") or (is_request(meaning) and not is_bare_name)
 

@@ -36,7 +36,7 @@ def is_request(said: Meaning) -> bool:
     return is_errand or is_about_robot or said.rival.startswith("emergency")
 
 
-def _is_unmistakable(said: Meaning) -> bool:
+def is_unmistakable(said: Meaning) -> bool:
     """It is for the desk though nobody is seen to say it. One name on its own may be talk about that person."""
     rival = said.rival.partition(".")[0]
     is_introduction = said.intent in ("check_in", "yes") and bool(said.name and said.host)
@@ -85,7 +85,7 @@ class IsMeantForDesk(Listening, Condition):
         heard, said = self.utterance.heard, self.utterance.meaning
         free = Fact("serving someone", self.board[VISIT] is not None, "is", False)
         request = is_request(said)
-        unmistakable = _is_unmistakable(said)
+        unmistakable = is_unmistakable(said)
         clear = Fact("confidence in the words", heard.confidence, "at least", LEAST_CONFIDENCE)
         typed = heard.is_typed and bool(heard.text.strip()) and said.intent not in ("finished", "cancel")
         return (

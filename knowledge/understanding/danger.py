@@ -10,6 +10,8 @@ from perception.percepts.speech import LONGEST_UTTERANCE
 
 ALARM, DOUBT = 0.285, 0.22
 """The scores from which staff are alerted, and from which the visitor is asked."""
+CRY, _LEAD = 0.33, 0.5
+"""The score from which overheard words count, once this share of their lead over chatter has been added to it."""
 _PATTERN, _ERRAND, _IDLE, _OUT_OF_CONTEXT = 0.14, 0.25, 0.16, 0.12
 """What a listed pattern adds; the shares of an errand's score and of idle talk's that are taken off; and what is
 taken off for a sentence that is read without those before it."""
@@ -19,6 +21,8 @@ taken off for a sentence that is read without those before it."""
 class Danger:
     label: str
     is_sure: bool
+    is_cry: bool
+    """It would count even from someone who is not addressing the desk."""
 
 
 def last_sentence(words: Sequence[Word]) -> list[Word]:
@@ -42,7 +46,8 @@ def danger_in(text: str, readings: Sequence[SentenceScores], length: int) -> Dan
     label = f"emergency.{listed}" if listed and listed != "other" else best.label("emergency")
     # Words that are more like a request for a person than like an emergency get one anyway, so there is time to ask.
     is_request = best.intents["human"] > best.intents["emergency"] + 2 * _PATTERN * bool(listed)
-    return Danger(label, score >= ALARM and not is_request)
+    is_cry = score + _LEAD * max(one.lead_over_chatter("cry") for one in readings) >= CRY
+    return Danger(label, score >= ALARM and not is_request, is_cry)
 
 
 def _score(reading: SentenceScores, is_listed: bool) -> float:

@@ -12,6 +12,8 @@ from perception.errors import InputError
 from perception.percepts.objects import CODE_DIGITS
 
 FIELDS = ("name", "host", "company", "department", "time", "code")
+OVERHEARD = "overheard"
+"""The heading of what is heard across the lobby. It teaches only how to tell what concerns the desk."""
 _BLANKS = (*FIELDS, "name.first", "name.last", "host.first", "host.last")
 _BLANK = re.compile(r"\{([^{}]*)\}")
 _LABEL = re.compile(r"\[([a-z_]+(?:\.[\w-]+)?)\]")
@@ -104,8 +106,9 @@ def _read(path: Path) -> Iterator[Example]:
 
 
 def ordinary_words(examples: Iterable[Example]) -> Counter[str]:
-    """How many examples use each word outside their blanks."""
-    return Counter(key for one in examples for key in {word.key for word in split(_BLANK.sub(" ", one.text))})
+    """How many examples of talk to the desk use each word outside their blanks."""
+    texts = (_BLANK.sub(" ", one.text) for one in examples if not is_under(one.label, OVERHEARD))
+    return Counter(key for text in texts for key in {word.key for word in split(text)})
 
 
 def is_under(label: str, heading: str) -> bool:
@@ -115,7 +118,9 @@ def is_under(label: str, heading: str) -> bool:
 def lessons_of(folder: Path) -> Iterator[TrainingSentence]:
     """The same for the same folder. A sentence with blanks is filled three times, and some are joined in pairs."""
     examples, filler = read_examples(folder), _Filler(read_lexicon(folder), folder.name)
-    chance = random.Random(folder.name)
+    for remark in (one for one in examples if is_under(one.label, OVERHEARD)):
+        yield TrainingSentence(folder.name, remark.label, "", *filler.fill(remark.text))
+    examples, chance = [one for one in examples if not is_under(one.label, OVERHEARD)], random.Random(folder.name)
     for example in examples:
         for turn in range(3 if "{" in example.text else 1):
             yield TrainingSentence(

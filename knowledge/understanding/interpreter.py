@@ -68,13 +68,17 @@ class Interpreter:
         # "I see a fire" has a spelling in it, so an emergency is also looked for in the words as they were said.
         others = [(one, list[Hint]()) for one in (said, last_sentence(said)) if one and one != words]
         hints = self._fields.hints(words, asking) + self._own.hints(words)
-        readings = self._reader.read([(words, hints), *others], answer=asking in FOR_YES_OR_NO)
+        overheard = asking == "opening" and heard.is_from_sound
+        readings = self._reader.read([(words, hints), *others], answer=asking in FOR_YES_OR_NO, overheard=overheard)
         reading = self._own.weighed(readings[0])
         language, is_mixed = self._reader.letters.language(reading.plain, self._site.languages)
         nothing = replace(nothing, language=language)
         danger = danger_in(heard.text, [reading, *readings[1:]], len(said))
         if self._is_a_strangers_name(reading):
             danger = None
+        if overheard and not (danger and danger.is_cry):
+            is_request = reading.lead_over_chatter("request") > 0 and not (danger and danger.is_sure)
+            nothing = replace(nothing, is_chatter=not is_request)
         if danger and danger.is_sure:
             # A cry of one word may have been taken for a name.
             language = language or self._reader.letters.language(words, self._site.languages)[0]

@@ -14,7 +14,15 @@ from tqdm import tqdm
 
 from knowledge.understanding import encoder, features
 from knowledge.understanding.encoder import Encoded, Encoder, Floats
-from knowledge.understanding.examples import TrainingSentence, example_files, lessons_of, ordinary_words, read_examples
+from knowledge.understanding.examples import (
+    OVERHEARD,
+    TrainingSentence,
+    example_files,
+    is_under,
+    lessons_of,
+    ordinary_words,
+    read_examples,
+)
 from knowledge.understanding.kernel import fit_kernel
 from knowledge.understanding.letters import count_letters
 from knowledge.understanding.network import Cues, fit_network
@@ -22,10 +30,20 @@ from knowledge.understanding.words import read_lexicon
 from perception.errors import InputError
 from perception.models import Prepared
 
-METHOD = 5
+METHOD = 6
 """Raise it with any change to the features, the lessons or the fitting, so that what was cached is learned again."""
 _OTHERS_KEPT = 0.3
 """Of the sentences that are no answer, and of the words in those with no field. They would be most of the work."""
+_CONCERNS = {
+    f"{OVERHEARD}.chatter": ("chatter", 1),
+    "none": ("chatter", 1),
+    f"{OVERHEARD}.cry": ("cry", 1),
+    "emergency": ("cry", 1),
+    **dict.fromkeys((f"{OVERHEARD}.request", "sign_out", "why"), ("request", 1)),
+    **dict.fromkeys(("check_in", "delivery", "staff", "human", "my_meeting", "language"), ("request", 3)),
+    "topic": ("request", 8),
+}
+"""By heading: what its examples would be if overheard, and one in how many of them is used."""
 
 
 def learned_from(folders: Sequence[Path]) -> Prepared:
@@ -64,15 +82,21 @@ def _learn(folders: Sequence[Path], into: Path) -> None:
     lessons = [lesson for folder in filter(example_files, folders) for lesson in lessons_of(folder) if lesson.words]
     if not any(field in ("name", "host") for lesson in lessons for _, field in lesson.spans):
         raise InputError(f"{', '.join(map(str, folders))}: no example has a {{name}} or a {{host}} to learn from.")
-    fitting = {"tags": fit_network, "roles": fit_kernel, "answers": fit_kernel, "intents": fit_kernel}
+    fitting = {"tags": fit_network} | dict.fromkeys(("roles", "answers", "concerns", "intents"), fit_kernel)
     tables, chance = {name: _Table() for name in fitting}, random.Random(0)
     uses = ordinary_words(example for folder in folders for example in read_examples(folder))
     stream = Encoder().stream([[word.text for word in lesson.words] for lesson in lessons])
-    for lesson, encoded in zip(tqdm(lessons, "Reading the examples", leave=False, delay=2), stream, strict=True):
-        _enter(lesson, encoded, uses, tables, chance)
-    for name in tqdm(fitting, "Learning", leave=False, delay=2):
+    reading = zip(tqdm(lessons, "Reading the examples", leave=False, delay=2, disable=None), stream, strict=True)
+    for number, (lesson, encoded) in enumerate(reading):
+        for heading, (concern, step) in _CONCERNS.items():
+            if is_under(lesson.label, heading) and number % step == 0:
+                tables["concerns"].add(*features.of_sentence(lesson.words, encoded, lesson.spans), concern)
+        if not is_under(lesson.label, OVERHEARD):
+            _enter(lesson, encoded, uses, tables, chance)
+    for name in tqdm(fitting, "Learning", leave=False, delay=2, disable=None):
         fitting[name](*tables.pop(name).columns).save(into, name)
-    tagged = [(one, *pair) for one in lessons for pair in zip(one.words, _tags(one), strict=True)]
+    addressed = (one for one in lessons if not is_under(one.label, OVERHEARD))
+    tagged = [(one, *pair) for one in addressed for pair in zip(one.words, _tags(one), strict=True)]
     plain = [(one.language, word) for one, word, tag in tagged if tag in ("plain", "time") and word.text[0].isalpha()]
     count_letters(plain, (word.key for _, word, tag in tagged if tag.startswith("person")), uses).save(into, "text")
 

@@ -45,6 +45,8 @@ class SentenceScores:
     """The score of each, from about 0 to about 1."""
     answers: Mapping[str, float]
     """Likewise of "yes", "no" and "neither", if it answers a read-back."""
+    concerns: Mapping[str, float]
+    """Likewise of "request", "cry" and "chatter", if it may have been overheard."""
     spans: Sequence[Span]
     hosts: Mapping[range, float]
     """For each person, the log odds that they are the host and not the speaker."""
@@ -55,6 +57,9 @@ class SentenceScores:
         for label, score in self.labels.items():
             scores[label.partition(".")[0]] += score
         return scores
+
+    def lead_over_chatter(self, concern: str) -> float:
+        return self.concerns.get(concern, 0.0) - self.concerns.get("chatter", 0.0)
 
     def label(self, intent: str) -> str:
         """The best of that intent's."""
@@ -75,17 +80,19 @@ class Reader:
             Tagger.load(learned, "tags"),
             Letters.load(learned, "text"),
         )
-        self._intents, self._answers, self._roles = (
-            KernelClassifier.load(learned, name) for name in ("intents", "answers", "roles")
+        self._intents, self._answers, self._concerns, self._roles = (
+            KernelClassifier.load(learned, name) for name in ("intents", "answers", "concerns", "roles")
         )
         self.labels: list[str] = self._intents.classes.tolist()
         self.read_all = lru_cache(8)(self._read_all)
 
-    def read(self, sentences: Sequence[tuple[Sequence[Word], Sequence[Hint]]], *, answer: bool) -> list[SentenceScores]:
+    def read(
+        self, sentences: Sequence[tuple[Sequence[Word], Sequence[Hint]]], *, answer: bool, overheard: bool = False
+    ) -> list[SentenceScores]:
         """Several at once cost little more than one. `answer` says whether a yes or a no has been asked for."""
         texts = [[_SPELT if word.spelt else word.text for word in words] for words, _ in sentences]
         stream = zip(sentences, self._encoder.stream(texts), strict=True)
-        return [self._read(words, hints, encoded, answer) for (words, hints), encoded in stream]
+        return [self._read(words, hints, encoded, answer, overheard) for (words, hints), encoded in stream]
 
     def is_common(self, key: str) -> bool:
         """Whether the examples often use that word."""
@@ -95,17 +102,20 @@ class Reader:
         """A site's own texts, in which no word is taken for a name."""
         return self.read([(words, [Hint(range(len(words)), "plain", 100)]) for words in texts], answer=False)
 
-    def _read(self, words: Sequence[Word], hints: Sequence[Hint], encoded: Encoded, answer: bool) -> SentenceScores:
+    def _read(
+        self, words: Sequence[Word], hints: Sequence[Hint], encoded: Encoded, answer: bool, overheard: bool
+    ) -> SentenceScores:
         tags = self._tags.scores(*features.of_words(words, encoded, self.letters.uses(words)))
         known, spans = self._spans(words, [x for x in hints if not x.is_guess], tags), self._spans(words, hints, tags)
-        labels = self._intents.scores(*features.of_sentence(words, encoded, known))
+        sentence = features.of_sentence(words, encoded, known)
+        labels, concerns = self._intents.scores(*sentence), self._concerns.scores(*sentence) if overheard else {}
         answers = self._answers.scores(*features.of_answer(words, encoded, known)) if answer else {}
         hosts = {}
         for places, field in spans:
             if field == "person":
                 roles = self._roles.scores(*features.of_person(words, encoded, spans, places))
                 hosts[places] = _ODDS * (roles.get("host", 0) - roles.get("name", 0))
-        return SentenceScores(words, encoded.embedding, labels, answers, spans, hosts)
+        return SentenceScores(words, encoded.embedding, labels, answers, concerns, spans, hosts)
 
     def _spans(self, words: Sequence[Word], hints: Sequence[Hint], scores: Floats) -> list[Span]:
         tags, scores = self._tags.classes, scores.copy()

@@ -35,6 +35,10 @@ class Heard(Input):
     def is_typed(self) -> bool:
         return self.source in ("kiosk", "console")
 
+    @property
+    def is_from_sound(self) -> bool:
+        return self.source in ("microphone", "robot")
+
 
 @dataclass(frozen=True)
 class Meaning(Input):
@@ -74,6 +78,8 @@ class Meaning(Input):
     """The digits heard, however many."""
     topic: str = ""
     """The title of one of the site's topics. With the intent "topic", empty means that the site has no answer."""
+    is_chatter: bool = False
+    """Whatever its intent, it is more like talk between people than like a request or a cry for help."""
 
     @property
     def label(self) -> str:

@@ -49,7 +49,9 @@ class _Encoder(_Part):
         x = self._subsampled("features")
         if self.config["scale_input"]:
             x = self.op("Mul", x, np.array(self.config["hidden_size"] ** 0.5, np.float32))
-        for layer in tqdm(range(self.config["num_hidden_layers"]), "Preparing the recogniser", leave=False, delay=2):
+        for layer in tqdm(
+            range(self.config["num_hidden_layers"]), "Preparing the recogniser", leave=False, disable=None, delay=2
+        ):
             x = self._block(x, f"encoder.layers.{layer}")
         self.save(["features", "positions"], ["distances"], {"frames": self.dense(x, "encoder_projector")})
 

@@ -39,6 +39,12 @@ RINGING_S, ECHO_DELAY_S = 0.5, 0.06
 _piper = cache(synthesis.Piper)
 
 
+def overheard(kind: str) -> list[tuple[str, str]]:
+    """The language and words of each held-out "chatter" or "cry". They are model-written."""
+    lines = (Path(__file__).parent / "held_out" / "overheard.tsv").read_text("utf-8").splitlines()
+    return [(language, text) for one, language, text in (line.split("\t") for line in lines) if one == kind]
+
+
 def spoken(text: str, voice: str | Path = "en-us", speed: float = 1.0) -> Samples:
     """`voice` is one of eSpeak NG's, or a Piper voice's file."""
     parts = _piper().speak(text, voice, speed) if isinstance(voice, Path) else [synthesis.espeak(text, voice, speed)]

@@ -16,16 +16,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from rapidfuzz import fuzz
-from tqdm import tqdm
 
 from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
 from behaviours.receiving.visit import Visit
 from deploy.lab.bench import _sites
 from deploy.lab.bench._recordings import BABBLE_DB, RecogniserPair, recordings_in, voices_in
-from deploy.lab.bench._voices import VISITOR, Room, Samples, as_sound, noise_at, reverberant, spoken
+from deploy.lab.bench._voices import VISITOR, Room, Samples, as_sound, noise_at, overheard, reverberant, spoken
 from deploy.lab.figures import Figure
 from deploy.robots.voice.voices import installed_voices
+from deploy.runtime.progress import progress
 from deploy.services.understanding.site_words import site_words
 from deploy.site.folder import Site
 from knowledge.receiving.directory import Match
@@ -49,20 +49,6 @@ OPENINGS = (
     "I am {} and I have a meeting with {}.",
 )
 AGREEMENTS = ("Yes.", "Yes, that's right.", "That's right.", "Yes, please.")
-CHATTER = (
-    "Did you watch the match last night?",
-    "I think the train was late again this morning.",
-    "We should get some coffee before the meeting.",
-    "She said the report would be ready by Friday.",
-    "Can you send me the slides when you get back?",
-    "It has been raining all week.",
-    "My sister is coming to stay on Sunday.",
-    "He never answers his phone after lunch.",
-    "They moved the whole team to the third floor.",
-    "I left my keys in the car.",
-    "I am going to see a film with Daniel tonight.",
-    "Let me check my calendar and get back to you.",
-)
 MOST_TURNS = 10
 
 
@@ -86,7 +72,8 @@ def figures(data: Path | None) -> Iterator[Figure]:
             yield Figure("peak memory, with the tree", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, "MB")
             yield from _strangers(room.listener, noise, callers, rng)
         remarks = [one.voice for one in recordings if one.kind in ("accented", "otherwords", "firstnames", "french")]
-        remarks += [spoken(remark, caller.voice) for remark, caller in zip(CHATTER * 4, cycle(callers))]
+        chatter = [text for language, text in overheard("chatter") if language == "en"]
+        remarks += [spoken(remark, caller.voice) for remark, caller in zip(chatter, cycle(callers))]
         # With a log of its own, or the alerts about those who checked in above would count.
         (empty := Path(scratch, "idle")).mkdir()
         with closing(Room(replace(site, state=empty), NOON, Listener(model), noise)) as room:
@@ -144,7 +131,7 @@ def _spelt(name: str) -> str:
 
 def _visits(room: Room, callers: list[SpokenCaller], rng: Random) -> Iterator[Figure]:
     matches = []
-    for caller in tqdm(callers, "Visits", leave=False, delay=2):
+    for caller in progress(callers, "Visits"):
         matches.append(visit(room, caller, rng))
         room.leave()
     hosts = [(caller, match and match.host) for caller, match in zip(callers, matches, strict=True)]
@@ -161,7 +148,7 @@ def _visits(room: Room, callers: list[SpokenCaller], rng: Random) -> Iterator[Fi
 def _strangers(listener: Listener, noise: Samples, callers: list[SpokenCaller], rng: Random) -> Iterator[Figure]:
     """Each asks for a host who expects someone else. Half have the name most like that visitor's in a thousand."""
     named, expected = Counter[bool](), {fold(caller.name) for caller in callers}
-    for number, caller in zip(tqdm(range(STRANGERS), "Strangers", leave=False, delay=2), cycle(callers)):
+    for number, caller in zip(progress(range(STRANGERS), "Strangers"), cycle(callers)):
         is_near = number < STRANGERS // 2
         names = [name for _ in range(1000 if is_near else 9) if fold(name := _sites.invented_name(rng)) not in expected]
         name = max(names, key=lambda one: fuzz.ratio(one, caller.name)) if is_near else names[0]
@@ -177,7 +164,7 @@ def _strangers(listener: Listener, noise: Samples, callers: list[SpokenCaller], 
 def _idle_hour(room: Room, remarks: Sequence[Samples], voices: str) -> Figure:
     """The remarks are as loud as a visitor at the desk, and nobody is in view."""
     started = 0
-    for number, remark in zip(tqdm(range(REMARKS), "An idle hour", leave=False, delay=2), cycle(remarks)):
+    for number, remark in zip(progress(range(REMARKS), "An idle hour"), cycle(remarks)):
         room.sound(reverberant(remark))
         moments = room.wait(max(1.0, 3600 * (number + 1) / REMARKS - room.desk.t))
         orders = [order.command for moment in moments for order in moment.orders if isinstance(order, Start)]

@@ -16,7 +16,10 @@ from random import Random
 import numpy as np
 
 from behaviours.config import TreeConfig
+from behaviours.perceiving.routing import is_for_desk
+from behaviours.receiving.listening import is_unmistakable
 from deploy.lab.bench._sites import invented_name
+from deploy.lab.bench._voices import overheard
 from deploy.lab.figures import Figure, each_ms, memory_mb, timed
 from deploy.runtime.progress import progress
 from deploy.services.understanding.site_words import site_words, words_for
@@ -48,6 +51,13 @@ def figures(data: Path | None) -> Iterator[Figure]:
         yield Figure(
             f"{title} that alert", _share([x.intent == "emergency" for x in meanings]), "%", len(texts), beside
         )
+    for kind, title in (("cry", "cries for help"), ("chatter", "remarks")):
+        texts = [text for _, text in overheard(kind)]
+        meanings = [interpreter.interpret(Heard(text, "microphone")) for text in progress(texts, title)]
+        stirs = [one.intent in ("emergency", "why") or is_unmistakable(one) for one in meanings]
+        heeded = [stir and is_for_desk(one, {}) for stir, one in zip(stirs, meanings, strict=True)]
+        beside = {"unfiltered": _share(stirs)}
+        yield Figure(f"overheard {title} that are acted on", _share(heeded), "%", len(texts), beside)
     if not data or not (archive := data / "speech" / "sentences.tar.xz").is_file():
         logging.warning("the human-written sentences are left out: --data names no folder with speech/sentences.tar.xz")
         return

@@ -65,7 +65,7 @@ class Understanding(Service, ABC):
 
     def _take_up(self, heard: Heard, t: float) -> _Job:
         board, number = self._engine.state.board, next(self._serial)
-        asking, is_overheard = open_question(board), heard.source in ("microphone", "robot") and not is_listening(board)
+        asking, is_overheard = open_question(board), heard.is_from_sound and not is_listening(board)
         self._jobs[number] = job = _Job(heard, asking, t, is_overheard, self._buttons.meaning(heard, asking))
         if not job.meaning:
             self.begin(number, job)
@@ -83,7 +83,7 @@ class Understanding(Service, ABC):
             del self._jobs[number]
             if not job.is_overheard:
                 yield job.meaning
-            elif is_wanted := is_wanted or is_for_desk(job.meaning):
+            elif is_wanted := is_wanted or is_for_desk(job.meaning, self._engine.state.board):
                 yield from (job.heard, job.meaning)
 
 

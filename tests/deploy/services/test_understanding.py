@@ -1,11 +1,15 @@
 """The interpreter's service, with a process that does not answer, and what it keeps out of the inbox."""
 
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
+from behaviours.perceiving.people import PEOPLE
+from behaviours.perceiving.routing import is_for_desk
 from deploy.services.understanding import service
 from deploy.site.folder import open_site
+from perception.percepts.people import Engagement, Person
 from perception.percepts.speech import Heard, Meaning
 from tests.rig import Rig
 
@@ -39,6 +43,29 @@ def test_without_the_model_an_emergency_passes_earlier_words_within_a_second(tmp
     understanding.intercept(0.0, [Heard("Good day", "kiosk"), Heard("The bin is on fire", "microphone")])
     assert labels(understanding.intercept(0.6, [])) == ["emergency.fire"]
     assert labels(understanding.intercept(9.0, [])) == ["none"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_heeded"),
+    [
+        ("We had a gas leak at the old house.", False),
+        ("Are you going to Martin's leaving do?", False),
+        ("Why did she buy that one?", False),
+        ("Mein Onkel hatte letztes Jahr einen Herzinfarkt.", False),
+        ("There's a gas leak in the kitchen, get out!", True),
+        ("Vite, elle ne respire plus !", True),
+        ("I'm Ana Ruiz, here to see Tom Bell.", True),
+    ],
+)
+def test_with_nobody_facing_the_desk_only_a_cry_or_a_request_is_heeded(tmp_path, text, is_heeded):
+    with closing(started(service.InstantUnderstanding, tmp_path)) as understanding:
+        assert bool(understanding.intercept(0.0, [Heard(text, "microphone")])) == is_heeded
+
+
+def test_words_like_chatter_count_from_someone_who_faces_the_desk():
+    meaning = Meaning(Heard("I'm off, then", "microphone"), "sign_out", is_chatter=True)
+    boards = [{PEOPLE.name: (Person(1, (1.2, 0.0, 1.6), 1.2, 0.0, state),)} for state in Engagement]
+    assert [is_for_desk(meaning, board) for board in boards] == [state is Engagement.ENGAGED for state in Engagement]
 
 
 def test_overheard_talk_is_not_recorded_and_a_request_is_interpreted_once(tmp_path):
