@@ -7,8 +7,12 @@ from behaviours.languages.choosing import FollowTheLanguage
 from behaviours.leaves.stock import can
 from trees.branches import Branches, vital
 from trees.composites import Always, when
+from trees.screens import other_screens
 
 
 def kiosk(desk: Desk) -> Branches:
     tablet = when("Tablet", [can(desk, Ability.SHOW_PAGE), ShowTheKiosk(desk)])
-    return Branches(perceive=[vital(FollowTheLanguage(desk)), Always("Kiosk", [KeepListening(desk), tablet])])
+    return Branches(
+        perceive=[vital(FollowTheLanguage(desk)), Always("Kiosk", [KeepListening(desk), tablet])],
+        monitor=[other_screens(desk)],
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from py_trees.behaviour import Behaviour
 
 from behaviours.desk import Desk
-from behaviours.receiving import answers, requests
+from behaviours.receiving import answers, form, requests
 from behaviours.receiving.answers import Changes, Turn
 from behaviours.receiving.listening import (
     IsFromVisitor,
@@ -29,14 +29,43 @@ def listen(desk: Desk) -> Behaviour:
             when("A newcomer's", [IsMeantForDesk(desk), OpenVisit(desk)]),
             LetItPass(desk),
         ]),
-        first_of("What they mean", [answer(desk), request(desk), Note(desk, requests.misunderstand)]),
+        first_of("What they mean", [
+            doubt(desk),
+            entry(desk),
+            answer(desk),
+            request(desk),
+            Note(desk, requests.misunderstand),
+        ]),
+    ])  # fmt: skip
+
+
+def doubt(desk: Desk) -> Behaviour:
+    return first_of("A doubt", [
+        on(desk, "perhaps an emergency", requests.may_be_urgent, requests.note_readings),
+        on(desk, "perhaps someone else's words", requests.may_be_anothers, requests.ask_again),
+        when("One of two meanings", [means(desk, "one of two meanings", requests.chooses), TakeReading(desk)]),
+    ])  # fmt: skip
+
+
+def entry(desk: Desk) -> Behaviour:
+    return first_of("An entry on the form", [
+        on(desk, "a step back", form.goes_back, form.go_back),
+        on(desk, "the start of the form", form.starts_check_in, form.start_check_in),
+        on(desk, "a wish to give a code", form.has_a_code, form.ask_for_code),
+        on(desk, "a typed or scanned code", form.fills_code, form.take_code),
+        on(desk, "a typed name", form.fills_name, form.take_name),
+        on(desk, "a typed host", form.fills_host, form.take_host),
+        on(desk, "a kind of visit", form.names_kind, form.take_kind),
+        on(desk, "nothing for the field", form.skips_detail, form.skip_detail),
+        on(desk, "something for the field", form.fills_detail, form.take_detail),
+        on(desk, "a yes to the agreement", form.accepts_agreement, form.accept_agreement),
+        on(desk, "a no to the agreement", form.declines_agreement, form.decline_agreement),
+        on(desk, "beside the point", form.is_beside_the_point, form.ask_once_more),
     ])  # fmt: skip
 
 
 def answer(desk: Desk) -> Behaviour:
     return first_of("An answer", [
-        on(desk, "perhaps an emergency", requests.may_be_urgent, requests.note_readings),
-        on(desk, "perhaps someone else's words", requests.may_be_anothers, requests.ask_again),
         on(desk, "a name that was only heard", requests.gives_unclear_name, requests.have_it_spelt),
         on(desk, "a yes to calling someone", answers.accepts_call, answers.call),
         on(desk, "a no to calling someone", answers.declines_call, answers.do_without),
@@ -46,7 +75,6 @@ def answer(desk: Desk) -> Behaviour:
         on(desk, "the detail asked for", answers.gives_details, answers.note_details),
         on(desk, "not knowing", answers.cannot_say, answers.go_by_the_rest),
         on(desk, "the end of their party", answers.ends_party, answers.close_party),
-        when("One of two meanings", [means(desk, "one of two meanings", requests.chooses), TakeReading(desk)]),
     ])  # fmt: skip
 
 

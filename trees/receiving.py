@@ -15,6 +15,7 @@ from behaviours.receiving import (
     checking_in,
     deliveries,
     errands,
+    registration,
     returning,
     signing_out,
     waiting,
@@ -22,7 +23,13 @@ from behaviours.receiving import (
 from behaviours.receiving import noticing as health
 from behaviours.receiving.asking import Ask, AskLeaver
 from behaviours.receiving.calling_staff import GiveUp
-from behaviours.receiving.checking_in import is_host_missing, is_in_doubt, is_name_missing, is_not_looked_up
+from behaviours.receiving.checking_in import (
+    is_form_unchosen,
+    is_host_missing,
+    is_in_doubt,
+    is_name_missing,
+    is_not_looked_up,
+)
 from behaviours.receiving.errands import Conclude, is_errand_run, is_here_for
 from behaviours.receiving.greeting import (
     AskToWait,
@@ -37,7 +44,15 @@ from behaviours.receiving.greeting import (
 from behaviours.receiving.guests import WatchGuests
 from behaviours.receiving.news import PassOnNews, has_news
 from behaviours.receiving.noticing import ForgetTheGone, HearOffice, NoticeVisitor
-from behaviours.receiving.parting import IsVisitorLeaving, SayGoodbye, is_visitor_finished, is_visitor_silent
+from behaviours.receiving.parting import (
+    IsVisitorLeaving,
+    SayGoodbye,
+    WarnOfTimeOut,
+    is_form_untouched,
+    is_kiosk_due_to_clear,
+    is_visitor_finished,
+    is_visitor_silent,
+)
 from behaviours.receiving.waiting import HandToStaff, IsAnyGuest
 from trees.branches import Branches
 from trees.composites import Always, Together, first_of, in_turn, or_else, when
@@ -56,6 +71,7 @@ def next_step(desk: Desk) -> Behaviour:
             when("Short reply", [errands.is_remark_due(desk), errands.Remark(desk)]),
             mend(desk),
             when("Name not made out", [asking.is_name_unclear(desk), asking.AskToSpellName(desk)]),
+            when("Code", [checking_in.is_code_wanted(desk), Ask(desk, "code")]),
             when("Check in", [is_here_for(desk, "check_in"), check_in(desk)]),
             when("Delivery", [is_here_for(desk, "delivery"), delivery(desk)]),
             when("Check out", [is_here_for(desk, "leaving"), check_out(desk)]),
@@ -124,7 +140,10 @@ def check_in(desk: Desk) -> Behaviour:
     return first_of("Check-in step", [
         when("No name", [
             is_name_missing(desk),
-            first_of("Ask", [when("Nor host", [is_host_missing(desk), Ask(desk, "opening")]), Ask(desk, "name")]),
+            first_of("Ask", [
+                when("Nor host", [is_host_missing(desk), is_form_unchosen(desk), asking.AskOpening(desk)]),
+                Ask(desk, "name"),
+            ]),
         ]),
         when("No host", [is_host_missing(desk), asking.AskHost(desk)]),
         when("Search", [is_not_looked_up(desk), checking_in.FindHost(desk)]),
@@ -135,6 +154,9 @@ def check_in(desk: Desk) -> Behaviour:
         when("Which host", [is_in_doubt(desk, "host"), Ask(desk, "spell_host")]),
         when("What is wrong", [checking_in.is_disputed(desk), Ask(desk, "mistake")]),
         when("Confirm", [checking_in.is_unconfirmed(desk), asking.ReadBack(desk)]),
+        when("No kind", [registration.is_kind_missing(desk), registration.AskKind(desk)]),
+        when("Empty field", [registration.is_field_missing(desk), registration.AskField(desk)]),
+        when("No agreement", [registration.is_agreement_missing(desk), registration.AskAgreement(desk)]),
         when("Log and tell the host", [checking_in.is_confirmed(desk), checking_in.LogVisit(desk)]),
         when("Checked in", [checking_in.is_logged(desk), checking_in.SayCheckedIn(desk)]),
         GiveUp(desk),
@@ -232,6 +254,10 @@ def office_health(desk: Desk) -> Behaviour:
     return when("Office health", [health.is_office_in_trouble(desk), health.ReportOfficeTrouble(desk)])
 
 
+def time_out(desk: Desk) -> Behaviour:
+    return when("Time-out", [is_visit_under_way(desk), is_form_untouched(desk), WarnOfTimeOut(desk)])
+
+
 def refusals(desk: Desk) -> Behaviour:
     return when("Refused message", [health.is_message_undelivered(desk), health.ReportUndelivered(desk)])
 
@@ -241,6 +267,7 @@ def receiving(desk: Desk) -> Branches:
         perceive=[Always("Visits", [ForgetTheGone(desk), NoticeVisitor(desk), HearOffice(desk), WatchGuests(desk)])],
         monitor=[
             when("Waits", [is_nobody_evacuating(desk), waiting_visitors(desk)]),
+            time_out(desk),
             office_health(desk),
             refusals(desk),
         ],
@@ -277,7 +304,12 @@ def unanswered_doubt(desk: Desk) -> Behaviour:
 def see_off(desk: Desk) -> Behaviour:
     return in_turn("See off", [
         is_visit_under_way(desk),
-        first_of("Visit is over", [is_visitor_finished(desk), IsVisitorLeaving(desk), is_visitor_silent(desk)]),
+        first_of("Visit is over", [
+            is_visitor_finished(desk),
+            is_kiosk_due_to_clear(desk),
+            IsVisitorLeaving(desk),
+            is_visitor_silent(desk),
+        ]),
         SayGoodbye(desk),
     ])  # fmt: skip
 

@@ -19,6 +19,7 @@ from behaviours.nonverbal.cues import is_for_offer
 from behaviours.nonverbal.offer import OFFER
 from behaviours.perceiving.people import PEOPLE, SERVING
 from behaviours.perceiving.speech import UTTERANCES, VISITOR_SPEAKING, Owner, Utterance, said_to
+from behaviours.receiving.form import as_typed
 from behaviours.receiving.listening import is_request
 from behaviours.receiving.visit import QUESTIONS, VISIT
 from knowledge.receiving.names import is_same
@@ -65,16 +66,21 @@ class RouteSpeech(Action):
             self.board[VISITOR_SPEAKING] = turn.speaking
         if waiting := self.board[UTTERANCES]:
             self.board[UTTERANCES] = tuple(filter(self._is_current, waiting))
-        codes = [
-            Meaning(Heard(x.code, "kiosk"), "sign_out" if is_badge_code(x.code) else "check_in", code=x.code)
-            for x in self.desk.received(CodeShown)
-        ]
-        for meaning in (*self.desk.received(Meaning), *codes):
+        codes = [shown.code for shown in self.desk.received(CodeShown) if self._is_welcome(shown.code)]
+        for meaning in (*self.desk.received(Meaning), *(as_typed(Heard(x, "kiosk", field="code")) for x in codes)):
             utterance = Utterance(meaning.heard, t, meaning.heard.person or serving, meaning)
             queue = (*self.board[UTTERANCES], replace(utterance, owner=self._owner(utterance)))
             urgent = [one for one in queue[:-MOST_WAITING] if one.owner == "emergency"]
             self.board[UTTERANCES] = (*urgent, *queue[-MOST_WAITING:])
         return Status.RUNNING
+
+    def _is_welcome(self, code: str) -> bool:
+        """The camera also sees the codes of those who stand by, which must not take over someone's errand."""
+        visit = self.board[VISIT]
+        if visit is None or not (visit.claim.name or visit.claim.code) or visit.is_cleared(self.desk.t):
+            return True
+        is_for_errand = visit.purpose == "leaving" or not is_badge_code(code)
+        return is_for_errand and not visit.confirmed and code != visit.claim.code
 
     def _is_current(self, utterance: Utterance) -> bool:
         """An answer to a question that has closed must not answer the next."""

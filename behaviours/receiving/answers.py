@@ -59,6 +59,10 @@ class Turn:
     def failure(self, apology: str, **changes: Any) -> Changes:
         return {"apology": apology, "misunderstandings": self.visit.misunderstandings + 1, **changes}
 
+    def correction(self, apology: str, **changes: Any) -> Changes:
+        """Spoken, it shows that the robot misheard. At the kiosk it is only a change of mind."""
+        return changes if self.meaning.heard.is_typed else self.failure(apology, **changes)
+
 
 def is_like(given: str, known: str) -> bool:
     return likeness(words_of(given), words_of(known)) >= NEAR
@@ -176,12 +180,12 @@ def refuse(turn: Turn) -> Changes:
             _read_back(visit) if claim.code else claim, host="", department="", time="", spelt=(), unknown=()
         )
     elif not visit.disputed:
-        return turn.failure("wrong", disputed=True, question="mistake")
+        return turn.correction("wrong", disputed=True, question="mistake")
     else:
         claim = Claim(kind=claim.kind)
-    changes = {"claim": claim, **UNCHECKED, "question": "name"}
+    changes = {"claim": claim, **UNCHECKED, "question": "name", "wants_code": False}
     changes |= {"refused_name": _read_back(visit).name} if wrong == "name" else {}
-    return changes if visit.disputed else turn.failure("wrong", **changes)
+    return changes if visit.disputed else turn.correction("wrong", **changes)
 
 
 def _department(turn: Turn) -> str:
@@ -229,7 +233,7 @@ def claim_after(turn: Turn, claim: Claim) -> Claim:
         is_first_name = claim.is_name_partial and len(name.split()) == 1 and not is_part(name, claim.name)
         whole = f"{name} {claim.name}" if is_first_name else name
         spelt = replace(claim, name=whole, spelt=claim.spelt if is_partial(whole) else (*claim.spelt, "visitor"))
-        return _lacking(spelt, "visitor") if claim.name else spelt
+        return lacking(spelt, "visitor") if claim.name else spelt
     if question == "name" and is_partial(name) and (said.spelt or is_like(name, visit.refused_name)):
         name = respelt(visit.refused_name, name)
     is_spelt: dict[Doubt, bool] = {
@@ -248,19 +252,19 @@ def claim_after(turn: Turn, claim: Claim) -> Claim:
         time=said.time or claim.time,
     )
     if question == "full_name" and after.is_name_partial:
-        return _lacking(after, "visitor")
+        return lacking(after, "visitor")
     # Someone who has only now named a department may still know a name in it.
     has_no_more = question == "recipient" or (question == "host" and after.department == claim.department)
-    return _lacking(after, "host") if has_no_more and not (after.host or name) else after
+    return lacking(after, "host") if has_no_more and not (after.host or name) else after
 
 
-def _lacking(claim: Claim, whose: Doubt) -> Claim:
+def lacking(claim: Claim, whose: Doubt) -> Claim:
     return replace(claim, unknown=tuple(dict.fromkeys((*claim.unknown, whose))))
 
 
 def gives_details(turn: Turn) -> bool:
     question = turn.visit.question
-    is_asked = QUESTIONS[question].wants_text and not turn.is_open and question not in READ_BACKS
+    is_asked = QUESTIONS[question].field in ("name", "host", "code")
     if question in _OF_THE_HOST and _department(turn) and not turn.meaning.name:
         # "Someone in Personnel" answers the question, though it sounds like a request for a person.
         return question == "which_host" or turn.intent not in ("topic", "sign_out")
@@ -278,7 +282,7 @@ def note_details(turn: Turn) -> Changes:
     if visit.question == "companion":
         return changes | {"purpose": "check_in"}
     is_stuck = visit.answered == visit.question and (visit.question in _NARROWING or changes["claim"] == visit.claim)
-    return changes | {"misunderstandings": visit.misunderstandings + is_stuck}
+    return changes | {"misunderstandings": visit.misunderstandings + (is_stuck and not turn.meaning.heard.is_typed)}
 
 
 def cannot_say(turn: Turn) -> bool:
@@ -291,9 +295,9 @@ def go_by_the_rest(turn: Turn) -> Changes:
     """The other details may be enough. If they are known not to be, a person is offered."""
     visit = turn.visit
     if visit.question == "full_name":
-        return {"claim": _lacking(visit.claim, "visitor"), **UNCHECKED}
+        return {"claim": lacking(visit.claim, "visitor"), **UNCHECKED}
     if visit.purpose == "delivery" or (visit.purpose, visit.question) == ("check_in", "host"):
-        return {"claim": _lacking(visit.claim, "host"), **UNCHECKED}
+        return {"claim": lacking(visit.claim, "host"), **UNCHECKED}
     return BLANK | {"need": visit.need_when_stuck}
 
 

@@ -18,7 +18,6 @@ from perception.percepts.speech import Meaning
 REMEMBERED = 12
 """Questions."""
 _ASKING: dict[Question, tuple[str, str]] = {
-    "opening": ("Ask name and host", "ask name"),
     "urgent": ("Ask if it is an emergency", "ask what was meant"),
     "name": ("Ask their name", "ask name"),
     "full_name": ("Ask their full name", "ask name"),
@@ -28,6 +27,7 @@ _ASKING: dict[Question, tuple[str, str]] = {
     "companion": ("Ask who else", "ask who else"),
     "recipient": ("Ask for the recipient", "ask recipient"),
     "leaver": ("Ask who is leaving", "ask name"),
+    "code": ("Ask for their code", "ask for a code"),
 }
 
 
@@ -60,6 +60,16 @@ class Ask(Tell):
 
     def told(self) -> None:
         self.board.amend(VISIT, asked_at=self.desk.t, unspoken=self.board[HALTED_BY] is not None)
+
+
+class AskOpening(Ask):
+    """Ask for both names or, at the kiosk, which has a button for each errand, how the desk can help."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "opening", "Ask name and host", "ask name")
+
+    def wording(self) -> tuple[str, dict[str, str]]:
+        return "choice.prompt" if self.form.typing else "ask.opening", {}
 
 
 class AskHost(Ask):
@@ -223,7 +233,7 @@ class WaitForAnswer(VisitLeaf, Action):
 def is_answer_overdue(desk: Desk) -> Facts:
     """They have been silent for some time, and the answer is needed."""
     visit = desk.board.present(VISIT)
-    needed = Fact("answer needed", visit.question != "more")
+    needed = Fact("answer needed", visit.question != "more" and (not visit.typing or visit.question == "urgent"))
     return (silence(visit, desk.t, desk.config.reception.silence_s), needed)
 
 
@@ -278,7 +288,7 @@ class OfferTablet(Apologise):
 
     def begin(self) -> None:
         visit, limit = self.form, self.desk.config.reception.human_after
-        self.board.amend(VISIT, warned=visit.declared and visit.misunderstandings + 1 >= limit)
+        self.board.amend(VISIT, warned=visit.declared and not visit.typing and visit.misunderstandings + 1 >= limit)
         super().begin()
 
     def words(self) -> str:

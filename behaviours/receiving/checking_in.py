@@ -10,6 +10,7 @@ from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Comparison, Facts, condition
 from behaviours.perceiving.people import PEOPLE
+from behaviours.receiving.details import company_of, further_details, visit_kind
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.visit import VISIT, Tell, Visit, VisitLeaf
 from knowledge.reasons.facts import Fact
@@ -34,6 +35,21 @@ def is_name_missing(desk: Desk) -> Fact:
     """They have given neither a name nor a code."""
     visit = desk.board.present(VISIT)
     return Fact("name or code given", bool(visit.claim.name or visit.claim.code), "is", False)
+
+
+@condition
+def is_code_wanted(desk: Desk) -> Facts:
+    """They would rather give a code than a name, and have given neither."""
+    visit = desk.board.present(VISIT)
+    is_given = bool(visit.claim.name or visit.claim.code)
+    return (Fact("code chosen", visit.wants_code), Fact("name or code given", is_given, "is", False))
+
+
+@condition
+def is_form_unchosen(desk: Desk) -> Fact:
+    """They have not begun at the kiosk, which asks for one thing at a time."""
+    visit = desk.board.present(VISIT)
+    return Fact("filling in the form", visit.typing and visit.declared, "is", False)
 
 
 @condition
@@ -140,8 +156,17 @@ class LogVisit(AskOffice):
     decision = "check in"
 
     def command(self) -> office.OfficeCommand:
-        assert isinstance(self.form.finding, Match)
-        return office.CheckIn(self.form.finding, self.form.claim.kind, self.form.claim.company)
+        visit, config = self.form, self.desk.config
+        assert isinstance(visit.finding, Match)
+        kind, agreement = visit_kind(visit, config), config.reception.agreement
+        return office.CheckIn(
+            visit.finding,
+            kind.name if kind else visit.claim.kind,
+            company_of(visit, config),
+            further_details(visit, config),
+            agreement.version if agreement else "",
+            visit.agreed_at,
+        )
 
 
 @condition
@@ -159,6 +184,7 @@ class SayCheckedIn(Tell):
     def begin(self) -> None:
         super().begin()
         self.board.amend(VISIT, question="companion" if self.form.group else "more")
+        self.wind_up()
 
     def words(self) -> str:
         visit, settings, phrase = self.form, self.desk.config.reception, self.desk.phrase

@@ -166,6 +166,7 @@ class Conclude(Tell):
     def begin(self) -> None:
         super().begin()
         self.board.amend(VISIT, question="more", errand_run=True)
+        self.wind_up()
 
     def words(self) -> str:
         return self.desk.phrase(self.phrase)

@@ -87,7 +87,7 @@ class IsMeantForDesk(Listening, Condition):
         request = is_request(said)
         unmistakable = is_unmistakable(said)
         clear = Fact("confidence in the words", heard.confidence, "at least", LEAST_CONFIDENCE)
-        typed = heard.is_typed and bool(heard.text.strip()) and said.intent not in ("finished", "cancel")
+        typed = heard.is_typed and bool(heard.text.strip()) and said.intent not in ("finished", "cancel", "back")
         return (
             self.holds(free, Fact("typed", typed))
             or self.holds(free, Fact("a request", request), Fact("speaker in view", self.speaker is not None), clear)
@@ -158,11 +158,15 @@ class Note(Listening, Action):
             "prompted": False,
             "doubts": 0,
             "lingering": False,
+            "closes_at": None,
+            "clears_at": None,
             "answered": turn.visit.question,
         }
         fresh |= {"lines": (), "shown": None, "apology": None, "need": None, "readings": (), "remark": "", "chat": ""}
         if turn.meaning.name:
             fresh["titled"] = self._titled(turn.meaning)
+        if turn.meaning.heard.field:
+            fresh["typing"] = True
         self.board.amend(VISIT, **fresh | self.source(turn))
         return Status.SUCCESS
 

@@ -115,17 +115,24 @@ class NoticeVisitor(VisitLeaf, Action):
     """Take any word, touch or code held up to the camera as a sign of life."""
 
     def act(self) -> Status:
-        t, serving = self.desk.t, self.board[SERVING]
+        serving = self.board[SERVING]
         for heard in self.desk.received(Heard):
             if serving is None or heard.person in (None, serving):
-                self.board.amend(VISIT, active_at=t, typing=heard.is_typed)
+                self._note(None, typing=heard.is_typed)
         if self.desk.received(Touched):
-            self.board.amend(VISIT, active_at=t, typing=True)
+            self._note(self.desk.t + self.desk.config.reception.silence_s, typing=True)
         elif self.desk.received(CodeShown):
-            self.board.amend(VISIT, active_at=t)
+            self.board.amend(VISIT, active_at=self.desk.t)
         if (visit := self.board[VISIT]) and visit.unspoken and self.board[HALTED_BY] is None:
             self.board.amend(VISIT, asked_at=None, unspoken=False)
         return Status.RUNNING
+
+    def _note(self, read_until: float | None, *, typing: bool) -> None:
+        """A touch keeps the end of an errand up for longer. Once that has gone, whoever comes is someone new."""
+        if visit := self.board[VISIT]:
+            t, clears_at = self.desk.t, visit.clears_at
+            clears_at = read_until if clears_at is not None and t < clears_at else clears_at
+            self.board.amend(VISIT, active_at=t, typing=typing, closes_at=None, clears_at=clears_at)
 
 
 class HearOffice(VisitLeaf, Action):

@@ -127,7 +127,8 @@ def start_errand(turn: Turn) -> Changes:
     claim = replace(claim_after(turn, visit.claim), kind=said.kind if said.kind in KINDS.get(purpose, ()) else kept)
     if turn.intent == "group" and visit.checked_in:
         claim = replace(claim, host=claim.host or visit.checked_in.host)
-    return changes | UNCHECKED | {"purpose": purpose, "claim": claim, "question": "opening"}
+    wants_code = visit.wants_code and purpose == visit.purpose
+    return changes | UNCHECKED | {"purpose": purpose, "claim": claim, "question": "opening", "wants_code": wants_code}
 
 
 def gives_unclear_name(turn: Turn) -> bool:

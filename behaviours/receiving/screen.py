@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from behaviours.config import TreeConfig
 from behaviours.languages.texts import versions_of
+from behaviours.receiving.details import label_of, next_field
 from behaviours.receiving.settings import Topic
-from behaviours.receiving.visit import QUESTIONS, Visit
+from behaviours.receiving.visit import OPEN_QUESTIONS, QUESTIONS, Visit
 from knowledge.receiving.directory import Namesakes
 from perception.text import fold
 
@@ -18,10 +19,13 @@ LABELS = {
     "wrong_host": "no.host",
     "accepting": "yes",
     "declining": "no",
+    "accept": "yes",
+    "decline": "no",
 }
 """The interpreter's label for a name in the phrases' `[choice]` and `[words]`, where the two differ."""
 _BUTTONS = {"sign_out": "leaving", "human": "help"}
 _WITH_TOPICS = (None, "opening", "more")
+_PROBLEMS = ("unknown_host", "unknown_code", "unknown_leaver", "required")
 
 
 def topic_called(config: TreeConfig, name: str) -> Topic | None:
@@ -39,14 +43,31 @@ def topic_called(config: TreeConfig, name: str) -> Topic | None:
 
 
 @dataclass(frozen=True)
+class Choice:
+    label: str
+    """It comes back as `Heard`."""
+    name: str = ""
+    """As in the phrases' `[choice]`, or "topic" or "kind". Empty for any other."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The field that answers the open question."""
+
+    field: str
+    """As in `Heard.field`."""
+    label: str
+    text: str = ""
+    """What it held before."""
+    problem: str = ""
+
+
+@dataclass(frozen=True)
 class Screen:
-    prompt: str
-    """All that this visitor has been told since their last answer."""
-    choices: tuple[str, ...]
-    """Labels. The one that is chosen comes back as `Heard`."""
-    wants_text: bool = False
-    topic: str | None = None
-    """The title of the answer in the prompt, under which the site may keep a note to show with it."""
+    choices: tuple[Choice, ...]
+    entry: Entry | None = None
+    in_errand: bool = False
+    """There is a step to go back to, and something to cancel."""
 
 
 def _options(visit: Visit | None, config: TreeConfig) -> list[str]:
@@ -63,15 +84,38 @@ def _options(visit: Visit | None, config: TreeConfig) -> list[str]:
     return []
 
 
+def _buttons(visit: Visit, config: TreeConfig) -> tuple[str, ...]:
+    names = QUESTIONS[visit.question].choices
+    if visit.question == "more" and visit.checked_in:
+        return ("finished", "group") if visit.clears_at else (*names, "group")
+    if visit.question == "detail" and (field := next_field(visit, config)) and not field.required:
+        return ("skip", *names)
+    return ("finished",) if visit.question == "more" and visit.clears_at else names
+
+
+def _entry(visit: Visit, config: TreeConfig) -> Entry | None:
+    field, claim = QUESTIONS[visit.question].field, visit.claim
+    if field == "detail" and (own := next_field(visit, config)):
+        field, label = f"detail.{own.name}", label_of(own, config)
+    elif field in ("", "detail"):
+        return None
+    else:
+        label = config.phrase(f"field.{'recipient' if visit.purpose == 'delivery' else field}")
+    # A name that is in doubt may be the recogniser's guess at someone else's.
+    is_sure = visit.question not in ("spell_visitor", "spell_host")
+    said = {"name": claim.name or visit.refused_name, "host": claim.host}.get(field, "") if is_sure else ""
+    problems = (config.phrase(f"sorry.{name}") for name in _PROBLEMS)
+    problem = next((one for one in problems if any(line.startswith(one) for line in visit.lines)), "")
+    return Entry(field, label, visit.drafts.get(field, said), problem)
+
+
 def screen(visit: Visit | None, config: TreeConfig) -> Screen:
     question = visit.question if visit else None
-    kinds = QUESTIONS[question].choices
-    if visit and question == "more":
-        kinds = (*kinds, "group" if visit.checked_in else "check_in")
-    choices = [*_options(visit, config), *(config.phrases[f"choice.{kind}"] for kind in kinds)]
-    choices += [
-        config.local(topic.title) for topic in config.reception.topics if topic.button and question in _WITH_TOPICS
-    ]
-    if visit is None:
-        return Screen(config.phrase("choice.prompt"), tuple(choices))
-    return Screen(" ".join(visit.lines), tuple(choices), QUESTIONS[question].wants_text, visit.shown)
+    choices = [Choice(label) for label in _options(visit, config)]
+    if question == "kind":
+        choices += [Choice(config.local(kind.title), "kind") for kind in config.reception.kinds]
+    names = _buttons(visit, config) if visit else QUESTIONS[None].choices
+    choices += [Choice(config.phrases[f"choice.{name}"], name) for name in names]
+    if question in _WITH_TOPICS and not (visit and visit.clears_at):
+        choices += [Choice(config.local(topic.title), "topic") for topic in config.reception.topics if topic.button]
+    return Screen(tuple(choices), _entry(visit, config) if visit else None, question not in OPEN_QUESTIONS)

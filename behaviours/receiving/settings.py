@@ -1,14 +1,24 @@
 """The `[reception]` table of `site.toml`."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from behaviours.languages.texts import TRANSLATABLE
+from behaviours.languages.texts import TRANSLATABLE, versions_of
 from perception.settings import Section
 
 Text = Annotated[str, Field(min_length=1, max_length=500)]
 Spoken = Annotated[str, Field(min_length=1, max_length=500), *TRANSLATABLE]
+Label = Annotated[str, Field(min_length=1, max_length=60), *TRANSLATABLE]
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$", max_length=30)]
+Named = TypeVar("Named", "VisitField", "VisitKind")
+
+
+def _named_once(entries: tuple[Named, ...]) -> tuple[Named, ...]:
+    names = [entry.name for entry in entries]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f'the name "{twice[0]}" is used twice')
+    return entries
 
 
 class Topic(Section):
@@ -26,6 +36,32 @@ class Topic(Section):
     """Offer it on the kiosk."""
     calls_staff: bool = False
     """After the answer, offer to call a colleague, who is told the title."""
+
+
+class VisitField(Section):
+    """Something more that a visitor is asked for."""
+
+    name: Name
+    """Usher has a label and a question for "company", "car" and "phone"."""
+    label: Label | None = None
+    required: bool = False
+
+
+class VisitKind(Section):
+    name: Name
+    """As the visitor log has it."""
+    title: Label
+    """As on the kiosk's button."""
+    fields: Annotated[tuple[VisitField, ...], Field(max_length=8), AfterValidator(_named_once)] = ()
+
+
+class Agreement(Section):
+    """What every visitor has to accept before they are checked in."""
+
+    title: Label
+    text: Annotated[str, Field(min_length=1, max_length=20_000), *TRANSLATABLE]
+    version: Annotated[str, Field(min_length=1, max_length=60)]
+    """Kept with each visit, so change it whenever the text changes."""
 
 
 class ReceptionSettings(Section):
@@ -49,3 +85,18 @@ class ReceptionSettings(Section):
     """Staff are told when the visitor has waited this long."""
     topics: tuple[Topic, ...] = Field(default=(), max_length=500)
     """Rooms, other places and common questions."""
+    kinds: Annotated[tuple[VisitKind, ...], AfterValidator(_named_once)] = Field(
+        default=(),
+        max_length=8,
+        examples=[[{"name": "meeting", "title": "Meeting", "fields": [{"name": "company"}]}]],
+    )
+    """Kinds of visit, each with its own fields. With two or more, visitors are asked which. See docs/kiosk.md."""
+    agreement: Agreement | None = Field(
+        default=None, examples=[{"title": "House rules", "text": "Stay with your host.", "version": "1"}]
+    )
+    """What every visitor has to accept. Its version and the time are kept with the visit."""
+
+    def kind(self, called: str) -> VisitKind | None:
+        """By its name, or its title in any language."""
+        names = ((one, (one.name, one.title, *versions_of(one.title).values())) for one in self.kinds)
+        return next((one for one, its in names if called.casefold() in map(str.casefold, its)), None)

@@ -1,6 +1,7 @@
 """The visit under way: a form that the visitor's answers fill in, and the leaves that read and speak from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
@@ -43,6 +44,10 @@ Question = Literal[
     "call",
     "more",
     "offer",
+    "code",
+    "kind",
+    "detail",
+    "agreement",
 ]
 
 
@@ -52,30 +57,39 @@ class Answering(NamedTuple):
     asking: Asking
     choices: tuple[str, ...]
     """The kiosk's buttons, as in the phrases' `[choice]`."""
-    wants_text: bool = True
+    field: str = ""
+    """The kiosk's field: name, host, code or detail."""
 
 
 QUESTIONS: dict[Question | None, Answering] = {
-    None: Answering("opening", ("check_in", "leaving", "delivery", "help"), False),
-    "opening": Answering("opening", ("leaving", "delivery", "staff", "help")),
-    "which": Answering("opening", ("cancel",), False),
-    "urgent": Answering("confirm", ("yes", "no"), False),
-    "name": Answering("name", ("help", "cancel")),
-    "full_name": Answering("name", ("help", "cancel")),
-    "host": Answering("host", ("unsure", "cancel")),
-    "which_host": Answering("host", ("unsure", "cancel")),
-    "spell_visitor": Answering("spelling", ("help", "cancel")),
-    "spell_host": Answering("spelling", ("help", "cancel")),
-    "confirm": Answering("confirm", ("yes", "no"), False),
-    "mistake": Answering("confirm", ("wrong_name", "wrong_host", "cancel")),
-    "companion": Answering("name", ("finished",)),
-    "recipient": Answering("host", ("unsure", "cancel")),
-    "parcel": Answering("confirm", ("yes", "no"), False),
-    "leaver": Answering("name", ("help", "cancel")),
-    "call": Answering("confirm", ("yes", "no"), False),
-    "more": Answering("more", ("finished", "help"), False),
-    "offer": Answering("offer", ("yes", "no"), False),
+    None: Answering("opening", ("check_in", "code", "leaving", "delivery", "help")),
+    "opening": Answering("opening", ("check_in", "code", "leaving", "delivery", "help")),
+    "which": Answering("opening", ()),
+    "urgent": Answering("confirm", ("yes", "no")),
+    "name": Answering("name", ("code", "help"), "name"),
+    "full_name": Answering("name", ("code", "help"), "name"),
+    "host": Answering("host", ("unsure", "help"), "host"),
+    "which_host": Answering("host", ("unsure",), "host"),
+    "spell_visitor": Answering("spelling", ("code", "help"), "name"),
+    "spell_host": Answering("spelling", ("code", "help"), "host"),
+    "confirm": Answering("confirm", ("yes", "no")),
+    "mistake": Answering("confirm", ("wrong_name", "wrong_host")),
+    "companion": Answering("name", ("finished",), "name"),
+    "recipient": Answering("host", ("unsure",), "host"),
+    "parcel": Answering("confirm", ("yes", "no")),
+    "leaver": Answering("name", ("code", "help"), "name"),
+    "call": Answering("confirm", ("yes", "no")),
+    "more": Answering("more", ("finished", "check_in", "help")),
+    "offer": Answering("offer", ("yes", "no")),
+    "code": Answering("code", ("help",), "code"),
+    "kind": Answering("opening", ()),
+    "detail": Answering("opening", ("help",), "detail"),
+    "agreement": Answering("offer", ("accept", "decline")),
 }
+OPEN_QUESTIONS = (None, "opening", "more", "offer")
+"""Those that belong to no errand."""
+DONE_SHOWN_S = 4.5
+"""How long the kiosk shows the end of an errand."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +110,7 @@ class Need:
     """Why a person is wanted, for staff. It does not hold the visitor's name."""
 
     kind: str
-    """person, access, waiting, badge, topic, question or stuck."""
+    """person, access, waiting, badge, topic, question, agreement or stuck."""
     words: str = ""
     """Their own, or the topic's title."""
     errand: str = ""
@@ -186,6 +200,17 @@ class Visit:
     doubts: int = 0
     """How many times running they have been asked again, because someone else may have answered."""
     last_errand: Purpose = "nothing"
+    wants_code: bool = False
+    """They would rather give a code than a name."""
+    details: dict[str, str] = field(default_factory=dict)
+    """By name, the site's own fields that they have answered, in that order. One that they skipped is empty."""
+    agreed_at: datetime | None = None
+    drafts: dict[str, str] = field(default_factory=dict)
+    """What each of the kiosk's fields last held, which it shows again when they go back to it."""
+    closes_at: float | None = None
+    """The kiosk is warning them that the form will be cleared at this time."""
+    clears_at: float | None = None
+    """Their errand at the kiosk is done, and the screen is the next visitor's from this time."""
 
     @property
     def needs_full_name(self) -> bool:
@@ -200,6 +225,10 @@ class Visit:
     @property
     def need_when_stuck(self) -> Need:
         return Need("stuck", errand=self.claim.kind, host=self.claim.host or self.claim.department)
+
+    def is_cleared(self, t: float) -> bool:
+        """Whether the kiosk has moved on from their errand, with nothing more owed to them."""
+        return self.clears_at is not None and t >= self.clears_at and self.question == "more" and self.topic is None
 
     @property
     def errand(self) -> str:
@@ -227,6 +256,8 @@ UNCHECKED: dict[str, Any] = {
     "staying": False,
     "disputed": False,
     "staff_told": None,
+    "details": {},
+    "agreed_at": None,
 }
 """What has to be established afresh whenever a detail changes."""
 BLANK: dict[str, Any] = {
@@ -236,6 +267,8 @@ BLANK: dict[str, Any] = {
     "name_unclear": False,
     "refused_name": "",
     "warned": False,
+    "wants_code": False,
+    "drafts": {},
     **UNCHECKED,
 }
 """No errand is under way."""
@@ -255,7 +288,14 @@ class VisitLeaf(Leaf):
         self.board.amend(VISIT, **BLANK | count | changes)
 
     def misunderstood(self, apology: str, **changes: Any) -> None:
-        self.board.amend(VISIT, apology=apology, misunderstandings=self.form.misunderstandings + 1, **changes)
+        """What was typed has not been misheard, so it does not count towards calling staff."""
+        count = self.form.misunderstandings + (not self.form.typing)
+        self.board.amend(VISIT, apology=apology, misunderstandings=count, **changes)
+
+    def wind_up(self) -> None:
+        """Have the kiosk cleared soon, if that is where their errand was done."""
+        if self.form.typing and self.form.question == "more":
+            self.board.amend(VISIT, clears_at=self.desk.t + DONE_SHOWN_S)
 
     def whom(self) -> int | None:
         return self.board[SERVING]

@@ -116,10 +116,19 @@ class Handlers:
         late = timedelta(minutes=self._site.settings.reception.late_min)
         how = "walk_in" if not match.due else "all_day" if match.all_day else "on_time"
         due = match.due or now
-        notes = [self._phrase("company", company=command.company)] if command.company else []
-        notes += [self._phrase(f"for_{command.kind}")] if command.kind else []
+        notes = self._notes(command)
         self._tell_host(entry, "arrived", "late" if how == "on_time" and now - due >= late else how, due, now, notes)
         return entry
+
+    def _notes(self, command: CheckIn) -> list[str]:
+        """What the host is told of the form."""
+        config = self._site.config
+        notes = [self._phrase("company", company=command.company)] if command.company else []
+        if kind := config.reception.kind(command.kind):
+            notes.append(self._phrase("kind", title=kind.title))
+        elif f"message.for_{command.kind}" in config.phrases:
+            notes.append(self._phrase(f"for_{command.kind}"))
+        return notes + [self._phrase("detail", label=label, text=text) for label, text in command.details]
 
     def _leaver(self, claim: Claim, now: datetime) -> LeaverFound:
         found = find_leaver(claim, self._log.not_left(), self._directory(), now)

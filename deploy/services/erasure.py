@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
-from behaviours.receiving.visit import UNCHECKED, VISIT
+from behaviours.kiosk.screens import SCREENS
+from behaviours.receiving.visit import UNCHECKED, VISIT, Visit
 from behaviours.revision import REVISED
 from deploy.runtime.service import Service, Setup, Ticking
 from deploy.site.erasures import Request
@@ -56,12 +57,19 @@ def _without(person: Redactor, state: State) -> State:
         # The site wrote these, and a room may have a visitor's name.
         left["board"][REVISED.name] = plain["board"][REVISED.name]
     if visit := state.board.get(VISIT.name):
-        form = plain["board"][VISIT.name]
-        if person.is_them(visit.claim.name) or left["board"][VISIT.name] != form:
-            # A form with a name blanked out must not be checked in, so its details are asked for again.
-            blank = VISIT.dump(replace(visit, claim=Claim(), **UNCHECKED))
-            left["board"][VISIT.name] = redacted(blank, person, theirs=True)
+        left["board"][VISIT.name] = _form_without(person, visit)
+    for screen, conversation in state.board.get(SCREENS.name, {}).items():
+        if conversation.visit:
+            left["board"][SCREENS.name][screen]["visit"] = _form_without(person, conversation.visit)
     return state if left == plain else fmt.unpacked(fmt.adapter(State).validate_python(left))
+
+
+def _form_without(person: Redactor, visit: Visit) -> Any:
+    """A form with a name blanked out must not be checked in, so its details are asked for again."""
+    form = VISIT.dump(visit)
+    if not person.is_them(visit.claim.name) and redacted(form, person, theirs=False) == form:
+        return form
+    return redacted(VISIT.dump(replace(visit, claim=Claim(), drafts={}, **UNCHECKED)), person, theirs=True)
 
 
 def start(setup: Setup) -> Service:

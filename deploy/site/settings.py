@@ -46,7 +46,7 @@ class SiteSettings(OuterTable, TreeConfig):
     heading = ""
 
     logo: Path | None = Field(default=None, examples=["logo.png"])
-    """A PNG or JPEG picture in this folder, for the kiosk."""
+    """A PNG or JPEG picture in this folder, for the kiosk, badges and invitations."""
     colour: str = "#2455b8"
     """The site's own, for the kiosk's buttons. Text is darkened or lightened as far as it takes to be legible."""
     timezone: ZoneInfo | None = Field(default=None, examples=["Europe/London"])

@@ -26,6 +26,7 @@ Kind = Literal["threat", "fire", "gas", "trapped", "medical", "other"]
 """Of two that fit, the earlier decides the advice."""
 
 _GAP = r"(?: \w+){0,4}?"
+_LONGEST_PARTICLE = 3
 _UMLAUTS = str.maketrans({"ä": "(?:ae?)", "ö": "(?:oe?)", "ü": "(?:ue?)"})
 _MARKS = {".": ".", ";": ".", "!": "! .", "?": "? .", ",": ",", ":": ","}
 
@@ -40,6 +41,8 @@ class _Language:
     routine: re.Pattern[str]
     spellings: tuple[str, ...]
     """Long words that count even when misspelt."""
+    vocabulary: frozenset[str]
+    """Every word of its signs, its mentions and their parts."""
 
 
 @lru_cache(16)
@@ -57,6 +60,15 @@ def kind_of(text: str, own_words: tuple[str, ...] = ()) -> Kind | None:
         if any(table[kind].search(sentence.strip()) for table in tables if kind in table for sentence in sentences):
             return kind  # type: ignore[no-any-return]
     return "other" if any(f" {_plain(word)} " in f" {plain} " for word in own_words) else None
+
+
+def may_be_a_name(text: str) -> bool:
+    """Two to four words with capitals, of which one has nothing to do with danger: Sam Blood, and not Gas Leak."""
+    words, known = text.split(), frozenset().union(*(language.vocabulary for language in load()))
+    others = [_plain(word) for word in words if not kind_of(word)]
+    is_sentence = any(word in known and len(word) <= _LONGEST_PARTICLE for word in others) or text[-1:] in "!?"
+    is_capitalised = 1 < len(words) <= 4 and not any(word[0].islower() for word in words)
+    return is_capitalised and not is_sentence and any(word not in known for word in others)
 
 
 @cache
@@ -97,7 +109,9 @@ def _language(tables: Mapping[str, Any]) -> _Language:
     def compiled(text: str) -> re.Pattern[str]:
         return re.compile(rf"(?<!\w){either(text)}(?!\w)")
 
+    patterns = (text for name in ("signs", "mentions", "words") for text in tables[name].values())
     return _Language(
+        vocabulary=frozenset(re.findall(r"[a-z]+", anyascii(re.sub(r"#.*", "", "\n".join(patterns))))),
         signs={kind: compiled(text) for kind, text in tables["signs"].items()},
         mentions={kind: compiled(text) for kind, text in tables["mentions"].items()},
         spellings=tuple(tables["spellings"].split()),

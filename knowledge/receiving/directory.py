@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -35,6 +35,8 @@ UNNAMED_WITHIN = timedelta(hours=1)
 """An appointment for an address such as info@ goes to whoever asks for its host this near to its time."""
 MOST_DEPARTMENTS = 4
 """That are read out to tell namesakes apart."""
+SUGGEST_AFTER, MOST_SUGGESTIONS = 3, 4
+"""Letters, and names. So the staff list cannot be paged through."""
 
 Doubt = Literal["visitor", "host"]
 
@@ -77,6 +79,9 @@ class Match:
     """All that may be said aloud of the visitor's name, where they gave only a part of it."""
     host_withheld: bool = False
     """They could not name their host, so the desk does not either."""
+    company: str = field(default="", compare=False)
+    kind: str = field(default="", compare=False)
+    """Both as their appointment has them, so that the kiosk need not ask."""
 
 
 @dataclass(frozen=True)
@@ -177,6 +182,15 @@ class Directory:
         """Each visitor with each colleague whom they may ask for. These are for a recogniser too."""
         bookings = (one for one in self._named if not is_address(one.host.name))
         return {(as_spoken(one.appointment.visitor), as_spoken(one.host.name)) for one in bookings}
+
+    def suggest(self, letters: str) -> list[str]:
+        """The first few colleagues whose names have words that begin so, each with their department. No visitor."""
+        given = fold(letters).split()
+        if len("".join(given)) < SUGGEST_AFTER:
+            return []
+        fitting = (one for one in self._staff if all(any(x.startswith(y) for x in words_of(one.name)) for y in given))
+        labels = {f"{as_spoken(x.name)} ({x.department})" if x.department else as_spoken(x.name) for x in fitting}
+        return sorted(labels, key=lambda label: (not fold(label).startswith(given[0]), label))[:MOST_SUGGESTIONS]
 
     def find(self, claim: Claim, now: datetime) -> Finding:
         if claim.code:
@@ -350,4 +364,6 @@ def _soonest(bookings: list[_Booking], claim: Claim, now: datetime) -> Match:
     found, host = min(bookings, key=lambda one: one.away(now))
     visitor = claim.name if is_address(found.visitor) else as_spoken(found.visitor)
     called = claim.host if is_address(host.name) else as_spoken(host.name)
-    return Match(visitor, called, host.key, found.room, found.start, found.all_day)
+    return Match(
+        visitor, called, host.key, found.room, found.start, found.all_day, company=found.company, kind=found.kind
+    )

@@ -7,6 +7,7 @@ from perception.percepts.base import Input, Unrecorded
 
 LONGEST_UTTERANCE = 500
 """Characters. Each source refuses more."""
+LONGEST_FIELD = 100
 
 Asking = Literal["opening", "more", "confirm", "offer", "name", "host", "spelling", "code"]
 """The open question. "opening" also stands for none, "more" is "Anything else?", and "confirm" is a read-back."""
@@ -30,6 +31,10 @@ class Heard(Input):
     """
     speaker_unsure: bool = False
     """The camera gives reason to think that the visitor being served did not say it, but cannot tell who did."""
+    field: str = ""
+    """The kiosk's field that it fills, to the letter: name, host, code, kind, or detail.NAME for one of the site's."""
+    screen: str = ""
+    """Which of the kiosk's further screens it came from. Empty for the robot's own."""
 
     @property
     def is_typed(self) -> bool:
@@ -47,7 +52,7 @@ class Meaning(Input):
     heard: Heard
     intent: str = "none"
     """check_in, sign_out, delivery, staff, human, my_meeting, group, yes, no, unsure, cancel, repeat, wait, finished,
-    hello, language, emergency, false_alarm, topic, small_talk, why or none.
+    hello, language, emergency, false_alarm, topic, small_talk, why or none. The kiosk adds back, code and skip.
 
     A bare name, spelling or code is a check_in, whichever errand the question belongs to.
     """

@@ -89,5 +89,16 @@ def statuses_of(nodes: Sequence[Behaviour], ticked: Container[Behaviour]) -> str
     ])  # fmt: skip
 
 
+def current_child(node: composites.Composite) -> Behaviour | None:
+    """The one that py_trees would have left, to go by the statuses."""
+    if node.status is Status.INVALID or not node.children:
+        return None
+    alike = [child for child in node.children if child.status is node.status]
+    is_parallel = isinstance(node, composites.Parallel)
+    if node.status is Status.RUNNING:
+        return node.children[-1] if is_parallel else (alike or node.children)[0]
+    return (alike or node.children)[0 if is_parallel and node.status is Status.FAILURE else -1]
+
+
 def same_shape(one: TreeSpec, other: TreeSpec) -> bool:
     return [(node.name, node.parent) for node in one] == [(node.name, node.parent) for node in other]

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from mcap.reader import SeekingReader
 from mcap.records import Metadata
 
+from behaviours.kiosk.screens import SCREENS, OnScreen
 from behaviours.receiving.visit import VISIT
 from knowledge.receiving.names import is_same
 from knowledge.storage.redaction import ERASED, Redactor, with_texts
@@ -30,6 +31,7 @@ PAUSE_S = 10.0
 _WORDLESS = {fmt.INPUT + kind for kind in ("People", "Posture", "Improvised")}
 _HEARD = f"{fmt.INPUT}Heard"
 _MEANING = f"{fmt.INPUT}Meaning"
+_ON_SCREEN = fmt.INPUT + OnScreen.__name__
 _FOUND = ("name", "host", "company", "department", "code")
 """The fields of a meaning that are pieces of its words."""
 _STATES = {fmt.CHECKPOINT, fmt.REASONS, fmt.KEYFRAME}
@@ -48,6 +50,8 @@ class _Visit:
     names: set[str] = field(default_factory=set)
     codes: dict[str, float] = field(default_factory=dict)
     """When each was first on the form."""
+    details: set[str] = field(default_factory=set)
+    """What they gave for the site's own fields."""
 
     def is_near(self, t: float) -> bool:
         return self.first - PAUSE_S <= t <= self.last + PAUSE_S
@@ -137,9 +141,31 @@ def _sources(path: Path) -> _Sources | None:
             found = [(one.topic, message) for _, one, message in reader.iter_messages(topics, log_time_order=False)]
             return _Sources(
                 {pair for data in {message.data for _, message in found} for pair in _texts(json.loads(data))},
-                [message.log_time / 1e9 for topic, message in found if topic == _HEARD],
+                [message.log_time / 1e9 for topic, message in found if topic in (_HEARD, _ON_SCREEN)],
             )
     return None
+
+
+def _forms(board: dict[str, Any]) -> dict[str, Any]:
+    """By screen."""
+    return {"": board.get(VISIT.name)} | {name: one.get("visit") for name, one in board.get(SCREENS.name, {}).items()}
+
+
+def _visits(forms: list[tuple[float, Any]], zero: float, end: float) -> list[_Visit]:
+    """From one screen's form at each time."""
+    visits: dict[float, _Visit] = {}
+    current = None
+    for t, form in forms:
+        if current:
+            current.last = t
+        if current := form and visits.setdefault(form["began_at"], _Visit(zero + form["began_at"] - LEAD_S, t)):
+            current.names |= {text for text, key in _texts(form) if key in ("name", "visitor") and text}
+            current.details |= {text for text, key in _texts(form) if key.startswith("detail.")}
+            if code := form["claim"]["code"]:
+                current.codes.setdefault(code, t)
+    if current:
+        current.last = end
+    return list(visits.values())
 
 
 class _Editor:
@@ -155,7 +181,7 @@ class _Editor:
         self._others_words = {text for t, text in self._heard if not self._is_theirs(t)}
         self._learn()
         self.outside = cache(lambda text, key: _redacted_text(text, key, person, False, self._others_words))
-        self._pieces = set(self._erased_pieces())
+        self._pieces = set(self._erased_pieces()).union(*(visit.details for visit in self.visits))
         self._inside = cache(self._in_their_visit)
         self.changed = self._tick_changed = False
 
@@ -196,7 +222,6 @@ class _Editor:
         return text
 
     def _read(self, path: Path) -> list[_Visit]:
-        visits: dict[float, _Visit] = {}
         zero, time, forms = math.nan, 0, []
         for topic, time, data in messages(path):
             with suppress(ValueError, LookupError, TypeError):
@@ -206,21 +231,16 @@ class _Editor:
                     self._heard.append((time / 1e9, json.loads(data)["text"]))
                 elif topic == _MEANING:
                     self._meanings.append((time / 1e9, json.loads(data)))
+                elif topic == _ON_SCREEN and (meaning := json.loads(data)["meaning"]):
+                    self._heard.append((time / 1e9, meaning["heard"]["text"]))
+                    self._meanings.append((time / 1e9, meaning))
                 elif topic in (f"{fmt.INPUT}CheckedIn", f"{fmt.INPUT}LookedUp"):
                     self._spare_whom(json.loads(data))
                 elif topic in (fmt.REASONS, fmt.KEYFRAME):
-                    forms.append((time / 1e9, json.loads(data)["before"]["board"].get(VISIT.name)))
-        current = None
-        for t, form in forms:
-            if current:
-                current.last = t
-            if current := form and visits.setdefault(form["began_at"], _Visit(zero + form["began_at"] - LEAD_S, t)):
-                current.names |= {text for text, key in _texts(form) if key in ("name", "visitor") and text}
-                if code := form["claim"]["code"]:
-                    current.codes.setdefault(code, t)
-        if current:
-            current.last = time / 1e9
-        return list(visits.values())
+                    forms.append((time / 1e9, _forms(json.loads(data)["before"]["board"])))
+        screens = dict.fromkeys(screen for _, by_screen in forms for screen in by_screen)
+        ticks = ([(t, by_screen.get(screen)) for t, by_screen in forms] for screen in screens)
+        return [visit for of_screen in ticks for visit in _visits(of_screen, zero, time / 1e9)]
 
     def _spare_whom(self, result: dict[str, Any]) -> None:
         """A name that was logged or is in the calendar is somebody's. Any other may be a slip."""

@@ -15,9 +15,9 @@ from deploy.runtime.doctor import Finding
 from deploy.runtime.sockets import as_host
 from deploy.services.heartbeat import fetch
 from deploy.services.kiosk.address import address_of, is_configured, is_local, key_of, listening
-from deploy.services.kiosk.display import Captioner
 from deploy.services.kiosk.pages import Pages
 from deploy.services.kiosk.settings import KioskSettings
+from deploy.services.kiosk.theme import logo_png
 from deploy.services.kiosk.worker import served
 from deploy.site.folder import Site
 from perception.errors import InputError
@@ -28,6 +28,11 @@ _OPEN_UP = 'Set listen = "0.0.0.0" under [kiosk] in site.toml.'
 
 def findings(site: Site) -> Iterator[Finding]:
     robot = robot_of(site)
+    try:
+        logo_png(site)
+    except InputError as error:
+        yield Finding("logo", False, str(error))
+        return
     if Ability.SHOW_PAGE in robot.abilities and not robot.simulated and is_local(site):
         yield Finding("kiosk", False, f"Only this computer can open it, so the robot's tablet cannot. {_OPEN_UP}")
     elif is_configured(site) and site.is_occupied:
@@ -36,7 +41,6 @@ def findings(site: Site) -> Iterator[Finding]:
     elif is_configured(site):
         key = key_of(site)
         pages = Pages(site, key, lambda: datetime.now(site.zone), lambda _: None)
-        pages.display = Captioner(site).display
         with site.occupied(), served(pages, listener := listening(site, any_port=False)):
             address = address_of(site, port := listener.getsockname()[1], key)
             yield Finding("kiosk", True, f"It will be served at {urlsplit(address).netloc}.")

@@ -14,7 +14,8 @@ from deploy.runtime.service import Ignoring, Service, Setup, Ticking
 from deploy.runtime.sockets import open_browser
 from deploy.runtime.worker import Worker
 from deploy.services.kiosk.address import is_configured, is_local
-from deploy.services.kiosk.display import Captioner
+from deploy.services.kiosk.display import Captioners
+from deploy.services.kiosk.pairing import DESK
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
 
@@ -23,10 +24,14 @@ class Kiosk(Remote):
     def __init__(self, setup: Setup) -> None:
         super().__init__(Worker("deploy.services.kiosk.worker:serve", setup), (ShowKiosk.port,))
         self.address = ""
-        self._captioner, self._relay = Captioner(setup.site), Relay()
+        self._captioners, self._relay = Captioners(setup.site), Relay()
         # A real desk lets the robot try, so that its driver says what is wrong.
         self._for_robot = not (setup.rehearsal and is_local(setup.site))
         self._opens = bool(setup.preview and robot_of(setup.site).face)
+
+    @property
+    def _own_screen(self) -> str:
+        return f"{self.address}?screen={DESK}"
 
     def meet(self, loop: Ticking) -> None:
         self._relay.services = loop.services
@@ -43,18 +48,18 @@ class Kiosk(Remote):
             self.address = message
             print(f"The kiosk's address is {message}", file=sys.stderr, flush=True)
             if self._opens:
-                open_browser(message)
+                open_browser(self._own_screen)
 
     def show_face(self, expression: FaceState) -> None:
         self.worker.channel.send(expression, newest_only=True)
 
     def follow(self, moment: Moment) -> None:
-        if self._captioner.follow(moment):
-            self.worker.channel.send(self._captioner.display, newest_only=True)
-        self._relay.keep(ShowPage(self.address) if self.address and self._for_robot else None)
+        if self._captioners.follow(moment):
+            self.worker.channel.send(self._captioners.displays, newest_only=True)
+        self._relay.keep(ShowPage(self._own_screen) if self.address and self._for_robot else None)
 
     def lost(self) -> Iterator[Input]:
-        self.worker.channel.send(self._captioner.display, newest_only=True)
+        self.worker.channel.send(self._captioners.displays, newest_only=True)
         return super().lost()
 
 

@@ -17,3 +17,5 @@ class KioskSettings(Table):
     """A headless run serves the kiosk only if something in this table, or office.reply_url, is set."""
     address: str | None = Field(default=None, pattern=r"^[A-Za-z0-9.-]+$", examples=["192.168.1.20"])
     """This computer's name or IPv4 address as the tablet reaches it. By default, its address towards the robot."""
+    suggest_hosts: bool = True
+    """Show up to four colleagues once three letters of a host's name are typed. Visitors are never suggested."""

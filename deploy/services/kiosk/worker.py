@@ -11,15 +11,14 @@ from deploy.robots.peripherals import FaceState
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
 from deploy.services.kiosk.address import address_of, is_configured, key_of, listening
-from deploy.services.kiosk.display import Captioner, Display
+from deploy.services.kiosk.display import Displays
 from deploy.services.kiosk.pages import Pages
 
 
 def serve(channel: Channel, setup: Setup) -> None:
-    """Receives each `Display` and `FaceState`. Sends its address, and then what visitors tap and type."""
+    """Receives `Displays` and `FaceState`. Sends its address, and then what visitors tap and type."""
     site, key = setup.site, key_of(setup.site)
     pages = Pages(site, key, lambda: setup.now(setup.clock()), channel.send)
-    pages.display = Captioner(site).display
     # Links that hosts already have, and a tablet's bookmark, name the site's own port.
     listener = listening(site, any_port=setup.rehearsal or not is_configured(site))
     with served(pages, listener, channel.pulse):
@@ -29,8 +28,8 @@ def serve(channel: Channel, setup: Setup) -> None:
                 if isinstance(message, FaceState):
                     pages.face.expression = message
                 else:
-                    assert isinstance(message, Display)
-                    pages.display = message
+                    assert isinstance(message, Displays)
+                    pages.displays = message
 
 
 @contextmanager
@@ -60,3 +59,4 @@ def served(pages: Pages, listener: socket.socket, pulse: Callable[[], None] = la
         server.should_exit = True
         thread.join()
         listener.close()
+        pages.close()

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from behaviours.emergency.reports import EMERGENCY
+from behaviours.kiosk.screens import OnScreen, board_of
 from behaviours.perceiving.routing import is_for_desk, is_listening, open_question
 from behaviours.revision import SettingsRevised
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Service, Setup, Ticking
 from deploy.runtime.worker import Worker
-from deploy.services.understanding.site_words import Buttons, by_signs, example_folders
+from deploy.services.understanding.site_words import Buttons, by_signs, example_folders, of_field
 from knowledge.emergency import detection
 from perception.percepts.base import Input
 from perception.percepts.speech import Asking, Heard, Meaning
@@ -34,6 +36,9 @@ class _Job:
     is_overheard: bool
     """Spoken outside any conversation, so that it stays out of the inbox unless it proves to be for the desk."""
     meaning: Meaning | None
+
+    def settle(self, read: Meaning) -> None:
+        self.meaning = of_field(read) if self.heard.field else read
 
 
 class Understanding(Service, ABC):
@@ -59,12 +64,12 @@ class Understanding(Service, ABC):
         for message in inputs:
             if isinstance(message, SettingsRevised):
                 self.revise(message)
-            if not (isinstance(message, Heard) and self._take_up(message, t).is_overheard):
+            if not (isinstance(message, Heard) and (self._take_up(message, t).is_overheard or message.screen)):
                 passed.append(message)
         return [*passed, *self._finished(t)] if self._jobs else passed
 
     def _take_up(self, heard: Heard, t: float) -> _Job:
-        board, number = self._engine.state.board, next(self._serial)
+        board, number = board_of(heard.screen, self._engine.state.board), next(self._serial)
         asking, is_overheard = open_question(board), heard.is_from_sound and not is_listening(board)
         self._jobs[number] = job = _Job(heard, asking, t, is_overheard, self._buttons.meaning(heard, asking))
         if not job.meaning:
@@ -76,12 +81,16 @@ class Understanding(Service, ABC):
         for number, job in list(self._jobs.items()):
             if not job.meaning and t - job.since >= URGENT_AFTER_S:
                 plain = by_signs(job.heard, job.asking)
-                job.meaning = plain if plain.intent == "emergency" or t - job.since >= GIVEN_UP_AFTER_S else None
+                if plain.intent == "emergency" or t - job.since >= GIVEN_UP_AFTER_S:
+                    job.settle(plain)
             if not job.meaning or not (is_next or job.meaning.intent == "emergency"):
                 is_next = False
                 continue
             del self._jobs[number]
-            if not job.is_overheard:
+            if job.heard.screen:
+                is_everyones = job.meaning.intent == "emergency" or EMERGENCY.name in self._engine.state.board
+                yield from (job.heard, job.meaning) if is_everyones else (OnScreen(job.heard.screen, job.meaning),)
+            elif not job.is_overheard:
                 yield job.meaning
             elif is_wanted := is_wanted or is_for_desk(job.meaning, self._engine.state.board):
                 yield from (job.heard, job.meaning)
@@ -103,7 +112,7 @@ class RemoteUnderstanding(Remote, Understanding):
     def notice(self, message: object) -> None:
         super().notice(message)
         if isinstance(message, tuple) and (job := self._jobs.get(message[0])):
-            job.meaning = message[1]
+            job.settle(message[1])
 
     def lost(self) -> Iterator[Input]:
         if self._revision:
@@ -125,7 +134,7 @@ class InstantUnderstanding(Understanding):
 
     def begin(self, number: int, job: _Job) -> None:
         self._interpreter.refresh()
-        job.meaning = self._interpreter.interpret(job.heard, job.asking)
+        job.settle(self._interpreter.interpret(job.heard, job.asking))
 
     def revise(self, revision: SettingsRevised) -> None:
         super().revise(revision)

@@ -1,11 +1,13 @@
 """What the interpreter is told of a site, and what is understood without it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 import behaviours
 from behaviours.config import TreeConfig, listed
 from behaviours.languages.texts import own_name, versions_of
+from behaviours.receiving.form import as_typed
 from behaviours.receiving.requests import TAPPED
 from behaviours.receiving.screen import LABELS
 from deploy.site.folder import Site
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from knowledge.understanding.interpreter import SiteWords
 
 SHIPPED = Path(behaviours.__file__).with_name("languages")
+LONGEST_NAME = 3
+"""Words. A field with more is also read by the model, for an emergency and nothing else."""
 
 
 def example_folders(site: Path | None = None) -> list[Path]:
@@ -66,8 +70,16 @@ def by_signs(heard: Heard, asking: Asking) -> Meaning:
     return Meaning(heard, "emergency" if kind else "none", kind or "", asking=asking)
 
 
+def of_field(read: Meaning) -> Meaning:
+    """A field is taken as typed, unless it reports an emergency. British Gas may be either, so the desk asks."""
+    typed = as_typed(read.heard, read.asking)
+    if read.intent != "emergency":
+        return replace(typed, rival=read.rival if read.rival.startswith("emergency") else "")
+    return replace(typed, rival=read.label) if detection.may_be_a_name(read.heard.text) else read
+
+
 class Buttons:
-    """What needs no model: the kiosk's buttons, and the site's own words for an emergency."""
+    """What needs no model: the kiosk's buttons and short fields, and the site's own words for an emergency."""
 
     def __init__(self, config: TreeConfig) -> None:
         buttons = _named(config, "emergency_button")
@@ -80,14 +92,22 @@ class Buttons:
         }
         self._own = [f" {fold(word)} " for word in config.emergency.words if fold(word)]
         self._labels = _choices(config) | {text: name for text, name in buttons.items() if name == "false_alarm"}
+        self._ways_out = {fold(text): name for text, name in self._labels.items() if name in ("back", "cancel")}
+        self._ways_out |= dict.fromkeys(map(fold, config.in_any_language("kiosk.back_words")), "back")
         self._topics = _titles(config) | {str(topic.title): str(topic.title) for topic in config.reception.topics}
 
     def meaning(self, heard: Heard, asking: Asking) -> Meaning | None:
+        if heard.field in ("code", "kind"):
+            return as_typed(heard, asking)
         words = fold(heard.text)
         if kind := self._alarms.get(words):
             return Meaning(heard, "emergency", kind, language=self._languages.get(words, ""), asking=asking)
         if any(word in f" {words} " for word in self._own):
             return Meaning(heard, "emergency", detection.kind_of(heard.text) or "other", asking=asking)
+        if (intent := self._ways_out.get(words)) and (heard.field or intent == "back"):
+            return Meaning(replace(heard, field=""), intent, asking=asking)
+        if heard.field:
+            return of_field(by_signs(heard, asking)) if len(words.split()) <= LONGEST_NAME else None
         if heard.is_typed and heard.text in self._topics:
             return Meaning(heard, "topic", asking=asking, topic=self._topics[heard.text])
         if heard.is_typed and (label := self._labels.get(heard.text)):

@@ -108,7 +108,7 @@ def test_any_mix_of_details_leads_to_a_read_back_and_only_a_yes_logs_it(desk, tu
 
 def test_namesakes_are_offered_by_department_and_not_by_name(desk):
     assert desk.say("I'm Eve Stone, here to see Kit").startswith("Which Kit: IT or Sales?")
-    assert screen(desk.visit, desk.engine.desk.config).choices[:2] == ("IT", "Sales")
+    assert [one.label for one in screen(desk.visit, desk.engine.desk.config).choices[:2]] == ["IT", "Sales"]
 
 
 @pytest.mark.parametrize(

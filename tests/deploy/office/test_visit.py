@@ -168,9 +168,9 @@ def test_the_kiosk_checks_people_in_while_the_robot_is_stopped(desk):
     desk.say(StaffStop())
     for text, choice in (("Check in", "Check in"), ("Ana Ruiz", None), ("Tom Bell", None), ("Yes", "Yes")):
         shown = screen(desk.visit, desk.engine.desk.config)
-        assert choice in shown.choices if choice else shown.wants_text
+        assert choice in [one.label for one in shown.choices] if choice else shown.entry
         desk.say(Heard(text, "kiosk"))
-    assert "you're checked in" in screen(desk.visit, desk.engine.desk.config).prompt
+    assert "you're checked in" in " ".join(desk.visit.lines)
     assert logged(desk) == [("Ana Ruiz", "Tom Bell")]
     assert not commands(desk, Say)
 

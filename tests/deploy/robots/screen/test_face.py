@@ -9,10 +9,11 @@ import pytest
 from calmjs.parse import es5
 
 from behaviours.commands.robot import Light, LookAt, Perform, PointAt
+from behaviours.receiving.screen import Entry
 from deploy.lab.browser import chromium
 from deploy.robots.peripherals import FaceState
 from deploy.robots.robot import robot_of
-from deploy.services.kiosk.display import Captioner
+from deploy.services.kiosk.display import Displays
 from deploy.services.kiosk.pages import Pages
 from deploy.services.kiosk.worker import served
 
@@ -39,7 +40,7 @@ def test_the_face_uses_nothing_that_chrome_44_lacks(figure):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_face_looks_speaks_and_points_and_fits_any_screen(figure, tmp_path):
     pages, listener = Pages(figure.site, KEY, datetime.now, print), socket.create_server(("127.0.0.1", 0))
-    pages.display = resting = Captioner(figure.site).display
+    resting = pages.displays.desk
     with served(pages, listener), chromium() as browser:
         page, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
         page.on("pageerror", errors.append)
@@ -75,7 +76,11 @@ def test_the_face_looks_speaks_and_points_and_fits_any_screen(figure, tmp_path):
 
         words = "Good morning, and welcome to Example House. What is your name, and whom have you come to see? " * 2
         for turn, typing in enumerate((False, True), 1):
-            pages.display = replace(resting, visit=1.0, turn=turn, caption=words, wants_text=typing)
+            entry = Entry("name", "Full name") if typing else None
+            buttons = () if typing else resting.buttons
+            pages.displays = Displays(
+                replace(resting, visit=1.0, turn=turn, caption=words, entry=entry, buttons=buttons)
+            )
             page.locator("body.typing" if typing else "#caption:has-text('whom')").wait_for()
             for width, height in ((1280, 800), (1920, 1080), (1024, 768), (1080, 1920)):
                 page.set_viewport_size({"width": width, "height": height})

@@ -1,3 +1,5 @@
+"""The page in Chromium. Each screen is checked for fit and reach, and by axe-core if that is there."""
+
 import re
 import shutil
 from dataclasses import replace
@@ -5,99 +7,205 @@ from pathlib import Path
 
 import pytest
 from calmjs.parse import es5
+from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 import deploy.services.kiosk
+from behaviours.emergency.reports import Evacuate
+from behaviours.receiving.screen import Choice
 from deploy.lab.browser import chromium
-from deploy.office import visitor_log
+from deploy.services.kiosk.display import Displays
+from tests.accessibility import AXE, needs_axe, violations
+from tests.deploy.services.kiosk.conftest import AGREEMENT, KINDS, LANGUAGES
+from tests.deploy.services.kiosk.test_form import ANAS_CODE
 
 PAGE = Path(deploy.services.kiosk.__file__).with_name("page")
-FITS = """[].every.call(document.querySelectorAll("button, footer, #lines"), function (one) {
-    var box = one.getBoundingClientRect(), large = one.tagName != "BUTTON" || Math.min(box.width, box.height) >= 70;
-    return !box.width || (large && box.top >= 0 && box.left >= 0 && box.bottom <= 800 && box.right <= 1280);
-})"""
+PEPPER, UPRIGHT = {"width": 1280, "height": 800}, {"width": 1080, "height": 1920}
+MISPLACED = """() => [...document.querySelectorAll("button, input, #notice, #lines")].filter(one => {
+    const box = one.getBoundingClientRect(), isControl = one.matches("button, input");
+    const top = isControl ? innerHeight * (innerHeight > innerWidth ? 0.45 : 0.2) : 0;
+    const isWhole = one.scrollWidth <= one.clientWidth + 1 && one.scrollHeight <= one.clientHeight + 1;
+    const isUsable = !isControl || (Math.min(box.width, box.height) >= 48 && isWhole);
+    const isInside = box.top >= top && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
+    return box.width && !(isUsable && isInside);
+}).map(one => one.outerHTML)"""
 
 
 def test_the_page_uses_nothing_that_chrome_44_lacks():
-    script, style = (re.sub(r"/\*.*?\*/", "", (PAGE / name).read_text()) for name in ("kiosk.js", "kiosk.css"))
-    assert es5(script).children()
-    assert not re.search(r"fetch\(|\.includes\(|\.append\(|URLSearchParams|Object\.assign|innerHTML", script)
-    assert not re.search(r"grid|var\(|gap:|clamp\(|inset:|:focus-visible", style)
+    for name in ("kiosk.js", "keyboard.js"):
+        assert es5(script := (PAGE / name).read_text()).children()
+        newer = r"fetch\(|\.(includes|append|closest|find|startsWith|key)\b|URLSearchParams|Object\.(assign|values)"
+        assert not re.search(rf"{newer}|innerHTML|pointerdown", script)
+    for name in ("kiosk.css", "theme.css"):
+        style = re.sub(r"/\*.*?\*/", "", (PAGE / name).read_text(), flags=re.DOTALL)
+        assert not re.search(r"grid|var\(|gap:|(clamp|min|max)\(|inset:|:focus-visible|:is\(|:has\(|sticky", style)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_visit_by_touch_alone(desk, tmp_path):
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
     expect.set_options(timeout=60_000)
-    with chromium() as browser:
-        page, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
-        page.on("pageerror", errors.append)
-        page.goto(desk.origin + desk.path)
-
-        def press(label, caption):
-            """A button ignores taps just after it has appeared."""
-            turn = desk.captioner.display.turn
-            while desk.run(1.0).turn == turn:
-                page.get_by_role("button", name=label, exact=True).click()
-                page.wait_for_timeout(150)
-            expect(page.locator("#caption")).to_contain_text(caption)
-            assert page.evaluate(FITS)
-            page.screenshot(path=tmp_path / f"{turn}.png")
-
-        def type_(text):
-            for key in text:
-                page.locator(f'[data-key="{key}"]').dispatch_event("click")
-
-        expect(page.locator("footer")).to_contain_text("No picture or sound is kept")
-        press("Check in", "What is your name")
-        type_("NORA QUILLX")
-        page.get_by_role("button", name="Delete").click()
-        press("Send", "Whom have you come to see?")
-        page.get_by_role("textbox").fill("tom bell")
-        press("Send", "Nora Quill, to see Tom Bell. Is that right?")
-        press("Yes", "you're checked in")
-        assert "welcome-in" in desk.say("Wi-Fi").note
-        expect(page.locator("#note")).to_contain_text("welcome-in")
-        page.screenshot(path=tmp_path / "note.png")
-        press("That's all", "How can I help?")
-        press("Check in", "What is your name")
-        type_("LEFT BEHIND")
-        desk.run(40)
-        expect(page.locator("#caption")).to_contain_text("Welcome to Example House")
-        assert page.locator("#text").input_value() == ""
-        assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
-
-        desk.pages.display = replace(desk.pages.display, caption="<i>x</i> " * 60, choices=tuple(map(str, range(30))))
-        expect(page.locator("#caption")).to_contain_text("<i>x</i>")
-        assert page.evaluate(FITS)
-        page.route("**/display", lambda route: route.abort())
-        expect(page.locator("#caption")).to_contain_text("One moment")
-
-        with visitor_log.opened(desk.site) as log:
-            entry = log.check_in("Zoë Ruiz", "Tom Bell", "tom", "", None, desk.text_desk.setup.now(desk.text_desk.t))
-        page.set_viewport_size({"width": 390, "height": 800})
-        page.goto(f"{desk.origin}/reply/{entry.token}")
-        page.get_by_role("button", name="I'm coming").click()
-        expect(page.get_by_role("status")).to_contain_text("I'm coming")
-        page.screenshot(path=tmp_path / "reply.png")
-        assert errors == []
+    with chromium() as running:
+        yield running
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_emergency_button_works_in_the_middle_of_typing_and_owns_up_when_the_desk_is_gone(desk, tmp_path):
-    expect.set_options(timeout=60_000)
-    desk.say("Check in")
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        page.goto(desk.origin + desk.path)
-        page.get_by_role("textbox").fill("Ana")
-        page.screenshot(path=tmp_path / "typing.png")
-        with page.expect_response("**/say"):
-            page.get_by_role("button", name="Emergency").click()
-        desk.run(0.2)
-        expect(page.locator("#caption")).to_contain_text("Call the emergency services")
-        expect(page.get_by_role("button", name="Fire or smoke")).to_be_visible()
-        assert page.evaluate(FITS)
-        page.screenshot(path=tmp_path / "advice.png")
-        page.route("**/kiosk/*/*", lambda route: route.abort())
-        page.get_by_role("button", name="Emergency").click()
-        expect(page.locator("#caption")).to_contain_text("nobody has been alerted")
+class Tablet:
+    def __init__(self, browser, desk, folder, size, script=""):
+        self.desk, self.folder, self.errors = desk, folder, []
+        self.page = browser.new_page(viewport=size)
+        self.page.set_default_timeout(60_000)
+        self.page.on("pageerror", self.errors.append)
+        self.page.add_init_script(script)
+        with self.page.expect_response("**/display?*"):
+            self.page.goto(desk.origin + desk.path)
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=label, exact=True)
+
+    def act(self, action, words, path="say"):
+        with self.page.expect_response(f"**/{path}?*") as answer:
+            action()
+        assert answer.value.status == 204
+        self.desk.run(0.6)
+        self.shows(words)
+
+    def press(self, label, words):
+        self.act(self.button(label).click, words)
+
+    def shows(self, words):
+        expect(self.page.locator("main")).to_contain_text(words, use_inner_text=True)
+
+    def keys(self, *keys):
+        """A string of letters is pressed one by one, and a name such as "#shift" stands for that key."""
+        press = """keys => keys.forEach(key => document.querySelector(key).click())"""
+        found = [[one] if one[0] == "#" else [f'[data-key="{key}"]' for key in one] for one in keys]
+        self.page.evaluate(press, [key for group in found for key in group])
+        return self.page.locator("#text").input_value()
+
+    def check(self, name):
+        self.page.screenshot(path=self.folder / f"{name}.png")
+        assert self.page.evaluate(MISPLACED) == [], name
+        assert not AXE.exists() or violations(self.page) == [], name
+        assert self.errors == []
+
+
+@pytest.fixture
+def tablet_at(browser, tmp_path):
+    opened = []
+    yield (
+        lambda desk, size=PEPPER, script="": opened.append(Tablet(browser, desk, tmp_path, size, script)) or opened[-1]
+    )
+    for tablet in opened:
+        tablet.page.close()
+
+
+@needs_axe
+def test_axe_core_is_there_and_finds_a_fault(tablet_at, desk):
+    page = tablet_at(desk).page
+    page.evaluate("() => { document.getElementById('site').style.color = '#eee'; }")
+    assert [rule for rule, _ in violations(page)] == ["color-contrast"]
+
+
+def test_a_whole_visit_by_touch_on_peppers_screen(tablet_at, desk_with, tmp_path):
+    ImageDraw.Draw(logo := Image.new("RGBA", (200, 200))).regular_polygon((100, 100, 98), 6, fill="#0b6e5c")
+    logo.save(tmp_path / "logo.png")
+    desk = desk_with(LANGUAGES + 'logo = "logo.png"\ncolour = "#0b6e5c"\n', AGREEMENT + KINDS)
+    tablet = tablet_at(desk)
+    page = tablet.page
+    tablet.shows("QR code")
+    page.wait_for_function("() => document.images[0].naturalWidth > 100")
+    tablet.check("home")
+    tablet.press("Check in", "What is your name?")
+    assert tablet.keys("sen o'brienx", "#delete", *["#left"] * 9) == "Sen O'Brien"
+    page.get_by_role("button", name="Other letters").click()
+    tablet.check("accents")
+    assert tablet.keys("á") == "Seán O'Brien"
+    tablet.press("Next", "Whom have you come to see?")
+    tablet.keys("sam")
+    expect(tablet.button("Sam Porter")).to_be_visible()
+    tablet.check("suggestions")
+    tablet.keys("#shift", "xqzzy")
+    tablet.press("Next", "I can't find anyone")
+    expect(page.get_by_label("Your host")).to_have_value("SamXqzzy")
+    tablet.check("problem")
+    page.get_by_label("Your host").fill("bel")
+    tablet.press("Tom Bell", "Seán O'Brien, to see Tom Bell")
+    tablet.check("read-back")
+    tablet.press("Yes", "What kind of visit")
+    tablet.check("kinds")
+    tablet.press("Meeting", "Which company")
+    tablet.keys("half typ")
+    desk.run(31)
+    tablet.shows("Are you still there?")
+    tablet.check("warning")
+    page.wait_for_timeout(1300)  # Touches are passed on once a second at most.
+    tablet.act(tablet.button("I'm still here").click, "Which company", "touch")
+    expect(page.get_by_label("Company")).to_have_value("Half Typ")
+    tablet.press("Next", "Take no <b>photographs</b>")
+    tablet.check("agreement")
+    tablet.press("I accept", "you're checked in")
+    tablet.check("done")
+    desk.run(4.25)
+    tablet.shows("How can I help?")
+    assert not re.search("Brien|Tom|Half", page.content()) and page.locator("#text").input_value() == ""
+    assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{desk.origin}/reply/{desk.logged[0].token}")
+    page.get_by_role("button", name="I cannot come").click()
+    expect(page.get_by_role("button", pressed=True)).to_have_text("I cannot come")
+    page.screenshot(path=tmp_path / "reply.png")
+    assert not AXE.exists() or violations(page) == []
+
+
+def test_a_second_page_upright_in_german_and_french_with_a_scanner_and_an_old_browser(tablet_at, desk_with):
+    desk = desk_with(LANGUAGES + 'colour = "#ffd400"\n', AGREEMENT)
+    first = tablet_at(desk)
+    first.press("Check in", "What is your name?")
+    second = tablet_at(desk, UPRIGHT, "delete HTMLElement.prototype.inputMode")
+    second.press("Deutsch", "Ich habe einen Code")
+    expect(second.page.locator("html")).to_have_attribute("lang", "de")
+    second.check("upright-home")
+    second.press("Ich habe einen Code", "Wie lautet der Code")
+    second.keys("123")
+    second.button("Weiter").click()
+    second.shows("8 Ziffern")
+    expect(second.page.locator("#caret")).to_be_visible()
+    second.check("upright-code")
+    second.act(lambda: second.page.keyboard.type(f"USHER:{ANAS_CODE}\n"), "Ana Ruiz")
+    second.page.reload()
+    second.press("Ja", "Besucherordnung")
+    second.check("upright-agreement")
+    second.press("Abbrechen", "How can I help?")
+    second.press("Français", "J'ai un code")
+    second.press(second.page.locator("#tiles button").nth(2).inner_text().strip(), "Prénom et nom")
+    second.check("upright-keys")
+    second.page.get_by_role("button", name="Autres caractères").click()
+    second.button("عربي").click()
+    assert second.keys("سلمى") == "سلمى"
+    second.check("upright-arabic")
+    assert desk.display.entry.field == "name" and "Ana" not in first.page.content()
+
+
+def test_crowded_screens_emergencies_and_a_desk_that_is_gone(tablet_at, desk_with):
+    desk = desk_with(LANGUAGES)
+    tablet = tablet_at(desk)
+    topics = [Choice(f"Gepäckaufbewahrung {number}", "topic") for number in range(30)]
+    desk.pages.displays = Displays(
+        replace(desk.display, caption="<i>x</i> " * 60, buttons=(*desk.display.buttons, *topics))
+    )
+    tablet.shows("<i>x</i>")
+    tablet.check("crowded")
+    tablet.press("Wi-Fi", "welcome-in")
+    tablet.check("note")
+    tablet.press("Check in", "What is your name?")
+    tablet.press("Emergency", "Call the emergency services")
+    tablet.check("advice")
+    desk.text_desk.say(Evacuate())
+    expect(tablet.page.locator("#asides [lang=fr]")).to_be_visible()
+    tablet.check("evacuation")
+    tablet.page.route("**/kiosk/*/*", lambda route: route.abort())
+    tablet.shows("One moment")
+    tablet.button("Emergency").click()
+    tablet.shows("nobody has been alerted")

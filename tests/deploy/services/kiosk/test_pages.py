@@ -1,8 +1,12 @@
+import re
+
 import pytest
 
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import Touched
 from deploy.office import acknowledgements, visitor_log
+from deploy.services.kiosk.theme import contrast, theme_of
+from perception.errors import InputError
 from perception.percepts.speech import Heard
 
 
@@ -22,12 +26,6 @@ def test_a_visitor_checks_in_while_the_robot_is_stopped_and_leaves_nothing_on_th
     assert not any(word in shown for word in ("Nora", "Bell", "welcome-in"))
 
 
-def test_an_abandoned_name_is_cleared(desk):
-    desk.say("Check in")
-    assert "Nora Quill" in desk.say("I'm Nora Quill, here to see Tom Bell").caption
-    assert desk.run(35).caption == "Welcome to Example House. How can I help?"
-
-
 def test_a_late_tap_cannot_answer_a_question_that_it_did_not_see(desk):
     desk.say("Check in")
     seen = desk.say("I'm Nora Quill, here to see Tom Bell").turn
@@ -37,7 +35,13 @@ def test_a_late_tap_cannot_answer_a_question_that_it_did_not_see(desk):
 
 @pytest.mark.parametrize("key", ["wrong", "k" * 19, "%C3%A9"])
 def test_without_the_key_nothing_can_be_read_or_typed(desk, key):
-    for path, form in (("", None), ("display", None), ("say", {"turn": 0, "text": "Check in"}), ("touch", {})):
+    for path, form in (
+        ("", None),
+        ("display", None),
+        ("say", {"turn": 0, "text": "Check in"}),
+        ("touch", {}),
+        ("logo", None),
+    ):
         assert desk.fetch(f"/kiosk/{key}/{path}", form)[0] == 403
     assert desk.sent == []
 
@@ -65,7 +69,9 @@ def test_opening_a_hosts_link_changes_nothing_and_a_button_is_passed_on(desk):
     assert "kiosk/" not in page
     assert desk.fetch(link, {"answer": "never"})[0] == 400
     assert desk.fetch(link, {"answer": "coming"}, Origin="http://elsewhere.invalid")[0] == 403
-    assert "Your answer is: In five minutes" in desk.fetch(link, {"answer": "five minutes"})[1]
+    page = desk.fetch(link, {"answer": "five minutes"})[1]
+    assert "Your answer is: In five minutes" in page
+    assert re.findall('aria-pressed="true">([^<]*)', page) == ["In five minutes"]
     assert "Tom Bell will be with you in five minutes" in desk.run(3).caption
 
 
@@ -93,3 +99,21 @@ def test_the_link_in_an_alert_acknowledges_it_only_when_its_button_is_pressed(de
     assert display.emergency and "first aider" in display.caption and not display.note
     assert "acknowledged" in desk.fetch(link, {})[1]
     assert desk.run(1.0).note == "A member of staff has seen the alert."
+
+
+def test_text_is_legible_in_any_colour_that_a_site_may_choose():
+    shades = range(0, 256, 51)
+    for theme in (
+        theme_of(f"#{red:02x}{green:02x}{blue:02x}") for red in shades for green in shades for blue in shades
+    ):
+        pairs = ((theme.colour, theme.on_colour), (theme.ink, "#ffffff"), (theme.ink, theme.tint))
+        assert min(contrast(*pair) for pair in pairs) >= 4.5
+    assert round(contrast("#767676", "#ffffff"), 2) == 4.54
+
+
+def test_a_logo_that_is_missing_or_no_picture_is_refused_by_name(desk_with, tmp_path):
+    with pytest.raises(InputError, match=r"mark\.png: there is no such file"):
+        desk_with('logo = "mark.png"\n')
+    (tmp_path / "mark.png").write_text("<script>")
+    with pytest.raises(InputError, match="not a whole PNG or JPEG"):
+        desk_with('logo = "mark.png"\n')
