@@ -25,7 +25,7 @@ HURRIED_S = 4.0
 
 @contextmanager
 def opened(site: Site, url: str, patience_s: float = PATIENCE_S) -> Iterator[Exchange]:
-    me = Entrance(standing.entrance(site) or socket.gethostname(), site.table(OfficeSettings).keep_days)
+    me = Entrance(standing.entrance(site) or standing.default_name(site), site.table(OfficeSettings).keep_days)
     with closing(connect(site.database)) as database, closing(Server(url, patience_s)) as server:
         yield Exchange(database, server, me, _place(site))
 

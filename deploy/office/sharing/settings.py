@@ -15,7 +15,7 @@ class DatabaseSettings(Table):
     url: SecretStr | None = Field(default=None, examples=[EXAMPLE])
     """The PostgreSQL server through which several desks share one visitor log. One desk needs none."""
     entrance: str = Field(default="", max_length=60, examples=["North door"])
-    """This desk's name in a shared log. By default, the computer's."""
+    """This desk's name in a shared log. By default, that of its folder and its computer."""
 
     @field_validator("url")
     @classmethod

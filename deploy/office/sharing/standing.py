@@ -24,7 +24,11 @@ def server_url(site: Site) -> str | None:
 def entrance(site: Site) -> str:
     """The desk's name in the log. One on its own needs none."""
     settings = site.table(DatabaseSettings)
-    return settings.entrance or (socket.gethostname() if settings.url else "")
+    return settings.entrance or (default_name(site) if settings.url else "")
+
+
+def default_name(site: Site) -> str:
+    return f"{site.folder.name} on {socket.gethostname()}"
 
 
 def caveat(site: Site) -> str:
