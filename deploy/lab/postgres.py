@@ -40,14 +40,19 @@ class Postgres:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port: int = probe.getsockname()[1]
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: subprocess.Popen[Any] | None = None
         # It refuses to run as root.
         self._as: dict[str, Any] = {"user": "nobody", "cwd": self.folder} if os.geteuid() == 0 else {}
         (self.folder / "password").write_text(self.password)
         for path in (self.folder, self.folder / "password") if self._as else ():
             shutil.chown(path, "nobody")
         options = "--no-sync", "--encoding=UTF8", "--locale=C", "--username=usher", "--auth=md5"
-        made = [folder / "initdb", *options, f"--pwfile={self.folder / 'password'}", self.folder / "data"]
+        made: list[str | Path] = [
+            folder / "initdb",
+            *options,
+            f"--pwfile={self.folder / 'password'}",
+            self.folder / "data",
+        ]
         subprocess.run(made, check=True, capture_output=True, **self._as)
         self.start()
 
@@ -67,7 +72,7 @@ class Postgres:
     def start(self) -> None:
         settings = {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""}
         settings |= {"fsync": "on" if self._durable else "off", "shared_buffers": "32MB"}
-        command = [
+        command: list[str | Path] = [
             self._programs / "postgres",
             "-D",
             self.folder / "data",

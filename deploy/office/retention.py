@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import BigInteger, Column, Connection, cast, func, select
 
 from deploy.office.settings import OfficeSettings
-from deploy.office.visitor_log import opened, wipe
+from deploy.office.visitor_log import wipe
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
 from knowledge.receiving.visits import inside_since
@@ -127,17 +127,17 @@ def _overdue(database: Connection, date: Column[float], ages: Ages, longest_s: f
 
 def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
     def expire(date: Column[float], longest_s: float, *which: Any) -> int:
-        old = _overdue(log.database, date, ages, longest_s, *which)
+        old = _overdue(database, date, ages, longest_s, *which)
         # A few at a time, so that a check-in need not wait.
         for start in range(0, len(old), AT_ONCE):
-            with transaction(log.database):
-                log.database.execute(date.table.delete().where(date.table.c.id.in_(old[start : start + AT_ONCE])))
+            with transaction(database):
+                database.execute(date.table.delete().where(date.table.c.id.in_(old[start : start + AT_ONCE])))
         return len(old)
 
     own_s = site.table(OfficeSettings).keep_days * DAY_S
-    with opened(site) as log:
+    with closing(connect(site.database)) as database:
         # A deletion reaches every desk, so one with a shorter limit must not cut short the others' history.
-        shared_s = max(own_s, (log.database.scalar(select(membership.c.keep_days)) or 0.0) * DAY_S)
+        shared_s = max(own_s, (database.scalar(select(membership.c.keep_days)) or 0.0) * DAY_S)
         is_gone = visits.c.left.is_not(None) | ~visits.c.noted.between(inside_since(now), now.timestamp())
         count = expire(visits.c.noted, own_s, is_gone, visits.c.here)
         count += expire(visits.c.noted, shared_s, is_gone, ~visits.c.here)

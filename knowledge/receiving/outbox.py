@@ -52,8 +52,7 @@ class Outbox:
             same = outbox.c.recipient == message.recipient, outbox.c.subject == message.subject
             self._database.execute(outbox.delete().where(*same))
         row = {name: value for name, value in asdict(message).items() if name != "id"}
-        (number,) = self._database.execute(outbox.insert(), row).inserted_primary_key or ()
-        return replace(message, id=number)
+        return replace(message, id=self._database.execute(outbox.insert(), row).lastrowid)
 
     def pending(self, now: float | None = None) -> list[Message]:
         """Those that are still true, oldest first. The others stay, since a sign-out or a date may be a mistake."""

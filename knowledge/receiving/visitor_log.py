@@ -28,7 +28,8 @@ def logged(row: Row[Any], zone: tzinfo) -> LoggedVisit:
     stored = row._mapping
     values = {name: stored[name] for name in _STORED}
     values |= {name: datetime.fromtimestamp(values[name], zone) for name in _TIMES if values[name] is not None}
-    return LoggedVisit(**values | {"details": tuple(map(tuple, row.details)), "skew_s": row.noted - row.arrived})
+    values["details"] = tuple(map(tuple, row.details))
+    return LoggedVisit(**values, skew_s=row.noted - row.arrived)
 
 
 def search_words(visitor: str, host: str, company: str, details: Iterable[Sequence[str]]) -> str:

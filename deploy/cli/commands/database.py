@@ -44,6 +44,7 @@ def database(
 
 
 def _move(site: "Site", to: str, output: Output) -> None:
+    from deploy.office.erasure.elsewhere import erase_as_asked
     from deploy.office.sharing import moving
     from deploy.office.sharing.settings import checked_url
     from knowledge.storage.sharing.server import place_of
@@ -52,6 +53,8 @@ def _move(site: "Site", to: str, output: Output) -> None:
         raise InputError("the built-in example keeps nothing; name a site.")
     if to.lower() == "sqlite":
         count = moving.unshare(site)
+        for fault in erase_as_asked(site):
+            typer.echo(f"usher: an erasure that another desk made is not complete here: {fault}", err=True)
         sentence = f"The log is in {site.database} alone. Visits: {count}. The server's copy has been left as it is."
         output.line("moved", sentence, database="sqlite", visits=count)
         return
@@ -86,10 +89,10 @@ def backup(
 ) -> None:
     """Copy a site into one file, whether or not its desk is running."""
     from deploy.office.backup import back_up
-    from deploy.office.sharing.session import refresh
+    from deploy.office.erasure.elsewhere import brought_up_to_date
     from deploy.site.folder import open_site
 
-    caveat = refresh(opened := open_site(site, extended=False))
+    caveat = brought_up_to_date(opened := open_site(site, extended=False))
     files = back_up(opened, file, recordings=recordings)
     note = f"\nIt holds this desk's copy of the log. {caveat}" if caveat else ""
     Output(json).line("backup", f"Wrote {file}. Files: {files}.{note}", file=str(file), files=files, caveat=caveat)

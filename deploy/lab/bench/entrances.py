@@ -114,7 +114,7 @@ def _desk(folder: Path, number: int, ready: Barrier) -> None:
     """It notes when each of the others' visits shows in its log, and signs out some of its neighbour's."""
     site, seen = open_site(folder), dict[int, tuple[float, float]]()
     now, due = datetime.now(site.zone), list(range(number, ARRIVALS, DESKS))
-    directory, leaving = Sources(site, now).directory, []
+    directory, leaving = Sources(site, now).directory, list[tuple[float, int]]()
     with closing(Office(Setup(site, (), Clock(), now))) as office, closing(connect(site.database)) as database:
         list(office.poll(0.0))
         ready.wait(600)

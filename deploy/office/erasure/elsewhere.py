@@ -12,6 +12,8 @@ from deploy.office import visitor_log
 from deploy.office.erasure import files
 from deploy.office.erasure.steps import erase_named
 from deploy.office.last_good import last_good
+from deploy.office.sharing.session import refresh
+from deploy.office.sharing.standing import server_url
 from deploy.site.folder import Site
 from knowledge.storage.database import UNUSABLE
 from knowledge.storage.sharing.rows import mark_of
@@ -26,6 +28,16 @@ MOST_WORDS = 5
 
 def is_asked(database: Connection) -> bool:
     return database.scalar(select(erasures.c.id).where(~erasures.c.done).limit(1)) is not None
+
+
+def brought_up_to_date(site: Site) -> str:
+    """Like `refresh`. With no desk running to do so, it also carries out the erasures that have come in."""
+    caveat = refresh(site)
+    if server_url(site) and not site.is_occupied:
+        with suppress(*UNUSABLE), visitor_log.opened(site) as log:
+            if is_asked(log.database):
+                return " ".join([*erase_as_asked(site), refresh(site)]).strip()
+    return caveat
 
 
 def erase_as_asked(site: Site) -> list[str]:

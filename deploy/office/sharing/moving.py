@@ -80,7 +80,10 @@ def _setting(site: Site, url: str | None) -> Callable[[], None]:
     if url and "database" not in document:
         new = f"{text.rstrip()}\n\n{tomlkit.dumps({'database': {'url': url}})}"
     else:
-        document["database"].update(url=url) if url else document["database"].pop("url")  # type: ignore[union-attr]
+        if url:
+            document["database"]["url"] = url
+        else:
+            del document["database"]["url"]
         new = document.as_string()
 
     def write() -> None:

@@ -51,7 +51,7 @@ def enter(server: Connection, table: Table, keys: Collection[str]) -> None:
 
 def push(server: Connection, table: Table, journal: Journal, mine: Rows) -> None:
     theirs, known = read(server, table, journal), in_ledger(server, table, journal)
-    added, deleted, changed = {}, [], []
+    added, deleted, changed = Rows(), list[str](), list[str]()
     for key, what in journal.items():
         # An account may be made again under its old name, but an erased visit stays erased.
         is_new = ADDED in what and table is not visits
