@@ -12,6 +12,7 @@ from behaviours.config import TreeConfig
 from deploy.site.tables import Extensions, OuterTable
 from perception.people.settings import VisionSettings
 from perception.settings import Section
+from perception.sources.addresses import stream_address
 from perception.speech.settings import SpeechSettings
 
 IN_OTHER_FILES = {
@@ -25,8 +26,8 @@ _WITH_PASSWORD = re.compile(r"\S*/[^/\s:]*:\S+@\S+")
 
 
 class RunningSettings(Section):
-    camera: int | str = "robot"
-    """Where pictures come from: "robot", or the number of a webcam."""
+    camera: int | str = Field(default="robot", repr=False)
+    """Where pictures come from: "robot", a webcam's number or its path in /dev/v4l/by-id, or an rtsp:// address."""
     record: bool = True
     """Record each run in the site's recordings folder. No picture or sound is ever in a recording."""
     heartbeat: HttpUrl | None = Field(default=None, repr=False, examples=["https://monitor.example/ping/reception"])
@@ -34,10 +35,9 @@ class RunningSettings(Section):
 
     @field_validator("camera")
     @classmethod
-    def _is_not_an_address(cls, camera: int | str) -> int | str:
-        """It would be taken for a file's name, and printed with any key that it holds."""
+    def _can_be_opened(cls, camera: int | str) -> int | str:
         if "://" in str(camera):
-            raise ValueError('a network camera cannot be used; give "robot", or the number of a webcam')
+            stream_address(str(camera))
         return camera
 
 

@@ -1,24 +1,29 @@
 """Video files, read and written.
 
-OpenCV plays a cut-off file as far as it goes and says nothing, so the container is checked first.
+FFmpeg plays a cut-off file as far as it goes and says nothing, so the container is checked first.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+import av
 import cv2
 import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 
 from perception import limits
 from perception.errors import InputError, native_logs_hidden
 from perception.percepts.frames import Camera, Frame, Image
+from perception.sources.addresses import is_address
 
 _MATROSKA = b"\x1a\x45\xdf\xa3"
 LONGEST_SIDE = 4096
 """Pixels."""
-_MOST_DAMAGED = 300
-_TEXT = {cv2.VideoWriter.fourcc(*name) for name in ("ansi", "bint")}
+_TEXT = {"ansi", "bintext", "xbin", "idf"}
 """FFmpeg offers to play text files."""
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
 
@@ -28,46 +33,60 @@ class Video:
 
     def __init__(self, path: Path, camera: Camera | None = None) -> None:
         self.path, self._camera = path, camera or Camera()
-        capture = self._open()
-        self.fps = fps if 0 < (fps := capture.get(cv2.CAP_PROP_FPS)) < 1000 else 30.0
-        self.frames = max(0, int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
-        """As the file estimates it; 0 if it does not."""
-        if max(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)) > LONGEST_SIDE:
-            raise InputError(f"{path}: the picture is over {LONGEST_SIDE} pixels across; scale the video down.")
-        if capture.get(cv2.CAP_PROP_FOURCC) in _TEXT or _next_picture(capture) is None:
+        with self._open() as container:
+            stream = container.streams.video[0]
+            self.fps = fps if 0 < (fps := float(stream.average_rate or stream.guessed_rate or 0)) < 1000 else 30.0
+            self.frames = stream.frames or max(0, round((container.duration or 0) / av.time_base * self.fps))
+            """As the file estimates it; 0 if it does not."""
+            if max(stream.width, stream.height) > LONGEST_SIDE:
+                raise InputError(f"{path}: the picture is over {LONGEST_SIDE} pixels across; scale the video down.")
+            pictures = len(list(islice(_decoded(container), 2)))
+        if not pictures:
             raise self._not_a_video()
-        if not capture.grab() and cv2.haveImageReader(str(path)):
+        if pictures == 1 and cv2.haveImageReader(str(path)):
             raise InputError(f"{path}: this is a still picture, not a video.")
 
     def __iter__(self) -> Iterator[Frame]:
-        capture = self._open()
-        start, t = None, -1.0
-        while (picture := _next_picture(capture)) is not None:
-            stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            start = stamp if start is None else start
-            t = stamp - start if stamp - start > t else t + 1 / self.fps
-            yield Frame(t, np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)), self._camera)
+        start, size, t, to_rgb = None, None, -1 / self.fps, VideoReformatter()
+        with self._open() as container:
+            for picture in _decoded(container):
+                stamp = picture.time or 0.0
+                start, size = stamp if start is None else start, size or (picture.width, picture.height)
+                t = stamp - start if stamp - start > t else t + 1 / self.fps
+                image = to_rgb.reformat(picture, *size, "rgb24", interpolation="BICUBIC", threads=1).to_ndarray()
+                upright = np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90)), np.uint8)
+                yield Frame(t, upright, self._camera)
 
-    def _open(self) -> cv2.VideoCapture:
+    def _open(self) -> InputContainer:
+        if is_address(self.path):
+            raise InputError("A network camera is not a video file; give its address to usher run --camera.")
         if not limits.VIDEO.vet(self.path).stat().st_size:
             raise InputError(f"{self.path}: the file is empty.")
         if is_cut_off(self.path):
             raise InputError(f"{self.path}: the video is cut off before its end; copy or export it again.")
-        with native_logs_hidden():
-            # An absolute path, so that FFmpeg never takes the start of a name for a protocol.
-            capture = cv2.VideoCapture(str(self.path.absolute()), cv2.CAP_FFMPEG)
-        if not capture.isOpened():
+        try:
+            # FFmpeg would take the start of a name for a protocol, and follow a playlist onto the network.
+            options = {"protocol_whitelist": "file", "pattern_type": "none"}
+            container = av.open(f"file:{self.path}", container_options=options, metadata_errors="replace")
+        except av.FFmpegError:
+            raise self._not_a_video() from None
+        videos = container.streams.video
+        if not videos or videos[0].codec_context is None or videos[0].codec_context.name in _TEXT:
+            container.close()
             raise self._not_a_video()
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        return capture
+        return container
 
     def _not_a_video(self) -> InputError:
         return InputError(f"{self.path}: this is not a video that can be read; use MP4, MKV, AVI, WebM or GIF.")
 
 
-def _next_picture(capture: cv2.VideoCapture) -> Image | None:
-    """Skips damaged frames, which OpenCV does not tell from the end of the file."""
-    return np.asarray(capture.retrieve()[1]) if any(capture.grab() for _ in range(_MOST_DAMAGED)) else None
+def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
+    """Skips damaged frames, and ends where the container itself is damaged."""
+    stream = container.streams.video[0]
+    with suppress(av.FFmpegError):
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError):
+                yield from stream.decode(packet)
 
 
 class VideoWriter:

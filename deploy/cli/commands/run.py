@@ -14,7 +14,13 @@ app = typer.Typer()
 def run(
     site: DeskSite = None,
     robot: Robot = None,
-    camera: Annotated[str | None, typer.Option(metavar="robot|NUMBER|FILE", help="By default, the site's.")] = None,
+    camera: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="robot, a webcam's number or path, an rtsp:// address, or a video file. By default, the site's.",
+        ),
+    ] = None,
     headless: Headless = False,
     record: Record = None,
     debug: Debug = False,

@@ -22,6 +22,7 @@ from knowledge.storage.kept import recall
 from perception.errors import InputError
 from perception.objects.calibration import SHEET_M, Calibration
 from perception.percepts.frames import Camera, Frame
+from perception.sources.addresses import LiveSource
 from perception.sources.video import Video
 from perception.sources.webcam import Webcam
 
@@ -29,7 +30,7 @@ WARM_UP_FRAMES = 15
 PATIENCE_S, SETTLING_S = 40.0, 1.0
 
 
-def snapshot(source: int | Path, camera: Camera) -> Frame:
+def snapshot(source: LiveSource | Path, camera: Camera) -> Frame:
     """A video's first frame, or a webcam's once its exposure has settled."""
     if isinstance(source, Path):
         return next(iter(Video(source, camera)))

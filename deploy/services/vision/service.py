@@ -1,5 +1,6 @@
 """The cameras, as the tick's process knows them."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -11,12 +12,14 @@ from deploy.runtime.remote import Remote
 from deploy.runtime.service import Setup
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
+from perception.errors import InputError
 from perception.objects.calibration import Calibration
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame
+from perception.sources.addresses import DevicePath, LiveSource, is_address, is_device, stream_address
 from trees.engine.moment import Moment
 
-Source = Literal["robot"] | int | Path
+Source = Literal["robot"] | LiveSource | Path
 PLAY, ENDED = "play", "ended"
 LINGER_S = 0.5
 """How long the tree has to act on a file's last frames."""
@@ -27,7 +30,15 @@ INSET = 0.4
 def camera_source(text: str | int, folder: Path = Path()) -> Source:
     if text == "robot":
         return "robot"
-    return int(text) if str(text).isdecimal() else folder / str(text)
+    if str(text).isdecimal():
+        return int(text)
+    path = folder / str(text)
+    if is_address(str(text)) and not os.path.exists(path):
+        try:
+            return stream_address(str(text))
+        except ValueError as error:
+            raise InputError(f"The camera is wrong; {error}.") from None
+    return DevicePath(path) if is_device(path) else path
 
 
 class VisionService(Remote):

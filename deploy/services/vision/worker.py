@@ -1,5 +1,6 @@
 """The perception process: the newest frame in, percepts out."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,10 +16,14 @@ from deploy.runtime.service import Preview, Setup
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.services.vision.pipeline import VisionPipeline
 from deploy.services.vision.service import ENDED, PLAY, Source
-from perception.percepts.frames import Frame
+from perception.errors import InputError
+from perception.percepts.frames import Camera, Frame
+from perception.sources.addresses import LiveSource
 from perception.sources.video import Video
-from perception.sources.webcam import Webcam
+from perception.sources.webcam import FIRST_PICTURE_S, Webcam
 
+log = logging.getLogger(__name__)
+RECONNECT_EVERY_S = 2.0
 PREVIEW_EVERY_S = DOZE_S = 0.1
 PREVIEW_WIDTH = 640
 
@@ -27,11 +32,11 @@ def serve(channel: Channel, setup: Setup, source: Source, slot: SharedLatest[Fra
     vision = setup.site.settings.vision
     if isinstance(source, Path):
         frames = _played(Video(source, vision.camera), channel, setup.clock)
-    elif isinstance(source, int):
-        frames = _filmed(Webcam(source, setup.clock, vision.camera))
-    else:
+    elif source == "robot":
         assert slot
         frames = _taken(slot, channel)
+    else:
+        frames = _filmed(source, channel, setup.clock, vision.camera)
     sight, ready = VisionPipeline(setup, fixed=source != "robot"), False
     painter = setup.preview and _Painter(setup.preview, sight)
     for frame in frames:
@@ -71,10 +76,26 @@ def _played(video: Video, channel: Channel, clock: Clock) -> Iterator[Frame]:
             yield replace(frame, t=start + frame.t)
 
 
-def _filmed(webcam: Webcam) -> Iterator[Frame]:
-    with closing(webcam):
-        while True:
-            yield webcam.take()
+def _filmed(source: LiveSource, channel: Channel, clock: Clock, camera: Camera) -> Iterator[Frame]:
+    """A camera that has once worked is tried again for as long as it is away."""
+    has_worked, trouble = False, ""
+    while not channel.closed.is_set():
+        try:
+            with closing(Webcam(source, clock, camera)) as webcam:
+                while True:
+                    with channel.busy(FIRST_PICTURE_S):
+                        frame = webcam.take()
+                    if trouble:
+                        log.warning("camera %s is sending pictures again", source)
+                    has_worked, trouble = True, ""
+                    yield frame
+        except InputError as error:
+            if not has_worked:
+                raise
+            if str(error) != trouble:
+                log.warning("%s Trying again.", trouble := str(error))
+            with channel.busy(RECONNECT_EVERY_S):
+                channel.closed.wait(RECONNECT_EVERY_S)
 
 
 def _taken(slot: SharedLatest[Frame], channel: Channel) -> Iterator[Frame]:

@@ -28,7 +28,8 @@ MISTAKES = {
     f"[office]\nnotes = {{ {ADDRESS} = 1, {ADDRESS} = 2 }}": r"not valid TOML: Duplicate.*line 2",
     f"[office.{ADDRESS}]\n[office.{ADDRESS}]": r"not valid TOML: Cannot declare.*line 2",
     f"[office]\ndirectory = {ADDRESS}": r"line 2: .*directory holds an address with a password",
-    f'[running]\ncamera = "rtsp://camera.invalid/live?key={SECRET}"': r"line 2: .*camera is wrong; a network camera",
+    f'[running]\ncamera = "http://camera.invalid/live?key={SECRET}"': r"line 2: .*camera is wrong; a network camera",
+    f'[running]\ncamera = "rtsp://desk:{SECRET}/1@camera.invalid"': r"line 2: .*camera is wrong; write a network",
 }
 SITE = schema()
 

@@ -1,5 +1,6 @@
 from contextlib import closing
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -35,6 +36,27 @@ def test_a_cut_off_file_is_refused_quietly(tmp_path, capfd, ending, share):
     with pytest.raises(InputError, match="cut off"):
         Video(path)
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize(("codec", "name"), [("libsvtav1", "a.mp4"), ("libsvtav1", "a.webm"), ("libx264", "a.mkv")])
+def test_av1_and_h264_are_read(tmp_path, codec, name):
+    with av.open(str(tmp_path / name), "w") as container:
+        stream = container.add_stream(codec, 25, width=96, height=64)
+        for shade in (40, 120, 200):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((64, 96, 3), shade, np.uint8), "rgb24")))
+        container.mux(stream.encode())
+    frames = list(Video(tmp_path / name))
+    assert [frame.image.mean() for frame in frames] == pytest.approx([40, 120, 200], abs=6)
+    assert [frame.t for frame in frames] == pytest.approx([0, 0.04, 0.08])
+
+
+def test_a_phone_held_upright_gives_upright_pictures(tmp_path):
+    content = bytearray(record(tmp_path / "a.mp4").read_bytes())
+    matrix = content.index(b"tkhd") + 44
+    content[matrix : matrix + 20] = np.array([0, 1 << 16, 0, -1 << 16, 0], ">i4").tobytes()
+    (tmp_path / "b.mp4").write_bytes(content)
+    stored, shown = (next(iter(Video(tmp_path / name))).image for name in ("a.mp4", "b.mp4"))
+    assert np.array_equal(shown, cv2.rotate(stored, cv2.ROTATE_90_CLOCKWISE))
 
 
 def test_a_phones_trailer_is_not_a_cut(tmp_path):
