@@ -12,6 +12,7 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.emergency.reports import EMERGENCY
+from behaviours.falls.checking import CASUALTY
 from behaviours.helping.deciding import HELP
 from behaviours.imitation.lesson import LESSON
 from behaviours.leaves.action import Action
@@ -41,7 +42,7 @@ class Expect(Command):
 
 
 EXPECTING = Key("expecting", Expect, Expect())
-_CONVERSATIONS: tuple[Key[Any], ...] = (EMERGENCY, HELP, LESSON, VISIT)
+_CONVERSATIONS: tuple[Key[Any], ...] = (EMERGENCY, CASUALTY, HELP, LESSON, VISIT)
 
 
 class ShowTheKiosk(Action):

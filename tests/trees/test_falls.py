@@ -7,6 +7,7 @@ from behaviours.commands.robot import Freeze, Say
 from behaviours.emergency.reports import EMERGENCY, AllClear
 from behaviours.falls.answers import judge
 from behaviours.perceiving.robot import StaffStop
+from deploy.services.kiosk.display import Captioner
 from deploy.site.folder import open_site
 from perception.percepts.people import Engagement, Fall
 from perception.percepts.speech import Heard, Meaning
@@ -56,6 +57,18 @@ def test_the_desk_goes_back_to_work_if_they_are_all_right(reply):
     rig.run(20)
     rig.run(1, person(2))
     assert not alerts(rig) and rig.decided("greet")
+
+
+@pytest.mark.parametrize(("button", "alerted"), [(0, False), (1, True)])
+def test_the_kiosk_shows_the_question_and_takes_the_answer(button, alerted):
+    rig, captioner = asked(StaffStop(True)), Captioner(open_site(None))
+    captioner.follow(rig.moments[-1])
+    assert captioner.display.caption.startswith("Are you all right?")
+    rig.tick(Heard(captioner.display.choices[button], "kiosk"))
+    rig.run(0.2)
+    captioner.follow(rig.moments[-1])
+    assert bool(alerts(rig)) == captioner.display.emergency == alerted
+    assert not captioner.display.caption.startswith("Are you all right?")
 
 
 def test_neither_a_bystanders_yes_nor_endless_chatter_holds_the_alert_back():

@@ -9,6 +9,7 @@ from behaviours.emergency.evacuation import EVACUATION, Evacuation, way_out
 from behaviours.emergency.reports import EMERGENCY, REPORT, Emergency
 from behaviours.emergency.responding import advice, progress
 from behaviours.explanations.answering import Explanation
+from behaviours.falls.checking import CASUALTY, Casualty, question
 from behaviours.imitation.lesson import LESSON
 from behaviours.imitation.lesson import choices as lesson_choices
 from behaviours.kiosk.screens import SCREENS, board_of
@@ -89,9 +90,12 @@ class _Scene:
     emergency: Emergency | None = None
     evacuation: Evacuation | None = None
     report: str = ""
+    casualty: Casualty | None = None
 
     @property
     def question(self) -> object:
+        if self.casualty:
+            return self.language, self.casualty.fall
         if self.emergency or self.evacuation:
             return self.language, self.evacuation is not None
         asked = self.visit and (self.visit.began_at, self.visit.question, self.visit.finding, len(self.visit.details))
@@ -131,6 +135,9 @@ class Captioner:
         if language != self._config.spoken[0]:
             self._config = self._first.in_language(language)
         report = shared[REPORT.name].subject if REPORT.name in shared else ""
+        casualty = None if self._name or emergency or evacuation else shared.get(CASUALTY.name)
+        if casualty and casualty.answer != "all right":
+            return _Scene(language, report=report, casualty=casualty)
         if emergency or evacuation or is_over:
             self._follow_ups = ()
             return _Scene(language, emergency=emergency, evacuation=evacuation, report=report)
@@ -164,6 +171,9 @@ class Captioner:
             display = self._way_out(scene.evacuation, scene.emergency)
         elif scene.emergency:
             display = self._advice(scene.emergency)
+        elif scene.casualty:
+            answers = tuple(Choice(self._config.phrase(f"fall.{name}")) for name in ("all_right", "help"))
+            display = Display(caption=question(scene.casualty, self._config.phrase), buttons=answers)
         elif scene.visit:
             display = self._form(scene, scene.visit)
         else:
