@@ -25,7 +25,8 @@ _LEAST_DROP_M, _LEAST_SPEED_M_S = 0.45, 0.7
 _VANISHING_DROP_M, _VANISHING_SPEED_M_S, _VANISHING_WITHIN_S = 0.25, 1.2, 0.7
 _HARD_SPEED_M_S = 1.8
 """Nobody sits down on the floor this fast on purpose."""
-_LOW_M, _LEGLESS_DROP_M = 0.32, 0.85
+_LOW_M, _CROUCH_M, _LEGLESS_DROP_M = 0.32, 0.5, 0.85
+_CARRIED_M = 1.0
 _MISSING_S, _RISEN_S, _FORGET_S = 0.4, 0.5, 600.0
 _SAME_PLACE_M = 1.3
 _SHOULDERS, _HIPS, _LEGS = (1, 7), (4, 10), (5, 6, 11, 12)
@@ -38,6 +39,8 @@ class _Posture(NamedTuple):
     """Their height, and below that of the lowest leg joint; NaN where not seen."""
     legs: float
     trunk_m: float
+    spread_m: float
+    """Along the floor, from the neck to the furthest leg joint."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,9 @@ def _posture(t: float, sighting: Sighting) -> _Posture | None:
     if (neck := _middle(joints, _SHOULDERS)) is None:
         return None
     hips = _middle(joints, _HIPS) or (math.nan,) * 3
-    legs = min((joints[i][2] for i in _LEGS if not math.isnan(joints[i][2])), default=math.nan)
-    return _Posture(t, neck, hips[2], legs, math.dist(neck, hips))
+    legs = [joints[i] for i in _LEGS if not math.isnan(joints[i][2])] or [[math.nan] * 3]
+    spread_m = max(math.dist(neck[:2], joint[:2]) for joint in legs)
+    return _Posture(t, neck, hips[2], min(z for _, _, z in legs), math.dist(neck, hips), spread_m)
 
 
 class _Body:
@@ -76,7 +80,7 @@ class _Body:
         self.reported = False
         self._from = first
         """How they stood before it."""
-        self._down_at = self._low_at = first.t
+        self._down_at = self._low_at = self._carried_until = first.t
 
     @property
     def _size(self) -> float:
@@ -88,14 +92,18 @@ class _Body:
         self._recent.append(now)
         while now.t - self._recent[0].t > _DESCENT_S:
             self._recent.popleft()
-        if self.fall:
+        if self.fall and self.fall.seen == "fell" and not self.reported and self._is_being_lowered(now):
+            self.fall, self._carried_until = None, now.t + _DESCENT_S
+        # Someone who lies on a bench can still fall off it.
+        if self.fall and (self.reported or self.fall.seen != "found lying"):
             return self._stay_down(self.fall, now)
         if now.neck[2] - now.hips > 0.8 * now.trunk_m:
             self._trunks.append(now.trunk_m)
         descent = self._descent()
-        if descent and descent.drop_m >= _LEAST_DROP_M and descent.speed_m_s >= _LEAST_SPEED_M_S:
-            if self._is_lying(now, descent.start) or self._has_landed_sitting(now, descent):
-                self._begin("fell", descent)
+        if descent and now.t >= self._carried_until and self._has_fallen(now, descent):
+            self._begin("fell", descent)
+        elif self.fall:
+            return self._stay_down(self.fall, now)
         elif not math.isnan(now.hips + now.legs) and self._is_lying(now, now):
             self._begin("found lying", descent or _Descent(now, 0.0, 0.0, now.t))
         return False
@@ -158,9 +166,10 @@ class _Body:
         return now.hips - now.legs < _LOW_M / 2 * self._size
 
     def _is_lying(self, now: _Posture, before: _Posture) -> bool:
-        """A bow or a stoop leaves the hips high, and sitting or squatting leaves the trunk upright."""
+        """A bow or a stoop leaves the hips high, sitting leaves the trunk upright, and a crouch the feet underneath."""
         size, neck = self._size, now.neck[2]
-        if (neck - now.hips) / size > _LOW_M:
+        crouches = now.spread_m < _CROUCH_M * size and neck - now.legs > _LOW_M / 2 * size
+        if crouches or neck - now.hips > _LOW_M * size:
             return False
         if not math.isnan(now.legs) and max(neck, now.hips) - now.legs < _LOW_M * size:
             return True
@@ -168,9 +177,16 @@ class _Body:
         hips_stayed = before.hips - now.hips < 0.4 * size
         return before.neck[2] - neck >= _LEGLESS_DROP_M * size and not hips_stayed
 
-    def _has_landed_sitting(self, now: _Posture, descent: _Descent) -> bool:
+    def _is_being_lowered(self, now: _Posture) -> bool:
+        """Whether even their feet have come down a long way, and too gently for a fall: a child in someone's arms."""
+        descent = self._descent() if self._from.legs - now.legs > _CARRIED_M * self._size else None
+        return descent is not None and descent.speed_m_s < _HARD_SPEED_M_S
+
+    def _has_fallen(self, now: _Posture, descent: _Descent) -> bool:
+        if descent.drop_m < _LEAST_DROP_M or descent.speed_m_s < _LEAST_SPEED_M_S:
+            return False
         hard = descent.speed_m_s >= _HARD_SPEED_M_S and descent.drop_m >= _LEGLESS_DROP_M
-        return hard and self._is_on_the_floor(now)
+        return self._is_lying(now, descent.start) or (hard and self._is_on_the_floor(now))
 
 
 class FallDetector:

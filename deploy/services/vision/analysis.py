@@ -31,12 +31,15 @@ def analyse_files(
     for file, drawn in zip(files, _overlays(files, overlay), strict=True):
         watcher = Watcher(settings, folder)
         try:
-            percepts = _motion(file, watcher) if _is_motion(file) else _video(file, settings.camera, watcher, drawn)
-            _report(file, percepts, output, ontology)
+            _report(file, percepts_of(file, watcher, settings.camera, drawn), output, ontology)
         except (InputError, FileNotFoundError, PermissionError, IsADirectoryError) as error:
             logging.error("%s", error)
             all_good = False
     return all_good
+
+
+def percepts_of(file: Path, watcher: Watcher, camera: Camera, overlay: Path | None = None) -> Iterator[Input]:
+    return _motion(file, watcher) if _is_motion(file) else _video(file, camera, watcher, overlay)
 
 
 def _is_motion(file: Path) -> bool:

@@ -71,6 +71,19 @@ def test_a_body_that_the_tracker_loses_and_finds_under_a_new_id_is_one_fall():
     assert falls({1: Puppet.fall, 2.3: Puppet.stand}, 20, lambda t, j: [] if 1.8 < t < 5 else camera(t, j)) == []
 
 
+def test_a_deep_crouch_to_tie_a_shoelace_is_not_a_fall():
+    side = np.array([(2.3, 0.5), (2.3, 0.3), (2.3, 0.1), (2.7, 0.3), (2.3, 0.42), (2.5, 0.07)])
+    crouch = np.array([(2.15, 0.0, 0.5), *((x, y, z) for y in (-0.15, 0.15) for x, z in side)])
+    assert falls({}, 20, lambda t, joints: whole(t, joints + np.clip(t - 1, 0, 1) * (crouch - joints))) == []
+
+
+def test_someone_who_rolls_off_a_bench_has_fallen():
+    def camera(t, joints):
+        return whole(t, joints + np.array([0, 0, np.interp(t, [8, 8.4], [0.5, 0])])) if t >= 5 else []
+
+    assert [fall.seen for _, fall in falls({1: Puppet.fall}, 12, camera)] == ["fell"]
+
+
 def test_someone_whose_fall_was_not_seen_is_reported_after_lying_for_a_while():
     ((t, fall),) = falls({1: Puppet.fall}, 25, lambda t, joints: whole(t, joints) if t >= 5 else [])
     assert (fall.seen, t) == ("found lying", 20)
