@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from behaviours.emergency.reports import EndEvacuation
 from deploy.console.office_panel import OfficePanel
-from deploy.console.pages.page import Page
-from deploy.console.panels.evacuation import FIRST_CLICK, PATH, under_way
+from deploy.console.pages.page import Page, card
+from deploy.console.panels.evacuation import FIRST_CLICK, PATH, WHAT_HAPPENS, ask_to_evacuate, under_way
 from deploy.console.parts.forms import Form
 from deploy.console.run import Run
 from deploy.console.view import View
@@ -20,10 +20,6 @@ from deploy.office.settings import OfficeSettings
 from knowledge.emergency.roll_call import RollCall
 
 _LIST = f"{PATH}/list"
-_IDLE = (
-    "No evacuation is under way. Evacuate, at the top of every page, stops check-ins at every desk, has each robot "
-    "and kiosk give the way out, and sends the wardens the roll call. It also starts a drill."
-)
 
 
 class Orders(OfficePanel[int]):
@@ -31,10 +27,17 @@ class Orders(OfficePanel[int]):
 
     def build(self) -> None:
         self._missing = 0
-        with ui.element().classes("evacuation-orders no-print"):
+        self._gap = _gap(self.site.table(OfficeSettings))
+        with ui.element().classes("no-print") as self._idle, card("No evacuation is under way"):
+            ui.label(f"{WHAT_HAPPENS} It lasts until staff end it.")
+            if self._gap:
+                ui.label(self._gap).classes("quiet")
+            start = ui.button("Evacuate, or start a drill", icon="directions_run", color="negative")
+            start.classes("evacuation-start").on("click", partial(ask_to_evacuate, self), js_handler=FIRST_CLICK)
+        with ui.element().classes("evacuation-orders no-print") as self._busy:
             self._words = ui.label().classes("grow")
             self._end = ui.button("End").props("outline").on("click", self._ask, js_handler=FIRST_CLICK)
-            self._end.visible = False
+        self._idle.visible = self._busy.visible = False
 
     def read(self) -> int:
         with visitor_log.opened(self.site) as log:
@@ -46,13 +49,11 @@ class Orders(OfficePanel[int]):
 
     def show(self, view: View) -> None:
         super().show(view)
-        evacuation, gap = under_way(self.run), _gap(self.site.table(OfficeSettings))
-        self._end.visible = evacuation is not None
-        if evacuation is None:
-            self._words.text = f"{_IDLE} {gap}"
-            return
-        self._end.text = "End the drill" if evacuation.drill else "End the evacuation"
-        self._words.text = gap if evacuation.logged else "The other desks and the wardens have not been told yet."
+        evacuation = under_way(self.run)
+        self._idle.visible, self._busy.visible = evacuation is None, evacuation is not None
+        if evacuation:
+            self._end.text = "End the drill" if evacuation.drill else "End the evacuation"
+            self._words.text = self._gap if evacuation.logged else "The other desks and the wardens are not told yet."
 
     def _ask(self) -> None:
         missing = f"{self._missing} {'visitor has' if self._missing == 1 else 'visitors have'} not been ticked off. "

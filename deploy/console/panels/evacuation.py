@@ -11,6 +11,7 @@ from deploy.console.run import Run
 from deploy.console.view import View
 
 PATH = "/evacuation"
+WHAT_HAPPENS = "Every desk stops checking people in and gives the way out. The wardens get the roll call."
 FIRST_CLICK = "(click) => click.detail > 1 || emit()"
 """The second half of a double click must not answer the question that the first has opened."""
 
@@ -33,7 +34,7 @@ def ask_to_evacuate(panel: Panel) -> None:
         dialog.on("hide", dialog.delete)
         with ui.element().classes("dialog-form evacuate"):
             ui.label("Evacuate the building?").classes("dialog-title").props("role=heading aria-level=2")
-            ui.label("Every desk stops checking people in and gives the way out. The wardens get the roll call.")
+            ui.label(WHAT_HAPPENS)
             now = ui.button("Evacuate now", color="negative").classes("now")
             now.on("click", partial(order, drill=False), js_handler=FIRST_CLICK)
             if not under_way(panel.run):

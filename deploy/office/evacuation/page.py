@@ -12,8 +12,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 
 from deploy.office import delivery, visitor_log
-from deploy.office.sharing import standing
 from deploy.office.settings import OfficeSettings
+from deploy.office.sharing import standing
 from deploy.site.folder import Site
 from knowledge.emergency.roll_call import Listed, LoggedEvacuation, RollCall
 from knowledge.receiving.visitor_log import VisitorLog

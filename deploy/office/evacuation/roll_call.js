@@ -61,7 +61,7 @@ customElements.define("roll-call", class extends HTMLElement {
     put(this.one(".only-missing"), labels.only_missing);
     put(this.one(".print"), labels.print);
     put(this.one("h3"), list.people.some((person) => !person.counted) && labels.earlier);
-    this.one("header").className = list.missing ? "some-missing" : "";
+    this.one("header").className = list.ended ? "ended" : list.missing ? "some-missing" : "";
     this.one(".tools").hidden = !list.people.length;
     this.one("input").placeholder = labels.search || "";
     this.one("input").setAttribute("aria-label", labels.search || "");
