@@ -10,12 +10,13 @@ from behaviours.commands.office import CallTheRoll, CheckIn, CloseTheRoll
 from behaviours.emergency.evacuation import EVACUATION
 from deploy.cli.commands.evacuate import app
 from deploy.office import visitor_log
+from deploy.office.erasure.steps import erase
 from deploy.office.evacuation.orders import Evacuations
 from deploy.office.handlers import CommandRefusedError, Handlers
 from knowledge.emergency.roll_call import RollCall
 from knowledge.receiving.directory import Match
 from knowledge.receiving.visitor_log import VisitorLog
-from knowledge.storage.tables import audit, evacuations
+from knowledge.storage.tables import audit, evacuations, roll_marks
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 
@@ -159,3 +160,17 @@ def test_the_ticks_of_a_drill_do_not_count_once_it_is_real(site_with):
     with visitor_log.opened(site) as log:
         assert not RollCall(log).mark(drill, eve.uid, start + 2 * MINUTE, "a phone that was offline", safe=True)
     assert roll(site)["Eve Stone"].tick is None
+
+
+def test_an_erased_visitor_leaves_no_tick_and_no_name_in_the_wardens_message(site_with):
+    site = site_with('wardens = ["kim@example.com"]')
+    start = noon(site)
+    entries = [check_in(site, name, start - MINUTE) for name in ("Eve Stone", "Max Frost")]
+    order(site, CallTheRoll(), start)
+    with visitor_log.opened(site) as log:
+        for entry in entries:
+            RollCall(log).mark(RollCall(log).under_way().keys[0], entry.uid, start, "kim", safe=True)
+    erase(site, "Eve Stone", start.date())
+    with visitor_log.opened(site) as log:
+        assert log.database.scalars(select(roll_marks.c.visit)).all() == [entries[1].uid]
+        assert ["Stone" in one.text or "Max Frost" not in one.text for one in log.outbox.pending()] == [False]
