@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from behaviours.board import Key
+from behaviours.kiosk.screens import SCREENS
 from behaviours.motion.trials import SET_ASIDE
 from behaviours.perceiving.robot import STOPPED
 from behaviours.receiving.visit import VISIT
@@ -108,7 +109,9 @@ class RecordingService(Background):
             raise OSError(errno.ENOSPC, "the room that is left on the disk is kept for the visitors' log")
         if not moment.before.personal:
             self._cut_at = moment.t
-        elif moment.t - self._cut_at > LONGEST_SEGMENT_S and VISIT.name not in moment.before.board:
+        elif (
+            moment.t - self._cut_at > LONGEST_SEGMENT_S and not {VISIT.name, SCREENS.name} & moment.before.board.keys()
+        ):
             self._cut_at = moment.t
             self._recorder.close()
 

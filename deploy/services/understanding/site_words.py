@@ -94,6 +94,8 @@ class Buttons:
         self._labels = _choices(config) | {text: name for text, name in buttons.items() if name == "false_alarm"}
         self._ways_out = {fold(text): name for text, name in self._labels.items() if name in ("back", "cancel")}
         self._ways_out |= dict.fromkeys(map(fold, config.in_any_language("kiosk.back_words")), "back")
+        choices = _named(config, "choice").items()
+        self._consent = {fold(text): LABELS[name] for text, name in choices if name in ("accept", "decline")}
         self._topics = _titles(config) | {str(topic.title): str(topic.title) for topic in config.reception.topics}
 
     def meaning(self, heard: Heard, asking: Asking) -> Meaning | None:
@@ -108,6 +110,8 @@ class Buttons:
             return Meaning(replace(heard, field=""), intent, asking=asking)
         if heard.field:
             return of_field(by_signs(heard, asking)) if len(words.split()) <= LONGEST_NAME else None
+        if asking == "offer" and words in self._consent:
+            return Meaning(heard, self._consent[words], asking=asking)
         if heard.is_typed and heard.text in self._topics:
             return Meaning(heard, "topic", asking=asking, topic=self._topics[heard.text])
         if heard.is_typed and (label := self._labels.get(heard.text)):

@@ -2,11 +2,12 @@
 (function () {
   "use strict";
 
-  var POLL_MS = 200, PATIENCE_MS = 3000, SETTLE_MS = 400, TOUCH_MS = 1200, UNAIDED_MS = 60000, MOST_TOPICS = 4;
+  var POLL_MS = 200, PATIENCE_MS = 3000, SETTLE_MS = 400, TOUCH_MS = 1200, UNAIDED_MS = 60000;
+  var MOST_TOPICS = 4, MOST_FAILURES = 3;
   var SMALL = /^(topic|help|own)$/, MAIN = /^(check_in|yes|accept|finished)$/;
   var data = document.body.dataset, byLanguage = JSON.parse(data.labels), longest = JSON.parse(data.longest), labels;
   var input = element("text"), keyboard = window.Keyboard(element("keys"), icon);
-  var shown = { buttons: [] }, shownAs = "", touchedAt = 0, unaidedUntil = 0, settling = 0;
+  var shown = { buttons: [] }, shownAs = "", touchedAt = 0, unaidedUntil = 0, settling = 0, failures = 0;
   var page = 0, askedToType = false, scanned = "";
 
   // The window's name outlasts a reload, and no other window has it.
@@ -43,7 +44,9 @@
     call.send(body);
   }
 
+  // It is a sign of life too. A touch that followed it could keep the next screen up for longer.
   function say(text, field, then) {
+    touchedAt = Date.now();
     request("say", "turn=" + shown.turn + "&field=" + (field || "") + "&text=" + encodeURIComponent(text), then);
   }
 
@@ -53,11 +56,14 @@
     request("touch", "");
   }
 
+  // One or two lost answers are a hiccup of the network, and must not cost what has been typed.
   function poll() {
     request("display", null, function (status, text) {
       setTimeout(poll, status === 200 ? POLL_MS : 5 * POLL_MS);
-      if (status === 200) show(JSON.parse(text));
-      else if (Date.now() > unaidedUntil) trouble(status === 403 ? labels.locked : labels.away, false);
+      failures = status === 200 ? 0 : failures + 1;
+      if (status === 200) return show(JSON.parse(text));
+      if (failures < MOST_FAILURES && shownAs) return;
+      if (Date.now() > unaidedUntil) trouble(status === 403 ? labels.locked : labels.away, false);
     });
   }
 
@@ -302,9 +308,7 @@
     submit(input.value);
   };
   element("document").onscroll = touch;
-  document.addEventListener("click", function (event) {
-    if (event.target !== element("restart")) touch();
-  });
+  document.addEventListener("click", touch);
   document.addEventListener("keydown", function () {
     if (shown.closes_in_s === null) touch();
   });

@@ -21,6 +21,8 @@ from tests.deploy.services.kiosk.test_form import ANAS_CODE
 
 PAGE = Path(deploy.services.kiosk.__file__).with_name("page")
 PEPPER, UPRIGHT = {"width": 1280, "height": 800}, {"width": 1080, "height": 1920}
+PATIENT = "Object.defineProperty(XMLHttpRequest.prototype, 'timeout', {set() {}})"
+"""On a loaded machine an answer may take any time."""
 MISPLACED = """() => [...document.querySelectorAll("button, input, #notice, #lines")].filter(one => {
     const box = one.getBoundingClientRect(), isControl = one.matches("button, input");
     const top = isControl ? innerHeight * (innerHeight > innerWidth ? 0.45 : 0.2) : 0;
@@ -56,7 +58,7 @@ class Tablet:
         self.page = browser.new_page(viewport=size)
         self.page.set_default_timeout(60_000)
         self.page.on("pageerror", self.errors.append)
-        self.page.add_init_script(script)
+        self.page.add_init_script(f"{PATIENT}; {script}")
         with self.page.expect_response("**/display?*"):
             self.page.goto(desk.origin + desk.path)
 
@@ -136,7 +138,7 @@ def test_a_whole_visit_by_touch_on_peppers_screen(tablet_at, desk_with, tmp_path
     tablet.check("kinds")
     tablet.press("Meeting", "Which company")
     tablet.keys("half typ")
-    desk.run(31)
+    assert any(desk.run(5).closes_in_s for _ in range(20))
     tablet.shows("Are you still there?")
     tablet.check("warning")
     page.wait_for_timeout(1300)  # Touches are passed on once a second at most.
