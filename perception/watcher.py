@@ -10,7 +10,7 @@ from perception.people.engagement import EngagementJudge
 from perception.people.falls import FallDetector
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
-from perception.percepts.frames import Frame, Image, Landmarked
+from perception.percepts.frames import Camera, Frame, Image, Landmarked
 from perception.percepts.people import Gesture, Mouths, People, Sighting
 
 if TYPE_CHECKING:
@@ -50,10 +50,10 @@ class Watcher:
 
     def see(self, frame: Frame) -> list[Input]:
         self.landmarks = self._finder.find(frame)
-        return self.observe(frame.t, list(self.landmarks))
+        return self.observe(frame.t, list(self.landmarks), frame.camera)
 
-    def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
-        """The second half of `see`, for skeletons that come without pixels."""
+    def observe(self, t: float, sightings: list[Sighting], camera: Camera | None = None) -> list[Input]:
+        """The second half of `see`, for skeletons that come without pixels. `camera` is the desk's, if it saw them."""
         self._people = self._judge.update(t, sightings)
         cues = self._cues.update(self._people, sightings) if self._cues else ()
         openings = {one.id: one.mouth for one in sightings if one.mouth is not None}
@@ -61,7 +61,7 @@ class Watcher:
         # A fight or a fall on a screen is none of the desk's business.
         sightings = [one for one in sightings if one.figure != "framed"]
         falls = self._falls.update(t, [one for one in sightings if one.figure == "person"]) if self._falls else ()
-        return [self._people, *self._noted(self._reader.update(t, sightings)), *falls, *cues, *mouths]
+        return [self._people, *self._noted(self._reader.update(t, sightings, camera)), *falls, *cues, *mouths]
 
     def finish(self) -> list[Input]:
         """The gestures and falls still under way when the stream ends."""

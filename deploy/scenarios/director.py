@@ -90,7 +90,8 @@ class Director(Service):
             hands = (actor.puppet.hand(t) for actor in self._actors if actor.puppet)
             yield from scene.desk.perceived(t, [hand for hand in hands if hand])
         if self._watcher:
-            yield from self._watcher.observe(t, [one.sighting(self._camera) for one in mannequins if _in_sight(one)])
+            sightings = [one.sighting(self._camera) for one in mannequins if _in_sight(one)]
+            yield from self._watcher.observe(t, sightings, self._camera)
         yield from scene.inputs
         scene.inputs.clear()
 

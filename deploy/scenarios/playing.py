@@ -23,6 +23,7 @@ from deploy.scenarios.script import Scenario, read_scenario
 from deploy.site.folder import open_site
 from deploy.site.toml import refusal
 from perception.percepts.base import Input
+from perception.percepts.frames import Camera
 from perception.percepts.people import Sighting
 from perception.watcher import Watcher
 from trees.engine.engine import Engine
@@ -64,10 +65,10 @@ class Playback(Director):
         lag_s = self._scene.paused_s
         super().follow(replace(moment, t=moment.t - lag_s) if lag_s else moment)
 
-    def observe(self, t: float, sightings: list[Sighting]) -> list[Input]:
+    def observe(self, t: float, sightings: list[Sighting], camera: Camera | None = None) -> list[Input]:
         """Stands in for the watcher, whose percepts have to carry the desk's time."""
         assert self._perception
-        return list(self._perception.observe(self._desk_t, sightings))
+        return list(self._perception.observe(self._desk_t, sightings, camera))
 
     def _show(self, stage: Stage) -> None:
         self.stage = stage
