@@ -198,7 +198,9 @@ def _body(fetched: dict[bytes, Any]) -> bytes:
 @contextmanager
 def _opened(site: Site) -> Iterator[tuple[IMAPClient, int]]:
     box, advice = site.table(MailboxSettings), "check mailbox.server, port and security"
-    password, tls = box.password.get_secret_value() if box.password else "", _tls(site)
+    if not (box.user and box.password):
+        raise InputError(f"{SOURCE}: it has no login; set mailbox.user and mailbox.password.")
+    password, tls = box.password.get_secret_value(), _tls(site)
     try:
         imap = IMAPClient(box.server, box.port, ssl=box.security == "tls", ssl_context=tls, timeout=ANSWER_S)
         try:

@@ -161,13 +161,9 @@ class MailboxSettings(Table):
         return domains
 
     @model_validator(mode="after")
-    def _is_complete(self) -> Self:
-        if not self.server:
-            if self.user or self.password:
-                raise ValueError("it names no server; set mailbox.server")
+    def _is_safe(self) -> Self:
+        if not (self.server and self.user):
             return self
-        if not (self.user and self.password):
-            raise ValueError("it needs a user and a password")
         if not MAIL.fullmatch(self.own_address):
             raise ValueError("set mailbox.address to the mail address that hosts invite")
         if public := sorted(filter(is_public_domain, self.own_domains)):

@@ -169,18 +169,18 @@ class Sources:
         """The events and rows that were last found to be bad, without those that staff had been told of before."""
         self._kept = self._recalled()
         self._read_again(now, time.monotonic() + FIRST_WAIT_S, again=True)
-        needed = [(self._staff, self._kept.directory)]
-        if len(self._calendars) == 1 and not box.server:
-            needed += [(one, self._kept.calendars.get(key)) for key, one in self._calendars.items()]
-        for source, kept in needed:
-            if source and kept is None and not is_address(source.place):
-                raise InputError(source.trouble)
+        if self._staff and self._kept.directory is None and not is_address(self._staff.place):
+            raise InputError(self._staff.trouble)
+        for key, one in self._calendars.items() if len(self._places) == 1 and not box.server else ():
+            if key not in self._kept.calendars and not is_address(one.place):
+                raise InputError(one.trouble)
 
     @property
     def trouble(self) -> str:
         """A line for each thing that staff should hear of."""
         broken = [f"{one.trouble} The last good one stays in use." for one in self._followed if one.trouble]
-        return "\n".join(filter(None, (*broken, *self._stale, self._mailbox and self._mailbox.trouble, self._warning)))
+        broken += [self._mailbox.trouble] if self._mailbox else []
+        return "\n".join(filter(None, (*broken, *self._stale, self._warning)))
 
     def refresh(self, now: datetime, *, patiently: bool = True) -> None:
         """Unless `patiently`, what a server has yet to answer is left for a later call."""

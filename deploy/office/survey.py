@@ -50,6 +50,7 @@ def survey(site: Site, today: date) -> Survey:
             found.faults.append(str(error))
     else:
         kept.mailbox = MailboxCopy()
+        notes.warnings += ["the mailbox: it is not read; set mailbox.server."] * bool(site.table(MailboxSettings).user)
     for place in places_of(site):
         try:
             kept.calendars[place.key] = CalendarCopy(_calendar(site, place, today, staff, notes, found), last)
@@ -105,6 +106,6 @@ def _mailbox(
     notes.warnings += reading.warnings(today)
     domains = ", ".join(sorted(site.table(MailboxSettings).own_domains))
     causes = Counter(one.why for one in reading.passed_over)
-    found.mailbox = f"It can be read, takes invitations from {domains}, and gives {len(coming)} coming appointments."
+    found.mailbox = f"It can be read, and takes invitations from {domains}. Coming appointments: {len(coming)}."
     found.mailbox += "".join(f" Passed over, as it {why.value}: {count} of its mails." for why, count in causes.items())
     return coming

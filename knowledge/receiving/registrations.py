@@ -1,7 +1,7 @@
 """Visitors whom staff have pre-registered."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, tzinfo
 
 from sqlalchemy import ColumnElement, Connection
@@ -40,10 +40,10 @@ class Registration:
         return f"invitation {self.id}"
 
     def appointment(self, zone: tzinfo) -> Appointment:
-        when, ids = datetime.fromtimestamp(self.start, zone), {"booking": self.booking, "guest": self.id}
-        return Appointment(
-            self.visitor, self.host, when, self.room, self.host_email, company=self.company, kind=self.kind, **ids
+        known = Appointment(
+            self.visitor, self.host, datetime.fromtimestamp(self.start, zone), self.room, self.host_email
         )
+        return replace(known, company=self.company, kind=self.kind, booking=self.booking, guest=self.id)
 
 
 class Register:

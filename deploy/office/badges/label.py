@@ -30,7 +30,7 @@ class Badge:
     code: str
     company: str = ""
     kind: str = ""
-    """In words, such as "Contractor". With none, it says "Visitor"."""
+    """In words, such as "Building work"."""
 
 
 def pdf_of(site: Site, badge: Badge) -> bytes:
@@ -60,24 +60,25 @@ def _drawn(site: Site, badge: Badge, width: int, height: int) -> Image.Image:
 
     beside = x - left - unit
     whole = beside if is_narrow else right - left
-    _heading(picture, site, badge.kind or site.phrase("badge.visitor"), (left, top, whole, 14 * unit))
+    _heading(picture, site, site.phrase("badge.visitor"), (left, top, whole, 14 * unit))
     write(draw, badge.visitor, (left, top + 17 * unit, whole, (40 if is_narrow else 34) * unit), 23 * unit, bold=True)
     language, size = site.settings.spoken[0], (10 if is_narrow else 7.5) * unit
     day = format_skeleton("yMMMEd", badge.arrived, locale=language)
     when = f"{day}, {written(badge.arrived.time(), language, site.phrases)}"
-    write(draw, badge.company, (left, top + (57 if is_narrow else 52) * unit, beside, 13 * unit), 1.2 * size)
+    about = " · ".join(filter(None, (badge.company, badge.kind)))
+    write(draw, about, (left, top + (57 if is_narrow else 52) * unit, beside, 13 * unit), 1.2 * size)
     write(draw, site.phrase("badge.host", host=badge.host), (left, top + 74 * unit, beside, 13 * unit), size)
     write(draw, when, (left, top + 87 * unit, beside, 13 * unit), size, bold=True)
     return picture
 
 
-def _heading(picture: Image.Image, site: Site, kind: str, box: tuple[float, float, float, float]) -> None:
-    """The logo or the site's name, and the kind of visit in white on black."""
+def _heading(picture: Image.Image, site: Site, word: str, box: tuple[float, float, float, float]) -> None:
+    """The logo or the site's name, and a word in white on black."""
     (left, top, width, height), draw = box, ImageDraw.Draw(picture)
-    tag = min(0.45 * width, width_of(kind.upper(), bold=True) * 0.6 * height + height)
+    tag = min(0.45 * width, width_of(word.upper(), bold=True) * 0.6 * height + height)
     draw.rounded_rectangle((left + width - tag, top, left + width, top + height), 0.2 * height, fill=0)
     inside = left + width - tag + height / 3, top, tag - 2 * height / 3, height
-    write(draw, kind.upper(), inside, 0.6 * height, bold=True, ink=255, centred=True)
+    write(draw, word.upper(), inside, 0.6 * height, bold=True, ink=255, centred=True)
     room = width - tag - height / 2
     if logo := logo_of(site):
         printed = ImageOps.contain(_on_white(logo), (int(room), int(height))).convert("1")

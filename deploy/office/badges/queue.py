@@ -46,7 +46,9 @@ def pdf_for(site: Site, entry: LoggedVisit) -> bytes:
     # Its libraries are large, and most desks print nothing.
     from deploy.office.badges.label import Badge, pdf_of
 
-    return pdf_of(site, Badge(entry.visitor, entry.host, entry.arrived, badge_code(entry), entry.company))
+    kind = site.config.reception.kind(entry.kind)
+    title = site.config.local(kind.title) if kind else ""
+    return pdf_of(site, Badge(entry.visitor, entry.host, entry.arrived, badge_code(entry), entry.company, title))
 
 
 class BadgeQueue:

@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from datetime import datetime
 
 import cv2
@@ -70,6 +71,9 @@ def test_a_check_in_prints_one_badge_whose_code_signs_out_its_visitor_alone(cups
     desk = open_desk(site)
     for words in (ANA, BO):
         check_in(desk, words)
+    works = site.overridden({"reception": {"kinds": [{"name": "works", "title": "Works"}]}}, site.folder / "site.toml")
+    plain, marked = (on_paper(queue.pdf_for(works, replace(inside(site)[0], kind=kind))) for kind in ("", "works"))
+    assert marked.mean() < plain.mean()
     desk.tick(0.5)
     wait_until(lambda: len(cups.printed()) == 2)
     options = cups.printed()[0].with_suffix(".options").read_text()

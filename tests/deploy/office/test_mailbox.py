@@ -101,7 +101,7 @@ def test_an_invited_guest_checks_in_at_the_desk_and_the_doctor_finds_the_mailbox
     box.receive(exchange(ics(f"{today:%Y%m%d}T093000", guests=("zoe", "desk"))), plain("ana"), day=today)
     (found,) = (one for one in doctor.findings(box.site) if one.subject == "mailbox")
     assert found.ok
-    assert "gives 1 coming" in found.text
+    assert "Coming appointments: 1." in found.text
     assert "own domains: 1" in found.text
     box.started(day=today)
     desk = open_desk(box.site)
@@ -294,6 +294,7 @@ def test_a_mailbox_that_fails_is_named_without_its_password_and_loses_nothing(bo
     assert box.expects(box.read_by(box.site, security="starttls", port=dovecot.plain_port)) == [ANA]
     for wrong, cause in (
         ({"password": "hush hush"}, "refused the user or the password"),
+        ({"password": ""}, "no login"),
         ({"certificate": ""}, "certificate is not trusted"),
         ({"certificate": "", "security": "starttls", "port": dovecot.plain_port}, "certificate is not trusted"),
         ({"server": "localhost"}, "for another name"),

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -12,6 +11,7 @@ from deploy.office import doctor, registrations
 from deploy.office.erasure.steps import erase
 from deploy.office.registrations import Booking, Guest
 from deploy.office.sources import Sources, expected
+from deploy.office.survey import next_appointment
 from perception.codes import CodeReader
 from perception.errors import FormError
 from perception.percepts.frames import Frame
@@ -159,7 +159,7 @@ def test_an_erasure_takes_the_registration_and_its_unsent_mail_and_allows_a_new_
     assert "Kate Brown" in Sources(site, at(site, 9)).directory.spoken_names()[0]
 
 
-def test_one_meeting_in_several_sources_is_one_and_a_broken_source_loses_no_other(site_with, web, usher):
+def test_one_meeting_in_several_sources_is_one_and_a_broken_source_loses_no_other(site_with, web):
     site = site_with()
     start, now = at(site, 10), at(site, 9)
     guests = ["ATTENDEE:mailto:kbrown@acme.test", "ATTENDEE;CN=Bo Lindqvist:mailto:bo@acme.test"]
@@ -167,10 +167,7 @@ def test_one_meeting_in_several_sources_is_one_and_a_broken_source_loses_no_othe
     rows = [("Lindqvist, Bo", "Tom Bell", ""), ("Bo Lindqvist", "Priya Nair", ""), ("Bo Lindqvist", "Tom Bell", 15)]
     table = "".join(f'"{who}",{host},{start:%Y-%m-%d} {hour or 10}:00,Nordic\n' for who, host, hour in rows)
     (site.folder / "visits.csv").write_text(f"Visitor,Host,Start,Company\n{table}")
-    places = json.dumps(["missing.ics", f"http://{web.place}/hush", "visits.csv"])
-    toml = site.folder / "site.toml"
-    toml.write_text(toml.read_text().replace('"appointments.ics"', places))
-    site = changed(site, office={"appointments": json.loads(places)})
+    site = changed(site, office={"appointments": ["missing.ics", f"http://{web.place}/hush", "visits.csv"]})
     registrations.register(site, Booking((KATE,), "Tom Bell", start), now)
 
     def known(sources):
@@ -184,10 +181,11 @@ def test_one_meeting_in_several_sources_is_one_and_a_broken_source_loses_no_othe
     ]
     assert known(Sources(site, now)) == all_of_them
     web.down = True
-    assert known(sources := Sources(site, now)) == all_of_them
+    sources = Sources(site, now)
+    assert known(sources) == all_of_them
     faults = [one.text for one in doctor.findings(site) if not one.ok]
     for said in (sources.trouble, str(faults)):
         assert ("missing.ics" in said, "number 2 of" in said, "hush" in said) == (True, True, False)
-    assert usher("invite", "Kate Brown", "--site", site.folder, "-o", site.folder / "kate.png").returncode == 0
+    assert next_appointment(site, "Kate Brown", None, now.date(), only_then=True).booking
     assert len(known(Sources(changed(site, office={"appointments": "visits.csv"}), now))) == 4
     assert "Oak Room" not in str(expected(site, now.date(), now.date()))
