@@ -70,7 +70,7 @@ class ReceptionSettings(Section):
     lost_after_s: float = Field(default=6.0, gt=0)
     """A visitor who has been neither seen facing the robot nor heard for this long has gone."""
     silence_s: float = Field(default=10.0, gt=0)
-    """An unanswered question is asked once more after this long. The kiosk warns of its time-out after three times as long."""
+    """An unanswered question is asked once more after this long. The kiosk's users get three times as long."""
     tablet_after: int = Field(default=2, ge=1)
     """The tablet and a person are offered after this many misunderstandings."""
     human_after: int = Field(default=3, ge=1)

@@ -64,7 +64,8 @@ def pepper_site(folder, pepper, kiosk='address = "desk.invalid"\nport = 0'):
 
 def test_pepper_shows_the_kiosk_whose_key_no_recording_holds(tmp_path, pepper):
     with RunningDesk(pepper_site(tmp_path, pepper), camera=None, record=tmp_path / "run.mcap") as desk:
-        address = until(desk, lambda: pepper.report().page)
+        address, _, query = until(desk, lambda: pepper.report().page).partition("?")
+        assert query == "screen=desk"
         urlopen(on_loopback(address) + "say", b"turn=0&text=I'm+here+to+see+Tom+Bell").close()
         until(desk, lambda: asked(desk, "name"))
         until(desk, lambda: json.load(urlopen(on_loopback(address) + "display"))["turn"] > 0)
