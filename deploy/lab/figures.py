@@ -26,6 +26,24 @@ class Figure:
     """Others on the same trials, such as `paper_model` or a peer, and figures such as the ends of an interval."""
 
 
+@dataclass(frozen=True)
+class Row:
+    """The figures for simulated people who differ in one setting."""
+
+    setting: str
+    value: object
+    figures: Sequence[Figure]
+
+    @property
+    def label(self) -> str:
+        return f"{self.setting}={str(self.value).lower() if isinstance(self.value, bool) else self.value}"
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    rows: Sequence[Row]
+
+
 def timed(work: Callable[[], R]) -> tuple[R, float]:
     """Its result, and its milliseconds."""
     began = time.process_time()
@@ -62,11 +80,46 @@ def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
     return total
 
 
-def report(output: Output, figures: Iterable[Figure]) -> None:
+def report(output: Output, figures: Iterable[Figure | Sensitivity]) -> None:
     for figure in figures:
-        extra = figure.beside | ({} if figure.trials is None else {"trials": figure.trials})
-        others = "  ".join(f"{name} {value:.6g}" for name, value in extra.items())
+        if isinstance(figure, Sensitivity):
+            _tabulate(output, figure)
+            continue
+        others = "  ".join(f"{name} {value:.6g}" for name, value in _beside(figure).items())
         sentence = f"{figure.name:<36}{figure.ours:>10.4g} {figure.unit:<7}{others}".rstrip()
-        # JSON has no infinity and no NaN.
-        numbers = {name: n if math.isfinite(n) else None for name, n in ({"ours": figure.ours} | extra).items()}
-        output.line("figure", sentence, name=figure.name, ours=numbers.pop("ours"), unit=figure.unit, **numbers)
+        output.line("figure", sentence, name=figure.name, **_fields(figure))
+
+
+def _beside(figure: Figure) -> dict[str, float]:
+    return figure.beside | ({} if figure.trials is None else {"trials": figure.trials})
+
+
+def _fields(figure: Figure) -> dict[str, object]:
+    """JSON has no infinity and no NaN."""
+    numbers = {name: n if math.isfinite(n) else None for name, n in ({"ours": figure.ours} | _beside(figure)).items()}
+    return {"ours": numbers.pop("ours"), "unit": figure.unit, **numbers}
+
+
+def _tabulate(output: Output, table: Sensitivity) -> None:
+    cells = [(row, figure) for row in table.rows for figure in row.figures]
+    others = list(dict.fromkeys(key for _, one in cells for key in one.beside if not key.endswith(("low", "high"))))
+    lines = [["people", "figure", "ours", *others, "trials"]]
+    for row, figure in cells:
+        numbers = [_with_interval(figure, key) for key in ("ours", *others)]
+        lines.append([row.label * (figure is row.figures[0]), figure.name, *numbers, str(figure.trials or "")])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    heading, *texts = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    before = f"\nSensitivity to the simulated people, with 95% intervals\n{heading}\n"
+    for (row, figure), text in zip(cells, texts, strict=True):
+        where = {"name": f"{figure.name}[{row.label}]", "figure": figure.name, "setting": row.setting}
+        output.line("sensitivity", before + text, **where, value=row.value, **_fields(figure))
+        before = ""
+
+
+def _with_interval(figure: Figure, key: str) -> str:
+    numbers = {"ours": figure.ours} | figure.beside
+    prefix = "" if key == "ours" else f"{key}_"
+    value, low, high = (numbers.get(name, math.nan) for name in (key, f"{prefix}low", f"{prefix}high"))
+    if math.isnan(value):
+        return ""
+    return f"{value:.4g}" if math.isnan(low) else f"{value:.4g} ({low:.4g} to {high:.4g})"

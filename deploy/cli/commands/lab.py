@@ -30,7 +30,9 @@ app.add_typer(endure, name="endure")
 
 
 def _names(package: ModuleType) -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(package.__path__) if not module.name.startswith("_")]
+    """A study is a folder, and a benchmark may be a file."""
+    found = [module for module in pkgutil.iter_modules(package.__path__) if module.ispkg or package is not studies]
+    return [module.name for module in found if not module.name.startswith("_")]
 
 
 def _choose(package: ModuleType, name: str) -> ModuleType:
@@ -48,6 +50,10 @@ def study(
     model: Annotated[Path | None, typer.Option(help="Study this model file instead of the built-in one.")] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Few trials, to see that it runs.")] = False,
     sweep: Annotated[bool, typer.Option("--sweep", help="Also repeat the paper's sweep of settings.")] = False,
+    set_: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change the simulated people, as in teacher=lifting."),
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Repeat a paper's experiment, with the paper's model beside ours."""
@@ -55,9 +61,14 @@ def study(
     for option, given in (("--model", model), ("--sweep", sweep)):
         if given and name not in TAKEN_BY[option]:
             raise InputError(f"the {name} study takes no {option}; that is for {', '.join(TAKEN_BY[option])}.")
+    asked = studies.Study(seed, data, plot, model, quick, sweep, studies.assignments(set_ or ()))
+    if asked.settings:
+        if not hasattr(module, "People"):
+            raise InputError(f"the {name} study takes no --set; it has no settings for simulated people.")
+        asked.people(module.People)
     if plot:
         plot.mkdir(parents=True, exist_ok=True)
-    report(Output(json), module.figures(studies.Study(seed, data, plot, model, quick, sweep)))
+    report(Output(json), module.figures(asked))
 
 
 @app.command()

@@ -9,6 +9,7 @@ import pytest
         (["visits", "--export", "kept.csv", "--erase", "Ana Ruiz"], "each stand alone"),
         (["study", "imitation", "--model", "mine.safetensors"], "takes no --model"),
         (["study", "nonverbal", "--sweep"], "takes no --sweep"),
+        (["study", "gestures", "--set", "tremor_mm=6"], "takes no --set"),
     ],
 )
 def test_an_option_that_would_do_nothing_is_refused(usher, tmp_path, arguments, message):
