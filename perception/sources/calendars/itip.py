@@ -162,7 +162,8 @@ def _last_day(event: RawEvent, zone: tzinfo) -> date:
     with suppress(OverrunError, *MISREAD), within(1):
         dated = "\n".join(line.rpartition(":")[2] for name in TIMING for line in event.lines.get(name, ()))
         days = [date(*map(int, day)) for day in re.findall(r"(?<!\d)(\d{4})(\d\d)(\d\d)", dated)]
-        rule, length = event.value("RRULE"), event.parsed.decoded("DURATION", timedelta())
+        rule = event.value("RRULE")
+        length: timedelta = event.parsed.decoded("DURATION", timedelta())
         if "COUNT=" in rule:
             days.append(rrulestr(rule, dtstart=_instant(event.parsed.decoded("DTSTART"), zone))[-1].date())
         elif (rule and "UNTIL=" not in rule) or "THISANDFUTURE" in str(event.lines.get("RECURRENCE-ID")):
