@@ -6,13 +6,16 @@ import threading
 import time
 from functools import partial
 
+from sqlalchemy import select
+
 from deploy.office import delivery
 from deploy.office.erasure.elsewhere import erase_as_asked, is_asked
 from deploy.office.settings import OfficeSettings
 from deploy.office.sharing import session, standing
 from deploy.site.folder import Site
-from knowledge.storage.database import UNUSABLE, data_version
+from knowledge.storage.database import UNUSABLE
 from knowledge.storage.sharing.exchange import Exchange
+from knowledge.storage.tables import outbox
 
 log = logging.getLogger(__name__)
 LOOK_EVERY_S, REPORT_EVERY_S, RETRY_S = 0.2, 1.0, 1.0
@@ -28,7 +31,7 @@ class Link:
         self._closing = threading.Event()
         self._leased_until = self._reported_at = self._erased_at = -math.inf
         self._in_step_at = self._worked_at = time.monotonic()
-        self._version: object = None
+        self._messages: list[int] = []
         self._cause = ""
         self._erasing = threading.Thread()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -80,15 +83,15 @@ class Link:
         return True
 
     def _report(self, exchange: Exchange, is_behind: bool) -> None:
-        """Each second, and whenever the desk has written something, which may be a message or its being sent."""
-        now, version = time.monotonic(), data_version(exchange.database)
+        """Each second, and whenever a message has been queued or sent."""
+        now, messages = time.monotonic(), list(exchange.database.scalars(select(outbox.c.id)))
         self._worked_at, self._in_step_at = now, self._in_step_at if is_behind else now
-        if version == self._version and now - self._reported_at < REPORT_EVERY_S and self.holds_lease():
+        if messages == self._messages and now - self._reported_at < REPORT_EVERY_S and self.holds_lease():
             return
         can_send = partial(delivery.is_reachable, settings=self._site.table(OfficeSettings))
         if exchange.report(can_send, self._drop_lease):
             self._leased_until = now + LEASE_S
-        self._reported_at, self._version = now, version
+        self._reported_at, self._messages = now, messages
         is_late = is_behind and (bool(self._cause) or now - self._in_step_at > BEHIND_AFTER_S)
         standing.declare(self._site, standing.BEHIND if is_late else session.caveat_of(exchange))
         if self._cause and not is_behind:

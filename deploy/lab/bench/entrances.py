@@ -103,6 +103,9 @@ def _delays(seen: list[tuple[float, float]], outages: list[tuple[float, float]])
             recovering.append(shown - max(arrived, back[-1]))
         else:
             usual.append(shown - arrived)
+    yield Figure(f"check-ins that took over {LEAVES_AFTER_S:g} s to show", ARRIVALS * (DESKS - 1) - len(seen))
+    if not (usual and recovering):
+        return
     spread = {"median": median(usual), "slowest": max(usual)}
     yield Figure(
         "a check-in shows at another desk, p99", sorted(usual)[len(usual) * 99 // 100], "s", len(usual), spread
