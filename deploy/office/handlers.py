@@ -31,6 +31,7 @@ from knowledge.receiving.outbox import Message
 from knowledge.receiving.visitor_log import VisitorLog
 from knowledge.receiving.visits import LINK_LASTS, LoggedVisit
 from knowledge.storage.database import transaction
+from knowledge.storage.tables import visits
 from perception.percepts.base import Input
 from perception.text import fold
 
@@ -102,7 +103,7 @@ class Handlers:
         if RollCall(self._log).under_way():
             raise CommandRefusedError("Nobody can be checked in during an evacuation.")
         match = command.match
-        same = [one for one in self._log.inside(now) if (one.visitor, one.host_key) == (match.visitor, match.host_key)]
+        same = self._log.inside(now, visits.c.visitor == match.visitor, visits.c.host_key == match.host_key)
         if same and _is_repeat(same[-1].arrived, now):
             return same[-1]
         for earlier in same:

@@ -31,7 +31,7 @@ from deploy.office.sharing.standing import server_url
 from deploy.office.sources import Sources
 from deploy.runtime.service import Service, Setup
 from knowledge.receiving.visitor_log import VisitorLog
-from knowledge.receiving.visits import LINK_LASTS
+from knowledge.receiving.visits import LINK_LASTS, inside_since
 from knowledge.storage.database import UNUSABLE, transaction, wait_for_locks
 from knowledge.storage.tables import reported, visits
 from perception.percepts.base import Input
@@ -164,12 +164,13 @@ class Office(Service):
     def _changes(self, now: datetime) -> Iterator[Input]:
         """What the console, a host's link or the command line has done to the log, also while the desk was off."""
         longest = timedelta(minutes=self._setup.site.settings.reception.staff_after_min)
-        signed_in = {entry.id for entry in self._log.among(self._watched) if entry.here and not entry.left}
+        signed_in = self._log.signed_in_here(visits.c.id.in_(self._watched)) if self._watched else set()
         for visit in sorted(self._watched - signed_in):
             self._watched.remove(visit)
             yield CheckedOut(visit)
         # After a restart, or a sign-out that was undone, those who are still within their wait are taken up again.
-        for entry in (entry for entry in self._log.inside(now, visits.c.here) if entry.id not in self._watched):
+        unwatched = self._log.signed_in_here(visits.c.noted >= inside_since(now)) - self._watched
+        for entry in self._log.among(unwatched) if unwatched else ():
             if entry.answer in (None, "five minutes") and now - (entry.answered or entry.waiting_since) < longest:
                 waiting = self._handlers.checked_in(entry, now)
                 yield replace(waiting, sought=HostUnreached.subject(entry.id) in self._reported)

@@ -72,6 +72,10 @@ class VisitorLog:
     def not_left(self) -> list[LoggedVisit]:
         return self.where(NOT_LEFT)
 
+    def signed_in_here(self, *conditions: ColumnElement[bool]) -> set[int]:
+        """Only their numbers, since the office asks twice a second."""
+        return set(self.database.scalars(select(visits.c.id).where(NOT_LEFT, visits.c.here, *conditions)))
+
     def inside(self, now: datetime, *conditions: ColumnElement[bool]) -> list[LoggedVisit]:
         return self.where(NOT_LEFT, visits.c.noted >= inside_since(now), *conditions)
 
