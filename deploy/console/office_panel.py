@@ -12,11 +12,13 @@ from deploy.console.panel import Panel
 from deploy.console.view import View
 from deploy.console.viewer import Viewer
 from deploy.office import audit
+from deploy.site.editing import why_fixed
 from deploy.site.folder import Site
 from knowledge.storage.database import UNUSABLE
 from perception.errors import InputError
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 def in_words(trouble: Exception) -> str:
@@ -59,34 +61,50 @@ class OfficePanel(Panel, ABC, Generic[T]):
     def now(self) -> datetime:
         return self._setup.now(self._setup.clock())
 
+    @property
+    def is_rehearsal(self) -> bool:
+        return self._setup.rehearsal
+
     def audit(self, action: str, detail: str = "") -> None:
         """Called in a thread. Neither text may name a visitor."""
         audit.note(self.site, self.now, self.viewer.user.name, action, detail)
 
     def show(self, view: View) -> None:
         if not self._reading.locked() and self._setup.clock() >= self._fresh_until:
-            self.reload()
+            self._read_soon()
 
     def reload(self) -> None:
-        """Read again soon. Of several requests that wait their turn, only the last is served."""
+        """Read and draw again, after a change to what is stored or to what is asked for."""
+        self.changed(what="found")
+        self._read_soon()
+
+    def _read_soon(self) -> None:
+        """Of several requests that wait their turn, only the last is served."""
         self._asked, self._fresh_until = self._asked + 1, self._setup.clock() + self.every_s / 2
         background_tasks.create(self._update(self._asked), name="reading")
 
-    async def act(self, change: Callable[[], object], done: str = "") -> bool:
-        """Make a change in a thread, and say that it is `done`, or why it is not."""
+    async def fetch(self, job: Callable[[], R]) -> R | None:
+        """Do it in a thread. If it fails, the user is told why."""
         client = self._trouble.client
         try:
-            await asyncio.to_thread(change)
+            return await asyncio.to_thread(job)
         except UNUSABLE as trouble:
             with client:
                 ui.notify(in_words(trouble), type="negative", multi_line=True)
-            return False
-        finally:
-            self.reload()
-        if done:
+            return None
+
+    async def act(self, change: Callable[[], object], done: str = "") -> bool:
+        """Make a change in a thread, and say that it is `done`, or why it is not."""
+        client, is_done = self._trouble.client, bool(await self.fetch(lambda: [change()]))
+        self.reload()
+        if is_done and done:
             with client:
                 ui.notify(done)
-        return True
+        return is_done
+
+    def say_if_fixed(self) -> None:
+        if reason := why_fixed(self.site):
+            ui.label(reason).classes("notice-box warning")
 
     async def _update(self, turn: int) -> None:
         async with self._reading:

@@ -29,7 +29,7 @@ _one_at_a_time = threading.RLock()
 
 def why_fixed(site: Site) -> str:
     """Empty if the site's files may be changed."""
-    advice = "A demo and the built-in example keep no changes. `usher init` makes a site of your own."
+    advice = "A demo and the built-in example keep no changes. Make a site of your own with: usher init"
     return "" if site.state == site.folder else advice
 
 

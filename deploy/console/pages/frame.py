@@ -92,6 +92,8 @@ class Frame:
     def _builder(self, page: Page) -> Callable[[], None]:
         def build() -> None:
             viewer, content = self._viewer, ui.context.client.content
+            for dialog in [one for one in content.client.layout.descendants() if isinstance(one, ui.dialog)]:
+                dialog.close()
             viewer.turn_page(self._lasting, reloads=page.shows_the_run)
             name = page.title.lower().replace(" ", "-")
             content.classes(replace=f"nicegui-content on-{name}" + " fills-window" * page.fills_window)

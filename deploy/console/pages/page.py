@@ -52,3 +52,13 @@ def cards(place: str, viewer: Viewer) -> None:
     for kind in placed_on(place, viewer):
         with card(kind.title):
             kind(viewer)
+
+
+def sheet_of(kind: Callable[[Viewer], object]) -> Callable[[Viewer], None]:
+    """Builds a page that is that one panel."""
+
+    def build(viewer: Viewer) -> None:
+        with ui.element().classes("sheet"):
+            kind(viewer)
+
+    return build

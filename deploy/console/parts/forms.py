@@ -23,8 +23,11 @@ class Form:
     def __init__(self, title: str, *, wide: bool = False) -> None:
         self._fields: dict[str, ValueElement[Any]] = {}
         self._is_saving = False
-        self._dialog = ui.dialog(value=True).props("no-backdrop-dismiss transition-duration=120")
+        # It must outlast whatever row or form it was opened from.
+        with ui.context.client.content:
+            self._dialog = ui.dialog(value=True).props("no-backdrop-dismiss transition-duration=120")
         self._dialog.props["aria-label"] = title
+        self._client = self._dialog.client
         self._dialog.on("hide", self._dialog.delete)
         with self._dialog, ui.element().classes("dialog-form wide" if wide else "dialog-form") as self._card:
             ui.label(title).classes("dialog-title").props("role=heading aria-level=2")
@@ -82,7 +85,13 @@ class Form:
             del self._fields[name]
 
     def submit(
-        self, verb: str, save: Callable[[Values], Any], then: Callable[[Any], object], *, destroys: bool = False
+        self,
+        verb: str,
+        save: Callable[[Values], Any],
+        then: Callable[[Any], object],
+        *,
+        destroys: bool = False,
+        back: str = "Cancel",
     ) -> None:
         """`save` runs in a thread, and may raise a `FormError`. `then` is given its result, as the form closes."""
 
@@ -92,18 +101,21 @@ class Form:
             self._is_saving = True
             button.props("loading")
             try:
-                result = await asyncio.to_thread(save, {name: field.value for name, field in self._fields.items()})
+                result = await asyncio.to_thread(
+                    save, {name: "" if field.value is None else field.value for name, field in self._fields.items()}
+                )
             except UNUSABLE as trouble:
                 self._refuse(trouble.fields if isinstance(trouble, FormError) else {"": in_words(trouble)})
                 self._is_saving = False
                 button.props(remove="loading")
             else:
-                self._dialog.close()
-                with self._dialog.client.content:
-                    then(result)
+                if not self._client.is_deleted:
+                    self._dialog.close()
+                    with self._client.content:
+                        then(result)
 
         with self._card, ui.element().classes("dialog-buttons"):
-            ui.button("Cancel", color=None, on_click=self._dialog.close).props("flat")
+            ui.button(back, color=None, on_click=self._dialog.close).props("flat")
             button = ui.button(verb, color="negative" if destroys else "primary", on_click=press)
         self._body.on("keydown.enter", press, js_handler="(key) => key.target.matches('input') && emit()")
 

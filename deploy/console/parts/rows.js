@@ -4,7 +4,7 @@ export default {
   template: `
     <div class="rows" :class="{ tabular: headings.length, people }" :aria-busy="!loaded">
       <div v-if="headings.length && rows.length" class="row-head" aria-hidden="true">
-        <span class="who">{{ headings[0] }}</span><span v-for="heading in headings.slice(1)" class="cell">{{ heading }}</span>
+        <span class="who">{{ headings[0] }}</span><span v-for="column in columns" class="cell">{{ headings[column + 1] }}</span>
         <span v-if="tagged" class="state"></span><span class="acts" :style="actsWidth"></span>
       </div>
       <ul>
@@ -15,13 +15,15 @@ export default {
               <span v-if="people" class="avatar" aria-hidden="true" :data-hue="hue(row.title)" :data-initials="initials(row.title)"></span>
               <div class="grow"><div class="name"><bdi>{{ row.title }}</bdi></div><div v-if="row.detail" class="detail">{{ row.detail }}</div></div>
             </div>
-            <div v-for="(cell, column) in row.cells" class="cell" :data-heading="headings[column + 1]">{{ cell }}</div>
+            <div v-for="column in columns" class="cell" :data-heading="headings[column + 1]">{{ row.cells[column] }}</div>
             <div v-if="tagged" class="state"><span v-if="row.tag" class="tag" :data-tone="row.tone">{{ row.tag }}</span></div>
             <div class="acts" :style="actsWidth">
               <button v-for="[label, look] in shown(row)" :class="['act', look]" @click="press($event, row, label)">{{ label }}</button>
-              <button v-if="more(row).length" class="tool" :aria-label="'More for ' + row.title" aria-haspopup="menu">
+              <button v-if="more(row).length" class="tool" :aria-label="'More for ' + row.title" aria-haspopup="menu"
+                @click="opened = row.key">
                 <i aria-hidden="true">more_vert</i>
-                <q-menu auto-close anchor="bottom right" self="top right" :transition-duration="0" class="row-menu">
+                <q-menu v-if="opened === row.key" :model-value="true" no-parent-event @update:model-value="opened = null"
+                  auto-close anchor="bottom right" self="top right" :transition-duration="0" role="menu" class="row-menu">
                   <button v-for="[label] in more(row)" role="menuitem" @click="$emit('press', row.key, label)">{{ label }}</button>
                 </q-menu>
               </button>
@@ -33,8 +35,9 @@ export default {
     </div>`,
   props: { headings: Array, people: Boolean },
   emits: ["press"],
-  data: () => ({ rows: [], empty: "", loaded: false }),
+  data: () => ({ rows: [], empty: "", loaded: false, opened: null }),
   computed: {
+    columns() { return [...this.headings.slice(1).keys()].filter((column) => this.rows.some((row) => row.cells[column])); },
     tagged() { return this.rows.some((row) => row.tag); },
     // The same in every row, so that the columns line up.
     actsWidth() {

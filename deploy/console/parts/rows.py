@@ -9,6 +9,7 @@ from nicegui.events import GenericEventArguments
 from deploy.console.widget import Widget
 
 Tone = Literal["plain", "good", "busy", "late", "bad"]
+Look = Literal["button", "main", "menu"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Action:
     label: str
     run: Callable[[], object]
     """It may be a coroutine function."""
-    look: Literal["button", "main", "menu"] = "button"
+    look: Look = "button"
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,12 @@ def test_stop_holds_through_a_second_press_until_it_is_lifted(desk, page):
     standing(page).to_have_text("Ready for visitors")
 
 
+def test_with_no_things_named_the_lesson_at_the_desk_is_not_offered_and_the_setting_is_named(desk, page):
+    page.get_by_role("link", name="Robot").click()
+    expect(page.get_by_label("Arrangements")).to_contain_text(re.compile("helping.things.*Play on screen"))
+    expect(page.get_by_role("button", name="Teach at the desk")).to_have_count(0)
+
+
 def test_a_breakpoint_pauses_on_an_injected_visitor_and_step_runs_one_tick(desk, page):
     page.get_by_role("link", name="Debugger").click()
     say(page, "Find a node", "umbrella due")
@@ -165,7 +171,7 @@ def test_a_visitor_is_checked_in_aloud_answered_for_and_checked_out(desk, page):
     standing(page).to_have_text("Ready for visitors")
     tab(page, "Inject")
     press(page, "Place")
-    page.get_by_role("link", name="Robot").click()
+    page.get_by_role("link", name="Today").click()
     expect(page.get_by_label("In the lobby")).to_contain_text("Being served")
     press(page, "Speak aloud")
     log = expect(page.get_by_role("log"))
@@ -174,8 +180,9 @@ def test_a_visitor_is_checked_in_aloud_answered_for_and_checked_out(desk, page):
     say(page, "What the visitor says", "Yes")
     expect(page.get_by_label("In the building")).to_contain_text("Ana Ruiz")
     assert any(voice == "local" and "Is that right?" in text for voice, text in page.evaluate("spoken"))
-    press(page, "Five minutes")
-    expect(page.get_by_role("button", name="Five minutes")).to_have_attribute("aria-pressed", "true")
+    press(page, "More for Ana Ruiz")
+    page.get_by_role("menuitem", name="Host needs 5 minutes").click()
+    expect(page.get_by_label("In the building")).to_contain_text("Host needs 5 minutes")
     press(page, "Check out")
     expect(page.get_by_label("In the building")).not_to_contain_text("Ana Ruiz")
     log.to_contain_text("Do borrow an umbrella")
