@@ -41,7 +41,7 @@ def revisable(site: Site) -> SettingsRevised:
 
 def _revisable_in(tables: dict[str, Any], path: Path) -> SettingsRevised:
     tables = upgraded_settings(tables, take_format(tables, path), path)
-    wanted = {name: tables[name] for name in ("reception", "safety") if name in tables}
+    wanted: dict[str, Any] = {name: tables[name] for name in ("reception", "safety") if name in tables}
     return SettingsRevised.of(validate(TreeConfig, wanted, path, secrets=True))
 
 
@@ -57,7 +57,7 @@ def save_topic(site: Site, topic: Topic, replacing: str | None = None) -> None:
         def change(document: tomlkit.TOMLDocument) -> str:
             if replacing is None:
                 return _with_topic(document, fields)
-            _set(document["reception"]["topics"][place], fields, Topic.model_fields)  # type: ignore[index]
+            _set(document["reception"]["topics"][place], fields, Topic.model_fields)
             notes = document.get("office", {}).get("notes", {})
             if replacing in notes and topic.title != replacing:
                 notes[str(topic.title)] = notes.pop(replacing)
@@ -73,7 +73,7 @@ def remove_topic(site: Site, title: str) -> None:
         del topics[place := _place_of(title, topics)]
 
         def change(document: tomlkit.TOMLDocument) -> str:
-            written: Any = document["reception"]["topics"]  # type: ignore[index]
+            written: Any = document["reception"]["topics"]
             if isinstance(written, Array):
                 del written[place]
             else:
@@ -122,7 +122,7 @@ def _with_topic(document: tomlkit.TOMLDocument, fields: Mapping[str, Any]) -> st
 def _with_settings(document: tomlkit.TOMLDocument, heading: str, fields: Mapping[str, Any]) -> str:
     if heading not in document:
         return _with_table(document, f"[{heading}]", fields)
-    _set(document[heading], fields, fields)  # type: ignore[arg-type]
+    _set(document[heading], fields, fields)
     return document.as_string()
 
 

@@ -80,7 +80,7 @@ class Topics(OfficePanel[Found]):
         asked = " ".join(question.text.replace(GAP, " ").split()) if question else ""
 
         def save(values: Values) -> None:
-            editing.save_topic(self.site, new := _topic_of(values, spoken, topic), topic and topic.title)
+            editing.save_topic(self.site, new := _topic_of(values, spoken, topic), topic.title if topic else None)
             self.audit("Changed a topic" if topic else "Added a topic", new.title)
             if question:
                 self._forget(question)

@@ -95,7 +95,7 @@ class BookingForm:
 
     def _save(self, values: Values) -> Booking:
         panel, site = self._panel, self._panel.site
-        typed = {n: Guest(*(values[f"{n}.{x}"] for x in _GUEST), old.id) for n, (old, _, _) in self._guests.items()}
+        typed = {n: replace(old, **{x: values[f"{n}.{x}"] for x in _GUEST}) for n, (old, _, _) in self._guests.items()}
         filled = {n: one for n, one in typed.items() if (one.name + one.email + one.company).strip()}
         filled = filled or dict(itertools.islice(typed.items(), 1))
         given = {

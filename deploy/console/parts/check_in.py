@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Any
 
-from behaviours.receiving.details import COMPANY, label_of
 from nicegui import ui
 
 from behaviours.commands.office import CheckedIn
+from behaviours.receiving.details import COMPANY, label_of
 from deploy.console.office_panel import OfficePanel
 from deploy.console.parts.forms import Form, Values
 from deploy.console.parts.visits import kind_titles

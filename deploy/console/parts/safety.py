@@ -8,6 +8,7 @@ from nicegui import ui
 
 from behaviours.emergency.evacuation import EVACUATION
 from behaviours.emergency.reports import EMERGENCY, Acknowledged, AllClear
+from behaviours.kiosk.screens import SCREENS
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import STOPPED, StaffStop
 from behaviours.receiving.visit import VISIT
@@ -49,7 +50,7 @@ class Standing(Panel):
         elif view.moment.after.debugging.paused:
             text = "Paused"
         else:
-            is_busy = view.moment.serving is not None or view[VISIT]
+            is_busy = view.moment.serving is not None or view[VISIT] or view[SCREENS]
             text, mood = "With a visitor" if is_busy else "Ready for visitors", "well"
         if self.changed(text):
             self._label.text = text

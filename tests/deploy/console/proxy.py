@@ -28,7 +28,8 @@ def https_proxy(folder, port):
 
     async def relay(reader, writer):
         answers, requests = await asyncio.open_connection("127.0.0.1", port)
-        await asyncio.gather(copy(reader, requests), copy(answers, writer))
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(copy(reader, requests), copy(answers, writer))
 
     async def serve():
         server = await asyncio.start_server(relay, "127.0.0.1", 0, ssl=context)
