@@ -20,6 +20,10 @@ log = logging.getLogger(__name__)
 HIDDEN_EVERY_S = 0.5
 SETTLED_S = 0.4
 """The history behind plots is fetched once scrubbing has stopped for this long, so that no seek waits for it."""
+_RELOAD_SOON = (
+    "setInterval(() => document.querySelector('.dialog-form') || (window.leaving ??= [location.reload()]), 50)"
+)
+"""Once no form is open, so that nothing typed is lost."""
 
 
 class Shown(Protocol):
@@ -88,7 +92,8 @@ class Viewer:
                 # The tree has changed its shape, or a visitor has been erased.
                 if self.run.timeline is not self._opened_on:
                     if self._reloads:
-                        client.run_javascript("location.reload()")
+                        client.run_javascript(_RELOAD_SOON)
+                    if not self.run.setup:
                         return
                     self._opened_on, self.view = self.run.timeline, None
                     self.go_live()

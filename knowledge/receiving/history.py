@@ -8,7 +8,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, bindparam, false, func, select
 
-from knowledge.receiving.visitor_log import NOT_LEFT, VisitorLog
+from knowledge.receiving.visitor_log import VisitorLog
 from knowledge.receiving.visits import LoggedVisit, inside_since
 from knowledge.storage.tables import visits
 from perception.text import fold
@@ -100,7 +100,11 @@ def numbers(log: VisitorLog, wanted: Filter, now: datetime) -> list[int]:
 def _conditions(wanted: Filter, now: datetime) -> list[Condition]:
     # The sum keeps SQLite on the index of arrivals, which has these columns too.
     is_in, is_today = (visits.c.left + 0).is_(None), visits.c.noted + 0 >= inside_since(now)
-    by_status = {"in the building": [is_in, is_today], "not signed out": [is_in, ~is_today], "signed out": [~NOT_LEFT]}
+    by_status: dict[str, list[Condition]] = {
+        "in the building": [is_in, is_today],
+        "not signed out": [is_in, ~is_today],
+        "signed out": [~is_in],
+    }
     by_kind = [visits.c.kind == wanted.kind] if wanted.kind else []
     return [*holding(wanted.words), *by_status.get(wanted.status, []), *by_kind]
 

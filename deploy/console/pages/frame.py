@@ -42,7 +42,7 @@ class Frame:
                 Alerts(viewer)
                 Caption(viewer)
             self._lasting = list(viewer.panels)
-            ui.sub_pages({page.path: self._builder(page) for page in pages}).classes("page").props("role=main")
+            ui.sub_pages({page.path: self._builder(page) for page in pages}).classes("page")
 
     def _menu(self, pages: Sequence[Page]) -> None:
         with ui.element().classes("menu").on("click", js_handler=_CLOSE_MENU), ui.element().classes("drawer"):

@@ -27,8 +27,9 @@ from knowledge.receiving.visits import Answer, LoggedVisit
 from perception.sources.calendars.appointment import Appointment
 
 AT_FIRST = {"inside": 60, "expected": 20, "earlier": 5}
-MORE = 200
-"""How many rows of each list are shown at first, and how many more at each press."""
+MORE = 500
+"""How many rows of each list are shown at first, and how many more at each press. The roll call grows by itself
+once, so that it opens quickly and prints whole."""
 Found = tuple[Day, str, datetime]
 """With why the roll call may be incomplete, and the minute, by which waits grow."""
 _ANSWERS = {"coming": "Host is coming", "five minutes": "Host needs 5 minutes", "cannot come": "Host cannot come"}
@@ -37,6 +38,7 @@ _ANSWERS = {"coming": "Host is coming", "five minutes": "Host needs 5 minutes", 
 class Visitors(OfficePanel[Found]):
     def build(self) -> None:
         self._most, self._more = dict(AT_FIRST), dict[str, ui.button]()
+        self._is_drawn = False
         self._caveat = ui.label().classes("notice-box warning").props("role=status")
         self._caveat.visible = False
         self._figures = tiles("Expected", "Waiting", "Inside", "Signed out")
@@ -64,7 +66,9 @@ class Visitors(OfficePanel[Found]):
         return rows
 
     def read(self) -> Found:
-        day = day_of(self.site, now := self.now, self._search.value or "", self._most["inside"], self._most["earlier"])
+        words, now = self._search.value or "", self.now
+        inside = self._most["inside"] + (MORE if self._is_drawn and not words else 0)
+        day = day_of(self.site, now, words, inside, self._most["earlier"])
         return day, caveat(self.site), now.replace(second=0, microsecond=0)
 
     def draw(self, found: Found) -> None:
@@ -73,6 +77,7 @@ class Visitors(OfficePanel[Found]):
         totals = day.still_expected, day.waiting.total, day.waiting.total + day.met.total, day.signed_out.total
         for figure, total in zip(self._figures, totals, strict=True):
             figure.text = f"{total:,}"
+        self._is_drawn = True
         none_fits = "Nobody here fits the search." * bool(self._search.value)
         inside = [self._waiting(one, now) for one in day.waiting.shown]
         inside += [self._present(one, now, "With their hosts" * bool(day.waiting.shown)) for one in day.met.shown]
