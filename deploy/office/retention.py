@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import astuple
@@ -101,7 +101,7 @@ def expire_by_date(site: Site, now: datetime) -> tuple[int, int]:
     def ages(dates: Iterable[float]) -> list[float]:
         return [now.timestamp() - date for date in dates]
 
-    return _expire_log(site, ages, now) if site.database.exists() else 0, _Recordings(site).expire(ages)
+    return _expire_log(site, ages, now, trusting=True) if site.database.exists() else 0, _Recordings(site).expire(ages)
 
 
 def _arrivals(site: Site) -> list[float]:
@@ -115,19 +115,21 @@ def _spans(database: Connection, date: Column[float]) -> list[tuple[float, float
     return [(first, last) for first, last in database.execute(spans)]
 
 
-def _overdue(database: Connection, date: Column[float], ages: Ages, longest_s: float, *which: Any) -> list[Any]:
-    """The ids of the rows. Only those spans of time are read in which something is too old."""
-    spans, old = _spans(database, date), []
+def _overdue(
+    database: Connection, dates: Sequence[Column[float]], ages: Ages, longest_s: float, *which: Any
+) -> list[Any]:
+    """The ids of the rows whose dates are all too old. Only those spans of the first are read in which one is."""
+    spans, old = _spans(database, date := dates[0]), []
     for span, age_s in zip(spans, ages(first for first, _ in spans), strict=True):
         if age_s > longest_s:
-            dates = dict(database.execute(select(date.table.c.id, date).where(date.between(*span), *which)).all())
-            old += [row for row, age_s in zip(dates, ages(dates.values()), strict=True) if age_s > longest_s]
+            rows = database.execute(select(date.table.c.id, *dates).where(date.between(*span), *which)).all()
+            old += [row for row, *stamps in rows if min(ages(stamps)) > longest_s]
     return old
 
 
-def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
-    def expire(date: Column[float], longest_s: float, *which: Any) -> int:
-        old = _overdue(database, date, ages, longest_s, *which)
+def _expire_log(site: Site, ages: Ages, now: datetime, *, trusting: bool = False) -> int:
+    def expire(date: Column[float], longest_s: float, *which: Any, also: Sequence[Column[float]] = ()) -> int:
+        old = _overdue(database, (date, *also), ages, longest_s, *which)
         # A few at a time, so that a check-in need not wait.
         for start in range(0, len(old), AT_ONCE):
             with transaction(database):
@@ -140,7 +142,8 @@ def _expire_log(site: Site, ages: Ages, now: datetime) -> int:
         shared_s = max(own_s, (database.scalar(select(membership.c.keep_days)) or 0.0) * DAY_S)
         is_gone = visits.c.left.is_not(None) | ~visits.c.noted.between(inside_since(now), now.timestamp())
         count = expire(visits.c.noted, own_s, is_gone, visits.c.here)
-        count += expire(visits.c.noted, shared_s, is_gone, ~visits.c.here)
+        # Another desk's date may have been wrong at the check-in, and only that desk's history would show it.
+        count += expire(visits.c.noted, shared_s, is_gone, ~visits.c.here, also=() if trusting else (visits.c.pulled,))
         expire(outbox.c.made, own_s)
         expire(questions.c.day, own_s)
         expire(registrations.c.end, shared_s)

@@ -70,6 +70,8 @@ visits = Table(
     _flag("here", True, info=LOCAL),
     # The time of arrival by this computer's clock, where `arrived` is by that of the visitor's desk.
     Column("noted", Double, nullable=False, server_default="0", info=CLOCKED),
+    # When a visit at another desk first came to this one.
+    Column("pulled", Double, nullable=False, server_default="0", info=LOCAL),
     _text("answer_key"),
     _text("kind"),
     _text("company"),

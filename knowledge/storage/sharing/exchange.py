@@ -198,7 +198,9 @@ class Exchange:
             keys = {table: [one.key for one in entries if one.table_name == table.name] for table in rows.IN_ORDER}
             theirs = {table: rows.read(server, table, keys[table], -self.ahead_s) for table in keys if keys[table]}
         with journal.unnoted(self.database):
-            deleted = [rows.pull(self.database, table, keys[table], found) for table, found in theirs.items()]
+            deleted = [
+                rows.pull(self.database, table, keys[table], found, self._clock()) for table, found in theirs.items()
+            ]
             if self._is_new:
                 # It holds nothing of those who were erased before its time, and they may since have been invited again.
                 self.database.execute(erasures.update().where(erasures.c.id.in_(keys[erasures])).values(done=True))

@@ -69,7 +69,7 @@ def push(server: Connection, table: Table, journal: Journal, mine: Rows) -> None
     enter(server, table, [*deleted, *added, *changed])
 
 
-def pull(database: Connection, table: Table, keys: Collection[str], theirs: Rows) -> bool:
+def pull(database: Connection, table: Table, keys: Collection[str], theirs: Rows, now: float) -> bool:
     """What has changed here meanwhile stays, and wins at the next push. Returns whether a row was deleted."""
     if table is visits:
         numbering.make_way(database, {row["id"]: uid for uid, row in theirs.items()})
@@ -78,7 +78,7 @@ def pull(database: Connection, table: Table, keys: Collection[str], theirs: Rows
     if gone:
         _name_erasures(database, (mine[key].get("visitor", "") for key in gone))
         database.execute(table.delete().where(key_of(table).in_(gone)))
-    own = {"here": False} if table is visits else {}
+    own = {"here": False, "pulled": now} if table is visits else {}
     if added := [row | own for key, row in theirs.items() if key not in mine and DELETED not in unsent[key]]:
         database.execute(table.insert(), added)
     for key in mine.keys() & theirs.keys():

@@ -23,7 +23,7 @@ def _visits() -> None:
     for column in (
         *_texts("uid", "desk", "answer_key", "kind", "company", "agreement", "search"),
         Column("here", Boolean, nullable=False, server_default=true()),
-        Column("noted", Double, nullable=False, server_default="0"),
+        *(Column(name, Double, nullable=False, server_default="0") for name in ("noted", "pulled")),
         Column("details", JSON, nullable=False, server_default="[]"),
         Column("agreed_at", Double),
     ):

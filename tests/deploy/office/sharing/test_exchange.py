@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from contextlib import closing, contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from random import Random
 
@@ -13,12 +13,17 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select
 
 from deploy.office import visitor_log
-from deploy.office.retention import expire_by_date
+from deploy.office.registrations import Booking, Guest, register
+from deploy.office.retention import Retention, expire_by_date
+from deploy.office.sources import expected
+from deploy.runtime.clock import Clock
+from deploy.runtime.service import Setup
+from knowledge.emergency.roll_call import RollCall
 from knowledge.receiving.outbox import Message
 from knowledge.storage import migrations
 from knowledge.storage.sharing import exchange
 from knowledge.storage.sharing.server import Server, ServerError
-from knowledge.storage.tables import accounts, alembic_version, changes, metadata, outbox, visits
+from knowledge.storage.tables import accounts, alembic_version, changes, metadata, outbox, roll_marks, visits
 
 DAY_S = 86_400
 SEEN = visits.c.id, visits.c.visitor, visits.c.left, visits.c.answer
@@ -225,6 +230,34 @@ def test_visits_expire_at_every_desk_but_not_by_another_desks_shorter_limit(door
     settle(south, north, yard)
     assert yard.rows(visits.c.visitor) == [("Ana Ruiz",)]
     assert not any(b"Lund" in file.read_bytes() for file in yard.site.folder.glob("usher.sqlite*"))
+
+
+def test_a_visit_logged_before_its_desk_had_the_right_date_is_not_expired_early_by_another(door, settle):
+    north, south = door("north"), door("south", ahead_s=-300 * DAY_S)
+    south.check_in("Ana Ruiz"), north.check_in("Bo Lund")
+    south.ahead_s = 0.0
+    settle(south, north)
+    with closing(Retention(Setup(north.site, (), Clock(), began := north.now, virtual=True))) as retention:
+        for days, left in ((0, 2), (29, 2), (31, 0)):
+            retention.tend(days * DAY_S, datetime.fromtimestamp(began.timestamp() + days * DAY_S, began.tzinfo))
+            assert len(north.rows(visits)) == left
+
+
+def test_a_pre_registration_and_an_evacuation_with_its_ticks_reach_the_other_doors(door, settle):
+    north, south = door("north"), door("south", ahead_s=7200)
+    ana, tomorrow = north.check_in("Ana Ruiz"), north.now + timedelta(days=1)
+    register(north.site, Booking((Guest("Kate Brown"),), "Tom Bell", tomorrow), north.now)
+    with north.log() as log:
+        RollCall(log).begin(north.now, drill=False)
+    settle(north, south)
+    assert "Kate Brown" in [one.visitor for one in expected(south.site, tomorrow.date(), tomorrow.date())]
+    with south.log() as log:
+        assert RollCall(log).mark(RollCall(log).under_way().keys[0], ana.uid, south.now, "a warden", safe=True)
+        RollCall(log).end(south.now)
+    settle(south, north)
+    with north.log() as log:
+        assert not RollCall(log).under_way()
+    assert north.rows(roll_marks.c.visit, roll_marks.c.safe) == [(ana.uid, True)]
 
 
 def test_a_server_that_hangs_is_given_up_and_taken_up_again(postgres, door):
