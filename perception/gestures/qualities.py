@@ -38,6 +38,8 @@ WORDED = ("limb", "target", "addressee")
 
 _LIFTED_THIGHS = 0.6
 """Walking lifts a foot by about half as much."""
+_LUNGE_THIGHS, _THRUST_M = 0.95, 0.4
+"""Someone who lunges behind a raised arm, thrust that far out, lifts the other foot by up to this."""
 _BENT_DEG, _DEEP_DEG, _DIPPED_M = 12.0, 45.0, 0.05
 _HELD_OUT_M, _RAISED_M = 0.3, -0.12
 _STROKE_M = 0.03
@@ -56,7 +58,8 @@ def measure(joints: Array, openness: Array, flat: bool = False, fingertips: Arra
     thigh = float(np.nanmedian(thighs)) if np.isfinite(thighs).any() else np.nan
     lifts = np.fmax(_lifts(joints, KNEES, thigh), _lifts(joints, ANKLES, 2 * thigh))
 
-    if (foot := _lifted_foot(lifts, thigh)) is not None:
+    thrust = bool(((reaches[:, hand] > _THRUST_M) & (arms[:, hand, 2] > _RAISED_M)).any())
+    if (foot := _lifted_foot(lifts, thigh * (_LUNGE_THIGHS if thrust else _LIFTED_THIGHS))) is not None:
         limb, path, height = "leg", (joints[:, ANKLES] - joints[:, HIPS])[:, foot], _most(lifts[:, foot])
     elif _is_stooping(joints, bend, arms[:, hand]):
         limb, path, height = (
@@ -103,10 +106,10 @@ def _lifts(joints: Array, pair: slice, below_hip_m: float) -> Array:
     return np.where(np.isnan(heights[:, ::-1]), heights - joints[:, HIPS, 2] + below_hip_m, heights - heights[:, ::-1])
 
 
-def _lifted_foot(lifts: Array, thigh_m: float) -> int | None:
+def _lifted_foot(lifts: Array, least_m: float) -> int | None:
     """A tilted camera puts one foot above the other all the time, so only a lift that comes and goes counts."""
     lifted = np.nan_to_num(np.minimum(_most(lifts, steps=2), 1.5 * (_most(lifts) + _most(-np.nan_to_num(lifts)))))
-    return int(lifted.argmax()) if lifted.max() > _LIFTED_THIGHS * thigh_m else None
+    return int(lifted.argmax()) if lifted.max() > least_m else None
 
 
 def _is_stooping(joints: Array, bend_deg: float, arm: Array) -> bool:

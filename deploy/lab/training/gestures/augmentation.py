@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deploy.lab.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, KICK, NONE, Batch
+from deploy.lab.training.gestures.clips import ANYTHING, BOW, CLAP, HANDSHAKE, IN_THE_HAND, KICK, NONE, Batch
 from perception.gestures.skeleton import (
     ANKLES,
     ELBOWS,
@@ -287,6 +287,11 @@ class Augmentation:
         """Nobody is taught to recognise a gesture without seeing the limb that makes it."""
         answers, unseen = self.batch.answers, np.isnan(self.batch.joints[0])
         acting_unseen = np.where(activity[0] > activity[1], unseen[3], unseen[9])
+        in_the_hand = (answers > 0) & (answers & IN_THE_HAND > 0)
+        unread = np.isnan(np.where(activity[0] > activity[1], *self.batch.hands[0, :2])).mean(axis=0) > 0.6
+        answers[in_the_hand] ^= IN_THE_HAND
+        answers[in_the_hand & unread] |= NONE
+        answers[(answers == BOW) & self.batch.flat & unseen[HIPS].all(axis=0) & self.chance(0.7)] |= NONE
         answers[acting_unseen & (answers & (BOW | KICK) == 0)] |= NONE
         answers[unseen[WRISTS].any(axis=0) & (answers == CLAP)] |= NONE
         answers[self.batch.flat & (answers == HANDSHAKE)] |= NONE

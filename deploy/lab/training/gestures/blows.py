@@ -101,7 +101,7 @@ def lunge(f: StickFigure, t: float) -> None:
 
 
 def jab_at_someone(f: StickFigure, t: float) -> None:
-    """Alone it would be pointing. It is a blow because it goes at someone, who reels."""
+    """Alone it would be pointing. It is a blow because it goes at someone, who mostly reels."""
     _clench(f, t)
     f.right.flare.set(f.u(0, 2.5))
     if f.chance(0.65):
@@ -109,14 +109,14 @@ def jab_at_someone(f: StickFigure, t: float) -> None:
     if f.chance(0.6):
         step(f, t - f.u(0, 0.3), f.u(0.2, 0.8))
     strike, hold = f.u(0.25, 0.55), f.u(0, 0.5)
-    lands = f.right.to(t, strike, f.near((0.85, -0.12, 0.2), (0.17, 0.25, 0.4)))
+    lands = f.right.to(t, strike, f.near((0.85, -0.12, 0.25), (0.17, 0.25, 0.45)))
     for track, change in (f.twist, f.u(0, 0.9)), (f.bend, f.u(0, 0.45)):
         track.to(t, strike, change)
         track.to(lands + hold, 0.7, 0)
     f.right.to(lands + hold, f.u(0.35, 0.9), hanging(f) if f.chance(0.5) else f.near((0.35, -0.1, -0.2), 0.25))
     mark_blow(f.answers, PUNCH, lands)
     allow(f.answers, PUNCH, lands, lands + hold + 1)
-    f.partner = victim(f.answers, f.random, recoils=1)
+    f.partner = victim(f.answers, f.random, recoils=1 if strike > 0.42 else 0.8)
 
 
 def flurry(f: StickFigure, t: float) -> None:

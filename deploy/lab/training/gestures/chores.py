@@ -97,13 +97,13 @@ def work_a_surface(f: StickFigure, t: float) -> None:
 def work_up_high(f: StickFigure, t: float) -> None:
     """Writing on a board, using a shelf or a screen, or holding something up."""
     t, end = _settle(f, t, 0.05)
-    centre = f.near((0.58, 0.12, 0.25), (0.27, 0.5, 0.45))
+    centre = f.near((0.5, 0.25, 0.3), (0.35, 0.55, 0.45))
     f.right.flare.set(f.u(0, 1.2))
     f.right.hand.to(t, 0.5, f.near(INWARD if f.chance(0.6) else FORWARD, 0.6), f.u(0.05, 0.55))
     _busy(f, f.right, f.right.to(t, f.u(0.5, 1.2), centre), end, centre, f.u(0, 0.25) * np.array([0.4, 1, 1]), 0.9)
     for _ in range(2 * f.chance(0.7)):
         bursts = (np.sin(f.phase(f.u(0, 3), f.u(0.2, 0.6))) + 0.5).clip(0, 1)
-        f.right.wobble.add(f.rhythm(t + 0.8, end, f.u(1.2, 4)) * bursts, f.near(0, (0.02, 0.028, 0.045)))
+        f.right.wobble.add(f.rhythm(t + 0.8, end, f.u(1.2, 4)) * bursts, f.near(0, (0.035, 0.04, 0.055)))
     lower(f, f.right, end)
 
 
@@ -127,15 +127,22 @@ def groom(f: StickFigure, t: float) -> None:
 def lean_over(f: StickFigure, t: float) -> None:
     """A basin, a bag or a form. Unlike a bow, it lasts, or a hand has something to do."""
     busy = f.chance(0.75)
-    down, hold, depth = f.u(0.6, 1.8), f.u(0.2, 4) if busy else SECONDS, f.u(0.25, 1.2 if busy else 0.5)
+    down, hold, depth = f.u(0.5, 1.6), f.u(0.2, 3) if busy else SECONDS, f.u(0.25, 1.2 if busy else 0.5)
     if f.chance(0.25):
         f.pelvis.set(seated(f))
-    if f.chance(0.3):
+    if f.chance(0.2):
         t -= down + f.u(0, 2)
     for track, change in (f.bend, depth), (f.nod, f.u(0, 0.6)), (f.lean, f.u(-0.25, 0.25)), (f.twist, f.u(-0.4, 0.4)):
         track.to(t, down, change)
         track.to(t + down + hold, f.u(0.6, 1.5), f.u(-0.2, 0.1))
     place = f.near((0.6, -0.05, -0.45), (0.25, 0.25, 0.35))
+    if busy and f.chance(0.35):  # keeping a cup level
+        f.left.set(hanging(f))
+        f.left.to(t, down, f.near((-0.4 * depth, 0.05, -0.9), 0.1))
+        f.right.set(level := f.near((0.45, 0.05, -0.5), (0.17, 0.2, 0.17)))
+        f.right.to(t, down, f.near(level + depth * np.array([-0.1, 0, 0.12]), 0.1))
+        f.right.to(t + down + hold, 0.9, f.near(_MOUTH, 0.15) if f.chance(0.4) else level)
+        return
     for arm in (f.arms if f.chance(0.4) else [f.right]) * busy:
         _busy(f, arm, arm.to(t - f.u(-0.3, 1.5), 0.7, place), t + down + hold, place, f.u(0, 0.15) * np.ones(3), 0.6)
         arm.to(t + down + hold, 0.8, f.near(_MOUTH, 0.15) if f.chance(0.4) else f.near(place, 0.25))
@@ -182,6 +189,8 @@ def hold_a_pose(f: StickFigure, t: float) -> None:
     )
     place, flare = f.near(poses[f.random.integers(len(poses))], (0.1, 0.1, 0.15)), f.u(0, 2.5)
     palm, openness = any_palm(f.random), f.u(0.1, 1)
+    if f.chance(0.25):  # hands up, or a stretch
+        place, flare, palm, openness = f.near((0.3, 0.15, 0.6), (0.2, 0.25, 0.4)), f.u(0, 1), np.array(FORWARD), 1
     while t < SECONDS - 1:
         wide, seconds, hold, back = f.u(0.3, 0.7) * f.chance(0.4), f.u(0.35, 0.9), f.u(0.2, 2.5), f.u(0.4, 0.9)
         out = f.near((0.25, 0.75, 0.6 * place[2]), 0.25)

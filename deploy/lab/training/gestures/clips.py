@@ -17,6 +17,8 @@ from perception.gestures.skeleton import BODY, HANDS, NEIGHBOUR, RATE_HZ, Array
 CLIP_HZ = 30
 NONE, BOW, CLAP, HANDSHAKE, WAVE, PUNCH, SLAP, KICK = (1 << index for index in range(len(LABELS)))
 BLOWS, ANYTHING = PUNCH | SLAP | KICK, -1
+IN_THE_HAND = 1 << 30
+"""Marks frames whose gesture shows only in the hand, until augmentation has decided whether the hand is seen."""
 
 Answers = NDArray[np.int32]
 STEPS = 56

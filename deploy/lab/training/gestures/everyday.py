@@ -39,7 +39,7 @@ def point(f: StickFigure, t: float) -> None:
     """Often as quick as a punch, but the arm stays out."""
     carry_on(f, t)
     bearing, height = f.u(-0.5, 0.5) if f.chance(0.6) else f.u(-0.8, 1.7), f.u(-0.35, 0.55)
-    if f.chance(0.35):
+    if cocked := f.chance(0.35):
         t = f.right.to(t, f.u(0.3, 0.6), f.near(GUARD, 0.18)) - 0.12
     seconds = f.u(0.3, 1.0)
     f.twist.to(t, seconds, f.u(-0.6, 0.5))
@@ -47,7 +47,7 @@ def point(f: StickFigure, t: float) -> None:
     end = t + f.u(0.45, 2.5)
     f.right.hand.to(t - seconds, seconds, any_palm(f.random), f.u(0.15, 0.55) if f.chance(0.7) else f.u(0.5, 1))
     if f.chance(0.4):  # at someone, or to touch their shoulder
-        f.partner = Partner(t, f.u(0, 1))
+        f.partner = Partner(t, f.u(0.55 if cocked or seconds < 0.65 else 0, 1.3))
     if f.chance(0.25):
         f.right.wobble.add(f.rhythm(t, end, f.u(1.5, 3)), (f.u(0, 0.08), 0, f.u(0, 0.06)))
     lower(f, f.right, end)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from deploy.lab.training.gestures.clips import BOW, CLAP, HANDSHAKE, WAVE, allow, require
+from deploy.lab.training.gestures.clips import BOW, CLAP, HANDSHAKE, IN_THE_HAND, WAVE, allow, require
 from deploy.lab.training.gestures.figure import ArmPose, StickFigure, carry_on, hanging, lower, step
 from deploy.lab.training.gestures.hands import DOWN, FORWARD, INWARD, UP
 from deploy.lab.training.gestures.partners import Partner
@@ -45,14 +45,14 @@ def _under_way(f: StickFigure, t: float) -> tuple[float, float]:
 def clap(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     (t, seconds), hz = _under_way(f, t), f.u(0.9, 2.5) if f.chance(0.55) else f.u(2, 4.5)
-    centre, spread = f.near((0.5, -0.23, -0.12), (0.22, 0.09, 0.35)), f.u(0.12, 0.8) / hz
-    if f.chance(0.25):  # held high and made from the wrists, which hardly move
+    centre, spread = f.near((0.52, -0.23, -0.1), (0.24, 0.09, 0.33)), f.u(0.12, 0.8) / hz
+    if f.chance(0.3):  # held high and made from the wrists, which hardly move
         centre, spread = f.near((0.48, -0.22, -0.02), (0.17, 0.09, 0.2)), 0.3 * spread
     begin = t + f.u(0.3, 0.7)
     end = begin + max(seconds, 1.8 / hz)
     apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(0.8, 2.5) * f.during(begin - 0.3, end)
     tilt, uneven = f.u(-0.9, 0.9) * f.chance(0.5), f.u(-1, 1) * f.chance(0.5)
-    aside, upright, hinge = f.u(-0.3, 0.3) * f.chance(0.4), f.u(0, 1), f.u(0.1, 0.6)
+    aside, upright, hinge = f.u(-0.4, 0.4) * f.chance(0.4), f.u(0, 1), f.u(0.1, 0.6)
     for arm, sign in zip(f.arms, (1, -1), strict=True):
         arm.flare.set(f.u(0, 1.5))
         arm.to(t, begin - t, f.near(centre + np.array([0, sign * aside, 0]), 0.035))
@@ -126,7 +126,7 @@ def wave(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     (t, seconds), style, hz = _under_way(f, t), f.u(0, 1), f.u(1.2, 3.5) if f.chance(0.75) else f.u(0.6, 1.4)
     if style < 0.6:  # beside the head or the shoulder
-        place, size = f.near((0.38, 0.27, 0.08), (0.2, 0.3, 0.37)), f.u(0.25, 0.8) ** 2 / max(hz, 1.2)
+        place, size = f.near((0.38, 0.27, 0.08), (0.2, 0.3, 0.37)), f.u(0.3, 0.8) ** 2 / max(hz, 1.2)
     elif style < 0.78:  # towards the other person
         place, size = f.near((0.68, 0.12, 0.18), (0.2, 0.35, 0.33)), f.u(0.12, 0.55) / max(hz, 1.2)
     else:  # overhead
@@ -172,4 +172,4 @@ def small_wave(f: StickFigure, t: float) -> None:
     if f.chance(0.2):
         f.left.hand.to(t, 0.5, DOWN, f.u(0, 0.6))
     allow(f.answers, WAVE, t + 0.2, end + 0.8)
-    require(f.answers, WAVE, begin + 0.15 + 0.6 / hz, end + 0.2)
+    require(f.answers, WAVE | IN_THE_HAND, begin + 0.15 + 0.6 / hz, end + 0.2)

@@ -25,7 +25,7 @@ def victim(answers: Answers, random: np.random.Generator, recoils: float = 0.8) 
     """Of the first blow in these answers. `recoils` is the chance that they are seen to."""
     first = int((answers & 1 == 0).argmax())
     retreat = random.uniform(0.12, 0.6) * (random.random() < recoils)
-    return Partner(first / CLIP_HZ - 0.15, random.uniform(-0.05, 0.5), retreat, kicked=bool(answers[first] == KICK))
+    return Partner(first / CLIP_HZ - 0.15, random.uniform(-0.05, 0.45), retreat, kicked=bool(answers[first] == KICK))
 
 
 def neighbour(joints: Array, partner: Partner, random: np.random.Generator) -> Array:
@@ -44,7 +44,7 @@ def neighbour(joints: Array, partner: Partner, random: np.random.Generator) -> A
 
     neck = tip * level + way * partner.beyond_m + aside * u(-0.2, 0.2) + [0, 0, necks[0, 2] + u(-0.2, 0.2)]
     if partner.retreat_m > 0:
-        moved = ease(partner.at_s + u(-0.35, 0.1), u(0.3, 0.8)) - u(0, 1) * ease(partner.at_s + u(0.7, 1.5), 1)
+        moved = ease(partner.at_s + u(-0.45, 0.1), u(0.3, 0.8)) - u(0, 1) * ease(partner.at_s + u(0.7, 1.5), 1)
         shift = moved * partner.retreat_m * (way + aside * u(-0.6, 0.6) + [0, 0, u(-0.5, 0)])
     else:
         shift = (ease(partner.at_s - u(0.5, 1), u(0.5, 1)) - 1) * partner.retreat_m * way

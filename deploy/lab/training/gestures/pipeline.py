@@ -24,8 +24,8 @@ RATE, TEACHING_RATE = 6e-3, 1.5e-3
 WINDOWS = 256
 """In one step of training from nothing. Augmentation is quickest on about as many at once."""
 SHARES = {
-    "generated": 70,
-    "filmed": 4,
+    "generated": 80,
+    "filmed": 3,
     "vicon": 6,
     "kard": 9,
     "precog": 4,
