@@ -8,14 +8,21 @@ from pathlib import Path
 
 from deploy.runtime.output import Output
 from deploy.runtime.progress import progress
-from knowledge.gestures.ontology import LEAST_FRAME_RATE, Ontology, best, is_raised
+from knowledge.gestures.ontology import LEAST_FRAME_RATE, Ontology, best, definitions, is_raised
 from perception.errors import InputError
+from perception.gestures.company import OUT_OF_REACH, WITHIN_REACH
 from perception.people.settings import VisionSettings
 from perception.percepts.base import Input
 from perception.percepts.frames import Camera
 from perception.percepts.people import Fall, Gesture, People
 from perception.sources import mocap
 from perception.watcher import Watcher
+
+_AIMS: dict[object, str] = {
+    WITHIN_REACH: "at someone or the desk",
+    OUT_OF_REACH: "at nothing within reach",
+    None: "no target could be seen, so the movement alone is judged",
+}
 
 
 def analyse_files(
@@ -94,7 +101,7 @@ def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ont
         elif isinstance(percept, Gesture):
             gestures.append(percept)
             if percept.finished:
-                _report_gesture(file, percept, output)
+                _report_gesture(file, percept, output, ontology or definitions())
         elif isinstance(percept, Fall):
             fell = True
             _report_fall(file, percept, output)
@@ -140,11 +147,13 @@ def _report_fall(file: Path, fall: Fall, output: Output) -> None:
     )
 
 
-def _report_gesture(file: Path, gesture: Gesture, output: Output) -> None:
+def _report_gesture(file: Path, gesture: Gesture, output: Output, ontology: Ontology) -> None:
     start, end, confidence = (round(value, 2) for value in (gesture.start, gesture.end, gesture.confidence))
+    is_blow = gesture.label in ontology and ontology[gesture.label].aggressive
+    aim = f"; {_AIMS[gesture.qualities.get('target')]}" if is_blow else ""
     output.line(
         "gesture",
-        f"{file}: person {gesture.person} {gesture.label} from {start:.1f} to {end:.1f} s ({confidence:.0%} sure)",
+        f"{file}: person {gesture.person} {gesture.label} from {start:.1f} to {end:.1f} s ({confidence:.0%} sure){aim}",
         file=str(file),
         person=gesture.person,
         label=gesture.label,
