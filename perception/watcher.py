@@ -60,7 +60,7 @@ class Watcher:
         mouths = [Mouths(t, openings)] if openings else []
         # A fight or a fall on a screen is none of the desk's business.
         sightings = [one for one in sightings if one.figure != "framed"]
-        falls = self._falls.update(t, [one for one in sightings if one.figure == "person"]) if self._falls else ()
+        falls = self._falls.update(t, sightings, camera) if self._falls else ()
         return [self._people, *self._noted(self._reader.update(t, sightings, camera)), *falls, *cues, *mouths]
 
     def finish(self) -> list[Input]:

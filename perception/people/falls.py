@@ -12,6 +12,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from perception.percepts.base import Point
+from perception.percepts.frames import Camera
 from perception.percepts.people import Fall, FallSign, Sighting
 
 STAYS_DOWN_S = {"fell": 2.0, "vanished": 6.0, "found lying": 15.0}
@@ -22,11 +23,12 @@ _TRUNK_M = 0.47
 """An adult's, from the shoulders to the hips. Lengths and speeds here are for that size."""
 _DESCENT_S, _SPEED_OVER_S = 3.0, 0.18
 _LEAST_DROP_M, _LEAST_SPEED_M_S = 0.45, 0.7
-_VANISHING_DROP_M, _VANISHING_SPEED_M_S, _VANISHING_WITHIN_S = 0.25, 1.2, 0.7
+_VANISHING_DROP_M, _VANISHING_SPEED_M_S, _VANISHING_WITHIN_S = 0.25, 1.0, 0.7
 _HARD_SPEED_M_S = 1.8
 """Nobody sits down on the floor this fast on purpose."""
 _LOW_M, _CROUCH_M, _LEGLESS_DROP_M = 0.32, 0.5, 0.85
 _CARRIED_M = 1.0
+_CAMERA_LAG_S, _MOST_DOUBT_M = 0.15, 0.18
 _MISSING_S, _RISEN_S, _FORGET_S = 0.4, 0.5, 600.0
 _SAME_PLACE_M = 1.3
 _SHOULDERS, _HIPS, _LEGS = (1, 7), (4, 10), (5, 6, 11, 12)
@@ -41,6 +43,8 @@ class _Posture(NamedTuple):
     trunk_m: float
     spread_m: float
     """Along the floor, from the neck to the furthest leg joint."""
+    is_alive: bool
+    """A figure that lies and has never stirred may be a poster's."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,9 @@ def _posture(t: float, sighting: Sighting) -> _Posture | None:
     hips = _middle(joints, _HIPS) or (math.nan,) * 3
     legs = [joints[i] for i in _LEGS if not math.isnan(joints[i][2])] or [[math.nan] * 3]
     spread_m = max(math.dist(neck[:2], joint[:2]) for joint in legs)
-    return _Posture(t, neck, hips[2], min(z for _, _, z in legs), math.dist(neck, hips), spread_m)
+    return _Posture(
+        t, neck, hips[2], min(z for _, _, z in legs), math.dist(neck, hips), spread_m, sighting.figure == "person"
+    )
 
 
 class _Body:
@@ -104,7 +110,7 @@ class _Body:
             self._begin("fell", descent)
         elif self.fall:
             return self._stay_down(self.fall, now)
-        elif not math.isnan(now.hips + now.legs) and self._is_lying(now, now):
+        elif now.is_alive and not math.isnan(now.hips + now.legs) and self._is_lying(now, now):
             self._begin("found lying", descent or _Descent(now, 0.0, 0.0, now.t))
         return False
 
@@ -193,11 +199,16 @@ class FallDetector:
     def __init__(self) -> None:
         self._bodies: dict[int, _Body] = {}
         self._t = 0.0
+        self._tilts: deque[tuple[float, float]] = deque()
 
-    def update(self, t: float, sightings: list[Sighting]) -> Iterator[Fall]:
+    def update(self, t: float, sightings: list[Sighting], camera: Camera | None = None) -> Iterator[Fall]:
         """A fall once they have stayed down, and the same again with `risen` when they get up."""
-        self._t = t
-        postures = {one.id: posture for one in sightings if (posture := _posture(t, one))}
+        self._t, doubt_rad = t, self._tilt_doubt(t, camera) if camera else 0.0
+        postures = {
+            one.id: posture
+            for one in sightings
+            if (posture := _posture(t, one)) and doubt_rad * math.hypot(*posture.neck[:2]) < _MOST_DOUBT_M
+        }
         for person, posture in postures.items():
             body = self._bodies.get(person) or self._found(person, posture, postures)
             if body.see(posture):
@@ -216,6 +227,13 @@ class FallDetector:
         """The falls of those who are down when the stream ends."""
         bodies, self._bodies = self._bodies, {}
         return (fall for body in bodies.values() if (fall := body.due(self._t, _AT_THE_END_S)))
+
+    def _tilt_doubt(self, t: float, camera: Camera) -> float:
+        """A picture may be older than the angles that come with it, so a robot that looks down sees people drop."""
+        self._tilts.append((t, math.asin(min(max(camera.rotation[2][0], -1.0), 1.0))))
+        while len(self._tilts) > 2 and t - self._tilts[0][0] > _CAMERA_LAG_S:
+            self._tilts.popleft()
+        return max(abs(tilt - self._tilts[-1][1]) for _, tilt in self._tilts)
 
     def _found(self, person: int, posture: _Posture, present: dict[int, _Posture]) -> _Body:
         """Someone who appears where another has just gone down is that one, to whom the tracker gave a new id."""

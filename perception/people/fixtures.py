@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -28,6 +29,8 @@ _STAYING_SHARE = 0.25
 _KEEP_S = 600.0
 _LOOK_EVERY_S, _BORDER_AT_S = 0.06, (0.0, 0.25, 2.0, 10.0)
 _SIGNS_OF_LIFE, _SIGN_LASTS_S = 1.5, 10.0
+_COVERED_CHANGE, _COVERED_SHARE, _CLEARING_S = 30, 0.06, 0.2
+_LIVELY_M = 0.012
 _JOINT_NOISE_PX, _TURNED_PX = 1.5, 15.0
 """After a turn of the camera by more than the second, two pictures of a head are not compared."""
 
@@ -59,6 +62,8 @@ class _Trial:
     """Its corners, as points of the lobby."""
     borders_sought: int = 0
     signs: float = 0.0
+    clear_at: float = -math.inf
+    """Until then, a change may be the work of whoever has just passed in front."""
 
 
 class Fixtures:
@@ -110,10 +115,21 @@ class Fixtures:
     def _look_for_life(self, frame: Frame, track: Track, trial: _Trial, *, passer_by: bool) -> None:
         before, shape = trial.likeness, frame.image.shape
         turn_px = length(frame.camera.project(before.head, shape) - before.camera.project(before.head, shape))
-        if turn_px > _TURNED_PX or passer_by:
-            trial.likeness = _likeness(frame, track)
-        elif _has_stirred(frame, before, turn_px):
-            trial.likeness, trial.signs = _likeness(frame, track), trial.signs + 1
+        change = "covered" if turn_px > _TURNED_PX or passer_by else _change(frame, before, turn_px)
+        # A lively face changes as much as a covered one, but does not stay where it was.
+        if (
+            change == "covered"
+            and not passer_by
+            and turn_px <= _TURNED_PX
+            and track.offset_m(before.head)[0] > _LIVELY_M
+        ):
+            change = "stirred"
+        if change == "covered":
+            # What goes on covering a face, with nobody passing, is their own hands.
+            trial.signs += 0.0 if passer_by or turn_px > _TURNED_PX else min(frame.t - before.t, 0.25)
+            trial.likeness, trial.clear_at = _likeness(frame, track), frame.t + _CLEARING_S
+        elif change == "stirred":
+            trial.likeness, trial.signs = _likeness(frame, track), trial.signs + (frame.t >= trial.clear_at)
         else:
             # Signs wear off, so that the odd flicker never adds up to a visitor.
             trial.signs, before.t = max(0.0, trial.signs - (frame.t - before.t) / _SIGN_LASTS_S), frame.t
@@ -175,31 +191,32 @@ def _is_near(frame: Frame, known: Floats, head: Floats, depth_ratio: float) -> b
 
 
 def _may_cover(other: Track, track: Track) -> bool:
-    """Whether the other is in front, and near enough in the picture for an arm or a shoulder to cross the head."""
+    """Whether the other may be crossing this head. A poster's size says little of which is in front."""
     gap_px = abs(other.body.head[0] - track.body.head[0])
-    return other.depth < 0.8 * track.depth and gap_px < 0.5 * other.body.px_per_m
+    return (other.is_walking or other.depth < 0.8 * track.depth) and gap_px < 0.6 * other.body.px_per_m
 
 
 def _likeness(frame: Frame, track: Track) -> _Likeness:
     return _Likeness(track.head, _patch(frame, track.head, frame.camera), frame.camera, frame.t)
 
 
-def _has_stirred(frame: Frame, before: _Likeness, turn_px: float) -> bool:
-    """Whether a face has changed, or moved by more than the doubt about how far the camera has turned."""
+def _change(frame: Frame, before: _Likeness, turn_px: float) -> Literal["none", "stirred", "covered"]:
+    """A face that stirs changes a little, or moves by more than the doubt about how far the camera has turned."""
     then, now = before.patch, _patch(frame, before.head, frame.camera)
+    middle = np.array([[_PATCH_PX / 2] * 2], np.float32)
+    (found,) = cv2.calcOpticalFlowPyrLK(then, now, middle, middle.copy(), winSize=(41, 41), maxLevel=1)[0]
+    shifted = Crop.upright(found, _PATCH_PX).cut(now, _PATCH_PX)
+    if min((cv2.absdiff(then, one) > _COVERED_CHANGE).mean() for one in (now, shifted)) > _COVERED_SHARE:
+        return "covered"
     if frame.camera != before.camera:
-        middle = np.array([[_PATCH_PX / 2] * 2], np.float32)
-        (found,) = cv2.calcOpticalFlowPyrLK(then, now, middle, middle.copy(), winSize=(41, 41), maxLevel=1)[0]
         side_px = _PATCH_M * frame.camera.focal_px(frame.image.shape) / length(before.head - frame.camera.position)
         if length(found - middle[0]) * side_px / _PATCH_PX > _JOINT_NOISE_PX + turn_px / 4:
-            return True
+            return "stirred"
         # Blurred, since to shift a picture softens its edges.
-        then, now = (
-            np.asarray(cv2.blur(one, (3, 3))) for one in (then, Crop.upright(found, _PATCH_PX).cut(now, _PATCH_PX))
-        )
-    # The rim is where other things pass.
+        then, now = np.asarray(cv2.blur(then, (3, 3)), np.uint8), np.asarray(cv2.blur(shifted, (3, 3)), np.uint8)
+    # The rim is where other things come in.
     face = (slice(_PATCH_PX // 5, -_PATCH_PX // 5),) * 2
-    return _differs(then[face], now[face])
+    return "stirred" if _differs(then[face], now[face]) else "none"
 
 
 def _patch(frame: Frame, head: Floats, camera: Camera, margin: float = 1.0) -> Image:

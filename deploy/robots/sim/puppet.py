@@ -21,7 +21,7 @@ ADULT_M = 1.75
 """The height that all lengths here belong to."""
 STRIDE_M = 1.35
 SYLLABLES_HZ = 3.3
-FALL_S = 1.2
+FALL_S = 1.0
 _REST = REST.flat()
 Vector = tuple[float, float, float]
 

@@ -5,6 +5,7 @@ import pytest
 
 from deploy.robots.sim.puppet import Puppet
 from perception.people.falls import FallDetector
+from perception.people.settings import VisionSettings
 from perception.percepts.people import Sighting
 
 
@@ -68,7 +69,16 @@ def test_a_body_that_the_tracker_loses_and_finds_under_a_new_id_is_one_fall():
         return [] if 1.8 < t < 3 else [Sighting(1 if t < 2 else 7, joints)]
 
     assert [(fall.person, fall.seen) for _, fall in falls({1: Puppet.fall}, 20, camera)] == [(7, "fell")]
-    assert falls({1: Puppet.fall, 2.3: Puppet.stand}, 20, lambda t, j: [] if 1.8 < t < 5 else camera(t, j)) == []
+    assert falls({1: Puppet.fall, 2.3: Puppet.stand}, 20, lambda t, j: [] if 1.65 < t < 5 else camera(t, j)) == []
+
+
+def test_a_robot_that_looks_down_with_a_picture_that_lags_does_not_see_a_fall():
+    detector, joints, found = FallDetector(), Puppet(1, (3.0, 0.0)).mannequin(0).joints, []
+    for t in np.arange(0, 10, 0.05).tolist():
+        tilt, pictured = np.interp([t, t - 0.1], [1, 1.4], [0, -0.7])
+        seen = [Sighting(1, joints + np.array([0, 0, 3 * (tilt - pictured)]))] if pictured > -0.3 else []
+        found += detector.update(t, seen, VisionSettings(camera_tilt_deg=np.degrees(tilt)).camera)
+    assert found == []
 
 
 def test_a_deep_crouch_to_tie_a_shoelace_is_not_a_fall():

@@ -45,6 +45,15 @@ def test_a_poster_is_never_engaged_and_the_same_figure_is_once_it_sways():
     assert seen[1:17] == [[False]] * 16 and seen[-1] == [True]
 
 
+def test_a_poster_does_not_come_to_life_when_something_passes_in_front():
+    def crossed(t):
+        frame, left = unframed(t), round(600 * (t - 1))
+        frame.image[:, max(left - 100, 0) : max(left, 0)] = 200, 40, 40
+        return frame
+
+    assert not any(map(any, engaged(map(crossed, np.arange(0.9, 3, 0.1)))))
+
+
 def test_a_poster_does_not_come_to_life_when_the_robot_turns_its_head():
     def turned(t):
         yaw = 0.03 * np.sin(2 * t)
@@ -59,6 +68,7 @@ def test_a_poster_does_not_come_to_life_when_the_robot_turns_its_head():
 def test_a_real_person_on_a_screen_is_never_engaged(data):
     def on_a_wall(frame):
         room = np.full((480, 640, 3), (170, 160, 140), np.uint8)
+        room[50:, 300:340] = room[200:215] = 90  # Its stand, and a rail behind it.
         room[50:370, 110:530] = 25
         room[60:360, 120:520] = cv2.resize(frame.image, (400, 300), interpolation=cv2.INTER_AREA)
         return Frame(frame.t, room, frame.camera)
