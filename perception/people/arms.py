@@ -24,14 +24,16 @@ _AT_WRIST_M, _REACH_M = 0.15, 0.8
 _SHARP = 0.6
 """A wrist whose peak in the heat map is lower may be a guess."""
 _BRISK_M_S = 0.4
-_SWEEP_EVERY_S, _SWEEP_M = 0.2, 1.5
+_SWEEP_EVERY_S, _SELDOM_S, _SWEEP_M = 0.2, 1.0, 1.5
+_FACING_M = 0.2
+"""Shoulders that look narrower are side-on."""
 _CELLS, _CHANGE, _LEAST_CELLS = 32, 20, 4
 
 
 class Arms:
     def __init__(self) -> None:
         self.hands = HandTracker(0), HandTracker(1)
-        self._swept_at = -math.inf
+        self._sweep_at, self._sweep_every_s = -math.inf, _SWEEP_EVERY_S
         self._last_sweep: tuple[Crop, Image] | None = None
 
     def give_up(self) -> None:
@@ -53,7 +55,7 @@ class Arms:
             if (not hand.is_read or _is_astray(hand, body)) and _is_readable(wrist, body, frame):
                 hand.seek(frame.t, frame.image, body, keenly=speed > _BRISK_M_S or _is_raised(wrist, body))
         lost = [hand for hand in self.hands if hand.pixels is None and body.sharpness[WRISTS[hand.side]] < _SHARP]
-        if lost and body.px_per_m >= _RAISED_HAND_PX_PER_M and frame.t - self._swept_at >= _SWEEP_EVERY_S:
+        if lost and frame.t >= self._sweep_at and _may_wave(body):
             self._sweep(frame, body, lost, others)
         for hand in self.hands:
             if hand.pixels is not None and not self._is_ours(hand, hand.pixels[0], body, others):
@@ -85,9 +87,12 @@ class Arms:
     def _sweep(self, frame: Frame, body: BodyLandmarks, lost: list[HandTracker], others: list[Floats]) -> None:
         """Look for a raised palm all round the shoulders, if anything there has moved."""
         before, view = self._last_sweep, Crop.upright(body.trunk[1], _SWEEP_M * body.px_per_m)
-        self._swept_at, self._last_sweep = frame.t, (view, _cells(frame.image, view))
+        self._sweep_at, self._last_sweep = frame.t + self._sweep_every_s, (view, _cells(frame.image, view))
         if before and (cv2.absdiff(before[1], _cells(frame.image, before[0])) > _CHANGE).sum() < _LEAST_CELLS:
+            self._sweep_every_s = _SWEEP_EVERY_S
             return
+        # Whoever walks or fidgets is always moving, and is swept ever less often.
+        self._sweep_every_s = min(1.3 * self._sweep_every_s, _SELDOM_S)
         for wrist, crop in detect_palms(frame.image, view):
             free = [hand for hand in lost if hand.pixels is None and not self._is_claimed(hand, wrist, body, others)]
             if free and _is_raised(wrist, body) and _is_readable(wrist, body, frame):
@@ -97,6 +102,12 @@ class Arms:
 
 def _is_raised(wrist: Floats, body: BodyLandmarks) -> bool:
     return bool(wrist[1] - body.trunk[1, 1] < _RAISED_M * body.px_per_m)
+
+
+def _may_wave(body: BodyLandmarks) -> bool:
+    """Whether they are turned enough towards the camera, and near enough, for a raised hand to be worth extra work."""
+    left, right = body.pixels[SHOULDERS]
+    return body.px_per_m >= _RAISED_HAND_PX_PER_M and length(left - right) > _FACING_M * body.px_per_m
 
 
 def _is_astray(hand: HandTracker, body: BodyLandmarks) -> bool:
@@ -109,7 +120,7 @@ def _is_readable(wrist: Floats, body: BodyLandmarks, frame: Frame) -> bool:
     height, width = frame.image.shape[:2]
     # A raised hand shows above a wrist that is just under the picture's edge.
     column, row = pixel = wrist - (0, 0.05 * body.px_per_m * (wrist[1] >= height))
-    large = body.px_per_m >= (_RAISED_HAND_PX_PER_M if _is_raised(wrist, body) else _ANY_HAND_PX_PER_M)
+    large = body.px_per_m >= _ANY_HAND_PX_PER_M or (_is_raised(wrist, body) and _may_wave(body))
     if not large or not inside(pixel, (height, width)):
         return False
     return frame.own_arms is None or not frame.own_arms[int(row), int(column)]

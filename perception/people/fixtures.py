@@ -30,7 +30,9 @@ _KEEP_S = 600.0
 _LOOK_EVERY_S, _BORDER_AT_S = 0.06, (0.0, 0.25, 2.0, 10.0)
 _SIGNS_OF_LIFE, _SIGN_LASTS_S = 1.5, 10.0
 _COVERED_CHANGE, _COVERED_SHARE, _CLEARING_S = 30, 0.06, 0.2
-_LIVELY_M = 0.012
+_KEPT_SHARE = 0.25
+_FACE = (slice(_PATCH_PX // 5, -_PATCH_PX // 5),) * 2
+"""A patch less its rim, where other things come in."""
 _JOINT_NOISE_PX, _TURNED_PX = 1.5, 15.0
 """After a turn of the camera by more than the second, two pictures of a head are not compared."""
 
@@ -116,14 +118,6 @@ class Fixtures:
         before, shape = trial.likeness, frame.image.shape
         turn_px = length(frame.camera.project(before.head, shape) - before.camera.project(before.head, shape))
         change = "covered" if turn_px > _TURNED_PX or passer_by else _change(frame, before, turn_px)
-        # A lively face changes as much as a covered one, but does not stay where it was.
-        if (
-            change == "covered"
-            and not passer_by
-            and turn_px <= _TURNED_PX
-            and track.offset_m(before.head)[0] > _LIVELY_M
-        ):
-            change = "stirred"
         if change == "covered":
             # What goes on covering a face, with nobody passing, is their own hands.
             trial.signs += 0.0 if passer_by or turn_px > _TURNED_PX else min(frame.t - before.t, 0.25)
@@ -207,16 +201,17 @@ def _change(frame: Frame, before: _Likeness, turn_px: float) -> Literal["none", 
     (found,) = cv2.calcOpticalFlowPyrLK(then, now, middle, middle.copy(), winSize=(41, 41), maxLevel=1)[0]
     shifted = Crop.upright(found, _PATCH_PX).cut(now, _PATCH_PX)
     if min((cv2.absdiff(then, one) > _COVERED_CHANGE).mean() for one in (now, shifted)) > _COVERED_SHARE:
-        return "covered"
+        # A lively face changes as much, but leaves none of its edges where they were.
+        edges = cv2.Canny(then, 40, 100)[_FACE] > 0
+        kept = (cv2.absdiff(then, now)[_FACE][edges] < _CHANGE / 2).sum()
+        return "covered" if kept >= _KEPT_SHARE * edges.sum() or frame.camera != before.camera else "stirred"
     if frame.camera != before.camera:
         side_px = _PATCH_M * frame.camera.focal_px(frame.image.shape) / length(before.head - frame.camera.position)
         if length(found - middle[0]) * side_px / _PATCH_PX > _JOINT_NOISE_PX + turn_px / 4:
             return "stirred"
         # Blurred, since to shift a picture softens its edges.
         then, now = np.asarray(cv2.blur(then, (3, 3)), np.uint8), np.asarray(cv2.blur(shifted, (3, 3)), np.uint8)
-    # The rim is where other things come in.
-    face = (slice(_PATCH_PX // 5, -_PATCH_PX // 5),) * 2
-    return "stirred" if _differs(then[face], now[face]) else "none"
+    return "stirred" if _differs(then[_FACE], now[_FACE]) else "none"
 
 
 def _patch(frame: Frame, head: Floats, camera: Camera, margin: float = 1.0) -> Image:

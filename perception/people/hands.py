@@ -29,7 +29,7 @@ _CARRY_S, _BLUR_S = 0.3, 0.08
 The second is for one so blurred that flow has lost it too."""
 _PALM = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _FINGERS = np.array([[0, *range(first, first + 4)] for first in (5, 9, 13, 17)])
-_FLOW_SIDE = 80
+_FLOW_SIDE, _SMALL_PX = 80, 64
 _DEPTH_SCALE = 0.4
 """The model gives depth at this share of its scale across the picture."""
 
@@ -95,10 +95,11 @@ class HandTracker:
         return (raised and self._drift > _MOVED) or t - self._reading.t >= wait_s
 
     def read_again(self, t: float, image: Image, *, hurried: bool) -> None:
-        """In a hurry, a moving hand gets the quick model."""
+        """A moving hand gets the quick model in a hurry, or if it has too few pixels for the other to do better."""
         assert self.pixels is not None
-        name = QUICK_LANDMARKS if hurried and self._drift > _MOVED else LANDMARKS
-        if not self.read(t, image, _crop(self.pixels), name):
+        crop = _crop(self.pixels)
+        quick = self._drift > _MOVED and (hurried or crop.side < _SMALL_PX)
+        if not self.read(t, image, crop, QUICK_LANDMARKS if quick else LANDMARKS):
             self._missed_at, self._tries = t, 0
 
     def seek(self, t: float, image: Image, body: BodyLandmarks, *, keenly: bool) -> None:
