@@ -27,7 +27,7 @@ from knowledge.receiving.visits import Answer, LoggedVisit
 from perception.sources.calendars.appointment import Appointment
 
 AT_FIRST = {"inside": 60, "expected": 20, "earlier": 5}
-MORE = 500
+MORE = 240
 """How many rows of each list are shown at first, and how many more at each press. The roll call grows by itself
 once, so that it opens quickly and prints whole."""
 Found = tuple[Day, str, datetime]
@@ -144,13 +144,19 @@ class Visitors(OfficePanel[Found]):
         return Action(label, partial(self.act, amend), look)
 
 
+class _Glimpse(CameraView):
+    """This page is open all day, and its camera is secondary."""
+
+    every_s = 0.3
+
+
 def build(viewer: Viewer) -> None:
     with ui.element().classes("sheet"), ui.element().classes("columns"):
         with ui.element().classes("stack"):
             Visitors(viewer)
         with ui.element("aside").classes("stack aside no-print"):
             with ui.element().classes("scene"):
-                CameraView(viewer)
+                _Glimpse(viewer)
                 if viewer.run.setup and viewer.run.setup.rehearsal:
                     RobotView(viewer)
             with card("Conversation", "talk"):

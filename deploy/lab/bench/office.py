@@ -10,6 +10,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+import psutil
+
 from deploy.lab.bench._sites import invented_name, site_of
 from deploy.lab.figures import Figure
 from deploy.office import visitor_log
@@ -65,23 +67,42 @@ def figures(data: Path | None) -> Iterator[Figure]:
                 page.get_by_alt_text("The camera, with skeletons").wait_for(timeout=180_000)
                 # The desk's other processes have the long lists to take in too.
                 page.wait_for_timeout(20_000)
-                yield from _timings(page)
+                yield from _timings(page, served.process.pid)
     except (ImportError, InputError) as error:
         logging.warning("the staff pages are left out, since they need playwright and Chromium: %s", error)
 
 
-def _timings(page: "Page") -> Iterator[Figure]:
-    """From the click or the keystroke to the frame that shows the rows."""
-    times: dict[str, list[float]] = {}
+def _timings(page: "Page", desk: int) -> Iterator[Figure]:
+    """From the click or the keystroke to the frame that shows the rows.
+
+    `processor` is the time that the console's process and the page's thread worked meanwhile, which other programs on
+    the machine do not lengthen much.
+    """
+    console = next(one for one in psutil.Process(desk).children() if "deploy.console" in " ".join(one.cmdline()))
+    (tools := page.context.new_cdp_session(page)).send("Performance.enable")
+    times: dict[str, list[tuple[float, float]]] = {}
+
+    def worked_ms() -> float:
+        metrics = {one["name"]: one["value"] for one in tools.send("Performance.getMetrics")["metrics"]}
+        return 1e3 * float(metrics["ThreadTime"] + sum(console.cpu_times()[:2]))
+
+    def measure(name: str, link: str, words: str) -> None:
+        page.wait_for_timeout(300)
+        before = worked_ms()
+        times.setdefault(name, []).append((page.evaluate(_TIME, [link, words]), worked_ms() - before))
+
     for _ in progress(range(TRIALS), "timing pages"):
         for name in PAGES:
-            times.setdefault(f"open {name}", []).append(page.evaluate(_TIME, [name, ""]))
+            measure(f"open {name}", name, "")
             for what, words in SEARCHES.get(name, {}).items():
-                page.wait_for_timeout(300)
-                times.setdefault(f"search {name} for {what}", []).append(page.evaluate(_TIME, ["", words]))
-            page.wait_for_timeout(300)
+                measure(f"search {name} for {what}", "", words)
     for name, each in times.items():
-        yield Figure(name, round(median(each)), "ms", len(each), {"worst": round(max(each)), "goal": GOAL_MS})
+        waits, work = zip(*each, strict=True)
+        beside: dict[str, float] = {"worst": round(max(waits)), "processor": round(median(work)), "goal": GOAL_MS}
+        yield Figure(name, round(median(waits)), "ms", len(each), beside)
+    page.reload()
+    page.locator(".entry").first.wait_for()
+    yield Figure("load Today in a new tab", round(page.evaluate("performance.now()")), "ms", 1)
 
 
 def large_site(folder: Path) -> Site:

@@ -1,6 +1,7 @@
 """Topics and opening hours are changed in `site.toml`, however it is laid out, and reach a running tree."""
 
 import re
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, time
 
@@ -14,7 +15,10 @@ from deploy.site.folder import open_site
 from deploy.site.template import write_site
 from perception.errors import FormError, InputError
 from trees.engine.engine import Engine
-from trees.recording.format import packed, unpacked
+from trees.recording.archive import first_difference
+from trees.recording.format import Header, packed, unpacked
+from trees.recording.reader import Recording
+from trees.recording.writer import Recorder
 
 LAYOUTS = {
     "inline": 'reception.topics = [  # ours\n  { title = "Lift", answer = "Up." },\n]\nsafety = { opens = "07:00" }\n',
@@ -71,7 +75,7 @@ def test_a_repeated_title_a_vanished_topic_and_the_built_in_example_are_refused(
     assert (tmp_path / "site.toml").read_text() == LAYOUTS["inline"]
 
 
-def test_a_change_reaches_the_tree_and_a_checkpoint_and_a_broken_file_changes_nothing(tmp_path):
+def test_a_change_reaches_the_tree_a_replay_and_a_checkpoint_and_a_broken_file_changes_nothing(tmp_path):
     site, sunday = made(tmp_path, "sub-tables"), datetime(2027, 1, 3, 12, tzinfo=UTC)
     engine, watcher = Engine(site.config), Revisions(site)
 
@@ -84,6 +88,11 @@ def test_a_change_reaches_the_tree_and_a_checkpoint_and_a_broken_file_changes_no
     save_hours(site, time(9), time(17), ["sun"])
     moment = engine.tick(0.0, sunday, news())
     assert {fact.value for check in moment.checks for fact in check.facts if fact.name == "desk open"} == {False}
+    with closing(Recorder(tmp_path / "run.mcap", Header(site.config, engine.spec, sunday))) as recorder:
+        for one in (moment, engine.tick(0.05, sunday)):
+            recorder.write(one)
+    with closing(Recording(tmp_path / "run.mcap")) as recording:
+        assert first_difference(recording, Engine(site.config)) == (2, None)
     (fork := Engine(site.config)).restore(unpacked(packed(engine.state)))
     assert fork.desk.config.reception.topics[0].answer.versions["de"] == "Dort links."
     (tmp_path / "site.toml").write_text("[safety]\nopens = 'noon'")
