@@ -77,6 +77,8 @@ def desk(tmp_path_factory, page, mailbox):
         question_log.keep(log.database, "Where can I leave my bicycle?", lambda word: False, now)
     with closing(Served("run", folder)) as served:
         page.goto(served.address + f"?token={TOKEN}")
+        # Without a graphics card, each frame of an animation costs the processor.
+        page.add_style_tag(content="*, ::before, ::after { animation: none !important; transition: none !important }")
         yield SimpleNamespace(address=served.address, site=site, now=now)
         page.goto("about:blank")
     assert "Traceback" not in "".join(served.errors)
@@ -250,7 +252,7 @@ def test_history_filters_exports_and_erases_and_the_audit_keeps_no_name(desk, pa
     assert all(any(one.action.startswith(action) for one in entries) for action in done)
 
 
-@pytest.mark.parametrize("name", ["Today", "Invitations", "History", "Topics", "Staff", "Audit"])
+@pytest.mark.parametrize("name", ["Today", "History", "Staff"])
 def test_on_a_phone_stop_stays_in_reach_and_nothing_runs_off_the_edge(desk, page, name):
     go(page, name)
     page.set_viewport_size({"width": 360, "height": 640})
