@@ -125,6 +125,10 @@ class Form:
             ui.button("Close", on_click=self._dialog.close)
 
     def _refuse(self, messages: dict[str, str]) -> None:
+        if self._dialog.is_deleted:
+            with self._client.content:
+                ui.notify(" ".join(messages.values()), type="negative", multi_line=True)
+            return
         fields = {name: field for name, field in self._fields.items() if isinstance(field, ValidationElement)}
         for name, field in fields.items():
             _mark(field, messages.get(name))

@@ -99,8 +99,8 @@ class Alerts(Panel):
         ui.page_title(f"({len(alerts)}) {self.run.title}" if alerts else self.run.title)
         with self._list.clear():
             always = max(1, sum(alert.urgent or alert.acknowledge for alert in alerts))
-            for alert in alerts if self._is_unfolded or not self.run.setup else alerts[:always]:
-                self._draw(alert)
+            for place, alert in enumerate(alerts):
+                self._draw(alert).visible = place < always or self._is_unfolded or not self.run.setup
             if self.run.setup and (more := len(alerts[always:])):
                 label = "Show fewer" if self._is_unfolded else f"Show {more} more alert{'s' * (more > 1)}"
                 _button(label, self._fold).classes("fold-alerts")
@@ -114,8 +114,8 @@ class Alerts(Panel):
         self._is_unfolded = not self._is_unfolded
         self.viewer.refresh()
 
-    def _draw(self, alert: Line) -> None:
-        with ui.element().classes("alert urgent" if alert.urgent else "alert"):
+    def _draw(self, alert: Line) -> ui.element:
+        with ui.element().classes("alert urgent" if alert.urgent else "alert") as row:
             ui.icon("report" if alert.urgent else "info")
             with ui.element().classes("grow words"):
                 ui.label(alert.title).classes("title")
@@ -125,6 +125,7 @@ class Alerts(Panel):
                 _button("Acknowledge", partial(self.send, Acknowledged())).props(remove="flat", add="outline")
             elif isinstance(alert, ShownAlert):
                 _button("Dismiss", partial(self._dismiss, alert))
+        return row
 
     def _dismiss(self, alert: ShownAlert, *, undo: bool = False) -> None:
         assert self.run.send
