@@ -71,7 +71,8 @@ class Postgres:
 
     def start(self) -> None:
         settings = {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""}
-        settings |= {"fsync": "on" if self._durable else "off", "shared_buffers": "32MB"}
+        # After a crash it would first flush each of its files, which takes many seconds on a busy disk.
+        (tuning := self.folder / "data" / "postgresql.auto.conf").write_text("fsync = off\n")
         command: list[str | Path] = [
             self._programs / "postgres",
             "-D",
@@ -85,10 +86,14 @@ class Postgres:
                 with (self.folder / "log").open("ab") as log:
                     self._process = subprocess.Popen(command, stdout=log, stderr=log, **self._as)
             with suppress(psycopg.OperationalError):
-                return self.run("SELECT 1")
+                self.run("SELECT 1")
+                break
             if time.monotonic() > deadline:
                 raise InputError(f"PostgreSQL did not start: {(self.folder / 'log').read_text()[-500:]}")
             time.sleep(0.05)
+        if self._durable:
+            tuning.write_text("fsync = on\n")
+            self.run("SELECT pg_reload_conf()")
 
     def kill(self) -> None:
         """All its processes at once, as in a power cut."""

@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import select
+from sqlalchemy import Connection, func, select
 
 from behaviours.commands.base import Start
 from behaviours.commands.office import CheckIn, CheckOut, FindLeaver
@@ -27,18 +27,21 @@ from deploy.lab import postgres
 from deploy.lab.figures import Figure, timed
 from deploy.office import visitor_log
 from deploy.office.retention import expire_by_date
+from deploy.office.sharing.session import refresh
 from deploy.office.sources import Sources
 from deploy.office.worker import Office
 from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site, open_site
 from knowledge.receiving.directory import Claim, Match
+from knowledge.receiving.outbox import Outbox
 from knowledge.storage.database import connect, data_version
+from knowledge.storage.sharing.journal import has_changes
 from knowledge.storage.sharing.server import Server
 from knowledge.storage.tables import visits
 
 DESKS, ARRIVALS, KILLS, HOSTS = 10, 2000, 10, 1000
-LASTS_S, DOWN_S, SETTLING_S, LEAVES_AFTER_S = 120.0, 2.0, 20.0, 15.0
+LASTS_S, DOWN_S, SETTLING_S, LEAVES_AFTER_S = 120.0, 2.0, 300.0, 15.0
 RECOVERING_S = 3.0
 """A check-in this soon after a restart counts towards catching up, and not towards the usual delay."""
 LONG_LOG = 500_000
@@ -67,6 +70,7 @@ def _shared(folder: Path) -> Iterator[Figure]:
             logs.append(database.execute(select(visits.c.visitor, visits.c.id, visits.c.left)).all())
     names, counts = [_name("Vis", n) for n in range(ARRIVALS)], [Counter(row[0] for row in log) for log in logs]
     yield Figure("times that the server was killed", len(outages))
+    yield Figure("the server was down for", sum(up - down for down, up in outages), "s")
     yield Figure("visits lost at any desk", sum(any(not at[name] for at in counts) for name in names), trials=ARRIVALS)
     yield Figure("visits doubled", sum(any(at[name] > 1 for at in counts) for name in names), trials=ARRIVALS)
     yield Figure("visits signed out at another door", sum(row.left is not None for row in logs[0]))
@@ -78,8 +82,10 @@ def _shared(folder: Path) -> Iterator[Figure]:
 def _run(sites: list[Site], server: postgres.Postgres) -> list[tuple[float, float]]:
     """Returns when the server was down."""
     context, outages = multiprocessing.get_context("spawn"), []
-    ready = context.Barrier(DESKS + 1)
-    desks = [context.Process(target=_desk, args=(site.folder, n, ready), daemon=True) for n, site in enumerate(sites)]
+    barriers = (ready := context.Barrier(DESKS + 1)), context.Barrier(DESKS)
+    desks = [
+        context.Process(target=_desk, args=(site.folder, n, *barriers), daemon=True) for n, site in enumerate(sites)
+    ]
     for desk in desks:
         desk.start()
     ready.wait(600)
@@ -103,7 +109,8 @@ def _delays(seen: list[tuple[float, float]], outages: list[tuple[float, float]])
             recovering.append(shown - max(arrived, back[-1]))
         else:
             usual.append(shown - arrived)
-    yield Figure(f"check-ins that took over {LEAVES_AFTER_S:g} s to show", ARRIVALS * (DESKS - 1) - len(seen))
+    pairs = ARRIVALS * (DESKS - 1)
+    yield Figure(f"a check-in took over {LEAVES_AFTER_S:g} s to show at another desk", pairs - len(seen), trials=pairs)
     if not (usual and recovering):
         return
     spread = {"median": median(usual), "slowest": max(usual)}
@@ -113,16 +120,17 @@ def _delays(seen: list[tuple[float, float]], outages: list[tuple[float, float]])
     yield Figure("the same once the server is back, slowest", max(recovering), "s", len(recovering))
 
 
-def _desk(folder: Path, number: int, ready: Barrier) -> None:
+def _desk(folder: Path, number: int, ready: Barrier, settled: Barrier) -> None:
     """It notes when each of the others' visits shows in its log, and signs out some of its neighbour's."""
     site, seen = open_site(folder), dict[int, tuple[float, float]]()
     now, due = datetime.now(site.zone), list(range(number, ARRIVALS, DESKS))
     directory, leaving = Sources(site, now).directory, list[tuple[float, int]]()
     with closing(Office(Setup(site, (), Clock(), now))) as office, closing(connect(site.database)) as database:
         list(office.poll(0.0))
+        refresh(site)
         ready.wait(600)
         began, version = time.monotonic(), None
-        while (t := time.monotonic() - began) < LASTS_S + SETTLING_S:
+        while (t := time.monotonic() - began) < LASTS_S or (t < LASTS_S + SETTLING_S and not _is_settled(database)):
             while due and t >= due[0] * LASTS_S / ARRIVALS:
                 host = directory.find_recipient(Claim(host=_name("Hos", due[0] % HOSTS)))
                 assert isinstance(host, Match), host
@@ -139,7 +147,14 @@ def _desk(folder: Path, number: int, ready: Barrier) -> None:
                         seen[visit] = arrived, time.time()
                         leaving += [(t + LEAVES_AFTER_S, visit)] if visit % (2 * DESKS) == number else []
             time.sleep(0.05)
+        settled.wait(2 * SETTLING_S)
+        refresh(site)
     (folder / "seen.json").write_text(json.dumps(list(seen.values())))
+
+
+def _is_settled(database: Connection) -> bool:
+    count = database.scalar(select(func.count()).select_from(visits))
+    return count == ARRIVALS and not has_changes(database) and not Outbox(database).pending()
 
 
 def _long_log(site: Site) -> Iterator[Figure]:

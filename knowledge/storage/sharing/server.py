@@ -1,5 +1,6 @@
 """The connection to the PostgreSQL server. No wait on it is endless, and no error of it quotes a password or a name."""
 
+import logging
 import os
 import socket
 import threading
@@ -24,6 +25,8 @@ NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
 """By the server's clock."""
 _CONNECTING: dict[str, Any] = {"client_encoding": "UTF8", "application_name": "usher"}
 _LOCK = int.from_bytes(b"usher")
+# It warns of each failure that it also raises, and names the connection.
+logging.getLogger("psycopg").setLevel(logging.ERROR)
 
 
 class ServerError(InputError):
