@@ -26,7 +26,7 @@ _LEAST_DROP_M, _LEAST_SPEED_M_S = 0.45, 0.7
 _VANISHING_DROP_M, _VANISHING_SPEED_M_S, _VANISHING_WITHIN_S = 0.25, 1.0, 0.7
 _HARD_SPEED_M_S = 1.8
 """Nobody sits down on the floor this fast on purpose."""
-_LOW_M, _CROUCH_M, _LEGLESS_DROP_M = 0.32, 0.5, 0.85
+_LOW_M, _CROUCH_M, _FLAT_DROP_M, _LEGLESS_DROP_M = 0.32, 0.5, 0.7, 0.85
 _CARRIED_M = 1.0
 _CAMERA_LAG_S, _MOST_DOUBT_M = 0.15, 0.18
 _MISSING_S, _RISEN_S, _FORGET_S = 0.4, 0.5, 600.0
@@ -180,8 +180,9 @@ class _Body:
         if not math.isnan(now.legs) and max(neck, now.hips) - now.legs < _LOW_M * size:
             return True
         # Legs that are hidden, or nearer the camera than they seem, prove nothing. How far the body came down does.
-        hips_stayed = before.hips - now.hips < 0.4 * size
-        return before.neck[2] - neck >= _LEGLESS_DROP_M * size and not hips_stayed
+        hips_stayed = before.hips - now.hips < _LOW_M * size
+        is_flat = math.isnan(now.legs) and abs(neck - now.hips) < _LOW_M / 2 * size
+        return before.neck[2] - neck >= (_FLAT_DROP_M if is_flat else _LEGLESS_DROP_M) * size and not hips_stayed
 
     def _is_being_lowered(self, now: _Posture) -> bool:
         """Whether even their feet have come down a long way, and too gently for a fall: a child in someone's arms."""
