@@ -118,15 +118,7 @@ def _report(file: Path, percepts: Iterable[Input], output: Output, ontology: Ont
         f"{label or 'no gesture'}, {'a fall, ' * fell}{'staff would be called' if alarmed else 'no alarm'}"
     )
     output.line(
-        "summary",
-        sentence,
-        file=str(file),
-        frames=frames,
-        seconds=seconds,
-        people=people,
-        gesture=label,
-        alarm=alarmed,
-        fall=fell,
+        "summary", sentence, file=str(file), frames=frames, seconds=seconds, people=people, gesture=label, alarm=alarmed
     )
 
 
