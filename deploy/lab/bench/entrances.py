@@ -60,10 +60,11 @@ def _shared(folder: Path) -> Iterator[Figure]:
     with closing(postgres.Postgres()) as server, _Hosts(("127.0.0.1", 0), _Inbox) as hosts:
         threading.Thread(target=hosts.serve_forever, daemon=True).start()
         settings = f'[database]\nurl = "{(url := server.new_database())}"\n[office]\n'
+        settings += f'staff = ["json://127.0.0.1:{hosts.server_port}/staff"]\n'
         sites = [_site(folder / f"door{number}", settings, hosts.server_port) for number in range(DESKS)]
         outages = _run(sites, server)
         hosts.shutdown()
-        with closing(Server(url)) as reader, reader.reading() as connection:
+        with closing(Server(url)) as reader, reader.transaction() as connection:
             logs = [connection.execute(select(visits.c.visitor, visits.c.id, visits.c.left)).all()]
     for site in sites:
         with closing(connect(site.database)) as database:

@@ -25,7 +25,7 @@ def findings(site: Site) -> Iterator[Finding]:
 
 def _server(site: Site, url: str) -> Iterator[Finding]:
     try:
-        with closing(Server(url, session.HURRIED_S)) as server, server.reading() as connection:
+        with closing(Server(url, session.HURRIED_S)) as server, server.transaction() as connection:
             found = server.format(connection)
             ahead_s = time.time() - connection.execute(select(NOW)).scalar_one()
             allowed = func.has_schema_privilege(func.current_schema(), "CREATE")

@@ -45,7 +45,7 @@ def unshare(site: Site) -> int:
 
 
 def listed(site: Site) -> list[Entrance]:
-    with closing(Server(required_url(site))) as server, server.reading() as connection:
+    with closing(Server(required_url(site))) as server, server.transaction() as connection:
         return entrances(connection) if server.format(connection) else []
 
 

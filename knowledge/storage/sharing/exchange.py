@@ -92,15 +92,22 @@ class Exchange:
                 self.database.execute(outbox.update().where(~outbox.c.copied).values(copied=True))
         mine = handover.unsent(self.database, self.ahead_s, outbox.c.copied)
         me = {"name": self._me.name, "keep_days": self._me.keep_days, "pulled": self._membership().pulled}
-        with self.server.writing() as server:
+        # After the server was away, the others get as long to come back as this desk has been back.
+        silent = desks.c.stopped | (func.greatest(desks.c.seen, met_at) < NOW - SILENT_S)
+        due = handover.Handover(set(), [])
+        with self.server.transaction() as server:
+            # Most reports concern no message, and need not wait for the other desks or for the server's disk.
+            if has_messages := bool(mine) or handover.awaits(server, self.desk, silent):
+                self.server.lock(server)
+            else:
+                server.exec_driver_sql("SET LOCAL synchronous_commit = off")
             present = desks.update().where(desks.c.desk == self.desk).values(**me, seen=NOW, stopped=not can_send)
             if not server.execute(present).rowcount:
                 raise ServerError(f"{self.server.place}: it has forgotten this desk.")
-            if can_send:
-                # After the server was away, the others get as long to come back as this desk has been back.
-                silent = desks.c.stopped | (func.greatest(desks.c.seen, met_at) < NOW - SILENT_S)
+            if has_messages and can_send:
                 handover.take_over(server, self.desk, silent, can_send)
-            due = handover.settle(server, self.desk, mine, self.ahead_s)
+            if has_messages:
+                due = handover.settle(server, self.desk, mine, self.ahead_s)
             self.others = [one for one in entrances(server) if one.desk != self.desk]
         if due.gained:
             before_gaining()
@@ -153,7 +160,7 @@ class Exchange:
     def _look(self) -> None:
         asked = time.monotonic()
         latest = select(func.coalesce(func.max(ledger.c.version), 0)).scalar_subquery()
-        with self.server.reading() as server:
+        with self.server.transaction() as server:
             found, self._newest, now = server.execute(select(alembic_version, latest, NOW)).one()
             ahead_s = now - self._clock()
             if found != str(FORMAT):
@@ -185,7 +192,7 @@ class Exchange:
         uids = [uid for uid, what in noted.items() if what & {journal.ADDED, journal.OFFERED}]
         while uids:
             mine = dict(self.database.execute(select(visits.c.id, visits.c.uid).where(visits.c.uid.in_(uids))).all())
-            with self.server.reading() as server:
+            with self.server.transaction() as server:
                 theirs = dict(server.execute(select(visits.c.id, visits.c.uid).where(visits.c.id.in_(mine))).all())
             if uids := [mine[number] for number, uid in theirs.items() if uid != mine[number]]:
                 with transaction(self.database, lock=True):
@@ -193,7 +200,7 @@ class Exchange:
 
     def _pull(self) -> None:
         later = select(ledger).where(ledger.c.version > self._membership().pulled).order_by(ledger.c.version)
-        with self.server.reading() as server:
+        with self.server.transaction() as server:
             entries = server.execute(later.limit(AT_ONCE)).all()
             keys = {table: [one.key for one in entries if one.table_name == table.name] for table in rows.IN_ORDER}
             theirs = {table: rows.read(server, table, keys[table], -self.ahead_s) for table in keys if keys[table]}

@@ -29,6 +29,12 @@ def unsent(database: Connection, shift_s: float, *which: ColumnElement[bool]) ->
     return {row.uid: shifted(outbox, row._asdict(), shift_s) for row in sorted(rows, key=lambda row: row.made)}
 
 
+def awaits(server: Connection, desk: str, silent: ColumnElement[bool]) -> bool:
+    """Whether the server has a message that is this desk's, or is there to be taken."""
+    others = select(desks.c.desk).where(~silent, desks.c.desk != desk)
+    return server.scalar(select(outbox.c.id).where(outbox.c.desk.not_in(others)).limit(1)) is not None
+
+
 def take_over(server: Connection, desk: str, silent: ColumnElement[bool], can_send: Callable[[str], bool]) -> None:
     present = select(desks.c.desk).where(~silent)
     orphans = unsent(server, 0.0, outbox.c.desk != desk, outbox.c.desk.not_in(present))
@@ -42,8 +48,7 @@ def take_over(server: Connection, desk: str, silent: ColumnElement[bool], can_se
 
 def settle(server: Connection, desk: str, mine: Rows, ahead_s: float) -> Handover:
     """Make the server's copies match `mine`. The server's clock is `ahead_s` ahead of the desk's."""
-    if not (theirs := unsent(server, -ahead_s, (outbox.c.desk == desk) | outbox.c.uid.in_(mine))) and not mine:
-        return Handover(set(), [])
+    theirs = unsent(server, -ahead_s, (outbox.c.desk == desk) | outbox.c.uid.in_(mine))
     lost = in_ledger(server, outbox, mine) | {uid for uid, message in theirs.items() if message["desk"] != desk}
     if sent := [uid for uid, message in theirs.items() if message["copied"] and uid not in mine]:
         server.execute(outbox.delete().where(outbox.c.uid.in_(sent)))

@@ -47,8 +47,8 @@ class Server:
         self._connection: Connection | None = None
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        """A transaction, which is committed at its end."""
+    def transaction(self) -> Iterator[Connection]:
+        """It is committed at its end."""
         late = threading.Event()
         try:
             connection = self._connection = self._connection or self._engine.connect()
@@ -63,11 +63,14 @@ class Server:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """One desk writes at a time, so changes become visible in the order of their numbers."""
-        with self.reading() as connection:
-            connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{FROZEN_S}s'")
-            connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        with self.transaction() as connection:
+            self.lock(connection)
             yield connection
+
+    def lock(self, connection: Connection) -> None:
+        """One desk writes at a time, so changes become visible in the order of their numbers."""
+        limit = func.set_config("idle_in_transaction_session_timeout", f"{FROZEN_S}s", True)
+        connection.execute(select(limit, func.pg_advisory_xact_lock(_LOCK)))
 
     def prepare(self) -> None:
         """Make or upgrade its tables."""

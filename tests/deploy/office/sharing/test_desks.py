@@ -82,7 +82,7 @@ def usher(*args):
 
 
 def on_server(url, query):
-    with closing(Server(url, 100)) as server, server.reading() as connection:
+    with closing(Server(url, 100)) as server, server.transaction() as connection:
         return connection.execute(query).all()
 
 

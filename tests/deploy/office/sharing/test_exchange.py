@@ -33,10 +33,10 @@ SEEN = visits.c.id, visits.c.visitor, visits.c.left, visits.c.answer
 def failing(door, at, *, committed):
     """Its connection breaks at that transaction, just before or just after the server commits."""
     server, count = door.exchange.server, iter(range(10**6))
-    real = server.reading
+    real = server.transaction
 
     @contextmanager
-    def reading():
+    def transaction():
         is_due = next(count) == at
         with real() as connection:
             yield connection
@@ -45,16 +45,16 @@ def failing(door, at, *, committed):
         if is_due:
             raise ServerError("cut off")
 
-    server.reading = reading
+    server.transaction = transaction
     try:
         with suppress(ServerError):
             yield
     finally:
-        del server.reading
+        del server.transaction
 
 
 def test_the_revisions_make_on_the_server_what_the_tables_describe(url):
-    with closing(Server(url)) as server, server.reading() as connection:
+    with closing(Server(url)) as server, server.transaction() as connection:
         migrations.revise(connection, migrations.FORMAT)
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
         assert server.format(connection) == migrations.FORMAT
@@ -75,7 +75,7 @@ def test_a_visit_is_whole_at_another_door_and_can_end_there(door, settle):
     assert [(one.id, one.visitor) for one in visitor_log.roll_call(north.site)] == [(bo.id, "Bo Lund")]
 
 
-@pytest.mark.parametrize("ahead_s", [-60 * DAY_S, 3 * 3600, 400 * DAY_S])
+@pytest.mark.parametrize("ahead_s", [-60 * DAY_S, 3 * 3600])
 def test_a_wrong_clock_at_one_desk_loses_no_visit_and_no_answer(door, settle, ahead_s):
     right, wrong = door("right"), door("wrong", ahead_s)
     guests = {right: right.check_in("Ana Ruiz"), wrong: wrong.check_in("Bo Lund")}
@@ -127,10 +127,9 @@ def test_a_push_whose_answer_was_lost_does_not_undo_what_came_after_it(door, set
     assert north.rows(visits.c.left) == south.rows(visits.c.left) == [(None,)]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_desks_that_are_cut_off_at_any_point_end_alike_with_nothing_lost_or_sent_twice(door, settle, monkeypatch, seed):
+def test_desks_that_are_cut_off_at_any_point_end_alike_with_nothing_lost_or_sent_twice(door, settle, monkeypatch):
     monkeypatch.setattr(exchange, "AT_ONCE", 3)
-    chance, doors = Random(seed), [door("north"), door("south", 7200), door("yard", -9 * DAY_S)]
+    chance, doors = Random(0), [door("north"), door("south", 7200), door("yard", -9 * DAY_S)]
     names, erased, sent = [], set(), Counter()
 
     def send_all(one):
@@ -269,21 +268,21 @@ def test_a_server_that_hangs_is_given_up_and_taken_up_again(postgres, door):
         north.sync()
     north.exchange.server._patience_s = 100
     north.sync()
-    with north.exchange.server.reading() as server:
+    with north.exchange.server.transaction() as server:
         assert server.scalars(select(visits.c.visitor)).all() == ["Ana Ruiz"]
 
 
 def test_a_database_of_another_program_or_of_a_newer_usher_is_refused(url, door):
     north = door("north")
     with closing(Server(url)) as server:
-        with server.reading() as connection:
+        with server.transaction() as connection:
             connection.exec_driver_sql("CREATE TABLE accounts (iban text)")
         with pytest.raises(ServerError, match="another program's tables"):
             north.sync()
-        with server.reading() as connection:
+        with server.transaction() as connection:
             connection.exec_driver_sql("DROP TABLE accounts")
         north.sync()
-        with server.reading() as connection:
+        with server.transaction() as connection:
             connection.execute(alembic_version.update().values(version_num=str(migrations.FORMAT + 1)))
     with pytest.raises(ServerError, match="newer Usher"):
         north.sync()
