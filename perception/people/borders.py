@@ -65,8 +65,9 @@ def border_round(image: Image, body: BodyLandmarks) -> Floats | None:
         return None
     columns = [one for one in _lines(plumb.T, _MOST_LEAN_RAD, px_per_m) if one.runs(brow, neck, px_per_m)]
     lefts, rights = ([one for one in columns if way * (one.at(brow) - x) > 0.15 * px_per_m] for way in (-1, 1))
-    for sides in itertools.product(*(lines[:_MOST_SIDES] for lines in (tops, rights, bottoms, lefts))):
-        corners = _closed(*sides, px_per_m)
+    choices = [lines[:_MOST_SIDES] for lines in (tops, rights, bottoms, lefts)]
+    for top, right, bottom, left in itertools.product(*choices):
+        corners = _closed(top, right, bottom, left, px_per_m)
         if corners is not None and not crosses(body, corners / scale) and not _is_padding(small, corners):
             return np.asarray(corners / scale)
     return None

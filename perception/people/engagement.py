@@ -77,8 +77,7 @@ class _Approach:
         times, distances = zip(*self._distances, strict=True)
         if distances[-1] <= _AT_THE_DESK_M or (span_s := times[-1] - times[0]) <= 0:
             return False
-        slope: float = linear_regression(times, distances).slope
-        return -slope * span_s > _JITTER_M + _DRIFT_M_S * span_s
+        return bool(-linear_regression(times, distances).slope * span_s > _JITTER_M + _DRIFT_M_S * span_s)
 
     def _judge(self, t: float, now: _Stance) -> Engagement:
         speed = math.hypot(now.closing_m_s, now.crossing_m_s)
