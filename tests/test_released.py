@@ -246,7 +246,7 @@ def test_every_recording_answers_from_its_own_reasons(release):
             assert stop["text"].startswith("In fact I stopped")
             assert stop["evidence"]
         else:
-            assert greet["text"].startswith(("In fact I did not greet", "Nothing has happened"))
+            assert greet["text"].startswith(("I have no record of greeting", "Nothing has happened"))
 
 
 def test_a_check_finds_each_recording_the_same_or_says_where_it_is_not(release):

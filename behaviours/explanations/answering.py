@@ -9,7 +9,6 @@ from behaviours.board import Key
 from behaviours.commands.base import Command
 from behaviours.desk import Desk
 from behaviours.languages.texts import ENGLISH
-from behaviours.languages.why import in_english
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import Speak
@@ -79,11 +78,10 @@ class FindTheAnswer(Action):
     def act(self) -> Status:
         if (question := self.board[QUESTION]) is None:
             return Status.FAILURE
-        asked_in = self.desk.config.in_language(question.meaning.language or self.desk.language)
         found = [one.text for one in self.desk.received(Explanation) if self.hold and one.handle == self.hold.handle]
         if (
             not found
-            and self.run(AskExplainer(in_english(question.heard.text, asked_in), self.whom())) is Status.RUNNING
+            and self.run(AskExplainer(question.heard.text, self.whom())) is Status.RUNNING
             and self.elapsed_s < PATIENCE_S
         ):
             return Status.RUNNING

@@ -109,6 +109,7 @@ class IsHelpWelcome(HelpLeaf, Condition):
         thing = self.thing(self.expected.thing)
         helped |= self.board[HELP] is not None
         return self.holds(
+            *([Fact("hold-up", reaching.hold_up, "is not", "", person=person)] if reaching else []),
             Fact("help already offered", helped, "is", False, person=person),
             Fact("hand drawing back", drawing_back, "is", False, person=person),
             Fact("in the middle of talking", talking, "is", False, person=person),

@@ -12,12 +12,13 @@ from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import Tell
 from knowledge.nonverbal.offer import place_of
 from knowledge.reasons.facts import Fact, Relation
+from perception.percepts.people import CUES
 
 ANSWER_S = 6.0
 """How long a question is given."""
 SECOND_THOUGHTS_S = 3.0
 """The silence after giving or withdrawing, in which a visitor may put the robot right."""
-BELIEF = "belief that it was wanted"
+BELIEF, ANSWER = "belief that it was wanted", "answer to the offer"
 _ANSWERS = {"word": ("said no", "said yes"), "taking": ("", "took it"), "staff": ("staff said no", "staff said yes")}
 
 
@@ -46,13 +47,17 @@ class Judgement(OfferLeaf, Condition):
         """By their answer if there is one, and only otherwise by their cues."""
         offer, whom = self.offer, self.whom()
         thing = Fact("thing on offer", offer.thing.name, "is not", "", person=whom)
-        if offer.witness:
-            answer, needed = (_ANSWERS[offer.witness][bool(which)] for which in (offer.wanted, wanted))
-            return self.holds(Fact("answer to the offer", answer, "is", needed, person=whom), thing)
+        supposed = {change.fact: change.to for change in self.desk.changes}
+        witness = next((name for name, answers in _ANSWERS.items() if supposed.get(ANSWER) in answers), offer.witness)
+        if witness:
+            answer, needed = (_ANSWERS[witness][bool(which)] for which in (offer.wanted, wanted))
+            return self.holds(Fact(ANSWER, answer, "is", needed, person=whom), thing)
         weights, sign = self.mind.weights, 1 if wanted else -1
-        # A what-if that takes a cue away has to move the belief too.
-        unseen = {change.fact for change in self.desk.changes if change.to is False}
-        glances = [kept for seen in offer.glances if (kept := tuple(c for c in seen if f"{c} seen" not in unseen))]
+        # A what-if that adds a cue or takes one away has to move the belief too.
+        glances = [
+            kept for seen in offer.glances if (kept := tuple(c for c in seen if supposed.get(f"{c} seen", True)))
+        ]
+        glances += [(c,) for c in CUES if supposed.get(f"{c} seen") and not any(c in seen for seen in glances)]
         telling = [cue for glance in glances if sign * weights[place_of(glance)] > 0 for cue in glance]
         relation: Relation = "at least" if wanted else "at most"
         belief, threshold = round(100 * self.mind.belief(glances)), round(100 * offer.thresholds[wanted])

@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -18,11 +17,9 @@ from deploy.runtime.sockets import open_browser
 from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
 from knowledge.reasons.records import TreeSpec
-from perception.errors import InputError
 from trees.engine.moment import Moment
 from trees.recording.archive import Archive
 from trees.recording.format import segments
-from trees.recording.reader import Recording
 from trees.recording.timeline import Recent
 
 ERASURES_EVERY_S = 2.0
@@ -94,16 +91,9 @@ def _add(run: Run, moment: Moment) -> None:
 
 def show(path: Path, site: Site | None) -> None:
     """Until Ctrl-C, to this computer only."""
-    with closing(Recording(path)) as recording:
-        header = recording.header
-    run = Run(path.name, header.spec, Recent(), header.config, header.began, site)
-    if engine := run.spare_engine():
-        run.profile = partial(Profile.of, engine, Profile.of(engine).places)
-    else:
+    run = Run.of_recording(path, site)
+    if run.profile is Profile:
         print("Recorded with a different tree, so it cannot be forked; --site adds a site's branches.", file=sys.stderr)
-    run.timeline = Archive(lambda: [path], engine)
-    if not run.timeline.last:
-        raise InputError(f"{path}: the recording ends before its first tick.")
     settings = ConsoleSettings()
     server.serve(run, settings, token_for(settings), _announce)
 

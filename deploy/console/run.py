@@ -3,8 +3,11 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
+from pathlib import Path
 
 from behaviours.config import TreeConfig
 from deploy.console.feed import WATCHED, Playbill, Profile, ShownAlert
@@ -15,9 +18,12 @@ from deploy.runtime.injector import Fault
 from deploy.runtime.service import Setup
 from deploy.site.folder import Site
 from knowledge.reasons.records import TreeSpec
+from perception.errors import InputError
 from trees.engine.engine import Engine
 from trees.engine.spec import same_shape
-from trees.recording.timeline import Timeline
+from trees.recording.archive import Archive
+from trees.recording.reader import Recording
+from trees.recording.timeline import Recent, Timeline
 
 PICTURE_WANTED_S = 2.0
 
@@ -50,6 +56,22 @@ class Run:
     watchers: set[asyncio.Event] = field(default_factory=set)
     _picture: bytes | None = None
     _watched_at: float = 0.0
+
+    @classmethod
+    def of_recording(cls, path: Path, site: Site | None) -> "Run":
+        with closing(Recording(path)) as recording:
+            header = recording.header
+        run = cls(path.name, header.spec, Recent(), header.config, header.began, site)
+        if engine := run.spare_engine():
+            run.profile = partial(Profile.of, engine, Profile.of(engine).places)
+        run.timeline = Archive(lambda: [path], engine)
+        if not run.timeline.last:
+            raise InputError(f"{path}: the recording ends before its first tick.")
+        return run
+
+    def close(self) -> None:
+        if isinstance(self.timeline, Archive):
+            self.timeline.close()
 
     @property
     def debuggable(self) -> bool:

@@ -22,6 +22,7 @@ from knowledge.storage.database import connect, transaction
 from knowledge.storage.kept import keep, recall
 from knowledge.storage.tables import erasures, membership, outbox, questions, registrations, roll_marks, visits
 from perception.errors import InputError
+from trees.recording import index
 from trees.recording.rewriting import duration_s, first_time
 from trees.recording.writer import is_being_written
 
@@ -180,6 +181,7 @@ class _Recordings:
                 if age_s > longest_s and age_s - duration_s(path) > longest_s:
                     path.unlink()
                     count += 1
+        index.prune(self._folder)
         return count
 
     def keep_within_cap(self, ages: Ages) -> None:
@@ -193,6 +195,7 @@ class _Recordings:
             if excess > 0 and len(sizes) > 1:
                 path.unlink(missing_ok=True)
                 excess -= sizes.pop(path, 0)
+        index.prune(self._folder)
 
     def _oldest_first(self, ages: Ages) -> list[tuple[float, Path]]:
         dates = self.dates()

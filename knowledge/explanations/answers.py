@@ -1,10 +1,11 @@
 """What a question gets back: facts and decisions as clauses, for staff or for one visitor."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
+from knowledge.explanations.events import Event
 from knowledge.explanations.vocabulary import Wording
 from knowledge.gestures.ontology import Ontology
 from knowledge.reasons.facts import Fact, Value
@@ -13,7 +14,18 @@ from knowledge.reasons.records import Change
 Kind = Literal["why", "why_not", "what_if", "what", "how_sure", "what_next", "unknown"]
 GESTURE = "gesture"
 """The name of the fact that holds what S1 called a movement."""
-_PERFECT = {"I saw": "I had seen", "went": "had gone", "came": "had come"}
+TYPED = 0
+"""Stands for a visitor at the kiosk, who has no number."""
+_BLANKS = {"thing": "thing", "offer": "something", "room": "a room", "time": "another time", "topic": ""}
+_BLANKS |= {"goal": "as I was shown", "words": "that", "language": "another language"}
+"""For a decision whose particulars are not known, as when it was not taken."""
+_PARTICIPLES = {"saw": "seen", "went": "gone", "came": "come", "shook": "shaken", "did": "done", "knew": "known"}
+_PARTICIPLES |= {"took": "taken", "spoke": "spoken", "gave": "given", "was": "been", "were": "been"}
+_VERB = re.compile(
+    rf"\b(had|could|said|swung|bent|kept|\w\w+(?<!e)ed|{'|'.join(_PARTICIPLES)})\b( not)?( only| still| being)?"
+)
+_PERSON = re.compile(r"<(they|them|their) (\d+)>( was\b)?")
+_SUBJECT = re.compile(r"(you|I|<they \d+>)( was| were| had not| had)? ")
 UNITS = {"m": "metres", "s": "seconds", "%": "percent", "min": "minutes", "m/s": "metres a second"}
 
 
@@ -45,6 +57,7 @@ class Counterfactual:
     action: str
     person: int | None
     taken: bool
+    ticks: int = 1
 
 
 @dataclass(frozen=True)
@@ -55,11 +68,18 @@ class Answer:
     claims: tuple[Counterfactual, ...] = ()
     further: tuple["Answer", ...] = ()
     """What each further "why?" gets."""
+    event: Event | None = None
+    """What it explains."""
+    follow_ups: tuple[str, ...] = ()
+    """Questions that are likely to come next."""
+    unmatched: bool = False
+    """Nothing on record fitted the question."""
 
 
 UNKNOWN = Answer(
     "unknown",
     "I don't know. You can ask why I did or didn't do something, what I saw, how sure I am, or what I'll do next.",
+    unmatched=True,
 )
 PRIVATE = "I can only talk about your own visit."
 NO_FORK = "This was recorded with a different tree, so I cannot run it again to see what I would have done."
@@ -70,21 +90,28 @@ class Voice:
     vocabulary: Wording
     gestures: Ontology
     asker: Asker | None = None
+    subject: int | None = None
+    """Whom a clause means by "they" if its fact names nobody."""
+    details: Mapping[str, str] = field(default_factory=dict)
 
     def may_tell(self, person: int | None) -> bool:
         return self.asker is None or person in (None, self.asker.person)
 
-    def fill(self, template: str, person: int | None, nobody: str = "anyone", **values: str) -> str:
+    def fill(self, template: str, person: int | None, nobody: str = "the visitor", **values: str) -> str:
+        """Someone other than the asker is left as a mark, which `sentences` turns into words."""
         if self.asker and self.may_tell(person):
-            words = {"they": "you", "them": "you", "their": "your", "were": "were"}
+            words = {"they": "you", "them": "you", "their": "your", "were": "were", "host": "your host"}
         else:
-            name = nobody if person is None else f"person {person}"
-            words = {"they": name, "them": name, "their": f"{name}'s", "were": "was"}
-        return template.format(**words, **values)
+            person = self.subject if person is None else person
+            words = {"they": nobody, "them": nobody, "their": f"{nobody}'s"}
+            words = words if person is None else {form: f"<{form} {person}>" for form in words}
+            words |= {"were": "was", "host": "the host"}
+        return template.format(**{**_BLANKS, **words, **self.details, **values})
 
-    def action(self, name: str, form: str, person: int | None) -> str:
-        nobody = "the visitor" if form in ("did", "doing") else "anyone"
-        return self.fill(getattr(self.vocabulary.decisions[name], form), person, nobody)
+    def action(self, name: str, form: str, person: int | None = None) -> str:
+        nobody = "the visitor" if form in ("did", "doing", "done") else "anyone"
+        offer = self.details.get("offer", "something" if form in ("did", "done") else "anything")
+        return self.fill(getattr(self.vocabulary.decision(name), form), person, nobody, offer=offer)
 
     def gesture(self, label: object) -> str:
         return self.gestures[str(label)].name if label in self.gestures else str(label)
@@ -96,35 +123,36 @@ class Voice:
     def accuses(self, fact: Fact) -> bool:
         return fact.name == GESTURE and fact.value in self.gestures and self.gestures[str(fact.value)].aggressive
 
-    def clause(self, fact: Fact) -> str:
-        """In the past tense, and true of the value whether or not the fact holds."""
+    def clause(self, fact: Fact, *, exact: bool = False) -> str:
+        """In the past tense, and true of the value whether or not the fact holds. With `exact`, it has the figures."""
         if fact.name == GESTURE:
             return self._seen(fact)
         if words := self.gestures.wording(fact):
             return words
         value, threshold = figures(fact)
-        return self.fill(self._template(fact), fact.person, name=fact.name, value=value, threshold=threshold)
+        if self.asker and is_a_chance(fact):
+            value, threshold = sureness(fact), "what I need"
+        template = self._template(fact, exact=exact and not (self.asker and is_a_chance(fact)))
+        return self.fill(template, fact.person, name=fact.name, value=value, threshold=threshold)
+
+    def telling(self, facts: Iterable[Fact]) -> list[Fact]:
+        return [fact for fact in facts if not self.is_a(fact, "Background")]
 
     def leading(self, facts: Sequence[Fact]) -> list[Fact]:
         """The three at most that an answer starts with. The last quality of a definition is its most particular."""
-        telling = [fact for fact in facts if not self.is_a(fact, "Background")] or list(facts)
+        telling = self.telling(facts) or list(facts)
         return telling if len(telling) <= 3 else [*telling[:2], telling[-1]]
 
-    def clauses(self, facts: Sequence[Fact]) -> str:
-        clauses = [self.clause(fact) for fact in facts]
+    def clauses(self, facts: Sequence[Fact], *, exact: bool = False) -> str:
+        clauses = [self.clause(fact, exact=exact) for fact in facts]
         if len(facts) > 1 and facts[0].name == GESTURE:
             return f"{clauses[0]}: {listed(clauses[1:])}"
-        return listed(clauses)
+        return listed(_elided(clauses))
 
-    def supposing(self, facts: Iterable[Fact]) -> str:
+    def supposing(self, facts: Iterable[Fact], *, exact: bool = False) -> str:
         """The same clauses, to follow "if"."""
-        text = listed([self.clause(fact).partition(", ")[0] for fact in facts])
-        text = re.sub(
-            r"\b(I saw|swung|went|came|stayed|reached|bent)\b",
-            lambda verb: _PERFECT.get(verb[0], f"had {verb[0]}"),
-            text,
-        )
-        return re.sub(r"\b(?:was|were)( not)?(?: only| still)?(?: being)?\b", r"had\1 been", text)
+        clauses = (self.clause(fact, exact=exact or fact.unit == "m").partition(", ")[0] for fact in facts)
+        return listed(_elided([_perfect(clause) for clause in clauses]))
 
     def _seen(self, fact: Fact) -> str:
         if self.asker and self.accuses(fact):
@@ -132,7 +160,7 @@ class Voice:
         seen = self.fill("I saw what looked like {name} from {them}", fact.person, name=self.gesture(fact.value))
         return seen if fact.holds else f"{seen}, not {self.gesture(fact.threshold)}"
 
-    def _template(self, fact: Fact) -> str:
+    def _template(self, fact: Fact, *, exact: bool) -> str:
         wording = self.vocabulary.fact(fact.name)
         if fact.value is None:
             return wording.when_unknown or "I could not measure the {name}"
@@ -144,8 +172,44 @@ class Voice:
         if fact.relation in ("is", "is not"):
             return "the {name} was {value}"
         if fact.holds == (fact.relation == "at least"):
-            return wording.when_high or "the {name} was {value}, reaching my threshold of {threshold}"
-        return wording.when_low or "the {name} was {value}, within my threshold of {threshold}"
+            plainly, fully, side = wording.plain_high, wording.when_high, "reaching"
+        else:
+            plainly, fully, side = wording.plain_low, wording.when_low, "within"
+        return (not exact and plainly) or fully or f"the {{name}} was {{value}}, {side} my threshold of {{threshold}}"
+
+
+def _perfect(clause: str) -> str:
+    def had(found: re.Match[str]) -> str:
+        verb, negation = found[1], found[2] or ""
+        if verb == "had":
+            return found[0]
+        return f"had{negation} {'been able to' if verb == 'could' else _PARTICIPLES.get(verb, verb)}"
+
+    return _VERB.sub(had, clause, 1)
+
+
+def _elided(clauses: Sequence[str]) -> list[str]:
+    """As in "you smiled and leaned in"."""
+    found, last = [], None
+    for clause in dict.fromkeys(clauses):
+        opening = _SUBJECT.match(clause)
+        if opening and last and opening[1] == last[1] and "," not in last.string:
+            clause = clause[
+                opening.end() if opening[0] == last[0] and "had" not in opening[0] else opening.end(1) + 1 :
+            ]
+        found.append(clause)
+        last = opening
+    return found
+
+
+def is_a_chance(fact: Fact) -> bool:
+    return fact.name == "confidence" or (fact.unit == "%" and fact.name != "battery")
+
+
+def sureness(fact: Fact) -> str:
+    """A chance in everyday words, to go before "sure"."""
+    share = float(fact.value or 0) / (100 if fact.unit == "%" else 1)
+    return "very" if share >= 0.9 else "fairly" if share >= 0.7 else "not very"
 
 
 def figures(fact: Fact) -> tuple[str, str]:
@@ -164,6 +228,8 @@ def _amount(fact: Fact, value: Value, digits: int) -> str:
         return str(value)
     if fact.name == "confidence":
         return f"{min(round(100 * value, digits - 2), 99):g} percent"
+    if fact.unit == "min" and value < 1:
+        return f"{round(60 * value)} seconds"
     number, unit = round(value, digits), UNITS.get(fact.unit, fact.unit)
     if number == 1 and fact.unit in UNITS:
         unit = re.sub(r"s\b", "", unit, count=1)
@@ -174,17 +240,21 @@ def listed(items: Sequence[str], word: str = "and") -> str:
     *most, last = dict.fromkeys(items) or [""]
     if not most:
         return last
-    return f"{', '.join(most)}{',' if ',' in most[-1] else ''} {word} {last}"
+    return f"{', '.join(most)}{',' if ',' in most[-1] or ' and ' in most[-1] else ''} {word} {last}"
 
 
 def sentences(*texts: str) -> str:
     """Joins those that are not empty. Where only one person is spoken of, they are named once and then are "they"."""
-    text = " ".join(f"{text[:1].upper()}{text[1:]}." for text in texts if text)
-    if len(names := set(re.findall(r"[Pp]erson (\d+)", text))) != 1:
-        return text
-    name = f"[Pp]erson {names.pop()}"
-    *first, rest = re.split(f"({name})", text, maxsplit=1)
-    verb = r"(?= (?:\w+ed|had|did|said|shook)\b)"
-    for ending, pronoun in ((" was", "they were"), (verb, "they"), ("'s", "their"), ("", "them")):
-        rest = re.sub(rf"{name}{ending}\b", pronoun, rest)
-    return "".join(first) + re.sub(r"\. they", ". They", rest)
+    text = " ".join(
+        text if text[-1] in ".?" or text.endswith(('."', '?"', '!"')) else f"{text}." for text in texts if text
+    )
+    marks = list(_PERSON.finditer(text))
+    alone = len({mark[2] for mark in marks}) == 1
+
+    def words(mark: re.Match[str]) -> str:
+        if alone and mark.start() > marks[0].start():
+            return mark[1] + " were" * bool(mark[3])
+        return f"person {mark[2]}" + "'s" * (mark[1] == "their") + (mark[3] or "")
+
+    text = _PERSON.sub(words, text)
+    return re.sub(r"(?:^|(?<=[.?] ))[a-z]", lambda letter: letter[0].upper(), text)

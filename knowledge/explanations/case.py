@@ -4,27 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Protocol
 
 from knowledge.explanations.answers import Evidence, Voice
+from knowledge.explanations.events import Event, WhatIf
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.obstacles import Obstacle, Shape
-from knowledge.reasons.records import Change, Decision, Journal, Trace
+from knowledge.reasons.records import Decision, Journal, Trace
 from perception.percepts.people import Engagement, Gesture
 
 EXPLAIN = "explain"
 """The decision to answer a question."""
 MISSES_WEIGHED = 200
-
-
-class ForkError(Exception):
-    """The tree that made a trace is not the one at hand."""
-
-
-class WhatIf(Protocol):
-    def __call__(self, trace: Trace, changes: Sequence[Change]) -> Trace:
-        """The same tick, run again with these changes. Raises `ForkError` if it cannot be."""
-        ...
 
 
 @dataclass(frozen=True)
@@ -44,12 +34,14 @@ class Case:
     voice: Voice
     person: int | None = None
     """Whom the question is about; None for anyone."""
+    typed: bool = False
+    """The journal is that of one visit at the kiosk."""
 
     def is_a(self, action: str, kind: str) -> bool:
-        return kind in self.voice.vocabulary.decisions[action].classes
+        return kind in self.voice.vocabulary.decision(action).classes
 
     def is_personal(self, action: str) -> bool:
-        return self.voice.vocabulary.decisions[action].personal
+        return self.voice.vocabulary.decision(action).personal
 
     def concerns(self, person: int | None) -> bool:
         return self.voice.may_tell(person) and (self.person is None or person in (None, self.person))
@@ -64,19 +56,28 @@ class Case:
             if wanted and self.concerns(decision.person) and not self._is_anothers(trace, decision):
                 yield trace, decision
 
+    def taken(self, event: Event) -> tuple[Trace, Decision] | None:
+        trace = self.journal.at(event.tick)
+        return next(((trace, one) for one in trace.decisions if one.node == event.node), None) if trace else None
+
+    def running(self, trace: Trace) -> list[tuple[Trace, Decision]]:
+        """The decisions whose actions are under way in that tick, with the ticks that took them."""
+        nodes = {node for node in self.shape.active(0, trace) if trace.statuses[node] == "R"}
+        latest: dict[int, tuple[Trace, Decision]] = {}
+        for then, decision in self.journal.decisions():
+            if decision.node in nodes and then.tick <= trace.tick:
+                latest.setdefault(decision.node, (then, decision))
+        return list(latest.values())
+
     def is_anothers_visit(self, trace: Trace) -> bool:
-        """Whether facts that name nobody may be about someone other than the asker."""
-        return not self.voice.may_tell(trace.serving)
+        """Whether facts that name nobody may be about someone other than the one asked about."""
+        return not self.concerns(trace.serving)
 
     def _is_anothers(self, trace: Trace, decision: Decision) -> bool:
         if self.voice.asker is None or decision.person is not None:
             return False
         public = self.is_a(decision.action, "Contingency")
         return self.is_personal(decision.action) or (self.is_anothers_visit(trace) and not public)
-
-    def was_for_someone_unknown(self, action: str) -> bool:
-        taken = (trace for trace, one in self.journal.decisions() if (one.action, one.person) == (action, None))
-        return not self.is_a(action, "Discreet") and not all(map(self.is_anothers_visit, taken))
 
     def gestures(self) -> Iterator[tuple[Trace, Gesture]]:
         return ((trace, gesture) for trace, gesture in self.journal.gestures() if self.concerns(gesture.person))
@@ -105,12 +106,12 @@ class Case:
     def _is_at_work(self, trace: Trace) -> bool:
         return all(trace.statuses[node] not in "RS" for node in self._answering)
 
-    def miss(self, action: str) -> Miss | None:
+    def miss(self, action: str, *, now: bool = False) -> Miss | None:
         """A decision about a person is weighed over their time in view, and any other as things stand."""
         nodes, person = self.shape.usually_taking(action), self.person
         traces = [self.working()]
-        if person is not None or self.is_personal(action):
-            in_view = (t for t in self.journal if any(person in (None, seen.id) for seen in t.people))
+        if not now and (person is not None or self.is_personal(action)):
+            in_view = (t for t in self.journal if self.typed or any(person in (None, seen.id) for seen in t.people))
             traces = list(islice(in_view, MISSES_WEIGHED)) or traces
         misses = []
         for trace in traces:
@@ -123,18 +124,31 @@ class Case:
                 )
                 misses.append(Miss(trace, tuple(obstacles), whom if person is None else person))
 
-        def nearness(miss: Miss) -> tuple[bool, int, bool]:
-            engaged = any(
-                seen.engagement is Engagement.ENGAGED and person in (None, seen.id) for seen in miss.trace.people
-            )
-            progress = max(obstacle.progress for obstacle in miss.obstacles)
+        def is_engaged(trace: Trace) -> bool:
+            facing = (seen for seen in trace.people if seen.engagement is Engagement.ENGAGED)
+            return any(person in (None, seen.id) for seen in facing)
+
+        last = next((miss for miss in misses if is_engaged(miss.trace) and self._is_at_work(miss.trace)), None)
+
+        def nearness(miss: Miss) -> tuple[bool, bool, int, bool, bool]:
+            engaged = is_engaged(miss.trace)
+            failed = (fact for one in miss.obstacles if one.kind == "failed" for fact in one.facts)
+            settled = any(self.voice.is_a(fact, "Conclusive") for fact in failed) and len(nodes) == 1
+            settled |= miss is last and all(self._halts(one, miss.trace) for one in miss.obstacles)
+            progress = max(obstacle.progress * bool(obstacle.facts) for obstacle in miss.obstacles)
             # A visitor who waited at the desk is not told that they had been too far away on the way in.
-            return engaged and not self.is_a(action, "Contingency"), progress, self._is_at_work(miss.trace)
+            is_at_desk = engaged and not self.is_a(action, "Contingency")
+            has_cause = any(obstacle.kind == "failed" for obstacle in miss.obstacles)
+            return settled, is_at_desk, progress, has_cause, self._is_at_work(miss.trace)
 
         return max(misses, key=nearness, default=None)
 
+    def _halts(self, obstacle: Obstacle, trace: Trace) -> bool:
+        actions = (self.shape.spec[node].decision for node in self.shape.active(obstacle.node, trace))
+        return obstacle.kind == "priority" and any(self.is_a(action, "Halting") for action in actions if action)
+
 
 def _veiled(obstacle: Obstacle) -> Obstacle:
-    if obstacle.kind == "failed" and any(fact.person is None for fact in obstacle.facts):
-        return Obstacle("someone else", obstacle.node, (), obstacle.progress)
-    return obstacle
+    if obstacle.facts and all(fact.person is not None for fact in obstacle.facts):
+        return obstacle
+    return Obstacle("someone else", obstacle.node, (), 0)

@@ -1,55 +1,98 @@
-"""Why, why not and how sure for any decision, and why one node of the tree is in its state, for whoever debugs it."""
+"""Why, why not and how sure, for any decision: the one reason first, and the rest at each further "why?"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from knowledge.explanations.answers import PRIVATE, Answer, figures, listed, sentences
+from knowledge.explanations.answers import (
+    GESTURE,
+    PRIVATE,
+    Answer,
+    figures,
+    is_a_chance,
+    listed,
+    sentences,
+    sureness,
+)
 from knowledge.explanations.case import Case, Miss
+from knowledge.explanations.events import Event
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.obstacles import Obstacle
-from knowledge.reasons.records import Decision, Trace
+from knowledge.reasons.records import Check, Decision, Trace
 
 BEDROCK = Answer("why", "That is as far as my reasons go. The people who run this desk set those rules.")
-_STATES = {"S": "succeeded", "F": "failed", "R": "is running"}
+_OUT_OF_SERVICE = ("out of service", "keeping still", "emergency under way")
+"""Facts that only pass on the work of a halting decision, whose own reason says more."""
 
 
-def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = False) -> Answer:
+def reasons(case: Case, decision: Decision) -> list[Fact]:
+    return _decisive(case, decision.because)
+
+
+def _decisive(case: Case, checks: Sequence[Check]) -> list[Fact]:
+    """The facts of the innermost condition that has anything to tell. Two conditions of one fact each count as one."""
+    voice = case.voice
+    everything = case.tellable(fact for check in checks for fact in check.facts)
+    if seen := [fact for fact in everything if fact.name == GESTURE]:
+        return seen[:1]
+    telling = [(check, facts) for check in checks if (facts := voice.telling(case.tellable(check.facts)))]
+    if not telling:
+        return [fact for fact in everything if voice.is_a(fact, "Decisive")][-1:] or everything[-1:]
+    if all(len(check.facts) == 1 for check, _ in telling[-2:]):
+        return [facts[0] for _, facts in telling[-2:]]
+    return telling[-1][1][:3]
+
+
+def why(case: Case, trace: Trace, decision: Decision, *, correcting: bool = False, again: bool = False) -> Answer:
     voice, facts = case.voice, case.grounds(decision)
-    did = voice.action(decision.action, "did", decision.person)
+    wording, did = voice.vocabulary.decision(decision.action), voice.action(decision.action, "did", decision.person)
     opening = f"in fact I {did}," if correcting else f"I {did}"
     withheld = any(not voice.may_tell(fact.person) for check in decision.because for fact in check.facts)
-    if withheld and all(voice.is_a(fact, "Background") for fact in facts):
-        return Answer("why", sentences(f"{opening} for a reason that is not about you", PRIVATE[:-1]))
-    leading = voice.leading(facts)
+    if withheld and not voice.telling(facts):
+        return Answer("why", sentences(f"{opening} for a reason that is not about you", PRIVATE))
+    leading = reasons(case, decision)
     if voice.asker and any(voice.accuses(fact) for fact in facts):
-        facts = leading = [fact for fact in facts if voice.accuses(fact)]
-    subject = [fact for fact in facts if voice.is_a(fact, "Subject")]
-    rest = [fact for fact in facts if fact not in leading + subject]
-    reasons = voice.clauses(leading) or "nothing else had to come first"
-    text = sentences(f"{opening} because {reasons}", voice.clauses(subject))
-    further = _rule(case, decision.action, trace, leading)
-    if rest:
-        further += (Answer("why", sentences(f"also, {voice.clauses(rest[:3])}"), case.evidence(rest, trace)),)
-    return Answer("why", text, case.evidence([*leading, *subject, *rest], trace), further=further)
+        facts = leading
+    stated = voice.fill(wording.again if again and wording.again else wording.reason, decision.person)
+    text = sentences(f"{opening} because {stated or voice.clauses(leading) or 'nothing else had to come first'}")
+    rest = [fact for fact in facts if stated or fact not in leading]
+    measured = voice.leading([fact for fact in rest if voice.gestures.wording(fact)])
+    rest = [fact for fact in rest if not voice.gestures.wording(fact) and not voice.is_a(fact, "Subject")]
+    steps = [
+        measured and f"what I measured fitted that: {voice.clauses(measured)}",
+        _rule(case, decision.action, leading),
+        rest and f"also, {voice.clauses(voice.leading(rest))}",
+        _in_figures(case, facts),
+    ]
+    evidence = case.evidence([*leading, *facts], trace)
+    return Answer("why", text, evidence, further=tuple(Answer("why", sentences(x), evidence) for x in steps if x))
 
 
-def why_not(case: Case, action: str, *, correcting: bool = False) -> Answer:
-    voice, miss = case.voice, case.miss(action)
-    does = voice.action(action, "does", miss.person if miss else case.person)
-    opening = f"in fact I did not {does}" if correcting else f"I did not {does}"
+def why_said(case: Case, event: Event, *, correcting: bool = False, again: bool = False) -> Answer:
+    """For an event that no node decided, whose reason the ontology gives."""
+    voice, wording = case.voice, case.voice.vocabulary.decision(event.action)
+    did = voice.action(event.action, "did")
+    if not (stated := voice.fill(wording.again if again and wording.again else wording.reason, None)):
+        return Answer("why", sentences(f"I {did}, but I have no reason for it on record"))
+    purposes = (voice.vocabulary.decision(name).purpose for name in (event.action, *wording.part_of[:1]))
+    text = sentences(f"in fact I {did}, because {stated}" if correcting else f"I {did} because {stated}")
+    return Answer("why", text, further=tuple(Answer("why", one) for one in dict.fromkeys(purposes) if one))
+
+
+def why_not(case: Case, action: str, *, opening: str = "", now: bool = False) -> Answer:
+    """`opening` takes the place of "I did not" and the decision."""
+    voice, miss = case.voice, case.miss(action, now=now)
+    opening = opening or f"I did not {voice.action(action, 'does', miss.person if miss else case.person)}"
     facts = case.tellable(fact for obstacle in _foremost(miss) for fact in obstacle.facts) if miss else []
     if voice.asker and case.is_a(action, "Discreet") and all(fact.person is None for fact in facts):
         # The same words whatever anyone else has done.
-        return Answer("why_not", f"{sentences(opening)} {PRIVATE}")
-    if voice.asker and case.is_personal(action) and case.was_for_someone_unknown(action):
-        return Answer("why_not", f"I can't tell whether that was for you, and {PRIVATE}")
+        return Answer("why_not", sentences(f"I have no record of {voice.action(action, 'doing')}", PRIVATE))
     if miss is None:
         return Answer("why_not", sentences(f"{opening}, and I have no record of what stood in the way"))
-    reasons = listed([hindrance(case, obstacle, miss.trace) for obstacle in _foremost(miss)])
-    further = _rule(case, action, miss.trace, facts)
+    text = sentences(f"{opening}, because {listed([_hindrance(case, one, miss.trace) for one in _foremost(miss)])}")
     context = _context(case, miss)
-    text = sentences(f"{opening}, because {reasons}", voice.clauses(context))
-    return Answer("why_not", text, case.evidence([*facts, *context], miss.trace), (), further)
+    steps = [voice.clauses(context), _rule(case, action, facts), _in_figures(case, [*facts, *context])]
+    evidence = case.evidence([*facts, *context], miss.trace)
+    return Answer("why_not", text, evidence, further=tuple(Answer("why", sentences(x), evidence) for x in steps if x))
 
 
 def _context(case: Case, miss: Miss) -> list[Fact]:
@@ -59,37 +102,41 @@ def _context(case: Case, miss: Miss) -> list[Fact]:
     return case.tellable(f for check in checks for f in check.facts if f.holds and case.voice.is_a(f, "Context"))
 
 
-def hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
+def _hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
     """A clause to follow "because"."""
-    voice, spec, facts = case.voice, case.shape.spec, case.tellable(obstacle.facts)
+    voice, facts = case.voice, case.tellable(obstacle.facts)
     if obstacle.kind == "someone else":
         return "I was attending to someone else"
-    if obstacle.kind == "failed":
+    under = case.shape.under(obstacle.node)
+    if obstacle.kind == "failed" and not any(fact.name in _OUT_OF_SERVICE for fact in facts):
         # Of a harmless gesture, it is enough to say that it was.
         decisive = facts[:1] if facts and voice.is_a(facts[0], "Decisive") else voice.leading(facts)
         return voice.clauses(decisive) or "nothing called for it"
-    actions = [spec[node].decision for node in case.shape.active(obstacle.node, trace)]
-    taken = (decision for then, decision in case.journal.decisions() if then.tick <= trace.tick)
-    rival = next((decision for decision in taken if decision.action in actions), None)
-    if rival and voice.may_tell(rival.person) and not (voice.asker and case.is_a(rival.action, "Discreet")):
-        busy = f"I was {voice.action(rival.action, 'doing', rival.person)}"
-    else:
-        busy = "I was busy with something else" if voice.asker else f'I was busy with "{spec[obstacle.node].name}"'
-    if obstacle.kind == "busy":
-        return busy
-    cause = voice.clauses(voice.leading(facts)[:1])
-    return f"{listed([cause, busy]) if cause and rival else cause or busy}, which comes first"
+    running = [one for _, one in case.running(trace) if not (voice.asker and case.is_a(one.action, "Discreet"))]
+    if halt := next((one for one in running if case.is_a(one.action, "Halting")), None):
+        cause = voice.clauses(reasons(case, halt)) if voice.telling(case.grounds(halt)) else ""
+        return f"{cause or 'I was ' + voice.action(halt.action, 'doing')}, which comes first"
+    if obstacle.kind == "failed":
+        return voice.clauses(voice.leading(facts))
+    passed = [check for check in case.shape.checks(obstacle.node, trace) if check.passed]
+    if obstacle.kind == "priority" and (cause := voice.clauses(voice.telling(_decisive(case, passed)))):
+        return cause
+    if rival := next((one for one in running if one.node in under and voice.may_tell(one.person)), None):
+        return f"I was {voice.action(rival.action, 'doing', rival.person)}"
+    return voice.clauses(voice.leading(facts)[:1]) or "I was busy with something else"
 
 
 def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:
     answer = replace(why(case, trace, decision), kind="how_sure")
-    facts = [evidence.fact for evidence in answer.evidence]
-    if confidence := next((fact for fact in facts if fact.name == "confidence"), None):
-        verdict = f"I was {figures(confidence)[0]} sure"
+    facts = case.grounds(decision)
+    if chance := next(filter(is_a_chance, facts), None):
+        if chance.relation == "at most":
+            chance = replace(chance, value=100 - float(chance.value or 0))
+        verdict = f"I was {sureness(chance) if case.voice.asker else figures(chance)[0]} sure"
     elif margins := [_margin(fact) for fact in facts if _is_a_judgement(fact)]:
         verdict = "quite sure" if min(margins) > 0.15 else "not very sure, as it was a close call"
     else:
-        verdict = "I am sure of my reason, as it was a rule and not a guess"
+        verdict = "I put no odds on it, as I was following a rule"
     return replace(answer, text=f"{sentences(verdict)} {answer.text}")
 
 
@@ -110,51 +157,17 @@ def _foremost(miss: Miss) -> Sequence[Obstacle]:
     return [obstacle for obstacle in reversed(nearest) if obstacle.kind == "failed"][-3:] or nearest[:1]
 
 
-def _rule(case: Case, action: str, trace: Trace, facts: Sequence[Fact]) -> tuple[Answer, ...]:
-    wording = case.voice.vocabulary.decisions[action]
-    needs = listed([f"the {fact.name} is {fact.relation} {figures(fact)[1]}" for fact in facts])
-    rule = f"my rule is to {case.voice.action(action, 'does', None)} when {needs or 'nothing comes before it'}"
-    return (Answer("why", wording.purpose or sentences(rule), case.evidence(facts, trace)),)
+def _rule(case: Case, action: str, facts: Sequence[Fact]) -> str:
+    voice = case.voice
+    if purpose := voice.vocabulary.decision(action).purpose:
+        return purpose
+    limits = [fact for fact in facts if fact.relation in ("at least", "at most") and not is_a_chance(fact)]
+    needs = listed([f"the {fact.name} is {fact.relation} {figures(fact)[1]}" for fact in limits])
+    return needs and f"my rule is to {voice.action(action, 'does')} when {needs}"
 
 
-def why_node(case: Case, index: int, trace: Trace) -> str:
-    shape, status = case.shape, trace.statuses[index]
-    node = shape.spec[index]
-    if status not in _STATES:
-        return sentences(f"it did not run, because {_kept_out(case, index, trace)}")
-    state = f"it {_STATES[status]}"
-    if fault := next((fault for fault in trace.faults if fault.startswith(f'"{node.name}"')), None):
-        return sentences(f"it raised an exception: {fault}")
-    if node.kind == "condition":
-        checks = [check for check in shape.checks(index, trace) if check.passed == (status == "S")]
-        facts = [fact for check in checks for fact in check.facts if fact.holds == (status == "S")]
-        return sentences(f"{state}: {_compared(facts)}" if facts else state)
-    if node.kind == "action":
-        taken = next((d for then, d in case.journal.decisions() if d.node == index and then.tick <= trace.tick), None)
-        facts = case.grounds(taken) if taken else []
-        return sentences(
-            f"{state}, having started on {_compared(facts)}" if facts else f"{state}, as the tick reached it"
-        )
-    children = [child for child in shape.children[index] if trace.statuses[child] == status]
-    names = listed([f'"{shape.spec[child].name}"' for child in children])
-    verb = "are running" if status == "R" and len(children) > 1 else _STATES[status]
-    return sentences(f"{state}, because {names} {verb}" if children else state)
-
-
-def _kept_out(case: Case, index: int, trace: Trace) -> str:
-    if (obstacle := case.shape.obstacle(index, trace)) is None:
-        return "the tick did not reach it"
-    verbs = {"priority": "took priority", "busy": _STATES.get(trace.statuses[obstacle.node], "was not ticked")}
-    reason = f'"{case.shape.spec[obstacle.node].name}" {verbs.get(obstacle.kind, "failed")}'
-    return f"{reason}: {_compared(list(obstacle.facts))}" if obstacle.facts else reason
-
-
-def _compared(facts: list[Fact]) -> str:
-    def one(fact: Fact) -> str:
-        value, threshold = figures(fact)
-        whose = "" if fact.person is None else f" (#{fact.person})"
-        needed = f"{fact.relation} {threshold}".removeprefix("is ")
-        comparison = "" if fact.holds and fact.relation == "is" else f", needing {needed}"
-        return f"{fact.name}{whose} = {'unknown' if fact.value is None else value}{comparison}"
-
-    return "; ".join(map(one, facts[:8]))
+def _in_figures(case: Case, facts: Sequence[Fact]) -> str:
+    """For staff only."""
+    voice = case.voice
+    exact = [fact for fact in facts if voice.clause(fact, exact=True) != voice.clause(fact)]
+    return "" if voice.asker or not exact else f"in figures, {voice.clauses(exact[:3], exact=True)}"

@@ -1,25 +1,22 @@
-"""Takes a question to the records that can answer it, and keeps the thread for a further "why?"."""
+"""Answers questions from a record and the recordings before it, and keeps the thread for a further "why?"."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import islice
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from knowledge.explanations import causes, movements, situation
-from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, Asker, Kind, Voice
-from knowledge.explanations.case import EXPLAIN, Case, ForkError, WhatIf
-from knowledge.explanations.questions import PLACES, Form, Question, QuestionReader
-from knowledge.explanations.spelling import topic_of
-from knowledge.explanations.vocabulary import Wording, vocabulary
-from knowledge.explanations.what_if import UNMEASURED, answer_what_if, supposed, to_bring_about, to_prevent
-from knowledge.gestures.ontology import Ontology, definitions
-from knowledge.reasons.obstacles import Shape
-from knowledge.reasons.records import Journal, Trace, TreeSpec
-from perception.percepts.people import Engagement
+from knowledge.explanations import causes, dispatch, movements, replies
+from knowledge.explanations.answers import UNKNOWN, Answer, Asker, Kind, Voice
+from knowledge.explanations.events import SEE, Event, Past, Record
+from knowledge.explanations.inquiry import Inquiry
+from knowledge.explanations.lexicon import Lexicon
+from knowledge.explanations.people import ME, Names
+from knowledge.explanations.questions import Clause, Form, Question, capitals_in, read
+from knowledge.explanations.scope import Scope
+from knowledge.explanations.words import LISTS, glossed, plain, telling, without
+from perception.percepts.speech import LONGEST_UTTERANCE
 from perception.text import fold
 
 KINDS: dict[Form | None, Kind] = {
-    **dict.fromkeys(("doing", "did", "saw", "whether"), "what"),
+    **dict.fromkeys(("doing", "did", "saw", "whether", "how_often"), "what"),
     **dict.fromkeys(("what_if", "differ"), "what_if"),
     "why": "why",
     "why_not": "why_not",
@@ -27,11 +24,11 @@ KINDS: dict[Form | None, Kind] = {
     "what_next": "what_next",
 }
 THREAD_S = 45.0
-UNSEEN_VISIT_S = 300.0
-"""How long someone who asks from out of view is taken to have been there."""
-LATEST_SAYINGS = 30
-SAID_WITHIN_S = 1.0
-"""Of a decision, for the words to count as its own."""
+DRIFT_S = 60.0
+"""How far an event may lie from the time that is given for its words, or for its visit."""
+ANSWERED_WITHIN_S = 2.0
+NOTHING_MORE = Answer("why", "I have nothing more on record about that.")
+DEEPER, HOW_SURE, WHAT_ELSE = "Why?", "How sure were you?", "What would have changed that?"
 
 
 @dataclass(frozen=True)
@@ -39,213 +36,170 @@ class Thread:
     """The last exchange, which "why?" and "are you sure?" refer to."""
 
     asker: Asker | None
-    t: float
-    question: Question
-    further: tuple[Answer, ...]
-
-    def is_open(self, case: Case, question: Question) -> bool:
-        """It outlasts a step of the visit, unless the question is "why did you ...", but not a new gesture."""
-        if "did you do" in question.words:
-            return False
-        if self.asker != case.voice.asker or not 0 <= next(iter(case.journal)).t - self.t < THREAD_S:
-            return False
-        since = Case(case.shape, case.journal.since(self.t), case.what_if, case.voice)
-        return not any(since.gestures()) and not (question.words.startswith("why did you") and any(since.decisions()))
+    when: float
+    scope: Scope
+    answer: Answer
+    gestures: movements.Query | None = None
+    offered: Mapping[str, Event] = field(default_factory=dict)
+    """By the question that was suggested for each."""
 
 
 class Explainer:
-    def __init__(
-        self,
-        spec: TreeSpec,
-        what_if: WhatIf,
-        traces: Iterable[Trace] = (),
-        words: Wording | None = None,
-        gestures: Ontology | None = None,
-    ) -> None:
-        self.spec = spec
-        self._shape, self._what_if, self._journal = Shape(spec), what_if, Journal(traces)
-        self._voice = Voice((words or vocabulary()).of_tree(spec), gestures or definitions())
-        self._reader = QuestionReader(self._voice.vocabulary, self._voice.gestures)
+    def __init__(self, record: Record, voice: Voice, past: Past | None = None, asked_by: str = "") -> None:
+        """Written questions are `asked_by` "staff" or the "visitor" last served. If neither, "me" means the latter."""
+        self.record, self._past, self.asked_by = record, past, asked_by
+        self._voice = replace(voice, vocabulary=voice.vocabulary.of_tree(record.shape.spec))
+        self.lexicon = Lexicon(self._voice.vocabulary, voice.gestures)
         self._thread: Thread | None = None
-
-    def note(self, trace: Trace) -> None:
-        self._journal.note(trace)
 
     def forget_thread(self) -> None:
         """Have the next question stand alone."""
         self._thread = None
 
-    def why_node(self, index: int, trace: Trace) -> str:
-        """Why this node is in its state at that tick, or why it did not run."""
-        return causes.why_node(Case(self._shape, self._journal, self._what_if, self._voice), index, trace)
+    def answer(self, text: str, asker: Asker | None = None) -> Answer:
+        """An `asker` is answered aloud, and only about their own visit."""
+        if self.record.now is None:
+            return Answer("what", "Nothing has happened yet.")
+        text, scope = text[:LONGEST_UTTERANCE], Scope.of(self.record, self._voice)
+        scope = scope.aloud_to(asker) if asker else scope
+        question = self._read(text, scope)
+        if following := self._following(text, question, asker):
+            return following
+        inquiry = self._inquiry(question, scope)
+        is_earlier = question.period and question.period.since.timestamp() < self.record.since
+        past = None if asker or inquiry.scope.voice.asker else self._past
+        answer = None if past and is_earlier else self._answer(inquiry)
+        if past and (answer is None or (answer.unmatched and question.form)):
+            scope = scope.with_past(past)
+            inquiry = self._inquiry(self._read(text, scope), scope)
+            answer = self._answer(inquiry)
+        assert answer
+        if answer.kind != "unknown":
+            answer = replace(answer, kind=KINDS.get(question.form, "why"))
+        return self._concluded(answer, inquiry.scope, asker, inquiry.offered, inquiry.gestures)
 
-    def answer(self, text: str, asker: Asker | None = None, until: float | None = None) -> Answer:
-        """Without an `asker` it is staff who ask, and "me" is the visitor last served. `until` asks at a past time."""
-        journal = self._journal if until is None else self._journal.until(until)
-        question = self._reader.read(text)
+    def about(self, when: float, text: str) -> Answer:
+        """For staff who point at an alert or a line of the transcript, by its timestamp and its words."""
+        scope = self._reaching(when)
+        near = [
+            one for one in scope.events if abs(one.when - when) <= DRIFT_S and one.action not in (SEE, "open visit")
+        ]
+        fitting = [
+            one
+            for one in near
+            if one.action == text.partition(" (person")[0] or (one.text and (one.text in text or text in one.text))
+        ]
+        # What was heard is explained by what came of it.
+        fitting = fitting or [one for one in near if -0.01 <= one.when - when <= ANSWERED_WITHIN_S]
+
+        def rank(event: Event) -> tuple[bool, bool, float, bool]:
+            """Of an alert's decision and its remark, the remark says more."""
+            classes, gap = self._voice.vocabulary.decision(event.action).classes, abs(event.when - when)
+            is_general = event.node is not None and "Alerting" in classes
+            return gap > ANSWERED_WITHIN_S, "Minor" in classes, round(gap, 1), is_general
+
+        event = min(fitting, key=rank, default=None)
+        return self._pointed_at(scope, event, [one for one in fitting if event and one.when == event.when])
+
+    def about_visit(self, arrived: float, name: str) -> Answer:
+        """For staff who point at a visit in the log. It explains the check-in, and offers the visit's other steps."""
+        scope = self._reaching(arrived)
+        theirs = (one for one in scope.events if one.action == "check in" and one.visitor and name in one.visitor.names)
+        event = min(
+            (one for one in theirs if abs(one.when - arrived) <= DRIFT_S),
+            key=lambda one: abs(one.when - arrived),
+            default=None,
+        )
+        steps = scope.about([event.visitor]).events if event and event.visitor else ()
+        return self._pointed_at(scope, event, [one for one in steps if replies.is_notable(scope, one)])
+
+    def _reaching(self, when: float) -> Scope:
+        scope = Scope.of(self.record, self._voice)
+        return scope.with_past(self._past) if self._past and when < self.record.since + DRIFT_S else scope
+
+    def _pointed_at(self, scope: Scope, event: Event | None, others: list[Event]) -> Answer:
+        if event is None:
+            return self._concluded(Answer("why", "I have no record of a decision that goes with that."), scope, None)
+        answer = replies.dated(scope, replies.explained(scope, event, "why", again=True), event, (), always=True)
+        return self._concluded(answer, scope, None, [one for one in others if one is not event], most=12)
+
+    def _read(self, text: str, scope: Scope) -> Question:
+        words = plain(glossed(text))
+        t = next((trace.t for trace in self.record.journal), 0.0)
+        spared = Names(scope.visitors).words | capitals_in(text)
+        question = read(text, self.lexicon.corrected(words, spared), scope.now, t, self.lexicon.form)
+        return question if words == plain(text) else replace(question, capitals=frozenset())
+
+    def _inquiry(self, question: Question, scope: Scope) -> Inquiry:
+        from_staff = self.asked_by == "staff" and not scope.voice.asker
+        if self.asked_by == "visitor" and not scope.voice.asker:
+            scope = scope.as_last_served()
+        elif not scope.voice.asker:
+            clauses = [_as_staff(clause) for clause in (question.main, *question.asides)]
+            from_staff |= clauses != [question.main, *question.asides]
+            question = replace(question, main=clauses[0], asides=tuple(clauses[1:]))
+            if not from_staff and not ME.isdisjoint(question.words):
+                scope = scope.as_last_served()
+        return Inquiry(question, scope.during(question.period), self.lexicon, from_staff=from_staff)
+
+    def _answer(self, inquiry: Inquiry) -> Answer:
+        question = inquiry.question
         if question.form is None:
             return UNKNOWN
-        if not journal:
-            return Answer(KINDS[question.form], "Nothing has happened yet.")
-        everything = Case(self._shape, journal, self._what_if, replace(self._voice, asker=asker))
-        thread = self._thread if self._thread and self._thread.is_open(everything, question) else None
-        if (
-            thread
-            and question.bare
-            and not question.actions
-            and question.form in ("why", "why_not", "differ", "how_sure")
-        ):
-            if question.form == "why" or (question.form == "why_not" and thread.question.form == "why_not"):
-                self._thread = replace(thread, t=next(iter(journal)).t, further=thread.further[1:])
-                return thread.further[0] if thread.further else causes.BEDROCK
-            last = thread.question
-            named = () if question.form == "how_sure" else last.gestures
-            question = replace(question, actions=last.actions, who=question.who or last.who)
-            question = replace(question, gestures=named, about_gesture=last.about_gesture)
-        case = _narrowed(everything, question)
-        answer = Answer("why", case) if isinstance(case, str) else _best_answer(case, _quoted(case, question))
-        if answer is UNKNOWN:
-            return answer
-        self._thread = Thread(asker, next(iter(journal)).t, question, answer.further)
-        return replace(answer, kind=KINDS[question.form])
+        answer = dispatch.answer(inquiry)
+        for other in question.others[:2]:
+            more = dispatch.answer(Inquiry(other, inquiry.everyone, self.lexicon, from_staff=inquiry.from_staff))
+            answer = answer if more.event and more.event is answer.event else dispatch.joined(answer, more)
+        return answer
+
+    def _following(self, text: str, question: Question, asker: Asker | None) -> Answer | None:
+        """The answer to a question that only carries on from the last."""
+        thread, now = self._thread, self.record.now
+        if not (thread and now and thread.asker == asker) or (asker and now.timestamp() - thread.when > THREAD_S):
+            return None
+        last, agreed = thread.answer, fold(text) in ("yes", "yes please", "yeah") and thread.answer.unmatched
+        if event := thread.offered.get(fold(text)) or (next(iter(thread.offered.values()), None) if agreed else None):
+            answer = replies.dated(thread.scope, replies.explained(thread.scope, event, "why"), event, ())
+            return self._concluded(answer, thread.scope, asker, [x for x in thread.offered.values() if x is not event])
+        words = question.words
+        if question.period or any(word not in ("change", "changed") for word in telling(words)):
+            return None
+        if question.form in ("why", "why_not") and "you" not in words:
+            deeper = next(iter(last.further), NOTHING_MORE if last.event is None else causes.BEDROCK)
+            deeper = replace(deeper, further=last.further[1:], event=last.event)
+            return self._concluded(deeper, thread.scope, asker, gestures=thread.gestures)
+        if question.form in ("how_sure", "differ") and last.event:
+            if thread.gestures and (case := thread.scope.case(last.event.visitor)):
+                answer = movements.answer(case, movements.Query(question.form, (last.event.details["label"],)))
+                answer = replace(answer, event=last.event)
+            else:
+                answer = replies.explained(thread.scope, last.event, question.form)
+            answer = replace(answer, kind=KINDS[question.form], further=last.further)
+            return self._concluded(answer, thread.scope, asker, gestures=thread.gestures)
+        return None
+
+    def _concluded(
+        self,
+        answer: Answer,
+        scope: Scope,
+        asker: Asker | None,
+        others: list[Event] | None = None,
+        gestures: movements.Query | None = None,
+        most: int = 2,
+    ) -> Answer:
+        offered = {replies.question_about(scope, event): event for event in (others or [])[:most]}
+        follow_ups = answer.follow_ups or (DEEPER,) * bool(answer.further)
+        if answer.event and answer.kind == "why" and (answer.event.node is not None or answer.event.action == SEE):
+            follow_ups += (HOW_SURE, WHAT_ELSE)
+        answer = replace(answer, follow_ups=(*follow_ups, *offered)[: 3 if asker else None])
+        assert self.record.now
+        if answer.kind != "unknown":
+            offers = {fold(question): event for question, event in offered.items()}
+            self._thread = Thread(asker, self.record.now.timestamp(), scope, answer, gestures, offers)
+        return answer
 
 
-def _narrowed(case: Case, question: Question) -> Case | str:
-    """To the person asked about, or the reason why it cannot be."""
-    journal, who, asker = case.journal, question.who, case.voice.asker
-    people, served = journal.people(), journal.last_served()
-    if who is None and question.names and (question.actions or question.about_gesture):
-        who = _visit_naming(journal, question.names)
-        if who is None:
-            return PRIVATE if asker else 'I have no record of saying that name. Ask by number, as in "person 2".'
-    if asker is None and who == "me":
-        if not people:
-            return case
-        asker = Asker(people[0] if served is None else served)
-    if asker:
-        if who not in (None, "me", asker.person):
-            return PRIVATE
-        traces = list(journal)
-        arrival = max((n for n, t in enumerate(traces) if any(p.id == asker.person for p in t.people)), default=0)
-        if asker.person is None and (question.about_gesture or any(map(case.is_personal, question.actions))):
-            return f"I can't tell who is asking, and {PRIVATE}"
-        visit = Journal(reversed(traces[: arrival + 1]))
-        if asker.person is None:
-            visit = journal.since(traces[0].t - UNSEEN_VISIT_S)
-        return replace(case, journal=visit, voice=replace(case.voice, asker=asker), person=asker.person)
-    if who is None or who == "other":
-        done = {decision.person for _, decision in case.decisions(question.actions)}
-        missed = (
-            [person for person in people if person not in done]
-            if who and question.negated != (question.form == "differ")
-            else []
-        )
-        return replace(case, person=missed[0] if missed and question.actions else None)
-    engaged = {seen.id for trace in journal for seen in trace.people if seen.engagement is Engagement.ENGAGED}
-    candidates = {
-        "passer-by": [person for person in people if person not in engaged],
-        "another": [person for person in people if person != served],
-        **{str(place): sorted(people)[number : number + 1] for number, place in enumerate(PLACES)},
-    }.get(str(who), [person for person in people if person == who])
-    return replace(case, person=candidates[0]) if candidates else "I have no record of seeing that person."
-
-
-def _best_answer(case: Case, question: Question) -> Answer:
-    """Where the question needs a fork and there can be none, that is said, with what the records do tell."""
-    try:
-        return _answer(case, question)
-    except ForkError:
-        if question.actions:
-            recorded = _about_a_decision(case, replace(question, form="whether"))
-        elif question.form == "what_next":
-            recorded = situation.doing(case)
-        else:
-            return Answer("what_if", NO_FORK)
-        return replace(recorded, text=f"{NO_FORK} {recorded.text}")
-
-
-def _answer(case: Case, question: Question) -> Answer:
-    form = question.form
-    if form in ("doing", "what_next"):
-        return situation.doing(case) if form == "doing" else situation.next_step(case)
-    if question.about_gesture:
-        if re.search(r"\b(why|come) (did |do )?you (not )?(punch|slap|kick|hit|clap)", question.words):
-            return Answer("why", "That is not something I do.")
-        return movements.answer(case, question)
-    if form == "saw":
-        return situation.saw(case)
-    if form == "what_if":
-        told = answer_what_if(case, question)
-        if not question.actions and (seen := next(case.gestures(), None)):
-            named = supposed(question, movements.measured(case, seen[1]), case.voice.vocabulary)
-            if named and (told is UNMEASURED or named[0].name == told.evidence[0].fact.name):
-                return movements.answer(case, question)
-        return told
-    if not question.actions and not question.bare:
-        return UNKNOWN
-    if form == "did" and not question.actions:
-        return situation.did(case)
-    return _about_a_decision(case, question)
-
-
-def _about_a_decision(case: Case, question: Question) -> Answer:
-    form, taken = question.form, next(case.decisions(question.actions), None)
-    if not question.actions:
-        if form in ("how_sure", "differ"):
-            # Doubt belongs to what was measured, and not to a step of the dialogue.
-            measured = (item for item in case.decisions() if any(fact.unit for fact in case.grounds(item[1])))
-            taken = next(measured, taken)
-        seen = next(case.gestures(), None)
-        if seen and case.voice.asker and case.voice.accuses(movements.label_of(seen[1])):
-            seen = None
-        perceived = form == "how_sure" or re.search(r"\b(think|thought)\b", question.words)
-        if seen and (taken is None or (perceived and seen[0].t >= taken[0].t - THREAD_S)):
-            return movements.answer(case, question)
-        if taken is None or form in ("why_not", "whether"):
-            return situation.did(case) if taken is None and form == "why" else UNKNOWN
-    if taken is None:
-        if form == "differ":
-            return to_bring_about(case, question.actions[0])
-        answers = (causes.why_not(case, one, correcting=form in ("why", "how_sure")) for one in question.actions)
-        # Of two decisions that go by the same words, the one that was weighed for somebody came nearer.
-        return max(answers, key=lambda answer: any(one.fact.person is not None for one in answer.evidence))
-    if form == "differ":
-        return to_prevent(case, *taken)
-    if form == "how_sure":
-        return causes.how_sure(case, *taken)
-    return causes.why(case, *taken, correcting=form == "why_not")
-
-
-def _visit_naming(journal: Journal, names: frozenset[str]) -> int | None:
-    """Whom the robot was serving when it last said these names."""
-    spoken = (trace for trace in journal if trace.said and trace.serving is not None)
-    return next((trace.serving for trace in spoken if names <= set(fold(" ".join(trace.said)).split())), None)
-
-
-def _quoted(case: Case, question: Question) -> Question:
-    """Finds the decision that is meant by the words that the robot said with it.
-
-    So "why did you slide the badge?" is about the help, and "why did you say to take a seat?" is understood.
-    """
-    if question.negated or not question.topic or question.form not in ("why", "how_sure"):
-        return question
-    spoken = (trace for trace in case.journal if trace.said and not case.is_anothers_visit(trace))
-    heard = [(trace, topic_of(" ".join(trace.said)) & question.topic) for trace in islice(spoken, LATEST_SAYINGS)]
-    heard = [(trace, shared) for trace, shared in heard if not any(d.action == EXPLAIN for d in trace.decisions)]
-    if len(question.actions) > 1:
-        wordings = case.voice.vocabulary.decisions
-        names = topic_of(" ".join(word for action in question.actions for word in (action, *wordings[action].synonyms)))
-        fits = [
-            (len(shared - names), decision.action)
-            for then, decision in islice(case.decisions(question.actions), LATEST_SAYINGS)
-            for trace, shared in heard
-            if shared - names and 0 <= trace.t - then.t <= SAID_WITHIN_S
-        ]
-        return replace(question, actions=(max(fits, key=lambda fit: fit[0])[1],)) if fits else question
-    misspelt = question.about_gesture and not question.topic <= topic_of(question.words)
-    if question.actions or (question.about_gesture and not misspelt):
-        return question
-    for trace, shared in heard:
-        if shared == question.topic and trace.decisions and case.concerns(trace.decisions[-1].person):
-            return replace(question, actions=(trace.decisions[-1].action,), gestures=(), about_gesture=False)
-    return question
+def _as_staff(clause: Clause) -> Clause:
+    if all(without(clause.words, phrase) is None for phrase in LISTS["as_staff"]):
+        return clause
+    return Clause(tuple("staff" if word in ("me", "us", "i") else word for word in clause.words))

@@ -1,17 +1,28 @@
 """S2's account of what S1 called a movement. It speaks only of what was measured on that person."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from knowledge.explanations.answers import GESTURE, Answer, Voice, figures, listed, sentences
+from knowledge.explanations.answers import GESTURE, Answer, Voice, figures, listed, sentences, sureness
 from knowledge.explanations.case import Case
-from knowledge.explanations.questions import Question
-from knowledge.explanations.what_if import UNMEASURED, about_decision, flipped, supposed
+from knowledge.explanations.forks import flipped
+from knowledge.explanations.questions import Form
 from knowledge.gestures import ontology
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Trace
 from perception.percepts.people import Gesture
 
 ECHO_S = 1.0
+
+
+@dataclass(frozen=True)
+class Query:
+    form: Form | None
+    named: tuple[str, ...] = ()
+    """The labels, in order."""
+    negated: bool = False
+    aggression: bool = False
+    """It speaks of violence, without saying which kind."""
 
 
 def label_of(gesture: Gesture, wanted: str | None = None) -> Fact:
@@ -43,26 +54,30 @@ def account(voice: Voice, gesture: Gesture, *, alarmed: bool) -> str:
     return sentences(f"it looked like {name}{fit}", listed(caveats))
 
 
-def answer(case: Case, question: Question) -> Answer:
-    voice, named = case.voice, question.gestures
-    seen = list(case.gestures())
-    if not seen:
-        source = "" if case.person is None and not voice.asker else voice.fill(" from {them}", case.person)
-        return Answer(
-            "why", sentences(f"I have not seen {voice.gesture(named[0]) if named else 'any gesture'}{source}")
-        )
+def meant(case: Case, label: str | None, *, aggression: bool) -> tuple[Trace, Gesture] | None:
+    """The latest with that label. Of blows, one that raised the alarm comes before a later one that did not."""
+    seen, voice = list(case.gestures()), case.voice
+    blows = [item for item in seen if aggression and voice.accuses(label_of(item[1]))]
+    fitting = [item for item in seen if item[1].label == label] or blows or seen
+    alarming = [item for item in fitting if (label or aggression) and _alarmed(case, item[1])]
+    if not fitting:
+        return None
+    latest = (alarming or fitting)[0][1]
+    return max((item for item in seen if _echoes(latest, item[1])), key=lambda item: item[1].confidence)
+
+
+def answer(case: Case, question: Query) -> Answer:
+    voice, named = case.voice, question.named
     contrasted = named[-1] if named and (question.form == "why_not" or len(named) > 1) else None
     wanted = named[0] if named and (named[0] != contrasted or len(named) > 1) else None
-    blows = [
-        item for item in seen if voice.accuses(label_of(item[1])) and not named and "gesture" not in question.words
-    ]
-    latest = next((item for item in seen if item[1].label == wanted), (blows or seen)[0])[1]
-    trace, gesture = max((item for item in seen if _echoes(latest, item[1])), key=lambda item: item[1].confidence)
-    if question.form == "what_if":
-        return _what_if(case, question, trace, gesture)
+    if (found := meant(case, wanted, aggression=question.aggression)) is None:
+        source = "" if case.person is None and not voice.asker else voice.fill(" from {them}", case.person)
+        text = f"I have no record of seeing {voice.gesture(named[0]) if named else 'any gesture'}{source}"
+        return Answer("why", sentences(text), unmatched=True)
+    trace, gesture = found
     other = contrasted or wanted
     if other and other != gesture.label:
-        return _contrast(case, question, trace, gesture, other)
+        return replace(_contrast(case, question, trace, gesture, other), unmatched=contrasted is None)
     if question.form == "differ":
         return _differ(case, trace, gesture)
     told = _why(case, trace, gesture)
@@ -70,14 +85,23 @@ def answer(case: Case, question: Question) -> Answer:
         return replace(told, text=_sureness(voice, gesture))
     if contrasted or (named and question.negated):
         return replace(told, text=told.text.replace("It looked", "In fact it did look", 1))
-    if not named and "aggress" in question.words and not voice.accuses(label_of(gesture)):
-        return replace(told, text=told.text.replace("It looked", "It was not aggressive; it looked", 1))
+    if not named and question.aggression and not voice.accuses(label_of(gesture)):
+        text = told.text.replace("It looked", "I did not take it for aggression; it looked", 1)
+        return replace(told, text=text, unmatched=True)
     return told
+
+
+def _alarmed(case: Case, gesture: Gesture) -> bool:
+    reports = (report for then in case.journal for report in then.inputs if isinstance(report, Gesture))
+    same = (report for report in reports if (report.person, report.start) == (gesture.person, gesture.start))
+    return any(ontology.is_raised(report, case.voice.gestures) for report in same)
 
 
 def _echoes(later: Gesture, earlier: Gesture) -> bool:
     """One movement can be reported twice, as when rising from a bow looks faintly like another."""
-    return (later.person, later.label) == (earlier.person, earlier.label) and later.start - earlier.end < ECHO_S
+    return (later.person, later.label) == (earlier.person, earlier.label) and (
+        later.start - earlier.end < ECHO_S and earlier.start <= later.end
+    )
 
 
 def _confidence(voice: Voice, gesture: Gesture) -> Fact:
@@ -87,30 +111,28 @@ def _confidence(voice: Voice, gesture: Gesture) -> Fact:
 def _why(case: Case, trace: Trace, gesture: Gesture) -> Answer:
     voice, known = case.voice, case.voice.gestures
     facts = known.facts(gesture.label if gesture.label in known else known.nearest(gesture) or "", gesture)
-    reports = (report for then in case.journal for report in then.inputs if isinstance(report, Gesture))
-    alarmed = any(
-        ontology.is_raised(r, known) for r in reports if (r.person, r.start) == (gesture.person, gesture.start)
-    )
     evidence = case.evidence([*facts, _confidence(voice, gesture)], trace)
     numbers = [
         f"the {fact.name} was {figures(fact)[0]} where I look for {fact.relation} {figures(fact)[1]}"
         for fact in voice.leading([fact for fact in facts if isinstance(fact.value, int | float)])
     ]
     learnt = "I name a movement with a network that learnt from examples, and then check it against a definition"
-    further = [sentences(listed(numbers)), sentences(learnt)]
-    text = account(voice, gesture, alarmed=alarmed)
+    further = [sentences(learnt), "" if voice.asker else sentences(listed(numbers))]
+    text = account(voice, gesture, alarmed=_alarmed(case, gesture))
     return Answer("why", text, evidence, further=tuple(Answer("why", more, evidence) for more in further if more))
 
 
 def _sureness(voice: Voice, gesture: Gesture) -> str:
     facts = voice.gestures.facts(gesture.label, gesture)
     doubts = [fact for fact in facts if not fact.holds][-2:]
-    sure = f"I was {figures(_confidence(voice, gesture))[0]} sure that it looked like {voice.gesture(gesture.label)}"
+    confidence = _confidence(voice, gesture)
+    degree = sureness(confidence) if voice.asker else figures(confidence)[0]
+    sure = f"I was {degree} sure that it looked like {voice.gesture(gesture.label)}"
     humble = "I may have misread it" if voice.asker and voice.accuses(label_of(gesture)) else ""
     return sentences(f"{sure}, though {voice.clauses(doubts)}" if doubts else sure, humble)
 
 
-def _contrast(case: Case, question: Question, trace: Trace, gesture: Gesture, other: str) -> Answer:
+def _contrast(case: Case, question: Query, trace: Trace, gesture: Gesture, other: str) -> Answer:
     voice = case.voice
     facts, name = voice.gestures.facts(other, gesture), voice.gesture(other)
     against = voice.gestures.contradictions(other, gesture)
@@ -147,24 +169,13 @@ def measured(case: Case, gesture: Gesture) -> list[Fact]:
     return [fact for label in (gesture.label, *known) for fact in known.facts(label, gesture)]
 
 
-def _what_if(case: Case, question: Question, trace: Trace, gesture: Gesture) -> Answer:
+def refitted(case: Case, gesture: Gesture, others: Sequence[Fact]) -> str:
+    """What the movement would have fitted with these qualities in place of its own."""
     voice, known = case.voice, case.voice.gestures
-    if (found := supposed(question, measured(case, gesture), voice.vocabulary)) is None:
-        return UNMEASURED
-    fact, other = found
-    changed = replace(gesture, qualities={**gesture.qualities, fact.name: other.value})
+    changed = replace(gesture, qualities={**gesture.qualities, **{other.name: other.value for other in others}})
     fits = [label for label in known if not known.contradictions(label, changed)]
     name = voice.gesture(gesture.label)
     if gesture.label in fits:
-        verdict = f"it would {'' if known.contradictions(gesture.label, gesture) else 'still '}have fitted {name}"
-    else:
-        instead = [label for label in fits if all(fact.holds for fact in known.facts(label, changed))]
-        verdict = f"it would not have fitted {name}" + (f", but {voice.gesture(instead[0])}" if instead else "")
-    told = Answer("what_if", sentences(f"if {voice.supposing([other])}, {verdict}"), case.evidence([fact], trace))
-    for then, decision in case.decisions():
-        if fact in case.grounds(decision) and case.is_a(decision.action, "Discreet"):
-            sequel = about_decision(case, then, decision, fact, other)
-            if sequel.claims:
-                outcome = sequel.text[sequel.text.rindex("I would") :]
-                return replace(told, text=f"{told.text} {outcome}", claims=sequel.claims)
-    return told
+        return f"it would {'' if known.contradictions(gesture.label, gesture) else 'still '}have fitted {name}"
+    instead = [label for label in fits if all(fact.holds for fact in known.facts(label, changed))]
+    return f"it would not have fitted {name}" + (f", but {voice.gesture(instead[0])}" if instead else "")

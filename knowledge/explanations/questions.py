@@ -1,252 +1,220 @@
-"""What a question asks, about which decision, and about whom.
+"""A question taken apart: its kind, its clauses, what it supposes, and the time that it names.
 
-The patterns are the turns of phrase that mark each kind of question, in text that `spelling` has made plain.
+Only the closed classes of words in words.toml are read here. What the rest refer to is for `grounding` to find.
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby, pairwise
 from typing import Literal
 
-from knowledge.explanations.spelling import COMMON, Speller, plain, stems, topic_of
-from knowledge.explanations.vocabulary import Wording, vocabulary
-from knowledge.gestures.ontology import Ontology, definitions
-from perception.percepts.speech import LONGEST_UTTERANCE
+from knowledge.explanations.times import Period, period_in
+from knowledge.explanations.words import AGAIN, FRAME, LIGHT_STEMS, LISTS, MARKS, plain, stem, telling, without
 
-Form = Literal["why", "why_not", "what_if", "differ", "doing", "did", "saw", "whether", "how_sure", "what_next"]
-Who = Literal["me", "other", "another", "passer-by", "first", "second", "third", "fourth"] | int | None
-PLACES: tuple[Who, ...] = ("first", "second", "third", "fourth")
-_PERSON = "(person|visitor|man|woman|lady|guy|child|kid|girl|boy)"
-_THEY = "(i|he|she|they|it|that|the|your|person)"
-_COUNTING = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_NUMBERS: dict[str, float] = {word: n for n, word in enumerate(_COUNTING)} | {"half": 0.5, "twenty": 20, "fifty": 50}
-_MOVEMENT = ("gesture", "movement", "aggressive", "aggression", "violent", "attack", "threat", "hostile", "dangerous")
-
-
-def _any(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
+Form = Literal[
+    "why", "why_not", "what_if", "differ", "doing", "did", "saw", "whether", "how_often", "how_sure", "what_next"
+]
+_SUBJECTS = frozenset(LISTS["subjects"].split())
+_JOINTS = frozenset(LISTS["joints"].split())
+_ASKING = frozenset(["what", "why", "how", "who", "where", "which"])
+_NEGATIONS = frozenset(["not", "no", "nobody", "neither", "nor", "nothing"])
+_REFUSALS = ("fail to", "failed to", "refuse to", "refused to", "forget to", "rule out", "ruled out")
+_ANSWERING = frozenset(map(stem, ["say", "answer", "press", "tap", "type"]))
+_PRESENT = frozenset(["are", "is", "am", "do", "does", "will", "can"])
 
 
-FORMS: dict[Form, re.Pattern[str]] = {
-    "differ": _any(
-        r"wh(at|ich)\b.*\b(would|had|needs?|needed|must|should|could)\b(?!.*\bif\b).*"
-        r"\b(differ\w*|changed?|take|taken|ha[dsv]e? to|needs? to|needed|stopped|prevented|ma[dk]e you)",
-        r"^(what|how) (should|could|can) (i|he|she|they)\b.*\b(have|for you|to (make|get|avoid))",
-        r"(when|under what \w+) would you",
-    ),
-    "what_if": _any(
-        r"(what|how|and) (about |happens )?if|^suppos(e|ing)|^imagine|^say (i|he|she|they|it) (had|was|were)",
-        rf"would\b.*\bif|if\b.*\bwould|^had {_THEY}|would you\b.*\bhad {_THEY}|^if {_THEY} (\w+ )?(had|was|were)",
-    ),
-    "how_sure": _any(
-        r"how (sure|certain|confident|likely|reliable|positive|accurate)|confidence|certainty|probability",
-        r"you (\w+ )?(\d+ (% |percent )?)?(sure|certain|confident|positive)|^(sure|really)$",
-        r"(could|might|can) you (be|have been) (wrong|mistaken)|(chances?|odds|possible)\b.*\b(wrong|mistaken?)",
-    ),
-    "why": _any(
-        r"why|how come|how so|reasons?|reasoning|explain|justify|elaborate|what\b(?!.*\bwaiting).* for$|because$",
-        r"what (\w+ )?(made|makes|caused|prompted|led|triggered|possessed|motivated|stopped|kept|prevented|set)",
-        r"how (did|do|could|can) you (know|tell|decide)",
-        r"what (basis|grounds|evidence)|your (thinking|logic)|tell me more",
-        r"what (is|was) (the (point|purpose|cause)|behind|with)|how (is|was) it that|wh(at|ich)\b.* that (made|led)",
-    ),
-    "what_next": _any(
-        r"what\b.*\b(next|afterwards|after (this|that))|^what (happens |comes )?(now|then)$|(now|then) what$",
-        r"what\b.*\b(will you|you will|you (going|about|planning) to) do|your (next|plan)",
-    ),
-    "doing": _any(
-        r"what\b.*\byou (\w+ )?(doing|up to|working on|busy with|waiting for)",
-        r"what is (going on|happening)( here| now| right now)?$",
-    ),
-    "saw": _any(
-        r"(what|who|whom)\b.*\byou (\w+ )?(?<!to )(see|saw|seen|seeing|noticed?|detect|detected|observed?)",
-        r"(what|which) (\w+ ){0,2}(gesture|movement)|what did (i|he|she|they|person \d+) (just )?do",
-        r"(did|do|can) you (see|notice) (me|any\w+|him|her|them)|how many people\b.*\b(see|saw)",
-        r"how (far|close|near|fast)\b.*\b(was|am|were) (i|he|she|they|it|that|person)(?! from the)",
-    ),
-    "did": _any(
-        r"what (did|have) you (\w+ )?(do|done|decide|decided)|what (just |has )?happened|what was that$",
-        r"(who|when) did you",
-    ),
-    "whether": _any(r"^(did|have) you|^(was|is) (that|it|this)|^did (i|he|she|they|someone|anyone|person)"),
-}
-"""The first that matches wins."""
+@dataclass(frozen=True)
+class Clause:
+    words: tuple[str, ...]
 
-WHOM: dict[Who, re.Pattern[str]] = {
-    **{place: _any(rf"{place} (one|{_PERSON})") for place in PLACES},
-    "passer-by": _any(rf"passer\w*|(who|that) (\w+ )?(walk|went|pass)\w* (past|by)|{_PERSON} (walking|passing)"),
-    "another": _any(
-        rf"(other|another|previous) (one|people|{_PERSON})|(before|behind) me",
-        r"my (friend|colleague|wife|husband|son|daughter|child)",
-    ),
-    "other": _any(rf"her|him|them|he|she|they|his|their|(that|the|this) {_PERSON}"),
-    "me": _any("me|i|my|us|we|mine"),
-}
+    @property
+    def negated(self) -> bool:
+        """The "no" of "said no" is an answer, and negates nothing."""
+        before = ("", *self.words)
+        count = sum(
+            word in _NEGATIONS and not (word == "no" and stem(last) in _ANSWERING and word == self.words[-1])
+            for last, word in zip(before, self.words, strict=False)
+        )
+        return bool(count) != any(without(self.words, phrase) is not None for phrase in _REFUSALS)
 
-COURTESY = _any(
-    r"^((hi|hello|hey|sorry|excuse me|please|ok|okay|so|and(?! if)|but|well|um|er|oh|robot|pepper|usher|thanks"
-    r"|thank you|good morning|good afternoon) )+",
-    r"((can|could|would|will) you (please )?)?((?<!did you )(?<!not you )tell|show|give|let) (me|us)(?! more)( know)?",
-    r"excuse me|to me(?= why)|please$|(can|could|may) i ask|would you mind( telling me)?",
-    r"i (would like|want|need) to (know|understand)|i (was |am )?(wonder\w*|curious)",
-    r"i (do|can) not (understand|get|see|know)",
-)
-"""What leads up to a question, and would be mistaken for part of it."""
-IF = re.compile(rf"\b(?:if|suppose|supposing|imagine|^say|had(?= (?:{_THEY[1:]}\b))")
-NEGATION = _any(r"not|no|fail(ed)? to|(stopped|kept|prevented) you|instead of|rather than|rul\w+ out")
-IGNORING = _any(r"(ignor|snub|overlook|skip|blank|neglect)\w*")
-PERCEIVING = _any(
-    r"think|thought|see|saw|take|took|(seem|classif|recogni|label|believe|count)\w*",
-    rf"(sure|certain|know) (that )?{_THEY}",
-)
-FRAMING = _any(
-    r"explain\w*|(stopped|kept) you|what (\w+ )?prompted|(?<=  )still|(?<=you )still(?= \w)",
-    r"(?<=it )still|the point|wave(?= (good )?bye| goodbye)",
-)
-"""Parts of a question that could be mistaken for the name of a decision."""
-OTHERWISE_WHY = _any(r"^(what|how)\b.*\b(did you|were you|have you|made you|led you|you did)")
-"""An open question about something that the robot did, in a form that is not listed."""
+    @property
+    def names_something(self) -> bool:
+        return any(stem(word) not in LIGHT_STEMS and word not in AGAIN for word in telling(self.words))
+
+    def __str__(self) -> str:
+        return " ".join("I" if word == "i" else word for word in self.words)
 
 
 @dataclass(frozen=True)
 class Question:
     form: Form | None
-    words: str
-    """Corrected, in lower case."""
-    actions: tuple[str, ...] = ()
-    """The decisions that fit equally well."""
-    who: Who = None
-    gestures: tuple[str, ...] = ()
-    """The labels of those named, in order."""
-    about_gesture: bool = False
-    negated: bool = False
-    supposition: str = ""
-    """The part after "if"."""
-    bare: bool = False
-    """It names no subject of any kind, as in "why did you do that?"."""
-    topic: frozenset[str] = frozenset()
-    """The stems of the words that name a subject, as they were given."""
-    names: frozenset[str] = frozenset()
+    main: Clause
+    """What is asked about, less the words that mark the form."""
+    asides: tuple[Clause, ...] = ()
+    """What the asker says beside it."""
+    others: tuple["Question", ...] = ()
+    """Further questions in the same breath."""
+    supposed: tuple[Clause, ...] = ()
+    period: Period | None = None
+    quote: str = ""
+    capitals: frozenset[str] = frozenset()
+    """The words that were written as names."""
 
     @property
-    def amount(self) -> float | None:
-        """The number that a what-if supposes; a length is in metres."""
-        text = re.sub(r"\b(person|visitor) \w+|\bno one\b", "", self.supposition)
-        text = re.sub(r"(?<!half )\ban? (?=met(re|er))", "1 ", text)
-        if not (found := re.search(rf"\b(\d+(?:[.,]\d+)?|{'|'.join(_NUMBERS)})\b ?(\w*)", text)):
-            return None
-        number = _NUMBERS[found[1]] if found[1] in _NUMBERS else float(found[1].replace(",", "."))
-        return number * {"cm": 0.01, "ce": 0.01, "fe": 0.3048, "fo": 0.3048, "ft": 0.3048}.get(found[2][:2], 1)
+    def words(self) -> tuple[str, ...]:
+        return tuple(word for clause in (self.main, *self.asides, *self.supposed) for word in clause.words)
+
+    @property
+    def is_present(self) -> bool:
+        return not _PRESENT.isdisjoint(self.main.words[:1])
+
+    @property
+    def again(self) -> bool:
+        words = self.main.words
+        keeps_on = any(stem(one) == "keep" and two.endswith("ing") for one, two in pairwise(words))
+        return keeps_on or not AGAIN.isdisjoint(words)
 
 
-@cache
-def _cue(phrase: str) -> str:
-    return stems(plain(phrase))
+def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[str], Form | None]) -> Question:
+    """`words` are the text's, made plain. `guess` gives the form of a question that has none of the usual marks."""
+    quote = (
+        found[1]
+        if (found := re.search('["\u201c\u201e\u00ab]([^"\u201c\u201d\u00bb]+)["\u201d\u201c\u00bb]', text))
+        else ""
+    )
+    period, words = period_in(words, now, t)
+    clauses = [left for is_mark, run in groupby(words, MARKS.__contains__) if not is_mark and (left := _bared([*run]))]
+    question = _what_if(clauses) or _plain_question(clauses)
+    if question.form is None and words:
+        # The little words of a language that has no gloss cannot be told from the rest, except by their length.
+        main = Clause(tuple(word for word in question.main.words if len(word) > 3 or word in FRAME))
+        question = replace(question, form=guess(text), main=main)
+    if question.form == "why" and question.main.negated:
+        question = replace(question, form="why_not")
+    shared = {"period": period, "capitals": capitals_in(text)}
+    others = tuple(replace(other, **shared) for other in question.others)  # type: ignore[arg-type]
+    return replace(question, quote=quote, others=others, **shared)  # type: ignore[arg-type]
 
 
-class PhraseIndex:
-    """Phrases that stand for things, found whatever their endings and the little words between."""
-
-    def __init__(self, phrases: Iterable[tuple[str, str]]) -> None:
-        cues = ((_cue(phrase), thing) for phrase, thing in phrases)
-        self._cues = [(cue, thing) for cue, thing in cues if cue.strip()]
-
-    def found(self, words: str) -> list[tuple[str, str]]:
-        """Each cue and its thing, from the longest cue and then from the first."""
-        text = stems(words.split())
-        hits = [(cue, thing) for cue, thing in self._cues if cue in text]
-        return sorted(hits, key=lambda hit: (-hit[0].count(" "), text.index(hit[0])))
+def capitals_in(text: str) -> frozenset[str]:
+    words = re.findall(r"(?<=[\w,] )[^\W\d_]{2,}", text)
+    written = [word for word in words if word.istitle()]
+    return frozenset() if len(written) == len(words) > 3 else frozenset(plain(" ".join(written)))
 
 
-class QuestionReader:
-    def __init__(self, words: Wording, gestures: Ontology) -> None:
-        actions = [(cue, d.name) for d in words.decisions.values() for cue in (d.name, *d.synonyms)]
-        named = [(cue, g.label) for g in gestures.values() for cue in (g.label, g.name, *g.synonyms)]
-        facts = [cue for q in words.facts.values() for cue in (q.name, *q.synonyms, *q.high_words, *q.low_words)]
-        self._actions, self._gestures = PhraseIndex(actions), PhraseIndex(named)
-        self._movement = PhraseIndex((word, word) for word in _MOVEMENT)
-        self._speller = Speller(
-            [*(cue for cue, _ in actions + named), *facts, *_MOVEMENT, *_NUMBERS, "ignore", "meters", "passer"],
-            spared=(word for form in FORMS.values() for word in re.findall(r"(?<![\\\w])[a-z]+", form.pattern)),
+def _bared(words: list[str]) -> list[str]:
+    for phrase in LISTS["courtesy"]:
+        words = words if (left := without(words, phrase)) is None else left
+    while words[:1] in (["and"], ["but"], ["so"], ["well"], ["ok"], ["then"], ["robot"]) and words[1:] != ["what"]:
+        words = words[1:]
+    return words
+
+
+def _form(words: Sequence[str]) -> tuple[Form | None, list[str]]:
+    if words[0] == "what" and words[-1] == "for" and "waiting" not in words:
+        return "why", [*words[1:-1]]
+    for form, phrases in LISTS["forms"].items():
+        for phrase in phrases:
+            if (left := without(words, phrase)) is not None:
+                if form == "why_not":
+                    return "why", ["you", "not", *left]
+                return form, [*words] if form == "whether" else left
+    return None, [*words]
+
+
+def _parts(words: Sequence[str]) -> list[list[str]]:
+    """Cut before each word that opens a clause of its own."""
+    parts: list[list[str]] = [[]]
+    for place, word in enumerate(words):
+        following = words[place + 1 : place + 3]
+        opens = (
+            (word in _JOINTS and len(following) > 1 and words[place - 1] not in ("know", "tell", "ask"))
+            or (word == "and" and bool(following) and following[0] in _ASKING | {"you", "i"})
+            or (word in ("instead", "rather") and bool(following) and following[0] in ("of", "than"))
+            or (word == "as" and following[:1] in (["if"], ["though"]))
+            or (word in ("and", "but") and len(following) > 1 and following[0] == "not" and "you" in parts[-1])
+            or (word == "or" and following[:1] in (["was"], ["is"], ["did"], ["were"]))
+            or (word == "who" and words[place - 1] in ("someone", "somebody"))
+            or (word == "with" and bool(following) and following[0] in _NEGATIONS)
         )
+        if opens and parts[-1]:
+            parts.append([])
+        parts[-1].append(word)
+    return parts
 
-    def read(self, text: str) -> Question:
-        words = " ".join(self._speller.corrected(text[:LONGEST_UTTERANCE]))
-        words = " ".join(re.sub(r"\blook\w* like\b", "seem", COURTESY.sub("", words)).split())
-        form = next((form for form, pattern in FORMS.items() if pattern.search(words)), None)
-        main, supposition = _halves(words, form)
-        negated = bool(NEGATION.search(main))
-        hits = self._actions.found(FRAMING.sub("", main))
-        if IGNORING.search(main):
-            hits, negated = hits or self._actions.found("greet"), not negated
-        named = sorted(self._gestures.found(words), key=lambda hit: stems(words.split()).find(hit[0]))
-        if (named and PERCEIVING.search(main)) or not re.search(r"\b(you|your|back|return)\b", main):
-            hits = [hit for hit in hits if not any(hit[0] in cue for cue, _ in named)]
-        # "Why couldn't you find it?" asks why it did what "not find" stands for.
-        negated &= not (hits and " not " in hits[0][0])
-        if form is None and (hits or named) and OTHERWISE_WHY.search(words):
-            form = "why"
-        actions = tuple(dict.fromkeys(action for cue, action in hits if cue == hits[0][0]))
-        return Question(
-            form="why_not" if form == "why" and negated else form,
-            words=words,
-            actions=actions,
-            who=_who(words),
-            gestures=tuple(dict.fromkeys(label for _, label in named)),
-            about_gesture=bool(named or self._movement.found(words)) and not actions,
-            negated=negated,
-            supposition=supposition,
-            bare=all(word in COMMON or word.isdigit() for word in main.split()),
-            topic=topic_of(text[:LONGEST_UTTERANCE]),
-            names=self._speller.names_in(text[:LONGEST_UTTERANCE]),
+
+def _undelayed(words: list[str]) -> list[str]:
+    """To ask why the robot waited before doing something is to ask why it did not do it sooner."""
+    text = " ".join(words)
+    text = re.sub(
+        r"\b(?:you (?:wait\w*|take so long)|it take (?:you )?so long)\b.*\b(?:to|before) (?!for)",
+        "you not sooner ",
+        text,
+    )
+    return re.sub(r"\bdid you wait\b", "did you delay", text).split()
+
+
+def _plain_question(clauses: list[list[str]]) -> Question:
+    asked: list[Question] = []
+    asides: list[Clause] = []
+    for part in (part for clause in clauses for part in _parts(_undelayed(clause))):
+        form, left = (
+            (None, part)
+            if part[0] in (*_JOINTS, "or", "who") and (asked or part[0] not in ("when", "who"))
+            else _form(_bared(part) or part)
         )
+        if form is None:
+            asides.append(Clause(tuple(left)))
+        else:
+            asked.append(Question(form, Clause(tuple(left))))
+    if not asked:
+        return Question(None, asides[0] if asides else Clause(()), tuple(asides[1:]))
+    named = [one for one in asked if one.main.names_something] or asked[:1]
+    first = named[0]
+    if first.form == "whether" and any(one.form == "why" for one in asked):
+        first = replace(first, form="why")
+    others = tuple(replace(one, form="why_not") if one.form == "why" and one.main.negated else one for one in named[1:])
+    return replace(first, asides=tuple(asides), others=others)
 
 
-def _halves(words: str, form: Form | None) -> tuple[str, str]:
-    """The part that names the decision, and the part that supposes something."""
-    if form != "what_if":
-        return re.split(r"(?<=\w) (?:when|after|even though|although|while) (?=\w+ \w)", words)[0], ""
-    before, after = [*IF.split(words, maxsplit=1), ""][:2]
-    supposed, _, rest = re.sub(r"\b(what )?(would|will) you\b", "|", after).partition("|")
-    return f"{before}  {rest.strip()}", supposed.strip()
+def _what_if(clauses: list[list[str]]) -> Question | None:
+    words = [word for clause in clauses for word in (*clause, ",")]
+    start = next((place for place in range(len(words)) if _opens_supposition(words, place)), None)
+    if start is None or "why" in words[:start] or (words[0] == "how" and "would" not in words and words[1] != "about"):
+        return None
+    end = next((place for place in range(start + 2, len(words)) if _opens_outcome(words, place)), len(words))
+    outcome = [word for word in (*words[:start], *words[end:]) if word != ","]
+    if outcome and outcome[0] not in (*_ASKING, "and") and "would" not in outcome and "will" not in outcome:
+        return None
+    return Question("what_if", Clause(tuple(outcome)), supposed=_suppositions(words[start + 1 : end]))
 
 
-def _who(words: str) -> Who:
-    if found := re.search(rf"\b(?:person|visitor|number|id) (\d{{1,9}}|{'|'.join(_NUMBERS)})\b", words):
-        return int(_NUMBERS.get(found[1], found[1]))
-    return next((who for who, pattern in WHOM.items() if pattern.search(words)), None)
+def _opens_supposition(words: list[str], place: int) -> bool:
+    word, first = words[place], place == 0 or words[place - 1] == ","
+    if word == "if":
+        return not any(stem(one) in ("ask", "check", "wonder", "as") for one in words[max(0, place - 2) : place])
+    if word == "had":
+        return (first or "would" in words[:place]) and words[place - 1] not in (*_SUBJECTS, "have") and "would" in words
+    return (first and word in ("suppose", "supposing", "imagine", "assuming", "say")) or (
+        word == "without" and "would" in words
+    )
 
 
-@cache
-def _reader() -> QuestionReader:
-    return QuestionReader(vocabulary(), definitions())
+def _opens_outcome(words: list[str], place: int) -> bool:
+    word, following = words[place], words[place + 1 : place + 3]
+    if word in _ASKING:
+        return words[place - 1] == "," or "would" in following or following[:1] == ["then"]
+    return word in ("would", "will") or (word in _SUBJECTS and words[place - 1] == "," and "would" in following)
 
 
-@lru_cache(maxsize=16)
-def is_about_conduct(text: str) -> bool:
-    """Whether this asks about what the robot did, saw or will do, and not about the building or the visit."""
-    question = _reader().read(text)
-    words, subject = question.words, bool(question.actions) or question.about_gesture
-    addressed = bool(re.search(r"\b(you|your|yourself)\b", words))
-    match question.form:
-        case None:
-            return False
-        case "whether":
-            return question.about_gesture or (subject and words.startswith("did you"))
-        case "what_if":
-            unreal = re.search(r"\bwould (\w+ )?(have|still)\b", words) or re.search(
-                r"\b(had|was|were)\b", question.supposition
-            )
-            return bool(unreal and (subject or re.search(r"\b(what|suppose|imagine)\b", words)))
-        case "differ":
-            return (subject and addressed) or bool(re.search(r"\b(differ\w*|changed?)\b", words))
-        case "how_sure":
-            return addressed or (words.startswith("how") and (subject or question.bare))
-        case "why" | "why_not":
-            plainly = bool(re.search(r"\b(why|come|made)\b", words))
-            passive = subject and bool(re.search(r"\bwhy (was|were|am|no|not)\b", words))
-            return question.bare or question.about_gesture or passive or (addressed and (plainly or subject))
-        case "what_next" | "did":
-            return question.bare or subject or (addressed and not question.who)
-    return True
+def _suppositions(words: list[str]) -> tuple[Clause, ...]:
+    """One for each change. In "not smiled or nodded", the negation covers both."""
+    found: list[list[str]] = [[]]
+    for word in words:
+        if word in (",", "and", "but", "or", "nor", "while"):
+            found.append(["not"] if word == "nor" or (word == "or" and Clause(tuple(found[-1])).negated) else [])
+        else:
+            found[-1].append(word)
+    return tuple(Clause(tuple(part)) for part in found if telling(part))

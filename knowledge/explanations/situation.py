@@ -1,4 +1,4 @@
-"""What the robot is doing, has done, has seen, and will do next."""
+"""What the robot is doing, has seen, and will do next."""
 
 from itertools import islice
 
@@ -6,30 +6,19 @@ from knowledge.explanations import movements
 from knowledge.explanations.answers import Answer, figures, listed, sentences
 from knowledge.explanations.case import Case
 from knowledge.explanations.causes import why
-from knowledge.explanations.what_if import as_changed, enabling
+from knowledge.explanations.forks import as_changed, enabling
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Trace
 
 
 def doing(case: Case) -> Answer:
     voice, trace = case.voice, case.working()
-    running = {case.shape.spec[node].decision for node in case.shape.active(0, trace) if trace.statuses[node] == "R"}
-    under_way = [next(case.decisions([action]), None) for action in sorted(filter(None, running))]
-    notable = [item for item in under_way if item and case.may_volunteer(item[1].action)]
-    if notable:
-        reason = why(case, *notable[0])
-        text = listed([voice.action(decision.action, "doing", decision.person) for _, decision in notable])
+    allowed = {id(decision) for _, decision in case.decisions()}
+    if under_way := [item for item in case.running(trace) if id(item[1]) in allowed]:
+        reason = why(case, *under_way[0])
+        text = listed([voice.action(decision.action, "doing", decision.person) for _, decision in under_way])
         return Answer("what", sentences(f"I am {text}"), reason.evidence, further=(reason, *reason.further))
     return Answer("what", sentences(f"I am {_standing_by(case, trace)}"))
-
-
-def did(case: Case) -> Answer:
-    latest = list(islice(case.decisions(), 3))
-    if not latest:
-        return Answer("what", "I have only been watching and waiting.")
-    actions = [case.voice.action(decision.action, "did", decision.person) for _, decision in reversed(latest)]
-    reason = why(case, *latest[0])
-    return Answer("what", sentences(f"I {listed(actions, 'and then')}"), reason.evidence, (), (reason, *reason.further))
 
 
 def saw(case: Case) -> Answer:
@@ -66,7 +55,7 @@ def next_step(case: Case) -> Answer:
     ]
     if options:
         facts, claim = min(options, key=lambda option: len(option[0]))
-        condition = listed([voice.clause(fact).partition(", ")[0] for fact in as_changed(facts, claim)])
+        condition = listed([voice.clause(fact, exact=True).partition(", ")[0] for fact in as_changed(facts, claim)])
         text = f"next I would {voice.action(claim.action, 'does', person)}, if {condition}"
         return Answer("what_next", sentences(text), case.recorded(facts, trace), (claim,))
     now = doing(case)

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import redirect_stderr
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ from perception.errors import InputError
 FOLDER = Path(__file__).with_name("wording")
 TERMS = FOLDER / "terms.owl"
 NAMESPACE = "urn:usher:wording#"
+SAY = "say"
+"""Stands for the decision where the robot spoke without one."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class DecisionWording:
     sequel: str = ""
     synonyms: tuple[str, ...] = ()
     classes: frozenset[str] = frozenset()
+    reason: str = ""
+    again: str = ""
+    phrases: tuple[str, ...] = ()
+    part_of: tuple[str, ...] = ()
 
     @classmethod
     def plain(cls, name: str) -> "DecisionWording":
@@ -38,7 +44,12 @@ class DecisionWording:
 
     @property
     def personal(self) -> bool:
-        return "{them}" in self.does or "{their}" in self.does
+        return any(blank in self.does for blank in ("{they}", "{them}", "{their}"))
+
+    @property
+    def in_tree(self) -> bool:
+        """It is taken by a node, and is not told from the robot's words or stated as a limit."""
+        return self.name != SAY and self.classes.isdisjoint(("Remark", "Resumption", "Inability"))
 
 
 @dataclass(frozen=True)
@@ -53,17 +64,29 @@ class FactWording:
     high_words: tuple[str, ...] = ()
     low_words: tuple[str, ...] = ()
     classes: frozenset[str] = frozenset()
+    plain_high: str = ""
+    plain_low: str = ""
+    if_high: str = ""
+    if_low: str = ""
+    bears_on: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Wording:
     decisions: Mapping[str, DecisionWording] = field(default_factory=dict)
     facts: Mapping[str, FactWording] = field(default_factory=dict)
+    things: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """With their synonyms."""
 
     def of_tree(self, spec: TreeSpec) -> "Wording":
-        """With exactly this tree's decisions; those that the ontology lacks go by their own names."""
-        names = dict.fromkeys(node.decision for node in spec if node.decision)
-        return Wording({name: self.decisions.get(name) or DecisionWording.plain(name) for name in names}, self.facts)
+        """Without the decisions that this tree lacks. Those that the ontology lacks go by their own names."""
+        names = [node.decision for node in spec if node.decision]
+        names += [name for name, wording in self.decisions.items() if not wording.in_tree]
+        return replace(self, decisions={name: self.decision(name) for name in names})
+
+    def decision(self, name: str) -> DecisionWording:
+        return self.decisions.get(name) or DecisionWording.plain(name)
 
     def values(self, name: str) -> list[str]:
         """Those that the ontology knows for a fact whose values are words."""
@@ -78,7 +101,9 @@ def vocabulary(added: tuple[DecisionWording | FactWording, ...] = ()) -> Wording
     """Usher's own words, with those that a site's extensions have added or changed."""
     terms = *_shipped(), *added
     decisions = {term.name: term for term in terms if isinstance(term, DecisionWording)}
-    return Wording(decisions, {term.name: term for term in terms if isinstance(term, FactWording)})
+    others = [term for term in terms if isinstance(term, FactWording)]
+    facts = {term.name: term for term in others if "Thing" not in term.classes}
+    return Wording(decisions, facts, {term.name: term.synonyms for term in others if "Thing" in term.classes})
 
 
 @cache
@@ -102,8 +127,8 @@ def read_wording(paths: Iterable[Path]) -> tuple[DecisionWording | FactWording, 
         except (owlready2.OwlReadyOntologyParsingError, ValueError, IndexError) as error:
             place = "".join(re.findall(r", line \d+", str(error))[:1])
             raise InputError(f"{path}{place}: not readable as OWL; save it as RDF/XML.") from None
-    decisions, facts = (world[f"{NAMESPACE}{kind}"].instances() for kind in ("Decision", "Fact"))
-    return *map(_decision, decisions), *map(_fact, facts)
+    decisions, facts, things = (world[f"{NAMESPACE}{kind}"].instances() for kind in ("Decision", "Fact", "Thing"))
+    return *map(_decision, dict.fromkeys(decisions)), *map(_fact, dict.fromkeys([*facts, *things]))
 
 
 def _one(notes: Iterable[str], otherwise: str = "") -> str:
@@ -122,12 +147,14 @@ def _decision(term: Any) -> DecisionWording:
     plain = DecisionWording.plain(_one(term.label))
     did = _one(term.did, plain.did)
     forms = _one(term.does, plain.does), did, _one(term.done, did), _one(term.doing, plain.doing)
-    return DecisionWording(
-        plain.name, *forms, _one(term.purpose), _one(term.sequel), _listed(term.synonyms), _classes(term)
-    )
+    notes = _one(term.purpose), _one(term.sequel), _listed(term.synonyms), _classes(term)
+    reasons = _one(term.reason), _one(term.again)
+    return DecisionWording(plain.name, *forms, *notes, *reasons, _listed(term.phrases), _listed(term.partOf))
 
 
 def _fact(term: Any) -> FactWording:
     clauses = _one(term.whenHigh), _one(term.whenLow), _one(term.whenUnknown)
     words = _listed(term.synonyms), _listed(term.highWords), _listed(term.lowWords)
-    return FactWording(_one(term.label), *clauses, *words, _classes(term))
+    others = _one(term.plainHigh), _one(term.plainLow), _one(term.ifHigh), _one(term.ifLow)
+    links = _listed(term.bearsOn), _listed(term.excludes)
+    return FactWording(_one(term.label), *clauses, *words, _classes(term), *others, *links)

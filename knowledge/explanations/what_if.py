@@ -1,255 +1,236 @@
-"""What would have changed a decision, and what comes of a change that the asker names.
+"""What comes of the changes that an asker names: shown by a fork, or else stated as one of the ontology's rules."""
 
-Nothing is claimed here until a fork of the recorded tick has shown it.
-"""
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import islice
-
-from knowledge.explanations.answers import GESTURE, NO_FORK, Answer, Counterfactual, figures, listed, sentences
-from knowledge.explanations.case import Case, ForkError
-from knowledge.explanations.causes import why_not
-from knowledge.explanations.questions import PhraseIndex, Question
-from knowledge.explanations.vocabulary import Wording
+from knowledge.explanations import movements
+from knowledge.explanations.answers import NO_FORK, Answer, Counterfactual, figures, listed, sentences
+from knowledge.explanations.case import Case
+from knowledge.explanations.events import Event, ForkError
+from knowledge.explanations.forks import change_to, takes, undoing
+from knowledge.explanations.questions import Clause
+from knowledge.explanations.suppositions import Option, Supposition
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Decision, Trace
 
-MOST_CHANGES = 3
-UNMEASURED = Answer("what_if", "I don't know, because that is not something I can vary in my record of the decision.")
-_LENGTH = re.compile(r"^(?!.*\breach).*\b(m|cm|met(re|er)s?|feet|foot|ft)\b(?! a second| per)")
-_MORE = re.compile(r"\b(more|higher|larger|bigger|greater|longer|later|high)\b")
-_LESS = re.compile(r"\b(less|lower|smaller|fewer|shorter|sooner|low)\b")
+ONWARD_TICKS = 4
+"""An answer is noted in one tick, and acted on in the next few."""
+Pairs = list[tuple[Fact, Fact]]
 
 
-def flipped(fact: Fact) -> Fact | None:
-    """With a value on the other side of its threshold; None where no value suggests itself."""
-    threshold = fact.threshold
-    if isinstance(threshold, bool):
-        return replace(fact, value=not fact.value if fact.value is not None else threshold)
-    if fact.relation in ("at least", "at most") and isinstance(threshold, int | float):
-        return pushed(fact, higher=fact.holds == (fact.relation == "at most"))
-    return replace(fact, value=threshold) if threshold != "" and fact.holds == (fact.relation == "is not") else None
+@dataclass(frozen=True)
+class Part:
+    clause: Clause
+    supposition: Supposition
 
 
-def pushed(fact: Fact, *, higher: bool) -> Fact:
-    """With a round value beyond both its present one and its threshold."""
-    numbers = [float(number) for number in (fact.value, fact.threshold) if isinstance(number, int | float)]
-    edge = max(numbers) if higher else min(numbers)
-    step = 10 ** math.floor(math.log10(abs(edge) or 1)) / 2
-    value = round((math.floor(edge / step + 1e-9) + 1 if higher else math.ceil(edge / step - 1e-9) - 1) * step, 4)
-    return replace(fact, value=max(value, 0) if edge >= 0 else value)
+@dataclass(frozen=True)
+class Query:
+    parts: Sequence[Part]
+    events: Sequence[Event]
+    """Those whose grounds may be meant, oldest first."""
+    case_of: Callable[[Event], Case]
+    known: str
+    """The stems of all that those events involved."""
+    gesture_words: str
+    named: Sequence[str] = ()
+    """The decisions whose fate is asked about."""
+    about_gesture: bool = False
 
 
-def change_to(fact: Fact) -> Change:
-    return Change(fact.name, fact.value, person=fact.person)
+def answer(case: Case, query: Query) -> Answer:
+    """No clause is dropped: each is tried, answered by a rule, or named as one that cannot be varied."""
+    rules = {part: rule for part in query.parts if (rule := _rule(part, part.supposition.options[:1], query.known))}
+    left = [part for part in query.parts if part not in rules]
+    told: list[Answer] = []
+    while left and (found := _tried(case, query, left)):
+        told.append(found[0])
+        left = [part for part in left if part not in found[1]]
+        if event := found[0].event:
+            query = replace(query, events=[one for one in query.events if one.visitor in (event.visitor, None)])
+    rules |= {part: rule for part in left if (rule := _rule(part, part.supposition.lesser, query.known))}
+    left = [part for part in left if part not in rules]
+    texts = [*(one.text for one in told), *dict.fromkeys(rules.values())]
+    if left:
+        unvaried = listed([f'"{part.clause}"' for part in left], "or")
+        # Aloud, a visitor's words are not repeated.
+        unvaried = ("all of that" if texts else "that") if case.voice.asker else unvaried
+        texts = [f"I can't tell, because I cannot vary {unvaried} in my record", *texts]
+        texts[1:2] = [
+            f"taking the rest alone, {text[0].lower() if text[1] != ' ' else text[0]}{text[1:]}" for text in texts[1:2]
+        ]
+    elif len(told) > 1:
+        texts = ["those bear on different moments, so I can only try them one at a time", *texts]
+    evidence, claims = (item for one in told for item in one.evidence), (claim for one in told for claim in one.claims)
+    event = next((one.event for one in told), None)
+    return Answer("what_if", sentences(*texts), (*evidence,), (*claims,), event=event, unmatched=not (told or rules))
 
 
-def takes(case: Case, trace: Trace, action: str, person: int | None) -> bool:
-    """Whether the action starts in this tick, or is already under way."""
-    if any(decision.action == action for decision in trace.decisions):
-        return any(decision.action == action and person in (None, decision.person) for decision in trace.decisions)
-    return person is None and any(trace.statuses[node] == "R" for node in case.shape.taking(action))
+def _rule(part: Part, options: Sequence[Option], known: str) -> str:
+    return next((one.rule for one in options if one.rule and not part.supposition.stray(one, known)), "")
 
 
-def undoing(case: Case, decision: Decision, supposed: Fact, change: Change) -> Counterfactual | None:
-    """Whether the decision survives this change; None if that cannot be told."""
-    check = next(check for check in decision.because if any(fact.name == supposed.name for fact in check.facts))
-    if (trace := case.journal.at(check.tick)) is None or (forked := case.what_if(trace, [change])).faults:
-        return None
-    if decision in trace.decisions:
-        taken = takes(case, forked, decision.action, decision.person)
-    elif forked.statuses[check.node] == "F":
-        # The action came some ticks after its condition, in a sequence that would now have failed.
-        taken = False
-    else:
-        return None
-    return Counterfactual(trace.tick, (change,), decision.action, decision.person, taken)
+def _resolved(case: Case, parts: Sequence[Part], facts: Mapping[str, Fact], known: str) -> dict[Part, Pairs]:
+    found = {}
+    for part in parts:
+        fitting = (one for one in part.supposition.options if not part.supposition.stray(one, known))
+        if pairs := next(
+            filter(None, (part.supposition.applied(one, facts, case.voice.vocabulary) for one in fitting)), None
+        ):
+            found[part] = pairs
+    return found
 
 
-def _preventions(case: Case, decision: Decision, facts: Sequence[Fact]) -> Iterator[tuple[Fact, Fact, Counterfactual]]:
-    for fact in facts:
-        harmless = fact.name == GESTURE and not case.voice.accuses(fact)
-        values = ["something else"] if harmless else case.voice.vocabulary.values(fact.name)
-        worded = (replace(fact, value=value) for value in values)
-        other = flipped(fact) or next((other for other in worded if not other.holds), None)
-        if other and (claim := undoing(case, decision, other, change_to(other))) and not claim.taken:
-            yield fact, other, claim
-
-
-def to_prevent(case: Case, trace: Trace, decision: Decision) -> Answer:
-    voice, facts = case.voice, case.grounds(decision)
-    found = list(islice(_preventions(case, decision, voice.leading(facts)), 2))
-    found = found or list(islice(_preventions(case, decision, facts), 1))
-    done = voice.action(decision.action, "done", decision.person)
-    if not found:
-        did = voice.action(decision.action, "did", decision.person)
-        text = f"I {did}, and I found no one change that would alter it"
-        return Answer("what_if", sentences(text), case.evidence(facts, trace))
-    conditions = ", or if ".join(voice.supposing([other]) for _, other, _ in found)
-    text = sentences(f"I would not have {done} then if {conditions}")
-    return Answer("what_if", text, case.evidence([item[0] for item in found], trace), tuple(item[2] for item in found))
-
-
-def enabling(case: Case, action: str, trace: Trace, person: int | None) -> tuple[list[Fact], Counterfactual] | None:
-    """The facts that failed, and the few changes to them that make the tree take this action."""
-    for node in case.shape.usually_taking(action):
-        failed: list[Fact] = []
-        changes: tuple[Change, ...] = ()
-        forked = trace
-        while (obstacle := case.shape.obstacle(node, forked, person)) and obstacle.facts:
-            # One change is enough to take a rival's grounds away, or to meet one of several alternatives.
-            together = next((c.facts for c in forked.checks if obstacle.facts[0] in c.facts), ())
-            facts = [f for f in obstacle.facts if f in together] if obstacle.kind == "failed" else obstacle.facts[:1]
-            others = [other for fact in case.tellable(facts) if (other := flipped(fact))]
-            failed += facts
-            if (
-                len(others) < len(facts)
-                or len(failed) > MOST_CHANGES
-                or any(case.voice.is_a(f, "Presence") for f in facts)
-            ):
-                break
-            changes += tuple(map(change_to, others))
-            forked = case.what_if(trace, changes)
-            if not forked.faults and takes(case, forked, action, person):
-                return failed, Counterfactual(trace.tick, changes, action, person, True)
+def _tried(case: Case, query: Query, parts: Sequence[Part]) -> tuple[Answer, list[Part]] | None:
+    """The moment at which most of the changes bear, and what would have come of them there."""
+    seen = movements.meant(case, None, aggression=True)
+    measured = _resolved(case, parts, _by_name(movements.measured(case, seen[1])), query.gesture_words) if seen else {}
+    if case.voice.asker and seen and case.voice.accuses(movements.label_of(seen[1])) and not query.about_gesture:
+        measured = {}
+    best = max(_weighed(query, parts), key=lambda found: found[0], default=None)
+    if seen and measured and len(measured) >= len(best[2] if best else ()):
+        pairs = _pairs(measured)
+        verdict = movements.refitted(case, seen[1], [other for _, other in pairs])
+        told = Answer("what_if", _if(case, pairs, verdict), case.evidence((fact for fact, _ in pairs), seen[0]))
+        if best and best[2].keys() == measured.keys() and (sequel := _about_event(query, *best[1:])).claims:
+            outcome = sequel.text[sequel.text.index("I would") :]
+            told = replace(told, text=f"{told.text} {outcome}", claims=sequel.claims, event=sequel.event)
+        return told, list(measured)
+    if best:
+        return _about_event(query, *best[1:]), list(best[2])
+    for trace in _settings(case, query):
+        facts = _by_name([fact for check in trace.checks for fact in check.facts if case.concerns(fact.person)])
+        if found := _resolved(case, parts, facts, ""):
+            return _about_tick(case, trace, _pairs(found)), list(found)
     return None
 
 
-def as_changed(facts: Sequence[Fact], claim: Counterfactual) -> list[Fact]:
-    return [replace(fact, value=change.to) for fact, change in zip(facts, claim.changes, strict=True)]
+def _weighed(query: Query, parts: Sequence[Part]) -> Iterator[tuple[tuple[float, ...], Event, dict[Part, Pairs]]]:
+    """Each event whose grounds the clauses change. Of one visit's the first ranks highest, since the rest followed."""
+    wanted = {option.fact for part in parts for option in part.supposition.options}
+    for event in query.events if wanted else ():
+        case = query.case_of(event)
+        if not (taken := case.taken(event)) or (case.voice.asker and _is_unspoken(case, event, query)):
+            continue
+        grounds = _by_name(case.grounds(taken[1]))
+        facts = {**_unseen(case, taken[1]), **grounds}
+        if found := _resolved(case, parts, facts, event.words + event.context):
+            pairs = _pairs(found)
+            changes = any(fact != other for fact, other in pairs)
+            arrival = event.visitor.since if event.visitor else event.when
+            weighed = sum(fact.name in grounds for fact, _ in pairs)
+            is_major = not case.is_a(event.action, "Minor") or not event.text
+            yield (
+                (len(found), changes, event.action in query.named, arrival, is_major, weighed, -event.when),
+                event,
+                found,
+            )
 
 
-def to_bring_about(case: Case, action: str) -> Answer:
-    miss, voice = case.miss(action), case.voice
-    unspeakable = voice.asker and case.is_a(action, "Discreet")
-    if miss is None or unspeakable or (found := enabling(case, action, miss.trace, miss.person)) is None:
-        return replace(why_not(case, action), kind="what_if")
-    facts, claim = found
-    text = f"I would have {voice.action(action, 'done', miss.person)} if {voice.supposing(as_changed(facts, claim))}"
-    return Answer("what_if", sentences(text), case.recorded(facts, miss.trace), (claim,))
+def _is_unspoken(case: Case, event: Event, query: Query) -> bool:
+    return case.is_a(event.action, "Discreet") and event.action not in query.named
 
 
-def answer_what_if(case: Case, question: Question) -> Answer:
-    words = case.voice.vocabulary
-    for trace, decision in _latest_of_each(case, question):
-        if found := supposed(question, case.grounds(decision), words):
-            return about_decision(case, trace, decision, *found)
-    for trace in _settings(case, question):
-        facts = (fact for check in trace.checks for fact in check.facts if case.concerns(fact.person))
-        if found := supposed(question, facts, words):
-            return _about_tick(case, question, trace, *found)
-    return UNMEASURED
+def _unseen(case: Case, decision: Decision) -> dict[str, Fact]:
+    """The facts that the decision would have weighed, had they occurred."""
+    bearing = (one.name for one in case.voice.vocabulary.facts.values() if decision.action in one.bears_on)
+    parts = (name.partition(": ") for name in bearing)
+    return {
+        name: Fact(name, "" if value else False, "is", value or True, person=decision.person)
+        for name, _, value in parts
+    }
 
 
-def supposed(question: Question, facts: Iterable[Fact], words: Wording) -> tuple[Fact, Fact] | None:
-    """Which of these facts the question changes, as it was and as it is supposed to be."""
-    by_name: dict[str, Fact] = {}
-    for fact in facts:
-        by_name.setdefault(fact.name, fact)
-    terms = {**words.facts, **{name: words.fact(name) for name in by_name}}.values()
-    cues = PhraseIndex(
-        (cue, f"{side}{term.name}")
-        for term in terms
-        for side, phrases in (("+", term.high_words), ("-", term.low_words), ("?", (term.name, *term.synonyms)))
-        for cue in phrases
+def _by_name(facts: Sequence[Fact]) -> dict[str, Fact]:
+    return {fact.name: fact for fact in reversed(facts)}
+
+
+def _pairs(found: Mapping[Part, Pairs]) -> Pairs:
+    return list({fact.name: (fact, other) for pairs in found.values() for fact, other in pairs}.values())
+
+
+def _changes(pairs: Pairs) -> tuple[Change, ...]:
+    return tuple(
+        change_to(other) if other.threshold == fact.threshold else Change(fact.name, other.threshold, "threshold")
+        for fact, other in pairs
     )
-    text = question.supposition
-    if question.amount is not None:
-        text = f"distance {text}" if _LENGTH.search(text) else text
-    if not (hits := [thing for _, thing in cues.found(text)]):
-        return None
-    if (name := hits[0][1:].partition(": ")[0]) not in by_name:
-        return None
-    hit = next((hit for hit in hits if hit[0] != "?" and hit[1:].partition(": ")[0] == name), hits[0])
-    fact, negated = by_name[name], bool(re.search(r"\b(not|nobody|no one|no)\b", text))
-    lower = hit[0] == "-" or (hit[0] == "?" and bool(_LESS.search(text)))
-    higher = lower == negated
-    if value := hit.partition(": ")[2]:
-        others = [str(other) for other in (fact.value, fact.threshold, *words.values(name)) if other != value]
-        return fact, replace(fact, value=value if higher else others[0])
-    if isinstance(fact.threshold, bool):
-        return fact, replace(fact, value=higher)
-    if isinstance(fact.threshold, str):
-        return None
-    if (amount := question.amount) is not None:
-        amount = amount / 100 if name == "confidence" and amount > 1 else amount
-        if re.search(r"\b(limit|threshold)\b", text):
-            return fact, replace(fact, threshold=amount)
-        if re.search(r"\b(further|farther|closer|nearer)\b(?! than)", text) and isinstance(fact.value, int | float):
-            amount = max(0.0, round(fact.value + (amount if higher else -amount), 2))
-        return fact, replace(fact, value=amount)
-    if hit[0] == "?" and not (lower or _MORE.search(text)):
-        return fact, flipped(fact) or fact
-    return fact, pushed(fact, higher=higher)
 
 
-def about_decision(case: Case, trace: Trace, decision: Decision, fact: Fact, other: Fact) -> Answer:
+def _about_event(query: Query, event: Event, found: Mapping[Part, Pairs]) -> Answer:
+    case, pairs = query.case_of(event), _pairs(found)
+    taken, voice = case.taken(event), case.voice
+    assert taken
+    trace, decision = taken
+    evidence = case.evidence((fact for fact, _ in pairs if fact in case.grounds(decision)), trace)
     try:
-        claim = undoing(case, decision, other, _change(fact, other))
+        if case.is_a(decision.action, "Minor") and decision.action not in query.named:
+            return replace(_about_tick(case, trace, pairs), event=event)
+        claim = undoing(case, decision, _changes(pairs))
     except ForkError:
-        # The record shows what becomes of this one comparison, but not what else the tree would have done.
-        does, verb = case.voice.action(decision.action, "does", decision.person), "still" if other.holds else "not"
-        told = _if(case, fact, other, f"that reason to {does} would {verb} have held")
-        return Answer("what_if", f"{told} {NO_FORK}", case.evidence([fact], trace))
+        # The record shows what becomes of these comparisons, but not what else the tree would have done.
+        verb = "still" if all(other.holds for _, other in pairs) else "not"
+        told = _if(case, pairs, f"that reason to {voice.action(decision.action, 'does')} would {verb} have held")
+        return Answer("what_if", f"{told} {NO_FORK}", evidence, event=event)
     if claim is None:
-        return Answer("what_if", "I can't tell what I would have done then.", case.evidence([fact], trace))
-    done = case.voice.action(decision.action, "done", decision.person)
+        return Answer("what_if", "I can't tell what I would have done then.", evidence, event=event)
+    done, claims = voice.action(decision.action, "done", decision.person), [claim]
     outcome = f"I would still have {done}" if claim.taken else f"I would not have {done} then"
-    return Answer("what_if", _if(case, fact, other, outcome), case.evidence([fact], trace), (claim,))
+    if not claim.taken and claim.tick == trace.tick:
+        claims += _differences(case, trace, claim.changes, 1, taken=True)
+        outcome += f", and would have {_deeds(case, claims[1:])}" * (len(claims) > 1)
+    return Answer("what_if", _if(case, pairs, outcome), evidence, tuple(claims), event=event)
 
 
-def _about_tick(case: Case, question: Question, trace: Trace, fact: Fact, other: Fact) -> Answer:
-    change, voice = _change(fact, other), case.voice
-    forked = case.what_if(trace, [change])
-    if forked.faults or voice.is_a(fact, "Presence"):
-        return Answer("what_if", "That would depend on what else I saw.", case.evidence([fact], trace))
-    before = {(decision.action, decision.person) for decision in trace.decisions}
-    gained = [
-        (d.action, d.person)
-        for d in forked.decisions
-        if (d.action, d.person) not in before and voice.may_tell(d.person) and case.may_volunteer(d.action)
+def _differences(
+    case: Case, trace: Trace, changes: Sequence[Change], ticks: int, *, taken: bool
+) -> list[Counterfactual]:
+    """The decisions that the changes would have brought about or, without `taken`, prevented."""
+    real, forked = (case.what_if(trace, given, ticks) for given in ((), changes))
+    more, less = (forked, real) if taken else (real, forked)
+    return [
+        Counterfactual(trace.tick, tuple(changes), one.action, one.person, taken, ticks)
+        for one in more.decisions
+        if not takes(case, less, one.action, one.person)
+        and case.concerns(one.person)
+        and case.may_volunteer(one.action)
     ]
-    claims = [Counterfactual(trace.tick, (change,), action, person, True) for action, person in gained]
-    outcome = "that alone would not have changed what I did"
-    if gained:
-        outcome = f"I would have {listed([voice.action(action, 'done', person) for action, person in gained])}"
-    elif question.actions:
-        action, person = question.actions[0], fact.person if case.is_personal(question.actions[0]) else None
-        taken = takes(case, forked, action, person)
-        claims = [Counterfactual(trace.tick, (change,), action, person, taken)]
-        outcome = f"I would {'' if taken else 'not '}have {voice.action(action, 'done', person or case.person)} then"
-    return Answer("what_if", _if(case, fact, other, outcome), case.evidence([fact], trace), tuple(claims))
 
 
-def _latest_of_each(case: Case, question: Question) -> Iterator[tuple[Trace, Decision]]:
-    """In the order in which they were taken, since a what-if is most often about how a visit began."""
-    latest: dict[str, tuple[Trace, Decision]] = {}
-    for trace, decision in case.decisions(question.actions):
-        latest.setdefault(decision.action, (trace, decision))
-    return reversed(latest.values())
+def _deeds(case: Case, claims: Sequence[Counterfactual], word: str = "and") -> str:
+    return listed([case.voice.action(claim.action, "done", claim.person) for claim in claims], word)
 
 
-def _settings(case: Case, question: Question) -> Iterator[Trace]:
-    """The ticks at which a change could have mattered."""
+def _about_tick(case: Case, trace: Trace, pairs: Pairs) -> Answer:
+    changes, evidence = _changes(pairs), case.recorded((fact for fact, _ in pairs), trace)
+    if case.what_if(trace, changes).faults or any(case.voice.is_a(fact, "Presence") for fact, _ in pairs):
+        return Answer("what_if", "That would depend on what else I saw.", evidence)
+    gained, lost = (_differences(case, trace, changes, ONWARD_TICKS, taken=taken) for taken in (True, False))
+    outcomes = [f"not have {_deeds(case, lost, 'or')} then" * bool(lost), f"have {_deeds(case, gained)}" * bool(gained)]
+    outcome = ", and would ".join(filter(None, outcomes))
+    outcome = f"I would {outcome}" if outcome else "I can't tell what would have come of it in the end"
+    return Answer("what_if", _if(case, pairs, outcome), evidence, (*lost, *gained))
+
+
+def _settings(case: Case, query: Query) -> Iterator[Trace]:
+    """The ticks at which a change to some other fact could have mattered."""
+    yield from (
+        taken[0] for event in query.events[::-1] if event.action in query.named and (taken := case.taken(event))
+    )
     known = case.voice.vocabulary.decisions
     usual = [name for name in known if case.person is not None and not case.is_a(name, "Contingency")]
-    misses = (case.miss(action) for action in question.actions or usual if not any(case.decisions([action])))
+    misses = (case.miss(action) for action in query.named or usual if not any(case.decisions([action])))
     yield from (miss.trace for miss in sorted(filter(None, misses), key=lambda m: -m.obstacles[0].progress))
     yield case.working()
 
 
-def _change(fact: Fact, other: Fact) -> Change:
-    if other.threshold != fact.threshold:
-        return Change(fact.name, other.threshold, "threshold")
-    return change_to(other)
-
-
-def _if(case: Case, fact: Fact, other: Fact, outcome: str) -> str:
-    if other.threshold != fact.threshold:
-        return sentences(f"if my limit for the {fact.name} had been {figures(other)[1]}, {outcome}")
-    if other == fact:
-        return sentences(f"that is how it was: {case.voice.clause(fact)}")
-    return sentences(f"if {case.voice.supposing([other])}, {outcome}")
+def _if(case: Case, pairs: Pairs, outcome: str) -> str:
+    voice = case.voice
+    if all(fact == other for fact, other in pairs):
+        return sentences(f"that is how it was: {voice.clauses([fact for fact, _ in pairs if fact.value != ''])}")
+    limits = [
+        f"my limit for the {fact.name} had been {figures(other)[1]}"
+        for fact, other in pairs
+        if other.threshold != fact.threshold
+    ]
+    values = voice.supposing(other for fact, other in pairs if other.threshold == fact.threshold and other.value != "")
+    return sentences(f"if {listed([*filter(None, [values]), *limits])}, {outcome}")

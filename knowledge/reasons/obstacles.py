@@ -25,7 +25,9 @@ class Shape:
     def __init__(self, spec: TreeSpec) -> None:
         self.spec = spec
         self.children: list[list[int]] = [[] for _ in spec]
+        self._taking: dict[str | None, list[int]] = {}
         for index, node in enumerate(spec):
+            self._taking.setdefault(node.decision, []).append(index)
             if node.parent is not None:
                 self.children[node.parent].append(index)
         self._ends = list(range(1, len(spec) + 1))
@@ -44,7 +46,7 @@ class Shape:
             yield parent, index
 
     def taking(self, decision: str) -> list[int]:
-        return [index for index, node in enumerate(self.spec) if node.decision == decision]
+        return self._taking.get(decision, [])
 
     def usually_taking(self, decision: str) -> list[int]:
         """Without those of a branch that is repeated higher up as a stand-by, as in the tree of an older recording."""

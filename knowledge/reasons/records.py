@@ -107,6 +107,10 @@ class Journal:
     def __len__(self) -> int:
         return len(self._traces)
 
+    @property
+    def oldest(self) -> Trace:
+        return self._traces[0]
+
     def at(self, tick: int) -> Trace | None:
         return next((trace for trace in self if trace.tick == tick), None)
 

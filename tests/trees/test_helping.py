@@ -49,7 +49,7 @@ def test_a_hand_that_stops_short_is_handed_the_thing_and_never_touched():
     assert push.target[0] == 0.55
     assert room_m([push.thing, push.target], [Hand((0.55, 0, 0.79), (0.75, 0, 0.85))]) >= CLEARANCE_M
     answer = explainer_for(desk.engine.desk.config, desk.moments).answer("Why did you help?").text
-    assert "take the badge" in answer and "100 percent" in answer and "seconds late" in answer
+    assert answer.endswith("reached for the badge and stopped short.")
 
 
 def test_the_papers_model_helps_ln_2_5_seconds_after_the_usual_delay_and_keeps_the_thing():
@@ -123,7 +123,7 @@ def test_an_unlikely_step_is_not_acted_on_and_the_answer_says_so():
     desk.get_stuck()
     assert not desk.decided("help")
     answer = explainer_for(desk.engine.desk.config, desk.moments).answer("Why didn't you help?").text
-    assert "25 percent" in answer and "take the badge" in answer
+    assert "because I was not sure enough what" in answer
 
 
 @pytest.mark.parametrize(

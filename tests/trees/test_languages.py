@@ -6,14 +6,9 @@ import pytest
 
 from behaviours.commands.office import Alert
 from behaviours.commands.robot import Say
-from behaviours.config import TreeConfig
 from behaviours.emergency.reports import EMERGENCY, AllClear
-from behaviours.languages.why import in_english
 from behaviours.receiving.guests import WAITING, Guest
 from deploy.site.languages import read_phrasebook
-from knowledge.explanations.questions import QuestionReader
-from knowledge.explanations.vocabulary import vocabulary
-from knowledge.gestures.ontology import definitions
 from perception.percepts.speech import Heard, Meaning
 from tests.rig import HEALTHY, Rig, person
 
@@ -133,20 +128,3 @@ def test_news_comes_in_the_guests_language_after_their_visit_has_ended(desk_with
     rig.run(2)
     assert rig.sent(Say)[-1] == Say("Ida Holm arrive.", "fr")
     assert rig.engine.desk.language == "en"
-
-
-@pytest.mark.parametrize(
-    ("code", "question", "form", "action"),
-    [
-        ("de", "Wieso haben Sie mich eigentlich nicht begrüßt?", "why_not", "greet"),
-        ("de", "warum verbeugst du dich", "why", "bow"),
-        ("de", "Was haben Sie denn gesehen?", "saw", ""),
-        ("fr", "Pourquoi avez-vous appelé la sécurité ?", "why", "staff"),
-        ("fr", "Vous en êtes certain ?", "how_sure", ""),
-        ("fr", "Et si je partais ?", None, ""),
-    ],
-)
-def test_the_glossary_keeps_the_gist_of_a_why_question(tmp_path, code, question, form, action):
-    config = TreeConfig(languages=(code,), phrases=read_phrasebook(tmp_path).complete(code))
-    read = QuestionReader(vocabulary(), definitions()).read(in_english(question, config))
-    assert read.form == form and action in " ".join(read.actions) and bool(action) == bool(read.actions)

@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from py_trees.behaviour import Behaviour
-from py_trees.common import Status
-from py_trees.composites import Composite, Parallel
+from py_trees.composites import Composite
 
-from behaviours.commands.base import Outcome
+from behaviours.commands.base import Outcome, Start
+from behaviours.commands.office import Alert
 from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf
@@ -25,7 +25,7 @@ from trees.engine.guard import Guard, ranks_of
 from trees.engine.lifecycle import Observers, set_up, shut_down
 from trees.engine.moment import LiveRecord, Moment, State
 from trees.engine.scope import Scope, as_text
-from trees.engine.spec import STATUSES, depth_first, spec_of, statuses_of, timed
+from trees.engine.spec import STATUSES, current_child, depth_first, spec_of, statuses_of, timed
 from trees.engine.tape import Tape
 from trees.root import usher
 
@@ -154,7 +154,7 @@ class Engine:
             node.status = STATUSES[letter.upper()]
         for node in self.nodes:
             if isinstance(node, Composite) and not self._tape.is_live_only(node):
-                node.current_child = _current_child(node)
+                node.current_child = current_child(node)
 
     def _live_record(self) -> LiveRecord:
         calls, faults = self._tape.close()
@@ -172,7 +172,8 @@ class Engine:
             {(person.id, person.engagement) for person in people},
             self._control.state,
         )
-        return bool(desk.decisions or desk.said) or self._pattern != before
+        alerts = any(isinstance(order, Start) and isinstance(order.command, Alert) for order in desk.arbiter.orders)
+        return bool(desk.decisions or desk.said) or alerts or self._pattern != before
 
     def _held_over(self, before: str, statuses: str) -> str:
         """During a pause, the rest of the tree goes on showing the last whole tick."""
@@ -202,13 +203,3 @@ class Engine:
         while node is not None and statuses[node] in "Ss":
             node = self.spec[node].parent
         return node is not None and statuses[node] == "R" and self.spec[node].memory
-
-
-def _current_child(node: Composite) -> Behaviour | None:
-    """The one that py_trees would have left, to go by the statuses."""
-    if node.status is Status.INVALID or not node.children:
-        return None
-    alike = [child for child in node.children if child.status is node.status]
-    if node.status is Status.RUNNING:
-        return node.children[-1] if isinstance(node, Parallel) else (alike or node.children)[0]
-    return (alike or node.children)[0 if isinstance(node, Parallel) and node.status is Status.FAILURE else -1]

@@ -1,17 +1,20 @@
 """Running on from a recorded tick with one thing changed, and where that first parts from the record."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cache
 from itertools import tee
 
 from behaviours.config import TreeConfig
-from knowledge.explanations.case import ForkError
+from knowledge.explanations.events import ForkError, Record, WhatIf
 from knowledge.explanations.explainer import Explainer
-from knowledge.explanations.vocabulary import vocabulary
+from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import Change, Trace, TreeSpec
 from perception.errors import InputError
-from trees.engine.engine import Builder, Engine
-from trees.engine.moment import Moment
+from trees.engine.chronicle import Chronicle
+from trees.engine.engine import TICK_S, Builder, Engine
+from trees.engine.moment import LiveRecord, Moment
 from trees.engine.spec import same_shape
 from trees.recording.timeline import Timeline
 from trees.root import usher
@@ -32,22 +35,48 @@ def fork(engine: Engine, moments: Iterable[Moment], *changes: Change) -> Iterato
         yield engine.tick(moment.t, moment.now, moment.inputs, moment.live)
 
 
+def what_if_for(config: TreeConfig, build: Builder = usher, recorded: TreeSpec | None = None) -> WhatIf:
+    """It tries changes on a spare engine, which is built when it is first needed.
+
+    Moments from a recording come with its `recorded` outline, and are forked only where today's tree decides as it did.
+    """
+    engine = cache(lambda: Engine(config, build))
+
+    def what_if(trace: Trace, changes: Sequence[Change], ticks: int = 1) -> Trace:
+        assert isinstance(trace, Moment)
+        spare = engine()
+        if recorded and not (same_shape(recorded, spare.spec) and repeats(spare, trace)):
+            raise ForkError
+        return onward(spare, trace, changes, ticks)
+
+    return what_if
+
+
+def onward(engine: Engine, moment: Moment, changes: Sequence[Change], ticks: int) -> Moment:
+    """The fork of one tick, with the decisions of those after it, in which nothing comes in."""
+    times = [(moment.t + n * TICK_S, moment.now + timedelta(seconds=n * TICK_S)) for n in range(1, ticks)]
+    quiet = [replace(moment, t=t, now=now, inputs=(), live=LiveRecord()) for t, now in times]
+    forked = list(fork(engine, [moment, *quiet], *changes))
+    return replace(forked[0], decisions=tuple(decision for one in forked for decision in one.decisions))
+
+
+def chronicle_for(
+    config: TreeConfig, moments: Iterable[Moment] = (), build: Builder = usher, recorded: TreeSpec | None = None
+) -> Chronicle:
+    """Of these moments, and of any that it is told of later."""
+    record = Record(Shape(recorded or Engine(config, build).spec), what_if_for(config, build, recorded))
+    chronicle = Chronicle(record, config)
+    for moment in moments:
+        record.whole |= moment.tick == 0
+        chronicle.note(moment)
+    return chronicle
+
+
 def explainer_for(
     config: TreeConfig, moments: Iterable[Moment] = (), build: Builder = usher, recorded: TreeSpec | None = None
 ) -> Explainer:
-    """An explainer of these moments and of any that it is told of, which tries its what-ifs on a spare engine.
-
-    Moments from a recording are read by its `recorded` outline, and forked only where today's tree decides as it did.
-    """
-    spare = Engine(config, build)
-
-    def what_if(trace: Trace, changes: Sequence[Change]) -> Trace:
-        assert isinstance(trace, Moment)
-        if recorded and not (same_shape(recorded, spare.spec) and repeats(spare, trace)):
-            raise ForkError
-        return next(fork(spare, [trace], *changes))
-
-    return Explainer(recorded or spare.spec, what_if, moments, vocabulary(config.wording), config.ontology)
+    chronicle = chronicle_for(config, moments, build, recorded)
+    return Explainer(chronicle.record, chronicle.voice)
 
 
 def repeats(engine: Engine, moment: Moment) -> bool:

@@ -17,7 +17,10 @@ from mcap.records import Chunk
 from pydantic import ValidationError
 
 import trees.engine.engine  # noqa: F401 - defines every input and blackboard key of the tree
+from behaviours.commands.base import Start
+from behaviours.commands.office import Alert
 from behaviours.config import TreeConfig, default_phrases
+from knowledge.reasons.records import MOST_TRACES
 from knowledge.storage.formats import FORMAT, checked, upgraded
 from perception import limits
 from perception.errors import InputError
@@ -98,7 +101,7 @@ class RecordedTick:
     live: LiveRecord = field(default_factory=LiveRecord)
 
     def moment(self) -> Moment:
-        """Without its orders. An entry that has no reasons gives only its times, inputs and results."""
+        """Of its orders, only the alerts. An entry that has no reasons gives only its times, inputs and results."""
         tick, reasons = self.tick, self.reasons or fmt.Reasons(State(), (), (), None)
         before = fmt.unpacked(reasons.before)
         return Moment(
@@ -109,6 +112,7 @@ class RecordedTick:
             decisions=tick.decisions,
             said=tick.said,
             faults=tick.faults,
+            orders=tuple(_alerts(tick)),
             inputs=tuple(self.inputs),
             before=before,
             after=before,
@@ -119,6 +123,13 @@ class RecordedTick:
             feedback=self.live.feedback,
             live=self.live,
         )
+
+
+def _alerts(tick: fmt.Tick) -> Iterator[Start]:
+    for order in tick.orders:
+        if order.get("command") == Alert.__name__:
+            with contextlib.suppress(ValidationError, KeyError):
+                yield Start(order["start"], fmt.adapter(Alert).validate_python(order["fields"]))
 
 
 class Recording:
@@ -176,9 +187,11 @@ class Recording:
         with self._reading():
             return [self._decode.record(Line, data) for _, _, data in self._messages([fmt.LINE], None, None)]
 
-    def notable(self, until: float | None = None, most: int = 2000) -> list[Moment]:
+    def notable(
+        self, until: float | None = None, most: int | None = MOST_TRACES, since: float | None = None
+    ) -> list[Moment]:
         """The latest notable moments, oldest first: what explanations are made of."""
-        wanted = self.times(fmt.REASONS, until=until)[-most:]
+        wanted = self.times(fmt.REASONS, since=since, until=until)[-(most or 0) :]
         stamps = set(map(self.header.nanoseconds, wanted))
         messages = self._messages(None, wanted[0], wanted[-1]) if wanted else ()
         with self._reading():

@@ -1,4 +1,4 @@
-"""`usher ask`, `usher replay` and `usher tree`."""
+"""`usher replay` and `usher tree`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -11,38 +11,6 @@ from deploy.runtime.output import JsonFlag, Output
 from perception.errors import InputError
 
 app = typer.Typer()
-
-
-@app.command()
-def ask(
-    recording: Path,
-    questions: Annotated[list[str], typer.Argument(metavar="QUESTION...", help="Each in its own quotes.")],
-    at: Annotated[float | None, typer.Option(min=0, help="Ask this many seconds into the run.")] = None,
-    site: RecordedSite = None,
-    json: JsonFlag = False,
-) -> None:
-    """Answer each question as the robot would have at the end of a recording."""
-    from contextlib import closing
-
-    from deploy.runtime.extensions import builder
-    from perception.errors import InputError
-    from perception.percepts.speech import LONGEST_UTTERANCE
-    from trees.engine.forking import explainer_for
-    from trees.recording.reader import Recording
-
-    if any(len(question) > LONGEST_UTTERANCE for question in questions):
-        raise InputError(f"a question may be at most {LONGEST_UTTERANCE} characters long.")
-    with closing(Recording(recording)) as opened:
-        if missing := opened.missing(until=at):
-            raise InputError(f"{recording}: {missing}, so an answer could be false.")
-        build = builder(recorded_site(site, opened.header))
-        explainer = explainer_for(opened.header.config, opened.notable(until=at), build, opened.header.spec)
-    for question in questions:
-        answer = explainer.answer(question)
-        evidence = [item.plain() for item in answer.evidence]
-        Output(json).line(
-            "answer", answer.text, question=question, kind=answer.kind, text=answer.text, evidence=evidence
-        )
 
 
 @app.command()

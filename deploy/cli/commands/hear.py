@@ -62,8 +62,10 @@ def models(
     from knowledge.understanding.learning import prepare
     from perception.models import models_folder
     from perception.speech import recogniser
+    from trees.engine.forking import explainer_for
 
     prepare(example_folders(open_site(site).folder), source, thorough=True)
+    explainer_for(open_site(site).config).lexicon.prepare()
     for trouble in fetch_voices(open_site(site), source):
         typer.echo(f"usher: {trouble}", err=True)
     if speech:

@@ -1,14 +1,24 @@
 """The developer's page: the tree, its inspector and the tabs beside it."""
 
-from nicegui import html, ui
+import asyncio
+import re
+from dataclasses import replace
 
+from nicegui import background_tasks, html, ui
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+
+from deploy.console.access import for_administrators
+from deploy.console.pages.frame import Frame
 from deploy.console.pages.page import Page
 from deploy.console.panel import Panel
 from deploy.console.panels import placed_on
 from deploy.console.parts.inspector import Inspector, Tree
 from deploy.console.parts.scene import CameraView, RobotView
 from deploy.console.parts.time_controls import Controls, Scrubber
+from deploy.console.run import Run
 from deploy.console.viewer import Viewer
+from perception.errors import InputError
 
 
 def build(viewer: Viewer) -> None:
@@ -26,6 +36,31 @@ def build(viewer: Viewer) -> None:
             with ui.element("section").classes("card fill"):
                 _Tabs(viewer)
     Scrubber(viewer)
+    if found := re.search(r"[?&]t=(\d+(?:\.\d+)?)", ui.context.client.sub_pages_router.current_path):
+        viewer.seek(float(found[1]))
+
+
+def _serve_recordings(live: Run) -> None:
+    """A Why? about an earlier run opens that recording, whose tree may be another than today's."""
+
+    @ui.page("/debugger/{name}", response_timeout=30)
+    async def recorded(request: Request, name: str) -> Response | None:
+        if not request.user.may(PAGE.role):
+            return for_administrators(live.title)
+        kept = live.setup.site.recordings.glob("*.mcap") if live.setup else ()
+        if (path := next((one for one in kept if one.name == name), None)) is None:
+            return PlainTextResponse("That recording is not kept any longer.", 404)
+        try:
+            run = await asyncio.to_thread(Run.of_recording, path, live.site)
+        except InputError as error:
+            return PlainTextResponse(str(error), 404)
+        viewer, client, before = Viewer(run, request.user), ui.context.client, live.timeline
+        Frame(viewer, [replace(PAGE, path=request.url.path)])
+        # The live run's timeline is replaced when someone has been erased.
+        ui.timer(1.0, lambda: None if live.timeline is before else ui.navigate.reload())
+        client.on_delete(run.close)
+        background_tasks.create(viewer.keep_up(client), name="viewer")
+        return None
 
 
 class _Tabs:
@@ -52,5 +87,13 @@ class _Tabs:
 
 
 PAGE = Page(
-    "/debugger", "Debugger", "account_tree", build, 80, offered=lambda run: True, fills_window=True, shows_the_run=True
+    "/debugger",
+    "Debugger",
+    "account_tree",
+    build,
+    80,
+    offered=lambda run: True,
+    fills_window=True,
+    shows_the_run=True,
+    prepare=_serve_recordings,
 )

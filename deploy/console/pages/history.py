@@ -18,6 +18,7 @@ from deploy.console.parts.erasing import ask_to_erase
 from deploy.console.parts.listing import PAGE_ROWS, Pager, search_box, tiles
 from deploy.console.parts.rows import Action, Row, Rows, Tone
 from deploy.console.parts.visits import duration, joined, kind_titles, show_details, when
+from deploy.console.parts.why import explain_visit
 from deploy.console.run import Run
 from deploy.console.widget import Widget
 from deploy.office import audit, export, visitor_log
@@ -104,6 +105,7 @@ class History(OfficePanel[Found]):
 
     def _row(self, entry: LoggedVisit, now: datetime) -> Row:
         actions = [Action("Details", partial(show_details, self.site, entry, now), "menu")]
+        actions.append(Action("Why?", partial(explain_visit, self.viewer, entry), "menu"))
         if self.viewer.user.may("administrator"):
             actions.append(Action("Erase", partial(ask_to_erase, self, entry), "menu"))
         cells, status = (entry.host, when(entry.arrived, now), when(entry.left, now)), entry.status(now)

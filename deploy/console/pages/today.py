@@ -16,6 +16,7 @@ from deploy.console.parts.listing import search_box, tiles
 from deploy.console.parts.rows import Action, Look, Row, Rows, Tone
 from deploy.console.parts.scene import CameraView, RobotView
 from deploy.console.parts.visits import duration, joined, show_details, when
+from deploy.console.parts.why import explain_visit
 from deploy.console.viewer import Viewer
 from deploy.office import by_hand
 from deploy.office.badges.queue import reprint
@@ -133,7 +134,8 @@ class Visitors(OfficePanel[Found]):
         return Row(key, one.visitor, detail, (), tag, "late" if is_late else "plain", actions)
 
     def _about(self, entry: LoggedVisit) -> list[Action]:
-        return [Action("Details", lambda: show_details(self.site, entry, self.now), "menu")]
+        details = Action("Details", lambda: show_details(self.site, entry, self.now), "menu")
+        return [details, Action("Why?", partial(explain_visit, self.viewer, entry), "menu")]
 
     def _change(
         self, label: str, entry: LoggedVisit, action: str, change: Callable[[VisitorLog], bool], look: Look = "button"

@@ -3,15 +3,16 @@ export default {
     <div class="conversation">
       <button class="tool aloud" :aria-pressed="aloud" @click="toggle">
         <i aria-hidden="true">{{ aloud ? "volume_up" : "volume_off" }}</i>{{ note || "Speak aloud" }}</button>
-      <ol ref="list" role="log" @scroll="scrolled">
-        <li v-if="!lines.length" class="empty">Nothing has been said yet.</li>
-        <li v-for="line in lines" :class="line.kind" @click="$emit('seek', line.t)">
+      <ol ref="list" role="log" tabindex="0" aria-label="Transcript" @scroll="scrolled">
+        <li role="none" v-if="!lines.length" class="empty">Nothing has been said yet.</li>
+        <li role="none" v-for="line in lines" :class="line.kind" @click="$emit('seek', line.t)">
           <time>{{ line.time }}</time><span dir="auto" :lang="line.language || null">{{ line.title ? line.title + ". " : "" }}{{ line.text || "…" }}</span>
+          <button v-if="explained.includes(line.kind)" class="tool ask-why" @click.stop="$emit('why', line.t, line.text, line.title)">Why?</button>
         </li>
       </ol>
     </div>`,
-  emits: ["seek"],
-  data: () => ({ lines: [], aloud: sessionStorage.aloud === "true", note: "" }),
+  emits: ["seek", "why"],
+  data: () => ({ explained: ["heard", "said", "decision", "alert"], lines: [], aloud: sessionStorage.aloud === "true", note: "" }),
   mounted() {
     speechSynthesis.getVoices();
     this.resizing = new ResizeObserver(this.toEnd);

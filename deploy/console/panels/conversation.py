@@ -1,19 +1,12 @@
 """The transcript, a box for what a visitor says, and staff's why-questions."""
 
-import asyncio
 from typing import ClassVar
 
-from nicegui import ui
-
 from deploy.console.panel import Panel
-from deploy.console.view import View, fact_row, time_of_day
+from deploy.console.parts.why import Reply, explain_line
+from deploy.console.view import View, time_of_day
 from deploy.console.widget import Widget
-from deploy.runtime.extensions import builder
-from knowledge.explanations.answers import Answer
-from knowledge.explanations.explainer import Explainer
-from perception.errors import InputError
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard
-from trees.engine.forking import explainer_for
 
 MOST_LINES = 60
 
@@ -30,6 +23,7 @@ class Conversation(Panel):
 
     def build(self) -> None:
         self._lines = _Lines()
+        self._lines.on("why", lambda event: explain_line(self.viewer, float(event.args[0]), *map(str, event.args[1:3])))
         if self.page == "debugger":
             self._lines.classes("seekable").on("seek", lambda event: self.viewer.seek(float(event.args)))
         if self.run.setup:
@@ -53,40 +47,9 @@ class DeskConversation(Conversation):
     kinds: ClassVar[set[str]] = {"heard", "said"}
 
 
-class _Reply(Widget, component="questions.js"):
-    pass
-
-
 class Questions(Panel):
     title, rank = "Ask why", 2
 
     def build(self) -> None:
-        self._last: tuple[Explainer, View] | None = None
-        self._one_at_a_time = asyncio.Lock()
-        self.text_box("Such as: why did you greet them?", "Ask", self._ask, LONGEST_UTTERANCE)
-        self._reply = _Reply()
-
-    async def _ask(self, question: str) -> None:
-        if (view := self.viewer.view) is None:
-            return
-        try:
-            async with self._one_at_a_time:
-                answer = await asyncio.to_thread(self._answer, question, view)
-        except InputError as refusal:
-            ui.notify(str(refusal), type="negative")
-        else:
-            self._reply.show(question=question, text=answer.text, facts=[fact_row(e.fact) for e in answer.evidence])
-
-    def _answer(self, question: str, view: View) -> Answer:
-        """The explainer is kept while time runs forwards, so that a further "why?" follows on."""
-        if self._last and self._last[1].timeline is view.timeline and self._last[1].t <= view.t:
-            explainer, since = self._last[0], self._last[1].t
-        else:
-            assert self.run.config
-            explainer = explainer_for(self.run.config, build=builder(self.run.site), recorded=self.run.spec)
-            since = -1.0
-        moments = {moment.tick: moment for moment in (*view.timeline.notable(view.t), view.moment) if moment.t > since}
-        for moment in moments.values():
-            explainer.note(moment)
-        self._last = explainer, view
-        return explainer.answer(question)
+        self.text_box("Such as: why did you alert me?", "Ask", lambda text: self._reply.ask(text), LONGEST_UTTERANCE)
+        self._reply = Reply(self.viewer)

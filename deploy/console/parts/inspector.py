@@ -12,8 +12,9 @@ import trees
 from deploy.console.panel import Panel
 from deploy.console.view import HISTORY_S, View, fact_row
 from deploy.console.widget import Widget
-from knowledge.explanations.explainer import Explainer
-from knowledge.reasons.records import NodeSpec
+from knowledge.explanations.nodes import why_node
+from knowledge.reasons.obstacles import Shape
+from knowledge.reasons.records import Journal, NodeSpec
 from trees.engine.control import unforceable
 from trees.engine.interventions import BreakOn, Force
 from trees.engine.moment import Moment
@@ -68,11 +69,7 @@ class Inspector(Panel):
             whose = "Its result" if forced[-1] == index else f'It did not run: the result of "{spec[forced[-1]].name}"'
             return f"{whose} is forced from the debugger."
         started = [past for past in history if any(decision.node == index for decision in past.decisions)][-1:]
-        if self.changed([past.tick for past in started]):
-            # On the run's own outline and with no what-ifs, so that it also serves a tree that cannot be run again.
-            gestures = self.run.config.ontology if self.run.config else None
-            self._explainer = Explainer(spec, lambda trace, _: trace, started, gestures=gestures)
-        return self._explainer.why_node(index, moment)
+        return why_node(Shape(spec), Journal(started), index, moment)
 
     def _source(self, node: NodeSpec, place: str) -> str:
         if self.run.config and node.kind not in ("condition", "action"):

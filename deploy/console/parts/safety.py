@@ -14,6 +14,7 @@ from behaviours.perceiving.robot import STOPPED, StaffStop
 from behaviours.receiving.visit import VISIT
 from deploy.console.feed import Dismiss, ShownAlert
 from deploy.console.panel import Panel
+from deploy.console.parts.why import why_alert
 from deploy.console.view import View, date_and_time
 from trees.engine.transcript import Line
 
@@ -121,6 +122,7 @@ class Alerts(Panel):
                 ui.label(alert.title).classes("title")
                 ui.label(alert.text).classes("whitespace-pre-line")
             ui.label(date_and_time(self.run.began, alert.t)).classes("quiet when")
+            why_alert(self.viewer, alert)
             if self.run.setup and alert.acknowledge:
                 _button("Acknowledge", partial(self.send, Acknowledged())).props(remove="flat", add="outline")
             elif isinstance(alert, ShownAlert):

@@ -25,6 +25,7 @@ from knowledge.receiving.visits import LoggedVisit
 from knowledge.storage.redaction import Redactor
 from knowledge.storage.tables import registrations, visits
 from perception.errors import InputError
+from trees.recording import index
 from trees.recording.erasing import Eraser
 from trees.recording.writer import is_being_written
 
@@ -88,6 +89,7 @@ def erase_named(
     except sqlite3.Error as error:
         raise InputError(f"{site.database}: {error}. The erasure is not complete; run it again.") from error
     finally:
+        index.prune(site.recordings)
         Erasures(site).announce()
     report.notes += _left(site, person, others)
     return report

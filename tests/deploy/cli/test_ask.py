@@ -1,7 +1,9 @@
 import json
+import shutil
 
 import pytest
 
+from deploy.site.folder import EXAMPLE
 from perception.percepts.people import Engagement
 from tests.rig import Rig, person
 
@@ -17,7 +19,7 @@ def recording(tmp_path_factory):
 
 
 def test_me_is_the_visitor_last_served_and_staff_can_ask_about_anyone(usher, recording):
-    questions = ["Why did you greet me?", "how come you didn't greet her?", "what if I was 4 m away", "Pourquoi \u2603"]
+    questions = ["Why did you greet me?", "how come you didn't greet her?", "what if I was 4 m away", "Blorp \u2603"]
     result = usher("ask", recording, *questions, "--json")
     why, why_not, what_if, unknown = lines = [json.loads(line) for line in result.stdout.splitlines()]
     assert [(line["type"], line["question"]) for line in lines] == [("answer", question) for question in questions]
@@ -34,10 +36,10 @@ def test_an_overlong_question_is_refused(usher, recording):
     assert "at most 500 characters" in result.stderr
 
 
-def test_a_name_stands_for_the_visit_in_which_it_was_said(usher, tmp_path):
-    assert usher("demo", "morning", "--fast", "--record", tmp_path / "run.mcap").returncode == 0
-    questions = "Why did you greet Ana?", "Why did you greet Zebedee?", "Why did you tell me to take a seat?"
-    ana, nobody, mine = usher("ask", tmp_path / "run.mcap", *questions).stdout.splitlines()
-    assert ana.startswith("I greeted person")
-    assert nobody.startswith("I have no record of saying that name")
-    assert "person" not in mine
+def test_a_site_answers_about_any_run_that_it_has_kept(usher, recording, tmp_path):
+    site = shutil.copytree(EXAMPLE, tmp_path / "site")
+    assert "no recordings to answer from" in usher("ask", site, "why?").stderr
+    (site / "recordings").mkdir(exist_ok=True)
+    shutil.copy(recording, site / "recordings")
+    answer = usher("ask", site, "Why did you greet person 2 on 2027-01-04?").stdout
+    assert answer.startswith("I greeted person 2 because they were close by and facing me. That was at")

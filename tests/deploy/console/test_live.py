@@ -194,7 +194,7 @@ def test_typed_markup_stays_text_and_staff_get_the_figures(desk, page):
     say(page, "Such as", MARKUP)
     expect(page.locator(".reply")).to_contain_text(MARKUP)
     assert page.evaluate("window.broken") is None
-    say(page, "Such as", "Why did you greet me?")
+    say(page, "Such as", "Why did you greet them?")
     expect(page.locator(".reply .facts")).to_contain_text(re.compile(r"distance.*1\.2 m.*at most 2\.5 m"))
 
 

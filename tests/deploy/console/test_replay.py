@@ -41,12 +41,25 @@ def test_stepping_to_a_decision_moves_tree_transcript_and_skeletons_together(deb
 
 def test_questions_are_answered_as_of_the_moment_on_show(debugger):
     debugger.get_by_role("tab", name="Ask why").click()
-    for t, answer in (("9", r"I greeted .* metres"), ("0.5", r"(not|n't) (greet|seen)")):
+    for t, answer in (("9", r"I greeted .* close by"), ("0.5", r"no record of greeting")):
         debugger.get_by_role("slider").fill(t)
         expect(debugger.locator("output")).to_contain_text(f" {float(t):.2f} s")
-        debugger.get_by_label("Such as").fill("Why did you greet me?")
+        debugger.get_by_label("Such as").fill("Why did you greet them?")
         press(debugger, "Ask")
         expect(debugger.locator(".reply .why")).to_contain_text(re.compile(answer))
+
+
+def test_a_line_has_a_why_with_follow_ups_and_a_way_to_its_moment(debugger):
+    debugger.get_by_role("slider").fill("9")
+    debugger.get_by_role("tab", name="Transcript").click()
+    debugger.locator("li.said", has_text="Good morning").get_by_role("button", name="Why?").click()
+    asked = debugger.get_by_label("Why?")
+    expect(asked.locator(".why")).to_contain_text("close by and facing me")
+    expect(asked.get_by_role("link", name="Open in the debugger")).to_have_attribute("href", re.compile(r"\?t=\d"))
+    asked.get_by_role("button", name="What would have changed that?").click()
+    expect(asked.locator(".why")).to_contain_text("I would not have greeted")
+    press(debugger, "Close")
+    expect(asked).to_have_count(0)
 
 
 def test_a_fork_with_a_nearer_limit_does_not_greet(debugger):

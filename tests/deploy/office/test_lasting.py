@@ -103,7 +103,7 @@ def test_an_erasure_empties_the_memory_that_explanations_are_made_of(site_with):
         explaining.send(Start(1, AskExplainer("Why did you greet me?", 1)))
         explaining.follow(rig.tick())
         return any(
-            answer.kind == "why" and "1.2" in answer.text
+            answer.kind == "why" and "close by" in answer.text
             for answer in explaining.poll(0)
             if isinstance(answer, Explanation)
         )

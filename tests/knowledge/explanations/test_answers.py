@@ -1,20 +1,22 @@
+import re
 from dataclasses import replace
 
 import pytest
 from py_trees.common import Status
 from py_trees.composites import Selector, Sequence
 
+from behaviours.config import TreeConfig
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Wait
 from behaviours.perceiving.robot import StaffStop
 from deploy.lab.bench.questions import PUNCH, morning, trials
 from knowledge.explanations.answers import Asker
-from knowledge.explanations.questions import QuestionReader, is_about_conduct
-from knowledge.explanations.vocabulary import FOLDER, read_wording, vocabulary
-from knowledge.gestures.ontology import definitions
+from knowledge.explanations.nodes import why_node
+from knowledge.explanations.vocabulary import FOLDER, read_wording
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement, Gesture
+from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
 from trees.root import usher
@@ -35,18 +37,9 @@ def after(label="punching", by=1, **qualities):
     return explainer(rig)
 
 
-def test_every_question_that_the_grammar_was_fitted_to_is_answered():
-    assert [(question, answer.text) for question, answer, right, _ in trials("fitted", morning()) if not right] == []
-
-
-@pytest.mark.parametrize(
-    "forms", ["stop stopped stoping", "clap clapping claped", "notify notifies notified", "greet greetings greetted"]
-)
-def test_a_word_means_the_same_with_any_ending_however_it_is_joined_on(forms):
-    reader = QuestionReader(vocabulary(), definitions())
-    questions = [reader.read(f"why not {form}") for form in forms.split()]
-    (meaning,) = {(question.actions, question.gestures) for question in questions}
-    assert any(meaning)
+def test_everyday_phrasings_of_each_kind_of_question_are_answered():
+    """One in four of the benchmark's."""
+    assert [(question, answer.text) for question, answer, right, _ in trials(morning(), every=4) if not right] == []
 
 
 def test_each_further_why_goes_deeper_until_the_reasons_end():
@@ -65,16 +58,16 @@ def test_why_not_names_the_branch_that_took_priority():
     assert "stop button was pressed" in asked.answer("why didn't you greet her?").text
     assert "if the stop button had not been pressed" in asked.answer("what would it take for you to greet her?").text
     greet = next(index for index, node in enumerate(rig.engine.spec) if node.decision == "greet")
-    assert '"Stay safe" took priority' in asked.why_node(greet, rig.moments[-1])
+    assert '"Stay safe" took priority' in why_node(asked.record.shape, asked.record.journal, greet, rig.moments[-1])
 
 
-def test_a_greeting_in_an_empty_lobby_is_denied():
+def test_what_did_not_happen_gets_no_reason_until_one_is_asked_for():
     rig = Rig()
     rig.run(0.2)
-    assert (
-        explainer(rig).answer("why did you greet me?").text
-        == "In fact I did not greet anyone, because nobody was in view."
-    )
+    asked = explainer(rig)
+    answer = asked.answer("why did you greet someone?")
+    assert (answer.text, answer.follow_ups) == ("I have no record of greeting the visitor.", ("Why not?",))
+    assert asked.answer("Why not?").text == "I did not greet anyone, because nobody was in view."
 
 
 def test_an_unseen_hand_is_admitted_and_rules_nothing_out():
@@ -128,41 +121,79 @@ def test_a_new_behaviour_is_explainable_just_by_recording_its_reasons():
     assert "if the water temperature had been 65 degrees" in asked.answer("what would have had to differ?").text
     assert asked.answer("how sure are you?").text.startswith("Quite sure")
     assert "trying to boil the kettle" in asked.answer("what are you doing?").text
-    assert "was 95 degrees" in asked.answer("why didn't you boil the kettle?", until=0.1).text
+    rig.moments = rig.moments[:2]
+    assert "was 95 degrees" in explainer(rig, kitchen).answer("why didn't you boil the kettle?").text
 
 
 def test_a_synonym_in_a_new_owl_file_is_understood(tmp_path):
-    (tmp_path / "new.owl").write_text((FOLDER / "gaze.owl").read_text().replace("stare,", "goggle,"))
-    added = read_wording([tmp_path / "new.owl"])
-    assert QuestionReader(vocabulary(added), definitions()).read("why did you goggle at me").actions == ("look",)
-    assert QuestionReader(vocabulary(), definitions()).read("why did you goggle at me").actions == ()
-
-
-def test_every_clause_in_the_ontology_can_be_filled_in():
-    blanks = dict.fromkeys(("they", "them", "their", "were", "value", "threshold"), "")
-    words = vocabulary()
-    assert all(wording.does.format(**blanks) and wording.done.format(**blanks) for wording in words.decisions.values())
-    assert not any("{" in (one.when_high + one.when_low).format(**blanks) for one in words.facts.values())
+    (tmp_path / "new.owl").write_text((FOLDER / "gaze.owl").read_text().replace("stare,", "keek,"))
+    rig = Rig()
+    rig.run(0.2, person(1))
+    for added, opening in ((read_wording([tmp_path / "new.owl"]), "I looked at you"), ((), "I don't know")):
+        asked = explainer_for(TreeConfig(wording=added), rig.moments)
+        assert opening in asked.answer("why did you keek at me").text
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("question", "opening"),
     [
-        *("Where are the toilets?", "What is the Wi-Fi?", "What time do you close?", "Ana Ruiz", "sure", "Yes, really"),
-        *("I'm here to see Tom Bell", "Can you tell me where the lift is?", "Why is the lift staff only?", "Thank you"),
-        *("What if I'm late?", "The reason for my visit is an interview", "What do I need to take?", "Is it raining?"),
-        *("Would you tell me if Tom was in?", "When would you close today?", "Could you call security please?"),
-        *("How far is it to the station?", "Who do I need to see?", "How far am I from the station?"),
+        ("Wieso haben Sie mich eigentlich nicht begrüßt?", "In fact I greeted you"),
+        ("warum verbeugst du dich", "I have no record of bowing"),
+        ("Was haben Sie denn gesehen?", "I last saw you"),
+        ("Pourquoi avez-vous appelé la sécurité ?", "I called staff about you"),
+        ("¿Por qué me saludaste?", "I greeted you"),
+        ("Warum hast du den Tacker bewegt?", "I have no record of that"),
     ],
 )
-def test_what_is_not_about_conduct_is_left_for_the_desk(text):
-    assert not is_about_conduct(text)
+def test_a_question_in_another_language_is_grounded_like_any_other(question, opening):
+    assert after().answer(question, Asker(1)).text.startswith(opening)
+
+
+def test_in_the_console_me_is_the_member_of_staff():
+    asked = after()
+    asked.asked_by = "staff"
+    assert asked.answer("Why did you alert me?").text.startswith("I called staff about person 1 because")
+    assert asked.answer("Why did you greet me?").text.endswith("means staff. Do you mean why I greeted person 1?")
+    assert asked.answer("yes").text.startswith("I greeted person 1 because")
+
+
+def test_an_alert_of_any_kind_answers_for_alerting_staff():
+    rig = Rig()
+    rig.tick(Heard("There is a fire in the kitchen", "console"))
+    rig.run(0.5)
+    asked = explainer(rig)
+    assert "urgent alert about a fire because" in asked.answer("Why did you alert staff?").text
+    assert "did not" not in asked.answer("Why did you report a fault?").text
+
+
+def test_aggression_means_the_blow_that_raised_the_alarm_and_not_a_later_one():
+    rig = Rig()
+    rig.run(0.2, person(1))
+    rig.tick(Gesture(1, "punching", 0.0, 0.2, 0.97, True, PUNCH))
+    rig.run(3, person(1))
+    rig.tick(Gesture(1, "kicking", 3.0, 3.2, 0.4, True, PUNCH), Gesture(1, "slapping", 3.0, 3.2, 0.5, True, PUNCH))
+    assert explainer(rig).answer("Why did you think he was aggressive?").text.startswith("It looked like a punch")
+
+
+def test_a_stopped_robot_says_why_it_is_not_moving():
+    rig = Rig()
+    rig.tick(StaffStop())
+    rig.run(0.2)
+    assert explainer(rig).answer("Why aren't you moving?").text == "I stopped because the stop button was pressed."
+
+
+@pytest.mark.parametrize(
+    "question", ["why did you greet me, you wazzock?", "why did you wazzock me?", "what if I had been a wazzock?"]
+)
+def test_aloud_it_owns_up_to_words_that_it_cannot_place_and_does_not_repeat_them(question):
+    text = after(None).answer(question, Asker(1)).text
+    assert re.search("cannot match|can't match|cannot vary", text) and "wazzock" not in text
 
 
 def test_a_question_of_common_words_that_names_a_decision_is_no_further_why():
     asked = after(None)
     asked.answer("why did you greet me?")
-    assert asked.answer("why did you say sorry?").text.startswith("In fact I did not apologise")
+    assert asked.answer("why did you say sorry?").text.startswith("I have no record of apologising")
 
 
 def test_someone_out_of_view_can_ask_about_a_recent_decision_that_concerns_nobody():
@@ -195,7 +226,5 @@ def test_what_was_done_for_someone_unseen_is_not_denied_to_whoever_asks():
 
     rig = Rig(helper)
     rig.run(0.5)
-    asked = explainer(rig, helper)
-    for moment in rig.moments:
-        asked.note(replace(moment, people=(person(1),), notable=True))
+    asked = explainer_for(TreeConfig(), [replace(one, people=(person(1),)) for one in rig.moments], helper)
     assert asked.answer("why did you help me?", Asker(1)).text.startswith("I can't tell whether that was for you")

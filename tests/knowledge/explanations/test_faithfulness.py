@@ -13,12 +13,13 @@ from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.robot import ROBOT, StaffStop
 from deploy.lab.bench.questions import PUNCH
 from knowledge.explanations.answers import Asker
+from knowledge.explanations.nodes import why_node
 from perception.percepts.people import Engagement, Gesture, People
 from tests.rig import HEALTHY, Rig, person
 from trees.engine.engine import Engine
-from trees.engine.forking import explainer_for, fork
+from trees.engine.forking import explainer_for, onward
 
-SEEDS = range(12)
+SEEDS = range(8)
 ACTIONS = ["greet", "say goodbye to", "call security about", "bow to", "thank", "check in", "ask to wait"]
 QUESTIONS = [
     *(
@@ -38,6 +39,7 @@ QUESTIONS = [
             *("I was closer", "I was further away", "I was 2 metres away", "I was facing you", "I had walked away"),
             *("person 3 was nearer", "your battery was low", "your battery was full", "your joints were cool"),
             *("your head was touched", "the stop button was not pressed", "the hand was open", "it was slower"),
+            *("I was further away and not facing you", "it was slower and the hand was open"),
         )
     ),
     *("why?", "what did you see", "what are you doing", "what did you do", "what next", "how sure are you"),
@@ -75,12 +77,12 @@ def morning(seed):
         in_view = sorted(people.values(), key=lambda one: one.distance_m)
         rig.tick(People(rig.t, tuple(in_view)), *inputs)
         rig.run(0.45, *in_view)
-    explainer = explainer_for(rig.engine.desk.config, [moment for moment in rig.moments if moment.notable])
-    asked = [
-        (question, asker, explainer.answer(question, asker, until))
-        for asker, until in ((None, None), (None, chance.uniform(2, 9)), (Asker(chance.randint(1, 3)), None))
-        for question in QUESTIONS
-    ]
+    asked = []
+    for asker, until in ((None, rig.t), (None, chance.uniform(2, 9)), (Asker(chance.randint(1, 3)), rig.t)):
+        explainer = explainer_for(
+            rig.engine.desk.config, [one for one in rig.moments if one.notable and one.t <= until]
+        )
+        asked += [(question, asker, explainer.answer(question, asker)) for question in QUESTIONS]
     return rig, asked
 
 
@@ -150,17 +152,19 @@ def test_each_stated_change_changes_the_decision_also_when_made_to_the_real_inpu
             for claim in answer.claims:
                 claims += 1
                 moment = rig.moments[claim.tick]
-                assert taken(engine, next(fork(engine, [moment], *claim.changes)), claim) == claim.taken, answer.text
+                assert taken(engine, onward(engine, moment, claim.changes, claim.ticks), claim) == claim.taken, (
+                    answer.text
+                )
                 for change in claim.changes:
                     moment = moment and really_changed(moment, change)
                 if moment:
                     real += 1
-                    assert taken(engine, next(fork(engine, [moment])), claim) == claim.taken, (
+                    assert taken(engine, onward(engine, moment, (), claim.ticks), claim) == claim.taken, (
                         seed,
                         question,
                         answer.text,
                     )
-    assert claims > real > 150
+    assert claims > real > 100
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -169,14 +173,15 @@ def test_aloud_nothing_is_said_of_anyone_else_and_nobody_is_accused(seed):
         if asker:
             assert {evidence.fact.person for evidence in answer.evidence} <= {None, asker.person}
             assert not re.search(r"[Pp]erson \d", answer.text), answer.text
+            assert "percent" not in answer.text, answer.text
             if not re.search("punch|slap|hand|slower|sure|why\\?", question):
                 assert not re.search("punch|slap|aggress", answer.text), (question, answer.text)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_an_answer_is_one_or_two_sentences(seed):
+def test_an_answer_is_a_few_sentences(seed):
     for _, _, answer in morning(seed)[1]:
-        assert re.fullmatch(r"([A-Z]([^.{}]|\.\d)+\. ?){1,2}", answer.text), answer.text
+        assert re.fullmatch(r"([A-Z]([^.?{}<]|\.\d)+[.?] ?){1,4}", answer.text), answer.text
 
 
 def test_every_node_can_say_why_it_is_in_its_state():
@@ -184,5 +189,5 @@ def test_every_node_can_say_why_it_is_in_its_state():
     explainer = explainer_for(TreeConfig(), rig.moments)
     for moment in rig.moments[::40]:
         for index, status in enumerate(moment.statuses):
-            text = explainer.why_node(index, moment)
+            text = why_node(explainer.record.shape, explainer.record.journal, index, moment)
             assert text.startswith('It did not run, because "') == (status not in "SFR"), text

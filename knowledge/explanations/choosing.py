@@ -1,0 +1,143 @@
+"""From the decisions that fit a question to the one event that it is about, or to what was not done."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from knowledge.explanations import replies
+from knowledge.explanations.answers import PRIVATE, Answer, sentences
+from knowledge.explanations.events import Event, Visitor
+from knowledge.explanations.grounding import SPEAKING, Reading
+from knowledge.explanations.inquiry import Inquiry
+from knowledge.explanations.people import ME
+from knowledge.explanations.words import LISTS, stem, without
+
+
+def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
+    question, scope = inquiry.question, inquiry.scope
+    if best[0].takes_negation:
+        question = inquiry.question = replace(question, form="why" if question.form == "why_not" else question.form)
+    events = sorted((event for one in best for event in one.events), key=lambda event: event.when)
+    wording = scope.voice.vocabulary.decision(best[0].action)
+    involves_host = "{host}" in wording.does + wording.reason
+    if scope.voice.asker and inquiry.mentions.anyone and not involves_host:
+        return Answer("why", PRIVATE)
+    if inquiry.from_staff and wording.personal and _is_for_asker(inquiry) and "Alerting" not in wording.classes:
+        inquiry.offered = events[-1:]
+        offer = replies.unmatched(scope, (), events[-1], frozenset()) if events else Answer("why", replies.NO_RECORD)
+        return replace(offer, text=offer.text.replace("of that", 'of that for you, as "me" here means staff'))
+    negated = question.form == "why_not" or (question.form == "differ" and not question.main.negated)
+    if events and negated and (missed := _missed(inquiry, best, events)):
+        inquiry.scope = scope.about([missed])
+        return replies.not_taken(inquiry.scope, best[0].action, question.form, missed)
+    if events and question.form == "why_not" and question.is_present and _has_ended(inquiry, events[-1]):
+        return replies.not_taken(scope, events[-1].action, "why_not", inquiry.visitor(events[-1].action), now=True)
+    if events and question.form == "why_not":
+        if any(
+            term.is_verb and term.stems.isdisjoint(best[0].found) for term in inquiry.terms if term.stems & SPEAKING
+        ):
+            inquiry.offered = events[-1:]
+            return replies.unmatched(scope, (), events[-1], frozenset())
+        is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
+        if is_late and (delay := replies.held_up(scope, next(x for x in events if x.visitor is events[-1].visitor))):
+            return delay
+    if events:
+        return about_events(inquiry, events)
+    alike = [one.action for one in best[1:] if scope.voice.vocabulary.decision(one.action).in_tree]
+    return untaken(inquiry, [best[0].action, *alike])
+
+
+def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
+    """Of decisions that go by the same words, and of one person's visits, the one that was weighed came nearest."""
+    scope, form = inquiry.scope, inquiry.question.form
+    sent = [one for one in scope.events if "Alerting" in inquiry.classes(one.action) and scope.is_open(one)]
+    if sent and "Alerting" in inquiry.classes(actions[0]):
+        # One kind of alert is never denied while another is on record.
+        inquiry.offered = [] if scope.voice.asker else sent[-1:]
+        return replies.unmatched(scope, (), next(iter(inquiry.offered), None), frozenset())
+    visits: Sequence[Visitor | None] = scope.visitors[-3:][::-1] if scope.singled_out else ()
+    answers = [replies.not_taken(scope, x, form, one) for x in actions[:6] for one in visits or [inquiry.visitor(x)]]
+    weighed = [
+        one
+        for one in answers
+        if any(item.fact.person is not None or scope.voice.is_a(item.fact, "Conclusive") for item in one.evidence)
+    ]
+    if len(actions) > 1 and all("Alerting" in inquiry.classes(one) for one in actions) and not weighed:
+        return _no_alert(inquiry, answers)
+    return max(weighed or answers, key=lambda answer: len(answer.evidence))
+
+
+def _no_alert(inquiry: Inquiry, answers: Sequence[Answer]) -> Answer:
+    """It speaks of every kind of alert, since the question did."""
+    scope = inquiry.scope
+    if scope.voice.asker:
+        return Answer("why", f"I have no record of calling staff about you. {PRIVATE}", unmatched=True)
+    about = scope.voice_for(inquiry.visitor()).fill(" about {them}", None) * scope.singled_out
+    if inquiry.question.form == "why_not" and scope.is_covered:
+        text = sentences(f"I did not alert staff{about}, because none of my reasons for that came up")
+        return replies.named(Answer("why_not", text, further=tuple(answers)), inquiry.visitor())
+    sure = scope.is_covered and (scope.period or scope.singled_out)
+    text = f"in fact I did not alert staff{about}" if sure else f"I have no record of alerting staff{about}"
+    return replies.named(
+        Answer("why", sentences(text + " then" * bool(scope.period)), unmatched=True), inquiry.visitor()
+    )
+
+
+def _is_for_asker(inquiry: Inquiry) -> bool:
+    return (
+        not ME.isdisjoint(inquiry.mentions.words) and inquiry.mentions.visitors is None and not inquiry.mentions.anyone
+    )
+
+
+def _missed(inquiry: Inquiry, best: Sequence[Reading], events: Sequence[Event]) -> Visitor | None:
+    """In "why didn't you greet her?", she is someone who was not greeted."""
+    scope, actions = inquiry.scope, {one.action for one in best}
+    first = "first" in inquiry.mentions.words
+    if scope.singled_out or not (inquiry.mentions.anyone or first) or not any(one.visitor for one in events):
+        return None
+    had = {event.visitor for event in scope.events if event.action in actions}
+    return next((one for one in (scope.visitors[:1] if first else scope.visitors[::-1]) if one not in had), None)
+
+
+def _has_ended(inquiry: Inquiry, event: Event) -> bool:
+    """Whether it is something that lasts, and the robot is not at it."""
+    case = inquiry.scope.case()
+    is_lasting = "Minor" in inquiry.classes(event.action) or "Halting" in inquiry.classes(event.action)
+    return bool(case and is_lasting and all(one.action != event.action for _, one in case.running(case.working())))
+
+
+def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
+    question, scope, words = inquiry.question, inquiry.scope, inquiry.mentions.words
+    spoken = {one.action for one in events if one.text}
+    events = [one for one in events if one.text or one.action not in spoken]
+    # Where doing it again has a reason of its own, the question says which is meant.
+    words_for = scope.voice.vocabulary.decision
+    repeated = [one for one in events if one.again == question.again or not words_for(one.action).again] or events
+    if scope.period and scope.period.around:
+        instant = scope.period.around.timestamp()
+        event = min(reversed(repeated), key=lambda one: abs(one.when - instant))
+    else:
+        at = repeated[0].when if "first" in words else repeated[-1].when
+        event = [one for one in repeated if one.when == at][-1]
+    knowing = any(stem(word) in ("know", "think", "guess", "predict", "expect") for word in words)
+    answer = replies.explained(scope, event, question.form, again=question.again, knowing=knowing)
+    others = {(one.action, one.visitor): one for one in events if one.when != event.when}
+    others.pop((event.action, event.visitor), None)
+    inquiry.offered = [*others.values()][::-1]
+    if question.form == "how_often":
+        count = len({one.when for one in events})
+        text = f"I have that on record {'once' if count == 1 else f'{count} times'}. {answer.text}"
+        return replace(answer, text=text)
+    if "twice" in words and len(events) == 1:
+        answer = replace(answer, text=f"{answer.text} I have it on record only once.")
+    answer = replies.dated(scope, answer, event, events, always=question.main.words[:1] == ("when",))
+    rivals = (one for one in inquiry.offered if not _is_akin(inquiry, one, event))
+    return replies.or_else(scope, answer, rival) if (rival := next(rivals, None)) else answer
+
+
+def _is_akin(inquiry: Inquiry, one: Event, other: Event) -> bool:
+    """Whether an answer about either would do for the other, as for two alerts or two steps of one offer."""
+    first, second = (inquiry.scope.voice.vocabulary.decision(event.action) for event in (one, other))
+    is_same_step = not {first.name, *first.part_of}.isdisjoint({second.name, *second.part_of})
+    is_same_offer = one.details.get("offer", one) == other.details.get("offer")
+    is_hidden = inquiry.scope.voice.asker is not None and "Discreet" in first.classes
+    return is_same_step or is_same_offer or is_hidden or "Alerting" in first.classes & second.classes

@@ -1,0 +1,203 @@
+"""Takes an inquiry to what can answer it, and sees that none of its clauses is passed over."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rapidfuzz.fuzz import partial_ratio
+
+from knowledge.explanations import choosing, movements, replies, sightings, situation, supposing
+from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, listed
+from knowledge.explanations.events import SEE, Event, ForkError
+from knowledge.explanations.grounding import NEAR, SPEAKING, Reading, chosen
+from knowledge.explanations.inquiry import MOST_WEIGHED, Inquiry
+from knowledge.explanations.lexicon import Term
+from knowledge.explanations.questions import Clause
+from knowledge.explanations.words import LIGHT_STEMS, stem, stems
+from perception.text import fold
+
+NOBODY = "I have no record of seeing that person."
+SAME_WORDS = 88
+"""How nearly a quotation has to fit what the robot said, out of 100."""
+_IDLE = SPEAKING | frozenset(
+    map(stem, ("make", "choose", "bother", "feel", "need", "want", "mean", "think", "decide", "know"))
+)
+"""What a question may hold that names no decision, and means the last."""
+
+
+def answer(inquiry: Inquiry) -> Answer:
+    if inquiry.finds_nobody:
+        is_known = inquiry.mentions.names or inquiry.mentions.hosts
+        text = PRIVATE if inquiry.scope.voice.asker else replies.NO_RECORD if is_known else NOBODY
+        return Answer("why", text, unmatched=True)
+    try:
+        found = _routed(inquiry)
+    except ForkError:
+        found = Answer("what_if", NO_FORK)
+    return found if found.unmatched else _owning_up(inquiry, _contrasted(inquiry, found))
+
+
+def _routed(inquiry: Inquiry) -> Answer:
+    form, scope = inquiry.question.form, inquiry.scope
+    if form == "what_if":
+        return supposing.answer(inquiry)
+    strong = [term for term in inquiry.terms if not term.is_light]
+    if form in ("doing", "what_next", "saw", "did") and not strong:
+        return _situation(inquiry)
+    if form == "whether" and {"you", "did", "was", "were", "has", "had", "that"}.isdisjoint(inquiry.mentions.words):
+        return UNKNOWN
+    readings = inquiry.readings()
+    if (about := sightings.asked_about(inquiry, readings)) is not None:
+        return sightings.answer(inquiry, about)
+    if quoted := _quoted(inquiry):
+        return choosing.about_events(inquiry, quoted)
+    if form in ("doing", "what_next", "saw") or form is None:
+        return replies.unmatched(scope, strong, None, inquiry.question.capitals) if form else UNKNOWN
+    if not strong and not any(
+        len(one.cue) > 1 or "Minor" not in inquiry.classes(one.action) for one in readings if one.cue
+    ):
+        return _bare(inquiry)
+    best = chosen(readings) if readings else []
+    if not best or best[0].stray:
+        return _in_two(inquiry) or _unmatched(inquiry, readings, strong)
+    return choosing.about_decision(inquiry, best)
+
+
+def _situation(inquiry: Inquiry) -> Answer:
+    form, scope = inquiry.question.form, inquiry.scope
+    if form == "did" or (form == "doing" and scope.period):
+        return replies.recent(scope)
+    visitor = inquiry.visitor() if scope.singled_out else None
+    if (case := scope.case(visitor)) is None:
+        return Answer("what", replies.NO_RECORD, unmatched=True)
+    if form == "what_next":
+        try:
+            return replies.named(situation.next_step(case), visitor or scope.record.serving)
+        except ForkError:
+            now = situation.doing(case)
+            return replace(now, text=f"{NO_FORK} {now.text}")
+    answer = situation.doing(case) if form == "doing" else situation.saw(case)
+    return replies.named(answer, visitor or scope.record.serving)
+
+
+def _bare(inquiry: Inquiry) -> Answer:
+    """It names no decision, as in "why did you do that?"."""
+    form, scope, given = inquiry.question.form, inquiry.scope, {one for term in inquiry.terms for one in term.stems}
+    strong = (term for term in inquiry.terms if term.word != "host" and not term.word.endswith("ly"))
+    if stray := [term for term in strong if term.stems.isdisjoint(_IDLE)]:
+        return replies.unmatched(scope, stray, None, inquiry.question.capitals)
+    if (
+        form == "why"
+        and not given
+        and inquiry.mentions.words[1:]
+        and {"did", "do", "doing"}.isdisjoint(inquiry.mentions.words)
+    ):
+        return UNKNOWN
+    events = [one for one in replies.notable(scope) if one.text or given.isdisjoint(SPEAKING)]
+    if names := inquiry.mentions.hosts or (inquiry.mentions.names if given & SPEAKING else []):
+        events = [
+            one for one in scope.events if replies.is_notable(scope, one) and all(x in fold(one.text) for x in names)
+        ]
+        if not (events := events[:1]):
+            return Answer("why", replies.NO_RECORD, unmatched=True)
+    if form in ("how_sure", "differ"):
+        # Doubt belongs to what was measured, and not to a step of the dialogue.
+        events = [one for one in events[-12:] if _was_measured(inquiry, one)] or events
+    seen = [one for one in scope.events if one.action == SEE and not (scope.voice.asker and one.details["blow"])]
+    perceived = form == "how_sure" or stem("think") in given
+    if seen and (not events or (perceived and seen[-1].when >= events[-1].when - 45)):
+        return sightings.answer(inquiry, movements.Query(form))
+    if form in ("why_not", "whether", "how_often"):
+        return UNKNOWN
+    if not events:
+        return replies.recent(scope)
+    return choosing.about_events(inquiry, events if scope.period else events[-1:])
+
+
+def _was_measured(inquiry: Inquiry, event: Event) -> bool:
+    case = None if event.source else inquiry.scope.case_of(event)
+    return bool(case and (taken := case.taken(event)) and any(fact.unit for fact in case.grounds(taken[1])))
+
+
+def _quoted(inquiry: Inquiry) -> list[Event]:
+    """The events whose words the question quotes. Of a decision and its remark, the remark says more."""
+    quote = fold(inquiry.question.quote)
+    quoted = stems(inquiry.question.quote)
+    if len(quote) < 4 or any(not term.is_light and term.stems.isdisjoint(quoted) for term in inquiry.terms):
+        return []
+    found = [
+        x
+        for x in inquiry.scope.events
+        if len(x.text) >= len(quote) and partial_ratio(quote, fold(x.text)) >= SAME_WORDS
+    ]
+    found = [one for one in found if not (inquiry.scope.voice.asker and "Discreet" in inquiry.classes(one.action))]
+    return [one for one in found if "Minor" not in inquiry.classes(one.action)] or found
+
+
+def _in_two(inquiry: Inquiry) -> Answer | None:
+    """As in "why did you greet me and check me in?"."""
+    words = inquiry.question.main.words
+    for place in (place for place, word in enumerate(words) if word == "and"):
+        halves = Clause(words[:place]), Clause(("you", *["not"] * inquiry.question.main.negated, *words[place + 1 :]))
+        if all(half.names_something for half in halves):
+            inquiries = [
+                Inquiry(replace(inquiry.question, main=half, asides=()), inquiry.scope, inquiry.lexicon)
+                for half in halves
+            ]
+            first, second = map(answer, inquiries)
+            if not (first.unmatched and second.unmatched):
+                return joined(first, second)
+    return None
+
+
+def _unmatched(inquiry: Inquiry, readings: Sequence[Reading], strong: Sequence[Term]) -> Answer:
+    scope = inquiry.scope
+    if scope.voice.asker and inquiry.mentions.anyone:
+        return Answer("why", PRIVATE)
+    happened = [
+        one for one in readings if one.events and not (scope.voice.asker and "Discreet" in inquiry.classes(one.action))
+    ]
+    near = [one for one in happened if one.cue - LIGHT_STEMS and one.score >= readings[0].score - 2 * NEAR]
+    near = [one for one in near if one is readings[0] or "Minor" not in inquiry.classes(one.action)]
+    nearest = min(near, key=lambda one: any(term.is_verb for term in one.stray), default=None)
+    inquiry.offered = nearest.events[-1:] if nearest else []
+    stray = (nearest or readings[0]).stray if readings else strong
+    return replies.unmatched(scope, stray, next(iter(inquiry.offered), None), inquiry.question.capitals)
+
+
+def _contrasted(inquiry: Inquiry, answer: Answer) -> Answer:
+    """The second half of "why did you offer Ben a leaflet but not Ana?"."""
+    for clause, other in zip(inquiry.question.asides, inquiry.asides, strict=True):
+        is_contrast = clause.negated or clause.words[0] in ("instead", "rather")
+        is_only_a_person = other.visitors and not Clause(tuple(other.words[1:])).names_something
+        if is_contrast and is_only_a_person and answer.event and not inquiry.scope.voice.asker:
+            scope = inquiry.scope = inquiry.everyone.about(other.visitors or ())
+            inquiry.question = replace(inquiry.question, form="why_not")
+            if theirs := [one for one in scope.events if one.action == answer.event.action]:
+                return joined(answer, replies.explained(scope, theirs[-1], "why_not"))
+            return joined(answer, choosing.untaken(inquiry, [answer.event.action]))
+    return answer
+
+
+def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
+    """A clause beside the question that the record does not bear out is not passed over in silence."""
+    if not inquiry.asides or answer.text == PRIVATE:
+        return answer
+    actions = {event.action for event in inquiry.scope.events[-MOST_WEIGHED:]}
+    wordings = frozenset().union(*(inquiry.lexicon.own.get(action, ()) for action in actions))
+    wordings |= sightings.words(inquiry) if inquiry.gestures else frozenset()
+    known, left = inquiry.known(), []
+    for clause, mentions, terms in zip(inquiry.question.asides, inquiry.asides, inquiry.aside_terms, strict=True):
+        stray = [x for x in terms if not (x.is_light or x.occurs(known) or (x.stems & wordings and not x.is_thing))]
+        if stray or mentions.visitors == []:
+            left.append(f'"{clause}"')
+    # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.
+    quoted = "the rest of what you said" if inquiry.scope.voice.asker else listed(left)
+    note = f" I have left aside {quoted}, which I cannot match to my record."
+    return replace(answer, text=answer.text + note) if left else answer
+
+
+def joined(first: Answer, second: Answer) -> Answer:
+    if first.text == second.text:
+        return first
+    whole = second if first.unmatched else first
+    return replace(whole, text=f"{first.text} {second.text}", evidence=first.evidence + second.evidence)

@@ -1,0 +1,115 @@
+"""One question, set beside the events that it may be about: its people, its terms and its readings."""
+
+from dataclasses import replace
+
+from knowledge.explanations import movements
+from knowledge.explanations.events import Event, Visitor
+from knowledge.explanations.grounding import Grounder, Query, Reading
+from knowledge.explanations.lexicon import Lexicon
+from knowledge.explanations.people import Mentions, Names
+from knowledge.explanations.questions import Clause, Question
+from knowledge.explanations.scope import Scope
+from knowledge.explanations.words import FRAME, stem, telling
+
+MOST_WEIGHED = 80
+"""The latest events that a what-if may change, or a remark beside the question refer to."""
+
+
+class Inquiry:
+    def __init__(self, question: Question, scope: Scope, lexicon: Lexicon, *, from_staff: bool = False) -> None:
+        """With `from_staff`, "me" is a member of staff."""
+        self.lexicon, self.from_staff, self.everyone = lexicon, from_staff, scope
+        self.offered: list[Event] = []
+        """Other events that the asker may have meant."""
+        self.gestures: movements.Query | None = None
+        self._names, self._loose = Names(scope.visitors), False
+        self.question = question = self._with_subject(question)
+        self.mentions = self._mentioned(question.main)
+        self.asides = [self._mentioned(clause) for clause in question.asides]
+        self.supposed = [self._mentioned(clause) for clause in question.supposed]
+        visitors = self._whom()
+        self.finds_nobody = visitors == []
+        self.scope = scope.about(visitors) if visitors and not scope.voice.asker else scope
+        # A host who is named is accounted for by the event, and not by the word that stands for them.
+        self.terms = [
+            replace(term, is_light=True) if term.word == "host" and self.mentions.hosts else term
+            for term in lexicon.terms(self.mentions.words, question.capitals)
+        ]
+        self.aside_terms = [lexicon.terms(one.words, question.capitals) for one in self.asides]
+
+    def _with_subject(self, question: Question) -> Question:
+        """In "You didn't greet her. Why not?", the subject is in the other clause."""
+        if question.form == "what_if" or question.main.names_something or question.again or not question.asides:
+            return question
+        telling_ones = [
+            one for one in question.asides if one.names_something and one.words[0] not in ("instead", "rather")
+        ]
+        yours = [one for one in question.asides if "you" in one.words[:2]]
+        if not (best := [one for one in yours if one.names_something] or telling_ones):
+            return question
+        main, subject = question.main, best[0]
+        denies = main.negated or any(one.negated for one in yours)
+        words = [*telling(main.words), *(word for word in subject.words if word not in ("not", "no"))]
+        if subject not in yours:
+            # It tells of someone else's doings, so the people are those of the question itself.
+            words = [*main.words, *telling(subject.words)]
+            self._loose = True
+        if question.form == "why" and denies:
+            question = replace(question, form="why_not")
+        words += ["not"] * (denies and not Clause(tuple(words)).negated)
+        return replace(
+            question, main=Clause(tuple(words)), asides=tuple(x for x in question.asides if x is not subject)
+        )
+
+    def _mentioned(self, clause: Clause) -> Mentions:
+        return self._names.mentions(clause.words, self.question.capitals, self.lexicon.knows)
+
+    def _whom(self) -> list[Visitor] | None:
+        """The main clause decides. A "she" in it may be someone whom another clause names."""
+        if self.mentions.visitors is not None:
+            return self.mentions.visitors
+        if self.question.form == "what_if" or self.mentions.anyone or "you" not in self.mentions.words:
+            return next((one.visitors for one in (*self.supposed, *self.asides) if one.visitors is not None), None)
+        return None
+
+    def visitor(self, action: str = "") -> Visitor | None:
+        """Whom a decision that was not taken would have been for."""
+        scope = self.scope
+        if scope.singled_out:
+            served = [one for one in scope.visitors if one.hosts] if len(scope.visitors) > 1 else []
+            return next(reversed(served or scope.visitors), None)
+        if action and not (self.mentions.anyone or scope.voice.vocabulary.decision(action).personal):
+            return None
+        return next(reversed([one for one in scope.visitors if one.engaged] or scope.visitors), None)
+
+    def classes(self, action: str) -> frozenset[str]:
+        return self.scope.voice.vocabulary.decision(action).classes
+
+    def readings(self) -> list[Reading]:
+        words = self.mentions.words
+        start = next((place for place, word in enumerate(words) if word not in FRAME), 0)
+        text = " ".join(words[start:])
+        asides = [term for terms in self.aside_terms for term in terms if not term.is_light]
+        query = Query(
+            self.terms,
+            self.lexicon.likeness(text),
+            self.question.main.negated,
+            self.mentions.hosts,
+            asides,
+            [*map(stem, words)],
+        )
+        found = Grounder(self.scope.voice.vocabulary, self.lexicon).readings(
+            query, self.scope.events, self.scope.is_open
+        )
+        if self._loose:
+            # The asker has not said that the robot did it, so there is nothing to deny.
+            found = [one for one in found if one.events or self.question.form == "why_not"]
+            for reading in found:
+                reading.stray = [
+                    x for x in reading.stray if x.is_thing or x.is_noun or x.word in self.question.capitals
+                ]
+        return found
+
+    def known(self) -> str:
+        events = self.scope.events[-MOST_WEIGHED:]
+        return "".join(event.words + event.context * self.scope.is_open(event) for event in events) + " host "

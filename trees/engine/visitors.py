@@ -1,0 +1,81 @@
+"""The visitors of a run, with the names that they gave, and whom each decision was for."""
+
+from behaviours.commands.base import Start
+from behaviours.receiving.guests import WAITING
+from behaviours.receiving.visit import VISIT, Visit
+from knowledge.explanations.events import Record, Visitor
+from knowledge.reasons.records import Decision
+from knowledge.receiving.directory import Match
+from perception.percepts.people import Engagement
+from perception.percepts.speech import Meaning
+from trees.engine.moment import Moment
+
+
+class Visitors:
+    """Keeps a record's list of them. One who is out of view is known by the time when their visit began."""
+
+    def __init__(self, record: Record, source: str) -> None:
+        self.record, self._source = record, source
+        self._people: dict[int | tuple[float], Visitor] = {}
+
+    def follow(self, moment: Moment, *, arrival_seen: bool) -> None:
+        when = moment.now.timestamp()
+        for seen in moment.people:
+            in_view = self.find(seen.id, moment, arrival_seen=arrival_seen)
+            in_view.until = when
+            in_view.engaged |= seen.engagement is Engagement.ENGAGED
+        # A recorded moment has only the blackboard from before its tick.
+        visit: Visit | None = moment.after.board.get(VISIT.name) or moment.before.board.get(VISIT.name)
+        opened = any(one.action == "open visit" for one in moment.decisions)
+        person = moment.serving or next((one.person for one in moment.decisions if one.action == "say goodbye"), None)
+        key = person or ((visit.began_at,) if visit else (moment.t,) if opened else None)
+        if person is None and visit and not opened and (last := self.record.serving) and last.person:
+            key = last.person if moment.before.board.get(VISIT.name) else key
+        visitor = self.record.serving = self.find(key, moment, arrival_seen=arrival_seen) if key else None
+        if visitor:
+            visitor.until, visitor.engaged = when, True
+            for meaning in moment.inputs:
+                if isinstance(meaning, Meaning) and meaning.heard.person in (None, visitor.person):
+                    visitor.names[:0] = {meaning.name} - {"", *visitor.names}
+                    visitor.hosts[:0] = {meaning.host} - {"", *visitor.hosts}
+            if visit and moment.before.board.get(VISIT.name, visit).began_at == visit.began_at:
+                self._read_form(visitor, visit)
+
+    def find(self, key: int | tuple[float], moment: Moment, *, arrival_seen: bool = True) -> Visitor:
+        if key not in self._people:
+            when, person = moment.now.timestamp(), key if isinstance(key, int) else None
+            self._people[key] = Visitor(person, when, when, arrival_seen=arrival_seen, source=self._source)
+            self.record.visitors.append(self._people[key])
+        return self._people[key]
+
+    def _read_form(self, visitor: Visitor, visit: Visit) -> None:
+        match = visit.finding if isinstance(visit.finding, Match) else None
+        for names, name in ((visitor.names, match and match.visitor), (visitor.hosts, match and match.host)):
+            if name and not (names is visitor.hosts and match and match.host_withheld):
+                names[:] = [*(one for one in names if one != name), name]
+        visitor.errands += {visit.purpose} - {*visitor.errands}
+        visitor.logged += [one for one in visit.logged if one not in visitor.logged]
+
+    def whose(self, moment: Moment, decision: Decision, *, personal: bool) -> Visitor | None:
+        if decision.person is not None:
+            return self.find(decision.person, moment)
+        if not personal:
+            return None
+        names = {fact.name for check in decision.because for fact in check.facts}
+        serving = self.record.serving
+        if names.isdisjoint(("host or staff have taken over", "news for a waiting visitor", "host's answer")):
+            return serving if serving and serving.person is None else None
+        unseen = {guest.visit for guest in moment.before.board.get(WAITING.name, ()) if guest.person is None}
+        guests = [one for one in self.record.visitors if unseen.intersection(one.logged)]
+        words = " ".join([*moment.said, *(str(order.command) for order in moment.orders if isinstance(order, Start))])
+        guests = [one for one in guests if one.host and one.host in words] or guests
+        return guests[0] if len(guests) == 1 else None
+
+    def forget_earlier(self) -> None:
+        """Drop those who have no part in what the record still holds."""
+        record = self.record
+        involved = {event.visitor for event in record.events}
+        self._people = {key: one for key, one in self._people.items() if one.until >= record.since or one in involved}
+        record.visitors = list(self._people.values())
+        for visitor in record.visitors:
+            visitor.arrival_seen &= visitor.since >= record.since
