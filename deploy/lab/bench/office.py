@@ -129,8 +129,17 @@ def _visit(number: int, rng: Random, staff: list[tuple[str, str, str]], now: flo
     visitor, (host, key, room) = RARE if is_rare else invented_name(rng), rng.choice(staff[:-1])
     answered, left = arrived + rng.expovariate(1 / 120), arrived + rng.uniform(600, 7200)
     return {
-        "visitor": visitor, "host": host, "host_key": key, "room": room, "search": fold(f"{visitor} {host}"),
-        "token": f"{number:024}", "uid": f"{number:032}", "arrived": arrived, "noted": arrived,
-        "answer": "coming", "answered": min(answered, now), "due": arrived + 300 if number % 2 else None,
+        "visitor": visitor,
+        "host": host,
+        "host_key": key,
+        "room": room,
+        "search": fold(f"{visitor} {host}"),
+        "token": f"{number:024}",
+        "uid": f"{number:032}",
+        "arrived": arrived,
+        "noted": arrived,
+        "answer": "coming",
+        "answered": min(answered, now),
+        "due": arrived + 300 if number % 2 else None,
         "left": None if left > now or is_rare or rng.random() < 0.02 else left,
     }
