@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from deploy.console import server
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
@@ -78,7 +79,8 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
                 case tuple():
                     run.spec, run.timeline = message, Recent()
                 case _ if message == OPEN_BROWSER:
-                    open_browser(address)
+                    is_demo = run.setup and run.setup.rehearsal
+                    open_browser(urlsplit(address)._replace(path="/robot").geturl() if is_demo else address)
         run.wake()
 
 
