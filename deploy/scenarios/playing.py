@@ -21,6 +21,7 @@ from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.scenarios.director import Director
 from deploy.scenarios.script import Scenario, read_scenario
 from deploy.site.folder import open_site
+from deploy.site.template import BARE_DESK
 from deploy.site.toml import refusal
 from perception.percepts.base import Input
 from perception.percepts.frames import Camera
@@ -113,6 +114,8 @@ def staged(
     scenario = read_scenario(path, Engine(site.config, builder(site)).spec)
     for table in scenario.settings.keys() & {"extensions", "console"}:
         raise refusal(path, ("settings", table), "can be set only in site.toml")
+    if site_folder is None and not scenario.stocked:
+        site = site.overridden(BARE_DESK, path)
     real = site_folder is not None and not robot_of(site).simulated
     # A script neither chooses a site's robot nor changes what a real one may do.
     tables = {name: table for name, table in scenario.settings.items() if not (real and name in ("robot", "safety"))}

@@ -146,6 +146,8 @@ class Scenario(Section):
     description: str = ""
     starts: datetime = datetime(2027, 1, 4, 9, 20)
     linger: Seconds = 1.0
+    stocked: bool = False
+    """The example site keeps its own things and offers. Otherwise its desk has only what the scenario puts there."""
     settings: dict[str, Any] = Field(default_factory=dict)
     thing: tuple[Placed, ...] = Field(default=(), max_length=MOST_PROPS)
     visitor: tuple[ScriptedVisitor, ...] = Field(default=(), max_length=500)
@@ -206,7 +208,7 @@ def read_scenario(path: Path, spec: TreeSpec) -> Scenario:
 def _naming_its_things(scenario: Scenario) -> Scenario:
     """The desk is told their names and colours, unless the scenario's settings do that."""
     helping = scenario.settings.get("helping", {})
-    if not scenario.thing or not isinstance(helping, dict):
+    if scenario.stocked or not scenario.thing or not isinstance(helping, dict):
         return scenario
     kinds = {one.name: {"name": one.name, "colour": one.colour, "height_m": one.size[2]} for one in scenario.thing}
     settings = scenario.settings | {"helping": {"things": list(kinds.values())} | helping}

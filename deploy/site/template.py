@@ -25,6 +25,8 @@ from deploy.site.settings import IN_OTHER_FILES, schema
 from knowledge.storage.formats import FORMAT
 from perception.errors import InputError
 
+BARE_DESK: dict[str, Any] = {"helping": {"things": [], "names": []}, "offers": {"things": []}}
+"""Settings that clear the example's desk."""
 SETTINGS_HEADING = f"""\
 ## Remove the "# " before a setting to change it. Each shows its default, unless its line says otherwise.
 ## A name ends in its unit: _s seconds, _min minutes, _m metres, _deg degrees. docs/settings.md has more.
@@ -39,7 +41,7 @@ def write_site(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: this exists and is not an empty folder; choose another name.")
     shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    settings = _annotated((EXAMPLE / "site.toml").read_text("utf-8"))
+    settings = _annotated(starting_settings())
     (folder / "site.toml").write_text(SETTINGS_HEADING + settings, "utf-8")
     (folder / "site.toml").chmod(0o600)
     (folder / "phrases.toml").write_text(phrases.template(), "utf-8")
@@ -47,6 +49,12 @@ def write_site(folder: Path) -> None:
     places = {"python": Path(sys.executable).parent, "site": folder.resolve()}
     quoted = {name: json.dumps(str(path), ensure_ascii=False)[1:-1].replace("%", "%%") for name, path in places.items()}
     (folder / "usher.service").write_text(unit.format(**quoted), "utf-8")
+
+
+def starting_settings() -> str:
+    """The example's, less what lies on its desk: a new site must not look for or offer things that it has not got."""
+    paragraphs = (EXAMPLE / "site.toml").read_text("utf-8").split("\n\n")
+    return "\n\n".join(one for one in paragraphs if tomllib.loads(one).keys().isdisjoint(BARE_DESK))
 
 
 def _annotated(example: str) -> str:

@@ -6,7 +6,6 @@ Its date can be set without touching the computer's.
 import contextlib
 import csv
 import json
-import shutil
 import sqlite3
 import threading
 from collections.abc import Mapping, Sequence
@@ -22,7 +21,8 @@ from deploy.office import visitor_log
 from deploy.office.settings import OfficeSettings
 from deploy.runtime.clock import Clock
 from deploy.runtime.shared_latest import SharedLatest
-from deploy.site.folder import EXAMPLE, Site, open_site
+from deploy.site.folder import Site, open_site
+from deploy.site.template import starting_settings
 from perception.errors import InputError
 from trees.recording.reader import Recording
 
@@ -82,7 +82,7 @@ class MockSite(ThreadingHTTPServer):
                 invariants.note("a recording was damaged", str(error))
 
     def _furnish(self, folder: Path, callers: Sequence[Caller], began: datetime) -> Site:
-        shutil.copyfile(EXAMPLE / "site.toml", folder / "site.toml")
+        (folder / "site.toml").write_text(starting_settings(), "utf-8")
         booked = [
             (one.name, one.host, f"{datetime.fromtimestamp(began.timestamp() + one.arrives, ZONE):%Y-%m-%d %H:%M%z}")
             for one in callers

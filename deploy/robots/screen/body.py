@@ -60,7 +60,7 @@ SCREEN = Body(
     ),
     # A drawing can strike nothing, so the gate has no arm to keep clear.
     balls=(Ball(BASE, EYES, 0.2),),
-    desk=DeskBlock(near=0.2),
+    desk=DeskBlock(near=0.47),
     room=(("lean", "lean", 1, 0.03, 0.04), *_room("left"), *_room("right")),
     gestures={
         "wave": tuple(Keyframe({"right_raise": 0.0, "right_spread": angle}) for angle in (2.4, 1.85, 2.4, 1.85, 2.4)),
