@@ -29,6 +29,7 @@ from deploy.runtime.service import Service
 from deploy.site.folder import open_site
 from knowledge.motion import model
 from knowledge.motion.improvising import Improviser
+from knowledge.motion.strategies import keeping_in_step
 from knowledge.receiving.outbox import Outbox
 from knowledge.storage.database import connect
 from knowledge.storage.formats import upgraded
@@ -266,4 +267,4 @@ def test_the_gesture_model_recognises_a_wave(release, site):
 
 def test_the_motion_model_moves(release):
     improviser = Improviser(model.load(release / "motion.safetensors"), np.random.default_rng(0))
-    assert len({repr(improviser.choose("free energy")) for _ in range(5)}) > 1
+    assert len({repr(improviser.choose(keeping_in_step)) for _ in range(5)}) > 1

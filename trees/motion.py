@@ -1,13 +1,15 @@
 """Motion: look at whoever comes up, and move like a conversation partner, on the joints that are left free."""
 
 from behaviours.commands.robot import Ability
+from behaviours.courtesy.replies import is_all_calm
 from behaviours.desk import Desk
 from behaviours.leaves.stock import can
 from behaviours.motion.gaze import IsSomeoneToLookAt, LookAhead, LookAtVisitor
 from behaviours.motion.moving import ChooseMotion, IsFreeToMove, MoveAlong, is_in_conversation
+from behaviours.motion.nodding import HasVisitorPaused, Nod
 from behaviours.motion.trials import RunTrials
 from trees.branches import Branches
-from trees.composites import Always, first_of, when
+from trees.composites import Always, first_of, in_turn, when
 
 
 def gesturing(desk: Desk) -> Branches:
@@ -25,4 +27,8 @@ def gaze(desk: Desk) -> Branches:
         when("Attend", [IsSomeoneToLookAt(desk), LookAtVisitor(desk)]),
         LookAhead(desk),
     ])  # fmt: skip
-    return Branches(gesture=[looking])
+    listening = when("Listen", [
+        is_all_calm(desk),
+        in_turn("Nod in a pause", [HasVisitorPaused(desk), can(desk, Ability.GESTURE), Nod(desk)]),
+    ])  # fmt: skip
+    return Branches(gesture=[listening, looking])

@@ -87,11 +87,11 @@ class LookAt(RobotCommand):
 class Perform(RobotCommand):
     """A stock gesture, which ends back in the neutral posture or, for the head, where it began."""
 
-    gesture: Literal["wave", "bow", "offer hand", "nod", "shake head", "look away", "lean in", "lean away"]
+    gesture: Literal["wave", "bow", "offer hand", "nod", "small nod", "shake head", "look away", "lean in", "lean away"]
 
     @property
     def parts(self) -> frozenset[str]:
-        if self.gesture in ("nod", "shake head", "look away"):
+        if self.gesture in ("nod", "small nod", "shake head", "look away"):
             return frozenset({"head"})
         return frozenset({"torso" if self.gesture in ("bow", "lean in", "lean away") else "right_arm"})
 

@@ -16,7 +16,7 @@ from behaviours.leaves.condition import Condition, condition
 from behaviours.leaves.leaf import Leaf
 from behaviours.motion.gaze import WATCHING
 from behaviours.perceiving.people import PEOPLE, VISITORS
-from knowledge.motion.methods import Method
+from knowledge.motion.methods import DEFAULT, Method
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
 
@@ -35,7 +35,6 @@ class Improvise(Command):
     person: int
     method: Method
     size: float
-    speaking: bool
     seed: int | None
     """Set to begin afresh, from rest; otherwise it carries on from the last."""
 
@@ -49,7 +48,7 @@ class Improvised(Input):
     belief: tuple[tuple[float, float], ...]
     """For each hidden state, its probability, and the chance that it looks like interaction."""
     energies: tuple[float, ...]
-    """Evenly spaced quantiles of the candidates' free energies. The first is the chosen one's."""
+    """The chosen candidate's free energy, and then evenly spaced quantiles of the others'."""
 
     @property
     def in_step(self) -> float:
@@ -95,7 +94,7 @@ class IsFreeToMove(MotionLeaf, Condition):
         board = self.board
         watching = self.desk.t < board[WATCH_UNTIL] or (board[DESK_SEEN_AT] is not None and not board[FIXED_CAMERA])
         return self.holds(
-            Fact("way of moving", self.method, "is", "free energy" if self.method == "still" else self.method),
+            Fact("way of moving", self.method, "is", DEFAULT if self.method == "still" else self.method),
             Fact("room to move", self.nearest_m, "at least", TOO_CLOSE_M, "m"),
             Fact("keeping still", board[KEEPING_STILL], "is", False),
             Fact("minding the desk", watching or bool(board[HANDS]), "is", False),
@@ -110,9 +109,8 @@ class ChooseMotion(MotionLeaf, Action):
         if hold is None or (hold.outcome and self.desk.t - hold.since >= CHOOSE_EVERY_S - 0.01):
             room = min(1.0, (self.nearest_m - TOO_CLOSE_M) / (AMPLE_M - TOO_CLOSE_M))
             size = round(self.desk.config.motion.size * (SMALLEST + (1 - SMALLEST) * room), 2)
-            speaking = self.desk.arbiter.owner("voice") is not None
             seed = None if hold else self.random().getrandbits(32)
-            self.send(Improvise(self.board[WATCHING] or 0, self.method, size, speaking, seed))
+            self.send(Improvise(self.board[WATCHING] or 0, self.method, size, seed))
         return Status.RUNNING
 
 

@@ -28,6 +28,8 @@ LONGEST_SPEECH_S = 90.0
 """A robot that speaks for longer without a pause is taken to be stuck."""
 LINE_S = 0.6
 """How long any line takes that is not played as sound."""
+PHRASE_S, PAUSE_S = 1.5, 0.7
+"""Each "…" within such a line adds a phrase and a pause."""
 NOTICED_S, RECOGNISED_S = 0.3, 0.15
 """From a line's beginning until a voice is noticed, and from its end until its words are known."""
 END_OF_TURN_S = 1.0
@@ -158,13 +160,18 @@ class Actor:
         """The desk learns the words and when they were spoken. Only a moving mouth shows whose they were."""
         scene, heard = self.scene, Heard(text, "scripted")
         if self.puppet:
-            began = round(scene.t + scene.paused_s, 3)
-            heard = replace(heard, began=began, ended=round(began + LINE_S, 3))
-            self.puppet.speak(scene.t, LINE_S)
+            began, pauses = round(scene.t + scene.paused_s, 3), text.rstrip("… ").count("…")
+            heard = replace(heard, began=began, ended=round(began + LINE_S + pauses * (PHRASE_S + PAUSE_S), 3))
+            first, *others = (*[PHRASE_S] * pauses, LINE_S)
+            self.puppet.speak(scene.t, first)
             yield from self._wait(NOTICED_S)
             if scene.interruptible or scene.t - scene.spoke_at >= NOTICED_S:
                 scene.inputs.append(VoiceBegan(began))
-            yield from self._wait(LINE_S - NOTICED_S + RECOGNISED_S)
+            left_s = first - NOTICED_S
+            for seconds in others:
+                yield from self._wait(left_s + PAUSE_S)
+                self.puppet.speak(scene.t, left_s := seconds)
+            yield from self._wait(left_s + RECOGNISED_S)
         self._read = dict.fromkeys(self._read, len(scene.events))
         scene.inputs.append(heard)
 

@@ -17,6 +17,7 @@ BEND_COST = math.radians(3)
 """Each further bend of the arm is used only where it points this much better."""
 OF_THE_HEAD = {
     "nod": ((0.0, -0.2, 0.0), (0.0, 0.03, 0.0), (0.0, -0.2, 0.0)),
+    "small nod": ((0.0, -0.12, 0.15),),
     "shake head": ((0.2, 0.0, 0.0), (-0.2, 0.0, 0.0), (0.16, 0.0, 0.0)),
     "look away": ((0.28, 0.1, 0.6),),
 }

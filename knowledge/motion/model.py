@@ -4,6 +4,7 @@ A discriminator tells a pair who are interacting from one cut from two different
 """
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,41 +41,63 @@ def windows(frames: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Discriminator:
-    """Ours filters each person's activity and multiplies the two, so that nothing about one person alone can count."""
-
+class Discriminator(ABC):
     weights: Mapping[str, Floats]
     """By their names in torch."""
 
-    @property
-    def is_papers(self) -> bool:
-        return "centre" in self.weights
+    @staticmethod
+    @abstractmethod
+    def features(departures: Floats, levels: Floats) -> Floats:
+        """What it sees of one person in each frame, given their postures and their relative activity."""
 
+    @abstractmethod
     def log_odds(self, own: Floats, other: Floats) -> Floats:
-        """For (n, WINDOW, ...) of `keypoints` if it is the paper's, or else of relative activity."""
-        if self.is_papers:
-            pairs: Floats = np.concatenate([own, other], -1).astype("float32")
-            return np.concatenate([self._papers(pairs[n : n + 128]) for n in range(0, len(pairs), 128)])
-        return np.asarray(
-            self._linear("verdict", (self._filtered("own", own) * self._filtered("other", other)).mean(1))
-        )[:, 0]
+        """For (n, WINDOW, features) of each person."""
 
     def _linear(self, layer: str, signal: Floats) -> Floats:
         weight = self.weights[f"{layer}.weight"]
         return np.asarray(signal @ weight.reshape(len(weight), -1).T + self.weights[f"{layer}.bias"])
 
+
+class ProductDiscriminator(Discriminator):
+    """It filters each person's activity and multiplies the two, so that nothing about one person alone can count."""
+
+    @staticmethod
+    def features(departures: Floats, levels: Floats) -> Floats:
+        return levels
+
+    def log_odds(self, own: Floats, other: Floats) -> Floats:
+        return self._linear("verdict", (self._filtered("own", own) * self._filtered("other", other)).mean(1))[:, 0]
+
     def _filtered(self, layer: str, levels: Floats) -> Floats:
         patches = sliding_window_view(levels, self.weights[f"{layer}.weight"].shape[-1], axis=1)
         return np.tanh(self._linear(layer, patches.reshape(*patches.shape[:2], -1)))
 
-    def _papers(self, pairs: Floats) -> Floats:
+
+class CnnDiscriminator(Discriminator):
+    """The paper's, from its section 3.2."""
+
+    @staticmethod
+    def features(departures: Floats, levels: Floats) -> Floats:
+        return keypoints(departures)
+
+    def log_odds(self, own: Floats, other: Floats) -> Floats:
+        pairs: Floats = np.concatenate([own, other], -1).astype("float32")
+        return np.concatenate([self._batch(pairs[n : n + 128]) for n in range(0, len(pairs), 128)])
+
+    def _batch(self, pairs: Floats) -> Floats:
         signal = self._linear("mix", (pairs - self.weights["centre"]) / self.weights["scale"])[..., None]
         for n, (_, stride, padding) in enumerate(PAPER_CONVOLUTIONS):
             padded = np.pad(signal, ((0, 0), (padding, padding), (0, 0), (0, 0)))
             patches = sliding_window_view(sliding_window_view(padded, 3, 1), 3, 2)[:, ::stride, ::stride]
-            signal = np.maximum(self._linear(f"convolutions.{n}", patches.reshape(*patches.shape[:3], -1)), 0)
+            flat = self._linear(f"convolutions.{n}", patches.reshape(np.prod(patches.shape[:3]), -1))
+            signal = np.maximum(flat, 0).reshape(*patches.shape[:3], -1)
         hidden = np.maximum(self._linear("hidden", signal.transpose(0, 3, 1, 2).reshape(len(pairs), -1)), 0)
         return self._linear("verdict", hidden)[:, 0]
+
+
+def discriminator_of(weights: Mapping[str, Floats]) -> Discriminator:
+    return CnnDiscriminator(weights) if "centre" in weights else ProductDiscriminator(weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +138,8 @@ class MotionModel:
     """The mean and the standard deviation of people's activity."""
     spread: Floats
     """The standard deviation of each of their angles."""
+    precision: float = 1.0
+    """The weight of free energy against moving as people do. Training sets it to match the pairs' own coupling."""
 
     def save(self, path: Path) -> None:
         edges, repeats = np.unique(self.roadmap.edges, axis=1, return_counts=True)
@@ -128,6 +153,7 @@ class MotionModel:
             "emission": self.dynamics.emission,
             "usual": self.usual,
             "spread": self.spread,
+            "precision": np.array([self.precision]),
         }
         unfinished = path.with_name(f"{path.name}.part")
         packed = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -152,5 +178,6 @@ def load(path: Path | None = None) -> MotionModel:
         ):
             raise ValueError("its parts do not fit each other")
         roadmap = Roadmap(postures.astype(np.float32), edges.repeat(repeats, 1))
-        discriminator = Discriminator(under("discriminator/"))
-        return MotionModel(under("lifter/"), discriminator, roadmap, dynamics, arrays["usual"], arrays["spread"])
+        discriminator = discriminator_of(under("discriminator/"))
+        usual, spread, precision = arrays["usual"], arrays["spread"], arrays.get("precision", np.ones(1)).item()
+        return MotionModel(under("lifter/"), discriminator, roadmap, dynamics, usual, spread, precision)

@@ -58,6 +58,17 @@ class Convert:
 
 
 @dataclass(frozen=True)
+class Relabel:
+    """Give some of its choices new names. An old name must never be given to another choice."""
+
+    place: str
+    names: Mapping[str, str]
+
+    def __call__(self, document: Table) -> None:
+        Convert(self.place, lambda choice: self.names.get(str(choice), choice))(document)
+
+
+@dataclass(frozen=True)
 class Drop:
     """It has no successor. A site that sets it is told so."""
 
@@ -71,12 +82,19 @@ class Drop:
                 document["dropped"].append(self.place)
 
 
-MIGRATIONS: tuple[tuple[Rename | Convert | Drop, ...], ...] = (
+_MOTION_METHODS = (
+    *("settings/motion/method", "board/motion method", "board/motion/method"),
+    *("board/trial/method_before", "board/trial/plan/condition"),
+    *("inputs/Improvised/method", "inputs/MoveBy/method", "inputs/StartTrial/condition"),
+)
+_MOTION_NAMES = {"free energy": "keeping in step", "entropy alone": "minimising free energy"}
+MIGRATIONS: tuple[tuple[Rename | Convert | Relabel | Drop, ...], ...] = (
     # Format 2 stores its number everywhere, and phrases.toml holds only what a site changes.
     (
         Rename("records/Header/policy", "records/Header/config"),
         Rename("records/Header/outline", "records/Header/spec"),
         Drop("settings/robot/pepper/least_confidence"),
+        *(Relabel(place, _MOTION_NAMES) for place in _MOTION_METHODS),
         Drop("board/blow"),
         Drop("board/next to serve"),
         Rename("settings/phrases/offer.accepting", "settings/phrases/words.accepting"),

@@ -111,3 +111,8 @@ class VisitorSpeaking(Input):
     """The visitor being served has begun to speak or, without `speaking`, has finished."""
 
     speaking: bool = True
+
+
+@dataclass(frozen=True)
+class VisitorPaused(Input):
+    """Their mouth has come to rest after a phrase, and they still have the turn."""

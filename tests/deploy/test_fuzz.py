@@ -22,6 +22,7 @@ from knowledge.gestures import definitions
 from knowledge.gestures.ontology import SHIPPED as ONTOLOGY
 from knowledge.motion import model
 from knowledge.motion.improvising import Improviser
+from knowledge.motion.strategies import keeping_in_step
 from knowledge.nonverbal.pomdp import read_pomdp
 from knowledge.storage.kept import keep, recall
 from perception.errors import InputError
@@ -175,7 +176,7 @@ READERS = {
     "motion.safetensors": (
         lambda _: model.SHIPPED.read_bytes(),
         overwritten,
-        lambda path: Improviser(model.load(path), np.random.default_rng(0)).choose("free energy"),
+        lambda path: Improviser(model.load(path), np.random.default_rng(0)).choose(keeping_in_step),
     ),
     "bytes.mcap": (recording, overwritten, replay),
     "messages.mcap": (recording, with_a_message_changed, replay),

@@ -9,7 +9,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from behaviours.commands.robot import Follow, Perform, Posture
+from behaviours.commands.robot import Follow, Perform, Posture, Say
 from behaviours.helping.things import TAUGHT, Teach, WatchDesk
 from behaviours.motion.moving import MOTION, Improvise, MoveBy
 from behaviours.motion.trials import EndTrial, StartTrial, learned
@@ -20,19 +20,23 @@ from deploy.robots.trajectory import GENTLE
 from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.runtime.storing import Memory
+from deploy.scenarios.script import input_from
 from deploy.services.motion import Improvising
 from deploy.services.trials import TrialFiles
 from deploy.site.folder import open_site
+from deploy.site.template import BARE_DESK
 from knowledge.bodies import body
 from knowledge.bodies.anatomy import turn
 from knowledge.bodies.gate import Gate
 from knowledge.motion.angles import REST, skeletons_of
+from knowledge.motion.beats import Sentence
 from knowledge.storage.kept import recall
+from perception.errors import InputError
 from perception.objects.settings import Kind
 from perception.percepts.people import Gesture, People
-from perception.percepts.speech import Heard
+from perception.percepts.speech import Heard, VisitorPaused
 from perception.sources import mocap
-from tests.rig import MONDAY, Rig, person
+from tests.rig import MONDAY, Rig, person, understood
 from tests.trees.test_aggression import PUNCH
 from trees.engine.engine import TICK_S, Engine
 
@@ -41,7 +45,9 @@ PEN, CUP = Kind(name="pen", colour="blue"), Kind(name="cup", colour="red")
 
 class Desk:
     def __init__(self, state, name="pepper", **motion):
-        site = replace(open_site(None), state=state).overridden({"robot": {"body": name}, "motion": motion}, state)
+        site = replace(open_site(None), state=state).overridden(
+            {"robot": {"body": name}, "motion": motion, **BARE_DESK}, state
+        )
         self.engine, self.body, self.t, self.moments = Engine(site.config), body(name), 0.0, []
         setup = Setup(site, self.engine.spec, Clock(), MONDAY, virtual=True)
         controller = Controller(SimDriver(name, lambda: self.t, pixels=False), self.body, site.settings.robot)
@@ -88,12 +94,83 @@ def test_the_robot_moves_gently_and_touches_nothing(tmp_path, name):
     assert [one.action for moment in desk.moments for one in moment.decisions].count("move along") == 1
 
 
-def test_the_visitors_motion_changes_the_robots(tmp_path):
-    desk, speeds = Desk(tmp_path), {True: [], False: []}
-    desk.run(10, lively=False)
-    for lively in (True, False) * 3:
-        speeds[lively] += list(np.abs(np.diff(desk.run(4, lively=lively)[20:], axis=0)).sum(1))
-    assert np.median(speeds[True]) > 2 * np.median(speeds[False])
+def test_the_visitors_motion_changes_the_robots_unless_it_is_replayed(tmp_path):
+    def moved(lively, **motion):
+        return Desk(tmp_path, **motion).run(4, lively=lively)
+
+    for method in ("keeping in step", "minimising free energy"):
+        assert not np.allclose(moved(True, method=method), moved(False, method=method))
+    replayed = moved(True, method="replayed")
+    assert np.ptp(replayed[40:], axis=0).max() > 0.02
+    assert (replayed == moved(False, method="replayed")).all()
+
+
+@pytest.mark.parametrize(("method", "beats"), [("keeping in step", True), ("minimising free energy", False)])
+def test_strokes_land_on_the_stressed_words_of_the_robots_own_speech(tmp_path, method, beats):
+    def run(*words):
+        desk = Desk(tmp_path, method=method)
+        desk.run(6, lively=False)
+        return desk, desk.run(5, *words, lively=False)[:, desk.body.index["RElbowRoll"]]
+
+    (_, silent), (desk, speaking) = (
+        run(),
+        run(*understood(Desk(tmp_path).engine, [Heard("What are your opening hours?", "console")])),
+    )
+    began, say = next(
+        (moment.t, order.command)
+        for moment in desk.moments[120:]
+        for order in moment.orders
+        if isinstance(getattr(order, "command", None), Say)
+    )
+    words, lift = Sentence(say.text, began).beats(), speaking - silent
+    assert len(words) >= 2
+    for tick in (round((word - 6) / TICK_S) - 1 for word in words[:3]):
+        assert bool(lift[tick - 6 : tick - 3].max() - lift[tick : tick + 3].min() > 0.08) is beats
+
+
+@pytest.mark.parametrize("name", ["pepper", "icub"])
+def test_the_robot_nods_once_in_a_pause_and_looks_back_at_the_visitor(tmp_path, name):
+    desk = Desk(tmp_path, name)
+    pitch = desk.body.index[desk.body.eye.pitch[0]]
+    before = desk.run(5)[-1, pitch]
+    nodding = np.concatenate([desk.run(0.5, VisitorPaused()), desk.run(1.5, VisitorPaused())])[:, pitch]
+    assert desk.sent(Perform, since=5) == [Perform("small nod")]
+    assert 0.08 < np.abs(nodding[:15] - before).max() < 0.15
+    assert nodding[-1] == pytest.approx(before, abs=0.03)
+
+
+PHRASE = Heard("We came over by train this morning", "microphone", began=1.0, ended=3.0)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "nods"),
+    [
+        ([PHRASE], 1),
+        ([replace(PHRASE, began=2.6)], 0),
+        ([replace(PHRASE, person=2)], 0),
+        ([replace(PHRASE, speaker_unsure=True)], 0),
+        ([Heard(PHRASE.text, "kiosk")], 0),
+        ([PHRASE, StaffStop()], 0),
+        ([PHRASE, MoveBy("replayed")], 0),
+        ([replace(PHRASE, text="There is a fire in the kitchen")], 0),
+    ],
+)
+def test_only_a_phrase_that_the_visitor_spoke_gets_a_nod(inputs, nods):
+    rig = Rig()
+    rig.run(3, person())
+    rig.tick(*inputs)
+    rig.run(0.5, person())
+    assert rig.sent(Perform).count(Perform("small nod")) == nods
+
+
+@pytest.mark.parametrize(
+    ("released", "today"), [("free energy", "keeping in step"), ("entropy alone", "minimising free energy")]
+)
+def test_a_method_under_its_released_name_is_the_same_rule(tmp_path, released, today):
+    (tmp_path / "site.toml").write_text(f'[motion]\nmethod = "{released}"')
+    assert open_site(tmp_path).config.motion.method == today
+    assert input_from({"type": "StartTrial", "participant": "P1", "condition": released}) == StartTrial("P1", today)
+    assert input_from({"type": "MoveBy", "method": released}) == MoveBy(today)
 
 
 def test_motion_shrinks_and_then_stops_as_someone_comes_close(tmp_path):
@@ -149,33 +226,33 @@ def test_a_reset_trial_starts_from_nothing_and_the_site_loses_nothing(tmp_path):
     rig = Rig()
     memory = Memory(tmp_path / "usher.sqlite", rig.engine)
     memory.follow(rig.tick(Teach(PEN)))
-    memory.follow(moment := rig.tick(StartTrial("P1", "free energy", reset=True)))
+    memory.follow(moment := rig.tick(StartTrial("P1", "keeping in step", reset=True)))
     assert not any(key.name in moment.after.board for key in learned())
     memory.follow(moment := rig.tick(Teach(CUP)))
     assert moment.after.board[TAUGHT.name] == (CUP,)
     memory.close()
     assert TAUGHT.load(recall(tmp_path / "usher.sqlite")[TAUGHT.name]) == (PEN,)
-    rig.tick(StartTrial("P2", "free energy", reset=True, freeze=True))
+    rig.tick(StartTrial("P2", "keeping in step", reset=True, freeze=True))
     assert rig.tick(EndTrial()).after.board[TAUGHT.name] == (PEN,)
 
 
 @pytest.mark.parametrize("participant", ["", "../up", "=1+1", "-2", "a b", "x" * 33])
 def test_a_participant_id_must_be_safe_in_a_file_name_and_a_spreadsheet(participant):
     with pytest.raises(ValueError, match="participant id"):
-        StartTrial(participant, "free energy")
+        StartTrial(participant, "keeping in step")
 
 
 def test_each_trial_is_exported_without_words_and_its_skeletons_read_back(tmp_path):
     desk = Desk(tmp_path)
     desk.run(0.5)
-    desk.run(0.2, StartTrial("P07", "free energy"))
-    desk.run(3, StartTrial("P07", "free energy", freeze=True), Heard("I am Ana Ruiz", "console"))
+    desk.run(0.2, StartTrial("P07", "keeping in step"))
+    desk.run(3, StartTrial("P07", "keeping in step", freeze=True), Heard("I am Ana Ruiz", "console"))
     desk.run(0.5, EndTrial())
     desk.files.close()
     _, folder = sorted((tmp_path / "trials").iterdir())
     events = list(csv.DictReader((folder / "events.csv").read_text().splitlines()))
     assert (events[0]["detail"], events[-1]["event"], events[-1]["t"]) == ("learning frozen", "end", "3.0")
-    assert {(row["participant"], row["condition"]) for row in events} == {("P07", "free energy")}
+    assert {(row["participant"], row["condition"]) for row in events} == {("P07", "keeping in step")}
     assert {"heard", "motion"} <= {row["event"] for row in events}
     assert "Ruiz" not in str(events)
     instants = list(mocap.read(folder / "skeletons.csv"))
@@ -183,6 +260,17 @@ def test_each_trial_is_exported_without_words_and_its_skeletons_read_back(tmp_pa
     assert instants[0][1][0].joints == pytest.approx(np.array(desk.moments[14].people[0].skeleton))
     postures = [one for moment in desk.moments[14:74] for one in moment.inputs if isinstance(one, Posture)]
     assert len((folder / "robot.csv").read_text().splitlines()) == 1 + len(postures) > 5
+    with pytest.raises(InputError, match="4 s or more"):
+        Desk(tmp_path, replay=str(folder / "skeletons.csv"))
+
+
+def test_a_trials_participant_can_be_the_partner_of_the_replayed_agent(tmp_path):
+    pilot = Desk(tmp_path)
+    pilot.run(5, StartTrial("pilot", "keeping in step"))
+    pilot.files.close()
+    (skeletons,) = tmp_path.glob("trials/*/skeletons.csv")
+    own, generated = (Desk(tmp_path, method="replayed", replay=path).run(3) for path in (str(skeletons), None))
+    assert not np.allclose(own, generated)
 
 
 def test_the_desk_chooses_motion_without_torch():

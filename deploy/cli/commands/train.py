@@ -57,9 +57,10 @@ def motion(
 
     found = recordings.gather(data, seed)
     cut = stretches.cut(found.pairs)
-    from deploy.lab.training.motion import pipeline
+    from deploy.lab.training.motion import networks, pipeline
 
-    model, accuracy, assumed = pipeline.learn(found.lifter, cut, found.alone, seed, paper)
+    kind = networks.Papers if paper else networks.Products
+    model, accuracy, assumed = pipeline.learn(found.lifter, cut, found.alone, seed, kind)
     model.save(output)
     minutes, postures = round(stretches.minutes(cut), 1), len(model.roadmap.postures)
     sentence = (
@@ -68,6 +69,6 @@ def motion(
         f"({accuracy.low:.0%} to {accuracy.high:.0%})."
     )
     if assumed:
-        sentence += "\nThat is too near chance, so the model assumes that partners join in with each other's motion."
+        sentence += "\nThat is too near chance, so the model assumes the weak coupling that other real pairs show."
     figures = {"accuracy": accuracy.value, "low": accuracy.low, "high": accuracy.high, "coupling_assumed": assumed}
     Output(json).line("model", sentence, file=str(output), minutes=minutes, postures=postures, **figures)

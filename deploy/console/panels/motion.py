@@ -13,7 +13,7 @@ from deploy.console.panel import Panel
 from deploy.console.plot import COLOURS, Plot
 from deploy.console.view import View
 from deploy.services.trials import folder_of
-from knowledge.motion.methods import Method
+from knowledge.motion.methods import DEFAULT, Method
 
 
 class MotionPanel(Panel):
@@ -36,7 +36,7 @@ class MotionPanel(Panel):
     def _build_trials(self) -> None:
         ui.label("Trial").classes("heading")
         with ui.element().classes("form wrap"):
-            self._condition = ui.select(list(get_args(Method)), label="Condition", value="free energy")
+            self._condition = ui.select(list(get_args(Method)), label="Condition", value=DEFAULT)
             self._freeze, self._reset = ui.checkbox("Freeze learning", value=True), ui.checkbox("Reset learning")
         self.text_box("Participant id", "Start trial", self._start, 32, keep=True)
         with ui.element().classes("form wrap"):
@@ -52,7 +52,7 @@ class MotionPanel(Panel):
             for name, button in self._methods.items():
                 button.props.update({"outline": name != method, "aria-pressed": name == method})
         if self.changed(motion):
-            self._status.text = f"Moving by {motion.method}." if motion else "Not moving along with anyone."
+            self._status.text = f"Moving along: {motion.method}." if motion else "Not moving along with anyone."
             states = sorted(motion.belief if motion else (), key=lambda state: state[1])
             names = ["in step" if chance > 0.5 else "apart" for _, chance in states]
             _fill(self._belief, names, [belief for belief, _ in states])

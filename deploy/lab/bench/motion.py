@@ -13,10 +13,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from deploy.lab.figures import Figure, timed
-from deploy.lab.training.motion.recordings import generated
+from deploy.lab.training.motion.coupling import People, generated
 from knowledge.motion import model
-from knowledge.motion.improvising import CANDIDATES, COMMITTED, CONTEXT, Improviser
+from knowledge.motion.improvising import COMMITTED, CONTEXT, Improviser
 from knowledge.motion.iohmm import IoHmm, Sequences, first_guess, fit
+from knowledge.motion.strategies import CANDIDATES, keeping_in_step
 
 STEPS, STATES, INPUTS, ROUNDS = 5000, 5, 14, 30
 _PEER = """
@@ -72,12 +73,12 @@ def drawn(truth: IoHmm, steps: int, length: int, rng: np.random.Generator) -> Se
 def _choosing() -> Iterator[Figure]:
     rng = np.random.default_rng(0)
     improviser, costs = Improviser(model.load(), rng), []
-    partner = np.concatenate([pair.angles[0] for pair in generated(240, True, rng)])
+    partner = np.concatenate([pair.angles[0] for pair in generated(240, People(), rng)])
     for frame in range(CONTEXT, len(partner), COMMITTED):
         began = time.thread_time()
         improviser.observe(partner[frame - CONTEXT : frame], COMMITTED)
         observed = time.thread_time()
-        improviser.choose("free energy")
+        improviser.choose(keeping_in_step)
         costs.append((time.thread_time() - observed, observed - began))
     for name, ms in zip((f"choose_among_{CANDIDATES}", "update_belief"), 1e3 * np.array(costs).T, strict=True):
         yield Figure(name, float(np.median(ms)), "ms", len(ms), {"p99": float(np.percentile(ms, 99))})

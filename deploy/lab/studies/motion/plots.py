@@ -7,22 +7,23 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deploy.lab.studies.motion.trials import LAGS, Results, speed
+from deploy.lab.studies.motion.trials import Results
+from deploy.lab.training.motion.coupling import LAGS, speed
 from knowledge.motion.angles import RATE_HZ
 
-TITLES = {"": "Real pairs", "coupled_": "Generated, coupled", "uncoupled_": "Generated, uncoupled"}
+TITLES = {"": "Real pairs", "generated_": "Generated pairs"}
 
 
 def draw(folder: Path, results: Mapping[str, Results]) -> None:
     def columns(name: str, label: str) -> Iterator[tuple[Axes, Results]]:
-        figure = Figure(figsize=(4.4 * len(results), 3.8), layout="constrained")
-        row = figure.subplots(1, len(results), sharey=True)
+        figure = Figure(figsize=(max(8.0, 4.4 * len(results)), 3.8), layout="constrained")
+        row = figure.subplots(1, len(results), sharey=True, squeeze=False)[0]
         for axes, (prefix, found) in zip(row, results.items(), strict=True):
             axes.set_title(TITLES[prefix])
             axes.grid(alpha=0.3)
             yield axes, found
         row[0].set_ylabel(label)
-        figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
+        figure.legend(*row[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
         figure.savefig(folder / f"motion_{name}.png", dpi=110)
 
     for axes, found in columns("accuracy", "Held-out accuracy, with 95% interval"):

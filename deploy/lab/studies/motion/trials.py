@@ -1,11 +1,12 @@
-"""Train on some stretches, then judge the others and move opposite their replayed partners.
+"""Judge stretches that nothing was trained on, and move opposite their recorded partners.
 
-The result is measured in ways that selection does not use.
+Selection computes none of these measures, though training sets its precision by the coordination of other pairs.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
@@ -13,52 +14,31 @@ from scipy.stats import entropy
 
 from deploy.lab.figures import Figure
 from deploy.lab.studies import Study
-from deploy.lab.training.motion import networks, pipeline
+from deploy.lab.studies.sensitivity import estimate
+from deploy.lab.training.motion import networks
+from deploy.lab.training.motion.coupling import NEAR, People, coordination, correlations, generated
 from deploy.lab.training.motion.stretches import Estimate, Pair, folds, resampled
-from knowledge.motion.angles import RATE_HZ, REST, skeletons_of
-from knowledge.motion.improvising import COMMITTED, CONTEXT, Improviser
-from knowledge.motion.methods import Method
+from knowledge.motion.angles import RATE_HZ
+from knowledge.motion.methods import DEFAULT, Method
 from knowledge.motion.model import MotionModel
+from knowledge.motion.strategies import RULES, Replay, opposite, strategies
 from perception.arrays import Floats
-from perception.gestures.skeleton import HEAD, WRISTS
 
 MIRROR_DELAY = RATE_HZ // 2
-LAGS = np.arange(-3 * RATE_HZ, 3 * RATE_HZ + 1)
-NEAR = np.abs(LAGS) <= RATE_HZ
 KINDS_OF_POSTURE = 24
+ROW_S = 600
+REPORTED = 0.605
+"""The paper's own accuracy, on its 80 minutes of real pairs."""
 METHODS: dict[str, Method] = {
-    "ours": "free energy",
-    "paper_model": "entropy alone",
+    "paper_model": "minimising free energy",
     "random_roadmap": "random roadmap",
     "perlin_noise": "Perlin noise",
+    "replayed": "replayed",
 }
-BASELINES = ("random_roadmap", "perlin_noise", "delayed_mirror")
-
-
-def opposite(model: MotionModel, partner: Floats, method: Method, rng: np.random.Generator) -> Floats:
-    """The angles that the robot makes, knowing at each choice only the partner's past."""
-    improviser, played = Improviser(model, rng), []
-    for frame in range(0, len(partner), COMMITTED):
-        if frame:
-            improviser.observe(partner[np.arange(frame - CONTEXT + 1, frame + 1).clip(0)], COMMITTED)
-        played.append(improviser.choose(method).postures[:COMMITTED])
-    return np.vstack(played)[: len(partner)]
 
 
 def mirrored(partner: Floats) -> Floats:
     return partner.take(np.arange(len(partner)) - MIRROR_DELAY, 0, mode="clip")
-
-
-def speed(angles: Floats) -> Floats:
-    """Of the head and hands together, in metres a second."""
-    steps = np.linalg.norm(np.diff(skeletons_of(REST + angles), axis=0), axis=-1) * RATE_HZ
-    return np.asarray(steps[:, HEAD] + steps[:, WRISTS].sum(1))
-
-
-def correlations(own: Floats, partner: Floats) -> Floats:
-    """Between the two speeds, with one's own later by each of `LAGS`. Coordination is their mean over `NEAR`."""
-    one, other = ((v - v.mean()) / (v.std() + 1e-6) for v in map(speed, (own, partner)))
-    return np.asarray(np.correlate(one, other, "full")[len(one) - 1 + LAGS] / len(one))
 
 
 def extent(tracks: Sequence[Floats]) -> float:
@@ -92,61 +72,64 @@ class Results:
         return np.asarray(resampled(self.stretches) @ near.reshape(len(self.stretches), -1).mean(1))
 
 
+def movers(model: MotionModel, rng: np.random.Generator) -> dict[str, Callable[[Floats], Floats]]:
+    """What each does opposite a partner's angles. The paper's rule has the same model to choose by as ours."""
+    ways = strategies(model, Replay(model, RULES[DEFAULT]), rng)
+    named = {who: ways[method] for who, method in ({"ours": DEFAULT} | METHODS).items()}
+    return {who: partial(opposite, model, strategy=way, rng=rng) for who, way in named.items()}
+
+
 def run(known: Sequence[Pair], scored: Sequence[Pair], count: int, shipped: MotionModel, study: Study) -> Results:
-    """The scored stretches are split into `count` folds. Nothing is assumed here, whatever the accuracy."""
-    results, rng = Results(), np.random.default_rng(study.seed)
+    """The shipped model, and both networks trained on `known` and on the others of `count` folds of `scored`."""
+    results, moving = Results(), movers(shipped, np.random.default_rng(study.seed)) | {"delayed_mirror": mirrored}
     for others, unseen in folds(scored, count):
-        training = [*known, *others]
+        train = partial(networks.train_discriminator, [*known, *others], study.seed)
         discriminators = {
-            "ours": networks.train_discriminator(training, study.seed),
-            "paper_model": networks.train_discriminator(
-                training, study.seed, paper=True, effort=0.02 if study.quick else 1.0
-            ),
-            "shipped": shipped.discriminator,
+            "ours": shipped.discriminator,
+            "retrained": train(networks.Products),
+            "paper_model": train(networks.Papers, 0.02 if study.quick else 1.0),
         }
-        model = pipeline.assemble(
-            shipped.lifter, discriminators["ours"], training, pipeline.people(training), study.seed
-        )
         for pair in unseen:
             results.stretches.append(pair)
             for who, discriminator in discriminators.items():
                 results.accuracies[who].append(networks.accuracy(discriminator, pair))
             for real, partner in (pair.angles, pair.angles[::-1]):
-                moved = {who: opposite(model, partner, method, rng) for who, method in METHODS.items()}
-                moved["shipped"] = opposite(shipped, partner, "free energy", rng)
-                moved |= {"delayed_mirror": mirrored(partner), "real_partner": real}
-                for who, angles in moved.items():
+                for who, angles in (
+                    {who: move(partner) for who, move in moving.items()} | {"real_partner": real}
+                ).items():
                     results.motions[who].append(angles)
                     results.correlations[who].append(correlations(angles, partner))
     return results
 
 
 def figures(prefix: str, results: Results) -> Iterator[Figure]:
-    def figure(name: str, ours: Estimate | float, beside: dict[str, float]) -> Figure:
-        if isinstance(ours, Estimate):
-            beside, ours = {"low": ours.low, "high": ours.high} | beside, ours.value
-        rounded = {who: round(value, 3) for who, value in beside.items()}
-        return Figure(prefix + name, round(ours, 3), trials=len(results.stretches), beside=rounded)
+    def figure(name: str, values: Mapping[str, float]) -> Figure:
+        beside = {who.removeprefix("ours_"): round(value, 3) for who, value in values.items()}
+        return Figure(prefix + name, beside.pop("ours"), trials=len(results.stretches), beside=beside)
 
-    def with_ends(who: str, estimate: Estimate) -> dict[str, float]:
-        return {who: estimate.value, f"{who}_low": estimate.low, f"{who}_high": estimate.high}
+    def with_ends(estimates: Mapping[str, Estimate]) -> dict[str, float]:
+        ends = {"": "value", "_low": "low", "_high": "high"}
+        return {who + end: getattr(one, part) for who, one in estimates.items() for end, part in ends.items()}
 
-    judged = with_ends("paper_model", results.accuracy("paper_model")) | {"shipped": results.accuracy("shipped").value}
-    yield figure("discriminator_accuracy", results.accuracy("ours"), judged)
-
-    every = {who: results.coordination(who) for who in results.motions}
-    ours, real = every.pop("ours"), every.pop("real_partner")
-    beside = {who: float(values[0]) for who, values in every.items()} | with_ends("real_partner", Estimate.of(real))
-    yield figure("coordination", Estimate.of(ours), beside)
-    # How much nearer the real partner's than a baseline's: the goal is an interval above zero for each.
-    leads = {who: abs(every[who] - real) - abs(ours - real) for who in BASELINES}
-    each = {name: value for who in BASELINES for name, value in with_ends(who, Estimate.of(leads[who])).items()}
-    yield figure("coordination_lead", Estimate.of(np.min(list(leads.values()), axis=0)), each)
-
+    accuracies = with_ends({who: results.accuracy(who) for who in results.accuracies})
+    yield figure("discriminator_accuracy", accuracies | {"paper_reported": REPORTED})
+    yield figure("coordination", with_ends({who: Estimate.of(results.coordination(who)) for who in results.motions}))
     kinds = kinds_of(results.motions["real_partner"])
     for name, measured in (
         ("range_ratio", {who: extent(tracks) for who, tracks in results.motions.items()}),
         ("variety_ratio", {who: variety(tracks, kinds) for who, tracks in results.motions.items()}),
     ):
         people = measured.pop("real_partner")
-        yield figure(name, measured.pop("ours") / people, {who: value / people for who, value in measured.items()})
+        yield figure(name, {who: value / people for who, value in measured.items()})
+
+
+def varied(people: People, shipped: MotionModel, study: Study) -> Iterator[Figure]:
+    """A row of the sensitivity table. Nothing is trained: this is what a site would meet."""
+    rng = np.random.default_rng(study.seed)
+    pairs, moving = generated(60 if study.quick else ROW_S, people, rng), movers(shipped, rng)
+    yield estimate("discriminator_accuracy", [networks.accuracy(shipped.discriminator, pair) for pair in pairs])
+    ours, paper = (
+        [coordination(moving[who](pair.angles[1]), pair.angles[1]) for pair in pairs] for who in ("ours", "paper_model")
+    )
+    real = [coordination(*pair.angles) for pair in pairs]
+    yield estimate("coordination", ours, paper_model=paper, real_partner=real)

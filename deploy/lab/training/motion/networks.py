@@ -13,7 +13,14 @@ from torch import nn
 from deploy.lab.training.motion.stretches import Pair
 from knowledge.bodies.anatomy import turn
 from knowledge.motion.angles import RATE_HZ, centred, relative
-from knowledge.motion.model import PAPER_CONVOLUTIONS, WINDOW, Discriminator, keypoints, windows
+from knowledge.motion.model import (
+    PAPER_CONVOLUTIONS,
+    WINDOW,
+    CnnDiscriminator,
+    Discriminator,
+    ProductDiscriminator,
+    windows,
+)
 from perception.arrays import Floats
 from perception.gestures.skeleton import SHOULDERS
 
@@ -37,6 +44,7 @@ def train_loop(
 
 class Products(nn.Module):
     steps, batch, rate, decay, noise = 200, 256, 0.03, 1e-3, 0.05
+    trained: type[Discriminator] = ProductDiscriminator
 
     def __init__(self, frames: torch.Tensor) -> None:
         super().__init__()
@@ -53,6 +61,7 @@ class Papers(nn.Module):
     """Section 3.2. Its inputs are standardised: scaled to between 0 and 1, as there, it learns nothing in this time."""
 
     steps, batch, rate, decay, noise = 400, 24, 1e-3, 0.0, 0.003
+    trained: type[Discriminator] = CnnDiscriminator
     centre: torch.Tensor
     scale: torch.Tensor
 
@@ -60,7 +69,7 @@ class Papers(nn.Module):
         super().__init__()
         self.register_buffer("centre", frames.mean(0).repeat(2))
         self.register_buffer("scale", frames.std(0).clamp(min=0.01).repeat(2))
-        self.mix, self.convolutions, before = nn.Linear(56, 48), nn.ModuleList(), 1
+        self.mix, self.convolutions, before = nn.Linear(2 * frames.shape[1], 48), nn.ModuleList(), 1
         for channels, stride, padding in PAPER_CONVOLUTIONS:
             self.convolutions.append(nn.Conv2d(before, channels, 3, stride, (padding, 0)))
             before = channels
@@ -74,9 +83,12 @@ class Papers(nn.Module):
         return verdict[:, 0]
 
 
-def seen(pair: Pair, paper: bool) -> Floats:
+Network = type[Products] | type[Papers]
+
+
+def seen(pair: Pair, by: Discriminator | type[Discriminator]) -> Floats:
     """(2, frames, features)"""
-    return np.stack([(keypoints if paper else relative)(angles) for angles in pair.angles])
+    return np.stack([by.features(angles, relative(angles)) for angles in pair.angles])
 
 
 def shifts(places: NDArray[np.int_] | int, rng: np.random.Generator, size: int | None = None) -> NDArray[np.int_]:
@@ -86,15 +98,19 @@ def shifts(places: NDArray[np.int_] | int, rng: np.random.Generator, size: int |
 
 
 def train_discriminator(
-    stretches: Sequence[Pair], seed: int, paper: bool = False, effort: float = 1.0
+    stretches: Sequence[Pair], seed: int, kind: Network = Products, effort: float = 1.0
 ) -> Discriminator:
-    """From every window, with either person as oneself, against the same with the partner shifted in time."""
+    return fit([seen(pair, kind.trained) for pair in stretches], seed, kind, int(effort * kind.steps), kind.rate)
+
+
+def fit(tracks: Sequence[Floats], seed: int, kind: Network, steps: int, rate: float) -> Discriminator:
+    """From every window of (2, frames, features), either person as oneself, against that with the partner shifted."""
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    frames = torch.tensor(np.concatenate([seen(pair, paper) for pair in stretches], 1), dtype=torch.float32)
-    lengths = np.array([pair.frames for pair in stretches])
+    frames = torch.tensor(np.concatenate(tracks, 1), dtype=torch.float32)
+    lengths = np.array([track.shape[1] for track in tracks])
     firsts, places = np.cumsum(lengths) - lengths, lengths - WINDOW + 1
-    network = Papers(frames.flatten(0, 1)) if paper else Products(frames[0])
+    network = kind(frames.flatten(0, 1))
     truth = torch.tensor([1.0, 0.0]).repeat_interleave(network.batch)
 
     def cut(who: NDArray[np.int_], starts: NDArray[np.int_]) -> torch.Tensor:
@@ -108,12 +124,12 @@ def train_discriminator(
         verdicts = network(cut(who, np.tile(real, 2)), cut(1 - who, np.concatenate([real, false])))
         return nn.functional.binary_cross_entropy_with_logits(verdicts, truth)
 
-    return Discriminator(train_loop(network, loss, max(1, int(effort * network.steps)), network.rate, network.decay))
+    return kind.trained(train_loop(network, loss, max(1, steps), rate, network.decay))
 
 
 def accuracy(discriminator: Discriminator, pair: Pair) -> float:
     """Half on real windows and half on shifted ones. Every discriminator meets the same ones."""
-    one, other = (windows(frames) for frames in seen(pair, discriminator.is_papers))
+    one, other = (windows(frames) for frames in seen(pair, discriminator))
     at, rng = np.arange(0, len(one), 2), np.random.default_rng(0)
     right = []
     for own, theirs in ((one, other), (other, one)):

@@ -1,6 +1,7 @@
 """The paper's pipeline, from pairs of people to a model, with the roadmap of its section 3.3."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -9,11 +10,13 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from deploy.lab.training.motion import networks
-from deploy.lab.training.motion.recordings import generated
+from deploy.lab.training.motion.coupling import People, coordination, generated
+from deploy.lab.training.motion.networks import Network, Products
 from deploy.lab.training.motion.stretches import Estimate, Pair, folds, resampled
-from knowledge.motion.angles import actions, activity, lately, relative
+from knowledge.motion.angles import RATE_HZ, actions, activity, lately, relative
 from knowledge.motion.iohmm import IoHmm, Sequences, first_guess, fit
 from knowledge.motion.model import WINDOW, Discriminator, MotionModel, Nodes, Roadmap, windows
+from knowledge.motion.strategies import keeping_in_step, opposite
 from perception.arrays import Floats
 from perception.errors import InputError
 
@@ -29,7 +32,9 @@ FEWEST_NODES = 20
 STATES, EM_STEPS, RIDGE = 3, 20, 3.0
 USEFUL = 0.55
 """The least that the interval of accuracy must reach. With few stretches, uncoupled pairs sometimes clear 50%."""
-ASSUMED_S = 900
+ASSUMED_S, MATCHED_S = 7200, 600
+"""A coupling as weak as people's takes hours of pairs to learn from. The robot's is measured on fewer."""
+PRECISIONS = (1.0, 0.3, 0.1, 0.03, 0.01)
 
 
 def build(tracks: Sequence[Floats]) -> Roadmap:
@@ -87,23 +92,24 @@ def _connected(postures: Floats, edges: Nodes) -> Roadmap:
 
 
 def learn(
-    lifter: Mapping[str, Floats], stretches: Sequence[Pair], alone: Sequence[Floats], seed: int, paper: bool
+    lifter: Mapping[str, Floats], stretches: Sequence[Pair], alone: Sequence[Floats], seed: int, kind: Network
 ) -> tuple[MotionModel, Estimate, bool]:
     """The model, its discriminator's held-out accuracy on these pairs, and whether a coupling had to be assumed.
 
-    A discriminator at chance would have the robot chase noise. Generated pairs then teach it to join in instead.
+    A discriminator at chance would have the robot chase noise. Generated pairs then teach it to join in instead, as
+    weakly as real ones do.
     """
-    accuracy = held_out_accuracy(stretches, seed, paper)
-    assumed = accuracy.low < USEFUL and not paper
-    pairs = generated(ASSUMED_S, True, np.random.default_rng(seed)) if assumed else stretches
-    discriminator = networks.train_discriminator(pairs, seed, paper)
+    accuracy = held_out_accuracy(stretches, seed, kind)
+    assumed = accuracy.low < USEFUL and kind is Products
+    pairs = generated(ASSUMED_S, People(), np.random.default_rng(seed)) if assumed else stretches
+    discriminator = networks.train_discriminator(pairs, seed, kind)
     return assemble(lifter, discriminator, pairs, [*people(stretches), *alone], seed), accuracy, assumed
 
 
-def held_out_accuracy(stretches: Sequence[Pair], seed: int, paper: bool) -> Estimate:
+def held_out_accuracy(stretches: Sequence[Pair], seed: int, kind: Network) -> Estimate:
     scores: dict[Pair, float] = {}
     for known, unseen in folds(stretches, 3):
-        discriminator = networks.train_discriminator(known, seed, paper)
+        discriminator = networks.train_discriminator(known, seed, kind)
         scores |= {pair: networks.accuracy(discriminator, pair) for pair in unseen}
     return Estimate.of(resampled(list(scores)) @ list(scores.values()))
 
@@ -119,9 +125,25 @@ def assemble(
     roadmap, rng = build(tracks), np.random.default_rng(seed)
     levels = np.concatenate([activity(steadied(track)) for track in tracks])
     usual = np.stack([levels.mean(0), levels.std(0)])
-    return MotionModel(
-        lifter, discriminator, roadmap, _dynamics(discriminator, pairs, rng), usual, np.concatenate(tracks).std(0)
-    )
+    dynamics = _dynamics(discriminator, pairs, rng)
+    model = MotionModel(lifter, discriminator, roadmap, dynamics, usual, np.concatenate(tracks).std(0))
+    return replace(model, precision=_precision(model, pairs, rng))
+
+
+def _precision(model: MotionModel, pairs: Sequence[Pair], rng: np.random.Generator) -> float:
+    """That at which the robot is as coordinated with these people as their own partners are.
+
+    A verdict is a yes or a no however weak the evidence, so left to itself the robot would follow them far closer.
+    """
+    theirs = float(np.mean([coordination(*pair.angles) for pair in pairs]))
+    enough = np.searchsorted(np.cumsum([pair.frames for pair in pairs]), MATCHED_S * RATE_HZ)
+    partners, found = [pair.angles[1] for pair in pairs[: enough + 1]], []
+    for precision in PRECISIONS:
+        robot = replace(model, precision=precision)
+        found.append(np.mean([coordination(opposite(robot, one, keeping_in_step, rng), one) for one in partners]))
+        if found[-1] <= theirs:
+            break
+    return float(np.exp(np.interp(theirs, np.minimum.accumulate(found)[::-1], np.log(PRECISIONS[: len(found)])[::-1])))
 
 
 def people(pairs: Sequence[Pair]) -> list[Floats]:
@@ -132,7 +154,7 @@ def _dynamics(discriminator: Discriminator, pairs: Sequence[Pair], rng: np.rando
     """How verdicts follow from actions. Shifted pairs are included, since real ones seldom show a false move."""
     inputs, outputs = [], []
     for pair in pairs:
-        seen, levels = networks.seen(pair, discriminator.is_papers), [relative(angles) for angles in pair.angles]
+        seen, levels = networks.seen(pair, discriminator), [relative(angles) for angles in pair.angles]
         for own, shift in enumerate(rng.permutation([0, int(networks.shifts(pair.frames, rng))])):
             theirs, their_levels = np.roll(seen[1 - own], shift, 0), np.roll(levels[1 - own], shift, 0)
             inputs.append(actions(levels[own], lately(their_levels))[WINDOW - 1 :])

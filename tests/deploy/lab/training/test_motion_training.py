@@ -3,19 +3,23 @@ import json
 import numpy as np
 import pytest
 import torch
+from scipy.ndimage import gaussian_filter1d
 from typer.testing import CliRunner
 
 from deploy.cli.commands.train import models
 from deploy.lab.studies import Study
-from deploy.lab.studies.motion import trials
+from deploy.lab.studies.motion import partners, torsos, trials
 from deploy.lab.training.motion import networks, pipeline, recordings
-from deploy.lab.training.motion.recordings import generated
+from deploy.lab.training.motion.coupling import People, generated
 from knowledge.motion import model
 from knowledge.motion.angles import REST, skeletons_of
 from knowledge.motion.improvising import CONTEXT, Improviser
-from knowledge.motion.model import Discriminator, windows
+from knowledge.motion.model import windows
+from knowledge.motion.strategies import minimising_free_energy
 from perception.errors import InputError
 from perception.sources.mocap.skeleton_csv import COORDINATES
+
+CLOSE = People(coupling=1)
 
 
 def write(path, people, flat=False):
@@ -42,8 +46,10 @@ def one_thread():
 
 
 @pytest.mark.parametrize("coupled", [True, False])
-def test_training_finds_a_coupling_in_2d_files_only_where_there_is_one(tmp_path, coupled):
-    for pair in generated(360, coupled, np.random.default_rng(5)):
+def test_training_finds_a_coupling_in_2d_files_only_where_there_is_one(tmp_path, monkeypatch, coupled):
+    monkeypatch.setattr(pipeline, "ASSUMED_S", 300)
+    monkeypatch.setattr(pipeline, "MATCHED_S", 60)
+    for pair in generated(360, People(coupling=coupled), np.random.default_rng(5)):
         write(tmp_path / f"{pair.name}.csv", pair.angles, flat=True)
     told = train(tmp_path, "-o", tmp_path / "own.safetensors")
     assert told["coupling_assumed"] is not coupled
@@ -51,37 +57,53 @@ def test_training_finds_a_coupling_in_2d_files_only_where_there_is_one(tmp_path,
     assert len(model.load(tmp_path / "own.safetensors").roadmap.postures) == told["postures"]
 
 
-def test_the_study_sees_free_energy_follow_a_coupled_partner():
-    pairs = generated(480, True, np.random.default_rng(6))
-    results = trials.run(pairs[:10], pairs[10:], 1, model.load(), Study(quick=True))
-    figures = {figure.name: figure for figure in trials.figures("", results)}
-    assert figures["discriminator_accuracy"].beside["low"] > 0.6
-    assert figures["coordination"].beside["low"] > figures["coordination"].beside["perlin_noise"]
-    assert 0.5 < figures["range_ratio"].ours < 2
+def test_the_study_sets_each_method_beside_the_real_partner():
+    pairs = generated(360, CLOSE, np.random.default_rng(6))
+    results = trials.run(pairs[:8], pairs[8:], 1, model.load(), Study(quick=True))
+    figures = {figure.name: figure.beside for figure in trials.figures("", results)}
+    assert figures["discriminator_accuracy"]["retrained_low"] > 0.55
+    assert figures["coordination"]["real_partner_low"] > figures["coordination"]["replayed_high"]
 
 
-@pytest.mark.parametrize("paper", [False, True])
-def test_numpy_gives_the_verdicts_that_torch_does(paper):
+def test_the_study_picks_true_partners_of_pairs_left_out_only_where_they_are_coupled(tmp_path):
+    """Here partners sway apart at unrelated speeds, which the correlation of speeds all but misses."""
+    rng = np.random.default_rng(0)
+    for pair, share in ((1, 0.4), (2, 0.4), (3, 0.4), (4, 0.0)):
+        table = gaussian_filter1d(rng.normal(0, 0.1, (4500, 7)), 3, axis=0)
+        table[:, 5] -= share * table[:, 2]
+        table[100:110, 1:4] = table[3000:3010, 1:] = np.nan
+        np.savetxt(tmp_path / f"dyad{pair}_round1.csv", table, "%.4f", ",", header="t")
+    conversations = list(torsos.read(tmp_path))
+    known, scored = (torsos.trials_of(conversations[parity::2], rng) for parity in (0, 1))
+    assert len(scored.pairs) == 2 * (19 - 2)
+    coupled, uncoupled = scored.picked(partners.learn_synchrony(known)(scored))
+    assert coupled > 0.9 > scored.picked(partners.correlation(scored))[0]
+    assert 0.2 < uncoupled < 0.8
+    assert scored.picked(np.zeros(scored.partners.shape)).tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("kind", [networks.Products, networks.Papers])
+def test_numpy_gives_the_verdicts_that_torch_does(kind):
     torch.manual_seed(0)
-    seen = networks.seen(generated(30, True, np.random.default_rng(0))[0], paper).astype(np.float32)
-    network = (networks.Papers if paper else networks.Products)(torch.tensor(seen[0])).eval()
+    seen = networks.seen(generated(30, CLOSE, np.random.default_rng(0))[0], kind.trained).astype(np.float32)
+    network = kind(torch.tensor(seen[0])).eval()
     own, other = (windows(frames)[::20].copy() for frames in seen)
-    discriminator = Discriminator({name: tensor.numpy() for name, tensor in network.state_dict().items()})
+    discriminator = kind.trained({name: tensor.numpy() for name, tensor in network.state_dict().items()})
     expected = network(torch.tensor(own), torch.tensor(other)).detach().numpy()
     assert discriminator.log_odds(own, other) == pytest.approx(expected, abs=2e-6)
 
 
 def test_a_model_with_the_papers_cnn_can_be_saved_and_run(tmp_path):
-    pairs = generated(90, True, np.random.default_rng(0))
-    discriminator = networks.train_discriminator(pairs, 0, paper=True, effort=0.01)
+    pairs = generated(90, CLOSE, np.random.default_rng(0))
+    discriminator = networks.train_discriminator(pairs, 0, networks.Papers, effort=0.01)
     pipeline.assemble({}, discriminator, pairs[:1], pipeline.people(pairs), 0).save(tmp_path / "paper")
     improviser = Improviser(model.load(tmp_path / "paper"), np.random.default_rng(0))
     improviser.observe(pairs[0].angles[0, :CONTEXT], 4)
-    assert np.isfinite(improviser.choose("entropy alone").energies).sum() == 256
+    assert np.isfinite(improviser.choose(minimising_free_energy).energies).sum() == 256
 
 
 def test_recordings_that_cannot_teach_are_refused_with_the_cause(tmp_path):
-    angles = generated(30, True, np.random.default_rng(0))[0].angles
+    angles = generated(30, CLOSE, np.random.default_rng(0))[0].angles
     (tmp_path / "empty").mkdir()
     for path, cause in (
         (write(tmp_path / "short.csv", angles), "together for 30 s"),
@@ -96,7 +118,7 @@ def test_recordings_that_cannot_teach_are_refused_with_the_cause(tmp_path):
 
 
 def test_a_recording_given_twice_counts_once(tmp_path):
-    path = write(tmp_path / "pair.csv", generated(30, True, np.random.default_rng(0))[0].angles)
+    path = write(tmp_path / "pair.csv", generated(30, CLOSE, np.random.default_rng(0))[0].angles)
     assert len(recordings.gather([tmp_path, path], 0).pairs) == 1
 
 
