@@ -25,9 +25,13 @@ from trees.recording.writer import is_being_written
 from trees.root import usher
 
 log = logging.getLogger(__name__)
-FOLDER, VERSION = "index", 1
+FOLDER, VERSION = ".index", 1
 MOST_RECALLED = 400
 """Ticks, the latest of those asked for."""
+
+
+def folder_of(recordings: Path) -> Path:
+    return recordings.parent / FOLDER
 
 
 def _entry_of(segment: Path) -> str:
@@ -45,7 +49,7 @@ def _entries(segments: Sequence[Path]) -> dict[str, Path]:
 
 def prune(recordings: Path) -> None:
     """Delete the entries whose segment has gone or changed."""
-    stored = list((recordings / FOLDER).glob("*"))
+    stored = list(folder_of(recordings).glob("*"))
     current = _entries(list(recordings.glob("*.mcap")))
     for path in stored:
         if path.name not in current:
@@ -55,7 +59,7 @@ def prune(recordings: Path) -> None:
 def update(recordings: Path, most: int) -> None:
     """Make entries for so many of the finished segments that lack one, the latest first."""
     prune(recordings)
-    stored = {path.name for path in (recordings / FOLDER).glob("*")}
+    stored = {path.name for path in folder_of(recordings).glob("*")}
     lacking = [item for item in _entries(sorted(recordings.glob("*.mcap"))).items() if item[0] not in stored]
     for name, segment in [item for item in lacking if not is_being_written(item[1])][-most:]:
         _store(_summarised(segment), segment, name)
@@ -83,7 +87,7 @@ def _store(summary: Summary, segment: Path, name: str) -> None:
     values = ([getattr(event, field.name) for field in fields(Event)] for event in summary.events)
     events = [[places[one] if isinstance(one, Visitor) else one for one in row] for row in values]
     text = json.dumps([summary.since, summary.until, summary.zero, events, [*map(astuple, summary.visitors)]])
-    path = segment.parent / FOLDER / name
+    path = folder_of(segment.parent) / name
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, exist_ok=True)
         path.touch(mode=0o600)
@@ -129,7 +133,7 @@ class Index:
             return sorted(known.values(), key=lambda summary: summary.since)
 
     def _summary(self, segment: Path, name: str) -> Summary | None:
-        if summary := _loaded(self._path / FOLDER / name):
+        if self._path.is_dir() and (summary := _loaded(folder_of(self._path) / name)):
             return summary
         is_open = is_being_written(segment)
         if is_open and not self._open_segments:

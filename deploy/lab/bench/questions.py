@@ -116,6 +116,7 @@ def _print_answers(half: str) -> list[float]:
 def _month(folder: Path) -> Explainer:
     """Of a desk that has just started, after 30 days of 100 visits. Each day's recordings are copies of one."""
     header, moments = played("morning")
+    folder.mkdir()
     for day in range(1, DAYS + 1):
         back = timedelta(days=day)
         recorder = Recorder(folder / f"{day}-0.mcap", replace(header, began=header.began - back))
@@ -123,7 +124,7 @@ def _month(folder: Path) -> Explainer:
             recorder.write(replace(moment, now=moment.now - back))
         recorder.close()
     index.update(folder, DAYS)
-    for entry in list((folder / index.FOLDER).iterdir()):
+    for entry in list(index.folder_of(folder).iterdir()):
         first = folder / f"{entry.name.partition('.')[0]}.mcap"
         for copy in (first.with_stem(f"{first.stem}{n}") for n in range(1, SEGMENTS_A_DAY)):
             copy.hardlink_to(first)
@@ -145,7 +146,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
     yield from _times("about a scenario", [*_print_answers("visitors"), *_print_answers("held_out")])
     yield from _times("after 60 visits", [trial[3] for trial in trials(morning(60), every=4)])
     with TemporaryDirectory() as folder:
-        explainer = _month(Path(folder))
+        explainer = _month(Path(folder) / "recordings")
         explainer.lexicon.prepare()
         yield Figure("reading 30 days' index, once", timed(partial(explainer.answer, OF_A_MONTH[0]))[1], "ms")
         answers = [timed(partial(explainer.answer, question)) for question in OF_A_MONTH]

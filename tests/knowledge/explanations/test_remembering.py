@@ -1,6 +1,7 @@
 """Questions about earlier runs, from a site's recordings and their index."""
 
 import json
+import shutil
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -8,6 +9,9 @@ import pytest
 
 from behaviours.perceiving.robot import StaffStop
 from deploy.lab.bench.questions import PUNCH
+from deploy.office.erasure.steps import erase
+from deploy.office.retention import expire_by_date
+from deploy.site.folder import EXAMPLE, open_site
 from knowledge.explanations.explainer import Explainer
 from knowledge.explanations.times import period_in
 from knowledge.explanations.words import plain
@@ -61,10 +65,11 @@ def runs():
 
 @pytest.fixture
 def folder(tmp_path, runs):
+    (folder := tmp_path / "recordings").mkdir()
     for number, rig in enumerate(runs):
-        rig.record(tmp_path / f"{number}.mcap")
-    index.update(tmp_path, 9)
-    return tmp_path
+        rig.record(folder / f"{number}.mcap")
+    index.update(folder, 9)
+    return folder
 
 
 def restarted(folder):
@@ -104,11 +109,29 @@ def test_an_alert_and_a_visit_of_an_earlier_run_have_their_why(folder, runs):
 
 
 def test_the_index_lapses_with_its_recording_and_is_made_again_if_damaged(folder):
-    asked, entries = restarted(folder), sorted((folder / index.FOLDER).iterdir())
+    asked, entries = restarted(folder), sorted(index.folder_of(folder).iterdir())
     entries[1].write_text("[1, 2")
     assert asked.answer("why did you greet anyone yesterday?").text.startswith("I greeted")
     assert json.loads(entries[1].read_text())
     (folder / "0.mcap").unlink()
     assert "Hana Sato" not in asked.answer("why did you check in Hana?").text
     index.prune(folder)
-    assert list((folder / index.FOLDER).iterdir()) == entries[1:]
+    assert list(index.folder_of(folder).iterdir()) == entries[1:]
+
+
+def test_an_erasure_and_an_expiry_leave_nothing_in_the_index(tmp_path, runs):
+    site = open_site(shutil.copytree(EXAMPLE, tmp_path / "site"))
+    site.recordings.mkdir()
+    runs[0].record(site.recordings / "0.mcap")
+
+    def indexed():
+        return "".join(path.read_text() for path in index.folder_of(site.recordings).iterdir()).lower()
+
+    index.update(site.recordings, 9)
+    assert "hana" in indexed()
+    erase(site, "Hana Sato", MONDAY.date())
+    assert not indexed()
+    index.update(site.recordings, 9)
+    assert "check in" in indexed() and "hana" not in indexed() and "sato" not in indexed()
+    expire_by_date(site, MONDAY + timedelta(days=40))
+    assert not indexed()
