@@ -123,8 +123,8 @@ class Lexicon:
         return stem(word) in self._known
 
     def prepare(self) -> None:
-        """Encode now what the first question would have to."""
-        self._vectors  # noqa: B018
+        """Load the model and encode the ontology now, so that the first question need not wait for that."""
+        self.likeness("greet me")
 
     @cached_property
     def _vectors(self) -> tuple[Floats, Floats, Floats]:
