@@ -66,6 +66,9 @@ class Visitors:
         if names.isdisjoint(("host or staff have taken over", "news for a waiting visitor", "host's answer")):
             return serving if serving and serving.person is None else None
         unseen = {guest.visit for guest in moment.before.board.get(WAITING.name, ()) if guest.person is None}
+        if not unseen:
+            # They have become a guest in this very tick.
+            return serving if serving and serving.person is None else None
         guests = [one for one in self.record.visitors if unseen.intersection(one.logged)]
         words = " ".join([*moment.said, *(str(order.command) for order in moment.orders if isinstance(order, Start))])
         guests = [one for one in guests if one.host and one.host in words] or guests

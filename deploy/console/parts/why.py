@@ -96,9 +96,9 @@ async def _open(viewer: Viewer, title: str, asking: Asking) -> None:
     with (
         ui.context.client.content,
         ui.dialog(value=True) as dialog,
-        ui.element("section").classes("card asked") as card,
+        ui.element().classes("card asked") as card,
     ):
-        card.props["aria-label"] = "Why?"
+        card.props["role"], card.props["aria-label"] = "group", "Why?"
         reply = Reply(viewer)
         ui.button("Close", on_click=dialog.close).props("flat")
     dialog.on("hide", dialog.delete)
