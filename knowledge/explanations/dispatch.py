@@ -82,7 +82,9 @@ def _situation(inquiry: Inquiry) -> Answer:
 def _bare(inquiry: Inquiry) -> Answer:
     """It names no decision, as in "why did you do that?"."""
     form, scope, given = inquiry.question.form, inquiry.scope, {one for term in inquiry.terms for one in term.stems}
-    strong = (term for term in inquiry.terms if term.word != "host" and not term.word.endswith("ly"))
+    strong = (
+        term for term in inquiry.terms if term.word != "host" and not (term.is_light and term.word.endswith("ly"))
+    )
     if stray := [term for term in strong if term.stems.isdisjoint(_IDLE)]:
         return replies.unmatched(scope, stray, None, inquiry.question.capitals)
     if (

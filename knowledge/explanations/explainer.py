@@ -28,7 +28,7 @@ DRIFT_S = 60.0
 """How far an event may lie from the time that is given for its words, or for its visit."""
 ANSWERED_WITHIN_S = 2.0
 NOTHING_MORE = Answer("why", "I have nothing more on record about that.")
-DEEPER, HOW_SURE, WHAT_ELSE = "Why?", "How sure were you?", "What would have changed that?"
+DEEPER, HOW_SURE, WHAT_ELSE = "Why?", "How sure were you?", "What would change that?"
 
 
 @dataclass(frozen=True)

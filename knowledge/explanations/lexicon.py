@@ -34,6 +34,8 @@ from knowledge.understanding.encoder import Floats
 ALIKE = 0.76
 """The cosine from which one word may stand for another."""
 SAME_FORM = 0.6
+NOISE = ("en", "de", "nda")
+"""The model puts words that it does not know near these, and so near any short word."""
 NOT = "not"
 WEAK = LIGHT_STEMS | COLOUR_STEMS | {NOT, *map(stem, AGAIN)}
 Cue = frozenset[str]
@@ -114,6 +116,7 @@ class Lexicon:
         self._stand_ins = sorted(
             word for word in (named | LIGHT) - set(words.things) if len(word) > 3 or word in ("ask", "say", "bow")
         )
+        self._stand_ins += NOISE
         marks = {word for phrases in LISTS["forms"].values() for one in phrases for word in re.findall(r"\w+", one)}
         closed = FRAME | LIGHT | COLOUR | AGAIN | marks | set(NUMBERS) | {"yesterday", "afternoon", "metres"}
         self._spellings = sorted(named | things | closed)
@@ -192,9 +195,12 @@ class Lexicon:
                 continue
             own = {stem(word)}
             if word in alike and word not in exact and not thing:
-                nearest = np.argsort(-alike[word])[:3]
-                own |= {stem(self._stand_ins[one]) for one in nearest if alike[word][one] >= ALIKE}
-            is_light = word in AGAIN or word.endswith("ly") or stem(word) in LIGHT_STEMS | COLOUR_STEMS
+                nearest = [one for one in np.argsort(-alike[word])[:3] if alike[word][one] >= ALIKE]
+                words_like = [self._stand_ins[one] for one in nearest]
+                is_noise = any(one in NOISE for one in words_like)
+                own |= set() if is_noise else set(map(stem, words_like))
+                is_verb &= not is_noise
+            is_light = word in AGAIN or stem(word) in LIGHT_STEMS | COLOUR_STEMS
             is_light = (is_light or word in NUMBERS) and not thing and word not in exact
             terms.append(Term(word, frozenset(thing or own), is_light, bool(thing), is_noun, is_verb))
         return terms

@@ -186,7 +186,12 @@ def or_else(scope: Scope, answer: Answer, rival: Event) -> Answer:
 def question_about(scope: Scope, event: Event) -> str:
     """As the asker would put it."""
     voice = scope.voice_for(event.visitor, event)
-    does = voice.vocabulary.decision(event.action).does.replace(" I ", " you ").replace(" my ", " your ")
+    does = (
+        voice.vocabulary.decision(event.action)
+        .does.replace(" I ", " you ")
+        .replace(" my ", " your ")
+        .replace("myself", "yourself")
+    )
     if voice.asker:
         for blank, word in (("{they} {were}", "I was"), ("{they}", "I"), ("{them}", "me"), ("{their}", "my")):
             does = does.replace(blank, word)

@@ -87,8 +87,10 @@ class Reply(Widget, component="why.js"):
     def _link(self, answer: Answer) -> str:
         if answer.event is None or not self._viewer.user.may("administrator"):
             return ""
-        recording = f"/{quote(answer.event.source)}" if answer.event.source else ""
-        return f"/debugger{recording}?t={answer.event.t}"
+        here = self.client.request.url.path
+        page = here if here.startswith("/debugger/") else "/debugger"
+        page = f"/debugger/{quote(answer.event.source)}" if answer.event.source else page
+        return f"{page}?t={answer.event.t}"
 
 
 async def _open(viewer: Viewer, title: str, asking: Asking) -> None:

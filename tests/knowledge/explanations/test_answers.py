@@ -17,7 +17,7 @@ from knowledge.explanations.vocabulary import FOLDER, read_wording
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Engagement, Gesture
 from perception.percepts.speech import Heard
-from tests.rig import Rig, person
+from tests.rig import Rig, person, understood
 from trees.engine.forking import explainer_for
 from trees.root import usher
 
@@ -228,3 +228,11 @@ def test_what_was_done_for_someone_unseen_is_not_denied_to_whoever_asks():
     rig.run(0.5)
     asked = explainer_for(TreeConfig(), [replace(one, people=(person(1),)) for one in rig.moments], helper)
     assert asked.answer("why did you help me?", Asker(1)).text.startswith("I can't tell whether that was for you")
+
+
+def test_the_kiosks_follow_ups_reach_the_explainer_and_carry_on_from_its_answer():
+    asked, rig = after(None), Rig()
+    for question in asked.answer("why did you greet me?", Asker(1)).follow_ups:
+        assert understood(rig.engine, [Heard(question, "kiosk")])[-1].intent == "why", question
+        asked.answer("why did you greet me?", Asker(1))
+        assert asked.answer(question, Asker(1)).event.action == "greet", question

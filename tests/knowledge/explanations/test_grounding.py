@@ -15,7 +15,7 @@ from perception.percepts.speech import Heard, Meaning
 from tests.rig import MONDAY, Rig, person
 from trees.engine.forking import explainer_for
 
-NAMES = ["Ifeoma Nwosu", "Will Park", "Zoë Lindqvist", "Mateo Ibarra", "Hana Sato", "Rose Green", "Karim Aziz"]
+NAMES = ["Ifeoma Nwosu", "Will Park", "Zoë Lindqvist", "Mateo Ibarra", "Hana Sato", "Rose Green", "Emily Kelly"]
 HOSTS = ["Petra Novak", "Dmitri Orlov", "June Abara"]
 ROOMS = ["Cedar Room", "Lark Room", "Room 12"]
 THINGS = ["voucher", "water bottle", "notepad", "umbrella"]
