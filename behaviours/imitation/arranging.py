@@ -10,7 +10,7 @@ from behaviours.helping.manipulation import Chore
 from behaviours.helping.things import THINGS
 from behaviours.imitation.commands import PlanMoves, Think, Thought
 from behaviours.imitation.inference import SIGHTED, Consult, SurfaceLeaf
-from behaviours.imitation.lesson import KNOWN, LESSON, LessonLeaf, Phase, at_the_desk, block_in_words, goal_in_words
+from behaviours.imitation.lesson import LESSON, LessonLeaf, Phase, at_the_desk, block_in_words, goal_in_words, known_at
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
@@ -54,7 +54,7 @@ class JobLeaf(SurfaceLeaf):
 
     def grounds_for(self, goal: Goal, *, just_shown: bool) -> tuple[Fact, ...]:
         """The goal and the demonstrations behind it, as "why did you put it there?" gives them."""
-        known = next((learned for learned in self.board[KNOWN].goals if learned.goal == goal), None)
+        known = next((learned for learned in known_at(self.desk).goals if learned.goal == goal), None)
         evidence = ["the demonstration that I had just seen"] if just_shown else []
         if known:
             count = f"{known.uses} {'earlier ' * just_shown}demonstration{'s' * (known.uses != 1)}"

@@ -9,11 +9,15 @@ from pydantic import TypeAdapter
 
 from behaviours.commands.base import Command
 from behaviours.imitation.lesson import EditGoal, Known
-from knowledge.imitation.inference import read
+from behaviours.imitation.settings import Model
 from knowledge.imitation.planning import plan
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire, imitate, recognise
+from knowledge.imitation.scoring import ScoredRepertoire
 from knowledge.imitation.world import Goal, Layout, Move
 from perception.percepts.base import Input
+
+Learner = Repertoire | ScoredRepertoire
+LEARNERS: dict[Model, type[Learner]] = {"usher": Repertoire, "jansen-belpaeme": ScoredRepertoire}
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,7 @@ class Interpret(Think):
     when: str
 
     def think(self, handle: int) -> Thought:
-        reading = read(self.shown, [learned.goal for learned in self.known.goals])
-        return Thought(handle, game=_opened(self.known).interpret(reading, self.when))
+        return Thought(handle, game=_opened(self.known).interpret(self.shown, self.when))
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class LearnGame(Think):
 
     def think(self, handle: int) -> Thought:
         repertoire = _opened(self.known).after(self.game)
-        return Thought(handle, game=repertoire.games[-1], known=_closed(repertoire))
+        return Thought(handle, game=repertoire.latest, known=_closed(repertoire, self.known.model))
 
 
 @dataclass(frozen=True)
@@ -93,19 +96,18 @@ class ReviseGoal(Think):
 
     def think(self, handle: int) -> Thought:
         repertoire, goal, name = _opened(self.known), self.edit.goal, self.edit.name
-        return Thought(
-            handle, known=_closed(repertoire.without(goal) if name is None else repertoire.named(goal, name))
-        )
+        revised = repertoire.without(goal) if name is None else repertoire.named(goal, name)
+        return Thought(handle, known=_closed(revised, self.known.model))
 
 
 @cache
-def _adapter() -> TypeAdapter[Repertoire]:
-    return TypeAdapter(Repertoire)
+def _adapter(model: Model) -> TypeAdapter[Learner]:
+    return TypeAdapter(LEARNERS[model])
 
 
-def _opened(known: Known) -> Repertoire:
-    return _adapter().validate_json(known.repertoire)
+def _opened(known: Known) -> Learner:
+    return _adapter(known.model).validate_json(known.repertoire)
 
 
-def _closed(repertoire: Repertoire) -> Known:
-    return Known(repertoire.goals, repertoire.styles, _adapter().dump_json(repertoire).decode())
+def _closed(repertoire: Learner, model: Model) -> Known:
+    return Known(repertoire.goals, repertoire.styles, _adapter(model).dump_json(repertoire).decode(), model)

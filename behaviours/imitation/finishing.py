@@ -8,7 +8,7 @@ from behaviours.desk import Desk
 from behaviours.helping.things import HANDS
 from behaviours.imitation.arranging import JOB, Job, JobLeaf
 from behaviours.imitation.inference import SIGHTED, SurfaceLeaf
-from behaviours.imitation.lesson import KNOWN, LESSON, Trail, at_the_desk
+from behaviours.imitation.lesson import LESSON, Trail, at_the_desk, known_at
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
 from behaviours.perceiving.people import PEOPLE
@@ -29,7 +29,7 @@ TRAIL = Key("moves on the desk", Trail, Trail())
 @condition
 def is_any_goal_known(desk: Desk) -> Fact:
     """Something has been taught."""
-    return Fact("arrangement taught", bool(desk.board[KNOWN].goals))
+    return Fact("arrangement taught", bool(known_at(desk).goals))
 
 
 class FollowArranging(SurfaceLeaf, Action):
@@ -42,7 +42,7 @@ class FollowArranging(SurfaceLeaf, Action):
         elif layout and (not trail.layouts or layout.blocks != trail.layouts[0].blocks):
             # A thing that is missing for a while is in someone's hand, unless no goal has a place for it.
             before = set(trail.layouts[0].blocks if trail.layouts else ())
-            placed = {block for learned in self.board[KNOWN].goals for block in blocks_of(learned.goal)}
+            placed = {block for learned in known_at(self.desk).goals for block in blocks_of(learned.goal)}
             in_hand = set(layout.blocks) < before and placed & (before - set(layout.blocks))
             if not in_hand or t - self.board[SIGHTED].since > NEW_TASK_AFTER_S:
                 self.board[TRAIL] = Trail((layout,))
@@ -64,7 +64,7 @@ class IsArrangementLeft(SurfaceLeaf, Condition):
             return self.holds(Fact("arrangement begun", False))
         (goal, belief), first, last = trail.guesses[0], trail.layouts[0], trail.layouts[-1]
         made = any(relation.holds(last) and not relation.holds(first) for relation in goal)
-        approved = any(learned.goal == goal and learned.successes for learned in self.board[KNOWN].goals)
+        approved = any(learned.goal == goal and learned.successes for learned in known_at(self.desk).goals)
         error = prediction_error(belief, config.imitation.pause_s, self.desk.t - trail.moved_at)
         return self.holds(
             Fact("arrangement begun", made),

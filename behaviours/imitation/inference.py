@@ -13,13 +13,14 @@ from behaviours.imitation.commands import Imitate, Interpret, LearnGame, Recogni
 from behaviours.imitation.lesson import (
     DEMONSTRATION,
     EDITS,
-    KNOWN,
     LESSON,
     LessonLeaf,
     Phase,
     Trail,
     at_the_desk,
     goal_in_words,
+    known_at,
+    known_key,
 )
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
@@ -72,7 +73,7 @@ class ReadDemonstration(GameStep):
 
     def command(self) -> Think:
         now = self.desk.now
-        return Interpret(self.board[DEMONSTRATION].layouts, self.board[KNOWN], f"{now.day} {now:%B at %H:%M}")
+        return Interpret(self.board[DEMONSTRATION].layouts, known_at(self.desk), f"{now.day} {now:%B at %H:%M}")
 
     def take(self, thought: Thought) -> None:
         shown = self.board[DEMONSTRATION].layouts[-1]
@@ -102,11 +103,11 @@ class LearnFromAnswer(GameStep):
 
     def command(self) -> Think:
         assert self.lesson.game
-        return LearnGame(self.board[KNOWN], self.lesson.game)
+        return LearnGame(known_at(self.desk), self.lesson.game)
 
     def take(self, thought: Thought) -> None:
         assert thought.known and thought.game
-        self.board[KNOWN], best = thought.known, thought.game.candidates[0]
+        self.board[known_key(self.desk.config)], best = thought.known, thought.game.candidates[0]
         verdict = self.words_for("sure" if best.belief >= SURE else "unsure", goal=goal_in_words(self.desk, best.goal))
         self.rest(verdict, thought.game)
 
@@ -139,11 +140,11 @@ class ApplyEdit(Consult):
     """Change the repertoire as they asked."""
 
     def command(self) -> Think:
-        return ReviseGoal(self.board[KNOWN], self.board[EDITS][0])
+        return ReviseGoal(known_at(self.desk), self.board[EDITS][0])
 
     def take(self, thought: Thought) -> None:
         assert thought.known
-        self.board[KNOWN], self.board[EDITS] = thought.known, self.board[EDITS][1:]
+        self.board[known_key(self.desk.config)], self.board[EDITS] = thought.known, self.board[EDITS][1:]
 
     def refused(self, cause: str) -> None:
         self.board[EDITS] = self.board[EDITS][1:]
@@ -163,7 +164,7 @@ class PredictGoal(Consult):
         return super().act()
 
     def command(self) -> Think:
-        known = self.board[KNOWN]
+        known = known_at(self.desk)
         return Recognise(self.board[self.trail].layouts, known.goals, known.styles)
 
     def take(self, thought: Thought) -> None:
@@ -209,7 +210,7 @@ class SeeBoard(SurfaceLeaf, Action):
     """Map the things to the grid, once there is a lesson or a learned goal. A hidden thing is where it was."""
 
     def act(self) -> Status:
-        if not (self.board[KNOWN].goals or at_the_desk(self.board[LESSON])):
+        if not (known_at(self.desk).goals or at_the_desk(self.board[LESSON])):
             self.board.clear(SIGHTED)
             return Status.RUNNING
         before, things, surface = self.board[SIGHTED], self.board[THINGS], self.surface

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from behaviours.board import Key
 from behaviours.config import TreeConfig
 from behaviours.desk import Desk
+from behaviours.imitation.settings import Model
 from behaviours.leaves.condition import Comparison, condition
 from behaviours.leaves.leaf import Leaf
 from knowledge.imitation.repertoire import Game, Guess, Imitation, Learned, Repertoire
@@ -97,12 +98,24 @@ class Known:
     styles: tuple[float, ...] = Repertoire.styles
     repertoire: str = "{}"
     """As JSON, which only the service opens: the blackboard is copied to other processes at every tick."""
+    model: Model = "usher"
 
 
 LESSON: Key[Lesson | None] = Key("lesson", Lesson | None, None, personal=True)
 DEMONSTRATION = Key("demonstration", Trail, Trail())
 KNOWN = Key("learned goals", Known, Known(), kept=True)
+SCORED = Key("scored goals", Known, Known(model="jansen-belpaeme"), kept=True)
+_KEPT_BY: dict[Model, Key[Known]] = {"usher": KNOWN, "jansen-belpaeme": SCORED}
 EDITS: Key[tuple[EditGoal, ...]] = Key("edits to goals", tuple[EditGoal, ...], ())
+
+
+def known_key(config: TreeConfig) -> Key[Known]:
+    """Where the site's model keeps what it has learned."""
+    return _KEPT_BY[config.imitation.model]
+
+
+def known_at(desk: Desk) -> Known:
+    return desk.board[known_key(desk.config)]
 
 
 def at_the_desk(lesson: Lesson | None) -> bool:

@@ -10,7 +10,7 @@ from behaviours.imitation.lesson import DEMONSTRATION, LESSON, Cue, LessonLeaf, 
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Comparison, condition
 from behaviours.receiving.visit import VISIT
-from knowledge.imitation.inference import LONGEST_DEMONSTRATION
+from knowledge.imitation.manners import LONGEST_DEMONSTRATION
 from knowledge.imitation.world import Layout, Move
 from knowledge.reasons.facts import Fact
 

@@ -1,9 +1,13 @@
 """The `[imitation]` table of `site.toml`."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from knowledge.imitation.world import LONGEST_SIDE
 from perception.settings import Section
+
+Model = Literal["usher", "jansen-belpaeme"]
 
 
 class ImitationSettings(Section):
@@ -19,3 +23,5 @@ class ImitationSettings(Section):
     """Whether to finish a taught arrangement that someone leaves half done."""
     pause_s: float = Field(default=5.0, gt=0)
     """How long people may pause between two moves before the arrangement starts to count as left."""
+    model: Model = "usher"
+    """ "jansen-belpaeme" learns goals by our reconstruction of that paper, for comparison. Each keeps its own goals."""

@@ -31,7 +31,7 @@ from behaviours.perceiving.speech import Utterance, said_to, take
 from behaviours.receiving.greeting import GREETED
 from behaviours.receiving.listening import LEAST_CONFIDENCE
 from behaviours.receiving.visit import VISIT, VisitStage
-from knowledge.imitation.inference import LONGEST_DEMONSTRATION
+from knowledge.imitation.manners import LONGEST_DEMONSTRATION
 from knowledge.imitation.world import MOST_BLOCKS, Grid, Layout, Move
 from knowledge.reasons.facts import Fact
 

@@ -139,6 +139,12 @@ class Goals:
     def _numbers(self) -> NDArray[np.intp]:
         return np.array([_numbered_goals(len(self.blocks))[orders] for orders in self._orders], np.intp)
 
+    @cached_property
+    def names(self) -> NDArray[np.bool_]:
+        """By goal and block, whether the goal speaks of it."""
+        blocks = np.eye(len(self.blocks), dtype=np.float32)
+        return np.asarray(self._asks.T @ (blocks[self._first] + blocks[self._second]) > 0)
+
     def unmet(self, boards: Boards) -> Counts:
         """How many of its relations do not hold."""
         false = boards[..., self._first, self._axis] >= boards[..., self._second, self._axis]

@@ -8,7 +8,7 @@ from behaviours.commands.base import Start
 from behaviours.commands.robot import Ability, Push, RobotState
 from behaviours.imitation.arranging import JOB
 from behaviours.imitation.commands import Think
-from behaviours.imitation.lesson import KNOWN, LESSON, BlockMoved, EditGoal, LessonCue, Phase
+from behaviours.imitation.lesson import KNOWN, LESSON, SCORED, BlockMoved, EditGoal, LessonCue, Phase
 from behaviours.kiosk.channels import EXPECTING
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import VISIT
@@ -16,7 +16,7 @@ from deploy.runtime.storing import Memory
 from deploy.services.imitation import Thinking
 from deploy.services.kiosk.display import Captioner
 from deploy.site.folder import open_site
-from knowledge.imitation.world import Layout, Relation, Surface, goal_of, satisfied
+from knowledge.imitation.world import Layout, Relation, Surface, goal_of, implied, satisfied
 from perception.percepts.objects import Thing, Things
 from perception.percepts.people import People
 from perception.percepts.speech import Heard
@@ -245,6 +245,41 @@ def test_a_game_on_the_screen_needs_no_robot_and_its_goal_is_kept_named_and_forg
     assert [(one.goal, one.name, one.uses) for one in later[KNOWN].goals] == [(WELCOME, "the {site} layout", 2)]
     later.wait(0.2, EditGoal(WELCOME, None))
     assert not later[KNOWN].goals and not room.sent(Push) and "watching" not in room.said
+
+
+def test_at_the_desk_it_learns_from_a_teacher_who_lifts_things_too_far_and_thinks_again():
+    room = Classroom()
+    room.wait(0.1, LessonCue("teach at the desk"))
+    for start, moves in (
+        ({"pen": (3, 4), "book": (2, 2), "badges": (0, 3)}, [("pen", (4, 0)), ("badges", (4, 1)), ("pen", (0, 4))]),
+        ({"pen": (4, 0), "book": (1, 1), "badges": (2, 4)}, [("book", (3, 3)), ("pen", (2, 0)), ("badges", (0, 1))]),
+        ({"pen": (2, 3), "book": (1, 0), "badges": (4, 2)}, [("book", (3, 4)), ("badges", (4, 0))]),
+    ):
+        room.places = dict(start)
+        room.wait(0.5)
+        room.wait(0.1, LessonCue("watch"))
+        room.put(*moves)
+        room.tick(LessonCue("done"))
+        room.until(Phase.MIXING)
+        room.put(*MUDDLE.items())
+        room.tick(LessonCue("done"))
+        room.until(Phase.ASKING)
+        room.wait(0.2, LessonCue("yes" if satisfied(WELCOME, Layout.of(room.places)) else "no"))
+    assert room[KNOWN].goals[0].goal == WELCOME
+
+
+def test_the_papers_imitator_plays_at_the_desk_and_keeps_its_own_goals(tmp_path):
+    room = Classroom(imitation={"model": "jansen-belpaeme"})
+    memory = Memory(tmp_path / "site.db", room.engine)
+    room.imitate()
+    room.wait(0.3, LessonCue("yes"))
+    room.tick(EditGoal(room[LESSON].game.goal, "welcome"))
+    memory.follow(room.tick())
+    memory.close()
+    Memory(tmp_path / "site.db", (later := Classroom()).engine).close()
+    (learned,) = later[SCORED].goals
+    assert set(WELCOME) <= implied(learned.goal) and (learned.name, learned.successes) == ("welcome", 1)
+    assert not later[KNOWN].goals
 
 
 def test_nothing_is_asked_of_the_service_while_nobody_teaches():

@@ -7,7 +7,7 @@ from nicegui import ui
 from behaviours.commands.robot import Ability
 from behaviours.helping.expecting import GRAPH
 from behaviours.helping.things import TAUGHT, kinds_of
-from behaviours.imitation.lesson import KNOWN
+from behaviours.imitation.lesson import known_key
 from behaviours.perceiving.robot import ROBOT
 from deploy.console.panel import Panel
 from deploy.console.view import View
@@ -34,7 +34,7 @@ def standings(setup: Setup, view: View) -> list[Standing]:
     things = len(kinds_of(setup.site.config.helping.things, view[TAUGHT]))
     # A robot that is only drawn has a webcam for its eye, which faces the visitor and cannot look down.
     sees_desk = "webcam" not in robot_of(setup.site).peripherals or setup.rehearsal or own_camera(setup) is not None
-    return [_helping(setup, view, things, sees_desk), _offers(setup), _imitation(view, things, sees_desk)]
+    return [_helping(setup, view, things, sees_desk), _offers(setup), _imitation(setup, view, things, sees_desk)]
 
 
 def _helping(setup: Setup, view: View, things: int, sees_desk: bool) -> Standing:
@@ -66,11 +66,11 @@ def _offers(setup: Setup) -> Standing:
     return Standing("Offers", True, advice)
 
 
-def _imitation(view: View, things: int, sees_desk: bool) -> Standing:
+def _imitation(setup: Setup, view: View, things: int, sees_desk: bool) -> Standing:
     if steps := [f"Name two things or more, {NAME_THINGS}"] * (things < 2) + [ADD_CAMERA] * (not sees_desk):
         opening = "The robot can learn how the desk should look. Try Play on screen under Arrangements."
         return Standing("Imitation", False, " ".join([opening, *steps]))
-    if not view[KNOWN].goals:
+    if not view[known_key(setup.site.config)].goals:
         return Standing("Imitation", True, "It knows no arrangement yet. Press Teach at the desk, under Arrangements.")
     return Standing("Imitation", True, "It has been shown how the desk should look.")
 

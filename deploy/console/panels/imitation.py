@@ -10,7 +10,6 @@ from behaviours.imitation.finishing import TRAIL
 from behaviours.imitation.inference import SIGHTED
 from behaviours.imitation.lesson import (
     DEMONSTRATION,
-    KNOWN,
     LESSON,
     LONGEST_NAME,
     BlockMoved,
@@ -19,6 +18,7 @@ from behaviours.imitation.lesson import (
     Lesson,
     LessonCue,
     Phase,
+    known_key,
 )
 from deploy.console.panel import Panel
 from deploy.console.view import View
@@ -70,7 +70,7 @@ class Teaching(Panel):
         self._show_board(lesson.layout if lesson and on_screen else sighted.layout, colours)
         self._show_buttons(lesson, OPENING if kinds[1:] else OPENING[1:])
         self._show_candidates(_beliefs(view))
-        self._show_learned(view[KNOWN].goals)
+        self._show_learned(view[known_key(self.run.config)].goals if self.run.config else ())
 
     def _show_buttons(self, lesson: Lesson | None, opening: Buttons) -> None:
         buttons = (*BUTTONS.get(lesson.phase, ()), ("End lesson", "end")) if lesson else opening

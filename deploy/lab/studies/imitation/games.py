@@ -4,116 +4,129 @@ The cost is the processor time from the end of a demonstration to a chosen imita
 """
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Protocol
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from behaviours.imitation.commands import Learner
 from deploy.lab.figures import Figure, timed
-from deploy.lab.studies.imitation.demonstrator import Demonstrator, Manner, world
-from knowledge.imitation.inference import STYLES, read
+from deploy.lab.studies.imitation.demonstrator import Demonstrator, People
+from deploy.lab.studies.imitation.world import world
+from knowledge.imitation.inference import read
+from knowledge.imitation.manners import STYLES
 from knowledge.imitation.planning import plan
 from knowledge.imitation.repertoire import Repertoire, imitate, recognise
+from knowledge.imitation.scoring import faults, new_goal
 from knowledge.imitation.world import Goal, Grid, Layout, goal_of, satisfied, true_of
+from perception.arrays import Floats
 
-TESTS_OF_EACH_GOAL = 20
+TESTS = 100
 LEARNED = 0.9
+SETTLED_GAMES = 20
+"""A learner's final level is its mean over so many."""
 
 
-class Imitator(Protocol):
-    @property
-    def goals(self) -> list[int]: ...
+class Examination:
+    """Each learner's `interpret`, for many demonstrations at once. Goals go by their numbers in the world."""
 
-    def play(self, shown: Sequence[int], start: int, judge: Callable[[int], bool]) -> None:
-        """Watch a demonstration, imitate it from `start`, and learn from what `judge` says of the result."""
+    def __init__(self, tests: Sequence[Sequence[Layout]]) -> None:
+        self._tests, self._readings = tests, [read(shown) for shown in tests]
+        self._numbers = [[world().goal_numbers[goal] for goal in reading.goals] for reading in self._readings]
 
-    def examiner(self, tests: Sequence[Sequence[int]]) -> Callable[[], NDArray[np.intp]]:
-        """A function that gives the goal which it would now infer from each test, and teaches it nothing."""
+    def inferred(self, learner: Learner) -> NDArray[np.intp]:
+        if isinstance(learner, Repertoire):
+            fits, prior = self._fits
+            return np.asarray((fits @ learner.expectation(world().goals, prior)[..., None])[..., 0].argmax(axis=0))
+        found, new = self._faults
+        known = [world().goal_numbers[one.goal] for one in learner.hypotheses]
+        options = np.column_stack([np.tile(np.array(known, np.intp), (len(new), 1)), new])
+        tests, habits = np.arange(len(new)), learner.habits
+        costs = np.nan_to_num(found[tests[:, None], options] @ habits[:4], nan=np.inf)
+        return np.asarray(
+            options[tests, ([*map(learner.record, learner.hypotheses), habits.novelty] - costs).argmax(1)]
+        )
 
-
-class OurImitator:
-    """The desk's own learner."""
-
-    def __init__(self) -> None:
-        self.repertoire = Repertoire()
-
-    @property
-    def goals(self) -> list[int]:
-        return [world().goal_numbers[learned.goal] for learned in self.repertoire.goals]
-
-    def play(self, shown: Sequence[int], start: int, judge: Callable[[int], bool]) -> None:
-        boards = world().boards
-        game = self.repertoire.interpret(read([boards[board] for board in shown]))
-        end = boards[start].after(imitate(boards[start], game.candidates).moves)
-        self.repertoire = self.repertoire.after(game.answered(end, yes=judge(world().board_numbers[end.cells])))
-
-    def examiner(self, tests: Sequence[Sequence[int]]) -> Callable[[], NDArray[np.intp]]:
-        """`Repertoire.interpret` for all the tests at once."""
-        goals = world().goals
-        fits, prior = np.zeros((len(goals), len(tests), STYLES)), np.zeros(len(goals))
-        for test, shown in enumerate(tests):
-            reading = read([world().boards[board] for board in shown])
-            numbers = [world().goal_numbers[goal] for goal in reading.goals]
+    @cached_property
+    def _fits(self) -> tuple[Floats, Floats]:
+        fits, prior = np.zeros((len(world().goals), len(self._tests), len(STYLES))), np.zeros(len(world().goals))
+        for test, (numbers, reading) in enumerate(zip(self._numbers, self._readings, strict=True)):
             fits[numbers, test], prior[numbers] = reading.fit, reading.prior
-        return lambda: (fits @ self.repertoire.expectation(goals, prior)[..., None])[..., 0].argmax(axis=0)
+        return fits, prior
+
+    @cached_property
+    def _faults(self) -> tuple[Floats, list[int]]:
+        """NaN for a goal that does not hold at the end."""
+        found = np.full((len(self._tests), len(world().goals), 4), np.nan)
+        for test, (numbers, reading) in enumerate(zip(self._numbers, self._readings, strict=True)):
+            found[test, numbers] = faults(self._tests[test], reading.goals)
+        return found, [world().goal_numbers[new_goal(shown)] for shown in self._tests]
 
 
 @dataclass(frozen=True)
 class LearningCurve:
     """Each measure after each game."""
 
-    success: NDArray[np.float64]
-    imitative_success: NDArray[np.float64]
+    success: Floats
+    imitative_success: Floats
     """The share of the last ten imitations that met the demonstrator's goal."""
-    repertoire_size: NDArray[np.float64]
-    category_distance: NDArray[np.float64]
+    repertoire_size: Floats
+    category_distance: Floats
+    goals_learned: Floats
+    """The share of the demonstrator's goals that are in the repertoire."""
 
     @property
-    def games_to_learn(self) -> int:
-        """After which success stays above 90%. It is the number of games, for a run that ends below that."""
-        short = np.flatnonzero(self.success <= LEARNED)
-        return min(int(short[-1]) + 2, len(self.success)) if len(short) else 1
+    def level(self) -> float:
+        return float(self.success[-SETTLED_GAMES:].mean())
+
+    def games_to(self, level: float) -> int:
+        """Until success first reaches a level. It does reach its own, and so any that is lower."""
+        return int(np.flatnonzero(self.success >= level - 1e-9)[0]) + 1
 
 
 class Syllabus:
-    """One demonstrator's games and tests, which are the same for every imitator."""
+    """One demonstrator's games and tests, which are the same for every learner."""
 
-    def __init__(self, seed: int, manner: Manner, games: int) -> None:
-        self.seed, self.teacher, generator = seed, Demonstrator(seed, manner), random.Random(f"games {seed}")
-        self.answers = self.teacher.goals * TESTS_OF_EACH_GOAL
+    def __init__(self, seed: int, people: People, games: int, tests: int = TESTS) -> None:
+        self.seed, self.teacher, generator = seed, Demonstrator(seed, people), random.Random(f"games {seed}")
+        self.answers = self.teacher.goals * (tests // people.goals or 1)
         self.tests = [self.teacher.show(goal, generator) for goal in self.answers]
+        self.examination = Examination([layouts(shown) for shown in self.tests])
         goals = [generator.choice(self.teacher.goals) for _ in range(games)]
-        self.games = [(g, self.teacher.show(g, generator), generator.randrange(len(world().boards))) for g in goals]
+        self.games = [(g, self.teacher.show(g, generator), generator.choice(world().boards)) for g in goals]
 
-    def ceiling(self) -> float:
-        return float(np.mean(np.equal([self.teacher.likeliest(shown) for shown in self.tests], self.answers)))
+    def ceiling(self) -> float | None:
+        guesses = [self.teacher.likeliest(shown) for shown in self.tests]
+        return None if None in guesses else float(np.mean(np.array(guesses) == self.answers))
 
-    def recognised_halfway(self, imitator: OurImitator) -> list[bool]:
-        """For each test of two moves or more, whether the right goal leads after half of them."""
-        known, styles, boards = imitator.repertoire.goals, imitator.repertoire.styles, world().boards
-        return [
-            recognise([boards[n] for n in shown[: (len(shown) + 1) // 2]], known, styles)[0].goal == world().goals[goal]
-            for shown, goal in zip(self.tests, self.answers, strict=True)
-            if len(shown) > 2
-        ]
+    def recognised_halfway(self, learner: Learner) -> float:
+        """Of the tests of two moves or more, the share in which the right goal leads after half of them."""
+        known, right = learner.goals, []
+        for shown, goal in zip(self.tests, self.answers, strict=True):
+            if len(shown) > 2:
+                guesses = recognise(layouts(shown[: (len(shown) + 1) // 2]), known, learner.styles)
+                right.append(bool(guesses) and guesses[0].goal == world().goals[goal])
+        return sum(right) / max(len(right), 1)
 
-    def run(self, imitator: Imitator) -> LearningCurve:
-        examine, slips, rows = imitator.examiner(self.tests), random.Random(f"answers {self.seed}"), []
-        met: list[bool] = []
+    def run(self, learner: Learner) -> tuple[LearningCurve, Learner]:
+        """Through the calls that the desk makes."""
+        slips, own, rows, met = random.Random(f"answers {self.seed}"), self.teacher.goals, [], []
         for goal, shown, start in self.games:
+            game = learner.interpret(layouts(shown))
+            end = start.after(imitate(start, game.candidates).moves)
+            met.append(satisfied(world().goals[goal], end))
+            learner = learner.after(game.answered(end, yes=met[-1] != (slips.random() < self.teacher.wrong)))
+            known = [world().goal_numbers[learned.goal] for learned in learner.goals]
+            success, imitated = np.mean(self.examination.inferred(learner) == self.answers), np.mean(met[-10:])
+            found = len({*known} & {*own}) / len(own)
+            rows.append((success, imitated, len(known), world().category_distance(known, own), found))
+        return LearningCurve(*np.array(rows).T), learner
 
-            def judge(board: int, goal: int = goal) -> bool:
-                met.append(bool(world().to_go[goal, board] == 0))
-                return met[-1] != (slips.random() < self.teacher.manner.wrong)
 
-            imitator.play(shown, start, judge)
-            known = imitator.goals
-            distance = world().category_distance(known, self.teacher.goals)
-            rows.append((np.mean(examine() == self.answers), sum(met[-10:]) / len(met[-10:]), len(known), distance))
-        return LearningCurve(*np.array(rows).T)
+def layouts(path: Sequence[int]) -> list[Layout]:
+    return [world().boards[board] for board in path]
 
 
 def timings(seed: int, trials: int) -> Iterator[Figure]:
@@ -130,7 +143,7 @@ def timings(seed: int, trials: int) -> Iterator[Figure]:
 
 
 def _respond(shown: list[Layout], start: Layout) -> None:
-    imitate(start, Repertoire().interpret(read(shown)).candidates)
+    imitate(start, Repertoire().interpret(shown).candidates)
 
 
 def problems(grid: Grid, blocks: tuple[str, ...], seed: int, count: int) -> Iterator[tuple[Layout, Goal, Layout]]:

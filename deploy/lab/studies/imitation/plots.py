@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from deploy.lab.studies.imitation.demonstrator import Manner
 from deploy.lab.studies.imitation.games import LearningCurve
 
 TITLES = {
@@ -17,19 +16,18 @@ TITLES = {
 }
 
 
-def draw(folder: Path, curves: Mapping[Manner, Mapping[str, Sequence[LearningCurve]]]) -> None:
-    """The mean over the seeds, in a band from the tenth to the ninetieth percentile."""
+def draw(folder: Path, curves: Mapping[str, Mapping[str, Sequence[LearningCurve]]]) -> None:
+    """The mean over the teachers, in a band from the tenth to the ninetieth percentile."""
     for name, title in TITLES.items():
         figure = Figure(figsize=(4 * len(curves), 3.4), layout="constrained")
-        row = figure.subplots(1, len(curves), sharey=True)
-        for axes, (manner, learners) in zip(row, curves.items(), strict=True):
+        row = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
+        for axes, (people, learners) in zip(row, curves.items(), strict=True):
             for learner, runs in learners.items():
                 values = np.array([getattr(run, name) for run in runs])
                 games = np.arange(1, values.shape[1] + 1)
                 axes.plot(games, values.mean(axis=0), label=learner)
                 axes.fill_between(games, *np.percentile(values, [10, 90], axis=0), alpha=0.2)
-            noise = f"{manner.wrong:.0%} wrong answers, {manner.waste:.0%} wasted moves"
-            axes.set(title=noise if manner.wrong else "Faultless" if manner.sets_out else "Any start", xlabel="Games")
+            axes.set(title=people, xlabel="Games")
             axes.grid(alpha=0.3)
         row[0].set_ylabel(title)
         row[0].legend()
