@@ -85,7 +85,7 @@ class WeighCues(OfferLeaf, Action):
                 glances, pending = (*glances, pending), ()
             watched_s = 0.0 if offer.mentioned_at is None or pending else t - offer.mentioned_at
             over = offer.time_is_up or len(glances) >= PATIENCE or watched_s >= self.desk.config.offers.watch_s
-            belief, thresholds = round(self.mind.belief(glances), 4), self.mind.thresholds(len(glances), over)
+            belief, thresholds = round(self.mind.belief(glances), 4), self.mind.thresholds(glances, over)
             self.board.amend(
                 OFFER, glances=glances, pending=pending, belief=belief, thresholds=thresholds, time_is_up=over
             )

@@ -1,21 +1,22 @@
 """The offer under way, as a form on the blackboard, and learning from each once it is over."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.commands.base import Command
-from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
-from behaviours.nonverbal.settings import Occasion, Offerable
+from behaviours.nonverbal.settings import Occasion, Offerable, OfferSettings
 from behaviours.receiving.visit import VISIT, VisitLeaf
-from knowledge.nonverbal.mind import Episode, Mind, blank_mind, uncorrected, usual_mind
+from knowledge.nonverbal.mind import Episode, Mind, Prior, new_mind, uncorrected
 from knowledge.nonverbal.offer import Glance
+from knowledge.nonverbal.sampling import Ensemble, new_ensemble
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input
 
@@ -70,15 +71,21 @@ LAST_OFFER: Key[Offer | None] = Key("last offer", Offer | None, None, personal=T
 OFFERED: Key[tuple[Occasion, ...]] = Key("offered after", tuple[Occasion, ...], (), personal=True)
 READABLE: Key[tuple[int, ...]] = Key("readable", tuple[int, ...], (), personal=True)
 MIND: Key[Mind | None] = Key("meaning of cues", Mind | None, None, kept=True)
+ENSEMBLE: Key[Ensemble | None] = Key("sampled meanings of cues", Ensemble | None, None, kept=True)
+Reader = Mind | Ensemble
+_MODELS: dict[str, tuple[Key[Any], Callable[[Prior], Reader]]] = {
+    "usher": (MIND, cache(new_mind)),
+    "lee-breazeal": (ENSEMBLE, cache(new_ensemble)),
+}
 
 
-@cache
-def _prior(name: str) -> Mind:
-    return usual_mind() if name == "usual" else blank_mind()
+def mind_key(settings: OfferSettings) -> Key[Reader | None]:
+    """Where the site's model keeps what it has learned."""
+    return _MODELS[settings.model][0]
 
 
-def mind_at(config: TreeConfig, learned: Mind | None) -> Mind:
-    return learned or _prior(config.offers.prior)
+def mind_of_new_site(settings: OfferSettings) -> Reader:
+    return _MODELS[settings.model][1](settings.prior)
 
 
 class OfferLeaf(VisitLeaf):
@@ -87,8 +94,9 @@ class OfferLeaf(VisitLeaf):
         return self.board.present(OFFER)
 
     @property
-    def mind(self) -> Mind:
-        return mind_at(self.desk.config, self.board[MIND])
+    def mind(self) -> Reader:
+        settings = self.desk.config.offers
+        return self.board[mind_key(settings)] or mind_of_new_site(settings)
 
     def close_offer(self) -> None:
         """Hand the visit back to Receive, which fetches a person if that is what was given."""
@@ -105,13 +113,23 @@ class OfferLeaf(VisitLeaf):
 @dataclass(frozen=True)
 class LearnCues(Command):
     port: ClassVar[str] = "minds"
-    mind: Mind
+    mind: Reader
     episode: Episode
 
 
 @dataclass(frozen=True)
 class CuesLearned(Input):
     mind: Mind
+
+
+@dataclass(frozen=True)
+class CuesSampled(Input):
+    mind: Ensemble
+
+
+def learned(mind: Reader) -> Input:
+    """The input that brings it back to the tree."""
+    return CuesLearned(mind) if isinstance(mind, Mind) else CuesSampled(mind)
 
 
 @condition
@@ -136,8 +154,10 @@ class LearnFromOffer(OfferLeaf, Action):
             wanted = float(last.wanted)
         else:
             wanted = round(uncorrected(last.belief, last.deed == "give"), 4)
-        for learned in self.desk.received(CuesLearned):
-            self.board[MIND] = learned.mind
+        for taught in self.desk.received(CuesLearned):
+            self.board[MIND] = taught.mind
+        for sampled in self.desk.received(CuesSampled):
+            self.board[ENSEMBLE] = sampled.mind
         if (status := self.run(LearnCues(self.mind, Episode(last.glances, wanted)))) is not Status.RUNNING:
             self.board.clear(LAST_OFFER)
         return status

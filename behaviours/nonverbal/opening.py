@@ -9,7 +9,7 @@ from behaviours.commands.office import CheckedOut
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
-from behaviours.nonverbal.offer import OFFER, OFFERED, READABLE, Offer, OfferLeaf, mind_at
+from behaviours.nonverbal.offer import OFFER, OFFERED, READABLE, Offer, OfferLeaf, mind_of_new_site
 from behaviours.nonverbal.settings import Occasion, Offerable
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.speech import UTTERANCES
@@ -60,7 +60,7 @@ class IsOfferDue(Opening, Condition):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        mind_at(desk.config, None)  # Solves the prior now, and not in a tick.
+        mind_of_new_site(desk.config.offers)  # Solves the prior now, and not in a tick.
 
     def check(self) -> bool:
         if not (self.desk.config.offers.things and (thing := self.thing)) or thing.after in self.board[OFFERED]:
@@ -78,7 +78,7 @@ class OpenOffer(Opening, Action):
         if (thing := self.thing) is None:
             return Status.FAILURE
         readable = self.board[SERVING] in self.board[READABLE]
-        self.board[OFFER] = Offer(thing, readable, thresholds=self.mind.thresholds(0), time_is_up=not readable)
+        self.board[OFFER] = Offer(thing, readable, thresholds=self.mind.thresholds(()), time_is_up=not readable)
         self.board[OFFERED] += (thing.after,)
         self.board.amend(VISIT, question="offer")
         return Status.SUCCESS

@@ -36,6 +36,8 @@ class OfferSettings(Section):
     """How long it watches for cues before it asks."""
     prior: Literal["usual", "uniform"] = "usual"
     """What cues mean until the site has taught it: what they usually do, or nothing."""
+    model: Literal["usher", "lee-breazeal"] = "usher"
+    """ "lee-breazeal" reads and learns by our reconstruction of that paper, for comparison. Each has its memory."""
     show_state: bool = False
     """Show by nods, leaning and the eyes' colour that it is ready, busy, or wants a badge back."""
     badges: bool = False

@@ -16,7 +16,6 @@ from behaviours.nonverbal.opening import BADGE
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.greeting import newcomers
 from behaviours.receiving.visit import VISIT
-from knowledge.nonverbal.mind import signals
 from knowledge.reasons.facts import Fact
 from perception.percepts.people import Cue, Engagement
 
@@ -93,7 +92,7 @@ class Show(OfferLeaf, Action):
     def begin(self) -> None:
         able = {*self.board[ROBOT].abilities} - ({Ability.LOOK, Ability.GESTURE} if self.state == "busy" else set())
         repertoire = [cue for cue, (ability, _) in SIGNALS.items() if ability in able]
-        self.board[SHOWING] = CueRun(self.state, signals(self.mind, self.state != "busy", repertoire))
+        self.board[SHOWING] = CueRun(self.state, self.mind.signals(self.state != "busy", repertoire))
 
     def act(self) -> Status:
         run, t = self.board[SHOWING], self.desk.t

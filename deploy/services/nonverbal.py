@@ -1,9 +1,8 @@
 """Learns what cues mean, off the tick's thread."""
 
 from behaviours.commands.base import Order, Start
-from behaviours.nonverbal.offer import CuesLearned, LearnCues
+from behaviours.nonverbal.offer import LearnCues, learned
 from deploy.runtime.service import Computing, Service, Setup
-from knowledge.nonverbal.mind import learn
 
 
 class LearningCues(Computing):
@@ -11,7 +10,7 @@ class LearningCues(Computing):
 
     def send(self, order: Order) -> None:
         if isinstance(order, Start) and isinstance(command := order.command, LearnCues):
-            self.answer(order.handle, lambda: CuesLearned(learn(command.mind, command.episode)))
+            self.answer(order.handle, lambda: learned(command.mind.after(command.episode)))
 
 
 def start(setup: Setup) -> Service:

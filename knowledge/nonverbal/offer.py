@@ -33,7 +33,10 @@ GLANCES: tuple[Glance, ...] = (*combinations(CUES, 1), *combinations(CUES, 2))
 HOLDS = np.array([[cue in glance for cue in CUES] for glance in GLANCES], float)
 """[glance, cue]"""
 _PLACES = {frozenset(glance): place for place, glance in enumerate(GLANCES)}
-_FIRST, _SECOND = np.triu_indices(len(CUES), 1)
+PAIRS = np.array(np.triu_indices(len(CUES), 1))
+"""[first or second, pair]: the cues of the glances that follow the single ones."""
+USUAL = np.array([1 if cue in ("smile", "nod", "lean in", "happy tone") else -(cue != "fidget") for cue in CUES])
+"""Whether each cue commonly speaks for wanting or against. Fidgeting can be eagerness or impatience."""
 
 
 def offer_model(table: Floats = SMILE_OR_FROWN) -> Pomdp:
@@ -91,11 +94,15 @@ def sure_enough(value: float) -> float:
     return 0.5 + max(0.0, asking) / (2 * PRIZE)
 
 
+def chance_of(log_odds: Floats) -> Floats:
+    return np.asarray(0.5 + np.tanh(log_odds / 2) / 2)
+
+
 def place_of(glance: Iterable[Cue]) -> int:
     return _PLACES[frozenset(glance)]
 
 
 def without_context(rates: Floats, paired: float) -> Floats:
     """[..., glance] from [..., cue], if a share `paired` of glances hold two cues that mean what each means alone."""
-    pairs = rates[..., _FIRST] * rates[..., _SECOND]
+    pairs = rates[..., PAIRS[0]] * rates[..., PAIRS[1]]
     return np.concatenate([(1 - paired) * rates, paired * pairs / pairs.sum(-1, keepdims=True)], -1)

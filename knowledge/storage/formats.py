@@ -111,6 +111,8 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Relabel | Drop, ...], ...] = (
         Rename("settings/speech/language", "settings/languages"),
         Drop("settings/speech/language"),
         *(Drop(f"board/expecting/{name}") for name in ("question", "in_help", "in_lesson", "taught")),
+        Drop("board/meaning of cues/curious"),
+        Drop("inputs/CuesLearned/mind/curious"),
     ),
 )
 """The steps at index n turn format n + 1 into the next, in order. Those of a released format never change."""

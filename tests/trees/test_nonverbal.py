@@ -6,11 +6,11 @@ import pytest
 from behaviours.board import Key
 from behaviours.commands.office import LookUp
 from behaviours.commands.robot import Ability, Light, Perform, PointAt, RobotState
-from behaviours.nonverbal.offer import LAST_OFFER, MIND, OFFER, CuesLearned, LearnCues, OfferVerdict
+from behaviours.nonverbal.offer import ENSEMBLE, LAST_OFFER, MIND, OFFER, LearnCues, OfferVerdict, learned
 from behaviours.nonverbal.showing import SIGNALS
 from behaviours.perceiving.robot import StaffStop
 from deploy.runtime.storing import Memory
-from knowledge.nonverbal.mind import Episode, learn, usual_mind
+from knowledge.nonverbal.mind import Episode, new_mind
 from perception.percepts.people import JOINTS, Cues, Engagement, Gesture, People
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
@@ -162,7 +162,7 @@ def test_staff_can_correct_it_afterwards_and_silence_teaches_less():
     assert episodes(rig) == []
     assert episodes(then(rig, OfferVerdict(False))) == [Episode((("smile",),), 0.0)]
     (episode,) = episodes(then(asked(), shown("smile"), seconds=37))
-    assert usual_mind().belief(episode.glances) < episode.wanted < 1
+    assert new_mind().belief(episode.glances) < episode.wanted < 1
 
 
 def test_a_stop_or_a_visitor_who_leaves_ends_the_offer_and_leaves_nothing_personal():
@@ -174,17 +174,24 @@ def test_a_stop_or_a_visitor_who_leaves_ends_the_offer_and_leaves_nothing_person
     assert [name for name in rig.engine.state.board if Key.named[name].personal] == []
 
 
-def test_what_is_learned_survives_a_restart(tmp_path):
-    rig = Slow(offers={"things": THINGS}, reception={"topics": TOPICS})
+def test_the_papers_model_reads_cues_at_the_desk_and_asks_in_doubt():
+    for cues, deed in (["smile", "nod"], "give"), (["frown", "head shake"], "withdraw"), ([], "ask if wanted"):
+        assert deeds(then(asked(model="lee-breazeal"), shown(*cues), seconds=5)) == ["mention", deed]
+
+
+@pytest.mark.parametrize(("model", "key", "other"), [("usher", MIND, ENSEMBLE), ("lee-breazeal", ENSEMBLE, MIND)])
+def test_what_is_learned_survives_a_restart(tmp_path, model, key, other):
+    rig = Slow(offers={"things": THINGS, "model": model}, reception={"topics": TOPICS})
     memory = Memory(tmp_path / "site.db", rig.engine)
     rig.run(1.5, person())
     then(then(rig, said("Where is the lift?"), shown(), seconds=2.5), shown("smile"), said("No"))
     (command,) = rig.sent(LearnCues)
-    memory.follow(rig.tick(CuesLearned(learned := learn(command.mind, command.episode))))
+    memory.follow(rig.tick(learned(mind := command.mind.after(command.episode))))
     memory.close()
     assert LAST_OFFER.name not in then(rig).engine.state.board
     Memory(tmp_path / "site.db", (later := Slow()).engine).close()
-    assert later.engine.state.board[MIND.name] == learned != usual_mind()
+    assert later.engine.state.board[key.name] == mind != command.mind
+    assert other.name not in later.engine.state.board
 
 
 @pytest.mark.parametrize(
@@ -223,9 +230,9 @@ def test_it_shows_that_it_is_ready_with_what_it_has_and_only_where_asked_to():
 
 
 def test_where_a_nod_means_no_the_desk_reads_it_so_and_shakes_its_head_for_ready():
-    mind = usual_mind()
+    mind = new_mind()
     for _ in range(40):
-        mind = learn(learn(mind, Episode((("nod",),), 0.0)), Episode((("head shake",),), 1.0))
+        mind = mind.after(Episode((("nod",),), 0.0)).after(Episode((("head shake",),), 1.0))
     assert signalled(approached(mind, RobotState(True, (Ability.LOOK,)), show_state=True)) == {"head shake"}
     rig = asked()
     rig.engine.desk.board[MIND] = mind

@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from nicegui import ui
 
-from behaviours.nonverbal.offer import LAST_OFFER, MIND, OFFER, Offer, OfferVerdict, mind_at
+from behaviours.nonverbal.offer import LAST_OFFER, OFFER, Offer, OfferVerdict, Reader, mind_key, mind_of_new_site
 from deploy.console.panel import Panel
 from deploy.console.plot import Plot
 from deploy.console.view import View
-from knowledge.nonverbal.mind import Mind, table_of
 from knowledge.nonverbal.offer import GLANCES
 from perception.percepts.people import CUES
 
@@ -60,7 +59,8 @@ class CueTable(OfferNow):
         super().show(view)
         self._plot.show(view)
         assert self.run.config
-        if self.changed(mind := mind_at(self.run.config, view[MIND])):
+        settings = self.run.config.offers
+        if self.changed(mind := view[mind_key(settings)] or mind_of_new_site(settings)):
             self._heading.text = f"What cues mean, after {mind.episodes} offer{'s' * (mind.episodes != 1)}"
             self._table.rows = _rows(mind)
 
@@ -75,12 +75,12 @@ def _summary(offer: Offer) -> str:
     return f"Offered {offer.thing.name}, and saw {seen} ({offer.belief:.0%} wanted). {_DEEDS[offer.deed]}.{answer}"
 
 
-def _rows(mind: Mind) -> list[dict[str, str]]:
+def _rows(mind: Reader) -> list[dict[str, str]]:
     """Every cue, and the pairs that have been seen."""
     counts = np.array(mind.counts)
     return [
         {"cue": " with ".join(GLANCES[place]), "wants": f"{wants:.1%}", "does_not": f"{does_not:.1%}"}
         | {"belief": f"{mind.belief([GLANCES[place]]):.0%}"}
-        for place, (wants, does_not) in enumerate(table_of(counts).T)
+        for place, (wants, does_not) in enumerate(mind.table.T)
         if place < len(CUES) or counts[:, place].any()
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from deploy.lab.figures import Figure, mean_ms
-from knowledge.nonverbal.mind import Episode, learn, signals, usual_mind
+from knowledge.nonverbal.mind import Episode, new_mind
 from knowledge.nonverbal.offer import WATCH, offer_model
 from knowledge.nonverbal.pomdp import Pomdp, read_pomdp
 from knowledge.nonverbal.solver import solve
@@ -15,7 +15,7 @@ from perception.percepts.people import CUES
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
-    paper, mind = offer_model(), usual_mind()
+    paper, mind = offer_model(), new_mind()
     episode = Episode((("smile", "lean in"), ("fidget",), ("nod",)), 1.0)
     yield _cost("solve_paper", lambda: solve(paper), 20)
     for path in sorted((data / "pomdp").glob("*.json")) if data else ():
@@ -23,8 +23,8 @@ def figures(data: Path | None) -> Iterator[Figure]:
     yield _cost("solve_random_15_states", partial(solve, _random(15)), 1)
     yield _cost("belief_update", lambda: paper.update(paper.start, WATCH, 0), 2000)
     yield _cost("belief_at_the_desk", lambda: mind.belief(episode.glances), 2000)
-    yield _cost("learn_from_an_offer", lambda: learn(mind, episode), 100)
-    yield _cost("plan_signals", lambda: signals(mind, True, CUES), 100)
+    yield _cost("learn_from_an_offer", lambda: mind.after(episode), 100)
+    yield _cost("plan_signals", lambda: mind.signals(True, CUES), 100)
 
 
 def _random(states: int) -> Pomdp:

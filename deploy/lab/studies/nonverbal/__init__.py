@@ -1,60 +1,87 @@
 """Lee and Breazeal's proposal, tried on simulated people: inference, learning from corrections, and production."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from deploy.lab.figures import Figure
+from deploy.lab.figures import Figure, Sensitivity
 from deploy.lab.studies import Study
-from deploy.lab.studies.nonverbal.trials import MARKS, REPORTED, OfferTrial, run_trial
+from deploy.lab.studies.nonverbal.people import KINDS, People
+from deploy.lab.studies.nonverbal.trials import LATER, LEARNERS, MARKS, REPORTED, OfferTrial
+from deploy.lab.studies.sensitivity import estimate, sensitivity
 from deploy.runtime.progress import progress
 from knowledge.nonverbal.offer import offer_model
 from knowledge.nonverbal.pomdp import read_pomdp
 from knowledge.nonverbal.solver import solve
 from perception.arrays import Floats
+from perception.errors import InputError
 
-SITES, QUICK_SITES = 40, 2
+SITES, ROW_SITES, QUICK_SITES = 40, 15, 2
 GOAL, NEARER_GOAL = 0.95, 0.85
+COMPARED = ("ours", "paper_model")
+VARIED: dict[str, Sequence[object]] = {
+    "visitors": KINDS,
+    "flipped": (0, 0.5),
+    "clearest": (3, 50),
+    "speak_up": (0.3,),
+    "wanting": (0.75,),
+    "glances": (2,),
+}
 
 
-def figures(study: Study) -> Iterator[Figure]:
+def figures(study: Study) -> Iterator[Figure | Sensitivity]:
+    if study.model and study.settings:
+        raise InputError("--set has no effect with --model, which only solves that model.")
     model = read_pomdp(study.model) if study.model else offer_model()
     solution = solve(model)
     yield Figure("value", solution.value(model.start), beside={"settled": int(solution.settled)})
     if study.model:
         return
-    sites = progress(range(QUICK_SITES if study.quick else SITES), "learning", unit="site")
-    trials = [run_trial(np.random.default_rng([study.seed, site])) for site in sites]
-    yield from _learning(trials)
-    for name in "understood", "signals":
-        ours, paper = np.array([getattr(trial, name) for trial in trials]).T
-        yield _figure(name, ours, paper_model=paper.mean())
+    sites, people = range(QUICK_SITES if study.quick else SITES), study.people(People)
+    others = [name for name in LEARNERS if name not in COMPARED]
+    trials = [
+        OfferTrial(people, study.seed, site).run(COMPARED, LATER).run(others, REPORTED)
+        for site in progress(sites, "learning", unit="site")
+    ]
+    yield from _shares(trials)
+    yield _compared(f"reward_share_{LATER}", {name: _shares_of(trials, name)[:, -1] for name in COMPARED})
+    yield from _corrections(trials)
+    signalling = np.array([trial.signalling() for trial in trials])
+    for name, (ours, paper) in zip(("understood", "signals"), signalling.T, strict=True):
+        yield estimate(name, ours, paper_model=paper)
+
+    def row(people: People) -> Iterator[Figure]:
+        return _shares([OfferTrial(people, study.seed, site).run(COMPARED, REPORTED) for site in sites[:ROW_SITES]])
+
+    yield sensitivity(study, People, {"visitors": KINDS[-1:]} if study.quick else VARIED, row)
     if study.plots:
         from deploy.lab.studies.nonverbal.plots import draw
 
-        draw(study.plots, trials, solution)
+        draw(study.plots, trials, signalling, solution)
 
 
-def _learning(trials: list[OfferTrial]) -> Iterator[Figure]:
-    shares = {name: np.array([trial.shares[name] for trial in trials]) for name in trials[0].shares}
-    others = [name for name in shares if name != "ours"]
-    at = MARKS.index(REPORTED)
-    yield _figure("reward_share", shares["ours"][:, at], **{name: shares[name][:, at].mean() for name in others})
-    meanwhile = {name: share[:, : at + 1].mean(1) for name, share in shares.items()}
-    yield _figure("reward_share_meanwhile", meanwhile["ours"], **{name: meanwhile[name].mean() for name in others})
-    for figure, goal in ("corrections", GOAL), ("corrections_to_85", NEARER_GOAL):
-        needed, reached = {}, {}
-        for name, share in shares.items():
-            # One that never gets there is charged only the corrections that it has had by the end.
-            there = np.flatnonzero(share.mean(0) >= goal)
-            needed[name] = np.array([trial.corrections[name][there[0] if len(there) else -1] for trial in trials])
-            reached[f"{name}_reached"] = len(there) > 0
-        paper = {"paper_model": needed["paper_model"].mean(), "paper_model_reached": reached["paper_model_reached"]}
-        yield _figure(figure, needed["ours"], reached=reached["ours_reached"], **paper)
+def _shares_of(trials: Sequence[OfferTrial], learner: str) -> Floats:
+    return np.array([trial.learned[learner].shares for trial in trials])
 
 
-def _figure(name: str, ours: Floats, **beside: float) -> Figure:
-    """With the ends of a 95% interval over sites."""
-    mean, margin = ours.mean(), 1.96 * ours.std(ddof=1) / np.sqrt(len(ours))
-    beside |= {"low": mean - margin, "high": mean + margin}
-    return Figure(name, round(float(mean), 4), "", len(ours), {key: round(float(n), 4) for key, n in beside.items()})
+def _shares(trials: Sequence[OfferTrial]) -> Iterator[Figure]:
+    shares = {name: _shares_of(trials, name)[:, : MARKS.index(REPORTED) + 1] for name in trials[0].learned}
+    yield _compared("reward_share", {name: share[:, -1] for name, share in shares.items()})
+    yield _compared("reward_share_meanwhile", {name: share.mean(1) for name, share in shares.items()})
+
+
+def _corrections(trials: Sequence[OfferTrial]) -> Iterator[Figure]:
+    """Until the mean share reaches a goal. One that never gets there is charged only what it has had by the end."""
+    for name, goal in ("corrections", GOAL), ("corrections_to_85", NEARER_GOAL):
+        there = {learner: np.flatnonzero(_shares_of(trials, learner).mean(0) >= goal) for learner in COMPARED}
+        marks = {learner: found[0] if len(found) else -1 for learner, found in there.items()}
+        figure = _compared(
+            name, {one: np.array([t.learned[one].corrections[marks[one]] for t in trials]) for one in COMPARED}
+        )
+        reached = {"reached": min(len(there["ours"]), 1), "paper_model_reached": min(len(there["paper_model"]), 1)}
+        yield replace(figure, beside=figure.beside | reached)
+
+
+def _compared(name: str, values: dict[str, Floats]) -> Figure:
+    return estimate(name, values.pop("ours"), "", **values)

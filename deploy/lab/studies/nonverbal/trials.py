@@ -1,132 +1,127 @@
 """One site: every learner meets the same visitors, and then the robot signals to an observer."""
 
-from dataclasses import dataclass, field, replace
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from behaviours.nonverbal.offer import Reader, mind_of_new_site
+from behaviours.nonverbal.settings import OfferSettings
 from behaviours.nonverbal.showing import SIGNALS
-from deploy.lab.studies.nonverbal.people import ASK, Episodes, Population, endings
-from knowledge.nonverbal.mind import MISSED, PATIENCE, Episode, Mind, blank_mind, learn, mind_of, signals, uncorrected
-from knowledge.nonverbal.offer import GIVE, GLANCES, TAKE, WATCH, place_of
-from knowledge.nonverbal.sampling import Ensemble, Places, Sampling
+from deploy.lab.studies.nonverbal.people import ASK, Episodes, People, Places, Population, choices_by, endings
+from knowledge.nonverbal.mind import Episode, Mind, mind_of, new_mind, uncorrected
+from knowledge.nonverbal.offer import GIVE, GLANCES, chance_of, place_of
+from knowledge.nonverbal.sampling import Ensemble, Sampling, new_ensemble, shortest_path
+from knowledge.nonverbal.shaping import MISSED
+from perception.arrays import Floats
 from perception.percepts.people import Cue
 
-REPORTED = 50
-MARKS = (*range(5, REPORTED + 1, 5), 75, 100, 150, 200)
+REPORTED, LATER = 50, 200
+MARKS = (*range(5, REPORTED + 1, 5), 75, 100, 150, LATER)
 """The episodes after which each policy is tried."""
+LEARNERS: dict[str, Callable[[], Reader]] = {
+    "ours": lambda: mind_of_new_site(OfferSettings()),
+    "paper_model": lambda: mind_of_new_site(OfferSettings(model="lee-breazeal")),
+    "paper_model_oracle": new_ensemble,
+    "paper_model_tables": lambda: new_ensemble(sampling=Sampling(update="tables", silence=0.0)),
+    "ours_uniform": lambda: mind_of_new_site(OfferSettings(prior="uniform")),
+}
 _SHOWINGS = 1000
 
 
-class Learner(Protocol):
-    def choices(self, seen: Places) -> Places:
-        """[episode, step]: what it would do after each glance. Everyone watches once, and at most `PATIENCE` times."""
-
-    def meet(self, seen: Places, wants: bool, speaks_up: bool) -> int:
-        """Go through one episode and learn from it, and return the corrections that it took."""
-
-
-def choices_of(mind: Mind, seen: Places) -> Places:
-    beliefs = 0.5 + np.tanh(np.array(mind.weights)[seen].cumsum(1) / 2) / 2
-    low, high = np.array([mind.thresholds(glances) for glances in range(1, PATIENCE + 1)]).T
-    return np.where(beliefs >= high, GIVE, np.where(beliefs <= low, TAKE, [WATCH] * (PATIENCE - 1) + [ASK]))
-
-
-def knowing(people: Population) -> Mind:
-    return mind_of(np.zeros_like(people.table), table=people.table)
+def choices_of(mind: Reader, seen: Places) -> Places:
+    """`belief` and `thresholds`, for every episode and step at once."""
+    if isinstance(mind, Mind):
+        beliefs = chance_of(np.array(mind.weights)[seen].cumsum(1))
+        low, high = np.full(seen.shape, mind.take_below), np.full(seen.shape, mind.give_above)
+    else:
+        beliefs, high, going = np.full(seen.shape, 0.5), np.ones(seen.shape), np.arange(len(seen))
+        for step in range(seen.shape[1]):
+            beliefs[going, step], high[going, step] = mind.judged(seen[going, : step + 1])
+            if not len(going := going[abs(beliefs[going, step] - 0.5) < high[going, step] - 0.5]):
+                break
+        low = 1 - high
+    low[:, -1], high[:, -1] = mind.thresholds((), time_is_up=True)
+    return choices_by(beliefs, low, high)
 
 
-class Ours:
-    """The desk's own learner, from the uniform prior. An answered question counts as a correction."""
-
-    def __init__(self, *, curious: bool = True) -> None:
-        self.mind = replace(blank_mind(), curious=curious)
-
-    def choices(self, seen: Places) -> Places:
-        return choices_of(self.mind, seen)
-
-    def meet(self, seen: Places, wants: bool, speaks_up: bool) -> int:
-        (steps,), (action,) = endings(self.choices(seen[None]))
-        glances = tuple(GLANCES[place] for place in seen[:steps])
-        told = action == ASK or (speaks_up and (action == GIVE) != wants)
-        wanted = float(wants) if told else uncorrected(self.mind.belief(glances), action == GIVE)
-        self.mind = learn(self.mind, Episode(glances, wanted))
-        return int(told)
+def meet(mind: Reader, seen: Places, wants: bool, speaks_up: bool) -> tuple[Reader, int]:
+    """Go through one offer, and learn from it as the desk does. An answered question counts as a correction."""
+    (steps,), (action,) = endings(choices_of(mind, seen[None]))
+    glances = tuple(GLANCES[place] for place in seen[:steps])
+    told = action == ASK or (speaks_up and (action == GIVE) != wants)
+    wanted = float(wants) if told else uncorrected(mind.belief(glances), action == GIVE)
+    return mind.after(Episode(glances, wanted)), int(told)
 
 
-class Paper:
-    """Corrected by the visitor after a wrong action or, given an `oracle`, wherever it departs from that policy."""
-
-    def __init__(self, settings: Sampling, rng: np.random.Generator, oracle: Mind | None = None) -> None:
-        self.ensemble, self._oracle = Ensemble(settings, rng), oracle
-
-    def choices(self, seen: Places) -> Places:
-        return self.ensemble.choices(seen)
-
-    def meet(self, seen: Places, wants: bool, speaks_up: bool) -> int:
-        choices = self.choices(seen[None])
-        (steps,), (action,) = endings(choices)
-        if self._oracle:
-            right = choices_of(self._oracle, seen[None])[0, :steps]
-            wrong = [(at + 1, due) for at, due in enumerate(right) if due not in (choices[0, at], ASK)][:1]
-        else:
-            wrong = [(steps, GIVE if wants else TAKE)] if (action == GIVE) != wants else []
-        for watched, due in wrong if speaks_up else ():
-            self.ensemble.correct(seen[:watched], due)
-        return len(wrong) * int(speaks_up)
+def meet_with_oracle(mind: Ensemble, oracle: Mind, seen: Places) -> tuple[Reader, int]:
+    """As the paper imagines it: someone who knows the best policy corrects the first departure from it."""
+    own, right = choices_of(mind, seen[None]), choices_of(oracle, seen[None])[0]
+    wrong = [step for step in range(endings(own)[0][0]) if right[step] not in (own[0, step], ASK)]
+    return (mind.corrected(seen[: wrong[0] + 1], right[wrong[0]]), 1) if wrong else (mind, 0)
 
 
-@dataclass
-class OfferTrial:
-    truth: Mind
-    learned: Mind
+@dataclass(frozen=True)
+class Learning:
+    shares: Floats
+    corrections: Floats
+    """Both by mark."""
+    mind: Reader
     """After `REPORTED` episodes."""
-    shares: dict[str, list[float]] = field(default_factory=dict)
-    corrections: dict[str, list[int]] = field(default_factory=dict)
-    understood: tuple[float, ...] = ()
-    signals: tuple[float, ...] = ()
-    """Both for our runs, then for the paper's."""
 
 
-def run_trial(rng: np.random.Generator) -> OfferTrial:
-    people = Population(rng)
-    visitors, others, truth = people.episodes(MARKS[-1], rng), people.episodes(REPORTED, rng), knowing(people)
-    learners: dict[str, Learner] = {
-        "ours": Ours(),
-        "paper_model": Paper(Sampling(), rng, oracle=truth),
-        "paper_model_tables": Paper(Sampling(models=20, update="tables"), rng, oracle=truth),
-        "paper_model_no_oracle": Paper(Sampling(models=20, rate=4.0), rng),
-        "ours_not_curious": Ours(curious=False),
-    }
-    trial, best = OfferTrial(truth, _taught(visitors)), people.value(choices_of(truth, people.trial))
-    for name, learner in learners.items():
-        trial.shares[name], trial.corrections[name], corrections = [], [], 0
-        for episode in range(MARKS[-1] if name in ("ours", "paper_model") else REPORTED):
-            corrections += learner.meet(*visitors[episode])
+class OfferTrial:
+    def __init__(self, people: People, seed: int, site: int) -> None:
+        self._rng = np.random.default_rng([seed, site])
+        self.people = Population(people, site, self._rng)
+        self._visitors, self._others = (self.people.episodes(count, self._rng) for count in (LATER, REPORTED))
+        self._best = self.people.best_value()
+        self.learned: dict[str, Learning] = {}
+
+    def run(self, learners: Sequence[str], episodes: int) -> "OfferTrial":
+        for name in learners:
+            oracle = mind_of(1e3 * self.people.table, "uniform") if name.endswith("oracle") else None
+            self.learned[name] = self.teach(LEARNERS[name](), episodes, oracle)
+        return self
+
+    def teach(self, mind: Reader, episodes: int, oracle: Mind | None = None) -> Learning:
+        rows, corrections, reported = [], 0, mind
+        for episode in range(episodes):
+            seen, wants, speaks_up = self._visitors[episode]
+            if oracle and isinstance(mind, Ensemble):
+                mind, told = meet_with_oracle(mind, oracle, seen)
+            else:
+                mind, told = meet(mind, seen, wants, speaks_up)
+            corrections += told
+            reported = mind if episode < REPORTED else reported
             if episode + 1 in MARKS:
-                trial.shares[name].append(people.value(learner.choices(people.trial)) / best)
-                trial.corrections[name].append(corrections)
-    observer, states = _taught(others), (True, False)
-    for certain in False, True:
-        runs = {wants: signals(trial.learned, wants, SIGNALS, certain=certain) for wants in states}
-        trial.understood += (sum(_understood(observer, runs[wants], wants, rng) for wants in states) / 2,)
-        trial.signals += (sum(map(len, runs.values())) / 2,)
-    return trial
+                rows.append((self.people.value(choices_of(mind, self.people.trial)) / self._best, corrections))
+        shares, counts = np.array(rows).T
+        return Learning(shares, counts, reported)
+
+    def signalling(self) -> Floats:
+        """[ours or the paper's, the share who understood or the signals shown]. Both plan on our learned table."""
+        mind, observer, results = self.learned["ours"].mind, _taught(self._others), []
+        for wants in True, False:
+            low, high = mind.thresholds(())
+            runs = mind.signals(wants, SIGNALS), shortest_path(mind.weights, high if wants else 1 - low, wants, SIGNALS)
+            results.append([(_understood(observer, run, wants, self._rng), len(run)) for run in runs])
+        return np.asarray(np.mean(results, axis=0))
 
 
-def _taught(episodes: Episodes) -> Mind:
-    learner = Ours()
+def _taught(episodes: Episodes) -> Reader:
+    mind: Reader = new_mind()
     for episode in range(REPORTED):
-        learner.meet(*episodes[episode])
-    return learner.mind
+        mind, _ = meet(mind, *episodes[episode])
+    return mind
 
 
-def _understood(observer: Mind, run: tuple[Cue, ...], wants: bool, rng: np.random.Generator) -> float:
+def _understood(observer: Reader, run: tuple[Cue, ...], wants: bool, rng: np.random.Generator) -> float:
     """The observer makes up their mind at the first threshold that they pass. One left in doubt has not understood."""
     if not run:
         return 0.0
-    weights = np.array([observer.weights[place_of([cue])] for cue in run])
-    beliefs = 0.5 + np.tanh((weights * (rng.random((_SHOWINGS, len(run))) >= MISSED)).cumsum(1) / 2) / 2
-    verdicts = (beliefs >= observer.give_above).astype(int) - (beliefs <= observer.take_below)
+    weights, (low, high) = np.array([observer.weights[place_of([cue])] for cue in run]), observer.thresholds(())
+    beliefs = chance_of((weights * (rng.random((_SHOWINGS, len(run))) >= MISSED)).cumsum(1))
+    verdicts = (beliefs >= high).astype(int) - (beliefs <= low)
     first = verdicts[np.arange(_SHOWINGS), (verdicts != 0).argmax(1)]
     return float((first == (1 if wants else -1)).mean())
