@@ -7,7 +7,7 @@ from py_trees.common import Status
 
 from behaviours.board import Key
 from behaviours.desk import Desk
-from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, PendingStep, StepLearner
+from behaviours.helping.expecting import ATTEMPT, EXPECTED, LEG, StepLearner
 from behaviours.helping.manipulation import Chore
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
@@ -18,6 +18,7 @@ from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT, VisitStage
 from knowledge.helping.attempt import HIDE, MOVE, TAKE
 from knowledge.helping.graph import CROSSING_S, ActionStep
+from knowledge.helping.models import PendingStep
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 
@@ -75,7 +76,7 @@ class IsStepExpected(HelpLeaf, Condition):
         expected, person = self.board[EXPECTED], self.whom()
         if expected is None or expected.step.primitive not in (MOVE, HIDE, TAKE):
             return self.holds(Fact("expected step", None, "is not", ""))
-        least = 0.0 if self.is_paper else self.desk.config.helping.least_probability
+        least = self.model.least_probability(self.desk.config.helping.least_probability)
         words = f"to {expected.step.primitive} the {expected.step.conditions[0]}"
         return self.holds(
             Fact("expected step", words, "is not", "", person=person),
@@ -102,7 +103,7 @@ class IsHelpWelcome(HelpLeaf, Condition):
         attempt, leg, visit, person = self.board[ATTEMPT], self.board[LEG], self.board[VISIT], self.whom()
         reaching = attempt if attempt and attempt.aim else None
         helped = reaching.helped if reaching else bool(leg and leg.helped)
-        drawing_back = bool(reaching and reaching.is_drawing_back and not self.is_paper)
+        drawing_back = bool(reaching and reaching.is_drawing_back and self.model.gives_way)
         talking = bool(self.board[UTTERANCES]) or self.desk.arbiter.owner("voice") is not None
         if visit and visit.stage not in (VisitStage.CHECKED_IN, VisitStage.SERVED):
             talking |= not reaching or self.desk.t - (visit.active_at or -QUIET_S) < QUIET_S

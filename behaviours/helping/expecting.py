@@ -6,23 +6,22 @@ from dataclasses import dataclass, replace
 from py_trees.common import Status
 
 from behaviours.board import Key
+from behaviours.commands.robot import Ability
 from behaviours.helping.things import CLAIMED_UNTIL, DESK_SEEN_AT, THINGS, DeskLeaf
 from behaviours.leaves.action import Action
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import VISIT, VisitStage
-from knowledge.helping.attempt import AGAIN, AT, SHORT, TAKE, Aim, Attempt, Heading, aim_by_course, aim_by_place
-from knowledge.helping.graph import THRESHOLD, ActionGraph, ActionStep, Prediction, Timing, prediction_error
+from knowledge.helping.attempt import TAKE, Attempt
+from knowledge.helping.graph import ActionGraph, ActionStep, Timing
+from knowledge.helping.models import PendingStep
 from perception.percepts.objects import Thing, Things, ThingState
 
 GONE_AFTER_S = 0.7
 """A hand that has not been seen for this long has left the desk."""
-EDGE_M = 0.1
-"""A hand no further onto the desk than this is only resting there."""
 LONGEST_WATCH_S = 12.0
 """A hand that stays longer no longer keeps the robot's eyes from the lobby."""
-OF_A_REACH, LEAST_S, MOST_S = Timing(0.5, 2.5), {SHORT: 0.5, AT: 0.5, AGAIN: 0.2}, 6.0
 OF_A_VISIT, LEAST_OF_A_VISIT_S = Timing(3.0, 7.0), 4.0
-"""The timings assumed before anyone has been watched, and the limits of what is learned."""
+"""The timing assumed before anyone has been watched, and the limit of what is learned."""
 LEAVE = ActionStep("leave")
 _STEPS = {
     VisitStage.GREETED: ActionStep("arrive"),
@@ -47,26 +46,6 @@ class Leg:
     helped: bool = False
 
 
-@dataclass(frozen=True)
-class PendingStep:
-    after: ActionStep
-    step: ActionStep
-    probability: float
-    elapsed_s: float
-    usual_s: float
-    pace: float = 1.0
-    thing: int | None = None
-    happened: bool = False
-
-    @property
-    def error(self) -> float:
-        return 0.0 if self.happened else prediction_error(self.probability, self.usual_s, self.elapsed_s, self.pace)
-
-    @property
-    def threshold(self) -> float:
-        return THRESHOLD * self.probability
-
-
 GRAPH = Key("action graph", ActionGraph, ActionGraph(), kept=True)
 TIMINGS: Key[dict[str, Timing]] = Key("people's timing", dict[str, Timing], {}, kept=True)
 ATTEMPT: Key[Attempt | None] = Key("attempt", Attempt | None, None, personal=True)
@@ -75,10 +54,6 @@ EXPECTED: Key[PendingStep | None] = Key("expected step", PendingStep | None, Non
 
 
 class StepLearner(DeskLeaf):
-    def learn_timing(self, name: str, seconds: float, prior: Timing, least_s: float, most_s: float) -> None:
-        timings = self.board[TIMINGS]
-        self.board[TIMINGS] = timings | {name: timings.get(name, prior).with_another(seconds, prior, least_s, most_s)}
-
     def close_leg(self, then: ActionStep) -> None:
         if (leg := self.board[LEG]) is None or leg.closed:
             return
@@ -89,7 +64,9 @@ class StepLearner(DeskLeaf):
         if linked and then.conditions and not leg.helped:
             # Any longer, and Receive would have said goodbye first.
             most_s = max(0.8 * config.reception.silence_s, LEAST_OF_A_VISIT_S)
-            self.learn_timing(leg.step.key, leg.idle_s, OF_A_VISIT, LEAST_OF_A_VISIT_S, most_s)
+            timings, key = self.board[TIMINGS], leg.step.key
+            timing = timings.get(key, OF_A_VISIT).with_another(leg.idle_s, OF_A_VISIT, LEAST_OF_A_VISIT_S, most_s)
+            self.board[TIMINGS] = timings | {key: timing}
 
 
 class FollowHand(StepLearner, Action):
@@ -100,7 +77,7 @@ class FollowHand(StepLearner, Action):
         for seen in self.desk.received(Things)[-1:]:
             hand = min(seen.hands, key=lambda hand: hand.tip[0], default=None)
             if hand:
-                attempt = (attempt or Attempt.begun(t, hand)).followed(t, hand.tip, self._in_view, self._aim)
+                attempt = self.model.follow(attempt, t, hand, self._in_view, self.board[GRAPH], self.board[ROBOT].desk)
                 if attempt.aim and t - attempt.came_at < LONGEST_WATCH_S:
                     self.watch_desk(2 * GONE_AFTER_S)
             elif attempt and self._is_carrying(attempt):
@@ -115,33 +92,22 @@ class FollowHand(StepLearner, Action):
 
     def _is_carrying(self, attempt: Attempt) -> bool:
         """A thing on its way off the desk shows for longer than the hand above it."""
-        thing = self.thing(attempt.aim.thing) if attempt.aim and not self.is_paper else None
+        thing = self.thing(attempt.aim.thing) if attempt.aim else None
         return bool(thing and thing.state is ThingState.MOVING and not attempt.helped)
 
     @property
     def _in_view(self) -> list[Thing]:
         return [thing for thing in self.board[THINGS] if thing.state is not ThingState.UNKNOWN]
 
-    def _aim(self, course: Heading) -> Aim | None:
-        attempt, on_the_desk = self.board[ATTEMPT], course.tip[0] <= self.board[ROBOT].desk.far - EDGE_M
-        things = self._in_view if on_the_desk else []
-        if self.is_paper:
-            return aim_by_place(course.tip, things)
-        held = attempt.aim if attempt else None
-        # A hand that draws back for another try is still after the same thing.
-        return aim_by_course(course, things, self.board[GRAPH].nodes, held) or (
-            held if attempt and attempt.again else None
-        )
-
     def _learn(self, attempt: Attempt) -> None:
-        if self.is_paper or (action := attempt.action(self.board[THINGS])) is None:
+        action, can_practise = attempt.action(self.board[THINGS]), Ability.PUSH in self.board[ROBOT].abilities
+        if action is None or not self.model.learns_by_watching(can_practise=can_practise):
             return
         if not attempt.helped or action[1].step.primitive == TAKE:
             self.close_leg(action[1].step)
         if not attempt.helped:
             self.board[GRAPH] = self.board[GRAPH].with_action(action)
-            for hold_up, least_s in LEAST_S.items():
-                self.learn_timing(hold_up, attempt.longest.get(hold_up, 0.0), OF_A_REACH, least_s, MOST_S)
+            self.board[TIMINGS] = self.model.timings_after(attempt, self.board[TIMINGS])
 
 
 class FollowVisit(StepLearner, Action):
@@ -149,7 +115,7 @@ class FollowVisit(StepLearner, Action):
 
     def act(self) -> Status:
         t, visit, leg = self.desk.t, self.board[VISIT], self.board[LEG]
-        step = _STEPS[visit.stage] if visit and not self.is_paper else None
+        step = _STEPS[visit.stage] if visit and self.model.follows_visits else None
         if leg and leg.step != step:
             self.close_leg(step or LEAVE)
             leg = None
@@ -169,35 +135,18 @@ class PredictNextStep(StepLearner, Action):
     def act(self) -> Status:
         attempt, leg = self.board[ATTEMPT], self.board[LEG]
         if attempt and attempt.aim:
-            self.board[EXPECTED] = self._after_reach(attempt, attempt.aim)
+            graph, timings = self.board[GRAPH], self.board[TIMINGS]
+            self.board[EXPECTED] = self.model.expect(attempt, attempt.aim, self.desk.t, graph, timings, self.random)
         else:
             self.board[EXPECTED] = self._after_leg(leg) if leg and not leg.closed and self.has_things else None
         return Status.RUNNING
-
-    def _predict(self, step: ActionStep, present: Container[str]) -> Prediction | None:
-        return self.board[GRAPH].predict(step, present, self.random() if self.is_paper else None)
-
-    def _after_reach(self, attempt: Attempt, aim: Aim) -> PendingStep | None:
-        if (next_ := self._predict(aim.step, aim.step.conditions)) is None:
-            return None
-        happened = attempt.done_at is not None
-        if self.is_paper:
-            elapsed_s = (attempt.done_at or self.desk.t) - attempt.aimed_at
-            return PendingStep(
-                aim.step, next_.step, next_.probability, elapsed_s, next_.usual_s, 1.0, aim.thing, happened
-            )
-        timing = self.board[TIMINGS].get(attempt.hold_up, OF_A_REACH)
-        elapsed_s = max(attempt.longest.values(), default=0.0) if happened else attempt.stall_s
-        return PendingStep(
-            aim.step, next_.step, next_.share, elapsed_s, timing.usual_s, timing.pace, aim.thing, happened
-        )
 
     def _after_leg(self, leg: Leg) -> PendingStep | None:
         things, graph = self.board[THINGS], self.board[GRAPH]
         present: Container[str] = {thing.name for thing in things}
         if self.board[DESK_SEEN_AT] is None:
             present = {name for node in graph.nodes.values() for name in node.step.conditions}
-        if (next_ := self._predict(leg.step, present)) is None:
+        if (next_ := graph.predict(leg.step, present)) is None:
             return None
         timing = self.board[TIMINGS].get(leg.step.key, OF_A_VISIT)
         named = (thing for thing in things if thing.name in next_.step.conditions and thing.is_seen)

@@ -9,7 +9,7 @@ from behaviours.desk import Desk
 from behaviours.helping.deciding import CHORE, HELP, HelpLeaf
 from behaviours.helping.expecting import ATTEMPT, GRAPH, LEG
 from behaviours.helping.manipulation import HAND_USED_AT, ROOM_ASKED_AT, Chore, Pointing
-from behaviours.helping.things import HANDS, THINGS
+from behaviours.helping.things import HANDS, OBSTACLES, THINGS
 from behaviours.languages.texts import versions_of
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition, condition
@@ -18,7 +18,7 @@ from behaviours.perceiving.people import VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES, Utterance, said_to, take
 from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, gap_m
-from knowledge.helping.clearance import best_slide, handing_places
+from knowledge.helping.clearance import best_slide
 from knowledge.helping.graph import ActionStep
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
@@ -82,6 +82,13 @@ class Giving(HelpLeaf):
         choosing = _is_asking(self.desk) and (self.offer.rival is not None or self.named(utterance) is not None)
         return _stops(self.desk, utterance) or (utterance.meaning.intent == "no" and not choosing)
 
+    def is_reaching_again(self) -> bool:
+        attempt, before = self.board[ATTEMPT], self.offer.tip
+        if attempt is None or attempt.aim is None:
+            return False
+        # Only across the desk, since a turning camera makes a still hand seem to move sideways.
+        return before is None or attempt.course.tip[0] < before[0] - MOVED_M
+
     def close(self) -> None:
         take(self.board, *said_to(self.board, "help"))
         self.board.clear(HELP, CHORE)
@@ -91,7 +98,7 @@ class IsHelpDeclined(Giving, Condition):
     """They have said no or stop."""
 
     def check(self) -> bool:
-        refused = not self.is_paper and any(map(self.refuses, said_to(self.board, "help")))
+        refused = any(map(self.refuses, said_to(self.board, "help")))
         return self.holds(Fact("help declined", refused, person=self.offer.person))
 
 
@@ -119,25 +126,18 @@ class IsHelpNeedless(Giving, Condition):
         # The robot's own hand hides the thing, and moves it.
         untouched = self.board[HAND_USED_AT] < offer.t
         facts = {"thing gone": thing is None and (untouched or chore is None)}
-        if not self.is_paper:
+        if self.model.gives_way:
             attempt, visitor = self.board[ATTEMPT], self.board[VISITORS].get(offer.person or -1)
             invited = offer.asked or self.board[ROOM_ASKED_AT] >= offer.t
             asides = (one for one in self.board[UTTERANCES] if one.meaning.intent not in ("yes", "finished"))
             facts |= {
-                "reaching again": not invited and self._is_reaching_again(),
+                "reaching again": not invited and self.is_reaching_again(),
                 "thing moved by them": bool(thing and chore and untouched and gap_m(chore.thing, thing) > MOVED_M),
                 "hand withdrawn": offer.tip is not None and attempt is None and not invited,
                 "turned to something else": not _is_asking(self.desk) and any(one.heard.text for one in asides),
                 "visitor leaving": bool(not offer.tip and visitor and visitor.person.engagement is Engagement.LEAVING),
             }
         return any(self.holds(Fact(name, value, person=offer.person)) for name, value in facts.items())
-
-    def _is_reaching_again(self) -> bool:
-        attempt, before = self.board[ATTEMPT], self.offer.tip
-        if attempt is None or attempt.aim is None:
-            return False
-        # Only across the desk, since a turning camera makes a still hand seem to move sideways.
-        return before is None or attempt.course.tip[0] < before[0] - MOVED_M
 
 
 class StandDown(Giving, Action):
@@ -146,7 +146,10 @@ class StandDown(Giving, Action):
     decision = "stop helping"
 
     def act(self) -> Status:
-        if (attempt := self.board[ATTEMPT]) and self.desk.t - self.offer.t < MERE_PAUSE_S:
+        thing, chore = self.thing(self.offer.thing), self.board[CHORE]
+        unmoved = thing is not None and thing.is_seen and (chore is None or gap_m(chore.thing, thing) < MOVED_M / 2)
+        paused = self.desk.t - self.offer.t < MERE_PAUSE_S or (unmoved and self.is_reaching_again())
+        if (attempt := self.board[ATTEMPT]) and paused:
             self.board[ATTEMPT] = replace(attempt, helped=False, stall_s=0.0)
             if (leg := self.board[LEG]) and self.offer.tip is None:
                 self.board[LEG] = replace(leg, idle_s=0.0)
@@ -225,11 +228,11 @@ class PlanHelp(Giving, Action):
         thing, primitive = self.wanted, self.offer.step.primitive
         chore = Chore("cover", thing.position)
         if primitive != HIDE:
-            targets = self._moved(thing) if primitive == MOVE else self._handed(thing)
-            via, target = list[Point](), targets[0]
-            if not self.is_paper:
-                hands = () if primitive == MOVE else self.board[HANDS]
-                _, *via, target = best_slide(self.board[ROBOT].desk, thing.position, targets, self.board[THINGS], hands)
+            desk, hands = self.board[ROBOT].desk, () if primitive == MOVE else self.board[HANDS]
+            targets = self._moved(thing) if primitive == MOVE else self.model.places_to_take(thing, hands, desk)
+            _, *via, target = best_slide(
+                desk, thing.position, targets, self.board[THINGS], self.board[OBSTACLES], hands
+            )
             chore = Chore("push" if primitive == MOVE else "hand over", thing.position, target, via=tuple(via))
         key, name = chore.deed.replace(" ", "_"), self.desk.config.helping.called(thing.name)
         doing, telling = (self.desk.phrase(f"helping.{tell}{key}", thing=name) for tell in ("", "tell_"))
@@ -241,20 +244,11 @@ class PlanHelp(Giving, Action):
         (x, y, z), offer = thing.position, self.offer
         heading = offer.heading
         if offer.tip and offer.after.primitive == FROM_THE_SIDE:
-            passing = offer.tip[1] + (x - offer.tip[0]) * math.tan(offer.heading) * (not self.is_paper)
+            passing = offer.tip[1] + (x - offer.tip[0]) * math.tan(offer.heading)
             heading = math.copysign(math.pi / 2, y - passing)
         nearest = self.board[ROBOT].desk.near + MOVED_M
         cos, sin = math.cos(heading), math.sin(heading)
         return [(round(max(x + far * cos, nearest), 3), round(y + far * sin, 3), z) for far in PUSHES_M]
-
-    def _handed(self, thing: Thing) -> list[Point]:
-        desk, (_, y, z) = self.board[ROBOT].desk, thing.position
-        if self.is_paper:
-            # It carries out the step for itself.
-            return [(desk.near + MOVED_M, y, z)]
-        if hand := min(self.board[HANDS], key=lambda hand: gap_m(hand.tip, thing), default=None):
-            return handing_places(thing.position, hand.tip)
-        return [(round(desk.far - 2 * MOVED_M, 3), round(y + aside, 3), z) for aside in (0.0, 0.15, -0.15)]
 
 
 class EndHelp(Giving, Action):

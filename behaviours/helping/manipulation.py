@@ -8,13 +8,13 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.robot import Ability, Cover, PointAt, Push
 from behaviours.desk import Desk
-from behaviours.helping.things import DESK_SEEN_AT, HANDS, THINGS, DeskLeaf
+from behaviours.helping.things import DESK_SEEN_AT, HANDS, DeskLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Condition
 from behaviours.leaves.stock import Speak
 from behaviours.perceiving.people import SERVING
 from behaviours.perceiving.robot import ROBOT
-from knowledge.helping.clearance import CLEARANCE_M, STARTING_M, room_from_things_m, room_m, way_of_the_hand
+from knowledge.helping.clearance import CLEARANCE_M, STARTING_M, room_m, way_of_the_hand
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Point
 
@@ -62,9 +62,8 @@ class ChoreLeaf(DeskLeaf):
         return Fact(f"able to {ability}", ability in self.board[ROBOT].abilities, "is", wanted)
 
     def obstacle(self, *, wanted: bool) -> Fact:
-        """The paper's model does not look for one."""
-        room = room_from_things_m(self.board[ROBOT].desk, self.chore.slide, self.board[THINGS])
-        return Fact("another thing in the way", room < 0 and not self.is_paper, "is", wanted)
+        room = self.room_from_things_m(self.chore.slide)
+        return Fact("another thing in the way", room < 0, "is", wanted)
 
     def room_m(self) -> float | None:
         """None while the desk is out of view."""

@@ -14,11 +14,9 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import PEOPLE
-from behaviours.perceiving.robot import ROBOT
 from behaviours.perceiving.speech import UTTERANCES
 from behaviours.receiving.visit import VISIT
 from knowledge.helping.attempt import FROM_THE_SIDE, HIDE, MOVE, MOVED_M, STRAIGHT, gap_m
-from knowledge.helping.clearance import room_from_things_m
 from knowledge.helping.graph import ActionStep, Performed
 from knowledge.reasons.facts import Fact
 from perception.percepts.base import Input, Point
@@ -154,7 +152,7 @@ class TryPrimitive(Practising, Action):
         if exercise.primitive == HIDE:
             return self.run(Cover(self.place))
         target = self._aside()
-        if not self.hold and room_from_things_m(self.board[ROBOT].desk, (self.place, target), self.board[THINGS]) < 0:
+        if not self.hold and self.room_from_things_m((self.place, target)) < 0:
             return Status.FAILURE
         return self.run(Push(self.place, target))
 

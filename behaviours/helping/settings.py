@@ -1,10 +1,11 @@
 """The `[helping]` table of `site.toml`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
 from behaviours.languages.texts import TRANSLATABLE, versions_of
+from knowledge.helping.models import ModelName
 from perception.objects.settings import MOST_KINDS, Kind, clash
 from perception.settings import Section
 
@@ -25,8 +26,8 @@ class HelpingSettings(Section):
     """It asks first when it is less sure than this which thing they want."""
     visit_gap_s: float = Field(default=120.0, gt=0)
     """Two steps of a visit are linked if they come within this time."""
-    model: Literal["usher", "paper"] = "usher"
-    """ "paper" predicts and helps as in Baraglia et al., for comparison."""
+    model: ModelName = "usher"
+    """Or "baraglia", which predicts and helps as in Baraglia, Nagai and Asada's paper, for comparison."""
 
     def called(self, name: str) -> str:
         """A thing's name, with its translations if it has any."""

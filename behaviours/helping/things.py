@@ -1,5 +1,6 @@
 """What is on the desk."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from py_trees.common import Status
@@ -9,9 +10,12 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.leaf import Leaf
 from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import SERVING, VISITORS
+from behaviours.perceiving.robot import ROBOT
+from knowledge.helping.clearance import room_from_things_m
+from knowledge.helping.models import MODELS, HelpingModel
 from perception.objects.settings import MOST_KINDS, Kind, clash
-from perception.percepts.base import Input
-from perception.percepts.objects import Hand, Thing, Things, ThingState
+from perception.percepts.base import Input, Point
+from perception.percepts.objects import Hand, Obstacle, Thing, Things, ThingState
 from perception.percepts.people import Engagement
 
 FRESH_S, GLANCE_S = 1.0, 2.5
@@ -34,6 +38,7 @@ class WatchDesk(Input):
 
 THINGS: Key[tuple[Thing, ...]] = Key("things", tuple[Thing, ...], ())
 HANDS: Key[tuple[Hand, ...]] = Key("hands", tuple[Hand, ...], (), personal=True)
+OBSTACLES: Key[tuple[Obstacle, ...]] = Key("obstacles", tuple[Obstacle, ...], ())
 DESK_SEEN_AT: Key[float | None] = Key("desk seen at", float | None, None)
 """None while the desk is out of view, when nothing is known of hands."""
 FIXED_CAMERA = Key("desk has its own camera", bool, False)
@@ -53,11 +58,14 @@ class DeskLeaf(Leaf):
         return bool(self.desk.config.helping.things or self.board[TAUGHT])
 
     @property
-    def is_paper(self) -> bool:
-        return self.desk.config.helping.model == "paper"
+    def model(self) -> HelpingModel:
+        return MODELS[self.desk.config.helping.model]
 
     def thing(self, id_: int | None) -> Thing | None:
         return next((thing for thing in self.board[THINGS] if thing.id == id_), None)
+
+    def room_from_things_m(self, slide: Sequence[Point]) -> float:
+        return room_from_things_m(self.board[ROBOT].desk, slide, self.board[THINGS], self.board[OBSTACLES])
 
     def watch_desk(self, seconds: float = 1.0) -> None:
         """Have the desk in view for at least this long."""
@@ -70,7 +78,7 @@ class DeskLeaf(Leaf):
 
 
 class SeeThings(DeskLeaf, Action):
-    """Note the things and hands on the desk, and the colours that staff teach."""
+    """Note the things, hands and obstacles on the desk, and the colours that staff teach."""
 
     def act(self) -> Status:
         t = self.desk.t
@@ -93,6 +101,8 @@ class SeeThings(DeskLeaf, Action):
 
     def _note(self, seen: Things) -> None:
         self.board[THINGS], self.board[HANDS], self.board[FIXED_CAMERA] = seen.things, seen.hands, seen.fixed
+        if seen.in_view:
+            self.board[OBSTACLES] = seen.obstacles
         self.board[DESK_SEEN_AT] = self.desk.t if seen.in_view else None
         looking_down = not seen.fixed and self.desk.t < self.board[WATCH_UNTIL]
         if seen.in_view and (seen.hands or looking_down):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 
 from knowledge.helping.graph import ActionStep, Performed
+from knowledge.helping.stillness import Trail
 from perception.percepts.base import Point
 from perception.percepts.objects import Hand, Thing, ThingState
 
@@ -16,21 +17,24 @@ TREMOR_M = 0.015
 TURNING_M = 0.1
 """A heading is taken over about this much of the path."""
 LOYALTY = 2.0
-UNFAMILIAR, AIMLESS = 0.1, 0.004
+UNFAMILIAR, AIMLESS = 0.04, 0.004
 """Weights, beside 1 for a known step: of a step never seen, and of reaching for nothing."""
 MOVE, HIDE, TAKE = "move", "hide", "take"
 SHORT, AT, AGAIN = "stopped short", "at the thing", "trying again"
 """The kinds of hold-up, which people are allowed different times for."""
-PROGRESS_M, SETTLING_S = 0.009, 0.3
-JITTER_M, STILL_M_S = 0.004, 0.04
-"""A hand that moves less than these together is at rest."""
+PROGRESS_M = 0.018
+"""A hand that gets this much nearer is no longer held up. A lesser move, such as a sway, only stops the clock."""
+BACK_M = 0.02
+"""A second try is held up when it rests this near to where the first did."""
 DRAWN_BACK_M = 0.035
+SETTLING_S = 0.15
+"""Until a hand has rested for this long, its nearest point follows it."""
+FAILED_TRY_S = 1.0
+"""A return to the same place counts as a rest of this length for each return before it."""
 TOUCHING_M = 0.06
 SIDEWAYS = 0.25
 """In a reach from the side, being beside the thing counts for only this much of a gap."""
 MOVED_M = 0.04
-LONGEST_STEP_S = 0.25
-"""A gap between pictures is no evidence that the hand kept still."""
 
 
 @dataclass(frozen=True)
@@ -77,12 +81,19 @@ def gap_m(tip: Point, thing: Thing) -> float:
     return math.dist(tip[:2], thing.position[:2])
 
 
-def aim_by_place(tip: Point, things: Sequence[Thing]) -> Aim | None:
-    """The paper's rule: the nearest thing, from the side unless the hand is in line with it."""
-    nearest = min(things, key=lambda thing: gap_m(tip, thing), default=None)
+def aim_by_place(tip: Point, things: Sequence[Thing], held: Aim | None = None) -> Aim | None:
+    """The paper's rule: the nearest thing, from the side unless the hand is in line with it.
+
+    The aim `held` so far has the benefit of a tremor's width.
+    """
+    favoured = held.thing if held else None
+    nearest = min(things, key=lambda thing: gap_m(tip, thing) - TREMOR_M * (thing.id == favoured), default=None)
     if nearest is None or gap_m(tip, nearest) > FURTHEST_M:
         return None
-    beside = abs(tip[1] - nearest.position[1]) > BESIDE_M / 2
+    leeway = 0.0
+    if held and nearest.id == favoured:
+        leeway = TREMOR_M if held.step.primitive == STRAIGHT else -TREMOR_M
+    beside = abs(tip[1] - nearest.position[1]) > BESIDE_M / 2 + leeway
     return Aim(nearest.id, ActionStep(FROM_THE_SIDE if beside else STRAIGHT, (nearest.name,)))
 
 
@@ -126,7 +137,7 @@ class Attempt:
     gap_m: float = 1.0
     least_gap_m: float = 1.0
     stall_s: float = 0.0
-    """Time spent at rest at the nearest point so far."""
+    """Time spent at rest near the nearest point so far."""
     again: bool = False
     """The hand has drawn back from there, and has yet to get further."""
     longest: dict[str, float] = field(default_factory=dict)
@@ -135,6 +146,12 @@ class Attempt:
     """When the thing first moved or was hidden under this hand."""
     hidden: bool = False
     helped: bool = False
+    trail: Trail = field(default_factory=Trail)
+    away: bool = False
+    """It has drawn back, and is not yet at its nearest point again."""
+    returns: int = 0
+    nearest: Point | None = None
+    """Where it was at its least gap."""
 
     @classmethod
     def begun(cls, t: float, hand: Hand) -> "Attempt":
@@ -154,33 +171,20 @@ class Attempt:
         self, t: float, tip: Point, things: Sequence[Thing], aim: Callable[[Heading], Aim | None]
     ) -> "Attempt":
         places = {thing.id: thing.position for thing in things} | self.places
-        now = replace(self, course=self.course.to(tip), seen_at=t, places=places)
+        trail = self.trail.to(t, tip[0], tip[1], self.course.heading)
+        tip = (*trail.place, tip[2])
+        now = replace(self, course=self.course.to(tip), seen_at=t, places=places, trail=trail)
         if self.done_at is None and not self.helped:
             now = now._aimed(things, aim)
         thing = next((thing for thing in things if now.aim and thing.id == now.aim.thing), None)
         if thing is None:
             return now
-        gap = gap_m(tip, thing)
-        if now.aim and now.aim.step.primitive == FROM_THE_SIDE:
-            gap = max(tip[0] - thing.position[0], -MOVED_M) + SIDEWAYS * abs(tip[1] - thing.position[1])
+        gap = now._gap_m(tip, thing)
         hidden = thing.state is ThingState.OCCLUDED
         changed = hidden or math.dist(thing.position, places[thing.id]) > MOVED_M / 2
         if self.done_at is not None or (changed and min(gap, now.least_gap_m) < BESIDE_M and not self.helped):
             return replace(now, done_at=self.done_at or t, hidden=self.hidden or hidden)
-        if gap < now.least_gap_m - PROGRESS_M * (1 + now.again):
-            return replace(now, gap_m=gap, least_gap_m=gap, stall_s=0.0, again=False)
-        now = replace(now, gap_m=gap)
-        if now.is_drawing_back:
-            return replace(now, stall_s=now.stall_s * (now.hold_up == AT), again=True)
-        step_s = min(t - self.seen_at, LONGEST_STEP_S)
-        if math.dist(tip, self.course.tip) > JITTER_M + STILL_M_S * step_s:
-            return now
-        stall_s = round(now.stall_s + step_s, 3)
-        if now.stall_s < SETTLING_S <= stall_s:
-            # Or the last few millimetres and a tremor would add up to progress, at any time.
-            now = replace(now, least_gap_m=min(gap, now.least_gap_m))
-        longest = now.longest | {now.hold_up: max(stall_s, now.longest.get(now.hold_up, 0.0))}
-        return replace(now, stall_s=stall_s, longest=longest)
+        return now._at(gap, self.trail)
 
     def action(self, things: Sequence[Thing]) -> tuple[Performed, Performed] | None:
         """Once the hand has gone: the reach and its effect, if it had one. Visitors stand towards +x."""
@@ -198,6 +202,28 @@ class Attempt:
         done_at, result = self.done_at or self.seen_at, ActionStep(effect, self.aim.step.conditions)
         return Performed(self.aim.step, self.aimed_at, done_at), Performed(result, done_at, self.seen_at)
 
+    def _gap_m(self, tip: Point, thing: Thing) -> float:
+        if self.aim and self.aim.step.primitive == FROM_THE_SIDE:
+            return max(tip[0] - thing.position[0], -MOVED_M) + SIDEWAYS * abs(tip[1] - thing.position[1])
+        return gap_m(tip, thing)
+
+    def _at(self, gap: float, before: Trail) -> "Attempt":
+        """With the hold-up that the trail shows at this gap."""
+        trail, now = self.trail, replace(self, gap_m=gap)
+        if gap < self.least_gap_m - PROGRESS_M:
+            now = replace(now, least_gap_m=gap, nearest=self.course.tip)
+            return replace(now, stall_s=trail.rested_s, again=False, away=False, returns=0)
+        if not self.again and self.stall_s < SETTLING_S and gap < self.least_gap_m:
+            now = replace(now, least_gap_m=gap, nearest=self.course.tip)
+        if now.is_drawing_back:
+            return replace(now, stall_s=now.stall_s * (now.hold_up == AT), again=True, away=True)
+        if now.away and gap > now.least_gap_m + BACK_M:
+            return now
+        rested_s = max(trail.rested_s - before.rested_s, 0.0) * (trail.since == before.since)
+        stall_s = round(now.stall_s + rested_s + FAILED_TRY_S * now.returns * now.away, 3)
+        longest = now.longest | {now.hold_up: max(stall_s, now.longest.get(now.hold_up, 0.0))}
+        return replace(now, stall_s=stall_s, longest=longest, away=False, returns=now.returns + now.away)
+
     def _aimed(self, things: Sequence[Thing], aim: Callable[[Heading], Aim | None]) -> "Attempt":
         tip, new = self.course.tip, aim(self.course)
         old = next((thing for thing in things if self.aim and thing.id == self.aim.thing), None)
@@ -210,4 +236,9 @@ class Attempt:
             return replace(self, aim=new)
         if new is None and self.aim is None:
             return self
-        return replace(self, aim=new, aimed_at=self.seen_at, gap_m=1.0, least_gap_m=1.0, stall_s=0.0, again=False)
+        turned = replace(self, aim=new, aimed_at=self.seen_at)
+        thing = next((thing for thing in things if new and thing.id == new.thing), None)
+        if thing and self.nearest and (self.again or self.stall_s):
+            # A hand that is held up stays so, whichever thing it is now thought to be after.
+            return replace(turned, least_gap_m=turned._gap_m(self.nearest, thing))
+        return replace(turned, gap_m=1.0, least_gap_m=1.0, stall_s=0.0, again=False, away=False)

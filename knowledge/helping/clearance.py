@@ -9,7 +9,7 @@ import numpy as np
 from knowledge.bodies.anatomy import DeskBlock, side_for
 from perception.arrays import Floats
 from perception.percepts.base import Point
-from perception.percepts.objects import Hand, Thing
+from perception.percepts.objects import Hand, Obstacle, Thing
 
 CLEARANCE_M, STARTING_M = 0.09, 0.12
 """Between the middles of two hands: to go on, and to start. A turning camera misplaces a hand by the difference."""
@@ -37,13 +37,19 @@ def room_m(way: Sequence[Point], hands: Sequence[Hand]) -> float:
     return least
 
 
-def room_from_things_m(desk: DeskBlock, slide: Sequence[Point], things: Sequence[Thing]) -> float:
-    """The narrowest gap that the thing at the start of `slide`, or the hand, closes to another; at most a metre."""
+def room_from_things_m(
+    desk: DeskBlock, slide: Sequence[Point], things: Sequence[Thing], obstacles: Sequence[Obstacle]
+) -> float:
+    """The narrowest gap that the thing at the start of `slide`, or the hand, closes to another; at most a metre.
+
+    An obstacle is taken to be tall.
+    """
     moved, least = min(things, key=lambda thing: math.dist(thing.position, slide[0]), default=None), 1.0
     paths = _sampled([slide[0], *slide]), _sampled(way_of_the_hand(desk, slide))
-    for other in things:
+    others: Sequence[Thing | Obstacle] = (*things, *obstacles)
+    for other in others:
         if moved and other is not moved:
-            tall = other.position[2] > slide[0][2] + TALL_M
+            tall = isinstance(other, Obstacle) or other.position[2] > slide[0][2] + TALL_M
             size = np.maximum(moved.size, HAND_WIDTH_M * tall)
             gaps = (np.abs(paths[tall] - other.position[:2]) - (size + other.size) / 2).max(1)
             least = float(gaps[gaps < gaps[0] - 0.002].min(initial=least))
@@ -65,15 +71,20 @@ def handing_places(thing: Point, tip: Point) -> list[Point]:
 
 
 def best_slide(
-    desk: DeskBlock, start: Point, targets: Sequence[Point], things: Sequence[Thing], hands: Sequence[Hand]
+    desk: DeskBlock,
+    start: Point,
+    targets: Sequence[Point],
+    things: Sequence[Thing],
+    obstacles: Sequence[Obstacle],
+    hands: Sequence[Hand],
 ) -> Sequence[Point]:
     """The first that is clear of things and hands or, since a hand can be asked to move, the last that is of things."""
     best: Sequence[Point] = start, targets[0]
     for slide in _slides(start, targets):
-        if room_from_things_m(desk, slide, things) >= BERTH_M:
+        if room_from_things_m(desk, slide, things, obstacles) >= BERTH_M:
             if room_m(slide, hands) > STARTING_M:
                 return slide
-            if len(slide) == 2 or room_from_things_m(desk, best, things) < BERTH_M:
+            if len(slide) == 2 or room_from_things_m(desk, best, things, obstacles) < BERTH_M:
                 best = slide
     return best
 

@@ -14,11 +14,12 @@ THRESHOLD = 0.6
 """Of the predicted step's probability."""
 CROSSING_S = -math.log(1 - THRESHOLD)
 """From the usual delay until the error reaches its threshold: ln 2.5."""
-REMEMBERED = 300
+REMEMBERED = 600
 TAIL = 0.1
 INTERRUPTED = 0.004
 """The share of people who need no help, and whom patience may still run out on, at each kind of hold-up."""
-PRIOR_WEIGHT = 3
+PRIOR_WEIGHTS = 3, 40
+"""In people: against longer hold-ups, and against shorter ones, since a few quick people say little of the slowest."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,6 @@ class Timing:
         count = max(round(TAIL * len(seen)), 2)
         tail = sorted(seen)[-count - 1 :]
         quantile = tail[0] + (fmean(tail[1:] or tail) - tail[0]) * math.log(TAIL / INTERRUPTED)
-        trust = len(seen) / (len(seen) + PRIOR_WEIGHT)
+        trust = len(seen) / (len(seen) + PRIOR_WEIGHTS[quantile < prior.patience_s])
         patience_s = min(max(trust * quantile + (1 - trust) * prior.patience_s, least_s), most_s)
         return Timing(round(min(median(seen), patience_s / 2), 2), round(patience_s, 2), seen)

@@ -106,6 +106,7 @@ MIGRATIONS: tuple[tuple[Rename | Convert | Relabel | Drop, ...], ...] = (
         *(Drop(f"settings/phrases/hearing.{name}") for name in ("after", "agreements", "before", "introductions")),
         Drop("settings/phrases/hearing.questions"),
         Drop("settings/phrases/helping.choices"),
+        Convert("settings/helping/model", lambda name: "baraglia" if name == "paper" else name),
         Drop("settings/speech/whisper"),
         Convert("settings/speech/language", lambda code: [code] if code in ("de", "fr") else []),
         Rename("settings/speech/language", "settings/languages"),

@@ -1,1 +1,1 @@
-"""Things on the desk and the hands over it, found by colour."""
+"""Things on the desk and the hands over it."""

@@ -1,8 +1,8 @@
-"""Sorting pixels into skin and the colours of things, and where the patches lie on the desk."""
+"""Sorting pixels into the colours of things, and where the patches lie on the desk."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple, Protocol, cast
 
 import cv2
 import numpy as np
@@ -15,7 +15,6 @@ from perception.percepts.frames import Camera, Image
 
 Pixel = tuple[int, int]
 Labels = NDArray[np.uint8]
-SKIN = 255
 HUE_TOLERANCE_DEG = 20.0
 OVEREXPOSED_HUE_DEG = 70.0
 """Pale skin in strong light turns yellow, as its red channel clips."""
@@ -28,12 +27,23 @@ MOST_CAST = 0.33
 _HUES, _SATURATIONS = 128, 32
 
 
+class DeskSurface(Protocol):
+    @property
+    def near(self) -> float: ...
+    @property
+    def far(self) -> float: ...
+    @property
+    def half_width(self) -> float: ...
+    @property
+    def height(self) -> float: ...
+
+
 def balanced(image: Image, desk: NDArray[np.float64]) -> Image:
-    """Without the cast that shows in `desk`, the colour of the bare desk (von Kries)."""
+    """With half the cast that shows in `desk`, the bare desk's colour (von Kries). The rest may be pale wood."""
     cast_ = 1 - desk.min() / max(desk.max(), 1)
     if not 0.03 < cast_ < MOST_CAST or desk.max() < 2 * DARKEST:
         return image
-    return cast(Image, cv2.transform(image, np.diag(desk.min() / desk)))
+    return cast(Image, cv2.transform(image, np.diag(np.sqrt(desk.min() / desk))))
 
 
 class Palette:
@@ -54,15 +64,16 @@ class Palette:
         self._table[orange[:, 0]] = 0
         tan = orange & (saturation < 0.85)
         pale = ((hue > 348) | (hue < OVEREXPOSED_HUE_DEG)) & (saturation < 0.55)
-        self._table[(tan | pale) & (saturation > 0.1)] = SKIN
+        # Skin and wood are no thing, whatever their hue is near to.
+        self._table[tan | pale] = 0
 
     def labels(self, image: Image, white: float) -> Labels:
-        """For each pixel 0, `SKIN`, or 1 plus the place of its kind. `white` is the value of the brightest surfaces."""
+        """For each pixel 0, or 1 plus the place of its kind. `white` is the value of the brightest surfaces."""
         hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV_FULL)
         labels = cv2.calcBackProject([hsv], [0, 1], self._table, [0, 256, 0, 256], 1)
         _, saturation, value = cv2.split(hsv)
         vivid = cv2.multiply(saturation, value, scale=1 / 255) > LEAST_CHROMA * white
-        return cast(Labels, labels * (vivid | ((labels == SKIN) & (value >= DARKEST))))
+        return cast(Labels, labels * vivid)
 
 
 class Blob(NamedTuple):
@@ -74,6 +85,22 @@ class Blob(NamedTuple):
 def blobs_in(mask: cv2.typing.MatLike, least_px: int) -> list[Blob]:
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     return [_blob(outline) for outline in outlines if cv2.contourArea(outline) >= least_px]
+
+
+def filled(outlines: Sequence[cv2.typing.MatLike], shape: tuple[int, ...]) -> Labels:
+    mask = np.zeros(shape, np.uint8)
+    for outline in outlines:
+        cv2.drawContours(mask, [outline], 0, (255,), -1)
+    return mask
+
+
+def grown(mask: Labels, side: int) -> Labels:
+    """Each pixel becomes a square of this side."""
+    return cast(Labels, cv2.dilate(mask, np.ones((side, side), np.uint8)))
+
+
+def touches(blob: Blob, mask: Labels) -> bool:
+    return cv2.hasNonZero(filled([blob.outline], mask.shape) & mask)
 
 
 def parted(blobs: Sequence[Blob], known: Sequence[tuple[Pixel, float]]) -> Iterator[Blob]:

@@ -39,7 +39,7 @@ def trackable(colour: str) -> str:
     if saturation < LEAST_SATURATION:
         raise ValueError("it is too pale or too grey to track; use a strong colour")
     if SKIN_HUES_DEG[0] < hue < SKIN_HUES_DEG[1]:
-        raise ValueError("orange and brown cannot be told from skin; use another colour")
+        raise ValueError("orange and brown cannot be told from skin and wood; use another colour")
     return colour
 
 

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Literal
 
 from perception.percepts.base import Point
-from perception.percepts.objects import Hand, Thing, Things, ThingState
+from perception.percepts.objects import Hand, Obstacle, Thing, Things, ThingState
 
 OCCLUDED_AFTER_S, GONE_AFTER_S = 0.5, 2.0
 SETTLED_AFTER_S = 0.6
@@ -92,6 +92,7 @@ class Tracker:
         sight: Callable[[Point], Sight],
         *,
         in_view: bool = True,
+        obstacles: tuple[Obstacle, ...] = (),
     ) -> list[Things]:
         """The percept, if it is due. `sight` tells what the camera has of a place."""
         for name in dict.fromkeys(seen.name for seen in detections):
@@ -108,12 +109,26 @@ class Tracker:
                 self.tracks.remove(track)
             elif not tentative:
                 things.append(Thing(track.id, track.last.name, track.position, _state(t, track, seen), track.size))
-        percept = Things(tuple(things), tuple(hands), in_view)
+        percept = Things(tuple(things), tuple(hands), in_view, obstacles=obstacles)
         due = in_view and t - self._reported_at >= (WITH_A_HAND_S if hands else REPORT_EVERY_S)
         if percept == self._reported and not due:
             return []
         self._reported, self._reported_at = percept, t
         return [percept]
+
+    def unexpected(self, detections: Sequence[Detection]) -> list[bool]:
+        """For each, whether it is left over once every track has had the nearest that it could be."""
+        left = [True] * len(detections)
+        for track in self.tracks:
+            pairs = [
+                (distance, number)
+                for number, seen in enumerate(detections)
+                if left[number] and seen.name == track.last.name
+                if track.could_be(seen, distance := math.dist(seen.position, track.position))
+            ]
+            if pairs:
+                left[min(pairs)[1]] = False
+        return left
 
     def _reunite(self, new: ObjectTrack, sight: Callable[[Point], Sight]) -> None:
         """What turns up while another of its kind is missing is that one, slid or carried there under a hand."""

@@ -43,6 +43,15 @@ class Hand:
 
 
 @dataclass(frozen=True)
+class Obstacle:
+    """Something on the desk that is no named thing. Its height is unknown."""
+
+    position: Point
+    size: tuple[float, float]
+    """As in `Thing`."""
+
+
+@dataclass(frozen=True)
 class Things(Input):
     """All that is on the desk. While it is in view, this is sent at every change and at least twice a second."""
 
@@ -52,6 +61,7 @@ class Things(Input):
     """False when the camera faces elsewhere. No hands then means that nothing is known of them."""
     fixed: bool = False
     """The camera is not in the robot's head, so the robot need not look."""
+    obstacles: tuple[Obstacle, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from behaviours.perceiving.robot import StaffStop
 from knowledge.helping.attempt import AGAIN
 from knowledge.helping.clearance import CLEARANCE_M, room_m
 from knowledge.helping.graph import ActionGraph, ActionStep, Timing
+from knowledge.storage.formats import upgraded
 from perception.objects.settings import Kind
-from perception.percepts.objects import Hand, Thing, Things, ThingState
+from perception.percepts.objects import Hand, Obstacle, Thing, Things, ThingState
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
@@ -24,6 +25,8 @@ BADGE, PEN = Thing(1, "badge", (0.35, 0.0, 0.76)), Thing(2, "pen", (0.35, 0.06, 
 
 
 class Desk(Rig):
+    obstacles = ()
+
     def __init__(self, *things, taken=2, not_taken=0, **settings):
         super().__init__(helping={"things": [{"name": "badge", "colour": "green"}], **settings})
         self.things, graph = things or (BADGE,), ActionGraph()
@@ -35,7 +38,9 @@ class Desk(Rig):
     def hand(self, seconds, start=None, end=None, y=0.0):
         for i in range(ticks := round(seconds * 20)):
             x = start and start + ((end or start) - start) * (i + 1) / ticks
-            self.tick(Things(self.things, (Hand((x, y, 0.79), (x + 0.2, y, 0.85)),) if x else ()))
+            self.tick(
+                Things(self.things, (Hand((x, y, 0.79), (x + 0.2, y, 0.85)),) if x else (), obstacles=self.obstacles)
+            )
 
     def get_stuck(self, y=0.0):
         self.hand(1, 0.84, 0.55, y)
@@ -53,11 +58,54 @@ def test_a_hand_that_stops_short_is_handed_the_thing_and_never_touched():
 
 
 def test_the_papers_model_helps_ln_2_5_seconds_after_the_usual_delay_and_keeps_the_thing():
-    desk = Desk(model="paper")
+    desk = Desk(model="baraglia")
     desk.hand(4, 0.55)
     helped = next(moment.t for moment in desk.moments if any(one.action == "help" for one in moment.decisions))
     assert helped == pytest.approx(2.0 + math.log(2.5), abs=0.06)
     assert desk.sent(Push)[0].target[0] < BADGE.position[0]
+
+
+def test_the_released_name_of_the_papers_model_still_chooses_it():
+    assert upgraded("settings", {"helping": {"model": "paper"}}, 1)["helping"] == {"model": "baraglia"}
+
+
+@pytest.mark.parametrize(("can_push", "learns"), [(False, True), (True, False)])
+def test_the_papers_model_learns_by_watching_only_on_a_robot_that_cannot_practise(can_push, learns):
+    desk = Desk(taken=0, model="baraglia")
+    if not can_push:
+        desk.tick(RobotState(True, (Ability.SPEAK, Ability.POINT, Ability.LOOK)))
+    desk.hand(1, 0.84, 0.36)
+    desk.things = (replace(BADGE, state=ThingState.OCCLUDED),)
+    desk.hand(0.3, 0.36)
+    desk.things = ()
+    desk.hand(1)
+    desk.things = (BADGE,)
+    desk.get_stuck()
+    assert bool(desk.decided("point and tell")) == learns and not desk.sent(Push)
+
+
+def test_someone_who_pauses_for_long_goes_on_and_then_gets_stuck_is_helped_again():
+    desk = Desk()
+    desk.hand(1, 0.84, 0.6)
+    while not desk.decided("help"):
+        desk.hand(0.05, 0.6)
+        assert desk.t < 5
+    desk._due.clear()
+    desk.hand(1.8, 0.6)
+    desk._due.clear()
+    desk.hand(0.5, 0.6, 0.5)
+    assert len(desk.decided("help")) == 1
+    desk.hand(2.7, 0.5)
+    assert len(desk.decided("help")) == 2
+
+
+@pytest.mark.parametrize("model", ["usher", "baraglia"])
+def test_something_unrecognised_in_the_way_is_not_pushed_into(model):
+    desk = Desk(model=model)
+    desk.obstacles = (Obstacle((0.45, 0.0, 0.75), (0.04, 0.6)), Obstacle((0.24, 0.0, 0.75), (0.04, 0.2)))
+    desk.get_stuck()
+    desk.hand(1, 0.55)
+    assert desk.decided("point and tell") and not desk.sent(Push)
 
 
 def test_a_push_that_was_stopped_is_not_taken_up_again_when_the_stop_is_lifted():
@@ -88,7 +136,7 @@ def test_a_hand_that_draws_far_back_and_fails_again_is_helped_at_once():
     for seconds, start, end in ((1, 0.84, 0.55), (0.5, 0.55, 0.55), (0.5, 0.55, 0.7), (0.5, 0.7, 0.55)):
         desk.hand(seconds, start, end)
     assert not desk.decided("help")
-    desk.hand(0.3, 0.55)
+    desk.hand(0.6, 0.55)
     assert desk.decided("help")
 
 

@@ -1,37 +1,38 @@
-"""What colour tracking, a prediction and planning a push cost, in CPU time."""
+"""What watching the desk, a prediction and planning a push cost, in CPU time."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from deploy.lab.figures import Figure, mean_ms
+from deploy.lab.studies.helping.desks import CLIPS, KINDS
 from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Prop, Stage
 from knowledge.bodies.aiming import look_at
+from knowledge.bodies.anatomy import DeskBlock
 from knowledge.bodies.gate import Gate
 from knowledge.bodies.icub import ICUB
 from knowledge.bodies.pushing import DeskPath
 from knowledge.bodies.silhouette import own_arms
 from knowledge.helping.graph import ActionGraph, ActionNode, ActionStep
 from perception.objects.finder import ThingFinder
-from perception.objects.settings import COLOURS, MOST_KINDS, Kind
-from perception.percepts.frames import Camera, Frame
+from perception.objects.settings import COLOURS, MOST_KINDS
+from perception.percepts.frames import Frame
 from perception.sources.video import Video
-
-KINDS = [Kind(name=colour, colour=colour) for colour in ("red", "green", "blue")]
-ABOVE = Camera((0.5, 0.0, 1.55), ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0), (-1.0, 0.0, 0.0)))
-"""For a clip whose camera is unknown: its picture is taken to be the desk."""
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
     cv2.setNumThreads(1)
-    yield _tracking("colour_tracking", _rendered())
-    for clip in sorted(data.glob("video/sam2_*")) if data else ():
-        frames = (Frame(f.t, cv2.resize(f.image, (640, 480)).astype(np.uint8), ABOVE) for f in Video(clip))
-        yield _tracking(f"colour_tracking_{clip.stem.rpartition('_')[2]}", list(frames)[:150])
+    yield _tracking("desk_tracking", _rendered())
+    if data:
+        for clip, (camera, desk, _) in CLIPS.items():
+            video = islice(Video(data / "video" / f"sam2_{clip}.mp4", camera), 0, 180, 3)
+            frames = [Frame(f.t, cv2.resize(f.image, (640, 360)).astype(np.uint8), camera) for f in video]
+            yield _tracking(f"desk_tracking_{clip.partition('_')[2]}", frames, desk)
     for nodes in (10, 100_000):
         yield _predicting(nodes)
     gate = Gate(ICUB)
@@ -58,8 +59,8 @@ def _rendered() -> list[Frame]:
     return frames
 
 
-def _tracking(name: str, frames: list[Frame]) -> Figure:
-    finder = ThingFinder(KINDS, ICUB.desk)
+def _tracking(name: str, frames: list[Frame], desk: DeskBlock = ICUB.desk) -> Figure:
+    finder = ThingFinder(KINDS, desk)
 
     def plain(frame: Frame) -> None:
         """OpenCV's usual recipe, which finds blobs and no more."""

@@ -29,6 +29,7 @@ def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
         return
     joints, scale = _completed(mannequin.joints)
     pen, skin, shirt = _Pen(scene, scale), rgba(mannequin.skin), rgba(mannequin.shirt)
+    hands = rgba(mannequin.gloves or mannequin.skin)
     neck, pelvis = (joints[1] + joints[7]) / 2, (joints[4] + joints[10]) / 2
     chest, hips = _frame(neck - pelvis, joints[1] - joints[7]), _frame(neck - pelvis, joints[4] - joints[10])
     _trunk(pen, joints, chest, hips, shirt)
@@ -36,6 +37,8 @@ def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
         shoulder, elbow, wrist, hip, knee, ankle = joints[first + 1 : first + 7]
         pen.limb(shoulder, elbow, 0.047, shirt)
         pen.limb(elbow, elbow + (wrist - elbow) * 0.45, 0.034, skin)
+        if mannequin.long_sleeves:
+            pen.limb(elbow, elbow + (wrist - elbow) * 0.9, 0.04, shirt)
         pen.limb(elbow, wrist, 0.028, skin)
         pen.limb(hip, knee, 0.074, rgba(TROUSERS))
         pen.limb(knee, ankle + (knee - ankle) * 0.1, 0.055, rgba(TROUSERS))
@@ -45,7 +48,7 @@ def draw(scene: mujoco.MjvScene, mannequin: Mannequin, camera: Camera) -> None:
         raised = min(max(2.5 * (float(along @ chest[:, 2]) - 0.45), 0.0), 1.0) * openness
         palm = raised * chest[:, 0] - (1.001 - raised) * sign * chest[:, 1]
         near = math.dist(wrist, camera.position) < FINGERS_WITHIN_M
-        _hand(pen, wrist, _frame(along, _cross(along, palm)), sign, openness if near else None, skin)
+        _hand(pen, wrist, _frame(along, _cross(along, palm)), sign, openness if near else None, hands)
     _head(pen, neck, joints[0], chest, mannequin)
 
 

@@ -19,9 +19,9 @@ _OPENGL_AXES = np.array([[0.0, 0.0, -1.0], [-1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 class Lobby:
     """Call `render` from one thread only, since an OpenGL context belongs to a thread."""
 
-    def __init__(self, robot: Body | str) -> None:
+    def __init__(self, robot: Body | str, wood: str | None = None) -> None:
         self.body = body(robot) if isinstance(robot, str) else robot
-        self.model = scenery.scene(self.body).compile()
+        self.model = scenery.scene(self.body, wood).compile()
         self.data = mujoco.MjData(self.model)
         self._hinges = [self.model.joint(name).qposadr[0] for name in self.body.names]
         self._scene = mujoco.MjvScene(self.model, self.model.ngeom + 120 * MOST_MANNEQUINS + MOST_PROPS)

@@ -28,8 +28,8 @@ def quaternion(rotation: Floats) -> Floats:
     return result
 
 
-def scene(body: Body) -> mujoco.MjSpec:
-    """The furnished lobby with the robot in it. Only the geom named "desk" collides."""
+def scene(body: Body, wood: str | None = None) -> mujoco.MjSpec:
+    """The furnished lobby with the robot in it. Only the geom named "desk" collides. `wood` is a colour."""
     spec = skeleton(body)
     spec.visual.quality.offsamples = spec.visual.quality.shadowsize = 0
     spec.visual.quality.numslices, spec.visual.quality.numstacks, spec.visual.quality.numquads = 14, 8, 1
@@ -52,6 +52,8 @@ def scene(body: Body) -> mujoco.MjSpec:
     desk = body.desk
     top = _add(spec, _block((desk.near, desk.far), desk.half_width, (desk.height - 0.04, desk.height), "#e6e1d8"))
     top.name, top.contype, top.conaffinity = "desk", 1, 1
+    if wood:
+        top.material, top.rgba = _add_wood(spec, wood), np.ones(4)
     meshed = _add_icub_meshes(spec) if body is icub.ICUB and importlib.util.find_spec("icub_models") else set()
     arms = body.parts["left_arm"] + body.parts["right_arm"]
     for shape in body.shapes:
@@ -72,6 +74,21 @@ def _add(spec: mujoco.MjSpec, shape: Geom) -> mujoco.MjsGeom:
         contype=0,
         conaffinity=0,
     )
+
+
+def _add_wood(spec: mujoco.MjSpec, colour: str) -> str:
+    """A material of planks in differing shades, with wavy growth rings and fine fibres."""
+    side, planks, random = 512, 5, np.random.default_rng(0)
+    along, across = np.mgrid[:side, :side] / side
+    plank = (across * planks).astype(int)
+    wave = 0.012 * np.sin(9 * along + 5 * plank) + 0.004 * np.sin(31 * along + 40 * across)
+    rings = (0.5 + 0.5 * np.sin(170 * (across + wave) + 3 * np.sin(23 * across))) ** 3
+    dark = 0.16 * rings + random.uniform(0, 0.07, side) + random.uniform(0, 0.1, planks)[plank]
+    pixels = 255 * rgba(colour)[:3] * (1 - dark[..., None] * (0.85, 1.0, 1.2))
+    texture = spec.add_texture(name="wood", type=mujoco.mjtTexture.mjTEXTURE_2D, width=side, height=side, nchannel=3)
+    texture.data = pixels.astype(np.uint8).tobytes()
+    spec.add_material(name="wood", specular=0.1).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "wood"
+    return "wood"
 
 
 def _add_icub_meshes(spec: mujoco.MjSpec) -> set[str]:

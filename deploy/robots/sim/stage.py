@@ -25,6 +25,9 @@ class Mannequin:
     shirt: str = "#3a6ea5"
     mouth: float = 0.0
     """From 0 (shut) to 1 (as wide as speech opens it)."""
+    long_sleeves: bool = False
+    gloves: str | None = None
+    """Their colour."""
 
     def sighting(self, camera: Camera | None = None) -> Sighting:
         """What faultless perception would make of it. Its mouth is read only where `camera` would show that."""

@@ -76,9 +76,9 @@ class DeskWatch:
         return percepts
 
     def overlay(self, image: Image) -> Image:
-        """With names above the things and hands. The things stay bare, so that they can be clicked."""
+        """With names above the things, hands and obstacles. The things stay bare, so that they can be clicked."""
         frame, own = self._frame, self._newest is not None
-        if frame is None or not (own or self._seen.things or self._seen.hands):
+        if frame is None or not (own or self._seen.things or self._seen.hands or self._seen.obstacles):
             return image
         drawn = image = image.copy()
         if own:
@@ -87,6 +87,7 @@ class DeskWatch:
             drawn = image[-inset.shape[0] :, -inset.shape[1] :]
             drawn[:] = inset
         marks = [(thing.position, f"{thing.name}: {thing.state}") for thing in self._seen.things]
+        marks += [(obstacle.position, "obstacle") for obstacle in self._seen.obstacles]
         for point, label in (*marks, *((hand.tip, "hand") for hand in self._seen.hands)):
             column, row = frame.camera.project(np.array(point), drawn.shape).clip(-1e4, 1e4).astype(int).tolist()
             size, at = drawn.shape[1] / 1600 + 0.2, (column - drawn.shape[1] // 16, row - drawn.shape[0] // 14)

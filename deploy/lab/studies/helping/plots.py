@@ -1,16 +1,18 @@
 """The study's plots."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from deploy.lab.studies.helping.desks import Seen
 from deploy.lab.studies.helping.symbolic import Tally
-from deploy.lab.studies.helping.trials import Result
+from deploy.lab.studies.helping.timing import Outcome
 
-NAMES = {"ours": "Usher", "paper_model": "The paper's model", "paper_model_5s": "The same, with the paper's 5 s"}
-COLOURS = {"ours": "#2b5cc4", "paper_model": "#d9730d", "paper_model_5s": "#5d6878"}
+NAMES = {"ours": "Usher", "paper_model": "The paper's model", "paper_untuned": "The same, with its wait untuned"}
+COLOURS = {"ours": "#2b5cc4", "paper_model": "#d9730d", "paper_untuned": "#5d6878"}
 
 
 def by_experience(path: Path, tallies: Sequence[tuple[Tally, Tally]]) -> None:
@@ -28,7 +30,27 @@ def by_experience(path: Path, tallies: Sequence[tuple[Tally, Tally]]) -> None:
     figure.savefig(path, dpi=120)
 
 
-def timing(path: Path, results: Mapping[str, Sequence[Result]]) -> None:
+def overlays(path: Path, shown: Sequence[Seen]) -> None:
+    rows = -(-len(shown) // 5)
+    figure = Figure((15, 2.1 * rows), layout="constrained")
+    for number, (frame, seen) in enumerate(shown, 1):
+        axes, project = figure.add_subplot(rows, 5, number), partial(frame.camera.project, shape=frame.image.shape)
+        axes.imshow(frame.image)
+        axes.set(xticks=[], yticks=[], autoscale_on=False)
+        for obstacle in seen.obstacles:
+            corners = (
+                obstacle.position + np.array([(1, 1, 0), (1, -1, 0), (-1, -1, 0), (-1, 1, 0)]) * (*obstacle.size, 0) / 2
+            )
+            axes.fill(*project(corners).T, fill=False, color="magenta")
+        for hand in seen.hands:
+            axes.plot(*project(np.array([hand.tip, hand.arm])).T, "o-", color="lime", markevery=[0])
+        for thing in (thing for thing in seen.things if thing.is_seen):
+            axes.plot(*project(np.array(thing.position)), "+", color="white")
+    figure.suptitle("Hands in green, obstacles in magenta, and a cross on each named thing")
+    figure.savefig(path, dpi=100)
+
+
+def timing(path: Path, results: Mapping[str, Sequence[Outcome]]) -> None:
     figure = Figure((11, 3.6), layout="constrained")
     error, delay, unwanted = figure.subplots(1, 3, width_ratios=(3, 3, 2))
     for model, people in results.items():

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from behaviours.helping.settings import HelpingSettings
-from deploy.lab.studies.helping.people import ANSWERS, Goal, Reacher
+from deploy.lab.studies.helping.people import ANSWERS, Goal, People, Reacher
 from knowledge.helping.attempt import STRAIGHT, Heading, aim_by_course
 from knowledge.helping.graph import ActionGraph, ActionStep, Performed
+from knowledge.helping.stillness import Trail
 from perception.percepts.objects import Thing
 
 REACH = ActionStep("reach for", ("ball", "mug"))
@@ -48,7 +49,7 @@ class Tally:
     asked: int = 0
 
 
-def run(seed: int, experienced: int, rounds: int) -> tuple[Tally, Tally]:
+def run(seed: int, experienced: int, rounds: int, people: People) -> tuple[Tally, Tally]:
     """Ours and the paper's model, on the same graphs and failures."""
     ours, papers = Tally(), Tally()
     for number in range(rounds):
@@ -63,19 +64,19 @@ def run(seed: int, experienced: int, rounds: int) -> tuple[Tally, Tally]:
                 # Whatever it grasps ends up in its own hand.
                 papers.helped += predicted.step == meant and meant.primitive != "grasp"
             if seen == REACH and predicted:
-                present = _singled_out(rng, meant.conditions[0], ours)
+                present = _singled_out(rng, meant.conditions[0], people, ours)
             if (predicted := graph.predict(seen, present)) and predicted.share >= _SETTINGS.least_probability:
                 ours.acted += 1
                 ours.helped += predicted.step == meant
     return ours, papers
 
 
-def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
+def _singled_out(rng: random.Random, wanted: str, people: People, tally: Tally) -> set[str]:
     """Of the ball and the mug, by the hand's path or else by asking."""
     x, y, half = rng.uniform(0.3, 0.45), rng.uniform(-0.15, 0.15), rng.choice((-0.5, 0.5)) * rng.uniform(*APART_M)
     things = [Thing(0, "ball", (x, y + half, 0.0)), Thing(1, "mug", (x, y - half, 0.0))]
     goals = sorted((Goal(thing.name, thing.position[:2]) for thing in things), key=lambda goal: goal.name != wanted)
-    person = Reacher(rng, *goals, stuck=True)
+    person = Reacher(rng, goals[0], goals[1], people, stuck=True)
     aim = aim_by_course(_heading(person), things, {ActionStep(STRAIGHT, (thing.name,)).key for thing in things})
     if aim is None:
         return set()
@@ -92,7 +93,8 @@ def _singled_out(rng: random.Random, wanted: str, tally: Tally) -> set[str]:
 
 
 def _heading(person: Reacher) -> Heading:
-    heading = Heading((*person.door, 0.0), math.pi)
-    for frame in range(1, round(15 * (person.stuck_at + 0.2))):
-        heading = heading.to((*(person.tip(frame / 15) or person.door), 0.0))
+    heading, trail = Heading((*person.door, 0.0), math.pi), Trail()
+    for t in (frame / 10 for frame in range(1, round(10 * (person.stuck_at + 0.2)))):
+        trail = trail.to(t, *(person.tip(t) or person.door), heading.heading)
+        heading = heading.to((*trail.place, 0.0))
     return heading

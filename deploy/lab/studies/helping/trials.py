@@ -6,10 +6,10 @@ The loop is closed: the Help branches, the controller and the physics run on a v
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from py_trees.behaviour import Behaviour
@@ -18,17 +18,19 @@ from behaviours.board import Key
 from behaviours.config import TreeConfig
 from behaviours.desk import Desk
 from behaviours.helping.deciding import CHORE, HELP
-from behaviours.helping.expecting import EXPECTED
 from behaviours.helping.practising import EXERCISES, ROUNDS, Practise
 from behaviours.helping.settings import HelpingSettings
 from behaviours.helping.things import WatchDesk
 from behaviours.perceiving.robot import FeelRobot
 from behaviours.perceiving.routing import RouteSpeech
 from behaviours.perceiving.speech import UTTERANCES
-from deploy.lab.studies.helping.people import ANSWERS, REACTION_S, Goal, Place, Reacher
+from deploy.lab.studies.helping.desks import PICTURE
+from deploy.lab.studies.helping.people import ANSWERS, REACTION_S, Goal, People, Place, Reacher
+from deploy.lab.studies.helping.timing import GIVEN_UP_S
 from deploy.robots.controller import Controller
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver
+from deploy.robots.sim.lobby import Lobby
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.scenarios.actor import STRETCH_M
@@ -36,6 +38,7 @@ from deploy.scenarios.script import Placed
 from deploy.scenarios.things import DeskTop
 from knowledge.bodies.icub import ICUB
 from knowledge.bodies.silhouette import own_arms
+from knowledge.helping.models import ModelName
 from perception.objects.finder import ThingFinder
 from perception.objects.settings import Kind
 from perception.percepts.base import Input, Point
@@ -47,12 +50,7 @@ from trees.engine.engine import TICK_S, Engine
 from trees.engine.moment import Moment, State
 from trees.helping import helping
 
-if TYPE_CHECKING:
-    from deploy.robots.sim.lobby import Lobby
-
 T = TypeVar("T")
-PICTURE = (320, 240)
-"""iCub's usual size. It takes ten a second, and five while it helps."""
 HAND_Z = ICUB.desk.height + 0.04
 STANDING = (1.08, 0.0)
 _NOW = datetime.fromtimestamp(0, UTC)
@@ -61,8 +59,7 @@ MARKER = Placed(name="marker", colour="red", at=(0.37, -0.11), size=(0.025, 0.02
 BADGE = Placed(name="badge", colour="green", at=(0.37, 0.0), size=(0.05, 0.055, 0.012))
 SKINS = ("#ffdbac", "#f1c27d", "#e0ac69", "#c68642", "#8d5524", "#5c3a21")
 PUSHED_M, COVERED_M, COVERED_S, TOUCHING_M = 0.05, 0.025, 0.5, 0.05
-GIVEN_UP_S = 8.0
-"""Help that has not begun this long after they got stuck is missed."""
+SLEEVED, GLOVED, GLOVES = 0.5, 0.25, ("#202020", "#f0f0f0", "#6a5acd")
 
 
 def _answer(words: str) -> Meaning:
@@ -71,7 +68,15 @@ def _answer(words: str) -> Meaning:
 
 
 class ClosedLoopDesk:
-    def __init__(self, model: Any, placed: Sequence[Placed], *, pixels: bool, learned: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        model: ModelName,
+        placed: Sequence[Placed],
+        *,
+        pixels: bool,
+        learned: dict[str, Any],
+        wood: str | None = None,
+    ) -> None:
         kinds = tuple(Kind(name=one.name, colour=one.colour, height_m=one.size[2]) for one in placed)
         self.engine = Engine(TreeConfig(helping=HelpingSettings(things=kinds, model=model)), _help_alone)
         self.engine.restore(State(board=learned))
@@ -80,7 +85,9 @@ class ClosedLoopDesk:
         self._controller = Controller(self.driver, ICUB, RobotSettings(body="icub"))
         self._finder = ThingFinder(kinds, ICUB.desk) if pixels else None
         self.puppet, self.light = Puppet(1, STANDING), (1.0, 1.0, 1.0)
-        self.hand_z, self._blind = HAND_Z, False
+        self.hand_z, self._blind, self._wood = HAND_Z, False, wood
+        self.long_sleeves = False
+        self.gloves: str | None = None
 
     def __getitem__(self, key: Key[T]) -> T:
         value: T = self.engine.state.board.get(key.name, key.default)
@@ -123,9 +130,11 @@ class ClosedLoopDesk:
         joints, stage = self.driver.read().joints, Stage(props=self.desk.props, light=self.light)
         if tip:
             self.puppet.reach(self.t - 1, tip, 0.1)
-            stage = replace(stage, mannequins=(self.puppet.mannequin(self.t),))
+            mannequin = replace(self.puppet.mannequin(self.t), long_sleeves=self.long_sleeves, gloves=self.gloves)
+            stage = replace(stage, mannequins=(mannequin,))
         camera = ICUB.camera(joints)
-        return Frame(self.t, _lobby().render(stage, joints, *PICTURE), camera, own_arms(ICUB, joints, camera, *PICTURE))
+        image = _lobby(self._wood).render(stage, joints, *PICTURE)
+        return Frame(self.t, image, camera, own_arms(ICUB, joints, camera, *PICTURE))
 
     def _see(self, tip: Point | None) -> list[Things]:
         if self._finder:
@@ -134,10 +143,8 @@ class ClosedLoopDesk:
 
 
 @cache
-def _lobby() -> "Lobby":
-    from deploy.robots.sim.lobby import Lobby
-
-    return Lobby("icub")
+def _lobby(wood: str | None) -> Lobby:
+    return Lobby("icub", wood)
 
 
 def _help_alone(desk: Desk) -> Behaviour:
@@ -148,21 +155,18 @@ def _help_alone(desk: Desk) -> Behaviour:
 
 @dataclass
 class Result:
-    stuck: bool
     offered_s: float | None = None
-    """From their getting stuck; for anyone else, from the hand's coming."""
+    """From their getting stuck."""
     out_of_reach: bool = False
     asked: bool = False
     succeeded: bool = False
     touched: bool = False
-    errors: list[tuple[float, float, float]] = field(default_factory=list)
-    """Time from getting stuck, prediction error and its threshold."""
 
 
 class HelpingTrial:
-    """Sets the room up from `name` alone, so that every model meets the same person."""
+    """Someone who gets stuck. The room is set up from `name` alone, so that every model meets the same person."""
 
-    def __init__(self, room: ClosedLoopDesk, name: str, stuck_share: float) -> None:
+    def __init__(self, room: ClosedLoopDesk, name: str, people: People) -> None:
         self.room, rng = room, random.Random(name)
         side, self._rng = rng.choice((1, -1)), rng
         goals = []
@@ -175,47 +179,34 @@ class HelpingTrial:
         level, warmth = rng.uniform(0.55, 1.15), rng.uniform(-0.1, 0.1)
         room.light, room.hand_z = (level * (1 + warmth), level, level * (1 - warmth)), HAND_Z + rng.uniform(-0.01, 0.02)
         room.puppet = Puppet(1, STANDING, height=rng.uniform(1.6, 1.9), skin=rng.choice(SKINS))
-        self.person = Reacher(rng, self.goal, other, stuck=rng.random() < stuck_share)
-        self.result = Result(self.person.stuck, out_of_reach=self.person.limit_x - STRETCH_M > self.goal.at[0])
+        room.long_sleeves, room.gloves = rng.random() < SLEEVED, rng.choice(GLOVES) if rng.random() < GLOVED else None
+        self.person = Reacher(rng, self.goal, other, people, stuck=True)
+        self.result = Result(out_of_reach=self.person.limit_x - STRETCH_M > self.goal.at[0])
         self._answer: tuple[float, str] | None = None
         self._covered_s = 0.0
 
-    def run(self, *, to_the_end: bool) -> Result:
-        """Unless `to_the_end`, someone stuck leaves as soon as help starts."""
+    def run(self) -> Result:
         room, person, result = self.room, self.person, self.result
         room.wait(0.9)
         began, t = room.t, 0.0
-        while (tip := person.tip(t)) or (to_the_end and room[HELP]):
-            self._act(t, tip)
+        while (tip := person.tip(t)) or room[HELP]:
             due = self._answer if self._answer and self._answer[0] <= t else None
             moment = room.tick(tip, *([_answer(due[1])] if due else []))
             self._answer = None if due else self._answer
             for decision in moment.decisions:
                 self._notice(t, decision.action)
-            if (expected := room[EXPECTED]) and result.offered_s is None:
-                result.errors.append((t - person.stuck_at, expected.error, expected.threshold))
             self._judge(tip)
-            over = result.offered_s is not None and not (to_the_end and room[HELP])
-            if person.stuck and t > person.stuck_at and (over or (t > person.stuck_at + GIVEN_UP_S and not room[HELP])):
+            if t > person.stuck_at + GIVEN_UP_S * (result.offered_s is None) and not room[HELP]:
                 break
             t = room.t - began
         room.engine.desk.board.clear(HELP, CHORE, UTTERANCES)
         room.recover()
         return result
 
-    def _act(self, t: float, tip: Place | None) -> None:
-        """What they manage unaided."""
-        person, (x, y) = self.person, self.goal.at
-        if t >= person.acts_at and self.goal.name == BADGE.name:
-            self.room.desk.put(self._number, tip if tip and t < person.leaves_at + 0.5 else None)
-        elif tip and person.acts_at <= t < person.leaves_at and self.goal.side:
-            pushed = max(self.goal.side * (y - tip[1]) + CAR.size[1] / 2 + 0.015, 0.0)
-            self.room.desk.put(self._number, (x, y - self.goal.side * pushed))
-
     def _notice(self, t: float, action: str) -> None:
         room, person, result = self.room, self.person, self.result
         if action == "help" and result.offered_s is None:
-            result.offered_s = t - (person.stuck_at if person.stuck else 0.0)
+            result.offered_s = t - person.stuck_at
         elif action == "ask which" and (offer := room[HELP]):
             result.asked = True
             words = "yes" if self.goal.name in offer.step.conditions else "no"
@@ -226,7 +217,7 @@ class HelpingTrial:
 
     def _judge(self, tip: Place | None) -> None:
         joints, result = self.room.driver.read().joints, self.result
-        if not result.stuck or result.offered_s is None:
+        if result.offered_s is None:
             return
         place = np.array(self.room.desk.all_props[self._number].top)
         fingers = [ICUB.centre(arm.fingers, joints) for arm in ICUB.arms.values() if arm.fingers]
