@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 from behaviours.helping.expecting import GRAPH
@@ -111,7 +112,7 @@ def _handing_over(study: Study, people: People) -> Figure:
 
 
 def _real_desks(study: Study) -> Iterator[Figure]:
-    reaches = list(progress(desks.on_wood(1 if study.quick else None), "on wood", unit="reach"))
+    reaches = list(progress(islice(desks.on_wood(), 2 if study.quick else None), "on wood", unit="reach"))
     for name in ("hand_found", "false_hand", "things_right", "obstacle_found"):
         yield estimate(f"wood_{name}", [getattr(one, name) for one in reaches])
     shown = [one.last for one in reaches[:: len(desks.ARMS) - 1]]

@@ -86,8 +86,8 @@ def reach(lobby: Lobby, light: Point, arm: Arm) -> Reach:
     )
 
 
-def on_wood(woods: int | None = None) -> Iterator[Reach]:
-    for wood in list(WOODS.values())[:woods]:
+def on_wood() -> Iterator[Reach]:
+    for wood in WOODS.values():
         lobby = Lobby(ICUB, wood)
         yield from (reach(lobby, light, arm) for light in LIGHTS.values() for arm in ARMS.values())
         lobby.close()
