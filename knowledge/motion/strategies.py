@@ -15,6 +15,8 @@ PREFERENCE = 24.0
 """Nats by which being in interaction is preferred to not being."""
 LIVELINESS = 0.25
 """Nats for each squared unit by which activity differs from people's, so that two still partners do not stay so."""
+ANIMATION = 1.0
+"""Standard deviations by which it aims above the mean of people's activity, most of which is standing idle."""
 RESTLESSNESS = 20.0
 """What activity has lately lacked of half of people's is made up this many times over."""
 TEMPERATURE = 0.1
@@ -32,7 +34,7 @@ def minimising_free_energy(agent: Improviser) -> Choice:
 
 def keeping_in_step(agent: Improviser) -> Choice:
     """The same, with a preference for being in interaction, weighed against moving about as much as people do."""
-    walks, usual = agent.walks(CANDIDATES), agent.model.usual[0]
+    walks, usual = agent.walks(CANDIDATES), agent.model.usual[0] + ANIMATION * agent.model.usual[1]
     levels, wanted = agent.activities(walks), usual + RESTLESSNESS * np.maximum(usual / 2 - agent.of_late, 0)
     unusual = ((levels.mean(0) - wanted) ** 2).sum(1)
     energies = agent.model.precision * agent.free_energies(levels, PREFERENCE) + LIVELINESS * unusual

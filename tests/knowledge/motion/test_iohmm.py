@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from deploy.lab.bench.motion import drawn
-from knowledge.motion.improvising import PREFERENCE, free_energy
+from knowledge.motion.improvising import free_energy
 from knowledge.motion.iohmm import IoHmm, Sequences, first_guess, fit
+from knowledge.motion.strategies import PREFERENCE
 
 
 def any_model(rng, states=3, inputs=3):
