@@ -130,7 +130,7 @@ class Case:
 
         last = next((miss for miss in misses if is_engaged(miss.trace) and self._is_at_work(miss.trace)), None)
 
-        def nearness(miss: Miss) -> tuple[bool, bool, int, bool, bool]:
+        def nearness(miss: Miss) -> tuple[bool, bool, int, bool, bool, bool]:
             engaged = is_engaged(miss.trace)
             failed = (fact for one in miss.obstacles if one.kind == "failed" for fact in one.facts)
             settled = any(self.voice.is_a(fact, "Conclusive") for fact in failed) and len(nodes) == 1
@@ -139,7 +139,8 @@ class Case:
             # A visitor who waited at the desk is not told that they had been too far away on the way in.
             is_at_desk = engaged and not self.is_a(action, "Contingency")
             has_cause = any(obstacle.kind == "failed" for obstacle in miss.obstacles)
-            return settled, is_at_desk, progress, has_cause, self._is_at_work(miss.trace)
+            is_served = person is not None and miss.trace.serving == person
+            return settled, is_at_desk, progress, is_served, has_cause, self._is_at_work(miss.trace)
 
         return max(misses, key=nearness, default=None)
 

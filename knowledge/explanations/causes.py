@@ -123,7 +123,7 @@ def _hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
         return cause
     if rival := next((one for one in running if one.node in under and voice.may_tell(one.person)), None):
         return f"I was {voice.action(rival.action, 'doing', rival.person)}"
-    return voice.clauses(voice.leading(facts)[:1]) or "I was busy with something else"
+    return voice.clauses(case.tellable(passed[-1].facts[:1] if passed else ())) or "I was busy with something else"
 
 
 def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:

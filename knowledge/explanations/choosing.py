@@ -6,7 +6,7 @@ from dataclasses import replace
 from knowledge.explanations import replies
 from knowledge.explanations.answers import PRIVATE, Answer, sentences
 from knowledge.explanations.events import Event, Visitor
-from knowledge.explanations.grounding import SPEAKING, Reading
+from knowledge.explanations.grounding import Reading
 from knowledge.explanations.inquiry import Inquiry
 from knowledge.explanations.people import ME
 from knowledge.explanations.words import LISTS, stem, without
@@ -31,12 +31,14 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         return replies.not_taken(inquiry.scope, best[0].action, question.form, missed)
     if events and question.form == "why_not" and question.is_present and _has_ended(inquiry, events[-1]):
         return replies.not_taken(scope, events[-1].action, "why_not", inquiry.visitor(events[-1].action), now=True)
+    is_anothers_deed = _is_anothers_deed(inquiry)
+    is_doubtful = is_anothers_deed or not any(one.is_firm for one in best)
+    if (is_doubtful and (not events or question.form == "why_not")) or (
+        is_anothers_deed and question.form == "whether"
+    ):
+        inquiry.offered = [one for one in events[-1:] if replies.is_notable(scope, one)]
+        return replies.unsure(scope, next(iter(inquiry.offered), None))
     if events and question.form == "why_not":
-        if any(
-            term.is_verb and term.stems.isdisjoint(best[0].found) for term in inquiry.terms if term.stems & SPEAKING
-        ):
-            inquiry.offered = events[-1:]
-            return replies.unmatched(scope, (), events[-1], frozenset())
         is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
         if is_late and (delay := replies.held_up(scope, next(x for x in events if x.visitor is events[-1].visitor))):
             return delay
@@ -44,6 +46,14 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         return about_events(inquiry, events)
     alike = [one.action for one in best[1:] if scope.voice.vocabulary.decision(one.action).in_tree]
     return untaken(inquiry, [best[0].action, *alike])
+
+
+def _is_anothers_deed(inquiry: Inquiry) -> bool:
+    """As in "when did Ana leave?", but not in "why did Ana get a leaflet?"."""
+    words = [word for word in inquiry.mentions.words if word != "not"]
+    at = next((place for place, word in enumerate(words) if word in ("did", "does")), len(words))
+    subject, verb = [*words[at + 1 : at + 3], "", ""][:2]
+    return subject in ("them", "host", "he", "she", "they", "i") and verb not in ("get", "have", "receive", "need")
 
 
 def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
@@ -127,8 +137,8 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
         count = len({one.when for one in events})
         text = f"I have that on record {'once' if count == 1 else f'{count} times'}. {answer.text}"
         return replace(answer, text=text)
-    if "twice" in words and len(events) == 1:
-        answer = replace(answer, text=f"{answer.text} I have it on record only once.")
+    if question.again and "again" not in words and len({one.details.get("offer", one) for one in events}) == 1:
+        answer = replace(answer, text=f"I have that on record only once. {answer.text}")
     answer = replies.dated(scope, answer, event, events, always=question.main.words[:1] == ("when",))
     rivals = (one for one in inquiry.offered if not _is_akin(inquiry, one, event))
     return replies.or_else(scope, answer, rival) if (rival := next(rivals, None)) else answer

@@ -190,6 +190,11 @@ def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
     known, left = inquiry.known(), []
     for clause, mentions, terms in zip(inquiry.question.asides, inquiry.asides, inquiry.aside_terms, strict=True):
         stray = [x for x in terms if not (x.is_light or x.occurs(known) or (x.stems & wordings and not x.is_thing))]
+        if clause.words[0] in ("when", "after", "before", "while") and answer.event:
+            # A clause that says when has to fit this event, and not merely some part of the visit.
+            own = answer.event.words + answer.event.context * inquiry.scope.is_open(answer.event)
+            is_order = "no" in clause.words or clause.negated or inquiry.question.form == "whether"
+            stray = [x for x in terms if is_order or not (x.is_light or x.occurs(own))]
         if stray or mentions.visitors == []:
             left.append(f'"{clause}"')
     # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.

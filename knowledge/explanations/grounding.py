@@ -21,6 +21,7 @@ HAPPENED, SLIGHT = 0.12, 0.1
 TIE, NEAR = 0.05, 0.35
 """Events within these of the best are as likely to be meant; and likely enough to rule out a denial."""
 SPEAKING = frozenset(map(stem, ("say", "tell", "ask", "mention")))
+_LEADING_UP = frozenset(map(stem, ("decide", "choose", "bother", "fail", "refuse", "make", "need", "start", "keep")))
 PARAPHRASE = 0.82
 """From this cosine between a clause and a phrase, the clause's verbs need no other account."""
 
@@ -36,6 +37,8 @@ class Reading:
     cue: Cue = frozenset()
     found: frozenset[str] = frozenset()
     """The stems that it does account for."""
+    is_firm: bool = False
+    """The clause names this very deed. Nothing less will do for a denial or a correction."""
 
     @property
     def takes_negation(self) -> bool:
@@ -151,7 +154,24 @@ class Grounder:
         score += HAPPENED * bool(events) - SLIGHT * ("Minor" in wording.classes)
         found = frozenset().union(*(term.stems for term, level in zip(query.terms, levels, strict=True) if level))
         best = max(met, key=lambda one: (len(one), sorted(one)), default=frozenset())
-        return Reading(action, score + SLIGHT * (NOT in best), events, stray, best, found)
+        return Reading(
+            action, score + SLIGHT * (NOT in best), events, stray, best, found, _is_firm(query, wording, met)
+        )
+
+
+def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue]) -> bool:
+    """The robot's verb is the decision's, the phrase is a particular one, and a host who is named has a part in it."""
+    named = frozenset().union(*met) | (stems(wording.does) & SPEAKING)
+    named |= {"say", "tell"} if named & {"say", "tell"} or "Silent" not in wording.classes else set()
+    verbs = [term for term in query.terms if term.is_verb and term.stems.isdisjoint(_LEADING_UP)]
+    # In "why didn't you tell him you had called staff?", the deed is the telling.
+    is_reported = query.is_about_words and query.order.count("you") > 1 and "Silent" in wording.classes
+    return (
+        any(one - WEAK or (len(one) > 1 and one.isdisjoint(("get", "go", "come"))) for one in met)
+        and all(term.stems & named for term in verbs)
+        and (not query.hosts or "{host}" in wording.does)
+        and not is_reported
+    )
 
 
 def _is_about(term: Term, wording: DecisionWording) -> bool:

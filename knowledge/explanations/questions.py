@@ -134,7 +134,8 @@ def _parts(words: Sequence[str]) -> list[list[str]]:
             or (word == "and" and bool(following) and following[0] in _ASKING | {"you", "i"})
             or (word in ("instead", "rather") and bool(following) and following[0] in ("of", "than"))
             or (word == "as" and following[:1] in (["if"], ["though"]))
-            or (word in ("and", "but") and len(following) > 1 and following[0] == "not" and "you" in parts[-1])
+            or (word in ("and", "but") and len(following) > 1 and following[0] == "not")
+            or (word == "so" and bool(following) and following[0] in _ASKING)
             or (word == "or" and following[:1] in (["was"], ["is"], ["did"], ["were"]))
             or (word == "who" and words[place - 1] in ("someone", "somebody"))
             or (word == "with" and bool(following) and following[0] in _NEGATIONS)
@@ -173,6 +174,9 @@ def _plain_question(clauses: list[list[str]]) -> Question:
         return Question(None, asides[0] if asides else Clause(()), tuple(asides[1:]))
     named = [one for one in asked if one.main.names_something] or asked[:1]
     first = named[0]
+    if first.form == "whether" and "still" in first.main.words and asides and len(asked) == 1:
+        changes = _suppositions([word for clause in asides for word in (*clause.words, ",")])
+        return Question("what_if", first.main, supposed=changes)
     if first.form == "whether" and any(one.form == "why" for one in asked):
         first = replace(first, form="why")
     others = tuple(replace(one, form="why_not") if one.form == "why" and one.main.negated else one for one in named[1:])

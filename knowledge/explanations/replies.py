@@ -176,6 +176,16 @@ def unmatched(scope: Scope, stray: Sequence[Term], nearest: Event | None, capita
     return named(Answer("why", sentences(text, offer), unmatched=True), nearest.visitor)
 
 
+def unsure(scope: Scope, nearest: Event | None) -> Answer:
+    """Where a question fits too loosely for its premise to be denied or corrected."""
+    text = "I am not sure which of my decisions you mean, and I find none on record that clearly fits."
+    if nearest is None:
+        return Answer("why", text, unmatched=True)
+    did = scope.voice_for(nearest.visitor, nearest).action(nearest.action, "did")
+    offer = f"you can ask why I {did}" if scope.voice.asker else f"do you mean why I {did}?"
+    return named(Answer("why", sentences(text, offer), unmatched=True), nearest.visitor)
+
+
 def or_else(scope: Scope, answer: Answer, rival: Event) -> Answer:
     """Where the question fitted another decision just as well."""
     did = scope.voice_for(rival.visitor, rival).action(rival.action, "did")

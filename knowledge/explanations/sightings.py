@@ -18,7 +18,7 @@ _MOVEMENT, _AGGRESSION = frozenset(map(stem, MOVEMENT)), frozenset(map(stem, AGG
 
 def asked_about(inquiry: Inquiry, readings: Sequence[Reading]) -> movements.Query | None:
     """None where the robot is the one who bows or waves, or where a decision accounts for more."""
-    given = [(place, one) for place, term in enumerate(inquiry.terms) for one in term.stems]
+    given = [(place, one) for place, term in enumerate(inquiry.terms) if not term.is_thing for one in term.stems]
     present = {one for _, one in given}
     named = [
         (min(p for p, one in given if one in cue), label)
@@ -44,7 +44,7 @@ def asked_about(inquiry: Inquiry, readings: Sequence[Reading]) -> movements.Quer
         return None
     labels = tuple(dict.fromkeys(label for _, label in sorted(named)))
     for clause, terms in zip(inquiry.question.asides, inquiry.aside_terms, strict=True):
-        if clause.words[0] in ("instead", "rather", "but"):
+        if clause.words[0] in ("instead", "rather", "but", "not"):
             stemmed = {one for term in terms for one in term.stems}
             labels += tuple(label for cue, label in inquiry.lexicon.gestures.items() if cue <= stemmed)[:1]
     return movements.Query(inquiry.question.form, labels, inquiry.question.main.negated, bool(present & _AGGRESSION))

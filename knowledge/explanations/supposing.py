@@ -47,7 +47,7 @@ def answer(inquiry: Inquiry) -> Answer:
         for terms in (inquiry.terms, *(inquiry.lexicon.terms(one.words) for one in inquiry.supposed))
         for term in terms
     ]
-    about_gesture = any(cue <= term.stems for term in gestures for cue in inquiry.lexicon.gestures)
+    about_gesture = any(cue <= term.stems for term in gestures if not term.is_thing for cue in inquiry.lexicon.gestures)
     answer = what_if.answer(
         case,
         what_if.Query(

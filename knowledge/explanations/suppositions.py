@@ -120,7 +120,11 @@ class Supposition:
         return [
             term
             for term in self._terms
-            if not (term.is_light or term.occurs(known) or (term.stems & own and (option.rule or not term.is_thing)))
+            if not (
+                term.is_light
+                or (term.occurs(known) and (not option.rule or term.is_thing or term.is_noun))
+                or (term.stems & own and (option.rule or not term.is_thing))
+            )
         ]
 
     def applied(self, option: Option, facts: Mapping[str, Fact], words: Wording) -> list[tuple[Fact, Fact]]:

@@ -57,7 +57,8 @@ def answer(case: Case, query: Query) -> Answer:
         unvaried = ("all of that" if texts else "that") if case.voice.asker else unvaried
         texts = [f"I can't tell, because I cannot vary {unvaried} in my record", *texts]
         texts[1:2] = [
-            f"taking the rest alone, {text[0].lower() if text[1] != ' ' else text[0]}{text[1:]}" for text in texts[1:2]
+            f"taking the rest alone, {text if text.startswith('I ') else text[0].lower() + text[1:]}"
+            for text in texts[1:2]
         ]
     elif len(told) > 1:
         texts = ["those bear on different moments, so I can only try them one at a time", *texts]
@@ -67,6 +68,9 @@ def answer(case: Case, query: Query) -> Answer:
 
 
 def _rule(part: Part, options: Sequence[Option], known: str) -> str:
+    """No rule speaks of an amount."""
+    if part.supposition.amount is not None:
+        return ""
     return next((one.rule for one in options if one.rule and not part.supposition.stray(one, known)), "")
 
 

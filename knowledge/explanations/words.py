@@ -28,6 +28,9 @@ _CONTRACTIONS = (
     (r"'s\b", " is"),
     (r"\bno[ -]one\b", "nobody"),
     (r"\b(mr|mrs|ms|dr)\.", r"\1"),
+    (r"\bright away\b", "straight away"),
+    (r"\bright (now|then|there|up)\b", r"\1"),
+    (r"\b(ignor|snub|overlook)\w* you\b", "disregard you"),
     ("'", ""),
 )
 _WORD = re.compile(r"\d+(?:[.:]\d+)?|[^\W\d_]+|%|[,.?!;]")

@@ -198,7 +198,7 @@ def test_what_is_learned_survives_a_restart(tmp_path, model, key, other):
     ("cues", "question", "answer"),
     [
         (("smile", "nod"), "Why did you offer me that?", "because you smiled and nodded."),
-        (("frown",), "Why did you take that back?", "withdrew my offer to you because you frowned"),
+        (("frown",), "Why did you take that back?", "withdrew my offer to person 1 because they frowned"),
         (("frown",), "Why didn't you give me the map?", "did not seem to want it"),
         (("smile", "nod"), "Why did you offer her that?", "because they smiled and nodded."),
         ((), "Why did you offer me that?", "I had just told you the way"),

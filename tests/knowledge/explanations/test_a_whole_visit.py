@@ -51,6 +51,8 @@ def test_a_question_finds_the_decision_that_it_means(asked, question, words):
         *("why did you pass the badge to Tom?", "why did you drop the badge?", "why did you put Ana in the Elm Room?"),
         *("why did you sign Ana out?", "why did you tell Tom about the fire?", "why were you so slow?"),
         *("why did you greet her yesterday?", "what if I had gone for the book?"),
+        *("when did Ana leave?", "why didn't Tom reply?", "did Ana take the map?", "why did you sign in Tom Bell?"),
+        *("why did you tell Tom about the parcel?", "why didn't you tell her you had bowed?"),
     ],
 )
 def test_a_person_a_thing_a_deed_or_a_time_that_does_not_fit_gets_no_reason(asked, question):
