@@ -8,7 +8,7 @@ from functools import lru_cache
 from heapq import nsmallest
 
 from behaviours.commands.office import CheckedIn, CheckIn
-from deploy.office import audit, visitor_log
+from deploy.office import audit, today, visitor_log
 from deploy.office.handlers import CommandRefusedError, Handlers
 from deploy.office.last_good import stored_staff
 from deploy.office.registrations import LONGEST_NAME, host_called
@@ -83,16 +83,22 @@ def _host(site: Site, arrival: Arrival) -> Colleague | str:
 
 
 def check_in(site: Site, arrival: Arrival, who: str, now: datetime, *, rehearsal: bool = False) -> CheckedIn:
-    """The host is told, and the badge printed, as for any visitor."""
+    """The host is told, and the badge printed, as for any visitor. A typed name finds its appointment."""
     visitor, company, booked = " ".join(arrival.visitor.split()), " ".join(arrival.company.split()), arrival.appointment
     if (faults := faults_of(site, arrival)) or isinstance(host := _host(site, arrival), str):
         raise FormError(faults)
-    place = (booked.room, booked.start, booked.all_day) if booked else (host.room, None, False)
     agreement = site.settings.reception.agreement if arrival.has_agreed else None
     accepted = (agreement.version, now) if agreement else ("", None)
-    match = Match(visitor, as_spoken(host.name), host.key, *place)
-    command = CheckIn(match, arrival.kind, company, arrival.details, *accepted)
     with closing(VisitorLog(site.database, site.zone)) as log:
+        booked = booked or today.booked_for(site, log, visitor, host, now)
+        if not booked and (visit := today.inside_to_see(log, visitor, host.name, now)):
+            advice = "If this is someone else, add an initial."
+            raise FormError({"visitor": f"They are already checked in, as visit {visit}. {advice}"})
+        place = (booked.room, booked.start, booked.all_day) if booked else (host.room, None, False)
+        match = Match(visitor, as_spoken(host.name), host.key, *place)
+        command = CheckIn(
+            match, arrival.kind, company or (booked.company if booked else ""), arrival.details, *accepted
+        )
         try:
             result = Handlers(site, log, lambda: Directory([host], []), rehearsal=rehearsal).carry_out(command, now)
         except CommandRefusedError as refusal:

@@ -10,11 +10,12 @@ from deploy.office import visitor_log
 from deploy.office.sources import expected
 from deploy.site.folder import Site
 from knowledge.receiving import history
-from knowledge.receiving.names import as_spoken, sorted_words
+from knowledge.receiving.names import as_spoken, is_same, sorted_words
 from knowledge.receiving.visitor_log import NOT_LEFT, VisitorLog
 from knowledge.receiving.visits import LINK_LASTS, LoggedVisit, inside_since
 from knowledge.storage.tables import visits
 from perception.sources.calendars.appointment import Appointment
+from perception.sources.staff_list import Colleague
 from perception.text import fold
 
 MOST_SIGNED_OUT = 5
@@ -79,6 +80,28 @@ def day_of(site: Site, now: datetime, words: str, most_inside: int, most_earlier
                 history.count(log, column.left >= midnight),
             ),
         )
+
+
+def inside_to_see(log: VisitorLog, visitor: str, host: str, now: datetime) -> int | None:
+    """The number of the visit, if they have come today to see that host and not left."""
+    inside = select(visits.c.id, visits.c.visitor, visits.c.host).where(NOT_LEFT, visits.c.noted >= inside_since(now))
+    rows = log.database.execute(inside)
+    return next((number for number, one, theirs in rows if is_same(one, visitor) and is_same(theirs, host)), None)
+
+
+def booked_for(site: Site, log: VisitorLog, visitor: str, host: Colleague, now: datetime) -> Appointment | None:
+    """The nearest of today's appointments between the two that the visitor has not come for."""
+    theirs = [
+        one
+        for one in expected(site, now.date(), now.date())
+        if is_same(one.visitor, visitor)
+        and (
+            one.host_email.lower() == host.email.lower()
+            if one.host_email and host.email
+            else is_same(one.host, host.name)
+        )
+    ]
+    return min(_yet_to_come(log, theirs, now), key=lambda one: abs(one.start - now), default=None)
 
 
 def _yet_to_come(log: VisitorLog, appointments: Sequence[Appointment], now: datetime) -> list[Appointment]:

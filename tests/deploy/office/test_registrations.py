@@ -7,7 +7,7 @@ import pytest
 from icalendar import Calendar
 
 from behaviours.commands.office import HostUnreached, OfficeTrouble
-from deploy.office import doctor, registrations
+from deploy.office import by_hand, doctor, registrations, today
 from deploy.office.erasure.steps import erase
 from deploy.office.registrations import Booking, Guest
 from deploy.office.sources import Sources, expected
@@ -146,6 +146,18 @@ def test_each_wrong_field_gets_its_message_and_nothing_is_stored(site_with):
 )
 def test_a_pasted_list_is_read(text, guests):
     assert registrations.guests_in(text) == guests
+
+
+def test_a_name_typed_by_staff_finds_its_appointment_and_is_not_checked_in_twice(site_with):
+    site = site_with('mail = "mailto://127.0.0.1:9?from=desk@example.com"')
+    now, guest = at(site, 9), Guest("Seán O'Hara", "", "Acme")
+    booked = registrations.register(site, Booking((guest,), "Tom Bell", at(site, 10), room="Oak Room"), now)
+    by_hand.check_in(site, by_hand.Arrival("sean o'hara", "Tom Bell"), "rita", now)
+    with pytest.raises(FormError) as refusal:
+        by_hand.check_in(site, by_hand.Arrival("Seán O\u2019Hara", "Tom Bell"), "rita", now)
+    assert "already checked in" in refusal.value.fields["visitor"]
+    (visit,) = today.day_of(site, now, "", 9, 9).waiting.shown
+    assert (visit.due, visit.room, visit.company) == (booked.start, "Oak Room", "Acme")
 
 
 def test_an_erasure_takes_the_registration_and_its_unsent_mail_and_allows_a_new_one(site_with):
