@@ -48,8 +48,10 @@ class Desk:
     run at any tick, and replay or fork it from there.
     """
 
-    def __init__(self, config: TreeConfig) -> None:
+    def __init__(self, config: TreeConfig, *, has_robot: bool = True) -> None:
         self.config = config
+        self.has_robot = has_robot
+        """False for the desk that serves the kiosk's further screens."""
         self.tree = BehaviourTree(Dummy("Not built yet"))
         """For visitors, tick handlers and `tip()`. The engine gives it its root once that is built, and ticks it."""
         self.board = Board()

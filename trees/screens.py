@@ -47,7 +47,7 @@ class ReceiveAtEachScreen(Action):
     @cached_property
     def _side(self) -> tuple[Desk, list[Behaviour]]:
         """One desk and one set of nodes serve every screen in turn, and keep nothing between turns."""
-        desk = Desk(self.desk.config)
+        desk = Desk(self.desk.config, has_robot=False)
         perceive = [RouteSpeech(desk), FollowTheLanguage(desk), NoticeVisitor(desk), HearOffice(desk)]
         nodes = list(depth_first(Always("Screen", [*perceive, time_out(desk), receive(desk)])))
         for index, node in enumerate(nodes):

@@ -53,6 +53,7 @@ class SendStaffAlert(VisitLeaf, Action):
             return Status.SUCCESS
         if not self.has_succeeded and self.elapsed_s < OFFICE_WITHIN_S:
             subject = f"{self.decision} {self.form.errand}"
+            text = text if self.desk.has_robot else f"{text} {self.desk.phrase('message.other_screen')}"
             return self.keep(Alert(title, text, subject=subject, lasts_s=lasts_s, confirm=True))
         outcome = self.hold.outcome if self.hold else None
         self.board.amend(VISIT, staff_told=bool(outcome and outcome.ok and outcome.detail != UNCONFIRMED))

@@ -60,6 +60,7 @@ def test_a_further_screen_signs_out_takes_deliveries_calls_staff_and_times_out(d
     assert "leave it at the desk" in side.press("Yes").caption
     side.press("That's all", "Call a person")
     assert [alert.title for alert in desk.alerts] == ["A visitor asks for a person"]
+    assert "another kiosk screen" in desk.alerts[0].text
     side.to_read_back()
     desk.run(11)
     assert side.display.closes_in_s
