@@ -53,14 +53,16 @@ def save_topic(site: Site, topic: Topic, replacing: str | None = None) -> None:
         if any(_titles(topic) & _titles(other) for at, other in enumerate(topics) if at != place):
             raise FormError({"title": "Another topic has this title."})
         fields = topic.model_dump(mode="json", exclude_defaults=True)
+        before = topic if replacing is None else topics[place]
 
         def change(document: tomlkit.TOMLDocument) -> str:
             if replacing is None:
                 return _with_topic(document, fields)
             _set(document["reception"]["topics"][place], fields, Topic.model_fields)
             notes = document.get("office", {}).get("notes", {})
-            if replacing in notes and topic.title != replacing:
-                notes[str(topic.title)] = notes.pop(replacing)
+            for title in (before.title, *versions_of(before.title).values()):
+                if title in notes and title not in (topic.title, *versions_of(topic.title).values()):
+                    notes[str(topic.title)] = notes.pop(str(title))
             return document.as_string()
 
         topics[place : place + 1] = [topic]

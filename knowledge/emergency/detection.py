@@ -27,6 +27,8 @@ Kind = Literal["threat", "fire", "gas", "trapped", "medical", "other"]
 
 _GAP = r"(?: \w+){0,4}?"
 _LONGEST_PARTICLE = 3
+_GIVEN_NAMES = frozenset({"will", "ash", "ed", "guy", "don", "drew"})
+"""Those that are also words, and so may be in a language's signs."""
 _UMLAUTS = str.maketrans({"ä": "(?:ae?)", "ö": "(?:oe?)", "ü": "(?:ue?)"})
 _MARKS = {".": ".", ";": ".", "!": "! .", "?": "? .", ",": ",", ":": ","}
 
@@ -65,6 +67,7 @@ def kind_of(text: str, own_words: tuple[str, ...] = ()) -> Kind | None:
 def may_be_a_name(text: str) -> bool:
     """Two to four words with capitals, of which one has nothing to do with danger: Sam Blood, and not Gas Leak."""
     words, known = text.split(), frozenset().union(*(language.vocabulary for language in load()))
+    known -= _GIVEN_NAMES.intersection(map(_plain, words[:1]))
     others = [_plain(word) for word in words if not kind_of(word)]
     is_sentence = any(word in known and len(word) <= _LONGEST_PARTICLE for word in others) or text[-1:] in "!?"
     is_capitalised = 1 < len(words) <= 4 and not any(word[0].islower() for word in words)

@@ -1,6 +1,7 @@
 """What each screen of the kiosk shows, worked out from the ticks. It holds nothing of a visit once that is over."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
@@ -18,9 +19,10 @@ from behaviours.receiving.screen import Choice, Entry, screen, topic_called
 from behaviours.receiving.visit import DONE_SHOWN_S, VISIT, Visit
 from behaviours.revision import REVISED, SettingsRevised, revised
 from deploy.office.settings import OfficeSettings
-from deploy.site.folder import Site
+from deploy.site.folder import Site, open_site
 from knowledge.emergency.detection import Kind
 from knowledge.receiving.directory import Match
+from perception.errors import InputError
 from perception.percepts.objects import CodeShown
 from perception.percepts.speech import Heard
 from trees.engine.moment import Moment
@@ -107,6 +109,7 @@ class Captioner:
 
     def __init__(self, site: Site, name: str = "") -> None:
         self._first, self._notes, self._name = site.config, site.table(OfficeSettings).notes, name
+        self._folder = site.folder
         self._revision: SettingsRevised | None = None
         self._config = self._first
         """In the visitor's language."""
@@ -121,6 +124,9 @@ class Captioner:
         if is_revised := (revision := moment.after.board.get(REVISED.name)) is not self._revision:
             self._revision, self._first = revision, revised(self._first, moment.after.board)
             self._config = self._first
+            # A note moves with a renamed topic. It is a secret, so the recorded revision cannot carry it.
+            with suppress(InputError):
+                self._notes = {**self._notes, **open_site(self._folder, extended=False).table(OfficeSettings).notes}
         self._scene = scene = self._scene_of(moment)
         if scene != before or is_revised:
             self.display = self._shown(scene, last.turn if scene.question == before.question else moment.tick + 1)

@@ -3,6 +3,8 @@
 import pytest
 
 from behaviours.emergency.reports import AllClear
+from behaviours.receiving.settings import Topic
+from deploy.site.editing import revisable, save_topic
 from deploy.site.folder import open_site
 from knowledge.receiving.directory import code_of
 from knowledge.receiving.open_visits import badge_code
@@ -186,11 +188,24 @@ def test_an_emergency_in_any_field_alerts_and_a_name_that_sounds_like_one_is_que
         assert desk.fill(text).emergency, text
         desk.text_desk.say(AllClear())
     alerts = len(desk.alerts)
+    desk.press("Check in")
+    assert desk.fill("Will Hurt").caption == "Is this an emergency?"
+    desk.press("No", "Cancel")
     desk.to_read_back()
     desk.press("Yes", "Meeting")
     assert desk.fill("Northern Gas").caption == "Is this an emergency?"
     desk.press("No")
     assert (desk.logged[0].company, len(desk.alerts)) == ("Northern Gas", alerts)
+
+
+def test_a_renamed_topic_keeps_its_note_in_the_running_desk(desk_with, tmp_path):
+    desk, path = desk_with(), tmp_path / "site.toml"
+    path.write_text(path.read_text().replace('"Wi-Fi" = {', "WLAN = {"))
+    site = open_site(tmp_path)
+    save_topic(site, Topic(title="Guest network", answer="See the screen."), replacing="Wi-Fi")
+    desk.text_desk.say(revisable(site))
+    desk.press("Guest network")
+    assert "welcome-in" in desk.text
 
 
 def test_hosts_are_suggested_after_three_letters_and_visitors_never(desk_with, tmp_path):
