@@ -15,7 +15,7 @@ from deploy.lab.studies.imitation.games import LEARNED, TESTS, LearningCurve, Sy
 from deploy.lab.studies.sensitivity import estimate, ratio, sensitivity
 from deploy.runtime.progress import progress
 
-GAMES, ROUNDS = 200, 6
+GAMES, ROUNDS = 200, 4
 """A round is a teacher of each kind. A row of the table has a teacher from each round."""
 OTHERS = {"_noisy": {"wrong_answers": 0.1, "wasted_moves": 0.2}, "_any_start": {"sets_out": False}}
 VARIED: dict[str, Sequence[object]] = {"teacher": (*KINDS, "varied"), "wrong_answers": (0.25,), "sets_out": (False,)}
