@@ -18,8 +18,8 @@ WIDTH = 166
 """New features go last, since a model reads only as many as it was trained on. Format 1 read 110."""
 
 _ORIGIN, _DRIFT = 21, 22
-_IS_PLACE = singles([1] * 13 + [0] * 4 + [1] * 4)[:, None, None]
-_IS_SIZED = singles([1] * 15 + [0] * 2 + [1] * 4)[:, None, None]
+_IS_PLACE = singles([1.0] * 13 + [0.0] * 4 + [1.0] * 4)[:, None, None]
+_IS_SIZED = singles([1.0] * 15 + [0.0] * 2 + [1.0] * 4)[:, None, None]
 _SPANS = np.array(
     [[3, 9, 3, 3, 9, 3, 9, 3, 9, 3, 9, 3, 9, 19, 20], [1, 7, 9, 0, 0, 17, 17, 18, 18, 19, 19, 20, 20, 0, 0]]
 )

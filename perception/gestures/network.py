@@ -73,7 +73,7 @@ class GestureNetwork:
 
     def save(self, path: Path) -> None:
         about = {"format": FORMAT, "labels": self.labels, "calibration": self.calibration}
-        halves = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        halves = {name: array.astype(np.float16, order="C") for name, array in self.weights.items()}
         unfinished = path.with_name(f"{path.name}.part")
         unfinished.write_bytes(save(halves, {"usher gestures": json.dumps(about)}))
         unfinished.replace(path)

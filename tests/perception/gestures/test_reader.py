@@ -135,3 +135,10 @@ def test_a_newer_model_and_other_files_are_refused(tmp_path, monkeypatch):
     for name, cause in (("newer", "newer Usher"), ("text", "not a gesture model"), ("absent", "no such")):
         with pytest.raises(InputError, match=cause):
             GestureReader(tmp_path / name)
+
+
+def test_a_model_that_is_loaded_and_saved_again_keeps_its_weights(tmp_path):
+    shipped = network.load()
+    shipped.save(tmp_path / "again")
+    again = network.load(tmp_path / "again").weights
+    assert all(np.array_equal(weights, again[name]) for name, weights in shipped.weights.items())

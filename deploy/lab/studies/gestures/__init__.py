@@ -20,7 +20,7 @@ def figures(study: Study) -> Iterator[Figure]:
 
     if unmet := [*strangers.skeletons(study.data, study), *strangers.videos(study.data, study)]:
         clips = list(sources.find([study.data / "train"]).clips())
-        trees = boosting.train(clips, *((500, 5) if study.quick else (40_000, 200)), study.seed)
+        trees = boosting.train(clips, *((500, 5) if study.quick else (20_000, 100)), study.seed)
         yield from strangers.figures(unmet, study, trees)
     with recordings.unpacked(source) as folder:
         takes = list(vicon.takes(folder))

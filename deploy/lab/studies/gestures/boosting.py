@@ -45,7 +45,7 @@ class BoostedTrees:
 
     def step(self, features: Array, state: deque[Array]) -> Array:
         state.append(features)
-        return np.log(np.asarray(self.booster.predict(_statistics(np.array(state)), num_threads=1)) + 1e-9)
+        return np.asarray(np.log(np.asarray(self.booster.predict(_statistics(np.array(state)), num_threads=1)) + 1e-9))
 
 
 def train(recorded: Sequence[Clip], windows: int, rounds: int, seed: int) -> BoostedTrees:

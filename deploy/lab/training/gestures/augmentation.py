@@ -91,7 +91,8 @@ class Augmentation:
         new[:, SHOULDERS] += (old[:, SHOULDERS] - neck[:, None]) * self.u(-0.35, 0.2)
         new[:, HIPS] += (old[:, HIPS] - pelvis[:, None]) * self.u(-0.3, 0.4)
         new[:, HIPS] += (spine * self.u(-0.15, 0.25) + ahead * self.u(-0.06, 0.06))[:, None]
-        arms, legs = self.u(0.88, 1.12) - self.u(0, 0.25) * self.chance(0.15), self.u(0.85, 1.12)
+        arms: Array = self.u(0.88, 1.12) - self.u(0, 0.25) * self.chance(0.15)
+        legs = self.u(0.85, 1.12)
         for upper, lower, size in (
             (SHOULDERS, ELBOWS, arms),
             (ELBOWS, WRISTS, arms * self.u(0.8, 1.2)),
@@ -177,7 +178,7 @@ class Augmentation:
         ) * roughness
         joints += noise * _LOOSENESS + self.u(-0.025, 0.025, 3, 13, 1) * self.u(0, 1)
         # The camera moves with the robot's head, and some recordings pin the hips in place.
-        shift = self.drift(8, 3, 1) * (self.u(0, 0.08) * self.chance(0.3))
+        shift: Array = self.drift(8, 3, 1) * (self.u(0, 0.08) * self.chance(0.3))
         shift -= np.nan_to_num(joints[:, HIPS].mean(axis=1, keepdims=True)) * self.chance(0.08)
         shift[0] *= ~self.batch.flat
         joints += shift

@@ -143,7 +143,7 @@ def lean_over(f: StickFigure, t: float) -> None:
         f.right.to(t, down, f.near(level + depth * np.array([-0.1, 0, 0.12]), 0.1))
         f.right.to(t + down + hold, 0.9, f.near(_MOUTH, 0.15) if f.chance(0.4) else level)
         return
-    for arm in (f.arms if f.chance(0.4) else [f.right]) * busy:
+    for arm in f.arms[int(f.chance(0.6)) :] if busy else ():
         _busy(f, arm, arm.to(t - f.u(-0.3, 1.5), 0.7, place), t + down + hold, place, f.u(0, 0.15) * np.ones(3), 0.6)
         arm.to(t + down + hold, 0.8, f.near(_MOUTH, 0.15) if f.chance(0.4) else f.near(place, 0.25))
 

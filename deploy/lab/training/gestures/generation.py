@@ -16,17 +16,17 @@ SHARES: dict[Movement, float] = {
     greetings.bow: 6,
     greetings.clap: 12,
     greetings.handshake: 6,
-    greetings.wave: 9,
+    greetings.wave: 12,
     greetings.small_wave: 7,
     greetings.wide_clap: 1.2,
-    greetings.wide_wave: 1.2,
+    greetings.wide_wave: 2,
     blows.punch: 6,
     blows.haymaker: 3.5,
     blows.lunge: 3,
     blows.jab_at_someone: 6,
     blows.flurry: 2,
     blows.slap: 4,
-    blows.kick: 5,
+    blows.kick: 9,
     everyday.idle: 3,
     everyday.walk_about: 5,
     everyday.point: 6,
@@ -73,7 +73,7 @@ def perform(movement: Movement, count: int, random: np.random.Generator, latest_
     for figure, joints in zip(figures, skeletons(values + _sway(values.shape, random)), strict=True):
         clip = Clip(joints, figure.answers, "generated")
         rows, openness = hands.attach(joints, figure.hand_values, random)
-        neighbour = figure.partner and partners.neighbour(joints, figure.partner, random)
+        neighbour = partners.neighbour(joints, figure.partner, random) if figure.partner else None
         yield completed(replace(clip, hands=rows, openness=openness, neighbour=neighbour), random)
 
 

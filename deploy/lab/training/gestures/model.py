@@ -17,7 +17,7 @@ _ADAMS_SIZE = 0.2
 UNITS, LAYERS = 128, 2
 TRACKS = 64
 """Windows in one step of the optimiser, when a model is only adapted."""
-PEAKS = 0.1
+PEAKS = 0.04
 """The weight of each window's worst false report, beside that of the mean step. One makes the robot wave."""
 
 State = tuple[Tensor, Tensor]

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -27,7 +28,7 @@ SHARES = {
     "generated": 80,
     "filmed": 3,
     "vicon": 6,
-    "kard": 9,
+    "kard": 14,
     "precog": 4,
     "cmu": 1,
     "cmu_play": 3,
@@ -36,6 +37,8 @@ SHARES = {
     "duet": 1.5,
     "own": 30,
 }
+EAGERNESS = {"clapping": 0.6, "waving": 0.5, "slapping": -0.5, "frontkicking": 0.7}
+"""Each gesture's threshold, as a shift of its log-odds. Chosen on the odd-numbered strangers of the study."""
 _DRAWS_OF_EACH_CLIP = 10
 _MOST_GENERATED = 4000
 
@@ -105,7 +108,12 @@ def train(
     model = GestureLstm(labels).to("cuda" if torch.cuda.is_available() else "cpu")
     fit(model, DataLoader(lessons, None, num_workers=min(16, (os.cpu_count() or 1) - 1)), steps, RATE)
     unseen = as_a_camera_sees(strangers, steps, random, distortion)
-    return model.network(calibrate(model.network(), unseen))
+    return eager(model.network(calibrate(model.network(), unseen)))
+
+
+def eager(network: GestureNetwork) -> GestureNetwork:
+    shifts = np.array([EAGERNESS.get(label, 0) for label in network.labels], np.float32)
+    return replace(network, weights=network.weights | {"output.bias": network.weights["output.bias"] + shifts})
 
 
 def set_aside(recorded: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
