@@ -57,7 +57,7 @@ def _pose(right, left=REST.left, **rest):
 
 CHORES = {
     "eating": [(0.5, _pose((0.16, -0.12, 0.04), lean=0.25, right_open=0.3)), (0.6, _pose((0.33, 0, -0.27)))] * 4,
-    "typing": [(0.2, _pose((0.32, -0.07 + d, -0.24), (0.32, -0.08 + d, -0.24 + d))) for d in (0, 0.02, -0.01)] * 8,
+    "typing": [(0.2, _pose((0.32 + d, -0.07, -0.24), (0.32, -0.08 + d / 2, -0.24 + d))) for d in (0, 0.02, -0.01)] * 8,
     "writing on a board": [
         (0.3, _pose((0.3, 0.1 + 0.01 * n, 0.16 + 0.02 * (n % 2)), right_open=0.3)) for n in range(16)
     ],
