@@ -1,7 +1,9 @@
 """Pre-registering a visitor or a group, and changing or cancelling that. Each mail is queued with its change."""
 
+import csv
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -19,7 +21,16 @@ from knowledge.storage.database import connect, transaction
 from perception.errors import FormError
 from perception.sources.calendars.appointment import MAIL, is_address, mail_in, name_in
 from perception.sources.staff_list import Colleague
+from perception.text import fold
 
+_HEADINGS = {
+    "name": "name fullname visitor visitorname guest guestname attendee besucher gast nom visiteur",
+    "first": "firstname givenname forename vorname prenom",
+    "last": "lastname surname familyname nachname nomdefamille",
+    "email": "email emailaddress mail emailadresse courriel adresseemail",
+    "company": "company companyname organisation organization firma unternehmen societe entreprise",
+}
+_COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split()}
 MOST_GUESTS, LONGEST_NAME, LONGEST_MESSAGE, LONGEST_MIN = 500, 100, 2000, 24 * 60
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -55,8 +66,11 @@ def can_invite(site: Site) -> bool:
 
 def guests_in(text: str) -> tuple[Guest, ...]:
     """From a pasted list: a line for each, with a name, an address and a company; or the recipients of a mail."""
+    lines = list(filter(str.strip, text.splitlines()))
+    if lines and (headed := _under_headings(lines)) is not None:
+        return headed
     guests = []
-    for line in filter(str.strip, text.splitlines()):
+    for line in lines:
         is_several = len(MAIL.findall(line)) > 1
         for entry in re.split(r"(?<=>)\s*,|;" if ">" in line else "[,;]", line) if is_several else [line]:
             before, *after = MAIL.split(entry, maxsplit=1)
@@ -65,6 +79,22 @@ def guests_in(text: str) -> tuple[Guest, ...]:
             name, *rest = [cell for one in cells if (cell := one.strip(' \t<>",;'))] or [name_in(entry)]
             guests += [Guest("" if is_address(name) else name, mail_in(entry), " ".join(rest))] if name else []
     return tuple(guests)
+
+
+def _under_headings(lines: list[str]) -> tuple[Guest, ...] | None:
+    """None unless the first line names the columns."""
+    headings, *rows = csv.reader(lines, delimiter=max("\t;,", key=lines[0].count))
+    columns = [_COLUMNS.get(fold(heading).replace(" ", "")) for heading in headings]
+    if not {"name", "first", "last"}.intersection(columns) or MAIL.search(lines[0]):
+        return None
+    guests = []
+    for row in rows:
+        cells = defaultdict(str, zip(columns, map(str.strip, row), strict=False))
+        parts = f"{cells['first']} {cells['last'] or cells['name']}".strip()
+        name = cells["name"] if cells["name"] and (cells["last"] or not cells["first"]) else parts
+        # A mistyped address stays in its field, where the form points it out.
+        guests.append(Guest(name, mail_in(cells["email"]) or cells["email"], cells["company"]))
+    return tuple(one for one in guests if one.name or one.email)
 
 
 def register(site: Site, booking: Booking, now: datetime) -> Booking:

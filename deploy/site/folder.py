@@ -126,6 +126,9 @@ def open_site(folder: Path | None, *, extended: bool = True) -> Site:
     folder = folder.parent if folder.name == "site.toml" else folder
     path = folder / "site.toml"
     if not path.is_file():
+        if any(part.endswith(":") for part in folder.parts):
+            # It may hold a password, so it is not quoted.
+            raise InputError("an address was given as the site, which is a folder; a camera's goes after --camera.")
         raise InputError(f"{folder}: there is no site.toml here; `usher init {folder}` writes one.")
     tables = read_toml(path)
     found = take_format(tables, path)

@@ -141,6 +141,9 @@ def test_each_wrong_field_gets_its_message_and_nothing_is_stored(site_with):
         ("Kate Brown\tkbrown@acme.test\tAcme\r\nBo Lindqvist;bo@acme.test;", (KATE, BO)),
         ('"Li, Bo" <li@acme.test>; Bo Lindqvist <bo@acme.test>', (Guest("Li, Bo", "li@acme.test"), BO)),
         ("ana.ruiz@acme.test, kb@acme.test", (Guest("Ana Ruiz", "ana.ruiz@acme.test"), Guest("", "kb@acme.test"))),
+        ("Company\tLast name\tFirst name\tDiet\tE-mail\nAcme\tBrown\tKate\tVegan\tkbrown@acme.test", (KATE,)),
+        ("Name;Vorname;E-Mail\nLindqvist;Bo;bo@acme.test\n;;", (BO,)),
+        ('Name,Email\n"Li, Bo",li@@acme', (Guest("Li, Bo", "li@@acme"),)),
         ("Kate Brown, Acme", (replace(KATE, email=""),)),
     ],
 )

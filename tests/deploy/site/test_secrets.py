@@ -3,6 +3,7 @@
 import json
 import re
 import traceback
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -87,3 +88,9 @@ def test_the_whole_of_a_scenarios_settings_in_a_list_is_not_printed(tmp_path):
     refusal = refusal_of(lambda: staged(scenario, fast=True).__enter__())
     assert "not [[settings]]" in refusal
     assert SECRET not in refusal
+
+
+def test_a_cameras_address_given_as_the_site_is_not_quoted():
+    with pytest.raises(InputError, match="--camera") as error:
+        open_site(Path(f"rtsp://desk:{SECRET}@camera.invalid/door"))
+    assert SECRET not in str(error.value)
