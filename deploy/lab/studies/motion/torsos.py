@@ -50,7 +50,8 @@ def read(folder: Path) -> Iterator[Conversation]:
             pair = int(path.stem.split("_")[0].removeprefix("dyad"))
         except ValueError as error:
             raise InputError(f"{path}: not a time and six torso velocities in each row: {error}") from None
-        yield Conversation(pair, np.array(filled, np.float32).reshape(2, 3, -1).swapaxes(1, 2), lost.all(1))
+        velocities: Floats = np.array(filled, "float32").reshape(2, 3, -1).swapaxes(1, 2)
+        yield Conversation(pair, velocities, lost.all(1))
 
 
 def trials_of(conversations: Sequence[Conversation], rng: np.random.Generator) -> Trials:

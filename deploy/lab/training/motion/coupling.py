@@ -3,6 +3,7 @@
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 from scipy.ndimage import gaussian_filter1d
 
@@ -50,11 +51,11 @@ def _stretch(people: People, rng: np.random.Generator) -> Floats:
         return np.asarray(noise / noise.std())
 
     def starts(share: float) -> Floats:
-        return rng.uniform(-STRETCH_S, STRETCH_S, rng.poisson(2 * STRETCH_S * share / between_s))
+        return np.asarray(rng.uniform(-STRETCH_S, STRETCH_S, rng.poisson(2 * STRETCH_S * share / between_s)))
 
     strengths, shapes = np.zeros((2, len(seconds))), wandering(2)
 
-    def move(person: int, start: float, lasts: float) -> Floats:
+    def move(person: int, start: float, lasts: float) -> NDArray[np.bool_]:
         during = (seconds >= start) & (seconds < start + lasts)
         strengths[person, during] = rng.uniform(0.6, 1.2)
         return during

@@ -137,7 +137,7 @@ def _precision(model: MotionModel, pairs: Sequence[Pair], rng: np.random.Generat
     """
     theirs = float(np.mean([coordination(*pair.angles) for pair in pairs]))
     enough = np.searchsorted(np.cumsum([pair.frames for pair in pairs]), MATCHED_S * RATE_HZ)
-    partners, found = [pair.angles[1] for pair in pairs[: enough + 1]], []
+    partners, found = [pair.angles[1] for pair in pairs[: int(enough) + 1]], []
     for precision in PRECISIONS:
         robot = replace(model, precision=precision)
         found.append(np.mean([coordination(opposite(robot, one, keeping_in_step, rng), one) for one in partners]))
