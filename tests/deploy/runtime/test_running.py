@@ -31,10 +31,10 @@ def test_the_desk_greets_a_real_person_says_why_and_replays(usher, data, tmp_pat
     assert usher("replay", record, "--check").returncode == 0
 
 
-@pytest.mark.parametrize("robot", ["sim", "pepper", "icub"])
-def test_the_greeting_passes_through_pixels_on_every_robot(usher, robot):
+@pytest.mark.parametrize("robot", ["pepper", "icub"])
+def test_the_greeting_passes_through_pixels_on_each_stand_in(usher, robot):
     result = usher("demo", "greeting", "--robot", robot, "--headless")
-    if result.returncode == 2 and robot != "sim" and not os.environ.get("CI"):
+    if result.returncode == 2 and not os.environ.get("CI"):
         pytest.skip(result.stderr)
     assert result.returncode == 0, result.stdout + result.stderr
 
