@@ -151,7 +151,8 @@ class Demonstration:
         """By goal and placer. The fewer placings of the moved things meet a goal, the more it says that this did."""
         placings = np.where(self.moved[:, None], _scattered(self.grid, len(self.moved)), self.boards[0])
         met = ((goals.unmet(placings) == 0).sum(axis=0) + HOLDS_BY_CHANCE**goals.sizes) / (_PLACINGS + 1)
-        chances = np.where(goals.names[..., None], *np.array(list(PLACERS.values())).T)
+        of_named, of_others = np.array(list(PLACERS.values())).T
+        chances = np.where(goals.names[..., None], of_named, of_others)
         chosen = np.where(self.moved[:, None], chances, 1 - chances).prod(axis=1)
         moves, things = len(self._shifts), int(self.moved.sum())
         again = max(moves - things, 0)

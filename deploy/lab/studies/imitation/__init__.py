@@ -17,7 +17,7 @@ from deploy.runtime.progress import progress
 
 GAMES, ROUNDS = 200, 4
 """A round is a teacher of each kind. A row of the table has a teacher from each round."""
-OTHERS = {"_noisy": {"wrong_answers": 0.1, "wasted_moves": 0.2}, "_any_start": {"sets_out": False}}
+OTHERS: dict[str, dict[str, object]] = {"_noisy": {"wrong_answers": 0.1, "wasted_moves": 0.2}, "_any_start": {"sets_out": False}}
 VARIED: dict[str, Sequence[object]] = {"teacher": (*KINDS, "varied"), "wrong_answers": (0.25,), "sets_out": (False,)}
 MEASURES: dict[str, tuple[str, Callable[[LearningCurve], float]]] = {
     "category_distance": ("", lambda run: run.category_distance[-1]),
@@ -98,7 +98,8 @@ def _in_full(lessons: Sequence[Lessons]) -> Iterator[Figure]:
     error = np.std([one.ours.level for one in lessons], ddof=1) / len(lessons) ** 0.5
     yield replace(success, beside=success.beside | {"standard_error": round(float(error), 4)})
     uncapped = {"cap": len(lessons[0].ours.success), "capped": 0, "paper_model_capped": 0}
-    yield replace(games, beside=games.beside | {"level": round(np.mean([one.level for one in lessons]), 4)} | uncapped)
+    level = round(float(np.mean([one.level for one in lessons])), 4)
+    yield replace(games, beside=games.beside | {"level": level} | uncapped)
     yield share
     for name, (unit, measure) in MEASURES.items():
         yield _compared(name, lessons, measure, unit)
