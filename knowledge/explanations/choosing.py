@@ -19,7 +19,7 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
     events = sorted((event for one in best for event in one.events), key=lambda event: event.when)
     wording = scope.voice.vocabulary.decision(best[0].action)
     involves_host = "{host}" in wording.does + wording.reason
-    if scope.voice.asker and inquiry.mentions.anyone and not involves_host:
+    if scope.voice.asker and inquiry.mentions.anyone and not involves_host and "Inability" not in wording.classes:
         return Answer("why", PRIVATE)
     if inquiry.from_staff and wording.personal and _is_for_asker(inquiry) and "Alerting" not in wording.classes:
         inquiry.offered = events[-1:]
@@ -31,6 +31,9 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         return replies.not_taken(inquiry.scope, best[0].action, question.form, missed)
     if events and question.form == "why_not" and question.is_present and _has_ended(inquiry, events[-1]):
         return replies.not_taken(scope, events[-1].action, "why_not", inquiry.visitor(events[-1].action), now=True)
+    if question.form == "why" and question.main.negated and not best[0].takes_negation and events:
+        inquiry.offered = events[-1:]
+        return replies.unsure(scope, events[-1])
     is_anothers_deed = _is_anothers_deed(inquiry)
     is_doubtful = is_anothers_deed or not any(one.is_firm for one in best)
     if (is_doubtful and (not events or question.form == "why_not")) or (
@@ -40,6 +43,7 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         return replies.unsure(scope, next(iter(inquiry.offered), None))
     if events and question.form == "why_not":
         is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
+        is_late |= any(clause.words[0] in ("when", "before", "while") for clause in question.asides)
         if is_late and (delay := replies.held_up(scope, next(x for x in events if x.visitor is events[-1].visitor))):
             return delay
     if events:
@@ -137,7 +141,11 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
         count = len({one.when for one in events})
         text = f"I have that on record {'once' if count == 1 else f'{count} times'}. {answer.text}"
         return replace(answer, text=text)
-    if question.again and "again" not in words and len({one.details.get("offer", one) for one in events}) == 1:
+    if (
+        question.again
+        and {"again", "repeat"}.isdisjoint(words)
+        and len({one.details.get("offer", one) for one in events}) == 1
+    ):
         answer = replace(answer, text=f"I have that on record only once. {answer.text}")
     answer = replies.dated(scope, answer, event, events, always=question.main.words[:1] == ("when",))
     rivals = (one for one in inquiry.offered if not _is_akin(inquiry, one, event))

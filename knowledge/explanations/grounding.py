@@ -22,8 +22,6 @@ TIE, NEAR = 0.05, 0.35
 """Events within these of the best are as likely to be meant; and likely enough to rule out a denial."""
 SPEAKING = frozenset(map(stem, ("say", "tell", "ask", "mention")))
 _LEADING_UP = frozenset(map(stem, ("decide", "choose", "bother", "fail", "refuse", "make", "need", "start", "keep")))
-PARAPHRASE = 0.82
-"""From this cosine between a clause and a phrase, the clause's verbs need no other account."""
 
 
 @dataclass
@@ -115,12 +113,15 @@ class Grounder:
         met = [one for one in met if one - WEAK or len(one) > 1 or all(term.is_light for term in query.terms)]
         cued, own = frozenset().union(*met), lexicon.own.get(action, frozenset())
         levels, stray = [], []
-        first = next((term for term in query.terms if not term.is_light), None)
+        has_verb = any(term.is_verb for term in query.terms)
+        first = next((term for term in query.terms if not (term.is_light or has_verb)), None)
         for term, place in zip(query.terms, places, strict=False):
             assert isinstance(place, float)
             level = max(CUE * bool(term.stems & cued), WORDING * bool(term.stems & own), place)
             if not level and term.stems & lexicon.related.get(action, frozenset()):
                 level = CONTEXT
+            if "Inability" in wording.classes and level == CONTEXT:
+                level = 0.0
             if term.is_thing and events and not place and not _is_about(term, wording):
                 level = 0.0
             # Having said "How can I help?" is not having helped.
@@ -133,9 +134,7 @@ class Grounder:
             stray += [term] * (not (level or term.is_light))
         likeness = query.likeness.get(action, 0.0)
         anchored = any(level >= SAID and not x.is_light for level, x in zip(levels, query.terms, strict=True))
-        if likeness >= PARAPHRASE:
-            stray = [term for term in stray if term.is_noun or term.is_thing or not _is_strange(term, lexicon)]
-        elif not (met or anchored):
+        if not (met or anchored):
             return None
         is_named = query.is_about_words or query.negated or any(x.is_verb and x.stems & cued for x in query.terms)
         if "Remark" in wording.classes and not events and not is_named:
@@ -155,11 +154,11 @@ class Grounder:
         found = frozenset().union(*(term.stems for term, level in zip(query.terms, levels, strict=True) if level))
         best = max(met, key=lambda one: (len(one), sorted(one)), default=frozenset())
         return Reading(
-            action, score + SLIGHT * (NOT in best), events, stray, best, found, _is_firm(query, wording, met)
+            action, score + SLIGHT * (NOT in best), events, stray, best, found, _is_firm(query, wording, met, own)
         )
 
 
-def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue]) -> bool:
+def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue], own: Cue) -> bool:
     """The robot's verb is the decision's, the phrase is a particular one, and a host who is named has a part in it."""
     named = frozenset().union(*met) | (stems(wording.does) & SPEAKING)
     named |= {"say", "tell"} if named & {"say", "tell"} or "Silent" not in wording.classes else set()
@@ -168,7 +167,7 @@ def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue]) -> bool
     is_reported = query.is_about_words and query.order.count("you") > 1 and "Silent" in wording.classes
     return (
         any(one - WEAK or (len(one) > 1 and one.isdisjoint(("get", "go", "come"))) for one in met)
-        and all(term.stems & named for term in verbs)
+        and all(term.stems & (named if term.is_light else own) for term in verbs)
         and (not query.hosts or "{host}" in wording.does)
         and not is_reported
     )
@@ -177,11 +176,6 @@ def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue]) -> bool
 def _is_about(term: Term, wording: DecisionWording) -> bool:
     """Whether the decision involves this thing whenever it is taken."""
     return not term.stems.isdisjoint(stems(f"{wording.does} {wording.reason} {wording.purpose}"))
-
-
-def _is_strange(term: Term, lexicon: Lexicon) -> bool:
-    """A verb that the ontology lacks. It comes first, where a name in lower case would not."""
-    return not lexicon.knows(term.word) and term.is_verb
 
 
 def chosen(readings: Sequence[Reading]) -> list[Reading]:

@@ -78,7 +78,7 @@ def _in_order(phrase: str) -> tuple[str, ...]:
 
 def _is_robots_verb(before: Sequence[str]) -> bool:
     """Whether the next word is what "you" did, also in "you decided to"."""
-    words = [word for word in before if word not in ("not", "just", "only", "even")]
+    words = [word for word in before if word not in ("not", "just", "only", "even", "had", "sooner")]
     if words[-1:] == ["to"] and words[-3:-2] == ["you"] and stem(words[-2]) not in ("say", "tell", "ask"):
         return True
     return words[-1:] == ["you"]
@@ -189,7 +189,7 @@ class Lexicon:
         while place < len(words):
             word, is_noun = words[place], not DETERMINERS.isdisjoint(words[max(0, place - 1) : place])
             thing, length = self._thing(words[place : place + 2], is_noun=is_noun)
-            is_verb = _is_robots_verb(words[:place])
+            is_verb = word != "sooner" and _is_robots_verb(words[:place])
             place += length
             if (word in FRAME and not (word in exact and word in ("will", "may"))) or word in MARKS:
                 continue

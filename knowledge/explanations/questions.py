@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import Literal
 
 from knowledge.explanations.times import Period, period_in
@@ -31,13 +31,19 @@ class Clause:
 
     @property
     def negated(self) -> bool:
-        """The "no" of "said no" is an answer, and negates nothing."""
-        before = ("", *self.words)
+        """The "no" of "said no" is an answer, and what follows an "and" is another matter."""
+        words = tuple(takewhile(lambda word: word != "and", self.words))
         count = sum(
-            word in _NEGATIONS and not (word == "no" and stem(last) in _ANSWERING and word == self.words[-1])
-            for last, word in zip(before, self.words, strict=False)
+            word in _NEGATIONS and not (word == "no" and stem(last) in _ANSWERING and word == words[-1])
+            for last, word in pairwise(("", *words))
         )
         return bool(count) != any(without(self.words, phrase) is not None for phrase in _REFUSALS)
+
+    @property
+    def denies_the_deed(self) -> bool:
+        """It does not in "why did you say that Tom can't come?", where the negation belongs to what was said."""
+        told = takewhile(lambda word: stem(word) not in ("say", "tell"), self.words)
+        return Clause((*told, "")).negated
 
     @property
     def names_something(self) -> bool:
@@ -73,7 +79,7 @@ class Question:
     @property
     def again(self) -> bool:
         words = self.main.words
-        keeps_on = any(stem(one) == "keep" and two.endswith("ing") for one, two in pairwise(words))
+        keeps_on = "you" in words and any(stem(one) == "keep" and two.endswith("ing") for one, two in pairwise(words))
         return keeps_on or not AGAIN.isdisjoint(words)
 
 
@@ -91,7 +97,7 @@ def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[
         # The little words of a language that has no gloss cannot be told from the rest, except by their length.
         main = Clause(tuple(word for word in question.main.words if len(word) > 3 or word in FRAME))
         question = replace(question, form=guess(text), main=main)
-    if question.form == "why" and question.main.negated:
+    if question.form == "why" and question.main.denies_the_deed:
         question = replace(question, form="why_not")
     shared = {"period": period, "capitals": capitals_in(text)}
     others = tuple(replace(other, **shared) for other in question.others)  # type: ignore[arg-type]
@@ -173,13 +179,19 @@ def _plain_question(clauses: list[list[str]]) -> Question:
     if not asked:
         return Question(None, asides[0] if asides else Clause(()), tuple(asides[1:]))
     named = [one for one in asked if one.main.names_something] or asked[:1]
+    if any(one.form != "whether" for one in named):
+        # As in "Did I break you? Why did you stop?", where the first only leads up to the second.
+        asides += [one.main for one in named if one.form == "whether"]
+        named = [one for one in named if one.form != "whether"]
     first = named[0]
     if first.form == "whether" and "still" in first.main.words and asides and len(asked) == 1:
         changes = _suppositions([word for clause in asides for word in (*clause.words, ",")])
         return Question("what_if", first.main, supposed=changes)
     if first.form == "whether" and any(one.form == "why" for one in asked):
         first = replace(first, form="why")
-    others = tuple(replace(one, form="why_not") if one.form == "why" and one.main.negated else one for one in named[1:])
+    others = tuple(
+        replace(one, form="why_not") if one.form == "why" and one.main.denies_the_deed else one for one in named[1:]
+    )
     return replace(first, asides=tuple(asides), others=others)
 
 

@@ -42,9 +42,11 @@ class Scope:
 
     def with_past(self, past: Past) -> "Scope":
         """What the recordings hold from before the run at hand, or from before its part in memory."""
-        since, summaries = self.record.since, past.summaries()
-        events = [event for summary in summaries for event in summary.events if event.when < since]
-        visitors = [visitor for summary in summaries for visitor in summary.visitors if visitor.since < since]
+        since, now, summaries = self.record.since, self.now.timestamp() + GAP_S, past.summaries()
+        events = [event for summary in summaries for event in summary.events if not since <= event.when <= now]
+        visitors = [
+            visitor for summary in summaries for visitor in summary.visitors if not since <= visitor.since <= now
+        ]
         events, visitors = [*events, *self.events], [*visitors, *self.visitors]
         return replace(self, events=events, visitors=visitors, past=past, summaries=summaries)
 
