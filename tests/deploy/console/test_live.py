@@ -15,6 +15,7 @@ from websockets.sync.client import connect
 
 from deploy.lab.browser import Served
 from deploy.site.folder import EXAMPLE
+from deploy.site.template import starting_settings
 
 TOKEN = "a token for the tests"
 MARKUP = "<img src=x onerror=window.broken=1>{{ 6 * 7 }}"
@@ -37,7 +38,7 @@ def desk(folder, documented, page):
     (site / "umbrellas.py").write_text("\n".join(code for code in documented("extending.md") if "Bell" not in code))
     (folder / "quiet.toml").write_text('[staff]\nsteps = [{ wait = 900, caption = "A quiet morning." }]')
     with socket.create_server(("127.0.0.1", 0)) as busy:
-        port, settings = busy.getsockname()[1], (site / "site.toml").read_text()
+        port, settings = busy.getsockname()[1], starting_settings()
         console = f'[console]\nport = {port}\ntoken = "{TOKEN}"'
         (site / "site.toml").write_text(f'extensions = ["umbrellas.py"]\n{settings}\n{console}')
         arguments = "--site", site, "--json", "--stay", "--record", folder / "run.mcap"
@@ -106,7 +107,7 @@ def test_with_no_things_named_the_lesson_at_the_desk_is_not_offered_and_the_sett
 
 
 def test_a_breakpoint_pauses_on_an_injected_visitor_and_step_runs_one_tick(desk, page):
-    page.get_by_role("link", name="Debugger").click()
+    page.get_by_role("link", name="Debugger", exact=True).click()
     say(page, "Find a node", "umbrella due")
     expect(page.locator(".inspector")).to_contain_text("umbrellas.py:")
     choose(page, "Break on", "Success")
@@ -199,7 +200,7 @@ def test_typed_markup_stays_text_and_staff_get_the_figures(desk, page):
 
 
 def test_an_injected_punch_raises_an_alert_that_stays_until_dismissed(desk, page):
-    page.get_by_role("link", name="Debugger").click()
+    page.get_by_role("link", name="Debugger", exact=True).click()
     tab(page, "Inject")
     page.locator(".q-select", has_text="Gesture").click()
     page.get_by_role("option", name="punching").click()
@@ -210,7 +211,7 @@ def test_an_injected_punch_raises_an_alert_that_stays_until_dismissed(desk, page
 
 
 def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
-    page.get_by_role("link", name="Debugger").click()
+    page.get_by_role("link", name="Debugger", exact=True).click()
     expect(page.get_by_role("log")).to_contain_text("punching")
     page.get_by_role("slider").fill("0.5")
     expect(page.locator("output")).to_contain_text(re.compile(r" 0\.\d\d s|tick 0"))
