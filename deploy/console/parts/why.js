@@ -5,7 +5,7 @@ export default {
       <p class="why">{{ reply.text }}</p>
       <div class="follow-ups">
         <button v-for="question in reply.next" class="tool" @click="$emit('ask', question)">{{ question }}</button>
-        <a v-if="reply.link" class="tool" :href="reply.link" target="_blank">Open in the debugger</a>
+        <a v-if="reply.link" class="tool" :href="reply.link" target="_blank">Open that moment</a>
       </div>
       <table class="facts" v-if="reply.facts?.length">
         <tr><th>Compared</th><th>Was</th><th>Needed</th></tr>

@@ -55,7 +55,7 @@ def test_a_line_has_a_why_with_follow_ups_and_a_way_to_its_moment(debugger):
     debugger.locator("li.said", has_text="Good morning").get_by_role("button", name="Why?").click()
     asked = debugger.get_by_label("Why?")
     expect(asked.locator(".why")).to_contain_text("close by and facing me")
-    expect(asked.get_by_role("link", name="Open in the debugger")).to_have_attribute("href", re.compile(r"\?t=\d"))
+    expect(asked.get_by_role("link", name="Open that moment")).to_have_attribute("href", re.compile(r"\?t=\d"))
     asked.get_by_role("button", name="What would change that?").click()
     expect(asked.locator(".why")).to_contain_text("I would not have greeted")
     press(debugger, "Close")
