@@ -137,7 +137,8 @@ def test_half_a_name_slips_spellings_and_a_mail_address_go_and_those_with_like_n
     neighbours = ["Joann Quiglee", "Ann Smith", "Mary Ann Quigley", "Anne Quigley"]
     with recorded_desk(site) as desk:
         visit(desk, Heard("My name is Ann Qiugley", "kiosk"), "goodbye")
-        visit(desk, "call me Ann", "I'm Ann Quigley", "q-u-i-g-l-e-y", "it is aq1987@example.org", "goodbye")
+        desk.say(Heard("call me Ann", "kiosk"))
+        visit(desk, "I'm Ann Quigley", "q-u-i-g-l-e-y", "it is aq1987@example.org", "goodbye")
         for name in neighbours:
             check_in(desk, name)
     before = heard(site)
