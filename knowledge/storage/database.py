@@ -210,9 +210,12 @@ def _read_through(database: sqlite3.Connection, *, wholly: bool) -> None:
     if wholly and database.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
         raise sqlite3.DatabaseError("the database is damaged")
     for (table,) in database.execute("SELECT quote(name) FROM sqlite_master WHERE type = 'table'").fetchall():
-        deque(
-            database.execute(f"SELECT * FROM {table} ORDER BY rowid DESC LIMIT ?", [-1 if wholly else CHECKED_ROWS]), 0
-        )
+        newest = f"SELECT * FROM {table} ORDER BY rowid DESC LIMIT {-1 if wholly else CHECKED_ROWS}"
+        deque(database.execute(newest), 0)
+        as_json = database.execute(f"SELECT name FROM pragma_table_info({table}) WHERE type = 'JSON'").fetchall()
+        for (column,) in as_json:
+            if database.execute(f'SELECT 1 FROM ({newest}) WHERE NOT json_valid("{column}")').fetchone():
+                raise sqlite3.DatabaseError("the database is damaged")
 
 
 @contextmanager
