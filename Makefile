@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup setup-pepper setup-icub
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Whole desks in real time or through pixels, and the studies, training and soak runs.
+LONG := tests/deploy/scenarios/test_through_the_camera.py tests/deploy/runtime/test_running.py \
+	tests/deploy/console/test_live.py tests/deploy/console/test_staff_pages.py tests/deploy/robots/test_contract.py \
+	tests/deploy/robots/screen/test_by_voice.py tests/deploy/lab
+
+.PHONY: demo test test-long lint setup setup-pepper setup-icub
 
 demo: .venv/installed
 	$(BIN)/usher demo tour
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) $(addprefix --ignore ,$(LONG))
+
+test-long: .venv/installed
+	$(PYTEST) $(LONG)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

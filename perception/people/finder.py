@@ -206,7 +206,7 @@ class PeopleFinder:
     def _settle(self, frame: Frame, seen: list[Track]) -> list[Track]:
         """Name the tracks that have proved themselves and end the failed ones. Returns those to report."""
         missing = [track for track in self._tracks if track.id and track not in seen]
-        seen = [track for track in seen if not track.is_lone_hand(frame)]
+        seen = [track for track in seen if not (track.is_on_the_desk(frame) or track.is_lone_hand(frame))]
         proven = [track for track in seen if track.id or track.evidence >= 1]
         on_trial = [t for t in seen if t not in proven and t.evidence > -1 and frame.t - t.born < _PROVE_WITHIN_S]
         proven = sorted((t for t in proven if not self._fixtures.claims(frame, t)), key=lambda t: t.distance_m)

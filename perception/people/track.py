@@ -39,6 +39,7 @@ _CLEAR, _UNCLEAR = 0.62, 0.45
 _UNMISTAKABLE = 0.72
 """Clarity that hands do not reach, and that a body needs if it is headless or a faceless close-up."""
 _CLOSE_UP_M = 0.9
+_OWN_SIDE_M, _DESK_TOP_M, _BELOW_CAMERA_M = 0.5, 1.0, 0.1
 _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
 """A change of direction that a figure on a screen seldom makes."""
@@ -219,6 +220,11 @@ class Track:
             aside, along = self.offset_m(self.first_head)
             self.has_walked = aside > _WALK_RAD * self.depth or along > 0.4 * max(self.depth, 1.0)
         self.usual_head = self.usual_head + share * (self.head - self.usual_head)
+
+    def is_on_the_desk(self, frame: Frame) -> bool:
+        """A camera that looks down can make a figure out of the arms over the desk. No head is that low and near."""
+        highest = min(_DESK_TOP_M, frame.camera.position[2] - _BELOW_CAMERA_M)
+        return self.distance_m < _OWN_SIDE_M and bool(self.head[2] < highest)
 
     def is_lone_hand(self, frame: Frame) -> bool:
         """Asked of every faceless, unclear figure until it is believed, and now and then afterwards."""
