@@ -17,7 +17,10 @@ from deploy.runtime.progress import progress
 
 GAMES, ROUNDS = 200, 4
 """A round is a teacher of each kind. A row of the table has a teacher from each round."""
-OTHERS: dict[str, dict[str, object]] = {"_noisy": {"wrong_answers": 0.1, "wasted_moves": 0.2}, "_any_start": {"sets_out": False}}
+OTHERS: dict[str, dict[str, object]] = {
+    "_noisy": {"wrong_answers": 0.1, "wasted_moves": 0.2},
+    "_any_start": {"sets_out": False},
+}
 VARIED: dict[str, Sequence[object]] = {"teacher": (*KINDS, "varied"), "wrong_answers": (0.25,), "sets_out": (False,)}
 MEASURES: dict[str, tuple[str, Callable[[LearningCurve], float]]] = {
     "category_distance": ("", lambda run: run.category_distance[-1]),
