@@ -37,6 +37,7 @@ from tests.stored import places
 from trees.engine.engine import Engine
 from trees.engine.forking import diverge
 from trees.recording.archive import Archive
+from trees.recording.format import left_out
 from trees.recording.reader import Recording
 
 LISTS = sorted(Path(__file__).parent.glob("format-*.txt"))
@@ -235,6 +236,7 @@ def test_a_recording_replays_the_same_after_an_input_a_key_a_field_and_a_setting
 
 
 def test_what_cannot_be_read_costs_only_itself(greeting, tmp_path, caplog):
+    left_out.cache_clear()
     renamed = {"/input/Outcome": "/input/Ended", '"battery":90.0': '"battery":"full"', "greet_within_m": "within_m"}
     (why,) = usher("ask", older(greeting, tmp_path / "old.mcap", renamed), "Why did you greet me?")
     assert why["evidence"][0].items() >= {"fact": "distance", "value": 1.4, "threshold": 2.2}.items()
