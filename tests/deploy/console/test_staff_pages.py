@@ -254,7 +254,9 @@ def test_history_filters_exports_and_erases_and_the_audit_keeps_no_name(desk, pa
 
 @pytest.mark.parametrize("name", ["Today", "History", "Staff"])
 def test_on_a_phone_stop_stays_in_reach_and_nothing_runs_off_the_edge(desk, page, name):
-    go(page, name)
+    page.goto(page.get_by_role("link", name=name, exact=True).evaluate("link => link.href"))
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    expect(page.locator('.rows[aria-busy="true"]')).to_have_count(0)
     page.set_viewport_size({"width": 360, "height": 640})
     try:
         if name == "Today":
