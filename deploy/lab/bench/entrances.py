@@ -131,7 +131,9 @@ def _desk(folder: Path, number: int, ready: Barrier, settled: Barrier) -> None:
         refresh(site)
         ready.wait(600)
         began, version = time.monotonic(), None
-        while (t := time.monotonic() - began) < LASTS_S or (t < LASTS_S + SETTLING_S and not _is_settled(database)):
+        # The others' last arrivals come as this desk's own end, and need time to show.
+        until = LASTS_S + RECOVERING_S
+        while (t := time.monotonic() - began) < until or (t < LASTS_S + SETTLING_S and not _is_settled(database)):
             while due and t >= due[0] * LASTS_S / ARRIVALS:
                 host = directory.find_recipient(Claim(host=_name("Hos", due[0] % HOSTS)))
                 assert isinstance(host, Match), host
