@@ -77,6 +77,10 @@ Debug = Annotated[bool, typer.Option("--debug", help="Let the debugger intervene
 RecordedSite = Annotated[Path | None, typer.Option(help="The site whose extensions the recorded tree had.")]
 ModelFile = Annotated[Path, typer.Option("-o", "--output", help="Write the model here.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting for this run, as in motion.method=still."),
+]
 Seed = Annotated[int, typer.Option(min=0, max=2**32)]
 Record = Annotated[Path | None, typer.Option(dir_okay=False, help="Record the run in this MCAP file.")]
 

@@ -17,10 +17,11 @@ from tzlocal import get_localzone
 
 from behaviours.config import TreeConfig
 from deploy.site.languages import Phrasebook, check_codes, read_phrasebook
+from deploy.site.overrides import merged, nested
 from deploy.site.plugins import extension, installed
 from deploy.site.settings import IN_OTHER_FILES, SiteSettings, exposed_passwords, schema
 from deploy.site.tables import Extensions, Table
-from deploy.site.toml import Place, choices, read_toml, refusal, take_format, upgraded_settings, validate
+from deploy.site.toml import Origin, Place, choices, read_toml, refusal, take_format, upgraded_settings, validate
 from knowledge.explanations.vocabulary import DecisionWording, FactWording, read_wording
 from knowledge.gestures.definitions import Definition
 from knowledge.gestures.ontology import definitions
@@ -79,10 +80,16 @@ class Site:
         """In its first language."""
         return self.config.phrase(key, **values)
 
-    def overridden(self, tables: Mapping[str, Any], path: Path, *within: str) -> "Site":
-        """With some settings replaced by those that `path` gives."""
-        merged = _merged(self.settings.model_dump(exclude_unset=True), upgraded_settings(tables, 1, path))
-        settings = _settings(merged, path, self.extensions, within)
+    def overridden(self, tables: Mapping[str, Any], path: Origin, *within: str | int) -> "Site":
+        """With some settings replaced by those that `path` gives, as tables or by keys such as "motion.method"."""
+        if not tables:
+            return self
+        tables = upgraded_settings(nested(tables), 1, path)
+        for table, file in (IN_OTHER_FILES | {"extensions": "site.toml"}).items():
+            if table in tables:
+                raise refusal(path, (*within, table), f"can be set only in {file}")
+        given = merged(self.settings.model_dump(exclude_unset=True), tables)
+        settings = _settings(given, path, self.extensions, within)
         check_codes(settings.languages, settings, self.phrasebook, path, within)
         return replace(self, settings=settings)
 
@@ -160,13 +167,13 @@ def _extensions(tables: Mapping[str, Any], path: Path) -> Extensions:
     return tuple(dict.fromkeys(filter(None, found)))
 
 
-def _settings(tables: Mapping[str, Any], path: Path, extensions: Extensions, within: Place = ()) -> SiteSettings:
+def _settings(tables: Mapping[str, Any], path: Origin, extensions: Extensions, within: Place = ()) -> SiteSettings:
     settings = validate(schema(extensions), tables, path, within, secrets=True)
     _refuse_passwords(settings, path, within)
     return settings.portable(extensions)
 
 
-def _refuse_passwords(settings: SiteSettings, path: Path, within: Place = ()) -> None:
+def _refuse_passwords(settings: SiteSettings, path: Origin, within: Place = ()) -> None:
     for place in exposed_passwords(settings):
         raise refusal(path, (*within, *place), "holds an address with a password, which does not belong there")
 
@@ -176,11 +183,6 @@ def _scratch() -> Path:
     scratch = TemporaryDirectory(prefix="usher-")
     atexit.register(scratch.cleanup)
     return Path(scratch.name)
-
-
-def _merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    both = {key for key in base.keys() & over.keys() if isinstance(base[key], dict) and isinstance(over[key], dict)}
-    return {**base, **over, **{key: _merged(base[key], over[key]) for key in both}}
 
 
 def stored_key(path: Path) -> str:

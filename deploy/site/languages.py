@@ -13,7 +13,7 @@ from behaviours.config import default_phrases, flatten
 from behaviours.languages.texts import ENGLISH, versions_of
 from deploy.site.phrases import read_added, read_own
 from deploy.site.plugins import Plugin
-from deploy.site.toml import Place, choices, read_toml, refusal
+from deploy.site.toml import Origin, Place, choices, read_toml, refusal
 from perception.errors import InputError
 
 SHIPPED = Path(languages.__file__).parent
@@ -98,7 +98,7 @@ def _code_of(folder: Path) -> str:
     raise InputError(f'{folder}: name this folder by its language\'s code in small letters, such as "es" or "nl".')
 
 
-def check_codes(listed: Sequence[str], settings: BaseModel, book: Phrasebook, path: Path, within: Place = ()) -> None:
+def check_codes(listed: Sequence[str], settings: BaseModel, book: Phrasebook, path: Origin, within: Place = ()) -> None:
     """Refuse a language that has no phrases, wherever the settings name it."""
     named: list[tuple[Place, str]] = [(("languages", number), code) for number, code in enumerate(listed)]
     for place, code in (*named, *_translated(settings)):

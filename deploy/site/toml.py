@@ -29,6 +29,8 @@ _ADDRESS = re.compile(r":/|//|@|\?\w+=")
 _ZONE = re.compile(r"[A-Z][a-z]+(/[A-Z][A-Za-z_ -]+)+")
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
+Origin = Path | str
+"""A file, or an option such as "--set", which has no lines."""
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -50,7 +52,7 @@ def take_format(tables: dict[str, Any], path: Path) -> int:
     return checked(tables.pop("format", 1), path)
 
 
-def upgraded_settings(tables: Mapping[str, Any], found: int, path: Path) -> dict[str, Any]:
+def upgraded_settings(tables: Mapping[str, Any], found: int, path: Origin) -> dict[str, Any]:
     def warn(place: str) -> None:
         log.warning("%s: %s has no effect in this version of Usher; delete it.", path, place.replace("/", "."))
 
@@ -71,7 +73,7 @@ def _lookalike(text: str, error: str) -> str:
 
 
 def validate(
-    model: type[Model], tables: Mapping[str, Any], path: Path, within: Place = (), *, secrets: bool = False
+    model: type[Model], tables: Mapping[str, Any], path: Origin, within: Place = (), *, secrets: bool = False
 ) -> Model:
     """`tables` came from `path`, at the place `within`. If they hold `secrets`, one may stand at any wrong key."""
     try:
@@ -88,6 +90,8 @@ def validate(
             heading = _name((*within, *place))
             wrong = f", not [[{heading}]]" if isinstance(given, list) else ""
             problem = f"must be a table; write it under the heading [{heading}]{wrong}"
+            if isinstance(path, str):
+                problem = f"is a table; add a full stop and one of {', '.join(_keys(model, place))}"
         elif error["type"] == "tuple_type" and secrets:
             problem = "must be a list, in square brackets or under headings in double ones"
         elif error["type"] == "too_short" and isinstance(given, str):
@@ -118,8 +122,8 @@ def _without(given: object, message: str) -> str:
     return message.removesuffix(f": {given}")
 
 
-def refusal(path: Path, place: Place, problem: str) -> InputError:
-    line = _line(path, place) or _line(path, place[:-1])
+def refusal(path: Origin, place: Place, problem: str) -> InputError:
+    line = isinstance(path, Path) and (_line(path, place) or _line(path, place[:-1]))
     return InputError(f"{path}{f', line {line}' if line else ''}: {_name(place) or 'the file'} {problem}.")
 
 
@@ -148,6 +152,19 @@ def _keys(model: Any, place: Place) -> list[str]:
     return [name for name, field in _table(model, place).model_fields.items() if not field.exclude]
 
 
+def _defines(found: object, place: Place) -> bool:
+    """A quoted key with full stops in it, such as "motion.method", counts as each of its parts."""
+    if not place:
+        return True
+    if isinstance(found, list):
+        return isinstance(place[0], int) and place[0] < len(found) and _defines(found[place[0]], place[1:])
+    return isinstance(found, dict) and any(
+        parts[: len(place)] == list(place[: len(parts)]) and _defines(inner, place[len(parts) :])
+        for key, inner in found.items()
+        for parts in ([key], key.split("."))
+    )
+
+
 def _line(path: Path, place: Place) -> int | None:
     """The first line by which the file has defined that place. tomllib keeps no positions."""
     lines = path.read_text("utf-8-sig").split("\n") if place else []
@@ -156,14 +173,9 @@ def _line(path: Path, place: Place) -> int | None:
         """Judged at the first line from this one on at which the file could end."""
         for end, closing in product(range(number, number + _LONGEST_VALUE_LINES), ("", "\n]")):
             try:
-                found: Any = tomllib.loads("\n".join(lines[:end]) + closing)
-                for part in place:
-                    found = found[part]
-            except (LookupError, TypeError):
-                return False
+                return _defines(tomllib.loads("\n".join(lines[:end]) + closing), place)
             except (ValueError, RecursionError):
                 continue
-            return True
         return False
 
     number = bisect_left(range(len(lines) + 1), True, key=is_defined_by)

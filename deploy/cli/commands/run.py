@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from deploy.cli.options import Debug, DeskSite, Headless, Record, Robot, SiteArgument
+from deploy.cli.options import Debug, DeskSite, Headless, Record, Robot, Set, SiteArgument
 from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()
@@ -21,6 +21,7 @@ def run(
             help="robot, a webcam's number or path, an rtsp:// address, or a video file. By default, the site's.",
         ),
     ] = None,
+    set_: Set = None,
     headless: Headless = False,
     record: Record = None,
     debug: Debug = False,
@@ -32,8 +33,9 @@ def run(
     from deploy.robots.robot import robot_of
     from deploy.services.vision.service import camera_source
     from deploy.site.folder import open_site
+    from deploy.site.overrides import SET, assignments
 
-    opened, output = equipped(open_site(site).on(robot)), Output(json)
+    opened, output = equipped(open_site(site).overridden(assignments(set_ or ()), SET).on(robot)), Output(json)
     if camera == "robot" and "webcam" in robot_of(opened).peripherals:
         camera = None
     source = camera_source(camera) if camera else camera_source(opened.settings.running.camera, opened.folder)
