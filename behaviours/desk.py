@@ -71,6 +71,8 @@ class Desk:
         self.checks: list[Check] = []
         self.decisions: list[Decision] = []
         self.said: list[str] = []
+        self.addressed: dict[str, int | None] = {}
+        """Whom those words were for, where the leaf knows."""
         self.faults: list[str] = []
         self.arbiter.orders = []
 

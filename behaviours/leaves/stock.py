@@ -60,6 +60,7 @@ class Speak(Action):
         say = None if self.is_silent else self._voiced(shown)
         if say is None or self.send(say):
             self.desk.said.append(shown.text)
+            self.desk.addressed[shown.text] = self.whom()
         return Status.RUNNING if say else Status.SUCCESS
 
     def _worded(self, language: str) -> Say:

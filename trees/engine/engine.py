@@ -122,7 +122,7 @@ class Engine:
         self.checks = tuple(desk.checks)
         self._control.conclude(before.statuses, statuses)
         self._save(before.tick + 1, statuses)
-        people = desk.board.values.get(PEOPLE.name, ())
+        people, serving = desk.board.values.get(PEOPLE.name, ()), desk.board.values.get(SERVING.name)
         return Moment(
             tick=before.tick,
             t=t,
@@ -132,9 +132,10 @@ class Engine:
             statuses=statuses,
             decisions=tuple(desk.decisions),
             said=tuple(desk.said),
+            addressees=tuple(desk.addressed.get(text, serving) for text in desk.said),
             checks=self.checks,
             people=people,
-            serving=desk.board.values.get(SERVING.name),
+            serving=serving,
             orders=tuple(desk.arbiter.orders),
             faults=tuple(desk.faults),
             notable=self._is_notable(statuses, people),

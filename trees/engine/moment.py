@@ -51,6 +51,8 @@ class Moment(Trace):
     now: datetime
     before: State
     orders: tuple[Order, ...] = ()
+    addressees: tuple[int | None, ...] = field(default=(), compare=False)
+    """Whom each line of `said` was for. Older recordings lack it."""
     after: State = field(default_factory=State, compare=False, repr=False)
     costs: dict[int, float] = field(default_factory=dict, compare=False, repr=False)
     """The seconds that each ticked node took, without its children."""
