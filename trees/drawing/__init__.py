@@ -1,0 +1,1 @@
+"""A tree, or one part of it, as text or as a figure."""
