@@ -54,6 +54,10 @@ class Identities:
         self._ids = itertools.count(1)
         self._t = 0.0
 
+    @property
+    def lost(self) -> list[Track]:
+        return [lost.track for lost in self._lost]
+
     def lose(self, track: Track) -> None:
         self._lost.append(_Lost(track))
 
@@ -203,10 +207,20 @@ class PeopleFinder:
         track = Track(body, frame, has_face=any(_is_head_of(face.pixel, body) for face in faces))
         return track if track.evidence > -1 and self._has_room_for(frame, track.head, seen) else None
 
+    def _is_phantom(self, frame: Frame, track: Track) -> bool:
+        owners = [track] if track.id else self._identities.lost
+        is_headless = any(track.is_body_of(owner, frame) for owner in owners)
+        return is_headless or track.is_on_the_desk(frame) or track.is_lone_hand(frame)
+
     def _settle(self, frame: Frame, seen: list[Track]) -> list[Track]:
         """Name the tracks that have proved themselves and end the failed ones. Returns those to report."""
         missing = [track for track in self._tracks if track.id and track not in seen]
-        seen = [track for track in seen if not (track.is_on_the_desk(frame) or track.is_lone_hand(frame))]
+        for phantom in [track for track in seen if self._is_phantom(frame, track)]:
+            seen.remove(phantom)
+            if phantom.id and phantom.figure == "person":
+                # Their track slid down to their arms as the camera did. They still stand where they stood.
+                phantom.head = phantom.usual_head
+                self._identities.lose(phantom)
         proven = [track for track in seen if track.id or track.evidence >= 1]
         on_trial = [t for t in seen if t not in proven and t.evidence > -1 and frame.t - t.born < _PROVE_WITHIN_S]
         proven = sorted((t for t in proven if not self._fixtures.claims(frame, t)), key=lambda t: t.distance_m)

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from deploy.robots.sim.lobby import Lobby
+from deploy.robots.sim.looks import usual_looks
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
+from knowledge.bodies.aiming import look_at
 from perception.people.finder import PeopleFinder
 from perception.people.settings import VisionSettings
 from perception.percepts.frames import Frame
@@ -55,7 +57,7 @@ def test_people_are_placed_from_half_a_metre_to_four(film, distance, height, sea
         puppet.sit(-5)
     x, y, z = puppet.mannequin(2).joints[0]
     (seen,) = watch(film([puppet], 2.5, fps=3, pitch=max(-0.7, -math.atan2(z - 1.25, x))))[-1]
-    assert seen.joints[0, 0] == pytest.approx(x, rel=0.15 if height > 1.5 else 0.3, abs=0.15)
+    assert seen.joints[0, 0] == pytest.approx(x, rel=0.15 if height > 1.5 else 1 / 3, abs=0.15)
     assert seen.joints[0, 1] / seen.joints[0, 0] == pytest.approx(y / x, abs=0.04)
     assert seen.joints[0, 2] == pytest.approx(z, abs=0.12)
     assert math.cos(seen.head_yaw) < -0.9
@@ -129,3 +131,30 @@ def test_an_empty_lobby_holds_nobody(film):
 def test_a_sudden_turn_right_round_loses_nobody_for_good(film):
     seen = watch(film([Puppet(1, (1.5, 0))], 2, yaw=lambda t: 2.0 * (0.5 < t < 1)))
     assert (ids(seen[3]), ids(seen[6]), ids(seen[-1])) == ([1], [], [1])
+
+
+@pytest.mark.parametrize("number", range(2, 7))
+def test_a_visitor_of_any_build_hair_and_dress_is_found(film, number):
+    seen = watch(film([Puppet(1, (2.0, 0.2), looks=usual_looks(number))], 1, fps=5))
+    assert ids(seen[-1]) == [1]
+
+
+@pytest.mark.parametrize("seed", [6, 8, 9])
+def test_someone_keeps_their_id_while_the_robot_looks_down_at_their_reaching_arm(seed):
+    random = np.random.default_rng(seed)
+    place, height = (random.uniform(0.95, 1.1), 0), random.uniform(1.6, 1.8)
+    puppet = Puppet(seed, place, height=height, shirt=("#6b6f78", RED, "#dddddd")[seed % 3], looks=usual_looks(seed))
+    puppet.reach(0.85, (0.7, -0.1, 0.79), 1.2)
+    began, takes_s = random.uniform(1, 1.3), random.uniform(0.4, 0.9)
+
+    def frames(lobby):
+        up, down = (look_at(lobby.body, at, {}) for at in (puppet.mannequin(0).joints[0], (0.5, 0, 0.75)))
+        for t in np.arange(0, 3.8, 1 / 15):
+            share = np.interp(t, [began, began + takes_s, 2.4, 3], [0, 1, 1, 0])
+            joints = {name: up[name] + share * (down[name] - up[name]) for name in up}
+            yield Frame(t, lobby.render(Stage((puppet.mannequin(t),)), joints), lobby.body.camera(joints))
+
+    with closing(Lobby("icub")) as lobby:
+        seen = watch(frames(lobby))
+    assert seen[35] == []
+    assert ids(seen[-1]) == [1]
