@@ -115,7 +115,14 @@ class Actor:
     def visit(self, number: int, visitor: ScriptedVisitor) -> Iterator[None]:
         yield from self._wait(visitor.arrives)
         self._door, self._reaches_to, self._voice = visitor.enters_at, visitor.reaches_to, visitor.voice
-        self.puppet = Puppet(number, self._door, height=visitor.height, skin=visitor.skin, shirt=visitor.shirt)
+        self.puppet = Puppet(
+            number,
+            self._door,
+            height=visitor.height,
+            skin=visitor.skin,
+            shirt=visitor.shirt,
+            looks=visitor.looks(number),
+        )
         self._read = dict.fromkeys(self._read, len(self.scene.events))
         yield from self.play(visitor.steps)
 

@@ -28,12 +28,14 @@ CODECS = {".webm": ("libvpx", "libopus"), ".mp4": ("libx264", "aac")}
 PICTURE_BIT_RATE, SOUND_RATE = 1_200_000, 24_000
 TICKS_A_FRAME, FPS = 2, 10
 WIDTH, HEIGHT, SIDE, FOOT = 960, 540, 260, 64
+FINER = 2
+"""The lobby is drawn this much larger and shrunk, which smooths its edges."""
 MOST_STEPS = 3
 SPEECH_LASTS_S = 2.0
 """On the screen, and a fifteenth of a second more for each letter."""
 INK, PAPER, QUIET, BLUE, WASH, RED = "#1b2330", "#ffffff", "#7c8797", "#2b5cc4", "#e6edfc", "#c9271c"
-_X, _Y, _Z = map(point, turn((0, 0, 1), 1.72) @ turn((0, 1, 0), 0.2))
-_ONLOOKER = Camera((1.45, -3.3, 1.65), (_X, _Y, _Z), 62.0)
+_X, _Y, _Z = map(point, turn((0, 0, 1), 1.85) @ turn((0, 1, 0), 0.17))
+_ONLOOKER = Camera((1.7, -2.9, 1.55), (_X, _Y, _Z), 62.0)
 _FONT = Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
@@ -82,9 +84,10 @@ class Film(Service):
         if moment.tick % TICKS_A_FRAME:
             return
         joints = moment.after.board.get(POSTURE.name, POSTURE.default).joints
-        lobby = self._lobby.render(self._playback.stage, joints, WIDTH - SIDE, HEIGHT - FOOT, _ONLOOKER)
+        width, height = FINER * (WIDTH - SIDE), FINER * (HEIGHT - FOOT)
+        lobby = self._lobby.render(self._playback.stage, joints, width, height, _ONLOOKER)
         frame = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
-        frame.paste(Image.fromarray(lobby))
+        frame.paste(Image.fromarray(lobby).reduce(FINER))
         pen = ImageDraw.Draw(frame)
         self._draw_branches(pen, moment.statuses)
         self._draw_words(pen, moment.t)

@@ -1,7 +1,7 @@
 """The scenario file, and whether what the robot did is what it expects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
 from deploy.robots.sim.acts import ACTS
+from deploy.robots.sim.looks import Build, Dress, Hairstyle, Looks, usual_looks
 from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.site.toml import choices, read_toml, refusal, validate
@@ -100,11 +101,21 @@ class ScriptedVisitor(Section):
     height: float = Field(default=1.72, ge=0.9, le=2.2)
     skin: Colour = Mannequin.skin
     shirt: Colour = Mannequin.shirt
+    build: Build | None = None
+    hairstyle: Hairstyle | None = None
+    hair: Colour | None = None
+    dress: Dress | None = None
+    trousers: Colour | None = None
     voice: str = Field(default="", pattern=r"^(\w[\w+-]*)?$")
     """One of eSpeak NG's, such as "de" or "en-us+f3", for lines played as sound. Otherwise the site's language."""
     reaches_to: Metres = 0.0
     """Their hand gets no nearer the robot than this x."""
     steps: tuple[Step, ...]
+
+    def looks(self, number: int) -> Looks:
+        """What the script leaves open differs from one visitor to the next."""
+        chosen = self.model_dump(include={field.name for field in fields(Looks)}, exclude_none=True)
+        return replace(usual_looks(number), **chosen)
 
 
 class Placed(Section):

@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from perception.errors import InputError
@@ -24,3 +25,12 @@ def open_context() -> Any:
             f"The simulator cannot draw with {backend} ({error}). {advice or 'Set MUJOCO_GL to egl or osmesa.'}"
         ) from error
     return context
+
+
+def simplify_filtering(textures: Iterable[int]) -> None:
+    """MuJoCo blends two sizes of each texture, which doubles a software renderer's time."""
+    from OpenGL import GL
+
+    for texture in textures:
+        GL.glBindTexture(GL.GL_TEXTURE_2D, int(texture))
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)

@@ -14,6 +14,7 @@ from knowledge.bodies.anatomy import Angles
 from perception.percepts.frames import Camera, Image
 
 _OPENGL_AXES = np.array([[0.0, 0.0, -1.0], [-1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
+_UNTOUCHED = mujoco.MjvPerturb()
 
 
 class Lobby:
@@ -25,7 +26,7 @@ class Lobby:
         self.data = mujoco.MjData(self.model)
         self._hinges = [self.model.joint(name).qposadr[0] for name in self.body.names]
         self._scene = mujoco.MjvScene(self.model, self.model.ngeom + 120 * MOST_MANNEQUINS + MOST_PROPS)
-        self._options = mujoco.MjvOption()
+        self._options, self._glow = mujoco.MjvOption(), self.model.mat_emission.copy()
         self._view = mujoco.MjvCamera()
         self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
         self._gl: Any = None
@@ -43,10 +44,13 @@ class Lobby:
         self._options.geomgroup[scenery.UNSEEN] = camera is not None
         camera = camera or self.body.camera(joints)
         self._pose(joints, camera, height / max(width, height))
+        self.model.mat_emission = self._glow * np.mean(stage.light)
         for mannequin in stage.mannequins:
-            draw(self._scene, mannequin, camera)
+            draw(self._scene, mannequin, camera, (height, width))
         for prop in stage.props:
             self._draw(prop)
+        # Last, so that the walls are not painted where something hides them.
+        mujoco.mjv_addGeoms(self.model, self.data, self._options, _UNTOUCHED, mujoco.mjtCatBit.mjCAT_ALL, self._scene)
         for light in self._scene.lights[: self._scene.nlight]:
             light.ambient *= stage.light
             light.diffuse *= stage.light
@@ -61,7 +65,7 @@ class Lobby:
         model.cam_fovy[0] = 2 * math.degrees(math.atan(aspect * math.tan(math.radians(camera.field_of_view_deg) / 2)))
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
-        mujoco.mjv_updateScene(model, data, self._options, None, self._view, mujoco.mjtCatBit.mjCAT_ALL, self._scene)
+        mujoco.mjv_updateScene(model, data, self._options, None, self._view, 0, self._scene)
 
     def _draw(self, prop: Prop) -> None:
         geom, rotation = self._scene.geoms[self._scene.ngeom], np.empty(9)
@@ -74,6 +78,7 @@ class Lobby:
         if self._gl is None:
             self._gl = graphics.open_context()
             self._context = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_50)
+            graphics.simplify_filtering(self._context.texture[: self.model.ntex])
         self._gl.make_current()
         if (self._context.offWidth, self._context.offHeight) != (width, height):
             mujoco.mjr_resizeOffscreen(width, height, self._context)

@@ -10,6 +10,7 @@ from itertools import accumulate
 import numpy as np
 
 from deploy.robots.sim.acts import ACTS, REST, RETURN_S, fingertips, reaching_pose, with_fingertips
+from deploy.robots.sim.looks import Looks
 from deploy.robots.sim.stage import Mannequin
 from knowledge.bodies.anatomy import point as as_point
 from perception.arrays import Floats
@@ -63,8 +64,9 @@ class Puppet:
         height: float = 1.72,
         skin: str = Mannequin.skin,
         shirt: str = Mannequin.shirt,
+        looks: Looks = Mannequin.looks,
     ) -> None:
-        self.id, self._scale, self._skin, self._shirt = id, height / ADULT_M, skin, shirt
+        self.id, self._scale, self._skin, self._shirt, self._looks = id, height / ADULT_M, skin, shirt, looks
         self._from, self._bearing = (position[0], position[1]), heading
         self._walked, self._seated, self._heading = _Change(0, 0), _Change(0, 0), _Change(heading, heading)
         self._times, self._poses = [-math.inf], [_REST]
@@ -165,7 +167,8 @@ class Puppet:
         if reaching:
             joints = with_fingertips(joints, self._tip(t), self._scale, reaching)
         gaze = math.remainder(self._heading(t + 0.15) + 0.04 * sway[5], math.tau)
-        return Mannequin(self.id, joints, gaze, (pose[13], pose[14]), self._skin, self._shirt, self._mouth(t))
+        hands = pose[13], pose[14]
+        return Mannequin(self.id, joints, gaze, hands, self._skin, self._shirt, self._mouth(t), self._looks)
 
     def _mouth(self, t: float) -> float:
         began, ends = self._speaks

@@ -6,15 +6,19 @@ from collections.abc import Iterator
 import mujoco
 import numpy as np
 
+from deploy.robots.sim.surfaces import BENCHES, PLANTS, Span, Surface, around, surfaces
 from knowledge.bodies import icub
-from knowledge.bodies.anatomy import BASE, DeskBlock, Geom
+from knowledge.bodies.anatomy import BASE, DeskBlock, Geom, point, turn
 from knowledge.bodies.kinematics import Body
 from knowledge.bodies.model import skeleton
 from perception.arrays import Floats
-from perception.percepts.base import Point
+from perception.percepts.frames import Image
 
 UNSEEN = 2
 """The geom group that the robot's own camera skips: its head, and what the head hides."""
+GLOW = 0.42
+"""What the floor, walls and ceiling give off, so that the light painted on them outweighs the lamps."""
+_OAK = "#b98f62"
 _ICUB_LINKS = {"torso_1": "torso_pitch", "torso_2": "torso_roll", "chest": "torso_yaw"}
 
 
@@ -45,10 +49,10 @@ def scene(body: Body, wood: str | None = None) -> mujoco.MjSpec:
     )
     spec.worldbody.add_camera(name="view")
     spec.add_material(name="matt", specular=0)
-    for shape in _room(body.desk):
+    for shape in _furniture(body.desk):
         _add(spec, shape)
-    spec.add_material(name="glow", emission=0.35, specular=0)
-    _add(spec, _block((-2, 7), 5, (3.2, 3.3), "#f7f8fa")).material = "glow"
+    for number, surface in enumerate(surfaces(body.desk)):
+        _add_surface(spec, f"surface {number}", surface)
     desk = body.desk
     top = _add(spec, _block((desk.near, desk.far), desk.half_width, (desk.height - 0.04, desk.height), "#e6e1d8"))
     top.name, top.contype, top.conaffinity = "desk", 1, 1
@@ -76,6 +80,28 @@ def _add(spec: mujoco.MjSpec, shape: Geom) -> mujoco.MjsGeom:
     )
 
 
+def _add_surface(spec: mujoco.MjSpec, name: str, surface: Surface) -> None:
+    _add_painted(spec, name, np.asarray(surface.picture)).emission = GLOW
+    spec.worldbody.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        size=(*surface.half_size, 1),
+        pos=surface.centre,
+        quat=quaternion(surface.axes),
+        material=name,
+        contype=0,
+        conaffinity=0,
+    )
+
+
+def _add_painted(spec: mujoco.MjSpec, name: str, pixels: Image) -> mujoco.MjsMaterial:
+    height, width, _ = pixels.shape
+    texture = spec.add_texture(name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height, nchannel=3)
+    texture.data = pixels.tobytes()
+    material = spec.add_material(name=name, specular=0)
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+    return material
+
+
 def _add_wood(spec: mujoco.MjSpec, colour: str) -> str:
     """A material of planks in differing shades, with wavy growth rings and fine fibres."""
     side, planks, random = 512, 5, np.random.default_rng(0)
@@ -85,9 +111,7 @@ def _add_wood(spec: mujoco.MjSpec, colour: str) -> str:
     rings = (0.5 + 0.5 * np.sin(170 * (across + wave) + 3 * np.sin(23 * across))) ** 3
     dark = 0.16 * rings + random.uniform(0, 0.07, side) + random.uniform(0, 0.1, planks)[plank]
     pixels = 255 * rgba(colour)[:3] * (1 - dark[..., None] * (0.85, 1.0, 1.2))
-    texture = spec.add_texture(name="wood", type=mujoco.mjtTexture.mjTEXTURE_2D, width=side, height=side, nchannel=3)
-    texture.data = pixels.astype(np.uint8).tobytes()
-    spec.add_material(name="wood", specular=0.1).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "wood"
+    _add_painted(spec, "wood", pixels.astype(np.uint8)).specular = 0.1
     return "wood"
 
 
@@ -133,37 +157,21 @@ def _add_icub_meshes(spec: mujoco.MjSpec) -> set[str]:
     return set(links.values())
 
 
-Span = tuple[float, float]
-
-
 def _block(x: Span, y: Span | float, z: Span, colour: str) -> Geom:
     low, high = np.array([x, y if isinstance(y, tuple) else (-y, y), z]).T
     return Geom(BASE, "box", tuple((low + high) / 2), tuple((high - low) / 2), colour)
 
 
-def _room(desk: DeskBlock) -> Iterator[Geom]:
-    yield _block((desk.far - 0.05, desk.far - 0.02), desk.half_width - 0.02, (0, desk.height - 0.04), "#7d5f44")
-    yield _block((-2, 7), 5, (-0.1, 0), "#b9b4aa")
-    yield _block((1.6, 6.9), 0.9, (0, 0.005), "#8fa5b3")
-    yield _block((7, 7.1), 5, (0, 3.2), "#dfe3e0")
-    yield _block((-2.1, -2), 5, (0, 3.2), "#6f9aa3")
-    yield _block((6.96, 7), 1.05, (0, 2.4), "#b4bcc4")
+def _furniture(desk: DeskBlock) -> Iterator[Geom]:
+    under = desk.height - 0.04
+    yield _block((desk.far - 0.05, desk.far - 0.02), desk.half_width - 0.02, (0, under), _OAK)
     for sign in (1, -1):
-        yield _block((-2, 7), (sign * 5 - 0.05, sign * 5 + 0.05), (0, 3.2), "#e4e6e2")
-        yield _block((desk.near + 0.02, desk.far - 0.02), _around(sign * 0.66, 0.02), (0, 0.71), "#7d5f44")
-        yield _block((6.93, 7), _around(sign * 0.5, 0.46), (0.1, 2.32), "#cdeaff")
-        yield _block((6.96, 7), _around(sign * 3.2, 1.2), (0.9, 2.4), "#cdeaff")
-        yield _block((3, 5), _around(sign * 4.5, 0.35), (0.1, 0.45), "#4f7c82")
-        yield _block((3, 5), _around(sign * 4.85, 0.1), (0.45, 0.85), "#4f7c82")
-        yield _block((1, 2.4), _around(sign * 4.95, 0.02), (1.3, 2.2), "#7fa6c9")
-        yield from _plant((6.4, sign * 1.6, 0.0))
-
-
-def _around(middle: float, half: float) -> Span:
-    return middle - half, middle + half
-
-
-def _plant(at: Point) -> Iterator[Geom]:
-    x, y, _ = at
-    yield Geom(BASE, "cylinder", (x, y, 0.22), (0.2, 0.2, 0.22), "#f0eee9")
-    yield Geom(BASE, "ellipsoid", (x, y, 1.0), (0.3, 0.3, 0.62), "#4c8250")
+        yield _block((desk.near + 0.02, desk.far - 0.02), around(sign * 0.66, 0.02), (0, under), _OAK)
+    for x, y in BENCHES:
+        yield _block(x, y, (0.1, 0.45), "#5d949b")
+        yield _block(x, around(max(y, key=abs), 0.1), (0.45, 0.85), "#5d949b")
+    for x, y in PLANTS:
+        yield Geom(BASE, "cylinder", (x, y, 0.22), (0.2, 0.2, 0.22), "#f0eee9")
+        for leaf, green in enumerate(("#4c8250", "#5f9a5c", "#3f7247", "#6aa565", "#4c8250")):
+            tilt = turn((0, 0, 1), 1.26 * leaf) @ turn((0, 1, 0), 0.16 + 0.07 * (leaf % 3))
+            yield Geom(BASE, "ellipsoid", point((x, y, 0.35) + 0.55 * tilt[:, 2]), (0.04, 0.12, 0.58), green, tilt)

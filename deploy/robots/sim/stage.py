@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from deploy.robots.sim.looks import PLAIN, Looks
 from perception.errors import InputError
 from perception.percepts.base import Point
 from perception.percepts.frames import Camera
@@ -25,7 +26,7 @@ class Mannequin:
     shirt: str = "#3a6ea5"
     mouth: float = 0.0
     """From 0 (shut) to 1 (as wide as speech opens it)."""
-    long_sleeves: bool = False
+    looks: Looks = PLAIN
     gloves: str | None = None
     """Their colour."""
 

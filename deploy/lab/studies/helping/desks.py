@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deploy.robots.sim.lobby import Lobby
+from deploy.robots.sim.looks import Looks
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Prop, Stage
 from knowledge.bodies.aiming import look_at
@@ -70,7 +71,8 @@ def reach(lobby: Lobby, light: Point, arm: Arm) -> Reach:
     for number in range(20):
         t, tip = number / 10, (max(0.95 - 0.04 * number, 0.47), 0.04, 0.79)
         puppet.reach(t - 1, tip, 0.1)
-        mannequin = replace(puppet.mannequin(t), long_sleeves=arm.sleeve is not None, gloves=arm.glove)
+        looks = Looks(dress="jumper" if arm.sleeve else "shirt")
+        mannequin = replace(puppet.mannequin(t), looks=looks, gloves=arm.glove)
         image = lobby.render(Stage((mannequin,), props=(*props, CUP), light=light), joints, *PICTURE)
         seen = (finder.see(frame := Frame(t, image, camera, mask)) or [seen])[-1]
         misses = [math.dist(hand.tip[:2], tip[:2]) for hand in seen.hands]

@@ -31,6 +31,7 @@ from deploy.robots.controller import Controller
 from deploy.robots.settings import RobotSettings
 from deploy.robots.sim.driver import SimDriver
 from deploy.robots.sim.lobby import Lobby
+from deploy.robots.sim.looks import Looks
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.scenarios.actor import STRETCH_M
@@ -86,7 +87,7 @@ class ClosedLoopDesk:
         self._finder = ThingFinder(kinds, ICUB.desk) if pixels else None
         self.puppet, self.light = Puppet(1, STANDING), (1.0, 1.0, 1.0)
         self.hand_z, self._blind, self._wood = HAND_Z, False, wood
-        self.long_sleeves = False
+        self.looks = Looks()
         self.gloves: str | None = None
 
     def __getitem__(self, key: Key[T]) -> T:
@@ -130,7 +131,7 @@ class ClosedLoopDesk:
         joints, stage = self.driver.read().joints, Stage(props=self.desk.props, light=self.light)
         if tip:
             self.puppet.reach(self.t - 1, tip, 0.1)
-            mannequin = replace(self.puppet.mannequin(self.t), long_sleeves=self.long_sleeves, gloves=self.gloves)
+            mannequin = replace(self.puppet.mannequin(self.t), looks=self.looks, gloves=self.gloves)
             stage = replace(stage, mannequins=(mannequin,))
         camera = ICUB.camera(joints)
         image = _lobby(self._wood).render(stage, joints, *PICTURE)
@@ -179,7 +180,8 @@ class HelpingTrial:
         level, warmth = rng.uniform(0.55, 1.15), rng.uniform(-0.1, 0.1)
         room.light, room.hand_z = (level * (1 + warmth), level, level * (1 - warmth)), HAND_Z + rng.uniform(-0.01, 0.02)
         room.puppet = Puppet(1, STANDING, height=rng.uniform(1.6, 1.9), skin=rng.choice(SKINS))
-        room.long_sleeves, room.gloves = rng.random() < SLEEVED, rng.choice(GLOVES) if rng.random() < GLOVED else None
+        room.looks = Looks(dress="jumper" if rng.random() < SLEEVED else "shirt")
+        room.gloves = rng.choice(GLOVES) if rng.random() < GLOVED else None
         self.person = Reacher(rng, self.goal, other, people, stuck=True)
         self.result = Result(out_of_reach=self.person.limit_x - STRETCH_M > self.goal.at[0])
         self._answer: tuple[float, str] | None = None
