@@ -1,87 +1,92 @@
-"""The live view, on any py_trees tree."""
+"""The live view, on any py_trees tree: `usher_probe` and a console of its own, in one call.
+
+It imports nothing else of Usher's, since a project may have a `behaviours.py` or a `trees.py` of its own.
+"""
 
 import atexit
-import reprlib
+import json
+import os
+import signal
+import subprocess
 import sys
-from collections.abc import Iterator
-from datetime import datetime
+from pathlib import Path
 
 from py_trees.behaviour import Behaviour
-from py_trees.blackboard import Blackboard
 from py_trees.trees import BehaviourTree
 
-from deploy.console.feed import OPEN_BROWSER, Profile, Serving
-from deploy.console.settings import PORT, ConsoleSettings
-from deploy.runtime.clock import Clock
-from deploy.runtime.worker import Worker
-from perception.errors import InputError
-from trees.engine.moment import Moment, State
-from trees.engine.spec import depth_first, place_of, spec_of, statuses_of, timed
+from deploy.probe import usher_probe
 
-_BRIEF = reprlib.Repr()
-_BRIEF.maxstring = _BRIEF.maxother = 300
-_BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 30
+_SERVE = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+from deploy.console.probes import serve_attachment
+serve_attachment(*json.loads(sys.argv[2]))
+"""
 
 
 class Attachment:
-    """Shows each tick of `tree` in the browser, however it is ticked, until `close` or the end of the program."""
+    """Shows each tick of `tree` in the browser, however it is ticked.
 
-    def __init__(self, tree: BehaviourTree | Behaviour, port: int = PORT, open_browser: bool = True) -> None:
-        self._root = root = tree.root if isinstance(tree, BehaviourTree) else tree
-        self._nodes, self._clock = list(depth_first(root)), Clock()
-        self._worker = Worker("deploy.console.live:serve_tree", spec_of(self._nodes), ConsoleSettings(port=port))
-        if not (served := self._worker.answer(Serving)):
-            raise InputError("the console did not start; its error is above.")
-        self.address = served.address
+    `close` ends the console. If the program ends or fails first, the console stays for as long as its page is open.
+    """
+
+    def __init__(
+        self,
+        tree: BehaviourTree | Behaviour,
+        port: int = 8470,
+        open_browser: bool = True,
+        *,
+        control: bool = False,
+        paused: bool = False,
+        record: str | os.PathLike[str] | None = None,
+    ) -> None:
+        if port not in range(65536):
+            raise ValueError(f"the console needs a port from 0 to 65535, not {port!r}")
+        arguments = json.dumps([port, open_browser, record and os.path.abspath(record)])
+        self._console = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVE, Path(__file__).parents[2], arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+        try:
+            self.address, probe_port = self._served()
+            self._probe = usher_probe.attach(tree, control=control, paused=paused, port=probe_port)
+        except BaseException:
+            self._end_console()
+            raise
         print(f"The tree is at {self.address}", file=sys.stderr, flush=True)
-        if open_browser:
-            self._worker.channel.send(OPEN_BROWSER)
-        self._state, self._profile = State(), Profile()
-        self._tick, root.tick = root.tick, self._watched_tick  # type: ignore[method-assign]
-        atexit.register(self.close)
+        atexit.register(self._leave)
 
     def close(self) -> None:
-        atexit.unregister(self.close)
-        self._root.tick = self._tick  # type: ignore[method-assign]
-        self._worker.stop()
+        """While an exception is on its way out, the console stays, to show where it came from."""
+        atexit.unregister(self._leave)
+        self._probe.close()
+        if isinstance(sys.exception(), Exception):
+            self._leave()
+        else:
+            self._end_console()
 
-    def _watched_tick(self) -> Iterator[Behaviour]:
-        costs: dict[Behaviour, float] = {}
-        for node in timed(self._tick(), costs):
-            # Before the last yield, since some callers stop there.
-            if node is self._root:
-                self._report(costs)
-            yield node
+    def _served(self) -> tuple[str, int]:
+        assert self._console.stdout
+        said = []
+        with self._console.stdout as lines:
+            for line in lines:
+                if line.startswith('{"address"'):
+                    served = json.loads(line)
+                    return served["address"], served["port"]
+                said.append(line)
+        raise RuntimeError(f"the console did not start: {''.join(said).strip()}")
 
-    def _report(self, costs: dict[Behaviour, float]) -> None:
-        channel, t, before = self._worker.channel, self._clock(), self._state
-        channel.receive()
-        if reshaped := (nodes := list(depth_first(self._root))) != self._nodes:
-            self._nodes, self._profile = nodes, Profile()
-            channel.send(spec_of(nodes))
-        statuses = statuses_of(nodes, costs)
-        if not self._profile.places or int(t) != int(before.t):
-            self._profile = Profile(self._profile.places or tuple(map(place_of, nodes)), *_keys(nodes))
-            channel.send(self._profile)
-        board = {name: _BRIEF.repr(value) for name, value in Blackboard.storage.items()}
-        self._state = State(before.tick + 1, statuses, board, t=t)
-        moment = Moment(
-            tick=before.tick,
-            t=t,
-            now=datetime.now().astimezone(),
-            statuses=statuses,
-            before=before,
-            after=self._state,
-            notable=statuses != before.statuses,
-            costs={place: costs[node] for place, node in enumerate(nodes) if node in costs},
-            feedback={place: str(node.feedback_message) for place, node in enumerate(nodes) if node.feedback_message},
-        )
-        # A tree that ticks faster than the console reads is sampled, and its last tick always shows.
-        channel.send(moment, newest_only=not reshaped)
+    def _leave(self) -> None:
+        print(f"The last tick stays at {self.address} until five minutes after its page is closed.", file=sys.stderr)
 
-
-def _keys(nodes: list[Behaviour]) -> tuple[dict[int, set[str]], dict[int, set[str]]]:
-    clients = {place: node.blackboards for place, node in enumerate(nodes) if node.blackboards}
-    reads = {place: {key for client in own for key in client.read} for place, own in clients.items()}
-    writes = {place: {key for c in own for key in c.write | c.exclusive} for place, own in clients.items()}
-    return reads, writes
+    def _end_console(self) -> None:
+        self._console.send_signal(signal.SIGINT)
+        try:
+            self._console.wait(10)
+        except subprocess.TimeoutExpired:
+            self._console.kill()
+            self._console.wait()

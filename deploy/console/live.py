@@ -17,7 +17,6 @@ from deploy.runtime.service import Setup
 from deploy.runtime.sockets import open_browser
 from deploy.site.erasures import Erasures
 from deploy.site.folder import Site
-from knowledge.reasons.records import TreeSpec
 from trees.engine.moment import Moment
 from trees.recording.archive import Archive
 from trees.recording.format import segments
@@ -46,12 +45,6 @@ def serve(channel: Channel, setup: Setup, token: str | None) -> None:
     server.serve(run, site.table(ConsoleSettings), token, beside)
 
 
-def serve_tree(channel: Channel, spec: TreeSpec, settings: ConsoleSettings) -> None:
-    """For a tree that is not Usher's."""
-    run = Run(spec[0].name, spec, Recent(), send=channel.send)
-    server.serve(run, settings, token_for(settings), partial(_follow, channel, run))
-
-
 async def _on_erasure(setup: Setup, forget: Callable[[], None]) -> None:
     erasures = Erasures(setup.site)
     while True:
@@ -67,7 +60,8 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
         for message in await asyncio.to_thread(channel.receive, 1.0):
             match message:
                 case Moment():
-                    _add(run, boards.filled(message))
+                    assert isinstance(run.timeline, Recent)
+                    run.timeline.add(boards.filled(message))
                 case Profile():
                     run.profile = partial(Profile, **vars(message))
                 case Playbill():
@@ -76,31 +70,16 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
                     run.alerts = message.alerts
                 case Videos():
                     run.videos = message.videos
-                case tuple():
-                    run.spec, run.timeline = message, Recent()
                 case _ if message == OPEN_BROWSER:
                     is_demo = run.setup and run.setup.rehearsal
                     open_browser(urlsplit(address)._replace(path="/robot").geturl() if is_demo else address)
         run.wake()
 
 
-def _add(run: Run, moment: Moment) -> None:
-    assert isinstance(run.timeline, Recent)
-    if len(moment.statuses) != len(run.spec) or moment.t < run.timeline.span[1]:
-        return  # It overtook, or was overtaken by, the news that an attached tree has changed its shape.
-    run.timeline.add(moment)
-
-
-def show(path: Path, site: Site | None) -> None:
+def show(path: Path, site: Site | None, port: int) -> None:
     """Until Ctrl-C, to this computer only."""
     run = Run.of_recording(path, site)
-    if run.profile is Profile:
+    if run.config and run.profile is Profile:
         print("Recorded with a different tree, so it cannot be forked; --site adds a site's branches.", file=sys.stderr)
-    settings = ConsoleSettings()
-    server.serve(run, settings, token_for(settings), _announce)
-
-
-async def _announce(address: str) -> None:
-    print(f"The console is at {address}\nCtrl-C closes it.", file=sys.stderr, flush=True)
-    open_browser(address)
-    await asyncio.Event().wait()
+    settings = ConsoleSettings(port=port)
+    server.serve(run, settings, token_for(settings), server.announce)

@@ -22,6 +22,7 @@ from perception.errors import InputError
 from trees.engine.engine import Engine
 from trees.engine.spec import same_shape
 from trees.recording.archive import Archive
+from trees.recording.probed_timeline import read_probed
 from trees.recording.reader import Recording
 from trees.recording.timeline import Recent, Timeline
 
@@ -49,6 +50,10 @@ class Run:
     alerts: tuple[ShownAlert, ...] = ()
     """Those that nobody has dismissed."""
     videos: tuple[Video, ...] = ()
+    controllable: bool = False
+    """A probed script is running, and allows pause, step and breakpoints."""
+    notice: str = ""
+    """Why a probed tree is not ticking."""
     faults: tuple[Fault, ...] = ()
     removed: int = 0
     """The debugger's injected faults, and how many of its made-up visitors have gone."""
@@ -59,6 +64,8 @@ class Run:
 
     @classmethod
     def of_recording(cls, path: Path, site: Site | None) -> "Run":
+        if probed := read_probed(path):
+            return cls(path.name, probed.newest.shape.spec, probed, began=probed.began)
         with closing(Recording(path)) as recording:
             header = recording.header
         run = cls(path.name, header.spec, Recent(), header.config, header.began, site)
@@ -75,7 +82,7 @@ class Run:
 
     @property
     def debuggable(self) -> bool:
-        return self.setup is not None and self.setup.debuggable
+        return self.setup.debuggable if self.setup else self.controllable
 
     def spare_engine(self) -> Engine | None:
         """Another of the same tree, to run again or to fork; None if today's code builds a different one."""

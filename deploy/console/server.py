@@ -5,6 +5,7 @@ import contextlib
 import gc
 import os
 import socket
+import sys
 from collections.abc import Awaitable, Callable
 from ipaddress import ip_address
 from urllib.parse import quote
@@ -62,6 +63,13 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
     gc.freeze()
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_together(uvicorn.Server(config), listener, sessions, lambda: beside(address)))
+
+
+async def announce(address: str, *more: str) -> None:
+    """For a console that is a command of its own: say where it is, open it, and go on until Ctrl-C."""
+    print(f"The console is at {address}", *more, "Ctrl-C closes it.", sep="\n", file=sys.stderr, flush=True)
+    sockets.open_browser(address)
+    await asyncio.Event().wait()
 
 
 async def _together(

@@ -1,5 +1,6 @@
 """The moment that a page is showing, and its figures and times as they are shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 from behaviours.board import Key
 from knowledge.reasons.facts import Fact, Value
 from trees.engine.moment import Moment
+from trees.recording.probed import ProbedMoment
 from trees.recording.timeline import Timeline
 
 T = TypeVar("T")
@@ -32,7 +34,11 @@ class View:
 
     def history(self, seconds: float) -> list["View"]:
         """Up to and including this one, oldest first. After a jump it fills in over a few seconds."""
-        return [View(moment, self.timeline) for moment in self.timeline.at_hand(self.t - seconds, self.t)]
+        return [View(past, self.timeline) for past in self.aligned(self.timeline.at_hand(self.t - seconds, self.t))]
+
+    def aligned(self, moments: Sequence[Moment]) -> Sequence[Moment]:
+        """Other moments of the run, with their nodes numbered as in this one. A probed tree can change its shape."""
+        return self.moment.shape.aligned(moments) if isinstance(self.moment, ProbedMoment) else moments
 
 
 def value_text(value: Value, unit: str = "") -> str:

@@ -8,12 +8,15 @@ from typing import Protocol
 
 from nicegui import Client
 
+from deploy.console.feed import Profile
 from deploy.console.run import Run
 from deploy.console.view import HISTORY_S, View
 from deploy.office.accounts import User
+from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
+from trees.recording.probed import ProbedMoment, ProbedShape
 from trees.recording.timeline import Timeline
 
 log = logging.getLogger(__name__)
@@ -56,6 +59,19 @@ class Viewer:
         self._reloads = True
         self._woken = asyncio.Event()
         self._shown_at: dict[Shown, float] = {}
+        self._shape: ProbedShape | None = None
+        self._chosen: tuple[ProbedShape, int] | None = None
+        """The selected node, while the tree on show lacks it."""
+
+    @property
+    def spec(self) -> TreeSpec:
+        """Of the moment on show."""
+        return self._shape.spec if self._shape else self.run.spec
+
+    def profile(self) -> Profile:
+        """Of the moment on show."""
+        shape = self._shape
+        return Profile(shape.places, shape.reads, shape.writes) if shape else self.run.profile()
 
     def seek(self, t: float, timeline: Timeline | None = None) -> None:
         self.timeline = timeline or self.timeline
@@ -76,7 +92,7 @@ class Viewer:
         self.refresh()
 
     def select(self, node: int | None) -> None:
-        self.selected = node
+        self.selected, self._chosen = node, None
         self.refresh()
 
     def refresh(self) -> None:
@@ -89,12 +105,10 @@ class Viewer:
         try:
             last = time.monotonic()
             while not client.is_deleted:
-                # The tree has changed its shape, or a visitor has been erased.
+                # A visitor has been erased.
                 if self.run.timeline is not self._opened_on:
                     if self._reloads:
                         client.run_javascript(_RELOAD_SOON)
-                    if not self.run.setup:
-                        return
                     self._opened_on, self.view = self.run.timeline, None
                     self.go_live()
                 self._woken.clear()
@@ -127,7 +141,18 @@ class Viewer:
         else:
             self.trouble = "" if moment or t is None else "Nothing is kept from that time."
         self.view = View(moment, timeline, t is None) if moment else self.view
+        if isinstance(moment, ProbedMoment) and moment.shape is not self._shape:
+            self._take_shape(moment.shape)
         return self.view
+
+    def _take_shape(self, shape: ProbedShape) -> None:
+        """The selection stays with its node."""
+        if self._shape and self.selected is not None:
+            self._chosen = self._shape, self.selected
+        if self._chosen:
+            self.selected = shape.places_of(self._chosen[0]).get(self._chosen[1])
+        self._shape = shape
+        self._shown_at.clear()
 
     def _show(self, view: View | None) -> None:
         now = time.monotonic()

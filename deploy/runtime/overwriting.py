@@ -1,5 +1,6 @@
 """Writing to a file that is already there: only an earlier output of the same kind is replaced."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,13 @@ def check_replaceable(path: Path, beginning: bytes, kind: str) -> None:
         with path.open("rb") as earlier:
             if earlier.read(len(beginning)) not in (b"", beginning):
                 raise InputError(f"{path}: this is not {kind}, and would be overwritten; choose another name.")
+
+
+def check_recordable(path: Path) -> None:
+    """For a recording that is opened only later."""
+    check_replaceable(path, MCAP0_MAGIC, "a recording")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{path}: cannot be written; name a file in a folder that exists.")
 
 
 @contextmanager

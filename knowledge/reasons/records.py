@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal
 
@@ -71,6 +71,15 @@ class Trace:
     faults: tuple[str, ...] = ()
     notable: bool = False
     """Something was decided, or some status or check came out differently from the tick before."""
+    stopped: dict[int, str] = field(default_factory=dict, compare=False)
+    """The nodes that ran and were then stopped from above, with what each had returned. Their status is -."""
+
+    @property
+    def returned(self) -> str:
+        """The statuses as a py_trees visitor sees them: each as it was when its node had just run."""
+        if not self.stopped:
+            return self.statuses
+        return "".join([self.stopped.get(node, letter) for node, letter in enumerate(self.statuses)])
 
 
 @dataclass(frozen=True)

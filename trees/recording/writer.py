@@ -1,9 +1,7 @@
 """Writing moments down."""
 
 import fcntl
-import json
 import os
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +11,10 @@ from pydantic import PydanticUserError
 from trees.engine.moment import LiveRecord, Moment
 from trees.engine.transcript import lines_of
 from trees.recording import format as fmt
+from trees.recording.schemas import schema_of
 
 FLUSH_S = 1.0
 LONGEST_IDLE_SEGMENT_S = 3600.0
-
-
-@cache
-def _schema(kind: Any) -> bytes:
-    return json.dumps(fmt.adapter(kind).json_schema()).encode()
 
 
 def is_being_written(path: Path) -> bool:
@@ -106,7 +100,7 @@ class Recorder:
         assert self._writer
         kind: Any = type(message)
         if topic not in self._channels:
-            schema = self._writer.register_schema(kind.__name__, "jsonschema", _schema(kind))
+            schema = self._writer.register_schema(kind.__name__, "jsonschema", schema_of(kind))
             self._channels[topic] = self._writer.register_channel(topic, "json", schema)
         time = self._header.nanoseconds(t)
         self._writer.add_message(self._channels[topic], time, fmt.adapter(kind).dump_json(message), time)

@@ -1,7 +1,7 @@
-"""The blackboard, what has just changed on it, and editing it."""
+"""The blackboard: its values and their parts, what has just changed, and editing."""
 
 import json
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from nicegui import ui
@@ -12,9 +12,12 @@ from deploy.console.view import View
 from deploy.console.widget import Widget
 from trees.engine.control import VITAL_KEYS, edited
 from trees.engine.interventions import EditBoard
+from trees.recording.probed import summary
 
 LATELY_S = 2.0
-LONGEST_SHOWN = 2000
+LONGEST_SHOWN, MOST_PARTS = 2000, 200
+Versions = list[tuple[float, Any]]
+"""What a value has been lately and since when, oldest first, with an ellipsis where there was none."""
 
 
 class _Rows(Widget, component="blackboard.js"):
@@ -26,7 +29,9 @@ class Blackboard(Panel):
 
     def build(self) -> None:
         self._rows = _Rows().on("edit", lambda event: self._open(str(event.args)))
-        self._texts: dict[tuple[str, str], tuple[object, str]] = {}
+        self._rows.on("toggle", lambda event: self._toggle(tuple(map(str, event.args["path"]))))
+        self._opened: set[tuple[str, ...]] = set()
+        self._dumps: dict[tuple[str, int], tuple[object, Any]] = {}
         with ui.dialog() as self._dialog, ui.card().classes("dialog"):
             self._key = ui.label().classes("heading")
             self._value = ui.textarea("Value, as JSON").props("outlined autofocus")
@@ -36,34 +41,54 @@ class Blackboard(Panel):
                 ui.button("Cancel", on_click=self._dialog.close).props("flat")
 
     def show(self, view: View) -> None:
-        states = [past.moment.after for past in view.history(LATELY_S) if past.t < view.t]
-        was: dict[str, tuple[float, dict[str, Any]]] = {}
-        for before, after in pairwise([*(states or [view.moment.before]), view.moment.after]):
-            for name in before.board.keys() | after.board.keys():
-                old, new = before.board.get(name, ...), after.board.get(name, ...)
-                if old is not new and old != new:
-                    was[name] = after.t, before.board
-        board = view.moment.after.board
-        rows = [
-            {
-                "name": name,
-                "value": self._text(name, board, "now"),
-                "was": self._text(name, was[name][1], "was") if name in was else None,
-                "ago": round(view.moment.after.t - was[name][0], 1) if name in was else None,
-                "unset": name not in board,
-                "editable": self.run.debuggable and name not in VITAL_KEYS,
-            }
-            for name in sorted(Key.named if self.run.config else board, key=lambda name: (name not in board, name))
-        ]
-        self._rows.show(rows=[*_py_trees_rows(view), *rows])
+        moments = [*(past.moment for past in view.history(LATELY_S) if past.t < view.t), view.moment]
+        states = [moments[0].before, *(moment.after for moment in moments)]
+        boards, board = [(state.t, state.board) for state in states], view.moment.after.board
+        # py_trees' own, beside Usher's, is recorded as text and so cannot be opened or edited.
+        texts = [(moment.t, dict(moment.live.blackboard)) for moment in moments]
+        rows = [row for name in sorted(texts[-1][1]) for row in self._listed((name,), _part(texts, name), view.t, str)]
+        if self.run.config:
+            rows += self._ushers(boards, view.t)
+        else:
+            for name in sorted(board.keys() | boards[0][1].keys()):
+                rows += self._listed((name,), _part(boards, name), view.t, summary)
+        self._rows.show(rows=rows)
 
-    def _text(self, name: str, board: dict[str, Any], when: str) -> str:
-        if not self.run.config:
-            return str(board.get(name, "nothing"))
-        value = board.get(name, Key.named[name].default)
-        if self._texts.get((name, when), (..., ""))[0] is not value:
-            self._texts[name, when] = value, json.dumps(Key.named[name].dump(value), ensure_ascii=False)[:LONGEST_SHOWN]
-        return self._texts[name, when][1]
+    def _ushers(self, boards: Versions, t: float) -> Iterator[dict[str, object]]:
+        board, earlier, self._dumps = boards[-1][1], self._dumps, {}
+        for name in sorted(Key.named, key=lambda name: (name not in board, name)):
+            key, versions = Key.named[name], []
+            for since, held in _part(boards, name)[0 if (name,) in self._opened else -2 :]:
+                value = key.default if held is ... else held
+                dumped = self._dumps[name, id(value)] = earlier.get((name, id(value))) or (value, key.dump(value))
+                versions.append((since, dumped[1]))
+            top, *parts = self._listed((name,), _distinct(versions), t, _as_json)
+            yield top | {"unset": name not in board, "editable": self.run.debuggable and name not in VITAL_KEYS}
+            yield from parts
+
+    def _listed(
+        self, path: tuple[str, ...], versions: Versions, t: float, text: Callable[[Any], str]
+    ) -> Iterator[dict[str, object]]:
+        """Its row and, if it has been opened, those of its parts."""
+        *earlier, (since, value) = versions
+        parts = _parts(value)
+        yield {
+            "path": path,
+            "value": "nothing" if value is ... else text(value),
+            "was": None if not earlier else "nothing" if earlier[-1][1] is ... else text(earlier[-1][1]),
+            "ago": round(t - since, 1) if earlier else None,
+            "unset": value is ...,
+            "opens": bool(parts),
+            "opened": bool(parts) and path in self._opened,
+        }
+        if path in self._opened:
+            wholes = [(since, _parts(value)) for since, value in versions]
+            for name in list(parts)[:MOST_PARTS]:
+                yield from self._listed((*path, name), _part(wholes, name), t, text)
+
+    def _toggle(self, path: tuple[str, ...]) -> None:
+        self._opened ^= {path}
+        self.viewer.refresh()
 
     def _open(self, name: str) -> None:
         if self.viewer.view and (key := Key.named.get(name)):
@@ -84,15 +109,24 @@ class Blackboard(Panel):
             self._dialog.close()
 
 
-def _py_trees_rows(view: View) -> list[dict[str, object]]:
-    """py_trees' own blackboard, which is recorded as text and so cannot be edited."""
-    boards = [(past.t, dict(past.moment.live.blackboard)) for past in view.history(LATELY_S) if past.t < view.t]
-    board = dict(view.moment.live.blackboard)
-    was = {
-        name: {"was": before.get(name, "nothing"), "ago": round(view.t - t, 1)}
-        for (_, before), (t, after) in pairwise([*boards, (view.t, board)])
-        for name in board
-        if before.get(name) != after.get(name)
-    }
-    plain = {"was": None, "ago": None, "unset": False, "editable": False}
-    return [{"name": name, "value": board[name], **plain, **was.get(name, {})} for name in sorted(board)]
+def _part(wholes: Sequence[tuple[float, dict[str, Any]]], name: str) -> Versions:
+    return _distinct([(since, whole.get(name, ...)) for since, whole in wholes])
+
+
+def _distinct(versions: Versions) -> Versions:
+    kept = versions[:1]
+    for since, value in versions:
+        if value is not kept[-1][1] and value != kept[-1][1]:
+            kept.append((since, value))
+    return kept
+
+
+def _parts(value: Any) -> dict[str, Any]:
+    if isinstance(value, list):
+        return {str(place): item for place, item in enumerate(value)}
+    items = value.items() if isinstance(value, dict) else ()
+    return {name: part for name, part in items if name not in ("__class__", "__repr__")}
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)[:LONGEST_SHOWN]

@@ -1,0 +1,492 @@
+"""Show any py_trees tree in Usher's debugger: call `usher_probe.attach(tree)`, and run `usher debug`.
+
+This one file needs only Python 3.8 and py_trees 2.2. It writes a line of JSON for each tick to a port on 127.0.0.1,
+holding what differs from the line before. `trees/recording/probed.py` reads those lines.
+"""
+
+from __future__ import annotations
+
+import array
+import atexit
+import base64
+import collections.abc
+import contextlib
+import enum
+import functools
+import inspect
+import itertools
+import json
+import logging
+import os
+import socket
+import sys
+import sysconfig
+import threading
+import time
+import traceback
+from typing import Any, Iterator
+
+import py_trees
+from py_trees.behaviour import Behaviour
+from py_trees.blackboard import Blackboard, Client
+
+__all__ = ["Probe", "attach"]
+
+PORT, PROTOCOL = 8479, 1
+MOST_ITEMS, MOST_VALUES, DEEPEST, LONGEST_TEXT = 100, 1000, 8, 2000
+"""Of a blackboard value: the items of one list or object, all its values, its levels, and one text's characters."""
+MOST_UNSENT, IDLE_S, RETRY_S, FAREWELL_S = 1 << 20, 0.05, 0.5, 2.0
+
+log = logging.getLogger("usher_probe")
+_NOW = {"SUCCESS": "S", "FAILURE": "F", "RUNNING": "R", "INVALID": "-"}
+_EARLIER = {status: letter.lower() for status, letter in _NOW.items()}
+_KINDS = (
+    (py_trees.composites.Sequence, "sequence"),
+    (py_trees.composites.Selector, "selector"),
+    (py_trees.composites.Composite, "parallel"),
+    (py_trees.decorators.Decorator, "decorator"),
+    (py_trees.behaviours.CheckBlackboardVariableExists, "condition"),
+    (py_trees.behaviours.CheckBlackboardVariableValue, "condition"),
+    (py_trees.behaviours.CheckBlackboardVariableValues, "condition"),
+    (Behaviour, "action"),
+)
+_SETTINGS = ("duration", "num_failures", "num_success", "succeed_status", "policy", "condition")
+_LIBRARIES = (os.path.dirname(py_trees.__file__), __file__, *map(sysconfig.get_path, ("stdlib", "purelib")))
+
+
+def attach(tree: Any, *, control: bool = False, paused: bool = False, port: int = PORT) -> Probe:
+    """Report each tick of a `BehaviourTree` or a root behaviour to `usher debug`, whenever that is running.
+
+    `control` lets the debugger pause, step and set breakpoints. `paused` does too, and holds the first tick until the
+    debugger lets it go. `port` is the debugger's `--probe-port`.
+    """
+    return Probe(tree, control or paused, paused, port)
+
+
+class Probe:
+    """A tick reports itself if that can be done at once. A thread connects, takes orders and reports what is left."""
+
+    def __init__(self, tree: Any, control: bool, paused: bool, port: int) -> None:
+        root = getattr(tree, "root", None) if isinstance(tree, py_trees.trees.BehaviourTree) else tree
+        if not isinstance(root, Behaviour):
+            raise TypeError(f"usher_probe needs a BehaviourTree or a Behaviour, not {type(tree).__name__}")
+        if not isinstance(port, int) or not 0 < port < 65536:
+            raise ValueError(f"usher_probe needs a port from 1 to 65535, not {port!r}")
+        self._tree, self._port, self._control, self._pid = tree, port, control, os.getpid()
+        self._brake, self._lock, self._closed = _Brake(paused), threading.Lock(), threading.Event()
+        self._link: _Link | None = None
+        self._count, self._ticking, self._due = 0, False, True
+        self._last: tuple[list[Behaviour], list[Any], list[float]] = [], [], []
+        self._error: dict[str, Any] | None = None
+        self._board: dict[str, Any] = {}
+        self._reports, self._reading_s = _Allowance(200, 2000), _Allowance(0.02, 0.1)
+        self._watch(root)
+        self._shape = _Shape(root)
+        if tree is not root:
+            tree.add_pre_tick_handler(self._follow_root)
+        self._connect()
+        if paused and not self._link:
+            log.warning("The tree is paused until `usher debug` lets it go.")
+        self._report(wait=True)
+        threading.Thread(target=self._attend, name="usher_probe", daemon=True).start()
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        """Send what is left, and leave the tree as it was. The end of the program does this too."""
+        if self._closed.is_set() or os.getpid() != self._pid:
+            return
+        self._closed.set()
+        atexit.unregister(self.close)
+        self._brake.release()
+        self._unwatch()
+        if self._follow_root in getattr(self._tree, "pre_tick_handlers", ()):
+            self._tree.pre_tick_handlers.remove(self._follow_root)
+        error = sys.exc_info()[1] or getattr(sys, "last_value", None)
+        self._report(wait=True, ended=_described(error) if error else "")
+        if self._link:
+            self._link.close(FAREWELL_S)
+
+    def _watch(self, root: Behaviour) -> None:
+        self._root, self._watcher = root, functools.partial(self._tick, root.tick)
+        vars(root)["tick"] = self._watcher
+
+    def _unwatch(self) -> None:
+        if self._root.tick is self._watcher:
+            vars(self._root)["tick"] = self._watcher.args[0]
+
+    def _follow_root(self, tree: Any) -> None:
+        if tree.root is not self._root:
+            self._unwatch()
+            self._watch(tree.root)
+
+    def _tick(self, tick: Any) -> Iterator[Behaviour]:
+        if self._closed.is_set() or os.getpid() != self._pid:
+            yield from tick()
+            return
+        self._brake.wait()
+        self._ticking, root, clock = True, self._root, time.perf_counter
+        seen: list[Behaviour] = []
+        returned: list[Any] = []
+        times = [clock()]
+        try:
+            for node in tick():
+                seen.append(node)
+                returned.append(node.status)
+                times.append(clock())
+                # Before the last yield, since some callers stop there.
+                if node is root:
+                    self._ticked((seen, returned, times), None)
+                yield node
+        except (Exception, KeyboardInterrupt) as error:
+            nodes = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
+            inside = [root, *(node for node in nodes if isinstance(node, Behaviour))]
+            self._ticked((seen, returned, times), {"inside": inside, "text": _described(error)})
+            raise
+        finally:
+            self._ticking = False
+
+    def _ticked(self, last: tuple[list[Behaviour], list[Any], list[float]], error: dict[str, Any] | None) -> None:
+        self._last, self._error, self._due = last, error, True
+        self._count += 1
+        self._brake.check(*last[:2])
+        if self._link and self._reports.is_left():
+            self._reports.spend(1)
+            self._report(wait=False, whole=bool(error) or self._brake.paused)
+
+    def _report(self, wait: bool, whole: bool = True, ended: str | None = None) -> None:
+        """Only the ticking thread does not `wait`, and any other gives up if a tick has begun meanwhile."""
+        if not self._lock.acquire(wait, FAREWELL_S if wait else -1):
+            return
+        try:
+            link, count = self._link, self._count
+            if not link or link.is_ignored or (link.is_full() and ended is None):
+                return
+            self._due = False
+            if whole or self._reading_s.is_left():
+                began = time.thread_time()
+                self._board = {str(key): _plain(value) for key, value in Blackboard.storage.copy().items()}
+                self._reading_s.spend(time.thread_time() - began)
+            else:
+                self._due = True
+            if self._shape.has_changed(self._root):
+                self._shape = _Shape(self._root)
+            state = {**self._shape.state(*self._last[:2], self._error), "board": self._board}
+            if wait and ended is None and (self._ticking or count != self._count):
+                self._due = True
+                return
+            times = base64.b64encode(array.array("d", self._last[2]).tobytes()).decode()
+            always = {"tick": count, "t": time.monotonic(), "times": times, "ended": ended}
+            link.send({**state, "debugging": self._brake.state()}, always)
+        except Exception:
+            # Whatever is odd about a tree, watching it must not break it.
+            log.exception("The tree cannot be shown, and goes on without the debugger.")
+            self._brake.release()
+            if self._link:
+                self._link.is_ignored = True
+        finally:
+            self._lock.release()
+
+    def _connect(self) -> None:
+        with contextlib.suppress(OSError):
+            script = os.path.basename(sys.argv[0]) if getattr(sys, "argv", None) else ""
+            self._link = _Link(self._port, {"usher_probe": PROTOCOL, "script": script, "control": self._control})
+            self._due = True
+
+    def _attend(self) -> None:
+        count = self._count
+        while not self._closed.wait(IDLE_S if self._link else RETRY_S):
+            is_idle, count = count == self._count and not self._ticking, self._count
+            if not self._link:
+                self._connect()
+            if link := self._link:
+                for order in link.receive():
+                    if "refused" in order:
+                        log.warning("%s", order["refused"])
+                        link.is_ignored = True
+                        self._brake.release()
+                    elif self._control:
+                        self._brake.obey(order, self._shape.nodes)
+                        self._due = True
+                if link.is_broken:
+                    self._link = None
+                    link.close(0.0)
+                    self._brake.release()
+                elif self._due and is_idle:
+                    self._report(wait=True)
+                elif link.unsent:
+                    with self._lock:
+                        link.flush()
+
+
+class _Allowance:
+    """A token bucket, so that a tree which ticks very fast, or has a huge blackboard, is sampled and not slowed."""
+
+    def __init__(self, each_second: float, most: float) -> None:
+        self._each_second, self._most, self._left, self._at = each_second, most, most, time.monotonic()
+
+    def is_left(self) -> bool:
+        before, self._at = self._at, time.monotonic()
+        self._left = min(self._most, self._left + (self._at - before) * self._each_second)
+        return self._left > 0
+
+    def spend(self, amount: float) -> None:
+        self._left -= amount
+
+
+class _Brake:
+    """Pause, step and breakpoints. A pause holds the next tick before it begins."""
+
+    def __init__(self, paused: bool) -> None:
+        self.paused, self._steps, self._hit, self._changed = paused, 0, "", threading.Condition()
+        self._breaks: dict[str, tuple[Behaviour, str]] = {}
+        self._last: tuple[list[Behaviour], list[Any]] = [], []
+
+    def wait(self) -> None:
+        if self.paused:
+            with self._changed:
+                self._changed.wait_for(lambda: self._steps or not self.paused)
+                self._steps = max(0, self._steps - 1)
+
+    def check(self, seen: list[Behaviour], returned: list[Any]) -> None:
+        last, self._last = self._last, (seen, returned)
+        if breaks := self._breaks:
+            before, now = (dict(zip(map(id, nodes), statuses)) for nodes, statuses in (last, self._last))
+            for key, (node, letter) in breaks.items():
+                status = now.get(id(node))
+                if status is not before.get(id(node)) and _NOW.get(getattr(status, "value", "")) == letter:
+                    self.paused, self._steps, self._hit = True, 0, key
+
+    def obey(self, order: dict[str, Any], nodes: list[Behaviour]) -> None:
+        with self._changed:
+            if "break" in order:
+                breaks = {key: kept for key, kept in self._breaks.items() if key != order["break"]}
+                wanted = [node for node in nodes if node.id.hex == order["break"] and order.get("status")]
+                self._breaks = {**breaks, **{node.id.hex: (node, order["status"]) for node in wanted}}
+            elif "step" in order:
+                self.paused, self._steps, self._hit = True, self._steps + 1, ""
+            elif "pause" in order:
+                self.paused, self._steps, self._hit = bool(order["pause"]), 0, ""
+            self._changed.notify_all()
+
+    def release(self) -> None:
+        self._breaks = {}
+        self.obey({"pause": False}, [])
+
+    def state(self) -> dict[str, Any]:
+        breaks = {key: letter for key, (_, letter) in self._breaks.items()}
+        return {"paused": self.paused, "breaks": breaks, "hit": self._hit}
+
+
+class _Link:
+    """A connection to the debugger. Only `close` waits."""
+
+    def __init__(self, port: int, greeting: dict[str, Any]) -> None:
+        self._socket = socket.create_connection(("127.0.0.1", port), 0.2)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._socket.setblocking(False)
+        self.unsent, self._unread = bytearray(json.dumps(greeting).encode() + b"\n"), b""
+        self._sent: dict[str, Any] = {}
+        # Where nothing listens, a connection to a high port can meet itself.
+        self.is_broken, self.is_ignored = self._socket.getsockname()[1] == port, False
+
+    def is_full(self) -> bool:
+        self.flush()
+        return len(self.unsent) > MOST_UNSENT
+
+    def send(self, state: dict[str, Any], always: dict[str, Any]) -> None:
+        sent, self._sent = self._sent, state
+        news = {name: value for name, value in state.items() if value is not sent.get(name) and value != sent.get(name)}
+        for name in news.keys() & {"board", "feedback"}:
+            old, new = sent.get(name, {}), news[name]
+            news[name] = {key: value for key, value in new.items() if key not in old or old[key] != value}
+            news[f"{name}_gone"] = list(old.keys() - new.keys())
+        line = json.dumps({**news, **always, "faults": state["faults"]}, ensure_ascii=False)
+        self.unsent += line.encode(errors="replace") + b"\n"
+        self.flush()
+
+    def flush(self) -> None:
+        try:
+            if self.unsent:
+                # A script that has put SIGPIPE back to its default must outlive the debugger.
+                del self.unsent[: self._socket.send(self.unsent, getattr(socket, "MSG_NOSIGNAL", 0))]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.is_broken = True
+
+    def receive(self) -> list[dict[str, Any]]:
+        try:
+            data = self._socket.recv(1 << 16)
+            *lines, self._unread = (self._unread + data).split(b"\n")
+            self.is_broken |= not data
+            return [dict(json.loads(line)) for line in lines]
+        except BlockingIOError:
+            return []
+        except (OSError, ValueError, TypeError):
+            self.is_broken = True
+            return []
+
+    def close(self, within_s: float) -> None:
+        with self._socket, contextlib.suppress(OSError):
+            self._socket.settimeout(within_s)
+            self._socket.sendall(self.unsent, getattr(socket, "MSG_NOSIGNAL", 0))
+
+
+class _Shape:
+    """The nodes, depth first, for as long as they keep their places, names and keys."""
+
+    def __init__(self, root: Behaviour) -> None:
+        self.nodes: list[Behaviour] = []
+        self._described: list[dict[str, Any]] = []
+        self._remappings: list[dict[str, str]] = []
+        waiting: list[tuple[Behaviour, int | None]] = [(root, None)]
+        while waiting:
+            node, parent = waiting.pop()
+            waiting += [(child, len(self.nodes)) for child in reversed(node.children)]
+            clients = [*node.blackboards, *(value for value in vars(node).copy().values() if type(value) is Client)]
+            self._remappings += [client.remappings for client in clients]
+            self._described.append(_node(node, parent, clients))
+            self.nodes.append(node)
+        self._places = {id(node): place for place, node in enumerate(self.nodes)}
+        self._children, self._names = [list(node.children) for node in self.nodes], [node.name for node in self.nodes]
+        self._keys = len(Blackboard.clients), [dict(each) for each in self._remappings]
+        self._raw: object = None
+        self._statuses: dict[str, Any] = {}
+        self._messages: list[str] = []
+        self._feedback: dict[int, str] = {}
+
+    def has_changed(self, root: Behaviour) -> bool:
+        return (
+            root is not self.nodes[0]
+            or [node.children for node in self.nodes] != self._children
+            or [node.name for node in self.nodes] != self._names
+            or (len(Blackboard.clients), self._remappings) != self._keys
+        )
+
+    def state(self, seen: list[Behaviour], returned: list[Any], error: dict[str, Any] | None) -> dict[str, Any]:
+        final = [node.status for node in self.nodes]
+        if (seen, returned, final) != self._raw:
+            self._raw, self._statuses = (seen, returned, final), self._lettered(seen, returned, final)
+        messages = [text if type(text := node.feedback_message) is str else _text(text, str) for node in self.nodes]
+        if messages != self._messages:
+            self._messages = messages
+            self._feedback = {place: text[:LONGEST_TEXT] for place, text in enumerate(messages) if text}
+        faults = []
+        if error:
+            inside = [self._places[id(node)] for node in error["inside"] if id(node) in self._places]
+            faults = [{"node": (inside or [0])[-1], "text": error["text"]}]
+        return {"nodes": self._described, **self._statuses, "feedback": self._feedback, "faults": faults}
+
+    def _lettered(self, seen: list[Behaviour], returned: list[Any], final: list[Any]) -> dict[str, Any]:
+        """A capital for what a node returned in this tick, and a small letter for an older result."""
+        # By `_value_`, since an enum's hash and `value` run Python code.
+        letters, stopped = [_EARLIER[status._value_] for status in final], {}
+        order = list(map(self._places.get, map(id, seen)))
+        for place, status in zip(order, returned):
+            if place is not None:
+                if status is final[place] or letters[place] != "-":
+                    letters[place] = _NOW[status._value_]
+                else:
+                    stopped[place] = _NOW[status._value_]
+        return {"statuses": "".join(letters), "stopped": stopped, "order": order}
+
+
+def _node(node: Behaviour, parent: int | None, clients: list[Client]) -> dict[str, Any]:
+    def keys(*sets: str) -> dict[str, str]:
+        """Each key on the blackboard, and the name by which the node knows it."""
+        return {c.remappings.get(key, key): key for c in clients for name in sets for key in list(getattr(c, name))}
+
+    about, own = _class(type(node)), vars(node)
+    settings = {name: _setting(own[name]) for name in _SETTINGS if name in own and about["base"] != "Behaviour"}
+    where = {"id": node.id.hex, "name": _text(node.name, str), "parent": parent, "memory": own.get("memory") is True}
+    return {**about, **where, "settings": settings, "reads": keys("read"), "writes": keys("write", "exclusive")}
+
+
+@functools.lru_cache(1024)
+def _class(kind: type) -> dict[str, str]:
+    members = (member for each in kind.__mro__ for member in (vars(each).get("update"), *vars(each).values()))
+    code = next(member.__code__ for member in members if inspect.isfunction(member))
+    return {
+        "kind": next(name for base, name in _KINDS if issubclass(kind, base)),
+        "base": next(base.__name__ for base in kind.__mro__ if base.__module__.startswith("py_trees.")),
+        "source": f"{kind.__module__}:{kind.__qualname__}",
+        "place": f"{code.co_filename}:{code.co_firstlineno}",
+        "description": inspect.cleandoc(kind.__doc__ or "").partition("\n\n")[0].replace("\n", " "),
+    }
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, py_trees.common.ParallelPolicy.Base):
+        return type(value).__name__
+    if isinstance(value, enum.Enum):
+        return value.name
+    return _text(getattr(getattr(value, "func", value), "__name__", value), str)
+
+
+def _described(error: BaseException) -> str:
+    """With the last line of the user's own that it passed through."""
+    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [place for place in places if not place[0].startswith(_LIBRARIES) and "-packages" not in place[0]]
+    where = [f"{os.path.basename(file)}:{line}" for file, line in (own or places)[-1:]]
+    return ": ".join(filter(None, (*where, type(error).__name__, _text(error, str))))
+
+
+def _text(value: object, how: Any = repr) -> str:
+    try:
+        text: str = "" if value is None and how is str else how(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
+    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "..."
+
+
+def _plain(value: Any, room: int = MOST_VALUES, depth: int = DEEPEST) -> Any:
+    """A copy as JSON. An object's fields come with its `__class__`, and one that has none is its `__repr__`."""
+    kind = type(value)
+    if kind is float or kind is int:
+        return value if -1e15 < value < 1e15 else {"__repr__": _text(value)}
+    if kind is str:
+        return value if len(value) <= LONGEST_TEXT else _text(value, str)
+    if kind is bool or value is None:
+        return value
+    try:
+        if hasattr(kind, "tolist") and getattr(value, "size", None) in range(min(room, MOST_ITEMS) + 1):
+            return _plain(value.tolist(), room, depth - 1) if depth > 0 else {"__repr__": _text(value)}
+        is_list = isinstance(value, (list, tuple, set, frozenset, collections.deque)) and not hasattr(kind, "_fields")
+        is_mapping = kind is dict or (not is_list and isinstance(value, collections.abc.Mapping))
+        parts = value if is_list or is_mapping else _fields(value)
+        if parts is None:
+            return {"__repr__": _text(value, str if isinstance(value, enum.Enum) else repr)}
+        if parts and (room < 2 or depth <= 0):
+            return {"__repr__": f"<{kind.__name__} of {len(parts)}>"}
+        shown = min(len(parts), MOST_ITEMS, room)
+        room, depth, more = room // (shown or 1), depth - 1, len(parts) - shown
+        rest = {"__repr__": f"and {more} more"}
+        if is_list:
+            return [_plain(item, room, depth) for item in itertools.islice(parts, shown)] + [rest] * bool(more)
+        copy = {} if is_mapping else {"__class__": kind.__name__}
+        for key, item in itertools.islice(parts.items(), shown):
+            copy[key if type(key) is str else _text(key)] = _plain(item, room, depth)
+        return {**copy, "...": rest} if more else copy
+    except Exception:  # Such as when another thread changes it meanwhile.
+        return {"__repr__": f"<{kind.__name__}>"}
+
+
+def _fields(value: Any) -> dict[str, Any] | None:
+    """What an object stores, without running its properties. A ROS 2 message keeps its `x` in a slot named `_x`."""
+    kind = type(value)
+    if isinstance(value, (enum.Enum, Behaviour, Client, type(sys))) or callable(value):
+        return None
+    if isinstance(value, tuple):
+        return dict(zip(kind._fields, value))
+    stored = {name: getattr(value, name) for name in _slots(kind) if hasattr(value, name)}
+    stored.update(getattr(value, "__dict__", ()))
+    public = {name: item for name, item in stored.items() if name[:1] != "_"}
+    if len(public) < len(stored):
+        kept = (name for name in stored if name[:1] == "_" and isinstance(getattr(kind, name[1:], None), property))
+        public.update({name[1:]: stored[name] for name in kept})
+    return public or None
+
+
+@functools.lru_cache(1024)
+def _slots(kind: type) -> list[str]:
+    return [name for base in kind.__mro__ for name, each in vars(base).items() if inspect.ismemberdescriptor(each)]
