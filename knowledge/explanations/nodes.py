@@ -94,7 +94,7 @@ def _kept_out(shape: Shape, index: int, trace: Trace) -> str:
             return f'"{above.name}" has memory, and went on from the child that was running'
         if trace.statuses[child] == "s" and ((above.memory and later) or above.kind == "parallel"):
             who = "it" if child == index else f'"{shape.spec[child].name}"'
-            return f'{who} succeeded earlier, and "{above.name}" remembers that'
+            return f'"{above.name}" remembers that {who} succeeded earlier'
     if (obstacle := shape.obstacle(index, trace)) is None:
         return "the tick did not reach it"
     verbs = {"priority": "took priority", "busy": _STATES.get(trace.statuses[obstacle.node], "was not ticked")}
