@@ -37,9 +37,10 @@ _SHOULDERS, _HIPS, _LEGS = (1, 7), (4, 10), (5, 6, 11, 12)
 class _Posture(NamedTuple):
     t: float
     neck: Point
+    head: float
     hips: float
-    """Their height, and below that of the lowest leg joint; NaN where not seen."""
     legs: float
+    """These three are heights, the last of the lowest leg joint; NaN where not seen."""
     trunk_m: float
     spread_m: float
     """Along the floor, from the neck to the furthest leg joint."""
@@ -63,16 +64,20 @@ def _middle(joints: list[list[float]], indices: tuple[int, ...]) -> Point | None
     return x, y, z
 
 
-def _posture(t: float, sighting: Sighting) -> _Posture | None:
+def _posture(t: float, sighting: Sighting, body: "_Body | None") -> _Posture | None:
     joints = sighting.joints.tolist()
-    if (neck := _middle(joints, _SHOULDERS)) is None:
+    neck, (x, y, head) = _middle(joints, _SHOULDERS), joints[0]
+    # Of someone who topples behind a desk, only the head and the higher shoulder show, and that shoulder lags.
+    hidden = math.isnan(joints[1][2] + joints[7][2]) and _middle(joints, _HIPS) is None
+    if hidden and body and not body.fall and not math.isnan(rise := head - body.last.head):
+        neck = *(neck or (x, y))[:2], body.last.neck[2] + rise
+    if neck is None:
         return None
     hips = _middle(joints, _HIPS) or (math.nan,) * 3
     legs = [joints[i] for i in _LEGS if not math.isnan(joints[i][2])] or [[math.nan] * 3]
     spread_m = max(math.dist(neck[:2], joint[:2]) for joint in legs)
-    return _Posture(
-        t, neck, hips[2], min(z for _, _, z in legs), math.dist(neck, hips), spread_m, sighting.figure == "person"
-    )
+    lowest, is_alive = min(z for _, _, z in legs), sighting.figure == "person"
+    return _Posture(t, neck, head, hips[2], lowest, math.dist(neck, hips), spread_m, is_alive)
 
 
 class _Body:
@@ -208,7 +213,8 @@ class FallDetector:
         postures = {
             one.id: posture
             for one in sightings
-            if (posture := _posture(t, one)) and doubt_rad * math.hypot(*posture.neck[:2]) < _MOST_DOUBT_M
+            if (posture := _posture(t, one, self._bodies.get(one.id)))
+            and doubt_rad * math.hypot(*posture.neck[:2]) < _MOST_DOUBT_M
         }
         for person, posture in postures.items():
             body = self._bodies.get(person) or self._found(person, posture, postures)

@@ -59,6 +59,11 @@ def test_to_drop_out_of_a_desks_view_is_a_fall_only_after_a_longer_wait():
     assert fall.seen == "vanished" and 7 < t < 9
 
 
+@pytest.mark.parametrize("fps", [8, 15, 30])
+def test_a_short_persons_fall_behind_a_desk_is_seen_in_their_head(fps):
+    assert [fall.seen for _, fall in falls({1: Puppet.fall}, 9, at_a_desk, fps, height=1.55)] == ["vanished"]
+
+
 def test_to_sink_slowly_out_of_view_or_to_be_lost_while_standing_is_not():
     assert falls({}, 15, lambda t, joints: at_a_desk(t, joints - np.array([0, 0, 0.5 * min(t, 2)]))) == []
     assert falls({}, 15, lambda t, joints: whole(t, joints) if t < 2 else []) == []
