@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from deploy.console import server
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
 from deploy.console.run import Run
-from deploy.console.settings import ConsoleSettings
+from deploy.console.settings import PORT, ConsoleSettings
 from deploy.console.videos import Videos
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup
@@ -76,7 +76,7 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
         run.wake()
 
 
-def show(path: Path, site: Site | None, port: int) -> None:
+def show(path: Path, site: Site | None, port: int = PORT) -> None:
     """Until Ctrl-C, to this computer only."""
     run = Run.of_recording(path, site)
     if run.config and run.profile is Profile:

@@ -195,7 +195,7 @@ class Probe:
     def _attend(self) -> None:
         count = self._count
         while not self._closed.wait(IDLE_S if self._link else RETRY_S):
-            is_idle, count = count == self._count and not self._ticking, self._count
+            before, count = count, self._count
             if not self._link:
                 self._connect()
             if link := self._link:
@@ -211,7 +211,7 @@ class Probe:
                     self._link = None
                     link.close(0.0)
                     self._brake.release()
-                elif self._due and is_idle:
+                elif self._due and before == self._count and not self._ticking:
                     self._report(wait=True)
                 elif link.unsent:
                     with self._lock:
