@@ -20,6 +20,7 @@ from behaviours.leaves.action import Action
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.people import FORGET_AFTER_S, SERVING, VISITORS
+from behaviours.perceiving.speech import VISITOR_SPEAKING
 from behaviours.receiving.greeting import ASKED_TO_WAIT, GREETED
 from behaviours.receiving.guests import FORMER, WAITING, Guest
 from behaviours.receiving.visit import VISIT, Purpose, Touched, VisitLeaf
@@ -125,7 +126,13 @@ class NoticeVisitor(VisitLeaf, Action):
             self.board.amend(VISIT, active_at=self.desk.t)
         if (visit := self.board[VISIT]) and visit.unspoken and self.board[HALTED_BY] is None:
             self.board.amend(VISIT, asked_at=None, unspoken=False)
+        elif visit and visit.asked_at is not None and self._is_anyone_talking():
+            self.board.amend(VISIT, asked_at=self.desk.t)
         return Status.RUNNING
+
+    def _is_anyone_talking(self) -> bool:
+        """Their time to answer counts from the end of the robot's last words, and does not run out during theirs."""
+        return self.board[VISITOR_SPEAKING] or self.desk.arbiter.owner("voice") is not None
 
     def _note(self, read_until: float | None, *, typing: bool) -> None:
         """A touch keeps the end of an errand up for longer. Once that has gone, whoever comes is someone new."""

@@ -64,3 +64,20 @@ def test_doubtful_chatter_is_let_pass_and_a_doubtful_emergency_is_not():
     rig.tick(unsure("There's a fire on the stairs!"))
     rig.run(0.5, person())
     assert rig.decided("give emergency advice")
+
+
+def test_the_time_to_answer_does_not_run_while_the_robot_or_the_visitor_is_talking():
+    rig, people = speaking_rig(), (person(), person(2, 1.8))
+    rig.run(2, person())
+    rig.tick(Heard("I work here.", "microphone"))
+    rig.run(1.5, person())
+    assert rig.decided("offer more help")
+    rig.run(1.5, *people)
+    assert rig.decided("ask to wait")
+    rig.run(3.7, *people)
+    rig.tick(VisitorSpeaking())
+    rig.run(8, *people)
+    rig.tick(VisitorSpeaking(False))
+    assert not rig.decided("say goodbye")
+    rig.run(4.5, *people)
+    assert rig.decided("say goodbye")
