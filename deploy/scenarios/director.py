@@ -101,7 +101,8 @@ class Director(Service):
         for person in moment.people:
             self._identify(person, t)
         scene.events += [Event(t, self._names.get(d.person), action=d.action) for d in moment.decisions]
-        scene.events += [Event(t, self._names.get(moment.serving), said=text) for text in moment.said]
+        lines = zip(moment.said, moment.addressees, strict=True)
+        scene.events += [Event(t, self._names.get(whom), said=text) for text, whom in lines]
         scene.failures += [fault for fault in dict.fromkeys(moment.faults) if fault not in scene.failures]
         if moment.said or any("voice" in hold.parts for hold in moment.before.held.values()):
             scene.spoke_at = t

@@ -1,10 +1,11 @@
 """Playing a scenario on the simulator, a stand-in or a site's own robot. It waits while the tree is paused."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 from behaviours.perceiving.robot import StaffStop
 from deploy.console.feed import Playbill
@@ -20,9 +21,11 @@ from deploy.runtime.service import Service
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.scenarios.director import Director
 from deploy.scenarios.script import Scenario, read_scenario
-from deploy.site.folder import open_site
+from deploy.site.folder import Site, open_site
+from deploy.site.overrides import SET, nested
 from deploy.site.template import BARE_DESK
 from deploy.site.toml import refusal
+from knowledge.storage.kept import keep, recall
 from perception.percepts.base import Input
 from perception.percepts.frames import Camera
 from perception.percepts.people import Sighting
@@ -94,6 +97,32 @@ class _Stopped(Service):
         return inputs
 
 
+def prepared(
+    path: Path, robot: str | None, site_folder: Path | None, settings: Mapping[str, Any] | None = None
+) -> tuple[Site, Scenario]:
+    """The scenario, and the site as it changes that. `settings` are those of `--set`, which have the last word."""
+    given = nested(settings or {})
+    site = open_site(site_folder).overridden({name: given[name] for name in given.keys() & {"robot"}}, SET).on(robot)
+    scenario = read_scenario(path, Engine(site.config, builder(site)).spec)
+    if "console" in nested(scenario.settings):
+        raise refusal(path, ("settings", "console"), "can be set only in site.toml")
+    if site_folder is None and not scenario.stocked:
+        site = site.overridden(BARE_DESK, path)
+    real = site_folder is not None and not robot_of(site).simulated
+    # A script neither chooses a site's robot nor changes what a real one may do.
+    barred = ("robot", "safety") if real else ()
+    tables = {name: table for name, table in nested(scenario.settings).items() if name not in barred}
+    kind = site.table(RobotSettings).kind if site_folder else robot
+    return site.overridden(tables, path, "settings").overridden(given, SET).on(kind), scenario
+
+
+def _apart(site: Site, folder: Path) -> Site:
+    """With a copy of what it has learned, so that several simulated desks can play on it at once."""
+    if site.database.exists():
+        keep(folder / site.database.name, recall(site.database))
+    return replace(site, state=folder)
+
+
 @contextmanager
 def staged(
     path: Path,
@@ -108,20 +137,16 @@ def staged(
     output: Output | None = None,
     debug: bool = False,
     stopped: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    apart: bool = False,
 ) -> Iterator[tuple[RunningDesk, Playback]]:
     """Running the desk's loop then plays the scenario. `stopped` carries on a stop from the scenario before."""
-    site = open_site(site_folder).on(robot)
-    scenario = read_scenario(path, Engine(site.config, builder(site)).spec)
-    for table in scenario.settings.keys() & {"extensions", "console"}:
-        raise refusal(path, ("settings", table), "can be set only in site.toml")
-    if site_folder is None and not scenario.stocked:
-        site = site.overridden(BARE_DESK, path)
+    site, scenario = prepared(path, robot, site_folder, settings)
     real = site_folder is not None and not robot_of(site).simulated
-    # A script neither chooses a site's robot nor changes what a real one may do.
-    tables = {name: table for name, table in scenario.settings.items() if not (real and name in ("robot", "safety"))}
-    site = site.overridden(tables, path, "settings").on(site.table(RobotSettings).kind if site_folder else robot)
     simulated = robot_of(site).simulated
     with ExitStack() as stack:
+        if apart and simulated:
+            site = _apart(site, Path(stack.enter_context(TemporaryDirectory(prefix="usher-"))))
         stand_in: StandIn | None = None
         # A robot that is only drawn needs no stand-in.
         if not simulated and site_folder is None and not robot_of(site).face:

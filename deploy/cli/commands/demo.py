@@ -1,9 +1,10 @@
 """`usher demo`."""
 
 import sys
+import time
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,12 +13,19 @@ from deploy.runtime.output import JsonFlag, Output
 from deploy.scenarios import BUILT_IN, built_in_names
 from perception.errors import InputError
 
+if TYPE_CHECKING:
+    from deploy.scenarios.cases import Case
+    from deploy.scenarios.suite import Staging
+
 app = typer.Typer()
 
 
 @app.command()
 def demo(
-    scenario: Annotated[str, typer.Argument(help="A built-in scenario's name, or a scenario file.")] = "greeting",
+    scenarios: Annotated[
+        list[str] | None,
+        typer.Argument(help="Built-in scenarios' names, scenario files, or folders of them. By default, greeting."),
+    ] = None,
     robot: Robot = None,
     site: Annotated[Path | None, typer.Option(callback=named_only, help="Have this site's own robot perform.")] = None,
     headless: Headless = False,
@@ -28,6 +36,19 @@ def demo(
     sound: Annotated[
         bool, typer.Option("--sound", help="Play the visitors' lines as sound, for the recogniser to make out.")
     ] = False,
+    set_: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. KEY=A,B,C plays with each value in turn."),
+    ] = None,
+    seed: Annotated[
+        list[str] | None, typer.Option(metavar="N", help="For the tree's random choices: 7, or 1,2,3, or 1-10.")
+    ] = None,
+    junit: Annotated[Path | None, typer.Option(dir_okay=False, help="Write the results as JUnit XML.")] = None,
+    keep: Annotated[
+        Path | None,
+        typer.Option(file_okay=False, help="Where failed runs' recordings go; by default beside --junit's file."),
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="How many play at once; by default, one a core.")] = None,
     record: Record = None,
     video: Annotated[Path | None, typer.Option(dir_okay=False, help="Save it as a .webm or .mp4 video.")] = None,
     stay: Annotated[
@@ -37,7 +58,7 @@ def demo(
     list_: Annotated[bool, typer.Option("--list", help="Name the built-in scenarios.")] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Play a scenario, and exit 1 if one of its expectations fails."""
+    """Play a scenario, or several as a test suite, and exit 1 if an expectation fails."""
     output = Output(json)
     if list_:
         for name in built_in_names():
@@ -45,14 +66,21 @@ def demo(
         return
 
     from deploy.robots.settings import SIMULATOR
+    from deploy.scenarios.cases import cases_of
     from deploy.scenarios.playing import staged
-    from deploy.scenarios.script import find_scenario
+    from deploy.scenarios.suite import Staging, record_again
 
-    path, kind = find_scenario(scenario), robot and robot.lower()
+    cases, kind = cases_of(scenarios or ["greeting"], set_ or (), seed or (), site), robot and robot.lower()
     if video or lockstep:
         if kind not in (None, SIMULATOR):
             raise InputError(f"{'--video' if video else '--lockstep'} needs the simulator; leave out --robot.")
         kind, lockstep = SIMULATOR, True
+    staging, path = Staging(kind, site, fast, sound), cases[0].path
+    if cases[1:] or junit or keep:
+        for option, given in {"--record": record, "--video": video, "--stay": stay, "--debug": debug}.items():
+            if given:
+                raise InputError(f"{option} is for one scenario at a time, without --junit or --keep.")
+        raise typer.Exit(0 if _play_suite(cases, staging, output, junit, keep, jobs) else 1)
     stay = sys.stdin.isatty() and not json if stay is None else stay
     stage = partial(
         staged,
@@ -64,6 +92,7 @@ def demo(
         headless=headless,
         output=output,
         debug=debug,
+        settings=cases[0].settings,
     )
     stopped = False
     while True:
@@ -85,6 +114,8 @@ def demo(
     failures, loop = director.failures, desk.loop
     for failure in failures:
         typer.echo(f"usher: {path.name}: {failure}", err=True)
+    if failures and fast and desk.setup.virtual and not (record or loop.interrupted.is_set()):
+        typer.echo(f"usher: its recording is {record_again(cases[0], staging)}", err=True)
     output.line(
         "summary",
         f"{path.stem} {'failed' if failures else 'passed'}.",
@@ -94,3 +125,23 @@ def demo(
         failures=failures,
     )
     raise typer.Exit(1 if failures else 0)
+
+
+def _play_suite(
+    cases: list["Case"], staging: "Staging", output: Output, junit: Path | None, keep: Path | None, jobs: int | None
+) -> bool:
+    from deploy.scenarios import reports
+    from deploy.scenarios.suite import run_suite
+
+    if junit:
+        reports.check_junit_file(junit)
+    results, began = [], time.monotonic()
+    for result in run_suite(cases, staging, keep=keep or (junit and junit.parent), jobs=jobs):
+        results.append(result)
+        typer.echo(f"[{len(results)}/{len(cases)}] {result.case.name}: {result.outcome}", err=True)
+    results.sort(key=lambda result: result.case.number)
+    seconds = time.monotonic() - began
+    if junit:
+        reports.write_junit(junit, results, seconds)
+    reports.summarise(output, results, seconds)
+    return all(result.outcome == "passed" for result in results)
