@@ -21,6 +21,7 @@ from behaviours.motion.settings import MotionSettings
 from behaviours.nonverbal.settings import OfferSettings
 from behaviours.receiving.settings import ReceptionSettings
 from behaviours.safety.settings import SafetySettings
+from behaviours.wizard.settings import WizardSettings
 from knowledge.explanations.vocabulary import DecisionWording, FactWording
 from knowledge.gestures.definitions import Definition
 from knowledge.gestures.ontology import Ontology, definitions
@@ -69,6 +70,7 @@ class TreeConfig(Section):
     imitation: ImitationSettings = ImitationSettings()
     offers: OfferSettings = OfferSettings()
     motion: MotionSettings = MotionSettings()
+    wizard: WizardSettings = WizardSettings()
     phrases: dict[str, str] = Field(default_factory=default_phrases)
     """In the first language, from `phrases.toml`."""
     translations: dict[str, dict[str, str]] = Field(default_factory=dict)

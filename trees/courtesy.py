@@ -13,12 +13,13 @@ from behaviours.courtesy.replies import (
 )
 from behaviours.desk import Desk
 from behaviours.leaves.stock import can
+from behaviours.wizard.operator import is_acting_for_itself
 from trees.branches import Branches
 from trees.composites import in_turn, or_else, when
 
 
 def courtesy(desk: Desk) -> Branches:
-    polite = when("Courtesy", [is_all_calm(desk), courtesies(desk)])
+    polite = when("Courtesy", [is_all_calm(desk), is_acting_for_itself(desk), courtesies(desk)])
     return Branches(perceive=[ForgetCourtesies(desk)], gesture=[polite])
 
 

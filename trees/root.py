@@ -23,11 +23,13 @@ from trees.nonverbal import offering
 from trees.priorities import Priorities
 from trees.receiving import receiving
 from trees.safety import safety
+from trees.wizard import wizard
 
 FACULTIES = (
     safety,
     falls,
     emergency,
+    wizard,
     calming,
     explaining,
     helping,

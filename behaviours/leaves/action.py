@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
-from py_trees.composites import Sequence
+from py_trees.composites import Parallel, Sequence
 
 from behaviours.commands.base import Command, GoalHandle
+from behaviours.leaves.approval import held_decisions, is_held, propose
 from behaviours.leaves.leaf import FAULTS, Leaf, describe_fault
 from knowledge.reasons.records import Check, Decision
 
@@ -46,6 +47,10 @@ class Action(Leaf):
         """Whether the command that it holds has ended well."""
         return bool(self.hold and self.hold.outcome and self.hold.outcome.ok)
 
+    @property
+    def awaits_approval(self) -> bool:
+        return self.status is Status.RUNNING and self.index not in self.desk.started
+
     def send(self, command: Command) -> bool:
         """Start a command in place of the last. False while a higher leaf owns a part that it needs."""
         return self.desk.arbiter.start(self.index, command, self.desk.t)
@@ -66,10 +71,13 @@ class Action(Leaf):
 
     def step(self) -> Status:
         if self.index not in self.desk.started:
+            verdict, approval = self._ask_operator() if held_decisions(self.desk) else (Status.SUCCESS, ())
+            if verdict is not Status.SUCCESS:
+                return verdict
             self.desk.started[self.index] = self.desk.t
             self.begin()
             if self.decision:
-                self.desk.decisions.append(Decision(self.decision, self.whom(), self.index, self._grounds()))
+                self.desk.decisions.append(Decision(self.decision, self.whom(), self.index, self._grounds() + approval))
         return self.act()
 
     def stop(self, new_status: Status = Status.INVALID) -> None:
@@ -83,6 +91,17 @@ class Action(Leaf):
             except FAULTS as error:
                 self.desk.faults.append(describe_fault(self.name, error))
         self.status = new_status
+
+    def _ask_operator(self) -> tuple[Status, tuple[Check, ...]]:
+        """What goes together with a held decision, such as the wave with a greeting, waits with it."""
+        parent = self.parent
+        for one in parent.children if isinstance(parent, Parallel) and parent.policy.synchronise else [self]:
+            if isinstance(one, Action) and one.decision and is_held(self.desk, one.index, one.decision):
+                if one is not self and (one.index in self.desk.started or one.status is Status.SUCCESS):
+                    break
+                verdict, check = propose(self.desk, one.index, one.decision, one._grounds())
+                return verdict, (check,)
+        return Status.SUCCESS, ()
 
     def _grounds(self) -> tuple[Check, ...]:
         checks = (self.desk.grounds.get(guard.index) for guard in _guards(self) if isinstance(guard, Leaf))

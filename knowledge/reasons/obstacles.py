@@ -96,7 +96,9 @@ class Shape:
             if kind != "selector" or rival > child:
                 return Obstacle("busy", rival, (), progress)
             return self._priority(rival, trace, progress)
-        return None
+        # An action has a check of its own only where it needs the operator's approval.
+        own = [check for check in self.checks(index, trace) if person is None or people_of(check) <= {person}]
+        return _failure(index, own, own, progress) if self.spec[index].decision and own and not own[-1].passed else None
 
 
 def people_of(check: Check) -> set[int]:

@@ -68,7 +68,7 @@ def test_a_name_does_not_make_a_node_vital_and_none_can_go_above_those_that_are(
     assert rig.holding(Freeze)
     assert len(rig.sent(Perform)) == 1
     for above in ("Stay safe", "Emergency"):
-        with pytest.raises(ValueError, match="choose from Calm"):
+        with pytest.raises(ValueError, match="choose from Wizard, Calm"):
             Rig(extended(lambda _, above=above: Branches(above=above)))
 
 

@@ -1,0 +1,1 @@
+"""Wizard of Oz: an operator directs the robot, or approves its decisions."""
