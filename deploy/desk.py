@@ -34,7 +34,7 @@ class RunningDesk(ExitStack):
     """A context manager that starts the robot, the camera and the services, and ends them all.
 
     With `rehearsal`, the date and time at which a scenario starts, its visits and all that it learns are thrown away.
-    `camera` is None where people come from elsewhere than pixels.
+    Meanwhile they are in `scratch`, if that is given. `camera` is None where people come from elsewhere than pixels.
     """
 
     def __init__(
@@ -50,20 +50,24 @@ class RunningDesk(ExitStack):
         debug: bool = False,
         clock: Clock | None = None,
         gallery: tuple[Path, ...] = (),
+        experiment: Path | None = None,
+        scratch: Path | None = None,
     ) -> None:
         super().__init__()
         self.services: list[Service] = []
         with ExitStack() as undo:
             undo.push(self)
             self.engine = Engine(site.config, extensions.builder(site))
-            site = self._open_state(site, rehearsal is not None)
+            site = self._open_state(site, rehearsal is not None, scratch)
             self.engine.setup()
             self.callback(self.engine.shutdown)
             clock = clock or Clock()
             began = rehearsal or clock.date(site.zone)
             preview = None if headless else Preview(self._slot(), self._slot())
             debug = debug or robot_of(site).simulated
-            self.setup = Setup(site, self.engine.spec, clock, began, preview, virtual, bool(rehearsal), debug, gallery)
+            self.setup = Setup(
+                site, self.engine.spec, clock, began, preview, virtual, bool(rehearsal), debug, gallery, experiment
+            )
             self._start_recording(record)
             if output:
                 self.add(Transcript(output))
@@ -92,12 +96,14 @@ class RunningDesk(ExitStack):
     def _slot(self) -> SharedLatest[Any]:
         return self.enter_context(closing(SharedLatest()))
 
-    def _open_state(self, site: Site, rehearsal: bool) -> Site:
+    def _open_state(self, site: Site, rehearsal: bool, scratch: Path | None) -> Site:
         self.enter_context(site.occupied())
         # A stop is all that a rehearsal leaves behind, and one in the simulator says nothing about the site's robot.
         stored: list[Key[Any]] = [] if robot_of(site).simulated else [STOPPED]
         self.add(Memory(site.database, self.engine, stored if rehearsal else None))
-        return replace(site, state=Path(self.enter_context(TemporaryDirectory(prefix="usher-")))) if rehearsal else site
+        if not rehearsal:
+            return site
+        return replace(site, state=scratch or Path(self.enter_context(TemporaryDirectory(prefix="usher-"))))
 
     def _start_recording(self, record: Path | None) -> None:
         site = self.setup.site

@@ -25,7 +25,7 @@ def heading() -> bytes:
 
 
 def rows(entries: Iterable[LoggedVisit], now: datetime) -> bytes:
-    return _lines(map(_inert, fields_of(entry, now).values()) for entry in entries).encode()
+    return _lines(map(inert, fields_of(entry, now).values()) for entry in entries).encode()
 
 
 def _lines(cells: Iterable[Iterable[object]]) -> str:
@@ -33,6 +33,6 @@ def _lines(cells: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     """A leading apostrophe keeps a spreadsheet from taking the text for a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

@@ -45,11 +45,18 @@ class Setup:
     virtual: bool = False
     """Time is simulated: `clock` means nothing, so go by the `t` of `poll`, and start no process."""
     rehearsal: bool = False
-    """A scenario is playing: the date is its own, no microphone is opened, and nothing is sent to anyone."""
+    """A scenario or an experiment is under way: the date is its own, and nothing is kept or sent to anyone."""
     debuggable: bool = False
     """The debugger may intervene: the robot is simulated, or `--debug` was given."""
     gallery: tuple[Path, ...] = ()
     """The scenario files that the console offers to play."""
+    experiment: Path | None = None
+    """The data folder of one that is running. It is a rehearsal, but with real people."""
+
+    @property
+    def scripted(self) -> bool:
+        """The visitors are a scenario's, so the room's own microphone and cameras would not show them."""
+        return self.rehearsal and not self.experiment
 
     def now(self, t: float) -> datetime:
         zone = self.site.zone

@@ -33,7 +33,7 @@ class Standing:
 def standings(setup: Setup, view: View) -> list[Standing]:
     things = len(kinds_of(setup.site.config.helping.things, view[TAUGHT]))
     # A robot that is only drawn has a webcam for its eye, which faces the visitor and cannot look down.
-    sees_desk = "webcam" not in robot_of(setup.site).peripherals or setup.rehearsal or own_camera(setup) is not None
+    sees_desk = "webcam" not in robot_of(setup.site).peripherals or setup.scripted or own_camera(setup) is not None
     return [_helping(setup, view, things, sees_desk), _offers(setup), _imitation(setup, view, things, sees_desk)]
 
 

@@ -80,7 +80,7 @@ class SpeechService(Remote):
 
 
 def start(setup: Setup) -> Service:
-    if setup.rehearsal or setup.virtual or not listens(setup.site):
+    if setup.scripted or setup.virtual or not listens(setup.site):
         return Ignoring(Expect.port)
     prepare(model_of(setup.site))
     return SpeechService(setup)

@@ -71,6 +71,6 @@ class VisionService(Remote):
 
 
 def own_camera(setup: Setup) -> Calibration | None:
-    """Its calibration. A rehearsal has none, since it would not show the scenario's things."""
+    """Its calibration. A scenario has none, since it would not show its things."""
     calibration = setup.site.table(RobotSettings).calibration
-    return calibration if calibration and calibration.webcam is not None and not setup.rehearsal else None
+    return calibration if calibration and calibration.webcam is not None and not setup.scripted else None
