@@ -22,6 +22,7 @@ PATIENCE_S = 5.0
 
 QUESTION: Key[Utterance | None] = Key("question", Utterance | None, None, personal=True)
 ANSWER = Key("answer", str, "", personal=True)
+ASKER: Key[int | None] = Key("asker", int | None, None, personal=True)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class FindTheAnswer(Action):
             and self.elapsed_s < PATIENCE_S
         ):
             return Status.RUNNING
-        self.board[ANSWER] = found[0] if found else ""
+        self.board[ANSWER], self.board[ASKER] = found[0] if found else "", self.whom()
         return Status.SUCCESS
 
     def end(self) -> None:
@@ -108,6 +109,9 @@ class ExcuseTheEnglish(Speak):
 class SayTheAnswer(Speak):
     """Speak it; the work that it interrupted then goes on."""
 
+    def whom(self) -> int | None:
+        return self.board[ASKER]
+
     def language(self) -> str:
         return ENGLISH if self.board[ANSWER] else self.desk.language
 
@@ -115,4 +119,4 @@ class SayTheAnswer(Speak):
         return self.board[ANSWER] or self.desk.phrase("explaining.failed")
 
     def end(self) -> None:
-        self.board.clear(ANSWER)
+        self.board.clear(ANSWER, ASKER)

@@ -7,7 +7,7 @@ its `KEYFRAME_S`, `/live`, and `/tick`. A `/live` stands until the next `/live`,
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -55,10 +55,13 @@ class Tick:
     said: tuple[str, ...]
     orders: tuple[dict[str, Any], ...]
     faults: tuple[str, ...]
+    addressees: tuple[int | None, ...] = field(default=(), compare=False)
+    """Whom each line was for. Older recordings lack it."""
 
     @classmethod
     def of(cls, m: Moment) -> "Tick":
-        return cls(m.tick, m.t, m.now, m.statuses, m.decisions, m.said, tuple(map(_plain, m.orders)), m.faults)
+        orders = tuple(map(_plain, m.orders))
+        return cls(m.tick, m.t, m.now, m.statuses, m.decisions, m.said, orders, m.faults, m.addressees)
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ class RecordedTick:
             statuses=tick.statuses,
             decisions=tick.decisions,
             said=tick.said,
+            addressees=tick.addressees,
             faults=tick.faults,
             orders=tuple(_alerts(tick)),
             inputs=tuple(self.inputs),
