@@ -49,18 +49,28 @@ class Board:
         """The node being ticked, to which reads and writes are credited."""
         self.reads: defaultdict[int, set[str]] = defaultdict(set)
         self.writes: defaultdict[int, set[str]] = defaultdict(set)
+        self.looked_up: list[str] = []
+        """The keys that this tick has gone by, in order."""
+        self.stirs = 0
+        """Counts each change, and each use of something other than the blackboard that may differ at the next tick."""
 
     def __getitem__(self, key: Key[T]) -> T:
+        self.looked_up.append(key.name)
         self.reads[self.user].add(key.name)
         value: T = self.values.get(key.name, key.default)
         return value
 
     def __setitem__(self, key: Key[T], value: T) -> None:
         self.writes[self.user].add(key.name)
+        is_default = value == key.default
+        if is_default and key.name not in self.values:
+            self.looked_up.append(key.name)
+            return
+        self.stirs += 1
         if key.kept and key.name in self.values.get(FROZEN.name, ()):
             return
-        if value == key.default:
-            self.values.pop(key.name, None)
+        if is_default:
+            del self.values[key.name]
         else:
             self.values[key.name] = value
 

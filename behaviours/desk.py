@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import IntEnum
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from py_trees.behaviours import Dummy
 from py_trees.trees import BehaviourTree
@@ -14,10 +14,12 @@ from behaviours.board import Board, Key
 from behaviours.commands.base import ResourceArbiter
 from behaviours.config import TreeConfig
 from behaviours.languages.texts import versions_of
+from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Check, Decision
 from perception.percepts.base import Input
 
 In = TypeVar("In", bound=Input)
+T = TypeVar("T")
 
 
 class LanguageEvidence(IntEnum):
@@ -41,12 +43,35 @@ class VisitorLanguage:
 LANGUAGE: Key[VisitorLanguage | None] = Key("language", VisitorLanguage | None, None, personal=True)
 
 
+class _Volatile(Generic[T]):
+    """An attribute of the desk whose use keeps a leaf from being skipped at the next tick."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = f"_{name}"
+
+    def __get__(self, desk: "Desk", owner: type) -> T:
+        desk.board.stirs += 1
+        value: T = getattr(desk, self._name)
+        return value
+
+    def __set__(self, desk: "Desk", value: T) -> None:
+        setattr(desk, self._name, value)
+
+
 class Desk:
     """One tree's settings, clock, inbox, blackboard and commands.
 
     Leaves keep nothing of their own between ticks, and read no other clock. That is what lets the engine save a
-    run at any tick, and replay or fork it from there.
+    run at any tick, replay or fork it from there, and skip the leaves for which nothing has changed.
     """
+
+    tick = _Volatile[int]()
+    t = _Volatile[float]()
+    now = _Volatile[datetime]()
+    inbox = _Volatile[tuple[Input, ...]]()
+    arbiter = _Volatile[ResourceArbiter]()
+    decisions = _Volatile[list[Decision]]()
+    said = _Volatile[list[str]]()
 
     def __init__(self, config: TreeConfig, *, has_robot: bool = True) -> None:
         self.config = config
@@ -67,18 +92,27 @@ class Desk:
 
     def open(self, tick: int, t: float, now: datetime, inbox: tuple[Input, ...]) -> None:
         """Begin a tick. `t` counts seconds and never jumps; `now` is the site's date and time, which may."""
-        self.tick, self.t, self.now, self.inbox = tick, t, now, inbox
+        self._tick, self._t, self._now, self._inbox = tick, t, now, inbox
         self.checks: list[Check] = []
-        self.decisions: list[Decision] = []
-        self.said: list[str] = []
+        self.decisions, self.said, self.board.looked_up = [], [], []
+        self.asked_for: list[type] = []
+        """The kinds of input that leaves have asked for in this tick."""
         self.addressed: dict[str, int | None] = {}
         """Whom those words were for, where the leaf knows."""
         self.faults: list[str] = []
         self.arbiter.orders = []
 
-    def received(self, kind: type[In]) -> list[In]:
-        """This tick's inputs of one kind, oldest first."""
-        return [message for message in self.inbox if isinstance(message, kind)]
+    def received(self, *kinds: type[In]) -> list[In]:
+        """This tick's inputs of these kinds, oldest first."""
+        self.asked_for += kinds
+        found = [message for message in self._inbox if isinstance(message, kinds)]
+        self.board.stirs += len(found)
+        return found
+
+    def note(self, node: int, facts: tuple[Fact, ...]) -> Check:
+        """Record what a condition has compared."""
+        self.checks.append(check := Check(node, self._tick, facts))
+        return check
 
     @property
     def language(self) -> str:

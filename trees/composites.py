@@ -6,14 +6,28 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
 from py_trees.composites import Composite, Parallel, Selector, Sequence
 
-_SUCCESS, _RUNNING, _INVALID = Status.SUCCESS, Status.RUNNING, Status.INVALID
+_SUCCESS, _FAILURE, _RUNNING, _INVALID = Status.SUCCESS, Status.FAILURE, Status.RUNNING, Status.INVALID
+
+
+def _interrupt(nodes: Iterable[Behaviour]) -> None:
+    for node in nodes:
+        if node.status is not _INVALID:
+            node.stop(_INVALID)
+
+
+def _stop(self: Composite, new_status: Status = _INVALID) -> None:
+    if new_status is _INVALID:
+        self.current_child = None
+        _interrupt(self.children)
+    self.terminate(new_status)
+    self.status = new_status
 
 
 # py_trees' log messages, and its look-ups of each status in the enum, cost a sixth of a tick. Nothing else differs.
 class QuietSequence(Sequence):
     """Runs its children in order, until one fails."""
 
-    stop = Composite.stop
+    stop = _stop
 
     def tick(self) -> Iterator[Behaviour]:
         children, first = self.children, 0
@@ -38,16 +52,33 @@ class QuietSequence(Sequence):
         yield self
 
 
-def _interrupt(nodes: Iterable[Behaviour]) -> None:
-    for node in nodes:
-        if node.status is not _INVALID:
-            node.stop(_INVALID)
-
-
 class QuietSelector(Selector):
     """Tries its children in order, until one does not fail."""
 
-    stop = Composite.stop
+    stop = _stop
+
+    def tick(self) -> Iterator[Behaviour]:
+        children, first = self.children, 0
+        if self.status is not _RUNNING:
+            self.current_child = children[0] if children else None
+            self.initialise()
+        elif self.memory and self.current_child is not None:
+            first = children.index(self.current_child)
+            _interrupt(children[:first])
+        previous, status = self.current_child, _FAILURE
+        for place, child in enumerate(children[first:], first):
+            self.current_child = child
+            yield from child.tick()
+            if (result := child.status) is _RUNNING or result is _SUCCESS:
+                status = result
+                if child is not previous:
+                    _interrupt(children[place + 1 :])
+                break
+        if status is _RUNNING:
+            self.status = status
+        else:
+            self.stop(status)
+        yield self
 
 
 def first_of(name: str, children: list[Behaviour]) -> Behaviour:
@@ -72,6 +103,8 @@ def or_else(name: str, children: list[Behaviour]) -> Behaviour:
 
 class Always(Parallel):
     """Ticks every child, whatever the others return, and never finishes."""
+
+    stop = _stop
 
     def __init__(self, name: str, children: Iterable[Behaviour]) -> None:
         super().__init__(name, ParallelPolicy.SuccessOnAll(synchronise=False), list(children))

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
-from py_trees.composites import Selector
 
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
+from trees.composites import QuietSelector
 
 
 def even_out_of_service(branch: Behaviour) -> Behaviour:
@@ -16,7 +16,7 @@ def even_out_of_service(branch: Behaviour) -> Behaviour:
     return branch
 
 
-class Priorities(Selector):
+class Priorities(QuietSelector):
     """The first branch that does not fail. If that takes the robot out of service, those that need no robot go on.
 
     They start afresh when the robot goes out of service and when it returns, as after any other interruption. So a

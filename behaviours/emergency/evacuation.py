@@ -60,7 +60,7 @@ class HearOfEvacuation(Action):
 
     def act(self) -> Status:
         before = evacuation = self.board[EVACUATION]
-        for message in self.desk.inbox:
+        for message in self.desk.received(Evacuate, EndEvacuation, EvacuationLogged):
             match message:
                 case Evacuate(drill, by) if not evacuation or evacuation.ending or (evacuation.drill and not drill):
                     evacuation = Evacuation(drill, logged=False, by=by)

@@ -161,7 +161,7 @@ class HearEmergencies(Action):
         return Status.RUNNING
 
     def _hear_staff(self) -> None:
-        for message in self.desk.inbox:
+        for message in self.desk.received(AlertDelivered, Acknowledged, AllClear):
             match message:
                 case AlertDelivered(subject) if (report := self.board[REPORT]) and subject == report.subject:
                     self.board.amend(EMERGENCY, alert="delivered")

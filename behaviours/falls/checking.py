@@ -61,7 +61,7 @@ class NoticeFalls(Action):
     """Note who is down, who has got up, and what they answer."""
 
     def act(self) -> Status:
-        for message in self.desk.inbox:
+        for message in self.desk.received(AllClear, Fall):
             if isinstance(message, AllClear):
                 self.board.clear(CASUALTY, ALSO_DOWN)
             elif isinstance(message, Fall):

@@ -61,7 +61,7 @@ class HearTeacher(LessonLeaf, Action):
     """Take staff's buttons at any time, and words or a pat on the head only while no visit is open."""
 
     def act(self) -> Status:
-        for message in self.desk.inbox:
+        for message in self.desk.received(EditGoal, LessonCue, BlockMoved, RobotState):
             match message:
                 case EditGoal(goal, name):
                     self.board[EDITS] += (EditGoal(goal, name and " ".join(name.split())[:LONGEST_NAME]),)

@@ -11,7 +11,6 @@ from py_trees.common import Status
 from behaviours.desk import Desk
 from behaviours.leaves.leaf import Leaf
 from knowledge.reasons.facts import Fact
-from knowledge.reasons.records import Check
 
 T = TypeVar("T")
 Facts = tuple[Fact, ...]
@@ -28,8 +27,7 @@ class Condition(Leaf):
         """Record the facts, and say whether they all hold. Put the most telling first: answers lead with it."""
         if self.desk.changes:
             facts = _supposed(self.desk, facts)
-        check = Check(self.index, self.desk.tick, facts)
-        self.desk.checks.append(check)
+        check = self.desk.note(self.index, facts)
         for fact in facts:
             if not fact.holds:
                 return False

@@ -29,10 +29,10 @@ class SeeGestures(Action):
     """Keep each gesture for a moment, and one that raised the alarm until things have settled."""
 
     def act(self) -> Status:
-        t, settle_s = self.desk.t, self.desk.config.aggression.settle_s
-        kept = [seen for seen in self.board[GESTURES] if t - seen.t <= (settle_s if seen.alarming else FRESH_S)]
+        desk, settle_s = self.desk, self.desk.config.aggression.settle_s
+        kept = [seen for seen in self.board[GESTURES] if desk.t - seen.t <= (settle_s if seen.alarming else FRESH_S)]
         for gesture in self.desk.received(Gesture):
-            new = Seen(gesture, t, ontology.is_raised(gesture, self.desk.config.ontology))
+            new = Seen(gesture, desk.t, ontology.is_raised(gesture, self.desk.config.ontology))
             earlier = [
                 seen for seen in kept if (seen.gesture.person, seen.gesture.start) == (gesture.person, gesture.start)
             ]

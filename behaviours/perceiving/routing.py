@@ -61,14 +61,14 @@ class RouteSpeech(Action):
     """Queue each utterance for the one branch that it is meant for. A code held up to the camera counts as typed."""
 
     def act(self) -> Status:
-        t, serving = self.desk.t, self.board[SERVING]
+        serving = self.board[SERVING]
         for turn in self.desk.received(VisitorSpeaking):
             self.board[VISITOR_SPEAKING] = turn.speaking
         if waiting := self.board[UTTERANCES]:
             self.board[UTTERANCES] = tuple(filter(self._is_current, waiting))
         codes = [shown.code for shown in self.desk.received(CodeShown) if self._is_welcome(shown.code)]
         for meaning in (*self.desk.received(Meaning), *(as_typed(Heard(x, "kiosk", field="code")) for x in codes)):
-            utterance = Utterance(meaning.heard, t, meaning.heard.person or serving, meaning)
+            utterance = Utterance(meaning.heard, self.desk.t, meaning.heard.person or serving, meaning)
             queue = (*self.board[UTTERANCES], replace(utterance, owner=self._owner(utterance)))
             urgent = [one for one in queue[:-MOST_WAITING] if one.owner == "emergency"]
             self.board[UTTERANCES] = (*urgent, *queue[-MOST_WAITING:])

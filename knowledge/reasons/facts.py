@@ -16,7 +16,8 @@ _TESTS: dict[Relation, Callable[[Any, Any], bool]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+# Never altered, but not frozen: that takes four times as long to make, and a tick makes a hundred.
+@dataclass(slots=True, unsafe_hash=True)
 class Fact:
     """For example `Fact("distance", 1.2, "at most", 2.0, "m", person=1)`.
 

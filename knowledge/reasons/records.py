@@ -34,7 +34,8 @@ class NodeSpec:
 TreeSpec = tuple[NodeSpec, ...]
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, for the same reason as `Fact`.
+@dataclass(slots=True, unsafe_hash=True)
 class Check:
     """One comparison by a condition. A condition that weighs several people leaves one for each."""
 

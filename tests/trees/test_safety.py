@@ -129,6 +129,8 @@ def test_a_safety_check_that_raises_is_a_hazard_and_staff_are_told_once(monkeypa
     with monkeypatch.context() as patch:
         for leaf in (node for node in rig.engine.nodes if node.name == name):
             patch.setattr(leaf, method, lambda *_: {}["Ana Ruiz"])
+        # So that it is not skipped, as nothing that it reads has changed.
+        rig.engine.restore(rig.engine.state)
         rig.run(TICK_S, person())
         assert rig.holding(Freeze)
         rig.run(12, person())

@@ -21,11 +21,13 @@ from perception.percepts.base import Input
 from perception.percepts.people import Person
 from trees.engine.control import Control
 from trees.engine.faults import contain, is_built_in, vet
-from trees.engine.guard import Guard, ranks_of
+from trees.engine.guard import Guard, ranks_of, vital_roots
 from trees.engine.lifecycle import Observers, set_up, shut_down
 from trees.engine.moment import LiveRecord, Moment, State
 from trees.engine.scope import Scope, as_text
-from trees.engine.spec import STATUSES, current_child, depth_first, spec_of, statuses_of, timed
+from trees.engine.skipping import Skipper
+from trees.engine.spec import STATUSES, current_child, depth_first, spec_of
+from trees.engine.tally import Tally
 from trees.engine.tape import Tape
 from trees.root import usher
 
@@ -49,6 +51,7 @@ class Engine:
                 node.index = index
         self.spec = spec_of(self.nodes)
         self.desk.arbiter.ranks = ranks_of(self.nodes, self.spec)
+        self._skipper = Skipper(self.desk, self.root, [self.nodes[place] for place in vital_roots(self.spec)])
         self._added = {place: node for place, node in enumerate(self.nodes) if not is_built_in(node)}
         for node in self._added.values():
             vet(node, self.desk)
@@ -61,7 +64,8 @@ class Engine:
         self.checks: tuple[Check, ...] = ()
         """The last tick's. A pause keeps those of the nodes that it holds up."""
         self._control = Control(self.desk, self.nodes, self.spec, self._tape)
-        self._places = {node: place for place, node in enumerate(self.nodes)}
+        self._tally = Tally(self.nodes)
+        self._stopped: dict[int, str] = {}
         self._pattern: object = None
 
     def setup(self) -> None:
@@ -104,22 +108,22 @@ class Engine:
             desk.arbiter.settle(outcome)
         whole = self._control.obey()
         self._scope.advance(t, before.t, paused=not whole)
-        costs: dict[Behaviour, float] = {}
+        self._skipper.open(may_skip=whole and not self._control.state.forced and not desk.tree.visitors)
         with self._scope.entered(live=not recorded):
-            ticking = timed(self.root.tick() if whole else self._control.tick_vital(t - before.t), costs)
+            ticking = self._tally.count(self.root.tick() if whole else self._control.tick_vital(t - before.t))
             if whole and not recorded:
                 self._observers.watch(ticking)
             else:
                 deque(ticking, 0)
-        for node in self._tape.ticked:
-            costs.setdefault(node, 0.0)
         live = recorded or self._live_record()
         desk.faults += live.faults
         self._guard.undo_writes()
-        statuses = statuses_of(self.nodes, costs)
-        if not whole:
+        statuses = self._tally.close(self._skipper.skipped, self._tape.ticked)
+        if whole:
+            self._stopped = self._tally.stopped
+        else:
             statuses = self._held_over(before.statuses, statuses)
-        self.checks = tuple(desk.checks)
+        earlier, self.checks = self.checks, tuple(desk.checks)
         self._control.conclude(before.statuses, statuses)
         self._save(before.tick + 1, statuses)
         people, serving = desk.board.values.get(PEOPLE.name, ()), desk.board.values.get(SERVING.name)
@@ -138,9 +142,10 @@ class Engine:
             serving=serving,
             orders=tuple(desk.arbiter.orders),
             faults=tuple(desk.faults),
-            notable=self._is_notable(statuses, people),
+            notable=self._is_notable(statuses, people, earlier),
             after=self.state,
-            costs={self._places[node]: cost for node, cost in costs.items() if node in self._places},
+            costs=self._tally.costs,
+            stopped=self._stopped,
             feedback=live.feedback,
             live=live,
         )
@@ -151,6 +156,9 @@ class Engine:
         desk.config = revised(self._first_config, state.board)
         desk.arbiter.held, desk.arbiter.issued = dict(state.held), state.issued
         self._control.adopt(state.debugging)
+        self._skipper.forget()
+        self._tally.forget()
+        self._stopped = {}
         for node, letter in zip(self.nodes, state.statuses or "-" * len(self.nodes), strict=True):
             node.status = STATUSES[letter.upper()]
         for node in self.nodes:
@@ -165,16 +173,12 @@ class Engine:
         feedback = {place: message for place, message in messages.items() if message}
         return LiveRecord(calls, (*faults, *self._observers.take_faults()), feedback, self._scope.texts())
 
-    def _is_notable(self, statuses: str, people: tuple[Person, ...]) -> bool:
+    def _is_notable(self, statuses: str, people: tuple[Person, ...], earlier: tuple[Check, ...]) -> bool:
         desk, before = self.desk, self._pattern
-        self._pattern = (
-            statuses,
-            [(check.node, [fact.holds for fact in check.facts]) for check in desk.checks],
-            {(person.id, person.engagement) for person in people},
-            self._control.state,
-        )
+        self._pattern = statuses, {(person.id, person.engagement) for person in people}, self._control.state
         alerts = any(isinstance(order, Start) and isinstance(order.command, Alert) for order in desk.arbiter.orders)
-        return bool(desk.decisions or desk.said) or alerts or self._pattern != before
+        is_new = self._pattern != before or not _came_out_alike(earlier, self.checks)
+        return bool(desk.decisions or desk.said) or alerts or is_new
 
     def _held_over(self, before: str, statuses: str) -> str:
         """During a pause, the rest of the tree goes on showing the last whole tick."""
@@ -204,3 +208,12 @@ class Engine:
         while node is not None and statuses[node] in "Ss":
             node = self.spec[node].parent
         return node is not None and statuses[node] == "R" and self.spec[node].memory
+
+
+def _came_out_alike(earlier: tuple[Check, ...], checks: tuple[Check, ...]) -> bool:
+    """Whether the same conditions were checked, and the same facts held. A skipped one has its very facts again."""
+    return len(earlier) == len(checks) and all(
+        then.node == now.node and [fact.holds for fact in then.facts] == [fact.holds for fact in now.facts]
+        for then, now in zip(earlier, checks, strict=True)
+        if then.facts is not now.facts
+    )

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Container, Iterator, Sequence
-from time import perf_counter
 
 from py_trees import composites, decorators
 from py_trees.behaviour import Behaviour
@@ -70,15 +69,6 @@ def place_of(node: Behaviour) -> str:
     members = (_source(node), *(member for type_ in type(node).__mro__ for member in vars(type_).values()))
     code = next(member.__code__ for member in members if inspect.isfunction(member))
     return f"{code.co_filename}:{code.co_firstlineno}"
-
-
-def timed(ticking: Iterator[Behaviour], costs: dict[Behaviour, float]) -> Iterator[Behaviour]:
-    """Note each node's own seconds. py_trees yields a node as it finishes, after its children."""
-    last = perf_counter()
-    for node in ticking:
-        costs[node] = perf_counter() - last
-        yield node
-        last = perf_counter()
 
 
 def statuses_of(nodes: Sequence[Behaviour], ticked: Container[Behaviour]) -> str:
