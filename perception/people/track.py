@@ -40,7 +40,7 @@ _UNMISTAKABLE = 0.72
 """Clarity that hands do not reach, and that a body needs if it is headless or a faceless close-up."""
 _CLOSE_UP_M = 0.9
 _OWN_SIDE_M, _DESK_TOP_M, _BELOW_CAMERA_M = 0.5, 1.0, 0.1
-_UNDER_M, _BY_M = 0.4, 0.7
+_ABOVE_M, _BY_M = 0.15, 0.7
 _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
 """A change of direction that a figure on a screen seldom makes."""
@@ -228,10 +228,12 @@ class Track:
         return self.distance_m < _OWN_SIDE_M and bool(self.head[2] < highest)
 
     def is_body_of(self, other: "Track", frame: Frame) -> bool:
-        """It can also make a faceless one out of someone's trunk or legs, when their head is above the picture."""
+        """It can also make a faceless one out of someone's trunk or arms, when their head is above the picture."""
         has_face = self.face.pixels is not None if self.id else self._had_face
-        is_under = other.usual_head[2] - self.head[2] > _UNDER_M and math.dist(other.head[:2], self.head[:2]) < _BY_M
-        return bool(is_under and not has_face and frame.camera.project(other.usual_head, frame.image.shape)[1] < 0)
+        if has_face or math.dist(other.head[:2], self.head[:2]) > _BY_M:
+            return False
+        _, row = frame.camera.project(other.usual_head, frame.image.shape)
+        return bool(row < min(self.body.head[1], 0) - _ABOVE_M * self.body.px_per_m)
 
     def is_lone_hand(self, frame: Frame) -> bool:
         """Asked of every faceless, unclear figure until it is believed, and now and then afterwards."""
