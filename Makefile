@@ -10,7 +10,7 @@ LONG := tests/deploy/scenarios/test_through_the_camera.py tests/deploy/runtime/t
 
 .PHONY: demo test test-long lint setup setup-pepper setup-icub
 
-demo: .venv/installed
+demo: .venv/demo
 	$(BIN)/usher demo tour
 
 test: .venv/installed
@@ -28,10 +28,14 @@ lint: .venv/installed
 setup: .venv/installed
 	$(BIN)/usher models
 
+.venv/demo: pyproject.toml constraints.txt
+	@$(PYTHON) deploy/bootstrap.py demo
+	@touch $@
+
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) deploy/bootstrap.py
 	@$(BIN)/usher models --no-speech
-	@touch $@
+	@touch $@ .venv/demo
 
 setup-pepper: setup
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[pepper]'

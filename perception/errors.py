@@ -6,8 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-EXTRAS = {"qi": "pepper", "torch": "train", "transformers": "whisper"}
+EXTRAS = {"ctranslate2": "whisper", "lightgbm": "train", "mediapipe": "holistic", "qi": "pepper", "torch": "train"}
 """By the module that each brings."""
+NOT_IN_THE_DEMO = ("av", "onnx", "onnxruntime", "piper", "tokenizers")
+"""Modules that `make demo` does not install."""
 
 
 class InputError(Exception):
@@ -15,12 +17,24 @@ class InputError(Exception):
 
 
 def not_installed(module: str) -> InputError:
-    """For someone who asks for a feature whose extra is not installed."""
+    """For someone who asks for a feature whose library is not installed."""
+    if module not in EXTRAS:
+        return InputError(f"this needs {module}, which `make demo` leaves out. Add it with: make setup")
     pip = f"{shlex.quote(sys.executable)} -m pip install"
     advice = f"this needs {module}, which is not installed. Add it with: {pip} 'usher-robot[{EXTRAS[module]}]'"
-    if module != "qi" and sys.platform == "linux":
+    if EXTRAS[module] == "train" and sys.platform == "linux":
         advice += " --extra-index-url https://download.pytorch.org/whl/cpu"
     return InputError(advice)
+
+
+@contextmanager
+def missing_libraries_named() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name in (*EXTRAS, *NOT_IN_THE_DEMO):
+            raise not_installed(error.name) from None
+        raise
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli import commands
-from perception.errors import EXTRAS, InputError, not_installed
+from perception.errors import InputError, missing_libraries_named
 
 
 def _show_version(asked: bool) -> None:
@@ -41,21 +41,13 @@ def build() -> typer.Typer:
     return app
 
 
-def _run() -> None:
-    try:
-        build()()
-    except ModuleNotFoundError as error:
-        if error.name in EXTRAS:
-            raise not_installed(error.name) from None
-        raise
-
-
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     logging.basicConfig(format="usher: %(message)s")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        _run()
+        with missing_libraries_named():
+            build()()
     except (InputError, OSError) as error:
         named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
         print(f"usher: {named or error}", file=sys.stderr)

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from deploy.runtime.channel import Channel
 from deploy.runtime.worker import Refusal
 from deploy.site.plugins import make_importable
-from perception.errors import InputError
+from perception.errors import InputError, missing_libraries_named
 
 
 def main(fd: int, target: str) -> int:
@@ -27,7 +27,8 @@ def main(fd: int, target: str) -> int:
     signal.signal(signal.SIGTERM, lambda *_: None)
     logging.basicConfig(format="usher: %(message)s")
     try:
-        pkgutil.resolve_name(target)(channel, *args)
+        with missing_libraries_named():
+            pkgutil.resolve_name(target)(channel, *args)
     except InputError as error:
         channel.send(Refusal(str(error)))
         return 2

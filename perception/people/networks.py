@@ -1,14 +1,9 @@
-"""MediaPipe's model files, run by LiteRT on turned squares of a picture.
-
-Importing `mediapipe` itself would take seconds.
-"""
+"""MediaPipe's model files, run by LiteRT on turned squares of a picture."""
 
 import math
 import struct
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Self
 
 import cv2
@@ -19,6 +14,7 @@ from numpy.typing import NDArray
 
 from perception.arrays import Floats
 from perception.errors import native_logs_hidden
+from perception.people.models import model_bytes
 from perception.percepts.frames import Image
 
 _OUTPUTS_FIELD, _OPERATORS_FIELD = 8, 10
@@ -81,9 +77,7 @@ class Network:
     """A model that looks at one square crop."""
 
     def __init__(self, name: str, without_output: int | None = None) -> None:
-        package = find_spec("mediapipe")
-        assert package and package.origin
-        content = (Path(package.origin).parent / "modules" / f"{name}.tflite").read_bytes()
+        content = model_bytes(name)
         if without_output is not None:
             content = _pruned(content, without_output)
         with native_logs_hidden():

@@ -1,7 +1,7 @@
 """A picture, where it was taken from, and where a person is in it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,8 @@ from perception.percepts.people import Sighting
 
 Image = NDArray[np.uint8]
 """Rows x columns x RGB."""
+Pictures = Generator[Callable[[], Image] | None, None, None]
+"""For each packet of a camera, a way to get its picture, which is dear; None if it completes none."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """A network camera's RTSP stream. FFmpeg's errors quote its address, so they are never passed on."""
 
-from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
 
@@ -9,7 +8,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from perception.errors import InputError
-from perception.percepts.frames import Image
+from perception.percepts.frames import Image, Pictures
 from perception.sources.addresses import StreamAddress
 
 TIMEOUT_S = 5.0
@@ -21,10 +20,6 @@ _OPTIONS = {
     "analyzeduration": "500000",
     "timeout": str(int(TIMEOUT_S * 1e6)),
 }
-
-
-Pictures = Generator[Callable[[], Image] | None, None, None]
-"""For each packet, a way to get its picture, which is dear and may not be wanted; None if it completes none."""
 
 
 def stream_pictures(address: StreamAddress) -> Pictures:

@@ -12,9 +12,8 @@ import cv2
 import numpy as np
 
 from perception.errors import InputError, native_logs_hidden
-from perception.percepts.frames import Camera, Frame, Image
+from perception.percepts.frames import Camera, Frame, Image, Pictures
 from perception.sources.addresses import DevicePath, LiveSource, StreamAddress
-from perception.sources.stream import Pictures, stream_pictures
 
 SILENCE_S, FIRST_PICTURE_S = 6.0, 20.0
 """A stream shows nothing until its next key frame."""
@@ -25,7 +24,7 @@ class Webcam:
 
     def __init__(self, source: LiveSource, clock: Callable[[], float], camera: Camera | None = None) -> None:
         self._source, self._clock, self._camera = source, clock, camera or Camera()
-        self._pictures = stream_pictures(source) if isinstance(source, StreamAddress) else _filmed(_opened(source))
+        self._pictures = _pictures(source)
         self._newest: tuple[float, Callable[[], Image]] | None = None
         self._changed = threading.Condition()
         self._ended, self._patience_s = False, FIRST_PICTURE_S
@@ -75,6 +74,14 @@ def _opened(source: int | DevicePath) -> cv2.VideoCapture:
         capture.release()
         raise InputError(f"camera {source} {_fault(source)}.")
     return capture
+
+
+def _pictures(source: LiveSource) -> Pictures:
+    if not isinstance(source, StreamAddress):
+        return _filmed(_opened(source))
+    from perception.sources.stream import stream_pictures
+
+    return stream_pictures(source)
 
 
 def _filmed(capture: cv2.VideoCapture) -> Pictures:

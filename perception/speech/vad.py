@@ -1,16 +1,12 @@
 """Where someone at the desk is speaking: Silero's voice detector, and the utterance that it is gathering."""
 
-import subprocess
-import sys
-import zipfile
 from collections import deque
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from perception.models import ModelError, Prepared, copied
+from perception.models import Prepared, Wheel
 from perception.speech.sessions import session
 from perception.speech.sound import RATE, Sound, to_floats
 
@@ -26,8 +22,7 @@ CERTAIN, GOING_ON = 0.9, 0.55
 LEAD_S, TAIL_S = 0.35, 0.16
 """What the recogniser is given before the first sure frame and after the last. More noise only misleads it."""
 PREPARED = Prepared("the voice detector", "silero-vad-6.3")
-_WHEEL = "silero_vad-6.3-py3-none-any.whl"
-_WHEEL_HASH = "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90"
+_WHEEL = Wheel("silero_vad-6.3-py3-none-any.whl", "4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90")
 _CONTEXT, _LEAST_SURE, _LEAST_ROOM = 64, 3, 12
 _LEAD, _TAIL, _ROOM = (round(seconds / FRAME_S) for seconds in (LEAD_S, TAIL_S, 6.0))
 
@@ -118,14 +113,4 @@ class UtteranceBuffer:
 
 
 def fetch(source: Path | None, into: Path) -> None:
-    """Silero publish the model in a wheel. It is not installed, since that would bring torch with it."""
-    with TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", "--dest", folder]
-        if not source and subprocess.run([*command, "silero-vad==6.3"], capture_output=True, check=False).returncode:
-            raise ModelError(
-                f"{_WHEEL} cannot be fetched from PyPI. Run `usher models` with a connection, "
-                "or copy it into a folder and run `usher models --from DIR`."
-            )
-        wheel = copied(source or Path(folder), _WHEEL, _WHEEL_HASH, "https://pypi.org/project/silero-vad/6.3/")
-        with zipfile.ZipFile(wheel) as archive:
-            (into / "silero.onnx").write_bytes(archive.read("silero_vad/data/silero_vad_16k_op15.onnx"))
+    _WHEEL.unpack({"silero.onnx": "silero_vad/data/silero_vad_16k_op15.onnx"}, source, into)

@@ -61,9 +61,11 @@ def models(
     from deploy.site.folder import open_site
     from knowledge.understanding.learning import prepare
     from perception.models import models_folder
+    from perception.people import models as seeing
     from perception.speech import recogniser
     from trees.engine.forking import explainer_for
 
+    seeing.prepare(source, thorough=True)
     prepare(example_folders(open_site(site).folder), source, thorough=True)
     explainer_for(open_site(site).config).lexicon.prepare()
     for trouble in fetch_voices(open_site(site), source):

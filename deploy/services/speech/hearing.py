@@ -15,7 +15,6 @@ from knowledge.receiving.directory import Directory
 from perception.errors import InputError
 from perception.percepts.speech import Asking, Heard
 from perception.speech import recogniser
-from perception.speech.files import sound_blocks
 from perception.speech.listener import Listener
 from perception.speech.microphone import Microphone
 from perception.speech.names import Names
@@ -45,6 +44,8 @@ class FileHearing:
 
     def hear(self, file: Path, asking: Asking) -> Iterator[Heard]:
         """Where nobody can be heard speaking, that is one `Heard` with no text."""
+        from perception.speech.files import sound_blocks
+
         fault, peak, t, found = None, 0, 0.0, 0
         listener: Listener | None = None
         try:

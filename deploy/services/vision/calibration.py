@@ -23,7 +23,6 @@ from perception.errors import InputError
 from perception.objects.calibration import SHEET_M, Calibration
 from perception.percepts.frames import Camera, Frame
 from perception.sources.addresses import LiveSource
-from perception.sources.video import Video
 from perception.sources.webcam import Webcam
 
 WARM_UP_FRAMES = 15
@@ -33,6 +32,8 @@ PATIENCE_S, SETTLING_S = 40.0, 1.0
 def snapshot(source: LiveSource | Path, camera: Camera) -> Frame:
     """A video's first frame, or a webcam's once its exposure has settled."""
     if isinstance(source, Path):
+        from perception.sources.video import Video
+
         return next(iter(Video(source, camera)))
     with closing(Webcam(source, Clock(), camera)) as webcam:
         return [webcam.take() for _ in range(WARM_UP_FRAMES)][-1]

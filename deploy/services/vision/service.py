@@ -14,6 +14,7 @@ from deploy.runtime.shared_latest import SharedLatest
 from deploy.runtime.worker import Worker
 from perception.errors import InputError
 from perception.objects.calibration import Calibration
+from perception.people import models
 from perception.percepts.base import Input
 from perception.percepts.frames import Frame
 from perception.sources.addresses import DevicePath, LiveSource, is_address, is_device, stream_address
@@ -43,6 +44,8 @@ def camera_source(text: str | int, folder: Path = Path()) -> Source:
 
 class VisionService(Remote):
     def __init__(self, setup: Setup, source: Source, frames: SharedLatest[Frame] | None) -> None:
+        # Here, since a worker that took long to fetch them would be taken for hung.
+        models.prepare()
         super().__init__(Worker("deploy.services.vision.worker:serve", setup, source, frames))
         self._playing = False
         self._ended = False

@@ -19,7 +19,6 @@ from deploy.services.vision.service import ENDED, PLAY, Source
 from perception.errors import InputError
 from perception.percepts.frames import Camera, Frame
 from perception.sources.addresses import LiveSource
-from perception.sources.video import Video
 from perception.sources.webcam import FIRST_PICTURE_S, Webcam
 
 log = logging.getLogger(__name__)
@@ -31,7 +30,7 @@ PREVIEW_WIDTH = 640
 def serve(channel: Channel, setup: Setup, source: Source, slot: SharedLatest[Frame] | None) -> None:
     vision = setup.site.settings.vision
     if isinstance(source, Path):
-        frames = _played(Video(source, vision.camera), channel, setup.clock)
+        frames = _played(source, vision.camera, channel, setup.clock)
     elif source == "robot":
         assert slot
         frames = _taken(slot, channel)
@@ -61,8 +60,11 @@ def serve(channel: Channel, setup: Setup, source: Source, slot: SharedLatest[Fra
         channel.receive(1.0)
 
 
-def _played(video: Video, channel: Channel, clock: Clock) -> Iterator[Frame]:
+def _played(path: Path, camera: Camera, channel: Channel, clock: Clock) -> Iterator[Frame]:
     """At the file's own pace, skipping what there is no time for, once the robot can act on it."""
+    from perception.sources.video import Video
+
+    video = Video(path, camera)
     while PLAY not in channel.receive(0.5):
         if channel.closed.is_set():
             return
