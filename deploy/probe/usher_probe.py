@@ -13,6 +13,7 @@ import collections.abc
 import contextlib
 import enum
 import functools
+import gc
 import inspect
 import itertools
 import json
@@ -24,7 +25,7 @@ import sysconfig
 import threading
 import time
 import traceback
-from typing import Any, Iterator
+from typing import Any, Iterator, List, Tuple
 
 import py_trees
 from py_trees.behaviour import Behaviour
@@ -35,9 +36,14 @@ __all__ = ["Probe", "attach"]
 PORT, PROTOCOL = 8479, 1
 MOST_ITEMS, MOST_VALUES, DEEPEST, LONGEST_TEXT = 100, 1000, 8, 2000
 """Of a blackboard value: the items of one list or object, all its values, its levels, and one text's characters."""
-MOST_UNSENT, IDLE_S, RETRY_S, FAREWELL_S = 1 << 20, 0.05, 0.5, 2.0
+MOST_UNSENT, SEND_EVERY_S, RETRY_S, FAREWELL_S = 1 << 20, 0.02, 0.5, 2.0
+SLOW_TICK_S, FIRST_TICKS, TIME_EVERY_S = 0.003, 20, 0.5
+"""A slow tick has its nodes timed, and is sent at once. In a quick one that would show, so only some are timed."""
+NODES_A_SECOND = 40_000
+"""With 50 for each report itself: 160 ticks a second of 200 nodes, or about 700 of a small tree."""
 
 log = logging.getLogger("usher_probe")
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _NOW = {"SUCCESS": "S", "FAILURE": "F", "RUNNING": "R", "INVALID": "-"}
 _EARLIER = {status: letter.lower() for status, letter in _NOW.items()}
 _KINDS = (
@@ -50,8 +56,11 @@ _KINDS = (
     (py_trees.behaviours.CheckBlackboardVariableValues, "condition"),
     (Behaviour, "action"),
 )
+_LEAVES = ("action", "condition")
 _SETTINGS = ("duration", "num_failures", "num_success", "succeed_status", "policy", "condition")
 _LIBRARIES = (os.path.dirname(py_trees.__file__), __file__, *map(sysconfig.get_path, ("stdlib", "purelib")))
+_Ran = Tuple[List[Behaviour], List[Any], List[float]]
+"""The nodes of a tick as they finished, what each returned and, if it was timed, the clock before and after each."""
 
 
 def attach(tree: Any, *, control: bool = False, paused: bool = False, port: int = PORT) -> Probe:
@@ -64,7 +73,7 @@ def attach(tree: Any, *, control: bool = False, paused: bool = False, port: int 
 
 
 class Probe:
-    """A tick reports itself if that can be done at once. A thread connects, takes orders and reports what is left."""
+    """A tick only takes a snapshot. A thread sends those, connects, and takes the debugger's orders."""
 
     def __init__(self, tree: Any, control: bool, paused: bool, port: int) -> None:
         root = getattr(tree, "root", None) if isinstance(tree, py_trees.trees.BehaviourTree) else tree
@@ -75,11 +84,12 @@ class Probe:
         self._tree, self._port, self._control, self._pid = tree, port, control, os.getpid()
         self._brake, self._lock, self._closed = _Brake(paused), threading.Lock(), threading.Event()
         self._link: _Link | None = None
-        self._count, self._ticking, self._due = 0, False, True
-        self._last: tuple[list[Behaviour], list[Any], list[float]] = [], [], []
+        self._count, self._ticking, self._due, self._time_from = 0, False, True, 0.0
+        self._last: _Ran = [], [], []
         self._error: dict[str, Any] | None = None
         self._board: dict[str, Any] = {}
-        self._reports, self._reading_s = _Allowance(200, 2000), _Allowance(0.02, 0.1)
+        self._snapshots: collections.deque[tuple[Any, ...]] = collections.deque(maxlen=1000)
+        self._reports, self._reading_s = _Allowance(NODES_A_SECOND, NODES_A_SECOND), _Allowance(0.02, 0.1)
         self._watch(root)
         self._shape = _Shape(root)
         if tree is not root:
@@ -87,7 +97,8 @@ class Probe:
         self._connect()
         if paused and not self._link:
             log.warning("The tree is paused until `usher debug` lets it go.")
-        self._report(wait=True)
+        self._snap(whole=True)
+        self._send()
         threading.Thread(target=self._attend, name="usher_probe", daemon=True).start()
         atexit.register(self.close)
 
@@ -102,17 +113,18 @@ class Probe:
         if self._follow_root in getattr(self._tree, "pre_tick_handlers", ()):
             self._tree.pre_tick_handlers.remove(self._follow_root)
         error = sys.exc_info()[1] or getattr(sys, "last_value", None)
-        self._report(wait=True, ended=_described(error) if error else "")
-        if self._link:
-            self._link.close(FAREWELL_S)
+        self._snap(whole=True, ended=_described(error) if error else "")
+        self._send(FAREWELL_S)
+        if link := self._link:
+            link.close(FAREWELL_S)
 
     def _watch(self, root: Behaviour) -> None:
         self._root, self._watcher = root, functools.partial(self._tick, root.tick)
-        vars(root)["tick"] = self._watcher
+        root.tick = self._watcher  # type: ignore[method-assign]
 
     def _unwatch(self) -> None:
         if self._root.tick is self._watcher:
-            vars(self._root)["tick"] = self._watcher.args[0]
+            self._root.tick = self._watcher.args[0]  # type: ignore[method-assign]
 
     def _follow_root(self, tree: Any) -> None:
         if tree.root is not self._root:
@@ -127,64 +139,87 @@ class Probe:
         self._ticking, root, clock = True, self._root, time.perf_counter
         seen: list[Behaviour] = []
         returned: list[Any] = []
-        times = [clock()]
+        began = clock()
+        times = [began] if began >= self._time_from else []
         try:
             for node in tick():
                 seen.append(node)
                 returned.append(node.status)
-                times.append(clock())
+                if times:
+                    times.append(clock())
                 # Before the last yield, since some callers stop there.
                 if node is root:
-                    self._ticked((seen, returned, times), None)
+                    self._ticked((seen, returned, times), began, None)
                 yield node
         except (Exception, KeyboardInterrupt) as error:
             nodes = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
             inside = [root, *(node for node in nodes if isinstance(node, Behaviour))]
-            self._ticked((seen, returned, times), {"inside": inside, "text": _described(error)})
+            self._ticked((seen, returned, times), began, {"inside": inside, "text": _described(error)})
             raise
         finally:
             self._ticking = False
 
-    def _ticked(self, last: tuple[list[Behaviour], list[Any], list[float]], error: dict[str, Any] | None) -> None:
-        self._last, self._error, self._due = last, error, True
+    def _ticked(self, ran: _Ran, began: float, error: dict[str, Any] | None) -> None:
+        self._last, self._error, self._due = ran, error, True
         self._count += 1
-        self._brake.check(*last[:2])
+        self._brake.check(*ran[:2])
+        is_slow = time.perf_counter() - began > SLOW_TICK_S
+        if is_slow or ran[2]:
+            self._time_from = began if is_slow else began + TIME_EVERY_S
         if self._link and self._reports.is_left():
-            self._reports.spend(1)
-            self._report(wait=False, whole=bool(error) or self._brake.paused)
+            self._reports.spend(len(self._shape.nodes) + 50)
+            self._snap(whole=bool(error) or self._brake.paused)
+            if is_slow or error or self._count <= FIRST_TICKS:
+                self._send()
 
-    def _report(self, wait: bool, whole: bool = True, ended: str | None = None) -> None:
-        """Only the ticking thread does not `wait`, and any other gives up if a tick has begun meanwhile."""
-        if not self._lock.acquire(wait, FAREWELL_S if wait else -1):
+    def _snap(self, whole: bool, ended: str | None = None, idle_since: int | None = None) -> None:
+        """The thread gives the count that the tree has been `idle_since`, and keeps nothing if a tick has begun."""
+        link, count, ran, error = self._link, self._count, self._last, self._error
+        if not link or link.is_ignored:
             return
         try:
-            link, count = self._link, self._count
-            if not link or link.is_ignored or (link.is_full() and ended is None):
-                return
-            self._due = False
-            if whole or self._reading_s.is_left():
-                began = time.thread_time()
+            self._due = not (whole or self._reading_s.is_left())
+            if not self._due:
+                began = time.perf_counter()
                 self._board = {str(key): _plain(value) for key, value in Blackboard.storage.copy().items()}
-                self._reading_s.spend(time.thread_time() - began)
-            else:
-                self._due = True
-            if self._shape.has_changed(self._root):
-                self._shape = _Shape(self._root)
-            state = {**self._shape.state(*self._last[:2], self._error), "board": self._board}
-            if wait and ended is None and (self._ticking or count != self._count):
-                self._due = True
-                return
-            times = base64.b64encode(array.array("d", self._last[2]).tobytes()).decode()
-            always = {"tick": count, "t": time.monotonic(), "times": times, "ended": ended}
-            link.send({**state, "debugging": self._brake.state()}, always)
+                self._reading_s.spend(min(time.perf_counter() - began, 0.02))
+            if (shape := self._shape).has_changed(self._root, whole or bool(ran[2])):
+                shape = self._shape = _Shape(self._root)
+            final = [node.status for node in shape.nodes]
+            texts = [text if type(text := node.feedback_message) is str else _text(text, str) for node in shape.nodes]
         except Exception:
-            # Whatever is odd about a tree, watching it must not break it.
-            log.exception("The tree cannot be shown, and goes on without the debugger.")
-            self._brake.release()
-            if self._link:
-                self._link.is_ignored = True
+            self._give_up(link)
+            return
+        if idle_since is not None and (self._ticking or idle_since != self._count):
+            self._due = True
+            return
+        always = {"tick": count, "t": time.monotonic(), "ended": ended}
+        self._snapshots.append((shape, (ran, final, texts, error), self._board, self._brake.state(), always))
+
+    def _send(self, wait_s: float = 0.0) -> None:
+        link = self._link
+        if not link or not self._lock.acquire(timeout=wait_s):
+            return
+        try:
+            while self._snapshots:
+                # While the debugger lags, only the newest is kept.
+                is_full = len(link.unsent) > MOST_UNSENT
+                if is_full and len(self._snapshots) == 1 and not wait_s:
+                    break
+                shape, nodes, board, debugging, always = self._snapshots.popleft()
+                if not link.is_ignored and not (is_full and self._snapshots) and always["tick"] >= link.tick:
+                    link.add({**shape.state(*nodes), "board": board, "debugging": debugging}, always)
+            link.flush()
+        except Exception:
+            self._give_up(link)
         finally:
             self._lock.release()
+
+    def _give_up(self, link: _Link) -> None:
+        """Whatever is odd about a tree, watching it must not break it."""
+        log.exception("The tree cannot be shown, and goes on without the debugger.")
+        link.is_ignored = True
+        self._brake.release()
 
     def _connect(self) -> None:
         with contextlib.suppress(OSError):
@@ -194,7 +229,7 @@ class Probe:
 
     def _attend(self) -> None:
         count = self._count
-        while not self._closed.wait(IDLE_S if self._link else RETRY_S):
+        while not self._closed.wait(SEND_EVERY_S if self._link else RETRY_S):
             before, count = count, self._count
             if not self._link:
                 self._connect()
@@ -211,11 +246,10 @@ class Probe:
                     self._link = None
                     link.close(0.0)
                     self._brake.release()
-                elif self._due and before == self._count and not self._ticking:
-                    self._report(wait=True)
-                elif link.unsent:
-                    with self._lock:
-                        link.flush()
+                    continue
+                if self._due and before == self._count and not self._ticking:
+                    self._snap(whole=True, idle_since=before)
+                self._send()
 
 
 class _Allowance:
@@ -286,23 +320,18 @@ class _Link:
         self._socket.setblocking(False)
         self.unsent, self._unread = bytearray(json.dumps(greeting).encode() + b"\n"), b""
         self._sent: dict[str, Any] = {}
+        self.tick = 0
         # Where nothing listens, a connection to a high port can meet itself.
         self.is_broken, self.is_ignored = self._socket.getsockname()[1] == port, False
 
-    def is_full(self) -> bool:
-        self.flush()
-        return len(self.unsent) > MOST_UNSENT
-
-    def send(self, state: dict[str, Any], always: dict[str, Any]) -> None:
-        sent, self._sent = self._sent, state
+    def add(self, state: dict[str, Any], always: dict[str, Any]) -> None:
+        sent, self._sent, self.tick = self._sent, state, always["tick"]
         news = {name: value for name, value in state.items() if value is not sent.get(name) and value != sent.get(name)}
         for name in news.keys() & {"board", "feedback"}:
             old, new = sent.get(name, {}), news[name]
             news[name] = {key: value for key, value in new.items() if key not in old or old[key] != value}
             news[f"{name}_gone"] = list(old.keys() - new.keys())
-        line = json.dumps({**news, **always, "faults": state["faults"]}, ensure_ascii=False)
-        self.unsent += line.encode(errors="replace") + b"\n"
-        self.flush()
+        self.unsent += _as_json({**news, **always, "faults": state["faults"]}).encode(errors="replace") + b"\n"
 
     def flush(self) -> None:
         try:
@@ -343,31 +372,37 @@ class _Shape:
         while waiting:
             node, parent = waiting.pop()
             waiting += [(child, len(self.nodes)) for child in reversed(node.children)]
-            clients = [*node.blackboards, *(value for value in vars(node).copy().values() if type(value) is Client)]
+            clients = _clients(node)
             self._remappings += [client.remappings for client in clients]
             self._described.append(_node(node, parent, clients))
             self.nodes.append(node)
         self._places = {id(node): place for place, node in enumerate(self.nodes)}
-        self._children, self._names = [list(node.children) for node in self.nodes], [node.name for node in self.nodes]
+        self._children = [(node, list(node.children)) for node in self.nodes]
+        self._parents = [pair for pair, about in zip(self._children, self._described) if about["kind"] not in _LEAVES]
+        self._names = [node.name for node in self.nodes]
         self._keys = len(Blackboard.clients), [dict(each) for each in self._remappings]
+        self._seen: list[Behaviour] | None = None
         self._raw: object = None
         self._statuses: dict[str, Any] = {}
         self._messages: list[str] = []
         self._feedback: dict[int, str] = {}
 
-    def has_changed(self, root: Behaviour) -> bool:
-        return (
-            root is not self.nodes[0]
-            or [node.children for node in self.nodes] != self._children
-            or [node.name for node in self.nodes] != self._names
-            or (len(Blackboard.clients), self._remappings) != self._keys
-        )
+    def has_changed(self, root: Behaviour, thorough: bool) -> bool:
+        """Only a `thorough` look sees a new name, or a leaf that has gained children."""
+        for node, children in self._children if thorough else self._parents:
+            if node.children != children:
+                return True
+        renamed = thorough and [node.name for node in self.nodes] != self._names
+        return renamed or root is not self.nodes[0] or (len(Blackboard.clients), self._remappings) != self._keys
 
-    def state(self, seen: list[Behaviour], returned: list[Any], error: dict[str, Any] | None) -> dict[str, Any]:
-        final = [node.status for node in self.nodes]
-        if (seen, returned, final) != self._raw:
-            self._raw, self._statuses = (seen, returned, final), self._lettered(seen, returned, final)
-        messages = [text if type(text := node.feedback_message) is str else _text(text, str) for node in self.nodes]
+    def state(self, ran: _Ran, final: list[Any], messages: list[str], error: dict[str, Any] | None) -> dict[str, Any]:
+        seen, returned, times = ran
+        if seen != self._seen:
+            self._seen, self._raw, self._order = seen, None, list(map(self._places.get, map(id, seen)))
+            ticked = set(self._order)
+            self._cases = [_NOW if place in ticked else _EARLIER for place in range(len(self.nodes))]
+        if (returned, final) != self._raw:
+            self._raw, self._statuses = (returned, final), self._lettered(returned, final)
         if messages != self._messages:
             self._messages = messages
             self._feedback = {place: text[:LONGEST_TEXT] for place, text in enumerate(messages) if text}
@@ -375,20 +410,30 @@ class _Shape:
         if error:
             inside = [self._places[id(node)] for node in error["inside"] if id(node) in self._places]
             faults = [{"node": (inside or [0])[-1], "text": error["text"]}]
-        return {"nodes": self._described, **self._statuses, "feedback": self._feedback, "faults": faults}
+        clock = base64.b64encode(array.array("d", times)).decode() if times else ""
+        return {
+            "nodes": self._described,
+            **self._statuses,
+            "feedback": self._feedback,
+            "faults": faults,
+            "times": clock,
+        }
 
-    def _lettered(self, seen: list[Behaviour], returned: list[Any], final: list[Any]) -> dict[str, Any]:
-        """A capital for what a node returned in this tick, and a small letter for an older result."""
+    def _lettered(self, returned: list[Any], final: list[Any]) -> dict[str, Any]:
+        """A capital for a node that ran in this tick, and what one had returned if it was then stopped."""
         # By `_value_`, since an enum's hash and `value` run Python code.
-        letters, stopped = [_EARLIER[status._value_] for status in final], {}
-        order = list(map(self._places.get, map(id, seen)))
-        for place, status in zip(order, returned):
-            if place is not None:
-                if status is final[place] or letters[place] != "-":
-                    letters[place] = _NOW[status._value_]
-                else:
-                    stopped[place] = _NOW[status._value_]
-        return {"statuses": "".join(letters), "stopped": stopped, "order": order}
+        statuses = "".join([case[status._value_] for case, status in zip(self._cases, final)])
+        ran = zip(self._order, returned) if "-" in statuses else ()
+        stopped = {at: status for at, status in ran if at is not None and status is not final[at]}
+        stopped = {at: _NOW[status._value_] for at, status in stopped.items() if statuses[at] == "-"}
+        return {"statuses": statuses, "stopped": stopped, "order": self._order}
+
+
+def _clients(node: Behaviour) -> list[Client]:
+    """Also those that it has made for itself. From Python 3.11, `vars(node)` would slow the node for good."""
+    held = gc.get_referents(node)
+    held += [value for part in held if type(part) is dict for value in list(part.values())]
+    return [*node.blackboards, *(value for value in held if type(value) is Client)]
 
 
 def _node(node: Behaviour, parent: int | None, clients: list[Client]) -> dict[str, Any]:
@@ -396,8 +441,9 @@ def _node(node: Behaviour, parent: int | None, clients: list[Client]) -> dict[st
         """Each key on the blackboard, and the name by which the node knows it."""
         return {c.remappings.get(key, key): key for c in clients for name in sets for key in list(getattr(c, name))}
 
-    about, own = _class(type(node)), vars(node)
-    settings = {name: _setting(own[name]) for name in _SETTINGS if name in own and about["base"] != "Behaviour"}
+    about = _class(type(node))
+    own = {name: getattr(node, name, None) for name in (*_SETTINGS, "memory") if about["base"] != "Behaviour"}
+    settings = {name: _setting(own[name]) for name in _SETTINGS if own.get(name) is not None}
     where = {"id": node.id.hex, "name": _text(node.name, str), "parent": parent, "memory": own.get("memory") is True}
     return {**about, **where, "settings": settings, "reads": keys("read"), "writes": keys("write", "exclusive")}
 
