@@ -47,6 +47,8 @@ class Playbill:
     name: str
     failures: tuple[str, ...] | None = None
     """None until it is over."""
+    awaits_key: bool = False
+    """The script is waiting for the presenter."""
 
 
 @dataclass(frozen=True)
