@@ -71,7 +71,7 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
                 case Videos():
                     run.videos = message.videos
                 case _ if message == OPEN_BROWSER:
-                    is_demo = run.setup and run.setup.scripted
+                    is_demo = run.setup and run.setup.rehearsal
                     open_browser(urlsplit(address)._replace(path="/robot").geturl() if is_demo else address)
         run.wake()
 

@@ -26,7 +26,8 @@ from trees.engine.moment import Moment, State
 
 log = logging.getLogger(__name__)
 FORMAT = formats.FORMAT
-METADATA = "usher"
+METADATA, PROBED = "usher", "usher_probe"
+"""The name of the metadata record: of a desk's recording, and of a probed tree's."""
 CHECKPOINT, INPUT, REASONS, KEYFRAME, TICK = "/checkpoint", "/input/", "/reasons", "/keyframe", "/tick"
 LINE, LIVE = "/line", "/live"
 KEYFRAME_S = 2.0

@@ -25,7 +25,7 @@ from trees.recording.rewriting import messages, records
 from trees.recording.schemas import schema_of
 from trees.recording.timeline import MOST_NOTABLE, Timeline, within
 
-METADATA, REPORT = "usher_probe", "/report"
+REPORT = "/report"
 BLOCK, MOST_OPEN, MOST_AT_HAND = 200, 15, 2000
 """The reports in a block, the blocks whose moments stay in memory, and the moments that a page is given at once."""
 
@@ -168,7 +168,7 @@ class ProbedRecorder:
         self._file, self._zero = path.open("wb"), round(began.timestamp() * 1e9)
         self._writer = writer = Writer(self._file)
         writer.start(library="usher")
-        writer.add_metadata(METADATA, {"format": str(fmt.FORMAT), "began": began.isoformat()})
+        writer.add_metadata(fmt.PROBED, {"format": str(fmt.FORMAT), "began": began.isoformat()})
         self._channels = {
             kind: writer.register_channel(topic, "json", writer.register_schema(name, "jsonschema", schema_of(kind)))
             for topic, name, kind in ((REPORT, "Report", Report), (fmt.LINE, "Line", Line))
@@ -192,7 +192,7 @@ def probed_metadata(path: Path) -> dict[str, str] | None:
     """None unless it is a recording of a probed tree."""
     with limits.RECORDING.vet(path).open("rb") as file:
         first = next((record for record in records(file) if isinstance(record, Metadata)), None)
-    return first.metadata if first and first.name == METADATA else None
+    return first.metadata if first and first.name == fmt.PROBED else None
 
 
 def read_probed(path: Path) -> ProbedTimeline | None:

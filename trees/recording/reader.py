@@ -140,8 +140,10 @@ class Recording:
         self.path = path
         self._file, self._reader = _indexed(limits.RECORDING.vet(path))
         with self._reading():
-            found = next((item.metadata for item in self._reader.iter_metadata() if item.name == fmt.METADATA), None)
-            if found is None:
+            metadata = {item.name: item.metadata for item in self._reader.iter_metadata()}
+            if fmt.PROBED in metadata:
+                raise InputError(f"{path}: this is of a probed tree and not of a desk; `usher replay` shows it.")
+            if (found := metadata.get(fmt.METADATA)) is None:
                 raise InputError(f"{path}: not an Usher recording, or cut off before its first tick.")
             self._decode = Decoder(checked(int(found["format"]), path))
             self.header = self._decode.header(found["header"])

@@ -26,6 +26,7 @@ from deploy.probe import usher_probe
 from perception.errors import InputError
 from trees.engine.interventions import BreakOn, Pause, StepOnce
 from trees.recording.probed import summary
+from trees.recording.reader import Recording
 
 SCRIPT = """
 import os, sys, py_trees, usher_probe, behaviours
@@ -99,6 +100,8 @@ def test_the_last_tick_outlasts_a_script_with_its_own_behaviours_and_is_recorded
         replayed = Run.of_recording(tmp_path / name, None).timeline
         assert replayed.between(0, 1e9) == debugger.timeline.between(0, 1e9)
         assert replayed.lines(1e9) == debugger.timeline.lines(1e9)
+    with pytest.raises(InputError, match="of a probed tree"):
+        Recording(tmp_path / "run.mcap")
 
 
 def test_a_remapped_key_has_its_true_name_and_a_change_inside_its_value_is_seen(debugger):
@@ -215,15 +218,14 @@ def test_orders_are_ignored_unless_the_script_allows_them():
 
 def test_a_frozen_debugger_holds_up_no_tick_and_then_gets_the_last(monkeypatch):
     monkeypatch.setattr(usher_probe._Allowance, "is_left", lambda self: True)
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        with closing(usher_probe.attach(root := Running("Work"), port=server.getsockname()[1])):
-            for count in range(300):
-                Blackboard.set("large", [f"{count}" * 600] * 100)
-                root.tick_once()
-            ticks = []
-            with server.accept()[0] as frozen, frozen.makefile() as lines:
-                while 300 not in ticks:
-                    ticks.append(json.loads(next(lines)).get("tick"))
+    server, root, ticks = socket.create_server(("127.0.0.1", 0)), Running("Work"), []
+    with server, closing(usher_probe.attach(root, port=server.getsockname()[1])):
+        for count in range(300):
+            Blackboard.set("large", [f"{count}" * 600] * 100)
+            root.tick_once()
+        with server.accept()[0] as frozen, frozen.makefile() as lines:
+            while 300 not in ticks:
+                ticks.append(json.loads(next(lines)).get("tick"))
     Blackboard.clear()
     assert len(ticks) < 300
 

@@ -188,6 +188,6 @@ def test_every_node_can_say_why_it_is_in_its_state():
     rig, _ = morning(0)
     explainer = explainer_for(TreeConfig(), rig.moments)
     for moment in rig.moments[::40]:
-        for index, status in enumerate(moment.statuses):
+        for index, status in enumerate(moment.returned):
             text = why_node(explainer.record.shape, explainer.record.journal, index, moment)
             assert text.startswith('It did not run, because "') == (status not in "SFR"), text
