@@ -31,6 +31,8 @@ class Planner(NamedTuple):
     """The chance of beginning with moves towards something else."""
     sweeps: float = 0.5
     """The share of long moves that only shorten the plan. The rest are lifts that make a relation true."""
+    skips: float = 0.0
+    """Ahead of those, the share of long moves that are several steps of a shortest plan, seen as one."""
 
 
 class Placer(NamedTuple):
@@ -48,14 +50,22 @@ PLANNERS = {
     "sweeping": Planner(waste=0.02, goes_on=0.005, sweeps=1.0),
     "roundabout": Planner(waste=0.6, goes_on=0.02, sweeps=1.0),
     "loose": Planner(waste=0.2, goes_on=0.4, momentum=0.4, false_start=0.3),
+    "hurried": Planner(waste=0.03, goes_on=0.005, sweeps=1.0, skips=0.9),
 }
 PLACERS = {"placing": Placer(in_goal=0.95, outside=0.02), "rearranging": Placer(in_goal=0.8, outside=0.8)}
 MANNERS = (*PLANNERS, *PLACERS)
 STYLES = tuple(
     (manner, sets_out)
-    for pair in zip(MANNERS[::2], MANNERS[1::2], strict=True)
+    for group in (
+        ("careful", "careless"),
+        ("overshooting", "tidying"),
+        ("changeable", "sweeping"),
+        ("roundabout", "loose"),
+        ("placing", "rearranging"),
+        ("hurried",),
+    )
     for sets_out in (False, True)
-    for manner in pair
+    for manner in group
 )
 """A teacher of any manner may first set the board so that none of the goal holds.
 
@@ -68,7 +78,7 @@ SETTLES = 0.45
 _SLIP = 0.02
 _PLACINGS = 600
 _STEPS = np.array(list(DIRECTIONS.values()))
-_WASTE, _GOES_ON, _MOMENTUM, _FALSE_START, _SWEEPS = np.array(list(PLANNERS.values())).T
+_WASTE, _GOES_ON, _MOMENTUM, _FALSE_START, _SWEEPS, _SKIPS = np.array(list(PLANNERS.values())).T
 _MANNER_OF, _START_OF = np.array([(MANNERS.index(manner), sets_out) for manner, sets_out in STYLES]).T
 
 
@@ -132,13 +142,32 @@ class Demonstration:
         """By goal and planner. The forward algorithm sums over the moves at which a false start may have ended."""
         nearer, truer, harmless = (part[..., None] for part in self.progress(goals))
         stray = (1 - _MOMENTUM + _MOMENTUM * self._onward[:, None])[:, None]
-        before = (1 - _WASTE) * (_SWEEPS * nearer + (1 - _SWEEPS) * truer) + _WASTE * stray
+        direct = np.where(self._stepped[:, None, None], nearer, self._skipped(goals)[..., None])
+        useful = _SKIPS * direct + (1 - _SKIPS) * (_SWEEPS * nearer + (1 - _SWEEPS) * truer)
+        before = (1 - _WASTE) * useful + _WASTE * stray
         moves = np.where(holds[:-1, :, None], _GOES_ON * (_SLIP + (1 - _SLIP) * harmless) * stray, before)
         in_earnest, astray = np.tile(1 - _FALSE_START, (len(goals.goals), 1)), _FALSE_START
         for number, move in enumerate(moves, 1):
             in_earnest = in_earnest * move + astray * SETTLES * (number < len(moves))
             astray = astray * (1 - SETTLES)
         return np.asarray(in_earnest)
+
+    def _skipped(self, goals: Goals) -> Floats:
+        """By move and goal: how much likelier a long move is for one who is unseen on every other step of a plan.
+
+        The steps that would have served are counted only at its start, and taken to dwindle along it.
+        """
+        found = np.zeros((len(self._shifts), len(goals.goals)))
+        if len(long := np.flatnonzero(~self._stepped)):
+            options, legal = self._options(long, self.boards[long, :, None] + _STEPS)
+            to_go, parts = goals.moves_to_go(options, self.grid).astype(int), np.abs(self._shifts[long])
+            useful = ((to_go[:, 2:] < to_go[:, :1]) & legal[..., None]).sum(axis=1)
+            steps = parts.sum(axis=(1, 2))[:, None]
+            orders = _log_factorial(steps) - _log_factorial(parts).sum(axis=(1, 2))[:, None]
+            chance = np.exp(np.minimum(orders - np.log(1 + 0.75 * np.maximum(useful - 1, 0)) * steps, 0))
+            lifts = len(self.moved) * max(len(self.grid.cells) - len(self.moved), 1)
+            found[long] = (to_go[:, 0] - to_go[:, 1] == steps) * chance * 0.5 ** (steps - 1) * lifts
+        return found
 
     @cached_property
     def _onward(self) -> Floats:
@@ -174,6 +203,9 @@ def _preference(good: NDArray[np.bool_], legal: NDArray[np.bool_]) -> Floats:
     """By time and goal: the move's chance among the good options, over its chance among all. See `_options`."""
     alike = np.maximum((good[:, 2:] & legal[..., None]).sum(axis=1), 1)
     return np.asarray(good[:, 1] * np.maximum(legal.sum(axis=1), 1)[:, None] / alike)
+
+
+_log_factorial = np.vectorize(lambda count: math.lgamma(count + 1))
 
 
 @lru_cache(maxsize=256)

@@ -7,10 +7,11 @@ about which goal was meant.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,11 @@ SOMETHING_ELSE = 0.3
 """The chance, before any move, that it is none of the known goals."""
 
 
+HABIT_PRIOR = 0.3, 2.0
+"""Before any game, so many are taken to have repeated an earlier ending, and so many not to have."""
+Ending = tuple[Move, ...]
+
+
 class Candidate(NamedTuple):
     goal: Goal
     prior: float
@@ -67,7 +73,7 @@ class Game:
     """What the demonstrator calls its goal."""
     lacking: tuple[Relation, ...] = ()
     """For a learner that adapts its goals: what held after the demonstration, and did not after the imitation."""
-    ending: tuple[Move, ...] = ()
+    ending: Ending = ()
     """Where the things that were moved were left."""
 
     @property
@@ -132,10 +138,33 @@ class Repertoire:
         counts = np.array([self._counts.get(goal, 0.0) for goal in goals])
         return np.outer(_weight(counts, prior), _shares(self.styles))
 
+    @cached_property
+    def _habits(self) -> dict[Ending, dict[Goal, float]]:
+        """For each ending of two things or more: the odds that a goal is shown by habit, and that this is its habit."""
+        shown = [game for game in self.games if len(game.ending) > 1]
+        different = len({game.ending for game in shown})
+        odds = (len(shown) - different + HABIT_PRIOR[0]) / (different + HABIT_PRIOR[1])
+        habits: dict[Ending, dict[Goal, float]] = {}
+        for game in shown:
+            goals = habits.setdefault(game.ending, {})
+            for one in game.candidates:
+                goals[one.goal] = goals.get(one.goal, 0) + odds * one.belief / (self._counts[one.goal] + 1)
+        return habits
+
+    def by_habit(self, endings: Mapping[Ending, float]) -> dict[Goal, float]:
+        """How much likelier these `endings_of` a demonstration make each goal that has had one of them before."""
+        factors: dict[Goal, float] = {}
+        for ending, chance in endings.items():
+            for goal, odds in self._habits.get(ending, {}).items():
+                factors[goal] = factors.get(goal, 1.0) + odds * HOLDS_BY_CHANCE ** len(goal) / chance
+        return factors
+
     def interpret(self, shown: Sequence[Layout], when: str = "") -> Game:
         """A game that has yet to be answered."""
         reading = read(shown, [learned.goal for learned in self.goals])
+        habits = self.by_habit(endings_of(shown))
         joint = reading.fit * self.expectation(reading.goals, reading.prior)
+        joint *= np.array([habits.get(goal, 1.0) for goal in reading.goals])[:, None]
         belief = joint.sum(axis=1) / joint.sum()
         # The style is in doubt too, so what another would make of it is kept for when more is known.
         promise = belief + 0.1 * (joint / np.maximum(joint.sum(axis=0), 1e-300)).max(axis=1)
@@ -172,6 +201,19 @@ class Repertoire:
 
     def without(self, goal: Goal) -> "Repertoire":
         return replace(self, games=tuple(game for game in self.games if game.goal != goal))
+
+
+def endings_of(shown: Sequence[Layout]) -> dict[Ending, float]:
+    """The habits that could have led here, each with its chance at random. A thing may have been in its place already."""
+    first, last = shown[0], shown[-1]
+    unmoved = [block for block in last.blocks if last[block] == first[block]]
+    return {
+        tuple(Move(block, last[block]) for block in last.blocks if block not in left_out): (
+            1 / math.perm(len(last.grid.cells), len(last.blocks) - count)
+        )
+        for count in range(len(unmoved) + 1)
+        for left_out in combinations(unmoved, count)
+    }
 
 
 def _name(games: Sequence[Game]) -> str:

@@ -15,7 +15,7 @@ from deploy.lab.studies.imitation.games import LEARNED, TESTS, LearningCurve, Sy
 from deploy.lab.studies.sensitivity import estimate, ratio, sensitivity
 from deploy.runtime.progress import progress
 
-GAMES, ROUNDS = 200, 4
+GAMES, ROUNDS = 200, 8
 """A round is a teacher of each kind. A row of the table has a teacher from each round."""
 OTHERS: dict[str, dict[str, object]] = {
     "_noisy": {"wrong_answers": 0.1, "wasted_moves": 0.2},
@@ -66,7 +66,7 @@ def figures(study: Study) -> Iterator[Figure | Sensitivity]:
         return teachers(people, len(KINDS) if people.teacher == "any" and not study.quick else rounds)
 
     people = study.people(People)
-    runs = {"": teachers(people, rounds * (1 if study.quick else len(KINDS) if people.teacher == "any" else 3))}
+    runs = {"": teachers(people, rounds * (1 if study.quick else len(KINDS) if people.teacher == "any" else 2))}
     for suffix, changes in OTHERS.items():
         if changes.keys().isdisjoint(study.settings):
             runs[suffix] = few(study.people(People, **changes))

@@ -1,4 +1,4 @@
-"""Simulated teachers. They share no code with the learner's manners, and none of those matches the last three kinds."""
+"""Simulated teachers. They share no code with the learner's manners, and none of those describes one who exaggerates."""
 
 import random
 from collections.abc import Callable

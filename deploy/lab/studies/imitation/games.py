@@ -18,7 +18,7 @@ from deploy.lab.studies.imitation.world import world
 from knowledge.imitation.inference import read
 from knowledge.imitation.manners import STYLES
 from knowledge.imitation.planning import plan
-from knowledge.imitation.repertoire import Repertoire, imitate, recognise
+from knowledge.imitation.repertoire import Repertoire, endings_of, imitate, recognise
 from knowledge.imitation.scoring import faults, new_goal
 from knowledge.imitation.world import Goal, Grid, Layout, goal_of, satisfied, true_of
 from perception.arrays import Floats
@@ -34,12 +34,17 @@ class Examination:
 
     def __init__(self, tests: Sequence[Sequence[Layout]]) -> None:
         self._tests, self._readings = tests, [read(shown) for shown in tests]
+        self._endings = [endings_of(shown) for shown in tests]
         self._numbers = [[world().goal_numbers[goal] for goal in reading.goals] for reading in self._readings]
 
     def inferred(self, learner: Learner) -> NDArray[np.intp]:
         if isinstance(learner, Repertoire):
             fits, prior = self._fits
-            return np.asarray((fits @ learner.expectation(world().goals, prior)[..., None])[..., 0].argmax(axis=0))
+            joint = (fits @ learner.expectation(world().goals, prior)[..., None])[..., 0]
+            for test, endings in enumerate(self._endings):
+                for goal, factor in learner.by_habit(endings).items():
+                    joint[world().goal_numbers[goal], test] *= factor
+            return np.asarray(joint.argmax(axis=0))
         found, new = self._faults
         known = [world().goal_numbers[one.goal] for one in learner.hypotheses]
         options = np.column_stack([np.tile(np.array(known, np.intp), (len(new), 1)), new])
