@@ -204,7 +204,7 @@ class Repertoire:
 
 
 def endings_of(shown: Sequence[Layout]) -> dict[Ending, float]:
-    """The habits that could have led here, each with its chance at random. A thing may have been in its place already."""
+    """The habits that could have led here, each with its chance at random. A thing may have been in place already."""
     first, last = shown[0], shown[-1]
     unmoved = [block for block in last.blocks if last[block] == first[block]]
     return {

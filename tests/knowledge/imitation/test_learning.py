@@ -3,6 +3,7 @@ import random
 import pytest
 
 from knowledge.imitation.inference import read
+from knowledge.imitation.manners import STYLES
 from knowledge.imitation.planning import plan
 from knowledge.imitation.repertoire import MOST_GAMES, Candidate, Game, Repertoire, imitate, recognise
 from knowledge.imitation.scoring import ScoredRepertoire
@@ -104,6 +105,31 @@ def test_two_goals_are_learned_despite_wrong_answers():
 @pytest.mark.parametrize("show", [lifting, placing, by_habit, going_on, thinking_again])
 def test_a_goal_is_learned_however_it_is_shown(show, seed):
     assert taught([WELCOME] * 12, show, random.Random(seed)).goals[0].goal == WELCOME
+
+
+def test_two_goals_that_end_alike_are_told_apart_by_where_each_is_habitually_left():
+    left, above = ((Relation("pen", kind, "book"),) for kind in ("left of", "above"))
+    places = {left: [Move("pen", (0, 0)), Move("book", (2, 2))], above: [Move("pen", (1, 1)), Move("book", (3, 3))]}
+    start = Layout.of({"badges": (4, 0), "book": (0, 1), "pen": (4, 4)})
+
+    def show(goal, generator):
+        while {move.to for move in places[goal]} & {*(board := short_of(goal, generator)).cells}:
+            pass
+        return [board.after(places[goal][:made]) for made in range(3)]
+
+    repertoire = taught([left, above] * 12, show, random.Random(0))
+    for goal in left, above:
+        best = repertoire.interpret([start.after(places[goal][:made]) for made in range(3)]).candidates[0]
+        assert best.goal == goal and best.belief > 0.9
+
+
+def test_steps_that_were_not_seen_apart_count_for_the_goal_that_they_reach_most_directly():
+    def hurriedly(goal, generator):
+        shown = stepping(goal, generator)
+        return [*shown[:-1:2], shown[-1]]
+
+    styles = taught([WELCOME, CLOSING] * 8, hurriedly, random.Random(0)).styles
+    assert STYLES[styles.index(max(styles))] == ("hurried", True)
 
 
 def test_in_doubt_between_two_familiar_goals_it_meets_both():

@@ -1,4 +1,4 @@
-"""Simulated teachers. They share no code with the learner's manners, and none of those describes one who exaggerates."""
+"""Simulated teachers. They share no code with the learner's manners, none of which describes exaggerating."""
 
 import random
 from collections.abc import Callable
