@@ -25,7 +25,7 @@ SHORT, AT, AGAIN = "stopped short", "at the thing", "trying again"
 PROGRESS_M = 0.018
 """A hand that gets this much nearer is no longer held up. A lesser move, such as a sway, only stops the clock."""
 BACK_M = 0.02
-"""A second try is held up when it rests this near to where the first did."""
+"""A second try is held up when it comes this near to where the first was, or rests within `DRAWN_BACK_M` of there."""
 DRAWN_BACK_M = 0.035
 SETTLING_S = 0.15
 """Until a hand has rested for this long, its nearest point follows it."""
@@ -167,6 +167,11 @@ class Attempt:
     def is_drawing_back(self) -> bool:
         return self.gap_m > self.least_gap_m + DRAWN_BACK_M
 
+    @property
+    def is_checked(self) -> bool:
+        """It has rested or fallen back since it last got nearer."""
+        return self.again or self.stall_s > 0 or self.gap_m > self.least_gap_m
+
     def followed(
         self, t: float, tip: Point, things: Sequence[Thing], aim: Callable[[Heading], Aim | None]
     ) -> "Attempt":
@@ -210,14 +215,16 @@ class Attempt:
     def _at(self, gap: float, before: Trail) -> "Attempt":
         """With the hold-up that the trail shows at this gap."""
         trail, now = self.trail, replace(self, gap_m=gap)
-        if gap < self.least_gap_m - PROGRESS_M:
-            now = replace(now, least_gap_m=gap, nearest=self.course.tip)
+        # One shaky sighting must not set a nearest point that the hand can never come back to.
+        reached = gap + trail.error_m
+        if reached < self.least_gap_m - PROGRESS_M:
+            now = replace(now, least_gap_m=reached, nearest=self.course.tip)
             return replace(now, stall_s=trail.rested_s, again=False, away=False, returns=0)
-        if not self.again and self.stall_s < SETTLING_S and gap < self.least_gap_m:
-            now = replace(now, least_gap_m=gap, nearest=self.course.tip)
+        if not self.again and self.stall_s < SETTLING_S and reached < self.least_gap_m:
+            now = replace(now, least_gap_m=reached, nearest=self.course.tip)
         if now.is_drawing_back:
             return replace(now, stall_s=now.stall_s * (now.hold_up == AT), again=True, away=True)
-        if now.away and gap > now.least_gap_m + BACK_M:
+        if now.away and gap > now.least_gap_m + BACK_M and trail.rested_s < SETTLING_S:
             return now
         rested_s = max(trail.rested_s - before.rested_s, 0.0) * (trail.since == before.since)
         stall_s = round(now.stall_s + rested_s + FAILED_TRY_S * now.returns * now.away, 3)
@@ -238,7 +245,7 @@ class Attempt:
             return self
         turned = replace(self, aim=new, aimed_at=self.seen_at)
         thing = next((thing for thing in things if new and thing.id == new.thing), None)
-        if thing and self.nearest and (self.again or self.stall_s):
+        if thing and self.nearest and self.is_checked:
             # A hand that is held up stays so, whichever thing it is now thought to be after.
             return replace(turned, least_gap_m=turned._gap_m(self.nearest, thing))
         return replace(turned, gap_m=1.0, least_gap_m=1.0, stall_s=0.0, again=False, away=False)

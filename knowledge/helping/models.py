@@ -3,7 +3,7 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from knowledge.bodies.anatomy import DeskBlock
@@ -112,8 +112,12 @@ class Usher(HelpingModel):
     follows_visits = gives_way = True
 
     def aim(self, attempt: Attempt, course: Heading, things: Sequence[Thing], graph: ActionGraph) -> Aim | None:
-        # A hand that draws back for another try is still after the same thing.
-        return aim_by_course(course, things, graph.nodes, attempt.aim) or (attempt.aim if attempt.again else None)
+        """A hand that is held up, or draws back for another try, has not changed its mind just by wavering."""
+        held, new = attempt.aim, aim_by_course(course, things, graph.nodes, attempt.aim)
+        if new is None:
+            return held if attempt.is_checked else None
+        wavers = held and held.thing == new.thing and held.step.key in graph.nodes and new.step.key not in graph.nodes
+        return replace(new, step=held.step) if held and wavers and attempt.is_checked else new
 
     def expect(
         self, attempt: Attempt, aim: Aim, t: float, graph: ActionGraph, timings: Timings, chance: Chance

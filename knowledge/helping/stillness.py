@@ -43,6 +43,11 @@ class Trail:
         """`still_s`, less the part that may only be this hand's slow stop and start."""
         return max(self.still_s - min(EASING_M / max(self.fastest_m_s, 1e-3), LONGEST_EASING_S), 0.0)
 
+    @property
+    def error_m(self) -> float:
+        """The standard error of `place`."""
+        return self.tremor_m / math.sqrt(max(sum(one[0] >= self.since for one in self.sightings), 1))
+
     def to(self, t: float, x: float, y: float, heading: float) -> "Trail":
         if not self.sightings:
             return Trail(((t, x, y),), t, (x, y))

@@ -63,6 +63,9 @@ class Visitor:
         goal, other = self._goals[self.wanted], self._goals[1 - self.wanted]
         self.person = Reacher(rng, goal, other, people, stuck=rng.random() < stuck_share)
         self.sightings = list(self._sightings(rng))
+        covered = any(things[self.wanted].state is ThingState.OCCLUDED for _, _, things in self.sightings)
+        self.stuck = self.person.stuck and not covered
+        """Someone who strains until their hand covers the marker has managed after all."""
 
     def _sightings(self, rng: random.Random) -> Iterator[tuple[float, Hand, tuple[Thing, Thing]]]:
         person, t, bare_at, height = self.person, 0.0, 0.0, ICUB.desk.height
@@ -89,7 +92,7 @@ class Site:
 
     def meet(self, visitor: Visitor) -> Outcome:
         person, model = visitor.person, self.model
-        zero, longest_s, errors = person.stuck_at if person.stuck else 0.0, 0.0, []
+        zero, longest_s, errors = person.stuck_at if visitor.stuck else 0.0, 0.0, []
         attempt: Attempt | None = None
         offer: Attempt | None = None
         early: Attempt | None = None
@@ -105,15 +108,15 @@ class Site:
                 errors.append((t - zero, step.error, step.threshold))
                 if step.error >= step.threshold and not (model.gives_way and attempt.is_drawing_back):
                     offer = attempt
-            if offer and t >= person.stuck_at:
+            if offer and visitor.stuck and t >= person.stuck_at:
                 break
         if attempt and attempt.done_at is not None:
             self.timings = model.timings_after(attempt, self.timings)
-        offer = offer if person.stuck else early or offer
+        offer = offer if visitor.stuck else early or offer
         if offer is None or offer.aim is None:
-            return Outcome(person.stuck, longest_s=longest_s, errors=errors)
+            return Outcome(visitor.stuck, longest_s=longest_s, errors=errors)
         mistaken = offer.aim.thing != visitor.wanted and offer.aim.sure >= _ASK_BELOW
-        return Outcome(person.stuck, offer.seen_at - zero, mistaken, longest_s, errors)
+        return Outcome(visitor.stuck, offer.seen_at - zero, mistaken, longest_s, errors)
 
 
 def tuned_usual_s(people: People, count: int) -> float:

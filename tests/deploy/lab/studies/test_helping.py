@@ -25,6 +25,21 @@ def test_tremor_hides_nobody_who_is_stuck_and_slowness_or_a_pause_brings_no_help
     assert sum(one.offered_s is not None for one in outcomes if not one.stuck) <= 2
 
 
+@pytest.mark.parametrize(
+    ("name", "tremor_mm"),
+    [("s 728", 2), ("s 2719", 8), ("t 441", 8)],
+    ids=["wavers between ways of reaching", "one shaky sighting", "draws back out of range"],
+)
+def test_someone_who_is_stuck_and_unsteady_is_not_missed(name, tremor_mm):
+    outcome = timing.Site(MODELS["usher"]).meet(timing.Visitor(name, People(tremor_mm=tremor_mm), stuck_share=1))
+    assert outcome.stuck and outcome.offered_s is not None
+
+
+def test_someone_who_strains_until_they_cover_the_marker_is_not_counted_as_stuck():
+    visitor = timing.Visitor("s 500", People(tremor_mm=2), stuck_share=1)
+    assert visitor.person.stuck and not visitor.stuck
+
+
 def test_the_papers_model_is_tuned_to_wait_longer_for_slower_people():
     quick, slow = (timing.tuned_usual_s(People(speed_m_s=speed), 20) for speed in (0.5, 0.1))
     assert quick + 1 < slow
