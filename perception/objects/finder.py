@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -45,10 +45,24 @@ PUT_DOWN_S, PUT_DOWN_M = 0.5, 0.01
 What could be a gloved hand has to stay for `LEANING_IN_S`."""
 GLOVED = 16
 """A patch of colour that holds this many of a hand's landmarks is its glove."""
+UNCHANGED, REFRESH_S = 6, 2.0
+"""An empty desk is not read again until a patch of its picture differs by more than this of 255, or for so long."""
 _CELL = 8
 _FRINGE, _MARGIN, _BRIDGE = 3, 7, 11
 """Sides of the squares by which masks are grown."""
 Patch = tuple[Blob, Detection]
+
+
+class Reading(NamedTuple):
+    """The costly part of looking at a picture."""
+
+    t: float
+    visible: Labels
+    thumbnail: Image
+    landmarks: list[Floats]
+    coloured: Labels
+    shapes: Labels
+    labels: Labels
 
 
 class ThingFinder:
@@ -59,6 +73,7 @@ class ThingFinder:
         self._hands, self._clutter = DeskHands(), Clutter(desk)
         self._last: tuple[float, Point] | None = None
         self._region: Region | None = None
+        self._reading: Reading | None = None
         self._looks, self._stirred = 0, False
         self._doubted: list[tuple[Detection, float]] = []
 
@@ -75,10 +90,9 @@ class ThingFinder:
         if not (middle and (visible := (region := self._over_desk(view)).desk & ~own_arms)[::_CELL, ::_CELL].any()):
             return self._tracker.update(frame.t, (), (), lambda _: "out of view", in_view=False)
         image, pixel_of = cast(Image, cv2.resize(frame.image, size)), dict(zip(places, pixels, strict=True))
-        landmarks = [marks * scale for marks in self._hands.see(frame, stirred=self._stirred)]
+        *_, landmarks, coloured, shapes, labels = self._reading = self._read(frame, image, visible, scale)
         landmarks = [marks for marks in landmarks if _count_on(region.desk, marks)]
-        coloured, shapes = foreign(image, visible)
-        labels, tracked = self._labels(image, visible), covered(landmarks, view.shape)
+        tracked = covered(landmarks, view.shape)
         found = list(self._things(list(self._coloured(labels & coloured, view, pixel_of)), view))
         found = self._not_worn(frame.t, found, labels, shapes & ~tracked, region, landmarks)
         known = grown(filled([cv2.convexHull(blob.outline) for blob, _ in found], view.shape) | own_arms, _MARGIN)
@@ -96,6 +110,19 @@ class ThingFinder:
 
         things = [seen for _, seen in found]
         return self._tracker.update(frame.t, things, hands, sight, obstacles=self._clutter.obstacles())
+
+    def _read(self, frame: Frame, image: Image, visible: Labels, scale: float) -> Reading:
+        last, thumbnail = self._reading, cast(Image, cv2.pyrDown(cv2.pyrDown(image)))
+        if (
+            last
+            and not (last.landmarks or self._stirred)
+            and self._hands.searched_at >= last.t > frame.t - REFRESH_S
+            and np.array_equal(visible, last.visible)
+            and cv2.norm(thumbnail, last.thumbnail, cv2.NORM_INF) <= UNCHANGED
+        ):
+            return last
+        landmarks = [marks * scale for marks in self._hands.see(frame, stirred=self._stirred)]
+        return Reading(frame.t, visible, thumbnail, landmarks, *foreign(image, visible), self._labels(image, visible))
 
     def _is_blurred(self, frame: Frame) -> bool:
         x, y, z = (row[0] for row in frame.camera.rotation)

@@ -30,7 +30,7 @@ class DeskHands:
 
     def __init__(self) -> None:
         self._sure_at: dict[HandTracker, float] = {}
-        self._searched_at, self._t = -math.inf, -math.inf
+        self.searched_at, self._t = -math.inf, -math.inf
 
     def see(self, frame: Frame, *, stirred: bool) -> list[Floats]:
         """The 21 landmarks of each, in the frame's pixels."""
@@ -41,8 +41,8 @@ class DeskHands:
             sure_at = t if hand.is_sure and t - self._t < DOUBTED_S else sure_at
             if t - sure_at < DOUBTED_S and self._is_another(hand, frame, kept):
                 kept[hand] = sure_at
-        if t - self._searched_at >= (STIRRED_EVERY_S if stirred else QUIET_EVERY_S):
-            self._searched_at, size = t, np.array(image.shape[1::-1])
+        if t - self.searched_at >= (STIRRED_EVERY_S if stirred else QUIET_EVERY_S):
+            self.searched_at, size = t, np.array(image.shape[1::-1])
             for _, crop in detect_palms(image, Crop.upright(size / 2, size.max())):
                 hand = HandTracker(0)
                 is_new = (

@@ -27,7 +27,8 @@ from perception.sources.video import Video
 
 def figures(data: Path | None) -> Iterator[Figure]:
     cv2.setNumThreads(1)
-    yield _tracking("desk_tracking", _rendered())
+    yield _tracking("desk_tracking", _rendered(reaching=True))
+    yield _tracking("desk_tracking_idle", _rendered(reaching=False))
     if data:
         for clip, (camera, desk, _) in CLIPS.items():
             video = islice(Video(data / "video" / f"sam2_{clip}.mp4", camera), 0, 180, 3)
@@ -44,7 +45,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
     yield Figure("push_plan", mean_ms(plan, range(10)), "ms", 10)
 
 
-def _rendered() -> list[Frame]:
+def _rendered(*, reaching: bool) -> list[Frame]:
     lobby, puppet, joints = Lobby("icub"), Puppet(1, (1.08, 0.0)), look_at(ICUB, (0.5, 0.0, 0.75), {})
     props = [
         Prop(k.name, COLOURS[k.colour], (0.36, i / 10 - 0.1, 0.76), (0.04, 0.04, 0.025)) for i, k in enumerate(KINDS)
@@ -53,7 +54,7 @@ def _rendered() -> list[Frame]:
     puppet.reach(0.0, (0.4, 0.05, 0.79), 4.0)
     camera = ICUB.camera(joints)
     arms = own_arms(ICUB, joints, camera, 640, 480)
-    stages = ((i / 15, Stage((puppet.mannequin(i / 15),), props=tuple(props))) for i in range(60))
+    stages = ((i / 15, Stage((puppet.mannequin(i / 15),) * reaching, props=tuple(props))) for i in range(60))
     frames = [Frame(t, lobby.render(stage, joints), camera, arms) for t, stage in stages]
     lobby.close()
     return frames

@@ -9,8 +9,10 @@ from pydantic import ValidationError
 from behaviours.helping.settings import HelpingSettings
 from deploy.lab.studies.helping.desks import in_clip
 from knowledge.bodies.anatomy import DeskBlock
+from perception.objects import finder
 from perception.objects.finder import ThingFinder
 from perception.objects.settings import Kind
+from perception.objects.surface import foreign
 from perception.percepts.frames import Camera, Frame
 from perception.percepts.objects import Things
 
@@ -42,6 +44,15 @@ def test_a_thing_is_moving_once_it_has_travelled_50_pixels():
     assert scene.show(0.5, (RED, 300, 240, 15)) == scene.show(0.1, (RED, 344, 240, 15)) == ["stationary"]
     assert scene.show(0.1, (RED, 354, 240, 15)) == ["moving"]
     assert scene.show(1, (RED, 354, 240, 15)) == ["stationary"]
+
+
+def test_an_unchanged_desk_is_seldom_read_again_and_a_hand_is_still_seen_at_once(monkeypatch):
+    scene, readings = Scene("red"), []
+    scene.show(1, (RED, 300, 240, 15))
+    monkeypatch.setattr(finder, "foreign", lambda *given: readings.append(1) or foreign(*given))
+    assert scene.show(4, (RED, 300, 240, 15)) == ["stationary"] and len(readings) <= 3
+    scene.show(0.1, (RED, 300, 240, 15), (SKIN, 420, 240, 40))
+    assert len(scene.seen.hands) == 1
 
 
 def test_a_thing_is_occluded_after_half_a_second_and_gone_after_two():
