@@ -6,7 +6,7 @@ from behaviours.board import Key
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.helping import deciding, giving, manipulation, practising
-from behaviours.helping.attention import LookAtDesk, WatchForReaches, is_desk_worth_a_look
+from behaviours.helping.attention import DiscountStooping, LookAtDesk, WatchForReaches, is_desk_worth_a_look
 from behaviours.helping.deciding import CHORE
 from behaviours.helping.expecting import FollowHand, FollowVisit, PredictNextStep
 from behaviours.helping.manipulation import Chore, IsWayClear
@@ -45,7 +45,13 @@ def do_it(desk: Desk, chore: Key[Chore | None]) -> Behaviour:
 
 
 def helping(desk: Desk) -> Branches:
-    predicting = [WatchForReaches(desk), FollowHand(desk), FollowVisit(desk), PredictNextStep(desk)]
+    predicting = [
+        WatchForReaches(desk),
+        FollowHand(desk),
+        DiscountStooping(desk),
+        FollowVisit(desk),
+        PredictNextStep(desk),
+    ]
     return Branches(
         perceive=[Always("Objects", [SeeThings(desk), practising.HearPractise(desk), deciding.DropStaleOffer(desk)])],
         predict=[Always("Next action", predicting)],

@@ -7,10 +7,11 @@ from py_trees.common import Status
 from behaviours.board import Key
 from behaviours.commands.robot import LookAt
 from behaviours.desk import Desk
-from behaviours.helping.expecting import GRAPH
+from behaviours.helping.expecting import ATTEMPT, GRAPH
 from behaviours.helping.things import FIXED_CAMERA, GLANCE_S, WATCH_UNTIL, DeskLeaf
 from behaviours.leaves.action import Action
 from behaviours.leaves.condition import condition
+from behaviours.perceiving.gestures import GESTURES
 from behaviours.perceiving.people import PEOPLE, SERVING, VISITORS
 from behaviours.perceiving.robot import ROBOT
 from behaviours.receiving.visit import VISIT, VisitStage
@@ -22,6 +23,7 @@ AT_THE_DESK_M = 0.25
 LEANING_M = 0.07
 ARRIVING_S, SETTLING_S = 1.5, 3.0
 LULL_S, ANSWERING_S = 8.0, 1.5
+STRAIGHTENING_S = 2.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Stance:
 
 STANCE: Key[Stance | None] = Key("stance at the desk", Stance | None, None, personal=True)
 SPOKE_AT = Key("last spoke at", float, 0.0)
+REACHED_AT: Key[float | None] = Key("last reach at", float | None, None)
 
 
 class WatchForReaches(DeskLeaf, Action):
@@ -79,6 +82,17 @@ class WatchForReaches(DeskLeaf, Action):
             return False
         novice = not any(node.step.conditions for node in self.board[GRAPH].nodes.values())
         return visit.stage in (VisitStage.CHECKED_IN, VisitStage.SERVED) or (novice and quiet_s > ANSWERING_S)
+
+
+class DiscountStooping(Action):
+    """Someone who bends over the desk for a thing, and straightens up again, is not bowing."""
+
+    def act(self) -> Status:
+        if (attempt := self.board[ATTEMPT]) and attempt.aim:
+            self.board[REACHED_AT] = attempt.seen_at
+        if (at := self.board[REACHED_AT]) is not None and self.desk.t - at < STRAIGHTENING_S:
+            self.board[GESTURES] = tuple(seen for seen in self.board[GESTURES] if seen.gesture.label != "bowing")
+        return Status.RUNNING
 
 
 @condition

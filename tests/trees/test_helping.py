@@ -16,6 +16,7 @@ from knowledge.helping.graph import ActionGraph, ActionStep, Timing
 from knowledge.storage.formats import upgraded
 from perception.objects.settings import Kind
 from perception.percepts.objects import Hand, Obstacle, Thing, Things, ThingState
+from perception.percepts.people import Gesture, People
 from perception.percepts.speech import Heard
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
@@ -158,6 +159,16 @@ def test_staff_can_have_the_desk_looked_at_before_any_thing_is_taught():
     rig = Rig()
     rig.tick(WatchDesk())
     assert rig.decided("watch the desk")
+
+
+@pytest.mark.parametrize(("later_s", "returned"), [(1, False), (3, True)])
+def test_bending_over_the_desk_for_a_thing_is_not_returned_as_a_bow(later_s, returned):
+    desk = Desk()
+    desk.hand(1, 0.84, 0.45)
+    desk.hand(later_s)
+    desk.tick(People(desk.t, (person(),)), Gesture(1, "bowing", desk.t - 1, desk.t, 0.95))
+    desk.hand(0.5)
+    assert bool(desk.decided("return bow")) == returned
 
 
 def test_a_slow_hand_is_left_alone():
