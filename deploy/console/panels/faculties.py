@@ -14,6 +14,7 @@ from deploy.console.view import View
 from deploy.robots.robot import robot_of
 from deploy.runtime.service import Setup
 from deploy.services.vision.service import own_camera
+from knowledge.helping.models import MODELS
 
 NAME_THINGS = "under Things in the debugger, or as helping.things in site.toml."
 ADD_CAMERA = "Fix a webcam above the desk, and run: usher calibrate SITE --webcam NUMBER."
@@ -41,14 +42,17 @@ def _helping(setup: Setup, view: View, things: int, sees_desk: bool) -> Standing
     if steps := [f"Name what lies on the desk, {NAME_THINGS}"] * (not things) + [ADD_CAMERA] * (not sees_desk):
         advice = " ".join(["The robot can help a visitor who cannot reach or find a thing.", *steps])
         return Standing("Helping", False, advice, "" if things else THINGS)
-    if Ability.PUSH in view[ROBOT].abilities:
+    if can_push := Ability.PUSH in view[ROBOT].abilities:
         advice = "It slides a thing over to a visitor who cannot reach it."
     else:
         advice = "It points out a thing that a visitor cannot reach or find."
         if Ability.PUSH in robot_of(setup.site).abilities:
             advice += " To let it slide things, set robot.allow_contact = true and run: usher calibrate SITE."
     if not any(node.step.conditions for node in view[GRAPH].nodes.values()):
-        advice += " It has to see a thing taken first, so take one a few times while it watches."
+        if MODELS[setup.site.config.helping.model].learns_by_watching(can_practise=can_push):
+            advice += " It has to see a thing taken first, so take one a few times while it watches."
+        else:
+            advice += " The paper's model learns only by doing, so press Practise, under Things in the debugger."
     return Standing("Helping", True, advice)
 
 

@@ -1,5 +1,6 @@
 import tomllib
 from collections import defaultdict
+from pathlib import Path
 
 from behaviours.commands.robot import Ability, RobotState
 from behaviours.helping.things import TAUGHT
@@ -40,6 +41,9 @@ def test_the_example_has_each_on_as_far_as_the_robot_is_able_and_reads_no_faces(
     assert "allow_contact" not in told(example.on("pepper"))["Helping"].advice
     assert "allow_contact" in told(example.on("icub"))["Helping"].advice
     assert "slides" in told(example.on("icub"), {ROBOT: RobotState(True, (Ability.PUSH,))})["Helping"].advice
+    paper = example.on("icub").overridden({"helping": {"model": "baraglia"}}, Path())
+    assert "press Practise" in told(paper, {ROBOT: RobotState(True, (Ability.PUSH,))})["Helping"].advice
+    assert "while it watches" in told(paper)["Helping"].advice
     screen = told(example.on("screen"))
     assert [one.is_on for one in screen.values()] == [False, True, False]
     assert "--webcam" in screen["Helping"].advice
