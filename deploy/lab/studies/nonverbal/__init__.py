@@ -45,7 +45,9 @@ def figures(study: Study) -> Iterator[Figure | Sensitivity]:
         for site in progress(sites, "learning", unit="site")
     ]
     yield from _shares(trials)
-    yield _compared(f"reward_share_{LATER}", {name: _shares_of(trials, name)[:, -1] for name in COMPARED})
+    for mark in LATER // 2, LATER:
+        later = {name: _shares_of(trials, name)[:, MARKS.index(mark)] for name in COMPARED}
+        yield _compared(f"reward_share_{mark}", later)
     yield from _corrections(trials)
     signalling = np.array([trial.signalling() for trial in trials])
     for name, (ours, paper) in zip(("understood", "signals"), signalling.T, strict=True):
@@ -68,7 +70,9 @@ def _shares_of(trials: Sequence[OfferTrial], learner: str) -> Floats:
 def _shares(trials: Sequence[OfferTrial]) -> Iterator[Figure]:
     shares = {name: _shares_of(trials, name)[:, : MARKS.index(REPORTED) + 1] for name in trials[0].learned}
     yield _compared("reward_share", {name: share[:, -1] for name, share in shares.items()})
-    yield _compared("reward_share_meanwhile", {name: share.mean(1) for name, share in shares.items()})
+    yield estimate("reward_share_lead", shares["ours"][:, -1] - shares["paper_model"][:, -1])
+    between_marks = {name: (share[:, 1:] + share[:, :-1]) / 2 for name, share in shares.items()}
+    yield _compared("reward_share_meanwhile", {name: share.mean(1) for name, share in between_marks.items()})
 
 
 def _corrections(trials: Sequence[OfferTrial]) -> Iterator[Figure]:

@@ -15,6 +15,7 @@ _NAMES = {
     "paper_model": "paper, reconstructed",
     "paper_model_oracle": "paper, corrected by an oracle",
     "paper_model_tables": "paper, adding whole tables",
+    "ours_told": "Usher, told what everyone wanted",
     "ours_uniform": "Usher, from the uniform prior",
 }
 

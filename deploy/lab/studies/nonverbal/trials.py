@@ -17,13 +17,14 @@ from perception.arrays import Floats
 from perception.percepts.people import Cue
 
 REPORTED, LATER = 50, 200
-MARKS = (*range(5, REPORTED + 1, 5), 75, 100, 150, LATER)
+MARKS = (*range(0, REPORTED + 1, 5), 75, 100, 150, LATER)
 """The episodes after which each policy is tried."""
 LEARNERS: dict[str, Callable[[], Reader]] = {
     "ours": lambda: mind_of_new_site(OfferSettings()),
     "paper_model": lambda: mind_of_new_site(OfferSettings(model="lee-breazeal")),
     "paper_model_oracle": new_ensemble,
     "paper_model_tables": lambda: new_ensemble(sampling=Sampling(update="tables", silence=0.0)),
+    "ours_told": lambda: mind_of_new_site(OfferSettings()),
     "ours_uniform": lambda: mind_of_new_site(OfferSettings(prior="uniform")),
 }
 _SHOWINGS = 1000
@@ -45,11 +46,14 @@ def choices_of(mind: Reader, seen: Places) -> Places:
     return choices_by(beliefs, low, high)
 
 
-def meet(mind: Reader, seen: Places, wants: bool, speaks_up: bool) -> tuple[Reader, int]:
-    """Go through one offer, and learn from it as the desk does. An answered question counts as a correction."""
+def meet(mind: Reader, seen: Places, wants: bool, speaks_up: bool, *, told: bool = False) -> tuple[Reader, int]:
+    """Go through one offer, and learn from it as the desk does. An answered question counts as a correction.
+
+    One who is `told` what every visitor wanted has more than any desk does.
+    """
     (steps,), (action,) = endings(choices_of(mind, seen[None]))
     glances = tuple(GLANCES[place] for place in seen[:steps])
-    told = action == ASK or (speaks_up and (action == GIVE) != wants)
+    told = told or action == ASK or (speaks_up and (action == GIVE) != wants)
     wanted = float(wants) if told else uncorrected(mind.belief(glances), action == GIVE)
     return mind.after(Episode(glances, wanted)), int(told)
 
@@ -81,23 +85,26 @@ class OfferTrial:
     def run(self, learners: Sequence[str], episodes: int) -> "OfferTrial":
         for name in learners:
             oracle = mind_of(1e3 * self.people.table, "uniform") if name.endswith("oracle") else None
-            self.learned[name] = self.teach(LEARNERS[name](), episodes, oracle)
+            self.learned[name] = self.teach(LEARNERS[name](), episodes, oracle, told=name.endswith("told"))
         return self
 
-    def teach(self, mind: Reader, episodes: int, oracle: Mind | None = None) -> Learning:
-        rows, corrections, reported = [], 0, mind
+    def teach(self, mind: Reader, episodes: int, oracle: Mind | None = None, *, told: bool = False) -> Learning:
+        rows, corrections, reported = [(self._share(mind), 0)], 0, mind
         for episode in range(episodes):
             seen, wants, speaks_up = self._visitors[episode]
             if oracle and isinstance(mind, Ensemble):
-                mind, told = meet_with_oracle(mind, oracle, seen)
+                mind, corrected = meet_with_oracle(mind, oracle, seen)
             else:
-                mind, told = meet(mind, seen, wants, speaks_up)
-            corrections += told
+                mind, corrected = meet(mind, seen, wants, speaks_up, told=told)
+            corrections += corrected
             reported = mind if episode < REPORTED else reported
             if episode + 1 in MARKS:
-                rows.append((self.people.value(choices_of(mind, self.people.trial)) / self._best, corrections))
+                rows.append((self._share(mind), corrections))
         shares, counts = np.array(rows).T
         return Learning(shares, counts, reported)
+
+    def _share(self, mind: Reader) -> float:
+        return self.people.value(choices_of(mind, self.people.trial)) / self._best
 
     def signalling(self) -> Floats:
         """[ours or the paper's, the share who understood or the signals shown]. Both plan on our learned table."""

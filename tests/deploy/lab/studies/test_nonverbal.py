@@ -34,7 +34,7 @@ def test_the_study_gives_its_figures_beside_the_papers_and_draws_them(tmp_path):
     figures = {figure.name: figure for figure in figures}
     assert figures["value"].ours == pytest.approx(10000 / 13)
     assert figures["reward_share_200"].ours > 0.88
-    assert figures["reward_share"].beside.keys() >= {"low", "high", "paper_model", "paper_model_oracle"}
+    assert figures["reward_share"].beside.keys() >= {"low", "high", "paper_model", "paper_model_oracle", "ours_told"}
     assert figures["understood"].ours > figures["understood"].beside["paper_model"]
     assert [row.label for row in table.rows] == ["visitors=divided"]
     assert len(list(tmp_path.glob("nonverbal-*.png"))) == 4
