@@ -77,6 +77,11 @@ class Verdict(OperatorInput):
 
 
 @dataclass(frozen=True)
+class Advance(Input):
+    """A presenter's key, for the scenario that is waiting. The tree takes no notice of it."""
+
+
+@dataclass(frozen=True)
 class Queued:
     direction: Direction
     left: tuple[Part, ...]

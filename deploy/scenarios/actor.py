@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from behaviours.perceiving.robot import StaffStop
+from behaviours.wizard.settings import Direction
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
-from deploy.scenarios.script import HANDLING, Event, Expectation, ScriptedVisitor, Step, complaint, input_from
+from deploy.scenarios.operating import operate
+from deploy.scenarios.script import HANDLING, OPERATING, Event, Expectation, ScriptedVisitor, Step, complaint, input_from
 from perception.percepts.base import Input, Point
 from perception.percepts.speech import Heard, VoiceBegan
+from trees.engine.moment import State
 from trees.engine.transcript import Narration
 
 if TYPE_CHECKING:
@@ -101,6 +104,14 @@ class Scene:
     """None unless the lines are played as sound."""
     desk: "DeskTop | None" = None
     """None in a scenario without things."""
+    state: State = field(default_factory=State)
+    """The tree's, after the last tick."""
+    buttons: dict[str, Direction] = field(default_factory=dict)
+    """The operator's, by label."""
+    has_presenter: bool = False
+    """Without one, nothing waits for a key."""
+    awaits_key: bool = False
+    presses: int = 0
 
 
 class Actor:
@@ -157,6 +168,8 @@ class Actor:
                 scene.stage = replace(scene.stage, **{step.verb: value})
             case "put" if scene.desk and step.to:
                 scene.desk.put(scene.desk.find(value, (-9.0, 0.0))[0], step.to)
+            case verb if verb in OPERATING:
+                yield from operate(scene, step)
             case verb if verb in HANDLING:
                 if self.puppet and scene.desk:
                     yield from Handling(scene, self.puppet, self.name or "", self._reaches_to).play(step)

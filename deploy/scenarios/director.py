@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from behaviours.perceiving.robot import POSTURE, ROBOT
+from behaviours.wizard.operator import Advance
 from deploy.robots.robot import robot_of
 from deploy.robots.sim.stage import Mannequin, Stage
 from deploy.runtime.service import Service, Ticking
@@ -53,6 +54,18 @@ class Director(Service):
         robot = robot_of(loop.setup.site)
         self._body, self._scene.interruptible = robot.body, "speaker" in robot.peripherals
         self._camera = self._body.camera(self._body.neutral)
+        self._scene.buttons = {one.label: one.direction for one in loop.setup.site.config.wizard.buttons}
+
+    def expect_presenter(self, present: bool) -> None:
+        self._scene.has_presenter = present
+
+    @property
+    def wants_presenter(self) -> bool:
+        return any(step.wait_for_key for _, step in self._scenario.steps)
+
+    @property
+    def awaits_key(self) -> bool:
+        return self._scene.awaits_key
 
     def play_aloud(self, voices: "Voices") -> None:
         self._scene.voices = voices
@@ -78,6 +91,7 @@ class Director(Service):
                 scene.failures.append(f"the robot, the camera or a service was still not ready after {t:.0f} s")
             self.finished = self.over and not self.stays
             return
+        scene.awaits_key = False
         self._scripts = [script for script in self._scripts if next(script, True) is None]
         if not self._scripts:
             self._ends_at = min(self._ends_at, t + self._scenario.linger)
@@ -97,6 +111,8 @@ class Director(Service):
 
     def follow(self, moment: Moment) -> None:
         scene, t = self._scene, moment.t
+        scene.state = moment.after
+        scene.presses += any(isinstance(message, Advance) for message in moment.inputs)
         self._feel(moment)
         for person in moment.people:
             self._identify(person, t)

@@ -20,11 +20,13 @@ from deploy.runtime.output import Output
 from deploy.runtime.service import Service
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.scenarios.director import Director
+from deploy.scenarios.lists import sign_in, with_own_lists
 from deploy.scenarios.script import Scenario, read_scenario
+from deploy.services.wizard.service import check_holds
 from deploy.site.folder import Site, open_site
 from deploy.site.overrides import SET, nested
 from deploy.site.template import BARE_DESK
-from deploy.site.toml import refusal
+from deploy.site.toml import choices, refusal
 from knowledge.storage.kept import keep, recall
 from perception.percepts.base import Input
 from perception.percepts.frames import Camera
@@ -61,7 +63,7 @@ class Playback(Director):
             if not isinstance(message, StaffStop) or message.held or self._may_lift():
                 yield message
         if self.console:
-            self.console.announce(Playbill(self.name, tuple(self.failures) if self.over else None))
+            self.console.announce(Playbill(self.name, tuple(self.failures) if self.over else None, self.awaits_key))
             self.finished |= self.console.requested is not None
 
     def follow(self, moment: Moment) -> None:
@@ -103,7 +105,8 @@ def prepared(
     """The scenario, and the site as it changes that. `settings` are those of `--set`, which have the last word."""
     given = nested(settings or {})
     site = open_site(site_folder).overridden({name: given[name] for name in given.keys() & {"robot"}}, SET).on(robot)
-    scenario = read_scenario(path, Engine(site.config, builder(site)).spec)
+    spec = Engine(site.config, builder(site)).spec
+    scenario = read_scenario(path, spec)
     if "console" in nested(scenario.settings):
         raise refusal(path, ("settings", "console"), "can be set only in site.toml")
     if site_folder is None and not scenario.stocked:
@@ -113,7 +116,15 @@ def prepared(
     barred = ("robot", "safety") if real else ()
     tables = {name: table for name, table in nested(scenario.settings).items() if name not in barred}
     kind = site.table(RobotSettings).kind if site_folder else robot
-    return site.overridden(tables, path, "settings").overridden(given, SET).on(kind), scenario
+    check_holds(site.config.wizard.hold, spec, site.folder / "site.toml", ("wizard", "hold"))
+    for changes, origin, *within in (tables, path, "settings"), (given, SET):
+        site = site.overridden(changes, origin, *within)
+        check_holds(site.settings.wizard.hold, spec, origin, (*within, "wizard", "hold"))
+    labels = [button.label for button in site.settings.wizard.buttons]
+    for place, step in scenario.steps:
+        if step.press is not None and step.press not in labels:
+            raise refusal(path, (*place, "press"), f'is "{step.press}"; {choices(step.press, labels)}')
+    return site.on(kind), scenario
 
 
 def _apart(site: Site, folder: Path) -> Site:
@@ -145,8 +156,8 @@ def staged(
     real = site_folder is not None and not robot_of(site).simulated
     simulated = robot_of(site).simulated
     with ExitStack() as stack:
-        if apart and simulated:
-            site = _apart(site, Path(stack.enter_context(TemporaryDirectory(prefix="usher-"))))
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="usher-")))
+        site = with_own_lists(_apart(site, scratch) if apart and simulated else site, scenario, scratch)
         stand_in: StandIn | None = None
         # A robot that is only drawn needs no stand-in.
         if not simulated and site_folder is None and not robot_of(site).face:
@@ -170,6 +181,7 @@ def staged(
             rehearsal=scenario.starts.replace(tzinfo=scenario.starts.tzinfo or site.zone),
         )
         stack.enter_context(desk)
+        sign_in(desk.setup, scenario)
         if stopped:
             desk.add(_Stopped())
             desk.robot.stopped_in_console = True

@@ -1,6 +1,6 @@
 """The scenario file, and whether what the robot did is what it expects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
@@ -8,11 +8,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
+from behaviours.wizard.settings import Direction
 from deploy.robots.sim.acts import ACTS
 from deploy.robots.sim.looks import Build, Dress, Hairstyle, Looks, usual_looks
 from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
+from deploy.services.wizard.service import check_holds
 from deploy.site.toml import choices, read_toml, refusal, validate
+from behaviours.leaves.approval import holdable
 from knowledge.reasons.records import TreeSpec
 from knowledge.storage.formats import upgraded
 from perception.errors import InputError
@@ -27,9 +30,11 @@ Place = tuple[Metres, Metres]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Lamp = Annotated[float, Field(ge=0, le=2)]
+Name = Annotated[str, Field(max_length=200, pattern=r"\w")]
 Length = Annotated[float, Field(ge=0.005, le=0.3)]
 HANDLING = {"reach", "take", "move", "cover", "withdraw"}
 BODILY = {"walk_to", "face", "sit", "fall", "stand", "do", "leave"} | HANDLING
+OPERATING = {"robot", "press", "take_over", "hold", "approve", "decline", "wait_for_key"}
 MODIFIERS = {"speed", "within", "interrupt", "caption", "to", "short", "beside"}
 
 
@@ -59,6 +64,13 @@ class Step(Section):
     hot: bool | None = None
     stop: bool | None = None
     send: dict[str, Any] | None = None
+    robot: Direction | None = None
+    press: str | None = None
+    take_over: bool | None = None
+    hold: tuple[str, ...] | None = None
+    approve: str | None = None
+    decline: str | None = None
+    wait_for_key: Literal[True] | None = None
     speed: float = Field(default=1.0, ge=0.1, le=4)
     within: Seconds = 20.0
     interrupt: bool = False
@@ -128,6 +140,25 @@ class Placed(Section):
     fixed: bool = False
 
 
+class Colleague(Section):
+    name: Name
+    department: str = ""
+
+
+class Booking(Section):
+    visitor: Name
+    host: Name
+    start: datetime
+    room: str = ""
+
+
+class SignedIn(Section):
+    """Someone who is in the building when the scenario starts."""
+
+    visitor: Name
+    host: Name
+
+
 class Staff(Section):
     steps: tuple[Step, ...] = ()
 
@@ -164,6 +195,17 @@ class Scenario(Section):
     visitor: tuple[ScriptedVisitor, ...] = Field(default=(), max_length=500)
     staff: Staff = Staff()
     expect: tuple[Expectation, ...] = ()
+    colleague: tuple[Colleague, ...] | None = None
+    appointment: tuple[Booking, ...] | None = None
+    """Each takes the place of the site's own list."""
+    signed_in: tuple[SignedIn, ...] = ()
+
+    @property
+    def steps(self) -> Iterator[tuple[tuple[str | int, ...], Step]]:
+        """Everyone's, each with its place in the file."""
+        for number, visitor in enumerate(self.visitor):
+            yield from ((("visitor", number, "steps", count), step) for count, step in enumerate(visitor.steps))
+        yield from ((("staff", "steps", count), step) for count, step in enumerate(self.staff.steps))
 
 
 def input_from(fields: dict[str, Any]) -> Input:
@@ -190,6 +232,7 @@ def find_scenario(name: str) -> Path:
 def read_scenario(path: Path, spec: TreeSpec) -> Scenario:
     scenario = validate(Scenario, read_toml(path), path)
     actions = sorted({node.decision for node in spec if node.decision})
+    held = holdable(spec)
     names = [visitor.name for visitor in scenario.visitor]
     things = [placed.name for placed in scenario.thing]
 
@@ -197,16 +240,14 @@ def read_scenario(path: Path, spec: TreeSpec) -> Scenario:
         if word is not None and word not in known:
             raise refusal(path, place, f'is "{word}"; {choices(word, known)}')
 
-    for number, visitor in enumerate(scenario.visitor):
-        for count, step in enumerate(visitor.steps):
-            need(step.expect, actions, "visitor", number, "steps", count, "expect")
-            if step.verb in (HANDLING | {"put"}) - {"withdraw"}:
-                need(getattr(step, step.verb), things, "visitor", number, "steps", count, step.verb)
-    for count, step in enumerate(scenario.staff.steps):
-        need(step.expect, actions, "staff", "steps", count, "expect")
-        need(step.put, things, "staff", "steps", count, "put")
-        if step.verb in BODILY:
-            raise refusal(path, ("staff", "steps", count, step.verb), "needs a body, and only a visitor has one")
+    for place, step in scenario.steps:
+        if place[0] == "staff" and step.verb in BODILY:
+            raise refusal(path, (*place, step.verb), "needs a body, and only a visitor has one")
+        need(step.expect, actions, *place, "expect")
+        need(step.decline if step.approve is None else step.approve, held, *place, step.verb)
+        check_holds(step.hold or (), spec, path, (*place, "hold"))
+        if step.verb in (HANDLING | {"put"}) - {"withdraw"}:
+            need(getattr(step, step.verb), things, *place, step.verb)
     for number, expectation in enumerate(scenario.expect):
         need(expectation.action, actions, "expect", number, "action")
         need(expectation.visitor, names, "expect", number, "visitor")

@@ -68,6 +68,7 @@ def demo(
     from deploy.robots.settings import SIMULATOR
     from deploy.scenarios.cases import cases_of
     from deploy.scenarios.playing import staged
+    from deploy.scenarios.presenter import TerminalKeys
     from deploy.scenarios.suite import Staging, record_again
 
     cases, kind = cases_of(scenarios or ["greeting"], set_ or (), seed or (), site), robot and robot.lower()
@@ -101,6 +102,8 @@ def demo(
                 from deploy.scenarios.filming import Film
 
                 desk.add(Film(video, desk.setup, director))
+            if director.wants_presenter and not desk.setup.virtual:
+                desk.add(TerminalKeys(director))
             director.stays = stay and director.console is not None
             if director.stays:
                 typer.echo("The desk stays open when the scenario is over. Ctrl-C ends it.", err=True)

@@ -1,0 +1,25 @@
+// Keys for the whole page. While someone types, only those that type nothing count.
+export default {
+  template: "<span hidden></span>",
+  data: () => ({ keys: [] }),
+  mounted() {
+    document.addEventListener("keydown", this.pressed, true);
+  },
+  unmounted() {
+    document.removeEventListener("keydown", this.pressed, true);
+  },
+  methods: {
+    show({ keys }) {
+      this.keys = keys;
+    },
+    pressed(event) {
+      const key = (event.key || "").toLowerCase();
+      const isTyping = event.target.closest?.("input:not([type=checkbox]), textarea, select, .q-menu, .q-dialog");
+      if (!this.keys.includes(key) || event.ctrlKey || event.altKey || event.metaKey) return;
+      if (isTyping && !/^(escape|pagedown|f\d+)$/.test(key)) return;
+      event.preventDefault();
+      if (key !== "escape") event.stopPropagation();
+      if (!event.repeat) this.$emit("key", key);
+    },
+  },
+};

@@ -1,0 +1,68 @@
+"""What every page shows of an operator or a presenter."""
+
+from nicegui import ui
+
+from behaviours.leaves.approval import HELD, PROPOSALS
+from behaviours.wizard.operator import TAKEN_OVER, Advance
+from deploy.console.panel import Panel
+from deploy.console.view import View
+from deploy.console.widget import Widget
+
+CLICKER = ["pagedown", "arrowright"]
+
+
+class HotKeys(Widget, component="hot_keys.js"):
+    """Show it the `keys` to listen for, in small letters. It sends each as a "key" event."""
+
+
+class WizardPanel(Panel):
+    needs = "live desk"
+
+    def held(self, view: View) -> tuple[str, ...]:
+        assert self.run.config
+        return self.run.config.wizard.hold if view[HELD] is None else view[HELD] or ()
+
+    def is_taken_over(self, view: View) -> bool:
+        assert self.run.config
+        return self.run.config.wizard.take_over if view[TAKEN_OVER] is None else bool(view[TAKEN_OVER])
+
+
+class OperatorNotice(WizardPanel):
+    """So that nobody wonders why the robot does nothing, when an operator has walked away."""
+
+    title, page = "Operator", "banner"
+
+    def build(self) -> None:
+        with ui.element().classes("alert notice operator-notice no-print").props("role=status") as self._bar:
+            ui.icon("auto_fix_high")
+            self._text = ui.label().classes("grow")
+        self._bar.visible = False
+
+    def show(self, view: View) -> None:
+        held, waiting = self.held(view), any(one.approved is None for one in view[PROPOSALS])
+        holding = f"An operator has to approve: {', '.join(held)}." + " The robot is waiting for that." * waiting
+        self._text.text = "An operator has taken over the robot." if self.is_taken_over(view) else holding
+        self._bar.visible = bool(held) or self.is_taken_over(view)
+
+
+class Presenter(Panel):
+    """A clicker sends Page Down or the right arrow."""
+
+    title, page, needs, every_s = "Presenter", "banner", "live desk", 0.1
+
+    def build(self) -> None:
+        self._keys = HotKeys().on("key", self._advance)
+        with ui.element().classes("alert notice presenter no-print").props("role=status") as self._bar:
+            ui.icon("co_present")
+            ui.label("The script is waiting. Press your clicker, Page Down or the right arrow.").classes("grow")
+            ui.button("Next", on_click=self._advance).props("dense")
+        self._bar.visible = False
+
+    def show(self, view: View) -> None:
+        playbill = self.run.playbill
+        self._bar.visible = bool(playbill and playbill.awaits_key and self.viewer.user.may("administrator"))
+        self._keys.show(keys=CLICKER * self._bar.visible)
+
+    def _advance(self) -> None:
+        if self._bar.visible:
+            self.send(Advance())

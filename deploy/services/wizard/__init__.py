@@ -1,0 +1,1 @@
+"""Who may direct the robot, and which decisions they may hold."""
