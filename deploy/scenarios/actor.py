@@ -10,7 +10,16 @@ from behaviours.wizard.settings import Direction
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.scenarios.operating import operate
-from deploy.scenarios.script import HANDLING, OPERATING, Event, Expectation, ScriptedVisitor, Step, complaint, input_from
+from deploy.scenarios.script import (
+    HANDLING,
+    OPERATING,
+    Event,
+    Expectation,
+    ScriptedVisitor,
+    Step,
+    complaint,
+    input_from,
+)
 from perception.percepts.base import Input, Point
 from perception.percepts.speech import Heard, VoiceBegan
 from trees.engine.moment import State
@@ -156,7 +165,7 @@ class Actor:
                 yield from self._await(step, Expectation(said=value))
             case "say":
                 yield from self._await_silence(step)
-                yield from self._say_aloud(scene.voices, value) if scene.voices else self._say(value)
+                yield from self._say_aloud(scene.voices, value) if scene.voices else self._say(step, value)
                 yield from self._wait(0.2)
             case "stop":
                 scene.inputs.append(StaffStop(value))
@@ -176,9 +185,10 @@ class Actor:
             case _ if self.puppet:
                 yield from self._move(step, self.puppet)
 
-    def _say(self, text: str) -> Iterator[None]:
+    def _say(self, step: Step, text: str) -> Iterator[None]:
         """The desk learns the words and when they were spoken. Only a moving mouth shows whose they were."""
-        scene, heard = self.scene, Heard(text, "scripted")
+        scene, listed = self.scene, step.listed
+        heard = Heard(text, "scripted" if listed is None else "microphone", step.confidence, listed=listed)
         if self.puppet:
             began, pauses = round(scene.t + scene.paused_s, 3), text.rstrip("… ").count("…")
             heard = replace(heard, began=began, ended=round(began + LINE_S + pauses * (PHRASE_S + PAUSE_S), 3))
@@ -212,6 +222,8 @@ class Actor:
             puppet.fall(self.scene.t)
         elif step.stand:
             puppet.stand(self.scene.t)
+        elif step.vanish:
+            self.puppet = None
         elif step.face:
             puppet.turn_to(self.scene.t, step.face)
         else:

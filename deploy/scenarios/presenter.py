@@ -33,7 +33,9 @@ class TerminalKeys(Service):
         if waiting and not self._was_waiting:
             print("Waiting for the presenter's key.", file=sys.stderr, flush=True)
         self._was_waiting = waiting
-        while self._is_open and (waiting or self._is_terminal) and not pressed and select.select([_INPUT], [], [], 0)[0]:
+        while (
+            self._is_open and (waiting or self._is_terminal) and not pressed and select.select([_INPUT], [], [], 0)[0]
+        ):
             # One key may send several bytes.
             typed = os.read(_INPUT, 256 if self._is_terminal else 1)
             self._is_open, pressed = bool(typed), typed == b"\n" or (self._is_terminal and bool(typed))

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
 
+from behaviours.leaves.approval import holdable
 from behaviours.wizard.settings import Direction
 from deploy.robots.sim.acts import ACTS
 from deploy.robots.sim.looks import Build, Dress, Hairstyle, Looks, usual_looks
@@ -15,7 +16,6 @@ from deploy.robots.sim.stage import MOST_PROPS, Mannequin
 from deploy.scenarios import BUILT_IN, built_in_names
 from deploy.services.wizard.service import check_holds
 from deploy.site.toml import choices, read_toml, refusal, validate
-from behaviours.leaves.approval import holdable
 from knowledge.reasons.records import TreeSpec
 from knowledge.storage.formats import upgraded
 from perception.errors import InputError
@@ -33,9 +33,10 @@ Lamp = Annotated[float, Field(ge=0, le=2)]
 Name = Annotated[str, Field(max_length=200, pattern=r"\w")]
 Length = Annotated[float, Field(ge=0.005, le=0.3)]
 HANDLING = {"reach", "take", "move", "cover", "withdraw"}
-BODILY = {"walk_to", "face", "sit", "fall", "stand", "do", "leave"} | HANDLING
+BODILY = {"walk_to", "face", "sit", "fall", "stand", "do", "leave", "vanish"} | HANDLING
 OPERATING = {"robot", "press", "take_over", "hold", "approve", "decline", "wait_for_key"}
-MODIFIERS = {"speed", "within", "interrupt", "caption", "to", "short", "beside"}
+MODIFIERS = {"speed", "within", "interrupt", "caption", "to", "short", "beside", "confidence", "listed"}
+MOST_VISITORS = 500
 
 
 class Step(Section):
@@ -48,6 +49,7 @@ class Step(Section):
     stand: Literal[True] | None = None
     do: str | None = None
     leave: Literal[True] | None = None
+    vanish: Literal[True] | None = None
     reach: str | None = None
     take: str | None = None
     move: str | None = None
@@ -74,6 +76,9 @@ class Step(Section):
     speed: float = Field(default=1.0, ge=0.1, le=4)
     within: Seconds = 20.0
     interrupt: bool = False
+    confidence: float = Field(default=1.0, ge=0, le=1)
+    listed: tuple[str, ...] | None = None
+    """These two are the recogniser's, as in `Heard`."""
     caption: str = ""
     to: Place | None = None
     short: float = Field(default=0.0, ge=0, le=0.6)
@@ -192,7 +197,7 @@ class Scenario(Section):
     """The example site keeps its own things and offers. Otherwise its desk has only what the scenario puts there."""
     settings: dict[str, Any] = Field(default_factory=dict)
     thing: tuple[Placed, ...] = Field(default=(), max_length=MOST_PROPS)
-    visitor: tuple[ScriptedVisitor, ...] = Field(default=(), max_length=500)
+    visitor: tuple[ScriptedVisitor, ...] = Field(default=(), max_length=MOST_VISITORS)
     staff: Staff = Staff()
     expect: tuple[Expectation, ...] = ()
     colleague: tuple[Colleague, ...] | None = None

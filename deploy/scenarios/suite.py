@@ -102,7 +102,7 @@ def run_suite(
 
 def record_again(case: Case, staging: Staging) -> Path | None:
     """For a run that was not recorded. On a virtual clock it plays alike each time."""
-    return _play(case, staging, Path(mkdtemp(prefix="usher-failed-"), _file_names([case])[case.number])).recording
+    return play(case, staging, Path(mkdtemp(prefix="usher-failed-"), _file_names([case])[case.number])).recording
 
 
 def _file_names(cases: Sequence[Case]) -> dict[int, str]:
@@ -121,7 +121,7 @@ def _played(cases: Sequence[Case], staging: Staging, scratch: Path, jobs: int) -
     try:
         while waiting:
             with ProcessPoolExecutor(jobs, context, _begin, (stop,)) as pool:
-                futures = {pool.submit(_play, one, staging, scratch / f"{one.number}.mcap"): one for one in waiting}
+                futures = {pool.submit(play, one, staging, scratch / f"{one.number}.mcap"): one for one in waiting}
                 try:
                     waiting = yield from _results(futures, jobs)
                 except BaseException:
@@ -164,7 +164,8 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _play(case: Case, staging: Staging, recording: Path) -> Result:
+def play(case: Case, staging: Staging, recording: Path | None = None) -> Result:
+    """In this process."""
     if _stop and _stop.is_set():
         return Result(case, "skipped")
     output, began = _Lines(as_json=False), time.monotonic()
