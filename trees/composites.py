@@ -6,6 +6,8 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
 from py_trees.composites import Composite, Parallel, Selector, Sequence
 
+from behaviours.leaves.action import Action
+
 _SUCCESS, _FAILURE, _RUNNING, _INVALID = Status.SUCCESS, Status.FAILURE, Status.RUNNING, Status.INVALID
 
 
@@ -23,26 +25,37 @@ def _stop(self: Composite, new_status: Status = _INVALID) -> None:
     self.status = new_status
 
 
-# py_trees' log messages, and its look-ups of each status in the enum, cost a sixth of a tick. Nothing else differs.
+def _after_the_last_action(children: list[Behaviour], waiting: int) -> int:
+    """While a decision awaits approval, the conditions that led to it have to go on holding."""
+    for place in range(waiting, -1, -1):
+        ticked = (node for node in children[place].iterate() if node.status is not _INVALID)
+        if any(isinstance(node, Action) and not node.awaits_approval for node in ticked):
+            return min(place + 1, waiting)
+    return 0
+
+
+# py_trees' log messages, and its look-ups of each status in the enum, cost a sixth of a tick.
 class QuietSequence(Sequence):
     """Runs its children in order, until one fails."""
 
     stop = _stop
 
     def tick(self) -> Iterator[Behaviour]:
-        children, first = self.children, 0
+        children, first, resumed = self.children, 0, 0
         if self.status is not _RUNNING:
             self.current_child = children[0] if children else None
             _interrupt(children)
             self.initialise()
         elif self.memory and self.current_child is not None:
-            first = children.index(self.current_child)
+            first = resumed = children.index(self.current_child)
+            if getattr(self.current_child.tip(), "awaits_approval", False):
+                first = _after_the_last_action(children, resumed)
         status = _SUCCESS
         for place, child in enumerate(children[first:], first):
             self.current_child = child
             yield from child.tick()
             if (status := child.status) is not _SUCCESS:
-                if not self.memory:
+                if not self.memory or place < resumed:
                     _interrupt(children[place + 1 :])
                 break
         if status is _RUNNING:

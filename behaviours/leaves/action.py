@@ -49,7 +49,7 @@ class Action(Leaf):
 
     @property
     def awaits_approval(self) -> bool:
-        return self.status is Status.RUNNING and self.index not in self.desk.started
+        return self.status is Status.RUNNING and self.index not in self.desk.started and bool(held_decisions(self.desk))
 
     def send(self, command: Command) -> bool:
         """Start a command in place of the last. False while a higher leaf owns a part that it needs."""

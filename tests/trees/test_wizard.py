@@ -90,6 +90,21 @@ def test_a_held_greeting_waits_with_its_wave_and_one_approval_starts_it_once(tmp
         assert first_difference(recording, Engine(recording.header.config)) == (len(rig.moments), None)
 
 
+def test_a_proposal_lapses_with_its_cause_and_a_refusal_holds_only_for_that_person_and_a_while():
+    rig = Rig(wizard={"hold": ["greet"]})
+    rig.run(1, person())
+    rig.run(0.2)
+    assert rig.engine.desk.board[PROPOSALS] == ()
+    rig.run(0.2, person(2))
+    judge(rig, False)
+    rig.run(25, person(2))
+    assert [one.approved for one in rig.engine.desk.board[PROPOSALS]] == [False]
+    rig.run(6, person(2))
+    assert [one.approved for one in rig.engine.desk.board[PROPOSALS]] == [None]
+    rig.tick(HoldDecisions(()))
+    assert [one.person for one in rig.decided("greet")] == [2]
+
+
 def everything(rig):
     return HoldDecisions(tuple({node.decision for node in rig.engine.spec if node.decision}))
 
