@@ -7,6 +7,8 @@ import sys
 import traceback
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from py_trees.behaviour import Behaviour
@@ -17,8 +19,7 @@ from behaviours.desk import Desk
 FAULTS = (Exception, SystemExit)
 """What a node may raise without ending the desk."""
 _RUNNING = Status.RUNNING
-_PASSING_THROUGH = {"behaviours", "trees", "knowledge", "perception", "py_trees", *sys.stdlib_module_names}
-"""The packages whose code lies between the engine and an extension's."""
+_USHER = {"behaviours", "trees", "knowledge", "perception"}
 _METHODS = ("source", "words", "alert", "act", "check", "step", "update", "tick")
 
 
@@ -80,19 +81,33 @@ def describe_fault(name: str, error: BaseException, node: Behaviour | None = Non
 
 
 def _place(error: BaseException, node: Behaviour | None) -> tuple[str, int]:
-    """An extension's last line before the error or, for a bad result, the method that gave it. Else where it arose."""
+    """An extension's last line before the error or, for a bad result, the method that gave it. Else Usher's last."""
     places = [
         (_package(frame.f_globals.get("__name__")), frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not frame.f_code.co_filename.startswith("<")
     ]
     methods = (getattr(node if name == "source" else type(node), name, None) for name in _METHODS)
-    own = [one for one in methods if inspect.isfunction(one) and _package(one.__module__) not in _PASSING_THROUGH]
-    if entered := next((package for package, _, _ in places if package not in _PASSING_THROUGH), None):
-        places = [place for place in places if place[0] == entered]
-    elif own:
+    own = [one for one in methods if inspect.isfunction(one) and _package(one.__module__) not in {*_USHER, "py_trees"}]
+    authors = [package for package, file, _ in places if _is_extension(package, file)]
+    for author in (*authors, *(_package(one.__module__) for one in own)):
+        if theirs := [place for place in places if place[0] == author]:
+            return theirs[-1][1:]
+    if own:
         return own[0].__code__.co_filename, own[0].__code__.co_firstlineno
-    return places[-1][1:]
+    return ([place for place in places if place[0] in _USHER] or places)[-1][1:]
+
+
+def _is_extension(package: str, file: str) -> bool:
+    """Of the installed packages, only one that offers itself as an extension is. The rest are libraries."""
+    if package in _USHER or package in sys.stdlib_module_names:
+        return False
+    return {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts) or package in _installed_extensions()
+
+
+@cache
+def _installed_extensions() -> set[str]:
+    return {_package(point.module) for point in entry_points(group="usher.extensions")}
 
 
 def _package(module: str | None) -> str:

@@ -33,7 +33,7 @@ def serve(channel: Channel, setup: Setup, token: str | None) -> None:
 
     def forget() -> None:
         files = partial(segments, site.recordings, setup.began)
-        run.timeline = Recent(Archive(files, engine) if site.settings.running.record else None)
+        run.timeline = Recent(Archive(files, engine) if site.settings.running.record else None, setup.spec)
 
     async def beside(address: str) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -71,15 +71,17 @@ async def _follow(channel: Channel, run: Run, address: str) -> None:
                 case Videos():
                     run.videos = message.videos
                 case _ if message == OPEN_BROWSER:
-                    is_demo = run.setup and run.setup.rehearsal
+                    is_demo = run.setup and run.setup.scripted
                     open_browser(urlsplit(address)._replace(path="/robot").geturl() if is_demo else address)
         run.wake()
 
 
-def show(path: Path, site: Site | None, port: int = PORT) -> None:
+def show(path: Path, site: Site | None, port: int = PORT, beside: tuple[Path, ...] = (), first_tab: str = "") -> None:
     """Until Ctrl-C, to this computer only."""
     run = Run.of_recording(path, site)
+    run.beside, run.first_tab = beside, first_tab
     if run.config and run.profile is Profile:
         print("Recorded with a different tree, so it cannot be forked; --site adds a site's branches.", file=sys.stderr)
     settings = ConsoleSettings(port=port)
-    server.serve(run, settings, token_for(settings), server.announce)
+    page = "debugger" if first_tab and run.config else ""
+    server.serve(run, settings, token_for(settings), lambda address: server.announce(address + page))

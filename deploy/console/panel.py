@@ -1,14 +1,19 @@
 """A piece of a page. One in a module of `panels`, or in a site's extension, places itself."""
 
+import logging
 from collections.abc import Callable
 from typing import ClassVar, Literal
 
 from nicegui import ui
 
+from behaviours.leaves.leaf import describe_fault
 from deploy.console.view import View
 from deploy.console.viewer import Viewer
 from deploy.site.folder import Site
 from perception.percepts.base import Input
+from trees.engine.transcript import fault_kind
+
+log = logging.getLogger(__name__)
 
 
 class Panel:
@@ -27,8 +32,38 @@ class Panel:
         self.viewer, self.run = viewer, viewer.run
         self.visible = True
         self._seen: dict[str, object] = {}
-        self.build()
-        viewer.panels.append(self)
+        self.__slot = ui.context.slot
+        self.__failure: ui.label | None = None
+        self.__logged: set[str] = set()
+        try:
+            self.build()
+        except Exception as error:
+            # Usher's own pages are put together from the parts of their panels, and cannot do without.
+            if not self.title:
+                raise
+            self.__report(error)
+        else:
+            viewer.panels.append(self)
+
+    def keep_showing(self, view: View) -> None:
+        """A `show` that raises is said to have, in the panel's own place, until one does not."""
+        try:
+            self.show(view)
+        except Exception as error:
+            self.__report(error)
+        else:
+            if self.__failure and self.__failure.visible:
+                self.__failure.visible = False
+
+    def __report(self, error: Exception) -> None:
+        fault = describe_fault(self.title or type(self).__name__, error)
+        if (kind := fault_kind(fault)) not in self.__logged:
+            self.__logged.add(kind)
+            log.error("the panel %s", fault, exc_info=error)
+        if self.__failure is None:
+            with self.__slot:
+                self.__failure = ui.label().classes("panel-failure").props("role=alert")
+        self.__failure.text, self.__failure.visible = f"This panel is not up to date. {fault}", True
 
     def build(self) -> None:
         """Create its NiceGUI elements."""

@@ -50,6 +50,11 @@ class Run:
     alerts: tuple[ShownAlert, ...] = ()
     """Those that nobody has dismissed."""
     videos: tuple[Video, ...] = ()
+    path: Path | None = None
+    """Of its recording. The others in that folder are offered for comparison."""
+    beside: tuple[Path, ...] = ()
+    first_tab: str = ""
+    """The recordings that a command has named with it, and the tab of the debugger that shows them."""
     controllable: bool = False
     """A probed script is running, and allows pause, step and breakpoints."""
     notice: str = ""
@@ -65,10 +70,10 @@ class Run:
     @classmethod
     def of_recording(cls, path: Path, site: Site | None) -> "Run":
         if probed := read_probed(path):
-            return cls(path.name, probed.newest.shape.spec, probed, began=probed.began)
+            return cls(path.name, probed.newest.shape.spec, probed, began=probed.began, path=path)
         with closing(Recording(path)) as recording:
             header = recording.header
-        run = cls(path.name, header.spec, Recent(), header.config, header.began, site)
+        run = cls(path.name, header.spec, Recent(), header.config, header.began, site, path=path)
         if engine := run.spare_engine():
             run.profile = partial(Profile.of, engine, Profile.of(engine).places)
         run.timeline = Archive(lambda: [path], engine)

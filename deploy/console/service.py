@@ -27,7 +27,7 @@ from deploy.runtime.worker import Worker
 from perception.percepts.base import Input
 from trees.engine.interventions import Intervention
 from trees.engine.moment import Moment
-from trees.engine.transcript import lines_of
+from trees.engine.transcript import Transcriber
 
 WATCHED_FOR_S = 3.0
 IDLE_EVERY_S = 1.0
@@ -52,7 +52,7 @@ class Console(Remote):
         self._profile = Profile()
         self._playbill: Playbill | None = None
         self._alerts = AlertKeeper(setup)
-        self._gallery = setup.gallery
+        self._gallery, self._transcribe = setup.gallery, Transcriber(setup.spec)
         self._told: dict[type, object] = {}
 
     def announce(self, playbill: Playbill) -> None:
@@ -96,7 +96,7 @@ class Console(Remote):
     def follow(self, moment: Moment) -> None:
         self._alerts.follow(moment)
         self._tell(self._alerts.shown)
-        if moment.t < self._watched_until or moment.notable or moment.t >= self._idle_due or lines_of(moment):
+        if self._transcribe(moment) or moment.t < self._watched_until or moment.notable or moment.t >= self._idle_due:
             self._idle_due = moment.t + IDLE_EVERY_S
             self._unsent.append(moment)
         while self._boards and self._unsent:

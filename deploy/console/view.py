@@ -27,6 +27,13 @@ class View:
     def t(self) -> float:
         return self.moment.t
 
+    @property
+    def whole(self) -> "View":
+        """That of the last tick of the whole tree. The ticks of a pause run only what keeps people safe."""
+        held = self.moment.after.debugging.held
+        before = self.timeline.at_hand(held.t - 2.0, held.t) if held else []
+        return View(before[-1], self.timeline) if before else self
+
     def __getitem__(self, key: Key[T]) -> T:
         """What the tick left on the blackboard."""
         value: T = self.moment.after.board.get(key.name, key.default)

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import logging
 import time
 from typing import Protocol
 
@@ -19,7 +18,6 @@ from trees.engine.moment import Moment
 from trees.recording.probed import ProbedMoment, ProbedShape
 from trees.recording.timeline import Timeline
 
-log = logging.getLogger(__name__)
 HIDDEN_EVERY_S = 0.5
 SETTLED_S = 0.4
 """The history behind plots is fetched once scrubbing has stopped for this long, so that no seek waits for it."""
@@ -37,7 +35,7 @@ class Shown(Protocol):
     @property
     def every_s(self) -> float: ...
 
-    def show(self, view: View) -> None: ...
+    def keep_showing(self, view: View) -> None: ...
 
 
 class Viewer:
@@ -159,11 +157,7 @@ class Viewer:
         for panel in list(self.panels):
             if view and panel.visible and now - self._shown_at.get(panel, 0.0) >= panel.every_s:
                 self._shown_at[panel] = now
-                try:
-                    panel.show(view)
-                except Exception:
-                    log.exception("the %s panel failed, and is no longer updated", type(panel).__name__)
-                    self.panels.remove(panel)
+                panel.keep_showing(view)
 
     async def _rest(self) -> None:
         if self.hidden:

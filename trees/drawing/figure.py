@@ -48,7 +48,7 @@ def _node(box: Box, tone: Tone) -> Iterator[Ink]:
     for row, line in enumerate(box.lines):
         yield Words(line, x, y + row * LINE, TYPE_SIZE, QUIET if tone is TONES["-"] else INK)
     across, down = (
-        (1.0, 0.5) if box.listed else {"box": (1.0, 0.0), "ellipse": (0.85, 0.1), "diamond": (0.75, 0.2)}[form]
+        (1.0, 0.5) if box.listed else {"box": (1.0, 0.0), "ellipse": (0.88, 0.08), "diamond": (0.8, 0.2)}[form]
     )
     yield from _badge(tone, box.x + box.width * across, box.y + box.height * down)
 

@@ -36,7 +36,8 @@ _TICK = (((-3, 0), (-1, 2.4), (3, -2.4)),)
 _CROSS = (((-2.4, -2.4), (2.4, 2.4)), ((-2.4, 2.4), (2.4, -2.4)))
 _PLAY = (((-1.6, -2.6), (-1.6, 2.6), (2.8, 0), (-1.6, -2.6)),)
 _BAR = (((-3, 0), (3, 0)),)
-REACHED, UNREACHED = "+", "!"
+_WAVE = (((-3, 1), (-1.2, -1.2), (1.2, 1.2), (3, -1)),)
+REACHED, PARTLY, UNREACHED = "+", "~", "!"
 TONES = {
     "S": Tone("success", "#d9f0e4", "#12714d", _TICK),
     "F": Tone("failure", "#fbe3df", "#c2372b", _CROSS),
@@ -46,6 +47,7 @@ TONES = {
     "r": Tone("running earlier", PAPER, "#2b5cc4", _PLAY, dashed=True),
     "-": Tone("not run", PAPER, "#aab3c0"),
     REACHED: Tone("reached", "#d9f0e4", "#12714d"),
+    PARTLY: Tone("reached, but not all below it", PAPER, "#12714d", _WAVE),
     UNREACHED: Tone("never reached", "#ffe7b8", "#965000", _BAR, dashed=True),
 }
-"""By the letters of `Trace.statuses`, and the two of a coverage map."""
+"""By the letters of `Trace.statuses`, and the three of a coverage map."""

@@ -1,7 +1,7 @@
 """Choosing the part of a tree to draw, and finding its nodes by name."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -33,12 +33,12 @@ class Subtree:
         return 1 + max((child.levels for child in self.children), default=0)
 
 
-def subtree(spec: TreeSpec, top: int = 0, depth: int | None = None, folded: Container[int] = ()) -> Subtree:
-    """`depth` counts levels, of which the top node is the first. Nothing below a `folded` node is drawn."""
+def subtree(spec: TreeSpec, top: int = 0, depth: int | None = None) -> Subtree:
+    """`depth` counts levels, of which the top node is the first."""
     shape = Shape(spec)
 
     def part(place: int, level: int) -> Subtree:
-        cut = level == depth or place in folded
+        cut = level == depth
         children = () if cut else tuple(part(child, level + 1) for child in shape.children[place])
         return Subtree(place, spec[place], children, cut * (len(shape.under(place)) - 1))
 

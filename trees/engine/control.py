@@ -14,18 +14,56 @@ from behaviours.board import Key
 from behaviours.commands.robot import BODY, Freeze
 from behaviours.desk import Desk
 from behaviours.leaves.stock import HALTED_BY
+from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import TreeSpec
 from trees.engine.guard import GUARDED_KEYS, vital_roots
-from trees.engine.interventions import BreakOn, Debugging, EditBoard, Force, Intervention, Letter, Pause, StepOnce
+from trees.engine.interventions import (
+    WORDS,
+    BreakOn,
+    Debugging,
+    EditBoard,
+    Force,
+    Held,
+    Intervention,
+    Letter,
+    Pause,
+    StepOnce,
+)
+from trees.engine.moment import Moment
 from trees.engine.spec import STATUSES, lineage
 from trees.engine.tape import Tape
 
 VITAL_KEYS = {HALTED_BY.name, *GUARDED_KEYS}
+JUST_BEFORE_S = 1e-3
 
 
 def unforceable(spec: TreeSpec) -> set[int]:
     """The vital nodes, and all that stands above them."""
     return {above for place, node in enumerate(spec) if node.vital for above in lineage(spec, place)}
+
+
+def is_forceable(spec: TreeSpec, node: int) -> bool:
+    return 0 <= node < len(spec) and node not in unforceable(spec)
+
+
+def forced_note(shape: Shape, node: int | None, moment: Moment) -> str:
+    """A sentence for each forced result that bears on this node in that tick: on any node, if it is None."""
+
+    def bears(forced: int) -> bool:
+        if node is None or forced in shape.under(node) or node in shape.under(forced):
+            return True
+        shared = next(above for above in lineage(shape.spec, node) if forced in shape.under(above))
+        is_chosen_by_it = shape.spec[shared].kind != "parallel" and moment.statuses[forced] != "-"
+        return is_chosen_by_it and (forced < node or not moment.statuses[node].isupper())
+
+    # A moment that is read from a recording has only the state from before its tick.
+    orders = {order.node: order.status for order in moment.inputs if isinstance(order, Force)}
+    obeyed = {place: letter for place, letter in orders.items() if is_forceable(shape.spec, place)}
+    return " ".join(
+        f'"{shape.spec[place].name}" was forced to {WORDS[letter]} from the debugger.'
+        for place, letter in {**moment.after.debugging.forced, **obeyed}.items()
+        if letter and bears(place)
+    )
 
 
 def edited(name: str, plain: Any) -> Any:
@@ -63,10 +101,11 @@ class Control:
             state = self.state
             match order:
                 case Pause():
-                    self.adopt(replace(state, paused=order.held, hit=None))
+                    self.adopt(replace(state, paused=order.held, hit=None, held=self._held() if order.held else None))
                 case StepOnce():
+                    held = replace(self._held(), steps=self._held().steps + (not stepping), t=self._desk.t)
                     stepping = True
-                    self.adopt(replace(state, paused=True, hit=None))
+                    self.adopt(replace(state, paused=True, hit=None, held=held))
                 case BreakOn() if 0 <= order.node < len(self._nodes):
                     self.adopt(replace(state, breaks=_with(state.breaks, order.node, order.status)))
                 case Force() if order.node in self._forceable:
@@ -95,7 +134,8 @@ class Control:
         """Pause at a breakpoint, and keep the robot still for as long as the tree is paused."""
         for node, letter in self.state.breaks.items():
             if statuses[node] == letter != before[node : node + 1]:
-                self.adopt(replace(self.state, paused=True, hit=node))
+                held = self.state.held or Held(self._desk.tick, 0, self._desk.t)
+                self.adopt(replace(self.state, paused=True, hit=node, held=held))
         # Lowest of all holders, so that Stay safe can always take the body.
         arbiter, holder = self._desk.arbiter, len(self._nodes)
         if not self.state.paused:
@@ -105,6 +145,9 @@ class Control:
                 if node not in self.vital and not BODY.isdisjoint(hold.parts):
                     arbiter.release(node)
             arbiter.start(holder, Freeze(), self._desk.t)
+
+    def _held(self) -> Held:
+        return self.state.held or Held(self._desk.tick - 1, 0, self._desk.t - JUST_BEFORE_S)
 
     def _edit(self, edit: EditBoard) -> None:
         self._desk.board.user = len(self._nodes)

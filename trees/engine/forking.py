@@ -1,10 +1,10 @@
 """Running on from a recorded tick with one thing changed, and where that first parts from the record."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cache
-from itertools import tee
+from itertools import takewhile, tee
 
 from behaviours.config import TreeConfig
 from knowledge.explanations.events import ForkError, Record, WhatIf
@@ -96,8 +96,11 @@ class Divergence:
     """The real run's same tick; None if no decision differed."""
 
 
-def diverge(timeline: Timeline, t: float, engine: Engine, *changes: Change) -> Divergence:
-    real, fed = tee(_unbroken(timeline, t))
+def diverge(
+    timeline: Timeline, t: float, engine: Engine, *changes: Change, wanted: Callable[[], bool] = lambda: True
+) -> Divergence:
+    """It breaks off once it is not `wanted`."""
+    real, fed = tee(takewhile(lambda _: wanted(), _unbroken(timeline, t)))
     forked: list[Moment] = []
     for then, now in zip(real, fork(engine, fed, *changes), strict=True):
         forked.append(now)

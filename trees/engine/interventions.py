@@ -10,6 +10,17 @@ WORDS = {"S": "success", "F": "failure", "R": "running"}
 
 
 @dataclass(frozen=True)
+class Held:
+    """Where a pause holds the tree. The ticks meanwhile run only what keeps people safe."""
+
+    tick: int
+    """The last whole tick before the pause."""
+    steps: int
+    t: float
+    """The last whole tick, which may be a step, came by this time."""
+
+
+@dataclass(frozen=True)
 class Debugging:
     """The interventions that are in force."""
 
@@ -18,6 +29,7 @@ class Debugging:
     breaks: dict[int, Letter] = field(default_factory=dict)
     hit: int | None = None
     """The node whose breakpoint paused the tree."""
+    held: Held | None = None
 
 
 @dataclass(frozen=True)
@@ -48,9 +60,6 @@ class BreakOn(Intervention):
     node: int
     status: Letter | None
 
-    def __str__(self) -> str:
-        return f"break on {WORDS[self.status]} of node {self.node}" if self.status else f"no break on node {self.node}"
-
 
 @dataclass(frozen=True)
 class Force(Intervention):
@@ -58,9 +67,6 @@ class Force(Intervention):
 
     node: int
     status: Letter | None
-
-    def __str__(self) -> str:
-        return f"force {WORDS[self.status]} on node {self.node}" if self.status else f"release node {self.node}"
 
 
 @dataclass(frozen=True)

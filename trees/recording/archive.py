@@ -7,6 +7,7 @@ import math
 import threading
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import fields, replace
 from functools import lru_cache
 from pathlib import Path
@@ -73,6 +74,27 @@ class Archive(Timeline):
     def lines(self, until: float) -> list[Line]:
         with self._lock:
             return [line for found in self._covering(until, until) for line in within(self._lines(found), 0.0, until)]
+
+    def transcript(self) -> list[Line]:
+        return [line for recording in self._each() for line in recording.lines()]
+
+    def outcomes(self, since: float) -> Iterator[Moment]:
+        last, changed = None, True
+        for tick in (one for recording in self._each() for one in recording.ticks(since)):
+            if changed := last is None or tick.statuses != last.statuses:
+                yield RecordedTick(tick).moment()
+            last = tick
+        if last and not changed:
+            yield RecordedTick(last).moment()
+
+    def _each(self) -> Iterator[Recording]:
+        """Each file, opened apart, so that reading all of it holds up no seek."""
+        for path in self._files():
+            with self._lock:
+                is_empty = self._start(path) == math.inf
+            if not is_empty:
+                with closing(Recording(path)) as recording:
+                    yield recording
 
     def close(self) -> None:
         if self._open:

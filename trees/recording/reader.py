@@ -169,6 +169,12 @@ class Recording:
         """Every tick from `since` to `until`, both included."""
         return self._entries(self._messages(None, since, until))
 
+    def ticks(self, since: float | None = None) -> Iterator[fmt.Tick]:
+        """Each tick's results alone, which is much quicker than `entries`."""
+        with self._reading():
+            for _, _, data in self._messages([fmt.TICK], since, None):
+                yield self._decode.record(fmt.Tick, data)
+
     def missing(self, until: float | None = None) -> str | None:
         """Which ticks it lacks, in words. One that a kill cut in two, at its very end, does not count."""
         due, unfinished = None, set()

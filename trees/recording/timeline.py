@@ -3,18 +3,19 @@
 One that has come from another process is a whole copy, however little changed.
 """
 
+import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
 from knowledge.reasons.facts import Fact
-from knowledge.reasons.records import Check
+from knowledge.reasons.records import Check, TreeSpec
 from trees.engine.moment import Moment, State
-from trees.engine.transcript import Line, lines_of
+from trees.engine.transcript import Line, Transcriber
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -24,6 +25,7 @@ KEPT_S = 3600.0
 MOST_NOTABLE = 2000
 GAP_S = 0.075
 """Moments further apart than this may have a tick missing between them."""
+STRIDE_S = 10
 Timed = TypeVar("Timed", Moment, Line)
 _TIME = attrgetter("t")
 
@@ -99,6 +101,16 @@ class Timeline(ABC):
     def lines(self, until: float) -> list[Line]:
         """The transcript up to then."""
 
+    def transcript(self) -> list[Line]:
+        """Of the whole run, however long that takes to read."""
+        return self.lines(math.inf)
+
+    def outcomes(self, since: float) -> Iterable[Moment]:
+        """From then on, the last moment and each in which a status changes. Only their times and statuses need hold."""
+        first, last = self.span
+        for start in range(int(max(since, first)), int(last) + 1, STRIDE_S):
+            yield from self.between(max(since, start), start + STRIDE_S - 1e-9)
+
     def prepare(self, since: float, until: float) -> bool:
         """Bring a little more of that time to hand. False when there is no more."""
         return False
@@ -107,8 +119,8 @@ class Timeline(ABC):
 class Recent(Timeline):
     """The moments that are added to it, and behind them a `recorded` timeline of the same run."""
 
-    def __init__(self, recorded: Timeline | None = None) -> None:
-        self._recorded, self._shared = recorded, Sharing()
+    def __init__(self, recorded: Timeline | None = None, spec: TreeSpec = ()) -> None:
+        self._recorded, self._shared, self._transcribe = recorded, Sharing(), Transcriber(spec)
         # Only ever appended to or replaced, since other threads read them.
         self._moments: list[Moment] = []
         self._lines: list[Line] = []
@@ -116,13 +128,17 @@ class Recent(Timeline):
 
     def add(self, moment: Moment) -> None:
         self._first = self._first if self._moments else moment.t
-        self._lines += lines_of(moment)
+        self._lines += self._transcribe(moment)
         self._moments.append(self._shared(moment))
         if moment.t - self._thinned_at > WHOLE_S / 4:
             self._thinned_at = t = moment.t
-            older = [old for old in within(self._moments, t - KEPT_S, t - WHOLE_S - 1e-6) if old.notable]
+            # What led up to a pause stays for as long as that lasts.
+            held = moment.after.debugging.held
+            until = min(t - WHOLE_S, held.t - WHOLE_S / 4) if held else t - WHOLE_S
+            older = [old for old in within(self._moments, t - KEPT_S, until - 1e-6) if old.notable]
             older = [replace(old, costs={}) if old.costs else old for old in older[-MOST_NOTABLE:]]
-            self._moments = older + within(self._moments, t - WHOLE_S, t)
+            latest = within(self._moments, until, t)
+            self._moments = older + [one for one in latest if not held or not held.t < one.t < t - WHOLE_S]
             self._lines = within(self._lines, t - KEPT_S, t)
 
     @property
@@ -158,6 +174,17 @@ class Recent(Timeline):
         if self._recorded and until < self.span[1] - KEPT_S:
             return self._recorded.lines(until)
         return within(self._lines, 0.0, until)
+
+    def transcript(self) -> list[Line]:
+        lines, (first, last) = self._lines, self.span
+        if not self._recorded or (first < WHOLE_S and last - first < KEPT_S):
+            return lines[:]
+        since = max(first, last - KEPT_S)
+        return [line for line in self._recorded.transcript() if line.t < since] + within(lines, since, last)
+
+    def outcomes(self, since: float) -> Iterable[Moment]:
+        """Only those in memory, which are whole."""
+        return within(self._moments, since, math.inf)
 
     def prepare(self, since: float, until: float) -> bool:
         whole = len(within(self._moments, since, until)) >= (until - max(since, 0.0)) / GAP_S

@@ -9,7 +9,7 @@ from mcap.writer import Writer
 from pydantic import PydanticUserError
 
 from trees.engine.moment import LiveRecord, Moment
-from trees.engine.transcript import lines_of
+from trees.engine.transcript import Transcriber
 from trees.recording import format as fmt
 from trees.recording.schemas import schema_of
 
@@ -38,7 +38,7 @@ class Recorder:
         self._opened_at: float | None = None
         self._flushed_at = 0.0
         self._visited = False
-        self._live = LiveRecord()
+        self._live, self._transcribe = LiveRecord(), Transcriber(header.spec)
         if not path.is_dir():
             self._open(path)
 
@@ -54,7 +54,7 @@ class Recorder:
                 self._add(fmt.INPUT + type(message).__name__, message, t)
             except (ValueError, TypeError, PydanticUserError):
                 fmt.unrecorded(f"the input {type(message).__name__}")
-        for line in lines_of(moment):
+        for line in self._transcribe(moment):
             self._add(fmt.LINE, line, t)
         if moment.notable or t // fmt.KEYFRAME_S != moment.before.t // fmt.KEYFRAME_S or t == self._opened_at:
             reasons = fmt.Reasons(fmt.packed(moment.before), moment.checks, moment.people, moment.serving)

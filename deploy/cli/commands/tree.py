@@ -72,6 +72,8 @@ def format_of(output: Path | None, chosen: Format | None = None) -> Format:
         raise InputError(f"{output}: the tree cannot be drawn as {ending}; choose from {', '.join(Format)}.")
     if chosen in (Format.PNG, Format.PDF) and not output and sys.stdout.isatty():
         raise InputError(f"a terminal cannot show {chosen}; name a file with -o.")
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"{output}: cannot be written; name a file in a folder that exists.")
     return chosen or next((known for known in Format if known == ending), Format.TEXT)
 
 
@@ -107,13 +109,11 @@ def draw(
 
 
 def _recorded(path: Path, at: float | None) -> tuple["TreeSpec", str]:
-    from contextlib import closing
+    from trees.runs.history import opened, spec_at
 
-    from trees.recording.reader import Recording
-
-    with closing(Recording(path)) as recording:
-        first, last = recording.span
-        if at is not None and not first - 0.005 <= at <= last + 0.005:
-            raise InputError(f"{path}: it runs from {first:.2f} s to {last:.2f} s, so it has nothing at {at:g} s.")
-        entries = list(recording.entries(until=last if at is None else at + 1e-6))
-        return recording.header.spec, entries[-1].tick.statuses
+    with opened(path) as (timeline, header):
+        first, last = timeline.span
+        is_within = at is None or first - 0.005 <= at <= last + 0.005
+        if not is_within or not (moment := timeline.at((last if at is None else max(first, at)) + 1e-6)):
+            raise InputError(f"{path}: it runs from {first:.2f} s to {last:.2f} s, and has nothing at {at} s.")
+        return spec_at(moment, header.spec if header else ()), moment.returned

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import replace
+from urllib.parse import parse_qs, urlsplit
 
 from nicegui import background_tasks, html, ui
 from starlette.requests import Request
@@ -13,9 +14,12 @@ from deploy.console.pages.frame import Frame
 from deploy.console.pages.page import Page
 from deploy.console.panel import Panel
 from deploy.console.panels import placed_on
-from deploy.console.parts.inspector import Inspector, Tree
+from deploy.console.parts.inspector import Inspector
+from deploy.console.parts.interventions import Interventions
+from deploy.console.parts.lanes import Lanes
 from deploy.console.parts.scene import CameraView, RobotView
 from deploy.console.parts.time_controls import Controls, Scrubber
+from deploy.console.parts.tree import Tree
 from deploy.console.run import Run
 from deploy.console.viewer import Viewer
 from perception.errors import InputError
@@ -23,11 +27,15 @@ from perception.errors import InputError
 
 def build(viewer: Viewer) -> None:
     with ui.element().classes("debugger"):
-        with ui.element("section").classes("card canvas"):
-            with Tree(viewer).drawing:
-                if viewer.run.setup:
-                    Controls(viewer)
-            Inspector(viewer)
+        with ui.element().classes("stack main"):
+            with ui.element("section").classes("card canvas"):
+                with (tree := Tree(viewer)).drawing:
+                    if viewer.run.send:
+                        Controls(viewer)
+                Inspector(viewer, tree)
+                if viewer.run.send:
+                    Interventions(viewer)
+            Lanes(viewer, tree)
         with ui.element().classes("stack side"):
             if viewer.run.config:
                 with ui.element().classes("scene"):
@@ -36,8 +44,11 @@ def build(viewer: Viewer) -> None:
             with ui.element("section").classes("card fill"):
                 _Tabs(viewer)
     Scrubber(viewer)
-    if found := re.search(r"[?&]t=(\d+(?:\.\d+)?)", ui.context.client.sub_pages_router.current_path):
-        viewer.seek(float(found[1]))
+    asked = parse_qs(urlsplit(ui.context.client.sub_pages_router.current_path).query)
+    if re.fullmatch(r"\d+(\.\d+)?", t := asked.get("t", [""])[0]):
+        viewer.seek(float(t))
+    if "node" in asked:
+        tree.focus_on_named(asked["node"][0])
 
 
 def _serve_recordings(live: Run) -> None:
@@ -75,7 +86,7 @@ class _Tabs:
                 self._tabs[kind] = html.button(kind.title).classes("tool").props("role=tab")
                 self._tabs[kind].on("click", lambda _, kind=kind: self._open(kind))
         self._room = ui.element().classes("room")
-        self._open(next(iter(self._tabs)))
+        self._open(max(self._tabs, key=lambda kind: kind.title == viewer.run.first_tab))
 
     def _open(self, wanted: type[Panel]) -> None:
         if wanted not in self._built:

@@ -1,14 +1,23 @@
 """The transcript, a box for what a visitor says, and staff's why-questions."""
 
+from bisect import bisect_right
+from operator import attrgetter
 from typing import ClassVar
 
+from anyascii import anyascii
+from nicegui.events import GenericEventArguments
+
 from deploy.console.panel import Panel
+from deploy.console.parts.background import Background
 from deploy.console.parts.why import Reply, explain_line
 from deploy.console.view import View, time_of_day
 from deploy.console.widget import Widget
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard
+from trees.engine.transcript import Line
+from trees.recording.timeline import KEPT_S
 
-MOST_LINES = 60
+PAGE = 60
+"""The lines that are shown at first on each side of the moment. Each press doubles them."""
 
 
 class _Lines(Widget, component="conversation.js"):
@@ -16,29 +25,73 @@ class _Lines(Widget, component="conversation.js"):
 
 
 class Conversation(Panel):
-    """With decisions, faults and interventions. A click on a line goes to its moment."""
+    """With decisions, faults and interventions. A click on a line goes to its moment, and later lines stay in view."""
 
-    title, rank, every_s = "Transcript", 0, 0.1
+    title, rank, every_s, needs = "Transcript", 0, 0.1, "any tree"
     kinds: ClassVar[set[str]] = {"heard", "said", "decision", "alert", "fault", "intervention", "caption"}
 
     def build(self) -> None:
-        self._lines = _Lines()
+        self._lines = _Lines().on("find", self._find).on("more", self._more)
+        self._lines.props.update(searches=self.page == "debugger", speaks=bool(self.run.config))
         self._lines.on("why", lambda event: explain_line(self.viewer, float(event.args[0]), *map(str, event.args[1:3])))
         if self.page == "debugger":
-            self._lines.classes("seekable").on("seek", lambda event: self.viewer.seek(float(event.args)))
+            self._lines.classes("seekable").on("seek", self._seek)
         if self.run.setup:
             self.text_box("What the visitor says", "Say", self._say, LONGEST_UTTERANCE)
+        self._query, self._shown = "", {"earlier": PAGE, "later": PAGE}
+        self._search = Background[list[Line]](self.viewer)
 
     def show(self, view: View) -> None:
-        lines = [line for line in view.timeline.lines(view.t)[-5 * MOST_LINES :] if line.kind in self.kinds]
+        timeline, query, (first, last) = view.timeline, self._query, view.timeline.span
+        lines, is_cut_off = None, False
+        if query or self._shown["earlier"] > PAGE:
+            # The older part of a long run has to be read from its recordings, so only when it is asked for.
+            newest = timeline.lines(last)[-1:]
+            lines = self._search.get((timeline, query), lambda: matching(timeline.transcript(), query), newest)
+        if not query and (self._shown["earlier"] == PAGE or lines is None):
+            lines = timeline.lines(last if last - view.t < KEPT_S else view.t)
+            is_cut_off = last - first > KEPT_S and bool(self.run.setup and self.run.setup.site.settings.running.record)
+        kept = [line for line in lines or () if line.kind in self.kinds]
+        now = bisect_right(kept, view.t, key=attrgetter("t"))
+        start, end = max(0, now - self._shown["earlier"]), now + self._shown["later"] * (self.page == "debugger")
         self._lines.show(
-            lines=[vars(line) | {"time": time_of_day(self.run.began, line.t)} for line in lines[-MOST_LINES:]],
-            moving=view.live or self.viewer.playing,
+            lines=list(map(self._row, kept[start:now])),
+            later=list(map(self._row, kept[now:end])),
+            unshown={"earlier": start, "later": len(kept[end:]) * (self.page == "debugger"), "older": is_cut_off},
+            found=(self._search.refusal or ("Searching…" if lines is None else f"{len(kept)} found")) if query else "",
+            moving=(view.live or self.viewer.playing) and not query,
             language=next(iter(self.run.config.languages), "") if self.run.config else "",
         )
 
+    def _row(self, line: Line) -> dict[str, object]:
+        return vars(line) | {"time": time_of_day(self.run.began, line.t)}
+
+    def _find(self, event: GenericEventArguments) -> None:
+        self._query, self._shown = str(event.args or "").strip()[:LONGEST_UTTERANCE], {"earlier": PAGE, "later": PAGE}
+        self.viewer.refresh()
+
+    def _more(self, event: GenericEventArguments) -> None:
+        self._shown["later" if event.args == "later" else "earlier"] *= 2
+        self.viewer.refresh()
+
+    def _seek(self, event: GenericEventArguments) -> None:
+        t, node = event.args
+        self.viewer.seek(float(t))
+        if node in range(len(self.viewer.spec)):
+            self.viewer.select(node)
+
     def _say(self, text: str) -> None:
         self.send(Heard(text, "console"))
+
+
+def matching(lines: list[Line], query: str) -> list[Line]:
+    """Those that have all of its words, in any case and with or without accents. A line's kind counts as a word."""
+
+    def plain(text: str) -> str:
+        return anyascii(text).casefold()
+
+    words = plain(query).split() or query.split()
+    return [line for line in lines if all(map(f"{line.kind} {plain(line.words)} {line.text}".__contains__, words))]
 
 
 class DeskConversation(Conversation):

@@ -1,6 +1,9 @@
 """Running on from the moment on show with one thing changed, and making up a visitor, a gesture or a fault."""
 
 import asyncio
+import math
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import get_args
 
@@ -25,15 +28,19 @@ class Fork(Panel):
     def build(self) -> None:
         self._facts: dict[str, Fact] = {}
         self._found: Divergence | None = None
+        self._latest = object()
         ui.label("Go back to a moment, change one thing, and see what the robot would have done.").classes("quiet")
         with ui.element().classes("form"):
             self._of = ui.select({"threshold": "the threshold for", "value": "the measured"}, label="Change")
             self._fact = ui.select([], label="Fact", with_input=True, on_change=self._hint)
             self._of.value = "threshold"
         self.text_box("To", "Run on", self._fork, 100, keep=True)
-        self._now, self._result = ui.label().classes("quiet"), ui.label().classes("why")
+        self._now = ui.label().classes("quiet")
+        with ui.element().classes("why forked").props("role=status") as self._outcome:
+            self._tried, self._result = ui.label().classes("tried"), ui.label()
+            self._busy = ui.linear_progress(show_value=False).props('indeterminate aria-label="The fork is running"')
         self._enter = ui.button("Show the fork", on_click=self._show_fork).props("outline")
-        self._result.visible = self._enter.visible = False
+        self._outcome.visible = self._enter.visible = False
 
     def show(self, view: View) -> None:
         if self.changed(view.moment.tick):
@@ -48,25 +55,36 @@ class Fork(Panel):
             self._now.text = f"It was {value_text(fact.value, fact.unit)}; the test is “{fact.relation} {needed}”."
 
     async def _fork(self, text: str) -> None:
-        self._found, view, fact = None, self.viewer.view, self._facts.get(self._fact.value)
+        """One that is overtaken by a later press breaks off, and shows nothing."""
+        view, fact, found = self.viewer.view, self._facts.get(self._fact.value), None
+        own = self._latest = object()
+        self._tried.text = ""
         try:
             if not fact or not view or view.live:
                 raise InputError("Choose a fact first." if not fact else "Go back to an earlier moment first.")
             change = Change(fact.name, _like(fact.threshold, text), self._of.value)
-            self._found = await asyncio.to_thread(self._run_on, view.t, change)
-            self._result.text = _told(self._found)
-        except InputError as refusal:
-            self._result.text = str(refusal)
-        self._result.visible, self._enter.visible = True, self._found is not None
+            what = f"{self._of.options[change.of]} {fact.name}"
+            self._tried.text = f"From {view.t:.2f} s, with {what} at {value_text(change.to, fact.unit)}"
+            self._tell("Running on…", None, busy=True)
+            found = await asyncio.to_thread(self._run_on, view.t, change, lambda: self._latest is own)
+            words = _told(found)
+        except (InputError, OSError) as refusal:
+            words = str(refusal)
+        if self._latest is own:
+            self._tell(words, found, busy=False)
 
-    def _run_on(self, t: float, change: Change) -> Divergence:
+    def _tell(self, words: str, found: Divergence | None, *, busy: bool) -> None:
+        self._result.text, self._found, self._busy.visible = words, found, busy
+        self._outcome.visible, self._enter.visible = True, found is not None
+
+    def _run_on(self, t: float, change: Change, wanted: Callable[[], bool]) -> Divergence:
         if (engine := self.run.spare_engine()) is None:
             raise InputError("This was recorded with a different tree, so it cannot be run again.")
-        return diverge(self.run.timeline, t, engine, change)
+        return diverge(self.run.timeline, t, engine, change, wanted=wanted)
 
     def _show_fork(self) -> None:
         if self._found:
-            timeline = Recent()
+            timeline = Recent(spec=self.run.spec)
             for moment in self._found.moments:
                 timeline.add(moment)
             self.viewer.seek(self._found.moments[-1].t, timeline)
@@ -78,10 +96,10 @@ def _like(example: Value, text: str) -> Value:
             raise InputError("That fact is either yes or no.")
         return text.lower() in ("yes", "true")
     if isinstance(example, int | float):
-        try:
-            return float(text)
-        except ValueError:
-            raise InputError("That fact is a number, such as 1.5, without its unit.") from None
+        with suppress(ValueError):
+            if math.isfinite(number := float(text)):
+                return number
+        raise InputError("That fact is a number, such as 1.5, without its unit.")
     return text
 
 

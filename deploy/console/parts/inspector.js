@@ -6,9 +6,13 @@ export default {
      <template v-if="node.name">
       <header>
         <div class="grow"><h2>{{ node.name }}</h2><span class="quiet">{{ node.kind }}</span></div>
-        <span class="pill" :data-status="status">{{ words[status] }}{{ status !== node.status ? " earlier" : "" }}</span>
+        <span class="pill" :data-status="node.raised ? 'E' : status">{{ state }}</span>
+        <button v-if="node.opens" class="tool" title="Show only this subtree" aria-label="Show only this subtree" @click="$emit('focus')">
+          <i aria-hidden="true">center_focus_strong</i></button>
         <button class="tool" aria-label="Close" @click="$emit('close')"><i aria-hidden="true">close</i></button>
       </header>
+      <nav v-if="node.above.length" class="crumbs" aria-label="Path">
+        <button v-for="[index, name] in node.above" class="tool" @click="$emit('select', index)">{{ name }}</button></nav>
       <p class="quiet">{{ node.description }}</p>
       <p class="why">{{ node.why }}</p>
       <p v-if="node.feedback">{{ node.feedback }}</p>
@@ -17,7 +21,7 @@ export default {
         <tr v-for="fact in node.facts" :data-holds="fact.holds">
           <td>{{ fact.name }}</td><td>{{ fact.value }}</td><td>{{ fact.needed }}</td></tr>
       </table>
-      <div v-if="node.debuggable" v-for="[kind, label, chosen] in controls" class="choice" role="group"
+      <div v-for="[kind, label, chosen] in controls" class="choice" role="group"
         :aria-label="label">
         <h3>{{ label }}</h3>
         <span v-if="kind === 'force' && !node.forceable" class="quiet">Never: safety rests on it</span>
@@ -35,11 +39,18 @@ export default {
       </dl>
      </template>
     </aside>`,
-  emits: ["close", "intervene"],
+  emits: ["close", "intervene", "focus", "select"],
   data: () => ({ node: {}, words: WORDS }),
   computed: {
     status() { return this.node.status.toUpperCase(); },
-    controls() { return [["break", "Break on", this.node.breaks], ["force", "Force", this.node.forced]]; },
+    state() {
+      const { raised, stopped, status } = this.node;
+      return raised ? "Exception" : WORDS[this.status] + (stopped ? ", then stopped" : status !== this.status ? " earlier" : "");
+    },
+    controls() {
+      const all = [["break", "Break on", this.node.breaks], ["force", "Force", this.node.forced]];
+      return all.filter(([kind]) => this.node.controls.includes(kind));
+    },
   },
   methods: { show(node) { this.node = node; } },
 };

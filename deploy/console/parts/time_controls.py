@@ -10,7 +10,7 @@ from deploy.console.panel import Panel
 from deploy.console.run import Run
 from deploy.console.view import View, time_of_day
 from deploy.console.widget import Widget
-from trees.engine.interventions import BreakOn, Force, Pause, StepOnce
+from trees.engine.interventions import Pause, StepOnce
 
 # The desk starts afresh for each scenario, and the console with it. `/run` tells one console from the next.
 _AWAIT_NEXT_RUN = """
@@ -21,6 +21,7 @@ if (location.pathname === "/scenarios") history.replaceState(null, "", "/robot")
 setInterval(async () => { const run = await runOf(); if (run && run !== ending) location.reload(); }, 400);
 return true;
 """
+_MARKED = ("decision", "alert", "intervention", "fault")
 MARKS = 400
 """The places along the bar at which a decision or an alert can be marked."""
 
@@ -37,9 +38,9 @@ class PauseButton(Panel):
     def build(self) -> None:
         self._paused = False
         self._pause = self.button("Pause", lambda: self.send(Pause(not self._paused)), "pause").classes("pause")
-        self._pause.set_enabled(self.run.debuggable)
 
     def show(self, view: View) -> None:
+        self._pause.set_enabled(self.run.debuggable)
         if (now := self.run.timeline.last) and self.changed(paused := now.after.debugging.paused):
             self._paused = paused
             self._pause.text, self._pause.icon = ("Resume", "play_arrow") if paused else ("Pause", "pause")
@@ -49,22 +50,11 @@ class PauseButton(Panel):
 class Controls(PauseButton):
     def build(self) -> None:
         super().build()
-        self.button("Step", lambda: self.send(StepOnce()), "redo").set_enabled(self.run.debuggable)
-        self._clear = self.button("Clear", self._clear_all).props("color=warning")
-        self._clear.visible = False
+        self._step = self.button("Step", lambda: self.send(StepOnce()), "redo")
 
     def show(self, view: View) -> None:
         super().show(view)
-        if now := self.run.timeline.last:
-            count = len(now.after.debugging.forced) + len(now.after.debugging.breaks)
-            self._clear.visible, self._clear.text = bool(count), f"Clear {count}"
-
-    def _clear_all(self) -> None:
-        if now := self.run.timeline.last:
-            for node in now.after.debugging.forced:
-                self.send(Force(node, None))
-            for node in now.after.debugging.breaks:
-                self.send(BreakOn(node, None))
+        self._step.set_enabled(self.run.debuggable)
 
 
 class Caption(Panel):
@@ -100,18 +90,25 @@ class Scrubber(Panel):
     def show(self, view: View) -> None:
         (first, last), viewer = view.timeline.span, self.viewer
         if self.changed(view.timeline, int(last)):
-            lines = (line for line in view.timeline.lines(last) if line.kind in ("decision", "alert", "intervention"))
+            lines = (line for line in view.timeline.lines(last) if line.kind in _MARKED)
             self._marks = sorted({(int(MARKS * (line.t - first) / (last - first or 1)), line.kind) for line in lines})
         self._bar.show(
             span=(first, last),
             t=view.t if viewer.t is None else viewer.t,
-            label=f"{time_of_day(self.run.began, view.t)} · {view.t:.2f} s · tick {view.moment.tick}",
+            label=self._label(view),
             marks=[(100 * place / MARKS, kind) for place, kind in self._marks],
             playing=viewer.playing,
             live=view.live,
             back="Live" if self.run.send else None if view.timeline is self.run.timeline else "Leave the fork",
             note=viewer.trouble or ("" if view.timeline is self.run.timeline else "This is a fork."),
         )
+
+    def _label(self, view: View) -> str:
+        """A paused tree's own count stands still, though what keeps people safe is still ticked."""
+        held, t, tick = view.moment.after.debugging.held, view.t, f"tick {view.moment.tick}"
+        if held and view.live:
+            t, tick = view.whole.t, f"paused at tick {held.tick}" + f" + {held.steps}" * bool(held.steps)
+        return f"{time_of_day(self.run.began, t)} · {t:.2f} s · {tick}"
 
     async def _press(self, event: GenericEventArguments) -> None:
         viewer, view = self.viewer, self.viewer.view

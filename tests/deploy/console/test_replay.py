@@ -12,7 +12,7 @@ def debugger(page, usher, tmp_path_factory):
     """On a recording that a kill has cut short."""
     path = tmp_path_factory.mktemp("replay") / "run.mcap"
     assert usher("demo", "greeting", "--fast", "--record", path).returncode == 0
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 7 // 10])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 17 // 20])
     with closing(Served("replay", path)) as served:
         page.goto(served.address + "debugger")
         expect(page.locator("output")).to_contain_text("tick 0")
