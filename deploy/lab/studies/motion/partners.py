@@ -26,6 +26,8 @@ Judge = Callable[[Trials], Floats]
 SPEEDS = 3
 SCALES_S = (0.07, 0.27, 1.4)
 """The smoothing that divides motion into quick, middling and slow."""
+ANSWER_STEPS = 3
+"""Of 0.2 s: the delay at which one's motion is taken to answer the other's."""
 RIDGE = 0.1
 CNN_STRIDE, CNN_RATE, CNN_STEPS = 20, 1e-3, 1000
 """The stride is in frames between two of the CNN's 20, so it sees nearly a whole window at once."""
@@ -62,17 +64,24 @@ def synchrony(trials: Trials) -> Floats:
     seen = channels(trials.windows)
     quick, middling, slow = (_smoothed(seen, seconds)[:, :, ::3] for seconds in SCALES_S)
     own, other = _standard(np.stack([quick, quick - middling, middling - slow, slow], 2))
+    first, second = _standard(middling)
     level, partners_level = seen[..., :SPEEDS].mean(2)
     rows, columns = np.triu_indices(3, 1)
+    (ones, others), lag = np.triu_indices(seen.shape[-1]), ANSWER_STEPS
 
     def features(partner: Floats) -> Floats:
         together = own.swapaxes(-1, -2) @ other[partner] / own.shape[-2]
         ways = together[..., SPEEDS:, SPEEDS:]
+        answers = first[:, lag:].swapaxes(1, 2) @ second[partner, :-lag]
+        answers += second[partner, lag:].swapaxes(1, 2) @ first[:, :-lag]
         found = (
             np.diagonal(together, axis1=-2, axis2=-1),
             ways[:, 0, rows, columns] + ways[:, 0, columns, rows],
             # Some pairs sway together and others apart, so the strength counts whatever its sign.
             np.sqrt((ways**2).mean((-1, -2))),
+            # One person's speed also goes with which way the other leans.
+            together[:, -1, ones, others] + together[:, -1, others, ones],
+            answers / first.shape[1],
             np.abs(level - partners_level[partner]),
         )
         return np.hstack([one.reshape(len(own), -1) for one in found])
