@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import cache
 from typing import Any
 
 from behaviours.config import TreeConfig
@@ -14,23 +15,36 @@ from knowledge.storage.redaction import with_texts
 
 FIRST_MONDAY = date(2027, 1, 4)
 _LEFT_OUT: Any = {"name": True, "motion": {"model", "replay"}} | dict.fromkeys(IN_OTHER_FILES, True)
-_NO_WORDS = re.compile(r"\d\d:\d\d(:\d\d)?|#[0-9a-fA-F]{6}")
+_NO_WORDS = re.compile(r"\d\d:\d\d(:\d\d)?|#[0-9a-fA-F]{6}|112|999|911|000|1[578]")
+"""Times, colours and public emergency numbers."""
 _CODED = ("languages", "language", "colour", "hold", "key")
 """Settings whose texts are codes of Usher's."""
 
 
 def settings_of(config: TreeConfig, names: Pseudonyms) -> dict[str, Any]:
     """Those that differ from the settings that a scenario starts with."""
-    usual = open_site(None).overridden(BARE_DESK, "a scenario").config
-    given, base = (one.model_dump(mode="json", exclude=_LEFT_OUT, exclude_none=True) for one in (config, usual))
-    # The example's own words are nobody's.
-    harmless = {*_choices(TreeConfig.model_json_schema()), *_texts(base)}
+    changed = _differences(_plain(config), _usual())
+    found: dict[str, Any] = with_texts(changed, lambda text, key: text if key in _CODED else site_text(text, names))
+    return found
 
-    def anonymous(text: str, key: str) -> str:
-        return text if text in harmless or key in _CODED or _NO_WORDS.fullmatch(text) else names.text(text)
 
-    changed: dict[str, Any] = with_texts(_differences(given, base), anonymous)
-    return changed
+def site_text(text: str, names: Pseudonyms) -> str:
+    return text if text in _harmless() or _NO_WORDS.fullmatch(text) else names.text(text)
+
+
+def _plain(config: TreeConfig) -> dict[str, Any]:
+    return config.model_dump(mode="json", exclude=_LEFT_OUT, exclude_none=True)
+
+
+@cache
+def _usual() -> dict[str, Any]:
+    return _plain(open_site(None).overridden(BARE_DESK, "a scenario").config)
+
+
+@cache
+def _harmless() -> set[str]:
+    """The example site's own words are nobody's."""
+    return {*_choices(TreeConfig.model_json_schema()), *_texts(_plain(open_site(None).config))}
 
 
 def _differences(given: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import Touched
 from behaviours.wizard.operator import CutShort, Direct, HoldDecisions, TakeOver, Verdict
 from deploy.scenarios.actor import LINE_S, RECOGNISED_S
-from deploy.scenarios.anonymous_site import FIRST_MONDAY, settings_of
+from deploy.scenarios.anonymous_site import FIRST_MONDAY, settings_of, site_text
 from deploy.scenarios.pseudonyms import Pseudonyms
 from deploy.scenarios.recorded import Happenings
 from deploy.scenarios.script import MOST_VISITORS
@@ -73,7 +73,10 @@ class Conversion:
         end = max([last, *(t for t, _ in happened.decisions)])
         linger = round(min(happened.end, end + 2) - last + 1, 1)
         head = {"description": "Made from a recording.", "starts": starts, "linger": max(linger, 1.0)}
-        tables = head | {"settings": settings_of(self._config, self._names)} | self._lists()
+        settings = settings_of(self._config, self._names)
+        if any(one.source == "camera" for one in happened.received(Cues)):
+            settings["vision"] = {"read_faces": True}
+        tables = head | {"settings": settings} | self._lists()
         parts = [HEADING, tomlkit.dumps(tables)]
         for number, (id_, track) in enumerate(tracks.items(), 1):
             fields = {"name": f"visitor {number}", "arrives": round(track[0].t - start, 1)}
@@ -99,7 +102,7 @@ class Conversion:
                 colleagues += self._namesakes(name(claim.host), finding, colleagues)
         booked = [
             {"visitor": name(one.visitor), "host": name(one.host), "start": self._moved(one.due)}
-            | ({"room": self._names.text(one.room)} if one.room else {})
+            | ({"room": site_text(one.room, self._names)} if one.room else {})
             for one in happened.matches
             if one.due
         ]
@@ -158,7 +161,10 @@ class Conversion:
 
     def _steps(self, t: float, message: Input) -> Iterator[tuple[int | None, TimedStep]]:
         if isinstance(message, Heard) and not message.screen:
-            yield self._happened.speaker(message, t), self._line(t, message, self._happened.meaning_of(message, t))
+            speaker = self._happened.speaker(message, t)
+            line = self._line(t, message, self._happened.meaning_of(message, t))
+            # A line takes no time without a body.
+            yield speaker, replace(line, start=t) if speaker is None else line
         elif isinstance(message, OnScreen) and message.meaning:
             yield None, self._line(t, replace(message.meaning.heard, screen=message.screen), message.meaning)
         else:
@@ -180,8 +186,9 @@ class Conversion:
                 yield {"send": kind}
             case Evacuate(drill):
                 yield {"send": kind | {"drill": drill}}
-            case Cues(names) if names:
-                yield {"send": kind | {"names": list(names)}}
+            # A mannequin leans by itself, as it comes and goes.
+            case Cues(names) if shown := [name for name in names if not name.startswith("lean")]:
+                yield {"send": kind | {"names": shown}}
             case CodeShown(code):
                 yield {"send": kind | {"code": self._code(code)}}
             case HostReplied(visit, answer):

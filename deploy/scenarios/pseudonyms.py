@@ -17,6 +17,7 @@ from rapidfuzz.fuzz import ratio
 
 from behaviours.config import default_phrases
 from deploy.site.languages import SHIPPED, shipped_phrases
+from knowledge.explanations.vocabulary import FOLDER
 from knowledge.receiving.names import sound
 from knowledge.understanding.examples import read_examples
 from knowledge.understanding.words import read_lexicon
@@ -47,7 +48,9 @@ class _Vocabulary:
 
 def _tokens(text: str) -> Iterator[tuple[re.Match[str], bool]]:
     """With whether each opens a sentence."""
-    return ((found, bool(_OPENS.search(text[: found.start()]))) for found in _TOKEN.finditer(text))
+    return (
+        (found, bool(_OPENS.search(text[max(0, found.start() - 8) : found.start()]))) for found in _TOKEN.finditer(text)
+    )
 
 
 def _keys(texts: Iterable[str]) -> frozenset[str]:
@@ -64,6 +67,7 @@ def _vocabulary() -> _Vocabulary:
     texts = [(folder.name, one.text) for folder in folders for one in read_examples(folder)]
     phrases = {"en": default_phrases(), **shipped_phrases()}
     texts += [(code, text) for code, some in phrases.items() for text in some.values()]
+    texts += [("en", re.sub("<.*?>", ". ", path.read_text("utf-8"))) for path in sorted(FOLDER.glob("*.owl"))]
     uses, capitals = Counter[str](), {"i"}
     for code, text in texts:
         for found, opens in _tokens(_BLANK.sub("x", text)):
@@ -76,7 +80,8 @@ def _vocabulary() -> _Vocabulary:
     numbers = _keys(number for one in lexicons for number in one.numbers)
     ordinary = Counter({key: times for key, times in uses.items() if key not in names or times >= FREQUENT})
     ordinary.update(numbers)
-    letters = _keys(word for one in lexicons for word in one.alphabet.values())
+    alphabets = _keys(word for one in lexicons for word in one.alphabet.values())
+    letters = frozenset(word for word in alphabets if word[1:] and uses[word] < FREQUENT)
     return _Vocabulary(ordinary, frozenset(capitals) | titles, titles, numbers, letters)
 
 

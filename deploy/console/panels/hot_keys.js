@@ -1,4 +1,6 @@
 // Keys for the whole page. While someone types, only those that type nothing count.
+const TAKES_KEYS = "input:not([type=checkbox], [readonly]), textarea, [aria-expanded=true], .q-menu, .q-dialog";
+
 export default {
   template: "<span hidden></span>",
   data: () => ({ keys: [] }),
@@ -14,7 +16,7 @@ export default {
     },
     pressed(event) {
       const key = (event.key || "").toLowerCase();
-      const isTyping = event.target.closest?.("input:not([type=checkbox]), textarea, select, .q-menu, .q-dialog");
+      const isTyping = event.target.closest?.(TAKES_KEYS);
       if (!this.keys.includes(key) || event.ctrlKey || event.altKey || event.metaKey) return;
       if (isTyping && !/^(escape|pagedown|f\d+)$/.test(key)) return;
       event.preventDefault();

@@ -52,17 +52,21 @@ class Presenter(Panel):
 
     def build(self) -> None:
         self._keys = HotKeys().on("key", self._advance)
-        with ui.element().classes("alert notice presenter no-print").props("role=status") as self._bar:
+        with ui.element().classes("alert notice no-print") as self._bar:
             ui.icon("co_present")
-            ui.label("The script is waiting. Press your clicker, Page Down or the right arrow.").classes("grow")
-            ui.button("Next", on_click=self._advance).props("dense")
-        self._bar.visible = False
+            self._text = ui.label().classes("grow").props("role=status")
+            self._next = ui.button("Next", on_click=self._advance).props("dense")
+        self._bar.visible = self._next.enabled = False
 
     def show(self, view: View) -> None:
         playbill = self.run.playbill
-        self._bar.visible = bool(playbill and playbill.awaits_key and self.viewer.user.may("administrator"))
-        self._keys.show(keys=CLICKER * self._bar.visible)
+        if playbill and self.viewer.user.may("administrator"):
+            self._next.enabled = waiting = playbill.awaits_key
+            # It stays between two waits, so that the page does not jump at each step.
+            self._bar.visible = waiting or (self._bar.visible and playbill.failures is None)
+            self._text.text = "Press your clicker, Page Down or the right arrow." if waiting else "The script goes on."
+            self._keys.show(keys=CLICKER * self._bar.visible)
 
     def _advance(self) -> None:
-        if self._bar.visible:
+        if self._next.enabled:
             self.send(Advance())

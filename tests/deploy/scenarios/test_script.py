@@ -1,9 +1,14 @@
+import shutil
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
 from behaviours.config import TreeConfig
 from deploy.scenarios.script import find_scenario, read_scenario
 from perception.errors import InputError
 from trees.engine.engine import Engine
+from trees.recording.reader import Recording
 
 VISITOR = '[[visitor]]\nname = "ana"\nsteps = [\n  { walk_to = [1.3, 0] },\n  STEP,\n]\n'
 
@@ -19,8 +24,13 @@ VISITOR = '[[visitor]]\nname = "ana"\nsteps = [\n  { walk_to = [1.3, 0] },\n  ST
         (VISITOR.replace("STEP", "{ wait = 1 }") + '[[expect]]\naction = "greet"\nvisitor = "bo"', "line 9.*ana"),
         ('[staff]\nsteps = [{ do = "wave" }]', "line 2.*needs a body"),
         ("", "nothing happens"),
+        (VISITOR.replace("STEP", '{ robot = { gesture = "wav" } }'), "line 5.*choose 'wave', 'bow'"),
+        (VISITOR.replace("STEP", '{ robot = { sya = "Hi" } }'), 'line 5.*did you mean "say"'),
+        (VISITOR.replace("STEP", '{ robot = { look = "door" } }'), "line 5.*choose from visitor, ahead"),
+        (VISITOR.replace("STEP", '{ hold = ["greet", "report emergency"] }'), "line 5.*cannot be held.*greet"),
+        (VISITOR.replace("STEP", '{ approve = "great" }'), 'line 5.*did you mean "greet"'),
     ],
-    ids=range(8),
+    ids=range(13),
 )
 def test_a_wrong_scenario_names_the_line_and_the_choices(tmp_path, text, message):
     (tmp_path / "s.toml").write_text(text)
@@ -39,3 +49,7 @@ def test_a_failed_expectation_exits_1_and_shows_what_happened(usher, tmp_path):
     assert result.returncode == 1
     assert "ana expected the robot to rest" in result.stderr
     assert "greet (ana)" in result.stderr
+    kept = Path(result.stderr.rpartition("its recording is ")[2].strip())
+    with closing(Recording(kept)) as recording:
+        assert "greet (person 1)" in [line.text for line in recording.lines()]
+    shutil.rmtree(kept.parent)
