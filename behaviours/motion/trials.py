@@ -26,10 +26,20 @@ class StartTrial(Input):
     """Nothing is learned during the trial."""
     reset: bool = False
     """The trial starts with nothing learned. What was known comes back at its end, in place of what it taught."""
+    label: str = ""
+    """The condition's name in an experiment, where it may be more than a method."""
+    number: int = 0
+    """Which of the participant's trials it is in an experiment, from 1."""
+
+    @property
+    def name(self) -> str:
+        return self.label or self.condition
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[^\W_][\w-]{0,31}", self.participant):
             raise ValueError("a participant id is up to 32 letters, digits and hyphens, such as P07")
+        if self.label and not self.label[0].isalnum():
+            raise ValueError("a condition's label begins with a letter or a digit")
 
 
 @dataclass(frozen=True)

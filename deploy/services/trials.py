@@ -1,15 +1,17 @@
-"""Writes each trial's events, skeletons and robot joints as CSV files. No words and no pictures go into them."""
+"""Writes each trial's events, people, skeletons and robot joints as CSV files. They hold no words and no pictures."""
 
 import csv
 import itertools
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from behaviours.commands.robot import Posture
 from behaviours.motion.moving import Improvised, MoveBy
-from behaviours.motion.trials import TRIAL, Trial
+from behaviours.motion.trials import TRIAL, StartTrial, Trial
 from deploy.robots.robot import robot_of
 from deploy.runtime.service import Background, Service, Setup
 from deploy.site.folder import Site
@@ -20,19 +22,77 @@ from trees.engine.moment import Moment
 
 log = logging.getLogger(__name__)
 EVENT = ("t", "participant", "condition", "event", "person", "detail", "in_step", "free_energy")
+HEADERS = {
+    "events": EVENT,
+    "people": ("t", "person", "distance_m", "bearing_rad", "engagement"),
+    "skeletons": ("t", "person", *COORDINATES),
+}
+
+
+class Event(NamedTuple):
+    event: str
+    person: int | None = None
+    detail: str | None = None
+    in_step: float | None = None
+    free_energy: float | None = None
+    text: str | None = None
+    """A trial's files leave it out."""
 
 
 def folder_of(site: Site) -> Path:
     return site.state / "trials"
 
 
+class TrialWriter:
+    def __init__(self, site: Site, place: Callable[[StartTrial, datetime], Path]) -> None:
+        """`place` names a new folder for a trial."""
+        self._place, self._joints = place, robot_of(site).body.names
+        self.trial: Trial | None = None
+        self._files = ExitStack()
+
+    def write(self, moment: Moment) -> None:
+        if (trial := moment.after.board.get(TRIAL.name)) != self.trial:
+            self._event(moment, Event("end"))
+            self.close()
+            if trial:
+                self._open(trial, moment)
+        if not self.trial:
+            return
+        for event in events_of(moment):
+            self._event(moment, event)
+        t = round(moment.t - self.trial.began, 3)
+        for table, cells in sightings_of(moment):
+            self._writers[table].writerow([t, *cells])
+        for posture in (one for one in moment.inputs if isinstance(one, Posture)):
+            self._writers["robot"].writerow([t, *map(posture.joints.get, self._joints)])
+
+    def close(self) -> None:
+        self.trial = None
+        self._files.close()
+
+    def _open(self, trial: Trial, moment: Moment) -> None:
+        (folder := self._place(trial.plan, moment.now)).mkdir()
+        headers = HEADERS | {"robot": ("t", *self._joints)}
+        self._writers = {
+            name: csv.writer(self._files.enter_context((folder / f"{name}.csv").open("w", 1, "utf-8", newline="")))
+            for name in headers
+        }
+        for name, header in headers.items():
+            self._writers[name].writerow(header)
+        self.trial = trial
+        self._event(moment, start_of(trial.plan))
+
+    def _event(self, moment: Moment, event: Event) -> None:
+        if trial := self.trial:
+            t = round(moment.t - trial.began, 3)
+            self._writers["events"].writerow([t, trial.plan.participant, trial.plan.name, *event[:-1]])
+
+
 class TrialFiles(Background):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self._folder, self._joints = folder_of(setup.site), robot_of(setup.site).body.names
-        self._trial: Trial | None = None
+        self._folder, self._writer = folder_of(setup.site), TrialWriter(setup.site, self._new_folder)
         self._failed: Trial | None = None
-        self._files = ExitStack()
 
     def follow(self, moment: Moment) -> None:
         if TRIAL.name in moment.before.board or TRIAL.name in moment.after.board:
@@ -40,76 +100,65 @@ class TrialFiles(Background):
 
     def close(self) -> None:
         super().close()
-        self._files.close()
+        self._writer.close()
 
     def _try(self, moment: Moment) -> None:
         """A full disk ends this trial's files, and not the desk."""
         trial = moment.after.board.get(TRIAL.name)
         try:
-            if trial != self._failed or self._trial:
-                self._write(moment)
+            if trial != self._failed or self._writer.trial:
+                self._writer.write(moment)
         except OSError as error:
             log.error("%s: this trial is no longer being written: %s.", self._folder, error.strerror)
-            self._failed, self._trial = trial, None
+            self._failed = trial
             with suppress(OSError):
-                self._files.close()
+                self._writer.close()
 
-    def _write(self, moment: Moment) -> None:
-        if (trial := moment.after.board.get(TRIAL.name)) != self._trial:
-            self._event(moment, "end")
-            self._files.close()
-            self._trial = None
-            if trial:
-                self._open(trial, moment)
-        if not self._trial:
-            return
-        for event in _events(moment):
-            self._event(moment, *event)
-        t = round(moment.t - self._trial.began, 3)
-        for frame in [one for one in moment.inputs if isinstance(one, People)][-1:]:
-            for person in (person for person in frame.people if person.skeleton):
-                y_up = ((-joint[1], joint[2], -joint[0]) if joint else ("",) * 3 for joint in person.skeleton)
-                self._writers["skeletons"].writerow([t, person.id, *itertools.chain(*y_up)])
-        for posture in (one for one in moment.inputs if isinstance(one, Posture)):
-            self._writers["robot"].writerow([t, *map(posture.joints.get, self._joints)])
-
-    def _open(self, trial: Trial, moment: Moment) -> None:
-        plan = trial.plan
+    def _new_folder(self, plan: StartTrial, now: datetime) -> Path:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        stem = f"{moment.now:%Y-%m-%d-%H%M%S}_{plan.participant}_{plan.condition.replace(' ', '-')}"
+        stem = f"{now:%Y-%m-%d-%H%M%S}_{plan.participant}_{plan.condition.replace(' ', '-')}"
         names = (self._folder / f"{stem}{f'_{n}' * (n > 1)}" for n in itertools.count(1))
-        folder = next(name for name in names if not name.exists())
-        folder.mkdir()
-        headers = {"events": EVENT, "skeletons": ("t", "person", *COORDINATES), "robot": ("t", *self._joints)}
-        self._writers = {
-            name: csv.writer(self._files.enter_context((folder / f"{name}.csv").open("w", 1, "utf-8", newline="")))
-            for name in headers
-        }
-        for name, header in headers.items():
-            self._writers[name].writerow(header)
-        self._trial = trial
-        learning = " and ".join(["reset"] * plan.reset + ["frozen"] * plan.freeze) or "on"
-        self._event(moment, "start", None, f"learning {learning}")
-
-    def _event(self, moment: Moment, *cells: object) -> None:
-        if trial := self._trial:
-            row = [round(moment.t - trial.began, 3), trial.plan.participant, trial.plan.condition, *cells]
-            self._writers["events"].writerow(row + [None] * (len(EVENT) - len(row)))
+        return next(name for name in names if not name.exists())
 
 
-def _events(moment: Moment) -> Iterator[Sequence[object]]:
+def start_of(plan: StartTrial) -> Event:
+    return Event("start", None, "learning " + (" and ".join(["reset"] * plan.reset + ["frozen"] * plan.freeze) or "on"))
+
+
+def events_of(moment: Moment) -> Iterator[Event]:
     for message in moment.inputs:
         if isinstance(message, Improvised):
-            yield "motion", None, message.method, message.in_step, *message.energies[:1]
+            yield Event("motion", None, message.method, message.in_step, next(iter(message.energies), None))
         elif isinstance(message, Gesture) and message.finished:
-            yield "gesture", message.person, message.label
+            yield Event("gesture", message.person, message.label)
         elif isinstance(message, Heard):
-            yield "heard", message.person or moment.serving
+            is_anyones = message.speaker_unsure or message.screen
+            yield Event("heard", message.person or (None if is_anyones else moment.serving), text=message.text)
         elif isinstance(message, MoveBy):
-            yield "method", None, message.method
-    yield from (("decision", decision.person, decision.action) for decision in moment.decisions)
-    yield from (("said", moment.serving) for _ in moment.said)
+            yield Event("method", None, message.method)
+    yield from (Event("decision", decision.person, decision.action) for decision in moment.decisions)
+    addressees = moment.addressees or [_only_addressee(moment)] * len(moment.said)
+    yield from (Event("said", whom, text=text) for text, whom in zip(moment.said, addressees, strict=True))
 
 
-def start(setup: Setup) -> Service:
-    return TrialFiles(setup)
+def _only_addressee(moment: Moment) -> int | None:
+    """For a recording that does not say: the one person that it can have been, if there is only one."""
+    candidates = {moment.serving, *(one.id for one in moment.people), *(one.person for one in moment.decisions)} - {
+        None
+    }
+    return candidates.pop() if len(candidates) == 1 else None
+
+
+def sightings_of(moment: Moment) -> Iterator[tuple[str, Sequence[object]]]:
+    """The rows of the tables "people" and "skeletons", less their time."""
+    for frame in [one for one in moment.inputs if isinstance(one, People)][-1:]:
+        for person in frame.people:
+            yield "people", (person.id, person.distance_m, person.bearing_rad, person.engagement.value)
+            if person.skeleton:
+                y_up = ((-joint[1], joint[2], -joint[0]) if joint else (None,) * 3 for joint in person.skeleton)
+                yield "skeletons", (person.id, *itertools.chain(*y_up))
+
+
+def start(setup: Setup) -> Service | None:
+    """An experiment writes its own."""
+    return None if setup.experiment else TrialFiles(setup)

@@ -168,4 +168,4 @@ def build(viewer: Viewer) -> None:
                 Questions(viewer)
 
 
-PAGE = Page("/", "Today", "today", build, 0, "receptionist", shows_the_run=True)
+PAGE = Page("/today", "Today", "today", build, 0, "receptionist", shows_the_run=True)

@@ -30,7 +30,8 @@ class MotionPanel(Panel):
             self._belief = _bars("Belief in each state", {"min": 0, "max": 1})
             self._energies = _bars("Candidates' free energy", {"scale": True})
         self._plot = Plot({"in step": lambda view: now.in_step if (now := view[MOTION]) else None}, limits=(0, 1))
-        if self.site:
+        self._has_trials = bool(self.run.setup and not self.run.setup.experiment)
+        if self._has_trials:
             self._build_trials()
 
     def _build_trials(self) -> None:
@@ -58,10 +59,10 @@ class MotionPanel(Panel):
             _fill(self._belief, names, [belief for belief, _ in states])
             energies = motion.energies if motion else ()
             _fill(self._energies, ["chosen", *[""] * len(energies)][: len(energies)], list(energies))
-        if self.site:
+        if self._has_trials:
             self._end.enabled = trial is not None
             self._trial.text = (
-                f"{trial.plan.participant}, {trial.plan.condition}, {view.t - trial.began:.0f} s" if trial else ""
+                f"{trial.plan.participant}, {trial.plan.name}, {view.t - trial.began:.0f} s" if trial else ""
             )
 
     def _start(self, participant: str) -> None:

@@ -23,6 +23,7 @@ from deploy.site.folder import Site, open_site
 from knowledge.emergency.detection import Kind
 from knowledge.receiving.directory import Match
 from perception.errors import InputError
+from perception.percepts.base import Input
 from perception.percepts.objects import CodeShown
 from perception.percepts.speech import Heard
 from trees.engine.moment import Moment
@@ -32,6 +33,30 @@ ASIDE_S = 20.0
 MOST_LINES = 4
 _UNUSED = "-"
 """No page can pick this name."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a screen of an experiment has besides."""
+
+    progress: str = ""
+    ends: tuple[str, str] | None = None
+    """The words at either end of a rating scale."""
+    chosen: int | None = None
+    """The button that was pressed before Back."""
+    goes_back: bool = False
+    leave: str = ""
+    """The label of the button for withdrawing, if that is offered."""
+
+
+@dataclass(frozen=True)
+class Answered(Input):
+    """To a screen of an experiment, which takes it before the tree can."""
+
+    turn: int
+    field: str
+    """The entry's, or "button" with the button's number as the text, or "back", "leave" or "language"."""
+    text: str
 
 
 @dataclass(frozen=True)
@@ -59,6 +84,7 @@ class Display:
     """The code of that in which the page is worded."""
     asides: tuple[tuple[str, str], ...] = ()
     """Emergency advice again for everyone else in the lobby, each with the code of its language."""
+    survey: Survey | None = None
 
     @property
     def choices(self) -> tuple[str, ...]:

@@ -29,7 +29,7 @@ from deploy.office.evacuation.page import RollCallPages
 from deploy.office.settings import OfficeSettings
 from deploy.robots.robot import robot_of
 from deploy.services.kiosk import entries
-from deploy.services.kiosk.display import Captioners, Display
+from deploy.services.kiosk.display import Answered, Captioners, Display
 from deploy.services.kiosk.face import FaceRoutes
 from deploy.services.kiosk.pairing import Pairing
 from deploy.services.kiosk.settings import KioskSettings
@@ -60,10 +60,18 @@ Handler = Callable[[Request], Awaitable[Response]]
 
 
 class Pages:
-    def __init__(self, site: Site, key: str, now: Callable[[], datetime], send: Callable[[Input], None]) -> None:
+    def __init__(
+        self,
+        site: Site,
+        key: str,
+        now: Callable[[], datetime],
+        send: Callable[[Input], None],
+        *,
+        in_experiment: bool = False,
+    ) -> None:
         self._site, self._key, self._now, self._send = site, key, now, send
         self._templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDER), autoescape=True)
-        self._config = site.config
+        self._config, self._in_experiment = site.config, in_experiment
         self._names = {code: own_name(code) for code in site.config.spoken if site.config.spoken[1:]}
         """The labels of the language buttons."""
         self._logo, self._hosts, self.pairing = logo_png(site), entries.Hosts(site), Pairing()
@@ -128,6 +136,7 @@ class Pages:
         settings, phrase = self._site.settings, config.phrase
         listens = settings.speech.microphone is not False or Ability.LISTEN in robot_of(self._site).abilities
         notice = phrase("kiosk.notice", days=f"{self._site.table(OfficeSettings).keep_days:g}")
+        notice = phrase("experiment.notice") if self._in_experiment else notice
         notice += f" {phrase('kiosk.listening')}" if listens else ""
         notice += f" {phrase('offer.notice')}" if settings.vision.read_faces else ""
         own = {key.removeprefix("kiosk."): text for key, text in config.phrases.items() if key.startswith("kiosk.")}
@@ -156,6 +165,12 @@ class Pages:
         if not 0 < len(text) <= LONGEST_UTTERANCE:
             return PlainTextResponse(f"Give from 1 to {LONGEST_UTTERANCE} characters.", 413 if text else 400)
         is_urgent = kind_reported(text, self._config) is not None
+        # Only the Emergency button raises an alarm here, since an answer may well speak of a fire.
+        if display.survey and (field or not is_urgent):
+            if form.get("turn") != str(display.turn):
+                return PlainTextResponse("The question has changed.", 409)
+            self._send(Answered(display.turn, field or "language", text))
+            return Response(status_code=204)
         asked = {"", display.entry and display.entry.field} | ({one.name for one in display.buttons} & {"kind"})
         is_timely = form.get("turn") == str(display.turn) and field in asked
         if not (is_timely or is_urgent or text in self._names.values() or entries.scanned_code(text)):

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
 
 from behaviours.commands.base import Order
 from behaviours.commands.robot import ShowPage
@@ -14,19 +16,23 @@ from deploy.runtime.service import Ignoring, Service, Setup, Ticking
 from deploy.runtime.sockets import open_browser
 from deploy.runtime.worker import Worker
 from deploy.services.kiosk.address import is_configured, is_local
-from deploy.services.kiosk.display import Captioners
+from deploy.services.kiosk.display import Captioners, Display, Displays
 from deploy.services.kiosk.pairing import DESK
 from perception.percepts.base import Input
 from trees.engine.moment import Moment
 
 
 class Kiosk(Remote):
+    announced: ClassVar[set[str]] = set()
+    """A page that is open at one of these addresses outlasts the desk's starting afresh."""
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(Worker("deploy.services.kiosk.worker:serve", setup), (ShowKiosk.port,))
         self.address = ""
         self._captioners, self._relay = Captioners(setup.site), Relay()
+        self._cover: Display | None = None
         # A real desk lets the robot try, so that its driver says what is wrong.
-        self._for_robot = not (setup.rehearsal and is_local(setup.site))
+        self._for_robot = not (setup.scripted and is_local(setup.site))
         self._opens = bool(setup.preview and robot_of(setup.site).face)
 
     @property
@@ -44,8 +50,9 @@ class Kiosk(Remote):
             super().notice(message)
             return
         super().notice(READY)
-        if message != self.address:
-            self.address = message
+        self.address = message
+        if message not in self.announced:
+            self.announced.add(message)
             print(f"The kiosk's address is {message}", file=sys.stderr, flush=True)
             if self._opens:
                 open_browser(self._own_screen)
@@ -53,14 +60,25 @@ class Kiosk(Remote):
     def show_face(self, expression: FaceState) -> None:
         self.worker.channel.send(expression, newest_only=True)
 
+    def cover(self, display: Display | None) -> None:
+        """Show this on every screen, in place of the desk."""
+        self._cover = display
+        self._send_displays()
+
     def follow(self, moment: Moment) -> None:
         if self._captioners.follow(moment):
-            self.worker.channel.send(self._captioners.displays, newest_only=True)
+            self._send_displays()
         self._relay.keep(ShowPage(self._own_screen) if self.address and self._for_robot else None)
 
     def lost(self) -> Iterator[Input]:
-        self.worker.channel.send(self._captioners.displays, newest_only=True)
+        self._send_displays()
         return super().lost()
+
+    def _send_displays(self) -> None:
+        displays = self._captioners.displays
+        if cover := self._cover:
+            displays = Displays(replace(cover, report=displays.desk.report), cover)
+        self.worker.channel.send(displays, newest_only=True)
 
 
 def start(setup: Setup) -> Service:

@@ -18,9 +18,9 @@ from deploy.services.kiosk.pages import Pages
 def serve(channel: Channel, setup: Setup) -> None:
     """Receives `Displays` and `FaceState`. Sends its address, and then what visitors tap and type."""
     site, key = setup.site, key_of(setup.site)
-    pages = Pages(site, key, lambda: setup.now(setup.clock()), channel.send)
+    pages = Pages(site, key, lambda: setup.now(setup.clock()), channel.send, in_experiment=bool(setup.experiment))
     # Links that hosts already have, and a tablet's bookmark, name the site's own port.
-    listener = listening(site, any_port=setup.rehearsal or not is_configured(site))
+    listener = listening(site, any_port=setup.scripted or not is_configured(site))
     with served(pages, listener, channel.pulse):
         channel.send(address_of(site, listener.getsockname()[1], key))
         while not channel.closed.is_set():

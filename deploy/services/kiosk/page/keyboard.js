@@ -30,15 +30,16 @@ window.Keyboard = function (keys, icon) {
 
   function draw() {
     var own = labels.keys.trim().toLowerCase().split(/\s+/), last;
-    var rows = field === "code" ? KEYPAD : alphabet ? ALPHABETS[alphabet].split(" ") : own;
+    var isKeypad = field === "code" || field === "number";
+    var rows = isKeypad ? KEYPAD : alphabet ? ALPHABETS[alphabet].split(" ") : own;
     keys.textContent = "";
-    keys.className = field === "code" ? "keypad" : "";
+    keys.className = isKeypad ? "keypad" : "";
     if (alphabet) tabs(row());
     rows.forEach(function (letters) {
       last = row();
       letters.split("").forEach(function (letter) { character(last, letter); });
     });
-    if (field !== "code") controls(last = row());
+    if (!isKeypad) controls(last = row());
     control(last, "delete", function () { put("", true); });
   }
 

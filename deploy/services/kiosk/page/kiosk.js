@@ -87,7 +87,9 @@
     shown = display;
     shownAs = JSON.stringify(display);
     if (display.language && display.language !== last.language) relabel(display.language);
+    write(element("cancel"), display.survey ? display.survey.leave : labels.cancel);
     if (isNew) page = 0;
+    if (isNew && display.survey) element("document").scrollTop = 0;
     if (isNew || display.visit !== last.visit) askedToType = false;
     // Between an answer and the next question there are no words for a moment.
     if (display.caption || isWarning || !isSameField) word(display);
@@ -107,6 +109,7 @@
     write(element("caption"), parts[1]);
     write(element("rest"), parts[2]);
     write(element("note"), display.note);
+    write(element("progress"), display.survey && display.survey.progress);
     write(element("title"), display.document && display.document[0]);
     write(element("terms"), display.document && display.document[1]);
     element("asides").textContent = "";
@@ -141,7 +144,7 @@
   function forget() {
     var fresh = input.cloneNode();
     fresh.value = shown.entry ? shown.entry.text : "";
-    fresh.maxLength = shown.entry ? longest.field : longest.text;
+    fresh.maxLength = shown.entry && !shown.survey ? longest.field : longest.text;
     input.parentNode.replaceChild(fresh, input);
     input = fresh;
     input.setSelectionRange(input.value.length, input.value.length);
@@ -168,7 +171,10 @@
       shown.emergency ? "emergency" : "",
       shown.is_desk ? "desk" : "",
       shown.in_errand || askedToType ? "steps" : "",
-      shown.is_desk && isFirstStep ? "scanning" : ""
+      shown.is_desk && isFirstStep ? "scanning" : "",
+      shown.survey ? "survey" : "",
+      shown.survey && shown.survey.ends ? "rating" : "",
+      shown.survey && !shown.survey.goes_back ? "one-way" : ""
     ].join(" ");
     document.body.className = shown.closes_in_s === null ? mode : "warning";
     write(element("label"), shown.entry ? shown.entry.label : labels.type_here);
@@ -184,12 +190,27 @@
     element("tiles").textContent = element("chips").textContent = "";
     settle();
     if (askedToType) return;
+    if (shown.survey) return survey(shown.survey);
     page %= Math.ceil(topics.length / size) || 1;
     topics.slice(page * size, (page + 1) * size).forEach(choice);
     if (isPaged) button(labels.more, "own", function () { page += 1; lay(true); });
     if (mayType) button(shown.emergency ? labels.details : labels.type, "own", function () { toggleTyping(true); });
     shown.buttons.filter(function (one) { return one.name !== "topic"; }).forEach(choice);
     element("tiles").className = "of-" + Math.min(element("tiles").children.length, 5);
+  }
+
+  // An answer is sent as its button's number, so that any words can be one.
+  function survey(form) {
+    var points = shown.buttons.filter(function (one) { return one.name === "point"; }).length;
+    shown.buttons.forEach(function (one, number) {
+      var made = button(one.label, one.name, function () { say(String(number), "button"); });
+      var end = points && (number === 0 ? form.ends[0] : number === points - 1 ? form.ends[1] : "");
+      if (end) made.setAttribute("aria-label", one.label + ": " + end);
+      if (form.chosen === number) made.className = "main";
+      if (form.chosen !== null && one.name !== "own") made.setAttribute("aria-pressed", form.chosen === number);
+    });
+    [].forEach.call(element("ends").children, function (made, side) { write(made, form.ends && form.ends[side]); });
+    element("tiles").className = points ? "points" : "of-" + Math.min(element("tiles").children.length, 5);
   }
 
   function choice(one) {
@@ -206,6 +227,7 @@
       settle();
       press();
     };
+    return made;
   }
 
   // The second half of a double tap must not press whatever has just appeared under the finger.
@@ -275,13 +297,14 @@
     say(text, fieldOf(shown), function (status, problem) {
       if (field !== input) return;
       if (status === 422) complain(problem);
+      else if (shown.survey) complain(shown.entry.problem);
       else if (status === 204 && askedToType) toggleTyping(false);
     });
   }
 
   // A USB scanner types the QR code's text and Enter, wherever the focus is.
   function scan(event) {
-    var code = event.keyCode === 13 && /usher\D\d+$/i.exec(scanned);
+    var code = event.keyCode === 13 && !shown.survey && /usher\D\d+$/i.exec(scanned);
     scanned = event.keyCode === 13 ? "" : (scanned + String.fromCharCode(event.charCode)).slice(-40);
     if (!code) return;
     event.preventDefault();
@@ -289,17 +312,17 @@
     say(code[0]);
   }
 
-  function step(label) {
+  function step(label, inSurvey) {
     return function () {
       settle();
       if (askedToType) toggleTyping(false);
-      else say(labels[label]);
+      else say(labels[label], shown.survey && inSurvey);
     };
   }
 
   element("emergency").onclick = raiseAlarm;
-  element("back").onclick = step("step_back");
-  element("cancel").onclick = element("restart").onclick = step("cancel");
+  element("back").onclick = step("step_back", "back");
+  element("cancel").onclick = element("restart").onclick = step("cancel", "leave");
   element("languages").onclick = function (event) {
     if (event.target.lang) say(event.target.textContent);
   };

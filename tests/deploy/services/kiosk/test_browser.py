@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,10 +15,11 @@ import deploy.services.kiosk
 from behaviours.emergency.reports import Evacuate
 from behaviours.receiving.screen import Choice
 from deploy.lab.browser import chromium
-from deploy.services.kiosk.display import Displays
+from deploy.services.kiosk.display import Answered, Displays
 from tests.accessibility import AXE, needs_axe, violations
 from tests.deploy.services.kiosk.conftest import AGREEMENT, KINDS, LANGUAGES
 from tests.deploy.services.kiosk.test_form import ANAS_CODE
+from tests.experiments import STUDY, Lab
 
 PAGE = Path(deploy.services.kiosk.__file__).with_name("page")
 PEPPER, UPRIGHT = {"width": 1280, "height": 800}, {"width": 1080, "height": 1920}
@@ -211,3 +213,40 @@ def test_crowded_screens_emergencies_and_a_desk_that_is_gone(tablet_at, desk_wit
     tablet.shows("One moment")
     tablet.button("Emergency").click()
     tablet.shows("nobody has been alerted")
+
+
+def test_consent_and_questionnaires_by_touch_and_by_keyboard(tablet_at, desk, tmp_path):
+    def then(action, words):
+        with tablet.page.expect_response("**/say?*") as answer:
+            action()
+        assert answer.value.status == 204
+        shown = lab.run(1.5, [one for one in desk.sent if isinstance(one, Answered)][-1])
+        desk.pages.displays = Displays(shown, shown)
+        tablet.shows(words)
+
+    tablet = tablet_at(desk, UPRIGHT)
+    with closing(Lab(tmp_path, STUDY.replace("points = 5", "points = 11"))) as lab:
+        desk.pages.displays = Displays(lab.act("Next participant"))
+        tablet.shows("You will meet a robot")
+        tablet.check("consent")
+        then(tablet.button("I agree").click, "18 or older")
+        then(tablet.button("I agree").click, "How old")
+        tablet.keys("41")
+        then(tablet.button("Next").click, "met a robot")
+        then(tablet.button("Skip").click, "Go and meet")
+        then(tablet.button("Start").click, "I have finished")
+        then(tablet.button("I have finished").click, "How warm")
+        tablet.check("rating")
+        tablet.page.keyboard.press("Tab")
+        then(lambda: tablet.page.keyboard.press("Enter"), "How cold")
+        then(tablet.button("Back").click, "How warm")
+        expect(tablet.button("1: Not at all")).to_have_attribute("aria-pressed", "true")
+        assert [one.value for one in lab.runner.session.participant.answers] == [41, None, 1]
+        turn = lab.runner.display.turn
+        assert desk.post("say", turn=turn, field="text", text="There is a fire")[0] == 204
+        assert desk.post("say", turn=turn - 1, field="button", text="0")[0] == 409
+        assert desk.post("say", turn=turn - 1, field="", text="Emergency")[0] == 204
+        assert [isinstance(one, Answered) for one in desk.sent if hasattr(one, "text")][-2:] == [True, False]
+        then(tablet.button("Leave the study").click, "are deleted")
+        then(tablet.button("Leave and delete").click, "have been deleted")
+        tablet.check("withdrawn")

@@ -1,0 +1,1 @@
+"""What `usher export` and `usher report` make of experiments, trials and recordings."""
