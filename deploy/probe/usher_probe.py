@@ -113,7 +113,7 @@ class Probe:
         if self._follow_root in getattr(self._tree, "pre_tick_handlers", ()):
             self._tree.pre_tick_handlers.remove(self._follow_root)
         error = sys.exc_info()[1] or getattr(sys, "last_value", None)
-        self._snap(whole=True, ended=_described(error) if error else "")
+        self._snap(whole=True, ended=_described(error) if isinstance(error, Exception) else "")
         self._send(FAREWELL_S)
         if link := self._link:
             link.close(FAREWELL_S)
@@ -168,7 +168,7 @@ class Probe:
             self._time_from = began if is_slow else began + TIME_EVERY_S
         if self._link and self._reports.is_left():
             self._reports.spend(len(self._shape.nodes) + 50)
-            self._snap(whole=bool(error) or self._brake.paused)
+            self._snap(whole=bool(error) or self._brake.paused or self._count == 1)
             if is_slow or error or self._count <= FIRST_TICKS:
                 self._send()
 
@@ -379,8 +379,8 @@ class _Shape:
         self._places = {id(node): place for place, node in enumerate(self.nodes)}
         self._children = [(node, list(node.children)) for node in self.nodes]
         self._parents = [pair for pair, about in zip(self._children, self._described) if about["kind"] not in _LEAVES]
-        self._names = [node.name for node in self.nodes]
-        self._keys = len(Blackboard.clients), [dict(each) for each in self._remappings]
+        self._names_and_clients = [node.name for node in self.nodes], len(Blackboard.clients)
+        self._keys = [dict(each) for each in self._remappings]
         self._seen: list[Behaviour] | None = None
         self._raw: object = None
         self._statuses: dict[str, Any] = {}
@@ -388,12 +388,13 @@ class _Shape:
         self._feedback: dict[int, str] = {}
 
     def has_changed(self, root: Behaviour, thorough: bool) -> bool:
-        """Only a `thorough` look sees a new name, or a leaf that has gained children."""
+        """Only a `thorough` look sees a new name, a new client, or a leaf that has gained children."""
         for node, children in self._children if thorough else self._parents:
             if node.children != children:
                 return True
-        renamed = thorough and [node.name for node in self.nodes] != self._names
-        return renamed or root is not self.nodes[0] or (len(Blackboard.clients), self._remappings) != self._keys
+        if thorough and ([node.name for node in self.nodes], len(Blackboard.clients)) != self._names_and_clients:
+            return True
+        return root is not self.nodes[0] or self._remappings != self._keys
 
     def state(self, ran: _Ran, final: list[Any], messages: list[str], error: dict[str, Any] | None) -> dict[str, Any]:
         seen, returned, times = ran
@@ -524,7 +525,7 @@ def _fields(value: Any) -> dict[str, Any] | None:
         return None
     if isinstance(value, tuple):
         return dict(zip(kind._fields, value))
-    stored = {name: getattr(value, name) for name in _slots(kind) if hasattr(value, name)}
+    stored = {name: getattr(value, name) for name in _slots(value.__class__) if hasattr(value, name)}
     stored.update(getattr(value, "__dict__", ()))
     public = {name: item for name, item in stored.items() if name[:1] != "_"}
     if len(public) < len(stored):

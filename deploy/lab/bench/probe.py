@@ -72,7 +72,7 @@ def _cost(name: str, port: int, changing: bool, ticks: int, rounds: int) -> Figu
 def figures(data: Path | None) -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         options = "--port", "0", "--probe-port", "0", "--record", f"{folder}/run.mcap"
-        command = [Path(sys.executable).with_name("usher"), "debug", *options]
+        command = [str(Path(sys.executable).with_name("usher")), "debug", *options]
         with subprocess.Popen(
             command, stderr=subprocess.PIPE, text=True, env=os.environ | {"BROWSER": "true"}
         ) as debugger:

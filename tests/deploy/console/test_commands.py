@@ -1,10 +1,20 @@
 import json
+import re
 import shutil
+import socket
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import av
 import cv2
 import pytest
+from playwright.sync_api import expect
 
+from deploy.lab.browser import Served
+from deploy.probe import usher_probe
 from deploy.runtime.extensions import builder
 from deploy.scenarios.playing import staged
 from deploy.site.folder import EXAMPLE, open_site
@@ -79,3 +89,33 @@ def test_a_scenario_is_saved_as_a_video_in_which_things_move_and_the_robot_is_he
         loud = [block.time for block in file.decode(audio=0) if block.to_ndarray().max() > 0.05]
     assert loud[0] == pytest.approx(said, abs=0.25)
     assert loud[-1] > said + 1
+
+
+def test_the_tutorials_tree_is_shown_by_debug_and_its_recording_replays_on_a_chosen_port(
+    page, documented, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    (folder := tmp_path / "usher/debug").mkdir(parents=True)
+    for day in range(10, 22):
+        (folder / f"2001-01-{day}_120000.mcap").touch()
+    task = page.locator('.node[data-name="Task 1"]')
+    with closing(Served("debug", "--port", 0, "--probe-port", 0)) as served:
+        page.goto(served.address)
+        expect(notice := page.locator(".probe-notice")).to_contain_text("Waiting for a tree")
+        port = re.search(r"port=\d+", notice.inner_text())[0]
+        script = documented("probe.md")[0].replace("control=True", port).replace("=500", "=0, number_of_iterations=1")
+        subprocess.run([sys.executable, "-c", script], cwd=Path(usher_probe.__file__).parent, check=True)
+        expect(notice).to_contain_text("The script has ended.")
+        expect(task).to_have_attribute("data-status", "R")
+        page.goto("about:blank")
+    *older, recording = sorted(folder.iterdir())
+    assert len(older) == 9
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        busy = taken.getsockname()[1]
+        with closing(Served("replay", recording, "--port", busy)) as served:
+            assert urlsplit(served.address).port in range(busy + 10, busy + 200, 10)
+            page.goto(served.address)
+            expect(task).to_have_attribute("data-status", "-")
+            page.get_by_label("Next decision").click()
+            expect(task).to_have_attribute("data-status", "R")
+            page.goto("about:blank")
