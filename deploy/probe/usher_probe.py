@@ -99,7 +99,8 @@ class Probe:
             log.warning("The tree is paused until `usher debug` lets it go.")
         self._snap(whole=True)
         self._send()
-        threading.Thread(target=self._attend, name="usher_probe", daemon=True).start()
+        self._thread = threading.Thread(target=self._attend, name="usher_probe", daemon=True)
+        self._thread.start()
         atexit.register(self.close)
 
     def close(self) -> None:
@@ -107,6 +108,7 @@ class Probe:
         if self._closed.is_set() or os.getpid() != self._pid:
             return
         self._closed.set()
+        self._thread.join(FAREWELL_S)
         atexit.unregister(self.close)
         self._brake.release()
         self._unwatch()
@@ -160,13 +162,14 @@ class Probe:
             self._ticking = False
 
     def _ticked(self, ran: _Ran, began: float, error: dict[str, Any] | None) -> None:
+        is_new_error = error and not self._error
         self._last, self._error, self._due = ran, error, True
         self._count += 1
         self._brake.check(*ran[:2])
         is_slow = time.perf_counter() - began > SLOW_TICK_S
         if is_slow or ran[2]:
             self._time_from = began if is_slow else began + TIME_EVERY_S
-        if self._link and self._reports.is_left():
+        if self._link and (self._reports.is_left() or is_new_error):
             self._reports.spend(len(self._shape.nodes) + 50)
             self._snap(whole=bool(error) or self._brake.paused or self._count == 1)
             if is_slow or error or self._count <= FIRST_TICKS:
@@ -288,7 +291,9 @@ class _Brake:
             for key, (node, letter) in breaks.items():
                 status = now.get(id(node))
                 if status is not before.get(id(node)) and _NOW.get(getattr(status, "value", "")) == letter:
-                    self.paused, self._steps, self._hit = True, 0, key
+                    with self._changed:
+                        if key in self._breaks:
+                            self.paused, self._steps, self._hit = True, 0, key
 
     def obey(self, order: dict[str, Any], nodes: list[Behaviour]) -> None:
         with self._changed:
