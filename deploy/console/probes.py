@@ -56,6 +56,7 @@ class Probes:
         self._shown: asyncio.StreamWriter | None = None
         self._timeline = timeline = ProbedTimeline(datetime.now().astimezone(), HISTORY_BYTES)
         self.run = Run("Debugger", NO_TREE.shape.spec, timeline, began=timeline.began, send=self._order)
+        self.run.path = record
         self.run.notice = f"Waiting for a tree. Add this to its script: {self.line}"
 
     @property

@@ -130,13 +130,15 @@ def _lines(last: ProbedMoment, moment: ProbedMoment, report: Report) -> Iterator
         [before] = shape.aligned([last])
         for place in shape.leaves:
             if moment.statuses[place] == "R" and (report.script is not None or before.statuses[place] not in "Rr"):
-                yield Line(t, "decision", shape.spec[place].name)
+                yield Line(t, "decision", shape.spec[place].name, node=place)
         if report.faults != last.known.faults:
-            yield from (Line(t, "fault", fault) for fault in moment.faults)
+            yield from (
+                Line(t, "fault", text, node=one.node) for text, one in zip(moment.faults, report.faults, strict=True)
+            )
         now, then = moment.after.debugging, last.after.debugging
         if now.hit in now.breaks and (now.hit != then.hit or moment.tick != last.tick):
             name, word = shape.spec[now.hit].name, WORDS[now.breaks[now.hit]]
-            yield Line(t, "intervention", f'paused at the breakpoint on {word} of "{name}"')
+            yield Line(t, "intervention", f'paused at the breakpoint on {word} of "{name}"', node=now.hit)
         elif now.paused != then.paused and report.ended is None and not report.lost:
             yield Line(t, "intervention", "pause" if now.paused else "resume")
     if report.ended is not None or report.lost:

@@ -41,17 +41,19 @@ class Blackboard(Panel):
                 ui.button("Cancel", on_click=self._dialog.close).props("flat")
 
     def show(self, view: View) -> None:
-        moments = [*(past.moment for past in view.history(LATELY_S) if past.t < view.t), view.moment]
+        # Marks of change do not fade during a pause.
+        whole = view.whole
+        moments = [*(past.moment for past in whole.history(LATELY_S) if past.t < view.t), view.moment]
         states = [moments[0].before, *(moment.after for moment in moments)]
         boards, board = [(state.t, state.board) for state in states], view.moment.after.board
         # py_trees' own, beside Usher's, is recorded as text and so cannot be opened or edited.
         texts = [(moment.t, dict(moment.live.blackboard)) for moment in moments]
-        rows = [row for name in sorted(texts[-1][1]) for row in self._listed((name,), _part(texts, name), view.t, str)]
+        rows = [row for name in sorted(texts[-1][1]) for row in self._listed((name,), _part(texts, name), whole.t, str)]
         if self.run.config:
-            rows += self._ushers(boards, view.t)
+            rows += self._ushers(boards, whole.t)
         else:
             for name in sorted(board.keys() | boards[0][1].keys()):
-                rows += self._listed((name,), _part(boards, name), view.t, summary)
+                rows += self._listed((name,), _part(boards, name), whole.t, summary)
         self._rows.show(rows=rows)
 
     def _ushers(self, boards: Versions, t: float) -> Iterator[dict[str, object]]:
@@ -76,7 +78,7 @@ class Blackboard(Panel):
             "path": path,
             "value": "nothing" if value is ... else text(value),
             "was": None if not earlier else "nothing" if earlier[-1][1] is ... else text(earlier[-1][1]),
-            "ago": round(t - since, 1) if earlier else None,
+            "ago": round(max(0.0, t - since), 1) if earlier else None,
             "unset": value is ...,
             "opens": bool(parts),
             "opened": bool(parts) and path in self._opened,
