@@ -75,6 +75,9 @@ class Viewer:
         self.timeline = timeline or self.timeline
         first, last = self.timeline.span
         self.t, self._sought_at = min(max(t, first), last), time.monotonic()
+        # At once, so that a node of that moment can be selected next.
+        if self._shape and isinstance(moment := self.timeline.at(self.t + 1e-6), ProbedMoment):
+            self._take_shape(moment.shape)
         self.refresh()
 
     def go_live(self) -> None:

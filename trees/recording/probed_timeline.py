@@ -130,7 +130,7 @@ def _lines(last: ProbedMoment, moment: ProbedMoment, report: Report) -> Iterator
         [before] = shape.aligned([last])
         for place in shape.leaves:
             if moment.statuses[place] == "R" and (report.script is not None or before.statuses[place] not in "Rr"):
-                yield Line(t, "decision", shape.spec[place].name, node=place)
+                yield Line(t, "decision", f'run "{shape.spec[place].name}"', node=place)
         if report.faults != last.known.faults:
             yield from (
                 Line(t, "fault", text, node=one.node) for text, one in zip(moment.faults, report.faults, strict=True)

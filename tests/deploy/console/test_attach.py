@@ -61,6 +61,11 @@ def test_a_change_of_shape_keeps_the_selection_and_the_past(page, tree):
     expect(page.locator(".node.selected")).to_have_attribute("data-name", "FFS")
     page.get_by_role("button", name="Live", exact=True).click()
     expect(node(page, "Newcomer")).to_have_count(1)
+    page.get_by_text('run "Running"').last.click()
+    expect(node(page, "Newcomer")).to_have_count(0)
+    expect(page.locator(".inspector h2")).to_have_text("Running")
+    page.get_by_role("button", name="Live", exact=True).click()
+    expect(node(page, "Newcomer")).to_have_count(1)
 
 
 def test_a_node_shows_its_keys_and_source_and_a_value_opens_to_the_part_that_changed(page, tree):
