@@ -38,8 +38,8 @@ class StartTrial(Input):
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[^\W_][\w-]{0,31}", self.participant):
             raise ValueError("a participant id is up to 32 letters, digits and hyphens, such as P07")
-        if self.label and not self.label[0].isalnum():
-            raise ValueError("a condition's label begins with a letter or a digit")
+        if self.label and not (self.label[0].isalnum() and self.label.isprintable()):
+            raise ValueError("a condition's label is one line that begins with a letter or a digit")
 
 
 @dataclass(frozen=True)

@@ -154,7 +154,8 @@ def _rows(file: Traversable, wanted: Sequence[str]) -> Iterator[Row]:
     """Older trials have no people.csv. A last line that a crash cut short is left out."""
     if not file.is_file():
         return
-    reader = csv.DictReader(file.read_bytes().decode("utf-8-sig", "replace").split("\n")[:-1])
+    *lines, last = file.read_bytes().decode("utf-8-sig", "replace").split("\n")
+    reader = csv.DictReader([*lines, last] if lines and last.count(",") >= lines[0].count(",") else lines)
     if reader.fieldnames and (lacking := [name for name in wanted if name not in reader.fieldnames]):
         raise InputError(f'{file}: there is no column "{lacking[0]}"; use the file as the trial wrote it.')
     for row in reader:

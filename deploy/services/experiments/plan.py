@@ -178,11 +178,20 @@ class Plan(Section):
     def differences_from(self, earlier: Self) -> list[str]:
         """Those that would make its data unlike the data gathered so far. Wording and the analysis may change."""
         ours, theirs = _design(self), _design(earlier)
-        return [name for name in ours if ours[name] != theirs[name]]
+        changed = [name for name in ours if ours[name] != theirs[name]]
+        # Answers are stored by their place, so words may be mended there but may not change places.
+        pairs = zip(_answers(self), _answers(earlier), strict=False)
+        has_moved = any(word != was and word in old for new, old in pairs for word, was in zip(new, old, strict=False))
+        return changed or ["questionnaire"] * has_moved
 
 
 def built_in_outcomes() -> dict[str, Outcome]:
     return {name: Outcome(name, words, is_ordinal=not unit) for name, (unit, words) in MEASURES.items()}
+
+
+def _answers(plan: Plan) -> list[tuple[str | None, ...]]:
+    questions = ((form, one) for form in plan.questionnaire for one in form.question)
+    return [one.choices or (one.low or form.low, one.high or form.high) for form, one in questions]
 
 
 def _design(plan: Plan) -> dict[str, object]:

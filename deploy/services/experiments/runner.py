@@ -83,7 +83,7 @@ class Runner(Background):
         self._show()
 
     def intercept(self, t: float, inputs: list[Input]) -> list[Input]:
-        self._t, passed = t, []
+        self._t, passed = t, list[Input]()
         for message in inputs:
             match message:
                 case Answered() | ExperimenterAct() | Withdraw():

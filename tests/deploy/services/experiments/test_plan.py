@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +64,12 @@ def test_a_mistake_gets_its_line_and_the_choices(tmp_path, right, wrong, told):
         treatments(read_plan(path), path, open_site(None))
     assert f"line {STUDY[: STUDY.index(right)].count(chr(10)) + 1}: " in str(refusal.value)
     assert told in str(refusal.value)
+
+
+def test_the_manuals_file_is_valid(tmp_path):
+    page = (Path(__file__).parents[4] / "docs/experiments.md").read_text()
+    (path := tmp_path / "study.toml").write_text(page.split("```toml")[1].split("```")[0])
+    assert treatments(read_plan(path), path, open_site(None))["lively"].site.settings.motion.size == 1
 
 
 def test_the_examples_are_the_papers_two_experiments():

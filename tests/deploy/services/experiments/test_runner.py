@@ -161,6 +161,8 @@ def test_once_there_is_data_the_wording_may_change_and_the_design_may_not(lab_of
     lab.close()
     with pytest.raises(InputError, match=r"line 16: condition is not as in .* --data"):
         lab_of(STUDY.replace("3.0", "2.5"))
+    with pytest.raises(InputError, match="questionnaire is not as in"):
+        lab_of(STUDY.replace('"Never", "Back"', '"Back", "Never"'))
     reworded = lab_of(STUDY.replace("Go and meet", "Please meet").replace("participants = 4", "participants = 8"))
     assert reworded.runner.display.caption == "Please meet the robot."
     with lab.data.locked(), pytest.raises(InputError, match="is running"), lab.data.locked():
