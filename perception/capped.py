@@ -4,6 +4,7 @@ A recurrence rule can loop for ever inside its library, and a workbook with one 
 """
 
 import faulthandler
+import gc
 import multiprocessing
 import resource
 import signal
@@ -73,6 +74,9 @@ def _read(read: Callable[[], object], seconds: int, parent: Connection, source: 
     # In case it waits for a lock that another thread held at the fork.
     signal.setitimer(signal.ITIMER_REAL, 30 * seconds)
     faulthandler.disable()
+    # Nearly all that a reading makes is kept, and collecting would also copy the parent's pages.
+    gc.freeze()
+    gc.set_threshold(100_000)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
         cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + MEMORY_GB * GB

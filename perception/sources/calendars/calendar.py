@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 
 import recurring_ical_events
@@ -18,14 +18,15 @@ from perception.sources.calendars.events import (
     ALL_DAY,
     INHERITED,
     MISREAD,
+    RECURRING,
     RawEvent,
     define_zones,
     each,
-    party,
     raw_events,
     zone_name,
 )
 from perception.sources.calendars.meeting import Meeting, NoVisit, barren, titled
+from perception.sources.calendars.plain import plain_date
 
 HORIZON = timedelta(days=366)
 """How far recurrences are followed when no last day is asked for."""
@@ -34,7 +35,7 @@ MARGIN = timedelta(days=2)
 LONGEST_STAY_DAYS = 366
 SERIES_S, OPEN_SERIES_S = 1, 4
 """Processor time for the recurrences of one event: between two days, and with either left open."""
-_WHEN = ("DTSTART", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+_WHEN = ("DTSTART", *RECURRING)
 _NUMBER = "X-USHER-NUMBER"
 
 
@@ -47,7 +48,7 @@ def read_calendar(
 
     def read() -> tuple[list[Appointment], list[str], str]:
         warnings.simplefilter("ignore")
-        lines = [line.strip() for line in re.split("[\r\n]+", text)]
+        lines = [line.strip() for line in text.replace("\r", "\n").split("\n") if line]
         define_zones("\n".join(lines))
         versions = defaultdict(list)
         for event, _ in raw_events(lines):
@@ -87,13 +88,16 @@ class _Reader:
                 # Outlook writes into a moved occurrence only what has changed.
                 inherited = {name: whole.lines[name] for name in INHERITED if name in whole.lines}
                 event.lines = inherited | event.lines | ({"CLASS": inherited["CLASS"]} if whole.is_private else {})
-        meetings = {event.number: self._meeting(event) for event in series}
+        starts = self._plain_starts(whole) if len(series) == 1 else None
+        meetings = {event.number: self._meeting(event, is_sound=bool(starts)) for event in series}
         if not any(meetings.values()):
             return []
+        key, sequence = ("", 0) if "RECURRENCE-ID" in whole.lines else (whole.key, whole.sequence)
+        if starts and (found := meetings[whole.number]):
+            return [one for start in starts for one in found.appointments(*start, "", key, sequence)]
         try:
             with within(seconds := SERIES_S if self.first and self.last else OPEN_SERIES_S):
-                key, sequence = ("", 0) if "RECURRENCE-ID" in whole.lines else (whole.key, whole.sequence)
-                return [replace(one, meeting=key, sequence=sequence) for one in self._followed(series, meetings)]
+                return list(self._followed(series, meetings, key, sequence))
         except OverrunError:
             self._lose(whole, f"has a recurrence rule that cannot be followed within the limit of {seconds} s")
         except MISREAD:
@@ -106,14 +110,24 @@ class _Reader:
         if not self.first or not days or not all(re.fullmatch(r"(19|20)\d{6}", day) for day in days):
             return False
         earliest = self.first - MARGIN - timedelta(LONGEST_STAY_DAYS * ("D" in event.value("DURATION")))
-        is_single = event.lines.keys().isdisjoint(_WHEN[1:])
+        is_single = event.lines.keys().isdisjoint(RECURRING)
         is_later = self.last is not None and days[0] > f"{self.last + MARGIN:%Y%m%d}"
         return is_single and (is_later or max(days) < f"{earliest:%Y%m%d}")
 
-    def _meeting(self, event: RawEvent) -> Meeting | None:
+    def _plain_starts(self, event: RawEvent) -> list[tuple[datetime, bool]] | None:
+        """Of an event that happens once, as most do, and has no need of the library that follows recurrences."""
+        if (start := event.only_start) is None or event.value(ALL_DAY) == "TRUE":
+            return None
+        if isinstance(start, datetime):
+            return None if start.tzinfo is None and "X-WR-TIMEZONE" in event.calendar else [_timed(start, self.zone)]
+        ends = [plain_date(line) for line in event.lines.get("DTEND", ())] or [start]
+        is_plain = len(ends) == 1 and "DURATION" not in event.lines and type(end := ends[0]) is date and end >= start
+        return _days(start, end, self.zone) if is_plain and end else None
+
+    def _meeting(self, event: RawEvent, *, is_sound: bool) -> Meeting | None:
         found = event.meeting(self.staff)
         if found not in (NoVisit.PRIVATE, NoVisit.CANCELLED):
-            for name in {name for name, _ in event.parsed.errors} & {"ATTENDEE", "ORGANIZER", "SUMMARY", "LOCATION"}:
+            for name in event.unread:
                 self._warn(event, f"has a {name} line that cannot be read; that line is left out")
         if isinstance(found, NoVisit):
             self.causes[found] += 1
@@ -121,12 +135,14 @@ class _Reader:
                 self._warn(event, found.value)
             return None
         self.has_visit = True
-        if flaw := _flaw(event.parsed):
+        if not is_sound and (flaw := _flaw(event.parsed)):
             self._lose(event, flaw)
             return None
         return found
 
-    def _followed(self, series: list[RawEvent], meetings: dict[int, Meeting | None]) -> Iterator[Appointment]:
+    def _followed(
+        self, series: list[RawEvent], meetings: dict[int, Meeting | None], key: str, sequence: int
+    ) -> Iterator[Appointment]:
         calendar = Calendar()
         if own_zone := zone_name(series[0].calendar.get("X-WR-TIMEZONE", "?")):
             calendar["X-WR-TIMEZONE"] = own_zone
@@ -140,7 +156,7 @@ class _Reader:
         for occurrence in recurring_ical_events.of(calendar).between(*span):
             if found := meetings[int(occurrence[_NUMBER])]:
                 for start, all_day in _starts(occurrence, self.zone):
-                    yield from found.appointments(start, all_day, uid)
+                    yield from found.appointments(start, all_day, uid, key, sequence)
 
     def _lose(self, event: RawEvent, flaw: str) -> None:
         self.lost.add(event.number)
@@ -153,9 +169,9 @@ class _Reader:
 def _described(event: RawEvent) -> str:
     """Enough to find it by. Its title is left out if that may name a guest."""
     title = event.text("SUMMARY")
-    guests = [party(one).person for name in ("ATTENDEE", "ORGANIZER") for one in each(event.parsed.get(name))]
+    guests = [one.person for name in ("ATTENDEE", "ORGANIZER") for one in event.parties(name)]
     words = {word for one in guests for word in name_key(one.name.partition("@")[0])}
-    is_unsure = any(name == "ATTENDEE" for name, _ in event.parsed.errors)
+    is_unsure = "ATTENDEE" in event.unread
     is_safe = title and not is_unsure and not titled(title).visitors and words.isdisjoint(name_key(title))
     start = re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)\d\d(Z?))?", event.value("DTSTART"))
     parts = ["the event", f'"{title[:60]}"' if is_safe else ""]
@@ -200,8 +216,14 @@ def _timing(raw: RawEvent) -> Event | None:
 
 def _starts(occurrence: Component, zone: tzinfo) -> list[tuple[datetime, bool]]:
     start, end = occurrence.decoded("DTSTART"), occurrence.decoded("DTEND")
-    if not _is_all_day(occurrence):
-        return [(start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone), False)]
+    return _days(start, end, zone) if _is_all_day(occurrence) else [_timed(start, zone)]
+
+
+def _timed(start: datetime, zone: tzinfo) -> tuple[datetime, bool]:
+    return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone), False
+
+
+def _days(start: date, end: date, zone: tzinfo) -> list[tuple[datetime, bool]]:
     days = range(min(LONGEST_STAY_DAYS, max(1, (_day_of(end) - _day_of(start)).days)))
     return [(datetime.combine(_day_of(start) + timedelta(count), time(), zone), True) for count in days]
 

@@ -7,8 +7,8 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from functools import cache, cached_property
+from datetime import date, datetime, timedelta
+from functools import cache, cached_property, lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -17,6 +17,7 @@ from icalendar.timezone import tzp
 
 from perception.sources.calendars.appointment import Attendee, KnownStaff, mail_in, meeting_key, name_in, name_key
 from perception.sources.calendars.meeting import Meeting, NoVisit, is_cancelled, meeting, titled
+from perception.sources.calendars.plain import MOST_REMEMBERED, PlainLine, plain_date, plain_line
 from perception.text import fold
 
 _CAPTION = re.compile(r"\(? ?(?:UTC|GMT) ?(?:([+-]) ?(\d\d?)(?:[:.]?(\d\d))?)? ?\)?(.*)")
@@ -54,7 +55,9 @@ _CITIES = {
 MISREAD = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, OSError
 """What the calendar libraries raise at bad input."""
 ALL_DAY = "X-MICROSOFT-CDO-ALLDAYEVENT"
-INHERITED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY", "CLASS")
+_WORDED = ("ORGANIZER", "ATTENDEE", "LOCATION", "SUMMARY")
+INHERITED = (*_WORDED, "CLASS")
+RECURRING = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 _DATED = ("DTSTART", "DTEND", "RDATE", "EXDATE", "RECURRENCE-ID")
 KEY = "X-USHER-MEETING"
 """Stands in for the `meeting_key` of an event whose UID or organiser has been rewritten."""
@@ -127,19 +130,37 @@ class RawEvent:
 
     @property
     def organiser(self) -> "Party | None":
-        return next(map(party, each(self.parsed.get("ORGANIZER"))), None)
+        return next(iter(self.parties("ORGANIZER")), None)
 
     @property
     def key(self) -> str:
         """Empty where another source's copy of the meeting could not be told for certain."""
-        if KEY in self.lines or "UID" not in self.lines or not self.organiser:
+        if KEY in self.lines or "UID" not in self.lines or not (organiser := self.organiser):
             return self.value(KEY).lower()
-        return meeting_key(self.uid, self.organiser.person.mail)
+        return meeting_key(self.uid, organiser.person.mail)
 
     @property
     def is_private(self) -> bool:
         """RFC 5545 has a class that is not known treated as private."""
         return self.value("CLASS") not in ("", "PUBLIC")
+
+    @property
+    def unread(self) -> set[str]:
+        """Which of the lines that tell of people and places cannot be read."""
+        return set() if self._plain is not None else {str(name) for name, _ in self.parsed.errors} & {*_WORDED}
+
+    @cached_property
+    def _plain(self) -> dict[str, list[PlainLine]] | None:
+        """Those lines, unless one of them needs the parser."""
+        found = {name: [plain_line(line) for line in self._mended(name)] for name in _WORDED if name in self.lines}
+        return None if any(None in lines for lines in found.values()) else found  # type: ignore[return-value]
+
+    @property
+    def only_start(self) -> date | None:
+        """The start of an event that happens once, unless that needs the parser."""
+        if len(self.lines.get("DTSTART", ())) != 1 or not self.lines.keys().isdisjoint(RECURRING):
+            return None
+        return plain_date(self._mended("DTSTART")[0])
 
     @cached_property
     def parsed(self) -> Component:
@@ -172,7 +193,19 @@ class RawEvent:
         return self.lines[name] if name in ("ATTENDEE", "LOCATION") else self.lines[name][:1]
 
     def text(self, name: str) -> str:
-        return " ".join("; ".join(str(one).replace("\n", "; ") for one in each(self.parsed.get(name))).split())
+        """Of SUMMARY or LOCATION."""
+        if name not in self.lines:
+            return ""
+        texts = (
+            map(str, each(self.parsed.get(name))) if self._plain is None else (one.text for one in self._plain[name])
+        )
+        return " ".join("; ".join(one.replace("\n", "; ") for one in texts).split())
+
+    def parties(self, name: str) -> list["Party"]:
+        """Of ORGANIZER or ATTENDEE."""
+        if self._plain is None:
+            return list(map(party, each(self.parsed.get(name))))
+        return [_party(one.value, one.params) for one in self._plain.get(name, ())]
 
     def meeting(self, staff: KnownStaff) -> Meeting | NoVisit:
         if self.is_private:
@@ -180,13 +213,13 @@ class RawEvent:
         title = self.text("SUMMARY")
         if self.value("STATUS") == "CANCELLED" or self.calendar.get("METHOD") == "CANCEL" or is_cancelled(title):
             return NoVisit.CANCELLED
-        invited = list(map(party, each(self.parsed.get("ATTENDEE"))))
+        invited = self.parties("ATTENDEE")
         coming = [one for one in invited if one.is_person and not one.stays_away]
-        leaders = [*map(party, each(self.parsed.get("ORGANIZER"))), *(one for one in coming if one.is_chair)]
+        leaders = [*self.parties("ORGANIZER"), *(one for one in coming if one.is_chair)]
         organiser = next((one.person for one in leaders if one.is_person), None)
         booked = next((one.person.name for one in invited if one.is_place and not one.stays_away), "")
         away = {name_key(one.person.name) for one in invited if one.stays_away}
-        if not away.isdisjoint(map(name_key, titled(title).visitors)):
+        if away and not away.isdisjoint(map(name_key, titled(title).visitors)):
             title = ""
         return meeting(organiser, [one.person for one in coming], title, self.text("LOCATION"), booked, staff)
 
@@ -201,8 +234,14 @@ class Party:
 
 
 def party(address: Any) -> Party:
-    given = {name: ", ".join(map(str, each(value))) for name, value in address.params.items()}
-    mail = mail_in(given.get("EMAIL", "")) or mail_in(str(address))
+    params = tuple((name, ", ".join(map(str, each(value)))) for name, value in address.params.items())
+    return _party(str(address), params)
+
+
+@lru_cache(MOST_REMEMBERED)
+def _party(address: str, params: tuple[tuple[str, str], ...]) -> Party:
+    given = dict(params)
+    mail = mail_in(given.get("EMAIL", "")) or mail_in(address)
     called = given.get("CN", "").strip("'\" ")
     name = name_in(called if "@" in called or not mail else f"{called} <{mail}>")
     is_place = given.get("CUTYPE", "").upper() in ("ROOM", "RESOURCE") or mail.endswith(_PLACES)

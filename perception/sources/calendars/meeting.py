@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
+from functools import lru_cache
 
 from perception.sources.calendars.appointment import (
     ERASED,
@@ -72,12 +73,15 @@ def is_cancelled(title: str) -> bool:
     return bool(_CANCELLED.match(title))
 
 
+@lru_cache(1024)
 def titled(title: str) -> Titled:
     """Whom a title such as "Visitor: Li Wei to see Grace Okafor" names. Without the label, it must name both."""
     title = _FORWARDED.sub("", title[:300])
     labelled, worded = _LABELLED.match(title), _WORDED.match(title)
     text = found[1] if (found := labelled or worded) else title
     link = _TO_SEE.search(text) or ((_WITH.search(text) or _DASH.search(text)) if found else None)
+    if not labelled and not link:
+        return Titled()
     guests, rest = (text[: link.start()], text[link.end() :]) if link else (text, "")
     visitors = tuple(one for one in map(_trimmed, several(guests)) if one not in ("", ERASED))
     is_sure = bool(labelled and link and link.re is _TO_SEE)
@@ -101,6 +105,7 @@ def _is_name(text: str, least: int) -> bool:
     return least <= len(words) <= 5 and not any(word.islower() or re.search(r"\d", word) for word in words)
 
 
+@lru_cache(1024)
 def room_in(location: str) -> str | None:
     """The place to say aloud, or None if the meeting is only online. A link may hold a password, and never stays."""
     pieces = _BETWEEN_PLACES.split(location)
@@ -152,10 +157,13 @@ class Meeting:
     colleagues: tuple[Attendee, ...]
     room: str
 
-    def appointments(self, start: datetime, all_day: bool, series: str = "") -> Iterator[Appointment]:
+    def appointments(
+        self, start: datetime, all_day: bool, series: str = "", key: str = "", sequence: int = 0
+    ) -> Iterator[Appointment]:
         for visitor in self.visitors:
+            host, mail = self.host
             yield Appointment(
-                visitor, self.host.name, start, self.room, self.host.mail, all_day, self.colleagues, series
+                visitor, host, start, self.room, mail, all_day, self.colleagues, series, "", key, sequence
             )
 
 

@@ -45,9 +45,10 @@ def read_appointments(
 
             # Lines are folded by the byte, which may be in the middle of a letter.
             text = decoded(FOLD.sub(b"", content), source)
-            found = read_calendar(
-                re.sub(FOLD.pattern.decode(), "", text), source, zone, first, last, staff or KnownStaff(), notes
-            )
+            if b"\0" in content:
+                # In UTF-16 the folds are not found among the bytes.
+                text = re.sub(FOLD.pattern.decode(), "", text)
+            found = read_calendar(text, source, zone, first, last, staff or KnownStaff(), notes)
         elif source.lower().endswith(".ics") and content.strip():
             raise InputError(f"{source}: not a calendar, since it does not start with BEGIN:VCALENDAR.")
         elif _WEB_PAGE.match(content):
