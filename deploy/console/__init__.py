@@ -1,1 +1,3 @@
 """The pages for staff and developers."""
+
+PORT = 8470

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI
+from nicegui import run as background
 from nicegui import ui
 
 from deploy.console.access import AccessControl, close_ended_pages, guard_sockets
@@ -39,6 +40,8 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
     run.sessions = sessions = Sessions(token, run.setup.site if run.setup else None)
     register(run)
     guard_sockets(sessions)
+    # Its pool is never used, and for any other method Python would start a process to watch over it.
+    background.process_pool_start_method = "fork"
     app = FastAPI(openapi_url=None)
     ui.run_with(
         app,

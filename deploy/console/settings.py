@@ -4,9 +4,8 @@ from ipaddress import ip_address
 
 from pydantic import Field, IPvAnyAddress, SecretStr
 
+from deploy.console import PORT
 from deploy.site.tables import Table
-
-PORT = 8470
 
 
 class ConsoleSettings(Table):

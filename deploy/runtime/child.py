@@ -1,14 +1,22 @@
 """The entry point of every worker process."""
 
+import atexit
+import contextlib
+import importlib
 import logging
 import os
 import pkgutil
 import signal
 import sys
+import threading
 import traceback
 from multiprocessing.connection import Connection
+from typing import NoReturn
+
+from setproctitle import setproctitle
 
 from deploy.runtime.channel import Channel
+from deploy.runtime.fork_server import ForkServer
 from deploy.runtime.worker import Refusal
 from deploy.site.plugins import make_importable
 from perception.errors import InputError, missing_libraries_named
@@ -40,10 +48,31 @@ def main(fd: int, target: str) -> int:
     return 0
 
 
-if __name__ == "__main__":
-    # One thread for each numerical library: the processes already fill two cores.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    status = main(int(sys.argv[1]), sys.argv[2])
+def run(fd: int, target: str) -> NoReturn:
+    setproctitle(f"usher {target}")
+    if sys.platform == "linux":
+        # With the same share of the processor, but woken by a message it does not interrupt the tick that sent it.
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    status = main(fd, target)
     sys.stdout.flush()
     # Native robot libraries abort when the interpreter is torn down around their threads.
     os._exit(status)
+
+
+def use_one_thread() -> None:
+    """For each numerical library that is not yet imported: the processes already fill two cores."""
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+def share_imports() -> None:
+    """Import what every worker needs, and have them forked from here. Call before a site is opened."""
+    use_one_thread()
+    importlib.import_module("deploy.desk")
+    if sys.platform == "linux" and threading.active_count() == 1:
+        atexit.register(ForkServer(run).close)
+
+
+if __name__ == "__main__":
+    use_one_thread()
+    run(int(sys.argv[1]), sys.argv[2])

@@ -1,5 +1,6 @@
 """A function run in a process of its own."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from deploy.runtime.channel import Channel
+from deploy.runtime.fork_server import Forked, ForkServer
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.site.plugins import SITE_FILES
 from perception.errors import InputError
@@ -34,18 +36,16 @@ class Worker:
         self.target, self._args, self._prefix = target, args, prefix
         self.overhear: Callable[[object], None] = lambda _: None
         """See `Channel`. It outlasts a restart."""
-        self._start()
+        self._start(None if prefix else ForkServer.running.get(os.getpid()))
 
-    def _start(self) -> None:
+    def _start(self, server: ForkServer | None) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
-            child = [sys.executable, "-P", "-m", "deploy.runtime.child", str(theirs.fileno()), self.target]
-            self.process = subprocess.Popen(
-                [*self._prefix, *child],
-                pass_fds=[theirs.fileno(), *SharedLatest.open_fds],
-                stdin=subprocess.DEVNULL,
-                stdout=2,
-                start_new_session=True,
+            fds = [theirs.fileno(), *SharedLatest.open_fds]
+            child = [*self._prefix, sys.executable, "-P", "-m", "deploy.runtime.child", str(fds[0]), self.target]
+            forked = server.fork(fds, self.target) if server else None
+            self.process: subprocess.Popen[bytes] | Forked = forked or subprocess.Popen(
+                child, pass_fds=fds, stdin=subprocess.DEVNULL, stdout=2, start_new_session=True
             )
         self.channel = Channel(ours.detach(), lambda message: self.overhear(message))
         self.channel.send(dict(SITE_FILES))
@@ -75,8 +75,9 @@ class Worker:
         return None
 
     def restart(self) -> None:
+        """Never through the fork server, for which the tick would have to wait."""
         self.stop(grace_s=0.0)
-        self._start()
+        self._start(None)
 
     def stop(self, grace_s: float = 5.0) -> None:
         """Ask it to finish, and kill it if it has not within `grace_s`."""

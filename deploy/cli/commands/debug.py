@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import RecordedSite, recorded_site
-from deploy.console.settings import PORT
+from deploy.console import PORT
 from deploy.runtime.output import JsonFlag, Output
 
 app = typer.Typer()

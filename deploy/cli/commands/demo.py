@@ -65,6 +65,13 @@ def demo(
             output.line("scenario", name, name=name)
         return
 
+    from deploy.runtime.child import share_imports, use_one_thread
+
+    if fast or lockstep or video:
+        use_one_thread()
+    else:
+        share_imports()
+
     from deploy.robots.settings import SIMULATOR
     from deploy.scenarios.cases import cases_of
     from deploy.scenarios.playing import staged

@@ -12,7 +12,6 @@ from deploy.cli.options import SiteOption, named_or_enclosing
 from deploy.runtime.output import JsonFlag, Output
 from perception import limits
 from perception.errors import InputError
-from perception.models import ModelError
 from perception.percepts.speech import Asking, Heard, Meaning
 
 if TYPE_CHECKING:
@@ -78,6 +77,7 @@ def models(
 def _hear_sounds(files: list[Path], site: "Site", asking: Asking, output: Output) -> None:
     """A bad file does not keep the others from being heard."""
     from deploy.services.speech.hearing import FileHearing
+    from perception.models import ModelError
 
     hearing, faults = FileHearing(site), []
     interpreter = cache(lambda: _interpreter(site))

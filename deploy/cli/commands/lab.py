@@ -4,21 +4,21 @@ import contextlib
 import importlib
 import pkgutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from deploy import lab
 from deploy.cli.options import Seed
-from deploy.lab import bench as benchmarks
-from deploy.lab import studies
-from deploy.lab.figures import report
 from deploy.runtime.output import JsonFlag, Output
 from deploy.site.plugins import built_in_robots
 from perception.errors import InputError
 
 if TYPE_CHECKING:
+    from deploy.lab.figures import Figure, Sensitivity
     from deploy.lab.soak.harness import SoakReport
 
 app = typer.Typer()
@@ -29,21 +29,27 @@ endure = typer.Typer(no_args_is_help=True)
 app.add_typer(endure, name="endure")
 
 
-def _names(package: ModuleType) -> list[str]:
-    """A study is a folder, and a benchmark may be a file."""
-    found = [module for module in pkgutil.iter_modules(package.__path__) if module.ispkg or package is not studies]
-    return [module.name for module in found if not module.name.startswith("_")]
+def _report(json: bool, figures: "Iterable[Figure | Sensitivity]") -> None:
+    from deploy.lab.figures import report
+
+    report(Output(json), figures)
 
 
-def _choose(package: ModuleType, name: str) -> ModuleType:
+def _names(package: str) -> list[str]:
+    """Of a package of `lab`, without importing it. A study is a folder, and a benchmark may be a file."""
+    found = pkgutil.iter_modules([str(Path(lab.__file__).with_name(package))])
+    return [one.name for one in found if not one.name.startswith("_") and (one.ispkg or package != "studies")]
+
+
+def _choose(package: str, name: str) -> ModuleType:
     if name not in _names(package):
         raise InputError(f'there is no "{name}"; choose from {", ".join(_names(package))}.')
-    return importlib.import_module(f"{package.__name__}.{name}")
+    return importlib.import_module(f"{lab.__name__}.{package}.{name}")
 
 
 @app.command()
 def study(
-    name: Annotated[str, typer.Argument(help=f"One of {', '.join(_names(studies))}.")],
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(_names('studies'))}.")],
     data: Data = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     plot: Annotated[Path | None, typer.Option(file_okay=False, help="Draw plots into this folder.")] = None,
@@ -57,7 +63,9 @@ def study(
     json: JsonFlag = False,
 ) -> None:
     """Repeat a paper's experiment, with the paper's model beside ours."""
-    module = _choose(studies, name)
+    from deploy.lab import studies
+
+    module = _choose("studies", name)
     for option, given in (("--model", model), ("--sweep", sweep)):
         if given and name not in TAKEN_BY[option]:
             raise InputError(f"the {name} study takes no {option}; that is for {', '.join(TAKEN_BY[option])}.")
@@ -68,18 +76,18 @@ def study(
         asked.people(module.People)
     if plot:
         plot.mkdir(parents=True, exist_ok=True)
-    report(Output(json), module.figures(asked))
+    _report(json, module.figures(asked))
 
 
 @app.command()
 def bench(
-    names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(_names(benchmarks))}.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(_names('bench'))}.")] = None,
     data: Data = None,
     json: JsonFlag = False,
 ) -> None:
     """Time each feature beside its peer."""
-    for module in [_choose(benchmarks, name) for name in names or _names(benchmarks)]:
-        report(Output(json), module.figures(data))
+    for module in [_choose("bench", name) for name in names or _names("bench")]:
+        _report(json, module.figures(data))
 
 
 @endure.callback()
@@ -126,7 +134,7 @@ def driver(
     except HarnessError as error:
         print(f"usher: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
-    report(Output(json), [*result.times, *result.faults])
+    _report(json, [*result.times, *result.faults])
     raise typer.Exit(any(figure.ours for figure in result.faults))
 
 
@@ -135,7 +143,7 @@ for robot in built_in_robots("standin"):
 
 
 def _show(soak: "SoakReport", json: bool) -> None:
-    report(Output(json), soak.figures)
+    _report(json, soak.figures)
     for complaint in soak.complaints:
         print(f"usher: {complaint}", file=sys.stderr)
     raise typer.Exit(bool(soak.complaints))

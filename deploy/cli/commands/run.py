@@ -28,6 +28,10 @@ def run(
     json: JsonFlag = False,
 ) -> None:
     """Run the desk, until Ctrl-C or the end of a video file."""
+    from deploy.runtime.child import share_imports
+
+    share_imports()
+
     from deploy.desk import RunningDesk
     from deploy.robots.peripherals import equipped
     from deploy.robots.robot import robot_of

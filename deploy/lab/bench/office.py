@@ -78,7 +78,9 @@ def _timings(page: "Page", desk: int) -> Iterator[Figure]:
     `processor` is the time that the console's process and the page's thread worked meanwhile, which other programs on
     the machine do not lengthen much.
     """
-    console = next(one for one in psutil.Process(desk).children() if "deploy.console" in " ".join(one.cmdline()))
+    console = next(
+        one for one in psutil.Process(desk).children(recursive=True) if "deploy.console" in " ".join(one.cmdline())
+    )
     (tools := page.context.new_cdp_session(page)).send("Performance.enable")
     times: dict[str, list[tuple[float, float]]] = {}
 

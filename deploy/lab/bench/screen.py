@@ -91,7 +91,7 @@ def _costs(pid: int) -> dict[str, tuple[float, float]]:
     """The processor seconds and the megabytes of each part of the desk, and of the whole."""
     desk, costs = psutil.Process(pid), dict[str, tuple[float, float]]()
     for process in desk, *desk.children(recursive=True):
-        part = next((name for word, name in PARTS.items() if word in process.cmdline()[-1]), "the rest")
+        part = next((name for word, name in PARTS.items() if word in " ".join(process.cmdline())), "the rest")
         for name in part, "the whole desk":
             spent_s, memory_mb = costs.get(name, (0.0, 0.0))
             costs[name] = spent_s + sum(process.cpu_times()[:2]), memory_mb + process.memory_full_info().pss / 1e6

@@ -1,6 +1,8 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 from contextlib import closing
 
@@ -92,3 +94,45 @@ def test_a_shared_latest_gives_each_value_once(worker):
     with closing(SharedLatest()) as shared, worker("put", shared) as service:
         until(service, lambda _: service.ready)
         assert (shared.take(), shared.take()) == ("picture", None)
+
+
+FORKING = """
+import os, psutil, sys
+from deploy.runtime import child
+from deploy.runtime.fork_server import ForkServer
+from deploy.runtime.shared_latest import SharedLatest
+from deploy.runtime.worker import Worker
+
+server = ForkServer(child.run)
+spare, shared = SharedLatest(), SharedLatest()
+private = open(sys.executable, "rb")
+worker = Worker("jobs:idle")
+assert worker.answer(str) == "ready"
+process = psutil.Process(worker.process.pid)
+assert (parent := process.parent()).ppid() == os.getpid()
+assert "jobs:idle" in " ".join(process.cmdline())
+assert os.path.realpath(sys.executable) not in [file.path for file in process.open_files()]
+assert Worker("jobs:put", shared).answer(str) and (spare.take(), shared.take()) == (None, "picture")
+
+process.suspend()
+worker.restart()
+assert worker.answer(str) == "ready" and not (process.is_running() and process.status() != "zombie")
+
+survivor = Worker("jobs:idle")
+parent.kill()
+late = Worker("jobs:idle")
+assert survivor.answer(str) == late.answer(str) == "ready"
+for one in worker, survivor, late:
+    one.stop(60)
+    assert one.process.poll() == 0
+"""
+
+
+def test_forked_workers_get_only_their_own_files_are_restarted_and_can_do_without_their_server(worker):
+    subprocess.run([sys.executable, "-c", FORKING], check=True, timeout=300)
+
+
+def test_help_imports_no_heavy_library():
+    probe = "import sys, deploy.cli; deploy.cli.build(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert {"numpy", "pydantic", "psutil", "filelock"}.isdisjoint(loaded)
