@@ -15,8 +15,8 @@ from icalendar.timezone import tzp
 MOST_REMEMBERED = 4096
 """Lines. The same colleagues and rooms come up again and again."""
 _BARE, _QUOTED = r'[^\s";:,=\\^%\x00-\x1f\x7f]++', r'[^"\\^%\x00-\x1f\x7f]++'
-_PARAM = re.compile(rf';([A-Z-]++)=(?:({_BARE}(?: {_BARE})*+)|"({_QUOTED})")')
-_LINE = re.compile(rf"[A-Z]++(?P<params>(?:{_PARAM.pattern})*+):(?P<value>[^\x00-\x1f\x7f]++)")
+_PARAM = re.compile(rf';([A-Z-]++)=(?:({_BARE}(?: {_BARE})*)|"({_QUOTED})")')
+_LINE = re.compile(rf"[A-Z]++(?P<params>(?:{_PARAM.pattern})*):(?P<value>[^\x00-\x1f\x7f]++)")
 _ADDRESS = re.compile(r"(?i:mailto):[^\\%]*")
 _DATE = re.compile(
     r'[A-Z]+(?:;VALUE=DATE:((?:19|20)\d{6})|(?:;TZID="([^"\\^%]+)")?:((?:19|20)\d{6}T[0-2]\d{5})(Z?))', re.A

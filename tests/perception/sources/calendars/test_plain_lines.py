@@ -20,6 +20,7 @@ LINES = (
     'ORGANIZER;CN="Bell, Tom";SENT-BY="mailto:pa@example.com":mailto:tom@example.com',
     "ATTENDEE;ROLE=REQ-PARTICIPANT;PARTSTAT=ACCEPTED;CN=Zoë O'Neill:MAILTO:zoe@example.org",
     "ATTENDEE;CUTYPE=ROOM;CN=Room 2.14:mailto:room@example.com",
+    'ATTENDEE;RSVP=TRUE;CN="King, Bob";X-NUM-GUESTS=0;EMAIL="bob@example.net":mailto:bob@example.net',
     "ATTENDEE:mailto:li.wei@example.net",
     "SUMMARY;LANGUAGE=en:Visitor: Ana Ruiz\\, Bob King to see Tom Bell",
     "LOCATION:Lab\\; first floor\\nleft",
