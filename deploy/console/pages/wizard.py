@@ -46,7 +46,7 @@ class Directions(_Operating):
         self._config, self._obstacle = self.run.config, ""
         self._buttons: list[tuple[ui.button, Direction]] = []
         self._by_key = {one.key: one.direction for one in self._config.wizard.buttons if one.key}
-        self._keys = HotKeys().on("key", lambda event: self._pressed(event.args))
+        HotKeys(["escape", *self._by_key]).on("key", lambda event: self._pressed(event.args))
         with card("Say"):
             self.text_box("What the robot says", "Speak", self._say, settings.LONGEST_LINE)
             languages = {code: english_name(code) for code in self._config.spoken}
@@ -94,7 +94,6 @@ class Directions(_Operating):
             self.operate(operator.Direct(direction))
 
     def show(self, view: View) -> None:
-        self._keys.show(keys=["escape", *self._by_key])
         queue, abilities = view[operator.DIRECTIONS], view[ROBOT].abilities
         obstacles = {
             "The robot is out of service.": view[HALTED_BY] is not None,
@@ -118,7 +117,8 @@ def _is_able(direction: Direction, abilities: tuple[Ability, ...]) -> bool:
 class Approvals(_Operating):
     def build(self) -> None:
         self._waiting: list[Proposal] = []
-        self._keys = HotKeys().on("key", lambda event: self._judge(self._waiting[:1], event.args == APPROVE_KEY))
+        keys = HotKeys([APPROVE_KEY, DECLINE_KEY])
+        keys.on("key", lambda event: self._judge(self._waiting[:1], event.args == APPROVE_KEY))
         with card("The robot's own decisions"):
             self._taken = ui.switch("Take over").on("update:model-value", self._take_over)
             self._held = ui.select(holdable(self.run.spec), label="Hold for approval", value=[], multiple=True)
@@ -136,7 +136,6 @@ class Approvals(_Operating):
             self.operate(operator.Verdict(one.decision, one.number, approved))
 
     def show(self, view: View) -> None:
-        self._keys.show(keys=[APPROVE_KEY, DECLINE_KEY])
         if self.changed(self.is_taken_over(view), self.held(view), what="settings"):
             self._taken.value = self.is_taken_over(view)
             self._held.value = [name for name in self.held(view) if name in self._held.options]

@@ -3,7 +3,7 @@ const TAKES_KEYS = "input:not([type=checkbox], [readonly]), textarea, [aria-expa
 
 export default {
   template: "<span hidden></span>",
-  data: () => ({ keys: [] }),
+  props: { keys: Array },
   mounted() {
     document.addEventListener("keydown", this.pressed, true);
   },
@@ -11,9 +11,6 @@ export default {
     document.removeEventListener("keydown", this.pressed, true);
   },
   methods: {
-    show({ keys }) {
-      this.keys = keys;
-    },
     pressed(event) {
       const key = (event.key || "").toLowerCase();
       const isTyping = event.target.closest?.(TAKES_KEYS);

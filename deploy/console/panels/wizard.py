@@ -6,13 +6,16 @@ from behaviours.leaves.approval import HELD, PROPOSALS
 from behaviours.wizard.operator import TAKEN_OVER, Advance
 from deploy.console.panel import Panel
 from deploy.console.view import View
-from deploy.console.widget import Widget
 
 CLICKER = ["pagedown", "arrowright"]
 
 
-class HotKeys(Widget, component="hot_keys.js"):
-    """Show it the `keys` to listen for, in small letters. It sends each as a "key" event."""
+class HotKeys(ui.element, component="hot_keys.js"):
+    """It sends each of the `keys`, which are named in small letters, as a "key" event."""
+
+    def __init__(self, keys: list[str]) -> None:
+        super().__init__()
+        self.props["keys"] = keys
 
 
 class WizardPanel(Panel):
@@ -51,7 +54,7 @@ class Presenter(Panel):
     title, page, needs, every_s = "Presenter", "banner", "live desk", 0.1
 
     def build(self) -> None:
-        self._keys = HotKeys().on("key", self._advance)
+        self._keys = HotKeys([]).on("key", self._advance)
         with ui.element().classes("alert notice no-print") as self._bar:
             ui.icon("co_present")
             self._text = ui.label().classes("grow").props("role=status")
@@ -65,7 +68,8 @@ class Presenter(Panel):
             # It stays between two waits, so that the page does not jump at each step.
             self._bar.visible = waiting or (self._bar.visible and playbill.failures is None)
             self._text.text = "Press your clicker, Page Down or the right arrow." if waiting else "The script goes on."
-            self._keys.show(keys=CLICKER * self._bar.visible)
+            if self.changed(self._bar.visible):
+                self._keys.props["keys"] = CLICKER * self._bar.visible
 
     def _advance(self) -> None:
         if self._next.enabled:
