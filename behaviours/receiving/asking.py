@@ -5,6 +5,7 @@ from py_trees.common import Status
 from behaviours.commands.robot import Ability
 from behaviours.desk import Desk
 from behaviours.leaves.action import Action
+from behaviours.leaves.approval import PROPOSALS
 from behaviours.leaves.condition import Facts, condition
 from behaviours.leaves.stock import HALTED_BY
 from behaviours.perceiving.robot import ROBOT
@@ -226,7 +227,9 @@ class WaitForAnswer(VisitLeaf, Action):
         return Status.SUCCESS if self.form.asked_at is None else Status.RUNNING
 
     def end(self) -> None:
-        self.board.amend(VISIT, asked_at=None)
+        # Nothing has come between while a decision only awaits approval, and the silence may be its cause.
+        if not any(one.number == self.desk.tick for one in self.board[PROPOSALS]):
+            self.board.amend(VISIT, asked_at=None)
 
 
 @condition

@@ -105,6 +105,15 @@ def test_a_proposal_lapses_with_its_cause_and_a_refusal_holds_only_for_that_pers
     assert [one.person for one in rig.decided("greet")] == [2]
 
 
+def test_a_goodbye_for_silence_can_wait_for_approval_without_the_question_being_put_again():
+    rig = Rig(wizard={"hold": ["say goodbye"]}, reception={"silence_s": 3})
+    rig.run(2, person())
+    rig.tick(Heard("I work here.", "microphone"))
+    rig.run(9, person())
+    judge(rig, True)
+    assert (len(rig.decided("say goodbye")), len(rig.decided("offer more help"))) == (1, 1)
+
+
 def everything(rig):
     return HoldDecisions(tuple({node.decision for node in rig.engine.spec if node.decision}))
 
