@@ -2,31 +2,27 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from behaviours.perceiving.robot import StaffStop
-from behaviours.wizard.settings import Direction
 from deploy.robots.sim.puppet import Puppet
-from deploy.robots.sim.stage import Stage
 from deploy.scenarios.operating import operate
+from deploy.scenarios.scene import Scene
 from deploy.scenarios.script import (
     HANDLING,
     OPERATING,
-    Event,
     Expectation,
     ScriptedVisitor,
     Step,
     complaint,
     input_from,
 )
-from perception.percepts.base import Input, Point
+from perception.percepts.base import Point
 from perception.percepts.speech import Heard, VoiceBegan
-from trees.engine.moment import State
 from trees.engine.transcript import Narration
 
 if TYPE_CHECKING:
-    from deploy.scenarios.things import DeskTop
     from deploy.scenarios.voices import Voices
 
 HAND_M_S = 0.35
@@ -49,7 +45,7 @@ END_OF_TURN_S = 1.0
 
 
 class Handling:
-    def __init__(self, scene: "Scene", puppet: Puppet, name: str, reaches_to: float) -> None:
+    def __init__(self, scene: Scene, puppet: Puppet, name: str, reaches_to: float) -> None:
         assert scene.desk
         self._scene, self._desk, self._puppet = scene, scene.desk, puppet
         self._name, self._limit = name, reaches_to
@@ -92,35 +88,6 @@ class Handling:
         until = scene.t + hold_s
         while scene.t < until:
             yield
-
-
-@dataclass
-class Scene:
-    """What the actors share."""
-
-    t: float = 0.0
-    paused_s: float = 0.0
-    """How far the desk's time is ahead of the script's."""
-    stage: Stage = field(default_factory=Stage)
-    events: list[Event] = field(default_factory=list)
-    inputs: list[Input] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    spoke_at: float = -PAUSE_S
-    """When the robot was last speaking."""
-    interruptible: bool = False
-    """The desk hears while the robot speaks, since this computer plays that voice and so can cancel it."""
-    voices: "Voices | None" = None
-    """None unless the lines are played as sound."""
-    desk: "DeskTop | None" = None
-    """None in a scenario without things."""
-    state: State = field(default_factory=State)
-    """The tree's, after the last tick."""
-    buttons: dict[str, Direction] = field(default_factory=dict)
-    """The operator's, by label."""
-    has_presenter: bool = False
-    """Without one, nothing waits for a key."""
-    awaits_key: bool = False
-    presses: int = 0
 
 
 class Actor:

@@ -29,7 +29,7 @@ from knowledge.receiving.directory import Match, Namesakes, code_of
 from perception.errors import InputError
 from perception.percepts.base import Input
 from perception.percepts.objects import CodeShown, Things
-from perception.percepts.people import Cues, Fall, Gesture
+from perception.percepts.people import Cues, Engagement, Fall, Gesture
 from perception.percepts.speech import LONGEST_UTTERANCE, Heard, Meaning
 from perception.sources.calendars.appointment import Appointment
 
@@ -60,6 +60,9 @@ class Conversion:
         self._robot = RobotState()
         self.left_out: set[str] = set()
         """What the scenario lacks, in words."""
+        firsts = (track[0] for track in happened.tracks.values())
+        if any(one.t - happened.start < SHORTEST_TRACK_S and one.engagement is Engagement.ENGAGED for one in firsts):
+            self.left_out.add("the start of a visit that was under way; give --since a time when the desk was free")
 
     def toml(self) -> str:
         scripts, happened = self._scripts(), self._happened

@@ -11,7 +11,8 @@ from behaviours.wizard.operator import Advance
 from deploy.robots.robot import robot_of
 from deploy.robots.sim.stage import Mannequin, Stage
 from deploy.runtime.service import Service, Ticking
-from deploy.scenarios.actor import Actor, Scene
+from deploy.scenarios.actor import Actor
+from deploy.scenarios.scene import Scene
 from deploy.scenarios.script import Event, Expectation, Scenario, unmet
 from knowledge.bodies.anatomy import Angles
 from perception.percepts.base import Input

@@ -1,17 +1,14 @@
 """The steps in which a script is the robot's operator, as someone at the Wizard page would be."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from behaviours.leaves.approval import PROPOSALS
 from behaviours.wizard.operator import DIRECTIONS, Direct, HoldDecisions, TakeOver, Verdict
+from deploy.scenarios.scene import Scene
 from deploy.scenarios.script import Step
 
-if TYPE_CHECKING:
-    from deploy.scenarios.actor import Scene
 
-
-def operate(scene: "Scene", step: Step) -> Iterator[None]:
+def operate(scene: Scene, step: Step) -> Iterator[None]:
     """It yields whenever it has to wait for another tick."""
     # A paused tree would not hear of it.
     while scene.state.debugging.paused:
@@ -34,7 +31,7 @@ def operate(scene: "Scene", step: Step) -> Iterator[None]:
         yield from _judge(scene, step)
 
 
-def _judge(scene: "Scene", step: Step) -> Iterator[None]:
+def _judge(scene: Scene, step: Step) -> Iterator[None]:
     decision, until = step.approve or step.decline, scene.t + step.within
     while True:
         proposals = [one for one in scene.state.board.get(PROPOSALS.name, ()) if one.approved is None]
