@@ -16,6 +16,7 @@ from deploy.runtime.turns import Turns
 from perception.percepts.base import Input
 from trees.engine.engine import TICK_S, Engine
 from trees.engine.moment import Moment
+from trees.engine.transcript import fault_kind
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +51,10 @@ class Loop:
         if all(service.ready for service in self.services):
             self._costs_s.append(time.perf_counter() - began)
         self.ticks += 1
-        for fault in set(moment.faults) - self._reported:
-            self._reported.add(fault)
-            log.error("%s", fault)
+        for fault in moment.faults:
+            if (kind := fault_kind(fault)) not in self._reported:
+                self._reported.add(kind)
+                log.error("%s", fault)
         return moment
 
     def run(self) -> None:

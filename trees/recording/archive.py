@@ -42,6 +42,7 @@ class Archive(Timeline):
         self._size = 0
         self._blocks: dict[int, list[Moment]] = {}
         self._lines = lru_cache(1)(Recording.lines)
+        self._transcripts: dict[Path, tuple[int, list[Line]]] = {}
         self._span: tuple[float, float] | None = None
 
     @property
@@ -76,25 +77,33 @@ class Archive(Timeline):
             return [line for found in self._covering(until, until) for line in within(self._lines(found), 0.0, until)]
 
     def transcript(self) -> list[Line]:
-        return [line for recording in self._each() for line in recording.lines()]
+        lines: list[Line] = []
+        for path in self._begun():
+            size = path.stat().st_size
+            if (known := self._transcripts.get(path)) is None or known[0] != size:
+                with closing(Recording(path)) as recording:
+                    known = self._transcripts[path] = size, recording.lines()
+            lines += known[1]
+        return lines
 
     def outcomes(self, since: float) -> Iterator[Moment]:
         last, changed = None, True
-        for tick in (one for recording in self._each() for one in recording.ticks(since)):
-            if changed := last is None or tick.statuses != last.statuses:
-                yield RecordedTick(tick).moment()
-            last = tick
+        for path in self._begun():
+            with closing(Recording(path)) as recording:
+                for tick in recording.ticks(since):
+                    if changed := last is None or tick.statuses != last.statuses:
+                        yield RecordedTick(tick).moment()
+                    last = tick
         if last and not changed:
             yield RecordedTick(last).moment()
 
-    def _each(self) -> Iterator[Recording]:
-        """Each file, opened apart, so that reading all of it holds up no seek."""
+    def _begun(self) -> Iterator[Path]:
+        """The files that hold something. Open one apart to read all of it, so that no seek is held up."""
         for path in self._files():
             with self._lock:
-                is_empty = self._start(path) == math.inf
-            if not is_empty:
-                with closing(Recording(path)) as recording:
-                    yield recording
+                start = self._start(path)
+            if start < math.inf:
+                yield path
 
     def close(self) -> None:
         if self._open:

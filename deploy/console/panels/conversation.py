@@ -28,7 +28,8 @@ class Conversation(Panel):
     """With decisions, faults and interventions. A click on a line goes to its moment, and later lines stay in view."""
 
     title, rank, every_s, needs = "Transcript", 0, 0.1, "any tree"
-    kinds: ClassVar[set[str]] = {"heard", "said", "decision", "alert", "fault", "intervention", "caption"}
+    kinds: ClassVar[set[str]] = set()
+    """Those of its lines that it shows; all, if this is empty."""
 
     def build(self) -> None:
         self._lines = _Lines().on("find", self._find).on("more", self._more)
@@ -43,15 +44,17 @@ class Conversation(Panel):
 
     def show(self, view: View) -> None:
         timeline, query, (first, last) = view.timeline, self._query, view.timeline.span
-        lines, is_cut_off = None, False
-        if query or self._shown["earlier"] > PAGE:
-            # The older part of a long run has to be read from its recordings, so only when it is asked for.
+        # The older part of a long live run has to be read from its recordings, so only when it is wanted.
+        has_older = last - first > KEPT_S and bool(self.site and self.site.settings.running.record)
+        is_old = has_older and last - view.t > KEPT_S
+        lines = None
+        if query or is_old or (has_older and self._shown["earlier"] > PAGE):
             newest = timeline.lines(last)[-1:]
             lines = self._search.get((timeline, query), lambda: matching(timeline.transcript(), query), newest)
-        if not query and (self._shown["earlier"] == PAGE or lines is None):
-            lines = timeline.lines(last if last - view.t < KEPT_S else view.t)
-            is_cut_off = last - first > KEPT_S and bool(self.run.setup and self.run.setup.site.settings.running.record)
-        kept = [line for line in lines or () if line.kind in self.kinds]
+        is_cut_off = has_older and lines is None and not query
+        kept = lines or ([] if query else timeline.lines(view.t if is_old else last))
+        if self.kinds:
+            kept = [line for line in kept if line.kind in self.kinds]
         now = bisect_right(kept, view.t, key=attrgetter("t"))
         start, end = max(0, now - self._shown["earlier"]), now + self._shown["later"] * (self.page == "debugger")
         self._lines.show(
@@ -91,6 +94,8 @@ def matching(lines: list[Line], query: str) -> list[Line]:
         return anyascii(text).casefold()
 
     words = plain(query).split() or query.split()
+    if not words:
+        return lines
     return [line for line in lines if all(map(f"{line.kind} {plain(line.words)} {line.text}".__contains__, words))]
 
 

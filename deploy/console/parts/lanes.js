@@ -35,6 +35,7 @@ export default {
   emits: ["seek", "window", "enter"],
   data: () => ({ open: sessionStorage.timeline === "true", seconds: 0, lengths: { 0: "All", 30: "30 s", 300: "5 min" }, drawn: null, refusal: "", t: 0, words: WORDS }),
   watch: { open: "tell", seconds: "tell" },
+  mounted() { this.tell(); },
   methods: {
     show({ t }) { this.t = t; },
     tell() { this.$emit("window", (sessionStorage.timeline = this.open), Number(this.seconds)); },

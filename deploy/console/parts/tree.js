@@ -39,7 +39,7 @@ export default {
         <button v-for="[icon, name, act] in tools" class="tool" :title="name" :aria-label="name" @click="each(act)">
           <i aria-hidden="true">{{ icon }}</i></button>
       </div>
-      <svg v-for="(_, name) in views[view]" :key="name" :class="name" role="tree" :aria-label="name"></svg>
+      <svg v-for="(_, name) in views[view]" :key="name" :class="name" role="tree" tabindex="-1" :aria-label="name"></svg>
       <div class="legend">
         <span v-for="(word, letter) in words"><svg viewBox="-7 -7 14 14" :data-status="letter">
           <path class="mark" :d="marks[letter]"/></svg>{{ letter === "E" ? "exception" : word }}</span>
