@@ -83,7 +83,9 @@ def _legend(top: Subtree, statuses: str) -> Iterator[tuple[str, list[Ink]]]:
         ("†", GOES_ON, any(not part.node.needs_robot for part in parts)),
         ("(+n)", "nodes not drawn", any(part.hidden for part in parts)),
     )
-    yield from ((words, [Words(sign, 16, 0, TYPE_SIZE, INK)]) for sign, words, is_used in notes if is_used)
+    for sign, words, is_used in notes:
+        if is_used:
+            yield words, [Words(sign, 16, 0, TYPE_SIZE, INK)]
     for letter, tone in TONES.items():
         if statuses and any(statuses[part.place] == letter for part in parts):
             yield tone.words, [Patch("box", 0, -8.5, 28, 17, tone.fill, tone.edge, tone.dashed), *_badge(tone, 14, 0)]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from textwrap import wrap
 from typing import Literal
 
@@ -78,7 +77,8 @@ def _top_down(top: Subtree, measure: Measure, listed_from: int) -> Layout:
             own = outline(child, level + 1)
             x = max((taken[1] - edge[0] + ACROSS for taken, edge in zip(below, own, strict=False)), default=0.0)
             moved = [(left + x, right + x) for left, right in own]
-            below = [((old or new)[0], (new or old)[1]) for old, new in zip_longest(below, moved, fillvalue=())]
+            shared = [(old[0], new[1]) for old, new in zip(below, moved, strict=False)]
+            below = shared + (below[len(shared) :] or moved[len(shared) :])
             middles.append(x)
         centre = middles[-1] / 2 if middles else 0.0
         offsets.update({child.place: x - centre for child, x in zip(part.children, middles, strict=False)})

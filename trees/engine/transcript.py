@@ -78,7 +78,7 @@ def lines_of(moment: Moment) -> list[Line]:
 
 def raised_in(spec: TreeSpec, moment: Moment) -> dict[int, str]:
     """The nodes that raised an exception in this tick, each with its fault."""
-    found = {}
+    found: dict[int, str] = {}
     for fault in moment.faults:
         named = [place for place, node in enumerate(spec) if fault.startswith(f'"{node.name}" failed at ')]
         ticked = [place for place in named if moment.returned[place].isupper()] or named * (len(named) == 1)

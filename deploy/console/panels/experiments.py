@@ -21,6 +21,8 @@ from trees.engine.forking import AHEAD_S, Divergence, diverge
 from trees.engine.moment import Moment
 from trees.recording.timeline import Recent
 
+_CHANGED = {"threshold": "the threshold for", "value": "the measured"}
+
 
 class Fork(Panel):
     title, rank, every_s = "Fork", 4, 0.5
@@ -31,7 +33,7 @@ class Fork(Panel):
         self._latest = object()
         ui.label("Go back to a moment, change one thing, and see what the robot would have done.").classes("quiet")
         with ui.element().classes("form"):
-            self._of = ui.select({"threshold": "the threshold for", "value": "the measured"}, label="Change")
+            self._of = ui.select(_CHANGED, label="Change")
             self._fact = ui.select([], label="Fact", with_input=True, on_change=self._hint)
             self._of.value = "threshold"
         self.text_box("To", "Run on", self._fork, 100, keep=True)
@@ -63,7 +65,7 @@ class Fork(Panel):
             if not fact or not view or view.live:
                 raise InputError("Choose a fact first." if not fact else "Go back to an earlier moment first.")
             change = Change(fact.name, _like(fact.threshold, text), self._of.value)
-            what = f"{self._of.options[change.of]} {fact.name}"
+            what = f"{_CHANGED[change.of]} {fact.name}"
             self._tried.text = f"From {view.t:.2f} s, with {what} at {value_text(change.to, fact.unit)}"
             self._tell("Running on…", None, busy=True)
             found = await asyncio.to_thread(self._run_on, view.t, change, lambda: self._latest is own)

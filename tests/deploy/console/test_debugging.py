@@ -40,7 +40,7 @@ def press(page, name):
 def inspect(page, name):
     page.get_by_label("Find a node").fill(name)
     page.get_by_label("Find a node").press("Enter")
-    expect(page.locator(".inspector h2")).to_have_text(name)
+    expect(page.locator(".inspector h2")).to_have_text(name.rpartition("/")[2])
 
 
 def test_a_probed_tree_has_a_whole_transcript_a_timeline_a_figure_and_coverage(page):
@@ -123,7 +123,7 @@ def drive(page):
     tab("Blackboard")
     assert any(moved(still, posture()) > 0.05 for _ in range(40))
 
-    inspect(page, "Is there aggression")
+    inspect(page, "Calm/Is there aggression")
     page.get_by_role("group", name="Force").get_by_role("button", name="Success").click()
     expect(page.locator('[data-name="Calm"]')).to_have_attribute("data-status", "R")
     page.get_by_label("Path").get_by_role("button", name="Calm").click()
