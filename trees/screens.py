@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from py_trees.behaviour import Behaviour
@@ -22,10 +23,20 @@ from behaviours.perceiving.routing import RouteSpeech
 from behaviours.perceiving.speech import UTTERANCES, said_to, take
 from behaviours.receiving.noticing import HearOffice, NoticeVisitor
 from behaviours.receiving.visit import VISIT, Touched
+from knowledge.reasons.facts import Fact
+from knowledge.reasons.records import Check, Decision
 from perception.percepts.base import Input
 from trees.composites import Always, when
 from trees.engine.spec import STATUSES, current_child, depth_first, statuses_of
 from trees.receiving import receive, time_out
+
+SCREEN = "further screen"
+"""The name of the fact that says at which of them a decision was taken."""
+
+
+def screen_of(decision: Decision) -> str:
+    """Empty for a decision of the robot's own."""
+    return next((str(fact.value) for check in decision.because[:1] for fact in check.facts if fact.name == SCREEN), "")
 
 
 def other_screens(desk: Desk) -> Behaviour:
@@ -70,6 +81,7 @@ class ReceiveAtEachScreen(Action):
     def _ticked(self, screen: str, conversation: Conversation) -> Conversation:
         (side, nodes), desk = self._side, self.desk
         self._restore(conversation)
+        side.changes = desk.changes
         side.open(desk.tick, desk.t, desk.now, tuple(self._inbox(screen)))
         for outcome in desk.received(Outcome):
             side.arbiter.settle(outcome)
@@ -77,11 +89,18 @@ class ReceiveAtEachScreen(Action):
         desk.arbiter.issued = side.arbiter.issued
         desk.arbiter.orders += side.arbiter.orders
         desk.faults += side.faults
+        desk.decisions += [self._as_its_own(screen, decision) for decision in side.decisions]
         if urgent := said_to(side.board, "emergency"):
             take(side.board, *urgent)
             self.board[UTTERANCES] += tuple(urgent)
         board, statuses = side.board, statuses_of(nodes, ())
         return Conversation(board[VISIT], board[LANGUAGE], board[UTTERANCES], statuses, side.arbiter.held, side.started)
+
+    def _as_its_own(self, screen: str, decision: Decision) -> Decision:
+        """The screen's nodes are not in the tree's outline, so its decisions and their checks go by this one."""
+        where = Check(self.index, self.desk.tick, (Fact(SCREEN, screen, "is", screen),))
+        checks = (replace(check, node=self.index) for check in decision.because)
+        return replace(decision, node=self.index, because=(where, *checks))
 
     def _restore(self, conversation: Conversation) -> None:
         side, nodes = self._side

@@ -17,7 +17,8 @@ GESTURE = "gesture"
 TYPED = 0
 """Stands for a visitor at the kiosk, who has no number."""
 _BLANKS = {"thing": "thing", "offer": "something", "room": "a room", "time": "another time", "topic": ""}
-_BLANKS |= {"goal": "as I was shown", "words": "that", "language": "another language"}
+_BLANKS |= {"goal": "as I was shown", "words": "that", "language": "another language", "names": "a name on my lists"}
+_BLANKS |= {"silence": "I had no voice for them", "given": "the name that I was given"}
 """For a decision whose particulars are not known, as when it was not taken."""
 _PARTICIPLES = {"saw": "seen", "went": "gone", "came": "come", "shook": "shaken", "did": "done", "knew": "known"}
 _PARTICIPLES |= {"took": "taken", "spoke": "spoken", "gave": "given", "was": "been", "were": "been"}
@@ -106,7 +107,9 @@ class Voice:
             words = {"they": nobody, "them": nobody, "their": f"{nobody}'s"}
             words = words if person is None else {form: f"<{form} {person}>" for form in words}
             words |= {"were": "was", "host": "the host"}
-        return template.format(**{**_BLANKS, **words, **self.details, **values})
+        # Aloud, a visitor's words are not repeated.
+        unspoken = {"given": "what you gave me"} if self.asker else {}
+        return template.format(**{**_BLANKS, **words, **self.details, **unspoken, **values})
 
     def action(self, name: str, form: str, person: int | None = None) -> str:
         nobody = "the visitor" if form in ("did", "doing", "done") else "anyone"
@@ -185,7 +188,7 @@ def _perfect(clause: str) -> str:
             return found[0]
         return f"had{negation} {'been able to' if verb == 'could' else _PARTICIPLES.get(verb, verb)}"
 
-    return _VERB.sub(had, clause, 1)
+    return _VERB.sub(had, clause, 1).replace("had not done ", "had failed to ")
 
 
 def _elided(clauses: Sequence[str]) -> list[str]:

@@ -36,6 +36,8 @@ class Case:
     """Whom the question is about; None for anyone."""
     typed: bool = False
     """The journal is that of one visit at the kiosk."""
+    elsewhere: bool = False
+    """That visit was at a further screen, so the journal's checks are not about it."""
 
     def is_a(self, action: str, kind: str) -> bool:
         return kind in self.voice.vocabulary.decision(action).classes
@@ -53,19 +55,24 @@ class Case:
         """Newest first: those named or, with none named, all that are worth bringing up."""
         for trace, decision in self.journal.decisions():
             wanted = decision.action in actions if actions else self.may_volunteer(decision.action)
+            wanted &= self.shape.spec[decision.node].decision == decision.action
             if wanted and self.concerns(decision.person) and not self._is_anothers(trace, decision):
                 yield trace, decision
 
     def taken(self, event: Event) -> tuple[Trace, Decision] | None:
         trace = self.journal.at(event.tick)
-        return next(((trace, one) for one in trace.decisions if one.node == event.node), None) if trace else None
+        same = (
+            one for one in (trace.decisions if trace else ()) if (one.node, one.action) == (event.node, event.action)
+        )
+        return (trace, found) if trace and (found := next(same, None)) else None
 
     def running(self, trace: Trace) -> list[tuple[Trace, Decision]]:
         """The decisions whose actions are under way in that tick, with the ticks that took them."""
         nodes = {node for node in self.shape.active(0, trace) if trace.statuses[node] == "R"}
         latest: dict[int, tuple[Trace, Decision]] = {}
         for then, decision in self.journal.decisions():
-            if decision.node in nodes and then.tick <= trace.tick:
+            is_its_own = self.shape.spec[decision.node].decision == decision.action
+            if decision.node in nodes and then.tick <= trace.tick and is_its_own:
                 latest.setdefault(decision.node, (then, decision))
         return list(latest.values())
 
@@ -108,7 +115,7 @@ class Case:
 
     def miss(self, action: str, *, now: bool = False) -> Miss | None:
         """A decision about a person is weighed over their time in view, and any other as things stand."""
-        nodes, person = self.shape.usually_taking(action), self.person
+        nodes, person = [] if self.elsewhere else self.shape.usually_taking(action), self.person
         traces = [self.working()]
         if not now and (person is not None or self.is_personal(action)):
             in_view = (t for t in self.journal if self.typed or any(person in (None, seen.id) for seen in t.people))
@@ -130,23 +137,26 @@ class Case:
 
         last = next((miss for miss in misses if is_engaged(miss.trace) and self._is_at_work(miss.trace)), None)
 
-        def nearness(miss: Miss) -> tuple[bool, bool, int, bool, bool, bool]:
+        is_reached = any(x.kind == "failed" for miss in misses if miss.trace.serving == person for x in miss.obstacles)
+
+        def nearness(miss: Miss) -> tuple[bool, bool, bool, int, bool, bool, bool]:
             engaged = is_engaged(miss.trace)
             failed = (fact for one in miss.obstacles if one.kind == "failed" for fact in one.facts)
             settled = any(self.voice.is_a(fact, "Conclusive") for fact in failed) and len(nodes) == 1
-            settled |= miss is last and all(self._halts(one, miss.trace) for one in miss.obstacles)
+            settled |= miss is last and all(self._is_doing(one, miss.trace, "Halting") for one in miss.obstacles)
             progress = max(obstacle.progress * bool(obstacle.facts) for obstacle in miss.obstacles)
             # A visitor who waited at the desk is not told that they had been too far away on the way in.
             is_at_desk = engaged and not self.is_a(action, "Contingency")
             has_cause = any(obstacle.kind == "failed" for obstacle in miss.obstacles)
             is_served = person is not None and miss.trace.serving == person
-            return settled, is_at_desk, progress, is_served, has_cause, self._is_at_work(miss.trace)
+            is_ended = not is_reached and any(self._is_doing(one, miss.trace, "Ending") for one in miss.obstacles)
+            return settled, is_ended, is_at_desk, progress, is_served, has_cause, self._is_at_work(miss.trace)
 
         return max(misses, key=nearness, default=None)
 
-    def _halts(self, obstacle: Obstacle, trace: Trace) -> bool:
+    def _is_doing(self, obstacle: Obstacle, trace: Trace, kind: str) -> bool:
         actions = (self.shape.spec[node].decision for node in self.shape.active(obstacle.node, trace))
-        return obstacle.kind == "priority" and any(self.is_a(action, "Halting") for action in actions if action)
+        return obstacle.kind == "priority" and any(self.is_a(action, kind) for action in actions if action)
 
 
 def _veiled(obstacle: Obstacle) -> Obstacle:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from knowledge.explanations.answers import (
     GESTURE,
@@ -16,7 +17,7 @@ from knowledge.explanations.answers import (
 from knowledge.explanations.case import Case, Miss
 from knowledge.explanations.events import Event
 from knowledge.reasons.facts import Fact
-from knowledge.reasons.obstacles import Obstacle
+from knowledge.reasons.obstacles import Obstacle, people_of
 from knowledge.reasons.records import Check, Decision, Trace
 
 BEDROCK = Answer("why", "That is as far as my reasons go. The people who run this desk set those rules.")
@@ -71,7 +72,8 @@ def why_said(case: Case, event: Event, *, correcting: bool = False, again: bool 
     """For an event that no node decided, whose reason the ontology gives."""
     voice, wording = case.voice, case.voice.vocabulary.decision(event.action)
     did = voice.action(event.action, "did")
-    if not (stated := voice.fill(wording.again if again and wording.again else wording.reason, None)):
+    reason = wording.reason_with.partition(": ")[2] if event.is_exception else wording.reason
+    if not (stated := voice.fill(wording.again if again and wording.again else reason, None)):
         return Answer("why", sentences(f"I {did}, but I have no reason for it on record"))
     purposes = (voice.vocabulary.decision(name).purpose for name in (event.action, *wording.part_of[:1]))
     text = sentences(f"in fact I {did}, because {stated}" if correcting else f"I {did} because {stated}")
@@ -119,9 +121,14 @@ def _hindrance(case: Case, obstacle: Obstacle, trace: Trace) -> str:
     if obstacle.kind == "failed":
         return voice.clauses(voice.leading(facts))
     passed = [check for check in case.shape.checks(obstacle.node, trace) if check.passed]
+    if (own := [*takewhile(lambda check: all(map(case.concerns, people_of(check))), passed)]) and own != passed:
+        # What the branch went on to do for someone else is not what stood in this person's way.
+        return voice.clauses(own[-1].facts[:1])
     if obstacle.kind == "priority" and (cause := voice.clauses(voice.telling(_decisive(case, passed)))):
         return cause
     if rival := next((one for one in running if one.node in under and voice.may_tell(one.person)), None):
+        if case.is_a(rival.action, "Ending"):
+            return f"the visit ended before it came to that: {voice.clauses(reasons(case, rival))}"
         return f"I was {voice.action(rival.action, 'doing', rival.person)}"
     return voice.clauses(case.tellable(passed[-1].facts[:1] if passed else ())) or "I was busy with something else"
 

@@ -1,15 +1,20 @@
 """From the decisions that fit a question to the one event that it is about, or to what was not done."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from knowledge.explanations import replies
 from knowledge.explanations.answers import PRIVATE, Answer, sentences
 from knowledge.explanations.events import Event, Visitor
-from knowledge.explanations.grounding import Reading
+from knowledge.explanations.grounding import SPEAKING, Reading
 from knowledge.explanations.inquiry import Inquiry
 from knowledge.explanations.people import ME
-from knowledge.explanations.words import LISTS, stem, without
+from knowledge.explanations.words import LISTS, stem, stems, without
+
+_LOOSELY_AGAIN = frozenset(["again", "repeat", "repeated", "same", "second", "back", "more"])
+"""They may refer to something that another decision did first."""
+_AVOIDING = frozenset(map(stem, ("avoid", "stay", "keep", "skip", "stop")))
 
 
 def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
@@ -48,8 +53,23 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
             return delay
     if events:
         return about_events(inquiry, events)
+    if question.form == "why_not" and wording.personal and not scope.singled_out and _is_of_everyone(inquiry):
+        return _for_each(inquiry, best[0].action)
     alike = [one.action for one in best[1:] if scope.voice.vocabulary.decision(one.action).in_tree]
     return untaken(inquiry, [best[0].action, *alike])
+
+
+def _is_of_everyone(inquiry: Inquiry) -> bool:
+    is_general = not {"nobody", "neither", "none", "anyone", "anybody", "either"}.isdisjoint(inquiry.mentions.words)
+    return is_general and sum(one.engaged for one in inquiry.scope.visitors) > 1
+
+
+def _for_each(inquiry: Inquiry, action: str) -> Answer:
+    """As in "why was nobody checked in?". Of more than three, it speaks of the latest."""
+    served = [one for one in inquiry.scope.visitors if one.engaged][-3:]
+    answers = [replies.not_taken(inquiry.scope.about([one]), action, "why_not", one) for one in served]
+    evidence = tuple(item for one in answers for item in one.evidence)
+    return replace(answers[-1], text=" ".join(one.text for one in answers), evidence=evidence)
 
 
 def _is_anothers_deed(inquiry: Inquiry) -> bool:
@@ -126,11 +146,17 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
     # Where doing it again has a reason of its own, the question says which is meant.
     words_for = scope.voice.vocabulary.decision
     repeated = [one for one in events if one.again == question.again or not words_for(one.action).again] or events
+    if question.again:
+        repeated = [one for one in events if one.again] or events
+        repeated = [one for one in repeated if sum(x.visitor is one.visitor for x in events[-40:]) > 1] or repeated
+    elif repeated[-1].visitor and not scope.period:
+        # The reason for a thing is why it was first done.
+        repeated = repeated[: max((place for place, one in enumerate(repeated, 1) if not one.again), default=1)]
     if scope.period and scope.period.around:
         instant = scope.period.around.timestamp()
         event = min(reversed(repeated), key=lambda one: abs(one.when - instant))
     else:
-        at = repeated[0].when if "first" in words else repeated[-1].when
+        at = repeated[0].when if "first" in words or without(words, "at the start") is not None else repeated[-1].when
         event = [one for one in repeated if one.when == at][-1]
     knowing = any(stem(word) in ("know", "think", "guess", "predict", "expect") for word in words)
     answer = replies.explained(scope, event, question.form, again=question.again, knowing=knowing)
@@ -141,15 +167,44 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
         count = len({one.when for one in events})
         text = f"I have that on record {'once' if count == 1 else f'{count} times'}. {answer.text}"
         return replace(answer, text=text)
-    if (
-        question.again
-        and {"again", "repeat"}.isdisjoint(words)
-        and len({one.details.get("offer", one) for one in events}) == 1
-    ):
-        answer = replace(answer, text=f"I have that on record only once. {answer.text}")
-    answer = replies.dated(scope, answer, event, events, always=question.main.words[:1] == ("when",))
+    if question.again and _LOOSELY_AGAIN.isdisjoint(words) and _happened_once(inquiry, events):
+        answer = _only_once(inquiry, answer, event)
+    if (answer := _with_its_words(inquiry, answer, event)).unmatched:
+        return answer
+    alike = [one for one in events if one.action == event.action] if question.again else events
+    answer = replies.dated(scope, answer, event, alike, always=question.main.words[:1] == ("when",))
     rivals = (one for one in inquiry.offered if not _is_akin(inquiry, one, event))
     return replies.or_else(scope, answer, rival) if (rival := next(rivals, None)) else answer
+
+
+def _happened_once(inquiry: Inquiry, events: Sequence[Event]) -> bool:
+    """The same words may have been said as part of another decision."""
+    echoes = {one.when for one in inquiry.scope.events if events[0].text and events[0].text in one.text}
+    return len({one.details.get("offer", one.when) for one in events}) == 1 and len(echoes) < 2
+
+
+def _only_once(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
+    """With what became of an offer."""
+    scope, offer = inquiry.scope, event.details.get("offer")
+    later = [one for one in replies.notable(scope) if offer and one.details.get("offer") == offer]
+    sequels = [replies.explained(scope, one, "why").text for one in later if one.when > event.when][-1:]
+    return replace(answer, text=" Then ".join([f"I have that on record only once. {answer.text}", *sequels]))
+
+
+def _with_its_words(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
+    """Where the question speaks of words that the answer does not show, they are quoted. They may be the opposite."""
+    words, terms = inquiry.mentions.words, [term for term in inquiry.terms if term.is_needed]
+    if SPEAKING.isdisjoint(map(stem, words)) or "Alerting" in inquiry.classes(event.action):
+        return answer
+    parts = re.split(r"(?<=[.?!]) ", event.text)
+    said = max(parts, key=lambda part: sum(bool(term.stems & stems(part)) for term in terms))
+    held = [term for term in terms if term.stems & stems(said)]
+    is_ban = said.startswith("Do not") and any(term.is_thing or term.stems & stems(said.split()[2]) for term in held)
+    if is_ban and "to" in words and not inquiry.question.main.negated and _AVOIDING.isdisjoint(map(stem, words)):
+        text = f'In fact I said the opposite: "{said}"'
+        return Answer("why", text, further=(answer, *answer.further), event=event, unmatched=True)
+    is_unshown = any(term.stems.isdisjoint(stems(answer.text)) for term in held)
+    return replace(answer, text=f'{answer.text} My words were: "{said}"') if is_unshown else answer
 
 
 def _is_akin(inquiry: Inquiry, one: Event, other: Event) -> bool:

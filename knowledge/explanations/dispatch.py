@@ -5,19 +5,21 @@ from dataclasses import replace
 
 from rapidfuzz.fuzz import partial_ratio
 
-from knowledge.explanations import choosing, movements, replies, sightings, situation, supposing
+from knowledge.explanations import choosing, movements, replies, rules, sightings, situation, supposing
 from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, listed
-from knowledge.explanations.events import SEE, Event, ForkError
+from knowledge.explanations.events import MATCH, SEE, Event, ForkError
 from knowledge.explanations.grounding import NEAR, SPEAKING, Reading, chosen
 from knowledge.explanations.inquiry import MOST_WEIGHED, Inquiry
 from knowledge.explanations.lexicon import Term
 from knowledge.explanations.questions import Clause
-from knowledge.explanations.words import LIGHT_STEMS, stem, stems
+from knowledge.explanations.words import LIGHT_STEMS, plain, stem, stems
 from perception.text import fold
 
 NOBODY = "I have no record of seeing that person."
 SAME_WORDS = 88
 """How nearly a quotation has to fit what the robot said, out of 100."""
+SUGGESTED = 0.6
+"""The cosine from which a recorded decision is offered for a question that fits none."""
 _IDLE = SPEAKING | frozenset(
     map(stem, ("make", "choose", "bother", "feel", "need", "want", "mean", "think", "decide", "know"))
 )
@@ -33,18 +35,28 @@ def answer(inquiry: Inquiry) -> Answer:
         found = _routed(inquiry)
     except ForkError:
         found = Answer("what_if", NO_FORK)
-    return found if found.unmatched else _owning_up(inquiry, _contrasted(inquiry, found))
+    if not found.unmatched:
+        return _owning_up(inquiry, _contrasted(inquiry, found))
+    # A denial stands, since the question took something for done.
+    return found if found.follow_ups or found.event else rules.policy(inquiry) or found
 
 
 def _routed(inquiry: Inquiry) -> Answer:
     form, scope = inquiry.question.form, inquiry.scope
     if form == "what_if":
         return supposing.answer(inquiry)
+    if form == "whether" and {"will", "would"} & {*inquiry.mentions.words[:1]}:
+        return UNKNOWN
     strong = [term for term in inquiry.terms if not term.is_light]
     if form in ("doing", "what_next", "saw", "did") and not strong:
         return _situation(inquiry)
-    if form == "whether" and {"you", "did", "was", "were", "has", "had", "that"}.isdisjoint(inquiry.mentions.words):
+    if form == "whether" and {"you", "did", "was", "were", "has", "had", "that", "who"}.isdisjoint(
+        inquiry.mentions.words
+    ):
         return UNKNOWN
+    if form == "why" and (matched := _matched(inquiry)):
+        inquiry.asides, inquiry.question = [], replace(inquiry.question, asides=())
+        return choosing.about_events(inquiry, matched)
     readings = inquiry.readings()
     if (about := sightings.asked_about(inquiry, readings)) is not None:
         return sightings.answer(inquiry, about)
@@ -52,9 +64,8 @@ def _routed(inquiry: Inquiry) -> Answer:
         return choosing.about_events(inquiry, quoted)
     if form in ("doing", "what_next", "saw") or form is None:
         return replies.unmatched(scope, strong, None, inquiry.question.capitals) if form else UNKNOWN
-    if not strong and not any(
-        len(one.cue) > 1 or "Minor" not in inquiry.classes(one.action) for one in readings if one.cue
-    ):
+    verbs = {one for term in inquiry.terms if term.is_verb for one in term.stems} - _IDLE
+    if not strong and not any(len(x.cue) > 1 or x.cue & verbs or "Minor" not in x.classes for x in readings if x.cue):
         return _bare(inquiry)
     best = chosen(readings) if readings else []
     if not best or best[0].stray:
@@ -124,7 +135,7 @@ def _quoted(inquiry: Inquiry) -> list[Event]:
     """The events whose words the question quotes. Of a decision and its remark, the remark says more."""
     quote = fold(inquiry.question.quote)
     quoted = stems(inquiry.question.quote)
-    if len(quote) < 4 or any(not term.is_light and term.stems.isdisjoint(quoted) for term in inquiry.terms):
+    if len(quote) < 4 or any(term.is_needed and term.stems.isdisjoint(quoted) for term in inquiry.terms):
         return []
     found = [
         x
@@ -133,6 +144,17 @@ def _quoted(inquiry: Inquiry) -> list[Event]:
     ]
     found = [one for one in found if not (inquiry.scope.voice.asker and "Discreet" in inquiry.classes(one.action))]
     return [one for one in found if "Minor" not in inquiry.classes(one.action)] or found
+
+
+def _matched(inquiry: Inquiry) -> list[Event]:
+    """A question that holds a name both as it was given and as it was listed asks how one became the other."""
+    words = f" {' '.join(inquiry.question.words)} "
+
+    def holds(names: str) -> bool:
+        return any(f" {' '.join(plain(name))} " in words for name in names.split(" and "))
+
+    matches = (one for one in inquiry.scope.events if one.action == MATCH and holds(one.details["given"]))
+    return [one for one in matches if holds(one.details["names"]) or inquiry.question.quote]
 
 
 def _in_two(inquiry: Inquiry) -> Answer | None:
@@ -160,9 +182,29 @@ def _unmatched(inquiry: Inquiry, readings: Sequence[Reading], strong: Sequence[T
     ]
     near = [one for one in happened if one.cue - LIGHT_STEMS and one.score >= readings[0].score - 2 * NEAR]
     near = [one for one in near if one is readings[0] or "Minor" not in inquiry.classes(one.action)]
+    # Failing that, what it did with the thing or the host that is named.
+    things = {one for term in inquiry.terms if term.is_thing or term.word == "host" for one in term.stems}
+    near = near or [one for one in happened if one.found & things and "Minor" not in inquiry.classes(one.action)]
     nearest = min(near, key=lambda one: any(term.is_verb for term in one.stray), default=None)
     inquiry.offered = nearest.events[-1:] if nearest else []
-    stray = (nearest or readings[0]).stray if readings else strong
+    stray = (nearest or readings[0]).stray if readings else [term for term in strong if term.is_needed] or strong
+    thing = next((term for term in inquiry.terms if term.is_thing), None)
+    is_only_the_thing = all(term is thing or not term.word for term in stray) and not inquiry.mentions.hosts
+    form = inquiry.question.form
+    if (
+        nearest
+        and thing
+        and is_only_the_thing
+        and (told := replies.another_thing(scope, thing, nearest.events[-1], form))
+    ):
+        return told
+    names_a_stranger = scope.voice.asker and any(term.word in inquiry.question.capitals for term in stray)
+    if nearest is None and ("you" in inquiry.mentions.words or scope.singled_out) and not names_a_stranger:
+        # The model cannot be trusted with an answer, but it can be with a suggestion.
+        likeness = inquiry.likeness()
+        latest = {one.action: one for one in scope.events if replies.is_notable(scope, one)}
+        likely = sorted((one for one in latest if likeness.get(one, 0) >= SUGGESTED), key=lambda one: -likeness[one])
+        inquiry.offered = [latest[one] for one in likely]
     return replies.unmatched(scope, stray, next(iter(inquiry.offered), None), inquiry.question.capitals)
 
 
@@ -184,23 +226,32 @@ def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
     """A clause beside the question that the record does not bear out is not passed over in silence."""
     if not inquiry.asides or answer.text == PRIVATE:
         return answer
-    actions = {event.action for event in inquiry.scope.events[-MOST_WEIGHED:]}
-    wordings = frozenset().union(*(inquiry.lexicon.own.get(action, ()) for action in actions))
-    wordings |= sightings.words(inquiry) if inquiry.gestures else frozenset()
-    known, left = inquiry.known(), []
+    wordings = inquiry.wordings() | (sightings.words(inquiry) if inquiry.gestures else frozenset())
+    known, left, stated = inquiry.known(), [], []
     for clause, mentions, terms in zip(inquiry.question.asides, inquiry.asides, inquiry.aside_terms, strict=True):
-        stray = [x for x in terms if not (x.is_light or x.occurs(known) or (x.stems & wordings and not x.is_thing))]
+        if answer.event and (rule := rules.beside(inquiry, mentions.words, answer.event)):
+            stated.append(rule)
+            continue
+        terms = [term for term in terms if term.is_needed]
+        stray = [x for x in terms if not (x.occurs(known) or (x.stems & wordings and not x.is_thing))]
         if clause.words[0] in ("when", "after", "before", "while") and answer.event:
             # A clause that says when has to fit this event, and not merely some part of the visit.
             own = answer.event.words + answer.event.context * inquiry.scope.is_open(answer.event)
             is_order = "no" in clause.words or clause.negated or inquiry.question.form == "whether"
-            stray = [x for x in terms if is_order or not (x.is_light or x.occurs(own))]
+            own += _leading_to(inquiry, answer.event) * (clause.words[0] == "after")
+            stray = [x for x in terms if is_order or not x.occurs(own)]
         if stray or mentions.visitors == []:
             left.append(f'"{clause}"')
     # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.
     quoted = "the rest of what you said" if inquiry.scope.voice.asker else listed(left)
     note = f" I have left aside {quoted}, which I cannot match to my record."
-    return replace(answer, text=answer.text + note) if left else answer
+    return replace(answer, text=" ".join([answer.text, *dict.fromkeys(stated)]) + note * bool(left))
+
+
+def _leading_to(inquiry: Inquiry, event: Event) -> str:
+    """The stems of what came before it."""
+    earlier = [one for one in inquiry.scope.events[-MOST_WEIGHED:] if one.when <= event.when]
+    return "".join(f"{one.words} {' '.join(inquiry.lexicon.own.get(one.action, ()))} " for one in earlier)
 
 
 def joined(first: Answer, second: Answer) -> Answer:

@@ -10,6 +10,7 @@ from knowledge.reasons.records import Change, Journal, Trace
 
 SEE = "see a gesture"
 """Stands for the decision in the event of a gesture."""
+MATCH = "match the names"
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +32,8 @@ class Visitor:
     arrival_seen: bool = True
     source: str = ""
     """The recording that holds them; empty for the run at hand."""
+    at_further_screen: bool = False
+    """Their decisions were recorded, but not the checks that failed."""
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +58,8 @@ class Event:
     """For the blanks in its wording."""
     again: bool = False
     source: str = ""
+    is_exception: bool = False
+    """It is a remark that came with the decision in its `reasonWith`."""
 
 
 class ForkError(Exception):

@@ -121,7 +121,7 @@ class Explainer:
         if event is None:
             return self._concluded(Answer("why", "I have no record of a decision that goes with that."), scope, None)
         answer = replies.dated(scope, replies.explained(scope, event, "why", again=True), event, (), always=True)
-        return self._concluded(answer, scope, None, [one for one in others if one is not event], most=12)
+        return self._concluded(answer, scope, None, [one for one in others if one is not event], most=16)
 
     def _read(self, text: str, scope: Scope) -> Question:
         words = plain(glossed(text))

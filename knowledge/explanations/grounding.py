@@ -6,12 +6,13 @@ wording, by what the robot said or weighed with it, or by its people and things.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from knowledge.explanations.events import SEE, Event
 from knowledge.explanations.lexicon import NOT, WEAK, Cue, Lexicon, Term
 from knowledge.explanations.people import is_called
 from knowledge.explanations.vocabulary import DecisionWording, Wording
-from knowledge.explanations.words import AGAIN, stem, stems
+from knowledge.explanations.words import AGAIN, has_in_order, stem, stems
 
 CUE, SAID, WORDING, CONTEXT = 1.0, 0.8, 0.55, 0.35
 """How far a word counts for a decision, by where it is found."""
@@ -20,7 +21,10 @@ HAPPENED, SLIGHT = 0.12, 0.1
 """What a decision gains by having been taken, and loses by being minor."""
 TIE, NEAR = 0.05, 0.35
 """Events within these of the best are as likely to be meant; and likely enough to rule out a denial."""
+CLOSE = 0.8
+"""The cosine from which the sentence model can be trusted on a phrase."""
 SPEAKING = frozenset(map(stem, ("say", "tell", "ask", "mention")))
+_VOICING = SPEAKING | frozenset(map(stem, ("greet", "answer", "read", "put", "give", "advice", "announce")))
 _LEADING_UP = frozenset(map(stem, ("decide", "choose", "bother", "fail", "refuse", "make", "need", "start", "keep")))
 
 
@@ -37,6 +41,7 @@ class Reading:
     """The stems that it does account for."""
     is_firm: bool = False
     """The clause names this very deed. Nothing less will do for a denial or a correction."""
+    classes: frozenset[str] = frozenset()
 
     @property
     def takes_negation(self) -> bool:
@@ -53,14 +58,16 @@ class Query:
     asides: Sequence[Term] = ()
     order: Sequence[str] = ()
     """The stems of all of the clause's words."""
+    told: frozenset[str] = frozenset()
+    """Whom the robot's words may have been for, of "visitor", "host" and "staff". Empty if the clause does not say."""
+
+    @property
+    def negated_deed(self) -> bool:
+        return NOT in takewhile(lambda word: word not in SPEAKING, self.order)
 
     @property
     def is_about_words(self) -> bool:
         return any(term.stems & SPEAKING for term in self.terms)
-
-    def has_in_order(self, wanted: Sequence[str]) -> bool:
-        rest = iter(self.order)
-        return all(one in rest for one in wanted)
 
 
 class Grounder:
@@ -100,7 +107,7 @@ class Grounder:
         if "Handling" not in self._words.decision(event.action).classes:
             return True
         own = self._lexicon.own.get(event.action, frozenset())
-        named = next((term for term in terms if not term.is_light and term.stems.isdisjoint(own)), None)
+        named = next((term for term in terms if term.is_needed and term.stems.isdisjoint(own)), None)
         return named is None or not named.stems.isdisjoint(stems(event.details.get("thing", "")))
 
     def _reading(self, query: Query, action: str, events: list[Event], key: Sequence[object]) -> Reading | None:
@@ -108,13 +115,13 @@ class Grounder:
         wording, lexicon = self._words.decision(action), self._lexicon
         given = frozenset({NOT} if query.negated else ()).union(*(term.stems for term in query.terms))
         given -= {"host"} if query.hosts and "{host}" not in wording.does else set()
-        met = [one for one, order in lexicon.cues.get(action, ()) if one <= given and query.has_in_order(order)]
+        met = [one for one, order in lexicon.cues.get(action, ()) if one <= given and has_in_order(query.order, order)]
         met = [one for one in met if one != {"host"} or not query.hosts]
         met = [one for one in met if one - WEAK or len(one) > 1 or all(term.is_light for term in query.terms)]
         cued, own = frozenset().union(*met), lexicon.own.get(action, frozenset())
         levels, stray = [], []
         has_verb = any(term.is_verb for term in query.terms)
-        first = next((term for term in query.terms if not (term.is_light or has_verb)), None)
+        first = next((term for term in query.terms if term.is_needed and not has_verb), None)
         for term, place in zip(query.terms, places, strict=False):
             assert isinstance(place, float)
             level = max(CUE * bool(term.stems & cued), WORDING * bool(term.stems & own), place)
@@ -130,32 +137,48 @@ class Grounder:
             )
             if is_deed and not term.is_light and term.stems.isdisjoint(own if met else ()):
                 level = 0.0
+            if "Manner" in wording.classes and met and (place or term.stems & _VOICING):
+                level = max(level, CONTEXT)
             levels.append(level)
-            stray += [term] * (not (level or term.is_light))
+            stray += [term] * (term.is_needed and not level)
         likeness = query.likeness.get(action, 0.0)
-        anchored = any(level >= SAID and not x.is_light for level, x in zip(levels, query.terms, strict=True))
+        anchored = any(level >= SAID and x.is_needed for level, x in zip(levels, query.terms, strict=True))
         if not (met or anchored):
             return None
         is_named = query.is_about_words or query.negated or any(x.is_verb and x.stems & cued for x in query.terms)
         if "Remark" in wording.classes and not events and not is_named:
             return None
-        if not fits:
+        is_misaddressed = "Manner" not in wording.classes and not _speaks_as_asked(query, wording, events)
+        if not fits or is_misaddressed:
             stray.append(Term("", frozenset(), is_thing=True))
-        weights = [LIGHT_WEIGHT if term.is_light else 1.0 for term in query.terms]
+        weights = [1.0 if term.is_needed else LIGHT_WEIGHT for term in query.terms]
         score = sum(map(float.__mul__, levels, weights)) / (sum(weights) or 1) + LIKENESS_WEIGHT * likeness
         asides = [
             bool(place or term.stems & own) for term, place in zip(query.asides, places[len(levels) :], strict=True)
         ]
         score += ASIDE_WEIGHT * sum(asides) / (len(asides) or 1)
         # "Why didn't you call an ambulance?" is about the robot's own calls, and not about what it told others to do.
-        score += NEAR * ("Inability" in wording.classes and bool(met) and not query.is_about_words)
-        score -= 0.01 * (not events and not wording.in_tree)
+        is_overriding = "Inability" in wording.classes or ("Manner" in wording.classes and bool(events))
+        score += NEAR * (is_overriding and bool(met) and not query.is_about_words)
+        score -= 2 * NEAR * is_misaddressed + 0.01 * (not events and not wording.in_tree)
         score += HAPPENED * bool(events) - SLIGHT * ("Minor" in wording.classes)
         found = frozenset().union(*(term.stems for term, level in zip(query.terms, levels, strict=True) if level))
         best = max(met, key=lambda one: (len(one), sorted(one)), default=frozenset())
-        return Reading(
-            action, score + SLIGHT * (NOT in best), events, stray, best, found, _is_firm(query, wording, met, own)
-        )
+        is_firm = _is_firm(query, wording, met, own) or "Inability" in wording.classes
+        score += SLIGHT * (NOT in best)
+        return Reading(action, score, events, stray, best, found, is_firm, wording.classes)
+
+
+def _speaks_as_asked(query: Query, wording: DecisionWording, events: Sequence[Event]) -> bool:
+    """What the robot told someone to do is not what it did itself, and to tell one person is not to tell another."""
+    if query.told and wording.addressee not in query.told:
+        return False
+    verb = next((stem(term.word) for term in query.terms if term.is_verb), "")
+    if verb not in ("say", "tell", "ask") or query.negated_deed or wording.addressee != "visitor":
+        return True
+    if has_in_order(query.order, ("ask", "if")) or has_in_order(query.order, ("ask", "whether")):
+        return "ask" in wording.does.split() or any("?" in event.text for event in events)
+    return "Silent" not in wording.classes or any(event.text for event in events)
 
 
 def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue], own: Cue) -> bool:
@@ -165,11 +188,17 @@ def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue], own: Cu
     verbs = [term for term in query.terms if term.is_verb and term.stems.isdisjoint(_LEADING_UP)]
     # In "why didn't you tell him you had called staff?", the deed is the telling.
     is_reported = query.is_about_words and query.order.count("you") > 1 and "Silent" in wording.classes
+    sure = frozenset({NOT}).union(*(term.stems for term in query.terms if not term.is_guessed))
+    # "Finish" alone does not name "finish the arrangement".
+    deed = stems(wording.does) - WEAK
+    is_partial = len(deed) > 1 and sum(term.is_needed for term in query.terms) == 1 and named - WEAK < deed
+    is_partial &= all(len(one) == 1 for one in met) and wording.does.split()[0] in named
     return (
         any(one - WEAK or (len(one) > 1 and one.isdisjoint(("get", "go", "come"))) for one in met)
         and all(term.stems & (named if term.is_light else own) for term in verbs)
         and (not query.hosts or "{host}" in wording.does)
-        and not is_reported
+        and (any(one <= sure for one in met) or query.likeness.get(wording.name, 0) >= CLOSE)
+        and not (is_reported or is_partial)
     )
 
 
@@ -184,10 +213,21 @@ def chosen(readings: Sequence[Reading]) -> list[Reading]:
     whole = [one for one in readings if not one.stray and one.score >= least]
     if not whole:
         return list(readings[:1])
+    # "Why didn't you help me?" is about being asked to wait only if that happened.
+    if any(one.events or "Remark" not in one.classes for one in whole if not one.takes_negation):
+        whole = [one for one in whole if one.events or not one.takes_negation]
     # The robot's words alone do not outweigh a phrase that names another decision.
     phrases = [one.cue for one in whole if len(one.cue) > 1]
     whole.sort(key=lambda one: not one.cue and any(not phrase <= one.found for phrase in phrases))
+    if "Inability" in whole[0].classes:
+        # To have told people to set off the fire alarm is not to have set it off.
+        return whole[:1]
     needed = whole[0].cue - {NOT, *map(stem, AGAIN)}
-    taken = [one for one in whole if one.events and (one is whole[0] or (one.cue and needed <= one.found))]
+
+    def will_do(one: Reading) -> bool:
+        """People do not tell one kind of standstill from another."""
+        return one is whole[0] or bool(one.cue and (needed <= one.found or "Halting" in one.classes & whole[0].classes))
+
+    taken = [one for one in whole if one.events and will_do(one)]
     pool = taken or [one for one in whole if not one.events]
     return [one for one in pool if one.score >= pool[0].score - TIE and one.takes_negation == pool[0].takes_negation]

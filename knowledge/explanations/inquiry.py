@@ -9,10 +9,12 @@ from knowledge.explanations.lexicon import Lexicon
 from knowledge.explanations.people import Mentions, Names
 from knowledge.explanations.questions import Clause, Question
 from knowledge.explanations.scope import Scope
-from knowledge.explanations.words import FRAME, stem, telling
+from knowledge.explanations.words import FRAME, LISTS, stem, telling, without
 
 MOST_WEIGHED = 80
 """The latest events that a what-if may change, or a remark beside the question refer to."""
+_ADDRESSING = frozenset(map(stem, LISTS["addressing"].split()))
+_AUXILIARIES = ("was", "is", "would", "will", "had", "has", "could")
 
 
 class Inquiry:
@@ -39,6 +41,8 @@ class Inquiry:
 
     def _with_subject(self, question: Question) -> Question:
         """In "You didn't greet her. Why not?", the subject is in the other clause."""
+        if question.form != "what_if" and (thing := self._displaced(question)):
+            return replace(question, form="why", main=Clause(("you", "move", "the", thing)), asides=(), others=())
         if question.form == "what_if" or question.main.names_something or question.again or not question.asides:
             return question
         telling_ones = [
@@ -60,6 +64,32 @@ class Inquiry:
         return replace(
             question, main=Clause(tuple(words)), asides=tuple(x for x in question.asides if x is not subject)
         )
+
+    def _displaced(self, question: Question) -> str:
+        """The thing in "the pen is not where I left it. Was that you?"."""
+        if all(without(question.main.words, phrase) is None for phrase in LISTS["blaming"]):
+            return ""
+        things = [term.word for term in self.lexicon.terms(question.words) if term.is_thing]
+        return things[0] if len(things) == 1 and not question.main.names_something else ""
+
+    def _told(self) -> frozenset[str]:
+        """Whom the robot is said to have told. "Him" may be a visitor or a host."""
+        words = [*(word for word in self.mentions.words if word not in ("the", "that", "my", "our")), "", ""]
+        for place, word in enumerate(words[:-2]):
+            whom, is_subject = words[place + 1], words[place + 2] in _AUXILIARIES
+            if whom == "host" and is_subject and stem(word) in ("say", "announce"):
+                return frozenset({"visitor"})
+            if stem(word) not in _ADDRESSING or "you" not in words[:place] or is_subject or "could" in words[:place]:
+                continue
+            if whom in ("host", "staff"):
+                return frozenset({whom})
+            if whom == "me":
+                return frozenset({"staff" if self.from_staff else "visitor"})
+            if words[place + 2 : place + 4] == ["about", "host"]:
+                return frozenset({"visitor"})
+            if whom in ("them", "him", "her"):
+                return frozenset({"visitor"} if whom == "them" and self.mentions.names else {"visitor", "host"})
+        return frozenset()
 
     def _mentioned(self, clause: Clause) -> Mentions:
         return self._names.mentions(clause.words, self.question.capitals, self.lexicon.knows)
@@ -85,18 +115,22 @@ class Inquiry:
     def classes(self, action: str) -> frozenset[str]:
         return self.scope.voice.vocabulary.decision(action).classes
 
-    def readings(self) -> list[Reading]:
+    def likeness(self) -> dict[str, float]:
         words = self.mentions.words
         start = next((place for place, word in enumerate(words) if word not in FRAME), 0)
-        text = " ".join(words[start:])
+        return self.lexicon.likeness(" ".join(words[start:]))
+
+    def readings(self) -> list[Reading]:
+        words = self.mentions.words
         asides = [term for terms in self.aside_terms for term in terms if not term.is_light]
         query = Query(
             self.terms,
-            self.lexicon.likeness(text),
+            self.likeness(),
             self.question.main.negated,
             self.mentions.hosts,
             asides,
             [*map(stem, words)],
+            self._told(),
         )
         found = Grounder(self.scope.voice.vocabulary, self.lexicon).readings(
             query, self.scope.events, self.scope.is_open
@@ -113,3 +147,8 @@ class Inquiry:
     def known(self) -> str:
         events = self.scope.events[-MOST_WEIGHED:]
         return "".join(event.words + event.context * self.scope.is_open(event) for event in events) + " host "
+
+    def wordings(self) -> frozenset[str]:
+        """The stems by which the same events can be named."""
+        actions = {event.action for event in self.scope.events[-MOST_WEIGHED:]}
+        return frozenset().union(*(self.lexicon.own.get(action, ()) for action in actions))

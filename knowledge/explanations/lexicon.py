@@ -23,6 +23,9 @@ from knowledge.explanations.words import (
     LIGHT_STEMS,
     LISTS,
     MARKS,
+    ORDINARY_STEMS,
+    STANDS_FOR,
+    THESAURUS,
     plain,
     stem,
     stems,
@@ -41,6 +44,7 @@ WEAK = LIGHT_STEMS | COLOUR_STEMS | {NOT, *map(stem, AGAIN)}
 Cue = frozenset[str]
 """The stems of a phrase, which a question may hold in any order."""
 AGGRESSION = LISTS["aggression"].split()
+_ALSO_DEEDS = frozenset(map(stem, ("keep", "refuse", "fail")))
 MOVEMENT = ("gesture", "movement", *AGGRESSION)
 
 
@@ -59,6 +63,15 @@ class Term:
     """It follows "the" or the like."""
     is_verb: bool = False
     """It follows "you"."""
+    is_ordinary: bool = False
+    """It counts for a decision that has it, and against none."""
+    is_guessed: bool = False
+    """Only the sentence model says what it stands for."""
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether it names a deed, a thing or a person, which an answer has to account for."""
+        return not (self.is_light or self.is_ordinary)
 
     def occurs(self, text: str) -> bool:
         return any(f" {one} " in text for one in self.stems)
@@ -119,8 +132,10 @@ class Lexicon:
         self._stand_ins += NOISE
         marks = {word for phrases in LISTS["forms"].values() for one in phrases for word in re.findall(r"\w+", one)}
         closed = FRAME | LIGHT | COLOUR | AGAIN | marks | set(NUMBERS) | {"yesterday", "afternoon", "metres"}
+        everyday = " ".join([THESAURUS["ordinary"], *THESAURUS["alike"].values()]).split()
         self._spellings = sorted(named | things | closed)
-        self._known = frozenset(map(stem, self._spellings))
+        self._named = frozenset(map(stem, named))
+        self._known = frozenset(map(stem, (*self._spellings, *everyday)))
 
     def knows(self, word: str) -> bool:
         return stem(word) in self._known
@@ -162,10 +177,9 @@ class Lexicon:
     def _respelt(self, word: str) -> str | None:
         if len(word) < 3 or not word.isalpha() or self.knows(word):
             return None
-        for root, ending in (
-            (word, ""),
-            *((word.removesuffix(one), one) for one in ("ed", "ing") if word.endswith(one)),
-        ):
+        endings = (("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"))
+        roots = [(word.removesuffix(one) + last, one) for one, last in endings if word.endswith(one)]
+        for root, ending in ((word, ""), *roots):
             found = process.extract(root, self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
             # In a short word, only letters that are swapped, doubled or dropped: a wrong one makes another word.
             likely = [
@@ -185,15 +199,19 @@ class Lexicon:
             word for word in dict.fromkeys(telling(words)) if len(word) > 3 and word.isalpha() and not self.knows(word)
         )
         alike = dict(zip(strange, meanings.encoded(strange)[0] @ self._vectors[1].T, strict=True)) if strange else {}
-        terms, place = [], 0
+        terms: list[Term] = []
+        place = 0
         while place < len(words):
             word, is_noun = words[place], not DETERMINERS.isdisjoint(words[max(0, place - 1) : place])
             thing, length = self._thing(words[place : place + 2], is_noun=is_noun)
-            is_verb = word != "sooner" and _is_robots_verb(words[:place])
+            # In "you said you had sent it", the deed is the saying.
+            is_reported = any(term.is_verb and stem(term.word) in ("say", "tell") for term in terms)
+            is_verb = word != "sooner" and _is_robots_verb(words[:place]) and not is_reported
             place += length
             if (word in FRAME and not (word in exact and word in ("will", "may"))) or word in MARKS:
                 continue
-            own = {stem(word)}
+            heads = frozenset() if word in exact else STANDS_FOR.get(stem(word), frozenset())
+            own = {stem(word), *heads, *[f"{NUMBERS.get(word, word)}:00"] * (word.isdigit() or word in NUMBERS)}
             if word in alike and word not in exact and not thing:
                 nearest = [one for one in np.argsort(-alike[word])[:3] if alike[word][one] >= ALIKE]
                 words_like = [self._stand_ins[one] for one in nearest]
@@ -201,8 +219,15 @@ class Lexicon:
                 own |= set() if is_noise else set(map(stem, words_like))
                 is_verb &= not is_noise
             is_light = word in AGAIN or stem(word) in LIGHT_STEMS | COLOUR_STEMS
-            is_light = (is_light or word in NUMBERS) and not thing and word not in exact
-            terms.append(Term(word, frozenset(thing or own), is_light, bool(thing), is_noun, is_verb))
+            # "Keep" only leads up to a deed, unless it is a thing that was kept.
+            is_light &= not (is_verb and stem(word) in _ALSO_DEEDS and not DETERMINERS.isdisjoint(words[place:][:1]))
+            is_light |= bool(heads) and heads <= LIGHT_STEMS and stem(word) not in self._named
+            is_plain = not thing and word not in exact
+            is_ordinary = stem(word) in ORDINARY_STEMS or (word.endswith("ly") and len(word) > 5 and not is_noun)
+            is_light, is_ordinary = is_plain and (is_light or word in NUMBERS), is_plain and is_ordinary and not is_verb
+            terms.append(
+                Term(word, frozenset(thing or own), is_light, bool(thing), is_noun, is_verb, is_ordinary, word in alike)
+            )
         return terms
 
     def _thing(self, words: Sequence[str], *, is_noun: bool) -> tuple[set[str], int]:

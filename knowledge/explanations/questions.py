@@ -22,6 +22,7 @@ _ASKING = frozenset(["what", "why", "how", "who", "where", "which"])
 _NEGATIONS = frozenset(["not", "no", "nobody", "neither", "nor", "nothing"])
 _REFUSALS = ("fail to", "failed to", "refuse to", "refused to", "forget to", "rule out", "ruled out")
 _ANSWERING = frozenset(map(stem, ["say", "answer", "press", "tap", "type"]))
+_REPORTING = frozenset(["say", "tell", "know", "think"])
 _PRESENT = frozenset(["are", "is", "am", "do", "does", "will", "can"])
 
 
@@ -42,7 +43,7 @@ class Clause:
     @property
     def denies_the_deed(self) -> bool:
         """It does not in "why did you say that Tom can't come?", where the negation belongs to what was said."""
-        told = takewhile(lambda word: stem(word) not in ("say", "tell"), self.words)
+        told = takewhile(lambda word: stem(word) not in _REPORTING, self.words)
         return Clause((*told, "")).negated
 
     @property
@@ -80,7 +81,7 @@ class Question:
     def again(self) -> bool:
         words = self.main.words
         keeps_on = "you" in words and any(stem(one) == "keep" and two.endswith("ing") for one, two in pairwise(words))
-        return keeps_on or not AGAIN.isdisjoint(words)
+        return keeps_on or not AGAIN.isdisjoint(words) or any(without(words, one) is not None for one in LISTS["anew"])
 
 
 def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[str], Form | None]) -> Question:
@@ -154,13 +155,13 @@ def _parts(words: Sequence[str]) -> list[list[str]]:
 
 def _undelayed(words: list[str]) -> list[str]:
     """To ask why the robot waited before doing something is to ask why it did not do it sooner."""
-    text = " ".join(words)
+    text = re.sub(r"\bnot you wait \w+ (?:before|to)\b", "you", " ".join(words))
     text = re.sub(
         r"\b(?:you (?:wait\w*|take so long)|it take (?:you )?so long)\b.*\b(?:to|before) (?!for)",
         "you not sooner ",
         text,
     )
-    return re.sub(r"\bdid you wait\b", "did you delay", text).split()
+    return re.sub(r"\b(did|made) you wait\b", r"\1 you delay", text).split()
 
 
 def _plain_question(clauses: list[list[str]]) -> Question:
@@ -211,6 +212,8 @@ def _opens_supposition(words: list[str], place: int) -> bool:
     word, first = words[place], place == 0 or words[place - 1] == ","
     if word == "if":
         return not any(stem(one) in ("ask", "check", "wonder", "as") for one in words[max(0, place - 2) : place])
+    if word in ("at", "with") and words[0] == "would":
+        return words[place + 1][0].isdigit() and words[place + 2] == "percent"
     if word == "had":
         return (first or "would" in words[:place]) and words[place - 1] not in (*_SUBJECTS, "have") and "would" in words
     return (first and word in ("suppose", "supposing", "imagine", "assuming", "say")) or (

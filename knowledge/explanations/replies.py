@@ -11,8 +11,10 @@ from knowledge.explanations.lexicon import Term
 from knowledge.explanations.questions import Form
 from knowledge.explanations.scope import Scope
 from knowledge.explanations.times import in_words
+from knowledge.explanations.words import stems
 
 NO_RECORD = "I have no record of that."
+ONE_OFFER = "This desk gives me one thing at most to offer on each occasion."
 LATELY_S = 600.0
 """Staff are told when anything older happened."""
 PART_WITHIN_S = 60.0
@@ -127,6 +129,8 @@ def _obstacle(scope: Scope, action: str, form: Form | None, visitor: Visitor | N
     opening = f"I am not {voice.action(action, 'doing')}" if now else ""
     if not (now or scope.is_covered):
         opening = f"I have no record of {voice.action(action, 'doing')}. When I last weighed it I did not"
+    if case.elsewhere:
+        return Answer("why_not", sentences(f"I did not {voice.action(action, 'does')}", wording.purpose))
     if not wording.in_tree:
         opening = opening or f"I did not {voice.action(action, 'does')}"
         wholes = [one for one in wording.part_of if case.shape.taking(one) and "Resumption" not in wording.classes]
@@ -171,9 +175,30 @@ def unmatched(scope: Scope, stray: Sequence[Term], nearest: Event | None, capita
             unmatched=True,
         )
     did = scope.voice_for(nearest.visitor, nearest).action(nearest.action, "did")
-    # Aloud, a "yes" would go to whichever question of the visit is open.
-    offer = f"you can ask why I {did}" if scope.voice.asker else f"do you mean why I {did}?"
-    return named(Answer("why", sentences(text, offer), unmatched=True), nearest.visitor)
+    return named(Answer("why", sentences(text, _offer(scope, did)), unmatched=True), nearest.visitor)
+
+
+def another_thing(scope: Scope, term: Term, event: Event, form: Form | None) -> Answer | None:
+    """Where the deed was done, but with another thing than the one that is named."""
+    voice = scope.voice_for(event.visitor, event)
+    blank = next(
+        (one for one in ("offer", "thing") if f"{{{one}}}" in voice.vocabulary.decision(event.action).does), ""
+    )
+    if not blank or term.stems & stems(event.details.get(blank, "")):
+        return None
+    asked = replace(voice, details={**voice.details, "offer": f"the {term.word}", "thing": term.word})
+    denial, did = f"I have no record of {asked.action(event.action, 'doing')}", voice.action(event.action, "did")
+    if form == "why_not":
+        told = explained(scope, event, "why")
+        rule = ONE_OFFER if blank == "offer" else voice.vocabulary.decision(event.action).purpose
+        denial = named(Answer("why", sentences(denial, rule)), event.visitor).text
+        return replace(told, text=f"{denial} {told.text}")
+    return named(Answer("why", sentences(denial, _offer(scope, did)), unmatched=True), event.visitor)
+
+
+def _offer(scope: Scope, did: str) -> str:
+    """Aloud, a "yes" would go to whichever question of the visit is open."""
+    return f"you can ask why I {did}" if scope.voice.asker else f"do you mean why I {did}?"
 
 
 def unsure(scope: Scope, nearest: Event | None) -> Answer:
@@ -182,8 +207,7 @@ def unsure(scope: Scope, nearest: Event | None) -> Answer:
     if nearest is None:
         return Answer("why", text, unmatched=True)
     did = scope.voice_for(nearest.visitor, nearest).action(nearest.action, "did")
-    offer = f"you can ask why I {did}" if scope.voice.asker else f"do you mean why I {did}?"
-    return named(Answer("why", sentences(text, offer), unmatched=True), nearest.visitor)
+    return named(Answer("why", sentences(text, _offer(scope, did)), unmatched=True), nearest.visitor)
 
 
 def or_else(scope: Scope, answer: Answer, rival: Event) -> Answer:

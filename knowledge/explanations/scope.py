@@ -78,7 +78,9 @@ class Scope:
     def aloud_to(self, asker: Asker) -> "Scope":
         """Their own visit, and what anyone in the lobby could have seen since they came."""
         serving = self.record.serving
-        own = [one for one in self.visitors if one.person == asker.person and (asker.person or one is serving)][-1:]
+        own = [one for one in self.visitors if one.person == asker.person and (asker.person or one is serving)]
+        # One person may have checked in a whole party.
+        own = [one for one in own if one.source == own[-1].source]
         return self._own(own, asker, own[0].since if own else self.now.timestamp() - UNSEEN_VISIT_S)
 
     def as_last_served(self) -> "Scope":
@@ -87,7 +89,8 @@ class Scope:
         if (last := last or next(reversed(self.visitors), None)) is None:
             return self
         full = [name.lower().split() for name in last.names[-1:] if " " in name]
-        own = [one for one in self.visitors if one is last or any(is_called(name, one.names) for name in full)]
+        party = [one for one in self.visitors if last.person and (one.person, one.source) == (last.person, last.source)]
+        own = [one for one in self.visitors if one in (last, *party) or any(is_called(x, one.names) for x in full)]
         return self._own(own, Asker(last.person), 0.0)
 
     def _own(self, own: list[Visitor], asker: Asker, since: float) -> "Scope":
@@ -150,7 +153,8 @@ class Scope:
             traces = (trace for trace in journal if since - 0.1 <= now - (newest - trace.t) <= until + 0.1)
             journal = Journal(reversed(list(traces)))
         typed, person = bool(visitor and not visitor.person), visitor.person if visitor else None
-        return Case(record.shape, journal, record.what_if, self.voice_for(visitor), person, typed) if journal else None
+        voice, elsewhere = self.voice_for(visitor), bool(visitor and visitor.at_further_screen)
+        return Case(record.shape, journal, record.what_if, voice, person, typed, elsewhere) if journal else None
 
     def _recall(self, source: str, since: float, until: float) -> Record | None:
         if not source or self.past is None:

@@ -1,5 +1,6 @@
 """Questions about what the robot made of someone's movement."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -27,7 +28,8 @@ def asked_about(inquiry: Inquiry, readings: Sequence[Reading]) -> movements.Quer
     ]
     own = _MOVEMENT.union(*(cue for cue in inquiry.lexicon.gestures if cue <= present))
     terms = [term for term in inquiry.terms if term.stems & own]
-    if not terms or any(term.is_verb for term in terms):
+    said = " ".join(inquiry.mentions.words)
+    if not terms or any(term.is_verb or re.search(rf"\byou (had )?{term.word}\b", said) for term in terms):
         return None
     if (
         _is_robots_deed(inquiry.mentions.words)
@@ -60,7 +62,7 @@ def answer(inquiry: Inquiry, about: movements.Query) -> Answer:
     scope, known = inquiry.scope, words(inquiry)
     if scope.voice.asker and (inquiry.mentions.anyone or not scope.visitors):
         return Answer("why", PRIVATE if scope.visitors else f"I can't tell who is asking, and {PRIVATE}")
-    if stray := [term for term in inquiry.terms if not term.is_light and term.stems.isdisjoint(known)]:
+    if stray := [term for term in inquiry.terms if term.is_needed and term.stems.isdisjoint(known)]:
         return replies.unmatched(scope, stray, None, inquiry.question.capitals)
     seen = [one for one in scope.events if one.action == SEE]
     fitting = [

@@ -8,7 +8,9 @@ from knowledge.explanations.case import Case
 from knowledge.explanations.events import Event
 from knowledge.explanations.grounding import chosen
 from knowledge.explanations.inquiry import MOST_WEIGHED, Inquiry
+from knowledge.explanations.lexicon import WEAK
 from knowledge.explanations.suppositions import Supposition
+from knowledge.explanations.words import stem
 
 
 def answer(inquiry: Inquiry) -> Answer:
@@ -37,7 +39,7 @@ def answer(inquiry: Inquiry) -> Answer:
     words = scope.voice.vocabulary
     facts = [*words.facts.values(), *map(words.fact, sorted(recorded - words.facts.keys()))]
     parts = [
-        what_if.Part(clause, Supposition(one.words, facts, inquiry.lexicon))
+        what_if.Part(clause, Supposition(_with_strangers(one.words, question.capitals), facts, inquiry.lexicon))
         for clause, one in zip(question.supposed, inquiry.supposed, strict=True)
     ]
     if not parts:
@@ -48,15 +50,33 @@ def answer(inquiry: Inquiry) -> Answer:
         for term in terms
     ]
     about_gesture = any(cue <= term.stems for term in gestures if not term.is_thing for cue in inquiry.lexicon.gestures)
+    known = inquiry.known() + "".join(f"{one} " for one in inquiry.wordings())
     answer = what_if.answer(
         case,
-        what_if.Query(
-            parts, events, case_of, inquiry.known(), f" {' '.join(sightings.words(inquiry))} ", named, about_gesture
-        ),
+        what_if.Query(parts, events, case_of, known, f" {' '.join(sightings.words(inquiry))} ", named, about_gesture),
     )
     if answer.unmatched and best and best[0].events:
         reason = replies.explained(scope, best[0].events[-1], "why")
-        answer = replace(reason, text=f"{answer.text} {reason.text}", unmatched=True)
+        answer = replace(reason, text=f"{answer.text} {reason.text} {wordings[0].purpose}".strip(), unmatched=True)
+    elif answer.unmatched and (purpose := _nearest_rule(inquiry)):
+        answer = replace(answer, text=f"{answer.text} {purpose}")
     for one in dict.fromkeys([answer.event.visitor if answer.event else visitor, *scope.visitors[::-1][:20]]):
         answer = replies.named(answer, one)
     return answer
+
+
+def _with_strangers(words: list[str], capitals: frozenset[str]) -> list[str]:
+    """To have given a name that the record lacks is to have given an unknown one."""
+    rest = [word for word in words if word not in capitals]
+    is_given = any(stem(word) in ("say", "type", "give", "ask") for word in rest)
+    return [*rest, "unknown", "name"] if is_given and rest != words else words
+
+
+def _nearest_rule(inquiry: Inquiry) -> str:
+    """That of a recorded decision which the supposition itself names."""
+    question = replace(inquiry.question, form="why", main=inquiry.question.supposed[0], supposed=())
+    readings = Inquiry(question, inquiry.scope, inquiry.lexicon).readings()
+    named = (one.action for one in readings[:3] if one.events and one.cue - WEAK)
+    wordings = map(inquiry.scope.voice.vocabulary.decision, named)
+    hidden = {"Manner", "Minor", *["Discreet"] * bool(inquiry.scope.voice.asker)}
+    return next((one.purpose for one in wordings if hidden.isdisjoint(one.classes)), "")

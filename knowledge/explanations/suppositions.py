@@ -9,7 +9,7 @@ from knowledge.explanations.forks import pushed
 from knowledge.explanations.lexicon import NOT, WEAK, Lexicon, Term, cue
 from knowledge.explanations.times import NUMBERS
 from knowledge.explanations.vocabulary import FactWording, Wording
-from knowledge.explanations.words import LIGHT_STEMS, plain, stem, stems, without
+from knowledge.explanations.words import LIGHT_STEMS, has_in_order, plain, stem, stems, without
 from knowledge.reasons.facts import Fact
 
 _METRES: dict[str, float] = {
@@ -87,11 +87,13 @@ class Supposition:
             *(term.stems for term in self._terms if term.word not in self._locating)
         )
         given |= {stem("distance")} if self._unit in _METRES and "reach" not in given else set()
+        order = [*map(stem, self._words)]
         found = [
             (_weight(met) * (0.4 if side is None else 1), Option(wording, self._side(met, side)))
             for wording in facts
             for met, side, phrase in _cues(wording)
-            if met <= given and (met - WEAK or without([*map(stem, self._words)], phrase) is not None)
+            if met <= given and (met - WEAK or without(order, phrase) is not None)
+            if "Policy" not in wording.classes or has_in_order(order, phrase.split())
         ]
         found.sort(key=lambda one: -one[0])
         self.options = [option for weight, option in found if weight >= found[0][0] - 0.15]
@@ -122,6 +124,7 @@ class Supposition:
             for term in self._terms
             if not (
                 term.is_light
+                or (term.is_ordinary and (term.is_noun or term.word.endswith("ly")))
                 or (term.occurs(known) and (not option.rule or term.is_thing or term.is_noun))
                 or (term.stems & own and (option.rule or not term.is_thing))
             )
@@ -147,14 +150,16 @@ class Supposition:
             return replace(fact, value=high)
         if not isinstance(fact.threshold, int | float):
             return None
+        is_of_limit = any("threshold" in term.stems for term in self._terms)
         if (amount := self.amount) is None:
-            return None if option.high is None else pushed(fact, higher=high)
+            other = None if option.high is None else pushed(fact, higher=high)
+            return replace(fact, threshold=other.value) if other and is_of_limit else other
         if self._unit in _METRES | _SECONDS:
             if self._unit not in _SCALES.get(fact.unit, {}):
                 return None
             amount *= _SCALES[fact.unit][self._unit]
         amount = amount / 100 if fact.name == "confidence" and amount > 1 else amount
-        if "limit" in self._words or "threshold" in self._words:
+        if is_of_limit:
             return replace(fact, threshold=amount)
         relative = any(word.endswith("er") and stem(word) not in _METRES for word in self._words)
         if relative and option.high is not None and "than" not in self._words and isinstance(fact.value, int | float):

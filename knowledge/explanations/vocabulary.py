@@ -37,6 +37,7 @@ class DecisionWording:
     again: str = ""
     phrases: tuple[str, ...] = ()
     part_of: tuple[str, ...] = ()
+    reason_with: str = ""
 
     @classmethod
     def plain(cls, name: str) -> "DecisionWording":
@@ -45,6 +46,13 @@ class DecisionWording:
     @property
     def personal(self) -> bool:
         return any(blank in self.does for blank in ("{they}", "{them}", "{their}"))
+
+    @property
+    def addressee(self) -> str:
+        """Whom it tells, if it tells anyone: "staff", the "host" or the "visitor"."""
+        if "Alerting" in self.classes or "warden" in self.does:
+            return "staff"
+        return "host" if self.does.split()[1:2] == ["{host}"] else "visitor"
 
     @property
     def in_tree(self) -> bool:
@@ -149,7 +157,8 @@ def _decision(term: Any) -> DecisionWording:
     forms = _one(term.does, plain.does), did, _one(term.done, did), _one(term.doing, plain.doing)
     notes = _one(term.purpose), _one(term.sequel), _listed(term.synonyms), _classes(term)
     reasons = _one(term.reason), _one(term.again)
-    return DecisionWording(plain.name, *forms, *notes, *reasons, _listed(term.phrases), _listed(term.partOf))
+    links = _listed(term.phrases), _listed(term.partOf), _one(term.reasonWith)
+    return DecisionWording(plain.name, *forms, *notes, *reasons, *links)
 
 
 def _fact(term: Any) -> FactWording:

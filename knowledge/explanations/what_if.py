@@ -15,6 +15,7 @@ from knowledge.reasons.records import Change, Decision, Trace
 
 ONWARD_TICKS = 4
 """An answer is noted in one tick, and acted on in the next few."""
+UNTOLD = "I can't tell what"
 Pairs = list[tuple[Fact, Fact]]
 
 
@@ -40,15 +41,18 @@ class Query:
 
 def answer(case: Case, query: Query) -> Answer:
     """No clause is dropped: each is tried, answered by a rule, or named as one that cannot be varied."""
-    rules = {part: rule for part in query.parts if (rule := _rule(part, part.supposition.options[:1], query.known))}
+    rules = {part: rule for part in query.parts if (rule := _rule(part, _foremost(part), query.known))}
     left = [part for part in query.parts if part not in rules]
     told: list[Answer] = []
     while left and (found := _tried(case, query, left)):
-        told.append(found[0])
+        if not found[0].claims and UNTOLD in found[0].text and all(_lesser_rule(one, query) for one in found[1]):
+            rules |= {part: _lesser_rule(part, query) for part in found[1]}
+        else:
+            told.append(found[0])
         left = [part for part in left if part not in found[1]]
         if event := found[0].event:
             query = replace(query, events=[one for one in query.events if one.visitor in (event.visitor, None)])
-    rules |= {part: rule for part in left if (rule := _rule(part, part.supposition.lesser, query.known))}
+    rules |= {part: rule for part in left if (rule := _lesser_rule(part, query))}
     left = [part for part in left if part not in rules]
     texts = [*(one.text for one in told), *dict.fromkeys(rules.values())]
     if left:
@@ -65,6 +69,16 @@ def answer(case: Case, query: Query) -> Answer:
     evidence, claims = (item for one in told for item in one.evidence), (claim for one in told for claim in one.claims)
     event = next((one.event for one in told), None)
     return Answer("what_if", sentences(*texts), (*evidence,), (*claims,), event=event, unmatched=not (told or rules))
+
+
+def _foremost(part: Part) -> Sequence[Option]:
+    """Of the facts that a clause names equally well, one that only a rule speaks of, or else the first."""
+    options = part.supposition.options
+    return [one for one in options if "Circumstance" in one.wording.classes] or options[:1]
+
+
+def _lesser_rule(part: Part, query: Query) -> str:
+    return _rule(part, part.supposition.lesser, query.known)
 
 
 def _rule(part: Part, options: Sequence[Option], known: str) -> str:
@@ -102,7 +116,7 @@ def _tried(case: Case, query: Query, parts: Sequence[Part]) -> tuple[Answer, lis
         return told, list(measured)
     if best:
         return _about_event(query, *best[1:]), list(best[2])
-    for trace in _settings(case, query):
+    for trace in () if case.elsewhere else _settings(case, query):
         facts = _by_name([fact for check in trace.checks for fact in check.facts if case.concerns(fact.person)])
         if found := _resolved(case, parts, facts, ""):
             return _about_tick(case, trace, _pairs(found)), list(found)
@@ -138,6 +152,7 @@ def _is_unspoken(case: Case, event: Event, query: Query) -> bool:
 def _unseen(case: Case, decision: Decision) -> dict[str, Fact]:
     """The facts that the decision would have weighed, had they occurred."""
     bearing = (one.name for one in case.voice.vocabulary.facts.values() if decision.action in one.bears_on)
+    bearing = (name for name in bearing if "Circumstance" not in case.voice.vocabulary.fact(name).classes)
     parts = (name.partition(": ") for name in bearing)
     return {
         name: Fact(name, "" if value else False, "is", value or True, person=decision.person)
@@ -176,7 +191,7 @@ def _about_event(query: Query, event: Event, found: Mapping[Part, Pairs]) -> Ans
         told = _if(case, pairs, f"that reason to {voice.action(decision.action, 'does')} would {verb} have held")
         return Answer("what_if", f"{told} {NO_FORK}", evidence, event=event)
     if claim is None:
-        return Answer("what_if", "I can't tell what I would have done then.", evidence, event=event)
+        return Answer("what_if", f"{UNTOLD} I would have done then.", evidence, event=event)
     done, claims = voice.action(decision.action, "done", decision.person), [claim]
     outcome = f"I would still have {done}" if claim.taken else f"I would not have {done} then"
     if not claim.taken and claim.tick == trace.tick:
@@ -211,7 +226,7 @@ def _about_tick(case: Case, trace: Trace, pairs: Pairs) -> Answer:
     gained, lost = (_differences(case, trace, changes, ONWARD_TICKS, taken=taken) for taken in (True, False))
     outcomes = [f"not have {_deeds(case, lost, 'or')} then" * bool(lost), f"have {_deeds(case, gained)}" * bool(gained)]
     outcome = ", and would ".join(filter(None, outcomes))
-    outcome = f"I would {outcome}" if outcome else "I can't tell what would have come of it in the end"
+    outcome = f"I would {outcome}" if outcome else f"{UNTOLD} would have come of it in the end"
     return Answer("what_if", _if(case, pairs, outcome), evidence, (*lost, *gained))
 
 

@@ -13,6 +13,7 @@ LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 FRAME, LIGHT, COLOUR, DETERMINERS, AGAIN = (
     frozenset(LISTS[name].split()) for name in ("frame", "light", "colour", "determiners", "again")
 )
+THESAURUS = tomllib.loads(Path(__file__).with_name("thesaurus.toml").read_text("utf-8"))
 _SLANG = {word: plain for plain, words in LISTS["slang"].items() for word in words.split()}
 _GLOSSES = [
     {word: english for english, words in gloss.items() for word in words.split()} for gloss in LISTS["gloss"].values()
@@ -29,11 +30,16 @@ _CONTRACTIONS = (
     (r"\bno[ -]one\b", "nobody"),
     (r"\b(mr|mrs|ms|dr)\.", r"\1"),
     (r"\bright away\b", "straight away"),
-    (r"\bright (now|then|there|up)\b", r"\1"),
+    (r"\bright (now|then|there|up|after|before|when|as|at|from|in|back|next)\b", r"\1"),
+    (r"\b(?:(?:on|to) the )?left of\b", "leftwards of"),
+    (r"\b(?:push|shov|grab)\w* (me|him|her|them)(?= *[?.!]*$)", r"hit \1"),
+    (r"\bhalf an? ", "0.5 "),
+    ("%", " percent"),
+    (r"\b(?:ignor|disregard|dodg)\w*(?= (?:\S+ ){1,2}question)", "not answer"),
     (r"\b(ignor|snub|overlook)\w* you\b", "disregard you"),
     ("'", ""),
 )
-_WORD = re.compile(r"\d+(?:[.:]\d+)?|[^\W\d_]+|%|[,.?!;]")
+_WORD = re.compile(r"\d+(?:[.:]\d+)?|[^\W\d_]+|[,.?!;]")
 MARKS = frozenset(",.?!;")
 
 
@@ -69,6 +75,26 @@ def stem(word: str) -> str:
 
 
 LIGHT_STEMS, COLOUR_STEMS = frozenset(map(stem, LIGHT)), frozenset(map(stem, COLOUR))
+
+
+ORDINARY_STEMS = frozenset(map(stem, THESAURUS["ordinary"].split()))
+
+
+def _alike() -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = {}
+    for heads, words in THESAURUS["alike"].items():
+        for word in map(stem, words.split()):
+            found[word] = found.get(word, frozenset()).union(map(stem, heads.split()))
+    return found
+
+
+STANDS_FOR = _alike()
+"""By stem."""
+
+
+def has_in_order(words: Iterable[str], wanted: Iterable[str]) -> bool:
+    rest = iter(words)
+    return all(one in rest for one in wanted)
 
 
 def telling(words: Iterable[str]) -> list[str]:

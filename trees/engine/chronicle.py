@@ -4,21 +4,25 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import permutations
 
 from babel import Locale
 
 from behaviours.commands.base import Start
 from behaviours.commands.office import Alert
+from behaviours.commands.robot import Say
 from behaviours.config import BLANK, TreeConfig
 from behaviours.imitation.arranging import JOB
+from behaviours.kiosk.screens import SCREENS, Conversation, board_of
+from behaviours.leaves.stock import HALTED_BY
 from behaviours.nonverbal.offer import OFFER
 from behaviours.receiving.visit import VISIT
-from knowledge.explanations.answers import GESTURE, Voice
+from knowledge.explanations.answers import GESTURE, Voice, listed
 from knowledge.explanations.case import EXPLAIN
-from knowledge.explanations.events import SEE, Event, Record, Visitor
+from knowledge.explanations.events import MATCH, SEE, Event, Record, Visitor
 from knowledge.explanations.lexicon import MOVEMENT
 from knowledge.explanations.vocabulary import SAY, vocabulary
-from knowledge.explanations.words import stems
+from knowledge.explanations.words import plain, stems
 from knowledge.gestures import ontology
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import MOST_TRACES, Decision
@@ -26,15 +30,16 @@ from perception.percepts.people import Gesture
 from perception.percepts.speech import Heard
 from trees.engine.moment import Moment
 from trees.engine.visitors import Visitors
+from trees.screens import screen_of
 
 HEARD_FOR_S = 3.0
 """How long a visitor's words count towards what the robot decides."""
 RECENT = 40
 """Words and alerts are put down to one of the last so many events."""
-AGAIN_WITHIN_S = 120.0
+AGAIN_WITHIN_S, REPEATED_S = 120.0, 60.0
 _SPOKEN_TABLES = ("ask", "visit", "news", "offer", "helping", "imitating")
 """Of the phrases whose blanks tell a decision's particulars."""
-OTHER_LANGUAGE = "speak their language"
+OTHER_LANGUAGE, UNSPOKEN = "speak their language", "keep to the screen"
 _DETAILS = ("host", "thing", "room", "time", "goal")
 
 
@@ -49,6 +54,10 @@ def _pattern(phrase: str) -> re.Pattern[str]:
 
 def _spaced(*texts: str) -> str:
     return f" {' '.join(sorted(frozenset().union(*map(stems, texts))))} "
+
+
+def _is_elsewhere(event: Event) -> bool:
+    return bool(event.visitor and event.visitor.at_further_screen)
 
 
 class Chronicle:
@@ -80,6 +89,10 @@ class Chronicle:
         self._visitors = Visitors(record, source)
         self._heard: tuple[float, str] = (0.0, "")
         self._halted: set[str] = set()
+        self._halts: dict[int, str] = {}
+        """Why each node that halts the robot last did so."""
+        self._shown: dict[str, tuple[str, ...]] = {}
+        """The lines on each further screen."""
 
     def note(self, moment: Moment) -> None:
         record, when = self.record, moment.now.timestamp()
@@ -92,8 +105,10 @@ class Chronicle:
                 self._heard = moment.t, message.text
             elif isinstance(message, Gesture):
                 self._note_gesture(moment, message)
+        self._note_screens(moment, moment.before.board.get(SCREENS.name, {}))
         for decision in moment.decisions:
             self._note_decision(moment, decision)
+        self._note_screens(moment, moment.after.board.get(SCREENS.name, {}))
         if JOB.name in moment.before.board:
             self._note_slide(moment)
         for text in moment.said:
@@ -117,8 +132,17 @@ class Chronicle:
     def _add(self, action: str, moment: Moment, visitor: Visitor | None, node: int | None = None) -> Event:
         record = self.record
         event = Event(action, moment.now.timestamp(), moment.t, moment.tick, node, visitor, record.serving)
-        event.source = self._source
-        event.context = _spaced(self._heard[1]) if moment.t - self._heard[0] <= HEARD_FOR_S else " "
+        event.source, cause = self._source, self.voice.vocabulary.decision(action).reason_with.partition(": ")[0]
+        if cause:
+            # A repeat has the reason of the first.
+            recent = [
+                one for one in self._recent() if one.action == cause or (one.action == action and one.is_exception)
+            ]
+            event.is_exception = any(moment.t - one.t < (1 if one.action == cause else REPEATED_S) for one in recent)
+        if _is_elsewhere(event):
+            event.during = None
+        elif moment.t - self._heard[0] <= HEARD_FOR_S:
+            event.context = _spaced(self._heard[1])
         record.events.append(event)
         return event
 
@@ -146,7 +170,9 @@ class Chronicle:
                 event.details["offer" if fact.name == "thing on offer" else "goal"] = str(fact.value)
             elif fact.name == "expected step" and fact.value:
                 event.details["thing"] = str(fact.value).partition(" the ")[2]
-        visit = moment.before.board.get(VISIT.name)
+        if "Halting" in wording.classes:
+            self._halts[decision.node] = self.voice.clauses(self.voice.telling(facts)[-1:])
+        visit = board_of(screen_of(decision), moment.before.board).get(VISIT.name)
         if visit and visit.topic and "{topic}" in wording.does:
             event.details["topic"] = f' about "{visit.topic}"'
         if "{offer}" in wording.does and (offer := moment.before.board.get(OFFER.name)):
@@ -188,7 +214,7 @@ class Chronicle:
         shape, statuses = self.record.shape, moment.statuses
 
         def nearness(event: Event) -> int:
-            if event.node is None or "Silent" in self._classes(event):
+            if event.node is None or "Silent" in self._classes(event) or _is_elsewhere(event):
                 return 0
             parent = shape.spec[event.node].parent or 0
             is_beside = shape.spec[parent].kind != "selector" and moment.t - event.t < AGAIN_WITHIN_S
@@ -201,6 +227,7 @@ class Chronicle:
             return
         rest = self._note_remarks(moment, text, speaker)
         self._note_language(moment, text, speaker)
+        self._note_silence(moment, text, speaker)
         for event in self._recent():
             if event.node is not None and statuses[event.node] == "R" and "Halting" in self._classes(event):
                 event.context += _spaced(text)
@@ -215,6 +242,51 @@ class Chronicle:
         for event in filter(None, (speaker, whole)):
             event.words += _spaced(rest)
             event.text = event.text or text
+
+    def _note_screens(self, moment: Moment, screens: Mapping[str, Conversation]) -> None:
+        """A further screen's words are on its blackboard, where a recording has them only at its next tick."""
+        for screen, conversation in screens.items():
+            lines = conversation.visit.lines if conversation.visit else ()
+            for text in (line for line in lines if line not in self._shown.get(screen, ())):
+                visitor = self._visitors.at_screen(screen, moment)
+                theirs = (one for one in self._recent() if one.visitor is visitor and one.node is not None)
+                if speaker := next(
+                    (one for one in theirs if not one.text and "Silent" not in self._classes(one)), None
+                ):
+                    added = len(self.record.events)
+                    speaker.words += _spaced(self._note_remarks(moment, text, speaker))
+                    speaker.text = text
+                    for remark in self.record.events[added:]:
+                        remark.when, remark.t, remark.tick = speaker.when, speaker.t, speaker.tick
+            self._shown[screen] = lines
+        if screens:
+            self._shown = {screen: self._shown[screen] for screen in screens}
+
+    def _note_silence(self, moment: Moment, text: str, speaker: Event | None) -> None:
+        """One event stands for all that a visitor was shown and not told, for the same reason."""
+        if any(isinstance(order, Start) and isinstance(order.command, Say) for order in moment.orders):
+            return
+        halted = [state.board.get(HALTED_BY.name) for state in (moment.before, moment.after)]
+        running = [node for node in self._halts if moment.statuses[node] == "R" or node in halted]
+        cause = self._halts[running[-1]] if running else ""
+        details = {"silence": f"{cause}, which silences me"} if cause else {}
+        visitor = speaker.visitor if speaker else None
+        same = (x for x in self._recent() if (x.action, x.visitor, x.details) == (UNSPOKEN, visitor, details))
+        event = next(same, None) or self._add(UNSPOKEN, moment, visitor)
+        spoken = (one.words for one in self._recent() if one.tick == moment.tick)
+        event.details, event.context = details, event.context + _spaced(text) + "".join(spoken)
+
+    def _note_match(self, moment: Moment, owner: Event, text: str) -> None:
+        """Of the names that were read back, those that the visitor had given otherwise."""
+        visitor, pairs = owner.visitor, []
+        for *given, listed_as in filter(None, (visitor.names, visitor.hosts) if visitor else ()):
+            # The latest that they gave comes first. A part of a name is no other name.
+            if given and listed_as in text and not set(plain(given[0])) < set(plain(listed_as)):
+                pairs += [(f'"{given[0]}"', listed_as)] * (plain(given[0]) != plain(listed_as))
+        if pairs:
+            event = self._add(MATCH, moment, visitor)
+            event.text = text
+            event.details = {"given": listed([one for one, _ in pairs]), "names": listed([one for _, one in pairs])}
 
     def _note_language(self, moment: Moment, text: str, speaker: Event | None) -> None:
         if code := next((code for phrase, code in self._foreign.items() if phrase in text), None):
@@ -234,7 +306,7 @@ class Chronicle:
     def _note_remarks(self, moment: Moment, text: str, owner: Event | None) -> str:
         """Returns the words that belong to no remark."""
         found = sorted(self._found(text), key=lambda item: -len(item[1]))
-        visitor = owner.visitor if owner else None
+        visitor, first = owner.visitor if owner else None, len(self.record.events)
         for key, words, blanks in found:
             if words not in text:
                 continue
@@ -252,15 +324,22 @@ class Chronicle:
                     event.context += next((one.words for one in self._recent() if "Alerting" in self._classes(one)), "")
                 if "Minor" not in self._classes(event):
                     text = text.replace(words, "")
+        for whole, part in permutations(self.record.events[first:], 2):
+            # The host's message says so, too.
+            if whole.action in (wording := self.voice.vocabulary.decision(part.action)).part_of:
+                whole.context += _spaced(*wording.synonyms)
+        if owner and not owner.text and owner.action in self.voice.vocabulary.decision(MATCH).part_of:
+            self._note_match(moment, owner, text)
         return text
 
     def _note_alert(self, moment: Moment, alert: Alert) -> None:
         alerting = [one for one in self._recent() if one.node is not None and moment.statuses[one.node] in "RS"]
+        alerting = [one for one in alerting if not (one.text and _is_elsewhere(one))]
         unsent = [one for one in alerting if one.tick == moment.tick and not one.text]
         owner = next((one for one in (*unsent[::-1], *alerting) if "Alerting" in self._classes(one)), None)
         if owner is None and (owner := next(iter(unsent), None)) is None:
             return
-        before = len(self.record.events)
+        before, owner.again = len(self.record.events), owner.again and bool(owner.text)
         self._note_remarks(moment, alert.title, owner)
         text = f"{alert.title}. {alert.text}"
         if owner.text and len(self.record.events) == before:

@@ -25,7 +25,7 @@ from trees.recording.writer import is_being_written
 from trees.root import usher
 
 log = logging.getLogger(__name__)
-FOLDER, VERSION = ".index", 1
+FOLDER, VERSION = ".index", 2
 MOST_RECALLED = 400
 """Ticks, the latest of those asked for."""
 

@@ -96,10 +96,10 @@ def played(scenario: str) -> tuple[Header, list[Moment]]:
     return Header(desk.engine.desk.config, desk.engine.spec, desk.setup.began), [m for m in moments if m.notable]
 
 
-def _print_answers(half: str) -> list[float]:
+def _print_answers(folder: Path) -> list[float]:
     """Returns each one's milliseconds."""
-    costs = []
-    for number, asked in enumerate(tomllib.loads((HERE / half / "questions.toml").read_text("utf-8"))["question"], 1):
+    costs, half = [], folder.name
+    for number, asked in enumerate(tomllib.loads((folder / "questions.toml").read_text("utf-8"))["question"], 1):
         header, moments = played(asked["scenario"])
         explainer = explainer_for(header.config, moments)
         explainer.asked_by = asked["asker"]
@@ -141,9 +141,12 @@ def _times(name: str, costs: list[float]) -> Iterator[Figure]:
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
+    if data and (data / "questions.toml").is_file():
+        yield from _times("about a scenario", _print_answers(data))
+        return
     right = [trial[2] for trial in trials(morning())]
     yield Figure("phrasings answered rightly", 100 * sum(right) / len(right), "%", len(right))
-    yield from _times("about a scenario", [*_print_answers("visitors"), *_print_answers("held_out")])
+    yield from _times("about a scenario", [*_print_answers(HERE / "visitors"), *_print_answers(HERE / "held_out")])
     yield from _times("after 60 visits", [trial[3] for trial in trials(morning(60), every=4)])
     with TemporaryDirectory() as folder:
         explainer = _month(Path(folder) / "recordings")

@@ -1,0 +1,30 @@
+"""The ontology's standing rules, for what a question raises that no one decision settles."""
+
+from collections.abc import Sequence
+
+from knowledge.explanations.answers import Answer
+from knowledge.explanations.events import Event
+from knowledge.explanations.inquiry import Inquiry
+from knowledge.explanations.suppositions import Supposition
+from knowledge.explanations.words import has_in_order, plain, stem
+
+
+def beside(inquiry: Inquiry, words: Sequence[str], event: Event) -> str:
+    """The rule for a clause such as "although he had no appointment", if it bears on that decision."""
+    bearing = [one for one in inquiry.scope.voice.vocabulary.facts.values() if event.action in one.bears_on]
+    supposition = Supposition(words, [one for one in bearing if "Circumstance" in one.classes], inquiry.lexicon)
+    return next((one.rule for one in supposition.options if not supposition.stray(one, inquiry.known())), "")
+
+
+def policy(inquiry: Inquiry) -> Answer | None:
+    """For a question about how the robot works, such as "will you remember me?". It takes nothing for done."""
+    given = [*map(stem, (word for one in (inquiry.mentions, *inquiry.asides) for word in one.words))]
+    met = [
+        (len(wanted), fact.if_high)
+        for fact in inquiry.scope.voice.vocabulary.facts.values()
+        if "Policy" in fact.classes
+        for phrase in fact.high_words
+        if has_in_order(given, wanted := [*map(stem, plain(phrase))])
+    ]
+    names = any(term.word in inquiry.question.capitals and not term.is_thing for term in inquiry.terms)
+    return Answer("why", max(met)[1]) if met and not names else None
