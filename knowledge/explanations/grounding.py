@@ -118,7 +118,12 @@ class Grounder:
         met = [one for one, order in lexicon.cues.get(action, ()) if one <= given and has_in_order(query.order, order)]
         met = [one for one in met if one != {"host"} or not query.hosts]
         met = [one for one in met if one - WEAK or len(one) > 1 or all(term.is_light for term in query.terms)]
-        cued, own = frozenset().union(*met), lexicon.own.get(action, frozenset())
+        own = lexicon.own.get(action, frozenset())
+        if {"Directed", "Silent"} <= wording.classes:
+            # Which deed it was is in the event, and not in the wording.
+            named = [term.stems for term, place in zip(query.terms, places, strict=False) if place == SAID]
+            met, own = met + named, own.union(*named)
+        cued = frozenset().union(*met)
         levels, stray = [], []
         has_verb = any(term.is_verb for term in query.terms)
         first = next((term for term in query.terms if term.is_needed and not has_verb), None)

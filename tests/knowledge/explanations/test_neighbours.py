@@ -1,0 +1,84 @@
+"""A question is not answered with the reason for a decision that merely shares its words."""
+
+from functools import cache
+
+import pytest
+
+from behaviours.wizard.operator import Direct
+from behaviours.wizard.settings import Direction
+from deploy.lab.bench.questions import played
+from knowledge.explanations.vocabulary import vocabulary
+from knowledge.explanations.words import ORDINARY_STEMS, STANDS_FOR, stem
+from tests.rig import Rig, person
+from trees.engine.forking import explainer_for
+
+
+@cache
+def after(scenario):
+    header, moments = played(scenario)
+    return explainer_for(header.config, moments)
+
+
+def ask(scenario, question, asker="staff"):
+    explainer = after(scenario)
+    explainer.asked_by = asker
+    explainer.forget_thread()
+    return explainer.answer(question)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "question", "words"),
+    [
+        ("kiosk", 'how come "tom bel" turned into Tom Bell?', 'I took "Ruiz Ana" and "Tom Bel" to mean Ana Ruiz and'),
+        ("kiosk", "why was the read-back not spoken aloud", "without speaking them because the stop button"),
+        ("kiosk", "why did you needlessly buzz Tom from the counter", "I told Tom Bell that Ana Ruiz had arrived"),
+        ("kiosk", "why did you check her in although she had no booking", "is still checked in if I can find their"),
+        ("kiosk", "will you recognise her tomorrow?", "I identify no faces"),
+        ("kiosk", "what if she had typed Olu Banks?", "I look for the closest name"),
+        ("emergency", "why did you tell her to sound the fire alarm?", 'My words were: "Leave the building now'),
+        ("emergency", "why was the German only on the display?", "without speaking them because"),
+        ("emergency", "why was the same alert sent so many times?", "about a fire because nobody had acknowledged"),
+        ("queue", "why were neither of them checked in?", "walking away. I did not check person 2 in, because"),
+        ("queue", "why couldn't you attend to the second visitor?", "I asked person 2 to wait because"),
+        ("group", "why did you sign Omar in?", "I checked Omar Farouk in because"),
+        ("group", "why did you sign Lucy in?", "I checked Lucy Webb in because"),
+    ],
+)
+def test_a_question_gets_the_decision_that_it_means(scenario, question, words):
+    assert words in ask(scenario, question).text
+
+
+@pytest.mark.parametrize(
+    ("scenario", "question", "words"),
+    [
+        ("emergency", "why did you sound the fire alarm?", "I did not work the building's alarms"),
+        ("emergency", "why did you ask her to go by the lift?", 'In fact I said the opposite: "Do not use the lifts."'),
+        ("kiosk", "why did you text Ana?", "I have no record of that."),
+        ("kiosk", "why did you postpone her meeting?", "I did not book, move or cancel an appointment."),
+        ("group", "why did you tell Omar to keep still?", "no record"),
+    ],
+)
+def test_a_deed_that_was_only_spoken_of_or_done_to_another_gets_no_reason(scenario, question, words):
+    answer = ask(scenario, question)
+    assert words in answer.text and " because " not in answer.text and not answer.evidence
+
+
+def test_aloud_a_misspelt_name_is_not_repeated():
+    text = ask("kiosk", "why did you correct my spelling?", "visitor").text
+    assert text.startswith("I took what you gave me to mean Ana Ruiz") and "Bel " not in text
+
+
+def test_no_thing_is_an_ordinary_word_or_stands_for_another():
+    things = {stem(word) for name, alike in vocabulary().things.items() for word in (name, *alike) if " " not in word}
+    assert things & (ORDINARY_STEMS | STANDS_FOR.keys()) <= {"pass"}
+
+
+def test_what_an_operator_directed_is_put_down_to_them():
+    rig = Rig()
+    rig.run(0.2, person(1))
+    rig.run(8, person(1))
+    rig.tick(Direct(Direction(say="Enjoy your visit.", gesture="bow")))
+    rig.run(2, person(1))
+    explainer = explainer_for(rig.engine.desk.config, [moment for moment in rig.moments if moment.notable])
+    for question in ("why did you bow?", "why did you say enjoy your visit?"):
+        assert "because my operator told me to" in explainer.answer(question).text, question
