@@ -83,10 +83,11 @@ def _is_anothers_deed(inquiry: Inquiry) -> bool:
 def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
     """Of decisions that go by the same words, and of one person's visits, the one that was weighed came nearest."""
     scope, form = inquiry.scope, inquiry.question.form
-    sent = [one for one in scope.events if "Alerting" in inquiry.classes(one.action) and scope.is_open(one)]
-    if sent and "Alerting" in inquiry.classes(actions[0]):
-        # One kind of alert is never denied while another is on record.
-        inquiry.offered = [] if scope.voice.asker else sent[-1:]
+    kind = inquiry.classes(actions[0]) & {"Alerting", *["Halting"] * (form == "why")}
+    sent = [x for x in scope.events if kind & inquiry.classes(x.action) and (scope.is_open(x) or "Halting" in kind)]
+    if sent:
+        # One kind of alert or of standstill is never denied while another is on record.
+        inquiry.offered = [] if scope.voice.asker and "Alerting" in kind else sent[-1:]
         return replies.unmatched(scope, (), next(iter(inquiry.offered), None), frozenset())
     visits: Sequence[Visitor | None] = scope.visitors[-3:][::-1] if scope.singled_out else ()
     answers = [replies.not_taken(scope, x, form, one) for x in actions[:6] for one in visits or [inquiry.visitor(x)]]

@@ -16,6 +16,7 @@ from knowledge.explanations.words import LIGHT_STEMS, plain, stem, stems
 from perception.text import fold
 
 NOBODY = "I have no record of seeing that person."
+ONE_AT_A_TIME = "That names two visitors, and I keep my reasons visit by visit. Please ask about one at a time."
 SAME_WORDS = 88
 """How nearly a quotation has to fit what the robot said, out of 100."""
 SUGGESTED = 0.6
@@ -27,6 +28,8 @@ _IDLE = SPEAKING | frozenset(
 
 
 def answer(inquiry: Inquiry) -> Answer:
+    if any(one.several for one in (inquiry.mentions, *inquiry.supposed)) and not inquiry.scope.voice.asker:
+        return _in_two(inquiry) or Answer("why", ONE_AT_A_TIME, unmatched=True)
     if inquiry.finds_nobody:
         is_known = inquiry.mentions.names or inquiry.mentions.hosts
         text = PRIVATE if inquiry.scope.voice.asker else replies.NO_RECORD if is_known else NOBODY
@@ -50,7 +53,7 @@ def _routed(inquiry: Inquiry) -> Answer:
     strong = [term for term in inquiry.terms if not term.is_light]
     if form in ("doing", "what_next", "saw", "did") and not strong:
         return _situation(inquiry)
-    if form == "whether" and {"you", "did", "was", "were", "has", "had", "that", "who"}.isdisjoint(
+    if form == "whether" and {"you", "did", "was", "were", "has", "had", "that", "who", "could"}.isdisjoint(
         inquiry.mentions.words
     ):
         return UNKNOWN

@@ -12,11 +12,11 @@ from knowledge.explanations.events import SEE, Event
 from knowledge.explanations.lexicon import NOT, WEAK, Cue, Lexicon, Term
 from knowledge.explanations.people import is_called
 from knowledge.explanations.vocabulary import DecisionWording, Wording
-from knowledge.explanations.words import AGAIN, has_in_order, stem, stems
+from knowledge.explanations.words import AGAIN, ORDINARY_STEMS, has_in_order, stem, stems
 
 CUE, SAID, WORDING, CONTEXT = 1.0, 0.8, 0.55, 0.35
 """How far a word counts for a decision, by where it is found."""
-LIGHT_WEIGHT, ASIDE_WEIGHT, LIKENESS_WEIGHT = 0.4, 0.15, 0.5
+LIGHT_WEIGHT, ASIDE_WEIGHT, LIKENESS_WEIGHT = 0.4, 0.2, 0.5
 HAPPENED, SLIGHT = 0.12, 0.1
 """What a decision gains by having been taken, and loses by being minor."""
 TIE, NEAR = 0.05, 0.35
@@ -117,12 +117,13 @@ class Grounder:
         given -= {"host"} if query.hosts and "{host}" not in wording.does else set()
         met = [one for one, order in lexicon.cues.get(action, ()) if one <= given and has_in_order(query.order, order)]
         met = [one for one in met if one != {"host"} or not query.hosts]
-        met = [one for one in met if one - WEAK or len(one) > 1 or all(term.is_light for term in query.terms)]
+        weak = WEAK.difference(*(term.stems for term in query.terms if term.is_needed and not term.is_verb))
+        met = [one for one in met if one - weak or len(one) > 1 or all(term.is_light for term in query.terms)]
         own = lexicon.own.get(action, frozenset())
-        if {"Directed", "Silent"} <= wording.classes:
+        if "Directed" in wording.classes and ("Silent" in wording.classes) != query.is_about_words:
             # Which deed it was is in the event, and not in the wording.
             named = [term.stems for term, place in zip(query.terms, places, strict=False) if place == SAID]
-            met, own = met + named, own.union(*named)
+            met, own = met + [frozenset().union(*named)] * bool(named), own.union(*named)
         cued = frozenset().union(*met)
         levels, stray = [], []
         has_verb = any(term.is_verb for term in query.terms)
@@ -145,7 +146,13 @@ class Grounder:
             if "Manner" in wording.classes and met and (place or term.stems & _VOICING):
                 level = max(level, CONTEXT)
             levels.append(level)
-            stray += [term] * (term.is_needed and not level)
+            # What it never does, it does with nothing.
+            is_moot = (
+                "Inability" in wording.classes
+                and term.is_thing
+                and any(x.is_verb and x.stems & cued for x in query.terms)
+            )
+            stray += [term] * (term.is_needed and not (level or is_moot))
         likeness = query.likeness.get(action, 0.0)
         anchored = any(level >= SAID and x.is_needed for level, x in zip(levels, query.terms, strict=True))
         if not (met or anchored):
@@ -153,7 +160,7 @@ class Grounder:
         is_named = query.is_about_words or query.negated or any(x.is_verb and x.stems & cued for x in query.terms)
         if "Remark" in wording.classes and not events and not is_named:
             return None
-        is_misaddressed = "Manner" not in wording.classes and not _speaks_as_asked(query, wording, events)
+        is_misaddressed = not _speaks_as_asked(query, wording, events)
         if not fits or is_misaddressed:
             stray.append(Term("", frozenset(), is_thing=True))
         weights = [1.0 if term.is_needed else LIGHT_WEIGHT for term in query.terms]
@@ -170,17 +177,19 @@ class Grounder:
         found = frozenset().union(*(term.stems for term, level in zip(query.terms, levels, strict=True) if level))
         best = max(met, key=lambda one: (len(one), sorted(one)), default=frozenset())
         is_firm = _is_firm(query, wording, met, own) or "Inability" in wording.classes
-        score += SLIGHT * (NOT in best)
+        score += SLIGHT * (NOT in best) * (1 + bool(events))
         return Reading(action, score, events, stray, best, found, is_firm, wording.classes)
 
 
 def _speaks_as_asked(query: Query, wording: DecisionWording, events: Sequence[Event]) -> bool:
     """What the robot told someone to do is not what it did itself, and to tell one person is not to tell another."""
-    if query.told and wording.addressee not in query.told:
+    if query.told and wording.addressee not in query.told and "Manner" not in wording.classes:
         return False
     verb = next((stem(term.word) for term in query.terms if term.is_verb), "")
     if verb not in ("say", "tell", "ask") or query.negated_deed or wording.addressee != "visitor":
         return True
+    if not wording.classes.isdisjoint(("Inability", "Manner")):
+        return False
     if has_in_order(query.order, ("ask", "if")) or has_in_order(query.order, ("ask", "whether")):
         return "ask" in wording.does.split() or any("?" in event.text for event in events)
     return "Silent" not in wording.classes or any(event.text for event in events)
@@ -195,7 +204,7 @@ def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue], own: Cu
     is_reported = query.is_about_words and query.order.count("you") > 1 and "Silent" in wording.classes
     sure = frozenset({NOT}).union(*(term.stems for term in query.terms if not term.is_guessed))
     # "Finish" alone does not name "finish the arrangement".
-    deed = stems(wording.does) - WEAK
+    deed = stems(wording.does) - WEAK - ORDINARY_STEMS
     is_partial = len(deed) > 1 and sum(term.is_needed for term in query.terms) == 1 and named - WEAK < deed
     is_partial &= all(len(one) == 1 for one in met) and wording.does.split()[0] in named
     return (
@@ -227,7 +236,7 @@ def chosen(readings: Sequence[Reading]) -> list[Reading]:
     if "Inability" in whole[0].classes:
         # To have told people to set off the fire alarm is not to have set it off.
         return whole[:1]
-    needed = whole[0].cue - {NOT, *map(stem, AGAIN)}
+    needed = whole[0].cue - {NOT, *map(stem, AGAIN), "make", "get"}
 
     def will_do(one: Reading) -> bool:
         """People do not tell one kind of standstill from another."""

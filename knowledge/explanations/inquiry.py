@@ -56,7 +56,7 @@ class Inquiry:
         words = [*telling(main.words), *(word for word in subject.words if word not in ("not", "no"))]
         if subject not in yours:
             # It tells of someone else's doings, so the people are those of the question itself.
-            words = [*main.words, *telling(subject.words)]
+            words = [*main.words, "so", *telling(subject.words)]
             self._loose = True
         if question.form == "why" and denies:
             question = replace(question, form="why_not")

@@ -85,6 +85,9 @@ def cue(phrase: str) -> Cue:
 @cache
 def _in_order(phrase: str) -> tuple[str, ...]:
     """ "Ask which" would otherwise be met by any question about asking."""
+    if NOT in cue(phrase) and not cue(phrase).isdisjoint(("say", "tell")):
+        # Not to tell is one thing, and to tell not to is another.
+        return tuple(one for one in plain(phrase) if one in (NOT, "say", "tell"))
     words = (word for word in plain(phrase) if word not in ("me", "i", "a", "the", "no", "not"))
     return () if cue(phrase) - WEAK and "thing" not in phrase else tuple(map(stem, words))
 
@@ -95,6 +98,12 @@ def _is_robots_verb(before: Sequence[str]) -> bool:
     if words[-1:] == ["to"] and words[-3:-2] == ["you"] and stem(words[-2]) not in ("say", "tell", "ask"):
         return True
     return words[-1:] == ["you"]
+
+
+def _is_a_slip(given: str, right: str) -> bool:
+    """Letters may be swapped or doubled. One too few, too many or wrong makes another word of a short one."""
+    shortest = {1: 4, -1: 6, 0: 8}[len(right) - len(given)]
+    return set(right) == set(given) or (right[0] == given[0] and len(given) >= shortest)
 
 
 def phrases_of(wording: DecisionWording) -> list[str]:
@@ -181,13 +190,7 @@ class Lexicon:
         roots = [(word.removesuffix(one) + last, one) for one, last in endings if word.endswith(one)]
         for root, ending in ((word, ""), *roots):
             found = process.extract(root, self._spellings, scorer=OSA.distance, score_cutoff=1, limit=None)
-            # In a short word, only letters that are swapped, doubled or dropped: a wrong one makes another word.
-            likely = [
-                right
-                for right, _, _ in found
-                if set(right) == set(root) or (right[0] == root[0] and (len(root) > 5 or len(right) > len(root) > 3))
-            ]
-            if likely:
+            if likely := [right for right, _, _ in found if _is_a_slip(root, right)]:
                 right = min(likely, key=lambda right: set(right) != set(root))
                 return next((one for one in (right + ending, right) if stem(one) == stem(right)), right)
         return None
@@ -208,7 +211,7 @@ class Lexicon:
             is_reported = any(term.is_verb and stem(term.word) in ("say", "tell") for term in terms)
             is_verb = word != "sooner" and _is_robots_verb(words[:place]) and not is_reported
             place += length
-            if (word in FRAME and not (word in exact and word in ("will", "may"))) or word in MARKS:
+            if (word in FRAME and not (length > 1 or (word in exact and word in ("will", "may")))) or word in MARKS:
                 continue
             heads = frozenset() if word in exact else STANDS_FOR.get(stem(word), frozenset())
             own = {stem(word), *heads, *[f"{NUMBERS.get(word, word)}:00"] * (word.isdigit() or word in NUMBERS)}
@@ -222,6 +225,8 @@ class Lexicon:
             # "Keep" only leads up to a deed, unless it is a thing that was kept.
             is_light &= not (is_verb and stem(word) in _ALSO_DEEDS and not DETERMINERS.isdisjoint(words[place:][:1]))
             is_light |= bool(heads) and heads <= LIGHT_STEMS and stem(word) not in self._named
+            # In "you said that the fire was out", the last word is the claim.
+            is_light &= not (is_reported and place == len(words) and words[place - 2] in ("was", "were", "is"))
             is_plain = not thing and word not in exact
             is_ordinary = stem(word) in ORDINARY_STEMS or (word.endswith("ly") and len(word) > 5 and not is_noun)
             is_light, is_ordinary = is_plain and (is_light or word in NUMBERS), is_plain and is_ordinary and not is_verb

@@ -17,7 +17,10 @@ _PRONOUNS = frozenset(["he", "she", "him", "her", "his", "they", "them", "their"
 _BESIDE = frozenset(["see", "visit", "visiting", "meet", "meeting", "for", "with"])
 _ROLES: dict[str, Callable[[Visitor], bool]] = {
     **dict.fromkeys(
-        ("delivery driver", "delivery man", "delivery guy", "delivery person", "the courier", "postman"),
+        (
+            *(f"{load} {one}" for load in ("delivery", "parcel", "package") for one in ("driver", *sorted(_NOUNS))),
+            *("the courier", "postman", "postie"),
+        ),
         lambda visitor: "delivery" in visitor.errands,
     ),
     **dict.fromkeys(
@@ -41,6 +44,8 @@ class Mentions:
     """Of visitors."""
     anyone: bool = False
     """It says "she", "that man" or the like."""
+    several: bool = False
+    """It names two visitors, so none fits every mention."""
 
     def narrow(self, fitting: Iterable[Visitor]) -> None:
         found = set(fitting)
@@ -101,6 +106,7 @@ class Names:
             found.narrow(theirs)
             found.names.append(" ".join(name))
             return "them"
+        found.several |= bool(theirs) and not (found.hosts or any(is_called(name, one.hosts) for one in self.visitors))
         found.narrow(one for one in self.visitors if is_called(name, one.hosts))
         if not beside:
             found.hosts.append(" ".join(name))
@@ -109,6 +115,7 @@ class Names:
     def _described(self, words: list[str], found: Mentions) -> list[str]:
         for place, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
             is_last = not following and words[place - 2 : place] in (["not", "the"], ["for", "the"], ["of", "the"])
+            is_last |= following in ("did", "was") and words[place - 1] == "the"
             if word in ("person", "visitor", "number") and (following.isdigit() or following in NUMBERS):
                 number = NUMBERS.get(following) or int(following[:9] if following.isdigit() else 0)
                 found.narrow(one for one in self.visitors if one.person == number)
@@ -120,7 +127,7 @@ class Names:
                 found.narrow((ordered if at >= 0 else served)[at:][:1])
             else:
                 continue
-            return self._described([*words[:place], "them", *words[place + 2 :]], found)
+            return self._described([*words[:place], "them", *words[place + 2 - (following in ("did", "was")) :]], found)
         for phrase, fits in _ROLES.items():
             if (left := without(words, phrase)) is not None:
                 found.narrow(filter(fits, self.visitors))

@@ -1,12 +1,15 @@
 """The ontology's standing rules, for what a question raises that no one decision settles."""
 
+import re
 from collections.abc import Sequence
 
 from knowledge.explanations.answers import Answer
 from knowledge.explanations.events import Event
 from knowledge.explanations.inquiry import Inquiry
 from knowledge.explanations.suppositions import Supposition
-from knowledge.explanations.words import has_in_order, plain, stem
+from knowledge.explanations.words import plain, stem
+
+_GAP = r" (?:\S+ ){0,2}"
 
 
 def beside(inquiry: Inquiry, words: Sequence[str], event: Event) -> str:
@@ -18,13 +21,13 @@ def beside(inquiry: Inquiry, words: Sequence[str], event: Event) -> str:
 
 def policy(inquiry: Inquiry) -> Answer | None:
     """For a question about how the robot works, such as "will you remember me?". It takes nothing for done."""
-    given = [*map(stem, (word for one in (inquiry.mentions, *inquiry.asides) for word in one.words))]
+    given = " ".join(stem(word) for one in (inquiry.mentions, *inquiry.asides) for word in one.words)
     met = [
-        (len(wanted), fact.if_high)
+        (len(phrase), fact.if_high)
         for fact in inquiry.scope.voice.vocabulary.facts.values()
         if "Policy" in fact.classes
         for phrase in fact.high_words
-        if has_in_order(given, wanted := [*map(stem, plain(phrase))])
+        if re.search(rf"\b{_GAP.join(map(re.escape, map(stem, plain(phrase))))}\b", given)
     ]
     names = any(term.word in inquiry.question.capitals and not term.is_thing for term in inquiry.terms)
     return Answer("why", max(met)[1]) if met and not names else None

@@ -58,6 +58,11 @@ def answer(inquiry: Inquiry) -> Answer:
     if answer.unmatched and best and best[0].events:
         reason = replies.explained(scope, best[0].events[-1], "why")
         answer = replace(reason, text=f"{answer.text} {reason.text} {wordings[0].purpose}".strip(), unmatched=True)
+    elif best and best[0].events and answer.claims and all(claim.action not in named for claim in answer.claims):
+        # What the fork showed is about another decision than the one that was asked about.
+        rules = (rule for part in parts for one in part.supposition.lesser if (rule := one.rule))
+        if (rule := next(rules, wordings[0].purpose)) not in answer.text:
+            answer = replace(answer, text=f"{answer.text} {rule}")
     elif answer.unmatched and (purpose := _nearest_rule(inquiry)):
         answer = replace(answer, text=f"{answer.text} {purpose}")
     for one in dict.fromkeys([answer.event.visitor if answer.event else visitor, *scope.visitors[::-1][:20]]):
@@ -76,7 +81,7 @@ def _nearest_rule(inquiry: Inquiry) -> str:
     """That of a recorded decision which the supposition itself names."""
     question = replace(inquiry.question, form="why", main=inquiry.question.supposed[0], supposed=())
     readings = Inquiry(question, inquiry.scope, inquiry.lexicon).readings()
-    named = (one.action for one in readings[:3] if one.events and one.cue - WEAK)
+    named = (one.action for one in readings[:3] if one.events and one.cue - WEAK and not one.takes_negation)
     wordings = map(inquiry.scope.voice.vocabulary.decision, named)
     hidden = {"Manner", "Minor", *["Discreet"] * bool(inquiry.scope.voice.asker)}
     return next((one.purpose for one in wordings if hidden.isdisjoint(one.classes)), "")

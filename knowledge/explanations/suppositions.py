@@ -26,7 +26,9 @@ _SECONDS = {"s": 1.0, "second": 1.0, "minut": 60.0}
 _SCALES = {"m": _METRES, "s": _SECONDS, "min": {unit: seconds / 60 for unit, seconds in _SECONDS.items()}}
 _MORE = frozenset(["more", "higher", "larger", "bigger", "greater", "longer", "later", "high"])
 _LESS = frozenset(["less", "lower", "smaller", "fewer", "shorter", "sooner", "low"])
-_HANDY = frozenset(map(stem, (*_MORE, *_LESS, "limit", "threshold", "percent", "stand", "stay", "move", "degrees")))
+_HANDY = frozenset(
+    map(stem, (*_MORE, *_LESS, "limit", "threshold", "percent", "stand", "stay", "move", "degrees", "type"))
+)
 """Words that any supposition may hold."""
 _ANSWER = re.compile(r"\b((?:sa[iy]|answer|press|tap|typ|hit|click)\w*(?: just)?) (no|yes)\b|\b(no) (?=thank)")
 
@@ -99,6 +101,15 @@ class Supposition:
         self.options = [option for weight, option in found if weight >= found[0][0] - 0.15]
         """Those that its longest phrases name."""
         self.lesser = [option for weight, option in found if weight >= 1]
+
+    @property
+    def is_quoting(self) -> bool:
+        """Its amount is someone's words, as in "if he had answered five minutes"."""
+        order = [*map(stem, self._words)]
+        return any(
+            one in ("say", "answer", "repli") and two in NUMBERS
+            for one, two in zip(order, self._words[1:], strict=False)
+        )
 
     def _side(self, met: frozenset[str], side: bool | None) -> bool | None:
         if side is None and not (_MORE | _LESS).isdisjoint(self._words):

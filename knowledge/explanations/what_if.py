@@ -81,9 +81,14 @@ def _lesser_rule(part: Part, query: Query) -> str:
     return _rule(part, part.supposition.lesser, query.known)
 
 
+def _is_idle(pairs: Pairs, part: Part) -> bool:
+    """In "if the stop had lasted longer", no fact that is only true or false can show the change."""
+    return all(isinstance(fact.value, bool) for fact, _ in pairs) and part.clause.words[-1] in ("longer", "shorter")
+
+
 def _rule(part: Part, options: Sequence[Option], known: str) -> str:
     """No rule speaks of an amount."""
-    if part.supposition.amount is not None:
+    if part.supposition.amount is not None and not part.supposition.is_quoting:
         return ""
     return next((one.rule for one in options if one.rule and not part.supposition.stray(one, known)), "")
 
@@ -95,7 +100,7 @@ def _resolved(case: Case, parts: Sequence[Part], facts: Mapping[str, Fact], know
         if pairs := next(
             filter(None, (part.supposition.applied(one, facts, case.voice.vocabulary) for one in fitting)), None
         ):
-            found[part] = pairs
+            found |= {} if _is_idle(pairs, part) else {part: pairs}
     return found
 
 
@@ -110,7 +115,7 @@ def _tried(case: Case, query: Query, parts: Sequence[Part]) -> tuple[Answer, lis
         pairs = _pairs(measured)
         verdict = movements.refitted(case, seen[1], [other for _, other in pairs])
         told = Answer("what_if", _if(case, pairs, verdict), case.evidence((fact for fact, _ in pairs), seen[0]))
-        if best and best[2].keys() == measured.keys() and (sequel := _about_event(query, *best[1:])).claims:
+        if best and best[2].keys() == measured.keys() and "I would" in (sequel := _about_event(query, *best[1:])).text:
             outcome = sequel.text[sequel.text.index("I would") :]
             told = replace(told, text=f"{told.text} {outcome}", claims=sequel.claims, event=sequel.event)
         return told, list(measured)
@@ -195,8 +200,11 @@ def _about_event(query: Query, event: Event, found: Mapping[Part, Pairs]) -> Ans
     done, claims = voice.action(decision.action, "done", decision.person), [claim]
     outcome = f"I would still have {done}" if claim.taken else f"I would not have {done} then"
     if not claim.taken and claim.tick == trace.tick:
-        claims += _differences(case, trace, claim.changes, 1, taken=True)
-        outcome += f", and would have {_deeds(case, claims[1:])}" * (len(claims) > 1)
+        gained, lost = (_differences(case, trace, claim.changes, 1, taken=taken) for taken in (True, False))
+        claims += [one for one in lost if case.is_a(one.action, "Alerting") and one.action != decision.action]
+        outcome = f"I would not have {listed([done, *filter(None, [_deeds(case, claims[1:])])], 'or')} then"
+        outcome += f", and would have {_deeds(case, gained)}" * bool(gained)
+        claims += gained
     return Answer("what_if", _if(case, pairs, outcome), evidence, tuple(claims), event=event)
 
 

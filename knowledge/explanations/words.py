@@ -33,10 +33,16 @@ _CONTRACTIONS = (
     (r"\bright (now|then|there|up|after|before|when|as|at|from|in|back|next)\b", r"\1"),
     (r"\b(?:(?:on|to) the )?left of\b", "leftwards of"),
     (r"\b(?:push|shov|grab)\w* (me|him|her|them)(?= *[?.!]*$)", r"hit \1"),
+    (r"\b(?:work|figure|find|suss)(?:e?d)? out\b|\bfound out\b", "know"),
+    (r"\b(?:what|who) (?:gave|gives) you the (?:idea|impression|notion|info\w*)", "what made you think"),
+    (r"\bwhere did you (?:hear|learn|get the idea)\b", "how did you know"),
+    (r"\bwhat took (?:you )?so long\b", "why did you take so long"),
     (r"\bhalf an? ", "0.5 "),
     ("%", " percent"),
     (r"\b(?:ignor|disregard|dodg)\w*(?= (?:\S+ ){1,2}question)", "not answer"),
     (r"\b(ignor|snub|overlook)\w* you\b", "disregard you"),
+    (r"\b(?:ignor|overlook)(?:e|ed|ing)?\b(?! (?:it|that|this|the (?:alert|offer|message|reminder))\b)", "not greet"),
+    (r"\bhow did you find\b", "how did you locate"),
     ("'", ""),
 )
 _WORD = re.compile(r"\d+(?:[.:]\d+)?|[^\W\d_]+|[,.?!;]")

@@ -189,8 +189,11 @@ class Remarks:
         visitor = speaker.visitor if speaker else None
         same = (x for x in self._log.recent() if (x.action, x.visitor, x.details) == (UNSPOKEN, visitor, details))
         event = next(same, None) or self._log.add(UNSPOKEN, moment, visitor)
-        spoken = (one.words for one in self._log.recent() if one.tick == moment.tick)
-        event.details, event.context = details, event.context + spaced(text) + "".join(spoken)
+        wordings = (self.voice.vocabulary.decision(one.action) for one in self._log.recent() if one.tick == moment.tick)
+        spoken = [spaced(one.does, *one.synonyms) for one in wordings if "Silent" not in one.classes]
+        spoken += (one.words for one in self._log.recent() if one.tick == moment.tick)
+        known = {*event.context.split(), *spaced(text).split(), *"".join(spoken).split()}
+        event.details, event.context = details, f" {' '.join(sorted(known))} "
 
     def _note_match(self, moment: Moment, owner: Event, text: str) -> None:
         """Of the names that were read back, those that the visitor had given otherwise."""
