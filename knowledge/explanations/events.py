@@ -60,6 +60,8 @@ class Event:
     source: str = ""
     is_exception: bool = False
     """It is a remark that came with the decision in its `reasonWith`."""
+    forced: str = ""
+    """A sentence on each result that bore on it and was forced from the debugger."""
 
 
 class ForkError(Exception):
@@ -89,6 +91,8 @@ class Record:
     serving: Visitor | None = None
     whole: bool = False
     """Nothing that could be asked about lies before it."""
+    forced: dict[str, float] = field(default_factory=dict)
+    """Sentences on what was forced from the debugger, each with the timestamp at which it last held."""
 
 
 @dataclass(frozen=True)

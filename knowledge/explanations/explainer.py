@@ -178,6 +178,13 @@ class Explainer:
             return self._concluded(answer, thread.scope, asker, gestures=thread.gestures)
         return None
 
+    def _forced(self, answer: Answer, scope: Scope) -> str:
+        """For staff: a reason is misleading where the debugger overruled the tree."""
+        if answer.event or answer.kind != "why_not":
+            return answer.event.forced if answer.event else ""
+        since = scope.visitors[0].since if scope.singled_out and scope.visitors else self.record.since
+        return " ".join(note for note, until in self.record.forced.items() if until >= since)
+
     def _concluded(
         self,
         answer: Answer,
@@ -187,6 +194,8 @@ class Explainer:
         gestures: movements.Query | None = None,
         most: int = 2,
     ) -> Answer:
+        if not scope.voice.asker and (forced := self._forced(answer, scope)) and forced not in answer.text:
+            answer = replace(answer, text=f"{answer.text} {forced}")
         offered = {replies.question_about(scope, event): event for event in (others or [])[:most]}
         follow_ups = answer.follow_ups or (DEEPER,) * bool(answer.further)
         if answer.event and answer.kind == "why" and (answer.event.node is not None or answer.event.action == SEE):

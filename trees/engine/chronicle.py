@@ -16,6 +16,7 @@ from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import MOST_TRACES, Decision
 from perception.percepts.people import Gesture
 from perception.percepts.speech import Heard
+from trees.engine.control import forced_note
 from trees.engine.event_log import EventLog, spaced
 from trees.engine.moment import Moment
 from trees.engine.remarks import Remarks
@@ -41,6 +42,8 @@ class Chronicle:
         is_first = record.now is None
         record.since, record.now = when if is_first else record.since, moment.now
         record.journal.note(moment)
+        if forced := forced_note(record.shape, None, moment):
+            record.forced[forced] = when
         self._visitors.follow(moment, arrival_seen=not is_first or moment.tick == 0)
         for message in moment.inputs:
             if isinstance(message, Heard):

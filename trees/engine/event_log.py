@@ -6,6 +6,7 @@ from knowledge.explanations.answers import Voice
 from knowledge.explanations.case import EXPLAIN
 from knowledge.explanations.events import Event, Record, Visitor
 from knowledge.explanations.words import stems
+from trees.engine.control import forced_note
 from trees.engine.moment import Moment
 
 HEARD_FOR_S = 3.0
@@ -43,6 +44,7 @@ class EventLog:
             event.during = None
         elif moment.t - self.heard[0] <= HEARD_FOR_S:
             event.context = spaced(self.heard[1])
+        event.forced = "" if node is None else forced_note(record.shape, node, moment)
         record.events.append(event)
         return event
 

@@ -7,10 +7,12 @@ import pytest
 from behaviours.wizard.operator import Direct
 from behaviours.wizard.settings import Direction
 from deploy.lab.bench.questions import played
+from knowledge.explanations.answers import Asker
 from knowledge.explanations.vocabulary import vocabulary
 from knowledge.explanations.words import ORDINARY_STEMS, STANDS_FOR, stem
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
+from trees.engine.interventions import Force
 
 
 @cache
@@ -35,7 +37,7 @@ def ask(scenario, question, asker="staff"):
         ("kiosk", "why did you check her in although she had no booking", "is still checked in if I can find their"),
         ("kiosk", "will you recognise her tomorrow?", "I identify no faces"),
         ("kiosk", "what if she had typed Olu Banks?", "I look for the closest name"),
-        ("emergency", "why did you tell her to sound the fire alarm?", 'My words were: "Leave the building now'),
+        ("emergency", "why did you ask her to set off the fire alarm?", 'My words were: "Leave the building now'),
         ("emergency", "why was the German only on the display?", "without speaking them because"),
         ("emergency", "why was the same alert sent so many times?", "about a fire because nobody had acknowledged"),
         ("queue", "why were neither of them checked in?", "walking away. I did not check person 2 in, because"),
@@ -71,6 +73,15 @@ def test_aloud_a_misspelt_name_is_not_repeated():
 def test_no_thing_is_an_ordinary_word_or_stands_for_another():
     things = {stem(word) for name, alike in vocabulary().things.items() for word in (name, *alike) if " " not in word}
     assert things & (ORDINARY_STEMS | STANDS_FOR.keys()) <= {"pass"}
+
+
+def test_staff_are_told_when_a_result_was_forced_and_visitors_are_not():
+    rig = Rig()
+    rig.tick(Force(next(index for index, node in enumerate(rig.engine.spec) if node.name == "Is desk free"), "F"))
+    rig.run(0.3, person(1))
+    explainer = explainer_for(rig.engine.desk.config, rig.moments)
+    assert '"Is desk free" was forced to failure' in explainer.answer("Why didn't you greet them?").text
+    assert "forced" not in explainer.answer("Why didn't you greet me?", Asker(1)).text
 
 
 def test_what_an_operator_directed_is_put_down_to_them():
