@@ -157,8 +157,8 @@ def _decision(term: Any) -> DecisionWording:
     forms = _one(term.does, plain.does), did, _one(term.done, did), _one(term.doing, plain.doing)
     notes = _one(term.purpose), _one(term.sequel), _listed(term.synonyms), _classes(term)
     reasons = _one(term.reason), _one(term.again)
-    links = _listed(term.phrases), _listed(term.partOf), _one(term.reasonWith)
-    return DecisionWording(plain.name, *forms, *notes, *reasons, *links)
+    phrases, part_of = _listed(term.phrases), _listed(term.partOf)
+    return DecisionWording(plain.name, *forms, *notes, *reasons, phrases, part_of, _one(term.reasonWith))
 
 
 def _fact(term: Any) -> FactWording:

@@ -94,7 +94,7 @@ def _rule(part: Part, options: Sequence[Option], known: str) -> str:
 
 
 def _resolved(case: Case, parts: Sequence[Part], facts: Mapping[str, Fact], known: str) -> dict[Part, Pairs]:
-    found = {}
+    found: dict[Part, Pairs] = {}
     for part in parts:
         fitting = (one for one in part.supposition.options if not part.supposition.stray(one, known))
         if pairs := next(
