@@ -18,6 +18,7 @@ from py_trees.visitors import SnapshotVisitor
 from knowledge.explanations.nodes import why_node
 from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import Journal
+from tests.rig import Rig
 
 STATUSES = {"S": Status.SUCCESS, "F": Status.FAILURE, "R": Status.RUNNING, "-": Status.INVALID}
 
@@ -136,6 +137,16 @@ def test_a_node_that_its_parent_stopped_is_said_to_have_run_first(debugger, pare
     assert (
         why(moment, "Work")
         == f'It ran and was still running, and then "Top" stopped it. "Top" failed, because {reason}.'
+    )
+
+
+def test_so_is_one_in_a_tree_that_ushers_engine_ticks():
+    rig = Rig(lambda desk: Parallel("Top", ParallelPolicy.SuccessOnAll(), [leaf("Work", "R"), leaf("Fuse", "F")]))
+    rig.tick()
+    [moment] = rig.moments
+    assert (moment.statuses, moment.returned) == ("F-F", "FRF")
+    assert why_node(Shape(rig.engine.spec), Journal(), 1, moment).startswith(
+        'It ran and was still running, and then "Top"'
     )
 
 
