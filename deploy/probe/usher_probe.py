@@ -40,7 +40,7 @@ MOST_UNSENT, SEND_EVERY_S, RETRY_S, FAREWELL_S = 1 << 20, 0.02, 0.5, 2.0
 SLOW_TICK_S, FIRST_TICKS, TIME_EVERY_S = 0.003, 20, 0.5
 """A slow tick has its nodes timed, and is sent at once. In a quick one that would show, so only some are timed."""
 NODES_A_SECOND = 40_000
-"""With 50 for each report itself: 160 ticks a second of 200 nodes, or about 700 of a small tree."""
+"""A report counts as 50 more, and a tick that follows the last at once as four, since the thread takes its time."""
 
 log = logging.getLogger("usher_probe")
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -84,7 +84,8 @@ class Probe:
         self._tree, self._port, self._control, self._pid = tree, port, control, os.getpid()
         self._brake, self._lock, self._closed = _Brake(paused), threading.Lock(), threading.Event()
         self._link: _Link | None = None
-        self._count, self._ticking, self._due, self._time_from = 0, False, True, 0.0
+        self._count, self._ticking, self._due = 0, False, True
+        self._time_from = self._ended_at = 0.0
         self._last: _Ran = [], [], []
         self._error: dict[str, Any] | None = None
         self._board: dict[str, Any] = {}
@@ -166,11 +167,12 @@ class Probe:
         self._last, self._error, self._due = ran, error, True
         self._count += 1
         self._brake.check(*ran[:2])
-        is_slow = time.perf_counter() - began > SLOW_TICK_S
+        has_rested, self._ended_at = began - self._ended_at > SLOW_TICK_S / 3, time.perf_counter()
+        is_slow = self._ended_at - began > SLOW_TICK_S
         if is_slow or ran[2]:
             self._time_from = began if is_slow else began + TIME_EVERY_S
         if self._link and (self._reports.is_left() or is_new_error):
-            self._reports.spend(len(self._shape.nodes) + 50)
+            self._reports.spend(50 + len(self._shape.nodes) * (1 if has_rested else 4))
             self._snap(whole=bool(error) or self._brake.paused or self._count == 1)
             if is_slow or error or self._count <= FIRST_TICKS:
                 self._send()

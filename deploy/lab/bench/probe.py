@@ -58,6 +58,8 @@ def _cost(name: str, port: int, changing: bool, ticks: int, rounds: int) -> Figu
     clock = time.thread_time if ticks == 1 else time.process_time
     costs: dict[BehaviourTree, list[float]] = {plain: [], probed: []}
     with closing(usher_probe.attach(probed, port=port)):
+        for tree in [plain, probed] * usher_probe.FIRST_TICKS:
+            tree.tick()
         for tree in [plain, probed] * rounds:
             time.sleep(PERIOD_S)
             began = clock()
