@@ -25,6 +25,7 @@ import sysconfig
 import threading
 import time
 import traceback
+import uuid
 from typing import Any, Iterator, List, Tuple
 
 import py_trees
@@ -58,6 +59,7 @@ _KINDS = (
 )
 _LEAVES = ("action", "condition")
 _SETTINGS = ("duration", "num_failures", "num_success", "succeed_status", "policy", "condition")
+_OPAQUE = (enum.Enum, Behaviour, Client, os.PathLike, uuid.UUID, logging.Logger, type, type(sys))
 _LIBRARIES = (os.path.dirname(py_trees.__file__), __file__, *map(sysconfig.get_path, ("stdlib", "purelib")))
 _Ran = Tuple[List[Behaviour], List[Any], List[float]]
 """The nodes of a tick as they finished, what each returned and, if it was timed, the clock before and after each."""
@@ -85,7 +87,7 @@ class Probe:
         self._brake, self._lock, self._closed = _Brake(paused), threading.Lock(), threading.Event()
         self._link: _Link | None = None
         self._count, self._ticking, self._due = 0, False, True
-        self._time_from = self._ended_at = 0.0
+        self._time_from, self._ended_at, self._slow_ticks = 0.0, 0.0, 0
         self._last: _Ran = [], [], []
         self._error: dict[str, Any] | None = None
         self._board: dict[str, Any] = {}
@@ -168,7 +170,9 @@ class Probe:
         self._count += 1
         self._brake.check(*ran[:2])
         has_rested, self._ended_at = began - self._ended_at > SLOW_TICK_S / 3, time.perf_counter()
-        is_slow = self._ended_at - began > SLOW_TICK_S
+        # One slow tick may only have been pre-empted.
+        self._slow_ticks = self._slow_ticks + 1 if self._ended_at - began > SLOW_TICK_S else 0
+        is_slow = self._slow_ticks > 2
         if is_slow or ran[2]:
             self._time_from = began if is_slow else began + TIME_EVERY_S
         if self._link and (self._reports.is_left() or is_new_error):
@@ -191,7 +195,7 @@ class Probe:
             if (shape := self._shape).has_changed(self._root, whole or bool(ran[2])):
                 shape = self._shape = _Shape(self._root)
             final = [node.status for node in shape.nodes]
-            texts = [text if type(text := node.feedback_message) is str else _text(text, str) for node in shape.nodes]
+            feedback = [node.feedback_message for node in shape.nodes]
         except Exception:
             self._give_up(link)
             return
@@ -199,7 +203,7 @@ class Probe:
             self._due = True
             return
         always = {"tick": count, "t": time.monotonic(), "ended": ended}
-        self._snapshots.append((shape, (ran, final, texts, error), self._board, self._brake.state(), always))
+        self._snapshots.append((shape, (ran, final, feedback, error), self._board, self._brake.state(), always))
 
     def _send(self, wait_s: float = 0.0) -> None:
         link = self._link
@@ -403,7 +407,7 @@ class _Shape:
             return True
         return root is not self.nodes[0] or self._remappings != self._keys
 
-    def state(self, ran: _Ran, final: list[Any], messages: list[str], error: dict[str, Any] | None) -> dict[str, Any]:
+    def state(self, ran: _Ran, final: list[Any], feedback: list[Any], error: dict[str, Any] | None) -> dict[str, Any]:
         seen, returned, times = ran
         if seen != self._seen:
             self._seen, self._raw, self._order = seen, None, list(map(self._places.get, map(id, seen)))
@@ -411,6 +415,7 @@ class _Shape:
             self._cases = [_NOW if place in ticked else _EARLIER for place in range(len(self.nodes))]
         if (returned, final) != self._raw:
             self._raw, self._statuses = (returned, final), self._lettered(returned, final)
+        messages = [each if type(each) is str else _text(each, str) for each in feedback]
         if messages != self._messages:
             self._messages = messages
             self._feedback = {place: text[:LONGEST_TEXT] for place, text in enumerate(messages) if text}
@@ -503,18 +508,18 @@ def _plain(value: Any, room: int = MOST_VALUES, depth: int = DEEPEST) -> Any:
     if kind is bool or value is None:
         return value
     try:
-        if hasattr(kind, "tolist") and getattr(value, "size", None) in range(min(room, MOST_ITEMS) + 1):
-            return _plain(value.tolist(), room, depth - 1) if depth > 0 else {"__repr__": _text(value)}
-        is_list = isinstance(value, (list, tuple, set, frozenset, collections.deque)) and not hasattr(kind, "_fields")
-        is_mapping = kind is dict or (not is_list and isinstance(value, collections.abc.Mapping))
-        parts = value if is_list or is_mapping else _fields(value)
+        form, slots = _form(kind)  # type: ignore[arg-type]
+        if form == "array" and getattr(value, "size", None) in range(min(room, MOST_ITEMS) + 1) and depth > 0:
+            return _plain(value.tolist(), room, depth - 1)
+        is_list, is_mapping = form == "list", form == "mapping"
+        parts = value if is_list or is_mapping else _fields(value, slots) if form == "object" else None
         if parts is None:
             return {"__repr__": _text(value, str if isinstance(value, enum.Enum) else repr)}
         if parts and (room < 2 or depth <= 0):
             return {"__repr__": f"<{kind.__name__} of {len(parts)}>"}
         shown = min(len(parts), MOST_ITEMS, room)
         room, depth, more = room // (shown or 1), depth - 1, len(parts) - shown
-        rest = {"__repr__": f"and {more} more"}
+        rest = {"__repr__": f"and {more} more"} if more else None
         if is_list:
             return [_plain(item, room, depth) for item in itertools.islice(parts, shown)] + [rest] * bool(more)
         copy = {} if is_mapping else {"__class__": kind.__name__}
@@ -525,22 +530,31 @@ def _plain(value: Any, room: int = MOST_VALUES, depth: int = DEEPEST) -> Any:
         return {"__repr__": f"<{kind.__name__}>"}
 
 
-def _fields(value: Any) -> dict[str, Any] | None:
+def _fields(value: Any, slots: list[str]) -> dict[str, Any] | None:
     """What an object stores, without running its properties. A ROS 2 message keeps its `x` in a slot named `_x`."""
-    kind = type(value)
-    if isinstance(value, (enum.Enum, Behaviour, Client, type(sys))) or callable(value):
-        return None
-    if isinstance(value, tuple):
-        return dict(zip(kind._fields, value))
-    stored = {name: getattr(value, name) for name in _slots(value.__class__) if hasattr(value, name)}
-    stored.update(getattr(value, "__dict__", ()))
-    public = {name: item for name, item in stored.items() if name[:1] != "_"}
-    if len(public) < len(stored):
-        kept = (name for name in stored if name[:1] == "_" and isinstance(getattr(kind, name[1:], None), property))
-        public.update({name[1:]: stored[name] for name in kept})
-    return public or None
+    stored = getattr(value, "__dict__", {}).copy()
+    for name in slots:
+        with contextlib.suppress(AttributeError):
+            stored[name] = getattr(value, name)
+    for name in [name for name in stored if name[:1] == "_"]:
+        item = stored.pop(name)
+        if isinstance(getattr(type(value), name[1:], None), property):
+            stored[name[1:]] = item
+    return stored or None
 
 
 @functools.lru_cache(1024)
-def _slots(kind: type) -> list[str]:
-    return [name for base in kind.__mro__ for name, each in vars(base).items() if inspect.ismemberdescriptor(each)]
+def _form(kind: type) -> tuple[str, list[str]]:
+    """How to take a value of this class apart, and its slots."""
+    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return "object", list(kind._fields)
+    forms = {
+        "list": issubclass(kind, (list, tuple, set, frozenset, collections.deque)),
+        "mapping": issubclass(kind, collections.abc.Mapping),
+        "array": hasattr(kind, "tolist"),
+        "opaque": issubclass(kind, _OPAQUE),
+        "object": True,
+    }
+    slotted = [vars(base) for base in kind.__mro__ if "__slots__" in vars(base)]
+    slots = [name for members in slotted for name, each in members.items() if inspect.ismemberdescriptor(each)]
+    return next(form for form, fits in forms.items() if fits), slots

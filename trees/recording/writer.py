@@ -38,7 +38,7 @@ class Recorder:
         self._opened_at: float | None = None
         self._flushed_at = 0.0
         self._visited = False
-        self._live, self._transcribe = LiveRecord(), Transcriber(header.spec)
+        self._live = LiveRecord()
         if not path.is_dir():
             self._open(path)
 
@@ -92,6 +92,8 @@ class Recorder:
         self._file = path.open("wb")
         fcntl.flock(self._file, fcntl.LOCK_EX)
         self._writer, self._channels = Writer(self._file), dict[str, int]()
+        # Afresh, so that each segment has a line for a fault that lasts.
+        self._transcribe = Transcriber(self._header.spec)
         self._writer.start(library="usher")
         header = fmt.adapter(fmt.Header).dump_json(self._header).decode()
         self._writer.add_metadata(fmt.METADATA, {"format": str(fmt.FORMAT), "header": header})
