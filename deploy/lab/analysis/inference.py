@@ -84,7 +84,7 @@ def paired_t(a: Floats, b: Floats) -> Test:
 
 
 def welch_t(a: Floats, b: Floats) -> Test:
-    """The effect is Hedges's g: Cohen's d on the pooled deviation, less its bias."""
+    """The effect is Hedges's g: Cohen's d on the pooled deviation, less its bias. Its interval is d's exact one."""
     name, df = "Welch's t test", len(a) + len(b) - 2
     if not np.ptp(a) and not np.ptp(b):
         return Test(name, note="nothing varies within either condition")
@@ -94,8 +94,8 @@ def welch_t(a: Floats, b: Floats) -> Test:
     welch_df = errors.sum() ** 2 / (errors**2 / [len(a) - 1, len(b) - 1]).sum()
     difference, half = a.mean() - b.mean(), stats.t.isf(TAIL, welch_df) * math.sqrt(errors.sum())
     unbiased = math.exp(math.lgamma(df / 2) - math.lgamma((df - 1) / 2)) / math.sqrt(df / 2)
-    scale = unbiased * math.sqrt(1 / len(a) + 1 / len(b))
-    effect = (one * scale for one in (pooled.statistic, *_noncentralities(pooled.statistic, df)))
+    scale = math.sqrt(1 / len(a) + 1 / len(b))
+    effect = (one * scale for one in (unbiased * pooled.statistic, *_noncentralities(pooled.statistic, df)))
     estimate = "mean difference", difference, difference - half, difference + half
     return _test(name, "t", result, (welch_df,), estimate, ("g", *effect))
 

@@ -13,7 +13,7 @@ MEASURES = {
     "engaged_s": ("s", "Time for which the nearest person was engaged with the robot"),
     "mean_distance_m": ("m", "Mean distance of the nearest person"),
     "least_distance_m": ("m", "Least distance of anyone"),
-    "hand_speed_m_s": ("m/s", "Mean speed of the nearest person's wrists, over half-seconds"),
+    "hand_speed_m_s": ("m/s", "Mean speed of the nearest person's wrists about their shoulders"),
     "utterances": ("", "Times that someone spoke or typed to the robot"),
     "gestures": ("", "Gestures recognised"),
     "robot_lines": ("", "Lines that the robot said"),
@@ -58,8 +58,12 @@ def _hand_speeds(skeletons: Sequence[Row]) -> list[float]:
     for before, after in pairwise(strides):
         seconds = after["t"] - before["t"]
         if before["person"] == after["person"] and STRIDE_S / 2 <= seconds <= LONGEST_GAP_S:
-            for wrist in ("left_wrist", "right_wrist"):
-                start, end = ([row[f"{wrist}_{axis}"] for axis in "xyz"] for row in (before, after))
-                if None not in (*start, *end):
-                    speeds.append(math.dist(start, end) / seconds)
+            reaches = ((_reach(before, side), _reach(after, side)) for side in ("left", "right"))
+            speeds += [math.dist(start, end) / seconds for start, end in reaches if start and end]
     return speeds
+
+
+def _reach(skeleton: Row, side: str) -> list[float]:
+    """From the shoulder to the wrist, so that walking does not count. Empty if either was not seen."""
+    ends = [(skeleton[f"{side}_wrist_{axis}"], skeleton[f"{side}_shoulder_{axis}"]) for axis in "xyz"]
+    return [] if any(None in pair for pair in ends) else [wrist - shoulder for wrist, shoulder in ends]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StrictInt, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from behaviours.languages.texts import TRANSLATABLE
 from deploy.services.experiments.measures import MEASURES
@@ -44,7 +44,7 @@ def _words(text: str) -> str:
 Name = Annotated[str, AfterValidator(_name)]
 Text = Annotated[str, AfterValidator(_words), *TRANSLATABLE]
 Label = Annotated[str, Field(max_length=60), AfterValidator(_words), *TRANSLATABLE]
-Points = Annotated[StrictInt, Field(ge=2, le=11)]
+Points = Annotated[int, Field(ge=2, le=11)]
 
 
 class Consent(Section):
@@ -79,8 +79,8 @@ class Question(Section):
     reverse: bool = False
     score: Name | None = None
     choices: tuple[Label, ...] = Field(default=(), max_length=8)
-    least: StrictInt = Field(default=0, ge=0)
-    most: StrictInt = Field(default=999, le=10**9)
+    least: int = Field(default=0, ge=0)
+    most: int = Field(default=999, le=10**9)
     optional: bool = False
 
     @model_validator(mode="before")
@@ -143,9 +143,9 @@ class Plan(Section):
     title: Annotated[str, AfterValidator(_words)]
     design: Literal["within", "between"]
     order: Literal["latin square", "all orders", "random", "fixed"] = "latin square"
-    repeats: StrictInt = Field(default=1, ge=1, le=50)
-    participants: StrictInt = Field(ge=1, le=10_000)
-    seed: StrictInt = 0
+    repeats: int = Field(default=1, ge=1, le=50)
+    participants: int = Field(ge=1, le=10_000)
+    seed: int = 0
     debrief: Text | None = None
     settings: dict[str, Any] = Field(default_factory=dict)
     consent: Consent

@@ -41,7 +41,7 @@ def test_welchs_t_test_of_students_patients_as_two_groups():
     test = inference.welch_t(*SLEEP)
     assert (test.statistic, *test.df, test.p) == approx((-1.8608, 17.776, 0.07939), rel=1e-4)
     assert (test.estimate_low, test.estimate_high) == approx((-3.3654832, 0.2054832))
-    assert (test.effect, test.effect_low, test.effect_high) == approx((-0.80, -1.67, 0.09), abs=0.006)
+    assert (test.effect, test.effect_low, test.effect_high) == approx((-0.80, -1.74, 0.10), abs=0.006)
 
 
 def test_the_rank_tests_of_hollander_and_wolfe():
