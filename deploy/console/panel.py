@@ -56,6 +56,8 @@ class Panel:
                 self.__failure.visible = False
 
     def __report(self, error: Exception) -> None:
+        # Without this class's own frame, which would pass for the author's.
+        error = error.with_traceback(error.__traceback__ and error.__traceback__.tb_next)
         fault = describe_fault(self.title or type(self).__name__, error)
         if (kind := fault_kind(fault)) not in self.__logged:
             self.__logged.add(kind)
