@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from knowledge.explanations import causes, dispatch, movements, replies
 from knowledge.explanations.answers import UNKNOWN, Answer, Asker, Kind, Voice
-from knowledge.explanations.events import SEE, Event, Past, Record
+from knowledge.explanations.events import MATCH, SEE, Event, Past, Record
 from knowledge.explanations.inquiry import Inquiry
 from knowledge.explanations.lexicon import Lexicon
 from knowledge.explanations.people import ME, Names
@@ -95,8 +95,8 @@ class Explainer:
         def rank(event: Event) -> tuple[bool, bool, float, bool]:
             """Of an alert's decision and its remark, the remark says more."""
             classes, gap = self._voice.vocabulary.decision(event.action).classes, abs(event.when - when)
-            is_general = event.node is not None and "Alerting" in classes
-            return gap > ANSWERED_WITHIN_S, "Minor" in classes, round(gap, 1), is_general
+            is_general = (event.node is not None and "Alerting" in classes) or event.action == MATCH
+            return gap > ANSWERED_WITHIN_S, "Minor" in classes or "Manner" in classes, round(gap, 1), is_general
 
         event = min(fitting, key=rank, default=None)
         return self._pointed_at(scope, event, [one for one in fitting if event and one.when == event.when])

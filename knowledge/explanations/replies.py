@@ -234,7 +234,7 @@ def question_about(scope: Scope, event: Event) -> str:
 
 def is_notable(scope: Scope, event: Event) -> bool:
     classes = scope.voice.vocabulary.decision(event.action).classes
-    is_hidden = "Minor" in classes or "Resumption" in classes or (scope.voice.asker and "Discreet" in classes)
+    is_hidden = classes & {"Minor", "Resumption", "Manner"} or (scope.voice.asker and "Discreet" in classes)
     return event.action != SEE and not is_hidden
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from knowledge.explanations.words import LIGHT_STEMS, stems
 from knowledge.reasons.records import TreeSpec
 from perception import limits
 from perception.errors import InputError
@@ -90,7 +91,15 @@ class Wording:
     def of_tree(self, spec: TreeSpec) -> "Wording":
         """Without the decisions that this tree lacks. Those that the ontology lacks go by their own names."""
         names = [node.decision for node in spec if node.decision]
-        names += [name for name, wording in self.decisions.items() if not wording.in_tree]
+        shipped = {term.name for term in _shipped()}
+        added = [stems(self.decision(name).does) for name in names if name not in shipped]
+
+        def is_overcome(wording: DecisionWording) -> bool:
+            """A site may have taught the robot to do it, as with a door."""
+            deeds = (deed for phrase in wording.synonyms if (deed := stems(phrase)) - LIGHT_STEMS)
+            return "Inability" in wording.classes and any(deed <= one for deed in deeds for one in added)
+
+        names += [name for name, one in self.decisions.items() if not (one.in_tree or is_overcome(one))]
         return replace(self, decisions={name: self.decision(name) for name in names})
 
     def decision(self, name: str) -> DecisionWording:

@@ -236,3 +236,17 @@ def test_the_kiosks_follow_ups_reach_the_explainer_and_carry_on_from_its_answer(
         assert understood(rig.engine, [Heard(question, "kiosk")])[-1].intent == "why", question
         asked.answer("why did you greet me?", Asker(1))
         assert asked.answer(question, Asker(1)).event.action == "greet", question
+
+
+class Unlock(Boil):
+    decision = "unlock the door"
+
+
+def test_what_a_site_has_taught_the_robot_is_not_said_to_be_beyond_it():
+    def porter(desk):
+        return Selector("Desk", False, [Sequence("Door", False, [IsKettleCold(desk), Unlock(desk)]), Wait(desk)])
+
+    rig = Rig(porter)
+    rig.run(0.5)
+    assert "to unlock the door because" in explainer(rig, porter).answer("why did you unlock the door?").text
+    assert after(None).answer("why did you unlock the door?").text.startswith("I did not work the building's")
