@@ -74,7 +74,13 @@ def test_a_recordings_history_has_every_change_and_its_coverage_every_ticked_nod
 
 
 def test_runs_of_different_trees_are_matched_by_path_and_counted_together():
-    other = (*SPEC[:2], NodeSpec("Dock", "action", 1), NodeSpec("Idle", "action", 1), NodeSpec("Idle", "action", 1))
+    other = (
+        NodeSpec("Renamed", "parallel", None),
+        SPEC[1],
+        NodeSpec("Dock", "action", 1),
+        NodeSpec("Idle", "action", 1),
+        NodeSpec("Idle", "action", 1),
+    )
     both = [history((0, IDLE)), history((0, "RRFR-"), spec=other)]
     found = Coverage.of(Shape(merged(run.spec for run in both)), both)
     assert [path_of(found.shape.spec, gap) for gap in found.gaps()] == ["Choose/Fetch/Carry", "Choose/Idle"]

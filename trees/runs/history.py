@@ -19,7 +19,7 @@ from trees.recording.reader import Recording
 from trees.recording.timeline import Timeline, within
 
 Identity = tuple[tuple[str, int], ...]
-"""The names from the root down, each with its number among siblings of that name."""
+"""The names from below the root down, each with its number among siblings of that name."""
 
 
 class Change(NamedTuple):
@@ -99,7 +99,7 @@ def identities(spec: TreeSpec) -> list[Identity]:
     for node in spec:
         namesakes[node.parent, node.name] += 1
         own = node.name, namesakes[node.parent, node.name]
-        found.append((own,) if node.parent is None else (*found[node.parent], own))
+        found.append(() if node.parent is None else (*found[node.parent], own))
     return found
 
 
@@ -110,14 +110,15 @@ def places_in(other: TreeSpec, spec: TreeSpec) -> list[int | None]:
 
 
 def merged(specs: Iterable[TreeSpec]) -> TreeSpec:
-    """One tree with the nodes of all. Trees whose roots have different names are set side by side."""
-    nodes: dict[Identity, NodeSpec] = {(): NodeSpec("All trees", "parallel", None)}
-    children: dict[Identity, list[Identity]] = {(): []}
+    """One tree with the nodes of all."""
+    nodes: dict[Identity, NodeSpec] = {}
+    children: dict[Identity, list[Identity]] = {}
     for spec in {id(spec): spec for spec in specs}.values():
         for identity, node in zip(identities(spec), spec, strict=True):
             if identity not in nodes:
                 nodes[identity], children[identity] = node, []
-                children[identity[:-1]].append(identity)
+                if identity:
+                    children[identity[:-1]].append(identity)
     found: list[NodeSpec] = []
 
     def add(identity: Identity, parent: int | None) -> None:
@@ -126,5 +127,5 @@ def merged(specs: Iterable[TreeSpec]) -> TreeSpec:
         for child in children[identity]:
             add(child, place)
 
-    add(children[()][0] if len(children[()]) == 1 else (), None)
+    add((), None)
     return tuple(found)

@@ -32,7 +32,7 @@ def compare(first: Path, second: Path, open_: Open = False, site: RecordedSite =
     _tell_differences(found, (first, second), Output(json))
     if open_:
         _show([first, second], site, "Compare")
-    raise typer.Exit(found.differs and not open_)
+    raise typer.Exit(1 if found.differs and not open_ else 0)
 
 
 def _tell_differences(found: "Comparison", paths: tuple[Path, Path], output: Output) -> None:
@@ -105,7 +105,7 @@ def coverage(
             draw(found.shape.spec, top, found.letters, chosen, output, depth=depth)
         if open_:
             _show([*recordings, *played], site, "Coverage")
-    raise typer.Exit(percent < least)
+    raise typer.Exit(1 if percent < least else 0)
 
 
 def _sorted_out(names: list[str]) -> tuple[list[Path], list[str]]:
