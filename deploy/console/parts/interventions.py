@@ -58,7 +58,7 @@ class Interventions(Panel):
     """Of the live tree, whichever moment is on show."""
 
     def build(self) -> None:
-        self._bar = ui.element().classes("interventions").props('role=group aria-label="In force"')
+        self._bar = ui.element().classes("interventions").props("role=group aria-label=Interventions")
         self._bar.visible, self._edits, self._read_until = False, Edits(), -1.0
 
     def show(self, view: View) -> None:

@@ -69,7 +69,15 @@ def test_a_probed_tree_has_a_whole_transcript_a_timeline_a_figure_and_coverage(p
             press(page, "SVG")
         assert "Never: never reached" in download.value.path().read_text()
         press(page, "Close")
-        press(page, "Timeline")
+        page.get_by_role("tab", name="Transcript").click()
+        page.get_by_label("Search the transcript").fill("fault")
+        once.update = lambda: {}["door"]
+        with pytest.raises(KeyError):
+            root.tick_once()
+        expect(page.locator('[data-name="Warm up"]')).to_have_class(re.compile("raised"))
+        page.locator("li.fault").click()
+        page.locator('[data-name="Warm up"]').click()
+        expect(page.locator(".inspector")).to_contain_text(re.compile(r"Exception.*test_debugging\.py:\d+"))
         page.goto("about:blank")
 
 
@@ -88,7 +96,7 @@ def test_with_debug_a_real_robot_is_broken_on_held_stepped_forced_and_let_go(pag
 
 
 def drive(page):
-    label, log, in_force = page.locator("output"), expect(page.get_by_role("log")), page.get_by_label("In force")
+    label, log, in_force = page.locator("output"), expect(page.get_by_role("log")), page.get_by_label("Interventions")
 
     def tab(name):
         page.get_by_role("tab", name=name).click()

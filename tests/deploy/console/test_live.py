@@ -154,6 +154,9 @@ def test_the_blackboard_takes_a_good_edit_and_refuses_a_bad_one(desk, page):
     page.get_by_label("Value, as JSON").fill("[3, 0.01, 1.35]")
     press(page, "Set")
     expect(page.locator('[data-key="gaze"]')).to_contain_text("[3.0, 0.01, 1.35]")
+    page.get_by_role("button", name="Undo gaze: edited").click()
+    expect(page.locator('[data-key="gaze"] code').first).not_to_contain_text("[3.0, 0.01, 1.35]")
+    expect(page.get_by_label("Interventions")).to_be_hidden()
 
 
 def test_a_frozen_page_catches_up_without_a_backlog(desk, page):
