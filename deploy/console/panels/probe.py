@@ -10,6 +10,9 @@ class Notice(Panel):
     title, page, needs = "Probe", "banner", "any tree"
 
     def build(self) -> None:
+        if self.run.config:
+            self.visible = False
+            return
         with ui.element().classes("caption-bar probe-notice").props("role=status") as self._bar:
             self._text = ui.label().classes("grow text")
         self._bar.visible = False
