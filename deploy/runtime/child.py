@@ -1,4 +1,4 @@
-"""The entry point of every worker process."""
+"""The entry point of every worker process. YARP's own Python runs it too, so it needs no installed package."""
 
 import atexit
 import contextlib
@@ -13,10 +13,7 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from setproctitle import setproctitle
-
 from deploy.runtime.channel import Channel
-from deploy.runtime.fork_server import ForkServer
 from deploy.runtime.worker import Refusal
 from deploy.site.plugins import make_importable
 from perception.errors import InputError, missing_libraries_named
@@ -49,7 +46,6 @@ def main(fd: int, target: str) -> int:
 
 
 def run(fd: int, target: str) -> NoReturn:
-    setproctitle(f"usher {target}")
     if sys.platform == "linux":
         # With the same share of the processor, but woken by a message it does not interrupt the tick that sent it.
         with contextlib.suppress(OSError):
@@ -70,6 +66,8 @@ def share_imports() -> None:
     use_one_thread()
     importlib.import_module("deploy.desk")
     if sys.platform == "linux" and threading.active_count() == 1:
+        from deploy.runtime.fork_server import ForkServer
+
         atexit.register(ForkServer(run).close)
 
 

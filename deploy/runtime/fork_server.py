@@ -14,10 +14,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from typing import ClassVar, NoReturn
+from typing import NoReturn
 
 import psutil
 from setproctitle import setproctitle
+
+from deploy.runtime.worker import FORK_SERVERS
 
 ANSWER_S = 30.0
 _LONGEST_REQUEST, _MOST_FDS = 1 << 18, 200
@@ -59,9 +61,6 @@ class ForkServer:
     For each worker it forks again, and calls `run` there with the worker's arguments.
     """
 
-    running: ClassVar[dict[int, "ForkServer"]] = {}
-    """By the process that started it, which alone may use it."""
-
     def __init__(self, run: Callable[[int, str], NoReturn]) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._socket.settimeout(ANSWER_S)
@@ -75,7 +74,7 @@ class ForkServer:
             finally:
                 os._exit(0)
         theirs.close()
-        self._pid, self.running[os.getpid()] = pid, self
+        self._pid, FORK_SERVERS[os.getpid()] = pid, self
 
     def fork(self, fds: Sequence[int], target: str) -> Forked | None:
         """The worker has each of `fds` by the same number, and the first is its link. None if the server has gone."""
@@ -87,7 +86,7 @@ class ForkServer:
             return None
 
     def close(self) -> None:
-        if self.running.pop(os.getpid(), None):
+        if FORK_SERVERS.pop(os.getpid(), None):
             self._socket.close()
             os.kill(self._pid, signal.SIGKILL)
             os.waitpid(self._pid, 0)
@@ -112,6 +111,7 @@ def _serve(requests: socket.socket, run: Callable[[int, str], NoReturn]) -> None
             os.environ.clear()
             os.environ.update(environment)
             _renumber(given, numbers)
+            setproctitle(f"usher {target}")
             run(numbers[0], target)
         for fd in given:
             os.close(fd)

@@ -7,15 +7,19 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from deploy.runtime.channel import Channel
-from deploy.runtime.fork_server import Forked, ForkServer
 from deploy.runtime.shared_latest import SharedLatest
 from deploy.site.plugins import SITE_FILES
 from perception.errors import InputError
 
+if TYPE_CHECKING:
+    from deploy.runtime.fork_server import Forked, ForkServer
+
 T = TypeVar("T")
+FORK_SERVERS: dict[int, "ForkServer"] = {}
+"""By the process that started it, which alone may use it."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,9 @@ class Worker:
         self.target, self._args, self._prefix = target, args, prefix
         self.overhear: Callable[[object], None] = lambda _: None
         """See `Channel`. It outlasts a restart."""
-        self._start(None if prefix else ForkServer.running.get(os.getpid()))
+        self._start(None if prefix else FORK_SERVERS.get(os.getpid()))
 
-    def _start(self, server: ForkServer | None) -> None:
+    def _start(self, server: "ForkServer | None") -> None:
         ours, theirs = socket.socketpair()
         with theirs:
             fds = [theirs.fileno(), *SharedLatest.open_fds]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -136,3 +137,9 @@ def test_help_imports_no_heavy_library():
     probe = "import sys, deploy.cli; deploy.cli.build(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert {"numpy", "pydantic", "psutil", "filelock"}.isdisjoint(loaded)
+
+
+def test_a_workers_entry_point_needs_no_installed_package_since_yarps_python_has_none():
+    subprocess.run(
+        [sys.executable, "-S", "-c", "import deploy.runtime.child"], check=True, cwd=Path(remote.__file__).parents[2]
+    )
