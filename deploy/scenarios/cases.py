@@ -59,8 +59,8 @@ def cases_of(
     if (count := len(paths) * math.prod(map(len, values.values()))) > MOST_CASES:
         raise InputError(f"that makes {count:,} runs, which is past the limit of {MOST_CASES:,}.")
     stems, cases = Counter(path.stem for path in paths), list[Case]()
-    for path, *places in product(paths, *(range(len(many)) for many in values.values())):
-        chosen: dict[str, Any] = dict(zip(values, places, strict=True))
+    for path, places in product(paths, product(*(range(len(many)) for many in values.values()))):
+        chosen = dict(zip(values, places, strict=True))
         settings = {key: values[key][place] for key, place in chosen.items()}
         title = str(path.with_suffix("")) * (stems[path.stem] > 1)
         cases.append(Case(path, settings, {key: shown[key][chosen[key]] for key in shown}, len(cases) + 1, title))

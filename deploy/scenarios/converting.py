@@ -11,8 +11,7 @@ import tomlkit
 from behaviours.commands.office import HostReplied
 from behaviours.commands.robot import RobotState
 from behaviours.config import TreeConfig
-from behaviours.emergency.evacuation import EndEvacuation, Evacuate
-from behaviours.emergency.reports import Acknowledged, AllClear
+from behaviours.emergency.reports import Acknowledged, AllClear, EndEvacuation, Evacuate
 from behaviours.kiosk.screens import OnScreen
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import Touched
@@ -25,7 +24,7 @@ from deploy.scenarios.script import MOST_VISITORS
 from deploy.scenarios.tracks import TimedStep, movements, place_of
 from deploy.site.editing import inline
 from knowledge.explanations.vocabulary import vocabulary
-from knowledge.receiving.directory import Match, Namesakes, code_of
+from knowledge.receiving.directory import Claim, Match, Namesakes, code_of
 from perception.errors import InputError
 from perception.percepts.base import Input
 from perception.percepts.objects import CodeShown, Things
@@ -52,9 +51,10 @@ class Conversion:
         self._shift = timedelta(weeks=(FIRST_MONDAY - happened.began.date()).days // 7 + bool(happened.began.weekday()))
         meanings, claims = happened.received(Meaning), [claim for claim, _ in happened.findings]
         meanings += [one.meaning for one in happened.received(OnScreen) if one.meaning]
+        said: list[Meaning | Claim] = [*meanings, *claims]
         self._names = Pseudonyms(
             [name for one in happened.matches for name in (one.visitor, one.host)],
-            [name for one in (*meanings, *claims) for name in (one.name, one.host, one.company)],
+            [name for one in said for name in (one.name, one.host, one.company)],
             [config.model_dump_json(), *(one.text for one in happened.received(Heard))],
         )
         self._robot = RobotState()

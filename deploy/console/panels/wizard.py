@@ -23,7 +23,8 @@ class WizardPanel(Panel):
 
     def held(self, view: View) -> tuple[str, ...]:
         assert self.run.config
-        return self.run.config.wizard.hold if view[HELD] is None else view[HELD] or ()
+        held = view[HELD]
+        return self.run.config.wizard.hold if held is None else held
 
     def is_taken_over(self, view: View) -> bool:
         assert self.run.config

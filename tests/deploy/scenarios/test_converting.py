@@ -33,7 +33,7 @@ steps = [
     { expect = "confirm" },
     { say = "Yes.", interrupt = true },
     { expect = "check in" },
-    { send = { type = "Heard", text = "Did you get the parcel for Perpetua?", source = "kiosk", screen = "Wolfgang" } },
+    { send = { type = "Heard", text = "A parcel for Perpetua Finch.", source = "kiosk", screen = "Wolfgang" } },
     { wait = 1 },
     { vanish = true },
 ]
@@ -49,7 +49,7 @@ steps = [
 """
 PERSONAL = (
     "zofia brzecz page ingeborg hakansson vesuvius quentin abernathy globex thaddeus 07700 900123 initech perpetua "
-    "wolfgang 2031"
+    "finch wolfgang 2031"
 )
 
 
