@@ -9,7 +9,7 @@ LONG := tests/deploy/scenarios/test_through_the_camera.py tests/deploy/runtime/t
 	tests/deploy/console/test_wizard_page.py tests/deploy/console/test_debugging.py \
 	tests/deploy/scenarios/test_stop_across_scenarios.py tests/deploy/robots/icub/test_faults.py tests/deploy/lab
 
-.PHONY: demo test test-long lint setup setup-pepper setup-icub
+.PHONY: demo test test-long lint manual setup setup-pepper setup-icub
 
 demo: .venv/demo
 	$(BIN)/usher demo tour
@@ -25,6 +25,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+manual: .venv/installed
+	$(BIN)/python -m deploy.cli.reference
 
 setup: .venv/installed
 	$(BIN)/usher models

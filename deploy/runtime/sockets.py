@@ -30,7 +30,11 @@ def as_host(address: Address) -> str:
     return f"[{address}]" if address.version == 6 else str(address)
 
 
+def has_screen() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    return sys.platform == "darwin" or bool(os.environ.keys() & {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"})
+
+
 def open_browser(address: str) -> None:
-    """Only where there is a screen, since a text browser would take over the terminal."""
-    if sys.platform == "darwin" or os.environ.keys() & {"BROWSER", "DISPLAY", "WAYLAND_DISPLAY"}:
+    if has_screen():
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -41,14 +41,17 @@ def write_site(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: this exists and is not an empty folder; choose another name.")
     shutil.copytree(EXAMPLE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    settings = _annotated(starting_settings())
-    (folder / "site.toml").write_text(SETTINGS_HEADING + settings, "utf-8")
+    (folder / "site.toml").write_text(annotated_settings(), "utf-8")
     (folder / "site.toml").chmod(0o600)
     (folder / "phrases.toml").write_text(phrases.template(), "utf-8")
     unit = resources.files(__package__).joinpath("usher.service").read_text("utf-8")
     places = {"python": Path(sys.executable).parent, "site": folder.resolve()}
     quoted = {name: json.dumps(str(path), ensure_ascii=False)[1:-1].replace("%", "%%") for name, path in places.items()}
     (folder / "usher.service").write_text(unit.format(**quoted), "utf-8")
+
+
+def annotated_settings() -> str:
+    return SETTINGS_HEADING + _annotated(starting_settings())
 
 
 def starting_settings() -> str:

@@ -57,6 +57,9 @@ class Frame:
                         ui.icon(page.icon)
                         ui.label(page.title).classes("words")
                     self._links[page].props["title"] = self._links[page].props["aria-label"] = page.title
+                with ui.link(target="/manual/", new_tab=True).props("title=Manual aria-label=Manual"):
+                    ui.icon("menu_book")
+                    ui.label("Manual").classes("words")
             if not self._viewer.run.sessions.is_open:
                 self._user()
 

@@ -1,6 +1,7 @@
 """Finding the pages, and serving each to those who may open it."""
 
 import importlib
+import mimetypes
 import os
 import pkgutil
 from dataclasses import replace
@@ -27,6 +28,15 @@ def pages_of(run: Run) -> list[Page]:
     return [replace(first, path="/"), *rest]
 
 
+def _manual(name: str) -> Response:
+    from deploy.manual.site import site
+
+    name = name or "index.html"
+    if name not in site():
+        return Response("The manual has no such page.", 404, media_type="text/plain")
+    return Response(site()[name], media_type=mimetypes.guess_type(name)[0])
+
+
 def register(run: Run) -> None:
     for sheet in sorted(FOLDER.glob("*.css")):
         ui.add_css(sheet, shared=True)
@@ -35,6 +45,7 @@ def register(run: Run) -> None:
     for field in (ui.input, ui.number, ui.select, ui.textarea):
         field.default_props("outlined dense")
     app.get("/run")(lambda: os.getpid())
+    app.get("/manual/{name:path}")(_manual)
     pages = pages_of(run)
 
     def serve(page: Page) -> None:
