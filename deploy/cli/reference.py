@@ -55,7 +55,7 @@ def _commands(command: Any, name: str) -> Iterator[str]:
 
 def _spelling(parameter: Any, context: typer.Context) -> str:
     """As `--help` has it, less the names of Python's types."""
-    return re.sub(r" ?<\w+>", "", parameter.get_help_record(context)[0]).replace("|", "\\|")
+    return re.sub(r" <(?!\w+\|).*>", "", parameter.get_help_record(context)[0]).replace("|", "\\|")
 
 
 def _meaning(parameter: Any) -> str:

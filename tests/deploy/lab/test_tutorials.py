@@ -17,7 +17,8 @@ def blocks(page, language):
 
 @pytest.fixture
 def site(usher, tmp_path):
-    assert usher("init", folder := tmp_path / "reception").returncode == 0
+    folder = tmp_path / "reception"
+    assert usher("init", folder).returncode == 0
     return folder
 
 
