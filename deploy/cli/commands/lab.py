@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 Data = Annotated[Path | None, typer.Option(envvar="USHER_DATA", exists=True, file_okay=False, help="Real recordings.")]
+Whole = Annotated[
+    bool, typer.Option("--whole", help="Add speech, a second desk on PostgreSQL, a printer and a mailbox.")
+]
 
 TAKEN_BY = {"--model": ("gestures", "motion", "nonverbal"), "--sweep": ("gestures",)}
 endure = typer.Typer(no_args_is_help=True)
@@ -102,20 +105,26 @@ def week(
     days: Annotated[int, typer.Option(min=1, max=60)] = 7,
     visitors: Annotated[int, typer.Option(min=0, max=500, help="Each day. Many come back to sign out.")] = 20,
     seed: Seed = 0,
+    whole: Whole = False,
     json: JsonFlag = False,
 ) -> None:
     """Serve random visitors on the virtual clock, through a daylight-saving change."""
     from deploy.lab.soak.week import week
 
-    _show(week(days, visitors, seed), json)
+    _show(week(days, visitors, seed, whole=whole), json)
 
 
 @endure.command()
-def faults(minutes: Annotated[int, typer.Option(min=3, max=1440)] = 30, seed: Seed = 0, json: JsonFlag = False) -> None:
+def faults(
+    minutes: Annotated[int, typer.Option(min=3, max=1440)] = 30,
+    seed: Seed = 0,
+    whole: Whole = False,
+    json: JsonFlag = False,
+) -> None:
     """Run the whole desk in real time on the Pepper stand-in, with five kinds of fault."""
     from deploy.lab.soak.faults import faults
 
-    _show(faults(minutes, seed), json)
+    _show(faults(minutes, seed, whole=whole), json)
 
 
 def driver(

@@ -14,12 +14,16 @@ from typing import Literal
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import VISIT, Question, Visit
 from deploy.robots.sim.acts import ACTS
+from deploy.robots.sim.air import spoken
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from deploy.runtime.service import Service
+from deploy.scenarios.voices import SPEED
+from knowledge.receiving.directory import Match
 from knowledge.receiving.visits import Answer
 from perception.percepts.base import Input
 from perception.percepts.speech import Heard
+from perception.speech.sound import RATE, Sound
 from perception.watcher import Watcher
 from trees.engine.moment import Moment
 
@@ -36,6 +40,8 @@ PLACES = ((1.3, 0.0), (1.8, -0.7), (1.9, 0.7))
 DOOR_M, PAUSE_S, MISHAP_S = 4.5, 0.8, 6.0
 KIOSK_AFTER_S = 12.0
 """Someone who is ignored by a free desk for this long types instead."""
+MOST_SPOKEN = 6
+"""Someone who has spoken this often, and is not yet served, types instead."""
 _ERRANDS: dict[Errand, tuple[str, str]] = {
     "appointment": ("I'm {name}, here to see {host}.", "say checked in"),
     "walk in": ("{name} to see {host}, please.", "say checked in"),
@@ -113,6 +119,7 @@ class Stay:
     actions: list[str] = field(default_factory=list)
     """What the robot decided about them."""
     typed: bool = False
+    spoke: int = 0
 
     @property
     def served(self) -> bool:
@@ -122,8 +129,11 @@ class Stay:
     def let_down(self) -> bool:
         return self.caller.patience_s == PATIENCE_S and not self.served
 
-    def answer(self, question: Question | None) -> str:
+    def answer(self, question: Question | None, finding: object = None) -> str:
+        """`finding` is what the desk reads back."""
         name, host = self.caller.name, self.caller.host
+        if question == "confirm" and isinstance(finding, Match) and (finding.visitor, finding.host) != (name, host):
+            return "No."
         if self.served or question in ("offer", "companion", "call", "urgent"):
             return "No, thank you."
         words = {"confirm": "Yes.", "parcel": "Yes.", "full_name": name, "which_host": host}
@@ -138,6 +148,8 @@ class Crowd(Service):
     def __init__(self, callers: Iterable[Caller], stage: Callable[[Stage], None], watcher: Watcher | None) -> None:
         self.coming, self._stage, self._watcher = deque(callers), stage, watcher
         self.opened_at = self._t = 0.0
+        self.play: Callable[[str, Sound], None] | None = None
+        """Where their voices go. Without it, their words come as text."""
         self.present: list[Stay] = []
         self.gone: list[Stay] = []
         self.serving: Stay | None = None
@@ -191,7 +203,7 @@ class Crowd(Service):
                 asked_at = self._visit.asked_at
                 if asked_at not in (None, answered) and self._t - (asked_at or 0.0) >= PAUSE_S:
                     answered = asked_at
-                    self._say(stay, stay.answer(self._visit.question))
+                    self._say(stay, stay.answer(self._visit.question, self._visit.finding))
             elif self._t - free_since > KIOSK_AFTER_S and not self._typist:
                 self._typist, stay.typed, free_since = stay, True, math.inf
                 stay.caller = replace(stay.caller, errand="question") if stay.caller.errand == "why" else stay.caller
@@ -215,7 +227,13 @@ class Crowd(Service):
             self._inputs.append(StaffStop("stop" in self._mishaps))
 
     def _say(self, stay: Stay, words: str) -> None:
-        if words:
+        if self.play and stay.spoke >= MOST_SPOKEN and not stay.served:
+            stay.typed = True
+        if words and self.play and not stay.typed:
+            stay.spoke += 1
+            self.play(stay.caller.name, sound := spoken(words, "en", SPEED))
+            stay.puppet.speak(self._t, len(sound) / RATE)
+        elif words:
             self._inputs.append(Heard(words, "kiosk") if stay.typed else Heard(words, "scripted", person=stay.person))
 
 

@@ -23,10 +23,12 @@ from behaviours.perceiving.robot import ROBOT
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
 from deploy.lab.soak.crowd import PATIENCE_S, callers, wait_until
+from deploy.lab.soak.front_office import FrontOffice, Servers
 from deploy.lab.soak.harness import SoakHarness, SoakReport
 from deploy.lab.soak.mock_site import ZONE, MockSite, SettableClock
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.robots.pepper.standin.messages import Quirks
+from deploy.robots.sim.air import Voiced
 from deploy.runtime.channel import Channel
 from deploy.runtime.remote import Remote
 from deploy.runtime.service import Service
@@ -37,23 +39,28 @@ from trees.engine.moment import Moment
 FAULTS = ("camera loss", "robot freeze", "perception crash", "full disk", "clock jump")
 REPORTED = ("camera loss", "robot freeze", "full disk")
 DISK_MB, FAULT_S, BACK_WITHIN_S, SAMPLE_S, JUMP_S = 256, 30.0, 90.0, 10.0, 400 * 86_400.0
+OUTAGES_APART_S = 70.0
 UNSHARE = ("unshare", "--map-root-user", "--mount")
 _ANY_PORT = {"port": 0}
 
 
-def faults(minutes: float, seed: int) -> SoakReport:
+def faults(minutes: float, seed: int, *, whole: bool = False) -> SoakReport:
     if subprocess.run([*UNSHARE, "true"], check=False).returncode:
         raise InputError("The full disk needs a mount namespace. Allow unprivileged user namespaces.")
-    with TemporaryDirectory(prefix="usher-") as folder:
-        worker = Worker(f"{__name__}:serve", Path(folder), minutes, seed, prefix=UNSHARE)
+    with TemporaryDirectory(prefix="usher-") as folder, ExitStack() as stack:
+        # Started out here, since in the namespace they could not become the users that they run as.
+        servers = Servers(stack) if whole else None
+        worker = Worker(f"{__name__}:serve", Path(folder), minutes, seed, servers and servers.office, prefix=UNSHARE)
         try:
-            report = worker.answer(SoakReport, math.inf)
+            while not (report := worker.answer(SoakReport, OUTAGES_APART_S)) and worker.alive:
+                if servers:
+                    servers.fail()
         finally:
             worker.stop(grace_s=60.0)
     return report or sys.exit("usher: the desk crashed; see the messages above.")
 
 
-def serve(channel: Channel, folder: Path, minutes: float, seed: int) -> None:
+def serve(channel: Channel, folder: Path, minutes: float, seed: int, front_office: FrontOffice | None) -> None:
     subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK_MB}m", "usher", folder], check=True)
     os.environ["BROWSER"] = "true"
     chance, plan = Random(seed), FAULTS * max(1, int(minutes // 10))
@@ -67,14 +74,15 @@ def serve(channel: Channel, folder: Path, minutes: float, seed: int) -> None:
     with ExitStack() as stack:
         robot, clock = stack.enter_context(closing(PepperStandIn())), stack.enter_context(closing(SettableClock()))
         table = robot.settings.model_dump(exclude_unset=True)
-        # The callers' words come as text.
-        table["pepper"]["microphone"] = False
+        table["pepper"]["microphone"] = front_office is not None
         settings = {"robot": table, "kiosk": _ANY_PORT, "console": _ANY_PORT}
         mock_site = stack.enter_context(
-            MockSite(folder, coming, datetime.now(ZONE), office={"keep_gb": 0.1}, **settings)
+            MockSite(folder, coming, datetime.now(ZONE), front_office, office={"keep_gb": 0.1}, **settings)
         )
         with RunningDesk(mock_site.site, camera="robot", headless=False, clock=clock) as desk:
             harness = desk.add(SoakHarness(desk, mock_site, coming, robot.stage))
+            if front_office:
+                harness.crowd.play = lambda who, sound: robot.play(Voiced(who, time.monotonic(), sound))
             saboteur = Saboteur(desk, mock_site, harness, robot, clock)
             timed = [(fault, at + chance.uniform(-5, 15)) for fault, at in zip(plan, times, strict=False)]
             saboteur.script = saboteur.play(timed, 60 * minutes)

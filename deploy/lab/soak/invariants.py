@@ -31,6 +31,9 @@ Rule = Literal[
     "a recording was damaged",
     "a host was not told",
     "staff were not told",
+    "an appointment was lost",
+    "a badge was not printed",
+    "the desks' logs differed",
     "memory grew",
     "the disk cap was passed",
 ]

@@ -16,6 +16,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from deploy.lab.soak.crowd import HOSTS, Caller, Stay
+from deploy.lab.soak.front_office import ROOM, FrontOffice, address_of, audit, second_desk
 from deploy.lab.soak.invariants import Invariants
 from deploy.office import visitor_log
 from deploy.office.settings import OfficeSettings
@@ -33,17 +34,25 @@ class MockSite(ThreadingHTTPServer):
     """A context manager. `settings` are tables of `site.toml`, laid over the example's."""
 
     def __init__(
-        self, folder: Path, callers: Sequence[Caller], began: datetime, **settings: Mapping[str, object]
+        self,
+        folder: Path,
+        callers: Sequence[Caller],
+        began: datetime,
+        front_office: FrontOffice | None,
+        **settings: Mapping[str, object],
     ) -> None:
         super().__init__(("127.0.0.1", 0), _Inbox)
         self.messages: list[tuple[str, str]] = []
         """Each one's recipient and title."""
         self.visits: dict[Stay, datetime] = {}
         self._address = f"json://127.0.0.1:{self.server_port}"
+        self._front_office, self._others = front_office, contextlib.ExitStack()
         self.site = self._furnish(folder, callers, began).overridden(settings, folder / "site.toml")
+        self._second = front_office and self._others.enter_context(second_desk(self.site, began))
         threading.Thread(target=self.serve_forever, args=[0.1], daemon=True).start()
 
     def server_close(self) -> None:
+        self._others.close()
         self.shutdown()
         super().server_close()
 
@@ -60,12 +69,17 @@ class MockSite(ThreadingHTTPServer):
             invariants.note("a visit was lost", f"{caller}: the log has {found}")
         elif caller.checks_in:
             self.visits[stay] = found[0].arrived
+            if caller.errand == "appointment" and found[0].room != ROOM:
+                invariants.note("an appointment was lost", str(caller))
             if caller.reply:
                 with contextlib.suppress(sqlite3.Error):
                     visitor_log.reply(self.site, found[0].id, caller.reply, now)
 
     def audit(self, now: datetime, invariants: Invariants) -> None:
         """Once the desk has closed: every host was told, the log holds each unexpired visit, and recordings open."""
+        self._others.close()
+        if self._front_office and self._second:
+            audit(self._front_office, (self.site, self._second), len(self.visits), invariants)
         with visitor_log.opened(self.site) as log:
             logged = {entry.arrived for entry in log.entries()}
         for stay, arrived in self.visits.items():
@@ -83,20 +97,23 @@ class MockSite(ThreadingHTTPServer):
 
     def _furnish(self, folder: Path, callers: Sequence[Caller], began: datetime) -> Site:
         (folder / "site.toml").write_text(starting_settings(), "utf-8")
-        booked = [
-            (one.name, one.host, f"{datetime.fromtimestamp(began.timestamp() + one.arrives, ZONE):%Y-%m-%d %H:%M%z}")
-            for one in callers
-            if one.errand == "appointment"
-        ]
+        booked = [one for one in callers if one.errand == "appointment"]
+        if self._front_office:
+            self._front_office.invite(booked, began)
+        starts = (datetime.fromtimestamp(began.timestamp() + one.arrives, ZONE) for one in booked)
+        listed = [(one.name, one.host, f"{at:%Y-%m-%d %H:%M%z}", ROOM) for one, at in zip(booked, starts, strict=True)]
+        staff = [(host, address_of(host), f"{self._address}/{n}") for n, host in enumerate(HOSTS)]
         tables: dict[str, list[tuple[str, ...]]] = {
-            "staff.csv": [("Name", "Notify"), *((host, f"{self._address}/{n}") for n, host in enumerate(HOSTS))],
-            "appointments.csv": [("Visitor", "Host", "Start"), *booked],
+            "staff.csv": [("Name", "Email", "Notify"), *staff],
+            "appointments.csv": [("Visitor", "Host", "Start", "Room"), *listed],
         }
         for name, rows in tables.items():
             with (folder / name).open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows(rows)
-        office = {"appointments": "appointments.csv", "staff": [f"{self._address}/{len(HOSTS)}"]}
-        return open_site(folder).overridden({"timezone": ZONE.key, "office": office}, folder / "site.toml")
+        calendars = [] if self._front_office else ["appointments.csv"]
+        office = {"appointments": calendars, "staff": [f"{self._address}/{len(HOSTS)}"]}
+        servers = self._front_office.settings if self._front_office else {}
+        return open_site(folder).overridden({"timezone": ZONE.key, "office": office, **servers}, folder / "site.toml")
 
 
 class _Inbox(BaseHTTPRequestHandler):

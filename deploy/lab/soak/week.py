@@ -13,11 +13,15 @@ from behaviours.commands.robot import Posture
 from deploy.desk import RunningDesk
 from deploy.lab.figures import Figure
 from deploy.lab.soak.crowd import Caller, arrivals, callers
+from deploy.lab.soak.front_office import FrontOffice, Servers
 from deploy.lab.soak.harness import SoakHarness, SoakReport
 from deploy.lab.soak.mock_site import ZONE, MockSite, SettableClock
 from deploy.office import visitor_log
 from deploy.runtime.progress import progress
 from deploy.runtime.storing import RecordingService
+from deploy.scenarios.voices import SimulatedMicrophone
+from deploy.services.speech.hearing import model_of
+from perception.speech.recogniser import prepare
 from trees.engine.engine import TICK_S
 from trees.engine.moment import Moment
 from trees.recording.format import Header
@@ -28,22 +32,32 @@ KEEP_DAYS, CAP_MB = 3, 20
 """Far below the defaults, so that a week reaches both."""
 
 
-def week(days: float, a_day: int, seed: int) -> SoakReport:
+def week(days: float, a_day: int, seed: int, *, whole: bool = False) -> SoakReport:
     """The clocks change in the middle: back with an even seed, and forward with an odd one."""
     chance, seconds = Random(seed), days * DAY_S
     began = datetime.fromtimestamp(CLOCKS_CHANGE[seed % 2].timestamp() - seconds / 2, ZONE)
     # Somebody is at the desk as the clocks change, and at the midnight before.
     midnight = datetime.combine(CLOCKS_CHANGE[seed % 2], datetime.min.time(), ZONE).timestamp() - began.timestamp()
     times = [*arrivals(chance, round(days * a_day), seconds), seconds / 2 - 15, midnight - 15]
-    return live_through(callers(chance, times, back_until=seconds), began, seconds)
+    with ExitStack() as stack:
+        front_office = Servers(stack).office if whole else None
+        return live_through(callers(chance, times, back_until=seconds), began, seconds, front_office=front_office)
 
 
-def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body: str = "pepper") -> SoakReport:
+def live_through(
+    coming: Sequence[Caller],
+    began: datetime,
+    seconds: float,
+    body: str = "pepper",
+    front_office: FrontOffice | None = None,
+) -> SoakReport:
     """It ticks at the real rate while anything is going on, and once a minute otherwise."""
     with ExitStack() as stack:
         folder, clock = Path(stack.enter_context(TemporaryDirectory(prefix="usher-"))), SettableClock()
         office = {"keep_days": KEEP_DAYS, "keep_gb": CAP_MB / 1e3}
-        mock_site = stack.enter_context(MockSite(folder, coming, began, office=office, robot={"body": body}))
+        mock_site = stack.enter_context(
+            MockSite(folder, coming, began, front_office, office=office, robot={"body": body})
+        )
         stack.enter_context(closing(clock)).set_ahead(began.timestamp() - time.time())
         site, t = mock_site.site, 0.0
         with RunningDesk(site, camera=None, virtual=True, clock=clock) as desk:
@@ -51,6 +65,9 @@ def live_through(coming: Sequence[Caller], began: datetime, seconds: float, body
             recording = desk.add(_Measured(site.recordings, header))
             harness = desk.add(SoakHarness(desk, mock_site, coming, desk.robot.stage))
             crowd, active_at = harness.crowd, 0.0
+            if front_office:
+                prepare(model_of(site))
+                crowd.play = desk.add(SimulatedMicrophone(desk.setup)).play
             for part in progress(range(1, SAMPLES + 1), "simulating"):
                 while t < seconds * part / SAMPLES or (part == SAMPLES and (crowd.coming or t < active_at + 1)):
                     moment = desk.loop.step(t)

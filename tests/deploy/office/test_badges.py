@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from behaviours.commands.office import Alert
+from deploy.lab.servers import Cups, wait_until
 from deploy.office import visitor_log
 from deploy.office.badges import lettering, queue
 from deploy.office.badges.doctor import printer_findings
@@ -19,7 +20,7 @@ from perception.codes import CodeReader
 from perception.errors import InputError
 from perception.percepts.frames import Frame
 from perception.percepts.objects import CodeShown
-from tests.deploy.office.servers import Cups, running, wait_until
+from tests.deploy.office.servers import running
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdftoppm"), reason="pdftoppm is in Debian's poppler-utils")
 ANA, BO = "I'm Ana Ruiz, here to see Tom Bell", "I'm Oscar Lindqvist, here to see Priya Nair"

@@ -9,11 +9,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from behaviours.commands.office import CheckIn, HostUnreached
+from deploy.lab.servers import certificate_in
 from deploy.office import visitor_log
 from deploy.office.handlers import Handlers
 from deploy.office.sources import Sources
 from knowledge.receiving.directory import Claim
-from tests.deploy.office.servers import certificate_in
 
 PATHS = {"slack": "/services/T0HUSH/B0HUSH/hushhush", "teams": "/workflows/f00d/triggers/manual/paths/invoke"}
 

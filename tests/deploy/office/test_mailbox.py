@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
+from deploy.lab.servers import PASSWORD, Dovecot
 from deploy.office import doctor, mailbox
 from deploy.office.erasure.steps import erase
 from deploy.office.sources import Sources, expected
@@ -26,7 +27,7 @@ from tests.deploy.office.meeting_mail import (
     plain,
     thunderbird,
 )
-from tests.deploy.office.servers import PASSWORD, Dovecot, running
+from tests.deploy.office.servers import running
 
 MONDAY = date(2021, 1, 4)
 WEEKLY = "RRULE:FREQ=WEEKLY;COUNT=3;INTERVAL=1;BYDAY=MO;WKST=MO"
