@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from operator import sub
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from py_trees.behaviours import CheckBlackboardVariableExists, StatusQueue, Success
@@ -67,7 +68,7 @@ def _cost(name: str, port: int, changing: bool, ticks: int, rounds: int) -> Figu
                 pose.x += changing
                 tree.tick()
             costs[tree].append(1e3 * (clock() - began) / ticks)
-    alone, added = fmean(costs[plain]), fmean(costs[probed]) - fmean(costs[plain])
+    alone, added = median(costs[plain]), median(map(sub, costs[probed], costs[plain]))
     return Figure(name, round(100 * added / alone, 1), "%", rounds * ticks, {"tick_ms": round(alone, 3)})
 
 
@@ -84,7 +85,7 @@ def figures(data: Path | None) -> Iterator[Figure]:
                     raise InputError("`usher debug` did not start.")
                 yield _cost("added to a tick, steady tree", int(found[1]), False, 1, ROUNDS)
                 yield _cost("added to a tick, changing tree", int(found[1]), True, 1, ROUNDS)
-                yield _cost("added to a tick, with no rest", int(found[1]), True, RUN, 4)
+                yield _cost("added to a tick, with no rest", int(found[1]), True, RUN, 5)
             finally:
                 debugger.terminate()
     Blackboard.clear()
