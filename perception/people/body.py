@@ -26,7 +26,6 @@ CROP_M = 1.95
 """The usual side of a body's crop."""
 
 _TELLING = [NOSE, *EARS, *LIMBS]
-_SEGMENTATION = 2
 _WINDOW = np.arange(-3, 4)
 _copies = threading.local()
 _SAME_M, _SAME_PART_M = 0.16, 0.09
@@ -82,9 +81,9 @@ class BodyLandmarks:
 
 
 def pose_network() -> Network:
-    """This thread's copy, without the segmentation mask, which is half of its work."""
+    """This thread's copy. The second thread loads one only when it is first given a body."""
     if not hasattr(_copies, "pose"):
-        _copies.pose = Network("pose_landmark/pose_landmark_full", _SEGMENTATION)
+        _copies.pose = Network("pose_landmark/pose_landmark_full")
     return cast(Network, _copies.pose)
 
 

@@ -109,9 +109,7 @@ def _second_thread() -> ThreadPoolExecutor:
         network(name)
     for name in hands.LANDMARKS, hands.QUICK_LANDMARKS, hands.RECROP:
         network(name)
-    thread = ThreadPoolExecutor(1, "vision")
-    thread.submit(pose_network).result()
-    return thread
+    return ThreadPoolExecutor(1, "vision")
 
 
 class PeopleFinder:

@@ -134,10 +134,10 @@ class HandTracker:
         return Crop(centre + 0.2 * (centre - below), centre - below)
 
 
-def is_lone_hand(image: Image, body: BodyLandmarks) -> bool:
-    """Whether this body is really a hand, which the pose model readily takes for one."""
+def lone_hand_score(image: Image, body: BodyLandmarks) -> float:
+    """How likely it is that this body is really a hand, which the pose model readily takes for one."""
     crop = Crop(body.trunk[:2].mean(axis=0), 0.6 * body_crop(*body.frame_points).up)
-    return bool(network(LANDMARKS)(image, crop)[1].item() > 0.7)
+    return float(network(LANDMARKS)(image, crop)[1].item())
 
 
 def openness(shape: Floats) -> float:

@@ -1,7 +1,6 @@
 """MediaPipe's model files, run by LiteRT on turned squares of a picture."""
 
 import math
-import struct
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -9,15 +8,12 @@ from typing import Self
 import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
-from ai_edge_litert.schema_py_generated import Model
 from numpy.typing import NDArray
 
 from perception.arrays import Floats
 from perception.errors import native_logs_hidden
-from perception.people.models import model_bytes
+from perception.people.models import model_path
 from perception.percepts.frames import Image
-
-_OUTPUTS_FIELD, _OPERATORS_FIELD = 8, 10
 
 
 def length(vector: Floats) -> float:
@@ -76,12 +72,10 @@ class Crop:
 class Network:
     """A model that looks at one square crop."""
 
-    def __init__(self, name: str, without_output: int | None = None) -> None:
-        content = model_bytes(name)
-        if without_output is not None:
-            content = _pruned(content, without_output)
+    def __init__(self, name: str) -> None:
+        path = model_path(name)
         with native_logs_hidden():
-            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter = Interpreter(str(path), num_threads=1)
             self._interpreter.allocate_tensors()
         (entry,) = self._interpreter.get_input_details()
         self.side = int(entry["shape"][1])
@@ -104,26 +98,6 @@ class Network:
 def network(name: str) -> Network:
     """The process's one copy of a model."""
     return Network(name)
-
-
-def _pruned(content: bytes, output: int) -> bytes:
-    """The model without one output and the operators that only it needs.
-
-    Two vectors of the flatbuffer are shortened in place, which is ten times quicker than unpacking and repacking it.
-    """
-    graph = Model.GetRootAs(content).Subgraphs(0)
-    outputs = np.delete(graph.OutputsAsNumpy(), output).tolist()
-    needed, kept = set(outputs), list[int]()
-    for operator in map(graph.Operators, reversed(range(graph.OperatorsLength()))):
-        if needed.intersection(operator.OutputsAsNumpy().tolist()):
-            needed.update(operator.InputsAsNumpy().tolist())
-            kept.insert(0, operator._tab.Pos)
-    outputs_at, operators_at = (graph._tab.Vector(graph._tab.Offset(f)) for f in (_OUTPUTS_FIELD, _OPERATORS_FIELD))
-    offsets = [position - (operators_at + 4 * slot) for slot, position in enumerate(kept)]
-    patched = bytearray(content)
-    for start, values in (outputs_at, outputs), (operators_at, offsets):
-        struct.pack_into(f"<{len(values) + 1}i", patched, start - 4, len(values), *values)
-    return bytes(patched)
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -26,7 +26,7 @@ from perception.people.body import (
     shows,
 )
 from perception.people.face import Face
-from perception.people.hands import HandTracker, is_lone_hand
+from perception.people.hands import HandTracker, lone_hand_score
 from perception.people.networks import Crop, inside, length
 from perception.percepts.frames import Frame, Image, Landmarked
 from perception.percepts.people import Figure, Joints
@@ -37,7 +37,8 @@ _FACE_PX_PER_M = 150
 _CLEAR, _UNCLEAR = 0.62, 0.45
 """Clarity above the first is evidence of a person; lasting clarity below the second ends a track."""
 _UNMISTAKABLE = 0.72
-"""Clarity that hands do not reach, and that a body needs if it is headless or a faceless close-up."""
+"""Clarity that hands seldom reach, and that a body needs if it is headless or a faceless close-up."""
+_A_HAND, _SURELY_A_HAND = 0.7, 0.9
 _CLOSE_UP_M = 0.9
 _OWN_SIDE_M, _DESK_TOP_M, _BELOW_CAMERA_M = 0.5, 1.0, 0.1
 _ABOVE_M, _BY_M = 0.15, 0.7
@@ -236,11 +237,13 @@ class Track:
         return bool(row < min(self.body.head[1], 0) - _ABOVE_M * self.body.px_per_m)
 
     def is_lone_hand(self, frame: Frame) -> bool:
-        """Asked of every faceless, unclear figure until it is believed, and now and then afterwards."""
-        if self.face.pixels is not None or self._clarity > _UNMISTAKABLE or (self.id and frame.t < self._suspect_at):
+        """Asked of every faceless figure until it is believed, and of an unclear one now and then afterwards."""
+        is_clear = self._clarity > _UNMISTAKABLE
+        is_trusted = (is_clear or frame.t < self._suspect_at) if self.id else (is_clear and self._had_face)
+        if self.face.pixels is not None or is_trusted:
             return False
         self._suspect_at = frame.t + _SUSPECT_EVERY_S
-        return is_lone_hand(frame.image, self.body)
+        return lone_hand_score(frame.image, self.body) > (_SURELY_A_HAND if is_clear else _A_HAND)
 
     def read_face(self, frame: Frame) -> None:
         self.face.update(frame.t, frame.image, self.body if self.body.px_per_m >= _FACE_PX_PER_M else None)
