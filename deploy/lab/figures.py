@@ -72,6 +72,17 @@ def memory_mb(pid: int) -> float:
     return _total(pid, lambda process: process.memory_full_info().pss / 1e6)
 
 
+def memory_without_models_mb(pid: int) -> float:
+    """Less the processes that only hear, speak or understand, and the sentence model's files in any other."""
+
+    def measure(process: psutil.Process) -> float:
+        if any(word in " ".join(process.cmdline()) for word in ("speech.worker", "piper_server", "understanding")):
+            return 0.0
+        return float(sum(part.pss for part in process.memory_maps() if "sentence-encoder" not in part.path) / 1e6)
+
+    return _total(pid, measure)
+
+
 def _total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
     command, total = psutil.Process(pid), 0.0
     for process in command, *command.children(recursive=True):

@@ -48,7 +48,7 @@ def synthesised(site: Site, *lines: str) -> list[Sound]:
 class SpokenVisit(ExitStack):
     """A context manager for the sound server and the desk. The microphone also hears the robot."""
 
-    def __init__(self, site: Site, video: Path) -> None:
+    def __init__(self, site: Site, video: Path, *, headless: bool = True) -> None:
         super().__init__()
         self.lines: list[dict[str, Any]] = []
         """Those that the command has written."""
@@ -59,7 +59,7 @@ class SpokenVisit(ExitStack):
             self.speaker, self._room = (self.enter_context(self.server.recording(one)) for one in ("speaker", "room"))
             command = [Path(sys.executable).with_name("usher"), "run", site.folder, "--robot", "screen"]
             self.process = subprocess.Popen(
-                [*map(str, command), "--camera", str(video), "--headless", "--json"],
+                [*map(str, command), "--camera", str(video), *["--headless"] * headless, "--json"],
                 stdout=subprocess.PIPE,
                 env=os.environ | self.server.environment,
             )

@@ -1,4 +1,4 @@
-"""The whole desk, through the real command: how soon it sees and acts, and what it costs idle and at work."""
+"""The whole desk, through the real command: how soon it sees and acts, and what it costs at work."""
 
 import json
 import logging
@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from deploy.lab.figures import Figure, memory_mb, processor_s
+from deploy.lab.figures import Figure, memory_mb, memory_without_models_mb
 from perception.errors import InputError
 from perception.percepts.people import People
 from trees.recording.reader import Recording
 
 BUSY = "badge"
 """A scenario with a visitor, things, faces and a check-in."""
-SETTLE_S, IDLE_S = 20.0, 20.0
+SETTLE_S = 15.0
 
 
 def figures(data: Path | None) -> Iterator[Figure]:
@@ -34,20 +34,16 @@ def _figures(path: Path) -> Iterator[Figure]:
 
     yield Figure("usher --help", _quickest(USHER, "--help"), "s", 3)
     launched = time.time()
-    with closing(Served("run", "--record", path)) as desk:
+    with closing(Served("run", "--record", path)):
         time.sleep(SETTLE_S)
-        before_s = processor_s(desk.process.pid)
-        time.sleep(IDLE_S)
-        yield Figure(
-            "an empty lobby", round(100 * (processor_s(desk.process.pid) - before_s) / IDLE_S, 1), "% of a core"
-        )
     yield Figure("from usher run to seeing", round(_first_sight(path) - launched, 2), "s")
     with closing(Served("demo", BUSY, "--json", "--record", path)) as desk:
-        most_mb = 0.0
+        most_mb = own_mb = 0.0
         while desk.process.poll() is None:
             most_mb = max(most_mb, memory_mb(desk.process.pid))
+            own_mb = max(own_mb, memory_without_models_mb(desk.process.pid))
             time.sleep(1.0)
-    yield Figure("memory (PSS), most", round(most_mb), "MB")
+    yield Figure("memory (PSS), most", round(most_mb), "MB", beside={"without_models": round(own_mb)})
     yield _tick("tick p99", desk.output)
     delays_ms = _delays_ms(path)
     yield Figure("from a frame to its command, p95", round(np.percentile(delays_ms, 95)), "ms", len(delays_ms))

@@ -44,23 +44,35 @@ USHER = Path(sys.executable).with_name("usher")
 _MEASURE = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
+Booking = tuple[str, str, str, datetime]
+"""The visitor, the host, the host's address and the start."""
 Cost = tuple[str, float, float]
 """What was done, its seconds and its MB."""
 
 
-def furnish(folder: Path, times: int) -> LoggedVisit:
-    """Write a site with a month of visits behind it and one of appointments ahead. Gives someone who is in now."""
+def booked_by(times: int) -> tuple[list[tuple[str, str]], list[Booking]]:
+    """Staff, and a month of appointments with them from now on."""
     rng, now = Random(0), datetime.now(UTC).replace(microsecond=0)
     staff = [(invented_name(rng), f"{number}@example.com") for number in range(times * STAFF)]
-    gap = timedelta(days=1) / (times * A_DAY)
-    booked = [(invented_name(rng), *rng.choice(staff), now + number * gap) for number in range(times * A_DAY * DAYS)]
-    calendar = [(visitor, host, email, start.isoformat()) for visitor, host, email, start in booked]
-    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *calendar])
+    starts = (now + timedelta(days=number / (times * A_DAY)) for number in range(times * A_DAY * DAYS))
+    return staff, [(invented_name(rng), *rng.choice(staff), start) for start in starts]
+
+
+def write_calendar(path: Path, booked: list[Booking]) -> None:
     events = "".join(
         _EVENT.format(number=number, visitor=visitor, host=host, email=email, start=start)
         for number, (visitor, host, email, start) in enumerate(booked)
     )
-    (folder / "calendar.ics").write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n", "utf-8")
+    path.write_text(f"BEGIN:VCALENDAR\nVERSION:2.0\n{events}END:VCALENDAR\n", "utf-8")
+
+
+def furnish(folder: Path, times: int) -> LoggedVisit:
+    """Write a site with a month of visits behind it and one of appointments ahead. Gives someone who is in now."""
+    staff, booked = booked_by(times)
+    now, gap = booked[0][-1], timedelta(days=1) / (times * A_DAY)
+    calendar = [(visitor, host, email, start.isoformat()) for visitor, host, email, start in booked]
+    site = site_of(folder, [("Name", "Email"), *staff], [("Visitor", "Host", "Host email", "Start"), *calendar])
+    write_calendar(folder / "calendar.ics", booked)
     with visitor_log.opened(site) as log:
         for number, (visitor, host, email, _) in reversed(list(enumerate(booked))):
             entry = log.check_in(visitor, host, email, "", None, now - number * gap)
