@@ -143,6 +143,15 @@ def _from_day(site: Site, calendar: CalendarCopy, day: date) -> CalendarCopy:
     return replace(calendar, appointments=[one for one in calendar.appointments if one.start >= since])
 
 
+def directory_on(site: Site, kept: LastGood, day: date) -> Directory:
+    midnight = datetime.combine(day, time_of_day(), site.zone)
+    since, until = midnight - ACROSS_MIDNIGHT, midnight + DAY + ACROSS_MIDNIGHT
+    near = [
+        one for one in kept.appointments if (one.start.date() == day if one.all_day else since <= one.start < until)
+    ]
+    return Directory(kept.directory.colleagues if kept.directory else [], near)
+
+
 class Sources:
     """Refuses a site whose staff list, or whose only calendar, is a file that has never been readable.
 
@@ -234,7 +243,7 @@ class Sources:
             fresh = {key: _from_day(self._site, one, self._today) for key, one in news.items() if one}
             both = self._kept.calendars | fresh
             self._kept.calendars = {key: both[key] for key in (REGISTERED, MAILBOX, *self._calendars) if key in both}
-            self.directory, self._is_unsaved = self._directory(self._kept), True
+            self.directory, self._is_unsaved = directory_on(self._site, self._kept, self._today), True
 
     def _registered_news(self) -> CalendarCopy | None:
         with closing(connect(self._site.database)) as database:
@@ -285,16 +294,6 @@ class Sources:
             stored.erased.settle(key, found)
         self._kept.erased = stored.erased
         return CalendarCopy([one for one in found if one.start.date() <= until], until)
-
-    def _directory(self, kept: LastGood) -> Directory:
-        midnight = datetime.combine(self._today, time_of_day(), self._site.zone)
-        since, until = midnight - ACROSS_MIDNIGHT, midnight + DAY + ACROSS_MIDNIGHT
-        near = [
-            one
-            for one in kept.appointments
-            if (one.start.date() == self._today if one.all_day else since <= one.start < until)
-        ]
-        return Directory(kept.directory.colleagues if kept.directory else [], near)
 
     def _note_warnings(self) -> None:
         noted = (warning for one in self._followed for warning in one.notes.warnings)

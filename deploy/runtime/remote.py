@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
+from setproctitle import setproctitle
+
 from behaviours.commands.base import Cancel, Order, Outcome, Start
 from deploy.runtime.channel import STARTING_S, Channel
 from deploy.runtime.service import Service, Setup
@@ -91,6 +93,7 @@ def hosted(target: str, setup: Setup, ports: tuple[str, ...] = (), *, follows: b
 
 
 def host(channel: Channel, target: str, setup: Setup) -> None:
+    setproctitle(f"usher {target}")
     with closing(pkgutil.resolve_name(target)(setup)) as service:
         channel.send(READY)
         # Its first round may have weeks of chores to catch up with.

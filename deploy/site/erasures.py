@@ -68,4 +68,4 @@ class Erasures:
         return self._seen != before
 
     def _date(self) -> int | None:
-        return self._path.stat().st_mtime_ns if self._path.exists() else None
+        return self._path.stat().st_mtime_ns if os.access(self._path, os.F_OK) else None

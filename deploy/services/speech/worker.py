@@ -1,12 +1,14 @@
 """The process that listens. Sound never leaves it, and is not written anywhere."""
 
 import logging
+import sqlite3
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
 from behaviours.kiosk.channels import Expect
-from deploy.office.sources import Sources
+from deploy.office.last_good import CopyReader, LastGood
+from deploy.office.sources import directory_on
 from deploy.runtime.channel import Channel
 from deploy.runtime.remote import READY
 from deploy.runtime.service import Setup
@@ -52,9 +54,9 @@ def listen(channel: Channel, setup: Setup, open_source: Callable[[], Source]) ->
 class _Session:
     def __init__(self, channel: Channel, setup: Setup) -> None:
         self._channel, self._setup = channel, setup
-        self._listener, sources = listener_of(setup.site), Sources(setup.site, setup.now(setup.clock()))
-        self._listener.names, self._listener.overhear = names_in(sources.directory), self._read_tone
-        threading.Thread(target=self._follow_names, args=[sources], daemon=True).start()
+        self._listener = listener_of(setup.site)
+        self._listener.overhear = self._read_tone
+        threading.Thread(target=self._follow_names, daemon=True).start()
         self._tone: ToneReader | None = None
         self._fault: str | None = None
         self._in_visit, self._mute_s = False, 0.0
@@ -102,9 +104,14 @@ class _Session:
         for cues in self._tone.hear(sound) if self._tone else ():
             self._channel.send(cues)
 
-    def _follow_names(self, sources: Sources) -> None:
-        directory = sources.directory
-        while not self._channel.closed.wait(REFRESH_S):
-            sources.refresh(self._setup.now(self._setup.clock()))
-            if sources.directory is not directory:
-                self._listener.names = names_in(directory := sources.directory)
+    def _follow_names(self) -> None:
+        """From the office's copy. They only help, so a database that cannot be read leaves the last ones in use."""
+        site, kept, day = self._setup.site, LastGood(), None
+        with closing(CopyReader(site)) as copy:
+            while not self._channel.closed.is_set():
+                today = self._setup.now(self._setup.clock()).date()
+                with suppress(sqlite3.Error):
+                    if (news := copy.news()) or today != day:
+                        kept, day = news or kept, today
+                        self._listener.names = names_in(directory_on(site, kept, day))
+                self._channel.closed.wait(REFRESH_S)

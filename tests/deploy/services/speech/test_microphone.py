@@ -1,5 +1,6 @@
 """The PC's microphone, through PortAudio and a real sound server."""
 
+import queue
 import socket
 import threading
 import time
@@ -12,11 +13,13 @@ import pytest
 
 from behaviours.kiosk.channels import Expect
 from deploy.lab import sound_server
+from deploy.office.sources import Sources
 from deploy.runtime.channel import Channel
 from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
 from deploy.services.speech import doctor, worker
 from deploy.site.folder import open_site
+from deploy.site.template import write_site
 from perception.errors import InputError
 from perception.percepts.devices import DeviceState
 from perception.percepts.speech import Heard
@@ -104,3 +107,20 @@ def test_the_doctor_judges_the_level(site, monkeypatch, spread, words):
     model, level = doctor.findings(site)
     assert not model.ok and "usher models" in model.text
     assert words in level.text and level.ok == (spread == 100)
+
+
+def test_the_names_to_listen_for_come_from_the_offices_copy_and_are_not_fetched_again(tmp_path, monkeypatch):
+    write_site(tmp_path / "site")
+    site = open_site(tmp_path / "site")
+    listener, known = Listener(Counting(""), detector=lambda _: 0.0), queue.SimpleQueue()
+    monkeypatch.setattr(worker, "listener_of", lambda _: listener)
+    monkeypatch.setattr(worker, "names_in", lambda directory: known.put(directory.spoken_names()))
+    monkeypatch.setattr(worker, "REFRESH_S", 0.01)
+    channel, now = MagicMock(closed=threading.Event()), datetime.now(site.zone)
+    try:
+        worker._Session(channel, Setup(site, None, Clock(), now))
+        assert not any(known.get(timeout=60))
+        names = Sources(site, now).directory.spoken_names()
+        assert any(names) and known.get(timeout=60) == names
+    finally:
+        channel.closed.set()
