@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from deploy.console import server
+from deploy.console import PORT, server
 from deploy.console.feed import OPEN_BROWSER, Boards, Playbill, Profile, Serving, Undismissed, token_for
 from deploy.console.run import Run
-from deploy.console.settings import PORT, ConsoleSettings
+from deploy.console.settings import ConsoleSettings
 from deploy.console.videos import Videos
 from deploy.runtime.channel import Channel
 from deploy.runtime.service import Setup

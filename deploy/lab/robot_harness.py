@@ -49,7 +49,7 @@ class RobotHarness:
     def end(self) -> int:
         """Ask the robot process to finish, and return its exit status."""
         self.worker.stop(grace_s=HANG_S)
-        return self.worker.process.returncode
+        return self.worker.process.wait()
 
     def close(self) -> None:
         self.worker.stop(grace_s=0.0)

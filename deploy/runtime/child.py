@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from deploy.runtime.channel import Channel
-from deploy.runtime.worker import Refusal
+from deploy.runtime.worker import FORK_SERVERS, Refusal
 from deploy.site.plugins import make_importable
 from perception.errors import InputError, missing_libraries_named
 
@@ -68,7 +68,8 @@ def share_imports() -> None:
     if sys.platform == "linux" and threading.active_count() == 1:
         from deploy.runtime.fork_server import ForkServer
 
-        atexit.register(ForkServer(run).close)
+        server = FORK_SERVERS[os.getpid()] = ForkServer(run)
+        atexit.register(server.close)
 
 
 if __name__ == "__main__":

@@ -19,8 +19,6 @@ from typing import NoReturn
 import psutil
 from setproctitle import setproctitle
 
-from deploy.runtime.worker import FORK_SERVERS
-
 ANSWER_S = 30.0
 _LONGEST_REQUEST, _MOST_FDS = 1 << 18, 200
 
@@ -74,7 +72,7 @@ class ForkServer:
             finally:
                 os._exit(0)
         theirs.close()
-        self._pid, FORK_SERVERS[os.getpid()] = pid, self
+        self._server = Forked(pid)
 
     def fork(self, fds: Sequence[int], target: str) -> Forked | None:
         """The worker has each of `fds` by the same number, and the first is its link. None if the server has gone."""
@@ -82,14 +80,14 @@ class ForkServer:
             socket.send_fds(self._socket, [pickle.dumps((fds, target, dict(os.environ)))], fds)
             return Forked(int(self._socket.recv(32)))
         except (OSError, ValueError, psutil.NoSuchProcess):
-            self.close()
+            self._socket.close()
             return None
 
     def close(self) -> None:
-        if FORK_SERVERS.pop(os.getpid(), None):
-            self._socket.close()
-            os.kill(self._pid, signal.SIGKILL)
-            os.waitpid(self._pid, 0)
+        self._socket.close()
+        self._server.kill()
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(self._server.pid, 0)
 
 
 def _serve(requests: socket.socket, run: Callable[[int, str], NoReturn]) -> None:

@@ -3,6 +3,7 @@
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from numpy.typing import NDArray
 
 LEAST_CHANNELS = 32
 """In a narrower layer, quantising the activations takes longer than it saves."""
@@ -44,11 +45,13 @@ def _quantise(model: schema.ModelT) -> None:
         one.outputs[0]: one.inputs[0] for one in graph.operators if codes[one.opcodeIndex] == _OPERATORS.DEQUANTIZE
     }
 
-    def values(tensor: int) -> np.ndarray:
+    def values(tensor: int) -> NDArray[np.float32]:
         half = graph.tensors[halves[tensor]]
         return np.asarray(model.buffers[half.buffer].data.view(np.float16).reshape(half.shape), np.float32)
 
-    def constant(array: np.ndarray, type_: int, quantisation: schema.QuantizationParametersT | None = None) -> int:
+    def constant(
+        array: NDArray[np.generic], type_: int, quantisation: schema.QuantizationParametersT | None = None
+    ) -> int:
         model.buffers.append(schema.BufferT(data=array.ravel().view(np.uint8)))
         graph.tensors.append(schema.TensorT(array.shape, type_, len(model.buffers) - 1, quantization=quantisation))
         return len(graph.tensors) - 1

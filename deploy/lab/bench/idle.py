@@ -46,5 +46,9 @@ def _costs(name: str, pid: int) -> Iterator[Figure]:
     time.sleep(IDLE_S)
     share = (processor_s(pid) - before_s) / (time.monotonic() - began)
     yield Figure(f"{name}, all processes", round(100 * share, 1), "% of a core")
-    with_them = {"with_models": round(memory_mb(pid))}
-    yield Figure(f"{name}, memory (PSS)", round(memory_without_models_mb(pid)), "MB", beside=with_them)
+    yield Figure(
+        f"{name}, memory (PSS)",
+        round(memory_without_models_mb(pid)),
+        "MB",
+        beside={"with_models": round(memory_mb(pid))},
+    )

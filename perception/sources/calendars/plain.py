@@ -29,7 +29,7 @@ class PlainLine(NamedTuple):
 
     @property
     def text(self) -> str:
-        return unescape_backslash(self.value)
+        return str(unescape_backslash(self.value))
 
 
 @lru_cache(MOST_REMEMBERED)

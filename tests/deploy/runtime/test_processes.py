@@ -102,9 +102,9 @@ import os, psutil, sys
 from deploy.runtime import child
 from deploy.runtime.fork_server import ForkServer
 from deploy.runtime.shared_latest import SharedLatest
-from deploy.runtime.worker import Worker
+from deploy.runtime.worker import FORK_SERVERS, Worker
 
-server = ForkServer(child.run)
+FORK_SERVERS[os.getpid()] = ForkServer(child.run)
 spare, shared = SharedLatest(), SharedLatest()
 private = open(sys.executable, "rb")
 worker = Worker("jobs:idle")

@@ -103,6 +103,7 @@ class Programs:
             for arm in ARMS:
                 self._start(arm, "iKinCartesianSolver", "--from", "solver.ini", "--part", arm)
             self._face = face = self._start_face()
+            assert isinstance(face.process, subprocess.Popen)
             self._running["face"] = face.process
             self._await("the camera and iSpeak", lambda: bool(face.channel.receive()))
             controllers = [f"{ROBOT}/cartesianController/{arm}" for arm in ARMS]
