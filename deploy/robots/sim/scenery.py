@@ -167,9 +167,9 @@ def _furniture(desk: DeskBlock) -> Iterator[Geom]:
     yield _block((desk.far - 0.05, desk.far - 0.02), desk.half_width - 0.02, (0, under), _OAK)
     for sign in (1, -1):
         yield _block((desk.near + 0.02, desk.far - 0.02), around(sign * 0.66, 0.02), (0, under), _OAK)
-    for x, y in BENCHES:
-        yield _block(x, y, (0.1, 0.45), "#5d949b")
-        yield _block(x, around(max(y, key=abs), 0.1), (0.45, 0.85), "#5d949b")
+    for along, across in BENCHES:
+        yield _block(along, across, (0.1, 0.45), "#5d949b")
+        yield _block(along, around(max(across, key=abs), 0.1), (0.45, 0.85), "#5d949b")
     for x, y in PLANTS:
         yield Geom(BASE, "cylinder", (x, y, 0.22), (0.2, 0.2, 0.22), "#f0eee9")
         for leaf, green in enumerate(("#4c8250", "#5f9a5c", "#3f7247", "#6aa565", "#4c8250")):

@@ -33,7 +33,7 @@ class _Canvas:
 
     def __init__(self, across: Span, up: Span, colour: str, px_per_m: int = 48) -> None:
         self._across, self._up, self._scale = across, up, px_per_m
-        self.picture = Image.new("RGB", tuple(round((high - low) * px_per_m) for low, high in (across, up)), colour)
+        self.picture = Image.new("RGB", [round((high - low) * px_per_m) for low, high in (across, up)], colour)
 
     def _box(self, across: Span, up: Span) -> list[float]:
         corners = across[0] - self._across[0], self._up[1] - up[1], across[1] - self._across[0], self._up[1] - up[0]

@@ -12,7 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from deploy.robots.voice.voices import VOICES
 from deploy.site.template import write_site
+from perception.speech import recogniser
+from perception.speech.settings import PARAKEET
 
 USHER = Path(sys.executable).with_name("usher")
 ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
@@ -68,3 +71,26 @@ def test_a_default_desk_tries_no_outside_connection_and_refuses_a_second_on_its_
     assert desk.returncode == 0
     assert attempts(log) == []
     assert dict(zip(*map(str.split, counters), strict=True))["OutNoRoutes"] == "0"
+
+
+def test_hearing_understanding_explaining_and_speaking_try_no_outside_connection(tmp_path):
+    if recogniser.prepared(PARAKEET).fault() or VOICES["en"].stored.fault() or not shutil.which("espeak-ng"):
+        pytest.skip("needs espeak-ng, and the models from `usher models`")
+    (scenario := tmp_path / "short.toml").write_text("""
+        linger = 0
+        [[visitor]]
+        enters_at = [1.6, 0]
+        steps = [
+            { walk_to = [1.3, 0] },
+            { expect = "greet" },
+            { say = "Why did you greet me?" },
+            { hear = "because" },
+        ]
+    """)
+    command = USHER, "demo", scenario, "--sound", "--fast", "--video", tmp_path / "short.mp4"
+    with traced(log := tmp_path / "calls", *command) as demo:
+        printed = demo.stdout.read()
+        assert demo.wait() == 0, printed
+    for model in ("silero", "parakeet", "sentence-encoder", "ljspeech"):
+        assert model in log.read_text()
+    assert attempts(log) == []
