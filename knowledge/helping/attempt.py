@@ -27,6 +27,8 @@ PROGRESS_M = 0.018
 BACK_M = 0.02
 """A second try is held up when it comes this near to where the first was, or rests within `DRAWN_BACK_M` of there."""
 DRAWN_BACK_M = 0.035
+STAYING_S = 1.0
+"""A hand that rests for less on its way back is only turning round."""
 SETTLING_S = 0.15
 """Until a hand has rested for this long, its nearest point follows it."""
 FAILED_TRY_S = 1.0
@@ -224,7 +226,7 @@ class Attempt:
             now = replace(now, least_gap_m=reached, nearest=self.course.tip)
         if now.is_drawing_back:
             return replace(now, stall_s=now.stall_s * (now.hold_up == AT), again=True, away=True)
-        if now.away and gap > now.least_gap_m + BACK_M and trail.rested_s < SETTLING_S:
+        if now.away and gap > now.least_gap_m + BACK_M and trail.rested_s < STAYING_S:
             return now
         rested_s = max(trail.rested_s - before.rested_s, 0.0) * (trail.since == before.since)
         stall_s = round(now.stall_s + rested_s + FAILED_TRY_S * now.returns * now.away, 3)

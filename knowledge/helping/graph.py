@@ -16,7 +16,7 @@ CROSSING_S = -math.log(1 - THRESHOLD)
 """From the usual delay until the error reaches its threshold: ln 2.5."""
 REMEMBERED = 600
 TAIL = 0.1
-INTERRUPTED = 0.004
+INTERRUPTED = 0.002
 """The share of people who need no help, and whom patience may still run out on, at each kind of hold-up."""
 PRIOR_WEIGHTS = 3, 40
 """In people: against longer hold-ups, and against shorter ones, since a few quick people say little of the slowest."""
