@@ -125,13 +125,20 @@ def _repetitions(path: Array) -> float:
     seen = path[np.isfinite(path).all(axis=1)]
     if len(seen) < 2:
         return np.nan
-    counts = []
-    for axis in seen.T.tolist():
-        strokes, way, extreme = 0, 0, axis[0]
-        for value in axis:
-            if (value - extreme) * way > 0:
-                extreme = value
-            elif abs(value - extreme) > _STROKE_M:
-                strokes, way, extreme = strokes + 1, 1 if value > extreme else -1, value
-        counts.append((strokes + 1) // 2)
-    return max(counts)
+    return max((len(turning_points(axis, _STROKE_M)) + 1) // 2 for axis in seen.T)
+
+
+def turning_points(values: Array, stroke: float) -> list[float]:
+    """The value from which each stroke of more than that size set out, ignoring the unseen."""
+    seen, way = values[np.isfinite(values)].tolist(), 0
+    turns: list[float] = []
+    low = high = seen[0] if seen else 0.0
+    for value in seen:
+        low, high = min(low, value), max(high, value)
+        if way <= 0 and value - low > stroke:
+            turns.append(low)
+            way, high = 1, value
+        elif way >= 0 and high - value > stroke:
+            turns.append(high)
+            way, low = -1, value
+    return turns

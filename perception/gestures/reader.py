@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from perception.gestures import company, network
+from perception.gestures import company, context, network
 from perception.gestures.features import Features
 from perception.gestures.network import Classifier
 from perception.gestures.qualities import measure
@@ -27,10 +27,12 @@ from perception.gestures.skeleton import (
 from perception.percepts.frames import Camera
 from perception.percepts.people import Gesture, Sighting
 
-SMOOTHING_STEPS = 3
+SMOOTHING_STEPS, _LASTING_STEPS = 3, 6
+"""A blow is over in a moment. A greeting lasts, so it must be seen for longer."""
+_GREETINGS = ("bowing", "clapping", "handshaking", "waving")
 LEAST_CONFIDENCE = 0.5
 """Anything less sure is not reported."""
-_FADED = 0.25
+_SUREST, _FADED = 0.99, 0.25
 _LONGEST_STEPS = 8 * RATE_HZ
 _LOOK_BACK_STEPS = 18
 _REPORT_EVERY_STEPS = 5
@@ -54,27 +56,31 @@ class GestureFrame:
 class Events:
     def __init__(self, person: int, network: Classifier) -> None:
         self._person, self._network = person, network
-        self._recent: deque[Array] = deque([np.zeros(len(network.labels))] * SMOOTHING_STEPS, SMOOTHING_STEPS)
+        self._recent = np.zeros((_LASTING_STEPS, len(network.labels)))
+        spans = np.array([_LASTING_STEPS if label in _GREETINGS else SMOOTHING_STEPS for label in network.labels])
+        self._weights = (np.arange(_LASTING_STEPS)[:, None] < spans) / spans
+        self._rows: deque[Array] = deque(maxlen=context.STEPS)
         self._steps: list[GestureFrame] = []
         """Those of the gesture under way, or the last few."""
         self._gesture: Gesture | None = None
 
     def advance(self, step: GestureFrame, probabilities: Array) -> list[Gesture]:
-        self._recent.append(probabilities)
-        smooth = np.add.reduce(self._recent) / SMOOTHING_STEPS
+        self._rows.append(step.rows)
+        self._recent[1:], self._recent[0] = self._recent[:-1], probabilities
+        smooth = (self._recent * self._weights).sum(axis=0)
         reports = []
         if self._gesture and (smooth[self._index(self._gesture)] < _FADED or len(self._steps) >= _LONGEST_STEPS):
             reports = self.finish()
         self._steps.append(step)
         if self._gesture:
-            confidence = max(self._gesture.confidence, self._confidence(smooth[self._index(self._gesture)]))
+            confidence = self._confidence(smooth, self._index(self._gesture), self._gesture.confidence)
             if confidence > self._gesture.confidence or len(self._steps) % _REPORT_EVERY_STEPS == 0:
                 self._gesture = self._described(self._gesture.label, confidence)
                 reports.append(self._gesture)
             return reports
         del self._steps[:-_LOOK_BACK_STEPS]
         likeliest = 1 + int(smooth[1:].argmax())
-        if smooth[likeliest] > 2 * _FADED and (confidence := self._confidence(smooth[likeliest])) >= LEAST_CONFIDENCE:
+        if smooth[likeliest] > 2 * _FADED and (confidence := self._confidence(smooth, likeliest)) >= LEAST_CONFIDENCE:
             del self._steps[: self._onset()]
             self._gesture = self._described(self._network.labels[likeliest], confidence)
             reports.append(self._gesture)
@@ -92,10 +98,14 @@ class Events:
     def _index(self, gesture: Gesture) -> int:
         return self._network.labels.index(gesture.label)
 
-    def _confidence(self, probability: float) -> float:
-        slope, intercept = self._network.calibration
-        odds = min(float(probability), 0.9999) / max(1 - float(probability), 0.0001)
-        return min(0.99, round(1 / (1 + math.exp(-intercept) * odds**-slope), 2))
+    def _confidence(self, smooth: Array, index: int, so_far: float = 0.0) -> float:
+        """It never falls."""
+        if so_far == _SUREST:
+            return so_far
+        (slope, intercept), probability = self._network.calibration, float(smooth[index])
+        log_odds = intercept + slope * math.log(min(probability, 0.9999) / max(1 - probability, 0.0001))
+        log_odds += context.support(self._network.labels[index], np.array(self._rows))
+        return max(so_far, min(_SUREST, round(1 / (1 + math.exp(-log_odds)), 2)))
 
     def _onset(self) -> int:
         """The step at which the recent movement began."""
