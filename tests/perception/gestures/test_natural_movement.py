@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from deploy.robots.sim.acts import ACTS, REST
+from deploy.robots.sim.puppet import Puppet
 from knowledge.gestures import ontology
 from perception.gestures.skeleton import hands_of, mirror_image
 from perception.percepts.people import JOINTS
@@ -69,3 +70,23 @@ CHORES = {
 def test_everyday_life_is_met_with_silence(monkeypatch, chore):
     monkeypatch.setitem(ACTS, chore, ((0.9, CHORES[chore][0][1]), *CHORES[chore]))
     assert reports(perform(chore, fps=15, start=0.3, seconds=6)) == []
+
+
+@pytest.mark.parametrize("desk_m", [0.0, 0.9])
+@pytest.mark.parametrize("away_m", [0.7, 0.85, 1.0])
+def test_leaning_over_the_desk_for_something_is_no_bow(away_m, desk_m):
+    puppet, frames = Puppet(1, (1.5, 0.0)), []
+    puppet.reach(0.5, (1.5 - away_m, 0.0, 0.8), 0.4)
+    for t in (np.arange(75) / 15).tolist():
+        person = puppet.mannequin(t).sighting()
+        frames.append((t, [replace(person, joints=np.where(person.joints[:, 2:] > desk_m, person.joints, np.nan))]))
+    assert "bowing" not in {gesture.label for gesture in reports(frames)}
+
+
+def test_a_hand_held_out_fits_a_handshake_although_one_camera_sees_half_of_its_reach():
+    frames = perform("handshake")
+    for _, (person,) in frames:
+        person.joints[:, 0] = (person.joints[:, 0] + person.joints[JOINTS.index("right_shoulder"), 0]) / 2
+    offer = reports(frames)[-1]
+    assert (offer.label, offer.qualities["reach"] < 0.25) == ("handshaking", True)
+    assert not ontology.definitions().contradictions("handshaking", offer)

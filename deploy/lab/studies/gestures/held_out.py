@@ -21,8 +21,8 @@ from deploy.lab.studies import Study
 from deploy.lab.studies.gestures.plots import confusion
 from deploy.lab.training.gestures.augmentation import Augmentation
 from deploy.lab.training.gestures.clips import Clip, Pool
-from deploy.lab.training.gestures.model import TRACKS, GestureLstm, Lesson, fit, lesson
-from deploy.lab.training.gestures.pipeline import RATE, Lessons
+from deploy.lab.training.gestures.model import GestureLstm, Lesson, fit, lesson
+from deploy.lab.training.gestures.pipeline import RATE, TEACHING_TRACKS, Lessons, in_parts
 from deploy.lab.training.gestures.vicon import Take
 from knowledge.gestures.ontology import definitions
 from perception.gestures.features import Features
@@ -44,7 +44,7 @@ def figures(takes: Sequence[Take], study: Study) -> Iterator[Figure]:
     subjects = sorted({take.subject for take in takes})
     first_steps, fold_steps, epochs = (8, 16, 1) if study.quick else (1500, 400, 10)
     start = GestureLstm(LABELS)
-    fit(start, Lessons([], first_steps * TRACKS, random).in_parts(), first_steps, RATE)
+    fit(start, in_parts(Lessons([], first_steps * TEACHING_TRACKS, random), TEACHING_TRACKS), first_steps, RATE)
 
     by_subject: dict[int, Verdicts] = {}
     streamed: Verdicts = []
@@ -101,7 +101,9 @@ def _adapted(start: GestureLstm, takes: Sequence[Take], steps: int, random: np.r
     pool, model = Pool(clips, {"": 1}), deepcopy(start)
 
     def draw() -> Lesson:
-        augmentation = Augmentation(pool.draw(TRACKS, random, 12 if random.random() < 0.75 else 3 * RATE_HZ), random)
+        augmentation = Augmentation(
+            pool.draw(TEACHING_TRACKS, random, 12 if random.random() < 0.75 else 3 * RATE_HZ), random
+        )
         augmentation.reshape_bodies()
         augmentation.choose_viewpoints()
         augmentation.misjudge_heading()

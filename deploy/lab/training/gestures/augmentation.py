@@ -40,6 +40,7 @@ class Augmentation:
         self.choose_viewpoints()
         hanging = self.batch.joints[:, SHOULDERS] - singles([0, 0, 0.5])[:, None, None, None]
         activity = np.nan_to_num(((self.batch.joints[:, WRISTS] - hanging) ** 2).sum(axis=0))
+        lift = np.nan_to_num(self.batch.joints[2, ANKLES])
         self.misjudge_heading()
         self.misplace_neighbours()
         self.misjudge_depth(distortion)
@@ -48,8 +49,9 @@ class Augmentation:
         self.garble()
         self.blur_in_time()
         self.hide()
+        self.confuse_hands()
         self.misread_hands()
-        self.forgive_the_unseen(activity)
+        self.forgive_the_unseen(activity, lift)
         return self.batch
 
     def u(self, low: float, high: float, *shape: int) -> Array:
@@ -239,6 +241,7 @@ class Augmentation:
         hidden[HEAD] |= self.spells(0.1 * self.chance(0.05), 20)
         far_left = np.nan_to_num(joints[0, 1] - joints[0, 7])
         rate, shy = self.u(0, 0.08) * self.chance(0.25), self.chance(0.45)
+        in_profile = (np.abs(far_left).mean(axis=0) > 0.18) & self.chance(0.3)
         for (hinge, tip), farness in zip(_LIMBS, (far_left, -far_left) * 2, strict=True):
             behind = (
                 shy
@@ -246,6 +249,9 @@ class Augmentation:
                 & (np.abs(joints[1, tip] - joints[1, hinge - 1]) < self.u(0.1, 0.5))
                 & self.chance(0.8)
             )
+            # From the side, the far arm and leg may never show, and any limb is lost for a while as it blurs.
+            behind |= in_profile & (farness > 0.15) & self.chance(0.6)
+            behind |= self.spells(0.04 * in_profile, 12)
             hidden[tip] |= behind | self.spells(rate, 8)
             hidden[hinge] |= hidden[tip] & self.chance(0.4) | behind
         # A hand at the edge of the picture, or one that the pose model invents there, comes and goes.
@@ -256,6 +262,14 @@ class Augmentation:
         hidden[ELBOWS] |= self.chance(0.05, 2, 1)
         joints[0] *= ~self.batch.flat
         joints += np.where(hidden, np.float32("nan"), np.float32(0))
+
+    def confuse_hands(self) -> None:
+        """Of two hands that touch, the hand model often reads one twice."""
+        wrists, hands = self.batch.joints[:, WRISTS], self.batch.hands
+        near = np.hypot(*(wrists[1:, 0] - wrists[1:, 1])) < self.u(0.08, 0.15)
+        same = near & self.spells(self.u(0.05, 0.4) * (self.chance(0.25) & ~self.batch.filmed), 6)
+        wrists[:, 0] += np.where(same, (wrists[:, 1] - wrists[:, 0]) * self.u(0.4, 1), 0)
+        hands[:, 0] = np.where(same, hands[:, 1] + 0.8 * (wrists[:, 1] - wrists[:, 0]), hands[:, 0])
 
     def misread_hands(self) -> None:
         """Hands are read only near a camera, and lost when they blur or touch. The simulator gives only openness."""
@@ -284,7 +298,7 @@ class Augmentation:
         # Where a hand is found, its own wrist takes the place of the body's.
         wrists[1:] += self.u(-0.025, 0.025, 2, 2, 1) * ~lost
 
-    def forgive_the_unseen(self, activity: Array) -> None:
+    def forgive_the_unseen(self, activity: Array, lift: Array) -> None:
         """Nobody is taught to recognise a gesture without seeing the limb that makes it."""
         answers, unseen = self.batch.answers, np.isnan(self.batch.joints[0])
         acting_unseen = np.where(activity[0] > activity[1], unseen[3], unseen[9])
@@ -296,5 +310,5 @@ class Augmentation:
         answers[acting_unseen & (answers & (BOW | KICK) == 0)] |= NONE
         answers[unseen[WRISTS].any(axis=0) & (answers == CLAP)] |= NONE
         answers[self.batch.flat & (answers == HANDSHAKE)] |= NONE
-        answers[unseen[ANKLES].all(axis=0) & (answers == KICK)] |= NONE
+        answers[np.where(lift[0] > lift[1], *unseen[ANKLES]) & (answers == KICK)] |= NONE
         answers[unseen[KNEES].all(axis=(0, 1)) & (answers & KICK > 0) & (answers != ANYTHING)] = NONE

@@ -108,7 +108,7 @@ def jab_at_someone(f: StickFigure, t: float) -> None:
         t = f.right.to(t, f.u(0.25, 0.6), f.near((0.25, 0.1, -0.1), (0.2, 0.25, 0.35))) + f.u(-0.1, 0.2)
     if f.chance(0.6):
         step(f, t - f.u(0, 0.3), f.u(0.2, 0.8))
-    strike, hold = f.u(0.25, 0.55), f.u(0, 0.5)
+    strike, hold = f.u(0.25, 0.65), f.u(0, 1) ** 2
     lands = f.right.to(t, strike, f.near((0.85, -0.12, 0.25), (0.17, 0.25, 0.45)))
     for track, change in (f.twist, f.u(0, 0.9)), (f.bend, f.u(0, 0.45)):
         track.to(t, strike, change)
@@ -116,7 +116,7 @@ def jab_at_someone(f: StickFigure, t: float) -> None:
     f.right.to(lands + hold, f.u(0.35, 0.9), hanging(f) if f.chance(0.5) else f.near((0.35, -0.1, -0.2), 0.25))
     mark_blow(f.answers, PUNCH, lands)
     allow(f.answers, PUNCH, lands, lands + hold + 1)
-    f.partner = victim(f.answers, f.random, recoils=1 if strike > 0.42 else 0.8)
+    f.partner = victim(f.answers, f.random, recoils=1 if strike > 0.42 or hold > 0.5 else 0.8)
 
 
 def flurry(f: StickFigure, t: float) -> None:
@@ -186,3 +186,28 @@ def kick(f: StickFigure, t: float) -> None:
         t = foot.to(t, fall, (f.u(-0.3, 0.45), 0, 0)) + f.u(0.1, 0.5)
     for arm in f.arms:
         lower(f, arm, t - 0.3)
+
+
+def turning_kick(f: StickFigure, t: float) -> None:
+    """A side kick or a roundhouse: the body pivots and leans away, and the foot may go higher than the hip."""
+    if f.chance(0.4):
+        step(f, t - 0.6, f.u(0.2, 0.6))
+    foot, pivot, angle, rise = f.feet[1], f.u(0.5, 1.7), f.u(1.05, 2.05), f.u(0.35, 0.8)
+    way, away = np.array([np.cos(pivot), np.sin(pivot), 0]), f.u(0.2, 0.55) * angle
+    aim = 0.82 * (np.sin(angle) * way + [0, 0, 1 - np.cos(angle)])
+    hold, fall = f.u(0, 0.45), f.u(0.4, 0.9)
+    f.heading.to(t - f.u(0, 0.5), rise, f.heading.goal + pivot * f.chance(0.85))
+    if f.chance(0.7):  # knee first
+        foot.to(t, 0.65 * rise, aim * (0.3, 0.3, f.u(0.5, 0.9)))
+        foot.to(t + 0.5 * rise, 0.5 * rise, aim)
+    else:
+        foot.to(t, rise, aim)
+    for track, change in (f.lean, -away * way[1]), (f.bend, f.u(0, 0.4) - away * way[0]), (f.twist, f.u(-0.5, 0.3)):
+        track.to(t, rise, change)
+        track.to(t + rise + hold, fall, 0)
+    for arm in f.arms:
+        lower(f, arm, arm.to(t - 0.2, rise, f.near((0.2, 0.15, -0.4), (0.4, 0.45, 0.45))) + hold + 0.3)
+    foot.to(t + rise + hold, fall, way * f.u(-0.1, 0.45))
+    f.heading.to(t + rise + hold + 0.2, 0.8, f.heading.goal - f.u(0, pivot))
+    mark_blow(f.answers, KICK, t + 0.9 * rise)
+    allow(f.answers, KICK, t + 0.4 * rise, t + rise + hold + fall + 0.4)

@@ -60,20 +60,37 @@ def type_or_fiddle(f: StickFigure, t: float) -> None:
     t, end = _settle(f, t, 0.5)
     typing = f.chance(0.45)
     centre = (
-        f.near((0.58, -0.12, -0.42), (0.22, 0.14, 0.2)) if typing else f.near((0.45, -0.22, -0.38), (0.17, 0.1, 0.27))
+        f.near((0.58, -0.14, -0.36), (0.24, 0.14, 0.24)) if typing else f.near((0.45, -0.22, -0.34), (0.17, 0.1, 0.26))
     )
     palm, spread = DOWN if typing else any_palm(f.random), f.u(0.01, 0.09) * np.ones(3)
+    rise = f.u(0.45, 1.5)
     f.nod.to(t, 0.7, f.u(0.1, 0.8))
     f.bend.to(t, f.u(0.6, 1.5), f.bend.goal + f.u(0, 0.5) * f.chance(0.5))
     for arm in f.arms:
         arm.hand.to(t, 0.5, f.near(palm, 0.4), f.u(0.4, 0.95) if typing else f.u(0.15, 0.8))
         arm.hand.flexion.add(f.rhythm(t, end, f.u(1, 5)), f.u(0, 0.2))
-        _busy(f, arm, arm.to(t, f.u(0.4, 0.9), centre), end, centre, spread, f.u(0.2, 0.6))
+        _busy(f, arm, arm.to(t, rise, centre), end, centre, spread, f.u(0.15, 0.6))
         lower(f, arm, end)
     if not typing and f.chance(0.35):
         rub, way = f.rhythm(t + 0.7, end, f.u(1, 3.5)) * f.u(0.02, 0.08), f.near((1, 0, 0), (0.3, 0.1, 0.8))
         f.left.wobble.add(-rub, way)
         f.right.wobble.add(rub, way)
+
+
+def press_hands(f: StickFigure, t: float) -> None:
+    """Open hands that meet once and stay: in thought, in thanks, rubbed, or opened like a book about their edges."""
+    t, end = _settle(f, t)
+    centre, rise = f.near((0.42, -0.27, -0.2), (0.14, 0.05, 0.22)), f.u(0.45, 1.2)
+    beat, style = f.rhythm(t + rise, end, f.u(0.5, 2.5)), f.u(0, 1)
+    upright, turn, rub = f.u(0, 1), f.u(0.4, 1.5), f.near((0.05, 0, 0), (0.03, 0, 0.04))
+    for arm, side in zip(f.arms, (1, -1), strict=True):
+        arm.to(t, rise, f.near(centre, 0.025))
+        arm.hand.to(t, rise, f.near(INWARD, 0.25), f.u(0.6, 1.15), upright)
+        if style < 0.45:
+            arm.hand.palm.add(beat + f.during(t + rise, end), turn * np.array([-0.6, 0.4, 0.7]))
+        elif style < 0.65:
+            arm.wobble.add(beat * side, rub)
+        lower(f, arm, end)
 
 
 def work_a_surface(f: StickFigure, t: float) -> None:
@@ -136,7 +153,7 @@ def lean_over(f: StickFigure, t: float) -> None:
         track.to(t, down, change)
         track.to(t + down + hold, f.u(0.6, 1.5), f.u(-0.2, 0.1))
     place = f.near((0.6, -0.05, -0.45), (0.25, 0.25, 0.35))
-    if busy and f.chance(0.35):  # keeping a cup level
+    if busy and f.chance(0.45):  # keeping a cup level
         f.left.set(hanging(f))
         f.left.to(t, down, f.near((-0.4 * depth, 0.05, -0.9), 0.1))
         f.right.set(level := f.near((0.45, 0.05, -0.5), (0.17, 0.2, 0.17)))
@@ -146,6 +163,22 @@ def lean_over(f: StickFigure, t: float) -> None:
     for arm in f.arms[int(f.chance(0.6)) :] if busy else ():
         _busy(f, arm, arm.to(t - f.u(-0.3, 1.5), 0.7, place), t + down + hold, place, f.u(0, 0.15) * np.ones(3), 0.6)
         arm.to(t + down + hold, 0.8, f.near(_MOUTH, 0.15) if f.chance(0.4) else f.near(place, 0.25))
+
+
+def take_from_the_desk(f: StickFigure, t: float) -> None:
+    """The body may go down and up just as in a bow, but one arm goes out ahead of it."""
+    down, hold, up, depth = f.u(0.6, 1.8), f.u(0.1, 1.5), f.u(0.5, 1.4), f.u(0.25, 1.15)
+    for track, change in (f.bend, depth), (f.nod, f.u(0, 0.5)), (f.twist, f.u(0, 0.5) * f.chance(0.6)):
+        track.to(t, down, change)
+        track.to(t + down + hold, up, 0)
+    if f.chance(0.7):
+        f.left.set(hanging(f))
+        f.left.to(t, down, f.near((-f.u(0, 0.8) * np.sin(depth), 0.08, -0.85), 0.08))
+        f.left.to(t + down + hold, up, hanging(f))
+    place = f.near((0.75, -0.1, 0.35 * depth - 0.7), (0.2, 0.35, 0.15))
+    f.right.hand.to(t, 0.5, f.near(DOWN, 0.4), f.u(0.4, 1.1))
+    f.right.to(t - f.u(0, 0.5), down, place)
+    f.right.to(t + down + hold, up, hanging(f) if f.chance(0.5) else f.near((0.4, -0.15, -0.45), 0.15))
 
 
 def sign(f: StickFigure, t: float) -> None:

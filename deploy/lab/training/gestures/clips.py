@@ -131,6 +131,7 @@ class Pool:
         # A window may open in the middle of a gesture, too late to tell what it is.
         answers[:2] = ANYTHING
         answers[:6] |= NONE
+        answers[:9] |= NONE * (answers[:9] & (CLAP | WAVE) > 0)
         table = np.ascontiguousarray(table.transpose(2, 0, 1))
         rows = table[:-2].reshape(3, -1, steps, tracks)
         flat, filmed = self._flat[chosen], self._filmed[chosen]

@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import os
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import chain
@@ -20,18 +21,19 @@ from perception.percepts.frames import Camera, Frame
 from perception.sources.mocap.bvh import about
 
 _SECONDS = 3.0
-_CREWS, _FILMS_IN_A_REEL = 2, 25
+_FILMS_IN_A_REEL = 25
 _DESK_EDGE_M = 0.9
 _HARD_TO_SEE = (blows.punch, blows.flurry, greetings.handshake, everyday.point, everyday.hand_over)
 """These move along the line of sight, so they are filmed more often."""
-_NOT_FILMED = (greetings.small_wave, blows.jab_at_someone, chores.sign)
+_NOT_FILMED = (greetings.small_wave, blows.jab_at_someone, chores.sign, chores.press_hands)
 """A mannequin has no wrists to turn, and is filmed alone."""
 _SKINS = ("#f1c9a5", "#e0ac69", "#c68863", "#8d5524", "#5c3a21")
 
 
 def films(count: int, seed: int) -> Iterator[FilmedClip]:
     counts = [min(_FILMS_IN_A_REEL, count - done) for done in range(0, count, _FILMS_IN_A_REEL)]
-    with ProcessPoolExecutor(_CREWS, multiprocessing.get_context("spawn")) as crews:
+    processes = max(1, min(len(counts), (os.cpu_count() or 1) // 2))  # Vision takes two threads.
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as crews:
         yield from chain.from_iterable(crews.map(_reel, counts, np.random.default_rng(seed).spawn(len(counts))))
 
 

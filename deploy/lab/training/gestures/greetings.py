@@ -8,6 +8,10 @@ from deploy.lab.training.gestures.hands import DOWN, FORWARD, INWARD, UP
 from deploy.lab.training.gestures.partners import Partner
 from perception.gestures.skeleton import Array
 
+_PLAIN_CLAP, _PLAIN_WAVE = 0.07, 0.045
+"""In arm lengths. A wrist that moves less is lost in a tracker's shiver, and to demand the gesture there would teach
+that typing is applause and writing a wave."""
+
 
 def bow(f: StickFigure, t: float) -> None:
     depth = f.u(0.25, 0.7) if f.chance(0.45) else f.u(0.5, 1.6)
@@ -46,13 +50,14 @@ def clap(f: StickFigure, t: float) -> None:
     carry_on(f, t)
     (t, seconds), hz = _under_way(f, t), f.u(0.9, 2.5) if f.chance(0.55) else f.u(2, 4.5)
     centre, spread = f.near((0.52, -0.23, -0.1), (0.24, 0.09, 0.33)), f.u(0.12, 0.8) / hz
-    if f.chance(0.3):  # held high and made from the wrists, which hardly move
-        centre, spread = f.near((0.48, -0.22, -0.02), (0.17, 0.09, 0.2)), 0.3 * spread
     begin = t + f.u(0.3, 0.7)
+    if from_the_wrists := f.chance(0.3):
+        centre, spread = f.near((0.48, -0.22, 0.02), (0.17, 0.09, 0.2)), 0.3 * spread
+        begin, seconds = t + f.u(0.3, 0.55), f.u(0.8, 1.5) if t > 0 else seconds
     end = begin + max(seconds, 1.8 / hz)
     apart = np.abs(np.sin(f.phase(begin, hz / 2) + f.u(0, 3))) ** f.u(0.8, 2.5) * f.during(begin - 0.3, end)
     tilt, uneven = f.u(-0.9, 0.9) * f.chance(0.5), f.u(-1, 1) * f.chance(0.5)
-    aside, upright, hinge = f.u(-0.4, 0.4) * f.chance(0.4), f.u(0, 1), f.u(0.1, 0.6)
+    aside, upright, hinge = f.u(-0.4, 0.4) * f.chance(0.4), f.u(0, 1), f.u(0.2, 0.65)
     for arm, sign in zip(f.arms, (1, -1), strict=True):
         arm.flare.set(f.u(0, 1.5))
         arm.to(t, begin - t, f.near(centre + np.array([0, sign * aside, 0]), 0.035))
@@ -61,7 +66,9 @@ def clap(f: StickFigure, t: float) -> None:
         arm.hand.flexion.add(apart * (1 + sign * uneven), -hinge)
         lower(f, arm, end)
     allow(f.answers, CLAP, t + 0.2, end + 0.8)
-    require(f.answers, CLAP, begin + 0.15 + 1 / hz, end + 0.2)
+    # Hands that fly up to the chin and together, for a moment, give a clap away even where their beat is not seen.
+    plain = spread > _PLAIN_CLAP or (from_the_wrists and t > 0 and centre[2] > -0.08)
+    require(f.answers, CLAP if plain else CLAP | IN_THE_HAND, begin + 0.15 + 0.9 / hz, end + 0.2)
 
 
 def _flap(f: StickFigure, t: float, apart: Array, together: Array, label: int) -> None:
@@ -135,7 +142,7 @@ def wave(f: StickFigure, t: float) -> None:
     begin = t + f.u(0.3, 0.8)
     end = begin + max(seconds, 1.3 / hz)
     rhythm, together = f.rhythm(begin - 0.1, end, hz), 1 if f.chance(0.7) else -1
-    sweep, follow = f.near((0, 1, -0.7 * place[1]), (0.4, 0, 0.2)) * size, f.u(0, 0.5)
+    sweep, follow = f.near((0, 1, -0.7 * place[1]), (0.4, 0, 0.2)) * size, f.u(0.1, 0.6)
     for arm in f.arms if f.chance(0.2) else [f.right]:
         _show_the_palm(f, arm, t, begin, end, place)
         arm.wobble.add(rhythm * (together if arm is f.left else 1), sweep)
@@ -143,7 +150,7 @@ def wave(f: StickFigure, t: float) -> None:
     f.bend.to(t - 0.5, 0.8, f.u(-0.1, 0.5) * f.chance(0.25))
     f.lean.add(rhythm, f.u(0, 0.1) * size)
     allow(f.answers, WAVE, t + 0.2, end + 0.8)
-    require(f.answers, WAVE, begin + 0.1 + 0.7 / hz, end + 0.2)
+    require(f.answers, WAVE if size > _PLAIN_WAVE else WAVE | IN_THE_HAND, begin + 0.1 + 0.7 / hz, end + 0.2)
 
 
 def small_wave(f: StickFigure, t: float) -> None:

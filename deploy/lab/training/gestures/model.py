@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from deploy.lab.training.gestures.clips import ANYTHING, NONE, Batch
+from deploy.lab.training.gestures.clips import ANYTHING, BLOWS, NONE, Batch
 from perception.gestures.features import WIDTH, Features
 from perception.gestures.network import GestureNetwork
 
@@ -15,8 +15,6 @@ _ROUNDS, _QUINTIC = 5, (3.4445, -4.775, 2.0315)
 _ADAMS_SIZE = 0.2
 """The root mean square of Adam's usual step, so that one rate serves both optimisers."""
 UNITS, LAYERS = 128, 2
-TRACKS = 64
-"""Windows in one step of the optimiser, when a model is only adapted."""
 PEAKS = 0.04
 """The weight of each window's worst false report, beside that of the mean step. One makes the robot wave."""
 
@@ -65,7 +63,8 @@ def loss(log_probabilities: Tensor, answers: Tensor, peaks: float = 0.0) -> Tens
     """Minus the log of the probability given to all acceptable answers together."""
     acceptable = (answers[..., None] >> torch.arange(log_probabilities.shape[-1], device=answers.device)) & 1 > 0
     surprise = -log_probabilities.masked_fill(~acceptable, -1e4).logsumexp(-1)
-    weights = torch.where(answers & NONE > 0, 1.0, 1.5) * (answers != ANYTHING)
+    # A blow is over in a few steps, so each of them counts for more.
+    weights = torch.where(answers & NONE > 0, 1.0, torch.where(answers & BLOWS > 0, 2.5, 1.5)) * (answers != ANYTHING)
     mean = (surprise * weights).sum() / weights.sum().clamp(min=1)
     return mean + peaks * (surprise * (answers & NONE > 0)).amax(0).mean()
 

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,15 +15,17 @@ from deploy.lab.training.gestures.augmentation import Augmentation
 from deploy.lab.training.gestures.clips import ANYTHING, Batch, Clip, FilmedClip, Pool
 from deploy.lab.training.gestures.distortion import Distortion
 from deploy.lab.training.gestures.generation import completed, generate
-from deploy.lab.training.gestures.model import TRACKS, GestureLstm, Lesson, fit, lesson
+from deploy.lab.training.gestures.model import GestureLstm, Lesson, fit, lesson
 from deploy.lab.training.gestures.sources import GestureSources
 from perception.gestures.network import LABELS, Classifier, GestureNetwork, load
 from perception.gestures.reader import SMOOTHING_STEPS
 
-STEPS, TEACHING_STEPS, FILMS = 12_000, 1200, 400
-RATE, TEACHING_RATE = 6e-3, 1.5e-3
+STEPS, TEACHING_STEPS, FILMS = 17_000, 1200, 100
+RATE, TEACHING_RATE = 4e-3, 1.5e-3
 WINDOWS = 256
-"""In one step of training from nothing. Augmentation is quickest on about as many at once."""
+"""Augmentation is quickest on about as many at once."""
+TRACKS, TEACHING_TRACKS = 128, 64
+"""Windows in one step of the optimiser."""
 SHARES = {
     "generated": 80,
     "filmed": 3,
@@ -37,7 +39,15 @@ SHARES = {
     "duet": 1.5,
     "own": 30,
 }
-EAGERNESS = {"clapping": 0.6, "waving": 0.5, "slapping": -0.5, "frontkicking": 0.7}
+EAGERNESS = {
+    "bowing": 0.3,
+    "clapping": 1.0,
+    "handshaking": 0.5,
+    "waving": 2.0,
+    "punching": 0.3,
+    "slapping": -1.3,
+    "frontkicking": 1.3,
+}
 """Each gesture's threshold, as a shift of its log-odds. Chosen on the odd-numbered strangers of the study."""
 _DRAWS_OF_EACH_CLIP = 10
 _MOST_GENERATED = 4000
@@ -69,10 +79,10 @@ class Lessons(IterableDataset[Lesson]):
             features, answers = lesson(self.draw(WINDOWS))
             yield features.half(), answers
 
-    def in_parts(self) -> Iterator[Lesson]:
-        """Of `TRACKS` windows each."""
-        for features, answers in self:
-            yield from zip(features.split(TRACKS, 1), answers.split(TRACKS, 1), strict=True)
+
+def in_parts(lessons: Iterable[Lesson], tracks: int) -> Iterator[Lesson]:
+    for features, answers in lessons:
+        yield from zip(features.split(tracks, 1), answers.split(tracks, 1), strict=True)
 
 
 def learn(sources: GestureSources, steps: int | None, seed: int) -> GestureNetwork:
@@ -91,9 +101,10 @@ def teach(start: GestureNetwork, own: Sequence[Clip], steps: int, seed: int, lab
     """It keeps its calibration, which a site's few recordings could not better."""
     torch.manual_seed(seed)
     model = GestureLstm(labels)
-    model.start_from(start)
-    fit(model, Lessons(own, steps * TRACKS, np.random.default_rng(seed)).in_parts(), steps, TEACHING_RATE)
-    return model.network(start.calibration)
+    model.start_from(eager(start, -1))
+    lessons = Lessons(own, steps * TEACHING_TRACKS, np.random.default_rng(seed))
+    fit(model, in_parts(lessons, TEACHING_TRACKS), steps, TEACHING_RATE)
+    return eager(model.network(start.calibration))
 
 
 def train(
@@ -104,15 +115,17 @@ def train(
     random = np.random.default_rng(seed)
     distortion = Distortion([film.truth for film in films], [film.clip.joints for film in films]) if films else None
     known, strangers = set_aside(recorded)
-    lessons = Lessons([*known, *(film.clip for film in films)], steps * WINDOWS, random, distortion)
+    lessons = Lessons([*known, *(film.clip for film in films)], steps * TRACKS, random, distortion)
     model = GestureLstm(labels).to("cuda" if torch.cuda.is_available() else "cpu")
-    fit(model, DataLoader(lessons, None, num_workers=min(16, (os.cpu_count() or 1) - 1)), steps, RATE)
+    loader = DataLoader(lessons, None, num_workers=min(16, max(0, (os.cpu_count() or 1) - 2)))
+    fit(model, in_parts(loader, TRACKS), steps, RATE)
     unseen = as_a_camera_sees(strangers, steps, random, distortion)
     return eager(model.network(calibrate(model.network(), unseen)))
 
 
-def eager(network: GestureNetwork) -> GestureNetwork:
-    shifts = np.array([EAGERNESS.get(label, 0) for label in network.labels], np.float32)
+def eager(network: GestureNetwork, times: int = 1) -> GestureNetwork:
+    """Training would wear the thresholds away, so `times=-1` takes them off first."""
+    shifts = times * np.array([EAGERNESS.get(label, 0) for label in network.labels], np.float32)
     return replace(network, weights=network.weights | {"output.bias": network.weights["output.bias"] + shifts})
 
 
