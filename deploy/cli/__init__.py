@@ -1,5 +1,6 @@
 """The `usher` command. Each module of `commands` holds a Typer `app`, and imports its work only when run."""
 
+import gc
 import importlib
 import logging
 import pkgutil
@@ -42,6 +43,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # At Python's usual 700 objects, a tenth of a short command goes on looking for garbage among its imports.
+    gc.set_threshold(10_000)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     logging.basicConfig(format="usher: %(message)s")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

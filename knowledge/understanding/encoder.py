@@ -63,10 +63,16 @@ class Encoded:
         return means
 
 
+@lru_cache(1)
+def _tokeniser(path: Path) -> SentencePieceProcessor:
+    """One for the process, since it takes a third of a second and 50 MB."""
+    return SentencePieceProcessor(model_file=str(path))
+
+
 class Encoder:
     def __init__(self) -> None:
         folder = PREPARED.checked()
-        self._pieces = SentencePieceProcessor(model_file=str(folder / "pieces.model"))
+        self._pieces = _tokeniser(folder / "pieces.model")
         self._weights = {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
         self._pieces_of = lru_cache(1 << 14)(self._likeliest_pieces)
 
