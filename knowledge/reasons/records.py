@@ -138,6 +138,3 @@ class Journal:
 
     def people(self) -> list[int]:
         return list(dict.fromkeys(person.id for trace in self for person in trace.people))
-
-    def last_served(self) -> int | None:
-        return next((trace.serving for trace in self if trace.serving is not None), None)

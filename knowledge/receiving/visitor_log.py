@@ -79,11 +79,6 @@ class VisitorLog:
     def inside(self, now: datetime, *conditions: ColumnElement[bool]) -> list[LoggedVisit]:
         return self.where(NOT_LEFT, visits.c.noted >= inside_since(now), *conditions)
 
-    def last_to_leave(self, most: int) -> list[LoggedVisit]:
-        return self.where(
-            visits.c.id.in_(select(visits.c.id).where(~NOT_LEFT).order_by(visits.c.left.desc()).limit(most))
-        )
-
     def linked(self, token: str, now: datetime) -> LoggedVisit | None:
         """The visit that a reply link stands for, while the link lasts."""
         found = self.where(visits.c.token == token, NOT_LEFT)
