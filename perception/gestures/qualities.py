@@ -43,6 +43,8 @@ _LUNGE_THIGHS, _THRUST_M = 0.95, 0.4
 _BENT_DEG, _DEEP_DEG, _DIPPED_M = 12.0, 45.0, 0.05
 _HELD_OUT_M, _RAISED_M = 0.3, -0.12
 _STROKE_M = 0.03
+_HAND_STEPS = 6
+"""Either side of the greatest reach. A fist blurs as it strikes, and reads as half open for some four steps."""
 
 
 def measure(joints: Array, openness: Array, flat: bool = False, fingertips: Array | None = None) -> Qualities:
@@ -70,7 +72,7 @@ def measure(joints: Array, openness: Array, flat: bool = False, fingertips: Arra
     else:
         limb, path, height = "arm", arms[:, hand], _most(arms[:, hand, 2])
     furthest = int(np.nan_to_num(reaches[:, hand]).argmax())
-    glimpses = openness[max(0, furthest - 3) : furthest + 4, hand]
+    glimpses = openness[max(0, furthest - _HAND_STEPS) : furthest + _HAND_STEPS + 1, hand]
     repetitions = _repetitions(path)
     if limb == "arm" and fingertips is not None:
         repetitions = np.fmax(repetitions, _repetitions(path + fingertips[:, hand]))

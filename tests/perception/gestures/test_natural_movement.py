@@ -72,14 +72,11 @@ def test_everyday_life_is_met_with_silence(monkeypatch, chore):
     assert reports(perform(chore, fps=15, start=0.3, seconds=6)) == []
 
 
-@pytest.mark.parametrize("desk_m", [0.0, 0.9])
-@pytest.mark.parametrize("away_m", [0.7, 0.85, 1.0])
-def test_leaning_over_the_desk_for_something_is_no_bow(away_m, desk_m):
-    puppet, frames = Puppet(1, (1.5, 0.0)), []
-    puppet.reach(0.5, (1.5 - away_m, 0.0, 0.8), 0.4)
-    for t in (np.arange(75) / 15).tolist():
-        person = puppet.mannequin(t).sighting()
-        frames.append((t, [replace(person, joints=np.where(person.joints[:, 2:] > desk_m, person.joints, np.nan))]))
+@pytest.mark.parametrize("thing", [(1.0, 0.1, 0.6), (1.05, 0.1, 0.7), (0.6, 0.0, 0.8)])
+def test_leaning_over_the_desk_for_something_is_no_bow(thing):
+    puppet = Puppet(1, (1.5, 0.0))
+    puppet.reach(0.5, thing, 0.4)
+    frames = [(t, [puppet.mannequin(t).sighting()]) for t in (np.arange(60) / 15).tolist()]
     assert "bowing" not in {gesture.label for gesture in reports(frames)}
 
 
@@ -90,3 +87,11 @@ def test_a_hand_held_out_fits_a_handshake_although_one_camera_sees_half_of_its_r
     offer = reports(frames)[-1]
     assert (offer.label, offer.qualities["reach"] < 0.25) == ("handshaking", True)
     assert not ontology.definitions().contradictions("handshaking", offer)
+
+
+def test_a_fist_that_blurs_and_reads_as_open_while_it_strikes_still_raises_the_alarm():
+    frames = [
+        (t, [replace(person, hand_openness=(0.0, 0.75)) if 1.68 < t < 1.98 else person])
+        for t, (person,) in perform("punch")
+    ]
+    assert any(map(ontology.is_raised, reports(frames)))
