@@ -132,11 +132,12 @@ class PeopleFinder:
         for track in self._tracks:
             track.turn_with(frame)
         named = [track for track in self._tracks if track.id]
+        # Asked first, since it goes by the hands, and the same pictures should always give the same people.
+        resting = [track for track in named if track.can_skip(frame)]
         hands_read = self._thread.submit(_follow_hands, frame, named)
         for track in named:
             track.read_face(frame)
         heads = [track.head_px for track in self._tracks] + self._bystanders
-        resting = [track for track in named if track.can_skip(frame)]
         looks = self._look(frame, [track for track in self._tracks if track not in resting], heads)
         candidates = self._search.candidates(frame, [track.body for track in self._tracks])
         hands_read.result()

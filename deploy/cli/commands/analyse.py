@@ -24,6 +24,10 @@ def analyse(
     json: JsonFlag = False,
 ) -> None:
     """Run the desk's own perception on every frame of some files, as fast as it can."""
+    from deploy.runtime.child import use_one_thread
+
+    use_one_thread()
+
     from deploy.services.vision.analysis import analyse_files
     from perception.people.settings import VisionSettings
 

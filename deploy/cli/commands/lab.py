@@ -89,6 +89,9 @@ def bench(
     json: JsonFlag = False,
 ) -> None:
     """Time each feature beside its peer."""
+    from deploy.runtime.child import use_one_thread
+
+    use_one_thread()
     for module in [_choose("bench", name) for name in names or _names("bench")]:
         _report(json, module.figures(data))
 
