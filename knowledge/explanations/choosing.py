@@ -9,7 +9,7 @@ from knowledge.explanations.answers import PRIVATE, Answer, sentences
 from knowledge.explanations.events import Event, Visitor
 from knowledge.explanations.grounding import SPEAKING, Reading
 from knowledge.explanations.inquiry import Inquiry
-from knowledge.explanations.people import ME
+from knowledge.explanations.people import ME, PLACES
 from knowledge.explanations.words import LISTS, stem, stems, without
 
 _LOOSELY_AGAIN = frozenset(["again", "repeat", "repeated", "same", "second", "back", "more"])
@@ -150,15 +150,22 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
     if question.again:
         repeated = [one for one in events if one.again] or events
         repeated = [one for one in repeated if sum(x.visitor is one.visitor for x in events[-40:]) > 1] or repeated
-    elif repeated[-1].visitor and not scope.period:
-        # The reason for a thing is why it was first done.
+    elif repeated[-1].visitor and not (scope.period or question.is_present):
+        # The reason for a past deed is why it was first done.
         repeated = repeated[: max((place for place, one in enumerate(repeated, 1) if not one.again), default=1)]
     if scope.period and scope.period.around:
         instant = scope.period.around.timestamp()
         event = min(reversed(repeated), key=lambda one: abs(one.when - instant))
     else:
         at = repeated[0].when if "first" in words or without(words, "at the start") is not None else repeated[-1].when
+        fresh = sorted({one.when for one in repeated if not one.again})
+        if not question.again and (place := next((n for n, x in enumerate(PLACES) if x in words), 0)) < len(fresh):
+            at = fresh[place] if place else at
         event = [one for one in repeated if one.when == at][-1]
+    if not scope.voice.asker and (parts := _alerts_of(inquiry, event)):
+        # The alert itself says what it was about, and how the robot came to know.
+        event = parts[-1]
+        events = [one for one in scope.events if one.action == event.action] + [*events]
     knowing = any(stem(word) in ("know", "think", "guess", "predict", "expect") for word in words)
     answer = replies.explained(scope, event, question.form, again=question.again, knowing=knowing)
     others = {(one.action, one.visitor): one for one in events if one.when != event.when}
@@ -176,6 +183,15 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
     answer = replies.dated(scope, answer, event, alike, always=question.main.words[:1] == ("when",))
     rivals = (one for one in inquiry.offered if not _is_akin(inquiry, one, event))
     return replies.or_else(scope, answer, rival) if (rival := next(rivals, None)) else answer
+
+
+def _alerts_of(inquiry: Inquiry, event: Event) -> list[Event]:
+    if event.node is None or "Alerting" not in inquiry.classes(event.action) or inquiry.question.form != "why":
+        return []
+    wordings = ((one, inquiry.scope.voice.vocabulary.decision(one.action)) for one in inquiry.scope.events)
+    return [
+        x for x, its in wordings if x.when == event.when and event.action in its.part_of and "Alerting" in its.classes
+    ]
 
 
 def _happened_once(inquiry: Inquiry, events: Sequence[Event]) -> bool:

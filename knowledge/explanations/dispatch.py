@@ -12,11 +12,13 @@ from knowledge.explanations.grounding import NEAR, SPEAKING, Reading, chosen
 from knowledge.explanations.inquiry import MOST_WEIGHED, Inquiry
 from knowledge.explanations.lexicon import Term
 from knowledge.explanations.questions import Clause
-from knowledge.explanations.words import LIGHT_STEMS, plain, stem, stems
+from knowledge.explanations.words import AGAIN, LIGHT_STEMS, LISTS, plain, stem, stems, without
 from perception.text import fold
 
 NOBODY = "I have no record of seeing that person."
 ONE_AT_A_TIME = "That names two visitors, and I keep my reasons visit by visit. Please ask about one at a time."
+LEFT_ASIDE = "I have left aside"
+WAIT = "ask to wait"
 SAME_WORDS = 88
 """How nearly a quotation has to fit what the robot said, out of 100."""
 SUGGESTED = 0.6
@@ -30,6 +32,8 @@ _IDLE = SPEAKING | frozenset(
 def answer(inquiry: Inquiry) -> Answer:
     if any(one.several for one in (inquiry.mentions, *inquiry.supposed)) and not inquiry.scope.voice.asker:
         return _in_two(inquiry) or Answer("why", ONE_AT_A_TIME, unmatched=True)
+    if waits := _own_wait(inquiry):
+        return replies.explained(inquiry.scope, waits[-1], "why")
     if inquiry.finds_nobody:
         is_known = inquiry.mentions.names or inquiry.mentions.hosts
         text = PRIVATE if inquiry.scope.voice.asker else replies.NO_RECORD if is_known else NOBODY
@@ -42,6 +46,18 @@ def answer(inquiry: Inquiry) -> Answer:
         return _owning_up(inquiry, _contrasted(inquiry, found))
     # A denial stands, since the question took something for done.
     return found if found.follow_ups or found.event else rules.policy(inquiry) or found
+
+
+def _own_wait(inquiry: Inquiry) -> list[Event]:
+    """A visitor who asks why someone else came before them is asking why they had to wait."""
+    question, mentions = inquiry.question, inquiry.mentions
+    if not inquiry.scope.voice.asker or question.form not in ("why", "why_not"):
+        return []
+    is_of_another = mentions.another or mentions.anyone or question.capitals or "else" in mentions.words
+    compares = any(without(question.words, phrase) is not None for phrase in LISTS["precedence"])
+    if not (is_of_another and compares) or any(term.is_thing for term in inquiry.terms):
+        return []
+    return [one for one in inquiry.scope.events if one.action == WAIT]
 
 
 def _routed(inquiry: Inquiry) -> Answer:
@@ -72,7 +88,7 @@ def _routed(inquiry: Inquiry) -> Answer:
         return _bare(inquiry)
     best = chosen(readings) if readings else []
     if not best or best[0].stray:
-        return _in_two(inquiry) or _unmatched(inquiry, readings, strong)
+        return _in_two(inquiry) or _less_its_setting(inquiry) or _unmatched(inquiry, readings, strong)
     return choosing.about_decision(inquiry, best)
 
 
@@ -96,11 +112,13 @@ def _situation(inquiry: Inquiry) -> Answer:
 def _bare(inquiry: Inquiry) -> Answer:
     """It names no decision, as in "why did you do that?"."""
     form, scope, given = inquiry.question.form, inquiry.scope, {one for term in inquiry.terms for one in term.stems}
-    strong = (
-        term for term in inquiry.terms if term.word != "host" and not (term.is_light and term.word.endswith("ly"))
-    )
+    repeats = _repeats(inquiry, given) if inquiry.question.again and form == "why" else []
+    idle = {"host", *(AGAIN | {"keep", "kept", "on"} if repeats else ())}
+    strong = (x for x in inquiry.terms if x.word not in idle and not (x.is_light and x.word.endswith("ly")))
     if stray := [term for term in strong if term.stems.isdisjoint(_IDLE)]:
         return replies.unmatched(scope, stray, None, inquiry.question.capitals)
+    if repeats:
+        return choosing.about_events(inquiry, repeats)
     if (
         form == "why"
         and not given
@@ -127,6 +145,13 @@ def _bare(inquiry: Inquiry) -> Answer:
     if not events:
         return replies.recent(scope)
     return choosing.about_events(inquiry, events if scope.period else events[-1:])
+
+
+def _repeats(inquiry: Inquiry, given: set[str]) -> list[Event]:
+    """For "why ask twice?": each time that it said the last thing that it repeated."""
+    said = [one for one in replies.notable(inquiry.scope) if one.text and ("ask" not in given or "?" in one.text)]
+    last = next((one for one in reversed(said) if one.again), None)
+    return [one for one in said if last and (one.action, one.visitor) == (last.action, last.visitor)]
 
 
 def _was_measured(inquiry: Inquiry, event: Event) -> bool:
@@ -174,6 +199,23 @@ def _in_two(inquiry: Inquiry) -> Answer | None:
             if not (first.unmatched and second.unmatched):
                 return joined(first, second)
     return None
+
+
+def _less_its_setting(inquiry: Inquiry) -> Answer | None:
+    """In "why did you stop during the greeting?", the greeting only says when. It is checked as an aside."""
+    question, words = inquiry.question, inquiry.question.main.words
+    opens = (
+        at for at in range(1, len(words)) for one in LISTS["settings"] if without(words[at:], f"^{one}") is not None
+    )
+    if (place := next(opens, None)) is None or not Clause(words[:place]).names_something:
+        return None
+    parted = replace(question, main=Clause(words[:place]), asides=(*question.asides, Clause(words[place:])))
+    other = Inquiry(parted, inquiry.scope, inquiry.lexicon, from_staff=inquiry.from_staff)
+    found = answer(other)
+    if found.unmatched or not found.event or LEFT_ASIDE in found.text:
+        return None
+    inquiry.asides, inquiry.question, inquiry.offered = [], replace(question, asides=()), other.offered
+    return found
 
 
 def _unmatched(inquiry: Inquiry, readings: Sequence[Reading], strong: Sequence[Term]) -> Answer:
@@ -247,7 +289,7 @@ def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
             left.append(f'"{clause}"')
     # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.
     quoted = "the rest of what you said" if inquiry.scope.voice.asker else listed(left)
-    note = f" I have left aside {quoted}, which I cannot match to my record."
+    note = f" {LEFT_ASIDE} {quoted}, which I cannot match to my record."
     return replace(answer, text=" ".join([answer.text, *dict.fromkeys(stated)]) + note * bool(left))
 
 

@@ -148,8 +148,10 @@ class Explainer:
             return UNKNOWN
         answer = dispatch.answer(inquiry)
         for other in question.others[:2]:
-            more = dispatch.answer(Inquiry(other, inquiry.everyone, self.lexicon, from_staff=inquiry.from_staff))
-            answer = answer if more.event and more.event is answer.event else dispatch.joined(answer, more)
+            further = Inquiry(other, inquiry.everyone, self.lexicon, from_staff=inquiry.from_staff)
+            if not (answer.event and further.only_repeats(answer.event)):
+                more = dispatch.answer(further)
+                answer = answer if more.event and more.event is answer.event else dispatch.joined(answer, more)
         return answer
 
     def _following(self, text: str, question: Question, asker: Asker | None) -> Answer | None:

@@ -160,7 +160,9 @@ class Grounder:
         is_named = query.is_about_words or query.negated or any(x.is_verb and x.stems & cued for x in query.terms)
         if "Remark" in wording.classes and not events and not is_named:
             return None
-        is_misaddressed = not _speaks_as_asked(query, wording, events)
+        # A decision to tell staff nothing has no addressee.
+        is_withholding = query.told == {"staff"} and any(NOT in one for one in met)
+        is_misaddressed = not (is_withholding or _speaks_as_asked(query, wording, events))
         if not fits or is_misaddressed:
             stray.append(Term("", frozenset(), is_thing=True))
         weights = [1.0 if term.is_needed else LIGHT_WEIGHT for term in query.terms]

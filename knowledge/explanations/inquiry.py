@@ -9,7 +9,7 @@ from knowledge.explanations.lexicon import Lexicon
 from knowledge.explanations.people import Mentions, Names
 from knowledge.explanations.questions import Clause, Question
 from knowledge.explanations.scope import Scope
-from knowledge.explanations.words import FRAME, LISTS, stem, telling, without
+from knowledge.explanations.words import FRAME, LISTS, stem, stems, telling, without
 
 MOST_WEIGHED = 80
 """The latest events that a what-if may change, or a remark beside the question refer to."""
@@ -92,7 +92,8 @@ class Inquiry:
         return frozenset()
 
     def _mentioned(self, clause: Clause) -> Mentions:
-        return self._names.mentions(clause.words, self.question.capitals, self.lexicon.knows)
+        found = self._names.mentions(clause.words, self.question.capitals, self.lexicon.knows)
+        return replace(found, visitors=[]) if found.another and self.everyone.voice.asker else found
 
     def _whom(self) -> list[Visitor] | None:
         """The main clause decides. A "she" in it may be someone whom another clause names."""
@@ -143,6 +144,12 @@ class Inquiry:
                     x for x in reading.stray if x.is_thing or x.is_noun or x.word in self.question.capitals
                 ]
         return found
+
+    def only_repeats(self, event: Event) -> bool:
+        """As "and why did you raise it?" does, after a question about an alert."""
+        own = self.lexicon.own.get(event.action, frozenset()) | stems(self.scope.voice.action(event.action, "does"))
+        refers_back = self.question.form == "why" and not {"it", "that", "this"}.isdisjoint(self.mentions.words)
+        return refers_back and all(term.stems & own for term in self.terms if term.is_needed or term.is_verb)
 
     def known(self) -> str:
         events = self.scope.events[-MOST_WEIGHED:]

@@ -28,8 +28,8 @@ _ROLES: dict[str, Callable[[Visitor], bool]] = {
         lambda visitor: not visitor.engaged,
     ),
 }
-_COMPANIONS = [f"my {one}" for one in ["friend", "colleague", "wife", "husband", "son", "daughter", "child", "partner"]]
-_OTHERS = ("other person", "other visitor", "other man", "other woman", "other one", "other guy", "other people")
+_COMPANIONS = [f"{whose} {one}{s}" for whose in ("my", "our") for one in LISTS["companions"].split() for s in ("", "s")]
+_OTHERS = [f"other {one}" for one in (*sorted(_NOUNS), "one", "people")]
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Mentions:
     """Of visitors."""
     anyone: bool = False
     """It says "she", "that man" or the like."""
+    another: bool = False
+    """It says "my colleague", "the other man" or the like, who is never the asker."""
     several: bool = False
     """It names two visitors, so none fits every mention."""
 
@@ -132,9 +134,9 @@ class Names:
             if (left := without(words, phrase)) is not None:
                 found.narrow(filter(fits, self.visitors))
                 words = left
-        for phrase in (*_OTHERS, *_COMPANIONS):
+        for phrase in () if {"other", "my", "our"}.isdisjoint(words) else (*_OTHERS, *_COMPANIONS):
             if (left := without(words, phrase)) is not None:
                 last = [one for one in self.visitors if one.engaged][-1:]
                 found.narrow(one for one in self.visitors if one not in last)
-                words = left
+                words, found.another = left, True
         return words

@@ -80,7 +80,8 @@ class Question:
     @property
     def again(self) -> bool:
         words = self.main.words
-        keeps_on = "you" in words and any(stem(one) == "keep" and two.endswith("ing") for one, two in pairwise(words))
+        pairs = pairwise(word for word in words if word != "on")
+        keeps_on = any(stem(one) == "keep" and two.endswith("ing") and two not in FRAME for one, two in pairs)
         return keeps_on or not AGAIN.isdisjoint(words) or any(without(words, one) is not None for one in LISTS["anew"])
 
 
@@ -125,6 +126,9 @@ def _form(words: Sequence[str]) -> tuple[Form | None, list[str]]:
     for form, phrases in LISTS["forms"].items():
         for phrase in phrases:
             if (left := without(words, phrase)) is not None:
+                if form == "how_sure" and "not" in words and not {"why", "come"}.isdisjoint(words):
+                    # It asks for the reason of a doubt, and not for the odds of a decision.
+                    continue
                 if form == "why_not":
                     return "why", ["you", "not", *left]
                 return form, [*words] if form == "whether" else left

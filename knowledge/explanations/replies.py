@@ -83,11 +83,17 @@ def dated(scope: Scope, answer: Answer, event: Event, alike: Sequence[Event], *,
     """Staff are told when it was, unless that goes without saying, and whether they could have meant another time."""
     classes = scope.voice.vocabulary.decision(event.action).classes
     alike = [one for one in alike if "Minor" not in classes and (one.action == event.action or "Alerting" in classes)]
-    times = sorted({(one.source, one.when) for one in alike}, key=lambda item: item[1])
+    words_for = scope.voice.vocabulary.decision
+    alike = [x for x in alike if x.action == event.action or "Alerting" in words_for(x.action).classes]
+    times = sorted({(x.source, x.when) for x in alike if x.action == event.action}, key=lambda item: item[1])
+    others = len({(one.source, one.when) for one in alike} - {*times})
     when = in_words(event.when, scope.now)
-    if len(times) > 1 and not scope.voice.asker:
-        place = {times[0]: "the first", times[-1]: "the latest"}.get((event.source, event.when), "one")
-        return replace(answer, text=f"{answer.text} That was {when}, {place} of {len(times)} times.")
+    if (len(times) > 1 or others) and not scope.voice.asker:
+        if len(times) > 1:
+            place = {times[0]: "the first", times[-1]: "the latest"}.get((event.source, event.when), "one")
+            when += f", {place} of {len(times)} times"
+        rest = f" I also sent {others} {'alert' if others == 1 else 'alerts'} about something else." * bool(others)
+        return replace(answer, text=f"{answer.text} That was {when}.{rest}")
     is_old = scope.period or event.source or scope.now.timestamp() - event.when > LATELY_S
     return (
         replace(answer, text=f"{answer.text} That was {when}.")

@@ -20,14 +20,23 @@ def beside(inquiry: Inquiry, words: Sequence[str], event: Event) -> str:
 
 
 def policy(inquiry: Inquiry) -> Answer | None:
-    """For a question about how the robot works, such as "will you remember me?". It takes nothing for done."""
+    """For a question about how the robot works, such as "will you remember me?".
+
+    Where the question takes for done what the rule excludes, the denial comes first.
+    """
     given = " ".join(stem(word) for one in (inquiry.mentions, *inquiry.asides) for word in one.words)
     met = [
-        (len(phrase), fact.if_high)
+        (len(phrase), fact.if_high, fact.if_low)
         for fact in inquiry.scope.voice.vocabulary.facts.values()
         if "Policy" in fact.classes
         for phrase in fact.high_words
         if re.search(rf"\b{_GAP.join(map(re.escape, map(stem, plain(phrase))))}\b", given)
     ]
     names = any(term.word in inquiry.question.capitals and not term.is_thing for term in inquiry.terms)
-    return Answer("why", max(met)[1]) if met and not names else None
+    if not met or names:
+        return None
+    _, rule, denial = max(met)
+    things = [term for term in inquiry.terms if term.is_thing or term.is_noun]
+    is_assumed = inquiry.question.form in ("why", "whether") and "did" in inquiry.mentions.words
+    is_absent = not any(term.occurs(event.words) for term in things for event in inquiry.scope.events)
+    return Answer("why", f"{denial} {rule}" if denial and is_assumed and is_absent else rule)

@@ -51,16 +51,18 @@ def answer(inquiry: Inquiry) -> Answer:
     ]
     about_gesture = any(cue <= term.stems for term in gestures if not term.is_thing for cue in inquiry.lexicon.gestures)
     known = inquiry.known() + "".join(f"{one} " for one in inquiry.wordings())
-    answer = what_if.answer(
-        case,
-        what_if.Query(parts, events, case_of, known, f" {' '.join(sightings.words(inquiry))} ", named, about_gesture),
-    )
+    outcome = frozenset().union(*(inquiry.lexicon.own.get(x, ()) for x in (*named, *(one.action for one in best))))
+    seen = f" {' '.join(sightings.words(inquiry))} "
+    query = what_if.Query(parts, events, case_of, known, seen, named, about_gesture, outcome - WEAK)
+    answer = what_if.answer(case, query)
     if answer.unmatched and best and best[0].events:
         reason = replies.explained(scope, best[0].events[-1], "why")
         answer = replace(reason, text=f"{answer.text} {reason.text} {wordings[0].purpose}".strip(), unmatched=True)
     elif best and best[0].events and answer.claims and all(claim.action not in named for claim in answer.claims):
         # What the fork showed is about another decision than the one that was asked about.
-        rules = (rule for part in parts for one in part.supposition.lesser if (rule := one.rule))
+        rules = (
+            rule for part in parts for one in part.supposition.lesser if query.is_settled_by(one) and (rule := one.rule)
+        )
         if (rule := next(rules, wordings[0].purpose)) not in answer.text:
             answer = replace(answer, text=f"{answer.text} {rule}")
     elif answer.unmatched and (purpose := _nearest_rule(inquiry)):

@@ -10,6 +10,7 @@ from knowledge.explanations.events import Event, ForkError
 from knowledge.explanations.forks import change_to, takes, undoing
 from knowledge.explanations.questions import Clause
 from knowledge.explanations.suppositions import Option, Supposition
+from knowledge.explanations.words import stems
 from knowledge.reasons.facts import Fact
 from knowledge.reasons.records import Change, Decision, Trace
 
@@ -37,11 +38,18 @@ class Query:
     named: Sequence[str] = ()
     """The decisions whose fate is asked about."""
     about_gesture: bool = False
+    outcome: frozenset[str] = frozenset()
+    """The stems by which those decisions go."""
+
+    def is_settled_by(self, option: Option) -> bool:
+        """Whether its rule speaks of what is asked about."""
+        bears = not set(self.named).isdisjoint(option.wording.bears_on)
+        return bears or not self.outcome or not self.outcome.isdisjoint(stems(option.rule))
 
 
 def answer(case: Case, query: Query) -> Answer:
     """No clause is dropped: each is tried, answered by a rule, or named as one that cannot be varied."""
-    rules = {part: rule for part in query.parts if (rule := _rule(part, _foremost(part), query.known))}
+    rules = {part: rule for part in query.parts if (rule := _rule(part, _foremost(part, query), query))}
     left = [part for part in query.parts if part not in rules]
     told: list[Answer] = []
     while left and (found := _tried(case, query, left)):
@@ -71,14 +79,14 @@ def answer(case: Case, query: Query) -> Answer:
     return Answer("what_if", sentences(*texts), (*evidence,), (*claims,), event=event, unmatched=not (told or rules))
 
 
-def _foremost(part: Part) -> Sequence[Option]:
+def _foremost(part: Part, query: Query) -> Sequence[Option]:
     """Of the facts that a clause names equally well, one that only a rule speaks of, or else the first."""
-    options = part.supposition.options
+    options = [one for one in part.supposition.options if not one.rule or query.is_settled_by(one)]
     return [one for one in options if "Circumstance" in one.wording.classes] or options[:1]
 
 
 def _lesser_rule(part: Part, query: Query) -> str:
-    return _rule(part, part.supposition.lesser, query.known)
+    return _rule(part, part.supposition.lesser, query)
 
 
 def _is_idle(pairs: Pairs, part: Part) -> bool:
@@ -86,11 +94,12 @@ def _is_idle(pairs: Pairs, part: Part) -> bool:
     return all(isinstance(fact.value, bool) for fact, _ in pairs) and part.clause.words[-1] in ("longer", "shorter")
 
 
-def _rule(part: Part, options: Sequence[Option], known: str) -> str:
+def _rule(part: Part, options: Sequence[Option], query: Query) -> str:
     """No rule speaks of an amount."""
     if part.supposition.amount is not None and not part.supposition.is_quoting:
         return ""
-    return next((one.rule for one in options if one.rule and not part.supposition.stray(one, known)), "")
+    bearing = (one for one in options if one.rule and query.is_settled_by(one))
+    return next((one.rule for one in bearing if not part.supposition.stray(one, query.known)), "")
 
 
 def _resolved(case: Case, parts: Sequence[Part], facts: Mapping[str, Fact], known: str) -> dict[Part, Pairs]:

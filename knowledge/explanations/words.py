@@ -39,6 +39,8 @@ _CONTRACTIONS = (
     (r"\bwhat took (?:you )?so long\b", "why did you take so long"),
     (r"\bhalf an? ", "0.5 "),
     ("%", " percent"),
+    (r"\b(not (?:\w+ ){0,2})(?:certain|confident|positive)\b", r"\1sure"),
+    (r"\b(?:over and over|again and again)\b", "repeatedly"),
     (r"\b(?:ignor|disregard|dodg)\w*(?= (?:\S+ ){1,2}question)", "not answer"),
     (r"\b(ignor|snub|overlook)\w* you\b", "disregard you"),
     (r"\b(?:ignor|overlook)(?:e|ed|ing)?\b(?! (?:it|that|this|the (?:alert|offer|message|reminder))\b)", "not greet"),

@@ -52,9 +52,15 @@ def is_circular(decision, reason):
     return bool(named) and named <= stems(decision)
 
 
+def names_of(wording):
+    """A reason may go round by the decision's label as well as by the words that are spoken."""
+    return f"{wording.did} {wording.name}"
+
+
 def test_a_reason_that_repeats_its_decision_is_told_from_one_that_does_not():
     assert is_circular("gave you news of the host", "I had news from a host")
     assert not is_circular("gave you news of the host", "the host had answered my message")
+    assert is_circular(names_of(WORDS.decisions["report emergency"]), "an emergency had been reported")
 
 
 def test_every_decision_of_the_tree_has_wording(engine):
@@ -93,12 +99,13 @@ def test_no_decision_has_only_a_circular_reason(engine):
         sources = [inspected(guard) for guard in guards]
         told = [WORDS.facts[name] for source in sources for name in source if name in WORDS.facts]
         told = [one for one in told if "Background" not in one.classes]
-        if told and all(
-            is_circular(wording.did, one.when_high) and is_circular(wording.did, one.when_low) for one in told
-        ):
+        # Only the side of a fact that led to the decision is spoken, so its other side cannot make up for it.
+        names = names_of(wording)
+        if told and all(is_circular(names, one.when_high) or is_circular(names, one.when_low) for one in told):
             circular.append(wording.name)
-    stated = [one for one in WORDS.decisions.values() if one.reason]
-    circular += [one.name for one in stated if is_circular(one.did, one.reason)]
+    for one in WORDS.decisions.values():
+        stated = (one.reason, one.again, one.reason_with.partition(": ")[2])
+        circular += [one.name for reason in stated if is_circular(names_of(one), reason)]
     assert not circular, ", ".join(dict.fromkeys(circular))
 
 
