@@ -8,6 +8,7 @@ from dataclasses import is_dataclass
 from typing import Any
 
 import typer
+from pydantic import BaseModel
 from typer.main import get_command
 
 from deploy.cli import build
@@ -84,6 +85,9 @@ def _signatures() -> Iterator[str]:
 
 
 def _entry(name: str, value: Any) -> str:
+    if isinstance(value, type) and issubclass(value, BaseModel):
+        # Until it is first used, a model's signature does not name its fields.
+        value.model_rebuild()
     is_called = inspect.isfunction(value) or is_dataclass(value) or inspect.isfunction(value.__init__)
     parameters = inspect.signature(value).parameters.values() if is_called else ()
     bare = [re.sub(r"=.{20,}|=<.*", "=…", str(one.replace(annotation=one.empty))) for one in parameters]

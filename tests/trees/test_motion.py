@@ -96,7 +96,7 @@ def test_the_robot_moves_gently_and_touches_nothing(tmp_path, name):
 
 def test_the_visitors_motion_changes_the_robots_unless_it_is_replayed(tmp_path):
     def moved(lively, **motion):
-        return Desk(tmp_path, **motion).run(4, lively=lively)
+        return Desk(tmp_path, **motion).run(10, lively=lively)
 
     for method in ("keeping in step", "minimising free energy"):
         assert not np.allclose(moved(True, method=method), moved(False, method=method))

@@ -199,7 +199,7 @@ def test_what_is_learned_survives_a_restart(tmp_path, model, key, other):
     [
         (("smile", "nod"), "Why did you offer me that?", "because you smiled and nodded."),
         (("frown",), "Why did you take that back?", "withdrew my offer to person 1 because they frowned"),
-        (("frown",), "Why didn't you give me the map?", "did not seem to want it"),
+        (("frown",), "Why didn't you give me the map?", "seemed not to want it"),
         (("smile", "nod"), "Why did you offer her that?", "because they smiled and nodded."),
         ((), "Why did you offer me that?", "I had just told you the way"),
     ],
