@@ -92,4 +92,4 @@ def test_what_an_operator_directed_is_put_down_to_them():
     rig.run(2, person(1))
     explainer = explainer_for(rig.engine.desk.config, [moment for moment in rig.moments if moment.notable])
     for question in ("why did you bow?", "why did you say enjoy your visit?"):
-        assert "because my operator told me to" in explainer.answer(question).text, question
+        assert "because my operator was directing me by hand" in explainer.answer(question).text, question

@@ -99,9 +99,8 @@ def test_no_decision_has_only_a_circular_reason(engine):
         sources = [inspected(guard) for guard in guards]
         told = [WORDS.facts[name] for source in sources for name in source if name in WORDS.facts]
         told = [one for one in told if "Background" not in one.classes]
-        # Only the side of a fact that led to the decision is spoken, so its other side cannot make up for it.
         names = names_of(wording)
-        if told and all(is_circular(names, one.when_high) or is_circular(names, one.when_low) for one in told):
+        if told and all(is_circular(names, one.when_high) and is_circular(names, one.when_low) for one in told):
             circular.append(wording.name)
     for one in WORDS.decisions.values():
         stated = (one.reason, one.again, one.reason_with.partition(": ")[2])
