@@ -55,6 +55,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def go(page, name):
+    """Several pages have the same fields, so the old one must be gone before any is filled."""
+    with page.expect_navigation():
+        page.get_by_role("link", name=name, exact=True).click()
+
+
 def tab(page, name):
     page.get_by_role("tab", name=name).click()
 
@@ -101,13 +107,13 @@ def test_stop_holds_through_a_second_press_until_it_is_lifted(desk, page):
 
 
 def test_with_no_things_named_the_lesson_at_the_desk_is_not_offered_and_the_setting_is_named(desk, page):
-    page.get_by_role("link", name="Robot").click()
+    go(page, "Robot")
     expect(page.get_by_label("Arrangements")).to_contain_text(re.compile("helping.things.*Play on screen"))
     expect(page.get_by_role("button", name="Teach at the desk")).to_have_count(0)
 
 
 def test_a_breakpoint_pauses_on_an_injected_visitor_and_step_runs_one_tick(desk, page):
-    page.get_by_role("link", name="Debugger", exact=True).click()
+    go(page, "Debugger")
     say(page, "Find a node", "umbrella due")
     expect(page.locator(".inspector")).to_contain_text("umbrellas.py:")
     choose(page, "Break on", "Success")
@@ -175,7 +181,7 @@ def test_a_visitor_is_checked_in_aloud_answered_for_and_checked_out(desk, page):
     standing(page).to_have_text("Ready for visitors")
     tab(page, "Inject")
     press(page, "Place")
-    page.get_by_role("link", name="Today").click()
+    go(page, "Today")
     expect(page.get_by_label("In the lobby")).to_contain_text("Being served")
     press(page, "Speak aloud")
     log = expect(page.get_by_role("log"))
@@ -203,18 +209,18 @@ def test_typed_markup_stays_text_and_staff_get_the_figures(desk, page):
 
 
 def test_an_injected_punch_raises_an_alert_that_stays_until_dismissed(desk, page):
-    page.get_by_role("link", name="Debugger", exact=True).click()
+    go(page, "Debugger")
     tab(page, "Inject")
     page.locator(".q-select", has_text="Gesture").click()
     page.get_by_role("option", name="punching").click()
     press(page, "Make it")
-    page.get_by_role("link", name="Robot").click()
+    go(page, "Robot")
     page.locator(".alerts .urgent").get_by_role("button", name="Dismiss").click()
     expect(page.locator(".alerts .urgent")).to_have_count(0)
 
 
 def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
-    page.get_by_role("link", name="Debugger", exact=True).click()
+    go(page, "Debugger")
     expect(page.get_by_role("log")).to_contain_text("punching")
     page.get_by_role("slider").fill("0.5")
     expect(page.locator("output")).to_contain_text(re.compile(r" 0\.\d\d s|tick 0"))
@@ -224,7 +230,7 @@ def test_the_live_run_scrubs_back_to_its_start_and_returns(desk, page):
 
 
 def test_an_emergency_is_acknowledged_and_a_double_click_dismisses_one_alert_which_can_be_undone(desk, page, tmp_path):
-    page.get_by_role("link", name="Robot").click()
+    go(page, "Robot")
     say(page, "What the visitor says", "Somebody has collapsed <b>here</b>")
     urgent = page.locator(".alerts .urgent")
     expect(urgent).to_contain_text('"Somebody has collapsed <b>here</b>"')
@@ -241,7 +247,7 @@ def test_an_emergency_is_acknowledged_and_a_double_click_dismisses_one_alert_whi
 
 
 def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_same(desk, page, folder, usher):
-    page.get_by_role("link", name="Scenarios").click()
+    go(page, "Scenarios")
     page.get_by_label("greeting", exact=True).get_by_role("button", name="Play").click()
     expect(page.locator(".caption-bar")).to_contain_text("greeting", timeout=150_000)
     expect(page.locator(".caption-bar .text")).not_to_be_empty()

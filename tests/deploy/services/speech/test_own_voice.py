@@ -14,7 +14,7 @@ from deploy.scenarios import BUILT_IN
 from deploy.scenarios.playing import staged
 from deploy.services.speech import doctor
 from deploy.services.speech.hearing import listens
-from deploy.services.speech.service import ECHO_S, Deafness
+from deploy.services.speech.own_voice import ECHO_S, Deafness, OwnWords
 from deploy.site.folder import open_site
 from perception.percepts.speech import Heard
 from tests.rig import HEALTHY, Rig, person
@@ -41,6 +41,22 @@ def test_the_desk_is_deaf_for_as_long_as_the_robot_may_be_speaking():
     assert deaf_for(lambda handle: [StaffStop(), Outcome(handle, False, "stopped")])[0] == pytest.approx(TAIL_S)
     deaf_s, sentence_s = deaf_for(lambda handle: [replace(HEALTHY, linked=False), Outcome(handle, False, "lost")])
     assert deaf_s > sentence_s
+
+
+def test_words_that_only_repeat_what_the_robot_was_saying_are_its_echo():
+    rig, own = Rig(), OwnWords()
+    while not rig.holding(Say):
+        rig.run(TICK_S, person())
+    for moment in rig.moments:
+        own.follow(moment)
+    began = rig.moments[-1].t
+
+    def is_echo(text, after_s=0.0):
+        return own.is_echo(Heard(text, "microphone", began=began + after_s, ended=began + after_s + 1))
+
+    assert is_echo("Good morning. Welcome.")
+    assert not is_echo("Good morning. Welcome.", after_s=1.0)
+    assert not any(map(is_echo, ("Good morning, I'm Ana.", "Welcome", "")))
 
 
 @pytest.mark.parametrize(
