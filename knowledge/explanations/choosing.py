@@ -7,11 +7,14 @@ from dataclasses import replace
 from knowledge.explanations import replies
 from knowledge.explanations.answers import PRIVATE, Answer, sentences
 from knowledge.explanations.events import Event, Visitor
-from knowledge.explanations.grounding import SPEAKING, Reading
+from knowledge.explanations.grounding import CLOSE, SPEAKING, Reading
 from knowledge.explanations.inquiry import Inquiry
+from knowledge.explanations.lexicon import NOT
 from knowledge.explanations.people import ME, PLACES
 from knowledge.explanations.words import LISTS, stem, stems, without
 
+AS_NEAR = 0.05
+"""How much nearer to a question, in cosine, a decision has to be if only one word names it."""
 _LOOSELY_AGAIN = frozenset(["again", "repeat", "repeated", "same", "second", "back", "more"])
 """They may refer to something that another decision did first."""
 _AVOIDING = frozenset(map(stem, ("avoid", "stay", "keep", "skip", "stop")))
@@ -41,22 +44,44 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         return replies.unsure(scope, events[-1])
     is_anothers_deed = _is_anothers_deed(inquiry)
     is_doubtful = is_anothers_deed or not any(one.is_firm for one in best)
-    if (is_doubtful and (not events or question.form == "why_not")) or (
+    if (is_doubtful and (not events or (question.form == "why_not" and "sooner" not in question.words))) or (
         is_anothers_deed and question.form == "whether"
     ):
         inquiry.offered = [one for one in events[-1:] if replies.is_notable(scope, one)]
         return replies.unsure(scope, next(iter(inquiry.offered), None))
     if events and question.form == "why_not":
         is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
-        is_late |= any(clause.words[0] in ("when", "before", "while") for clause in question.asides)
+        is_late |= any(clause.words[0] in ("when", "before", "while", "until") for clause in question.asides)
         if is_late and (delay := replies.held_up(scope, next(x for x in events if x.visitor is events[-1].visitor))):
             return delay
     if events:
         return about_events(inquiry, events)
+    if question.form == "why" and inquiry.mentions.hosts and not inquiry.mentions.names:
+        # The host picked out a visit, which the asker never named. The deed may be on record with another host.
+        inquiry.offered = [one for one in inquiry.everyone.events if one.action == best[0].action][-1:]
+        if inquiry.offered:
+            return replies.unmatched(scope, (), inquiry.offered[0], frozenset())
+    if rival := _likelier(inquiry, best):
+        inquiry.offered = [rival]
+        return replies.unsure(scope, rival)
     if question.form == "why_not" and wording.personal and not scope.singled_out and _is_of_everyone(inquiry):
         return _for_each(inquiry, best[0].action)
     alike = [one.action for one in best[1:] if scope.voice.vocabulary.decision(one.action).in_tree]
     return untaken(inquiry, [best[0].action, *alike])
+
+
+def _likelier(inquiry: Inquiry, best: Sequence[Reading]) -> Event | None:
+    """Nothing is denied while the sentence model finds a deed on record as near to the question."""
+    scope, likeness = inquiry.scope, inquiry.likeness()
+    if (least := max(likeness[one.action] for one in best)) >= CLOSE:
+        return None
+    least -= AS_NEAR * all(len(one.cue - {NOT}) < 2 for one in best)
+    latest = {one.action: one for one in scope.events if replies.is_notable(scope, one)}
+    return max(
+        (x for x in latest.values() if likeness.get(x.action, 0) >= least),
+        key=lambda x: likeness[x.action],
+        default=None,
+    )
 
 
 def _is_of_everyone(inquiry: Inquiry) -> bool:
@@ -77,7 +102,7 @@ def _is_anothers_deed(inquiry: Inquiry) -> bool:
     words = [word for word in inquiry.mentions.words if word != "not"]
     at = next((place for place, word in enumerate(words) if word in ("did", "does")), len(words))
     subject, verb = [*words[at + 1 : at + 3], "", ""][:2]
-    return subject in ("them", "host", "he", "she", "they", "i") and verb not in ("get", "have", "receive", "need")
+    return subject in ("them", "host", "he", "she", "they", "i") and stem(verb) not in ("get", "have", "receiv", "need")
 
 
 def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
@@ -175,7 +200,9 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
         count = len({one.when for one in events})
         text = f"I have that on record {'once' if count == 1 else f'{count} times'}. {answer.text}"
         return replace(answer, text=text)
-    if question.again and _LOOSELY_AGAIN.isdisjoint(words) and _happened_once(inquiry, events):
+    may_echo = "?" in event.text or not inquiry.classes(event.action).isdisjoint(("Resumption", "Minor"))
+    is_loose = not _LOOSELY_AGAIN.isdisjoint(words) and (may_echo or "again" not in words)
+    if question.again and not is_loose and _happened_once(inquiry, events):
         answer = _only_once(inquiry, answer, event)
     if (answer := _with_its_words(inquiry, answer, event)).unmatched:
         return answer

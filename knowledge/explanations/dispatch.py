@@ -53,7 +53,9 @@ def _own_wait(inquiry: Inquiry) -> list[Event]:
     question, mentions = inquiry.question, inquiry.mentions
     if not inquiry.scope.voice.asker or question.form not in ("why", "why_not"):
         return []
-    is_of_another = mentions.another or mentions.anyone or question.capitals or "else" in mentions.words
+    is_of_another = (
+        mentions.another or mentions.anyone or question.capitals or not {"else", "someone"}.isdisjoint(mentions.words)
+    )
     compares = any(without(question.words, phrase) is not None for phrase in LISTS["precedence"])
     if not (is_of_another and compares) or any(term.is_thing for term in inquiry.terms):
         return []
@@ -69,7 +71,7 @@ def _routed(inquiry: Inquiry) -> Answer:
     strong = [term for term in inquiry.terms if not term.is_light]
     if form in ("doing", "what_next", "saw", "did") and not strong:
         return _situation(inquiry)
-    if form == "whether" and {"you", "did", "was", "were", "has", "had", "that", "who", "could"}.isdisjoint(
+    if form == "whether" and {"you", "did", "am", "was", "were", "has", "had", "that", "who", "could"}.isdisjoint(
         inquiry.mentions.words
     ):
         return UNKNOWN
@@ -162,6 +164,9 @@ def _was_measured(inquiry: Inquiry, event: Event) -> bool:
 def _quoted(inquiry: Inquiry) -> list[Event]:
     """The events whose words the question quotes. Of a decision and its remark, the remark says more."""
     quote = fold(inquiry.question.quote)
+    if not inquiry.scope.voice.asker and (named := [one for one in inquiry.scope.events if one.action == quote]):
+        # Staff see the decisions' own names in the transcript.
+        return named
     quoted = stems(inquiry.question.quote)
     if len(quote) < 4 or any(term.is_needed and term.stems.isdisjoint(quoted) for term in inquiry.terms):
         return []
@@ -285,7 +290,7 @@ def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
             is_order = "no" in clause.words or clause.negated or inquiry.question.form == "whether"
             own += _leading_to(inquiry, answer.event) * (clause.words[0] == "after")
             stray = [x for x in terms if is_order or not x.occurs(own)]
-        if stray or mentions.visitors == []:
+        if (stray or mentions.visitors == []) and not clause.is_exclamation:
             left.append(f'"{clause}"')
     # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.
     quoted = "the rest of what you said" if inquiry.scope.voice.asker else listed(left)

@@ -25,7 +25,9 @@ CLOSE = 0.8
 """The cosine from which the sentence model can be trusted on a phrase."""
 SPEAKING = frozenset(map(stem, ("say", "tell", "ask", "mention")))
 _VOICING = SPEAKING | frozenset(map(stem, ("greet", "answer", "read", "put", "give", "advice", "announce")))
-_LEADING_UP = frozenset(map(stem, ("decide", "choose", "bother", "fail", "refuse", "make", "need", "start", "keep")))
+_LEADING_UP = frozenset(
+    map(stem, ("decide", "choose", "bother", "fail", "refuse", "make", "need", "want", "let", "start", "keep"))
+)
 
 
 @dataclass
@@ -116,9 +118,13 @@ class Grounder:
         given = frozenset({NOT} if query.negated else ()).union(*(term.stems for term in query.terms))
         given -= {"host"} if query.hosts and "{host}" not in wording.does else set()
         met = [one for one, order in lexicon.cues.get(action, ()) if one <= given and has_in_order(query.order, order)]
+        met = [one for one in met if events or NOT not in one or one - WEAK]
         met = [one for one in met if one != {"host"} or not query.hosts]
         weak = WEAK.difference(*(term.stems for term in query.terms if term.is_needed and not term.is_verb))
         met = [one for one in met if one - weak or len(one) > 1 or all(term.is_light for term in query.terms)]
+        if "Inability" in wording.classes and (verbs := [term for term in query.terms if term.is_verb]):
+            # In "why did you ask who came with me?", the coming is not the robot's.
+            met = [one for one in met if one - WEAK or any(one & term.stems for term in verbs)]
         own = lexicon.own.get(action, frozenset())
         if "Directed" in wording.classes and ("Silent" in wording.classes) != query.is_about_words:
             # Which deed it was is in the event, and not in the wording.

@@ -25,6 +25,7 @@ class Inquiry:
         """Other events that the asker may have meant."""
         self.gestures: movements.Query | None = None
         self._names, self._loose = Names(scope.visitors), False
+        self._capitals = question.capitals
         self.question = question = self._with_subject(question)
         self.mentions = self._mentioned(question.main)
         self.asides = [self._mentioned(clause) for clause in question.asides]
@@ -43,7 +44,9 @@ class Inquiry:
         """In "You didn't greet her. Why not?", the subject is in the other clause."""
         if question.form != "what_if" and (thing := self._displaced(question)):
             return replace(question, form="why", main=Clause(("you", "move", "the", thing)), asides=(), others=())
-        if question.form == "what_if" or question.main.names_something or question.again or not question.asides:
+        own = self._mentioned(question.main)
+        is_whole = question.main.names_something and bool(telling(own.words))
+        if question.form == "what_if" or is_whole or question.again or not question.asides:
             return question
         telling_ones = [
             one for one in question.asides if one.names_something and one.words[0] not in ("instead", "rather")
@@ -53,10 +56,14 @@ class Inquiry:
             return question
         main, subject = question.main, best[0]
         denies = main.negated or any(one.negated for one in yours)
-        words = [*telling(main.words), *(word for word in subject.words if word not in ("not", "no"))]
-        if subject not in yours:
+        # In "Ben got a leaflet, so why didn't Ana?", only the deed carries over.
+        deed = self._mentioned(subject).words if own.names else subject.words
+        words = [*telling(main.words), *(word for word in deed if word not in ("not", "no"))]
+        if own.names and subject not in yours:
+            words = [*main.words, *telling(deed)]
+        elif subject not in yours:
             # It tells of someone else's doings, so the people are those of the question itself.
-            words = [*main.words, "so", *telling(subject.words)]
+            words = [*main.words, "so", *telling(deed)]
             self._loose = True
         if question.form == "why" and denies:
             question = replace(question, form="why_not")
@@ -92,7 +99,7 @@ class Inquiry:
         return frozenset()
 
     def _mentioned(self, clause: Clause) -> Mentions:
-        found = self._names.mentions(clause.words, self.question.capitals, self.lexicon.knows)
+        found = self._names.mentions(clause.words, self._capitals, self.lexicon.knows)
         return replace(found, visitors=[]) if found.another and self.everyone.voice.asker else found
 
     def _whom(self) -> list[Visitor] | None:
@@ -100,7 +107,8 @@ class Inquiry:
         if self.mentions.visitors is not None:
             return self.mentions.visitors
         if self.question.form == "what_if" or self.mentions.anyone or "you" not in self.mentions.words:
-            return next((one.visitors for one in (*self.supposed, *self.asides) if one.visitors is not None), None)
+            others = (one.visitors for one in (*self.supposed, *self.asides) if not one.several)
+            return next((visitors for visitors in others if visitors is not None), None)
         return None
 
     def visitor(self, action: str = "") -> Visitor | None:
@@ -127,7 +135,8 @@ class Inquiry:
         query = Query(
             self.terms,
             self.likeness(),
-            self.question.main.negated,
+            # A deed that came late is not one that was withheld.
+            self.question.main.negated and "sooner" not in words,
             self.mentions.hosts,
             asides,
             [*map(stem, words)],

@@ -45,6 +45,7 @@ Cue = frozenset[str]
 """The stems of a phrase, which a question may hold in any order."""
 AGGRESSION = LISTS["aggression"].split()
 _ALSO_DEEDS = frozenset(map(stem, ("keep", "refuse", "fail")))
+_ADVERBS = frozenset(["not", "just", "only", "even", "had", "sooner"])
 MOVEMENT = ("gesture", "movement", *AGGRESSION)
 
 
@@ -94,7 +95,7 @@ def _in_order(phrase: str) -> tuple[str, ...]:
 
 def _is_robots_verb(before: Sequence[str]) -> bool:
     """Whether the next word is what "you" did, also in "you decided to"."""
-    words = [word for word in before if word not in ("not", "just", "only", "even", "had", "sooner")]
+    words = [word for word in before if word not in _ADVERBS and not word.endswith("ly")]
     if words[-1:] == ["to"] and words[-3:-2] == ["you"] and stem(words[-2]) not in ("say", "tell", "ask"):
         return True
     return words[-1:] == ["you"]
@@ -209,7 +210,8 @@ class Lexicon:
             thing, length = self._thing(words[place : place + 2], is_noun=is_noun)
             # In "you said you had sent it", the deed is the saying.
             is_reported = any(term.is_verb and stem(term.word) in ("say", "tell") for term in terms)
-            is_verb = word != "sooner" and _is_robots_verb(words[:place]) and not is_reported
+            is_adverb = word in _ADVERBS or (word.endswith("ly") and word != "reply")
+            is_verb = not is_adverb and _is_robots_verb(words[:place]) and not is_reported
             place += length
             if (word in FRAME and not (length > 1 or (word in exact and word in ("will", "may")))) or word in MARKS:
                 continue
@@ -225,8 +227,11 @@ class Lexicon:
             # "Keep" only leads up to a deed, unless it is a thing that was kept.
             is_light &= not (is_verb and stem(word) in _ALSO_DEEDS and not DETERMINERS.isdisjoint(words[place:][:1]))
             is_light |= bool(heads) and heads <= LIGHT_STEMS and stem(word) not in self._named
+            is_light &= stem(word) != "point" or is_noun
             # In "you said that the fire was out", the last word is the claim.
             is_light &= not (is_reported and place == len(words) and words[place - 2] in ("was", "were", "is"))
+            # In "the back door", it says which.
+            is_light &= not (is_noun and word in ("back", "front") and bool(telling(words[place:][:1])))
             is_plain = not thing and word not in exact
             is_ordinary = stem(word) in ORDINARY_STEMS or (word.endswith("ly") and len(word) > 5 and not is_noun)
             is_light, is_ordinary = is_plain and (is_light or word in NUMBERS), is_plain and is_ordinary and not is_verb

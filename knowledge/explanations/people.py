@@ -19,7 +19,8 @@ _ROLES: dict[str, Callable[[Visitor], bool]] = {
     **dict.fromkeys(
         (
             *(f"{load} {one}" for load in ("delivery", "parcel", "package") for one in ("driver", *sorted(_NOUNS))),
-            *("the courier", "postman", "postie"),
+            *(f"{one} with the {load}" for load in ("delivery", "parcel", "package") for one in sorted(_NOUNS)),
+            *("the courier", "the driver", "postman", "postie"),
         ),
         lambda visitor: "delivery" in visitor.errands,
     ),

@@ -18,10 +18,12 @@ Form = Literal[
 ]
 _SUBJECTS = frozenset(LISTS["subjects"].split())
 _JOINTS = frozenset(LISTS["joints"].split())
+_PEOPLE = frozenset(["someone", *LISTS["people"].split()])
 _ASKING = frozenset(["what", "why", "how", "who", "where", "which"])
-_NEGATIONS = frozenset(["not", "no", "nobody", "neither", "nor", "nothing", "none"])
+NEGATIONS = frozenset(["not", "no", "nobody", "neither", "nor", "nothing", "none"])
 _REFUSALS = ("fail to", "failed to", "refuse to", "refused to", "forget to", "rule out", "ruled out")
 _ANSWERING = frozenset(map(stem, ["say", "answer", "press", "tap", "type"]))
+_INDIRECT = frozenset(["ask", "check", "wonder", "know", "see"])
 _REPORTING = frozenset(["say", "tell", "know", "think"])
 _PRESENT = frozenset(["are", "is", "am", "do", "does", "will", "can"])
 
@@ -35,7 +37,7 @@ class Clause:
         """The "no" of "said no" is an answer, and what follows an "and" is another matter."""
         words = tuple(takewhile(lambda word: word != "and", self.words))
         count = sum(
-            word in _NEGATIONS and not (word == "no" and stem(last) in _ANSWERING and word == words[-1])
+            word in NEGATIONS and not (word == "no" and stem(last) in _ANSWERING and word == words[-1])
             for last, word in pairwise(("", *words))
         )
         return bool(count) != any(without(self.words, phrase) is not None for phrase in _REFUSALS)
@@ -45,6 +47,11 @@ class Clause:
         """It does not in "why did you say that Tom can't come?", where the negation belongs to what was said."""
         told = takewhile(lambda word: stem(word) not in _REPORTING, self.words)
         return Clause((*told, "")).negated
+
+    @property
+    def is_exclamation(self) -> bool:
+        """Such as "aw" or "that was sweet", which claims nothing that a record could hold."""
+        return len(self.words) == 1 or (self.words[0] in ("that", "what", "how") and len(telling(self.words)) == 1)
 
     @property
     def names_something(self) -> bool:
@@ -82,6 +89,7 @@ class Question:
         words = self.main.words
         pairs = pairwise(word for word in words if word != "on")
         keeps_on = any(stem(one) == "keep" and two.endswith("ing") and two not in FRAME for one, two in pairs)
+        keeps_on &= "waiting" not in words and not self.main.negated
         return keeps_on or not AGAIN.isdisjoint(words) or any(without(words, one) is not None for one in LISTS["anew"])
 
 
@@ -141,7 +149,8 @@ def _parts(words: Sequence[str]) -> list[list[str]]:
     for place, word in enumerate(words):
         following = words[place + 1 : place + 3]
         opens = (
-            (word in _JOINTS and len(following) > 1 and words[place - 1] not in ("know", "tell", "ask"))
+            (word == "if" and "why" in words[:place] and not _INDIRECT & {*map(stem, words[:place])})
+            or (word in _JOINTS and len(following) > 1 and words[place - 1] not in ("know", "tell", "ask"))
             or (word == "and" and bool(following) and following[0] in _ASKING | {"you", "i"})
             or (word in ("instead", "rather") and bool(following) and following[0] in ("of", "than"))
             or (word == "as" and following[:1] in (["if"], ["though"]))
@@ -149,8 +158,8 @@ def _parts(words: Sequence[str]) -> list[list[str]]:
             or (word == "and" and len(following) > 1 and words[-1] == "not")
             or (word == "so" and bool(following) and following[0] in _ASKING)
             or (word == "or" and following[:1] in (["was"], ["is"], ["did"], ["were"]))
-            or (word == "who" and words[place - 1] in ("someone", "somebody"))
-            or (word == "with" and bool(following) and following[0] in _NEGATIONS)
+            or (word == "who" and words[place - 1] in _PEOPLE)
+            or (word == "with" and bool(following) and following[0] in NEGATIONS)
         )
         if opens and parts[-1]:
             parts.append([])
@@ -208,6 +217,8 @@ def _what_if(clauses: list[list[str]]) -> Question | None:
         return None
     end = next((place for place in range(start + 2, len(words)) if _opens_outcome(words, place)), len(words))
     outcome = [word for word in (*words[:start], *words[end:]) if word != ","]
+    if outcome[:1] == ["why"] and "would" not in outcome:
+        return None
     if outcome and outcome[0] not in (*_ASKING, "and") and "would" not in outcome and "will" not in outcome:
         return None
     return Question("what_if", Clause(tuple(outcome)), supposed=_suppositions(words[start + 1 : end]))
@@ -216,7 +227,8 @@ def _what_if(clauses: list[list[str]]) -> Question | None:
 def _opens_supposition(words: list[str], place: int) -> bool:
     word, first = words[place], place == 0 or words[place - 1] == ","
     if word == "if":
-        return not any(stem(one) in ("ask", "check", "wonder", "as") for one in words[max(0, place - 2) : place])
+        is_indirect = any(stem(one) in _INDIRECT for one in words[max(0, place - 2) : place])
+        return not is_indirect and words[place - 1] != "as"
     if word in ("at", "with") and words[0] == "would":
         return words[place + 1][0].isdigit() and words[place + 2] == "percent"
     if word == "had":

@@ -119,7 +119,10 @@ def not_taken(scope: Scope, action: str, form: Form | None, visitor: Visitor | N
     if form in ("why_not", "differ") and obstacle:
         return named(obstacle, visitor)
     is_sure = scope.is_covered and (scope.period or (scope.singled_out and not voice.asker))
-    text = sentences(f"in fact I did not {does}" if is_sure else f"I have no record of {doing}")
+    text = f"in fact I did not {does}" if is_sure else f"I have no record of {doing}"
+    # It may have been done at another time.
+    is_bounded = visitor and scope.singled_out and not (wording.personal or voice.asker)
+    text = sentences(text + voice.fill(" during {their} visit", None) * bool(is_bounded))
     if voice.asker and "Discreet" in wording.classes:
         return Answer("why", f"{text} {PRIVATE}", unmatched=True)
     further = (obstacle, *obstacle.further) if obstacle else ()

@@ -7,6 +7,7 @@ from functools import cache
 
 from knowledge.explanations.forks import pushed
 from knowledge.explanations.lexicon import NOT, WEAK, Lexicon, Term, cue
+from knowledge.explanations.questions import NEGATIONS
 from knowledge.explanations.times import NUMBERS
 from knowledge.explanations.vocabulary import FactWording, Wording
 from knowledge.explanations.words import LIGHT_STEMS, has_in_order, plain, stem, stems, without
@@ -30,7 +31,9 @@ _HANDY = frozenset(
     map(stem, (*_MORE, *_LESS, "limit", "threshold", "percent", "stand", "stay", "move", "degrees", "type"))
 )
 """Words that any supposition may hold."""
-_ANSWER = re.compile(r"\b((?:sa[iy]|answer|press|tap|typ|hit|click)\w*(?: just)?) (no|yes)\b|\b(no) (?=thank)")
+_ANSWER = re.compile(
+    r"\b((?:sa[iy]|answer|press|tap|typ|hit|click)\w*(?: just| (?:had )?been| was)?) (no|yes)\b|\b(no) (?=thank)"
+)
 
 
 def _spoken(text: str) -> str:
@@ -83,7 +86,7 @@ class Supposition:
         self._words = plain(_spoken(re.split(r" (?:when|after|as soon as) ", " ".join(words))[0]))
         self._locating = {term.word for term in self._terms} - set(self._words)
         self._terms = [x for x in self._terms if x.is_thing or not (x.word in self._locating and lexicon.knows(x.word))]
-        self._negations = sum(word in ("not", "no", "nobody", "nothing", "neither") for word in self._words)
+        self._negations = sum(word in NEGATIONS for word in self._words)
         self.amount, self._unit = self._amount()
         given = frozenset({NOT} if self._negations else ()).union(
             *(term.stems for term in self._terms if term.word not in self._locating)

@@ -44,6 +44,9 @@ class Query:
     def is_settled_by(self, option: Option) -> bool:
         """Whether its rule speaks of what is asked about."""
         bears = not set(self.named).isdisjoint(option.wording.bears_on)
+        is_arising = any(event.action in option.wording.bears_on for event in self.events)
+        if "Circumstance" in option.wording.classes and option.wording.bears_on and not (self.outcome or is_arising):
+            return False
         return bears or not self.outcome or not self.outcome.isdisjoint(stems(option.rule))
 
 

@@ -18,7 +18,7 @@ _SLANG = {word: plain for plain, words in LISTS["slang"].items() for word in wor
 _GLOSSES = [
     {word: english for english, words in gloss.items() for word in words.split()} for gloss in LISTS["gloss"].values()
 ]
-_CONTRACTIONS = (
+_REWRITES = (
     (r"\b(did|does|is|was|were|are|have|has|had|would|could|should)'?n'?t\b", r"\1 not"),
     (r"\b(why|how|what|where)'?d\b", r"\1 did"),
     (r"'d\b(?= (not |never |still )?(have|like|be|say)\b)", " would"),
@@ -27,24 +27,8 @@ _CONTRACTIONS = (
     (r"'ve\b", " have"),
     (r"'re\b", " are"),
     (r"'s\b", " is"),
-    (r"\bno[ -]one\b", "nobody"),
-    (r"\b(mr|mrs|ms|dr)\.", r"\1"),
-    (r"\bright away\b", "straight away"),
-    (r"\bright (now|then|there|up|after|before|when|as|at|from|in|back|next)\b", r"\1"),
-    (r"\b(?:(?:on|to) the )?left of\b", "leftwards of"),
-    (r"\b(?:push|shov|grab)\w* (me|him|her|them)(?= *[?.!]*$)", r"hit \1"),
-    (r"\b(?:work|figure|find|suss)(?:e?d)? out\b|\bfound out\b", "know"),
-    (r"\b(?:what|who) (?:gave|gives) you the (?:idea|impression|notion|info\w*)", "what made you think"),
-    (r"\bwhere did you (?:hear|learn|get the idea)\b", "how did you know"),
-    (r"\bwhat took (?:you )?so long\b", "why did you take so long"),
-    (r"\bhalf an? ", "0.5 "),
-    ("%", " percent"),
-    (r"\b(not (?:\w+ ){0,2})(?:certain|confident|positive)\b", r"\1sure"),
-    (r"\b(?:over and over|again and again)\b", "repeatedly"),
-    (r"\b(?:ignor|disregard|dodg)\w*(?= (?:\S+ ){1,2}question)", "not answer"),
-    (r"\b(ignor|snub|overlook)\w* you\b", "disregard you"),
-    (r"\b(?:ignor|overlook)(?:e|ed|ing)?\b(?! (?:it|that|this|the (?:alert|offer|message|reminder))\b)", "not greet"),
-    (r"\bhow did you find\b", "how did you locate"),
+    (r"\bi'm\b", "i am"),
+    *LISTS["idioms"].items(),
     ("'", ""),
 )
 _WORD = re.compile(r"\d+(?:[.:]\d+)?|[^\W\d_]+|[,.?!;]")
@@ -55,7 +39,7 @@ def plain(text: str) -> list[str]:
     """Lower-case ASCII words, and the marks that end a clause."""
     text = re.sub("[\u2019`\u00b4]", "'", text.casefold())
     text = re.sub(r"\s[-\u2013\u2014]+\s|:\s", ", ", re.sub(r"(?<=\d),(?=\d)", ".", text))
-    for short, full in _CONTRACTIONS:
+    for short, full in _REWRITES:
         text = re.sub(short, full, text)
     words = (anyascii(word).lower() for word in _WORD.findall(text))
     return [part for word in words for part in _SLANG.get(word, word).split()]

@@ -29,7 +29,8 @@ def press(page, name):
 
 def test_stepping_to_a_decision_moves_tree_transcript_and_skeletons_together(debugger):
     debugger.get_by_role("slider").fill("9")
-    debugger.get_by_text("greet (person").click()
+    debugger.get_by_role("log").get_by_text("greet (person").click()
+    expect(debugger.locator("output")).to_contain_text(" 8.")
     expect(debugger.locator('[data-name="Greet"]')).to_have_attribute("data-status", "R")
     expect(debugger.get_by_label("Skeletons")).to_contain_text("engaged")
     expect(debugger.get_by_role("log")).to_contain_text("Good morning")

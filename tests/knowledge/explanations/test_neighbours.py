@@ -44,6 +44,14 @@ def ask(scenario, question, asker="staff"):
         ("queue", "why couldn't you attend to the second visitor?", "I asked person 2 to wait because"),
         ("group", "why did you sign Omar in?", "I checked Omar Farouk in because"),
         ("group", "why did you sign Lucy in?", "I checked Lucy Webb in because"),
+        ("group", "why did you want to know who came with Omar?", "who else had come because"),
+        ("kiosk", "if she was early, why did you tell Tom?", "I told Tom Bell that Ana Ruiz had arrived"),
+        ("kiosk", "does Tom really know she is here?", "I told Tom Bell that Ana Ruiz had arrived"),
+        ("kiosk", "what time did Ana arrive", "That was at 9:"),
+        ("kiosk", 'what is with the "note answer" lines?', "I noted Ana Ruiz's answer"),
+        ("kiosk", "why did you check her in again?", "I have that on record only once."),
+        ("queue", "why no check-in for the man who was asked to wait?", "I did not check person 2 in"),
+        ("emergency", "what if none of them had acknowledged it?", "I keep repeating it"),
     ],
 )
 def test_a_question_gets_the_decision_that_it_means(scenario, question, words):
@@ -57,12 +65,18 @@ def test_a_question_gets_the_decision_that_it_means(scenario, question, words):
         ("emergency", "why did you ask her to go by the lift?", 'In fact I said the opposite: "Do not use the lifts."'),
         ("kiosk", "why did you text Ana?", "I have no record of that."),
         ("kiosk", "why did you postpone her meeting?", "I did not book, move or cancel an appointment."),
+        ("emergency", "why did you tell her to go out by the back door?", 'I find no "back"'),
         ("group", "why did you tell Omar to keep still?", "no record"),
     ],
 )
 def test_a_deed_that_was_only_spoken_of_or_done_to_another_gets_no_reason(scenario, question, words):
     answer = ask(scenario, question)
     assert words in answer.text and " because " not in answer.text and not answer.evidence
+
+
+def test_one_shared_word_is_no_ground_for_a_denial_while_a_deed_on_record_is_as_near():
+    text = ask("kiosk", "why did you say you could not find Tom Bell?", "visitor").text
+    assert text.startswith("I am not sure which of my decisions you mean")
 
 
 def test_aloud_a_misspelt_name_is_not_repeated():
