@@ -104,7 +104,8 @@ def test_an_alert_and_a_visit_of_an_earlier_run_have_their_why(folder, runs):
     alert = next(line for moment in runs[1].moments for line in lines_of(moment) if line.kind == "alert")
     when = runs[1].began.timestamp() + alert.t
     assert asked.about(when, f"{alert.title}. {alert.text}").event.action == "tell staff"
-    assert "Why did you name Lark Room for Hana Sato's meeting?" in asked.about_visit(MONDAY.timestamp(), "Hana Sato").follow_ups
+    follow_ups = asked.about_visit(MONDAY.timestamp(), "Hana Sato").follow_ups
+    assert "Why did you name Lark Room for Hana Sato's meeting?" in follow_ups
     assert asked.about(when + 600, alert.text).event is None
 
 
