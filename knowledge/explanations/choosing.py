@@ -207,7 +207,7 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
     if (answer := _with_its_words(inquiry, answer, event)).unmatched:
         return answer
     alike = [one for one in events if one.action == event.action] if question.again else events
-    answer = replies.dated(scope, answer, event, alike, always=question.main.words[:1] == ("when",))
+    answer = replies.dated(scope, answer, event, alike, always=question.asks_when)
     rivals = (one for one in inquiry.offered if not _is_akin(inquiry, one, event))
     return replies.or_else(scope, answer, rival) if (rival := next(rivals, None)) else answer
 

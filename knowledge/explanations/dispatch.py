@@ -75,7 +75,7 @@ def _routed(inquiry: Inquiry) -> Answer:
         inquiry.mentions.words
     ):
         return UNKNOWN
-    if form == "why" and (matched := _matched(inquiry)):
+    if form in ("why", "how_sure") and (matched := _matched(inquiry)):
         inquiry.asides, inquiry.question = [], replace(inquiry.question, asides=())
         return choosing.about_events(inquiry, matched)
     readings = inquiry.readings()
@@ -115,7 +115,7 @@ def _bare(inquiry: Inquiry) -> Answer:
     """It names no decision, as in "why did you do that?"."""
     form, scope, given = inquiry.question.form, inquiry.scope, {one for term in inquiry.terms for one in term.stems}
     repeats = _repeats(inquiry, given) if inquiry.question.again and form == "why" else []
-    idle = {"host", *(AGAIN | {"keep", "kept", "on"} if repeats else ())}
+    idle = {"host", *(AGAIN | {"keep", "kept", "on"} if repeats else ()), *("see", "saw") * (form == "how_sure")}
     strong = (x for x in inquiry.terms if x.word not in idle and not (x.is_light and x.word.endswith("ly")))
     if stray := [term for term in strong if term.stems.isdisjoint(_IDLE)]:
         return replies.unmatched(scope, stray, None, inquiry.question.capitals)

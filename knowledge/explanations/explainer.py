@@ -140,7 +140,9 @@ class Explainer:
             question = replace(question, main=clauses[0], asides=tuple(clauses[1:]))
             if not from_staff and not ME.isdisjoint(question.words):
                 scope = scope.as_last_served()
-        return Inquiry(question, scope.during(question.period), self.lexicon, from_staff=from_staff)
+        then = scope.during(question.period)
+        is_beside_the_visit = scope.voice.asker and question.is_dated_aside and not then.visitors
+        return Inquiry(question, scope if is_beside_the_visit else then, self.lexicon, from_staff=from_staff)
 
     def _answer(self, inquiry: Inquiry) -> Answer:
         question = inquiry.question

@@ -215,12 +215,13 @@ def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue], own: Cu
     deed = stems(wording.does) - WEAK - ORDINARY_STEMS
     is_partial = len(deed) > 1 and sum(term.is_needed for term in query.terms) == 1 and named - WEAK < deed
     is_partial &= all(len(one) == 1 for one in met) and wording.does.split()[0] in named
+    is_bare_thing = not query.negated and all(term.is_thing for term in query.terms)
     return (
         any(one - WEAK or (len(one) > 1 and one.isdisjoint(("get", "go", "come"))) for one in met)
         and all(term.stems & (named if term.is_light else own) for term in verbs)
         and (not query.hosts or "{host}" in wording.does)
         and (any(one <= sure for one in met) or query.likeness.get(wording.name, 0) >= CLOSE)
-        and not (is_reported or is_partial)
+        and not (is_reported or is_partial or is_bare_thing)
     )
 
 

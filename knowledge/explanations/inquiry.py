@@ -90,6 +90,8 @@ class Inquiry:
                 continue
             if whom in ("host", "staff"):
                 return frozenset({whom})
+            if whom in ("anyone", "someone") and words[place + 2] in ("", "about", "i"):
+                return frozenset({"host", "staff"})
             if whom == "me":
                 return frozenset({"staff" if self.from_staff else "visitor"})
             if words[place + 2 : place + 4] == ["about", "host"]:

@@ -30,6 +30,7 @@ _ROLES: dict[str, Callable[[Visitor], bool]] = {
     ),
 }
 _COMPANIONS = [f"{whose} {one}{s}" for whose in ("my", "our") for one in LISTS["companions"].split() for s in ("", "s")]
+_IN_LINE = {"behind": 1, "after": 1, "before": -1, "ahead of": -1, "in front of": -1}
 _OTHERS = [f"other {one}" for one in (*sorted(_NOUNS), "one", "people")]
 
 
@@ -96,12 +97,25 @@ class Names:
                 beside = (place and words[place - 1] in _BESIDE) or words[end : end + 2] in (
                     ["is", noun] for noun in _NOUNS
                 )
-                found.words.append(self._note(spelt[place:end], found, beside=bool(beside)))
+                if not self._neighbour(spelt[place:end], found):
+                    found.words.append(self._note(spelt[place:end], found, beside=bool(beside)))
             else:
                 found.anyone |= word in _PRONOUNS or (word in _NOUNS and words[place - 1] in ("the", "that", "this"))
                 found.words.append(word)
             place = max(end, place + 1) if found.words[-1] != word else place + 1
         return found
+
+    def _neighbour(self, name: list[str], found: Mentions) -> bool:
+        """Whether the words so far end in "the man behind" or the like. If so, that person takes their place."""
+        served = [one for one in self.visitors if one.engaged]
+        theirs = {place for place, one in enumerate(served) if is_called(name, one.names)}
+        for phrase, step in _IN_LINE.items() if theirs else ():
+            length = len(phrase.split())
+            if found.words[-length:] == phrase.split() and not _NOUNS.isdisjoint(found.words[-length - 1 :][:1]):
+                found.narrow(one for place, one in enumerate(served) if place - step in theirs)
+                found.words[-length - 1 :], found.another = ["them"], True
+                return True
+        return False
 
     def _note(self, name: list[str], found: Mentions, *, beside: bool) -> str:
         theirs = [one for one in self.visitors if is_called(name, one.names)]

@@ -75,6 +75,8 @@ class Question:
     quote: str = ""
     capitals: frozenset[str] = frozenset()
     """The words that were written as names."""
+    is_dated_aside: bool = False
+    """Its period is that of the asker's own doings, as in "I booked it last week"."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -83,6 +85,10 @@ class Question:
     @property
     def is_present(self) -> bool:
         return not _PRESENT.isdisjoint(self.main.words[:1])
+
+    @property
+    def asks_when(self) -> bool:
+        return self.main.words[:1] == ("when",) or self.main.words[:2] == ("what", "time")
 
     @property
     def again(self) -> bool:
@@ -100,6 +106,8 @@ def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[
         if (found := re.search('["\u201c\u201e\u00ab]([^"\u201c\u201d\u00bb]+)["\u201d\u201c\u00bb]', text))
         else ""
     )
+    runs = ([*run] for is_mark, run in groupby(words, MARKS.__contains__) if not is_mark)
+    is_dated_aside = any(run[0] in ("i", "we") and "you" not in run and period_in(run, now, t)[0] for run in runs)
     period, words = period_in(words, now, t)
     clauses = [left for is_mark, run in groupby(words, MARKS.__contains__) if not is_mark and (left := _bared([*run]))]
     question = _what_if(clauses) or _plain_question(clauses)
@@ -109,7 +117,7 @@ def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[
         question = replace(question, form=guess(text), main=main)
     if question.form == "why" and question.main.denies_the_deed:
         question = replace(question, form="why_not")
-    shared = {"period": period, "capitals": capitals_in(text)}
+    shared = {"period": period, "is_dated_aside": is_dated_aside, "capitals": capitals_in(text)}
     others = tuple(replace(other, **shared) for other in question.others)  # type: ignore[arg-type]
     return replace(question, quote=quote, others=others, **shared)  # type: ignore[arg-type]
 

@@ -26,6 +26,8 @@ def explained(scope: Scope, event: Event, form: Form | None, *, again: bool = Fa
     if case is None:
         return Answer("why", "The recording of that has gone.", unmatched=True)
     correcting, again = form == "why_not", again and event.again
+    if (fallback := _fallback(scope, event)) and correcting:
+        return explained(scope, fallback, "why")
     if (taken := case.taken(event)) is None:
         answer = causes.why_said(case, event, correcting=correcting, again=again)
         parent = whole_of(scope, event)
@@ -46,7 +48,19 @@ def explained(scope: Scope, event: Event, form: Form | None, *, again: bool = Fa
                 answer = forks.to_prevent(case, *taken)
             except ForkError:
                 answer = replace(answer, text=f"{NO_FORK} {answer.text}")
+    if fallback:
+        answer = replace(answer, text=sentences(answer.text, f"I only {case.voice.action(fallback.action, 'did')}"))
     return named(replace(answer, event=event), event.visitor)
+
+
+def _fallback(scope: Scope, event: Event) -> Event | None:
+    """As when the robot helped by pointing at a thing, where a question may take it to have moved the thing."""
+    words_for = scope.voice.vocabulary.decision
+    soon = (one for one in scope.events if 0 <= one.when - event.when <= PART_WITHIN_S)
+    parts = (
+        x for x in soon if "Fallback" in words_for(x.action).classes and event.action in words_for(x.action).part_of
+    )
+    return next((one for one in parts if whole_of(scope, one) is event), None)
 
 
 def held_up(scope: Scope, event: Event) -> Answer | None:

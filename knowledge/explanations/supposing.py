@@ -1,6 +1,7 @@
 """Finds the events and the facts that a what-if may change."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from knowledge.explanations import replies, sightings, what_if
 from knowledge.explanations.answers import PRIVATE, UNKNOWN, Answer
@@ -11,6 +12,8 @@ from knowledge.explanations.inquiry import MOST_WEIGHED, Inquiry
 from knowledge.explanations.lexicon import WEAK
 from knowledge.explanations.suppositions import Supposition
 from knowledge.explanations.words import stem
+
+_GIVING = ("say", "type", "give")
 
 
 def answer(inquiry: Inquiry) -> Answer:
@@ -73,9 +76,10 @@ def answer(inquiry: Inquiry) -> Answer:
 
 
 def _with_strangers(words: list[str], capitals: frozenset[str]) -> list[str]:
-    """To have given a name that the record lacks is to have given an unknown one."""
+    """To have given a name that the record lacks is to have given an unknown one. A host who is named did nothing."""
+    words = ["name" if word == "host" and stem(last) in _GIVING else word for last, word in pairwise(("", *words))]
     rest = [word for word in words if word not in capitals]
-    is_given = any(stem(word) in ("say", "type", "give", "ask") for word in rest)
+    is_given = any(stem(word) in (*_GIVING, "ask") for word in rest)
     return [*rest, "unknown", "name"] if is_given and rest != words else words
 
 

@@ -22,7 +22,7 @@ def asked():
     ("question", "words"),
     [
         ("why did you slide the badge?", "I helped Ana Ruiz because they reached for the badge and stopped short."),
-        ("why did you move the book?", "I moved the book there because"),
+        ("why did you move the book?", "I chose that place for the book because"),
         ("why did you tell me to take a seat?", "I asked you to take a seat because"),
         ("Why did you let Tom know I'd come?", "I told Tom Bell that you had arrived because"),
         ("what's the reason for the oak room", "because that is the room on their appointment"),

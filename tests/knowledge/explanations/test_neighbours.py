@@ -52,6 +52,13 @@ def ask(scenario, question, asker="staff"):
         ("kiosk", "why did you check her in again?", "I have that on record only once."),
         ("queue", "why no check-in for the man who was asked to wait?", "I did not check person 2 in"),
         ("emergency", "what if none of them had acknowledged it?", "I keep repeating it"),
+        ("kiosk", "what time did you check Ana in?", "That was at 9:"),
+        ("kiosk", "how sure were you that Tom Bel and Tom Bell are the same person?", "I put no odds on it. I took"),
+        ("emergency", "did you tell anyone about the fire?", "I sent staff an urgent alert about a fire"),
+        ("showcase", "why did you push the badge to Ben?", "I only pointed and told Ben Adeyemi."),
+        ("showcase", "why didn't you pass Ben the badge?", "because I am not able to hand things over"),
+        ("showcase", "why did you check in the man after Ana?", "I checked Ben Adeyemi in"),
+        ("showcase", "why did you check in the woman ahead of Ben?", "I checked Ana Ruiz in"),
     ],
 )
 def test_a_question_gets_the_decision_that_it_means(scenario, question, words):
@@ -77,6 +84,15 @@ def test_a_deed_that_was_only_spoken_of_or_done_to_another_gets_no_reason(scenar
 def test_one_shared_word_is_no_ground_for_a_denial_while_a_deed_on_record_is_as_near():
     text = ask("kiosk", "why did you say you could not find Tom Bell?", "visitor").text
     assert text.startswith("I am not sure which of my decisions you mean")
+
+
+def test_the_time_of_a_visitors_own_doings_does_not_hide_their_visit():
+    text = ask("showcase", "Why did you say that I had no appointment? I fixed it last week.", "visitor").text
+    assert text.startswith("I told you that I had no appointment")
+
+
+def test_a_thing_alone_is_no_ground_for_a_denial():
+    assert "no record of answering" not in ask("emergency", "why the car park?").text
 
 
 def test_aloud_a_misspelt_name_is_not_repeated():
