@@ -143,13 +143,14 @@ def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:
     elif margins := [_margin(fact) for fact in facts if _is_a_judgement(fact)]:
         verdict = "quite sure" if min(margins) > 0.15 else "not very sure, as it was a close call"
     else:
-        verdict = "I put no odds on it, as I was following a rule"
+        verdict = "I recorded no odds for it"
     return replace(answer, text=f"{sentences(verdict)} {answer.text}")
 
 
 def _is_a_judgement(fact: Fact) -> bool:
-    """A time limit is acted on the moment that it passes, which says nothing of doubt."""
-    return fact.relation in ("at least", "at most") and fact.unit not in ("s", "min")
+    """A time limit or a count is acted on the moment that it is reached, which says nothing of doubt."""
+    is_measure = isinstance(fact.value, float) and fact.unit not in ("s", "min")
+    return fact.relation in ("at least", "at most") and is_measure
 
 
 def _margin(fact: Fact) -> float:

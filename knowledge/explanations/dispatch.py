@@ -290,12 +290,20 @@ def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
             is_order = "no" in clause.words or clause.negated or inquiry.question.form == "whether"
             own += _leading_to(inquiry, answer.event) * (clause.words[0] == "after")
             stray = [x for x in terms if is_order or not x.occurs(own)]
+        if clause.words[0] == "who" and answer.event and _is_of_another(inquiry, terms, answer.event):
+            return replies.unsure(inquiry.scope, None)
         if (stray or mentions.visitors == []) and not clause.is_exclamation:
             left.append(f'"{clause}"')
     # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.
     quoted = "the rest of what you said" if inquiry.scope.voice.asker else listed(left)
     note = f" {LEFT_ASIDE} {quoted}, which I cannot match to my record."
     return replace(answer, text=" ".join([answer.text, *dict.fromkeys(stated)]) + note * bool(left))
+
+
+def _is_of_another(inquiry: Inquiry, terms: Sequence[Term], event: Event) -> bool:
+    """Whether "the man who …" fits what was recorded with someone else, and nothing that was with this event."""
+    fitting = [x for x in inquiry.scope.events if terms and all(term.occurs(x.words + x.context) for term in terms)]
+    return bool(fitting) and all(x.when != event.when and (x.visitor or x) is not event.visitor for x in fitting)
 
 
 def _leading_to(inquiry: Inquiry, event: Event) -> str:

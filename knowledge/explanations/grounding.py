@@ -6,7 +6,7 @@ wording, by what the robot said or weighed with it, or by its people and things.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from knowledge.explanations.events import SEE, Event
 from knowledge.explanations.lexicon import NOT, WEAK, Cue, Lexicon, Term
@@ -198,7 +198,9 @@ def _speaks_as_asked(query: Query, wording: DecisionWording, events: Sequence[Ev
         return True
     if not wording.classes.isdisjoint(("Inability", "Manner")):
         return False
-    if has_in_order(query.order, ("ask", "if")) or has_in_order(query.order, ("ask", "whether")):
+    if any(pair[0] == "ask" and pair[1] in ("who", "what", "where") for pair in pairwise(query.order)) or any(
+        has_in_order(query.order, ("ask", word)) for word in ("if", "whether")
+    ):
         return "ask" in wording.does.split() or any("?" in event.text for event in events)
     return "Silent" not in wording.classes or any(event.text for event in events)
 

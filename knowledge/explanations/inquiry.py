@@ -45,7 +45,7 @@ class Inquiry:
         if question.form != "what_if" and (thing := self._displaced(question)):
             return replace(question, form="why", main=Clause(("you", "move", "the", thing)), asides=(), others=())
         own = self._mentioned(question.main)
-        is_whole = question.main.names_something and bool(telling(own.words))
+        is_whole = (question.main.names_something and bool(telling(own.words))) or len(telling(own.words)) > 2
         if question.form == "what_if" or is_whole or question.again or not question.asides:
             return question
         telling_ones = [

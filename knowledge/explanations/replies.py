@@ -36,7 +36,7 @@ def explained(scope: Scope, event: Event, form: Form | None, *, again: bool = Fa
                 return explained(scope, parent, form)
             answer = replace(answer, evidence=case.evidence(case.grounds(taken[1]), taken[0]))
         if form == "how_sure" and wording.reason:
-            answer = replace(answer, text=f"I put no odds on it. {answer.text}")
+            answer = replace(answer, text=f"I recorded no odds for it. {answer.text}")
     elif form == "how_sure":
         answer = causes.how_sure(case, *taken)
     else:

@@ -53,7 +53,11 @@ def ask(scenario, question, asker="staff"):
         ("queue", "why no check-in for the man who was asked to wait?", "I did not check person 2 in"),
         ("emergency", "what if none of them had acknowledged it?", "I keep repeating it"),
         ("kiosk", "what time did you check Ana in?", "That was at 9:"),
-        ("kiosk", "how sure were you that Tom Bel and Tom Bell are the same person?", "I put no odds on it. I took"),
+        (
+            "kiosk",
+            "how sure were you that Tom Bel and Tom Bell are the same person?",
+            "I recorded no odds for it. I took",
+        ),
         ("emergency", "did you tell anyone about the fire?", "I sent staff an urgent alert about a fire"),
         ("showcase", "why did you push the badge to Ben?", "I only pointed and told Ben Adeyemi."),
         ("showcase", "why didn't you pass Ben the badge?", "because I am not able to hand things over"),
@@ -89,6 +93,14 @@ def test_one_shared_word_is_no_ground_for_a_denial_while_a_deed_on_record_is_as_
 def test_the_time_of_a_visitors_own_doings_does_not_hide_their_visit():
     text = ask("showcase", "Why did you say that I had no appointment? I fixed it last week.", "visitor").text
     assert text.startswith("I told you that I had no appointment")
+
+
+def test_a_count_that_was_reached_is_no_close_call():
+    assert "close call" not in ask("fall", "how sure were you that the second person had fallen?").text
+
+
+def test_a_clause_that_describes_someone_else_gets_no_reason():
+    assert " because " not in ask("fall", "why did you call for help for the man who said he slipped?").text
 
 
 def test_a_thing_alone_is_no_ground_for_a_denial():
