@@ -59,8 +59,8 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
     if question.form == "why" and inquiry.mentions.hosts and not inquiry.mentions.names:
         # The host picked out a visit, which the asker never named. The deed may be on record with another host.
         inquiry.offered = [one for one in inquiry.everyone.events if one.action == best[0].action][-1:]
-        if inquiry.offered:
-            return replies.unmatched(scope, (), inquiry.offered[0], frozenset())
+        if inquiry.offered or (not scope.voice.asker and len(scope.visitors) > 1):
+            return replies.unmatched(scope, (), next(iter(inquiry.offered), None), frozenset())
     if rival := _likelier(inquiry, best):
         inquiry.offered = [rival]
         return replies.unsure(scope, rival)

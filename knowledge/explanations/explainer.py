@@ -215,4 +215,4 @@ class Explainer:
 def _as_staff(clause: Clause) -> Clause:
     if all(without(clause.words, phrase) is None for phrase in LISTS["as_staff"]):
         return clause
-    return Clause(tuple("staff" if word in ("me", "us", "i") else word for word in clause.words))
+    return Clause(tuple("staff" if word in ("me", "us", "i", "we") else word for word in clause.words))

@@ -141,7 +141,9 @@ class Names:
                 ordered = [one for one in self.visitors if not one.source] or list(self.visitors)
                 served = [one for one in ordered if one.engaged]
                 at = PLACES.index(word) if word in PLACES else -1 if word == "last" else -2
-                found.narrow((ordered if at >= 0 else served)[at:][:1])
+                meant = (ordered if at >= 0 else served)[at:][:1]
+                found.several |= bool(meant and found.visitors and meant[0] not in found.visitors)
+                found.narrow(meant)
             else:
                 continue
             return self._described([*words[:place], "them", *words[place + 2 - (following in ("did", "was")) :]], found)

@@ -77,7 +77,9 @@ def answer(inquiry: Inquiry) -> Answer:
 
 def _with_strangers(words: list[str], capitals: frozenset[str]) -> list[str]:
     """To have given a name that the record lacks is to have given an unknown one. A host who is named did nothing."""
-    words = ["name" if word == "host" and stem(last) in _GIVING else word for last, word in pairwise(("", *words))]
+    words = " ".join(
+        "full name" if x == "host" and stem(last) in _GIVING else x for last, x in pairwise(("", *words))
+    ).split()
     rest = [word for word in words if word not in capitals]
     is_given = any(stem(word) in (*_GIVING, "ask") for word in rest)
     return [*rest, "unknown", "name"] if is_given and rest != words else words
