@@ -44,6 +44,8 @@ class Reading:
     is_firm: bool = False
     """The clause names this very deed. Nothing less will do for a denial or a correction."""
     classes: frozenset[str] = frozenset()
+    is_bare_thing: bool = False
+    """The clause is no more than a thing, as in "why the car park?", and so asks about a time when that came up."""
 
     @property
     def takes_negation(self) -> bool:
@@ -66,6 +68,10 @@ class Query:
     @property
     def negated_deed(self) -> bool:
         return NOT in takewhile(lambda word: word not in SPEAKING, self.order)
+
+    @property
+    def is_bare_thing(self) -> bool:
+        return not self.negated and all(term.is_thing for term in self.terms)
 
     @property
     def is_about_words(self) -> bool:
@@ -186,7 +192,7 @@ class Grounder:
         best = max(met, key=lambda one: (len(one), sorted(one)), default=frozenset())
         is_firm = _is_firm(query, wording, met, own) or "Inability" in wording.classes
         score += SLIGHT * (NOT in best) * (1 + bool(events))
-        return Reading(action, score, events, stray, best, found, is_firm, wording.classes)
+        return Reading(action, score, events, stray, best, found, is_firm, wording.classes, query.is_bare_thing)
 
 
 def _speaks_as_asked(query: Query, wording: DecisionWording, events: Sequence[Event]) -> bool:
@@ -217,13 +223,12 @@ def _is_firm(query: Query, wording: DecisionWording, met: Sequence[Cue], own: Cu
     deed = stems(wording.does) - WEAK - ORDINARY_STEMS
     is_partial = len(deed) > 1 and sum(term.is_needed for term in query.terms) == 1 and named - WEAK < deed
     is_partial &= all(len(one) == 1 for one in met) and wording.does.split()[0] in named
-    is_bare_thing = not query.negated and all(term.is_thing for term in query.terms)
     return (
         any(one - WEAK or (len(one) > 1 and one.isdisjoint(("get", "go", "come"))) for one in met)
         and all(term.stems & (named if term.is_light else own) for term in verbs)
         and (not query.hosts or "{host}" in wording.does)
         and (any(one <= sure for one in met) or query.likeness.get(wording.name, 0) >= CLOSE)
-        and not (is_reported or is_partial or is_bare_thing)
+        and not (is_reported or is_partial or query.is_bare_thing)
     )
 
 
@@ -244,6 +249,8 @@ def chosen(readings: Sequence[Reading]) -> list[Reading]:
     # The robot's words alone do not outweigh a phrase that names another decision.
     phrases = [one.cue for one in whole if len(one.cue) > 1]
     whole.sort(key=lambda one: not one.cue and any(not phrase <= one.found for phrase in phrases))
+    if whole[0].is_bare_thing and not whole[0].events:
+        whole = [one for one in whole if one.events] or whole
     if "Inability" in whole[0].classes:
         # To have told people to set off the fire alarm is not to have set it off.
         return whole[:1]
