@@ -524,7 +524,8 @@ def _plain(value: Any, room: int = MOST_VALUES, depth: int = DEEPEST) -> Any:
             return [_plain(item, room, depth) for item in itertools.islice(parts, shown)] + [rest] * bool(more)
         copy = {} if is_mapping else {"__class__": kind.__name__}
         for key, item in itertools.islice(parts.items(), shown):
-            copy[key if type(key) is str else _text(key)] = _plain(item, room, depth)
+            name = key if type(key) is str else _text(key)
+            copy[f"{name} ({type(key).__name__})" if name in copy else name] = _plain(item, room, depth)
         return {**copy, "...": rest} if more else copy
     except Exception:  # Such as when another thread changes it meanwhile.
         return {"__repr__": f"<{kind.__name__}>"}

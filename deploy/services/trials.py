@@ -12,6 +12,7 @@ from typing import NamedTuple
 from behaviours.commands.robot import Posture
 from behaviours.motion.moving import Improvised, MoveBy
 from behaviours.motion.trials import TRIAL, StartTrial, Trial
+from behaviours.wizard.operator import Direct, OperatorInput
 from deploy.robots.robot import robot_of
 from deploy.runtime.service import Background, Service, Setup
 from deploy.site.folder import Site
@@ -136,6 +137,11 @@ def events_of(moment: Moment) -> Iterator[Event]:
             yield Event("heard", message.person or (None if is_anyones else moment.serving), text=message.text)
         elif isinstance(message, MoveBy):
             yield Event("method", None, message.method)
+        elif isinstance(message, Direct):
+            given = message.direction
+            yield from (Event("operator", None, f"{x} {getattr(given, x)}" if x != "say" else x) for x in given.parts)
+        elif isinstance(message, OperatorInput):
+            yield Event("operator", None, str(message))
     yield from (Event("decision", decision.person, decision.action) for decision in moment.decisions)
     addressees = moment.addressees or [_only_addressee(moment)] * len(moment.said)
     yield from (Event("said", whom, text=text) for text, whom in zip(moment.said, addressees, strict=True))

@@ -1,6 +1,7 @@
 """Learning the light parts from the languages' folders. The result is cached by their content."""
 
 import hashlib
+import logging
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -82,6 +83,7 @@ def _learn(folders: Sequence[Path], into: Path) -> None:
     lessons = [lesson for folder in filter(example_files, folders) for lesson in lessons_of(folder) if lesson.words]
     if not any(field in ("name", "host") for lesson in lessons for _, field in lesson.spans):
         raise InputError(f"{', '.join(map(str, folders))}: no example has a {{name}} or a {{host}} to learn from.")
+    logging.getLogger(__name__).warning("Learning from the example sentences. This is done once, in a few minutes.")
     fitting = {"tags": fit_network} | dict.fromkeys(("roles", "answers", "concerns", "intents"), fit_kernel)
     tables, chance = {name: _Table() for name in fitting}, random.Random(0)
     uses = ordinary_words(example for folder in folders for example in read_examples(folder))

@@ -53,14 +53,21 @@ def name_of(spec: TreeSpec, place: int) -> str:
 def path_of(spec: TreeSpec, place: int) -> str:
     """As `find` takes it, such as "Act/Receive/Listen". Only the root's own path names the root."""
     below_root = list(lineage(spec, place))[:-1] or [place]
-    return "/".join(name_of(spec, above) for above in reversed(below_root))
+    return "/".join(_numbered(spec, above) for above in reversed(below_root))
+
+
+def _numbered(spec: TreeSpec, place: int) -> str:
+    """Of siblings with one name, the second is "Step #2"."""
+    own = spec[place]
+    earlier = sum(node.parent == own.parent and node.name == own.name for node in spec[own.parent or 0 : place])
+    return name_of(spec, place) + f" #{earlier + 1}" * bool(earlier)
 
 
 def find(spec: TreeSpec, wanted: str) -> int:
     """The node of this name, in any case. Names of nodes above it may come first, as in "Receive/Listen"."""
     whole = _plain(wanted)
     found = _named(spec, whole)
-    # One that stands inside another is drawn with it, and of two with the same path either will do.
+    # One that stands inside another is drawn with it.
     outermost = [place for place in found if set(found).isdisjoint(lineage(spec, spec[place].parent))]
     choices = {path_of(spec, place): place for place in reversed(outermost)}
     exact = [place for path, place in choices.items() if _steps(path.casefold()) == _steps(whole)]
@@ -121,7 +128,7 @@ def _named(spec: TreeSpec, wanted: str) -> list[int]:
         return all(name in remaining for name in above)
 
     def fits(place: int, name: str) -> bool:
-        is_whole_path = "/" in name and _steps(path_of(spec, place).casefold()) == _steps(wanted)
+        is_whole_path = ("/" in name or "#" in wanted) and _steps(path_of(spec, place).casefold()) == _steps(wanted)
         return name == wanted or is_whole_path or (name == own and is_below(place))
 
     return [place for place, name in enumerate(names) if wanted and fits(place, name)]

@@ -48,7 +48,7 @@ def check(file: File, site: Site = None, robot: Robot = None, json: JsonFlag = F
     treatments(plan, path, open_site(site), robot)
     for slot in range(plan.participants):
         order = order_of(plan, slot)
-        output.line("order", f"{slot + 1:>4}  {', '.join(order)}", place=slot + 1, conditions=order)
+        output.line("order", f"{slot + 1:>4}  {'; '.join(order)}", place=slot + 1, conditions=order)
     uneven = plan.participants % (block := block_size(plan))
     sentence = f"{plan.title}: {plan.participants} participants, with {len(order)} trial{'s' * bool(order[1:])} each."
     sentence += f" The design is balanced only with a multiple of {block}." * bool(uneven)

@@ -109,6 +109,8 @@ def draw(
 
 
 def _recorded(path: Path, at: float | None) -> tuple["TreeSpec", str]:
+    from trees.drawing.look import with_raised
+    from trees.engine.transcript import raised_in
     from trees.runs.history import opened, spec_at
 
     with opened(path) as (timeline, header):
@@ -116,4 +118,5 @@ def _recorded(path: Path, at: float | None) -> tuple["TreeSpec", str]:
         is_within = at is None or first - 0.005 <= at <= last + 0.005
         if not is_within or not (moment := timeline.at((last if at is None else max(first, at)) + 1e-6)):
             raise InputError(f"{path}: it runs from {first:.2f} s to {last:.2f} s, and has nothing at {at} s.")
-        return spec_at(moment, header.spec if header else ()), moment.returned
+        spec = spec_at(moment, header.spec if header else ())
+        return spec, with_raised(moment.returned, raised_in(spec, moment))

@@ -88,7 +88,7 @@ class Experiment(OfficePanel[Found]):
     def _row(self, one: Participant) -> Row:
         done = f"{one.trials_done} of {len(one.order)} trials"
         done += f", {len(one.interrupted)} interrupted" * bool(one.interrupted)
-        order = ", ".join(one.order[: len(self._plan.condition)]) + ", …" * (len(one.order) > len(self._plan.condition))
+        order = "; ".join(one.order[: len(self._plan.condition)]) + "; …" * (len(one.order) > len(self._plan.condition))
         erase = Action("Withdraw", partial(self._withdraw, one.id))
         cells = f"{one.consented:%-d %b, %H:%M}", done
         return Row(one.id, one.id, order, cells, one.status.capitalize(), TONES[one.status], [erase])

@@ -13,7 +13,7 @@ from deploy.console.widget import Widget
 from knowledge.reasons.obstacles import Shape
 from knowledge.reasons.records import TreeSpec
 from perception.errors import InputError
-from trees.drawing.look import TONES
+from trees.drawing.look import TONES, with_raised
 from trees.drawing.subtree import find, name_of, path_of, search, suggestions
 from trees.engine.transcript import raised_in
 from trees.runs.activity import deciding
@@ -61,12 +61,14 @@ class Tree(Panel):
         overlay = next((one for one in overlays if one and len(one.letters) == len(viewer.spec)), None)
         if self.changed(viewer.selected, debugging.hit):
             self._uncover(debugging.hit if self.changed(debugging.hit, what="hit") else None, viewer.selected)
-        self._letters = overlay.letters if overlay and overlay.words.keys() <= TONES.keys() else moment.returned
+        raised = raised_in(viewer.spec, view.whole.moment) | raised_in(viewer.spec, moment)
+        is_drawable = overlay and overlay.words.keys() <= TONES.keys()
+        self._letters = overlay.letters if overlay and is_drawable else with_raised(moment.returned, raised)
         self.drawing.show(
             statuses=overlay.letters if overlay else moment.returned,
             overlay=overlay and overlay.words,
             stopped=[] if overlay else list(moment.stopped),
-            raised=[] if overlay else list(raised_in(viewer.spec, view.whole.moment) | raised_in(viewer.spec, moment)),
+            raised=[] if overlay else list(raised),
             forced=list(debugging.forced),
             breaks=list(debugging.breaks),
             hit=debugging.hit,

@@ -29,7 +29,7 @@ _KEYS = Column("source", "text", "The experiment, trial folder or recording."), 
 _T = Column("t", "number", "Time since the trial began or, outside a trial, since the desk started.", "s")
 _PERSON = Column("person", "integer", "The tracker's number for someone, while it has them in view.")
 _AXES = {"x": "To the robot's right", "y": "Up from the floor", "z": "Behind the robot, so negative in front of it"}
-_EVENTS = "start; end; decision; said; heard; gesture; motion; method; alert"
+_EVENTS = "start; end; decision; said; heard; gesture; motion; method; operator; alert"
 STREAMS = {
     "events": [
         *_KEYS,
@@ -37,7 +37,7 @@ STREAMS = {
         Column("time", "date and time", "In ISO 8601, by the desk's clock."),
         Column("event", "text", "What happened.", values=_EVENTS),
         Column("person", "integer", "Who spoke or gestured, or whom a line or a decision was for. Empty if unknown."),
-        Column("detail", "text", "The decision, gesture or method of motion or, at the start, the state of learning."),
+        Column("detail", "text", "The decision, gesture, method of motion, operator's act or state of learning."),
         Column("text", "text", "The words. Only recordings hold them."),
         Column("in_step", "number", "For a motion, the robot's belief that the two are interacting.", values="0 to 1"),
         Column("free_energy", "number", "For a motion, that of the chosen candidate."),

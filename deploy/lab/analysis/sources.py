@@ -16,7 +16,7 @@ from behaviours.commands.robot import Posture
 from behaviours.motion.trials import TRIAL, EndTrial, StartTrial
 from deploy.runtime.progress import progress
 from deploy.scenarios.experiments import data_folder_of
-from deploy.services.experiments.data import PLAN, DataFolder, Participant, Tally
+from deploy.services.experiments.data import PLAN, RECORDING, DataFolder, Participant, Tally
 from deploy.services.experiments.measures import Row
 from deploy.services.experiments.plan import Plan, read_plan
 from deploy.services.trials import HEADERS, Event, events_of, sightings_of, start_of
@@ -55,9 +55,10 @@ class Sources:
     study: Study | None = None
     paths: Sequence[Path] = ()
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self, *, words: bool = False) -> Iterator[Stretch]:
+        """With `words`, an experiment's events come from its recordings, where it kept them."""
         if self.study:
-            yield from _trials_of(self.study)
+            yield from _trials_of(self.study, words=words)
         counts = Counter[str]()
         for path in progress(self.paths, "Reading", unit="file"):
             for stretch in _read(path):
@@ -126,10 +127,15 @@ def _read(path: Path) -> Iterator[Stretch]:
             yield from _recorded(recording)
 
 
-def _trials_of(study: Study) -> Iterator[Stretch]:
+def _trials_of(study: Study, *, words: bool) -> Iterator[Stretch]:
+    source = study.data.path.resolve().name
     for one in progress(study.participants, "Reading", unit="participant"):
         for number, condition in enumerate(one.order[: one.trials_done], 1):
-            tables, source = _tables(study.data.trial(one.id, number)), study.data.path.resolve().name
+            tables = _tables(folder := study.data.trial(one.id, number))
+            if words and (folder / RECORDING).is_file():
+                recorded = (stretch.tables["events"] for stretch in _read(folder / RECORDING) if stretch.participant)
+                # A recording that a crash cut short may lack some.
+                tables["events"] = max(*recorded, tables["events"], [], key=len)
             yield Stretch(source, one.trials_began[number - 1], one.id, condition, number, tables)
 
 

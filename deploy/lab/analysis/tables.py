@@ -67,7 +67,7 @@ def write_tables(sources: Sources, folder: Path, *, words: bool = True) -> dict[
             tables["participants"].add(participant_rows(study))
             tables["answers"].add(answer_rows(study))
         trials = TrialRows(study)
-        for stretch in sources.stretches():
+        for stretch in sources.stretches(words=words):
             if stretch.participant:
                 tables["trials"].add([trials.of(stretch)])
             for name in STREAMS:

@@ -20,7 +20,7 @@ from perception.errors import InputError
 
 T = TypeVar("T")
 Act = Literal["Next participant", "Cancel", "Start the trial", "End the trial", "Repeat the trial", "End early"]
-PLAN, PARTICIPANT = "experiment.toml", "participant.json"
+PLAN, PARTICIPANT, RECORDING = "experiment.toml", "participant.json", "recording.mcap"
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
@@ -101,8 +101,11 @@ class DataFolder:
         return read_plan(self.path / PLAN)
 
     def participants(self) -> list[Participant]:
-        found = (_read(file, Participant) for file in self.path.glob(f"P*/{PARTICIPANT}"))
-        return sorted(filter(None, found), key=lambda one: (len(one.id), one.id))
+        found = {file.parent: _read(file, Participant) for file in self.path.glob(f"*/{PARTICIPANT}")}
+        for folder, one in found.items():
+            if one and one.id != folder.name:
+                raise InputError(f"{folder}: this holds {one.id}'s data; name it so or, if it is a copy, move it away.")
+        return sorted(filter(None, found.values()), key=lambda one: (len(one.id), one.id))
 
     def tally(self) -> Tally:
         return _read(self.path / "tally.json", Tally) or Tally()
@@ -152,7 +155,7 @@ class DataFolder:
     def checked(self, plan: Plan, path: Path) -> Plan:
         """That plan, if it is the one by which the data was gathered."""
         if changed := plan.differences_from(self.plan()):
-            problem = f"is not as in {self.path / PLAN}, which has data; put it back, or name a new folder with --data"
+            problem = f"is not as in {self.path / PLAN}, which has data; put it back, or run it with a new folder"
             raise refusal(path, changed[:1], problem)
         return plan
 
@@ -162,13 +165,15 @@ class DataFolder:
             if one.in_trial:
                 self._set_aside(one)
             elif self.recording.exists() and (self.scratch / f"recorded-{one.id}").exists():
-                self.recording.rename(self.trial(one.id, one.trials_done) / "recording.mcap")
+                self.recording.rename(self.trial(one.id, one.trials_done) / RECORDING)
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir(mode=0o700)
 
     def _set_aside(self, participant: Participant) -> None:
         number = participant.trials_done + 1
         if (folder := self.trial(participant.id, number)).exists():
+            if self.recording.exists():
+                self.recording.rename(folder / RECORDING)
             names = (folder.with_name(f"{folder.name}-interrupted-{n}") for n in itertools.count(1))
             folder.rename(next(name for name in names if not name.exists()))
         self.save(replace(participant, in_trial=False, interrupted=(*participant.interrupted, number)))
