@@ -58,7 +58,7 @@ class TreeConfig(Section):
     name: str = "Example House"
     """What the robot calls this place."""
     languages: tuple[str, ...] = Field(default=(), examples=[["en", "de", "fr"]])
-    """Those in which visitors are answered. The first is the default, and hosts and staff are written to in it.
+    """The languages that visitors may use. The first is the default, and hosts and staff are written to in it.
     Without this the desk has one language: English, as phrases.toml rewords it. See docs/languages.md."""
     seed: int = 0
     """For the tree's random choices. The same seed and inputs give the same run."""

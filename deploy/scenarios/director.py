@@ -1,6 +1,7 @@
 """Playing a scenario to a running desk."""
 
 import importlib
+import logging
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 SIGHT_M = 5.0
 """How far skeletons are given without pixels, which is about as far as the camera finds people."""
+
+log = logging.getLogger(__name__)
 LONGEST_START_S = 300.0
 
 
@@ -42,7 +45,7 @@ class Director(Service):
             Actor(self._scene, None).play(scenario.staff.steps),
         ]
         self._names: dict[int | None, str | None] = {}
-        self._started = False
+        self._started = self._has_said_so = False
         self._ends_at = math.inf
         self._joints: Angles = {}
         if scenario.thing:
@@ -96,6 +99,9 @@ class Director(Service):
         self._scripts = [script for script in self._scripts if next(script, True) is None]
         if not self._scripts:
             self._ends_at = min(self._ends_at, t + self._scenario.linger)
+        if self.over and self.stays and not self._has_said_so:
+            self._has_said_so = True
+            log.warning("the scenario is over, and the desk stays open. Ctrl-C ends it.")
         self.finished = self.over and not self.stays
         mannequins = tuple(actor.puppet.mannequin(t) for actor in self._actors if actor.puppet)
         if scene.desk:

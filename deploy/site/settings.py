@@ -48,9 +48,9 @@ class SiteSettings(OuterTable, TreeConfig):
     logo: Path | None = Field(default=None, examples=["logo.png"])
     """A PNG or JPEG picture in this folder, for the kiosk, badges and invitations."""
     colour: str = "#2455b8"
-    """The site's own, for the kiosk's buttons. Text is darkened or lightened as far as it takes to be legible."""
+    """The colour of the kiosk's buttons. Text is darkened or lightened as far as it takes to be legible."""
     timezone: ZoneInfo | None = Field(default=None, examples=["Europe/London"])
-    """By default, the computer's."""
+    """The site's time zone. By default, the computer's."""
     extensions: tuple[str, ...] = ()
     """Python files or folders in this folder, or the names of installed extensions; see docs/extending.md."""
     running: RunningSettings = RunningSettings()

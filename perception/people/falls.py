@@ -29,6 +29,7 @@ _HARD_SPEED_M_S = 1.8
 _LOW_M, _CROUCH_M, _FLAT_DROP_M, _LEGLESS_DROP_M = 0.32, 0.5, 0.7, 0.85
 _CARRIED_M = 1.0
 _CAMERA_LAG_S, _MOST_DOUBT_M = 0.15, 0.18
+_LOOKING_DOWN_RAD, _LOOKS_UP_WITHIN_S = 0.3, 60.0
 _MISSING_S, _RISEN_S, _FORGET_S = 0.4, 0.5, 600.0
 _SAME_PLACE_M = 1.3
 _SHOULDERS, _HIPS, _LEGS = (1, 7), (4, 10), (5, 6, 11, 12)
@@ -133,6 +134,11 @@ class _Body:
             self.fall = None
         self._recent.clear()
 
+    def overlook(self, t: float) -> None:
+        """The camera is looking down. That they do not show says nothing, so the wait for them begins afresh."""
+        if self.fall and self.fall.seen == "vanished" and not self.reported:
+            self._down_at = t
+
     def due(self, t: float, waits_s: dict[str, float]) -> Fall | None:
         if self.fall is None or self.reported or t - self._down_at < waits_s[self.fall.seen]:
             return None
@@ -201,15 +207,39 @@ class _Body:
         return self._is_lying(now, descent.start) or (hard and self._is_on_the_floor(now))
 
 
+class _Tilts:
+    """Of a camera in a robot's head."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, float]] = deque()
+        self._usual, self._usual_at = -math.inf, 0.0
+
+    def update(self, t: float, camera: Camera) -> tuple[float, bool]:
+        """How wrong the tilt may be, in radians, and whether the robot is looking down from its usual height.
+
+        A picture may be older than the angles that come with it, so a robot that looks down sees people drop.
+        """
+        tilt = camera.tilt
+        self._recent.append((t, tilt))
+        while len(self._recent) > 2 and t - self._recent[0][0] > _CAMERA_LAG_S:
+            self._recent.popleft()
+        is_down = tilt < min(self._usual, 0.0) - _LOOKING_DOWN_RAD and t - self._usual_at < _LOOKS_UP_WITHIN_S
+        if not is_down:
+            self._usual = max(self._usual, tilt) if t - self._usual_at < _LOOKS_UP_WITHIN_S else tilt
+            self._usual_at = t
+        return max(abs(one - tilt) for _, one in self._recent), is_down
+
+
 class FallDetector:
     def __init__(self) -> None:
         self._bodies: dict[int, _Body] = {}
         self._t = 0.0
-        self._tilts: deque[tuple[float, float]] = deque()
+        self._tilts = _Tilts()
 
     def update(self, t: float, sightings: list[Sighting], camera: Camera | None = None) -> Iterator[Fall]:
         """A fall once they have stayed down, and the same again with `risen` when they get up."""
-        self._t, doubt_rad = t, self._tilt_doubt(t, camera) if camera else 0.0
+        self._t = t
+        doubt_rad, is_looking_down = self._tilts.update(t, camera) if camera else (0.0, False)
         postures = {
             one.id: posture
             for one in sightings
@@ -225,6 +255,8 @@ class FallDetector:
         for person, body in list(self._bodies.items()):
             if t - body.last.t > _MISSING_S:
                 body.miss()
+            if is_looking_down:
+                body.overlook(t)
             if fall := body.due(t, STAYS_DOWN_S):
                 yield fall
             if not 0 <= t - body.last.t < (_FORGET_S if body.fall else _DESCENT_S):
@@ -234,13 +266,6 @@ class FallDetector:
         """The falls of those who are down when the stream ends."""
         bodies, self._bodies = self._bodies, {}
         return (fall for body in bodies.values() if (fall := body.due(self._t, _AT_THE_END_S)))
-
-    def _tilt_doubt(self, t: float, camera: Camera) -> float:
-        """A picture may be older than the angles that come with it, so a robot that looks down sees people drop."""
-        self._tilts.append((t, math.asin(min(max(camera.rotation[2][0], -1.0), 1.0))))
-        while len(self._tilts) > 2 and t - self._tilts[0][0] > _CAMERA_LAG_S:
-            self._tilts.popleft()
-        return max(abs(tilt - self._tilts[-1][1]) for _, tilt in self._tilts)
 
     def _found(self, person: int, posture: _Posture, present: dict[int, _Posture]) -> _Body:
         """Someone who appears where another has just gone down is that one, to whom the tracker gave a new id."""

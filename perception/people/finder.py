@@ -4,6 +4,7 @@ Someone who was hidden, or from whom the robot looked away, gets their id back. 
 """
 
 import itertools
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -37,6 +38,7 @@ HANDS_OF = 2
 _RETRY_FOR_S = 0.25
 """How long someone who has vanished is looked for where they were."""
 _PROVE_WITHIN_S = 0.5
+_TILTING_RAD, _SETTLING_S = 0.02, 1.0
 _CLEAR_FACE = _CLEAR_BODY = 0.7
 _NEARER = 0.8
 """In a crowd a newcomer takes the farthest person's track when within this share of their distance."""
@@ -46,6 +48,7 @@ _NEARER = 0.8
 class _Lost:
     track: Track
     missed_s: float = 0.0
+    was_out_of_view: bool = False
 
 
 class Identities:
@@ -68,6 +71,7 @@ class Identities:
             behind = any(lost.track.depth - t.depth > 0.2 and t.offset_m(lost.track.head)[0] < 0.4 for t in present)
             # The last sighting misleads, as the pose model keeps a head in the picture while the camera turns away.
             pixel = frame.camera.project(lost.track.usual_head, shape)
+            lost.was_out_of_view |= not inside(pixel, shape)
             # A robot that looks down at the desk loses those who step up to it, or lean over it.
             if lost.track.is_walking and not pixel[1] < 0:
                 lost.missed_s += elapsed * (1 if behind else 2)
@@ -79,6 +83,15 @@ class Identities:
             if lost.missed_s < HIDDEN_FOR_S and frame.t - lost.track.seen_at < FORGET_AFTER_S
         ]
 
+    def is_in_doubt(self, track: Track) -> bool:
+        """Whether a newcomer stands where the robot left someone, but in other colours, and so needs another look.
+
+        The first skeletons from a camera that is still turning back are too rough to find the chest.
+        """
+        if track.seen_at - track.born >= _PROVE_WITHIN_S or any(_mismatch(one, track) <= 1 for one in self.lost):
+            return False
+        return any(lost.was_out_of_view and _moved(lost.track, track) < 1 for lost in self._lost)
+
     def name(self, track: Track) -> bool:
         """Give the track the id of whoever was lost about here in those colours, or a new one. True if it is new."""
         best = min(self._lost, key=lambda lost: _mismatch(lost.track, track), default=None)
@@ -87,17 +100,26 @@ class Identities:
             return True
         self._lost.remove(best)
         track.id, track.has_walked, track.size = best.track.id, best.track.has_walked, best.track.size
+        track.has_returned = True
         if best.track.figure == "person" and best.track.has_walked:
             track.figure = "person"
         return False
 
 
+def _gone_s(before: Track, now: Track) -> float:
+    return min(now.seen_at - before.seen_at, 1.5)
+
+
+def _moved(before: Track, now: Track) -> float:
+    """As a share of how far they could have, in the time that they were gone."""
+    gone_s, (aside, along) = _gone_s(before, now), now.offset_m(before.head)
+    return max(aside / (0.6 + 1.2 * gone_s), along / (0.4 * now.depth + 0.6 * gone_s))
+
+
 def _mismatch(before: Track, now: Track) -> float:
-    """Under 1 for the same person. The longer they were gone, the further they may be, and the more colours count."""
-    gone_s = min(now.seen_at - before.seen_at, 1.5)
-    aside, along = now.offset_m(before.head)
-    moved = max(aside / (0.6 + 1.2 * gone_s), along / (0.4 * now.depth + 0.6 * gone_s))
-    return moved**2 + (unlikeness(before.colours, now.colours) / (0.3 - 0.08 * gone_s)) ** 2
+    """Under 1 for the same person. The longer they were gone, the more colours count."""
+    unlike = unlikeness(before.colours, now.colours) / (0.3 - 0.08 * _gone_s(before, now))
+    return _moved(before, now) ** 2 + unlike**2
 
 
 @cache
@@ -122,6 +144,8 @@ class PeopleFinder:
         """Faces that the last search saw, and that have no track."""
         self._search, self._identities, self._fixtures = Search(), Identities(), Fixtures(settings)
         self._thread = _second_thread()
+        self._tilt: float | None = None
+        self._tilted_at = -math.inf
 
     @property
     def deserted(self) -> bool:
@@ -129,6 +153,9 @@ class PeopleFinder:
 
     def find(self, frame: Frame) -> list[Landmarked]:
         """Everyone seen in this frame, nearest first."""
+        before, self._tilt = self._tilt, frame.camera.tilt
+        if before is not None and abs(self._tilt - before) > _TILTING_RAD:
+            self._tilted_at = frame.t
         for track in self._tracks:
             track.turn_with(frame)
         named = [track for track in self._tracks if track.id]
@@ -206,7 +233,9 @@ class PeopleFinder:
         track = Track(body, frame, has_face=any(_is_head_of(face.pixel, body) for face in faces))
         return track if track.evidence > -1 and self._has_room_for(frame, track.head, seen) else None
 
-    def _is_phantom(self, frame: Frame, track: Track) -> bool:
+    def _is_phantom(self, frame: Frame, track: Track, seen: list[Track]) -> bool:
+        if frame.t - self._tilted_at < _SETTLING_S and any(track.is_double_of(other) for other in seen):
+            return True
         owners = [track] if track.id else self._identities.lost
         is_headless = any(track.is_body_of(owner, frame) for owner in owners)
         return is_headless or track.is_on_the_desk(frame) or track.is_lone_hand(frame)
@@ -214,13 +243,13 @@ class PeopleFinder:
     def _settle(self, frame: Frame, seen: list[Track]) -> list[Track]:
         """Name the tracks that have proved themselves and end the failed ones. Returns those to report."""
         missing = [track for track in self._tracks if track.id and track not in seen]
-        for phantom in [track for track in seen if self._is_phantom(frame, track)]:
+        for phantom in [track for track in seen if self._is_phantom(frame, track, seen)]:
             seen.remove(phantom)
-            if phantom.id and phantom.figure == "person":
+            if phantom.id and (phantom.figure == "person" or phantom.has_returned):
                 # Their track slid down to their arms as the camera did. They still stand where they stood.
-                phantom.head = phantom.usual_head
+                phantom.head = next((x.head for x in seen if phantom.is_double_of(x)), phantom.usual_head)
                 self._identities.lose(phantom)
-        proven = [track for track in seen if track.id or track.evidence >= 1]
+        proven = [t for t in seen if t.id or (t.evidence >= 1 and not self._identities.is_in_doubt(t))]
         on_trial = [t for t in seen if t not in proven and t.evidence > -1 and frame.t - t.born < _PROVE_WITHIN_S]
         proven = sorted((t for t in proven if not self._fixtures.claims(frame, t)), key=lambda t: t.distance_m)
         present, crowded_out = proven[: self._most], proven[self._most :]

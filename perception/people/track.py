@@ -42,6 +42,7 @@ _A_HAND, _SURELY_A_HAND = 0.7, 0.9
 _CLOSE_UP_M = 0.9
 _OWN_SIDE_M, _DESK_TOP_M, _BELOW_CAMERA_M = 0.5, 1.0, 0.1
 _ABOVE_M, _BY_M = 0.15, 0.7
+_SAME_SPOT_M, _SAME_CLOTHES = 0.45, 0.1
 _SUSPECT_EVERY_S = 0.5
 _WALK_RAD = 0.17
 """A change of direction that a figure on a screen seldom makes."""
@@ -88,6 +89,8 @@ class Track:
         self.evidence = float(has_face)
         """That this is a person; 1 is enough."""
         self.has_walked = False
+        self.has_returned = False
+        """It has the id of a track that was lost."""
         self.figure: Figure = "still"
         self.size = 1.0
         """Their height over that of the adult whom the pose model assumes."""
@@ -204,7 +207,7 @@ class Track:
         half_seen = depth_m(body, frame) < _CLOSE_UP_M or not inside(body.head, frame.image.shape)
         self.evidence += (body.clarity - (_UNMISTAKABLE if half_seen and not self._had_face else _CLEAR)) / 0.12
         self._clarity += min(1.0, 3 * share) * (body.clarity - self._clarity)
-        self.colours += share * (colours(frame.image, body) - self.colours)
+        self.colours += (share if self.id else 1.0) * (colours(frame.image, body) - self.colours)
 
     def _place(self, frame: Frame, share: float) -> None:
         if (size := self.face.body_size(self.body)) is not None:
@@ -231,10 +234,20 @@ class Track:
     def is_body_of(self, other: "Track", frame: Frame) -> bool:
         """It can also make a faceless one out of someone's trunk or arms, when their head is above the picture."""
         has_face = self.face.pixels is not None if self.id else self._had_face
-        if has_face or math.dist(other.head[:2], self.head[:2]) > _BY_M:
+        # One that is made out of a part of them seems small, and so far off.
+        is_apart = math.dist(other.head[:2], self.head[:2]) > _BY_M and not self._is_dressed_like(other)
+        if has_face or is_apart:
             return False
         _, row = frame.camera.project(other.usual_head, frame.image.shape)
         return bool(row < min(self.body.head[1], 0) - _ABOVE_M * self.body.px_per_m)
+
+    def is_double_of(self, other: "Track") -> bool:
+        """Or a second, shorter one in the same place and clothes, while it tilts."""
+        is_under = math.dist(other.head[:2], self.head[:2]) < _SAME_SPOT_M and other.head[2] > self.head[2] + _ABOVE_M
+        return bool(is_under) and self._is_dressed_like(other)
+
+    def _is_dressed_like(self, other: "Track") -> bool:
+        return unlikeness(self.colours, other.colours) < _SAME_CLOTHES
 
     def is_lone_hand(self, frame: Frame) -> bool:
         """Asked of every faceless figure until it is believed, and of an unclear one now and then afterwards."""

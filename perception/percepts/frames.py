@@ -27,6 +27,11 @@ class Camera:
     field_of_view_deg: float = 60.0
     """Across the picture's longer side."""
 
+    @property
+    def tilt(self) -> float:
+        """Of its view above the level, in radians."""
+        return math.asin(min(max(self.rotation[2][0], -1.0), 1.0))
+
     def focal_px(self, shape: tuple[int, ...]) -> float:
         """The focal length for a picture of this shape."""
         return max(shape[:2]) / 2 / math.tan(math.radians(self.field_of_view_deg) / 2)

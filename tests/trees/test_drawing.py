@@ -14,6 +14,7 @@ from tests.rig import Rig, person
 from trees.drawing import listing
 from trees.drawing.figure import figure
 from trees.drawing.layout import lay_out
+from trees.drawing.look import with_raised
 from trees.drawing.subtree import find, path_of, search, subtree
 
 ACTIVITIES = ("Perceive", "Predict", "Monitor", "Help", "Gesture", "Explain")
@@ -85,6 +86,20 @@ def test_a_subtree_is_cut_at_the_depth_and_counts_what_it_hides(spec, depth):
 def test_a_node_is_found_by_its_name_or_by_names_above_it():
     assert tree("STAY  safe", "--depth", "1") == "Stay safe  (selector) …\n"
     assert tree("act/touch stop/stop") == "Stop  (decides to stop)\n"
+
+
+def test_siblings_of_one_name_are_numbered():
+    own = (NodeSpec("Root", "selector", None), NodeSpec("Pick", "sequence", 0), *[NodeSpec("Step", "action", 1)] * 3)
+    paths = [path_of(own, place) for place in (2, 3, 4)]
+    assert paths == ["Pick/Step", "Pick/Step #2", "Pick/Step #3"] and [find(own, one) for one in paths] == [2, 3, 4]
+    with pytest.raises(InputError, match="Step #3"):
+        find(own, "Step")
+
+
+def test_an_exception_is_not_drawn_as_a_failure():
+    own = subtree((NodeSpec("Root", "selector", None), NodeSpec("Boom", "action", 0)))
+    assert "Boom [raised an exception]" in listing.as_text(own, with_raised("FF", {1}))
+    assert "Boom: raised an exception" in titled(figure(own, with_raised("FF", {1})).written_as("svg").decode())
 
 
 def test_every_node_can_be_named(spec):

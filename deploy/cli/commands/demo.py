@@ -112,8 +112,6 @@ def demo(
             if director.wants_presenter and not desk.setup.virtual:
                 desk.add(TerminalKeys(director))
             director.stays = stay and director.console is not None
-            if director.stays:
-                typer.echo("The desk stays open when the scenario is over. Ctrl-C ends it.", err=True)
             desk.loop.run()
         wanted = director.console.requested if director.console else None
         if wanted is None or desk.loop.interrupted.is_set():

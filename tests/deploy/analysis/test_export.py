@@ -9,6 +9,8 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from behaviours.motion.trials import EndTrial, StartTrial
+from behaviours.wizard.operator import Direct, HoldDecisions
+from behaviours.wizard.settings import Direction
 from deploy import cli
 from deploy.runtime.clock import Clock
 from deploy.runtime.service import Setup
@@ -81,6 +83,32 @@ def test_exporting_again_after_a_withdrawal_leaves_no_trace_and_other_files_are_
     (copy / "study.toml").write_text(STUDY.replace("points = 5", "points = 7"))
     with pytest.raises(InputError, match="questionnaire is not as in"):
         usher("export", copy / "study.toml", "-o", tmp_path / "out")
+
+
+def test_a_copy_of_a_participants_folder_is_not_counted_and_does_not_outlive_their_withdrawal(study, tmp_path):
+    shutil.copytree(study, copy := tmp_path / "copy")
+    shutil.copytree(copy / "study-data/P01", copy / "study-data/Copy of P01")
+    for command in (
+        ("export", copy / "study.toml", "-o", tmp_path),
+        ("experiment", "withdraw", copy / "study.toml", "P01"),
+    ):
+        with pytest.raises(InputError, match="Copy of P01: this holds P01's data"):
+            usher(*command)
+
+
+def test_a_recorded_trial_is_exported_with_its_words_and_what_the_operator_did(study, tmp_path):
+    shutil.copytree(study, copy := tmp_path / "copy")
+    rig = Rig()
+    rig.tick(StartTrial("P01", "still"))
+    rig.tick(HoldDecisions(("greet",)), Direct(Direction(say="Hello there.", gesture="bow")))
+    rig.run(2)
+    rig.tick(EndTrial())
+    (trial := copy / "study-data/P01/trial-01").joinpath("events.csv").unlink()
+    rig.record(trial / "recording.mcap")
+    events = exported(tmp_path / "out", copy / "study.toml")["events"]
+    assert [row["detail"] for row in events if row["event"] == "operator"] == ["hold greet", "say", "gesture bow"]
+    assert [row["text"] for row in events if row["text"]] == ["Hello there."]
+    assert "Hello there" not in str(exported(tmp_path / "out", copy / "study.toml", "--no-words"))
 
 
 def trial_files(rig, state):

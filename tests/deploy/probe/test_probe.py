@@ -155,6 +155,14 @@ def test_any_value_can_be_shown(debugger, value, begins):
     assert summary(debugger.after(1).after.board["/odd"]).startswith(begins)
 
 
+def test_keys_that_are_written_alike_both_show(debugger):
+    Blackboard.set("odd", {1: "number", "1": "text"})
+    debugger.attach(root := Running("Odd"))
+    root.tick_once()
+    shown = summary(debugger.after(1).after.board["/odd"])
+    assert "number" in shown and "text" in shown
+
+
 def test_history_follows_each_node_through_changes_of_shape_and_of_root(debugger):
     tree = BehaviourTree(root := Sequence("Root", False, [Running("Wait")]))
     debugger.attach(tree)

@@ -86,6 +86,18 @@ def test_a_robot_that_looks_down_with_a_picture_that_lags_does_not_see_a_fall():
     assert found == []
 
 
+@pytest.mark.parametrize(("is_back", "expected"), [(True, []), (False, [("vanished", 26)])])
+def test_whoever_drops_from_view_as_the_robot_looks_down_has_fallen_only_if_missing_when_it_looks_up(is_back, expected):
+    detector, joints, found = FallDetector(), Puppet(1, (1.1, 0.0)).mannequin(0).joints, []
+    for t in np.arange(0, 40, 0.1).tolist():
+        # The tracker slides down their body as the head leaves the picture.
+        seen = [Sighting(1, joints - np.array([0, 0, np.interp(t, [1, 1.3], [0, 0.5]) * (t < 2)]))]
+        camera = VisionSettings(camera_tilt_deg=np.interp(t, [1, 2.5, 20, 20.1], [5, -35, -35, 5])).camera
+        falls_now = detector.update(t, seen * (t < 1.35 or (is_back and t > 20.2)), camera)
+        found += [(fall.seen, round(t)) for fall in falls_now]
+    assert found == expected
+
+
 def test_a_deep_crouch_to_tie_a_shoelace_is_not_a_fall():
     side = np.array([(2.3, 0.5), (2.3, 0.3), (2.3, 0.1), (2.7, 0.3), (2.3, 0.42), (2.5, 0.07)])
     crouch = np.array([(2.15, 0.0, 0.5), *((x, y, z) for y in (-0.15, 0.15) for x, z in side)])

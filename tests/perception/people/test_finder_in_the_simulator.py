@@ -139,6 +139,28 @@ def test_a_visitor_of_any_build_hair_and_dress_is_found(film, number):
     assert ids(seen[-1]) == [1]
 
 
+@pytest.mark.parametrize("seed", [11, 13, 19, 24])
+def test_quick_glances_at_the_desk_with_pictures_that_lag_make_nobody_new(seed):
+    random = np.random.default_rng(seed)
+    place, height = (random.uniform(1, 1.3), 0.1), random.uniform(1.6, 1.8)
+    puppet = Puppet(seed, place, height=height, shirt=("#6b6f78", RED, "#dddddd")[seed % 3], looks=usual_looks(seed))
+    began, takes_s = random.uniform(0.7, 0.9), random.uniform(0.3, 0.5)
+
+    def frames(lobby):
+        up, down = (look_at(lobby.body, at, {}) for at in (puppet.mannequin(0).joints[0], (0.5, 0, 0.75)))
+
+        def joints(t):
+            share = np.interp(max(t - began, 0) % 1.6, [0, takes_s, 0.6, 1.2], [0, 1, 1, 0])
+            return {name: up[name] + share * (down[name] - up[name]) for name in up}
+
+        for t in np.arange(0, 5.5, 1 / 14):
+            picture = lobby.render(Stage((puppet.mannequin(t),)), joints(t - random.choice([0, 0.07])))
+            yield Frame(t, picture, lobby.body.camera(joints(t)))
+
+    with closing(Lobby("icub")) as lobby:
+        assert {one.id for frame in watch(frames(lobby)) for one in frame} == {1}
+
+
 @pytest.mark.parametrize("seed", [6, 8, 9])
 def test_someone_keeps_their_id_while_the_robot_looks_down_at_their_reaching_arm(seed):
     random = np.random.default_rng(seed)

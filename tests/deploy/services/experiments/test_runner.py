@@ -78,6 +78,14 @@ def test_an_earlier_participant_is_withdrawn_while_another_goes_on(lab_of):
     assert {name.split("/")[0] for name in files_of(lab)} == {"P02", "experiment.toml", "tally.json"}
 
 
+def test_a_trial_that_a_crash_cut_short_keeps_its_recording(lab_of):
+    lab = lab_of()
+    lab.enrol()
+    lab.press("Start")
+    lab.data.recording.write_bytes(b"so far")
+    assert "P01/trial-01-interrupted-1/recording.mcap" in files_of(lab)
+
+
 def test_after_a_crash_it_goes_on_at_the_same_question_and_a_cut_trial_is_run_again(lab_of):
     lab = lab_of()
     lab.enrol()
