@@ -292,7 +292,8 @@ def _owning_up(inquiry: Inquiry, answer: Answer) -> Answer:
             stray = [x for x in terms if is_order or not x.occurs(own)]
         if clause.words[0] == "who" and answer.event and _is_of_another(inquiry, terms, answer.event):
             return replies.unsure(inquiry.scope, None)
-        if (stray or mentions.visitors == []) and not clause.is_exclamation:
+        is_ranking = clause.words[0] in ("before", "after") and mentions.visitors and not terms
+        if (stray or is_ranking or mentions.visitors == []) and not clause.is_exclamation:
             left.append(f'"{clause}"')
     # Aloud, a visitor's words are not repeated, or anyone could have the robot say anything.
     quoted = "the rest of what you said" if inquiry.scope.voice.asker else listed(left)

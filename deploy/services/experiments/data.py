@@ -155,7 +155,9 @@ class DataFolder:
     def checked(self, plan: Plan, path: Path) -> Plan:
         """That plan, if it is the one by which the data was gathered."""
         if changed := plan.differences_from(self.plan()):
-            problem = f"is not as in {self.path / PLAN}, which has data; put it back, or run it with a new folder"
+            problem = (
+                f"is not as in {self.path / PLAN}, which has data; put it back, or run it with a new --data folder"
+            )
             raise refusal(path, changed[:1], problem)
         return plan
 
