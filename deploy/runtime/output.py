@@ -9,6 +9,11 @@ import typer
 JsonFlag = Annotated[bool, typer.Option("--json", help="Write JSON Lines, and nothing else, to standard output.")]
 
 
+def printable(text: str) -> str:
+    """It may quote a file, whose control characters must not reach the terminal."""
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 @dataclass(frozen=True)
 class Output:
     as_json: bool
@@ -18,4 +23,4 @@ class Output:
         if self.as_json:
             print(json.dumps({"type": type_, **fields}, ensure_ascii=False), flush=True)
         elif sentence:
-            print("".join(c if c.isprintable() or c == "\n" else " " for c in sentence), flush=True)
+            print("\n".join(map(printable, sentence.split("\n"))), flush=True)

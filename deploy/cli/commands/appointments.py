@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from deploy.cli.options import SiteOption, named_or_enclosing
-from deploy.runtime.output import JsonFlag, Output
+from deploy.runtime.output import JsonFlag, Output, printable
 from perception.errors import InputError
 
 app = typer.Typer()
@@ -84,8 +84,7 @@ def appointments(
 
 
 def _tell(sentence: str) -> None:
-    """It may quote a file, whose control characters must not reach the terminal."""
-    typer.echo("usher: " + "".join(letter if letter.isprintable() else " " for letter in sentence), err=True)
+    typer.echo(f"usher: {printable(sentence)}", err=True)
 
 
 @app.command()

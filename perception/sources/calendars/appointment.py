@@ -43,7 +43,7 @@ class Attendee(NamedTuple):
     mail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Appointment:
     visitor: str
     """Their mail address, if the file gives nothing that spells a name. The same holds for the host."""
