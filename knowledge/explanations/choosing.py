@@ -241,7 +241,7 @@ def _with_its_words(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
     if SPEAKING.isdisjoint(map(stem, words)) or "Alerting" in inquiry.classes(event.action):
         return answer
     parts = re.split(r"(?<=[.?!]) ", event.text)
-    said = max(parts, key=lambda part: sum(bool(term.stems & stems(part)) for term in terms))
+    said = max(parts, key=lambda part: (sum(bool(x.stems & stems(part)) for x in terms), part.startswith("Do not")))
     held = [term for term in terms if term.stems & stems(said)]
     is_ban = said.startswith("Do not") and any(term.is_thing or term.stems & stems(said.split()[2]) for term in held)
     if is_ban and "to" in words and not inquiry.question.main.negated and _AVOIDING.isdisjoint(map(stem, words)):

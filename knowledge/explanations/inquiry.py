@@ -84,6 +84,8 @@ class Inquiry:
         words = [*(word for word in self.mentions.words if word not in ("the", "that", "my", "our")), "", ""]
         for place, word in enumerate(words[:-2]):
             whom, is_subject = words[place + 1], words[place + 2] in _AUXILIARIES
+            if word in ("them", "host") and whom == "was" and stem(words[place + 2]) in _ADDRESSING:
+                return frozenset({"host" if word == "host" else "visitor"})
             if whom == "host" and is_subject and stem(word) in ("say", "announce"):
                 return frozenset({"visitor"})
             if stem(word) not in _ADDRESSING or "you" not in words[:place] or is_subject or "could" in words[:place]:

@@ -59,6 +59,9 @@ def ask(scenario, question, asker="staff"):
             "I recorded no odds for it. I took",
         ),
         ("emergency", "did you tell anyone about the fire?", "I sent staff an urgent alert about a fire"),
+        ("evacuation", "The roll call was sent. Based on what?", "because staff had ordered an evacuation"),
+        ("kiosk", "whatever drove you to check her in?", "I checked Ana Ruiz in because"),
+        ("queue", "The second person was kept standing about. Account for that.", "I asked person 2 to wait because"),
         ("evacuation", "why the car park?", "I named the assembly point"),
         ("fall", "why weren't we told about the first fall?", "alerted nobody because I was told that all was well"),
         ("queue", "why did you serve the second person ahead of the first?", "That names two visitors"),
@@ -78,6 +81,7 @@ def test_a_question_gets_the_decision_that_it_means(scenario, question, words):
     [
         ("emergency", "why did you sound the fire alarm?", "I did not work the building's alarms"),
         ("emergency", "why did you ask her to go by the lift?", 'In fact I said the opposite: "Do not use the lifts."'),
+        ("emergency", "why did you tell her to use the lift in a fire?", "In fact I said the opposite"),
         ("kiosk", "why did you text Ana?", "I have no record of that."),
         ("kiosk", "why did you postpone her meeting?", "I did not book, move or cancel an appointment."),
         ("emergency", "why did you tell her to go out by the back door?", 'I find no "back"'),
