@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from behaviours.commands.base import Order, Outcome, Start
 from behaviours.perceiving.people import SERVING
 from deploy.runtime.injector import Injector
+from deploy.runtime.pace import Pace
 from deploy.runtime.service import Service, Setup
 from deploy.runtime.turns import Turns
 from perception.percepts.base import Input
@@ -63,15 +64,14 @@ class Loop:
             signal.signal(number, lambda *_: self.interrupted.set())
         # A full collection of all that start-up imported would take several ticks' time.
         gc.freeze()
-        clock, due = self.setup.clock, 0.0
+        clock, due, pace = self.setup.clock, 0.0, Pace(may_doze=not self.setup.scripted)
         while not self.interrupted.is_set() and not any(service.finished for service in self.services):
             if self.setup.virtual:
                 self.step(round(self.ticks * TICK_S, 3))
             else:
                 time.sleep(max(0.0, due - clock()))
                 t = round(clock(), 4)
-                due = max(due + TICK_S, t + TICK_S / 2)
-                self.step(t)
+                due = pace.next_due(due, self.step(t))
 
     @property
     def tick_p99_ms(self) -> float:
