@@ -76,7 +76,7 @@ class Question:
     capitals: frozenset[str] = frozenset()
     """The words that were written as names."""
     is_dated_aside: bool = False
-    """Its period is that of the asker's own doings, as in "I booked it last week"."""
+    """Its period is that of other people's doings, as in "I booked it last week"."""
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -107,7 +107,7 @@ def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[
         else ""
     )
     runs = ([*run] for is_mark, run in groupby(words, MARKS.__contains__) if not is_mark)
-    is_dated_aside = any(run[0] in ("i", "we") and "you" not in run and period_in(run, now, t)[0] for run in runs)
+    is_dated_aside = any("you" not in run and _form(run)[0] is None and period_in(run, now, t)[0] for run in runs)
     period, words = period_in(words, now, t)
     clauses = [left for is_mark, run in groupby(words, MARKS.__contains__) if not is_mark and (left := _bared([*run]))]
     question = _what_if(clauses) or _plain_question(clauses)

@@ -99,7 +99,7 @@ def test_one_shared_word_is_no_ground_for_a_denial_while_a_deed_on_record_is_as_
 
 
 def test_the_time_of_a_visitors_own_doings_does_not_hide_their_visit():
-    text = ask("showcase", "Why did you say that I had no appointment? I fixed it last week.", "visitor").text
+    text = ask("showcase", "Why did you say that I had no appointment? Tom fixed it last week.", "visitor").text
     assert text.startswith("I told you that I had no appointment")
 
 
