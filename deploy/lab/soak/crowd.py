@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal
 
+from behaviours.emergency.reports import AllClear
 from behaviours.perceiving.robot import StaffStop
 from behaviours.receiving.visit import VISIT, Question, Visit
 from deploy.robots.sim.acts import ACTS
@@ -189,6 +190,9 @@ class Crowd(Service):
         for decision in moment.decisions:
             if stay := self.serving if decision.person in (None, moment.serving) else known.get(decision.person):
                 stay.actions.append(decision.action)
+            if decision.action == "report emergency":
+                # No caller has one, so staff end it.
+                self._inputs.append(AllClear())
         self.serving, self._typist = self.serving if self._visit else None, None
 
     def _call(self, stay: Stay) -> Iterator[None]:

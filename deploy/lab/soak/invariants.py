@@ -16,6 +16,7 @@ from deploy.robots.robot import robot_of
 from deploy.runtime.service import Service, Setup
 from knowledge.bodies.gate import Gate
 from perception.arrays import Floats
+from perception.percepts.speech import Heard
 from trees.engine.moment import Moment
 
 Rule = Literal[
@@ -25,6 +26,7 @@ Rule = Literal[
     "a command outlived its leaf",
     "a limit was passed",
     "someone was greeted twice",
+    "an emergency was imagined",
     "the tree was stuck",
     "a visitor was not served",
     "a visit was lost",
@@ -129,6 +131,8 @@ class Invariants(Service):
                 if (stay, person) in self._greeted:
                     yield "someone was greeted twice", f"{stay.caller}: {stay.actions}"
                 self._greeted.add((stay, person))
+        if any(decision.action == "report emergency" for decision in moment.decisions):
+            yield "an emergency was imagined", f"on hearing {[x.text for x in moment.inputs if isinstance(x, Heard)]}"
         self._busy_at = moment.t if self._crowd.busy else self._busy_at
         empty_s, state = moment.t - self._busy_at, moment.after
         if (empty_s > VISIT_ENDS_S and VISIT.name in state.board) or (empty_s > FORGOTTEN_S and state.personal):

@@ -77,7 +77,9 @@ def live_through(
                     t = round(t + TICK_S if t < active_at + 1 else max(t + TICK_S, due), 3)
                 harness.sample()
         with visitor_log.opened(site) as log:
-            oldest = min((entry.arrived.timestamp() for entry in log.entries()), default=moment.now.timestamp())
+            # The second desk lives in real time, so its visits are never old enough to expire.
+            own = (entry.arrived.timestamp() for entry in log.entries() if entry.here)
+            oldest = min(own, default=moment.now.timestamp())
         kept_days, held_mb = (moment.now.timestamp() - oldest) / DAY_S, recording.most_bytes / 1e6
         written_mb = sum(recording.sizes.values()) / 1e6
         if kept_days > KEEP_DAYS + 0.1 or held_mb > 1.1 * CAP_MB:
