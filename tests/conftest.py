@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # No test finds this computer's speaker or microphone. One that needs them starts a `SoundServer`.
 os.environ.update(ALSA_CONFIG_PATH=str(Path(__file__).with_name("no_sound.conf")), PULSE_SERVER=f"unix:{os.devnull}")
+# A command that runs in this process must leave no fork server for later tests. It starts none beside another
+# thread, but Python does not count xdist's.
+threading.Thread(target=threading.Event().wait, daemon=True).start()
 
 
 @pytest.fixture(scope="session")

@@ -149,7 +149,7 @@ def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:
 
 def _is_a_judgement(fact: Fact) -> bool:
     """A time limit or a count is acted on the moment that it is reached, which says nothing of doubt."""
-    is_measure = isinstance(fact.value, float) and fact.unit not in ("s", "min")
+    is_measure = fact.unit not in ("s", "min") and bool(fact.unit or isinstance(fact.value, float))
     return fact.relation in ("at least", "at most") and is_measure
 
 

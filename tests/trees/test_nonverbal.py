@@ -199,7 +199,7 @@ def test_what_is_learned_survives_a_restart(tmp_path, model, key, other):
     [
         (("smile", "nod"), "Why did you offer me that?", "because you smiled and nodded."),
         (("frown",), "Why did you take that back?", "withdrew my offer to person 1 because they frowned"),
-        (("frown",), "Why didn't you give me the map?", "seemed not to want it"),
+        (("frown",), "Why didn't you give me the map?", "withdrew my offer to you because you frowned"),
         (("smile", "nod"), "Why did you offer her that?", "because they smiled and nodded."),
         ((), "Why did you offer me that?", "I had just told you the way"),
     ],
@@ -269,4 +269,4 @@ def test_a_lean_during_an_offer_is_not_returned_as_a_bow():
 def test_a_question_is_not_blamed_for_what_was_left_undone_before_it():
     rig = then(asked(), said("Why did you put it there?"), seconds=0.2)
     answer = explainer_for(rig.engine.desk.config, rig.moments).answer("Why did you put it there for me?").text
-    assert "no record of moving" in answer and "your question" not in answer
+    assert "no record of choosing a place" in answer and "your question" not in answer

@@ -83,7 +83,7 @@ def test_runs_of_different_trees_are_matched_by_path_and_counted_together():
     )
     both = [history((0, IDLE)), history((0, "RRFR-"), spec=other)]
     found = Coverage.of(Shape(merged(run.spec for run in both)), both)
-    assert [path_of(found.shape.spec, gap) for gap in found.gaps()] == ["Choose/Fetch/Carry", "Choose/Idle"]
+    assert [path_of(found.shape.spec, gap) for gap in found.gaps()] == ["Choose/Fetch/Carry", "Choose/Idle #2"]
     assert (found.count(), found.letters) == ((7, 9), "~~~+!++!+")
 
 
