@@ -7,7 +7,8 @@ LONG := tests/deploy/scenarios/test_through_the_camera.py tests/deploy/runtime/t
 	tests/deploy/console/test_live.py tests/deploy/console/test_staff_pages.py tests/deploy/robots/test_contract.py \
 	tests/deploy/robots/screen/test_by_voice.py tests/deploy/console/test_commands.py tests/deploy/examples \
 	tests/deploy/runtime/test_offline.py tests/deploy/console/test_wizard_page.py tests/deploy/console/test_debugging.py \
-	tests/deploy/scenarios/test_stop_across_scenarios.py tests/deploy/robots/icub/test_faults.py tests/deploy/lab
+	tests/deploy/scenarios/test_stop_across_scenarios.py tests/deploy/robots/icub/test_faults.py tests/deploy/lab \
+	tests/deploy/scenarios/test_built_in.py tests/deploy/office/test_code_at_the_camera.py
 
 .PHONY: demo test test-long lint manual setup setup-pepper setup-icub
 
