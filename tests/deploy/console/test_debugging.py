@@ -14,7 +14,7 @@ from py_trees.common import Status
 from deploy.console.attach import Attachment
 from deploy.lab.browser import Served
 from deploy.robots.standin import start_stand_in
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 PANELS = """
 from deploy.console.panel import Panel
@@ -83,7 +83,8 @@ def test_a_probed_tree_has_a_whole_transcript_a_timeline_a_figure_and_coverage(p
 
 @pytest.mark.parametrize("kind", ["pepper", "icub"])
 def test_with_debug_a_real_robot_is_broken_on_held_stepped_forced_and_let_go(page, tmp_path, kind):
-    with closing(or_skip(lambda: start_stand_in(kind, pixels=False))) as stand_in:
+    require(kind)
+    with closing(start_stand_in(kind, pixels=False)) as stand_in:
         robot = stand_in.settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
         settings = {"extensions": ["panels.py"], "robot": robot, "speech": {"microphone": False}}
         (tmp_path / "site.toml").write_text(tomlkit.dumps(settings | {"console": {"port": 0}}))

@@ -8,12 +8,13 @@ from deploy.lab.robot_harness import RobotHarness
 from deploy.lab.soak.robots import endure
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 
 @pytest.fixture(scope="module", params=["sim", "pepper", "icub"])
 def stack(request):
-    rig = or_skip(lambda: RobotHarness(request.param, pixels=True))
+    require(request.param)
+    rig = RobotHarness(request.param, pixels=True)
     yield rig
     rig.close()
 

@@ -13,7 +13,7 @@ from deploy.cli.commands.demo import demo
 from deploy.console.feed import Play
 from deploy.console.service import Console
 from deploy.scenarios import playing
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 LIFTING = """
 linger = 0.5
@@ -66,6 +66,8 @@ class Run:
 
 @pytest.mark.parametrize(("robot", "chosen"), [("pepper", Play("lifting")), ("icub", Play(None))])
 def test_a_stop_holds_across_play_and_restart_until_staff_lift_it(robot, chosen, monkeypatch, tmp_path):
+    require(robot)
+
     def stop_as_the_scenario_ends(run):
         run.pages.press(chosen)
         run.until(lambda: run.director.finished)
@@ -92,5 +94,5 @@ def test_a_stop_holds_across_play_and_restart_until_staff_lift_it(robot, chosen,
     monkeypatch.setattr(running, "built_in", lambda role: ())
     monkeypatch.setattr(running.RunningDesk, "_start_senses", lambda *args: (start_senses(*args), args[0].add(Pages())))
     with suppress(typer.Exit):
-        or_skip(lambda: demo(str(tmp_path / "lifting.toml"), robot, fast=True, stay=True))
+        demo([str(tmp_path / "lifting.toml")], robot, fast=True, stay=True)
     assert not acts

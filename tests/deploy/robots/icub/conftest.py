@@ -5,12 +5,13 @@ import pytest
 from deploy.robots.icub.driver import IcubDriver
 from deploy.robots.icub.standin import IcubStandIn
 from tests.deploy.robots.icub.bench import SIZE, connect
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 
 @pytest.fixture(scope="module")
 def standin():
-    with closing(or_skip(lambda: IcubStandIn(SIZE))) as standin:
+    require("icub")
+    with closing(IcubStandIn(SIZE)) as standin:
         yield standin
 
 

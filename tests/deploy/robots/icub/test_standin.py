@@ -4,13 +4,12 @@ import sys
 
 import pytest
 
-from deploy.robots.icub import install
 from deploy.robots.icub.driver import IcubDriver
 from deploy.robots.icub.standin import IcubStandIn
 from perception.errors import InputError
 from tests.deploy.robots.icub.bench import descendants, inside, is_running
 from tests.deploy.robots.pepper.waiting import until
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 SCRIPT = """
 import sys
@@ -48,7 +47,7 @@ def test_it_runs_without_root_and_nothing_outlives_a_killed_parent_even_when_fro
 
 
 def test_where_no_namespace_can_be_made_it_says_so_and_stops():
-    or_skip(install.find)
+    require("icub")
     # A user who has no name in their own user namespace can make no further one.
     ended = subprocess.run(["unshare", "-U", sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=False)
     if ended.stderr.startswith("unshare:"):
@@ -57,7 +56,8 @@ def test_where_no_namespace_can_be_made_it_says_so_and_stops():
 
 
 def test_a_driver_does_not_fall_back_on_the_real_network_once_its_stand_in_is_gone():
-    standin = or_skip(lambda: IcubStandIn((64, 48)))
+    require("icub")
+    standin = IcubStandIn((64, 48))
     pids = standin.process_ids.values()
     standin.close()
     assert not any(map(is_running, pids))

@@ -1,10 +1,10 @@
 import pytest
 
 from deploy.robots.pepper import senses, tablet
-from deploy.robots.pepper.connection import Connection, load_qi
+from deploy.robots.pepper.connection import Connection
 from deploy.robots.pepper.driver import NEEDED, PepperDriver
 from deploy.robots.pepper.standin import PepperStandIn
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +16,7 @@ def _patient(monkeypatch):
 
 @pytest.fixture
 def pepper():
-    or_skip(load_qi)
+    require("pepper")
     standin = PepperStandIn(pixels=False)
     yield standin
     standin.close()

@@ -15,7 +15,7 @@ from deploy.robots.settings import RobotSettings
 from perception.errors import InputError
 from tests.deploy.robots.pepper.waiting import until, wake
 from tests.deploy.robots.pepper.wifi import Relay
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 
 def test_no_default_points_at_a_robot():
@@ -46,7 +46,7 @@ def test_a_language_that_is_not_installed_lists_those_that_are(unconnected, pepp
 
 
 def test_it_waits_for_a_booting_robot_and_gains_the_tablet_when_that_starts():
-    or_skip(connection.load_qi)
+    require("pepper")
     pepper = PepperStandIn(pixels=False, quirks=Quirks(missing=("ALMotion", "ALTabletService")))
     driver = PepperDriver(pepper.settings)
     try:

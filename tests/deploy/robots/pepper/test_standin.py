@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from deploy.robots.pepper.connection import RefusedError, load_qi
+from deploy.robots.pepper.connection import RefusedError
 from deploy.robots.pepper.driver import PepperDriver
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.robots.sim.puppet import Puppet
 from deploy.robots.sim.stage import Stage
 from tests.deploy.robots.pepper.waiting import picture, until, wake
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 
 REFUSED = [
     ("find method", "ALMotion.killTasks", ["HeadYaw"]),
@@ -46,7 +46,7 @@ def test_it_does_not_move_while_asleep(other, pepper):
 
 
 def test_its_camera_shows_the_lobby_from_where_its_head_points():
-    or_skip(load_qi)
+    require("pepper")
     pepper = PepperStandIn()
     driver = PepperDriver(pepper.settings)
 

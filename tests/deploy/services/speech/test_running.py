@@ -14,12 +14,11 @@ from mcap.reader import make_reader
 
 from behaviours.receiving.visit import VISIT
 from deploy.desk import RunningDesk
-from deploy.robots.pepper.connection import load_qi
 from deploy.robots.pepper.standin import PepperStandIn
 from deploy.services.kiosk import doctor
 from deploy.site.folder import open_site
 from perception.errors import InputError
-from tests.deploy.robots.stacks import or_skip
+from tests.deploy.robots.stacks import require
 from trees.engine.engine import TICK_S
 
 
@@ -51,7 +50,7 @@ def on_loopback(address):
 
 @pytest.fixture
 def pepper():
-    or_skip(load_qi)
+    require("pepper")
     with closing(PepperStandIn(pixels=False)) as standin:
         yield standin
 
