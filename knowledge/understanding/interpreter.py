@@ -19,6 +19,8 @@ from perception.sources.staff_list import Colleague
 
 _ODDEST_UNASKED, _ODDEST = 3.8, 4.6
 """How odd the letters of a name may be when none was asked for, and otherwise."""
+_CLEARLY_HEARD = 0.85
+"""A recogniser's confidence that it seldom reaches for a name that it gets wrong."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ class Interpreter:
         danger = danger_in(heard.text, [reading, *readings[1:]], len(said))
         if self._is_a_strangers_name(reading):
             danger = None
+        if danger and _may_be_a_misheard_name(heard, asking):
+            danger = replace(danger, is_sure=False)
         if overheard and not (danger and danger.is_cry):
             is_request = reading.lead_over_chatter("request") > 0 and not (danger and danger.is_sure)
             nothing = replace(nothing, is_chatter=not is_request)
@@ -103,3 +107,9 @@ class Interpreter:
         # A few letters tell little: Xu Qi is a name.
         is_odd = [self._reader.letters.oddness(name) > most + (len(name) < 7 and " " in name) for name in names]
         return bool(is_odd) and all(is_odd) and not (fields.spelt or fields.time or fields.code)
+
+
+def _may_be_a_misheard_name(heard: Heard, asking: Asking) -> bool:
+    """A recogniser makes words of a name that it does not know, and any words may look alarming by chance."""
+    is_asked = asking in ("name", "host", "spelling", "code")
+    return is_asked and heard.is_from_sound and heard.confidence < _CLEARLY_HEARD and not kind_of(heard.text)

@@ -59,7 +59,11 @@ def hear():
     words = SiteWords(example_folders(), ("en",), TOPICS, OWN, {"Ring": "human"}, {"Sternwarte": "Observatory"})
     interpreter = Interpreter(words)
     interpreter.know(STAFF, [Appointment("Will Early", "Dawn Hall", datetime(2027, 1, 4, tzinfo=UTC))])
-    return lambda text, asking="opening": interpreter.interpret(Heard(text, "console"), asking)
+
+    def hear(text, asking="opening", source="console", confidence=1.0):
+        return interpreter.interpret(Heard(text, source, confidence), asking)
+
+    return hear
 
 
 def test_these_sentences_are_not_among_the_examples():
@@ -82,6 +86,19 @@ def test_an_emergency_is_heard_under_any_question(hear, asking):
 )
 def test_talk_that_resembles_an_emergency_alerts_nobody(hear, text):
     assert hear(text).intent != "emergency"
+
+
+@pytest.mark.parametrize("transcript", ["Are it bruise?", "A yellow ledgeman.", "A Kai's urine."])
+def test_a_misheard_name_that_sounds_alarming_is_asked_about(hear, transcript):
+    meaning = hear(transcript, "name", "microphone", 0.45)
+    assert meaning.intent != "emergency" and meaning.rival.startswith("emergency")
+
+
+def test_a_report_in_place_of_a_name_is_never_lost_however_badly_it_is_heard(hear):
+    assert all(hear(text, "name", "microphone", 0.9).intent == "emergency" for _, text in EMERGENCIES)
+    faint = [hear(text, "name", "microphone", 0.3) for _, text in EMERGENCIES]
+    assert all(one.intent == "emergency" or one.rival.startswith("emergency") for one in faint)
+    assert hear("The kitchen is on fire", "name", "microphone", 0.3).intent == "emergency"
 
 
 @pytest.mark.parametrize(
