@@ -21,6 +21,8 @@ from perception.percepts.people import Engagement
 AT_THE_DESK_M = 0.25
 """A head no further than this beyond the desk's edge belongs to someone who can reach onto it."""
 LEANING_M = 0.07
+MISJUDGED_M = 0.2
+"""A head that is sliding out of the top of the picture seems further off by up to this much."""
 ARRIVING_S, SETTLING_S = 1.5, 3.0
 LULL_S, ANSWERING_S = 8.0, 1.5
 STRAIGHTENING_S = 2.0
@@ -61,6 +63,8 @@ class WatchForReaches(DeskLeaf, Action):
         if not (people := self.board[PEOPLE]):
             return False
         id_, x = people[0].id, people[0].head[0]
+        if stance and t < self.board[WATCH_UNTIL]:
+            edge += MISJUDGED_M
         if x > edge or people[0].distance_m > 2 * edge or people[0].engagement is Engagement.LEAVING:
             self.board.clear(STANCE)
         elif stance is None or stance.person != id_:
@@ -79,6 +83,9 @@ class WatchForReaches(DeskLeaf, Action):
         """A hand is there and back before a lean shows. So watch after a check-in, or while no step is known."""
         visit, stance, quiet_s = self.board[VISIT], self.board[STANCE], self.desk.t - self.board[SPOKE_AT]
         if not (visit and stance and stance.person == self.board[SERVING] and 0 < quiet_s < LULL_S):
+            return False
+        if stance.seen_at - stance.since < ARRIVING_S:
+            # They may stand back from the desk, and only be bowing.
             return False
         novice = not any(node.step.conditions for node in self.board[GRAPH].nodes.values())
         return visit.stage in (VisitStage.CHECKED_IN, VisitStage.SERVED) or (novice and quiet_s > ANSWERING_S)

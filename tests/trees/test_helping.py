@@ -8,7 +8,7 @@ import pytest
 from behaviours.commands.robot import Ability, PointAt, Push, RobotState
 from behaviours.helping.expecting import GRAPH, TIMINGS
 from behaviours.helping.practising import Practise
-from behaviours.helping.things import TAUGHT, Teach, WatchDesk
+from behaviours.helping.things import TAUGHT, WATCH_UNTIL, Teach, WatchDesk
 from behaviours.perceiving.robot import StaffStop
 from knowledge.helping.attempt import AGAIN
 from knowledge.helping.clearance import CLEARANCE_M, room_m
@@ -153,6 +153,24 @@ def test_a_robot_that_knows_no_steps_watches_the_desk_in_a_lull():
     desk = Desk(taken=0)
     desk.run(12, replace(person(), head=(1.0, 0, 1.6), distance_m=1.0))
     assert desk.decided("watch the desk")
+
+
+def test_a_bow_that_brings_a_head_over_the_desk_does_not_start_a_look_down():
+    desk, standing = Desk(taken=0), replace(person(), head=(1.15, 0, 1.6), distance_m=1.15)
+    while desk.t < 15:
+        desk.run(1, standing)
+        desk.run(1.3, replace(standing, head=(0.98, 0, 1.35)))
+    assert not desk.decided("watch the desk")
+
+
+def test_a_look_down_is_not_broken_off_because_it_makes_the_head_seem_further_away():
+    desk, standing = Desk(taken=0), replace(person(), head=(1.05, 0, 1.6), distance_m=1.05)
+    while not desk.decided("watch the desk"):
+        desk.run(0.1, standing)
+        assert desk.t < 15
+    for x in (1.2, 1.05) * 2:
+        desk.run(0.5, replace(standing, head=(x, 0, 1.6)))
+        assert desk.engine.state.board[WATCH_UNTIL.name] > desk.t
 
 
 def test_staff_can_have_the_desk_looked_at_before_any_thing_is_taught():
