@@ -183,12 +183,12 @@ class ThingFinder:
         """Of all that is unrecognised, what may be a hand. The rest goes on the map of obstacles."""
         view, hidden = region.view, grown(tracked, _MARGIN)
         fresh = unknown & ~hidden & ~self._clutter.standing(view)
-        blobs = blobs_in(fresh, FINGER_PX)
+        # An arm still comes from the visitors' edge where it passes over something that stands there.
         at_side, at_front = (
-            filled([blob.outline for blob in blobs if touches(blob, edge)], view.shape) & fresh
-            for edge in (region.sides, region.front)
+            filled([blob.outline for blob in blobs_in(mask, FINGER_PX) if touches(blob, edge)], view.shape) & fresh
+            for mask, edge in ((fresh, region.sides), (unknown & ~hidden, region.front))
         )
-        self._clutter.note(t, view, visible & ~unknown & ~hidden, unknown & ~hidden, at_side, at_front)
+        self._clutter.note(t, view, visible & ~unknown & ~hidden, fresh, at_side, at_front)
         # Skin on wood of its own colour shows only in pieces.
         pieces = unknown & (~self._clutter.standing(view) | tracked)
         arms = blobs_in(cv2.morphologyEx(pieces, cv2.MORPH_CLOSE, np.ones((_BRIDGE, _BRIDGE))), FINGER_PX)

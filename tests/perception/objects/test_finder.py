@@ -135,6 +135,20 @@ def test_what_leans_over_the_visitors_edge_for_half_a_minute_is_no_hand():
     assert scene.seen.obstacles and not scene.seen.hands
 
 
+@pytest.mark.parametrize("where", [(270, 200, 20), (300, 60, 35)], ids=["beside it", "under the wrist"])
+def test_a_hand_at_rest_against_an_obstacle_stays_a_hand(where):
+    scene, cup = Scene("red", desk=(90, 90, 90)), (WHITE, *where)
+    scene.show(0.3, cup)
+    scene.t += 30
+    scene.show(0.3, cup)
+    obstacles = scene.seen.obstacles
+    scene.show(0.3, cup, (SKIN, 300, 260, 40))
+    tips = [hand.tip for hand in scene.seen.hands]
+    scene.show(6, cup, (SKIN, 300, 260, 40))
+    assert obstacles and tips
+    assert (scene.seen.obstacles, [hand.tip for hand in scene.seen.hands]) == (obstacles, tips)
+
+
 @pytest.mark.parametrize(
     ("colours", "cause"),
     [(["#c68863"], "skin"), (["#808080"], "grey"), (["teal"], "choose from"), (["blue", "#2060e0"], "too alike")],
