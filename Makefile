@@ -2,13 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
-# Whole desks in real time or through pixels, and the studies, training and soak runs.
-LONG := tests/deploy/scenarios/test_through_the_camera.py tests/deploy/runtime/test_running.py \
-	tests/deploy/console/test_live.py tests/deploy/console/test_staff_pages.py tests/deploy/robots/test_contract.py \
-	tests/deploy/robots/screen/test_by_voice.py tests/deploy/console/test_commands.py tests/deploy/examples \
-	tests/deploy/runtime/test_offline.py tests/deploy/console/test_wizard_page.py tests/deploy/console/test_debugging.py \
-	tests/deploy/scenarios/test_stop_across_scenarios.py tests/deploy/robots/icub/test_faults.py tests/deploy/lab \
-	tests/deploy/scenarios/test_built_in.py tests/deploy/office/test_code_at_the_camera.py
+# Whole desks in real time or through pixels, and the studies, training and soak runs. The longest come first, so that
+# both workers finish together.
+LONG := tests/deploy/scenarios/test_built_in.py tests/deploy/scenarios/test_through_the_camera.py \
+	tests/deploy/runtime/test_running.py tests/deploy/robots/test_contract.py tests/deploy/console/test_live.py \
+	tests/deploy/console/test_debugging.py tests/deploy/console/test_staff_pages.py \
+	tests/deploy/console/test_commands.py tests/deploy/lab tests/deploy/examples tests/deploy/runtime/test_offline.py \
+	tests/deploy/robots/screen/test_by_voice.py tests/deploy/robots/icub/test_faults.py \
+	tests/deploy/console/test_wizard_page.py tests/deploy/scenarios/test_stop_across_scenarios.py \
+	tests/deploy/office/test_code_at_the_camera.py
 
 .PHONY: demo test test-long lint manual setup setup-pepper setup-icub
 
