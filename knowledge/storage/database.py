@@ -37,6 +37,8 @@ _engine = create_engine("sqlite://", creator=_opened.get, poolclass=NullPool)
 @event.listens_for(_engine, "handle_error")
 def _sqlites_own(context: ExceptionContext) -> BaseException:
     """SQLAlchemy's errors quote the statement's values, which are visitors' names."""
+    # It would also take Ctrl-C for a lost connection, and try to open another.
+    context.is_disconnect = False
     return context.original_exception
 
 

@@ -132,3 +132,17 @@ def test_an_error_quotes_no_value(path):
     with connect(path) as database, pytest.raises(sqlite3.IntegrityError) as error:
         database.execute(visits.insert().values(visitor="Zoë Lund"))
     assert "Lund" not in str(error.value)
+
+
+@pytest.mark.parametrize("signal", [KeyboardInterrupt, SystemExit])
+def test_a_signal_in_the_middle_of_a_statement_rolls_back_and_leaves_the_file_open(path, monkeypatch, signal):
+    def interrupted(*_):
+        raise signal
+
+    with closing(connect(path)) as database:
+        with monkeypatch.context() as patch, pytest.raises(signal), module.transaction(database):
+            database.exec_driver_sql("DELETE FROM kept")
+            patch.setattr(database.dialect, "do_execute", interrupted)
+            database.execute(visits.select())
+        assert database.exec_driver_sql("SELECT count(*) FROM kept").scalar()
+    assert recall(path) == {"a": 1}
