@@ -58,6 +58,8 @@ def test_staff_hear_of_a_host_with_no_address_once_their_webhook_is_back(site_wi
     until(lambda: web.refused, desk)
     web.down = False
     until(lambda: "A visitor is waiting for Tom Bell" in [message["title"] for message in web.messages], desk)
+    # He has an address, but the site has no mail server.
+    assert any("no way to reach this host" in message["message"] for message in web.messages)
 
 
 def test_a_rehearsal_sends_nothing(site_with, open_desk, web):
