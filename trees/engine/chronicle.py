@@ -25,10 +25,13 @@ from trees.screens import screen_of
 
 
 class Chronicle:
-    """Adds to a record. It forgets an event when the journal forgets its tick, unless told to keep them all."""
+    """Adds to a record. It forgets an event when the journal forgets its tick.
 
-    def __init__(self, record: Record, config: TreeConfig, source: str = "", *, keep_all: bool = False) -> None:
-        self.record, self._keep_all = record, keep_all
+    With `events_only` it keeps every event and no tick, so that a recording of any length can be summarised.
+    """
+
+    def __init__(self, record: Record, config: TreeConfig, source: str = "", *, events_only: bool = False) -> None:
+        self.record, self._events_only = record, events_only
         self.voice = Voice(vocabulary(config.wording), config.ontology)
         wordings = self.voice.vocabulary.decisions.values()
         self._resumptions = [one for one in wordings if "Resumption" in one.classes]
@@ -41,7 +44,8 @@ class Chronicle:
         record, when = self.record, moment.now.timestamp()
         is_first = record.now is None
         record.since, record.now = when if is_first else record.since, moment.now
-        record.journal.note(moment)
+        if not self._events_only:
+            record.journal.note(moment)
         if forced := forced_note(record.shape, None, moment):
             record.forced[forced] = when
         self._visitors.follow(moment, arrival_seen=not is_first or moment.tick == 0)
@@ -62,7 +66,7 @@ class Chronicle:
             if isinstance(order, Start) and isinstance(order.command, Alert):
                 self._remarks.note_alert(moment, order.command)
         self._note_resumptions(moment)
-        if len(record.journal) == MOST_TRACES and not self._keep_all and moment.notable:
+        if len(record.journal) == MOST_TRACES and moment.notable:
             self._forget()
 
     def _forget(self) -> None:

@@ -71,14 +71,14 @@ def _summarised(path: Path) -> Summary:
         with closing(Recording(path)) as recording:
             header, (first, last) = recording.header, recording.span
             record = Record(Shape(header.spec), what_if_for(header.config))
-            chronicle = Chronicle(record, header.config, path.name, keep_all=True)
-            moments = recording.notable(most=None)
+            chronicle = Chronicle(record, header.config, path.name, events_only=True)
+            zero = header.began.timestamp()
+            for number, moment in enumerate(recording.every_notable()):
+                zero = zero if number else moment.now.timestamp() - moment.t
+                chronicle.note(moment)
     except (InputError, OSError) as error:
         log.warning("%s", error)
         return Summary(0.0, 0.0, 0.0, (), ())
-    for moment in moments:
-        chronicle.note(moment)
-    zero = moments[0].now.timestamp() - moments[0].t if moments else header.began.timestamp()
     return Summary(zero + first, zero + last, zero, record.events, record.visitors)
 
 

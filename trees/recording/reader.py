@@ -196,15 +196,19 @@ class Recording:
         with self._reading():
             return [self._decode.record(Line, data) for _, _, data in self._messages([fmt.LINE], None, None)]
 
-    def notable(
-        self, until: float | None = None, most: int | None = MOST_TRACES, since: float | None = None
-    ) -> list[Moment]:
+    def notable(self, until: float | None = None, most: int = MOST_TRACES, since: float | None = None) -> list[Moment]:
         """The latest notable moments, oldest first: what explanations are made of."""
-        wanted = self.times(fmt.REASONS, since=since, until=until)[-(most or 0) :]
-        stamps = set(map(self.header.nanoseconds, wanted))
-        messages = self._messages(None, wanted[0], wanted[-1]) if wanted else ()
+        return list(self._moments_at(self.times(fmt.REASONS, since=since, until=until)[-most:]))
+
+    def every_notable(self) -> Iterator[Moment]:
+        """One at a time, since a busy day's do not fit in memory."""
+        return self._moments_at(self.times(fmt.REASONS))
+
+    def _moments_at(self, times: list[float]) -> Iterator[Moment]:
+        stamps = set(map(self.header.nanoseconds, times))
+        messages = self._messages(None, times[0], times[-1]) if times else ()
         with self._reading():
-            return [entry.moment() for entry in self._entries(item for item in messages if item[1] in stamps)]
+            yield from (entry.moment() for entry in self._entries(item for item in messages if item[1] in stamps))
 
     def _messages(
         self, topics: Iterable[str] | None, since: float | None, until: float | None

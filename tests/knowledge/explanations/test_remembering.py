@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import weakref
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -18,6 +19,7 @@ from knowledge.explanations.words import plain
 from perception.percepts.people import Gesture
 from tests.knowledge.explanations.test_grounding import Day
 from tests.rig import MONDAY, Rig, person
+from trees.engine.chronicle import Chronicle
 from trees.engine.forking import chronicle_for
 from trees.engine.transcript import lines_of
 from trees.recording import index
@@ -70,6 +72,21 @@ def folder(tmp_path, runs):
         rig.record(folder / f"{number}.mcap")
     index.update(folder, 9)
     return folder
+
+
+def test_a_recording_is_indexed_without_holding_its_ticks_in_memory(tmp_path, runs, monkeypatch):
+    noted, held, note = [], [], Chronicle.note
+
+    def watched(chronicle, moment):
+        note(chronicle, moment)
+        noted.append(weakref.ref(moment))
+        held.append(sum(one() is not None for one in noted))
+
+    (folder := tmp_path / "recordings").mkdir()
+    runs[0].record(folder / "0.mcap")
+    monkeypatch.setattr(Chronicle, "note", watched)
+    index.update(folder, 1)
+    assert len(noted) > 10 and max(held) <= 2
 
 
 def restarted(folder):
