@@ -182,13 +182,13 @@ class ThingFinder:
     def _arms(self, t: float, unknown: Labels, visible: Labels, tracked: Labels, region: Region) -> list[Blob]:
         """Of all that is unrecognised, what may be a hand. The rest goes on the map of obstacles."""
         view, hidden = region.view, grown(tracked, _MARGIN)
-        fresh = unknown & ~hidden & ~self._clutter.standing(view)
-        # An arm still comes from the visitors' edge where it passes over something that stands there.
+        # An arm still comes in over the edge where it touches something that stands on the desk.
+        blobs = blobs_in(untracked := unknown & ~hidden, FINGER_PX)
         at_side, at_front = (
-            filled([blob.outline for blob in blobs_in(mask, FINGER_PX) if touches(blob, edge)], view.shape) & fresh
-            for mask, edge in ((fresh, region.sides), (unknown & ~hidden, region.front))
+            filled([blob.outline for blob in blobs if touches(blob, edge)], view.shape) & untracked
+            for edge in (region.sides, region.front)
         )
-        self._clutter.note(t, view, visible & ~unknown & ~hidden, fresh, at_side, at_front)
+        self._clutter.note(t, view, visible & ~unknown & ~hidden, untracked, at_side, at_front)
         # Skin on wood of its own colour shows only in pieces.
         pieces = unknown & (~self._clutter.standing(view) | tracked)
         arms = blobs_in(cv2.morphologyEx(pieces, cv2.MORPH_CLOSE, np.ones((_BRIDGE, _BRIDGE))), FINGER_PX)
