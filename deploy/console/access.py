@@ -17,6 +17,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from deploy.console.reloading import RELOAD
 from deploy.console.sessions import LASTS_S, Sessions
 from deploy.console.settings import ConsoleSettings
 from deploy.office.accounts import log_in_name
@@ -159,7 +160,8 @@ async def close_ended_pages(sessions: Sessions) -> None:
         with suppress(*UNUSABLE):
             await asyncio.to_thread(sessions.refresh)
         for page in [one for one in Client.instances.values() if not _may_use(sessions, one.request.scope, one)]:
-            await core.sio.emit("run_javascript", {"code": "location.reload()"}, room=page.id)
-            if not page.is_deleted:
-                page.delete()
+            await core.sio.emit("run_javascript", {"code": RELOAD}, room=page.id)
+            # NiceGUI deletes a page that has no socket, and fails if that has been done already.
+            for socket_id, _ in list(core.sio.manager.get_participants("/", page.id)):
+                await core.sio.disconnect(socket_id)
         await asyncio.sleep(CHECK_EVERY_S)

@@ -28,6 +28,8 @@ ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#2b5cc4"/>'
     '<path d="M10 8v10a6 6 0 0 0 12 0V8" fill="none" stroke="#fff" stroke-width="4" stroke-linecap="round"/></svg>'
 )
+RECONNECT_S = 10.0
+"""For how long a page is kept after its browser has gone."""
 
 
 def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callable[[str], Awaitable[None]]) -> None:
@@ -51,7 +53,7 @@ def serve(run: Run, settings: ConsoleSettings, token: str | None, beside: Callab
         tailwind=False,
         binding_refresh_interval=None,
         gzip_middleware_factory=None,
-        reconnect_timeout=10.0,
+        reconnect_timeout=RECONNECT_S,
         show_welcome_message=False,
     )
     config = uvicorn.Config(

@@ -8,6 +8,7 @@ from typing import Protocol
 from nicegui import Client
 
 from deploy.console.feed import Profile
+from deploy.console.reloading import RELOAD_SOON
 from deploy.console.run import Run
 from deploy.console.view import HISTORY_S, View
 from deploy.office.accounts import User
@@ -21,10 +22,6 @@ from trees.recording.timeline import Timeline
 HIDDEN_EVERY_S = 0.5
 SETTLED_S = 0.4
 """The history behind plots is fetched once scrubbing has stopped for this long, so that no seek waits for it."""
-_RELOAD_SOON = (
-    "setInterval(() => document.querySelector('.dialog-form') || (window.leaving ??= [location.reload()]), 50)"
-)
-"""Once no form is open, so that nothing typed is lost."""
 
 
 class Shown(Protocol):
@@ -109,7 +106,7 @@ class Viewer:
                 # A visitor has been erased.
                 if self.run.timeline is not self._opened_on:
                     if self._reloads:
-                        client.run_javascript(_RELOAD_SOON)
+                        client.run_javascript(RELOAD_SOON)
                     self._opened_on, self.view = self.run.timeline, None
                     self.go_live()
                 self._woken.clear()

@@ -20,6 +20,7 @@ from deploy.console.parts.lanes import Lanes
 from deploy.console.parts.scene import CameraView, RobotView
 from deploy.console.parts.time_controls import Controls, Scrubber
 from deploy.console.parts.tree import Tree
+from deploy.console.reloading import RELOAD
 from deploy.console.run import Run
 from deploy.console.viewer import Viewer
 from perception.errors import InputError
@@ -68,7 +69,7 @@ def _serve_recordings(live: Run) -> None:
         viewer, client, before = Viewer(run, request.user), ui.context.client, live.timeline
         Frame(viewer, [replace(PAGE, path=request.url.path)])
         # The live run's timeline is replaced when someone has been erased.
-        ui.timer(1.0, lambda: None if live.timeline is before else ui.navigate.reload())
+        ui.timer(1.0, lambda: None if live.timeline is before else ui.run_javascript(RELOAD))
         client.on_delete(run.close)
         background_tasks.create(viewer.keep_up(client), name="viewer")
         return None

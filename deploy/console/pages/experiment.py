@@ -10,6 +10,7 @@ from deploy.console.pages.page import Page, card, sheet_of
 from deploy.console.panel import Panel
 from deploy.console.parts.forms import confirm
 from deploy.console.parts.rows import Action, Row, Rows, Tone
+from deploy.console.reloading import FOLLOW_RESTARTS
 from deploy.console.view import View
 from deploy.services.experiments.data import Act, DataFolder, Participant, Status, Tally
 from deploy.services.experiments.runner import ExperimenterAct, Withdraw
@@ -20,14 +21,6 @@ WARNINGS = {
     "Repeat the trial": "This attempt is set aside, and the trial starts again from its instructions.",
     "End early": "What they have done is kept, but left out of the report. The next participant takes their order.",
 }
-_FOLLOW_RESTARTS = """
-const runOf = () => fetch("/run", { cache: "no-store" }).then((answer) => answer.ok && answer.text(), () => null);
-runOf().then((first) => setInterval(async () => {
-  const run = await runOf();
-  document.body.classList.toggle("restaging", !run);
-  if (run && run !== first) window.leaving ??= [location.reload()];
-}, 500));
-"""
 
 
 class FollowRestarts(Panel):
@@ -37,7 +30,7 @@ class FollowRestarts(Panel):
 
     def build(self) -> None:
         if self.run.setup and self.run.setup.experiment:
-            ui.run_javascript(_FOLLOW_RESTARTS)
+            ui.run_javascript(FOLLOW_RESTARTS)
 
 
 class Experiment(OfficePanel[Found]):

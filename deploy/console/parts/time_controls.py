@@ -7,19 +7,15 @@ from nicegui.events import GenericEventArguments
 
 from deploy.console.feed import Play
 from deploy.console.panel import Panel
+from deploy.console.reloading import FOLLOW_RESTARTS
 from deploy.console.run import Run
 from deploy.console.view import View, time_of_day
 from deploy.console.widget import Widget
 from trees.engine.interventions import Pause, StepOnce
 
-# The desk starts afresh for each scenario, and the console with it. `/run` tells one console from the next.
-_AWAIT_NEXT_RUN = """
-const runOf = () => fetch("/run", { cache: "no-store" }).then((answer) => answer.ok && answer.text(), () => null);
-const ending = await runOf();
+_AWAIT_NEXT_RUN = f"""{FOLLOW_RESTARTS}
 document.body.classList.add("restaging");
 if (location.pathname === "/scenarios") history.replaceState(null, "", "/robot");
-setInterval(async () => { const run = await runOf(); if (run && run !== ending) location.reload(); }, 400);
-return true;
 """
 _MARKED = ("decision", "alert", "intervention", "fault")
 MARKS = 400

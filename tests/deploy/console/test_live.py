@@ -253,7 +253,9 @@ def test_the_gallery_plays_and_pauses_a_scenario_and_the_run_before_replays_the_
     expect(page.locator(".caption-bar .text")).not_to_be_empty()
     press(page, "Pause")
     standing(page).to_have_text("Paused")
-    with page.expect_navigation(timeout=120_000):
+    # As over a poor network, the new page takes longer to come than the old one takes to look for it again.
+    page.route("**/robot", lambda route: (page.wait_for_timeout(5000), route.continue_()))
+    with page.expect_event("load", timeout=120_000):
         press(page, "Restart")
     expect(page.locator(".caption-bar")).to_contain_text(re.compile("greeting.*Pause"))
     page.goto("about:blank")

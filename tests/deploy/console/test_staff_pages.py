@@ -17,6 +17,7 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from deploy.console.server import RECONNECT_S
 from deploy.lab.browser import Served
 from deploy.office import audit, visitor_log
 from deploy.site.folder import open_site
@@ -310,9 +311,15 @@ def test_a_receptionist_logs_in_through_https_is_kept_to_their_role_and_is_out_w
         theirs.evaluate("emitEvent('sub_pages_open', '/accounts')")
         expect(theirs.get_by_role("main")).to_contain_text("404")
 
+        # A page that will not reload is cut off all the same.
+        (stubborn := context.new_page()).goto(theirs.url)
+        stubborn.wait_for_function("window.socket?.connected && (window.leaving = true)")
         choose(page, "ravi", "Remove")
         submit(page, "Remove")
+        stubborn.wait_for_function("!socket.connected")
         expect(theirs.get_by_label("Password")).to_be_visible()
     expect(page.locator(".standing")).not_to_have_text("Stopped by staff")
     press(page, "Log out")
     expect(page.get_by_label("Password")).to_be_visible()
+    # The pages of both are dropped after this long, which `desk` checks to have caused no error.
+    page.wait_for_timeout(1000 * (RECONNECT_S + 1))
