@@ -13,11 +13,13 @@ from typing import Any
 from pydantic import SecretStr
 
 from deploy.robots.driver import LinkError
+from deploy.robots.pepper.greetings import UNANSWERED, Greeting
 from deploy.robots.pepper.settings import PepperSettings
 from perception.errors import InputError, not_installed
 
 PATIENCE_S = 3.0
 """For a call that the robot answers at once, on a poor network."""
+_GREETING = "the first greeting"
 
 
 class RefusedError(LinkError):
@@ -82,13 +84,15 @@ class Connection:
         self._settings = settings
         self._session = load_qi().Session()
         self._services: dict[str, Any] = {}
+        self._is_greeting = False
+        """Such a session is left for `UNANSWERED` to close."""
         if settings.password:
             self._session.setClientAuthenticatorFactory(_Login(settings.user, settings.password))
 
     def open(self) -> None:
         url = self._settings.url
         try:
-            Call("the first greeting", self._session.connect(url, _async=True), PATIENCE_S).result()
+            self._greet(url)
         except LinkError as error:
             # A failed login shows only as "disconnected".
             login = (
@@ -142,5 +146,20 @@ class Connection:
         return self.start(name, *args, within_s=within_s).result()
 
     def close(self) -> None:
-        """Returns at once, and fails every call that is still waiting, in any thread."""
-        self._session.close()
+        """Returns at once, and fails every call to a service that is still waiting, in any thread."""
+        if not self._is_greeting:
+            self._session.close()
+
+    def _greet(self, url: str) -> None:
+        if not (earlier := UNANSWERED[url]).allow_another(PATIENCE_S):
+            raise LinkError(f"Pepper did not answer {_GREETING} within {PATIENCE_S:g} s")
+        self._is_greeting = True
+        call = Call(_GREETING, answer := self._session.connect(url, _async=True), PATIENCE_S)
+        try:
+            call.done(PATIENCE_S)
+        except LinkError:
+            earlier.keep(Greeting(self._session, answer, call.sent))
+            raise
+        self._is_greeting = False
+        earlier.close()
+        call.result()

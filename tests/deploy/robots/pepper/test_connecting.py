@@ -2,6 +2,7 @@ import ssl
 import subprocess
 import sys
 
+import psutil
 import pytest
 from pydantic import ValidationError
 
@@ -69,6 +70,28 @@ def test_a_robot_that_accepts_and_says_nothing_does_not_hang_the_login(unconnect
     pepper.freeze()
     with pytest.raises(LinkError, match=r"no NAOqi at tcp://127.0.0.1.*2\.9"):
         unconnected().connect()
+
+
+def test_a_frozen_robot_wakes_to_no_greeting_that_was_given_up_and_to_few_in_all(unconnected, pepper, monkeypatch):
+    def sockets(state):
+        """The robot's ends, accepted or not."""
+        port = pepper.settings.pepper.port
+        return sum(one.laddr.port == port and one.status == state for one in psutil.net_connections("tcp4"))
+
+    with monkeypatch.context() as hurried:
+        hurried.setattr(connection, "PATIENCE_S", 0.05)
+        pepper.freeze()
+        for _ in range(20):
+            with pytest.raises(LinkError, match="did not answer the first greeting"):
+                (driver := unconnected()).connect()
+            driver.close(hand_back=False)
+    assert sockets(psutil.CONN_CLOSE_WAIT) == 0
+    assert 2 <= sockets(psutil.CONN_ESTABLISHED) <= 10
+    pepper.revive()
+    monkeypatch.setattr(connection, "PATIENCE_S", 20.0)
+    (driver := unconnected()).connect()
+    assert driver.read().battery == 100
+    until(lambda: sockets(psutil.CONN_ESTABLISHED) == 2)
 
 
 def test_the_password_reaches_a_2_9_robot_encrypted_and_shows_nowhere(unconnected, pepper, tmp_path, capfd):
