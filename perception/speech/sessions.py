@@ -13,6 +13,6 @@ def session(model: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    # No two utterances are equally long, so a plan of memory for one is of no use for the next.
-    options.enable_mem_pattern = False
+    # No two utterances are equally long, so a plan of memory for one is no use for the next, and an arena only grows.
+    options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
