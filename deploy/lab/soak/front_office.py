@@ -23,6 +23,7 @@ from deploy.lab.servers import PASSWORD, Cups, Dovecot, running
 from deploy.lab.soak.crowd import Caller
 from deploy.lab.soak.invariants import Invariants
 from deploy.office import visitor_log
+from deploy.office.sharing import standing
 from deploy.office.sharing.session import refresh
 from deploy.office.worker import Office
 from deploy.runtime.clock import Clock
@@ -142,9 +143,11 @@ class _Started(Clock):
 
 def audit(office: FrontOffice, desks: Sequence[Site], checked_in: int, invariants: Invariants) -> None:
     """Once both desks have closed: their logs agree, and the main one printed a badge for each of its visits."""
-    logs = []
+    logs, deadline = [], time.monotonic() + 3 * OUTAGE_S
     for site in (*desks, *desks):
-        refresh(site)
+        # The run may have ended in an outage.
+        while refresh(site).startswith(standing.LOST) and time.monotonic() < deadline:
+            time.sleep(1)
         with visitor_log.opened(site) as log:
             logs.append({(entry.id, entry.visitor, entry.left) for entry in log.entries()})
     if differing := logs[-1] ^ logs[-2]:
