@@ -75,6 +75,8 @@ class Answer:
     """Questions that are likely to come next."""
     unmatched: bool = False
     """Nothing on record fitted the question."""
+    denies: bool = False
+    """It was understood, and names a deed that is not on record."""
 
 
 UNKNOWN = Answer(
@@ -111,8 +113,8 @@ class Voice:
         unspoken = {"given": "what you gave me"} if self.asker else {}
         return template.format(**{**_BLANKS, **words, **self.details, **unspoken, **values})
 
-    def action(self, name: str, form: str, person: int | None = None) -> str:
-        nobody = "the visitor" if form in ("did", "doing", "done") else "anyone"
+    def action(self, name: str, form: str, person: int | None = None, *, denied: bool = False) -> str:
+        nobody = "the visitor" if form in ("did", "doing", "done") and not denied else "anyone"
         offer = self.details.get("offer", "something" if form in ("did", "done") else "anything")
         return self.fill(getattr(self.vocabulary.decision(name), form), person, nobody, offer=offer)
 

@@ -140,6 +140,12 @@ def how_sure(case: Case, trace: Trace, decision: Decision) -> Answer:
         if chance.relation == "at most":
             chance = replace(chance, value=100 - float(chance.value or 0))
         verdict = f"I was {sureness(chance) if case.voice.asker else figures(chance)[0]} sure"
+        verdict += f" of {subject}" if (subject := chance.name.partition(" of ")[2]) else ""
+        # A decision that came of the same step may have been taken for doubt.
+        beside = (x for one in trace.decisions if one.person == decision.person for x in case.grounds(one))
+        if doubt := next((x for x in beside if is_a_chance(x) and x.relation == "at most" and x not in facts), None):
+            verdict += f", but {case.voice.clause(doubt, exact=True)}"
+            answer = replace(answer, evidence=answer.evidence + case.evidence([doubt], trace))
     elif margins := [_margin(fact) for fact in facts if _is_a_judgement(fact)]:
         verdict = "quite sure" if min(margins) > 0.15 else "not very sure, as it was a close call"
     else:

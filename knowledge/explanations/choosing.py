@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from knowledge.explanations import replies
+from knowledge.explanations import recital, replies
 from knowledge.explanations.answers import PRIVATE, Answer, sentences
 from knowledge.explanations.events import Event, Visitor
 from knowledge.explanations.grounding import CLOSE, SPEAKING, Reading
@@ -15,6 +15,7 @@ from knowledge.explanations.words import LISTS, stem, stems, without
 
 AS_NEAR = 0.05
 """How much nearer to a question, in cosine, a decision has to be if only one word names it."""
+ONLY_ONCE = "I have that on record only once."
 _LOOSELY_AGAIN = frozenset(["again", "repeat", "repeated", "same", "second", "back", "more"])
 """They may refer to something that another decision did first."""
 _AVOIDING = frozenset(map(stem, ("avoid", "stay", "keep", "skip", "stop")))
@@ -42,20 +43,23 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
     if question.form == "why" and question.main.negated and not best[0].takes_negation and events:
         inquiry.offered = events[-1:]
         return replies.unsure(scope, events[-1])
-    is_anothers_deed = _is_anothers_deed(inquiry)
+    is_anothers_deed = inquiry.is_anothers_deed
     is_doubtful = is_anothers_deed or not any(one.is_firm for one in best)
     if (is_doubtful and (not events or (question.form == "why_not" and "sooner" not in question.words))) or (
         is_anothers_deed and question.form == "whether"
     ):
         inquiry.offered = [one for one in events[-1:] if replies.is_notable(scope, one)]
         return replies.unsure(scope, next(iter(inquiry.offered), None))
+    if events and question.form == "why_not" and question.again and _happened_once(inquiry, events):
+        once = replies.explained(scope, events[-1], "why")
+        return replace(once, text=f"{ONLY_ONCE} {once.text} I have no record of why I did not repeat it.")
     if events and question.form == "why_not":
         is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
         is_late |= any(clause.words[0] in ("when", "before", "while", "until") for clause in question.asides)
         if is_late and (delay := replies.held_up(scope, next(x for x in events if x.visitor is events[-1].visitor))):
             return delay
     if events:
-        return about_events(inquiry, events)
+        return recital.of_each(inquiry, events) or about_events(inquiry, events)
     if question.form == "why" and inquiry.mentions.hosts and not inquiry.mentions.names:
         # The host picked out a visit, which the asker never named. The deed may be on record with another host.
         inquiry.offered = [one for one in inquiry.everyone.events if one.action == best[0].action][-1:]
@@ -97,14 +101,6 @@ def _for_each(inquiry: Inquiry, action: str) -> Answer:
     return replace(answers[-1], text=" ".join(one.text for one in answers), evidence=evidence)
 
 
-def _is_anothers_deed(inquiry: Inquiry) -> bool:
-    """As in "when did Ana leave?", but not in "why did Ana get a leaflet?"."""
-    words = [word for word in inquiry.mentions.words if word != "not"]
-    at = next((place for place, word in enumerate(words) if word in ("did", "does")), len(words))
-    subject, verb = [*words[at + 1 : at + 3], "", ""][:2]
-    return subject in ("them", "host", "he", "she", "they", "i") and stem(verb) not in ("get", "have", "receiv", "need")
-
-
 def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
     """Of decisions that go by the same words, and of one person's visits, the one that was weighed came nearest."""
     scope, form = inquiry.scope, inquiry.question.form
@@ -115,6 +111,8 @@ def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
         inquiry.offered = [] if scope.voice.asker and "Alerting" in kind else sent[-1:]
         return replies.unmatched(scope, (), next(iter(inquiry.offered), None), frozenset())
     visits: Sequence[Visitor | None] = scope.visitors[-3:][::-1] if scope.singled_out else ()
+    if form in ("whether", "how_often") and not (scope.singled_out or inquiry.mentions.anyone):
+        visits = [None]
     answers = [replies.not_taken(scope, x, form, one) for x in actions[:6] for one in visits or [inquiry.visitor(x)]]
     weighed = [
         one
@@ -137,9 +135,8 @@ def _no_alert(inquiry: Inquiry, answers: Sequence[Answer]) -> Answer:
         return replies.named(Answer("why_not", text, further=tuple(answers)), inquiry.visitor())
     sure = scope.is_covered and (scope.period or scope.singled_out)
     text = f"in fact I did not alert staff{about}" if sure else f"I have no record of alerting staff{about}"
-    return replies.named(
-        Answer("why", sentences(text + " then" * bool(scope.period)), unmatched=True), inquiry.visitor()
-    )
+    denial = Answer("why", sentences(text + " then" * bool(scope.period)), unmatched=True, denies=True)
+    return replies.named(denial, inquiry.visitor())
 
 
 def _is_for_asker(inquiry: Inquiry) -> bool:
@@ -232,7 +229,7 @@ def _only_once(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
     scope, offer = inquiry.scope, event.details.get("offer")
     later = [one for one in replies.notable(scope) if offer and one.details.get("offer") == offer]
     sequels = [replies.explained(scope, one, "why").text for one in later if one.when > event.when][-1:]
-    return replace(answer, text=" Then ".join([f"I have that on record only once. {answer.text}", *sequels]))
+    return replace(answer, text=" Then ".join([f"{ONLY_ONCE} {answer.text}", *sequels]))
 
 
 def _with_its_words(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
@@ -240,6 +237,8 @@ def _with_its_words(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
     words, terms = inquiry.mentions.words, [term for term in inquiry.terms if term.is_needed]
     if SPEAKING.isdisjoint(map(stem, words)) or "Alerting" in inquiry.classes(event.action):
         return answer
+    if event.text and "topic" in event.details:
+        return replace(answer, text=f'{answer.text} My words were: "{event.text}"')
     parts = re.split(r"(?<=[.?!]) ", event.text)
     said = max(parts, key=lambda part: (sum(bool(x.stems & stems(part)) for x in terms), part.startswith("Do not")))
     held = [term for term in terms if term.stems & stems(said)]

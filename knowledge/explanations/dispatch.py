@@ -2,15 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from rapidfuzz.fuzz import partial_ratio
 
-from knowledge.explanations import choosing, movements, replies, rules, sightings, situation, supposing
+from knowledge.explanations import (
+    choosing,
+    movements,
+    ordering,
+    recital,
+    replies,
+    rules,
+    sightings,
+    situation,
+    supposing,
+)
 from knowledge.explanations.answers import NO_FORK, PRIVATE, UNKNOWN, Answer, listed
 from knowledge.explanations.events import MATCH, SEE, Event, ForkError
 from knowledge.explanations.grounding import NEAR, SPEAKING, Reading, chosen
 from knowledge.explanations.inquiry import MOST_WEIGHED, Inquiry
 from knowledge.explanations.lexicon import Term
+from knowledge.explanations.people import Names
 from knowledge.explanations.questions import Clause
 from knowledge.explanations.words import AGAIN, LIGHT_STEMS, LISTS, plain, stem, stems, without
 from perception.text import fold
@@ -18,7 +30,6 @@ from perception.text import fold
 NOBODY = "I have no record of seeing that person."
 ONE_AT_A_TIME = "That names two visitors, and I keep my reasons visit by visit. Please ask about one at a time."
 LEFT_ASIDE = "I have left aside"
-WAIT = "ask to wait"
 SAME_WORDS = 88
 """How nearly a quotation has to fit what the robot said, out of 100."""
 SUGGESTED = 0.6
@@ -27,9 +38,13 @@ _IDLE = SPEAKING | frozenset(
     map(stem, ("make", "choose", "bother", "feel", "need", "want", "mean", "think", "decide", "know"))
 )
 """What a question may hold that names no decision, and means the last."""
+_OF_THE_RECORD = frozenset(["you", "did", "am", "was", "were", "has", "had", "been", "that", "who", "could"])
+"""Without one of these, a question that asks whether is about the world at large."""
 
 
 def answer(inquiry: Inquiry) -> Answer:
+    if settled := recital.roll_asked_for(inquiry) or (not _own_wait(inquiry) and ordering.answer(inquiry, answer)):
+        return settled
     if any(one.several for one in (inquiry.mentions, *inquiry.supposed)) and not inquiry.scope.voice.asker:
         return _in_two(inquiry) or Answer("why", ONE_AT_A_TIME, unmatched=True)
     if waits := _own_wait(inquiry):
@@ -45,7 +60,7 @@ def answer(inquiry: Inquiry) -> Answer:
     if not found.unmatched:
         return _owning_up(inquiry, _contrasted(inquiry, found))
     # A denial stands, since the question took something for done.
-    return found if found.follow_ups or found.event else rules.policy(inquiry) or found
+    return found if found.follow_ups or found.event else rules.policy(inquiry) or recital.in_place_of(inquiry, found)
 
 
 def _own_wait(inquiry: Inquiry) -> list[Event]:
@@ -59,7 +74,7 @@ def _own_wait(inquiry: Inquiry) -> list[Event]:
     compares = any(without(question.words, phrase) is not None for phrase in LISTS["precedence"])
     if not (is_of_another and compares) or any(term.is_thing for term in inquiry.terms):
         return []
-    return [one for one in inquiry.scope.events if one.action == WAIT]
+    return [one for one in inquiry.scope.events if one.action == ordering.WAIT]
 
 
 def _routed(inquiry: Inquiry) -> Answer:
@@ -71,9 +86,7 @@ def _routed(inquiry: Inquiry) -> Answer:
     strong = [term for term in inquiry.terms if not term.is_light]
     if form in ("doing", "what_next", "saw", "did") and not strong:
         return _situation(inquiry)
-    if form == "whether" and {"you", "did", "am", "was", "were", "has", "had", "that", "who", "could"}.isdisjoint(
-        inquiry.mentions.words
-    ):
+    if form == "whether" and _OF_THE_RECORD.isdisjoint(inquiry.mentions.words):
         return UNKNOWN
     if form in ("why", "how_sure") and (matched := _matched(inquiry)):
         inquiry.asides, inquiry.question = [], replace(inquiry.question, asides=())
@@ -122,7 +135,7 @@ def _bare(inquiry: Inquiry) -> Answer:
     if repeats:
         return choosing.about_events(inquiry, repeats)
     if (
-        form == "why"
+        (form == "why" or (form == "how_sure" and inquiry.mentions.names and "that" not in inquiry.mentions.words))
         and not given
         and inquiry.mentions.words[1:]
         and {"did", "do", "doing"}.isdisjoint(inquiry.mentions.words)
@@ -186,8 +199,13 @@ def _matched(inquiry: Inquiry) -> list[Event]:
     def holds(names: str) -> bool:
         return any(f" {' '.join(plain(name))} " in words for name in names.split(" and "))
 
+    def is_put_right(event: Event) -> bool:
+        """The part that differs will do."""
+        listed_as, given = ({*plain(event.details[which])} for which in ("names", "given"))
+        return holds(event.details["names"]) or not (listed_as - given).isdisjoint(inquiry.question.words)
+
     matches = (one for one in inquiry.scope.events if one.action == MATCH and holds(one.details["given"]))
-    return [one for one in matches if holds(one.details["names"]) or inquiry.question.quote]
+    return [one for one in matches if is_put_right(one) or inquiry.question.quote]
 
 
 def _in_two(inquiry: Inquiry) -> Answer | None:
@@ -195,6 +213,7 @@ def _in_two(inquiry: Inquiry) -> Answer | None:
     words = inquiry.question.main.words
     for place in (place for place, word in enumerate(words) if word == "and"):
         halves = Clause(words[:place]), Clause(("you", *["not"] * inquiry.question.main.negated, *words[place + 1 :]))
+        halves = _for_either(inquiry, place) or halves
         if all(half.names_something for half in halves):
             inquiries = [
                 Inquiry(replace(inquiry.question, main=half, asides=()), inquiry.scope, inquiry.lexicon)
@@ -204,6 +223,15 @@ def _in_two(inquiry: Inquiry) -> Answer | None:
             if not (first.unmatched and second.unmatched):
                 return joined(first, second)
     return None
+
+
+def _for_either(inquiry: Inquiry, place: int) -> tuple[Clause, Clause] | None:
+    """Where the "and" at that place stands between two names, they share the rest."""
+    words, names = inquiry.question.main.words, Names(inquiry.everyone.visitors).words
+    first, second = (len([*takewhile(names.__contains__, side)]) for side in (words[:place][::-1], words[place + 1 :]))
+    if not (first and second):
+        return None
+    return Clause(words[:place] + words[place + 1 + second :]), Clause(words[: place - first] + words[place + 1 :])
 
 
 def _less_its_setting(inquiry: Inquiry) -> Answer | None:

@@ -127,7 +127,8 @@ class Grounder:
         met = [one for one in met if events or NOT not in one or one - WEAK]
         met = [one for one in met if one != {"host"} or not query.hosts]
         needed = (term for term in query.terms if term.is_needed)
-        weak = WEAK.difference(*(term.stems for term in needed if not term.is_verb or len(query.terms) == 1))
+        is_sole = sum(not term.is_thing for term in query.terms) == 1
+        weak = WEAK.difference(*(term.stems for term in needed if not term.is_verb or is_sole))
         met = [one for one in met if one - weak or len(one) > 1 or all(term.is_light for term in query.terms)]
         if "Inability" in wording.classes and (verbs := [term for term in query.terms if term.is_verb]):
             # In "why did you ask who came with me?", the coming is not the robot's.

@@ -9,11 +9,13 @@ from knowledge.explanations.lexicon import Lexicon
 from knowledge.explanations.people import Mentions, Names
 from knowledge.explanations.questions import Clause, Question
 from knowledge.explanations.scope import Scope
-from knowledge.explanations.words import FRAME, LISTS, stem, stems, telling, without
+from knowledge.explanations.words import DETERMINERS, FRAME, LISTS, stem, stems, telling, without
 
 MOST_WEIGHED = 80
 """The latest events that a what-if may change, or a remark beside the question refer to."""
 _ADDRESSING = frozenset(map(stem, LISTS["addressing"].split()))
+_PEOPLE = frozenset(["one", *LISTS["people"].split()])
+_OTHERS = frozenset(["them", "host", "he", "she", "they", "i", "anyone", *LISTS["people"].split()])
 _AUXILIARIES = ("was", "is", "would", "will", "had", "has", "could")
 
 
@@ -48,19 +50,24 @@ class Inquiry:
         is_whole = (question.main.names_something and bool(telling(own.words))) or len(telling(own.words)) > 2
         if question.form == "what_if" or is_whole or question.again or not question.asides:
             return question
-        telling_ones = [
-            one for one in question.asides if one.names_something and one.words[0] not in ("instead", "rather")
-        ]
-        yours = [one for one in question.asides if "you" in one.words[:2]]
+        # What only says when is no subject for a question that has a verb of its own.
+        asides = [x for x in question.asides if not (x.words[0] in ("before", "after") and telling(own.words))]
+        telling_ones = [one for one in asides if one.names_something and one.words[0] not in ("instead", "rather")]
+        yours = [one for one in asides if "you" in one.words[:2]]
         if not (best := [one for one in yours if one.names_something] or telling_ones):
             return question
         main, subject = question.main, best[0]
         denies = main.negated or any(one.negated for one in yours)
+        is_of_a_visitor = own.visitors is None and bool(self._mentioned(subject).visitors)
         # In "Ben got a leaflet, so why didn't Ana?", only the deed carries over.
         deed = self._mentioned(subject).words if own.names else subject.words
         words = [*telling(main.words), *(word for word in deed if word not in ("not", "no"))]
         if own.names and subject not in yours:
             words = [*main.words, *telling(deed)]
+        elif subject not in yours and not telling(main.words) and "me" not in main.words and is_of_a_visitor:
+            # In "The first man got no help. Why?", the person and any denial are in the other clause too.
+            words = [*main.words, "so", *(word for word in deed if word not in FRAME or word in _PEOPLE)]
+            denies, self._loose = denies or subject.negated, True
         elif subject not in yours:
             # It tells of someone else's doings, so the people are those of the question itself.
             words = [*main.words, "so", *telling(deed)]
@@ -115,6 +122,15 @@ class Inquiry:
             return next((visitors for visitors in others if visitors is not None), None)
         return None
 
+    @property
+    def is_anothers_deed(self) -> bool:
+        """As in "when did Ana leave?", but not in "why did Ana get a leaflet?"."""
+        words = [word for word in self.mentions.words if word != "not"]
+        at = next((place for place, word in enumerate(words) if word in ("did", "does")), len(words))
+        following = [word for word in words[at + 1 :] if word not in (*DETERMINERS, "ever", "actually", "really")]
+        subject, verb = [*following, "", ""][:2]
+        return subject in _OTHERS and stem(verb) not in ("get", "have", "receiv", "need", "check", "sign")
+
     def visitor(self, action: str = "") -> Visitor | None:
         """Whom a decision that was not taken would have been for."""
         scope = self.scope
@@ -136,8 +152,10 @@ class Inquiry:
     def readings(self) -> list[Reading]:
         words = self.mentions.words
         asides = [term for terms in self.aside_terms for term in terms if not term.is_light]
+        # To be sure of something is to think it.
+        thinking = self.lexicon.terms(["think"]) if self.question.form == "how_sure" and self.terms else []
         query = Query(
-            self.terms,
+            [*self.terms, *thinking],
             self.likeness(),
             # A deed that came late is not one that was withheld.
             self.question.main.negated and "sooner" not in words,

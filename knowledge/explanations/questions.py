@@ -19,6 +19,7 @@ Form = Literal[
 _SUBJECTS = frozenset(LISTS["subjects"].split())
 _JOINTS = frozenset(LISTS["joints"].split())
 _PEOPLE = frozenset(["someone", *LISTS["people"].split()])
+_CROWD = ("people", "visitors", "guests")
 _ASKING = frozenset(["what", "why", "how", "who", "where", "which"])
 NEGATIONS = frozenset(["not", "no", "nobody", "neither", "nor", "nothing", "none"])
 _REFUSALS = ("fail to", "failed to", "refuse to", "refused to", "forget to", "rule out", "ruled out")
@@ -89,6 +90,12 @@ class Question:
     @property
     def asks_when(self) -> bool:
         return self.main.words[:1] == ("when",) or self.main.words[:2] == ("what", "time")
+
+    @property
+    def asks_who(self) -> bool:
+        """Or how many people."""
+        opening = ("who", "whom") if self.form == "whether" else _CROWD if self.form == "how_often" else ()
+        return any(word in opening for word in self.main.words[:1])
 
     @property
     def again(self) -> bool:
@@ -224,10 +231,12 @@ def _what_if(clauses: list[list[str]]) -> Question | None:
     if start is None or "why" in words[:start] or (words[0] == "how" and "would" not in words and words[1] != "about"):
         return None
     end = next((place for place in range(start + 2, len(words)) if _opens_outcome(words, place)), len(words))
-    outcome = [word for word in (*words[:start], *words[end:]) if word != ","]
+    # Whole sentences before the "if" only lead up to it.
+    is_led_up_to = start > 0 and words[start - 1] == "," and end < len(words) and "would" not in words[:start]
+    outcome = [word for word in (*words[: start * (not is_led_up_to)], *words[end:]) if word != ","]
     if outcome[:1] == ["why"] and "would" not in outcome:
         return None
-    if outcome and outcome[0] not in (*_ASKING, "and") and "would" not in outcome and "will" not in outcome:
+    if outcome and outcome[0] not in (*_ASKING, "and", "you") and "would" not in outcome and "will" not in outcome:
         return None
     return Question("what_if", Clause(tuple(outcome)), supposed=_suppositions(words[start + 1 : end]))
 
@@ -250,7 +259,12 @@ def _opens_outcome(words: list[str], place: int) -> bool:
     word, following = words[place], words[place + 1 : place + 3]
     if word in _ASKING:
         return words[place - 1] == "," or "would" in following or following[:1] == ["then"]
-    return word in ("would", "will") or (word in _SUBJECTS and words[place - 1] == "," and "would" in following)
+    if words[place - 1] != ",":
+        return word in ("would", "will")
+    # A learner of English asks "if I say no, you still check me in?".
+    clause = list(takewhile(lambda one: one != ",", words[place:]))
+    is_last = place + len(clause) == len(words) - 1 and words[:2] != ["what", "if"]
+    return not {"would", "will"}.isdisjoint(clause[:3]) or (word == "you" and is_last)
 
 
 def _suppositions(words: list[str]) -> tuple[Clause, ...]:

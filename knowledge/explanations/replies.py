@@ -84,11 +84,16 @@ def whole_of(scope: Scope, event: Event) -> Event | None:
     return None if "Resumption" in wording.classes else found
 
 
+def name_of(visitor: Visitor) -> str:
+    """Empty for someone who is known only by their number."""
+    unseen = "" if visitor.person else "the visitor at the kiosk"
+    return [*visitor.names[-1:], "the courier" if "delivery" in visitor.errands else unseen][0]
+
+
 def named(answer: Answer, visitor: Visitor | None) -> Answer:
     """With their name in place of their number."""
-    if visitor is None or (visitor.person and not visitor.names and "delivery" not in visitor.errands):
+    if visitor is None or not (name := name_of(visitor)):
         return answer
-    name = [*visitor.names[-1:], "the courier" if "delivery" in visitor.errands else "the visitor at the kiosk"][0]
     text = re.sub(rf"\b[Pp]erson {visitor.person or TYPED}\b", lambda _: name, answer.text)
     return replace(answer, text=sentences(text), further=tuple(named(one, visitor) for one in answer.further))
 
@@ -120,7 +125,7 @@ def not_taken(scope: Scope, action: str, form: Form | None, visitor: Visitor | N
     """A question that takes it for done gets no reason. That is left for a further "why?"."""
     voice = scope.voice_for(visitor)
     wording = voice.vocabulary.decision(action)
-    does, doing = voice.action(action, "does"), voice.action(action, "doing")
+    does, doing = voice.action(action, "does"), voice.action(action, "doing", denied=True)
     if "Inability" in wording.classes:
         return Answer("why_not", sentences(f"I did not {does}", wording.purpose))
     if voice.asker and wording.personal and not scope.visitors:
@@ -140,9 +145,8 @@ def not_taken(scope: Scope, action: str, form: Form | None, visitor: Visitor | N
     if voice.asker and "Discreet" in wording.classes:
         return Answer("why", f"{text} {PRIVATE}", unmatched=True)
     further = (obstacle, *obstacle.further) if obstacle else ()
-    return named(
-        Answer("why", text, further=further, follow_ups=("Why not?",) * bool(obstacle), unmatched=True), visitor
-    )
+    follow_ups = ("Why not?",) * bool(obstacle)
+    return named(Answer("why", text, further=further, follow_ups=follow_ups, unmatched=True, denies=True), visitor)
 
 
 def _obstacle(scope: Scope, action: str, form: Form | None, visitor: Visitor | None, *, now: bool) -> Answer | None:

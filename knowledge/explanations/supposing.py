@@ -70,6 +70,9 @@ def answer(inquiry: Inquiry) -> Answer:
             answer = replace(answer, text=f"{answer.text} {rule}")
     elif answer.unmatched and (purpose := _nearest_rule(inquiry)):
         answer = replace(answer, text=f"{answer.text} {purpose}")
+    elif answer.unmatched and (event := _deed_with_the_thing(inquiry)):
+        reason, purpose = replies.explained(scope, event, "why"), words.decision(event.action).purpose
+        answer = replace(reason, text=f"{answer.text} {reason.text} {purpose}".strip(), unmatched=True)
     for one in dict.fromkeys([answer.event.visitor if answer.event else visitor, *scope.visitors[::-1][:20]]):
         answer = replies.named(answer, one)
     return answer
@@ -93,3 +96,10 @@ def _nearest_rule(inquiry: Inquiry) -> str:
     wordings = map(inquiry.scope.voice.vocabulary.decision, named)
     hidden = {"Manner", "Minor", *["Discreet"] * bool(inquiry.scope.voice.asker)}
     return next((one.purpose for one in wordings if hidden.isdisjoint(one.classes)), "")
+
+
+def _deed_with_the_thing(inquiry: Inquiry) -> Event | None:
+    """The latest one with a thing that the outcome names."""
+    things = [term for term in inquiry.terms if term.is_thing]
+    deeds = reversed(replies.notable(inquiry.scope))
+    return next((one for one in deeds if any(thing.occurs(one.words) for thing in things)), None)

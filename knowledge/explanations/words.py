@@ -21,6 +21,9 @@ _GLOSSES = [
 _REWRITES = (
     (r"\b(did|does|is|was|were|are|have|has|had|would|could|should)'?n'?t\b", r"\1 not"),
     (r"\b(why|how|what|where)'?d\b", r"\1 did"),
+    (r"\b(you|he|they)(d|ve)\b", r"\1'\2"),
+    (r"\b(there|he|she|who)s\b", r"\1's"),
+    (r"\b(would|could|should) (you )?of\b", r"\1 \2have"),
     (r"'d\b(?= (not |never |still )?(have|like|be|say)\b)", " would"),
     (r"'d\b", " had"),
     (r"'ll\b", " will"),

@@ -66,7 +66,7 @@ def test_what_did_not_happen_gets_no_reason_until_one_is_asked_for():
     rig.run(0.2)
     asked = explainer(rig)
     answer = asked.answer("why did you greet someone?")
-    assert (answer.text, answer.follow_ups) == ("I have no record of greeting the visitor.", ("Why not?",))
+    assert (answer.text, answer.follow_ups) == ("I have no record of greeting anyone.", ("Why not?",))
     assert asked.answer("Why not?").text == "I did not greet anyone, because nobody was in view."
 
 

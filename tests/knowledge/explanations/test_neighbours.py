@@ -1,31 +1,16 @@
 """A question is not answered with the reason for a decision that merely shares its words."""
 
-from functools import cache
-
 import pytest
 
 from behaviours.wizard.operator import Direct
 from behaviours.wizard.settings import Direction
-from deploy.lab.bench.questions import played
 from knowledge.explanations.answers import Asker
 from knowledge.explanations.vocabulary import vocabulary
 from knowledge.explanations.words import ORDINARY_STEMS, STANDS_FOR, stem
+from tests.knowledge.explanations.asking import ask
 from tests.rig import Rig, person
 from trees.engine.forking import explainer_for
 from trees.engine.interventions import Force
-
-
-@cache
-def after(scenario):
-    header, moments = played(scenario)
-    return explainer_for(header.config, moments)
-
-
-def ask(scenario, question, asker="staff"):
-    explainer = after(scenario)
-    explainer.asked_by = asker
-    explainer.forget_thread()
-    return explainer.answer(question)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +50,7 @@ def ask(scenario, question, asker="staff"):
         ("evacuation", "why the car park?", "I named the assembly point"),
         ("fall", "why weren't we told about the first fall?", "alerted nobody because I was told that all was well"),
         ("queue", "why did you serve the second person ahead of the first?", "That names two visitors"),
-        ("queue", "why did you serve the second person before the first one?", "I have left aside"),
+        ("queue", "why did you serve the second person before the first one?", "In fact I greeted person 2 after"),
         ("showcase", "why did you push the badge to Ben?", "I only pointed and told Ben Adeyemi."),
         ("showcase", "why didn't you pass Ben the badge?", "because I am not able to hand things over"),
         ("showcase", "why did you check in the man after Ana?", "I checked Ben Adeyemi in"),
