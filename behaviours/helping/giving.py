@@ -129,7 +129,10 @@ class IsHelpNeedless(Giving, Condition):
         if self.model.gives_way:
             attempt, visitor = self.board[ATTEMPT], self.board[VISITORS].get(offer.person or -1)
             invited = offer.asked or self.board[ROOM_ASKED_AT] >= offer.t
-            asides = (one for one in self.board[UTTERANCES] if one.meaning.intent not in ("yes", "finished"))
+            # A refusal is no aside, or "what if I had not said no?" would find it here again.
+            refusals = [*filter(self.refuses, said_to(self.board, "help"))]
+            others = (one for one in self.board[UTTERANCES] if one not in refusals)
+            asides = (one for one in others if one.meaning.intent not in ("yes", "finished"))
             facts |= {
                 "reaching again": not invited and self.is_reaching_again(),
                 "thing moved by them": bool(thing and chore and untouched and gap_m(chore.thing, thing) > MOVED_M),

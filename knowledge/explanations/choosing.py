@@ -11,7 +11,7 @@ from knowledge.explanations.grounding import CLOSE, SPEAKING, Reading
 from knowledge.explanations.inquiry import Inquiry
 from knowledge.explanations.lexicon import NOT
 from knowledge.explanations.people import ME, PLACES
-from knowledge.explanations.words import LISTS, stem, stems, without
+from knowledge.explanations.words import LISTS, plain, stem, stems, without
 
 AS_NEAR = 0.05
 """How much nearer to a question, in cosine, a decision has to be if only one word names it."""
@@ -55,9 +55,15 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         return replace(once, text=f"{ONLY_ONCE} {once.text} I have no record of why I did not repeat it.")
     if events and question.form == "why_not":
         is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
-        is_late |= any(clause.words[0] in ("when", "before", "while", "until") for clause in question.asides)
-        if is_late and (delay := replies.held_up(scope, next(x for x in events if x.visitor is events[-1].visitor))):
-            return delay
+        is_late |= any(clause.words[0] == "until" for clause in question.asides)
+        is_timed = any(clause.words[0] in ("when", "before", "while") for clause in question.asides)
+        first = next(one for one in events if one.visitor is events[-1].visitor)
+        if (is_late or is_timed) and (delay := replies.held_up(scope, first)):
+            if is_late:
+                return delay
+            # The question may mean that it was never done.
+            if not delay.evidence or scope.voice.telling(one.fact for one in delay.evidence):
+                return replace(delay, text=sentences(replies.explained(scope, first, "why_not").text, delay.text))
     if events:
         return recital.of_each(inquiry, events) or about_events(inquiry, events)
     if question.form == "why" and inquiry.mentions.hosts and not inquiry.mentions.names:
@@ -141,7 +147,9 @@ def _no_alert(inquiry: Inquiry, answers: Sequence[Answer]) -> Answer:
 
 def _is_for_asker(inquiry: Inquiry) -> bool:
     return (
-        not ME.isdisjoint(inquiry.mentions.words) and inquiry.mentions.visitors is None and not inquiry.mentions.anyone
+        not ME.isdisjoint(set(inquiry.mentions.words) - {*plain(inquiry.question.quote)})
+        and inquiry.mentions.visitors is None
+        and not inquiry.mentions.anyone
     )
 
 
@@ -179,7 +187,8 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
         instant = scope.period.around.timestamp()
         event = min(reversed(repeated), key=lambda one: abs(one.when - instant))
     else:
-        at = repeated[0].when if "first" in words or without(words, "at the start") is not None else repeated[-1].when
+        is_first = any(without(question.words, phrase) is not None for phrase in LISTS["outset"]) or "first" in words
+        at = repeated[0 if is_first else -1].when
         fresh = sorted({one.when for one in repeated if not one.again})
         if not question.again and (place := next((n for n, x in enumerate(PLACES) if x in words), 0)) < len(fresh):
             at = fresh[place] if place else at
@@ -235,6 +244,9 @@ def _only_once(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
 def _with_its_words(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
     """Where the question speaks of words that the answer does not show, they are quoted. They may be the opposite."""
     words, terms = inquiry.mentions.words, [term for term in inquiry.terms if term.is_needed]
+    is_alert = "Alerting" in inquiry.classes(event.action) and not inquiry.scope.voice.asker
+    if is_alert and event.text and inquiry.question.form == "whether" and words[0] in ("which", "what", "where"):
+        return replace(answer, text=f'{answer.text} The alert was: "{event.text}"')
     if SPEAKING.isdisjoint(map(stem, words)) or "Alerting" in inquiry.classes(event.action):
         return answer
     if event.text and "topic" in event.details:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from rapidfuzz.fuzz import partial_ratio
 
@@ -181,6 +181,8 @@ def _quoted(inquiry: Inquiry) -> list[Event]:
         # Staff see the decisions' own names in the transcript.
         return named
     quoted = stems(inquiry.question.quote)
+    # A verb that leads straight up to the quotation is some word for saying.
+    quoted |= {stem(x.word) for x, then in pairwise(inquiry.terms) if x.is_verb and stem(then.word) in quoted}
     if len(quote) < 4 or any(term.is_needed and term.stems.isdisjoint(quoted) for term in inquiry.terms):
         return []
     found = [

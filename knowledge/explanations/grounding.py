@@ -4,6 +4,7 @@ The sentence model and the ontology's phrases rank them. Then each word has to b
 wording, by what the robot said or weighed with it, or by its people and things. One that is not is handed back.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
@@ -168,7 +169,9 @@ class Grounder:
             )
             stray += [term] * (term.is_needed and not (level or is_moot))
         likeness = query.likeness.get(action, 0.0)
-        anchored = any(level >= SAID and x.is_needed for level, x in zip(levels, query.terms, strict=True))
+        # What an alert went on to say is the robot's own words too.
+        least = CONTEXT if events and "Alerting" in wording.classes and query.is_about_words else SAID
+        anchored = any(level >= least and x.is_needed for level, x in zip(levels, query.terms, strict=True))
         if not (met or anchored):
             return None
         is_named = query.is_about_words or query.negated or any(x.is_verb and x.stems & cued for x in query.terms)
@@ -210,6 +213,9 @@ def _speaks_as_asked(query: Query, wording: DecisionWording, events: Sequence[Ev
         has_in_order(query.order, ("ask", word)) for word in ("if", "whether")
     ):
         return "ask" in wording.does.split() or any("?" in event.text for event in events)
+    if verb == "ask" and re.search(r"\bask (me|them|him|her) to\b", " ".join(query.order)):
+        is_request = any("?" in event.text or "please" in event.text.lower() for event in events)
+        return is_request or bool(stems(wording.does) & SPEAKING)
     return "Silent" not in wording.classes or any(event.text for event in events)
 
 

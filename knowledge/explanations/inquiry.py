@@ -35,6 +35,8 @@ class Inquiry:
         visitors = self._whom()
         self.finds_nobody = visitors == []
         self.scope = scope.about(visitors) if visitors and not scope.voice.asker else scope
+        if visitors is None and not scope.voice.asker and (present := self._during_whom()):
+            self.scope = scope.beside(present)
         # A host who is named is accounted for by the event, and not by the word that stands for them.
         self.terms = [
             replace(term, is_light=True) if term.word == "host" and self.mentions.hosts else term
@@ -121,6 +123,13 @@ class Inquiry:
             others = (one.visitors for one in (*self.supposed, *self.asides) if not one.several)
             return next((visitors for visitors in others if visitors is not None), None)
         return None
+
+    def _during_whom(self) -> list[Visitor]:
+        """In "why did you move while Ana was here?", she says when, and not for whom."""
+        if sum(one.engaged for one in self.everyone.visitors) < 2:
+            return []
+        times = (one for one in self.asides if one.words[0] in ("when", "while") and not one.several)
+        return next((one.visitors for one in times if one.visitors), [])
 
     @property
     def is_anothers_deed(self) -> bool:

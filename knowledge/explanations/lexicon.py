@@ -98,7 +98,7 @@ def _is_robots_verb(before: Sequence[str]) -> bool:
     words = [word for word in before if word not in _ADVERBS and not word.endswith("ly")]
     if words[-1:] == ["to"] and words[-3:-2] == ["you"] and stem(words[-2]) not in ("say", "tell", "ask"):
         return True
-    return words[-1:] == ["you"]
+    return words[-1:] == ["you"] and words[-2:-1] not in (["of"], ["at"], ["from"], ["with"])
 
 
 def _is_a_slip(given: str, right: str) -> bool:

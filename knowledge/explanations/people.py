@@ -111,9 +111,11 @@ class Names:
         theirs = {place for place, one in enumerate(served) if is_called(name, one.names)}
         for phrase, step in _IN_LINE.items() if theirs else ():
             length = len(phrase.split())
-            if found.words[-length:] == phrase.split() and not _NOUNS.isdisjoint(found.words[-length - 1 :][:1]):
+            # As in "the man standing behind".
+            noun = length + 1 + "".join(found.words[-length - 1 :][:1]).endswith("ing")
+            if found.words[-length:] == phrase.split() and not _NOUNS.isdisjoint(found.words[-noun:][:1]):
                 found.narrow(one for place, one in enumerate(served) if place - step in theirs)
-                found.words[-length - 1 :], found.another = ["them"], True
+                found.words[-noun:], found.another = ["them"], True
                 return True
         return False
 
@@ -153,7 +155,8 @@ class Names:
                 words = left
         for phrase in () if {"other", "my", "our"}.isdisjoint(words) else (*_OTHERS, *_COMPANIONS):
             if (left := without(words, phrase)) is not None:
-                last = [one for one in self.visitors if one.engaged][-1:]
+                served = [one for one in self.visitors if one.engaged]
+                last = ([one for one in served if one.names] or served)[-1:]
                 found.narrow(one for one in self.visitors if one not in last)
                 words, found.another = left, True
         return words

@@ -211,8 +211,9 @@ def _plain_question(clauses: list[list[str]]) -> Question:
     named = [one for one in asked if one.main.names_something] or asked[:1]
     if any(one.form != "whether" for one in named):
         # As in "Did I break you? Why did you stop?", where the first only leads up to the second.
-        asides += [one.main for one in named if one.form == "whether"]
-        named = [one for one in named if one.form != "whether"]
+        leading = [one for one in named if one.form == "whether" and one.main.words[0] not in ("when", "who", "where")]
+        asides += [one.main for one in leading]
+        named = [one for one in named if one not in leading]
     first = named[0]
     if first.form == "whether" and "still" in first.main.words and asides and len(asked) == 1:
         changes = _suppositions([word for clause in asides for word in (*clause.words, ",")])

@@ -34,6 +34,8 @@ def of_each(inquiry: Inquiry, events: Sequence[Event]) -> Answer | None:
     theirs = {one.visitor: one for one in events if one.visitor}
     if not inquiry.question.asks_who or len(theirs) < 2 or scope.voice.asker:
         return None
+    if _is_of_now(inquiry) and not {"still", "now", "currently"}.isdisjoint(inquiry.mentions.words):
+        return Answer("what", "My decisions do not show that. The console's Today page lists who is here now.")
     shown = list(theirs.values())[-MOST_LISTED:]
     deeds = (_deed(scope, one) + _to_see(one) + f" {in_words(one.when, scope.now)}" for one in shown)
     lines = [_named(f"I {deed}", one.visitor) for deed, one in zip(deeds, shown, strict=True)]

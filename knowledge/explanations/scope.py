@@ -75,6 +75,16 @@ class Scope:
         visitors = sorted(wanted, key=lambda one: one.since)
         return replace(self, events=events, visitors=visitors, singled_out=True, wider=self.wider or self.events)
 
+    def beside(self, visitors: Sequence[Visitor]) -> "Scope":
+        """All that happened while they were there."""
+
+        def meets(source: str, since: float, until: float) -> bool:
+            return any(one.source == source and one.since <= until and since <= one.until for one in visitors)
+
+        events = [one for one in self.events if one.visitor in visitors or meets(one.source, one.when, one.when)]
+        present = [one for one in self.visitors if meets(one.source, one.since, one.until)]
+        return replace(self, events=events, visitors=present, wider=self.wider or self.events)
+
     def aloud_to(self, asker: Asker) -> "Scope":
         """Their own visit, and what anyone in the lobby could have seen since they came."""
         serving = self.record.serving

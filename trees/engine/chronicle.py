@@ -98,6 +98,9 @@ class Chronicle:
                 event.details["direction"] = str(fact.value).replace("_", " ")
             elif fact.name == "expected step" and fact.value:
                 event.details["thing"] = str(fact.value).partition(" the ")[2]
+        whole = next((one for one in self._log.recent() if one.action in wording.part_of), None)
+        if whole and whole.visitor is visitor and "Handling" not in wording.classes and "thing" in whole.details:
+            event.details.setdefault("thing", whole.details["thing"])
         if "Halting" in wording.classes:
             self._remarks.halts[decision.node] = self.voice.clauses(self.voice.telling(facts)[-1:])
         visit = board_of(screen_of(decision), moment.before.board).get(VISIT.name)
