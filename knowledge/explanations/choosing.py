@@ -1,24 +1,21 @@
 """From the decisions that fit a question to the one event that it is about, or to what was not done."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from knowledge.explanations import recital, replies
+from knowledge.explanations import particulars, recital, replies
 from knowledge.explanations.answers import PRIVATE, Answer, sentences
 from knowledge.explanations.events import Event, Visitor
-from knowledge.explanations.grounding import CLOSE, SPEAKING, Reading
+from knowledge.explanations.grounding import CLOSE, Reading
 from knowledge.explanations.inquiry import Inquiry
 from knowledge.explanations.lexicon import NOT
 from knowledge.explanations.people import ME, PLACES
-from knowledge.explanations.words import LISTS, plain, stem, stems, without
+from knowledge.explanations.words import LISTS, plain, stem, without
 
 AS_NEAR = 0.05
 """How much nearer to a question, in cosine, a decision has to be if only one word names it."""
-ONLY_ONCE = "I have that on record only once."
-_LOOSELY_AGAIN = frozenset(["again", "repeat", "repeated", "same", "second", "back", "more"])
-"""They may refer to something that another decision did first."""
-_AVOIDING = frozenset(map(stem, ("avoid", "stay", "keep", "skip", "stop")))
+_GENERAL = frozenset(["nobody", "neither", "none", "anyone", "anybody", "either"])
+_CONTRASTING = frozenset(["only", "just", "instead", "rather", "merely", "not"])
 
 
 def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
@@ -50,9 +47,9 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
     ):
         inquiry.offered = [one for one in events[-1:] if replies.is_notable(scope, one)]
         return replies.unsure(scope, next(iter(inquiry.offered), None))
-    if events and question.form == "why_not" and question.again and _happened_once(inquiry, events):
+    if events and question.form == "why_not" and question.again and particulars.happened_once(inquiry, events):
         once = replies.explained(scope, events[-1], "why")
-        return replace(once, text=f"{ONLY_ONCE} {once.text} I have no record of why I did not repeat it.")
+        return replace(once, text=f"{particulars.ONLY_ONCE} {once.text} I have no record of why I did not repeat it.")
     if events and question.form == "why_not":
         is_late = any(without(question.main.words, phrase) is not None for phrase in LISTS["delay"])
         is_late |= any(clause.words[0] == "until" for clause in question.asides)
@@ -71,7 +68,7 @@ def about_decision(inquiry: Inquiry, best: Sequence[Reading]) -> Answer:
         inquiry.offered = [one for one in inquiry.everyone.events if one.action == best[0].action][-1:]
         if inquiry.offered or (not scope.voice.asker and len(scope.visitors) > 1):
             return replies.unmatched(scope, (), next(iter(inquiry.offered), None), frozenset())
-    if rival := _likelier(inquiry, best):
+    if "Inability" not in wording.classes and (rival := _likelier(inquiry, best)):
         inquiry.offered = [rival]
         return replies.unsure(scope, rival)
     if question.form == "why_not" and wording.personal and not scope.singled_out and _is_of_everyone(inquiry):
@@ -94,9 +91,12 @@ def _likelier(inquiry: Inquiry, best: Sequence[Reading]) -> Event | None:
     )
 
 
+def _is_of_one(inquiry: Inquiry) -> bool:
+    return inquiry.mentions.anyone and _GENERAL.isdisjoint(inquiry.mentions.words)
+
+
 def _is_of_everyone(inquiry: Inquiry) -> bool:
-    is_general = not {"nobody", "neither", "none", "anyone", "anybody", "either"}.isdisjoint(inquiry.mentions.words)
-    return is_general and sum(one.engaged for one in inquiry.scope.visitors) > 1
+    return not _GENERAL.isdisjoint(inquiry.mentions.words) and sum(one.engaged for one in inquiry.scope.visitors) > 1
 
 
 def _for_each(inquiry: Inquiry, action: str) -> Answer:
@@ -117,7 +117,7 @@ def untaken(inquiry: Inquiry, actions: Sequence[str]) -> Answer:
         inquiry.offered = [] if scope.voice.asker and "Alerting" in kind else sent[-1:]
         return replies.unmatched(scope, (), next(iter(inquiry.offered), None), frozenset())
     visits: Sequence[Visitor | None] = scope.visitors[-3:][::-1] if scope.singled_out else ()
-    if form in ("whether", "how_often") and not (scope.singled_out or inquiry.mentions.anyone):
+    if form in ("whether", "how_often") and not (scope.singled_out or _is_of_one(inquiry)):
         visits = [None]
     answers = [replies.not_taken(scope, x, form, one) for x in actions[:6] for one in visits or [inquiry.visitor(x)]]
     weighed = [
@@ -197,20 +197,18 @@ def about_events(inquiry: Inquiry, events: Sequence[Event]) -> Answer:
         # The alert itself says what it was about, and how the robot came to know.
         event = parts[-1]
         events = [one for one in scope.events if one.action == event.action] + [*events]
+    if "Fallback" in inquiry.classes(event.action) and _CONTRASTING.isdisjoint(question.words):
+        # Unless it is set against another way, "why did you point at it?" asks why the robot stepped in.
+        event = replies.whole_of(scope, event) or event
     knowing = any(stem(word) in ("know", "think", "guess", "predict", "expect") for word in words)
     answer = replies.explained(scope, event, question.form, again=question.again, knowing=knowing)
     others = {(one.action, one.visitor): one for one in events if one.when != event.when}
     others.pop((event.action, event.visitor), None)
     inquiry.offered = [*others.values()][::-1]
     if question.form == "how_often":
-        count = len({one.when for one in events})
-        text = f"I have that on record {'once' if count == 1 else f'{count} times'}. {answer.text}"
-        return replace(answer, text=text)
-    may_echo = "?" in event.text or not inquiry.classes(event.action).isdisjoint(("Resumption", "Minor"))
-    is_loose = not _LOOSELY_AGAIN.isdisjoint(words) and (may_echo or "again" not in words)
-    if question.again and not is_loose and _happened_once(inquiry, events):
-        answer = _only_once(inquiry, answer, event)
-    if (answer := _with_its_words(inquiry, answer, event)).unmatched:
+        return replace(answer, text=f"{particulars.counted(len({one.when for one in events}))} {answer.text}")
+    answer = particulars.with_its_count(inquiry, answer, event, events)
+    if (answer := particulars.with_its_words(inquiry, answer, event)).unmatched:
         return answer
     alike = [one for one in events if one.action == event.action] if question.again else events
     answer = replies.dated(scope, answer, event, alike, always=question.asks_when)
@@ -225,41 +223,6 @@ def _alerts_of(inquiry: Inquiry, event: Event) -> list[Event]:
     return [
         x for x, its in wordings if x.when == event.when and event.action in its.part_of and "Alerting" in its.classes
     ]
-
-
-def _happened_once(inquiry: Inquiry, events: Sequence[Event]) -> bool:
-    """The same words may have been said as part of another decision."""
-    echoes = {one.when for one in inquiry.scope.events if events[0].text and events[0].text in one.text}
-    return len({one.details.get("offer", one.when) for one in events}) == 1 and len(echoes) < 2
-
-
-def _only_once(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
-    """With what became of an offer."""
-    scope, offer = inquiry.scope, event.details.get("offer")
-    later = [one for one in replies.notable(scope) if offer and one.details.get("offer") == offer]
-    sequels = [replies.explained(scope, one, "why").text for one in later if one.when > event.when][-1:]
-    return replace(answer, text=" Then ".join([f"{ONLY_ONCE} {answer.text}", *sequels]))
-
-
-def _with_its_words(inquiry: Inquiry, answer: Answer, event: Event) -> Answer:
-    """Where the question speaks of words that the answer does not show, they are quoted. They may be the opposite."""
-    words, terms = inquiry.mentions.words, [term for term in inquiry.terms if term.is_needed]
-    is_alert = "Alerting" in inquiry.classes(event.action) and not inquiry.scope.voice.asker
-    if is_alert and event.text and inquiry.question.form == "whether" and words[0] in ("which", "what", "where"):
-        return replace(answer, text=f'{answer.text} The alert was: "{event.text}"')
-    if SPEAKING.isdisjoint(map(stem, words)) or "Alerting" in inquiry.classes(event.action):
-        return answer
-    if event.text and "topic" in event.details:
-        return replace(answer, text=f'{answer.text} My words were: "{event.text}"')
-    parts = re.split(r"(?<=[.?!]) ", event.text)
-    said = max(parts, key=lambda part: (sum(bool(x.stems & stems(part)) for x in terms), part.startswith("Do not")))
-    held = [term for term in terms if term.stems & stems(said)]
-    is_ban = said.startswith("Do not") and any(term.is_thing or term.stems & stems(said.split()[2]) for term in held)
-    if is_ban and "to" in words and not inquiry.question.main.negated and _AVOIDING.isdisjoint(map(stem, words)):
-        text = f'In fact I said the opposite: "{said}"'
-        return Answer("why", text, further=(answer, *answer.further), event=event, unmatched=True)
-    is_unshown = any(term.stems.isdisjoint(stems(answer.text)) for term in held)
-    return replace(answer, text=f'{answer.text} My words were: "{said}"') if is_unshown else answer
 
 
 def _is_akin(inquiry: Inquiry, one: Event, other: Event) -> bool:

@@ -153,6 +153,8 @@ class Explainer:
             further = Inquiry(other, inquiry.everyone, self.lexicon, from_staff=inquiry.from_staff)
             if not (answer.event and further.only_repeats(answer.event)):
                 more = dispatch.answer(further)
+                if answer.event and more.event and further.strays(answer.event, more.event):
+                    more = Answer("why", "I can't match the rest of the question to my record.", unmatched=True)
                 answer = answer if more.event and more.event is answer.event else dispatch.joined(answer, more)
         return answer
 

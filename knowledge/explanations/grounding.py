@@ -180,7 +180,10 @@ class Grounder:
         # A decision to tell staff nothing has no addressee.
         is_withholding = query.told == {"staff"} and any(NOT in one for one in met)
         is_misaddressed = not (is_withholding or _speaks_as_asked(query, wording, events))
-        if not fits or is_misaddressed:
+        # To have named a thing is not to have done what the question says with it.
+        unplaced = [term for term, level in zip(query.terms, levels, strict=True) if not level]
+        is_by_things_alone = not (met or query.is_about_words) and any(term.stems & lexicon.deeds for term in unplaced)
+        if not fits or is_misaddressed or is_by_things_alone:
             stray.append(Term("", frozenset(), is_thing=True))
         weights = [1.0 if term.is_needed else LIGHT_WEIGHT for term in query.terms]
         score = sum(map(float.__mul__, levels, weights)) / (sum(weights) or 1) + LIKENESS_WEIGHT * likeness

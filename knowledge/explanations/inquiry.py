@@ -1,6 +1,7 @@
 """One question, set beside the events that it may be about: its people, its terms and its readings."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from knowledge.explanations import movements
 from knowledge.explanations.events import Event, Visitor
@@ -50,36 +51,45 @@ class Inquiry:
             return replace(question, form="why", main=Clause(("you", "move", "the", thing)), asides=(), others=())
         own = self._mentioned(question.main)
         is_whole = (question.main.names_something and bool(telling(own.words))) or len(telling(own.words)) > 2
+        is_whole |= any(stem(x) == "ask" and y in ("who", "what", "where") for x, y in pairwise(own.words))
         if question.form == "what_if" or is_whole or question.again or not question.asides:
             return question
         # What only says when is no subject for a question that has a verb of its own.
         asides = [x for x in question.asides if not (x.words[0] in ("before", "after") and telling(own.words))]
+        asides = [x for x in asides if x.words[0] not in ("while", "when")] or asides
         telling_ones = [one for one in asides if one.names_something and one.words[0] not in ("instead", "rather")]
         yours = [one for one in asides if "you" in one.words[:2]]
         if not (best := [one for one in yours if one.names_something] or telling_ones):
             return question
-        main, subject = question.main, best[0]
-        denies = main.negated or any(one.negated for one in yours)
+        main, chosen = question.main, best[0]
+        subject = self._its_denial(chosen) if chosen in yours else chosen
+        denies = main.negated or (chosen in yours and subject.negated) or any(one.negated for one in yours)
         is_of_a_visitor = own.visitors is None and bool(self._mentioned(subject).visitors)
         # In "Ben got a leaflet, so why didn't Ana?", only the deed carries over.
         deed = self._mentioned(subject).words if own.names else subject.words
         words = [*telling(main.words), *(word for word in deed if word not in ("not", "no"))]
-        if own.names and subject not in yours:
+        if own.names and chosen not in yours:
             words = [*main.words, *telling(deed)]
-        elif subject not in yours and not telling(main.words) and "me" not in main.words and is_of_a_visitor:
+        elif chosen not in yours and not telling(main.words) and "me" not in main.words and is_of_a_visitor:
             # In "The first man got no help. Why?", the person and any denial are in the other clause too.
             words = [*main.words, "so", *(word for word in deed if word not in FRAME or word in _PEOPLE)]
             denies, self._loose = denies or subject.negated, True
-        elif subject not in yours:
+        elif chosen not in yours:
             # It tells of someone else's doings, so the people are those of the question itself.
             words = [*main.words, "so", *telling(deed)]
             self._loose = True
         if question.form == "why" and denies:
             question = replace(question, form="why_not")
         words += ["not"] * (denies and not Clause(tuple(words)).negated)
-        return replace(
-            question, main=Clause(tuple(words)), asides=tuple(x for x in question.asides if x is not subject)
-        )
+        return replace(question, main=Clause(tuple(words)), asides=tuple(x for x in question.asides if x is not chosen))
+
+    def _its_denial(self, clause: Clause) -> Clause:
+        """Of "you mentioned a map and never gave me one", the second half, with the thing of the first."""
+        at = max((place for place, word in enumerate(clause.words) if word == "and"), default=None)
+        if at is None or "not" not in (denial := Clause(clause.words[at + 1 :])).words:
+            return clause
+        things = (term.word for term in self.lexicon.terms(clause.words[:at]) if term.is_thing)
+        return Clause(("you", *denial.words, *things))
 
     def _displaced(self, question: Question) -> str:
         """The thing in "the pen is not where I left it. Was that you?"."""
@@ -138,7 +148,7 @@ class Inquiry:
         at = next((place for place, word in enumerate(words) if word in ("did", "does")), len(words))
         following = [word for word in words[at + 1 :] if word not in (*DETERMINERS, "ever", "actually", "really")]
         subject, verb = [*following, "", ""][:2]
-        return subject in _OTHERS and stem(verb) not in ("get", "have", "receiv", "need", "check", "sign")
+        return subject in _OTHERS and stem(verb) not in ("get", "have", "receiv", "need", "check", "sign", "no")
 
     def visitor(self, action: str = "") -> Visitor | None:
         """Whom a decision that was not taken would have been for."""
@@ -190,6 +200,11 @@ class Inquiry:
         own = self.lexicon.own.get(event.action, frozenset()) | stems(self.scope.voice.action(event.action, "does"))
         refers_back = self.question.form == "why" and not {"it", "that", "this"}.isdisjoint(self.mentions.words)
         return refers_back and all(term.stems & own for term in self.terms if term.is_needed or term.is_verb)
+
+    def strays(self, meant: Event, found: Event) -> bool:
+        """A further "and how many times was it?" is about the same decision, whichever its few words suggest."""
+        is_slight = sum(term.is_needed for term in self.terms) < 2 and self.question.form == "how_often"
+        return is_slight and meant.action != found.action
 
     def known(self) -> str:
         events = self.scope.events[-MOST_WEIGHED:]

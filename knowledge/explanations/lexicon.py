@@ -121,6 +121,8 @@ class Lexicon:
         }
         """Each with the stems that have to occur in order, if its others say too little."""
         self.own = {name: frozenset().union(*(found for found, _ in cues)) for name, cues in self.cues.items()}
+        self.deeds = frozenset(stem(one.does.split()[0]) for one in words.decisions.values()) - LIGHT_STEMS
+        """The verb of each decision."""
         self.related = {name: stems(f"{one.purpose} {one.reason} {one.again}") for name, one in words.decisions.items()}
         self.gestures = {
             stems(word): one.label for one in gestures.values() for word in (one.label, one.name, *one.synonyms)

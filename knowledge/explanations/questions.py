@@ -122,7 +122,8 @@ def read(text: str, words: list[str], now: datetime, t: float, guess: Callable[[
         # The little words of a language that has no gloss cannot be told from the rest, except by their length.
         main = Clause(tuple(word for word in question.main.words if len(word) > 3 or word in FRAME))
         question = replace(question, form=guess(text), main=main)
-    if question.form == "why" and question.main.denies_the_deed:
+    unquoted = Clause(tuple(word for word in question.main.words if word not in NEGATIONS.intersection(plain(quote))))
+    if question.form == "why" and unquoted.denies_the_deed:
         question = replace(question, form="why_not")
     shared = {"period": period, "is_dated_aside": is_dated_aside, "capitals": capitals_in(text)}
     others = tuple(replace(other, **shared) for other in question.others)  # type: ignore[arg-type]

@@ -89,7 +89,9 @@ def _visit(scope: Scope, visitor: Visitor) -> str:
     events = [one for one in replies.notable(scope) if one.visitor is visitor]
     deeds = list(dict.fromkeys(_deed(scope, one) for one in events))[-MOST_LISTED:]
     nameless = scope.voice_for(visitor).fill("I have no name for {them}", None) * (not visitor.names)
-    return _named(sentences(f"I {listed(deeds, 'and then')}" * bool(deeds), nameless), visitor) if deeds else ""
+    # Aloud, a visitor's words are not repeated.
+    hosts = "".join(f"they asked for {host}" for host in visitor.hosts[-1:] if not scope.voice.asker)
+    return _named(sentences(f"I {listed(deeds, 'and then')}", nameless, hosts), visitor) if deeds else ""
 
 
 def _first(scope: Scope) -> str:

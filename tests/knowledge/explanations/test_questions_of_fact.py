@@ -51,6 +51,22 @@ def test_a_visitor_learns_of_nobody_else(question):
     assert not any(word in text for word in ("Ben", "courier", "Sam", "Grace", "visits"))
 
 
+@pytest.mark.parametrize(
+    ("scenario", "question", "words"),
+    [
+        ("bystander", "why did you read the names back three times?", "I have that on record 2 times."),
+        ("applause", "why did you say good evening?", 'My words were: "Good morning'),
+        ("directing", "why did you want the book moved three squares?", "2 squares to your right"),
+        ("directing", "why did you have them move the pen?", "I have no record of"),
+        ("unaided", "why did you keep pushing the badge?", "Then I stopped helping person 2 because they said no."),
+        ("withdrawing", "You mentioned a map and never gave them one. Why?", "I withdrew my offer"),
+        ("withdrawing", "why did you say the lift was broken?", "The lift and the stairs are on my right."),
+    ],
+)
+def test_a_particular_that_is_misremembered_is_put_right(scenario, question, words):
+    assert words in ask(scenario, question).text
+
+
 def test_a_what_if_may_put_its_outcome_as_a_statement():
     answer = ask("bystander", "If I say no, you still register me?", "visitor")
     assert "I would not have checked you in then" in answer.text
