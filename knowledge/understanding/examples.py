@@ -10,6 +10,7 @@ from pathlib import Path
 from knowledge.understanding.words import Lexicon, Word, read_lexicon, split
 from perception.errors import InputError
 from perception.percepts.objects import CODE_DIGITS
+from perception.text import fold
 
 FIELDS = ("name", "host", "company", "department", "time", "code")
 OVERHEARD = "overheard"
@@ -57,6 +58,8 @@ _LONGEST_OPENER = {
 _ASIDES = ("topic", "none.lookalike")
 _BARE_NAMES = 0.12
 """To each example. They belong to no language, so no folder has to hold them."""
+_WORDLIKE_NAMES = 0.08
+"""To each example."""
 _TAKES_OVER = ("check_in", "sign_out", "delivery", "staff", "human", "my_meeting", "emergency", "topic")
 
 
@@ -155,6 +158,20 @@ def lessons_of(folder: Path) -> Iterator[TrainingSentence]:
             yield TrainingSentence(folder.name, label, answer, *filler.fill(f"{opener.text}{joint} {other.text}"))
 
 
+def wordlike_lessons_of(folder: Path) -> Iterator[TrainingSentence]:
+    """With names such as Will Young, which teach only where a name is."""
+    examples, lexicon, chance = read_examples(folder), read_lexicon(folder), random.Random(folder.name)
+    uses, filler = ordinary_words(examples), _Filler(lexicon, folder.name)
+    names = [name for name in lexicon.names if uses[fold(name)]]
+    texts = [one.text for one in examples if is_under(one.label, "check_in")]
+    # Where a name opens the sentence, neither its first capital nor the words before it show that it is one.
+    leading = [text for text in texts if text.startswith("{name}")]
+    ending = [text for text in texts if text.rstrip(".").endswith("{name}")]
+    for turn in range(round(_WORDLIKE_NAMES * len(examples)) if names and leading else 0):
+        text = chance.choice(leading if turn % 4 else [*ending, *leading])
+        yield TrainingSentence(folder.name, "", "", *filler.fill(text, turn, chance.choices(names, k=2)))
+
+
 def _answer(label: str) -> str:
     return next((answer for answer in ("yes", "no") if is_under(label, answer)), "")
 
@@ -176,14 +193,19 @@ class _Filler:
             faker.random = self._chance  # type: ignore[attr-defined]
         self._departments = [name for names in lexicon.departments.values() for name in names] or ["IT", "Marketing"]
 
-    def fill(self, text: str, turn: int = 0) -> tuple[list[Word], list[tuple[range, str]]]:
-        """Some come out as a recogniser or a hasty typist gives them: in lower case, or without marks."""
+    def fill(self, text: str, turn: int = 0, name: Sequence[str] = ()) -> tuple[list[Word], list[tuple[range, str]]]:
+        """Some come out as a recogniser or a hasty typist gives them: in lower case, or without marks.
+
+        A `name`, first and last, is the speaker's and keeps its capitals.
+        """
         self._chance.seed(f"{turn} {text}")
         is_lower = self._chance.random() < (0.75 if text.islower() else 0.15)
         if self._chance.random() < (0.3 if turn else 0.08):
             text = re.sub(r"[,.;:!?](?![a-z\d])", " ", text)
         words, spans = list[Word](), list[tuple[range, str]]()
         people: Mapping[str, Sequence[str]] = {"name": self._person(), "host": self._person()}
+        if name:
+            people, is_lower = {**people, "name": (*name, " ".join(name))}, False
         for place, part in enumerate(_BLANK.split(text)):
             field, _, half = part.partition(".")
             if place % 2 == 0:

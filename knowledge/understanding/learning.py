@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from knowledge.understanding.examples import (
     lessons_of,
     ordinary_words,
     read_examples,
+    wordlike_lessons_of,
 )
 from knowledge.understanding.kernel import fit_kernel
 from knowledge.understanding.letters import count_letters
@@ -31,7 +33,7 @@ from knowledge.understanding.words import read_lexicon
 from perception.errors import InputError
 from perception.models import Prepared
 
-METHOD = 6
+METHOD = 8
 """Raise it with any change to the features, the lessons or the fitting, so that what was cached is learned again."""
 _OTHERS_KEPT = 0.3
 """Of the sentences that are no answer, and of the words in those with no field. They would be most of the work."""
@@ -80,7 +82,8 @@ class _Table:
 
 
 def _learn(folders: Sequence[Path], into: Path) -> None:
-    lessons = [lesson for folder in filter(example_files, folders) for lesson in lessons_of(folder) if lesson.words]
+    taught = product((lessons_of, wordlike_lessons_of), filter(example_files, folders))
+    lessons = [lesson for kind, folder in taught for lesson in kind(folder) if lesson.words]
     if not any(field in ("name", "host") for lesson in lessons for _, field in lesson.spans):
         raise InputError(f"{', '.join(map(str, folders))}: no example has a {{name}} or a {{host}} to learn from.")
     logging.getLogger(__name__).warning("Learning from the example sentences. This is done once, in a few minutes.")

@@ -106,6 +106,9 @@ def test_a_report_in_place_of_a_name_is_never_lost_however_badly_it_is_heard(hea
     [
         ("opening", "Kindly tell Mr Haas that Dr Ifeoma Nwosu is downstairs", {"name": "Ifeoma Nwosu", "host": "Haas"}),
         ("opening", "this is pia lund sam okoye is expecting me", {"name": "Pia Lund", "host": "Sam Okoye"}),
+        ("opening", "Will Young, to see Sam Okoye.", {"name": "Will Young", "host": "Sam Okoye"}),
+        ("opening", "I'm May Price, here to see Sam Okoye", {"name": "May Price", "host": "Sam Okoye"}),
+        ("opening", "Will Sam be long?", {"name": ""}),
         pytest.param(
             *("opening", "will early for dawn hall", {"name": "Will Early", "host": "Dawn Hall"}),
             marks=pytest.mark.xfail(reason="an unlisted name of everyday words, in lower case, may lose a word"),
