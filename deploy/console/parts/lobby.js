@@ -85,6 +85,8 @@ export default {
         if (this.size !== (this.size = `${width} ${height}`)) {
           this.renderer.setDrawingBufferSize(width, height, Math.min(2, devicePixelRatio));
           this.camera.aspect = width / height;
+          // A narrow pane must still hold the robot and the visitor.
+          this.camera.zoom = Math.min(1, this.camera.aspect / 1.2);
           this.camera.updateProjectionMatrix();
         }
         this.renderer.render(this.scene, this.camera);
