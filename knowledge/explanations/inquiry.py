@@ -62,7 +62,12 @@ class Inquiry:
         if not (best := [one for one in yours if one.names_something] or telling_ones):
             return question
         main, chosen = question.main, best[0]
-        subject = self._its_denial(chosen) if chosen in yours else chosen
+        rest = [one for one in question.asides if one is not chosen]
+        sequel = next((one for one in rest if one.words[:2] == ("and", "not") and one.names_something), None)
+        subject = chosen
+        if chosen in yours:
+            subject = self._its_denial(Clause(chosen.words + (sequel.words if sequel else ())))
+            rest = [one for one in rest if one is not sequel]
         denies = main.negated or (chosen in yours and subject.negated) or any(one.negated for one in yours)
         is_of_a_visitor = own.visitors is None and bool(self._mentioned(subject).visitors)
         # In "Ben got a leaflet, so why didn't Ana?", only the deed carries over.
@@ -81,7 +86,7 @@ class Inquiry:
         if question.form == "why" and denies:
             question = replace(question, form="why_not")
         words += ["not"] * (denies and not Clause(tuple(words)).negated)
-        return replace(question, main=Clause(tuple(words)), asides=tuple(x for x in question.asides if x is not chosen))
+        return replace(question, main=Clause(tuple(words)), asides=tuple(rest))
 
     def _its_denial(self, clause: Clause) -> Clause:
         """Of "you mentioned a map and never gave me one", the second half, with the thing of the first."""
@@ -138,7 +143,7 @@ class Inquiry:
         """In "why did you move while Ana was here?", she says when, and not for whom."""
         if sum(one.engaged for one in self.everyone.visitors) < 2:
             return []
-        times = (one for one in self.asides if one.words[0] in ("when", "while") and not one.several)
+        times = (one for one in self.asides if one.words[:1] in (["when"], ["while"]) and not one.several)
         return next((one.visitors for one in times if one.visitors), [])
 
     @property

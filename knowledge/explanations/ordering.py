@@ -22,22 +22,12 @@ def answer(inquiry: Inquiry, ask: Callable[[Inquiry], Answer]) -> Answer | None:
         return None
     main, claimed, other = parted
     ours, theirs = _part(inquiry, main, inquiry.everyone), _part(inquiry, other, inquiry.everyone)
-    is_only_a_person = bool(theirs.mentions.visitors) and not any(term.is_needed for term in theirs.terms)
-    subject, *rest = theirs.mentions.words
-    if not is_only_a_person and subject != "you" and (subject in _OTHERS or not _AUXILIARIES.isdisjoint(rest[:3])):
+    is_only_a_person = _is_only_a_person(theirs)
+    if not (is_only_a_person or _is_the_robots(theirs.mentions.words)):
         return None
     if not (first := ask(ours)).event:
         return first if is_only_a_person else None
-    if is_only_a_person:
-        others = [one for one in theirs.scope.events if one.action == first.event.action]
-    elif other.words[-1] == "one":
-        needed = [term for term in theirs.terms if term.is_needed]
-        same = (one for one in ours.scope.events if one.action == first.event.action and needed)
-        others = [one for one in same if all(term.occurs(one.words + one.context) for term in needed)]
-    else:
-        if first.event.visitor and theirs.mentions.visitors is None and not inquiry.scope.voice.asker:
-            theirs = _part(inquiry, other, inquiry.everyone.about([first.event.visitor]))
-        others = [*_alike(theirs, ask(theirs).event)]
+    others = _other_deeds(ours, theirs, first.event, ask)
     own = _alike(ours, first.event)
     if first.unmatched or not others or not own:
         return None
@@ -58,6 +48,28 @@ def answer(inquiry: Inquiry, ask: Callable[[Inquiry], Answer]) -> Answer | None:
     is_wrong = claimed not in ("", actual)
     text = sentences("in fact " * is_wrong + told)
     return Answer("why", text, further=(first, *first.further), event=first.event, unmatched=is_wrong)
+
+
+def _is_only_a_person(part: Inquiry) -> bool:
+    return bool(part.mentions.visitors) and not any(term.is_needed for term in part.terms)
+
+
+def _is_the_robots(words: Sequence[str]) -> bool:
+    """As "you greeted me" and "greeting me" are, and "he left" and "the lesson was over" are not."""
+    return bool(words) and (words[0] == "you" or (words[0] not in _OTHERS and _AUXILIARIES.isdisjoint(words[:4])))
+
+
+def _other_deeds(ours: Inquiry, theirs: Inquiry, event: Event, ask: Callable[[Inquiry], Answer]) -> Sequence[Event]:
+    """The same deed for another person or cause, or else another deed of the same visit."""
+    if _is_only_a_person(theirs):
+        return [one for one in theirs.scope.events if one.action == event.action]
+    if theirs.question.main.words[-1] == "one":
+        needed = [term for term in theirs.terms if term.is_needed]
+        same = (one for one in ours.scope.events if one.action == event.action and needed)
+        return [one for one in same if all(term.occurs(one.words + one.context) for term in needed)]
+    if event.visitor and theirs.mentions.visitors is None and not theirs.scope.voice.asker:
+        theirs = _part(theirs, theirs.question.main, theirs.everyone.about([event.visitor]))
+    return _alike(theirs, ask(theirs).event)
 
 
 def _in_turn(ours: Inquiry, one: Event, two: Event, order: str) -> Answer:

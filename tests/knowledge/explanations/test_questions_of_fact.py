@@ -24,6 +24,7 @@ def test_an_order_of_two_deeds_is_corrected_just_when_it_is_wrong(first, second)
     [
         ("group", "why was Lucy booked in before Omar?", "In fact I checked Lucy Webb in after I checked Omar"),
         ("morning", "why did you greet the courier after Ana?", "to wait because I was still serving someone else"),
+        ("morning", "why did you greet Ben before the courier?", "In fact I greeted Ben Adeyemi after I greeted the"),
         # She came twice, once before him and once after.
         ("morning", "why did you greet Ana before Ben?", "I greeted Ana Ruiz because"),
         ("morning", "why did you check Ana and Ben in?", "details. I checked Ben Adeyemi in because"),
@@ -60,7 +61,7 @@ def test_a_visitor_learns_of_nobody_else(question):
         ("directing", "why did you have them move the pen?", "I have no record of"),
         ("unaided", "why did you keep pushing the badge?", "Then I stopped helping person 2 because they said no."),
         ("withdrawing", "You mentioned a map and never gave them one. Why?", "I withdrew my offer"),
-        ("withdrawing", "why did you say the lift was broken?", "The lift and the stairs are on my right."),
+        ("withdrawing", "why did you say the lift was out of order?", "The lift and the stairs are on my right."),
     ],
 )
 def test_a_particular_that_is_misremembered_is_put_right(scenario, question, words):
