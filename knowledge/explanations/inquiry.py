@@ -63,10 +63,10 @@ class Inquiry:
             return question
         main, chosen = question.main, best[0]
         rest = [one for one in question.asides if one is not chosen]
-        sequel = next((one for one in rest if one.words[:2] == ("and", "not") and one.names_something), None)
+        sequel = next((one for one in rest if one.words[0] == "not" and one.names_something), None)
         subject = chosen
         if chosen in yours:
-            subject = self._its_denial(Clause(chosen.words + (sequel.words if sequel else ())))
+            subject = self._its_denial(Clause((*chosen.words, "and", *sequel.words)) if sequel else chosen)
             rest = [one for one in rest if one is not sequel]
         denies = main.negated or (chosen in yours and subject.negated) or any(one.negated for one in yours)
         is_of_a_visitor = own.visitors is None and bool(self._mentioned(subject).visitors)
