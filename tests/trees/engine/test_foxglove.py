@@ -31,7 +31,8 @@ pytestmark = pytest.mark.skipif(
 
 
 def opened(*files):
-    command = ["node", Path(__file__).with_name("foxglove.cjs"), MODULES, *files]
+    # Node can hang on ending while a thread still compiles WebAssembly.
+    command = ["node", "--single-threaded", Path(__file__).with_name("foxglove.cjs"), MODULES, *files]
     return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
 
 
